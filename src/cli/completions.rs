@@ -1,0 +1,24 @@
+//! `robolog completions`
+
+use anyhow::Result;
+
+use super::{Answer, terminal};
+
+/// Print the script that completes robolog's commands and flags in a shell
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  robolog completions bash > ~/.local/share/bash-completion/completions/robolog
+  robolog completions powershell | Out-String | Invoke-Expression")]
+pub struct Arguments {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+pub fn run(arguments: &Arguments, mut command: clap::Command) -> Result<Answer> {
+    // The generator panics if its writer fails, so it gets one that cannot.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut command, "robolog", &mut script);
+    terminal::print(|out, _| out.write_all(&script))?;
+    Ok(Answer::Yes)
+}

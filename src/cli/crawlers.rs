@@ -1,0 +1,31 @@
+//! `robolog crawlers`
+
+use anyhow::Result;
+use robolog::render;
+
+use super::files::CatalogueFile;
+use super::{Answer, Format, terminal};
+
+/// List the crawlers that robolog knows, and the groups that each looks for
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  robolog crawlers
+  robolog crawlers --crawlers ours.toml --format csv")]
+pub struct Arguments {
+    /// What to print; json and csv include each entry's sources
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    catalogue: CatalogueFile,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Answer> {
+    let catalogue = arguments.catalogue.load()?;
+    terminal::print(|out, color| match arguments.format {
+        Format::Text => render::write_crawlers(catalogue.crawlers(), color, out),
+        Format::Json => render::write_json(&catalogue.crawlers(), out),
+        Format::Csv => render::write_csv(catalogue.crawlers(), out),
+    })?;
+    Ok(Answer::Yes)
+}

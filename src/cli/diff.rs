@@ -1,0 +1,47 @@
+//! `robolog diff`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use robolog::render;
+
+use super::files::{self, CatalogueFile, Network, Refusal};
+use super::{Answer, Format, terminal};
+
+/// Prove every change of meaning between two files, each with an example URL; exit 1 if there is one
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  robolog diff live.txt new.txt
+  robolog diff https://shop.example new.txt --format json")]
+pub struct Arguments {
+    /// The file before: a path or an http(s) address
+    old: PathBuf,
+    /// The file after
+    new: PathBuf,
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    catalogue: CatalogueFile,
+    #[command(flatten)]
+    network: Network,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Answer> {
+    files::check_standard_input([arguments.old.as_path(), &arguments.new])?;
+    let old = arguments.network.robots(&arguments.old, Refusal::Error)?;
+    let new = arguments.network.robots(&arguments.new, Refusal::Error)?;
+    let diff = robolog::diff(&old, &new, &arguments.catalogue.load()?);
+    terminal::print(|out, color| match arguments.format {
+        Format::Text => render::write_diff(&diff, old.name(), new.name(), color, out),
+        Format::Json => render::write_json(&diff, out),
+        Format::Csv => render::write_csv(&diff.changes, out),
+    })?;
+    if arguments.format != Format::Text && !(diff.complete && diff.undecided.is_empty()) {
+        terminal::warn(
+            "the search reached its bound, so some pairs of rules are undecided and there may be more changes",
+        );
+    }
+    Ok(diff.equivalent.map_or(Answer::Unknown, |equivalent| Answer::no_if(!equivalent)))
+}

@@ -1,0 +1,92 @@
+//! The robots.txt files and the catalogue that a command names.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use robolog::{Catalogue, Robots};
+
+use super::terminal;
+
+#[derive(clap::Args)]
+pub struct CatalogueFile {
+    /// A TOML file of crawlers, to add to the catalogue or to replace its entries
+    #[arg(long, value_name = "FILE")]
+    pub crawlers: Option<PathBuf>,
+}
+
+impl CatalogueFile {
+    pub fn load(&self) -> Result<Catalogue> {
+        let mut catalogue = Catalogue::builtin();
+        self.crawlers.iter().try_for_each(|path| catalogue.extend(path))?;
+        Ok(catalogue)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Network {
+    /// How long to wait for each download, in seconds
+    #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds, up to a day")
+}
+
+/// What an answer of 401 or 403 counts as.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refusal {
+    /// As for Google.
+    NoRestrictions,
+    /// Where the file is compared, a firewall that turns robolog away must not pass for an empty file.
+    Error,
+}
+
+fn address(place: &OsStr) -> Option<&str> {
+    place.to_str().filter(|text| {
+        text.split_once("://")
+            .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)))
+    })
+}
+
+/// Splits `HOST=FILE`. A path or an address that merely holds a `=` stays whole.
+pub fn split_host(argument: &Path) -> (Option<&str>, &Path) {
+    let is_host = |host: &str| {
+        !host.is_empty() && !host.split("://").last().unwrap_or(host).trim_end_matches('/').contains(['/', '\\', '?'])
+    };
+    match argument.to_str().and_then(|text| text.split_once('=')) {
+        Some((host, file)) if is_host(host) && !argument.exists() => (Some(host), Path::new(file)),
+        _ => (None, argument),
+    }
+}
+
+impl Network {
+    /// Reads a robots.txt from a file, from `-`, or from an http(s) address.
+    pub fn robots(&self, place: &Path, refusal: Refusal) -> Result<Robots> {
+        if place == Path::new("-") {
+            return Ok(Robots::read_from("standard input", std::io::stdin())?);
+        }
+        let Some(address) = address(place.as_os_str()) else { return Ok(Robots::read(place)?) };
+        let fetched = robolog::fetch_robots(address, self.timeout)?;
+        if fetched.refused && refusal == Refusal::Error {
+            bail!(
+                "{}: the site answers 401 or 403. Crawlers would read that as no restrictions, but a firewall may be turning \
+                 only robolog away; save the file from a browser and give its path",
+                fetched.robots.name()
+            );
+        }
+        fetched.warnings.iter().for_each(|warning| terminal::warn(warning));
+        Ok(fetched.robots)
+    }
+}
+
+/// Refuses to read standard input twice, as the second reader would find it empty.
+pub fn check_standard_input<'p>(places: impl IntoIterator<Item = &'p Path>) -> Result<()> {
+    if places.into_iter().filter(|place| *place == Path::new("-")).count() > 1 {
+        bail!("standard input can be read only once, and `-` is given twice");
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+//! Arguments, exit status, progress and output files. There is one file for each command.
+
+pub mod completions;
+pub mod crawlers;
+pub mod diff;
+pub mod lint;
+pub mod replay;
+pub mod snapshot;
+pub mod test;
+
+mod files;
+mod output;
+mod reading;
+pub mod terminal;
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Yes = 0,
+    No = 1,
+    Unknown = 2,
+}
+
+impl Answer {
+    fn no_if(condition: bool) -> Self {
+        if condition { Self::No } else { Self::Yes }
+    }
+}
+
+/// The formats that every command has.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+}

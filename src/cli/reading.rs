@@ -1,0 +1,165 @@
+//! The flags that `replay` and `snapshot` share: what to read, and how.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use robolog::{Catalogue, Day, InputFormat, Inputs, ReadOptions, Traffic};
+
+use super::files::{CatalogueFile, Network};
+use super::terminal;
+
+/// More threads than this only cost memory.
+const THREAD_LIMIT: usize = 512;
+
+#[derive(clap::Args)]
+pub struct Reading {
+    /// Logs, URL exports, sitemaps or snapshots: files, archives, folders, or - for standard input
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+
+    /// Only this host's requests. For a log with no hosts, whose log it is
+    #[arg(long, help_heading = "Input")]
+    host: Option<String>,
+    /// Only requests from this UTC day on, such as 2026-11-01
+    #[arg(long, value_name = "DATE", help_heading = "Input")]
+    since: Option<Day>,
+    /// Only requests up to and including this UTC day
+    #[arg(long, value_name = "DATE", help_heading = "Input")]
+    until: Option<Day>,
+    /// An nginx log_format or Apache LogFormat string, for a layout that is not recognised
+    #[arg(
+        long,
+        value_name = "TEXT",
+        help_heading = "Input",
+        conflicts_with = "input_format",
+        allow_hyphen_values = true
+    )]
+    log_format: Option<String>,
+    /// The JSON key or the column that holds a field, such as url=request.path or agent=UA
+    #[arg(long, value_name = "FIELD=KEY", value_parser = pair, help_heading = "Input")]
+    field: Vec<(String, String)>,
+    /// Read every file as this format
+    #[arg(long, value_name = "FORMAT", help_heading = "Input", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(InputFormat::NAMES.iter().map(|pair| pair.0)).try_map(|name| name.parse::<InputFormat>()))]
+    input_format: Option<InputFormat>,
+    /// The encoding of text that is not UTF-8 and has no byte order mark, such as windows-1252
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    encoding: Option<String>,
+    /// Count each row of a table as the number in this column
+    #[arg(long, value_name = "COLUMN", help_heading = "Input")]
+    weight: Option<String>,
+
+    /// The published addresses of a crawler or an operator; requests from elsewhere are set aside as spoofed
+    #[arg(long, value_name = "NAME=FILE", value_parser = pair, help_heading = "Verification")]
+    ip_ranges: Vec<(String, String)>,
+    /// Download the address lists that the catalogue names, and check crawlers against them
+    #[arg(long, help_heading = "Verification")]
+    verify: bool,
+    /// Which address to check
+    #[arg(long, value_name = "WHICH", default_value = "peer", help_heading = "Verification")]
+    client_ip: ClientIp,
+
+    /// [default: every core]
+    #[arg(long, value_name = "N", help_heading = "Resources")]
+    threads: Option<NonZeroUsize>,
+    /// The memory for the traffic table, such as 512MiB; beyond it the table spills to disk
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = size, help_heading = "Resources")]
+    memory: usize,
+    /// Where to spill [default: the system's temporary folder]
+    #[arg(long, value_name = "DIR", help_heading = "Resources")]
+    temp_dir: Option<PathBuf>,
+
+    #[command(flatten, next_help_heading = "Other")]
+    pub catalogue: CatalogueFile,
+    #[command(flatten)]
+    pub network: Network,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum ClientIp {
+    /// The address that connected
+    Peer,
+    /// The first in X-Forwarded-For, for a log from behind a proxy
+    Forwarded,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.into()))
+        .ok_or("expected a name, then =, then its value")
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let lower = text.to_ascii_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let power =
+        ["", "k", "m", "g", "t"].iter().position(|known| *known == unit.trim_end_matches('b').trim_end_matches('i'));
+    let bytes = power
+        .zip(number.trim().parse::<f64>().ok())
+        .map(|(power, number)| (number * 1024f64.powi(power as i32)) as usize);
+    bytes.filter(|bytes| *bytes >= 1 << 20).ok_or("expected a size of at least 1MiB, with its unit: 512MiB, 2GiB")
+}
+
+impl Reading {
+    /// Starts the thread pool, and finds the files.
+    pub fn start(&self) -> Result<Inputs> {
+        let threads = self.threads.map_or(0, |threads| threads.get().min(THREAD_LIMIT));
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("the threads cannot be started")?;
+        Ok(Inputs::find(&self.inputs)?)
+    }
+
+    /// Every file that these flags read, which no output may replace.
+    pub fn files(&self, inputs: &Inputs) -> Vec<PathBuf> {
+        let lists = self.ip_ranges.iter().map(|(_, file)| file.into()).chain(self.catalogue.crawlers.clone());
+        inputs.paths().map(PathBuf::from).chain(lists).collect()
+    }
+
+    pub fn options(&self, catalogue: &Catalogue) -> Result<ReadOptions> {
+        let mut options = ReadOptions::default();
+        if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
+            bail!("--since is later than --until");
+        }
+        (options.host, options.since, options.until) = (self.host.clone(), self.since, self.until);
+        (options.forwarded, options.memory) = (self.client_ip == ClientIp::Forwarded, self.memory);
+        if let Some(folder) = &self.temp_dir {
+            tempfile::tempfile_in(folder).with_context(|| format!("--temp-dir {}", folder.display()))?;
+            options.temp_dir.clone_from(folder);
+        }
+        let hints = &mut options.hints;
+        self.input_format.inspect(|&format| hints.set_format(format));
+        self.weight.iter().for_each(|column| hints.set_weight(column));
+        self.log_format.iter().try_for_each(|text| hints.set_log_format(text))?;
+        self.encoding.iter().try_for_each(|label| hints.set_encoding(label))?;
+        self.field.iter().try_for_each(|(field, key)| hints.set_field(field, key))?;
+        self.ip_ranges.iter().try_for_each(|(name, file)| options.ranges.read(name, file, catalogue))?;
+        if self.verify {
+            robolog::fetch_ranges(catalogue, &mut options.ranges, self.network.timeout)?
+                .iter()
+                .for_each(|warning| terminal::warn(warning));
+        }
+        Ok(options)
+    }
+}
+
+/// Reads the traffic behind a progress bar, and passes on its warnings.
+pub fn read(inputs: &Inputs, catalogue: &Catalogue, mut options: ReadOptions) -> Result<Traffic> {
+    let (start, bar) = (Instant::now(), terminal::progress(inputs.total_bytes()));
+    let ticker = bar.clone();
+    options.progress = Some(Arc::new(move |bytes| ticker.inc(bytes)));
+    let traffic = Traffic::read(inputs, catalogue, &options);
+    bar.finish_and_clear();
+    let traffic = traffic?;
+    if start.elapsed().as_secs() >= 1 {
+        terminal::remark(&format!(
+            "Read {} in {:.1} s",
+            indicatif::DecimalBytes(bar.position()),
+            start.elapsed().as_secs_f64()
+        ));
+    }
+    traffic.warnings().iter().for_each(|warning| terminal::warn(warning));
+    Ok(traffic)
+}

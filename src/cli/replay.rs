@@ -1,0 +1,205 @@
+//! `robolog replay`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use robolog::render::{self, ReportFile};
+use robolog::report::Report;
+use robolog::{Accepted, Dates, Day, Inputs, Protected, ReplayOptions, Severity, Site};
+
+use super::files::{self, Refusal, split_host};
+use super::output::Outputs;
+use super::reading::{self, Reading};
+use super::{Answer, terminal};
+
+/// Replay logs or URL exports against a draft robots.txt: what does it block, and which line does it?
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  robolog replay access.log.gz --robots new.txt --baseline live.txt --out report
+  robolog replay logs/ --robots new.txt --baseline https://shop.example --protect sitemap.xml
+  robolog replay Pages.csv --weight Clicks --robots new.txt
+  robolog replay cdn/ --robots shop.example=com.txt --robots de.shop.example=de.txt
+  robolog replay traffic.tsv.gz --robots new.txt --baseline live.txt --fail-on error")]
+pub struct Arguments {
+    /// The draft: a file or an http(s) address. HOST=FILE, repeated, gives each host its own
+    #[arg(long, value_name = "FILE", required = true)]
+    robots: Vec<PathBuf>,
+    /// The file that is live today, in the same forms
+    #[arg(long, value_name = "FILE")]
+    baseline: Vec<PathBuf>,
+    /// For logs, report only this crawler. For input with no user agents, judge it as this [default: Googlebot]
+    #[arg(long, value_name = "NAME")]
+    agent: Vec<String>,
+    /// Judge every request, whoever sent it, as --agent
+    #[arg(long)]
+    all_traffic: bool,
+    /// An export or a sitemap of URLs that must stay crawlable for --agent
+    #[arg(long, value_name = "FILE")]
+    protect: Vec<PathBuf>,
+    /// The day on which the baseline went live, to count the requests that it forbade
+    #[arg(long, value_name = "DATE")]
+    live_since: Option<Day>,
+
+    /// What to print; csv is the table of rules
+    #[arg(long, default_value = "text", help_heading = "Output")]
+    format: Format,
+    /// Write the full report to this folder: CSV files, report.json, report.html and summary.md
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Write one CSV row for each replayed request, in the order of the input; - prints them in place of the summary
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    verdicts: Option<PathBuf>,
+    /// The most rows that urls.csv may have; the busiest are kept
+    #[arg(long, value_name = "N", default_value_t = 1_000_000, help_heading = "Output")]
+    max_urls: usize,
+
+    /// Exit 1 if the draft has a finding at least this grave
+    #[arg(long, value_name = "SEVERITY", help_heading = "Gate")]
+    fail_on: Option<FailOn>,
+    /// Exit 1 if the draft newly blocks more than this share of crawler requests
+    #[arg(long, value_name = "PERCENT", value_parser = percent, help_heading = "Gate")]
+    max_newly_blocked: Option<f64>,
+    /// Accept a finding, or accept it for the rules and URLs that a pattern matches
+    #[arg(long, value_name = "CODE[:PATTERN]", help_heading = "Gate")]
+    ignore: Vec<Accepted>,
+    /// From this share of all landings on, blocking them is an error and not a warning
+    #[arg(long, value_name = "PERCENT", default_value = "1", value_parser = percent, help_heading = "Gate")]
+    landings_threshold: f64,
+
+    #[command(flatten)]
+    reading: Reading,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+    Html,
+    Markdown,
+    Github,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=100.0).contains(value))
+        .ok_or("expected a percentage from 0 to 100")
+}
+
+pub fn run(arguments: &Arguments) -> Result<Answer> {
+    let Arguments { reading, out, verdicts, .. } = arguments;
+    let robots_files = || arguments.robots.iter().chain(&arguments.baseline).map(|argument| split_host(argument).1);
+    files::check_standard_input(
+        robots_files().chain(reading.inputs.iter().chain(&arguments.protect).map(PathBuf::as_path)),
+    )?;
+    let (inputs, protected) = (reading.start()?, Inputs::find(&arguments.protect)?);
+    let (catalogue, sites) = (reading.catalogue.load()?, arguments.sites()?);
+    let (mut options, mut read_options) = (arguments.options(), reading.options(&catalogue)?);
+    options.check(&sites)?;
+    (read_options.dates, read_options.keep_order) = (arguments.dates(), verdicts.is_some());
+    if !arguments.protect.is_empty() {
+        options.protected = Protected::read(&protected, &read_options)?;
+        options.protected.warnings().iter().for_each(|warning| terminal::warn(warning));
+    }
+
+    let mut outputs = Outputs::new(
+        reading.files(&inputs).into_iter().chain(robots_files().chain(protected.paths()).map(PathBuf::from)).collect(),
+    );
+    let targets =
+        out.iter().flat_map(|folder| ReportFile::ALL.iter().map(move |file| (*file, folder.join(file.name()))));
+    let report_files = targets.map(|(file, path)| Ok((file, outputs.create(&path)?))).collect::<Result<Vec<_>>>()?;
+    let prints_verdicts = verdicts.as_deref() == Some(Path::new("-"));
+    let verdicts_file = verdicts.as_ref().filter(|_| !prints_verdicts).map(|path| outputs.create(path)).transpose()?;
+
+    let traffic = reading::read(&inputs, &catalogue, read_options)?;
+    let report = robolog::replay(&traffic, &sites, &catalogue, &options)?;
+    report_files.into_par_iter().try_for_each(|(file, output)| output.write(|out| file.write(&report, out)))?;
+    if let Some(output) = verdicts_file {
+        let name = output.name.clone();
+        output.write(|out| render::write_verdicts(&traffic, &sites, &catalogue, &options, &name, out))?;
+    }
+    outputs.finish()?;
+
+    match prints_verdicts {
+        true => terminal::print_named(|out| {
+            render::write_verdicts(&traffic, &sites, &catalogue, &options, "standard output", out)
+        })?,
+        false => print(&report, arguments.format)?,
+    }
+    if report.totals.urls_cut > 0 {
+        terminal::warn(&format!(
+            "urls.csv holds the busiest {} rows and leaves out {}; see --max-urls",
+            arguments.max_urls, report.totals.urls_cut
+        ));
+    }
+    out.iter().for_each(|folder| {
+        terminal::remark(&format!("The full report is in {}", folder.join(ReportFile::Html.name()).display()))
+    });
+    traffic
+        .damage()
+        .iter()
+        .for_each(|damage| terminal::error(&format!("{damage}. The report covers only what could be read")));
+    Ok(if report.input.complete {
+        Answer::no_if(report.gate.is_some_and(|gate| !gate.passed))
+    } else {
+        Answer::Unknown
+    })
+}
+
+fn print(report: &Report, format: Format) -> Result<()> {
+    terminal::print(|out, color| match format {
+        Format::Text => render::write_summary(report, color, out),
+        Format::Json => ReportFile::Json.write(report, out),
+        Format::Csv => render::write_csv(&report.rules, out),
+        Format::Html => ReportFile::Html.write(report, out),
+        Format::Markdown => ReportFile::Markdown.write(report, out),
+        Format::Github => render::write_annotations(&report.findings, out),
+    })
+}
+
+impl Arguments {
+    fn sites(&self) -> Result<Vec<Site>> {
+        let load = |argument: &PathBuf| {
+            let (host, place) = split_host(argument);
+            Ok((host.map(String::from), self.reading.network.robots(place, Refusal::Error)?))
+        };
+        let drafts = self.robots.iter().map(load).collect::<Result<Vec<_>>>()?;
+        Ok(Site::pair(&drafts, &self.baseline.iter().map(load).collect::<Result<Vec<_>>>()?)?)
+    }
+
+    fn options(&self) -> ReplayOptions {
+        let mut options = ReplayOptions::default();
+        options.agents.clone_from(&self.agent);
+        options.accepted.clone_from(&self.ignore);
+        options.all_traffic = self.all_traffic;
+        options.live_since = self.live_since;
+        options.landings_threshold = self.landings_threshold;
+        options.max_newly_blocked = self.max_newly_blocked;
+        options.fail_on = self.fail_on.map(|least| match least {
+            FailOn::Error => Severity::Error,
+            FailOn::Warning => Severity::Warning,
+        });
+        options.max_urls = self.out.as_ref().map(|_| self.max_urls);
+        options.listing = self.out.is_some() || self.format == Format::Html;
+        options
+    }
+
+    /// Days are kept only where an output shows them.
+    fn dates(&self) -> Dates {
+        match self.out.is_some() || matches!(self.format, Format::Json | Format::Html) || self.live_since.is_some() {
+            false => Dates::None,
+            true if self.all_traffic => Dates::All,
+            true => Dates::OfBots,
+        }
+    }
+}

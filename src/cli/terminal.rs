@@ -1,0 +1,73 @@
+//! Standard output and standard error.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use robolog::render::printable;
+
+/// Set when whoever reads standard output has stopped, after which the run ends in silence.
+static PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
+
+/// Gives `write` standard output, and whether it may use colour. A closed pipe is no error, so the exit status still
+/// carries the answer.
+pub fn print(write: impl FnOnce(&mut dyn Write, bool) -> io::Result<()>) -> Result<()> {
+    let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let stream: Box<dyn Write> =
+        if color { Box::new(anstream::stdout().lock()) } else { Box::new(io::stdout().lock()) };
+    let mut out = BufWriter::with_capacity(1 << 16, stream);
+    match write(&mut out, color).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
+            PIPE_CLOSED.store(true, Relaxed);
+            Ok(())
+        }
+        result => result.context("standard output"),
+    }
+}
+
+/// As [`print()`], for a library call that puts its own name on a failure.
+pub fn print_named(write: impl FnOnce(&mut dyn Write) -> robolog::Result<()>) -> Result<()> {
+    print(|out, _| match write(out) {
+        Err(robolog::Error::Io { cause, .. }) => Err(cause),
+        other => other.map_err(io::Error::other),
+    })
+}
+
+fn tell(label: &str, style: Style, text: &str) {
+    let text = text.lines().map(printable).collect::<Vec<_>>().join("\n");
+    // There is nobody to tell if standard error fails.
+    let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{text}");
+}
+
+pub fn error(text: &str) {
+    tell("error: ", AnsiColor::Red.on_default().bold(), text);
+}
+
+pub fn warn(text: &str) {
+    if !PIPE_CLOSED.load(Relaxed) {
+        tell("warning: ", AnsiColor::Yellow.on_default().bold(), &printable(text));
+    }
+}
+
+/// Tells a person at a terminal, and no script.
+pub fn remark(text: &str) {
+    if io::stderr().is_terminal() && !PIPE_CLOSED.load(Relaxed) {
+        tell("", Style::new(), text);
+    }
+}
+
+/// A bar of bytes, rate and time left. It is drawn only on a terminal, and leaves nothing behind.
+pub fn progress(total: Option<u64>) -> ProgressBar {
+    let template = match total {
+        Some(_) => "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",
+        None => "{spinner} {decimal_bytes}, {decimal_bytes_per_sec}",
+    };
+    let style = ProgressStyle::with_template(template).expect("a constant template");
+    total
+        .map_or_else(ProgressBar::new_spinner, ProgressBar::new)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear)
+}

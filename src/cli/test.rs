@@ -1,0 +1,126 @@
+//! `robolog test`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use robolog::{Catalogue, Expectation, Explanation, Robots, Severity, Verdict, render};
+
+use super::files::{self, CatalogueFile, Network, Refusal};
+use super::{Answer, Format, terminal};
+
+/// Give the verdict, the rule, its line and the reason for each URL; exit 1 if one is blocked
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  robolog test --robots robots.txt /cart https://shop.example/search?q=boots
+  robolog test --robots https://shop.example --agent GPTBot --agent bingbot < urls.txt
+  robolog test --robots robots.txt --format csv < urls.txt > expected.csv
+  robolog test --robots robots.txt --expect expected.csv")]
+pub struct Arguments {
+    /// URLs or paths. With none, or with -, they are read from standard input
+    #[arg(value_name = "URL")]
+    urls: Vec<String>,
+    /// A file or an http(s) address
+    #[arg(long, value_name = "FILE")]
+    robots: PathBuf,
+    /// A catalogue name, a whole User-Agent header, or any other token
+    #[arg(long, value_name = "NAME", default_value = "Googlebot")]
+    agent: Vec<String>,
+    /// Check the rows of a CSV with url, agent and verdict, and exit 1 only if a verdict differs
+    #[arg(long, value_name = "FILE", conflicts_with = "urls")]
+    expect: Option<PathBuf>,
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    catalogue: CatalogueFile,
+    #[command(flatten)]
+    network: Network,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Answer> {
+    let catalogue = arguments.catalogue.load()?;
+    let robots = arguments.network.robots(&arguments.robots, Refusal::NoRestrictions)?;
+    let cases = arguments.explain(&robots, &catalogue)?;
+    let is_failure = |case: &&Explanation| case.verdict != case.expected.unwrap_or(Verdict::Allowed);
+    let failures: Vec<_> = cases.iter().filter(is_failure).cloned().collect();
+    terminal::print(|mut out, color| match arguments.format {
+        Format::Json => render::write_json(&cases, out),
+        Format::Csv => render::write_csv(&cases, out),
+        Format::Text if arguments.expect.is_some() => {
+            render::write_explanations(&failures, color, &mut out)?;
+            writeln!(out, "{} of {} verdicts are as expected", cases.len() - failures.len(), cases.len())
+        }
+        Format::Text => render::write_explanations(&cases, color, out),
+    })?;
+    for case in failures.iter().filter(|case| case.expected.is_some() && arguments.format != Format::Text) {
+        terminal::warn(&format!(
+            "{} is {} for {}, which is not as expected",
+            case.url,
+            case.verdict.as_str(),
+            case.agent
+        ));
+    }
+    if let Some(case) = cases.iter().find(|case| {
+        !case.url.starts_with('/') && !case.url.split(['/', '?']).next().is_some_and(|host| host.contains(['.', ':']))
+    }) {
+        terminal::warn(&format!(
+            "`{}` does not start with /, so it was read as a host and the path {}",
+            case.url, case.path
+        ));
+    }
+    for finding in robolog::lint(&[robots], &catalogue, &[]).iter().filter(|finding| finding.severity > Severity::Note)
+    {
+        let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
+        terminal::warn(&format!(
+            "{}{line}: {} [{}]",
+            finding.file.as_deref().unwrap_or_default(),
+            finding.message,
+            finding.code.as_str()
+        ));
+    }
+    Ok(Answer::no_if(!failures.is_empty()))
+}
+
+impl Arguments {
+    fn explain(&self, robots: &Robots, catalogue: &Catalogue) -> Result<Vec<Explanation>> {
+        let rows: Vec<(String, Option<String>, Option<Verdict>)> = match &self.expect {
+            Some(path) => {
+                Expectation::read(path)?.into_iter().map(|row| (row.url, row.agent, Some(row.verdict))).collect()
+            }
+            None => self.urls()?.into_iter().map(|url| (url, None, None)).collect(),
+        };
+        let mut crawlers = std::collections::BTreeMap::new();
+        for agent in rows.iter().filter_map(|row| row.1.as_ref()).chain(&self.agent) {
+            crawlers.entry(agent).or_insert_with(|| catalogue.resolve(agent));
+        }
+        let cases = || {
+            rows.iter().flat_map(|(url, agent, expected)| {
+                agent
+                    .as_ref()
+                    .map_or(&self.agent[..], std::slice::from_ref)
+                    .iter()
+                    .map(move |agent| (url.as_str(), agent, *expected))
+            })
+        };
+        let mut explained = robolog::explain(robots, cases().map(|(url, agent, _)| (url, &crawlers[agent])));
+        explained.iter_mut().zip(cases()).for_each(|(case, (.., expected))| case.expected = expected);
+        Ok(explained)
+    }
+
+    fn urls(&self) -> Result<Vec<String>> {
+        let given = if self.urls.is_empty() { &["-".to_string()][..] } else { &self.urls };
+        files::check_standard_input(given.iter().map(Path::new).chain([self.robots.as_path()]))?;
+        let mut urls = Vec::new();
+        for url in given {
+            match url.as_str() {
+                "-" => urls.extend(robolog::read_urls("standard input", std::io::stdin())?),
+                _ => urls.push(url.clone()),
+            }
+        }
+        if urls.is_empty() {
+            bail!("there is no URL to test; give some as arguments, or one a line on standard input");
+        }
+        Ok(urls)
+    }
+}

@@ -1,0 +1,222 @@
+//! The catalogue of crawlers, and who sent a request.
+
+mod engine;
+mod identify;
+mod ranges;
+
+use std::path::Path;
+
+pub(crate) use engine::{crawler_behind, landing_path};
+pub use identify::Identity;
+use identify::Names;
+pub use ranges::AddressRanges;
+pub(crate) use ranges::{Addresses, parse_address};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+
+/// The two crawlers that nearly every site depends on. Shutting one out is an error, and assets are judged for them.
+pub(crate) const MAIN_SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
+
+/// Why a crawler fetches pages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Purpose {
+    /// For a search engine's index.
+    Search,
+    /// To train models.
+    AiTraining,
+    /// For an AI assistant's index.
+    AiSearch,
+    /// To check the pages behind adverts.
+    Ads,
+    /// For an SEO tool.
+    Seo,
+    /// For link previews.
+    Social,
+    /// Because a person asked for one page.
+    UserTriggered,
+    /// For a public archive.
+    Archive,
+    /// For any other or an unknown reason.
+    #[default]
+    Other,
+}
+
+impl Purpose {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Search => "search",
+            Self::AiTraining => "AI training",
+            Self::AiSearch => "AI search",
+            Self::Ads => "ads",
+            Self::Seo => "SEO tools",
+            Self::Social => "link previews",
+            Self::UserTriggered => "user-triggered",
+            Self::Archive => "archives",
+            Self::Other => "other",
+        }
+    }
+}
+
+/// What a crawler's operator says about robots.txt.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Obedience {
+    /// It obeys.
+    #[default]
+    Obeys,
+    /// It may ignore the file in some cases.
+    MayIgnore,
+    /// It ignores the file, and so is left out of headline figures.
+    Ignores,
+    /// The operator does not say.
+    Unknown,
+}
+
+/// The facts about one crawler.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Crawler {
+    /// What reports call it.
+    pub name: String,
+    /// Who runs it.
+    pub operator: Option<String>,
+    /// Why it crawls.
+    pub purpose: Purpose,
+    /// The names that mark its User-Agent header. A leading `^` ties one to the start.
+    pub headers: Vec<String>,
+    /// The groups that it looks for, most specific first. `*` is listed if it reads that group.
+    pub tokens: Vec<String>,
+    /// Whether it says that it obeys.
+    pub obedience: Obedience,
+    /// Whether it is only a name for use in a robots.txt, which never appears in a log.
+    #[serde(skip_deserializing)]
+    pub control_token: bool,
+    /// Whether it honours `Crawl-delay`, where that is known.
+    pub crawl_delay: Option<bool>,
+    /// Whether it is no longer in use.
+    pub retired: bool,
+    /// Where its operator publishes its addresses.
+    pub ip_ranges: Vec<String>,
+    /// Where these facts come from.
+    pub sources: Vec<String>,
+    /// How firm they are: `operator`, `third-party` or `unchecked`.
+    pub evidence: Option<String>,
+    /// Anything else worth knowing.
+    pub note: Option<String>,
+}
+
+impl Crawler {
+    /// A crawler outside the catalogue: it looks for its own token, then `*`.
+    pub fn named(token: &str) -> Self {
+        let mut tokens = vec![token.to_string(), "*".into()];
+        tokens.dedup();
+        Self { name: token.into(), tokens, obedience: Obedience::Unknown, ..Self::default() }
+    }
+
+    pub(crate) fn reads_star(&self) -> bool {
+        self.tokens.iter().any(|token| token == "*")
+    }
+
+    pub(crate) fn ignores_robots_txt(&self) -> bool {
+        self.obedience == Obedience::Ignores
+    }
+}
+
+/// The crawlers that robolog knows, best known first.
+#[derive(Clone, Debug)]
+pub struct Catalogue {
+    crawlers: Vec<Crawler>,
+    names: Names,
+}
+
+impl Catalogue {
+    /// The catalogue that ships with robolog.
+    pub fn builtin() -> Self {
+        let crawlers = parse(include_str!("crawlers.toml")).expect("a test parses the built-in catalogue");
+        Self { names: Names::new(&crawlers), crawlers }
+    }
+
+    /// Adds the crawlers of a TOML file. An entry with a known name replaces the built-in one.
+    pub fn extend(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        let name = path.as_ref().display();
+        let text = crate::text_file::read(path.as_ref())?;
+        for crawler in parse(&text).map_err(|cause| Error::input(&name, cause))? {
+            match self.position(&crawler.name) {
+                Some(known) => self.crawlers[known] = crawler,
+                None => self.crawlers.push(crawler),
+            }
+        }
+        self.names = Names::new(&self.crawlers);
+        Ok(())
+    }
+
+    /// Every crawler, best known first.
+    pub fn crawlers(&self) -> &[Crawler] {
+        &self.crawlers
+    }
+
+    /// The crawler of this name, in any letter case.
+    pub fn get(&self, name: &str) -> Option<&Crawler> {
+        self.position(name).map(|index| &self.crawlers[index])
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.crawlers.iter().position(|crawler| crawler.name.eq_ignore_ascii_case(name))
+    }
+
+    /// Who a User-Agent header says that it is.
+    pub fn identify(&self, header: &[u8]) -> Identity<'_> {
+        let header = &identify::with_spaces(header);
+        match self.names.find(header) {
+            Some(index) => Identity::Crawler(&self.crawlers[index]),
+            None => identify::bot_name(header).map_or(Identity::Person, Identity::Bot),
+        }
+    }
+
+    /// The crawler that a user means by a catalogue name, a whole User-Agent header, or any other token.
+    pub fn resolve(&self, agent: &str) -> Crawler {
+        let agent = agent.trim();
+        if let Some(crawler) = self.get(agent) {
+            return crawler.clone();
+        }
+        match self.identify(agent.as_bytes()) {
+            Identity::Crawler(crawler) if agent.contains(['/', '(', ' ']) => crawler.clone(),
+            Identity::Bot(name) if agent.contains(['/', '(']) => Crawler::named(&name),
+            _ => Crawler::named(agent.split('/').next().unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn main_search_crawlers(&self) -> impl Iterator<Item = &Crawler> {
+        MAIN_SEARCH_CRAWLERS.iter().filter_map(|name| self.get(name))
+    }
+}
+
+fn parse(text: &str) -> Result<Vec<Crawler>, String> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct File {
+        crawler: Vec<toml::Table>,
+    }
+    let advice = "an entry is a [[crawler]] table, as in docs/crawlers.md";
+    let file: File = toml::from_str(text).map_err(|cause| {
+        let line =
+            cause.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
+        format!("line {line}: {}; {advice}", cause.message())
+    })?;
+    let complete = |(index, mut entry): (usize, toml::Table)| {
+        let name = entry.get("name").and_then(|name| name.as_str()).map(str::trim).unwrap_or_default().to_string();
+        if name.is_empty() || name.contains(char::is_control) {
+            return Err(format!("crawler {} has no name; {advice}", index + 1));
+        }
+        entry.entry("headers").or_insert(vec![name.as_str()].into());
+        entry.entry("tokens").or_insert(vec![name.as_str(), "*"].into());
+        let crawler: Crawler = entry.try_into().map_err(|cause| format!("{name}: {}", cause.message()))?;
+        Ok(Crawler { name, control_token: crawler.headers.is_empty(), ..crawler })
+    };
+    file.crawler.into_iter().enumerate().map(complete).collect()
+}

@@ -1,0 +1,111 @@
+//! The only code that uses the network: a site's robots.txt, and crawlers' published addresses.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use crate::crawler::{AddressRanges, Catalogue};
+use crate::error::{Error, Result};
+use crate::robots::{READ_LIMIT, Robots};
+use crate::url;
+
+const USER_AGENT: &str = concat!("robolog/", env!("CARGO_PKG_VERSION"), " (checks a robots.txt; not a crawler)");
+const REDIRECT_LIMIT: u32 = 5;
+const WHAT_CRAWLERS_DO: &str = "A crawler that gets this answer stops crawling for 12 hours, then uses its last copy \
+    of the file for up to 30 days. Try again, or save the file and give its path";
+
+/// A site's robots.txt as Google would take it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fetched {
+    /// The file, which is empty if the site has none.
+    pub robots: Robots,
+    /// Whether the site answered 401 or 403. Google reads that as "no restrictions", but it may be a firewall that
+    /// turns only robolog away.
+    pub refused: bool,
+    /// What a user should know about how the answer was read.
+    pub warnings: Vec<String>,
+}
+
+/// Fetches `/robots.txt` from a site, or the address as given if it has a path.
+///
+/// More than five redirects, or a 4xx other than 429, give an empty file with a warning. A 429, a 5xx or no answer
+/// within `timeout` is an error. The usual proxy variables are honoured.
+pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
+    let mut warnings = Vec::new();
+    let address = address.split('#').next().unwrap_or_default();
+    let address = match url::split(address.as_bytes()).1 {
+        b"" | b"/" => format!("{}/robots.txt", address.trim_end_matches('/')),
+        b"/robots.txt" => address.to_string(),
+        _ => {
+            warnings.push(format!("{address} is fetched as given, but crawlers read only /robots.txt"));
+            address.to_string()
+        }
+    };
+    let mut no_file = |why: String| {
+        warnings.push(format!("{address} {why}, which crawlers read as no restrictions"));
+        Vec::new()
+    };
+    let (status, body) = match get(&address, timeout) {
+        Ok((status @ 200..300, body)) => (status, body),
+        Ok((status @ 300..500, _)) if status != 429 => (status, no_file(format!("answers {status}"))),
+        Err(ureq::Error::TooManyRedirects) => (0, no_file(format!("redirects more than {REDIRECT_LIMIT} times"))),
+        Ok((status, _)) => return Err(Error::input(address, format!("it answers {status}. {WHAT_CRAWLERS_DO}"))),
+        Err(cause @ (ureq::Error::Http(_) | ureq::Error::BadUri(_))) => {
+            return Err(Error::input(address, format!("it is not a valid address ({cause})")));
+        }
+        Err(cause) => return Err(Error::input(address, format!("no answer ({cause}). {WHAT_CRAWLERS_DO}"))),
+    };
+    Ok(Fetched { robots: Robots::parse(address, &body), refused: matches!(status, 401 | 403), warnings })
+}
+
+/// Downloads the address lists that the catalogue names into `ranges`, and returns a warning for each that failed.
+///
+/// A crawler is checked only if all of its lists arrived, since part of a list would make impostors of real requests.
+/// It is an error if none did.
+pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<String>> {
+    let wanted: Vec<_> = catalogue.crawlers().iter().filter(|crawler| ranges.of(&crawler.name).is_none()).collect();
+    let mut addresses: Vec<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
+    addresses.sort();
+    addresses.dedup();
+    let download = |address: &str| match get(address, timeout).map_err(|cause| cause.to_string())? {
+        (200, body) => {
+            let list = url::text(&body);
+            AddressRanges::default().add([], &list).map(|()| list)
+        }
+        (status, _) => Err(format!("it answers {status}")),
+    };
+    let lists: BTreeMap<_, _> = addresses.into_par_iter().map(|address| (address, download(address))).collect();
+    for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[address].is_ok())) {
+        for list in crawler.ip_ranges.iter().flat_map(|address| &lists[address]) {
+            ranges.add([crawler.name.as_str()], list).map_err(Error::Options)?;
+        }
+    }
+    let mut failures = lists.iter().filter_map(|(address, list)| Some((address, list.as_ref().err()?))).peekable();
+    match failures.peek() {
+        Some((address, cause)) if ranges.is_empty() => {
+            Err(Error::input(address, format!("{cause}. No address list arrived; save them and use --ip-ranges")))
+        }
+        _ => {
+            Ok(failures.map(|(address, cause)| format!("{address}: {cause}; its crawlers are not verified")).collect())
+        }
+    }
+}
+
+/// The status, and the first bytes of a successful answer after gzip transfer is undone.
+fn get(address: &str, timeout: Duration) -> Result<(u16, Vec<u8>), ureq::Error> {
+    let config = ureq::Agent::config_builder()
+        .http_status_as_error(false)
+        .max_redirects(REDIRECT_LIMIT)
+        .max_idle_connections(0)
+        .timeout_global(Some(timeout))
+        .user_agent(USER_AGENT);
+    let response = config.build().new_agent().get(address).call()?;
+    let (status, mut body) = (response.status(), Vec::new());
+    if status.is_success() {
+        response.into_body().into_reader().take(READ_LIMIT).read_to_end(&mut body)?;
+    }
+    Ok((status.as_u16(), body))
+}

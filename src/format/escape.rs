@@ -1,0 +1,100 @@
+//! Each format's own escaping, undone exactly once.
+
+use memchr::memchr;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Escape {
+    #[default]
+    None,
+    /// `\"`, `\\` and `\xHH` as in Apache and nginx, and JSON's escapes.
+    Backslash,
+    /// HAProxy's `#HH`.
+    Hash,
+    /// CloudFront's extra layer of `%HH`.
+    Percent,
+}
+
+impl Escape {
+    /// The text without its escapes, in `buffer` if it had any.
+    #[inline]
+    pub(super) fn undo<'a>(self, text: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        match self {
+            Self::None => text,
+            Self::Backslash => undo(text, b'\\', backslash, buffer),
+            Self::Hash => undo(text, b'#', hex_pair, buffer),
+            Self::Percent => undo(text, b'%', hex_pair, buffer),
+        }
+    }
+}
+
+/// Decodes what follows a mark into `out`, and returns how many bytes that took. `None` leaves the mark as it is.
+type Decode = fn(&[u8], &mut Vec<u8>) -> Option<usize>;
+
+fn undo<'a>(text: &'a [u8], mark: u8, decode: Decode, out: &'a mut Vec<u8>) -> &'a [u8] {
+    let mut rest = text;
+    out.clear();
+    while let Some(at) = memchr(mark, rest) {
+        out.extend_from_slice(&rest[..at]);
+        rest = &rest[at + 1..];
+        match decode(rest, out) {
+            Some(used) => rest = &rest[used..],
+            None => out.push(mark),
+        }
+    }
+    if rest.len() == text.len() {
+        return text;
+    }
+    out.extend_from_slice(rest);
+    out
+}
+
+fn hex(digits: &[u8]) -> Option<u32> {
+    digits.iter().try_fold(0, |value, &digit| Some(value * 16 + char::from(digit).to_digit(16)?))
+}
+
+pub(super) fn hex_pair(rest: &[u8], out: &mut Vec<u8>) -> Option<usize> {
+    out.push(hex(rest.get(..2)?)? as u8);
+    Some(2)
+}
+
+fn backslash(rest: &[u8], out: &mut Vec<u8>) -> Option<usize> {
+    let byte = match *rest.first()? {
+        b'x' => return Some(1 + hex_pair(&rest[1..], out)?),
+        b'u' => return unicode(rest, out),
+        byte @ (b'"' | b'\\' | b'/') => byte,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'b' => 0x08,
+        b'v' => 0x0b,
+        b'f' => 0x0c,
+        _ => return None,
+    };
+    out.push(byte);
+    Some(1)
+}
+
+/// `uXXXX`, or two of them that form a surrogate pair.
+fn unicode(rest: &[u8], out: &mut Vec<u8>) -> Option<usize> {
+    let first = hex(rest.get(1..5)?)? as u16;
+    let second = rest[5..].strip_prefix(b"\\u").and_then(|next| hex(next.get(..4)?));
+    let letter = char::decode_utf16([first, second.unwrap_or(0) as u16]).next()?.ok()?;
+    out.extend(letter.encode_utf8(&mut [0; 4]).bytes());
+    Some(6 * letter.len_utf16() - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_layer_comes_off_and_strays_stay() {
+        for (escape, text, plain) in [
+            (Escape::Backslash, r#"\"\\x41\xC3\xb6\q\u00df\ud83d\ude00\x4"#, r#""\x41ö\qß😀\x4"#),
+            (Escape::Percent, "%252C%7E%zz%", "%2C~%zz%"),
+            (Escape::Hash, "#22a#2", "\"a#2"),
+        ] {
+            assert_eq!(escape.undo(text.as_bytes(), &mut Vec::new()), plain.as_bytes());
+        }
+    }
+}

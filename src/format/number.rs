@@ -1,0 +1,81 @@
+//! Numbers as logs and spreadsheets write them.
+
+/// Digits and nothing else. Fifteen are allowed, which leaves room to sum them.
+#[inline]
+pub(crate) fn digits(text: &[u8]) -> Option<u64> {
+    if text.is_empty() || text.len() > 15 {
+        return None;
+    }
+    text.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0')))
+}
+
+/// A whole number, with or without separators between thousands (`1.234`, `1,234`, `1 234`, `1,23,456`) and
+/// decimals that are all zero. A true fraction is no count, so `1.234` has one reading.
+#[inline]
+pub(super) fn count(text: &[u8]) -> Option<u64> {
+    digits(text).or_else(|| written_count(text))
+}
+
+#[cold]
+fn written_count(text: &[u8]) -> Option<u64> {
+    let text = std::str::from_utf8(text).ok()?.trim().trim_start_matches(['+', '\'']);
+    if text.contains(['e', 'E']) {
+        let value = text.replace(',', ".").parse::<f64>().ok()?;
+        return (value.fract() == 0.0 && (0.0..1e15).contains(&value)).then_some(value as u64);
+    }
+    grouped(text).or_else(|| {
+        let (whole, decimals) = text.rsplit_once(['.', ','])?;
+        grouped(whole).filter(|_| !decimals.is_empty() && decimals.bytes().all(|digit| digit == b'0'))
+    })
+}
+
+fn grouped(text: &str) -> Option<u64> {
+    let Some(separator) = text.chars().find(|letter| !letter.is_ascii_digit()) else { return digits(text.as_bytes()) };
+    let groups: Vec<_> = text.split(separator).collect();
+    let [first, middle @ .., last] = groups.as_slice() else { return None };
+    let fits = ".,'’ \u{a0}\u{202f}\u{2009}".contains(separator)
+        && (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && middle.iter().all(|group| (2..=3).contains(&group.len()))
+        && last.len() == 3;
+    digits(groups.concat().as_bytes()).filter(|_| fits)
+}
+
+/// A duration in microseconds, given how many of them its unit is. A unit after the number wins.
+pub(super) fn micros(text: &[u8], unit: f64) -> Option<u64> {
+    let text = std::str::from_utf8(text).ok()?;
+    let units = [("ns", 1e-3), ("µs", 1.0), ("ms", 1e3), ("s", 1e6), ("", unit)];
+    let (number, unit) = units.iter().find_map(|(name, unit)| Some((text.strip_suffix(name)?, unit)))?;
+    let value = number.parse::<f64>().ok()? * unit;
+    (0.0..1e15).contains(&value).then(|| value.round() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thousand_is_read_however_it_is_written() {
+        for text in [
+            "1234",
+            "1.234",
+            "1,234",
+            "1\u{202f}234",
+            "1'234",
+            "1234.0",
+            "1.234,00",
+            "1,234.000",
+            " +1234",
+            "1.234E+03",
+        ] {
+            assert_eq!(count(text.as_bytes()), Some(1234), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_fraction_is_no_count() {
+        for text in ["12.5", "0.234", "1,234.5", "1.234000", "-3", "3%", "1.2K", "", "9999999999999999"] {
+            assert_eq!(count(text.as_bytes()), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A sitemap as one line for each `<url>`: its address, then its hreflang alternates, with tabs between.
+
+use std::io::{self, BufReader, Read};
+
+use quick_xml::XmlVersion;
+use quick_xml::events::{BytesStart, Event};
+
+use super::invalid;
+use super::pull::pull;
+
+/// Five times what search engines accept.
+const SIZE_LIMIT: u64 = 250 << 20;
+
+/// Whether a stream that starts with `head` is a sitemap of pages (`true`), an index of sitemaps (`false`), or neither.
+pub(crate) fn is_sitemap(head: &[u8]) -> Option<bool> {
+    let mut reader =
+        quick_xml::Reader::from_reader(Some(head.trim_ascii_start()).filter(|head| head.starts_with(b"<"))?);
+    loop {
+        match reader.read_event() {
+            Ok(Event::Start(tag) | Event::Empty(tag)) => {
+                return ["sitemapindex", "urlset"]
+                    .iter()
+                    .position(|root| *root == tag.local_name().as_ref())
+                    .map(|at| at == 1);
+            }
+            Ok(Event::Eof) | Err(_) => return None,
+            Ok(_) => {}
+        }
+    }
+}
+
+pub(crate) fn sitemap_rows(xml: impl Read) -> impl Read {
+    let mut reader = quick_xml::Reader::from_reader(BufReader::new(xml.take(SIZE_LIMIT)));
+    let (mut event, mut page) = (Vec::new(), Page::default());
+    pull(move |out| {
+        event.clear();
+        let step = reader
+            .read_event_into(&mut event)
+            .map_err(|cause| cause.to_string())
+            .and_then(|event| page.take(event, out));
+        step.map_err(|cause| explain(&cause, reader.buffer_position()))
+    })
+}
+
+fn explain(cause: &str, position: u64) -> io::Error {
+    invalid(match cause {
+        _ if position + 1024 >= SIZE_LIMIT => "the sitemap is larger than 250 MiB, which is the limit".into(),
+        _ if cause.contains("UTF-8") => "the sitemap is not valid UTF-8; name its encoding with --encoding".into(),
+        _ => format!("the sitemap is not valid XML near byte {position}: {cause}"),
+    })
+}
+
+/// The `<url>` that is being read.
+#[derive(Default)]
+struct Page {
+    /// 1 in `<urlset>`, 2 in `<url>`, 3 in its `<loc>`. The `<loc>` of an image is deeper.
+    depth: usize,
+    in_address: bool,
+    address: String,
+    alternates: String,
+}
+
+impl Page {
+    /// Takes in one event, and says whether more follow.
+    fn take(&mut self, event: Event, out: &mut Vec<u8>) -> Result<bool, String> {
+        match event {
+            Event::Start(tag) => {
+                self.note_alternate(&tag)?;
+                self.depth += 1;
+                self.in_address = self.depth == 3 && tag.local_name().as_ref() == "loc";
+            }
+            Event::Empty(tag) => self.note_alternate(&tag)?,
+            Event::End(_) => {
+                if self.depth == 2 {
+                    let address = Some(one_line(&self.address)).filter(|address| !address.is_empty());
+                    out.extend(format!("{}{}\n", address.as_deref().unwrap_or("-"), self.alternates).bytes());
+                    (self.address, self.alternates) = Default::default();
+                }
+                (self.depth, self.in_address) = (self.depth.saturating_sub(1), false);
+            }
+            Event::Text(text) if self.in_address => self.address += &text.xml10_content(),
+            Event::CData(text) if self.in_address => self.address += &text.xml10_content(),
+            Event::GeneralRef(name) if self.in_address => {
+                let entity = format!("&{};", name.xml10_content());
+                self.address += &quick_xml::escape::unescape(&entity).map_err(|cause| cause.to_string())?;
+            }
+            Event::Eof if self.depth > 0 => return Err("it is cut short".into()),
+            Event::Eof => return Ok(false),
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    fn note_alternate(&mut self, tag: &BytesStart) -> Result<(), String> {
+        let attribute = |name| tag.try_get_attribute(name).map_err(|cause| cause.to_string());
+        if self.depth == 2
+            && tag.local_name().as_ref() == "link"
+            && let (Some(_), Some(address)) = (attribute("hreflang")?, attribute("href")?)
+        {
+            let address = address.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?;
+            self.alternates += &format!("\t{}", one_line(&address));
+        }
+        Ok(())
+    }
+}
+
+/// Browsers and crawlers drop tabs and line breaks from a URL.
+fn one_line(address: &str) -> String {
+    address.trim().replace(['\t', '\n', '\r'], "")
+}

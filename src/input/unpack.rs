@@ -1,0 +1,162 @@
+//! Opens compression and archives, recognised by their first bytes, down to the streams inside.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::path::Path;
+
+use super::{InputFile, invalid, workbook};
+
+/// How many layers of compression and archive may wrap a log.
+const DEPTH_LIMIT: usize = 8;
+/// An xz stream may ask for this much memory, in KiB. `xz -9` needs 65 MiB.
+const XZ_MEMORY_LIMIT: u32 = 256 * 1024;
+const READ_SIZE: usize = 128 * 1024;
+
+/// What a stream came out of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packing {
+    /// A file of its own, perhaps compressed.
+    Alone,
+    Archive,
+    /// A sheet of a workbook, turned into UTF-8 CSV.
+    Sheet,
+}
+
+/// One stream that is not packed any further.
+pub(crate) struct Member<'a> {
+    pub name: &'a str,
+    pub packing: Packing,
+    pub bytes: &'a mut dyn Read,
+}
+
+pub(super) type Visit<'a> = dyn FnMut(Member) -> io::Result<()> + 'a;
+
+/// Calls `visit` for each stream in a file, in order. `progress` hears of bytes as they leave the disk.
+/// A zip that is not a file of its own is copied to `temp_dir`, as its index is at its end.
+pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, progress: &dyn Fn(u64), visit: &mut Visit) -> io::Result<()> {
+    let mut unpacker = Unpacker { temp_dir, visit };
+    let Some(path) = &input.path else {
+        return unpacker.stream(&input.name, &mut Counted(io::stdin().lock(), progress), Packing::Alone, 0);
+    };
+    let mut file = File::open(path)?;
+    if input.size.is_some() {
+        let is_zip = peek(&mut file)?.starts_with(b"PK\x03\x04");
+        file.rewind()?;
+        if is_zip {
+            return unpacker.zip(&input.name, Counted(file, progress), 1);
+        }
+    }
+    unpacker.stream(&input.name, &mut Counted(file, progress), Packing::Alone, 0)
+}
+
+struct Unpacker<'a, 'v> {
+    temp_dir: &'a Path,
+    visit: &'a mut Visit<'v>,
+}
+
+impl Unpacker<'_, '_> {
+    fn stream(&mut self, name: &str, bytes: &mut dyn Read, packing: Packing, depth: usize) -> io::Result<()> {
+        if depth > DEPTH_LIMIT {
+            return Err(invalid(format!("it is packed more than {DEPTH_LIMIT} layers deep, which is the limit")));
+        }
+        let start = peek(bytes)?;
+        let mut whole = start.as_slice().chain(bytes);
+        let buffered = |bytes| BufReader::with_capacity(READ_SIZE, bytes);
+        let mut inflate =
+            |kind, decoder: &mut dyn Read| self.stream(name, &mut Labelled(kind, decoder), packing, depth + 1);
+        match start.as_slice() {
+            [0x1f, 0x8b, ..] => inflate("gzip", &mut flate2::bufread::MultiGzDecoder::new(buffered(whole))),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                inflate("zstd", &mut zstd::Decoder::new(whole)?)
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
+                inflate("bzip2", &mut bzip2::bufread::MultiBzDecoder::new(buffered(whole)))
+            }
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                inflate("xz", &mut lzma_rust2::XzReader::new_mem_limit(buffered(whole), true, XZ_MEMORY_LIMIT))
+            }
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
+                let mut copy = tempfile::spooled_tempfile_in(8 << 20, self.temp_dir);
+                io::copy(&mut whole, &mut copy)?;
+                self.zip(name, copy, depth + 1)
+            }
+            _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => self.tar(name, &mut whole, depth + 1),
+            _ => (self.visit)(Member { name, packing, bytes: &mut whole }),
+        }
+    }
+
+    fn zip(&mut self, name: &str, bytes: impl Read + Seek, depth: usize) -> io::Result<()> {
+        let unreadable = |cause| invalid(format!("the zip cannot be read, and may be cut short: {cause}"));
+        let mut archive = zip::ZipArchive::new(BufReader::new(bytes)).map_err(unreadable)?;
+        if archive.index_for_name("xl/workbook.xml").is_some() {
+            return workbook::sheets(name, archive, self.visit);
+        }
+        if archive.index_for_name("content.xml").is_some() && archive.index_for_name("mimetype").is_some() {
+            return Err(invalid("it is an OpenDocument file; save it as .xlsx or CSV"));
+        }
+        for index in 0..archive.len() {
+            let entry = archive.by_index(index).map_err(unreadable)?;
+            if entry.is_file() {
+                let inner = entry.name().map_or_else(|_| crate::url::text(entry.name_raw()), String::from);
+                self.stream(&format!("{name}/{inner}"), &mut Labelled("zip", entry), Packing::Archive, depth)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, name: &str, bytes: &mut dyn Read, depth: usize) -> io::Result<()> {
+        let mut archive = tar::Archive::new(bytes);
+        for entry in archive.entries()? {
+            let mut entry = entry?;
+            if entry.header().entry_type().is_file() {
+                let inner = format!("{name}/{}", crate::url::text(&entry.path_bytes()));
+                self.stream(&inner, &mut entry, Packing::Archive, depth)?;
+            }
+        }
+        // A tar ends with blocks of zeros, and reading to its end lets the layer around it verify its checksum.
+        match io::copy(archive.into_inner(), &mut io::sink())? {
+            0 => Err(invalid("the tar is cut short")),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut start = Cursor::new(Vec::new());
+    io::copy(&mut bytes.take(512), &mut start)?;
+    Ok(start.into_inner())
+}
+
+/// Reports the bytes that pass through it.
+struct Counted<'p, R>(R, &'p dyn Fn(u64));
+
+impl<R: Read> Read for Counted<'_, R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.read(out).inspect(|&count| self.1(count as u64))
+    }
+}
+
+impl<R: Seek> Seek for Counted<'_, R> {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+/// Puts a decoder's failures into words.
+struct Labelled<R>(&'static str, R);
+
+impl<R: Read> Read for Labelled<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.1.read(out).map_err(|cause| match cause.kind() {
+            io::ErrorKind::Interrupted => cause,
+            // `Other` marks a failure that an inner layer has put into words already.
+            io::ErrorKind::Other if cause.get_ref().is_some_and(|inner| inner.is::<Damage>()) => cause,
+            io::ErrorKind::UnexpectedEof => io::Error::other(Damage(format!("the {} is cut short", self.0))),
+            _ => io::Error::other(Damage(format!("the {} is corrupt ({cause})", self.0))),
+        })
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}; fetch or copy the file again")]
+struct Damage(String);

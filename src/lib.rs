@@ -1,0 +1,63 @@
+//! Replays access logs and URL exports against a robots.txt, and says which line decides how much of each crawler's
+//! traffic.
+//!
+//! - [`Robots`] is a parsed file, and [`Catalogue`] knows the crawlers. With those two, [`Matcher`] and [`explain`]
+//!   judge single URLs, and [`lint()`] and [`diff()`] reason about all URLs.
+//! - [`Traffic`] is any amount of input, summed by URL. Reading it needs no robots.txt, so it can be kept as a snapshot
+//!   and used for any number of drafts.
+//! - [`replay()`] turns traffic and a draft into a [`report::Report`], which [`render`] writes out.
+//!
+//! Parallel work runs on as many threads as the current rayon pool has. Nothing here prints or exits.
+//!
+//! ```
+//! use robolog::{Catalogue, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
+//!
+//! let catalogue = Catalogue::builtin();
+//! let traffic = Traffic::read(&Inputs::find(["samples/access.log.gz"])?, &catalogue, &ReadOptions::default())?;
+//!
+//! let draft = Robots::parse("draft", b"User-agent: *\nDisallow: /search\n");
+//! let report = robolog::replay(&traffic, &[Site::new(draft, None)], &catalogue, &ReplayOptions::default())?;
+//!
+//! let googlebot = report.crawlers.iter().find(|row| row.crawler == "Googlebot").unwrap();
+//! assert!(0 < googlebot.blocked && googlebot.blocked < googlebot.requests);
+//! assert_eq!(googlebot.biggest_line, Some(2));
+//! # Ok::<(), robolog::Error>(())
+//! ```
+
+mod crawler;
+mod day;
+mod diff;
+mod error;
+mod expect;
+mod fetch;
+mod finding;
+mod format;
+mod input;
+mod lint;
+mod matcher;
+pub mod render;
+mod replay;
+pub mod report;
+mod review;
+mod robots;
+mod scan;
+mod text_file;
+mod traffic;
+mod url;
+mod words;
+
+pub use crawler::{AddressRanges, Catalogue, Crawler, Identity, Obedience, Purpose};
+pub use day::Day;
+pub use diff::{Cause, Change, Diff, diff};
+pub use error::{Error, Result};
+pub use expect::{Expectation, read_urls};
+pub use fetch::{Fetched, fetch_ranges, fetch_robots};
+pub use finding::{Accepted, Code, Finding, Severity};
+pub use format::{Hints, InputFormat};
+pub use input::Inputs;
+pub use lint::lint;
+pub use matcher::{Explanation, Matcher, Verdict, explain};
+pub use replay::{Protected, ReplayOptions, Site};
+pub use review::replay;
+pub use robots::{Robots, Rule};
+pub use traffic::{Dates, ReadOptions, Traffic, survey};

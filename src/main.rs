@@ -1,0 +1,54 @@
+//! The `robolog` command. It uses only the library's public interface.
+
+mod cli;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use cli::Answer;
+
+/// Replays access logs and URL exports against a robots.txt, and says which line decides what.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 120,
+    after_help = "\
+Examples:
+  robolog replay access.log.gz --robots new.txt --baseline live.txt --out report
+  robolog test --robots new.txt /search?q=boots
+  robolog diff https://shop.example new.txt
+
+Exit status: 0 done; 1 the answer is \"no\"; 2 robolog could not answer."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Replay(Box<cli::replay::Arguments>),
+    Test(cli::test::Arguments),
+    Lint(cli::lint::Arguments),
+    Diff(cli::diff::Arguments),
+    Snapshot(Box<cli::snapshot::Arguments>),
+    Crawlers(cli::crawlers::Arguments),
+    Completions(cli::completions::Arguments),
+}
+
+fn main() -> ExitCode {
+    // On Windows the shell leaves wildcards to the program.
+    let answer = match Arguments::parse_from(wild::args_os()).command {
+        Command::Replay(arguments) => cli::replay::run(&arguments),
+        Command::Test(arguments) => cli::test::run(&arguments),
+        Command::Lint(arguments) => cli::lint::run(&arguments),
+        Command::Diff(arguments) => cli::diff::run(&arguments),
+        Command::Snapshot(arguments) => cli::snapshot::run(&arguments),
+        Command::Crawlers(arguments) => cli::crawlers::run(&arguments),
+        Command::Completions(arguments) => cli::completions::run(&arguments, Arguments::command()),
+    };
+    ExitCode::from(answer.unwrap_or_else(|error| {
+        cli::terminal::error(&format!("{error:#}"));
+        Answer::Unknown
+    }) as u8)
+}

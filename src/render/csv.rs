@@ -1,0 +1,141 @@
+//! Tables for spreadsheets. No cell can become a formula or steer a terminal.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::crawler::Catalogue;
+use crate::error::{Error, Result};
+use crate::replay::{ReplayOptions, Site, for_each_verdict};
+use crate::report::{Report, UrlRow};
+use crate::traffic::Traffic;
+use crate::words::printable;
+
+pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+/// Excel spills a longer cell into the next row.
+const CELL_LIMIT: usize = 32_000;
+
+fn writer<W: Write>(out: W) -> csv::Writer<W> {
+    csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
+}
+
+/// The csv crate hides the kind of an I/O error, by which a closed pipe is known.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+fn text_cell(text: &str) -> Cow<'_, str> {
+    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
+    match is_formula || !text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        true => format!("{}{}", if is_formula { "'" } else { "" }, printable(text)).into(),
+        false => text.into(),
+    }
+}
+
+/// Cuts a path, which is ASCII, or any other text to what a spreadsheet can hold.
+fn bounded(text: &str) -> Cow<'_, str> {
+    if text.len() <= CELL_LIMIT {
+        text.into()
+    } else {
+        format!("{}…", &text[..text.floor_char_boundary(CELL_LIMIT)]).into()
+    }
+}
+
+fn cell(value: &Value) -> String {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    match value {
+        Value::Null => String::new(),
+        Value::Array(items) => text_cell(&bounded(&items.iter().map(plain).collect::<Vec<_>>().join(" | "))).into(),
+        Value::String(text) => text_cell(&bounded(text)).into(),
+        other => other.to_string(),
+    }
+}
+
+/// Writes rows with the same columns that they have in JSON. The items of a list share a cell, with ` | ` between.
+pub fn write_csv<T: Serialize + Default>(rows: &[T], out: impl Write) -> io::Result<()> {
+    let keys =
+        |value: &Value| value.as_object().into_iter().flat_map(|object| object.keys().cloned()).collect::<Vec<_>>();
+    let rows = rows.iter().map(serde_json::to_value).collect::<Result<Vec<_>, _>>()?;
+    // A row has a `host` only where hosts are told apart.
+    let mut columns = keys(&serde_json::to_value(T::default())?);
+    if rows.iter().any(|row| row.get("host").is_some()) && !columns.iter().any(|name| name == "host") {
+        columns.insert(0, "host".into());
+    }
+    let mut out = writer(out);
+    out.write_record(&columns).map_err(io_error)?;
+    rows.iter().try_for_each(|row| out.write_record(columns.iter().map(|name| cell(&row[name])))).map_err(io_error)?;
+    out.flush()
+}
+
+fn digits(buffer: &mut itoa::Buffer, number: Option<impl itoa::Integer>) -> &str {
+    number.map_or("", |number| buffer.format(number))
+}
+
+pub(super) fn write_urls(report: &Report, mut out: impl Write) -> io::Result<()> {
+    let has_hosts = report.sites.iter().any(|site| site.host.is_some())
+        || report.urls.first().is_some_and(|row| row.host.is_some());
+    write!(
+        out,
+        "{}url,crawler,requests,verdict,line,rule,baseline_verdict,baseline_line\r\n",
+        if has_hosts { "host," } else { "" }
+    )?;
+    let render = |rows: &[UrlRow]| {
+        let (mut part, [mut requests, mut line, mut old_line]) = (writer(Vec::new()), [itoa::Buffer::new(); 3]);
+        for UrlRow { host, url, requests: count, judgement } in rows {
+            host.iter().try_for_each(|host| part.write_field(&*text_cell(host)))?;
+            part.write_record([
+                &*bounded(&String::from_utf8_lossy(url)),
+                &text_cell(&judgement.crawler),
+                requests.format(*count),
+                judgement.verdict.as_str(),
+                digits(&mut line, judgement.line),
+                &text_cell(judgement.rule.as_deref().unwrap_or_default()),
+                judgement.baseline_verdict.map_or("", |verdict| verdict.as_str()),
+                digits(&mut old_line, judgement.baseline_line),
+            ])?;
+        }
+        part.into_inner().map_err(|error| error.into_error())
+    };
+    for batch in report.urls.chunks(2048 * 8 * rayon::current_num_threads()) {
+        let parts = batch.par_chunks(2048).map(render).collect::<io::Result<Vec<_>>>()?;
+        parts.iter().try_for_each(|part| out.write_all(part))?;
+    }
+    Ok(())
+}
+
+/// Writes a CSV file with one row for each replayed request, in the order of the input. `name` is used in errors.
+///
+/// The traffic must have been read with [`keep_order`](crate::ReadOptions::keep_order).
+pub fn write_verdicts(
+    traffic: &Traffic,
+    sites: &[Site],
+    catalogue: &Catalogue,
+    options: &ReplayOptions,
+    name: &str,
+    mut out: impl Write,
+) -> Result<()> {
+    let failed = |cause| Error::io(name, cause);
+    out.write_all(&[BYTE_ORDER_MARK, b"url,host,crawler,verdict,line,rule,source,source_line\r\n"].concat())
+        .map_err(failed)?;
+    let (mut out, [mut line, mut source_line]) = (writer(out), [itoa::Buffer::new(); 2]);
+    let written = for_each_verdict(traffic, sites, catalogue, options, |request| {
+        let row = [
+            &*String::from_utf8_lossy(request.path),
+            &text_cell(request.host),
+            &text_cell(request.crawler),
+            request.verdict.as_str(),
+            digits(&mut line, request.rule.map(|rule| rule.line)),
+            &text_cell(request.rule.map_or("", |rule| &rule.text)),
+            &text_cell(request.source),
+            source_line.format(request.source_line),
+        ];
+        out.write_record(row).map_err(io_error)
+    })?;
+    written.and_then(|()| out.flush()).map_err(failed)
+}

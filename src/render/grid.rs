@@ -1,0 +1,102 @@
+//! A table as it is shown, before it becomes text, Markdown or HTML.
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::words::{self, shorten};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Grid {
+    pub names: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+    /// How many rows are left out, and where they are.
+    pub omitted: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cell {
+    pub text: String,
+    /// What a number sorts by.
+    pub value: Option<f64>,
+    /// Whether it is a rule or a URL.
+    pub is_code: bool,
+    /// The id of the listed line that it refers to.
+    pub anchor: Option<String>,
+}
+
+impl Cell {
+    pub(super) fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    pub(super) fn code(text: impl Into<String>) -> Self {
+        Self { is_code: true, ..Self::text(text) }
+    }
+
+    pub(super) fn number(value: u64) -> Self {
+        Self { value: Some(value as f64), ..Self::text(words::number(value)) }
+    }
+
+    pub(super) fn line(line: u32) -> Self {
+        Self { value: Some(line.into()), ..Self::text(line.to_string()) }
+    }
+
+    pub(super) fn size(bytes: u64) -> Self {
+        Self { value: Some(bytes as f64), ..Self::text(words::size(bytes)) }
+    }
+
+    pub(super) fn share(part: u64, whole: u64) -> Self {
+        Self { value: Some(words::share(part, whole)), ..Self::text(words::percent(part, whole)) }
+    }
+}
+
+/// A column's name, and its cell for a row.
+pub(super) type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<Cell>);
+
+impl Grid {
+    /// The first `most` items as rows. A column that has no cell in any row is left out.
+    pub(super) fn new<T>(
+        items: impl IntoIterator<Item = T>,
+        most: usize,
+        rest_is_in: &str,
+        columns: &[Column<T>],
+    ) -> Self {
+        let mut items = items.into_iter();
+        let shown: Vec<T> = items.by_ref().take(most).collect();
+        let columns: Vec<_> =
+            columns.iter().filter(|(_, cell)| shown.iter().any(|item| cell(item).is_some())).collect();
+        let rest = items.count() as u64;
+        Self {
+            names: columns.iter().map(|(name, _)| name.to_string()).collect(),
+            rows: shown
+                .iter()
+                .map(|item| columns.iter().map(|(_, cell)| cell(item).unwrap_or_default()).collect())
+                .collect(),
+            omitted: (rest > 0).then(|| format!("and {} more in {rest_is_in}", words::number(rest))),
+        }
+    }
+
+    pub(super) fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].value.is_some())
+    }
+
+    /// The header and the rows as aligned lines of at most `width` columns. The widest text gives way first.
+    pub(super) fn lines(&self, width: usize) -> Vec<String> {
+        let texts = |column: usize| self.rows.iter().map(move |row| &row[column].text).chain([&self.names[column]]);
+        let mut widths: Vec<usize> = (0..self.names.len())
+            .map(|column| texts(column).map(|text| shorten(text, width).width()).max().unwrap_or(0))
+            .collect();
+        while widths.iter().map(|width| width + 2).sum::<usize>() > width + 2 {
+            *widths.iter_mut().max().expect("a column is too wide") -= 1;
+        }
+        let line = |texts: Vec<&String>| {
+            let padded = texts.iter().zip(&widths).enumerate().map(|(column, (text, &width))| {
+                let text = shorten(text, width);
+                let padding = " ".repeat(width.saturating_sub(text.width()));
+                if self.is_numeric(column) { padding + &text } else { text + &padding }
+            });
+            padded.collect::<Vec<_>>().join("  ").trim_end().to_string()
+        };
+        let rows = self.rows.iter().map(|row| line(row.iter().map(|cell| &cell.text).collect()));
+        [line(self.names.iter().collect())].into_iter().chain(rows).collect()
+    }
+}

@@ -1,0 +1,191 @@
+//! The report as one page that works offline. The template escapes every value; only our own files go in unescaped.
+
+mod chart;
+mod file;
+mod sections;
+
+use std::io;
+
+use askama::Template;
+use chart::Chart;
+use file::FileView;
+use sections::Section;
+
+use super::grid::Grid;
+use super::views::capital;
+use crate::finding::Finding;
+use crate::report::Report;
+use crate::words::{self, count, number, percent, printable, shorten};
+
+/// Lists are cut shorter until the page is smaller than this.
+const SIZE_LIMIT: usize = 1_800_000;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'r> {
+    report: &'r Report,
+    answer: String,
+    cards: Vec<Card>,
+    findings: Vec<FindingView>,
+    omitted_findings: usize,
+    files: Vec<FileView>,
+    crawlers: Vec<Section>,
+    chart: Option<Chart>,
+    details: Vec<Section>,
+    method: Vec<Section>,
+}
+
+#[derive(Template)]
+#[template(path = "grid.html")]
+struct GridView<'g> {
+    grid: &'g Grid,
+}
+
+impl Grid {
+    fn html(&self) -> GridView<'_> {
+        GridView { grid: self }
+    }
+}
+
+struct Card {
+    value: String,
+    label: String,
+    detail: String,
+    is_harm: bool,
+}
+
+struct FindingView {
+    severity: &'static str,
+    code: &'static str,
+    existing: bool,
+    place: Option<String>,
+    anchor: Option<String>,
+    rule: Option<String>,
+    message: String,
+    fix: Option<String>,
+    examples: Vec<String>,
+}
+
+pub(super) fn page(report: &Report) -> io::Result<String> {
+    let mut scale = 64;
+    loop {
+        let html = Page::new(report, scale).render().map_err(io::Error::other)?;
+        if html.len() < SIZE_LIMIT || scale == 0 {
+            return Ok(html);
+        }
+        scale /= 2;
+    }
+}
+
+impl<'r> Page<'r> {
+    /// The length of every list is in proportion to `scale`.
+    fn new(report: &'r Report, scale: usize) -> Self {
+        let files = file::views(report, scale);
+        let anchor = |host: &Option<String>, line: u32| {
+            files.iter().find(|file| file.host == *host).and_then(|file| file.anchor(line))
+        };
+        let finding = |finding: &Finding| {
+            let is_in_draft =
+                report.sites.iter().any(|site| site.host == finding.host && Some(&site.draft) == finding.file.as_ref());
+            let removed =
+                |line| files.iter().find(|file| file.host == finding.host).and_then(|file| file.removed_anchor(line));
+            FindingView {
+                severity: finding.severity.as_str(),
+                code: finding.code.as_str(),
+                existing: finding.existing,
+                place: finding.place().map(|place| shorten(&place, 120)),
+                anchor: finding
+                    .line
+                    .and_then(|line| if is_in_draft { anchor(&finding.host, line) } else { removed(line) }),
+                rule: finding.rule.as_ref().map(|rule| shorten(rule, 200)),
+                message: shorten(&finding.message, 500),
+                fix: finding.fix.as_ref().map(|fix| shorten(fix, 400)),
+                examples: finding.examples.iter().take(3).map(|url| shorten(url, 200)).collect(),
+            }
+        };
+        let findings: Vec<_> = report.findings.iter().take(2 * scale).map(finding).collect();
+        let tables = sections::Tables { report, most: 3 * scale, anchor: &anchor };
+        Self {
+            report,
+            answer: shorten(&report.answer, 500),
+            cards: cards(report),
+            omitted_findings: report.findings.len() - findings.len(),
+            findings,
+            crawlers: tables.crawlers(),
+            chart: Chart::new(report),
+            details: tables.details(),
+            method: tables.method(),
+            files,
+        }
+    }
+
+    fn style(&self) -> &'static str {
+        include_str!("page.css")
+    }
+
+    fn script(&self) -> &'static str {
+        include_str!("page.js")
+    }
+
+    fn alerts(&self) -> Vec<(bool, String)> {
+        let passed = self.report.gate.as_ref().is_some_and(|gate| gate.passed);
+        let lines = [(false, self.report.damage_line()), (passed, self.report.gate_line())];
+        lines.into_iter().filter_map(|(good, line)| Some((good, shorten(&line?, 500)))).collect()
+    }
+}
+
+fn cards(report: &Report) -> Vec<Card> {
+    let totals = &report.totals;
+    let card = |value: Option<u64>, label: String, known: String, unknown: &str| Card {
+        value: value.map_or("–".into(), number),
+        label,
+        detail: if value.is_some() { known } else { unknown.into() },
+        is_harm: false,
+    };
+    let blocked = totals.newly_blocked.unwrap_or(totals.blocked);
+    let what = if report.is_about_requests() { "crawler requests".into() } else { printable(&report.unit) };
+    let how = if report.has_baseline() { "newly blocked" } else { "that would be blocked" };
+    let (at_risk, landings) = (totals.landings_blocked.unwrap_or(0), totals.landings.unwrap_or(0));
+    let of_landings = match landings {
+        0 => "no visit came from a search engine".into(),
+        _ => format!("{} of {} from search engines", percent(at_risk, landings), count(landings, "visit")),
+    };
+    let no_landings = if report.is_about_requests() {
+        "unknown: the log has no referrers"
+    } else {
+        "unknown: a list of URLs shows no visits"
+    };
+    vec![
+        card(
+            Some(blocked),
+            format!("{what} {how}"),
+            format!("{} of {}", percent(blocked, totals.requests), words::number(totals.requests)),
+            "",
+        ),
+        Card {
+            is_harm: at_risk > 0,
+            ..card(totals.landings_blocked, "landings at risk".into(), of_landings, no_landings)
+        },
+        card(
+            totals.urls_opened,
+            "URLs opened".into(),
+            "at least: only URLs in this input are counted".into(),
+            "unknown without a baseline",
+        ),
+    ]
+}
+
+/// A message with a capital and a full stop. One that starts with a name keeps that name's spelling.
+fn sentence(message: &str) -> String {
+    let starts_with_word = [
+        "a", "anyone", "blocks", "crawlers", "every", "it", "line", "most", "no", "only", "opens", "rules", "the",
+        "this",
+    ];
+    let is_word = message.split(' ').next().is_some_and(|first| starts_with_word.contains(&first));
+    format!("{}.", if is_word { capital(message) } else { message.into() })
+}
+
+/// The parts of a text, each with whether it stands between backticks.
+fn code_spans(text: &str) -> impl Iterator<Item = (bool, &str)> {
+    [false, true].into_iter().cycle().zip(text.split('`'))
+}

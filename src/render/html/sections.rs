@@ -1,0 +1,303 @@
+//! The tables of the page, each with its heading and a sentence on how to read it.
+
+use std::cmp::Reverse;
+
+use crate::crawler::Obedience;
+use crate::finding::Code;
+use crate::render::grid::{Cell, Grid};
+use crate::render::views::capital;
+use crate::report::{Count, CrawlerRow, PatternKind, Report, Status};
+use crate::words::{self, number};
+
+pub(super) struct Section {
+    pub title: &'static str,
+    pub lead: &'static str,
+    pub grid: Grid,
+}
+
+/// The id of a line of a host's draft, if the page shows it.
+type Anchor<'a> = dyn Fn(&Option<String>, u32) -> Option<String> + 'a;
+
+pub(super) struct Tables<'a> {
+    pub report: &'a Report,
+    /// The rows that a table may have.
+    pub most: usize,
+    pub anchor: &'a Anchor<'a>,
+}
+
+fn filled<const N: usize>(sections: [(&'static str, &'static str, Grid); N]) -> Vec<Section> {
+    sections
+        .into_iter()
+        .filter(|section| !section.2.rows.is_empty())
+        .map(|(title, lead, grid)| Section { title, lead, grid })
+        .collect()
+}
+
+fn host(host: &Option<String>) -> Option<Cell> {
+    host.as_ref().map(Cell::text)
+}
+
+fn first(top: &[Count]) -> Option<Cell> {
+    top.first().map(|url| Cell::code(&url.name))
+}
+
+impl Tables<'_> {
+    fn line(&self, host: &Option<String>, line: u32) -> Option<Cell> {
+        Some(Cell { anchor: (self.anchor)(host, line), ..Cell::line(line) })
+    }
+
+    pub(super) fn crawlers(&self) -> Vec<Section> {
+        let (report, unit) = (self.report, &capital(&self.report.unit));
+        let before = |row: &CrawlerRow| Some(row.blocked - row.newly_blocked? + row.newly_allowed?);
+        let crawlers = Grid::new(
+            &report.crawlers,
+            self.most,
+            "crawlers.csv",
+            &[
+                ("Host", &|row| host(&row.host)),
+                ("Crawler", &|row| {
+                    Some(Cell::text(format!(
+                        "{}{}",
+                        row.crawler,
+                        if row.obedience == Obedience::Ignores { " (ignores robots.txt)" } else { "" }
+                    )))
+                }),
+                (unit, &|row| Some(Cell::number(row.requests))),
+                ("Blocked before", &|row| before(row).map(Cell::number)),
+                (if report.has_baseline() { "Blocked after" } else { "Would block" }, &|row| {
+                    Some(Cell::number(row.blocked))
+                }),
+                ("Share", &|row| Some(Cell::share(row.blocked, row.requests))),
+                ("Size", &|row| row.blocked_bytes.map(Cell::size)),
+                ("Server seconds", &|row| row.blocked_seconds.map(|seconds| Cell::number(seconds.round() as u64))),
+                ("Spoofed", &|row| row.spoofed.map(Cell::number)),
+                ("Group", &|row| {
+                    let before = (report.has_baseline() && row.baseline_group != row.group)
+                        .then(|| format!("{} → ", row.baseline_group.as_deref().unwrap_or("none")));
+                    Some(Cell::code(before.unwrap_or_default() + row.group.as_deref().unwrap_or("none")))
+                }),
+                ("Why", &|row| Some(Cell::text(&row.group_reason))),
+            ],
+        );
+        let purposes = Grid::new(
+            report.purposes.iter().filter(|_| report.purposes.len() > 1),
+            usize::MAX,
+            "",
+            &[
+                ("Purpose", &|row| Some(Cell::text(capital(row.purpose.label())))),
+                (unit, &|row| Some(Cell::number(row.requests))),
+                (report.blocked_label(), &|row| Some(Cell::number(row.newly_blocked.unwrap_or(row.blocked)))),
+                ("Share", &|row| Some(Cell::share(row.newly_blocked.unwrap_or(row.blocked), row.requests))),
+                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Cell::size)),
+            ],
+        );
+        filled([
+            ("", "A crawler reads one group: the first of its names that the file has.", crawlers),
+            ("By purpose", "", purposes),
+        ])
+    }
+
+    pub(super) fn details(&self) -> Vec<Section> {
+        filled([
+            (
+                "Pages at risk",
+                "Pages that earn visits from search engines, and that the draft newly blocks.",
+                self.at_risk(Code::LandingsBlocked, "Landings"),
+            ),
+            (
+                "Protected URLs",
+                "URLs that must stay crawlable, and that the draft newly blocks.",
+                self.at_risk(Code::ProtectedUrlsBlocked, "Clicks"),
+            ),
+            (
+                "Assets at risk",
+                "CSS and JavaScript that crawlable pages load, and that the draft newly blocks.",
+                self.at_risk(Code::AssetsBlocked, "Requests"),
+            ),
+            (
+                "What opens up",
+                "URLs that someone fetched, which the live file blocks and the draft allows. There may be more.",
+                self.opened(),
+            ),
+            (
+                "Changes with no traffic",
+                "Proven from the two files. No request of these crawlers shows them.",
+                self.unseen(),
+            ),
+            ("Who disobeyed", "Requests that the live file forbade at the time.", self.violations()),
+            (
+                "What remains crawlable",
+                "The folders and query parameters that crawlers may still spend requests on.",
+                self.remaining(),
+            ),
+            ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
+        ])
+    }
+
+    fn at_risk(&self, code: Code, what: &str) -> Grid {
+        let groups = self.report.at_risk.iter().filter(|group| group.code == code);
+        let mut urls: Vec<_> = groups.clone().flat_map(|group| group.top.iter().map(move |url| (group, url))).collect();
+        urls.sort_by_key(|(_, url)| Reverse(url.requests));
+        let grid = Grid::new(
+            urls,
+            self.most.min(20),
+            "",
+            &[
+                ("URL", &|(_, url)| Some(Cell::code(&url.name))),
+                (what, &|(_, url)| (url.requests > 0).then(|| Cell::number(url.requests))),
+                ("Line", &|(group, _)| self.line(&group.host, group.line)),
+                ("Rule", &|(group, _)| Some(Cell::code(&group.rule))),
+            ],
+        );
+        let rest = groups.map(|group| group.urls).sum::<u64>() - grid.rows.len() as u64;
+        Grid {
+            omitted: (rest > 0)
+                .then(|| format!("and {} more; urls.csv has those that crawlers requested", number(rest))),
+            ..grid
+        }
+    }
+
+    fn opened(&self) -> Grid {
+        Grid::new(
+            &self.report.opened,
+            self.most,
+            "report.json",
+            &[
+                ("Host", &|row| host(&row.host)),
+                ("Opens to", &|row| Some(Cell::text(&row.crawler))),
+                ("Rule that blocked them", &|row| Some(Cell::code(&row.baseline_rule))),
+                ("URLs", &|row| Some(Cell::number(row.urls))),
+                ("Example", &|row| first(&row.top)),
+                ("Cause", &|row| Some(Cell::text(row.reason.replace('`', "")))),
+            ],
+        )
+    }
+
+    fn unseen(&self) -> Grid {
+        Grid::new(
+            &self.report.unseen_changes,
+            self.most.min(30),
+            "report.json",
+            &[
+                ("Host", &|row| host(&row.host)),
+                ("Crawler", &|row| Some(Cell::text(&row.change.crawler))),
+                ("Now", &|row| Some(Cell::text(row.change.verdict.as_str()))),
+                ("Example", &|row| row.change.example.as_ref().map(Cell::code)),
+                ("Line", &|row| self.line(&row.host, row.change.line?)),
+                ("Cause", &|row| Some(Cell::text(row.change.reason.replace('`', "")))),
+            ],
+        )
+    }
+
+    fn violations(&self) -> Grid {
+        Grid::new(
+            self.report.violations.iter().flatten(),
+            self.most,
+            "report.json",
+            &[
+                ("Host", &|row| host(&row.host)),
+                ("Crawler", &|row| Some(Cell::text(&row.crawler))),
+                ("Live rule", &|row| Some(Cell::code(format!("{} {}", row.baseline_line, row.baseline_rule)))),
+                ("Requests", &|row| Some(Cell::number(row.requests))),
+                ("Example", &|row| first(&row.top)),
+            ],
+        )
+    }
+
+    fn remaining(&self) -> Grid {
+        let mut rows: Vec<_> = self.report.patterns.iter().collect();
+        rows.sort_by_key(|row| Reverse(row.remaining));
+        let shown = rows.iter().take(self.most.min(20)).filter(|row| row.remaining > 0).count();
+        Grid::new(
+            rows,
+            shown,
+            "patterns.csv",
+            &[
+                ("Host", &|row| host(&row.host)),
+                ("Folder or parameter", &|row| {
+                    Some(Cell::code(if row.kind == PatternKind::Parameter {
+                        format!("?{}=", row.pattern)
+                    } else {
+                        row.pattern.clone()
+                    }))
+                }),
+                ("Crawler", &|row| Some(Cell::text(&row.crawler))),
+                (&capital(&self.report.unit), &|row| Some(Cell::number(row.requests))),
+                ("Blocked before", &|row| row.baseline_blocked.map(Cell::number)),
+                ("Blocked after", &|row| Some(Cell::number(row.blocked))),
+                ("Remaining", &|row| Some(Cell::number(row.remaining))),
+            ],
+        )
+    }
+
+    fn clean_up(&self) -> Grid {
+        let rows = self
+            .report
+            .lines
+            .iter()
+            .filter(|row| matches!(row.status, Status::Redundant | Status::Shadowed | Status::NearMiss));
+        Grid::new(
+            rows,
+            self.most.min(50),
+            "rules.csv",
+            &[
+                ("Host", &|row| host(&row.host)),
+                ("Line", &|row| self.line(&row.host, row.line)),
+                ("Rule", &|row| Some(Cell::code(&row.rule))),
+                ("Status", &|row| Some(Cell::text(row.status.label()))),
+                ("Why", &|row| row.status_detail.as_ref().map(Cell::text)),
+            ],
+        )
+    }
+
+    pub(super) fn method(&self) -> Vec<Section> {
+        let (report, input) = (self.report, &self.report.input);
+        let sources = Grid::new(
+            &input.sources,
+            self.most.min(50),
+            "report.json",
+            &[
+                ("Input", &|source| Some(Cell::code(&source.name))),
+                ("Read as", &|source| {
+                    Some(Cell::text(
+                        source.skipped.as_ref().map_or_else(|| source.read_as(), |why| format!("skipped: {why}")),
+                    ))
+                }),
+                ("Lines", &|source| Some(Cell::number(source.lines))),
+                ("Unreadable", &|source| Some(Cell::number(source.unreadable))),
+            ],
+        );
+        let places = report.places().map(|(place, requests)| (format!("{} {place}", capital(&report.unit)), requests));
+        let lines = [
+            ("Unreadable lines".into(), input.unreadable),
+            ("Blank lines, headers and comments".into(), input.other_lines),
+        ];
+        let places = Grid::new(
+            places.into_iter().chain(lines).filter(|place| place.1 > 0),
+            usize::MAX,
+            "",
+            &[("Place", &|place| Some(Cell::text(&place.0))), ("Count", &|place| Some(Cell::number(place.1)))],
+        );
+        let counts = |counts: &[Count], what| {
+            Grid::new(
+                counts,
+                usize::MAX,
+                "",
+                &[
+                    (what, &|count| Some(Cell::text(words::shorten(&count.name, 80)))),
+                    (&capital(&report.unit), &|count| Some(Cell::number(count.requests))),
+                ],
+            )
+        };
+        filled([
+            ("Inputs", "", sources),
+            ("Where every line went", "", places),
+            ("Busiest hosts", "", counts(if input.hosts.len() > 1 { &input.hosts } else { &[] }, "Host")),
+            (
+                "Busiest unknown bots",
+                "They are not replayed unless a robots.txt names them.",
+                counts(&input.busiest_unknown_bots, "Bot"),
+            ),
+        ])
+    }
+}

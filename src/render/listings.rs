@@ -1,0 +1,126 @@
+//! The text of `robolog test`, `robolog diff` and `robolog crawlers`.
+
+use std::io::{self, Write};
+
+use super::Paint;
+use super::grid::{Cell, Grid};
+use crate::crawler::{Crawler, Obedience};
+use crate::diff::{Cause, Change, Diff};
+use crate::matcher::{Explanation, Verdict};
+use crate::words::{self, count, printable, shorten};
+
+/// Of the changes for one set of crawlers, text shows this many.
+const CHANGES_SHOWN: usize = 40;
+
+fn verdict_style(verdict: Verdict) -> anstyle::Style {
+    if verdict == Verdict::Blocked { Paint::BAD } else { Paint::GOOD }
+}
+
+/// Writes each verdict with its rule, its group and the reasons for both.
+pub fn write_explanations(explanations: &[Explanation], color: bool, mut out: impl Write) -> io::Result<()> {
+    for case in explanations {
+        let verdict = Paint(color).with(verdict_style(case.verdict), case.verdict.as_str());
+        let expected = case
+            .expected
+            .filter(|expected| *expected != case.verdict)
+            .map(|expected| format!(", EXPECTED {}", expected.as_str()));
+        writeln!(
+            out,
+            "{verdict}  {}  for {}{}",
+            printable(&case.url),
+            printable(&case.agent),
+            expected.unwrap_or_default()
+        )?;
+        if case.path != case.url {
+            writeln!(out, "  path   {}", case.path)?;
+        }
+        let rule =
+            case.line.zip(case.rule.as_ref()).map(|(line, rule)| format!("line {line}, {rule}: ")).unwrap_or_default();
+        writeln!(out, "  rule   {}", printable(&(rule + &case.reason)))?;
+        writeln!(
+            out,
+            "  group  {}: {}",
+            printable(case.group.as_deref().unwrap_or("none")),
+            printable(&case.group_reason)
+        )?;
+    }
+    Ok(())
+}
+
+/// Writes how the file called `new` differs in meaning from the one called `old`.
+pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl Write) -> io::Result<()> {
+    let (paint, old, new) = (Paint(color), printable(old), printable(new));
+    let answer = match diff.equivalent {
+        Some(true) => format!("{old} and {new} are equivalent: every crawler gets the same verdict for every URL"),
+        Some(false) => format!("{new} differs from {old} in {}", count(diff.changes.len() as u64, "way")),
+        None => format!(
+            "Undecided: the search found no difference between {old} and {new}, and reached its bound before a proof"
+        ),
+    };
+    writeln!(out, "{}", paint.with(Paint::BOLD, &answer))?;
+    for changes in diff.changes.chunk_by(|a, b| a.audience == b.audience) {
+        let names =
+            diff.audiences[changes[0].audience].iter().map(|name| if name == "*" { "any other crawler" } else { name });
+        writeln!(out, "\n{}", paint.with(Paint::BOLD, &printable(&words::list(names, 4))))?;
+        if let Some(change) = changes.iter().find(|change| change.cause == Cause::Group) {
+            writeln!(out, "  {}: {}", printable(&change.crawler), printable(&change.reason))?;
+        }
+        write_changes(changes, &mut out)?;
+    }
+    if !diff.undecided.is_empty() {
+        writeln!(out, "\n{}", paint.with(Paint::DOUBTFUL, "Undecided: these pairs have too many wildcards to search"))?;
+        write_changes(&diff.undecided, &mut out)?;
+    }
+    if !diff.complete && diff.equivalent.is_some() {
+        writeln!(out, "\nThe search reached its bound, so there may be more changes.")?;
+    }
+    Ok(())
+}
+
+fn write_changes(changes: &[Change], out: &mut impl Write) -> io::Result<()> {
+    let rule = |line: Option<u32>, rule: &Option<String>| {
+        Some(Cell::text(
+            line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("{line} {}", shorten(rule, 50))),
+        ))
+    };
+    let grid = Grid::new(
+        changes,
+        CHANGES_SHOWN,
+        "--format csv",
+        &[
+            ("Now", &|change| Some(Cell::text(change.verdict.as_str()))),
+            ("Old line", &|change| rule(change.baseline_line, &change.baseline_rule)),
+            ("New line", &|change| rule(change.line, &change.rule)),
+            ("Example", &|change| change.example.as_ref().map(Cell::text)),
+        ],
+    );
+    // An example is of use only whole, so these lines may be long.
+    grid.lines(2000).iter().chain(&grid.omitted).try_for_each(|line| writeln!(out, "  {line}"))
+}
+
+/// Writes the catalogue as a table.
+pub fn write_crawlers(crawlers: &[Crawler], color: bool, mut out: impl Write) -> io::Result<()> {
+    let grid = Grid::new(
+        crawlers,
+        usize::MAX,
+        "",
+        &[
+            ("Crawler", &|crawler| Some(Cell::text(&crawler.name))),
+            ("Operator", &|crawler| crawler.operator.as_ref().map(Cell::text)),
+            ("Purpose", &|crawler| Some(Cell::text(crawler.purpose.label()))),
+            ("robots.txt", &|crawler| {
+                Some(Cell::text(match crawler.obedience {
+                    _ if crawler.control_token => "control token",
+                    Obedience::Obeys => "obeys",
+                    Obedience::MayIgnore => "may ignore",
+                    Obedience::Ignores => "ignores",
+                    Obedience::Unknown => "unknown",
+                }))
+            }),
+            ("Groups that it looks for", &|crawler| Some(Cell::text(crawler.tokens.join(" > ")))),
+        ],
+    );
+    let lines = grid.lines(120);
+    writeln!(out, "{}", Paint(color).with(Paint::BOLD, &lines[0]))?;
+    lines[1..].iter().try_for_each(|line| writeln!(out, "{line}"))
+}

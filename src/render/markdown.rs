@@ -1,0 +1,81 @@
+//! The report as a comment on a pull request.
+
+use super::grid::{Cell, Grid};
+use crate::finding::{Finding, Severity};
+use crate::report::Report;
+use crate::words::{count, shorten};
+
+/// The comment stays under this many bytes.
+const SIZE_LIMIT: usize = 9_800;
+
+/// Text that can form no markup, link, mention or reference.
+fn escape(text: &str, columns: usize) -> String {
+    let mut safe = String::new();
+    for letter in shorten(text, columns).chars() {
+        match letter {
+            '<' => safe += "&lt;",
+            '>' => safe += "&gt;",
+            '&' => safe += "&amp;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => safe.extend(['\\', letter]),
+            // GitHub finds mentions and references after it has read the Markdown, so only a gap stops them.
+            '@' | '#' => safe += &format!("{letter}&#8203;"),
+            _ => safe.push(letter),
+        }
+    }
+    safe.replace("://", ":&#8203;//").replace("www.", "www&#8203;.")
+}
+
+fn code(text: &str) -> String {
+    format!("<code>{}</code>", escape(text, 60))
+}
+
+fn table(grid: &Grid) -> String {
+    if grid.rows.is_empty() {
+        return String::new();
+    }
+    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let cell = |cell: &Cell| if cell.is_code { code(&cell.text) } else { escape(&cell.text, 60) };
+    let rule = (0..grid.names.len()).map(|column| if grid.is_numeric(column) { "--:" } else { "---" }.into()).collect();
+    let header = row(grid.names.iter().map(|name| escape(name, 30)).collect()) + &row(rule);
+    let body: String = grid.rows.iter().map(|cells| row(cells.iter().map(cell).collect())).collect();
+    format!("\n{header}{body}{}", grid.omitted.as_ref().map(|rest| format!("\n… {rest}\n")).unwrap_or_default())
+}
+
+fn item(finding: &Finding) -> String {
+    let place = [finding.place().map(|place| escape(&place, 60)), finding.rule.as_deref().map(code)];
+    let place: String = place.into_iter().flatten().map(|part| format!(" {part}")).collect();
+    let example = finding.examples.first().map(|url| format!(", such as {}", code(url))).unwrap_or_default();
+    let fix = finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(fix, 200))).unwrap_or_default();
+    format!(
+        "- **{}** `{}`{place}: {}{example}.{fix}\n",
+        finding.severity.as_str(),
+        finding.code.as_str(),
+        escape(&finding.message, 240)
+    )
+}
+
+pub(super) fn comment(report: &Report) -> String {
+    let mut text = format!("### {}\n\n{}\n", escape(&report.answer, 300), escape(&report.context(), 200));
+    text.extend(
+        [report.damage_line(), report.gate_line()]
+            .iter()
+            .flatten()
+            .map(|line| format!("\n**{}**\n", escape(line, 200))),
+    );
+    let limits = format!("\n<sub>{}</sub>\n", escape(&report.limits.join(" "), 1200));
+    let tables = (0..=6).rev().map(|rows| table(&report.crawler_grid(rows, false)) + &table(&report.line_grid(rows)));
+    let tables = tables.into_iter().find(|tables| tables.len() < SIZE_LIMIT / 3).unwrap_or_default();
+    let room = SIZE_LIMIT.saturating_sub(text.len() + tables.len() + limits.len() + 100);
+    let (mut items, mut shown) = (String::new(), 0);
+    for next in report.findings.iter().take_while(|finding| finding.severity > Severity::Note).take(15).map(item) {
+        if items.len() + next.len() > room {
+            break;
+        }
+        (items, shown) = (items + &next, shown + 1);
+    }
+    if let Some(next) = report.findings.get(shown) {
+        let what = if next.severity == Severity::Note { "note" } else { "more finding" };
+        items += &format!("- {} in findings.csv\n", count((report.findings.len() - shown) as u64, what));
+    }
+    text + if items.is_empty() { "\nNo findings.\n" } else { "\n" } + &items + &tables + &limits
+}

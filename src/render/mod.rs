@@ -1,0 +1,121 @@
+//! Results to a writer, as text, CSV, JSON, Markdown or HTML.
+//!
+//! Whatever comes from a log or a robots.txt is a stranger's text, and each format here keeps it text. Writers that
+//! take `color` emit ANSI styles when it is true. All write in small pieces, so give them a buffered writer.
+
+mod csv;
+mod findings;
+mod grid;
+mod html;
+mod listings;
+mod markdown;
+mod summary;
+mod views;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+pub use self::csv::{write_csv, write_verdicts};
+pub use self::findings::{write_annotations, write_findings};
+pub use self::listings::{write_crawlers, write_diff, write_explanations};
+pub use self::summary::write_summary;
+use crate::report::Report;
+pub use crate::words::printable;
+
+/// One of the files of a full report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReportFile {
+    /// `urls.csv`
+    Urls,
+    /// `rules.csv`
+    Rules,
+    /// `crawlers.csv`
+    Crawlers,
+    /// `patterns.csv`
+    Patterns,
+    /// `findings.csv`
+    Findings,
+    /// `report.json`
+    Json,
+    /// `report.html`
+    Html,
+    /// `summary.md`
+    Markdown,
+}
+
+impl ReportFile {
+    /// Every file.
+    pub const ALL: &[Self] = &[
+        Self::Urls,
+        Self::Rules,
+        Self::Crawlers,
+        Self::Patterns,
+        Self::Findings,
+        Self::Json,
+        Self::Html,
+        Self::Markdown,
+    ];
+
+    /// Its name in a report's folder.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Urls => "urls.csv",
+            Self::Rules => "rules.csv",
+            Self::Crawlers => "crawlers.csv",
+            Self::Patterns => "patterns.csv",
+            Self::Findings => "findings.csv",
+            Self::Json => "report.json",
+            Self::Html => "report.html",
+            Self::Markdown => "summary.md",
+        }
+    }
+
+    /// Writes it. A CSV file starts with a byte order mark, by which Excel knows that it is UTF-8.
+    pub fn write(self, report: &Report, mut out: impl Write) -> io::Result<()> {
+        if self.name().ends_with(".csv") {
+            out.write_all(self::csv::BYTE_ORDER_MARK)?;
+        }
+        match self {
+            Self::Urls => self::csv::write_urls(report, out),
+            Self::Rules => write_csv(&report.rules, out),
+            Self::Crawlers => write_csv(&report.crawlers, out),
+            Self::Patterns => write_csv(&report.patterns, out),
+            Self::Findings => write_csv(&report.findings, out),
+            Self::Json => write_json(report, out),
+            Self::Html => out.write_all(html::page(report)?.as_bytes()),
+            Self::Markdown => out.write_all(markdown::comment(report).as_bytes()),
+        }
+    }
+}
+
+/// Writes any result as indented JSON.
+pub fn write_json(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+    let text = serde_json::to_string_pretty(value)?;
+    // JSON escapes the first block of control characters, and terminals also obey the second.
+    let is_control = |letter| matches!(letter, '\u{7f}'..='\u{9f}');
+    for piece in text.split_inclusive(is_control) {
+        out.write_all(piece.trim_end_matches(is_control).as_bytes())?;
+        if let Some(letter) = piece.chars().next_back().filter(|&letter| is_control(letter)) {
+            write!(out, "\\u{:04x}", letter as u32)?;
+        }
+    }
+    writeln!(out)
+}
+
+/// Styles text for a terminal, or leaves it plain.
+#[derive(Clone, Copy)]
+struct Paint(bool);
+
+impl Paint {
+    const BOLD: anstyle::Style = anstyle::Style::new().bold();
+    const DIM: anstyle::Style = anstyle::Style::new().dimmed();
+    const BAD: anstyle::Style = anstyle::AnsiColor::Red.on_default().bold();
+    const DOUBTFUL: anstyle::Style = anstyle::AnsiColor::Yellow.on_default().bold();
+    const GOOD: anstyle::Style = anstyle::AnsiColor::Green.on_default().bold();
+
+    fn with(self, style: anstyle::Style, text: &str) -> String {
+        if self.0 { format!("{style}{text}{style:#}") } else { text.into() }
+    }
+}

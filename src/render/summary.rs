@@ -1,0 +1,237 @@
+//! The one screen that a replay prints: the answer first, then what to fix.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use anstyle::Style;
+
+use super::Paint;
+use super::grid::Grid;
+use crate::finding::{Finding, Severity};
+use crate::matcher::Verdict;
+use crate::report::{PatternKind, Report};
+use crate::words::{self, count, number, percent, printable, shorten};
+
+const WIDTH: usize = 120;
+const HEIGHT: usize = 70;
+const PLAIN: Style = Style::new();
+
+/// Lines that each fit the width.
+struct Screen {
+    paint: Paint,
+    lines: Vec<String>,
+}
+
+impl Screen {
+    fn new(paint: Paint) -> Self {
+        Self { paint, lines: Vec::new() }
+    }
+
+    fn gap(&mut self) {
+        if self.lines.last().is_none_or(|line| !line.is_empty()) {
+            self.lines.push(String::new());
+        }
+    }
+
+    /// Wraps text onto at most `most` lines. Later lines are indented further than the first.
+    fn say(&mut self, style: Style, indent: usize, most: usize, text: &str) {
+        let (text, first, later) = (shorten(text, most * WIDTH), " ".repeat(indent), " ".repeat(indent + 2));
+        let options = textwrap::Options::new(WIDTH)
+            .initial_indent(&first)
+            .subsequent_indent(&later)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let mut wrapped: Vec<String> = textwrap::wrap(&text, options).into_iter().map(String::from).collect();
+        if wrapped.len() > most {
+            wrapped[most - 1] = shorten(&format!("{} …", wrapped[most - 1]), WIDTH);
+            wrapped.truncate(most);
+        }
+        self.lines.extend(wrapped.iter().map(|line| self.paint.with(style, &shorten(line, WIDTH))));
+    }
+
+    fn table(&mut self, grid: &Grid) {
+        if !grid.rows.is_empty() {
+            self.gap();
+            let mut lines = grid.lines(WIDTH);
+            lines[0] = self.paint.with(Paint::BOLD, &lines[0]);
+            self.lines.extend(
+                lines
+                    .into_iter()
+                    .chain(grid.omitted.iter().map(|rest| self.paint.with(Paint::DIM, &format!("… {rest}")))),
+            );
+        }
+    }
+}
+
+/// Writes the summary of a replay, in at most 70 lines of 120 columns.
+pub fn write_summary(report: &Report, color: bool, mut out: impl Write) -> io::Result<()> {
+    let (mut top, mut rest) = (Screen::new(Paint(color)), Screen::new(Paint(color)));
+    top.say(Paint::BOLD, 0, 3, &report.answer);
+    top.say(PLAIN, 0, 1, &report.context());
+    report.damage_line().inspect(|line| top.say(Paint::BAD, 0, 2, line));
+    let passed = report.gate.as_ref().is_some_and(|gate| gate.passed);
+    report.gate_line().inspect(|line| top.say(if passed { Paint::GOOD } else { Paint::BAD }, 0, 2, line));
+
+    rest.table(&report.crawler_grid(8, true));
+    rest.table(&report.line_grid(8));
+    rest.gap();
+    for line in [by_purpose(report), server_time(report), still_crawled(report), unseen(report)].iter().flatten() {
+        rest.say(PLAIN, 0, 2, line);
+    }
+    rest.gap();
+    for line in [accounting(report), Some(read_as(report)), skipped(report)].iter().flatten() {
+        rest.say(Paint::DIM, 0, 2, line);
+    }
+    report.limits.iter().for_each(|limit| rest.say(Paint::DIM, 0, 1, limit));
+
+    let room = HEIGHT.saturating_sub(top.lines.len() + rest.lines.len());
+    findings(report, &mut top, room);
+    top.lines.iter().chain(&rest.lines).try_for_each(|line| writeln!(out, "{line}"))
+}
+
+/// Adds as many errors and warnings as fit in `room` lines, and a count of the rest.
+fn findings(report: &Report, screen: &mut Screen, room: usize) {
+    let (end, mut shown, mut heading) = (screen.lines.len() + room.saturating_sub(2), 0, None);
+    for finding in report.findings.iter().take_while(|finding| finding.severity > Severity::Note) {
+        let mut entry = Screen::new(screen.paint);
+        if heading != Some(finding.severity) {
+            entry.gap();
+            match finding.severity {
+                Severity::Error => entry.say(Paint::BAD, 0, 1, "Fix before shipping"),
+                _ => entry.say(Paint::DOUBTFUL, 0, 1, "Check before shipping"),
+            }
+        }
+        entry.say(PLAIN, 2, 2, &headline(finding));
+        let example = finding
+            .examples
+            .first()
+            .filter(|_| finding.severity == Severity::Error)
+            .map(|url| format!("such as {url}"));
+        let advice =
+            example.or(finding.fix.clone().filter(|_| finding.line.is_none() || finding.severity == Severity::Error));
+        advice.inspect(|advice| entry.say(Paint::DIM, 4, 2, advice));
+        if screen.lines.len() + entry.lines.len() > end {
+            break;
+        }
+        screen.lines.append(&mut entry.lines);
+        (shown, heading) = (shown + 1, Some(finding.severity));
+    }
+    let mut codes: Vec<_> = report.findings[shown..].iter().map(|finding| finding.code.as_str()).collect();
+    let (left, only_notes) =
+        (codes.len() as u64, report.findings.get(shown).is_some_and(|next| next.severity == Severity::Note));
+    codes.dedup();
+    if left > 0 {
+        if shown == 0 {
+            screen.gap();
+        }
+        let what = count(left, if only_notes { "note" } else { "more finding" });
+        screen.say(
+            Paint::DIM,
+            if shown == 0 { 0 } else { 2 },
+            1,
+            &format!("{what} in findings.csv (--out): {}", words::list(codes, 3)),
+        );
+    }
+}
+
+fn headline(finding: &Finding) -> String {
+    let place = [finding.place().map(|place| shorten(&place, 50)), finding.rule.as_ref().map(|rule| shorten(rule, 44))];
+    let parts =
+        place.into_iter().flatten().chain([format!("{} [{}]", shorten(&finding.message, 170), finding.code.as_str())]);
+    parts.collect::<Vec<_>>().join("  ")
+}
+
+fn by_purpose(report: &Report) -> Option<String> {
+    let parts = report.purposes.iter().filter_map(|row| {
+        let blocked = Some(row.newly_blocked.unwrap_or(row.blocked)).filter(|&blocked| blocked > 0)?;
+        let size = row
+            .newly_blocked_bytes
+            .or(row.blocked_bytes)
+            .map(|bytes| format!(", {}", words::size(bytes)))
+            .unwrap_or_default();
+        Some(format!("{} {} ({}{size})", row.purpose.label(), number(blocked), percent(blocked, row.requests)))
+    });
+    let parts: Vec<_> = parts.collect();
+    (report.purposes.len() > 1 && !parts.is_empty())
+        .then(|| format!("{} by purpose: {}", report.blocked_label(), parts.join(" · ")))
+}
+
+fn server_time(report: &Report) -> Option<String> {
+    report
+        .totals
+        .blocked_seconds
+        .filter(|_| report.totals.blocked > 0)
+        .map(|seconds| format!("Server time on blocked requests: {seconds:.1} s"))
+}
+
+/// Where the busiest crawler's allowed requests go.
+fn still_crawled(report: &Report) -> Option<String> {
+    let lead = report.crawlers.iter().filter(|row| row.requests > 0).min_by_key(|row| row.crawler != "Googlebot")?;
+    let top = |kind| {
+        let mut rows: Vec<_> = report
+            .patterns
+            .iter()
+            .filter(|row| (&row.crawler, &row.host, row.kind) == (&lead.crawler, &lead.host, kind) && row.remaining > 0)
+            .collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
+        let mark = if kind == PatternKind::Parameter { "?" } else { "" };
+        rows.into_iter()
+            .take(3)
+            .map(move |row| format!("{mark}{} {}", shorten(&row.pattern, 24), number(row.remaining)))
+    };
+    let parts: Vec<_> = top(PatternKind::Folder).chain(top(PatternKind::Parameter)).collect();
+    (!parts.is_empty()).then(|| format!("Still allowed for {}: {}", lead.crawler, parts.join(" · ")))
+}
+
+fn unseen(report: &Report) -> Option<String> {
+    let change = &report.unseen_changes.iter().min_by_key(|unseen| unseen.change.verdict != Verdict::Allowed)?.change;
+    Some(format!(
+        "Proven, but not seen in this traffic: {}, such as {} now {} for {} (see `robolog diff`)",
+        count(report.unseen_changes.len() as u64, "change"),
+        shorten(change.example.as_deref()?, 60),
+        change.verdict.as_str(),
+        change.crawler,
+    ))
+}
+
+fn accounting(report: &Report) -> Option<String> {
+    let input = &report.input;
+    let places = report
+        .places()
+        .into_iter()
+        .filter(|place| place.1 > 0)
+        .map(|(place, requests)| format!("{} {place}", number(requests)));
+    let mut text = format!("{} {}: {}", number(input.requests), report.unit, places.collect::<Vec<_>>().join(", "));
+    let bots = input
+        .busiest_unknown_bots
+        .iter()
+        .take(3)
+        .map(|bot| format!("{} {}", shorten(&bot.name, 30), number(bot.requests)));
+    if input.unknown_bots > 0 {
+        text += &format!(". Busiest unknown bots: {}", bots.collect::<Vec<_>>().join(", "));
+    }
+    (report.is_about_requests() || input.replayed < input.requests).then_some(text)
+}
+
+fn read_as(report: &Report) -> String {
+    let mut formats: BTreeMap<String, Vec<&String>> = BTreeMap::new();
+    for source in report.input.sources.iter().filter(|source| source.skipped.is_none()) {
+        formats.entry(source.read_as()).or_default().push(&source.name);
+    }
+    let parts = formats.iter().map(|(format, names)| match names.as_slice() {
+        [name] => format!("{} as {format}", printable(name.rsplit(['/', '\\']).next().unwrap_or(name))),
+        _ => format!("{} as {format}", count(names.len() as u64, "file")),
+    });
+    format!("Read {}", parts.collect::<Vec<_>>().join("; "))
+}
+
+fn skipped(report: &Report) -> Option<String> {
+    let names = report
+        .input
+        .sources
+        .iter()
+        .filter(|source| source.skipped.is_some())
+        .map(|source| source.name.rsplit(['/', '\\']).next().unwrap_or_default());
+    Some(words::list(names, 4))
+        .filter(|names| !names.is_empty())
+        .map(|names| format!("Skipped, with no request or URL: {names}"))
+}

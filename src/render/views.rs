@@ -1,0 +1,157 @@
+//! The phrases and tables that the summary, the Markdown and the page have in common.
+
+use std::cmp::Reverse;
+
+use super::grid::{Cell, Grid};
+use crate::crawler::Obedience;
+use crate::finding::Finding;
+use crate::report::{CrawlerRow, LineRow, Report, Source, Status};
+use crate::words::{self, count, number};
+
+pub(super) fn capital(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+impl Report {
+    /// What the figure of harm is called: with no baseline, nothing is new.
+    pub(super) fn blocked_label(&self) -> &'static str {
+        if self.has_baseline() { "Newly blocked" } else { "Would block" }
+    }
+
+    /// The period, the lines, and how much was replayed.
+    pub(super) fn context(&self) -> String {
+        let input = &self.input;
+        let unreadable =
+            if input.unreadable > 0 { format!(", {} unreadable", number(input.unreadable)) } else { String::new() };
+        let replayed = match self.is_about_requests() {
+            true => format!("{} replayed", count(input.replayed, "crawler request")),
+            false => format!(
+                "{} {} judged",
+                number(input.replayed),
+                if input.replayed == 1 { self.unit.trim_end_matches('s') } else { &self.unit }
+            ),
+        };
+        let period = input.first_day.zip(input.last_day).map(|(first, last)| first.until(last));
+        period.into_iter().chain([count(input.lines, "line") + &unreadable, replayed]).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// Each place that a request can go to, with its count.
+    pub(super) fn places(&self) -> [(&'static str, u64); 6] {
+        let input = &self.input;
+        [
+            ("replayed", input.replayed),
+            ("for /robots.txt", input.robots_txt_fetches),
+            ("spoofed", input.spoofed),
+            ("filtered out", input.filtered),
+            ("from unknown bots", input.unknown_bots),
+            ("from people", input.people),
+        ]
+    }
+
+    pub(super) fn gate_line(&self) -> Option<String> {
+        self.gate.as_ref().map(|gate| match (gate.passed, gate.failures.is_empty()) {
+            (true, _) => "Gate passed".into(),
+            (false, true) => "Gate failed: the input is incomplete".into(),
+            (false, false) => format!("Gate failed: {}", gate.failures.join("; ")),
+        })
+    }
+
+    pub(super) fn damage_line(&self) -> Option<String> {
+        (!self.input.complete).then(|| {
+            format!("INCOMPLETE: these figures cover only what could be read. {}", words::list(&self.input.damage, 2))
+        })
+    }
+
+    pub(super) fn crawler_grid(&self, most: usize, with_bars: bool) -> Grid {
+        let harm = |row: &CrawlerRow| row.newly_blocked.unwrap_or(row.blocked);
+        let seen =
+            self.crawlers.iter().filter(|row| row.urls > 0 || row.landings_blocked > Some(0) || row.spoofed > Some(0));
+        let mut rows: Vec<&CrawlerRow> = seen.collect();
+        rows.sort_by_key(|row| Reverse(row.requests));
+        let any = |figure: fn(&CrawlerRow) -> Option<u64>| rows.iter().any(|row| figure(row) > Some(0));
+        let (any_allowed, any_spoofed) = (any(|row| row.newly_allowed), any(|row| row.spoofed));
+        Grid::new(
+            rows.iter().copied(),
+            most,
+            "crawlers.csv",
+            &[
+                ("Host", &|row| row.host.as_ref().map(Cell::text)),
+                ("Crawler", &|row| Some(Cell::text(&row.crawler))),
+                (&capital(&self.unit), &|row| Some(Cell::number(row.requests))),
+                (self.blocked_label(), &|row| Some(Cell::number(harm(row)))),
+                ("Share", &|row| Some(Cell::share(harm(row), row.requests))),
+                ("", &|row| {
+                    (with_bars && harm(row) > 0).then(|| Cell::text(bar(words::share(harm(row), row.requests))))
+                }),
+                ("URLs", &|row| {
+                    (self.unit != "URLs").then(|| Cell::number(row.newly_blocked_urls.unwrap_or(row.blocked_urls)))
+                }),
+                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Cell::size)),
+                ("Newly allowed", &|row| row.newly_allowed.filter(|_| any_allowed).map(Cell::number)),
+                ("Spoofed", &|row| row.spoofed.filter(|_| any_spoofed).map(Cell::number)),
+                ("Biggest line", &|row| match (row.obedience, row.biggest_line, &row.biggest_rule) {
+                    (Obedience::Ignores, ..) => Some(Cell::text("(ignores robots.txt)")),
+                    (_, Some(line), Some(rule)) => Some(Cell::code(format!("{line} {rule}"))),
+                    _ => None,
+                }),
+            ],
+        )
+    }
+
+    /// The lines that do the most, in the order of the file.
+    pub(super) fn line_grid(&self, most: usize) -> Grid {
+        let mut rows: Vec<&LineRow> = self.lines.iter().collect();
+        rows.sort_by_key(|row| {
+            Reverse((row.landings_blocked > Some(0) || row.status == Status::NearMiss, row.newly_blocked, row.requests))
+        });
+        let shown = rows
+            .iter()
+            .take(most)
+            .take_while(|row| row.requests > 0 || row.landings > Some(0) || row.status == Status::NearMiss)
+            .count();
+        rows[..shown].sort_by_key(|row| (&row.host, row.line));
+        let any_landings = rows.iter().any(|row| row.landings > Some(0));
+        Grid::new(
+            rows,
+            shown,
+            "rules.csv",
+            &[
+                ("Host", &|row| row.host.as_ref().map(Cell::text)),
+                ("Line", &|row| Some(Cell::line(row.line))),
+                ("Rule", &|row| Some(Cell::code(&row.rule))),
+                ("Group", &|row| Some(Cell::text(words::shorten(&row.group, 16)))),
+                ("Decides", &|row| Some(Cell::number(row.requests))),
+                ("If deleted", &|row| Some(Cell::number(row.flips_if_deleted))),
+                ("Landings", &|row| row.landings.filter(|_| any_landings).map(Cell::number)),
+                ("", &|row| row.status_detail.as_ref().map(Cell::text)),
+            ],
+        )
+    }
+}
+
+/// A share as a bar of up to eight characters.
+fn bar(share: f64) -> String {
+    let halves = (share * 16.0).round().max(1.0) as usize;
+    "█".repeat(halves / 2) + if halves % 2 == 1 { "▌" } else { "" }
+}
+
+impl Finding {
+    /// `new.txt:19`, with the file's folder left out.
+    pub(super) fn place(&self) -> Option<String> {
+        let file = self.file.as_deref()?;
+        let name = if file.contains("://") { file } else { file.rsplit(['/', '\\']).next().unwrap_or(file) };
+        let host = self.host.as_ref().map(|host| format!("{host} ")).unwrap_or_default();
+        Some(format!("{host}{name}{}", self.line.map(|line| format!(":{line}")).unwrap_or_default()))
+    }
+}
+
+impl Source {
+    /// The format, with the columns that were chosen.
+    pub(super) fn read_as(&self) -> String {
+        let columns = [("URLs from", &self.url_column), ("weighted by", &self.weight_column)];
+        let columns =
+            columns.into_iter().filter_map(|(role, column)| Some(format!(", {role} \"{}\"", column.as_ref()?)));
+        self.format.iter().cloned().chain(columns).collect()
+    }
+}

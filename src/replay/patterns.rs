@@ -1,0 +1,112 @@
+//! The folders and query parameters that each crawler spends its requests on.
+//!
+//! A site can have as many folders as URLs, so they are summed in a table like the traffic's, which can spill.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::stage::Stage;
+use super::tally::Case;
+use crate::error::Result;
+use crate::report::{PatternKind, PatternRow};
+use crate::traffic::{Cell, Facet, Store, Summer, Sums, Writer};
+use crate::url;
+
+/// For each crawler, this many folders and this many parameters are reported.
+const BUSIEST: usize = 20;
+/// A thread's sums go to the shared table when they take this many bytes.
+const HELD_SIZE: usize = 1 << 20;
+/// In the table, a pattern's kind takes the place of a host.
+const KINDS: [PatternKind; 2] = [PatternKind::Folder, PatternKind::Parameter];
+
+pub(super) struct PatternCounter<'s> {
+    held: Summer,
+    writer: Writer<'s>,
+    /// The patterns of the current URL, each once.
+    current: Vec<u32>,
+}
+
+impl<'s> PatternCounter<'s> {
+    pub(super) fn new(store: &'s Store) -> Self {
+        Self { held: Summer::default(), writer: store.writer(), current: Vec::new() }
+    }
+
+    pub(super) fn start(&mut self, path: &[u8]) {
+        if self.held.size() > HELD_SIZE {
+            self.flush();
+        }
+        let (stem, query) = url::stem_and_query(path);
+        self.current.clear();
+        self.current.push(self.held.url(0, url::folder(stem)));
+        // A part with no `=` may be a person's token, and is no parameter's name.
+        let named = query.into_iter().flat_map(url::parameters).map(|part| (url::parameter_name(part), part.len()));
+        self.current.extend(
+            named.filter(|(name, length)| (1..*length).contains(&name.len())).map(|(name, _)| self.held.url(1, name)),
+        );
+        self.current.sort_unstable();
+        self.current.dedup();
+    }
+
+    pub(super) fn add(&mut self, case: &Case, requests: u64) {
+        let facet = Facet::new(case.seat, u8::from(case.blocked) | u8::from(case.was_blocked) << 1, None);
+        self.current
+            .iter()
+            .for_each(|&pattern| self.held.add(pattern, Cell { facet, sums: Sums::of_requests(requests) }));
+    }
+
+    fn flush(&mut self) {
+        self.held.for_each(|pattern| self.writer.add(pattern.host, pattern.path, pattern.cells, std::iter::empty()));
+        self.held.clear();
+    }
+
+    pub(super) fn finish(mut self) -> Result<()> {
+        self.flush();
+        self.writer.finish()
+    }
+}
+
+/// By seat and kind: requests, the pattern, those blocked, and those that the baseline blocks. Sorted.
+type Busiest = BTreeMap<(usize, PatternKind), Vec<(Reverse<u64>, Vec<u8>, u64, u64)>>;
+
+/// The rows of each seat, folders first.
+pub(super) fn rows(stage: &Stage, store: &Store) -> Result<BTreeMap<usize, Vec<PatternRow>>> {
+    let parts = store.visit(Busiest::new, |busiest, patterns| {
+        let mut cells = Vec::new();
+        patterns.for_each(|pattern| {
+            pattern.cells.clone_into(&mut cells);
+            cells.sort_unstable_by_key(|cell| cell.facet);
+            for seat in cells.chunk_by(|a, b| a.facet.client() == b.facet.client()) {
+                let sum = |mask| {
+                    seat.iter().filter(|cell| cell.facet.class() & mask == mask).map(|cell| cell.sums.requests).sum()
+                };
+                let top = busiest.entry((seat[0].facet.client(), KINDS[pattern.host as usize])).or_default();
+                let at = top.partition_point(|other| (other.0, other.1.as_slice()) < (Reverse(sum(0)), pattern.path));
+                if at < BUSIEST {
+                    top.insert(at, (Reverse(sum(0)), pattern.path.into(), sum(1), sum(2)));
+                    top.truncate(BUSIEST);
+                }
+            }
+        });
+        Ok(())
+    })?;
+    let mut all = Busiest::new();
+    parts.into_iter().flatten().for_each(|(key, top)| all.entry(key).or_default().extend(top));
+    let mut rows: BTreeMap<usize, Vec<PatternRow>> = BTreeMap::new();
+    for ((seat, kind), mut top) in all {
+        let (site, crawler) = stage.seated(seat);
+        top.sort();
+        rows.entry(seat).or_default().extend(top.into_iter().take(BUSIEST).map(
+            |(Reverse(requests), pattern, blocked, before)| PatternRow {
+                host: site.label.clone(),
+                kind,
+                pattern: url::text(&pattern),
+                crawler: crawler.name.clone(),
+                requests,
+                blocked,
+                baseline_blocked: stage.has_baseline().then_some(before),
+                remaining: requests - blocked,
+            },
+        ));
+    }
+    Ok(rows)
+}

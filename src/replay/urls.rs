@@ -1,0 +1,77 @@
+//! The busiest of the URLs whose verdict changes, in bounded memory.
+
+use std::cmp::Ordering;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::stage::Stage;
+use super::tally::Case;
+use crate::matcher::Verdict;
+use crate::report::{Judgement, UrlRow};
+
+pub(super) struct ChangedUrl {
+    pub requests: u64,
+    pub path: Box<[u8]>,
+    pub host: u32,
+    pub case: Case,
+}
+
+pub(super) struct ChangedUrls<'s, 'a> {
+    stage: &'s Stage<'a>,
+    limit: usize,
+    kept: Mutex<Vec<ChangedUrl>>,
+}
+
+impl<'s, 'a> ChangedUrls<'s, 'a> {
+    pub(super) fn new(stage: &'s Stage<'a>) -> Self {
+        Self { stage, limit: stage.options.max_urls.unwrap_or(0), kept: Mutex::default() }
+    }
+
+    fn order(&self, a: &ChangedUrl, b: &ChangedUrl) -> Ordering {
+        let host = |url: &ChangedUrl| &self.stage.traffic.hosts[url.host as usize];
+        b.requests
+            .cmp(&a.requests)
+            .then_with(|| a.path.cmp(&b.path))
+            .then_with(|| (host(a), a.case).cmp(&(host(b), b.case)))
+    }
+
+    /// Takes the URLs of one shard.
+    pub(super) fn take(&self, urls: &mut Vec<ChangedUrl>) {
+        let mut kept = self.kept.lock().expect("no holder panics");
+        kept.append(urls);
+        if kept.len() > self.limit.saturating_add(self.limit / 2) {
+            kept.select_nth_unstable_by(self.limit, |a, b| self.order(a, b));
+            kept.truncate(self.limit);
+        }
+    }
+
+    pub(super) fn rows(self) -> Vec<UrlRow> {
+        let (stage, mut kept) = (self.stage, std::mem::take(&mut *self.kept.lock().expect("no holder panics")));
+        kept.par_sort_unstable_by(|a, b| self.order(a, b));
+        kept.truncate(self.limit);
+        let hosts: Vec<Option<Arc<str>>> =
+            stage.traffic.hosts.iter().map(|host| stage.shows_hosts().then(|| host.as_str().into())).collect();
+        let mut judgements: HashMap<Case, Arc<Judgement>> = HashMap::default();
+        let row = |url: ChangedUrl| {
+            let judgement = Arc::clone(judgements.entry(url.case).or_insert_with(|| judgement(stage, url.case).into()));
+            UrlRow { host: hosts[url.host as usize].clone(), url: url.path, requests: url.requests, judgement }
+        };
+        kept.into_iter().map(row).collect()
+    }
+}
+
+fn judgement(stage: &Stage, case: Case) -> Judgement {
+    let (crawler, view) = (stage.seated(case.seat as usize).1, stage.views[case.seat as usize]);
+    let rule = stage.matchers[view.draft].rule(case.rule);
+    let before = view.baseline.map(|baseline| stage.matchers[baseline].rule(case.baseline_rule));
+    Judgement {
+        crawler: crawler.name.clone(),
+        verdict: Verdict::of(rule),
+        line: rule.map(|rule| rule.line),
+        rule: rule.map(|rule| rule.text.clone()),
+        baseline_verdict: before.map(Verdict::of),
+        baseline_line: before.flatten().map(|rule| rule.line),
+    }
+}

@@ -1,0 +1,193 @@
+//! The result of a replay as one plain, sorted value, from which every output is drawn.
+//!
+//! `None` is a value that is unknown or does not apply, and 0 is a measured zero. In the report of a URL export,
+//! `requests` counts rows, or their weights.
+
+mod listing;
+mod rows;
+
+pub(crate) use listing::{Edit, ListedLine, Listing};
+pub use rows::{
+    AtRisk, CrawlerRow, DayRow, LineRow, Opened, PatternKind, PatternRow, PurposeRow, RuleRow, Status, Violation,
+};
+pub(crate) use rows::{Judgement, UrlRow};
+use serde::Serialize;
+
+use crate::day::Day;
+use crate::diff::Change;
+use crate::finding::Finding;
+pub use crate::scan::{Problem, Source};
+
+/// What a draft does to some traffic. As JSON it is `report.json`.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The result in one sentence.
+    pub answer: String,
+    /// What `requests` counts: `requests`, `URLs`, `rows`, or the column that weights an export.
+    pub unit: String,
+    /// The files that were replayed.
+    pub sites: Vec<SiteFiles>,
+    /// What was read, and where it went.
+    pub input: Input,
+    /// Over all crawlers but those that say they ignore robots.txt.
+    pub totals: Totals,
+    /// The outcome of the gate, if one was asked for.
+    pub gate: Option<Gate>,
+    /// Gravest first.
+    pub findings: Vec<Finding>,
+    /// How many findings were accepted, and so are not listed.
+    pub accepted_findings: u64,
+    /// One row for each crawler, busiest first.
+    pub crawlers: Vec<CrawlerRow>,
+    /// One row for each line of the draft and crawler that it decided anything for.
+    pub rules: Vec<RuleRow>,
+    /// One row for each rule of the draft, over all crawlers.
+    pub lines: Vec<LineRow>,
+    /// Totals by why crawlers crawl.
+    pub purposes: Vec<PurposeRow>,
+    /// Each crawler's busiest folders and query parameters.
+    pub patterns: Vec<PatternRow>,
+    /// Requests by UTC day, where the traffic has days.
+    pub days: Vec<DayRow>,
+    /// The most valuable pages and assets that each line newly blocks.
+    pub at_risk: Vec<AtRisk>,
+    /// What the baseline blocks and the draft allows, by cause.
+    pub opened: Vec<Opened>,
+    /// Changes that are proven from the two files, and that the traffic does not show.
+    pub unseen_changes: Vec<UnseenChange>,
+    /// Requests that the baseline forbade while it was live. `None` unless the day it went live is given.
+    pub violations: Option<Vec<Violation>>,
+    /// What these figures must not be taken to mean.
+    pub limits: Vec<String>,
+    #[serde(skip)]
+    pub(crate) urls: Vec<UrlRow>,
+    #[serde(skip)]
+    pub(crate) listings: Vec<Listing>,
+}
+
+/// The names of one host's files.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct SiteFiles {
+    /// `None` where one file was applied to all traffic, and `*` for all hosts that have no file of their own.
+    pub host: Option<String>,
+    /// The draft.
+    pub draft: String,
+    /// The file that it is compared with.
+    pub baseline: Option<String>,
+    /// Whether the two are proven to mean the same.
+    pub equivalent: Option<bool>,
+}
+
+/// Where every line went. The six places from `replayed` to `people` add up to `requests`.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// All lines.
+    pub lines: u64,
+    /// All requests, each row counted by its weight.
+    pub requests: u64,
+    /// Lines that could not be read.
+    pub unreadable: u64,
+    /// Lines that are blank, headers or comments.
+    pub other_lines: u64,
+    /// Whether every file was read to its end.
+    pub complete: bool,
+    /// Why not.
+    pub damage: Vec<String>,
+    /// Requests that were judged for a crawler.
+    pub replayed: u64,
+    /// Crawlers' requests for `/robots.txt`.
+    pub robots_txt_fetches: u64,
+    /// Requests in a crawler's name from an address that is not its own.
+    pub spoofed: u64,
+    /// Requests that an option left out, or whose host has no file.
+    pub filtered: u64,
+    /// Requests of bots that neither the catalogue nor a robots.txt names.
+    pub unknown_bots: u64,
+    /// Requests of browsers and apps.
+    pub people: u64,
+    /// The first UTC day with a request.
+    pub first_day: Option<Day>,
+    /// The last.
+    pub last_day: Option<Day>,
+    /// The time from the first request to the last, and at least 1.
+    pub days: Option<f64>,
+    /// The busiest hosts that were replayed.
+    pub hosts: Vec<Count>,
+    /// The busiest of the unknown bots.
+    pub busiest_unknown_bots: Vec<Count>,
+    /// Each file, archive member and sheet.
+    pub sources: Vec<Source>,
+}
+
+/// Something with a number of requests.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Count {
+    /// A host, a bot or a URL.
+    pub name: String,
+    /// Its requests.
+    pub requests: u64,
+}
+
+/// The headline figures.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Totals {
+    /// Requests replayed.
+    pub requests: u64,
+    /// Those that the draft blocks.
+    pub blocked: u64,
+    /// Those that it blocks and the baseline allows.
+    pub newly_blocked: Option<u64>,
+    /// Those that it allows and the baseline blocks.
+    pub newly_allowed: Option<u64>,
+    /// The bytes of the blocked requests.
+    pub blocked_bytes: Option<u64>,
+    /// The time that the server spent on them.
+    pub blocked_seconds: Option<f64>,
+    /// Visits from search engines.
+    pub landings: Option<u64>,
+    /// Those on pages that the draft newly blocks.
+    pub landings_blocked: Option<u64>,
+    /// Distinct URLs that anyone fetched with success, and that become crawlable for some crawler.
+    pub urls_opened: Option<u64>,
+    /// Pairs of a crawler and a URL whose verdict changes; with no baseline, that are blocked.
+    pub changed_urls: u64,
+    /// How many of those pairs `urls.csv` leaves out.
+    pub urls_cut: u64,
+}
+
+/// Whether the draft may ship.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Gate {
+    /// Whether every condition holds.
+    pub passed: bool,
+    /// Each condition that does not.
+    pub failures: Vec<String>,
+}
+
+/// A proven change of meaning with no request or landing to show for it.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct UnseenChange {
+    /// The host, where hosts have files of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// The change, with its example.
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+impl Report {
+    pub(crate) fn has_baseline(&self) -> bool {
+        self.sites.iter().any(|site| site.baseline.is_some())
+    }
+
+    pub(crate) fn is_about_requests(&self) -> bool {
+        self.unit == "requests"
+    }
+}

@@ -1,0 +1,102 @@
+//! One line of a robots.txt, read as Google reads it, with whatever was odd about it.
+
+use std::ops::Range;
+
+/// Crawlers drop what a line holds past this many bytes.
+pub(crate) const LINE_LIMIT: usize = 16_663;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Directive {
+    /// A blank line or a comment.
+    Nothing,
+    UserAgent,
+    Allow,
+    Disallow,
+    Sitemap,
+    /// A key and a value that Google does not read.
+    Other,
+    /// Text that does not split into a key and a value.
+    Unsplit,
+}
+
+/// The keys that Google obeys, each with its proper spelling first. They match by prefix.
+const SPELLINGS: [(Directive, &[&str]); 4] = [
+    (Directive::UserAgent, &["User-agent", "useragent", "user agent"]),
+    (Directive::Allow, &["Allow"]),
+    (Directive::Disallow, &["Disallow", "dissallow", "dissalow", "disalow", "diasllow", "disallaw"]),
+    (Directive::Sitemap, &["Sitemap", "site-map"]),
+];
+
+impl Directive {
+    /// The proper spelling of a key that Google obeys.
+    pub(crate) fn spelling(self) -> Option<&'static str> {
+        SPELLINGS.iter().find(|(directive, _)| *directive == self).map(|(_, spellings)| spellings[0])
+    }
+
+    fn of(key: &[u8]) -> Self {
+        let starts =
+            |word: &&str| key.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word.as_bytes()));
+        SPELLINGS.iter().find(|(_, spellings)| spellings.iter().any(starts)).map_or(Self::Other, |found| found.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    /// Counted from 1.
+    pub number: u32,
+    /// The whole line, comment included, without its ending. The spans below index it.
+    pub raw: Vec<u8>,
+    pub directive: Directive,
+    /// What stands before the comment, trimmed.
+    pub content: Range<usize>,
+    pub key: Range<usize>,
+    pub value: Range<usize>,
+    pub has_colon: bool,
+}
+
+impl Line {
+    pub(super) fn parse(number: u32, raw: &[u8]) -> Self {
+        let read = &raw[..raw.len().min(LINE_LIMIT)];
+        let content = trim(raw, 0..memchr::memchr2(b'#', 0, read).unwrap_or(read.len()));
+        let text = &raw[content.clone()];
+        let colon = memchr::memchr(b':', text);
+        let is_gap = |byte: &u8| matches!(byte, b' ' | b'\t');
+        let two_words = || text.split(is_gap).filter(|word| !word.is_empty()).count() == 2;
+        let (directive, key, value) = match colon.or_else(|| text.iter().position(is_gap).filter(|_| two_words())) {
+            Some(at) => {
+                let key = trim(raw, content.start..content.start + at);
+                (Directive::of(&raw[key.clone()]), key, trim(raw, content.start + at + 1..content.end))
+            }
+            None if text.is_empty() => (Directive::Nothing, 0..0, 0..0),
+            None => (Directive::Unsplit, content.clone(), content.end..content.end),
+        };
+        Self { number, raw: raw.to_vec(), directive, content, key, value, has_colon: colon.is_some() }
+    }
+
+    pub(crate) fn key(&self) -> &[u8] {
+        &self.raw[self.key.clone()]
+    }
+
+    pub(crate) fn value(&self) -> &[u8] {
+        &self.raw[self.value.clone()]
+    }
+
+    /// The line as written, without its comment.
+    pub(crate) fn text(&self) -> String {
+        crate::url::text(&self.raw[self.content.clone()])
+    }
+
+    pub(crate) fn is_rule(&self) -> bool {
+        matches!(self.directive, Directive::Allow | Directive::Disallow)
+    }
+}
+
+/// White space as C knows it, which includes the vertical tab.
+pub(super) fn is_space(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == 0x0b
+}
+
+fn trim(raw: &[u8], span: Range<usize>) -> Range<usize> {
+    let start = span.start + raw[span.clone()].iter().take_while(|&&byte| is_space(byte)).count();
+    start..span.end - raw[start..span.end].iter().rev().take_while(|&&byte| is_space(byte)).count()
+}

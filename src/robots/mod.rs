@@ -1,0 +1,217 @@
+//! A lossless parse of a robots.txt: lines, spans, groups and rules.
+//!
+//! The matcher and the linter both read this one parse, so they cannot disagree.
+
+mod line;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+pub(crate) use line::{Directive, LINE_LIMIT, Line};
+
+use crate::error::{Error, Result};
+use crate::url;
+
+/// Crawlers read this many bytes of a file.
+pub(crate) const SIZE_LIMIT: usize = 500 * 1024;
+/// robolog reads this many, to say what crawlers miss.
+pub(crate) const READ_LIMIT: u64 = 8 << 20;
+
+/// A parsed robots.txt. Any bytes parse: what is not a directive is kept for [`lint`](crate::lint()).
+#[derive(Clone, Debug)]
+pub struct Robots {
+    name: String,
+    /// The lines within the size limit.
+    pub(crate) lines: Vec<Line>,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) rules: Vec<Rule>,
+    /// For each token in lower case, the groups that name it, in order.
+    pub(crate) tokens: BTreeMap<String, Vec<usize>>,
+    pub(crate) has_byte_order_mark: bool,
+    /// How many rules lie past the size limit, wholly or in part.
+    pub(crate) rules_past_limit: u64,
+}
+
+/// A run of `User-agent` lines and the rules that follow it.
+#[derive(Clone, Debug)]
+pub(crate) struct Group {
+    pub agents: Vec<Agent>,
+    /// Indexes into [`Robots::rules`].
+    pub rules: Range<usize>,
+    /// Its `Allow` and `Disallow` lines, empty ones too. With none, the next `User-agent` joins this group.
+    pub rule_lines: usize,
+}
+
+/// One `User-agent` line.
+#[derive(Clone, Debug)]
+pub(crate) struct Agent {
+    pub line: u32,
+    /// `*`, or the value up to a `/`, as written.
+    pub name: String,
+}
+
+impl Agent {
+    fn parse(line: &Line) -> Self {
+        let name = match line.value() {
+            [b'*'] => &b"*"[..],
+            [b'*', next, ..] if line::is_space(*next) => b"*",
+            // `*/1.0` names nobody, so it must not be cut down to `*`.
+            whole @ [b'*', ..] => whole,
+            value => value.split(|&byte| byte == b'/').next().unwrap_or_default(),
+        };
+        Self { line: line.number, name: url::text(name) }
+    }
+
+    /// The leading run of letters, `-` and `_`, which is all that Google reads of the name.
+    pub(crate) fn leading_word(&self) -> &str {
+        let end = self.name.find(|letter: char| !letter.is_ascii_alphabetic() && letter != '-' && letter != '_');
+        &self.name[..end.unwrap_or(self.name.len())]
+    }
+
+    /// Whether the line names this token, in any letter case.
+    pub(crate) fn names(&self, token: &str) -> bool {
+        self.name.eq_ignore_ascii_case(token) || self.leading_word().eq_ignore_ascii_case(token)
+    }
+}
+
+/// An `Allow` or `Disallow` line that stands in a group and has a pattern.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its line, counted from 1.
+    pub line: u32,
+    /// Whether it is an `Allow`.
+    pub allow: bool,
+    /// The pattern as it is compared: non-ASCII bytes percent-encoded, hex digits in upper case.
+    pub pattern: String,
+    /// The line as written, without its comment.
+    pub text: String,
+    pub(crate) group: usize,
+}
+
+impl Robots {
+    /// Parses `bytes`. Reports call the file `name`.
+    pub fn parse(name: impl Into<String>, bytes: &[u8]) -> Self {
+        let counted = &bytes[..bytes.len().min(SIZE_LIMIT)];
+        let mark = counted.iter().zip(b"\xef\xbb\xbf").take_while(|(byte, expected)| byte == expected).count();
+        let mut robots = Self {
+            name: name.into(),
+            lines: Vec::new(),
+            groups: Vec::new(),
+            rules: Vec::new(),
+            tokens: BTreeMap::new(),
+            has_byte_order_mark: mark > 0,
+            rules_past_limit: rules_past_limit(bytes),
+        };
+        for (number, raw) in (1..).zip(lines(&counted[mark..])) {
+            robots.add(Line::parse(number, raw));
+        }
+        robots
+    }
+
+    /// Reads and parses a file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let name = path.as_ref().display().to_string();
+        let file = File::open(&path).map_err(|cause| Error::io(&name, cause))?;
+        Self::read_from(&name, file)
+    }
+
+    /// Reads and parses a stream.
+    pub fn read_from(name: &str, stream: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        stream.take(READ_LIMIT).read_to_end(&mut bytes).map_err(|cause| Error::io(name, cause))?;
+        Ok(Self::parse(name, &bytes))
+    }
+
+    /// What reports call this file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The rules of all groups, in the order of the file.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    pub(crate) fn line(&self, number: u32) -> &Line {
+        &self.lines[number as usize - 1]
+    }
+
+    pub(crate) fn agents(&self) -> impl Iterator<Item = &Agent> {
+        self.groups.iter().flat_map(|group| &group.agents)
+    }
+
+    /// The groups that name a token, in any letter case.
+    pub(crate) fn groups_naming(&self, token: &str) -> &[usize] {
+        self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The first of a crawler's tokens that any group names, and the groups that name it.
+    pub(crate) fn choose(&self, tokens: &[String]) -> Choice<'_> {
+        let named = |token: &String| {
+            let groups = self.groups_naming(token);
+            let agent = self.groups[*groups.first()?].agents.iter().find(|agent| agent.names(token));
+            Some(Choice { token: Some(token.clone()), line: agent.map(|agent| agent.line), groups })
+        };
+        tokens.iter().find_map(named).unwrap_or_default()
+    }
+
+    fn add(&mut self, line: Line) {
+        if line.directive == Directive::UserAgent {
+            if self.groups.last().is_none_or(|group| group.rule_lines > 0) {
+                self.groups.push(Group {
+                    agents: Vec::new(),
+                    rules: self.rules.len()..self.rules.len(),
+                    rule_lines: 0,
+                });
+            }
+            let (agent, index) = (Agent::parse(&line), self.groups.len() - 1);
+            for token in [agent.name.as_str(), agent.leading_word()].into_iter().filter(|token| !token.is_empty()) {
+                let groups = self.tokens.entry(token.to_ascii_lowercase()).or_default();
+                if groups.last() != Some(&index) {
+                    groups.push(index);
+                }
+            }
+            self.groups[index].agents.push(agent);
+        } else if let (true, Some(group)) = (line.is_rule(), self.groups.len().checked_sub(1)) {
+            if !line.value.is_empty() {
+                let (allow, pattern) = (line.directive == Directive::Allow, url::encode_pattern(line.value()));
+                self.rules.push(Rule { line: line.number, allow, pattern, text: line.text(), group });
+            }
+            self.groups[group].rule_lines += 1;
+            self.groups[group].rules.end = self.rules.len();
+        }
+        self.lines.push(line);
+    }
+}
+
+/// The groups that one crawler reads.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Choice<'r> {
+    /// The token that won, if any did.
+    pub token: Option<String>,
+    /// The first line that names it.
+    pub line: Option<u32>,
+    pub groups: &'r [usize],
+}
+
+/// Splits at LF, CR or CRLF.
+fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let end = memchr::memchr2(b'\n', b'\r', rest).or((!rest.is_empty()).then_some(rest.len()))?;
+        let (line, after) = rest.split_at(end);
+        rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
+        Some(line)
+    })
+}
+
+fn rules_past_limit(bytes: &[u8]) -> u64 {
+    if bytes.len() <= SIZE_LIMIT {
+        return 0;
+    }
+    let cut_line = memchr::memrchr2(b'\n', b'\r', &bytes[..=SIZE_LIMIT]).map_or(0, |at| at + 1);
+    lines(&bytes[cut_line..]).filter(|raw| Line::parse(0, raw).is_rule()).count() as u64
+}

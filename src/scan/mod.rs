@@ -1,0 +1,171 @@
+//! The pipeline: files to chunks to records, on every core.
+//!
+//! All workers are alike. Each takes the next file, inflates it, and offers its chunks to a short queue; when the queue
+//! is full it parses the chunk itself, and when no file is left it drains the queue. So one file keeps a core on
+//! inflating and the rest on parsing, many files inflate at once, and nobody waits while there is work.
+
+mod outcome;
+mod source;
+mod stream;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use crossbeam_channel::{Receiver, Sender};
+pub(crate) use outcome::Scanned;
+pub(crate) use source::SourceId;
+pub use source::{Problem, Source};
+
+use crate::error::{Error, Result};
+use crate::format::{Content, Format, Hints, Parsed, Record};
+use crate::input::{self, Buffer, InputFile, Inputs};
+
+/// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
+pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
+
+/// Where one worker's records go.
+pub(crate) trait Sink: Send {
+    fn record(&mut self, stream: &Stream, line: u64, record: &Record);
+
+    /// Takes a row of a snapshot.
+    fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]);
+
+    /// Called after each chunk, to give up a failure that was met in it.
+    fn check(&mut self) -> Result<()>;
+}
+
+/// A stream that is being read.
+pub(crate) struct Stream {
+    pub id: SourceId,
+    pub name: String,
+    pub format: Format,
+    /// Whether it is left out, and no error, if it holds no request.
+    optional: bool,
+    counts: Mutex<Source>,
+}
+
+/// How to scan.
+pub(crate) struct Scan<'a> {
+    pub hints: &'a Hints,
+    /// With one thread, records reach the sink in the order of the input.
+    pub threads: usize,
+    pub chunk_size: usize,
+    pub temp_dir: &'a Path,
+    pub progress: &'a (dyn Fn(u64) + Sync),
+}
+
+struct Chunk {
+    stream: Arc<Stream>,
+    buffer: Buffer,
+    first_line: u64,
+    header: Arc<[u8]>,
+}
+
+/// What the workers share.
+struct Shared<'a> {
+    scan: &'a Scan<'a>,
+    files: &'a [InputFile],
+    next_file: AtomicUsize,
+    /// Set at the first failure that ends the run.
+    stop: AtomicBool,
+    queue: Receiver<Chunk>,
+    spare: Mutex<Vec<Buffer>>,
+}
+
+struct Worker<'a, S> {
+    shared: &'a Shared<'a>,
+    sink: S,
+    streams: Vec<Arc<Stream>>,
+    skipped: Vec<Source>,
+    /// Files that could not be read to their end, each with its place in the input.
+    damage: Vec<(SourceId, Error)>,
+    failures: Vec<(SourceId, Error)>,
+}
+
+impl Scan<'_> {
+    /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
+    pub(crate) fn run<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<(Vec<S>, Scanned)> {
+        let (sender, queue) = crossbeam_channel::bounded(4 * (self.threads - 1));
+        let (next_file, stop, spare) = Default::default();
+        let shared = Shared { scan: self, files: &inputs.files, next_file, stop, queue, spare };
+        let work = |sender| {
+            let (streams, skipped, damage, failures) = Default::default();
+            Worker { shared: &shared, sink: new_sink(), streams, skipped, damage, failures }.run(sender)
+        };
+        let workers: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                vec![sender; self.threads].into_iter().map(|sender| scope.spawn(|| work(sender))).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        let (mut sinks, mut sources, mut damage, mut failures) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for worker in workers {
+            let counted =
+                |stream: &Arc<Stream>| (stream.counts.lock().expect("no holder panics").clone(), stream.optional);
+            sources.extend(
+                worker.streams.iter().map(counted).chain(worker.skipped.into_iter().map(|source| (source, true))),
+            );
+            damage.extend(worker.damage);
+            failures.extend(worker.failures);
+            sinks.push(worker.sink);
+        }
+        if let Some((_, failure)) = failures.into_iter().min_by_key(|failure| failure.0) {
+            return Err(failure);
+        }
+        Ok((sinks, Scanned::new(inputs, sources, damage)?))
+    }
+}
+
+impl<S: Sink> Worker<'_, S> {
+    fn run(mut self, sender: Sender<Chunk>) -> Self {
+        let shared = self.shared;
+        while !shared.stop.load(Relaxed) {
+            let index = shared.next_file.fetch_add(1, Relaxed);
+            let Some(file) = shared.files.get(index) else { break };
+            let mut id = (index as u32, 0);
+            let read = input::unpack(file, shared.scan.temp_dir, shared.scan.progress, &mut |member| {
+                id.1 += 1;
+                self.read(id, file, member, &sender)
+            });
+            self.damage.extend(read.err().map(|cause| (id, Error::io(&file.name, cause))));
+        }
+        drop(sender);
+        for chunk in &shared.queue {
+            self.parse(chunk);
+        }
+        self
+    }
+
+    fn fail(&mut self, id: SourceId, failure: Error) {
+        self.shared.stop.store(true, Relaxed);
+        self.failures.push((id, failure));
+    }
+
+    fn parse(&mut self, chunk: Chunk) {
+        self.parse_text(&chunk.stream, chunk.buffer.bytes(), chunk.first_line, &chunk.header);
+        self.shared.spare.lock().expect("no holder panics").push(chunk.buffer);
+    }
+
+    fn parse_text(&mut self, stream: &Stream, text: &[u8], first_line: u64, header: &[u8]) {
+        let mut counts = Source::default();
+        counts.notes.has_bad_text = stream.format.content == Content::Urls && std::str::from_utf8(text).is_err();
+        stream.format.parse(text, first_line, header, self.shared.scan.hints, |line, parsed| match parsed {
+            Parsed::Record(record) => {
+                counts.records += 1;
+                counts.notes.has_agent_field |= record.logs_agent;
+                counts.notes.has_agents |= !record.agent.is_empty();
+                counts.notes.odd_times += u64::from(record.odd_time);
+                self.sink.record(stream, line, record);
+            }
+            Parsed::Stored(row) => self.sink.stored(stream, line, row),
+            Parsed::Skipped(why) => counts.skip_line(line, why),
+        });
+        stream.counts.lock().expect("no holder panics").add(counts);
+        if let Err(failure) = self.sink.check() {
+            self.fail(stream.id, failure);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! What is known of each stream that was read: its format, and where its lines went.
+
+use serde::Serialize;
+
+use crate::format::{Content, Format, Skip};
+
+/// How many unreadable lines of a stream are named.
+const NAMED_PROBLEMS: usize = 5;
+
+/// A stream's place in the input: the file, then the member within it.
+pub(crate) type SourceId = (u32, u32);
+
+/// One file, archive member or sheet.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// The file, followed by the member or sheet.
+    pub name: String,
+    /// The format that it was read as, unless it was skipped.
+    pub format: Option<String>,
+    /// The column or key that its URLs came from, in a table or in JSON with keys of the user's own.
+    pub url_column: Option<String>,
+    /// The column or key that weighted its rows.
+    pub weight_column: Option<String>,
+    /// All of its lines. In a JSON array or a sitemap, each entry counts as one.
+    pub lines: u64,
+    /// The lines that are requests or URLs.
+    pub records: u64,
+    /// The lines that should have been, and could not be read.
+    pub unreadable: u64,
+    /// Why it was left out.
+    pub skipped: Option<String>,
+    /// The first unreadable lines.
+    pub problems: Vec<Problem>,
+    #[serde(skip)]
+    pub(crate) id: SourceId,
+    #[serde(skip)]
+    pub(crate) content: Option<Content>,
+    #[serde(skip)]
+    pub(crate) notes: Notes,
+}
+
+/// A line that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Its number, counted from 1.
+    pub line: u64,
+    /// What is wrong with it.
+    pub reason: &'static str,
+}
+
+/// What else the lines showed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Notes {
+    /// Unreadable lines that are not even in the format.
+    pub malformed: u64,
+    pub has_agent_field: bool,
+    pub has_agents: bool,
+    pub odd_times: u64,
+    /// The first line of an export with a URL that is not UTF-8.
+    pub first_bad_url: Option<u64>,
+    /// Whether any text of an export is not UTF-8.
+    pub has_bad_text: bool,
+}
+
+impl Source {
+    pub(super) fn new(id: SourceId, name: &str, format: &Format) -> Self {
+        let Format { url_column, weight_column, content, .. } = format.clone();
+        Self {
+            id,
+            name: name.into(),
+            format: Some(format.name.clone()),
+            url_column,
+            weight_column,
+            content: Some(content),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn skipped(id: SourceId, name: &str, why: &str) -> Self {
+        Self { id, name: name.into(), skipped: Some(why.into()), ..Self::default() }
+    }
+
+    pub(super) fn skip_line(&mut self, line: u64, why: Skip) {
+        match why {
+            Skip::NoRequest => return,
+            Skip::NoUrl => {}
+            Skip::NotUtf8 => drop(self.notes.first_bad_url.get_or_insert(line)),
+            Skip::Malformed(_) => self.notes.malformed += 1,
+        }
+        self.unreadable += 1;
+        if self.problems.len() < NAMED_PROBLEMS {
+            self.problems.push(Problem { line, reason: why.reason() });
+        }
+    }
+
+    /// Adds the counts of one chunk. Chunks may come in any order.
+    pub(super) fn add(&mut self, chunk: Self) {
+        self.lines += chunk.lines;
+        self.records += chunk.records;
+        self.unreadable += chunk.unreadable;
+        self.problems.extend(chunk.problems);
+        self.problems.sort();
+        self.problems.truncate(NAMED_PROBLEMS);
+        let (own, other) = (&mut self.notes, chunk.notes);
+        own.malformed += other.malformed;
+        own.has_agent_field |= other.has_agent_field;
+        own.has_agents |= other.has_agents;
+        own.odd_times += other.odd_times;
+        own.first_bad_url = own.first_bad_url.into_iter().chain(other.first_bad_url).min();
+        own.has_bad_text |= other.has_bad_text;
+    }
+}

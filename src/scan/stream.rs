@@ -1,0 +1,134 @@
+//! One stream, from its first bytes to its last chunk.
+
+use std::cell::OnceCell;
+use std::io::{self, Read};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use crossbeam_channel::Sender;
+
+use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
+use crate::error::Error;
+use crate::format::{self, Format, Skip, Unrecognised};
+use crate::input::{self, Chunker, InputFile, Latch, Member, Packing};
+
+type Text<'a> = Chunker<Box<dyn Read + 'a>>;
+
+impl<S: Sink> Worker<'_, S> {
+    /// Reads one member of a file. An error is damage to the file: what came before it has been read.
+    pub(super) fn read(
+        &mut self,
+        id: SourceId,
+        file: &InputFile,
+        member: Member,
+        queue: &Sender<Chunk>,
+    ) -> io::Result<()> {
+        let Member { name, packing, bytes } = member;
+        let (is_inside, hints) = (packing != Packing::Alone, self.shared.scan.hints);
+        if (is_inside || file.in_folder) && input::is_system_file(name) {
+            self.skipped.push(Source::skipped(id, name, "it is a system file"));
+            return Ok(());
+        }
+        let damage = OnceCell::new();
+        let decoded = crate::text_file::decode(bytes, hints.encoding.filter(|_| packing != Packing::Sheet));
+        match open(Latch(decoded, &damage), &damage, hints)? {
+            Ok((format, text)) => {
+                let counts = Mutex::new(Source::new(id, name, &format));
+                let stream = Arc::new(Stream { id, name: name.into(), format, optional: is_inside, counts });
+                self.streams.push(Arc::clone(&stream));
+                self.cut(&stream, text, &damage, queue)?;
+            }
+            // Damage explains whatever else is wrong.
+            Err(_) if damage.get().is_some() => {}
+            Err(Unrecognised::Empty) => self.skipped.push(Source::skipped(id, name, "it is empty")),
+            Err(Unrecognised::NoUrls(why)) if is_inside || file.in_folder => {
+                self.skipped.push(Source::skipped(id, name, &why))
+            }
+            Err(Unrecognised::Unknown(_)) if is_inside => {
+                self.skipped.push(Source::skipped(
+                    id,
+                    name,
+                    "it holds no request or URL in a format that robolog recognises",
+                ));
+            }
+            Err(Unrecognised::NoUrls(why) | Unrecognised::Mismatch(why) | Unrecognised::Unknown(why)) => {
+                self.fail(id, Error::input(name, why));
+            }
+        }
+        damage.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn cut(
+        &mut self,
+        stream: &Arc<Stream>,
+        mut text: Text,
+        damage: &OnceCell<io::Error>,
+        queue: &Sender<Chunk>,
+    ) -> io::Result<()> {
+        let (shared, format) = (self.shared, &stream.format);
+        let (mut lines, mut header) = (0, Arc::<[u8]>::default());
+        let add = |counts: Source| stream.counts.lock().expect("no holder panics").add(counts);
+        while !shared.stop.load(Relaxed) {
+            let mut buffer = shared.spare.lock().expect("no holder panics").pop().unwrap_or_default();
+            let more = text.next(&mut buffer, shared.scan.chunk_size, |bytes| format.whole_records(bytes));
+            if !more.map_err(|cause| io::Error::other(format!("line {}: {cause}", lines + 1)))? {
+                shared.spare.lock().expect("no holder panics").push(buffer);
+                break;
+            }
+            let count = memchr::memchr_iter(b'\n', buffer.bytes()).count() as u64;
+            let next_header = format.header_after(buffer.bytes()).map(Arc::from);
+            let chunk =
+                Chunk { stream: Arc::clone(stream), buffer, first_line: lines + 1, header: Arc::clone(&header) };
+            if let Err(refused) = queue.try_send(chunk) {
+                self.parse(refused.into_inner());
+            }
+            (lines, header) = (lines + count, next_header.unwrap_or(header));
+            add(Source { lines: count, ..Source::default() });
+        }
+        if text.head().is_empty() || shared.stop.load(Relaxed) {
+            return Ok(());
+        }
+        let (last, mut counts) = ([text.head(), b"\n"].concat(), Source::default());
+        counts.lines = memchr::memchr_iter(b'\n', last.strip_suffix(b"\n\n").unwrap_or(text.head())).count() as u64 + 1;
+        if damage.get().is_some() {
+            counts.skip_line(lines + 1, Skip::Malformed("the file breaks off in this line"));
+        } else if format.whole_records(&last) < last.len() {
+            self.fail(
+                stream.id,
+                Error::input(format!("{}:{}", stream.name, lines + 1), "a quote opens in this row and never closes"),
+            );
+        } else {
+            self.parse_text(stream, text.head(), lines + 1, &header);
+        }
+        add(counts);
+        Ok(())
+    }
+}
+
+/// Recognises a stream, and puts in front of it whatever turns it into one record a line.
+fn open<'a>(
+    text: impl Read + 'a,
+    damage: &'a OnceCell<io::Error>,
+    hints: &format::Hints,
+) -> io::Result<Result<(Format, Text<'a>), Unrecognised>> {
+    let chunker = |text: Box<dyn Read + 'a>| Chunker::new(Box::new(Latch(text, damage)) as Box<dyn Read>);
+    let mut text: Text = Chunker::new(Box::new(text) as Box<dyn Read>)?;
+    match input::is_sitemap(text.head()) {
+        Some(true) => return Ok(Ok((Format::sitemap(), chunker(Box::new(input::sitemap_rows(text.into_reader())))?))),
+        Some(false) => {
+            let why =
+                "it is a sitemap index, which holds the addresses of sitemaps and no page URLs; give those sitemaps";
+            return Ok(Err(Unrecognised::NoUrls(why.into())));
+        }
+        None => {}
+    }
+    if let Some(depth) = input::record_depth(text.head()) {
+        text = chunker(Box::new(input::one_record_a_line(text.into_reader(), depth)))?;
+    }
+    Ok(match format::recognise(text.first_lines()?, hints) {
+        Ok(format) if format.repeats_requests() => {
+            Ok((format, chunker(Box::new(input::without_repeated_requests(text.into_reader())))?))
+        }
+        recognised => recognised.map(|format| (format, text)),
+    })
+}

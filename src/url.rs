@@ -1,0 +1,206 @@
+//! Bytes to a host and an encoded path, and the parts of such a path.
+//!
+//! A *path* here is path plus query, as rules see it: it starts with `/`, has no fragment, holds only printable
+//! ASCII, and its escapes are in upper case.
+
+use memchr::memchr;
+use percent_encoding::percent_encode_byte;
+
+/// Splits a URL into its authority (empty if there is none) and the rest.
+pub(crate) fn split(url: &[u8]) -> (&[u8], &[u8]) {
+    if url.first() == Some(&b'/') {
+        return (b"", url);
+    }
+    let url = without_scheme(url).unwrap_or(url);
+    url.split_at(url.iter().position(|byte| matches!(byte, b'/' | b'?' | b';' | b'#')).unwrap_or(url.len()))
+}
+
+/// What follows `scheme://`, if the text starts with one.
+pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
+    if let Some(rest) = url.strip_prefix(b"https://") {
+        return Some(rest);
+    }
+    let letters = url.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+    url[letters..].strip_prefix(b"://").filter(|_| letters > 0)
+}
+
+/// Whether what follows the authority is a path already, so that [`encode`] would only copy it.
+pub(crate) fn is_encoded(rest: &[u8]) -> bool {
+    // A fold has no early exit, so it compiles to vector instructions.
+    let odd = |byte: u8| byte.wrapping_sub(0x21) >= 0x5e || byte == b'%' || byte == b'#';
+    rest.first() == Some(&b'/') && !rest.iter().fold(false, |found, &byte| found | odd(byte))
+}
+
+/// Appends the path for what follows a URL's authority.
+pub(crate) fn encode(rest: &[u8], path: &mut Vec<u8>) {
+    if rest.first() != Some(&b'/') {
+        path.push(b'/');
+    }
+    escape(&rest[..memchr(b'#', rest).unwrap_or(rest.len())], |byte| !byte.is_ascii_graphic(), path);
+}
+
+/// The path of a whole URL.
+pub(crate) fn path_of(url: &[u8]) -> Vec<u8> {
+    let mut path = Vec::with_capacity(url.len() + 1);
+    encode(split(url).1, &mut path);
+    path
+}
+
+/// A rule's value as it is compared. Unlike in a URL, spaces and control bytes stay, and so can never match.
+pub(crate) fn encode_pattern(value: &[u8]) -> String {
+    let mut pattern = Vec::with_capacity(value.len());
+    escape(value, |byte| !byte.is_ascii(), &mut pattern);
+    text(&pattern)
+}
+
+fn escape(mut raw: &[u8], needs_escape: impl Fn(u8) -> bool, out: &mut Vec<u8>) {
+    while let Some(at) = raw.iter().position(|&byte| byte == b'%' || needs_escape(byte)) {
+        out.extend_from_slice(&raw[..at]);
+        raw = match &raw[at..] {
+            [b'%', high, low, rest @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                out.extend([b'%', high.to_ascii_uppercase(), low.to_ascii_uppercase()]);
+                rest
+            }
+            [b'%', rest @ ..] => {
+                out.push(b'%');
+                rest
+            }
+            _ => {
+                out.extend_from_slice(percent_encode_byte(raw[at]).as_bytes());
+                &raw[at + 1..]
+            }
+        };
+    }
+    out.extend_from_slice(raw);
+}
+
+/// Bytes as text, for a report.
+pub(crate) fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// A host as it is compared and shown: printable, in lower case, with no user and no default port.
+/// A whole URL may be given.
+pub(crate) fn host(authority: &[u8]) -> String {
+    let authority = split(authority.trim_ascii()).0;
+    let name = authority.rsplit(|&byte| byte == b'@').next().unwrap_or_default();
+    let name = [&b":443"[..], b":80", b":"].iter().find_map(|port| name.strip_suffix(*port)).unwrap_or(name);
+    let mut encoded = Vec::new();
+    escape(name.strip_suffix(b".").unwrap_or(name), |byte| !byte.is_ascii_graphic(), &mut encoded);
+    text(&encoded).to_ascii_lowercase()
+}
+
+/// Whether the text reads as a domain name, with or without a port, rather than as a file name or a word.
+pub(crate) fn is_domain(authority: &[u8]) -> bool {
+    let mut parts = authority.splitn(2, |&byte| byte == b':');
+    let (name, port) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { return name == b"localhost" };
+    let ending = &name[dot + 1..];
+    const FILES: [&str; 12] = ["html", "htm", "php", "asp", "aspx", "jsp", "pdf", "txt", "xml", "csv", "log", "gz"];
+    dot > 0
+        && ending.len() >= 2
+        && ending[0].is_ascii_alphabetic()
+        && port.iter().all(u8::is_ascii_digit)
+        && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | 0x80..))
+        && !FILES.iter().any(|file| ending.eq_ignore_ascii_case(file.as_bytes()))
+        && resource(name) == Resource::Page
+}
+
+/// Whether this is the one path that no rule can block.
+pub(crate) fn is_robots_txt(path: &[u8]) -> bool {
+    matches!(path.strip_prefix(b"/robots.txt"), Some([] | [b'?', ..]))
+}
+
+/// The part before the first `?`, and the part after it.
+pub(crate) fn stem_and_query(path: &[u8]) -> (&[u8], Option<&[u8]>) {
+    match memchr(b'?', path) {
+        Some(at) => (&path[..at], Some(&path[at + 1..])),
+        None => (path, None),
+    }
+}
+
+/// The first folder of a stem, such as `/c/`, or `/` for a page at the top.
+pub(crate) fn folder(stem: &[u8]) -> &[u8] {
+    &stem[..stem.iter().skip(1).position(|&byte| byte == b'/').map_or(1, |at| at + 2).min(stem.len())]
+}
+
+/// The `name=value` parts of a query.
+pub(crate) fn parameters(query: &[u8]) -> impl Iterator<Item = &[u8]> {
+    query.split(|&byte| byte == b'&')
+}
+
+/// The name in `name=value`.
+pub(crate) fn parameter_name(parameter: &[u8]) -> &[u8] {
+    parameter.split(|&byte| byte == b'=').next().unwrap_or_default()
+}
+
+/// The path with `*` for each value in its query. A part with no `=` may be a value too, and is masked whole.
+pub(crate) fn mask_query(path: &[u8]) -> Vec<u8> {
+    let (stem, Some(query)) = stem_and_query(path) else { return path.to_vec() };
+    let mask = |parameter: &[u8]| match memchr(b'=', parameter) {
+        Some(at) if at + 1 < parameter.len() => [&parameter[..=at], b"*"].concat(),
+        None if !parameter.is_empty() => b"*".to_vec(),
+        _ => parameter.to_vec(),
+    };
+    [stem, b"?", &parameters(query).map(mask).collect::<Vec<_>>().join(&b'&')].concat()
+}
+
+/// What a path names, going by its extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Resource {
+    /// Something that a search result can lead to, documents included.
+    Page,
+    /// CSS or JavaScript, which a crawler needs to render a page.
+    Code,
+    /// An image, a font, a video or the like.
+    Media,
+}
+
+pub(crate) fn resource(path: &[u8]) -> Resource {
+    let stem = stem_and_query(path).0;
+    let Some(length) = stem.iter().rev().take(6).position(|&byte| byte == b'.') else { return Resource::Page };
+    let mut extension = [0; 5];
+    for (lower, byte) in extension.iter_mut().zip(&stem[stem.len() - length..]) {
+        *lower = byte.to_ascii_lowercase();
+    }
+    match &extension[..length] {
+        b"css" | b"js" | b"mjs" => Resource::Code,
+        b"png" | b"jpg" | b"jpeg" | b"gif" | b"webp" | b"avif" | b"svg" | b"ico" | b"bmp" | b"woff" | b"woff2"
+        | b"ttf" | b"otf" | b"eot" | b"mp4" | b"webm" | b"mp3" | b"ogg" | b"map" | b"json" | b"wasm" => Resource::Media,
+        _ => Resource::Page,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_url_becomes_the_path_that_rules_see() {
+        for (url, path) in [
+            ("https://shop.example", "/"),
+            ("HTTP://shop.example?a=1#top", "/?a=1"),
+            ("shop.example/a b", "/a%20b"),
+            ("//a/b", "//a/b"),
+            ("/gr%c3%b6ßen%zz%", "/gr%C3%B6%C3%9Fen%zz%"),
+            ("/a?", "/a?"),
+        ] {
+            assert_eq!(text(&path_of(url.as_bytes())), path);
+            assert!(!is_encoded(url.as_bytes()) || url == path);
+        }
+    }
+
+    #[test]
+    fn hosts_lose_their_case_and_default_port() {
+        let hosts = ["Shop.Example:443", "me@shop.example.", "https://shop.example:80/", "shop.example:8080"];
+        assert_eq!(
+            hosts.map(|name| host(name.as_bytes())),
+            ["shop.example", "shop.example", "shop.example", "shop.example:8080"]
+        );
+    }
+
+    #[test]
+    fn masking_keeps_the_names_in_a_query() {
+        assert_eq!(mask_query(b"/reset?mail=a@b.example&empty=&s3cret"), b"/reset?mail=*&empty=&*");
+    }
+}
