@@ -41,6 +41,7 @@ pub mod report;
 mod review;
 mod robots;
 mod scan;
+mod simd;
 mod text_file;
 mod traffic;
 mod url;

@@ -6,6 +6,8 @@
 use memchr::memchr;
 use percent_encoding::percent_encode_byte;
 
+use crate::simd;
+
 /// Splits a URL into its authority (empty if there is none) and the rest.
 pub(crate) fn split(url: &[u8]) -> (&[u8], &[u8]) {
     if url.first() == Some(&b'/') {
@@ -25,14 +27,18 @@ pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
 }
 
 /// Whether what follows the authority is a path already, so that [`encode`] would only copy it.
+#[inline]
 pub(crate) fn is_encoded(rest: &[u8]) -> bool {
-    // A fold has no early exit, so it compiles to vector instructions.
-    let odd = |byte: u8| byte.wrapping_sub(0x21) >= 0x5e || byte == b'%' || byte == b'#';
-    rest.first() == Some(&b'/') && !rest.iter().fold(false, |found, &byte| found | odd(byte))
+    let has_odd_byte = simd::any(rest, |block| block.unprintable_or([b'%', b'#']))
+        .unwrap_or_else(|| rest.iter().any(|byte| !byte.is_ascii_graphic() || matches!(byte, b'%' | b'#')));
+    rest.first() == Some(&b'/') && !has_odd_byte
 }
 
 /// Appends the path for what follows a URL's authority.
 pub(crate) fn encode(rest: &[u8], path: &mut Vec<u8>) {
+    if is_encoded(rest) {
+        return path.extend_from_slice(rest);
+    }
     if rest.first() != Some(&b'/') {
         path.push(b'/');
     }
@@ -154,6 +160,14 @@ pub(crate) enum Resource {
     Code,
     /// An image, a font, a video or the like.
     Media,
+}
+
+/// Whether [`resource`] is [`Resource::Code`], which is quickly ruled out for most paths.
+#[inline]
+pub(crate) fn is_code(path: &[u8]) -> bool {
+    let is_possible =
+        matches!(path.last(), Some(b's' | b'S')) || simd::any(path, |block| block.any_of([b'?'])).unwrap_or(true);
+    is_possible && resource(path) == Resource::Code
 }
 
 pub(crate) fn resource(path: &[u8]) -> Resource {

@@ -191,6 +191,7 @@ impl Arguments {
         });
         options.max_urls = self.out.as_ref().map(|_| self.max_urls);
         options.listing = self.out.is_some() || self.format == Format::Html;
+        options.all_patterns = options.listing || self.format == Format::Json;
         options
     }
 

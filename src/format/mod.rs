@@ -8,6 +8,7 @@ mod hints;
 mod json;
 mod number;
 mod parser;
+mod plain;
 mod proxy;
 mod recognise;
 mod record;

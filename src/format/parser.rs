@@ -6,6 +6,7 @@ use super::cells::{self, Cells};
 use super::escape::Escape;
 use super::field::{Field, Fields};
 use super::hints::Hints;
+use super::plain::Lane;
 use super::record::{Assembler, Dialect, Record, Skip};
 use super::{Format, Layout, combined, json, proxy, w3c, wrapper};
 
@@ -39,25 +40,38 @@ impl Format {
         let mut state = State { hints, columns: w3c::Columns::new(header, hints), json: None, cells: None };
         let (mut assembler, mut unwrapped) = (Assembler::default(), Vec::new());
         let (mut rest, mut number) = (chunk, first_line);
+        let mut lane = self.has_plain_lines().then(Lane::default);
         while !rest.is_empty() {
+            if let Some(lane) = &mut lane {
+                while let Some((record, length)) = lane.parse(rest) {
+                    take(number, Parsed::Record(&record));
+                    (rest, number) = (&rest[length..], number + 1);
+                }
+            }
+
             let length = match &self.layout {
                 Layout::Table(table) => cells::row_length(rest, table.delimiter),
                 _ => memchr(b'\n', rest).map(|at| at + 1),
             };
             let (line, after) = rest.split_at(length.unwrap_or(rest.len()));
             let (mut fields, text) = (Fields::default(), self.unwrap(line, &mut unwrapped));
-            match self
+            let assembled = self
                 .split(text, number, &mut state, &mut fields)
-                .and_then(|dialect| assembler.assemble(&fields, dialect))
-            {
-                Ok(record) => take(number, Parsed::Record(&record)),
-                Err(Skip::NoRequest) if matches!(self.layout, Layout::Snapshot) => take(number, Parsed::Stored(text)),
-                Err(Skip::Malformed(_)) if self.is_notice(line, text) => take(number, Parsed::Skipped(Skip::NoRequest)),
-                Err(skip) => take(number, Parsed::Skipped(skip)),
-            }
+                .and_then(|dialect| assembler.assemble(&fields, dialect));
+            let parsed = match &assembled {
+                Ok(record) => Parsed::Record(record),
+                Err(Skip::NoRequest) if matches!(self.layout, Layout::Snapshot) => Parsed::Stored(text),
+                Err(Skip::Malformed(_)) if self.is_notice(line, text) => Parsed::Skipped(Skip::NoRequest),
+                Err(skip) => Parsed::Skipped(*skip),
+            };
+            take(number, parsed);
             number += if let Layout::Table(_) = self.layout { memchr_iter(b'\n', line).count() as u64 } else { 1 };
             rest = after;
         }
+    }
+
+    fn has_plain_lines(&self) -> bool {
+        matches!(self.layout, Layout::Combined(combined::Flavour::Plain)) && !self.in_docker && self.prefixes.is_empty()
     }
 
     /// A line without its ending, its wrappers, and what joining or rotating files leaves in front of it.

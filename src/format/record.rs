@@ -7,7 +7,7 @@ use super::time::Clock;
 use crate::url;
 
 /// One request, or one row of a URL export. It borrows from the chunk. Absent text is empty.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Record<'a> {
     /// As it was logged.
     pub host: &'a [u8],
@@ -95,7 +95,7 @@ pub(super) struct Assembler {
 }
 
 impl Assembler {
-    #[inline]
+    #[inline(always)]
     pub(super) fn assemble<'a>(&'a mut self, fields: &Fields<'a>, dialect: Dialect) -> Result<Record<'a>, Skip> {
         let get = |field| if fields[field] == b"-" { &b""[..] } else { fields[field] };
         let (mut method, mut is_path_field) = (get(Field::Method), false);

@@ -1,6 +1,7 @@
 //! A crawler's rules compiled once; a path to the rule that decides it.
 
 mod explain;
+mod heads;
 mod set;
 mod shape;
 

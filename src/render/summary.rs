@@ -163,9 +163,9 @@ fn server_time(report: &Report) -> Option<String> {
         .map(|seconds| format!("Server time on blocked requests: {seconds:.1} s"))
 }
 
-/// Where the busiest crawler's allowed requests go.
+/// Where one crawler's allowed requests go.
 fn still_crawled(report: &Report) -> Option<String> {
-    let lead = report.crawlers.iter().filter(|row| row.requests > 0).min_by_key(|row| row.crawler != "Googlebot")?;
+    let lead = report.crawlers.iter().find(|row| Some(&row.crawler) == report.agents.first())?;
     let top = |kind| {
         let mut rows: Vec<_> = report
             .patterns

@@ -1,7 +1,7 @@
 //! Judges one URL for everyone who asked for it. Each matcher is run at most once for a URL.
 
 use super::cast::Place;
-use super::near::NearMisses;
+use super::near::ByVerdict;
 use super::patterns::PatternCounter;
 use super::stage::{Stage, View};
 use super::tally::{Amount, Case, Tally, Topic};
@@ -19,7 +19,7 @@ const DAYS_OF_GRACE: u16 = 2;
 pub(super) struct Judge<'s, 'a> {
     stage: &'s Stage<'a>,
     /// By matcher.
-    near_misses: &'s [Option<NearMisses>],
+    near_misses: &'s [ByVerdict],
     pub tally: Tally,
     pub patterns: PatternCounter<'s>,
     pub changed_urls: Vec<ChangedUrl>,
@@ -65,7 +65,7 @@ struct Overview {
 }
 
 impl<'s, 'a> Judge<'s, 'a> {
-    pub(super) fn new(stage: &'s Stage<'a>, near_misses: &'s [Option<NearMisses>], pattern_store: &'s Store) -> Self {
+    pub(super) fn new(stage: &'s Stage<'a>, near_misses: &'s [ByVerdict], pattern_store: &'s Store) -> Self {
         let (by_client, by_host) = (vec![0; stage.traffic.clients.len()], vec![0; stage.traffic.hosts.len()]);
         let tally = Tally { by_client, by_host, ..Tally::default() };
         let memos = stage.matchers.iter().map(|_| Memo::default()).collect();
@@ -96,7 +96,7 @@ impl<'s, 'a> Judge<'s, 'a> {
         self.stamp += 1;
         let overview = self.gather(site, url);
         if !self.visits.is_empty() {
-            self.patterns.start(url.path);
+            self.patterns.next_url();
             for index in 0..self.visits.len() {
                 self.judge_visit(site, index, url, overview);
             }
@@ -216,7 +216,9 @@ impl<'s, 'a> Judge<'s, 'a> {
         memo.weight = memo.weight.saturating_add(requests.max(amount.urls)).saturating_add(amount.landings);
         memo.requests += requests.max(amount.urls);
         if amount.urls > 0 {
-            self.patterns.add(&case, requests);
+            if stage.options.all_patterns || actor == 0 {
+                self.patterns.add(url.path, &case, requests);
+            }
             if case.blocked != case.was_blocked && stage.options.max_urls.is_some() {
                 let path = if overview.is_private { url::mask_query(url.path).into() } else { url.path.into() };
                 self.changed_urls.push(ChangedUrl { requests, path, host: url.host, case });
@@ -248,23 +250,25 @@ impl<'s, 'a> Judge<'s, 'a> {
     fn compare_rules(&mut self, site: usize, path: &[u8]) {
         let stage = self.stage;
         self.lower.clear();
-        self.lower.extend(path.iter().map(u8::to_ascii_lowercase));
         for index in 0..self.visits.len() {
             let matcher = stage.views[stage.seat(site, self.visits[index].actor)].draft;
             let memo = &mut self.memos[matcher];
             let (weight, requests) = (std::mem::take(&mut memo.weight), std::mem::take(&mut memo.requests));
-            let (Some(near_misses), true) = (&self.near_misses[matcher], weight > 0) else { continue };
             let Decision { rule: winner, runner_up, blocked, .. } = memo.decision;
-            for (&loser, winner) in memo.outranked.iter().zip(std::iter::repeat(winner).map_while(|winner| winner)) {
-                let count = self.tally.outranked.entry((site as u32, loser, winner)).or_default();
-                *count = count.saturating_add(weight);
+            if let Some(winner) = winner.filter(|_| weight > 0) {
+                for &loser in &memo.outranked {
+                    let count = self.tally.outranked.entry((site as u32, loser, winner)).or_default();
+                    *count = count.saturating_add(weight);
+                }
             }
-            if requests == 0 || url::is_robots_txt(path) {
-                continue;
+            let turning =
+                self.near_misses.get(matcher).and_then(|by_verdict| by_verdict[usize::from(blocked)].as_ref());
+            let Some(near_misses) = turning.filter(|_| requests > 0 && !url::is_robots_txt(path)) else { continue };
+            if self.lower.is_empty() {
+                self.lower.extend(path.iter().map(u8::to_ascii_lowercase));
             }
             let mut previous = None;
-            for variant in near_misses.matches(&self.lower, &mut self.search).filter(|variant| variant.allow == blocked)
-            {
+            for variant in near_misses.matches(&self.lower, &mut self.search) {
                 if previous.replace(variant.rule) != Some(variant.rule) && runner_up != Some(variant.rule) {
                     mark(&mut self.marks, Topic::NearMiss { rule: variant.rule, form: variant.form }, requests);
                 }

@@ -36,7 +36,7 @@ pub(crate) struct Judged {
 impl Stage<'_> {
     pub(crate) fn judge(&self) -> Result<Judged> {
         let (pattern_store, changed_urls) = (self.traffic.store.annex(), urls::ChangedUrls::new(self));
-        let near_misses = near::for_drafts(self);
+        let near_misses = near::for_drafts(self, &self.judge_sample()?);
         let judges = self.traffic.store.visit(
             || Judge::new(self, &near_misses, &pattern_store),
             |judge, urls| {
@@ -51,5 +51,17 @@ impl Stage<'_> {
             .collect::<Result<Vec<_>>>()?;
         let tally = tallies.into_iter().reduce(Tally::merge).unwrap_or_default();
         Ok(Judged { tally, patterns: patterns::rows(self, &pattern_store)?, urls: changed_urls.rows() })
+    }
+
+    fn judge_sample(&self) -> Result<Tally> {
+        let unused = self.traffic.store.annex();
+        let judges = self.traffic.store.sample(
+            || Judge::new(self, &[], &unused),
+            |judge, urls| {
+                urls.for_each(|url| judge.judge(url));
+                Ok(())
+            },
+        )?;
+        Ok(judges.into_iter().map(|judge| judge.tally).reduce(Tally::merge).unwrap_or_default())
     }
 }

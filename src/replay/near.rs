@@ -2,24 +2,30 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::stage::Stage;
+use super::tally::Tally;
 use crate::matcher::{Matcher, Search, Shape, ShapeSet};
 
 /// A rule with one small change, in any letter case.
 #[derive(Clone, Debug)]
 pub(crate) struct Variant {
     pub rule: u32,
-    pub allow: bool,
+
     /// Which of the rule's [`variants`] it is.
     pub form: u8,
 }
 
+/// The variants of the rules of one verdict.
 pub(super) struct NearMisses {
     variants: Vec<Variant>,
     set: ShapeSet,
 }
+
+/// For one matcher, the variants that would block, and those that would allow.
+pub(super) type ByVerdict = [Option<NearMisses>; 2];
 
 /// The pattern itself, then the pattern with or without a trailing slash, and with its parameter in another place.
 fn variants(pattern: &str) -> Vec<String> {
@@ -45,17 +51,30 @@ fn variants(pattern: &str) -> Vec<String> {
     all
 }
 
-/// By matcher, for those that a crawler reads in a draft.
-pub(super) fn for_drafts(stage: &Stage) -> Vec<Option<NearMisses>> {
+/// By matcher, for those that a crawler reads in a draft. Variants of rules that `sample` shows to match are left out:
+/// those rules are no near misses, so whatever the sample holds, only time is saved.
+pub(super) fn for_drafts(stage: &Stage, sample: &Tally) -> Vec<ByVerdict> {
+    let site_of = |seat: u32| stage.site_of_seat(seat as usize);
+    let decided =
+        sample.cases.keys().flat_map(|case| [case.rule, case.runner_up].map(|rule| Some((site_of(case.seat), rule?))));
+    let outranked = sample.outranked.keys().map(|&(site, rule, _)| (site as usize, rule));
+    let matching: HashSet<(usize, u32)> = decided.flatten().chain(outranked).collect();
     let compile = |(index, matcher): (usize, &Arc<Matcher>)| {
-        stage.views.iter().any(|view| view.draft == index).then(|| NearMisses::new(matcher))
+        let site = stage.views.iter().position(|view| view.draft == index).map(|seat| stage.site_of_seat(seat));
+        [false, true].map(|allow| {
+            let site = site?;
+            NearMisses::new(matcher, |rule| {
+                matcher.robots.rules[rule as usize].allow == allow && !matching.contains(&(site, rule))
+            })
+        })
     };
     stage.matchers.par_iter().enumerate().map(compile).collect()
 }
 
 impl NearMisses {
-    fn new(matcher: &Matcher) -> Self {
-        let mut rules: Vec<u32> = matcher.entries.iter().map(|entry| entry.rule).collect();
+    fn new(matcher: &Matcher, is_wanted: impl Fn(u32) -> bool) -> Option<Self> {
+        let mut rules: Vec<u32> =
+            matcher.entries.iter().map(|entry| entry.rule).filter(|&rule| is_wanted(rule)).collect();
         rules.sort_unstable();
         rules.dedup();
         let (mut all, mut shapes) = (Vec::new(), Vec::new());
@@ -63,10 +82,10 @@ impl NearMisses {
             let rule = &matcher.robots.rules[index as usize];
             for (form, pattern) in (0..).zip(variants(&rule.pattern.to_ascii_lowercase())) {
                 shapes.extend(Shape::all(&pattern));
-                all.resize(shapes.len(), Variant { rule: index, allow: rule.allow, form });
+                all.resize(shapes.len(), Variant { rule: index, form });
             }
         }
-        Self { variants: all, set: ShapeSet::new(&shapes) }
+        (!all.is_empty()).then(|| Self { variants: all, set: ShapeSet::new(&shapes) })
     }
 
     /// The variants that match a path in lower case, in the order of their rules.

@@ -51,7 +51,9 @@ impl Site {
                     return Err(Error::Options(format!("{host} has no baseline; give every host one, or none")));
                 }
                 (None, _, Some(host)) => {
-                    return Err(Error::Options(format!("{host} has a baseline and no draft; add --robots {host}=FILE")));
+                    return Err(Error::Options(format!(
+                        "{host} has a baseline and no draft; add --robots {host}=FILE"
+                    )));
                 }
                 (_, _, None) => {}
             }
@@ -85,12 +87,14 @@ pub struct ReplayOptions {
     pub max_urls: Option<usize>,
     /// Whether to gather what only the HTML report shows: the draft as a diff, and each line's top URLs.
     pub listing: bool,
+    /// Whether `patterns` has every crawler, and not only the first of `agents`, which is all that the summary shows.
+    pub all_patterns: bool,
 }
 
 impl Default for ReplayOptions {
     fn default() -> Self {
         let (agents, all_traffic, protected, live_since, accepted, fail_on, max_newly_blocked) = Default::default();
-        let (landings_threshold, max_urls, listing) = (1.0, Some(1_000_000), true);
+        let (landings_threshold, max_urls, listing, all_patterns) = (1.0, Some(1_000_000), true, true);
         Self {
             agents,
             all_traffic,
@@ -102,6 +106,7 @@ impl Default for ReplayOptions {
             max_newly_blocked,
             max_urls,
             listing,
+            all_patterns,
         }
     }
 }

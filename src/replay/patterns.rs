@@ -31,23 +31,34 @@ impl<'s> PatternCounter<'s> {
         Self { held: Summer::default(), writer: store.writer(), current: Vec::new() }
     }
 
-    pub(super) fn start(&mut self, path: &[u8]) {
+    pub(super) fn next_url(&mut self) {
+        self.current.clear();
+    }
+
+    fn find_patterns(&mut self, path: &[u8]) {
         if self.held.size() > HELD_SIZE {
             self.flush();
         }
         let (stem, query) = url::stem_and_query(path);
-        self.current.clear();
         self.current.push(self.held.url(0, url::folder(stem)));
         // A part with no `=` may be a person's token, and is no parameter's name.
-        let named = query.into_iter().flat_map(url::parameters).map(|part| (url::parameter_name(part), part.len()));
-        self.current.extend(
-            named.filter(|(name, length)| (1..*length).contains(&name.len())).map(|(name, _)| self.held.url(1, name)),
-        );
-        self.current.sort_unstable();
-        self.current.dedup();
+        let (query, mut name_start) = (query.unwrap_or_default(), Some(0));
+        for at in memchr::memchr2_iter(b'&', b'=', query) {
+            if let Some(start) = name_start.filter(|&start| query[at] == b'=' && start < at) {
+                self.current.push(self.held.url(1, &query[start..at]));
+            }
+            name_start = (query[at] == b'&').then_some(at + 1);
+        }
+        if self.current.len() > 2 {
+            self.current.sort_unstable();
+            self.current.dedup();
+        }
     }
 
-    pub(super) fn add(&mut self, case: &Case, requests: u64) {
+    pub(super) fn add(&mut self, path: &[u8], case: &Case, requests: u64) {
+        if self.current.is_empty() {
+            self.find_patterns(path);
+        }
         let facet = Facet::new(case.seat, u8::from(case.blocked) | u8::from(case.was_blocked) << 1, None);
         self.current
             .iter()

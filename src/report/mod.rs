@@ -26,6 +26,8 @@ pub struct Report {
     pub answer: String,
     /// What `requests` counts: `requests`, `URLs`, `rows`, or the column that weights an export.
     pub unit: String,
+    /// The crawlers that input with no user agents, and protected URLs, are judged for.
+    pub agents: Vec<String>,
     /// The files that were replayed.
     pub sites: Vec<SiteFiles>,
     /// What was read, and where it went.

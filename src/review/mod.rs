@@ -32,6 +32,7 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
 
     let mut report = Report { input: review.input()?, unit: review.unit(), urls, ..Report::default() };
     let mut findings = review.input_findings(&report.input);
+    report.agents = stage.cast.actors[..stage.cast.agents].iter().map(|crawler| crawler.name.clone()).collect();
     report.sites = stage.sites.iter().map(site_files).collect();
     report.lines = review.lines(&checked, &report.unit, &mut findings);
     report.rules = review.rules(&report.lines);

@@ -152,17 +152,24 @@ impl<S: Sink> Worker<'_, S> {
     fn parse_text(&mut self, stream: &Stream, text: &[u8], first_line: u64, header: &[u8]) {
         let mut counts = Source::default();
         counts.notes.has_bad_text = stream.format.content == Content::Urls && std::str::from_utf8(text).is_err();
-        stream.format.parse(text, first_line, header, self.shared.scan.hints, |line, parsed| match parsed {
-            Parsed::Record(record) => {
-                counts.records += 1;
-                counts.notes.has_agent_field |= record.logs_agent;
-                counts.notes.has_agents |= !record.agent.is_empty();
-                counts.notes.odd_times += u64::from(record.odd_time);
-                self.sink.record(stream, line, record);
-            }
-            Parsed::Stored(row) => self.sink.stored(stream, line, row),
-            Parsed::Skipped(why) => counts.skip_line(line, why),
-        });
+        stream.format.parse(
+            text,
+            first_line,
+            header,
+            self.shared.scan.hints,
+            #[inline(always)]
+            |line, parsed| match parsed {
+                Parsed::Record(record) => {
+                    counts.records += 1;
+                    counts.notes.has_agent_field |= record.logs_agent;
+                    counts.notes.has_agents |= !record.agent.is_empty();
+                    counts.notes.odd_times += u64::from(record.odd_time);
+                    self.sink.record(stream, line, record);
+                }
+                Parsed::Stored(row) => self.sink.stored(stream, line, row),
+                Parsed::Skipped(why) => counts.skip_line(line, why),
+            },
+        );
         stream.counts.lock().expect("no holder panics").add(counts);
         if let Err(failure) = self.sink.check() {
             self.fail(stream.id, failure);

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
-
+use super::cache::Cache;
 use super::cell::{Cell, Check, Client, Facet, Ids, Outcome, Sums};
 use super::facts::Facts;
 use super::journal::JournalWriter;
@@ -15,12 +14,10 @@ use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::format::{Clock, Content, Record};
 use crate::scan::{Sink, SourceId, Stream};
-use crate::url::{self, Resource};
+use crate::url;
 
 /// The id of [`Client::Person`].
 const PERSON: u32 = 0;
-/// A cache starts again at this many bytes of keys, as strangers can send any number of headers and hosts.
-const CACHE_LIMIT: usize = 8 << 20;
 
 /// What all workers share.
 pub(super) struct Context<'a> {
@@ -48,6 +45,8 @@ pub(super) struct Collector<'a> {
     nameless: Option<(SourceId, u32)>,
     /// The day of the last request, with the first and last second seen since that day came up.
     today: Option<(Day, (i64, i64))>,
+    /// The scheme and host, with a `/`, of the last referrer that was no search engine.
+    own_site: Vec<u8>,
     clock: Clock,
     text: Vec<u8>,
     failure: Option<Error>,
@@ -59,36 +58,6 @@ struct Sender<'a> {
     client: u32,
     /// For a crawler that can be checked: its addresses, and its clients when verified and when not.
     check: Option<(&'a Addresses, u32, u32)>,
-}
-
-/// Remembers an answer for each text.
-struct Cache<T> {
-    answers: HashMap<Box<[u8]>, T>,
-    size: usize,
-}
-
-impl<T: Copy> Cache<T> {
-    fn new() -> Self {
-        Self { answers: HashMap::default(), size: 0 }
-    }
-
-    #[inline]
-    fn get(&mut self, text: &[u8], work: impl FnOnce() -> T) -> T {
-        match self.answers.get(text) {
-            Some(answer) => *answer,
-            None => self.learn(text, work()),
-        }
-    }
-
-    #[cold]
-    fn learn(&mut self, text: &[u8], answer: T) -> T {
-        if self.size > CACHE_LIMIT {
-            *self = Self::new();
-        }
-        self.size += text.len() + 64;
-        self.answers.insert(text.into(), answer);
-        answer
-    }
 }
 
 impl<'a> Context<'a> {
@@ -117,7 +86,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_in_period(&self, day: Option<Day>) -> bool {
         let ReadOptions { since, until, .. } = *self.options;
         day.map_or(since.is_none() && until.is_none(), |day| {
@@ -125,7 +94,7 @@ impl<'a> Context<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn facet(&self, client: u32, outcome: Outcome, day: Option<Day>) -> Facet {
         let keep = match self.options.dates {
             Dates::None => false,
@@ -139,7 +108,7 @@ impl<'a> Context<'a> {
 impl<'a> Collector<'a> {
     pub(super) fn new(context: &'a Context<'a>, writer: Writer<'a>, journal: Option<JournalWriter>) -> Self {
         let (agents, hosts, engines, stored_clients) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
-        let (facts, snapshots, nameless, today, clock, text, failure) = Default::default();
+        let (facts, snapshots, nameless, today, own_site, clock, text, failure) = Default::default();
         Self {
             context,
             writer,
@@ -152,6 +121,7 @@ impl<'a> Collector<'a> {
             stored_clients,
             nameless,
             today,
+            own_site,
             clock,
             text,
             failure,
@@ -159,7 +129,7 @@ impl<'a> Collector<'a> {
     }
 
     /// Counts requests, and gives their host unless they are filtered out.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, host: &[u8], day: Option<Day>, sums: Sums) -> Option<u32> {
         self.facts.total += sums;
         let in_period = self.context.is_in_period(day);
@@ -176,7 +146,7 @@ impl<'a> Collector<'a> {
         host
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_time(&mut self, day: Day, time: i64) {
         match &mut self.today {
             Some((today, (first, last))) if *today == day => (*first, *last) = (time.min(*first), time.max(*last)),
@@ -193,7 +163,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn client(&mut self, stream: &Stream, record: &Record) -> u32 {
         if record.agent.is_empty() {
             if self.nameless.is_none_or(|(id, _)| id != stream.id) {
@@ -215,30 +185,42 @@ impl<'a> Collector<'a> {
     }
 
     /// Adds a person's successful GET that has a referrer: it may be a landing, or a page loading its CSS or JavaScript.
-    #[inline]
+    #[inline(always)]
     fn add_referred(&mut self, host: u32, record: &Record, cell: Cell) {
-        let (site, page) = url::split(record.referrer);
-        let clients = &self.context.clients;
-        let engine = self.engines.get(site, || {
-            crawler::crawler_behind(&url::host(site)).map(|name| clients.of(Client::Landing(name.into())))
-        });
-        let none = std::iter::empty;
-        if let Some(engine) = engine {
-            self.writer.add(host, record.path, &[cell], none());
-            if let Some(path) = crawler::landing_path(record.path, &mut self.text) {
-                let day = cell.facet.day();
-                let landing =
-                    Cell { facet: Facet::new(engine, Outcome::Ok as u8, day), sums: Sums::of_requests(record.weight) };
-                self.writer.add(host, path, &[landing], none());
-            }
-        } else if url::resource(record.path) == Resource::Code && site.iter().all(u8::is_ascii_graphic) {
-            self.text.clear();
-            self.text.extend_from_slice(site);
-            url::encode(page, &mut self.text);
-            self.writer.add(host, record.path, &[cell], [self.text.as_slice()].into_iter());
-        } else {
-            self.writer.add(host, record.path, &[cell], none());
+        // Most referrers are the site itself, which is then known by its first bytes.
+        let engine = match !self.own_site.is_empty() && record.referrer.starts_with(&self.own_site) {
+            true => None,
+            false => self.engine(record.referrer),
+        };
+        if engine.is_none() && url::is_code(record.path) {
+            return self.add_asset(host, record.path, record.referrer, cell);
         }
+        self.writer.add_one(host, record.path, cell);
+        if let Some(engine) = engine
+            && let Some(path) = crawler::landing_path(record.path, &mut self.text)
+        {
+            let facet = Facet::new(engine, Outcome::Ok as u8, cell.facet.day());
+            self.writer.add_one(host, path, Cell { facet, sums: Sums::of_requests(record.weight) });
+        }
+    }
+
+    /// The client of the landings from a referrer, if it is a search engine.
+    fn engine(&mut self, referrer: &[u8]) -> Option<u32> {
+        let ((site, page), clients) = (url::split(referrer), &self.context.clients);
+        let landings = |name: &str| clients.of(Client::Landing(name.into()));
+        let engine = self.engines.get(site, || crawler::crawler_behind(&url::host(site)).map(landings));
+        if engine.is_none() && page.starts_with(b"/") && !site.is_empty() {
+            referrer[..=referrer.len() - page.len()].clone_into(&mut self.own_site);
+        }
+        engine
+    }
+
+    fn add_asset(&mut self, host: u32, path: &[u8], referrer: &[u8], cell: Cell) {
+        let (site, page) = url::split(referrer);
+        self.text.clear();
+        self.text.extend(site.iter().map(|&byte| if byte.is_ascii_graphic() { byte } else { b'_' }));
+        url::encode(page, &mut self.text);
+        self.writer.add(host, path, &[cell], [self.text.as_slice()].into_iter());
     }
 
     fn add_stored(&mut self, stream: &Stream, line: &[u8]) -> Result<(), String> {
@@ -274,7 +256,7 @@ impl<'a> Collector<'a> {
 }
 
 impl Sink for Collector<'_> {
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, stream: &Stream, line: u64, record: &Record) {
         let day = record.time.and_then(Day::of);
         if let (Some(day), Some(time)) = (day, record.time) {
@@ -298,7 +280,7 @@ impl Sink for Collector<'_> {
         {
             self.add_referred(host, record, cell);
         } else {
-            self.writer.add(host, record.path, &[cell], std::iter::empty());
+            self.writer.add_one(host, record.path, cell);
         }
     }
 

@@ -4,6 +4,26 @@
 
 use super::cell::{Cell, Facet, Sums};
 
+/// As [`write()`], for the usual entry of one untimed request, in a form that needs few checks of capacity.
+#[inline(always)]
+pub(super) fn write_one(out: &mut Vec<u8>, host: u32, path: &[u8], cell: Cell) {
+    let Cell { facet, sums } = cell;
+    let (flagged, limit) = (facet.0 << 2, u64::from(u32::MAX));
+    if !((path.len() < 255)
+        & (host < 255)
+        & (sums.requests == 1)
+        & (sums.micros == 0)
+        & (flagged < limit)
+        & (sums.bytes < limit))
+    {
+        return write(out, host, path, &[cell], std::iter::empty());
+    }
+    let tail = u128::from(host) | 1 << 12 | u128::from(flagged) << 16 | u128::from(sums.bytes) << 48;
+    out.push(path.len() as u8);
+    out.extend_from_slice(path);
+    out.extend_from_slice(&tail.to_le_bytes()[..10]);
+}
+
 #[inline]
 pub(super) fn write<'p>(
     out: &mut Vec<u8>,

@@ -1,5 +1,6 @@
 //! The table of sums, and how it is filled. Nothing here knows any robots.txt.
 
+mod cache;
 mod cell;
 mod collect;
 mod entry;
@@ -9,6 +10,8 @@ mod snapshot;
 mod spill;
 mod store;
 mod sum;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -26,7 +29,7 @@ pub(crate) use sum::{Summer, UrlTraffic};
 use crate::crawler::{AddressRanges, Catalogue};
 use crate::day::Day;
 use crate::error::{Error, Result};
-use crate::format::{Content, Field, Hints, Record};
+use crate::format::{Field, Hints, Record};
 use crate::input::Inputs;
 use crate::scan::{CHUNK_SIZE, Scan, Scanned, Sink, Source, SourceId, Stream};
 use crate::{url, words};

@@ -77,11 +77,29 @@ impl Store {
         new_state: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, &Summer) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
+        self.visit_shards(&self.shards, new_state, visit)
+    }
+
+    /// As [`Self::visit`], for a few percent of the URLs. Which ones differs from run to run.
+    pub(crate) fn sample<S: Send>(
+        &self,
+        new_state: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &Summer) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
+        self.visit_shards(&self.shards[..SHARDS / 64], new_state, visit)
+    }
+
+    fn visit_shards<S: Send>(
+        &self,
+        shards: &[Mutex<Shard>],
+        new_state: impl Fn() -> S + Sync,
+        visit: impl Fn(&mut S, &Summer) -> Result<()> + Sync,
+    ) -> Result<Vec<S>> {
         let (threads, next) = (rayon::current_num_threads(), AtomicUsize::new(0));
         let room = (self.budget / 4 / threads).max(64 * 1024);
         let work = |_| {
             let (mut state, mut summer, mut block) = (new_state(), Summer::default(), Vec::new());
-            while let Some(shard) = self.shards.get(next.fetch_add(1, Relaxed)) {
+            while let Some(shard) = shards.get(next.fetch_add(1, Relaxed)) {
                 let shard = shard.lock().expect("no holder panics");
                 // A shard too large to sum at once is read several times, each time for a share of its URLs.
                 let parts = (shard.size() * EXPANSION).div_ceil(room) as u64;
@@ -122,6 +140,15 @@ impl Writer<'_> {
     ) {
         let index = hash_url(&self.store.hasher, host, path) as usize % SHARDS;
         entry::write(&mut self.batches[index], host, path, cells, pages);
+        if self.batches[index].len() >= BATCH_SIZE {
+            self.hand_over(index);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_one(&mut self, host: u32, path: &[u8], cell: Cell) {
+        let index = hash_url(&self.store.hasher, host, path) as usize % SHARDS;
+        entry::write_one(&mut self.batches[index], host, path, cell);
         if self.batches[index].len() >= BATCH_SIZE {
             self.hand_over(index);
         }

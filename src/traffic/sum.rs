@@ -58,11 +58,21 @@ struct Slot {
     next: u32,
 }
 
-#[inline]
+/// Most paths have 16 to 48 bytes. Hashing those as three overlapping blocks has no branch that depends on the length.
+#[inline(always)]
 pub(super) fn hash_url(hasher: &RandomState, host: u32, path: &[u8]) -> u64 {
     let mut state = hasher.build_hasher();
-    state.write(path);
-    state.write_u32(host);
+    match (
+        path.first_chunk(),
+        path.last_chunk(),
+        path.get(path.len().saturating_sub(16) / 2..).and_then(<[u8]>::first_chunk),
+    ) {
+        (Some(first), Some(last), Some(middle)) if path.len() <= 48 => {
+            [first, middle, last].into_iter().for_each(|block| state.write_u128(u128::from_le_bytes(*block)));
+        }
+        _ => state.write(path),
+    }
+    state.write_u64(u64::from(host) << 32 | path.len() as u64);
     state.finish()
 }
 
@@ -87,15 +97,19 @@ impl Summer {
         while let Some(head) = entries.head() {
             let hash = hash_url(&self.hasher, head.host, head.path);
             // The hash table goes by the lowest and the highest bits, so the share goes by those between.
-            let url = (parts == 1 || ((hash >> 32) & 0xff_ffff) % parts == part)
-                .then(|| self.find(hash, head.host, head.path));
+            let is_taken = parts == 1 || ((hash >> 32) & 0xff_ffff) % parts == part;
+            let url = if is_taken { Some(self.find(hash, head.host, head.path)) } else { None };
             for _ in 0..head.cells {
                 let cell = entries.cell();
-                url.inspect(|&url| self.add(url, cell));
+                if let Some(url) = url {
+                    self.add(url, cell);
+                }
             }
             for _ in 0..head.pages {
                 let page = entries.text();
-                url.inspect(|&url| self.add_page(url, page));
+                if let Some(url) = url {
+                    self.add_page(url, page);
+                }
             }
         }
     }
@@ -106,7 +120,7 @@ impl Summer {
         self.find(hash_url(&self.hasher, host, path), host, path)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&mut self, hash: u64, host: u32, path: &[u8]) -> u32 {
         let is_it = |&index: &u32| {
             let url = &self.urls[index as usize];
@@ -122,7 +136,7 @@ impl Summer {
         index
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, url: u32, cell: Cell) {
         let (mut at, mut last, mut walked) = (self.urls[url as usize].first_slot, NONE, 0);
         while at != NONE && walked < WALKED {

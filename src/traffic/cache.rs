@@ -1,0 +1,62 @@
+//! Remembers an answer for each text, such as who a User-Agent header is.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+/// It starts again at this many bytes, as strangers can send any number of headers and hosts.
+const SIZE_LIMIT: usize = 8 << 20;
+const GUESS_BITS: u32 = 13;
+
+pub(super) struct Cache<T> {
+    known: Vec<(Box<[u8]>, T)>,
+    index: HashTable<u32>,
+    hasher: RandomState,
+    /// By [`fingerprint`], the entry that last had it. Checking a guess is quicker than hashing a whole header.
+    guesses: Vec<u32>,
+    size: usize,
+}
+
+/// Mixes the length with the last 48 bytes, where browsers have their versions and bots their names.
+#[inline(always)]
+fn fingerprint(text: &[u8]) -> usize {
+    let mix = |sum: u64, word: &[u8; 8]| sum.rotate_left(9) ^ u64::from_le_bytes(*word);
+    let sum = match (text.last_chunk::<48>(), text.first_chunk(), text.last_chunk()) {
+        (Some(end), ..) => end.as_chunks().0.iter().fold(0, mix),
+        (None, Some(first), Some(last)) => mix(mix(0, first), last),
+        _ => text.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)),
+    };
+    ((sum ^ sum >> 29 ^ text.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - GUESS_BITS)) as usize
+}
+
+impl<T: Copy> Cache<T> {
+    pub(super) fn new() -> Self {
+        let (known, index, hasher, size) = Default::default();
+        Self { known, index, hasher, guesses: vec![0; 1 << GUESS_BITS], size }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&mut self, text: &[u8], work: impl FnOnce() -> T) -> T {
+        match self.known.get(self.guesses[fingerprint(text)] as usize) {
+            Some((known, answer)) if **known == *text => *answer,
+            _ => self.look_up(text, work),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, text: &[u8], work: impl FnOnce() -> T) -> T {
+        if self.size > SIZE_LIMIT {
+            *self = Self::new();
+        }
+        let hash = self.hasher.hash_one(text);
+        let at = self.index.find(hash, |&at| *self.known[at as usize].0 == *text).copied().unwrap_or_else(|| {
+            self.size += text.len() + 64;
+            self.known.push((text.into(), work()));
+            let rehash = |&at: &u32| self.hasher.hash_one(&*self.known[at as usize].0);
+            *self.index.insert_unique(hash, self.known.len() as u32 - 1, rehash).get()
+        });
+        self.guesses[fingerprint(text)] = at;
+        self.known[at as usize].1
+    }
+}

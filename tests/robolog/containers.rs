@@ -1,0 +1,71 @@
+//! Compression, archives and folders.
+
+use std::io::{Read, Write};
+
+use serde_json::json;
+
+use crate::support::*;
+
+fn tar(name: &str, content: &[u8]) -> Vec<u8> {
+    let (mut archive, mut header) = (tar::Builder::new(Vec::new()), tar::Header::new_gnu());
+    header.set_size(content.len() as u64);
+    archive.append_data(&mut header, name, content).unwrap();
+    archive.into_inner().unwrap()
+}
+
+fn packings(log: &[u8]) -> Vec<Vec<u8>> {
+    let mut bzip2 = Vec::new();
+    bzip2::read::BzEncoder::new(log, bzip2::Compression::fast()).read_to_end(&mut bzip2).unwrap();
+    let mut xz = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    xz.write_all(log).unwrap();
+    let members = [gzip(&log[..1001]), gzip(&log[1001..])].concat();
+    let nested = gzip(tar("logs.zip", &zip(&[("__MACOSX/._a.gz", b"\0\x05"), ("README", b"Our logs.\n"), ("a.gz", &gzip(log))])));
+    vec![members, bzip2, xz.finish().unwrap(), zstd::encode_all(log, 1).unwrap(), zip(&[("a.log", log)]), tar("a.log", log), nested]
+}
+
+#[test]
+fn every_packing_is_opened_from_a_file_and_from_standard_input() {
+    let log = shop_log(800);
+    let expected = Folder::new().feed("replay - --robots new.txt --format csv", log.as_bytes()).out;
+    for packed in packings(log.as_bytes()) {
+        let folder = Folder::new().with("input", &packed);
+        assert_eq!(folder.run("replay input --robots new.txt --format csv").out, expected);
+        assert_eq!(folder.feed("replay - --robots new.txt --format csv", &packed).out, expected);
+    }
+}
+
+#[test]
+fn every_packing_that_is_cut_short_is_noticed() {
+    for packed in packings(shop_log(800).as_bytes()) {
+        Folder::new().with("culprit", &packed[..packed.len() * 2 / 3]).refuses("replay culprit --robots new.txt", &["culprit"]);
+    }
+}
+
+#[test]
+fn what_came_before_the_damage_is_still_reported() {
+    let packed = gzip(shop_log(5000));
+    let (cut, mut wrong_sum) = (&packed[..packed.len() / 2], packed.clone());
+    wrong_sum[packed.len() - 6] ^= 1;
+    for (content, cause) in [(cut, "cut short"), (&wrong_sum, "corrupt")] {
+        let run = Folder::new().with("a.gz", content).run("replay a.gz --robots new.txt --format json");
+        let input = &serde_json::from_str::<serde_json::Value>(&run.out).unwrap()["input"];
+        assert!(run.status == 2 && run.err.contains(cause), "{}", run.err);
+        assert!(input["complete"] == false && input["requests"].as_u64() > Some(2000));
+    }
+}
+
+#[test]
+fn a_folder_is_read_recursively_and_what_holds_no_request_is_listed() {
+    let folder = (0..1500).fold(Folder::new(), |folder, number| folder.with(&format!("logs/{}/{number}.log", number % 7), log(&[crawl("/s")])));
+    let folder = folder.with("logs/empty.gz", "").with("logs/.DS_Store", "\0\0\0\x01Bud1").with("logs/error.log", "2026/03/02 10:00:00 [error] 7#7: oops\n");
+    let report = folder.replay("logs");
+    let skipped = report["input"]["sources"].as_array().unwrap().iter().filter(|source| !source["skipped"].is_null());
+    assert_eq!((&report["totals"]["blocked"], skipped.count()), (&json!(1500), 3));
+    folder.with("logs/notes.txt", "Call the agency.\n").refuses("replay logs --robots new.txt", &["notes.txt"]);
+}
+
+#[test]
+fn a_file_given_twice_is_read_twice_with_a_warning() {
+    let run = Folder::new().with("a.log", log(&[crawl("/")])).run("replay a.log ./a.log --robots new.txt");
+    assert!(run.out.contains("2 crawler requests replayed") && run.err.contains("more than once"));
+}

@@ -1,0 +1,19 @@
+//! Tests of the library and the command, from the outside. They are one program, so that they link once.
+
+mod containers;
+mod crawlers;
+mod docs;
+mod exports;
+mod faults;
+mod fetch;
+mod formats;
+mod lint;
+mod matching;
+mod proofs;
+mod replay;
+mod reports;
+mod review;
+#[path = "../../samples/shop/mod.rs"]
+mod shop;
+mod snapshot;
+mod support;

@@ -1,0 +1,104 @@
+//! `diff` and `redundant-rule`, against brute force.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use proptest::prelude::*;
+use robolog::{Catalogue, Code, Crawler, Matcher, Robots, Verdict};
+use serde_json::json;
+
+use crate::matching::{for_everyone, rules};
+use crate::support::*;
+
+const PARTS: &[&str] = &["a", "b", "/", "*", "*", "ab"];
+
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
+/// Every path of up to five letters, where `z` stands for any that no rule has.
+static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let longer = |paths: &Vec<String>| Some(paths.iter().flat_map(|path| "ab/z".chars().map(move |letter| format!("{path}{letter}"))).collect());
+    std::iter::successors(Some(vec!["/".to_string()]), longer).take(6).flatten().collect()
+});
+
+/// For each path, the verdict and the line.
+fn judge<'p>(robots: &Robots, paths: impl IntoIterator<Item = &'p String>) -> Vec<(Verdict, Option<u32>)> {
+    let matcher = Matcher::new(robots, &Crawler::named("any"));
+    paths.into_iter().map(|path| matcher.decide(path)).map(|rule| (Verdict::of(rule), rule.map(|rule| rule.line))).collect()
+}
+
+proptest! {
+    #![proptest_config(cases(120))]
+
+    #[test]
+    fn diff_finds_every_pair_of_lines_and_each_example_shows_its_pair(kept in rules(PARTS, 4), removed in rules(PARTS, 2), added in rules(PARTS, 2)) {
+        let (old, new) = (for_everyone(&[kept.clone(), removed].concat()), for_everyone(&[added, kept].concat()));
+        let diff = robolog::diff(&old, &new, &CATALOGUE);
+        prop_assert_eq!(diff.equivalent, Some(diff.changes.is_empty()));
+        for change in &diff.changes {
+            let [was, now] = [&old, &new].map(|file| judge(file, &change.example)[0]);
+            prop_assert!(was.0 != now.0 && (was.1, now) == (change.baseline_line, (change.verdict, change.line)), "{change:?}");
+        }
+        let proven: BTreeSet<_> = diff.changes.iter().map(|change| (change.baseline_line, change.line)).collect();
+        for ((was, now), path) in judge(&old, &*PATHS).into_iter().zip(judge(&new, &*PATHS)).zip(&*PATHS) {
+            prop_assert!(was.0 == now.0 || proven.contains(&(was.1, now.1)), "{path}");
+        }
+    }
+
+    #[test]
+    fn redundant_rules_can_go_singly_and_together_and_none_is_missed(rules in rules(PARTS, 6)) {
+        let robots = for_everyone(&rules);
+        let findings = robolog::lint(std::slice::from_ref(&robots), &CATALOGUE, &[]);
+        let lines: Vec<u32> = findings.iter().filter(|finding| finding.code == Code::RedundantRule).filter_map(|finding| finding.line).collect();
+        let without = |lines: &[u32]| for_everyone(&(2..).zip(&rules).filter(|(line, _)| !lines.contains(line)).map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
+        let verdicts = |robots: &Robots| judge(robots, &*PATHS).into_iter().map(|judged| judged.0).collect::<Vec<_>>();
+        let original = verdicts(&robots);
+        prop_assert!(lines.len() < rules.len().max(1));
+        for deleted in lines.chunks(1).chain([&lines[..]]) {
+            prop_assert!(verdicts(&without(deleted)) == original, "{deleted:?}");
+        }
+        if lines.is_empty() && rules.len() > 1 {
+            prop_assert!((2..).take(rules.len()).all(|line| robolog::diff(&robots, &without(&[line]), &CATALOGUE).equivalent == Some(false)));
+        }
+    }
+}
+
+fn diff(old: &str, new: &str) -> robolog::Diff {
+    robolog::diff(&for_everyone(&[old.into()]), &for_everyone(&[new.into()]), &CATALOGUE)
+}
+
+#[test]
+fn changes_that_a_simple_search_misses_are_found() {
+    for (old, new, example) in [
+        ("Allow: /a$", "Allow: /a$\nDisallow: /a", "/ax"),
+        ("Allow: /d/index.html\nDisallow: /d/$", "Disallow: /d/$", "/d/"),
+        ("Disallow: /a*\nAllow: /a*a$", "Disallow: /a*\nAllow: /a*a$\nAllow: /*a$", "/a"),
+    ] {
+        assert_eq!(diff(old, new).changes.iter().map(|change| change.example.as_deref()).collect::<Vec<_>>(), [Some(example)], "{new}");
+    }
+}
+
+#[test]
+fn a_tidied_file_is_equivalent() {
+    let untidy = "Disallow: /a/b\nDisallow: /a*\nDisallow: /robots.txt$\nDisallow: /x y\nDisallow: nowhere\nAllow: /open";
+    assert_eq!(diff(untidy, "Disallow: /a").equivalent, Some(true));
+}
+
+#[test]
+fn past_its_bound_the_search_is_undecided_and_never_claims_equivalence() {
+    let (letters, capitals) = ("*a*b*c*d*e*f*g*h*i*j*k*l*m*n", "*A*B*C*D*E*F*G*H*I*J*K*L*M");
+    let old = format!("Disallow: /{capitals}\nAllow: /*a*b{}\nAllow: /*n{}", "*".repeat(40), "*".repeat(40));
+    let folder = Folder::new().with("old.txt", format!("User-agent: *\n{old}")).with("more.txt", format!("User-agent: *\n{old}\nAllow: /*a*b*n*N"));
+    assert_eq!(folder.run("diff old.txt more.txt").status, 0);
+    // Both patterns win somewhere, and a third rule wins on every one of their millions of merges.
+    let hard = format!("Disallow: /{capitals}\nAllow: /*A*a{0}\nAllow: /*a*A{0}", "*".repeat(40));
+    let found = diff(&hard, &format!("{hard}\nAllow: /{letters}"));
+    assert_eq!((found.equivalent, found.undecided.len()), (None, 1));
+}
+
+#[test]
+fn a_new_group_is_named_as_the_cause_and_its_crawlers_share_the_change() {
+    let folder = Folder::new().with("own.txt", "User-agent: *\nDisallow: /basket\n\nUser-agent: Googlebot\nDisallow:\n").with("old.txt", "User-agent: *\nDisallow: /basket\n");
+    let diff = folder.json("diff old.txt own.txt");
+    assert_eq!(columns(&diff["changes"], "crawler verdict baseline_line example cause"), json!([["Googlebot", "allowed", 2, "/basket", "group"]]));
+    assert!(diff["audiences"][0].as_array().unwrap().contains(&json!("Applebot")));
+    assert_eq!(["diff old.txt own.txt", "diff old.txt old.txt"].map(|command| folder.run(command).status), [1, 0]);
+}
