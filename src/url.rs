@@ -22,8 +22,8 @@ pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
     if let Some(rest) = url.strip_prefix(b"https://") {
         return Some(rest);
     }
-    let letters = url.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
-    url[letters..].strip_prefix(b"://").filter(|_| letters > 0)
+    let length = url.iter().take_while(|byte| byte.is_ascii_alphabetic() || **byte == b'-').count();
+    url[length..].strip_prefix(b"://").filter(|_| length > 0)
 }
 
 /// Whether what follows the authority is a path already, so that [`encode`] would only copy it.

@@ -6,7 +6,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use jiter::{Jiter, JiterError, Peek};
 
-use super::escape::hex_pair;
+use super::escape::{Escape, hex_pair};
 use super::field::{self, ByField, Field, Fields, Meaning};
 use super::hints::Hints;
 use super::record::{Dialect, Skip};
@@ -109,15 +109,14 @@ pub(super) struct Reader<'h> {
     values: ByField<Vec<u8>>,
     /// For each field that the line has given, the rank of the key that gave it.
     ranks: ByField<Option<usize>>,
-    /// The parser's memory for strings with escapes.
-    tape: Vec<u8>,
+    unescaped: Vec<u8>,
     repaired: Vec<u8>,
 }
 
 impl<'h> Reader<'h> {
     pub(super) fn new(layout: Layout, hints: &'h Hints) -> Self {
         let (values, ranks) = Default::default();
-        Self { layout, hints, keys: Keys::default(), values, ranks, tape: Vec::new(), repaired: Vec::new() }
+        Self { layout, hints, keys: Keys::default(), values, ranks, unescaped: Vec::new(), repaired: Vec::new() }
     }
 
     pub(super) fn parse<'a>(&'a mut self, line: &[u8], fields: &mut Fields<'a>) -> Result<(), Skip> {
@@ -152,10 +151,8 @@ impl<'h> Reader<'h> {
 
     fn read_strictly(&mut self, line: &[u8]) -> Result<(), JiterError> {
         self.ranks = ByField::default();
-        let mut json = Jiter::with_tape(line, std::mem::take(&mut self.tape)).with_allow_inf_nan();
-        let result = self.object(&mut json, ROOT, 1).and_then(|()| json.finish());
-        self.tape = json.into_tape();
-        result
+        let mut json = Jiter::new(line).with_allow_inf_nan();
+        self.object(&mut json, ROOT, 1).and_then(|()| json.finish())
     }
 
     fn object(&mut self, json: &mut Jiter, parent: usize, depth: usize) -> Result<(), JiterError> {
@@ -183,7 +180,8 @@ impl<'h> Reader<'h> {
 
     fn value(&mut self, json: &mut Jiter, kind: Peek, (field, rank): Meaning) -> Result<(), JiterError> {
         let text = match kind {
-            Peek::String => json.known_bytes()?,
+            // As bytes, since nginx writes strings that are not UTF-8. The parser leaves their escapes in.
+            Peek::String => Escape::Backslash.undo(json.known_bytes()?, &mut self.unescaped),
             _ if kind.is_num() => json.known_number_bytes(kind)?,
             _ => json.known_skip(kind).map(|()| &b""[..])?,
         };

@@ -123,7 +123,7 @@ fn candidates(lines: &[&[u8]], is_json: bool, hints: &Hints, keys: &mut Vec<Stri
     let log = |name: &str, layout| Format::new(name, Content::Requests, layout);
     if let Some(template) = &hints.template {
         let mut format = log("--log-format", Layout::Template(template.clone()));
-        format.dialect.decoded_path = template.decoded_path;
+        format.dialect.decoded_path = template.has_decoded_path();
         return vec![format];
     }
     let mut all = Vec::new();

@@ -14,8 +14,6 @@ use super::words::is_status;
 pub(super) struct Template {
     start: Vec<u8>,
     parts: Vec<Part>,
-    /// Whether the path is `%U` or `$uri`, which are logged decoded.
-    pub decoded_path: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -25,9 +23,12 @@ struct Part {
     is_list: bool,
     /// Whether the value has one space inside, as `$time_local` does.
     has_space: bool,
+    /// Whether the value is a decoded path, which may hold any number of spaces.
+    is_decoded: bool,
     then: Vec<u8>,
 }
 
+const SPACES_IN_A_PATH: usize = 16;
 const MISMATCH: Skip = Skip::Malformed("it does not fit --log-format");
 
 impl Template {
@@ -38,7 +39,7 @@ impl Template {
         });
         let text = without_directive(text).replace("\\\"", "\"").replace("\\t", "\t");
         let text = text.trim_end_matches("\\n").trim();
-        let mut template = Self { start: Vec::new(), parts: Vec::new(), decoded_path: false };
+        let mut template = Self { start: Vec::new(), parts: Vec::new() };
         let mut end = 0;
         for found in VARIABLE.captures_iter(text) {
             let (whole, group) = (found.get_match(), |index| found.get(index).map(|group| group.as_str()));
@@ -69,18 +70,17 @@ impl Template {
     }
 
     fn variable(&mut self, name: &str, field: Option<Field>) {
-        self.decoded_path |= matches!(name, "U" | "uri" | "document_uri");
+        let is_decoded = matches!(name, "U" | "uri" | "document_uri");
         let is_list = field == Some(Field::Forwarded) || name.starts_with("upstream_");
-        self.parts.push(Part { field, is_list, has_space: name == "time_local", then: Vec::new() });
+        self.parts.push(Part { field, is_list, has_space: name == "time_local", is_decoded, then: Vec::new() });
     }
 
     fn check(mut self) -> Result<Self, String> {
-        // A path with its query straight after it is one value, and is cut at its first `?` for nothing.
+        // A path with its query straight after it is read as one value, and parted afterwards.
         if let Some(at) = self.parts.windows(2).position(|pair| {
             (pair[0].field, pair[1].field) == (Some(Field::Path), Some(Field::Query)) && pair[0].then.is_empty()
         }) {
-            self.parts.remove(at);
-            (self.parts[at].field, self.decoded_path) = (Some(Field::Path), false);
+            self.parts[at].then = self.parts.remove(at + 1).then;
         }
         if !self.parts.iter().any(|part| is_target(part.field)) {
             return Err("it has no URL; expected $request, $request_uri, %r or %U".into());
@@ -91,16 +91,32 @@ impl Template {
         Ok(self)
     }
 
+    pub(super) fn has_decoded_path(&self) -> bool {
+        self.parts.iter().any(|part| part.is_decoded)
+    }
+
     pub(super) fn read<'a>(&self, line: &'a [u8], fields: &mut Fields<'a>) -> Result<(), Skip> {
-        let mut rest = line.strip_prefix(self.start.as_slice()).ok_or(MISMATCH)?;
+        let line = line.strip_prefix(self.start.as_slice()).ok_or(MISMATCH)?;
+        let most = if self.has_decoded_path() { SPACES_IN_A_PATH } else { 0 };
+        (0..=most).find(|&spaces| self.fill(line, spaces, fields).is_some()).ok_or(MISMATCH)?;
+        if let (Some(at), b"") = (memchr::memchr(b'?', fields[Field::Path]), fields[Field::Query]) {
+            (fields[Field::Path], fields[Field::Query]) = fields[Field::Path].split_at(at);
+        }
+        Ok(())
+    }
+
+    /// Reads a line on the assumption that a decoded path holds what follows it so many times.
+    fn fill<'a>(&self, mut rest: &'a [u8], repeats: usize, fields: &mut Fields<'a>) -> Option<()> {
+        *fields = Fields::default();
         for (index, part) in self.parts.iter().enumerate() {
+            let further = |length: usize, _| Some(length + 1 + part.length(&rest[length + 1..])?);
             let length = match part.then.is_empty() {
                 true if index + 1 == self.parts.len() => rest.len(),
-                true => memchr::memchr(b'/', rest).ok_or(MISMATCH)?,
-                false => part.length(rest).ok_or(MISMATCH)?,
+                true => memchr::memchr(b'/', rest)?,
+                false => (0..if part.is_decoded { repeats } else { 0 }).try_fold(part.length(rest)?, further)?,
             };
             match part.field {
-                Some(Field::Status) if !is_status(&rest[..length]) => return Err(MISMATCH),
+                Some(Field::Status) if !is_status(&rest[..length]) => return None,
                 Some(field) if matches!(fields[field], b"" | b"-") => {
                     fields[field] = if length == 0 { b"-" } else { &rest[..length] };
                 }
@@ -108,7 +124,7 @@ impl Template {
             }
             rest = &rest[length + part.then.len()..];
         }
-        Ok(())
+        Some(())
     }
 }
 

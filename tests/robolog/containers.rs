@@ -19,8 +19,19 @@ fn packings(log: &[u8]) -> Vec<Vec<u8>> {
     let mut xz = lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
     xz.write_all(log).unwrap();
     let members = [gzip(&log[..1001]), gzip(&log[1001..])].concat();
-    let nested = gzip(tar("logs.zip", &zip(&[("__MACOSX/._a.gz", b"\0\x05"), ("README", b"Our logs.\n"), ("a.gz", &gzip(log))])));
-    vec![members, bzip2, xz.finish().unwrap(), zstd::encode_all(log, 1).unwrap(), zip(&[("a.log", log)]), tar("a.log", log), nested]
+    let nested = gzip(tar(
+        "logs.zip",
+        &zip(&[("__MACOSX/._a.gz", b"\0\x05"), ("README", b"Our logs.\n"), ("a.gz", &gzip(log))]),
+    ));
+    vec![
+        members,
+        bzip2,
+        xz.finish().unwrap(),
+        zstd::encode_all(log, 1).unwrap(),
+        zip(&[("a.log", log)]),
+        tar("a.log", log),
+        nested,
+    ]
 }
 
 #[test]
@@ -37,7 +48,9 @@ fn every_packing_is_opened_from_a_file_and_from_standard_input() {
 #[test]
 fn every_packing_that_is_cut_short_is_noticed() {
     for packed in packings(shop_log(800).as_bytes()) {
-        Folder::new().with("culprit", &packed[..packed.len() * 2 / 3]).refuses("replay culprit --robots new.txt", &["culprit"]);
+        Folder::new()
+            .with("culprit", &packed[..packed.len() * 2 / 3])
+            .refuses("replay culprit --robots new.txt", &["culprit"]);
     }
 }
 
@@ -56,8 +69,13 @@ fn what_came_before_the_damage_is_still_reported() {
 
 #[test]
 fn a_folder_is_read_recursively_and_what_holds_no_request_is_listed() {
-    let folder = (0..1500).fold(Folder::new(), |folder, number| folder.with(&format!("logs/{}/{number}.log", number % 7), log(&[crawl("/s")])));
-    let folder = folder.with("logs/empty.gz", "").with("logs/.DS_Store", "\0\0\0\x01Bud1").with("logs/error.log", "2026/03/02 10:00:00 [error] 7#7: oops\n");
+    let folder = (0..1500).fold(Folder::new(), |folder, number| {
+        folder.with(&format!("logs/{}/{number}.log", number % 7), log(&[crawl("/s")]))
+    });
+    let folder = folder
+        .with("logs/empty.gz", "")
+        .with("logs/.DS_Store", "\0\0\0\x01Bud1")
+        .with("logs/error.log", "2026/03/02 10:00:00 [error] 7#7: oops\n");
     let report = folder.replay("logs");
     let skipped = report["input"]["sources"].as_array().unwrap().iter().filter(|source| !source["skipped"].is_null());
     assert_eq!((&report["totals"]["blocked"], skipped.count()), (&json!(1500), 3));

@@ -18,7 +18,9 @@ fn every_crawler_is_known_by_each_of_its_names() {
     let catalogue = Catalogue::builtin();
     for crawler in catalogue.crawlers() {
         for name in &crawler.headers {
-            let header = name.strip_prefix('^').map_or(format!("Mozilla/5.0 (compatible; {})", name.to_uppercase()), String::from);
+            let header = name
+                .strip_prefix('^')
+                .map_or(format!("Mozilla/5.0 (compatible; {})", name.to_uppercase()), String::from);
             assert_eq!(who(&catalogue, &header), crawler.name);
         }
     }
@@ -31,7 +33,10 @@ fn lookalikes_are_told_apart() {
     for (header, expected) in [
         ("Mozilla/5.0 (compatible; adidxbot/2.0; +http://www.bing.com/bingbot.htm)", "adidxbot"),
         ("TelegramBot (like TwitterBot)", "TelegramBot"),
-        ("Mozilla/5.0 (iPhone) (compatible; AdsBot-Google-Mobile; +http://www.google.com/mobile/adsbot.html)", "AdsBot-Google-Mobile"),
+        (
+            "Mozilla/5.0 (iPhone) (compatible; AdsBot-Google-Mobile; +http://www.google.com/mobile/adsbot.html)",
+            "AdsBot-Google-Mobile",
+        ),
         ("Mozilla/5.0 Safari/601.2 facebookexternalhit/1.1 Facebot Twitterbot/1.0", "iMessage preview"),
         ("Mozilla/5.0%2520(compatible;%2520Googlebot/2.1)", "Googlebot"),
         ("Mozilla/5.0+(compatible;+Yahoo!+Slurp)", "Slurp"),
@@ -59,7 +64,9 @@ fn an_unknown_bot_is_replayed_only_if_a_file_or_the_catalogue_names_it() {
     assert_eq!(columns(&report["crawlers"], "crawler requests blocked"), json!([["TeaBot", 2, 2]]));
     assert_eq!(report["input"]["busiest_unknown_bots"], json!([{"name": "Kettle", "requests": 1}]));
 
-    let folder = folder.with("ours.toml", "[[crawler]]\nname = \"Kettle\"\ntokens = [\"Kettle\", \"TeaBot\"]\n").with("bad.toml", "[[crawler]]\nname = \"X\"\ncolour = 1");
+    let folder = folder
+        .with("ours.toml", "[[crawler]]\nname = \"Kettle\"\ntokens = [\"Kettle\", \"TeaBot\"]\n")
+        .with("bad.toml", "[[crawler]]\nname = \"X\"\ncolour = 1");
     assert_eq!(folder.json("replay a.log --robots r.txt --crawlers ours.toml")["totals"]["blocked"], 3);
     assert!(folder.run("crawlers --crawlers ours.toml").out.contains("Kettle > TeaBot"));
     folder.refuses("crawlers --crawlers bad.toml", &["bad.toml", "colour"]);

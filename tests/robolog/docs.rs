@@ -20,7 +20,8 @@ fn the_readme_shows_what_its_command_prints() {
     let readme = page("README.md");
     let command = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
     let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
-    let folder = ["samples/access.log.gz", "samples/new.txt", "samples/live.txt"].into_iter().fold(Folder::new(), with_sample);
+    let folder =
+        ["samples/access.log.gz", "samples/new.txt", "samples/live.txt"].into_iter().fold(Folder::new(), with_sample);
     assert_eq!(folder.run(command).out, blocks(&readme, "text")[0]);
 }
 
@@ -37,7 +38,11 @@ fn every_finding_is_documented_and_each_example_and_fix_works() {
     let sections: Vec<_> = text.split("\n### ").skip(1).map(|section| section.split_once('\n').unwrap()).collect();
     assert_eq!(sections.len(), Code::ALL.len());
     for code in Code::ALL {
-        let section = sections.iter().find(|section| section.0 == code.as_str()).unwrap_or_else(|| panic!("{} is missing", code.as_str())).1;
+        let section = sections
+            .iter()
+            .find(|section| section.0 == code.as_str())
+            .unwrap_or_else(|| panic!("{} is missing", code.as_str()))
+            .1;
         assert!(section.trim_start().to_lowercase().starts_with(code.usual_severity().as_str()), "{}", code.as_str());
         // A diff shows the fault and its fix in one block.
         let Some(diff) = blocks(section, "diff").pop() else {
@@ -45,8 +50,14 @@ fn every_finding_is_documented_and_each_example_and_fix_works() {
             continue;
         };
         let is_raised = |left_out: char| {
-            let file: String = diff.lines().filter(|line| !line.starts_with(left_out)).map(|line| format!("{}\n", line.get(1..).unwrap_or_default())).collect();
-            robolog::lint(&[Robots::parse("example", file.as_bytes())], &catalogue, &[]).iter().any(|finding| finding.code == *code)
+            let file: String = diff
+                .lines()
+                .filter(|line| !line.starts_with(left_out))
+                .map(|line| format!("{}\n", line.get(1..).unwrap_or_default()))
+                .collect();
+            robolog::lint(&[Robots::parse("example", file.as_bytes())], &catalogue, &[])
+                .iter()
+                .any(|finding| finding.code == *code)
         };
         assert!(is_raised('+') && !is_raised('-'), "{}", code.as_str());
     }
@@ -56,7 +67,10 @@ fn every_finding_is_documented_and_each_example_and_fix_works() {
 fn every_command_has_examples_and_completions() {
     let folder = Folder::new();
     for command in ["", "replay", "test", "lint", "diff", "snapshot", "crawlers", "completions"] {
-        assert!(folder.run(&format!("{command} --help")).out.contains(&format!("Examples:\n  robolog {command}")), "{command}");
+        assert!(
+            folder.run(&format!("{command} --help")).out.contains(&format!("Examples:\n  robolog {command}")),
+            "{command}"
+        );
     }
     assert!(folder.run("completions powershell").out.contains("--max-newly-blocked"));
 }

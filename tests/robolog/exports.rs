@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::support::*;
 
-const URLS: [&str; 3] = ["https://shop.example/search?q=a,b", "https://shop.example/fr/thés/chai", "https://shop.example/teas/assam"];
+const URLS: [&str; 3] =
+    ["https://shop.example/search?q=a,b", "https://shop.example/fr/thés/chai", "https://shop.example/teas/assam"];
 const PATHS: [&str; 3] = ["/search?q=a,b", "/fr/th%C3%A9s/chai", "/teas/assam"];
 
 fn rows(template: &str) -> String {
@@ -14,16 +15,32 @@ fn rows(template: &str) -> String {
 #[test]
 fn the_urls_are_found_in_every_kind_of_export() {
     let console = "Páginas principales,Clics\n".to_string() + &rows("\"{}\",12\n");
-    let sitemap = format!("<?xml version=\"1.0\"?>\n<urlset>{}</urlset>", rows("<url><i:image><i:loc>https://shop.example/a.jpg</i:loc></i:image><loc>\n<![CDATA[{}]]></loc></url>"));
+    let sitemap = format!(
+        "<?xml version=\"1.0\"?>\n<urlset>{}</urlset>",
+        rows("<url><i:image><i:loc>https://shop.example/a.jpg</i:loc></i:image><loc>\n<![CDATA[{}]]></loc></url>")
+    );
     for content in [
         rows("{}\n").into_bytes(),
         format!("My list\n\nURL\n{}", rows(" \u{a0}\"{}\" \r\n")).into(),
         rows("{};7\n").into(),
-        format!("\u{feff}\"Internal - All\"\n\"Canonical\",\"Address\",\"Title\"\n{}", rows("\"https://shop.example/\",\"{}\",\"two\nlines\"\n")).into(),
-        format!("sep=;\nAudit;https://shop.example/;\n;;\nNr;Seite;Anteil\n{};;\nTotal;;1\n", rows("1;{};0,5\r\n")).into(),
-        format!("# Pages\n\nPage path and screen class,Views\n{}", rows("\"{}\",7\n").replace("https://shop.example", "")).into(),
+        format!(
+            "\u{feff}\"Internal - All\"\n\"Canonical\",\"Address\",\"Title\"\n{}",
+            rows("\"https://shop.example/\",\"{}\",\"two\nlines\"\n")
+        )
+        .into(),
+        format!("sep=;\nAudit;https://shop.example/;\n;;\nNr;Seite;Anteil\n{};;\nTotal;;1\n", rows("1;{};0,5\r\n"))
+            .into(),
+        format!(
+            "# Pages\n\nPage path and screen class,Views\n{}",
+            rows("\"{}\",7\n").replace("https://shop.example", "")
+        )
+        .into(),
         utf16(&format!("#\tKeyword\tCurrent URL\n{}", rows("1\t\"tea\"\t\"{}\"\n"))),
-        zip(&[("Consultas.csv", b"Consultas,Clics\nshop.example,3\n"), ("Filtros.csv", b"Filtro,Valor\nTipo,Web\nFecha,Hoy\nUrl,https://shop.example/x\n"), ("Páginas.csv", console.as_bytes())]),
+        zip(&[
+            ("Consultas.csv", b"Consultas,Clics\nshop.example,3\n"),
+            ("Filtros.csv", b"Filtro,Valor\nTipo,Web\nFecha,Hoy\nUrl,https://shop.example/x\n"),
+            ("Páginas.csv", console.as_bytes()),
+        ]),
         project_file("tests/fixtures/pages.xlsx"),
         gzip(sitemap),
         json!(URLS).to_string().into(),
@@ -34,10 +51,15 @@ fn the_urls_are_found_in_every_kind_of_export() {
 
 #[test]
 fn the_report_says_which_sheet_and_column_were_used() {
-    let report = Folder::new().with("p.xlsx", project_file("tests/fixtures/pages.xlsx")).replay("p.xlsx --weight clicks");
+    let report =
+        Folder::new().with("p.xlsx", project_file("tests/fixtures/pages.xlsx")).replay("p.xlsx --weight clicks");
     assert_eq!(
         columns(&report["input"]["sources"], "name url_column weight_column"),
-        json!([["p.xlsx, sheet Chart", null, null], ["p.xlsx, sheet Queries", null, null], ["p.xlsx, sheet Pages", "Top pages", "Clicks"]]),
+        json!([
+            ["p.xlsx, sheet Chart", null, null],
+            ["p.xlsx, sheet Queries", null, null],
+            ["p.xlsx, sheet Pages", "Top pages", "Clicks"]
+        ]),
     );
     assert_eq!(report["answer"], "new.txt newly blocks 1 of 3 URLs for Googlebot, with 97% of the clicks");
 }
@@ -46,7 +68,10 @@ fn the_report_says_which_sheet_and_column_were_used() {
 fn weights_may_have_separators_and_a_fraction_is_never_guessed() {
     let folder = Folder::new().with("a.csv", "URL;Klicks\n/s1;1.234\n/s2;\n/s3;2 000\n/s4;0,5\n");
     let report = folder.replay("a.csv --weight Klicks");
-    assert_eq!((columns(&report["crawlers"], "requests blocked_urls"), &report["input"]["unreadable"]), (json!([[3234, 3]]), &json!(1)));
+    assert_eq!(
+        (columns(&report["crawlers"], "requests blocked_urls"), &report["input"]["unreadable"]),
+        (json!([[3234, 3]]), &json!(1))
+    );
     folder.refuses("replay a.csv --robots new.txt --weight Clicks", &["no column `Clicks`", "Klicks"]);
 }
 

@@ -20,7 +20,10 @@ fn input_past_a_limit_is_refused_by_name() {
 
 #[test]
 fn nothing_to_read_is_no_answer() {
-    let folder = Folder::new().with("empty.log", "").with("letter.log", "Dear all,\nthe tea has arrived.\n").with("a.log", log(&[crawl("/")]));
+    let folder = Folder::new()
+        .with("empty.log", "")
+        .with("letter.log", "Dear all,\nthe tea has arrived.\n")
+        .with("a.log", log(&[crawl("/")]));
     for input in ["missing.log", "empty.log", "letter.log"] {
         folder.refuses(&format!("replay {input} --robots new.txt"), &[input]);
     }
@@ -31,7 +34,11 @@ fn nothing_to_read_is_no_answer() {
 #[test]
 fn an_output_never_replaces_an_input() {
     let folder = Folder::new().with("out/urls.csv", "/a\n");
-    for command in ["replay out/urls.csv --robots new.txt --out out", "replay out --robots new.txt --verdicts ./new.txt", "snapshot out -o out/urls.csv"] {
+    for command in [
+        "replay out/urls.csv --robots new.txt --out out",
+        "replay out --robots new.txt --verdicts ./new.txt",
+        "snapshot out -o out/urls.csv",
+    ] {
         folder.refuses(command, &["also an input"]);
     }
     assert_eq!((folder.text("out/urls.csv"), folder.list("out").len()), ("/a\n".into(), 1));
@@ -48,7 +55,10 @@ fn a_failed_run_leaves_the_last_report_and_no_stray_file() {
     if cfg!(target_os = "linux") {
         folder.refuses("replay a.log --robots live.txt --out out --verdicts /dev/full", &["No space left"]);
     }
-    assert_eq!((folder.list("out"), folder.text("out/rules.csv"), folder.path("fresh").exists()), (names, rules, false));
+    assert_eq!(
+        (folder.list("out"), folder.text("out/rules.csv"), folder.path("fresh").exists()),
+        (names, rules, false)
+    );
 }
 
 #[cfg(unix)]
@@ -72,7 +82,12 @@ fn an_interrupt_leaves_nothing_behind_and_reports_have_the_usual_permissions() {
 #[test]
 fn a_closed_pipe_ends_the_run_in_silence_and_keeps_the_answer() {
     let folder = Folder::new().with("a.log", shop_log(5000));
-    let mut child = folder.command("replay a.log --robots new.txt --verdicts - --fail-on error").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = folder
+        .command("replay a.log --robots new.txt --verdicts - --fail-on error")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     drop(child.stdout.take());
     let done = child.wait_with_output().unwrap();
     assert_eq!((done.status.code(), done.stderr), (Some(1), Vec::new()));

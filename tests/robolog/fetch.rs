@@ -16,9 +16,15 @@ fn serve(answer: impl Fn(&str, &str) -> (String, Vec<u8>) + Send + 'static) -> S
     let address = format!("http://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten() {
-            let head = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
+            let head = BufReader::new(&stream)
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n");
             let (status, body) = answer(head.split(' ').nth(1).unwrap_or_default(), &head.to_lowercase());
-            let _ = write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len()).and_then(|()| stream.write_all(&body));
+            let _ = write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len())
+                .and_then(|()| stream.write_all(&body));
         }
     });
     address
@@ -55,9 +61,11 @@ fn a_firewall_does_not_pass_for_an_empty_baseline() {
 
 #[test]
 fn the_request_is_honest_takes_gzip_and_keeps_a_given_path() {
-    let address = serve(|path, head| match path == "/draft.txt" && head.contains("user-agent: robolog/") && head.contains("gzip") {
-        true => ("200 OK\r\nContent-Encoding: gzip".into(), gzip(FILE)),
-        false => ("500 Wrong".into(), Vec::new()),
+    let address = serve(|path, head| {
+        match path == "/draft.txt" && head.contains("user-agent: robolog/") && head.contains("gzip") {
+            true => ("200 OK\r\nContent-Encoding: gzip".into(), gzip(FILE)),
+            false => ("500 Wrong".into(), Vec::new()),
+        }
     });
     let run = Folder::new().run(&format!("test --robots {address}/draft.txt /a"));
     assert!(run.status == 1 && run.err.contains("crawlers read only /robots.txt"), "{}", run.err);
@@ -88,13 +96,25 @@ fn verify_downloads_the_lists_that_the_catalogue_names() {
     });
     // Every built-in entry is replaced, so that nothing is asked of any other host.
     let entry = |name: &str| match name {
-        "Googlebot" | "bingbot" => format!("[[crawler]]\nname = {name:?}\nip_ranges = [\"{address}/{}.json\"]\n", name.trim_end_matches("bot").to_lowercase()),
+        "Googlebot" | "bingbot" => format!(
+            "[[crawler]]\nname = {name:?}\nip_ranges = [\"{address}/{}.json\"]\n",
+            name.trim_end_matches("bot").to_lowercase()
+        ),
         _ => format!("[[crawler]]\nname = {name:?}\n"),
     };
-    let catalogue: String = robolog::Catalogue::builtin().crawlers().iter().map(|crawler| entry(&crawler.name)).collect();
+    let catalogue: String =
+        robolog::Catalogue::builtin().crawlers().iter().map(|crawler| entry(&crawler.name)).collect();
     let hits = [crawl("/"), Hit { client: "203.0.113.5", ..crawl("/") }, Hit { agent: "bingbot/2.0", ..crawl("/") }];
     let folder = Folder::new().with("local.toml", catalogue).with("a.log", log(&hits));
     let report = folder.replay("a.log --crawlers local.toml --verify");
-    assert_eq!(columns(&report["crawlers"], "crawler requests spoofed"), json!([["Googlebot", 1, 1], ["bingbot", 1, null]]));
-    assert!(folder.run("replay a.log --robots new.txt --crawlers local.toml --verify").err.contains("bing.json: it answers 404"));
+    assert_eq!(
+        columns(&report["crawlers"], "crawler requests spoofed"),
+        json!([["Googlebot", 1, 1], ["bingbot", 1, null]])
+    );
+    assert!(
+        folder
+            .run("replay a.log --robots new.txt --crawlers local.toml --verify")
+            .err
+            .contains("bing.json: it answers 404")
+    );
 }

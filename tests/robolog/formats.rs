@@ -7,8 +7,15 @@ use crate::shop::{self};
 use crate::support::*;
 
 fn figures(report: &Value) -> Value {
-    let crawlers = columns(&report["crawlers"], "crawler requests blocked blocked_bytes blocked_urls robots_txt_fetches spoofed");
-    json!([crawlers, report["days"], report["input"]["requests"], report["input"]["unreadable"], report["input"]["people"]])
+    let crawlers =
+        columns(&report["crawlers"], "crawler requests blocked blocked_bytes blocked_urls robots_txt_fetches spoofed");
+    json!([
+        crawlers,
+        report["days"],
+        report["input"]["requests"],
+        report["input"]["unreadable"],
+        report["input"]["people"]
+    ])
 }
 
 fn replay(content: impl AsRef<[u8]>, flags: &str) -> Value {
@@ -32,9 +39,21 @@ fn every_format_is_recognised_and_gives_the_same_figures() {
 fn json_may_be_an_array_indented_or_in_an_envelope() {
     let records: Vec<Value> = shop::requests(600, 1).map(|request| google_cloud(&request)).collect();
     let indented: String = records.iter().map(|record| format!("{record:#}\n")).collect();
-    for text in [json!(records).to_string(), format!("{:#}", json!(records)), indented, json!({"records": records, "next": "x"}).to_string()] {
+    for text in [
+        json!(records).to_string(),
+        format!("{:#}", json!(records)),
+        indented,
+        json!({"records": records, "next": "x"}).to_string(),
+    ] {
         assert_eq!(figures(&replay(text, "")), figures(&replay(shop_log(600), "")));
     }
+}
+
+#[test]
+fn json_escapes_are_undone_once() {
+    let folder = Folder::new()
+        .with("a.json", r#"{"url": "\/th\u00e9s?a=\\n\u0026b=\ud83c\udf75", "user_agent": "Googlebot\/2.1"}"#);
+    assert_eq!(folder.paths("a.json"), [r"/th%C3%A9s?a=\n&b=%F0%9F%8D%B5"]);
 }
 
 #[test]
@@ -53,13 +72,34 @@ fn a_log_may_be_saved_in_any_of_the_usual_ways() {
 }
 
 /// What was sent to the real servers, as rules see it.
-const TARGETS: [&str; 8] =
-    ["/gr%C3%B6%C3%9Fen", "/gr%C3%B6%C3%9Fen", "/search?q=\"hats\"", "/a%20b", "//double", "/empty?", "/back\\slash", "/100%25?a=1&b=%2C"];
+const TARGETS: [&str; 8] = [
+    "/gr%C3%B6%C3%9Fen",
+    "/gr%C3%B6%C3%9Fen",
+    "/search?q=\"hats\"",
+    "/a%20b",
+    "//double",
+    "/empty?",
+    "/back\\slash",
+    "/100%25?a=1&b=%2C",
+];
 
 #[test]
 fn awkward_requests_come_back_from_the_logs_of_real_servers() {
-    for name in ["nginx.log", "nginx-default.json", "nginx-escaped.json", "apache.log", "apache-vhost.log", "haproxy.log", "varnish.log", "caddy.json"] {
-        assert_eq!(Folder::new().with(name, project_file(&format!("tests/fixtures/servers/{name}"))).paths(name), TARGETS, "{name}");
+    for name in [
+        "nginx.log",
+        "nginx-default.json",
+        "nginx-escaped.json",
+        "apache.log",
+        "apache-vhost.log",
+        "haproxy.log",
+        "varnish.log",
+        "caddy.json",
+    ] {
+        assert_eq!(
+            Folder::new().with(name, project_file(&format!("tests/fixtures/servers/{name}"))).paths(name),
+            TARGETS,
+            "{name}"
+        );
     }
 }
 
@@ -74,39 +114,66 @@ fn a_log_format_can_be_pasted_from_the_configuration() {
     let layout = "log_format timed \"$http_x_forwarded_for $time_local \"\n \"$scheme://$host$request_uri $status $request_time \\\"$http_user_agent\\\"\";";
     let report = replay(line, &format!("--log-format '{layout}'"));
     assert_eq!(columns(&report["crawlers"], "crawler blocked blocked_seconds"), json!([["Googlebot", 1, 0.25]]));
-    assert_eq!((&report["input"]["hosts"][0]["name"], &report["input"]["first_day"]), (&json!("shop.example"), &json!("2026-03-02")));
+    assert_eq!(
+        (&report["input"]["hosts"][0]["name"], &report["input"]["first_day"]),
+        (&json!("shop.example"), &json!("2026-03-02"))
+    );
     folder.refuses("replay a.log --robots new.txt --log-format '$status $body_bytes_sent'", &["no URL"]);
 }
 
 #[test]
 fn a_layout_that_is_not_recognised_is_refused_with_the_ways_out() {
-    let folder = Folder::new().with("own.log", "/s 200 Googlebot/2.1\n".repeat(3)).with("own.json", r#"{"hit": {"where": "/s", "who": "GPTBot"}}"#);
-    folder.refuses("replay own.log --robots new.txt", &["/s 200 Googlebot/2.1", "--log-format", "--field", "--input-format"]);
+    let folder = Folder::new()
+        .with("own.log", "/s 200 Googlebot/2.1\n".repeat(3))
+        .with("own.json", r#"{"hit": {"where": "/s", "who": "GPTBot"}}"#);
+    folder.refuses(
+        "replay own.log --robots new.txt",
+        &["/s 200 Googlebot/2.1", "--log-format", "--field", "--input-format"],
+    );
     folder.refuses("replay own.json --robots new.txt", &["hit.where", "--field"]);
-    assert_eq!(columns(&folder.replay("own.json --field url=hit.where --field agent=hit.who")["crawlers"], "crawler blocked"), json!([["GPTBot", 1]]));
+    assert_eq!(
+        columns(&folder.replay("own.json --field url=hit.where --field agent=hit.who")["crawlers"], "crawler blocked"),
+        json!([["GPTBot", 1]])
+    );
     assert_eq!(folder.paths("own.log --input-format urls")[0], "/s%20200%20Googlebot/2.1");
 }
 
 #[test]
 fn w3c_columns_may_change_in_mid_file() {
     let part = |names: &str, values: &str| format!("#Fields: {names}\r\n{}", format!("{values}\r\n").repeat(9000));
-    let log = part("cs-uri-stem cs-uri-query cs(User-Agent)", "/teas order=1 Googlebot/2.1") + &part("cs(User-Agent) cs-uri-stem", "\"GPTBot (x y)\" /100%");
-    assert_eq!(columns(&replay(log, "")["crawlers"], "crawler requests blocked"), json!([["GPTBot", 9000, 9000], ["Googlebot", 9000, 9000]]));
+    let log = part("cs-uri-stem cs-uri-query cs(User-Agent)", "/teas order=1 Googlebot/2.1")
+        + &part("cs(User-Agent) cs-uri-stem", "\"GPTBot (x y)\" /100%");
+    assert_eq!(
+        columns(&replay(log, "")["crawlers"], "crawler requests blocked"),
+        json!([["GPTBot", 9000, 9000], ["Googlebot", 9000, 9000]])
+    );
 }
 
 #[test]
 fn rows_that_repeat_a_request_or_are_not_requests_count_as_neither() {
     let row = |format: &str| FORMATS.iter().find(|known| known.name == format).unwrap().log(shop::requests(1, 1));
-    let caddy = row("caddy") + &row("caddy").replace("http.log.access", "http.log.error") + "{\"logger\":\"tls\",\"msg\":\"renewed\"}\n";
-    for log in [caddy, row("vercel").repeat(3), format!("Proxy web started.\n{}Server tea/one is DOWN\n", row("haproxy"))] {
-        assert_eq!(columns(&json!([replay(&log, "")["input"]]), "requests unreadable other_lines"), json!([[1, 0, 2]]), "{log}");
+    let caddy = row("caddy")
+        + &row("caddy").replace("http.log.access", "http.log.error")
+        + "{\"logger\":\"tls\",\"msg\":\"renewed\"}\n";
+    for log in
+        [caddy, row("vercel").repeat(3), format!("Proxy web started.\n{}Server tea/one is DOWN\n", row("haproxy"))]
+    {
+        assert_eq!(
+            columns(&json!([replay(&log, "")["input"]]), "requests unreadable other_lines"),
+            json!([[1, 0, 2]]),
+            "{log}"
+        );
     }
 }
 
 #[test]
 fn stray_bytes_are_encoded_and_junk_requests_are_counted() {
     let junk = log(&[crawl("/")]).replace("GET / HTTP/1.1", r"\x16\x03\x01");
-    let content = [log(&[crawl("/caf~")]).bytes().map(|byte| if byte == b'~' { 0xe9 } else { byte }).collect(), junk.repeat(2).into_bytes()].concat();
+    let content = [
+        log(&[crawl("/caf~")]).bytes().map(|byte| if byte == b'~' { 0xe9 } else { byte }).collect(),
+        junk.repeat(2).into_bytes(),
+    ]
+    .concat();
     let folder = Folder::new().with("a.log", content);
     assert_eq!(folder.paths("a.log"), ["/caf%E9"]);
     assert!(folder.run("replay a.log --robots new.txt").err.contains("MOST LINES ARE UNREADABLE"));

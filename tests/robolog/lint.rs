@@ -24,9 +24,15 @@ fn ordinary_files_have_no_findings() {
 #[test]
 fn faults_in_the_bytes_are_found() {
     assert_eq!(findings(&lint("\u{feff}User-agent: *\nDisallow: /a"), "byte-order-mark"), json!([[null, "warning"]]));
-    assert_eq!(columns(&lint(utf16("User-agent: *\nDisallow: /a"))["findings"], "code severity"), json!([["not-text", "error"]]));
+    assert_eq!(
+        columns(&lint(utf16("User-agent: *\nDisallow: /a"))["findings"], "code severity"),
+        json!([["not-text", "error"]])
+    );
     let large: String = (0..30_000).map(|number| format!("Disallow: /archive/{number:05}/\n")).collect();
-    assert_eq!(columns(&lint(format!("User-agent: *\n{large}"))["findings"], "code line"), json!([["too-large", 19_693]]));
+    assert_eq!(
+        columns(&lint(format!("User-agent: *\n{large}"))["findings"], "code line"),
+        json!([["too-large", 19_693]])
+    );
 }
 
 #[test]
@@ -39,7 +45,9 @@ fn shutting_a_crawler_out_is_as_grave_as_the_crawler_matters() {
     ] {
         assert_eq!(findings(&lint(file), "blocks-everything"), json!([[2, severity]]), "{file}");
     }
-    let joined = |rule| findings(&lint(format!("User-agent: *\nCrawl-delay: 5\nUser-agent: GPTBot\nDisallow: {rule}")), "joined-groups");
+    let joined = |rule| {
+        findings(&lint(format!("User-agent: *\nCrawl-delay: 5\nUser-agent: GPTBot\nDisallow: {rule}")), "joined-groups")
+    };
     assert_eq!([joined("/"), joined("/a")], [json!([[1, "error"]]), json!([[1, "warning"]])]);
 }
 
@@ -56,15 +64,25 @@ fn a_finding_is_shown_as_a_compiler_would_and_as_an_annotation() {
     let expected = "warning[rule-without-slash]: every path starts with /, so this rule never matches\n --> robots.txt:2:11\n  |\n\
         2 | Disallow: größen/\n  |           ^^^^^^^\n  |\n  = help: write `Disallow: /größen/`\n\n1 warning\n";
     assert_eq!(folder.run("lint robots.txt").out, expected);
-    assert!(folder.run("lint robots.txt --format github").out.starts_with("::warning file=robots.txt,line=2,title=rule-without-slash::every"));
+    assert!(
+        folder
+            .run("lint robots.txt --format github")
+            .out
+            .starts_with("::warning file=robots.txt,line=2,title=rule-without-slash::every")
+    );
     assert_eq!(folder.run("lint robots.txt --ignore rule-without-slash").out, "No findings\n");
     folder.refuses("lint robots.txt --ignore rule-with-slash", &["rule-without-slash"]);
 }
 
 #[test]
 fn the_files_of_several_hosts_are_compared() {
-    let folder = Folder::new().with("de.txt", "User-agent: *\nDisallow: /a\n").with("fr.txt", "User-agent: *\nDisallow: /a\nDisallow: /b\n");
-    assert_eq!(columns(&folder.json("lint de.txt fr.txt")["findings"], "code file line examples"), json!([["hosts-differ", "fr.txt", 3, ["/b"]]]));
+    let folder = Folder::new()
+        .with("de.txt", "User-agent: *\nDisallow: /a\n")
+        .with("fr.txt", "User-agent: *\nDisallow: /a\nDisallow: /b\n");
+    assert_eq!(
+        columns(&folder.json("lint de.txt fr.txt")["findings"], "code file line examples"),
+        json!([["hosts-differ", "fr.txt", 3, ["/b"]]])
+    );
 }
 
 #[test]

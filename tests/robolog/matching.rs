@@ -17,7 +17,8 @@ impl Reference {
             let index = rule.pattern.rsplit_once('/').filter(|(_, name)| rule.allow && name.starts_with("index.htm"));
             for pattern in index.map(|(folder, _)| format!("{folder}/$")).into_iter().chain([rule.pattern.clone()]) {
                 let (body, end) = pattern.strip_suffix('$').map_or((pattern.as_str(), ""), |body| (body, "$"));
-                let source = format!("(?-u)^{}{end}", body.split('*').map(regex::escape).collect::<Vec<_>>().join("[!-~]*"));
+                let source =
+                    format!("(?-u)^{}{end}", body.split('*').map(regex::escape).collect::<Vec<_>>().join("[!-~]*"));
                 all.push((Regex::new(&source).unwrap(), pattern.len(), rule.clone()));
             }
         }
@@ -25,8 +26,11 @@ impl Reference {
     }
 
     pub fn decide(&self, path: &str) -> Option<&Rule> {
-        let matching = self.0.iter().filter(|(regex, ..)| regex.is_match(path) && path.split('?').next() != Some("/robots.txt"));
-        matching.max_by_key(|(_, length, rule)| (*length, rule.allow, std::cmp::Reverse(rule.line))).map(|found| &found.2)
+        let matching =
+            self.0.iter().filter(|(regex, ..)| regex.is_match(path) && path.split('?').next() != Some("/robots.txt"));
+        matching
+            .max_by_key(|(_, length, rule)| (*length, rule.allow, std::cmp::Reverse(rule.line)))
+            .map(|found| &found.2)
     }
 }
 
@@ -34,7 +38,13 @@ impl Reference {
 pub fn rules(parts: &'static [&'static str], most: usize) -> impl Strategy<Value = Vec<String>> {
     let rule = (any::<bool>(), 0..8, prop::collection::vec(prop::sample::select(parts), 0..5), 0..4);
     let write = |(allow, start, parts, end): (bool, i32, Vec<&str>, i32)| {
-        format!("{}: {}{}{}\n", if allow { "Allow" } else { "Disallow" }, if start == 0 { "*" } else { "/" }, parts.concat(), if end == 0 { "$" } else { "" })
+        format!(
+            "{}: {}{}{}\n",
+            if allow { "Allow" } else { "Disallow" },
+            if start == 0 { "*" } else { "/" },
+            parts.concat(),
+            if end == 0 { "$" } else { "" }
+        )
     };
     prop::collection::vec(rule.prop_map(write), 0..=most)
 }
@@ -43,7 +53,8 @@ pub fn for_everyone(rules: &[String]) -> Robots {
     Robots::parse("test", format!("User-agent: *\n{}", rules.concat()).as_bytes())
 }
 
-const PARTS: &[&str] = &["*", "*", "*", "a", "b", "ab", "ba", "aab", "/", "?", "$", "index.html", "a-literal-longer-than-a-block"];
+const PARTS: &[&str] =
+    &["*", "*", "*", "a", "b", "ab", "ba", "aab", "/", "?", "$", "index.html", "a-literal-longer-than-a-block"];
 
 proptest! {
     #![proptest_config(cases(150))]
@@ -71,14 +82,20 @@ fn thousands_of_wildcard_rules_each_find_their_own_url() {
     let rules: Vec<_> = (0..2000).map(|number| format!("Disallow: /*filter-number-{number}=\n")).collect();
     let robots = for_everyone(&rules);
     let matcher = Matcher::new(&robots, &Crawler::named("any"));
-    assert!((0..2000).all(|number| matcher.decide(&format!("/a?filter-number-{number}=1")).unwrap().line == number + 2));
+    assert!(
+        (0..2000).all(|number| matcher.decide(&format!("/a?filter-number-{number}=1")).unwrap().line == number + 2)
+    );
 }
 
 #[test]
 fn the_patterns_in_googles_documentation_match_as_it_says() {
     for (pattern, matching, others) in [
         ("/$", "/", "/page"),
-        ("/fish", "/fish /fish.html /fish/salmon.html /fishheads/yummy.html /fish.php?id=anything", "/Fish.asp /catfish /?id=fish"),
+        (
+            "/fish",
+            "/fish /fish.html /fish/salmon.html /fishheads/yummy.html /fish.php?id=anything",
+            "/Fish.asp /catfish /?id=fish",
+        ),
         ("/fish*", "/fish /fishheads", "/desert/fish"),
         ("/fish/", "/fish/ /fish/?id=anything /fish/salmon.htm", "/fish /fish.html /animals/fish/"),
         ("/*.php", "/index.php /folder/filename.php?parameters /filename.php/", "/ /windows.PHP"),
@@ -86,7 +103,10 @@ fn the_patterns_in_googles_documentation_match_as_it_says() {
         ("/fish*.php", "/fish.php /fishheads/catfish.php?parameters", "/Fish.PHP"),
     ] {
         let line = |url| deciding_line(format!("user-agent: *\ndisallow: {pattern}"), "Googlebot", url);
-        assert!(matching.split(' ').all(|url| line(url) == Some(2)) && others.split(' ').all(|url| line(url).is_none()), "{pattern}");
+        assert!(
+            matching.split(' ').all(|url| line(url) == Some(2)) && others.split(' ').all(|url| line(url).is_none()),
+            "{pattern}"
+        );
     }
 }
 
@@ -100,7 +120,11 @@ fn precedence_is_as_in_googles_documentation() {
         ("/$", "/", "/", 2),
         ("/$", "/", "/page.htm", 3),
     ] {
-        assert_eq!(deciding_line(format!("user-agent: *\nallow: {allow}\ndisallow: {disallow}"), "Googlebot", url), Some(line), "{url}");
+        assert_eq!(
+            deciding_line(format!("user-agent: *\nallow: {allow}\ndisallow: {disallow}"), "Googlebot", url),
+            Some(line),
+            "{url}"
+        );
     }
 }
 
@@ -145,14 +169,18 @@ fn mistakes_are_read_as_google_reads_them() {
 #[test]
 fn a_crawler_reads_the_first_of_its_tokens_that_the_file_names() {
     let file = "User-agent: *\nDisallow: /\nUser-agent: googlebot/2.1\nDisallow: /\nUser-agent: MJ12bot\nDisallow: /\nUser-agent: bing\nDisallow: /";
-    let lines = ["Googlebot-Image", "Applebot", GOOGLEBOT, "MJ12bot", "bingbot", "AdsBot-Google"].map(|agent| deciding_line(file, agent, "/"));
+    let lines = ["Googlebot-Image", "Applebot", GOOGLEBOT, "MJ12bot", "bingbot", "AdsBot-Google"]
+        .map(|agent| deciding_line(file, agent, "/"));
     assert_eq!(lines, [Some(4), Some(4), Some(4), Some(6), Some(2), None]);
 }
 
 #[test]
 fn only_the_first_500_kib_count_and_robots_txt_is_always_allowed() {
     let file = format!("User-agent: *\nDisallow: /r\n{}Disallow: /late", "#\n".repeat(256_000));
-    assert_eq!(["/late", "/robots.txt?x", "/robots.txt2"].map(|url| deciding_line(&file, "any", url)), [None, None, Some(2)]);
+    assert_eq!(
+        ["/late", "/robots.txt?x", "/robots.txt2"].map(|url| deciding_line(&file, "any", url)),
+        [None, None, Some(2)]
+    );
     assert_eq!(Verdict::of(None), Verdict::Allowed);
 }
 
@@ -160,20 +188,38 @@ fn only_the_first_500_kib_count_and_robots_txt_is_always_allowed() {
 fn test_says_which_group_and_why_the_rule_won() {
     let folder = Folder::new().with("r.txt", "User-agent: Googlebot\nDisallow: /a\nAllow: /a/b\nDisallow: /a/b\n");
     let cases = folder.json("test --robots r.txt --agent Applebot /a/b /a /z");
-    assert_eq!(columns(&cases, "verdict line group beaten"), json!([["allowed", 3, "Googlebot", [4, 2]], ["blocked", 2, "Googlebot", []], ["allowed", null, "Googlebot", []]]));
+    assert_eq!(
+        columns(&cases, "verdict line group beaten"),
+        json!([
+            ["allowed", 3, "Googlebot", [4, 2]],
+            ["blocked", 2, "Googlebot", []],
+            ["allowed", null, "Googlebot", []]
+        ])
+    );
     assert!(cases[0]["reason"].as_str().unwrap().starts_with("Allow wins a tie"));
     assert_eq!(cases[0]["group_reason"], "no group names Applebot, so it reads Googlebot (line 1)");
-    assert_eq!([&b"/z\r\n\r\n"[..], b"\xef\xbb\xbf/a\n", b""].map(|urls| folder.feed("test --robots r.txt", urls).status), [0, 1, 2]);
+    assert_eq!(
+        [&b"/z\r\n\r\n"[..], b"\xef\xbb\xbf/a\n", b""].map(|urls| folder.feed("test --robots r.txt", urls).status),
+        [0, 1, 2]
+    );
 }
 
 #[test]
 fn test_reads_its_own_csv_back_as_expectations() {
     let folder = Folder::new();
-    let expected = folder.run("test --robots live.txt --agent GPTBot --agent bingbot --format csv /basket /teas/a,b").out;
-    let folder = folder.with("expected.csv", expected).with("excel.csv", "\u{feff}URL;Verdict\r\n/basket;Blocked\r\n;\r\n").with("bad.csv", "url,verdict\n/a,maybe\n");
+    let expected =
+        folder.run("test --robots live.txt --agent GPTBot --agent bingbot --format csv /basket /teas/a,b").out;
+    let folder = folder
+        .with("expected.csv", expected)
+        .with("excel.csv", "\u{feff}URL;Verdict\r\n/basket;Blocked\r\n;\r\n")
+        .with("bad.csv", "url,verdict\n/a,maybe\n");
     assert_eq!(folder.run("test --robots live.txt --expect expected.csv").out, "4 of 4 verdicts are as expected\n");
     assert_eq!(folder.run("test --robots new.txt --expect excel.csv").status, 0);
     let changed = folder.run("test --robots new.txt --expect expected.csv");
-    assert!(changed.status == 1 && changed.out.starts_with("blocked  /teas/a,b  for GPTBot, EXPECTED allowed"), "{}", changed.out);
+    assert!(
+        changed.status == 1 && changed.out.starts_with("blocked  /teas/a,b  for GPTBot, EXPECTED allowed"),
+        "{}",
+        changed.out
+    );
     folder.refuses("test --robots new.txt --expect bad.csv", &["bad.csv:2"]);
 }

@@ -15,14 +15,20 @@ const PARTS: &[&str] = &["a", "b", "/", "*", "*", "ab"];
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
 /// Every path of up to five letters, where `z` stands for any that no rule has.
 static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let longer = |paths: &Vec<String>| Some(paths.iter().flat_map(|path| "ab/z".chars().map(move |letter| format!("{path}{letter}"))).collect());
+    let longer = |paths: &Vec<String>| {
+        Some(paths.iter().flat_map(|path| "ab/z".chars().map(move |letter| format!("{path}{letter}"))).collect())
+    };
     std::iter::successors(Some(vec!["/".to_string()]), longer).take(6).flatten().collect()
 });
 
 /// For each path, the verdict and the line.
 fn judge<'p>(robots: &Robots, paths: impl IntoIterator<Item = &'p String>) -> Vec<(Verdict, Option<u32>)> {
     let matcher = Matcher::new(robots, &Crawler::named("any"));
-    paths.into_iter().map(|path| matcher.decide(path)).map(|rule| (Verdict::of(rule), rule.map(|rule| rule.line))).collect()
+    paths
+        .into_iter()
+        .map(|path| matcher.decide(path))
+        .map(|rule| (Verdict::of(rule), rule.map(|rule| rule.line)))
+        .collect()
 }
 
 proptest! {
@@ -72,13 +78,18 @@ fn changes_that_a_simple_search_misses_are_found() {
         ("Allow: /d/index.html\nDisallow: /d/$", "Disallow: /d/$", "/d/"),
         ("Disallow: /a*\nAllow: /a*a$", "Disallow: /a*\nAllow: /a*a$\nAllow: /*a$", "/a"),
     ] {
-        assert_eq!(diff(old, new).changes.iter().map(|change| change.example.as_deref()).collect::<Vec<_>>(), [Some(example)], "{new}");
+        assert_eq!(
+            diff(old, new).changes.iter().map(|change| change.example.as_deref()).collect::<Vec<_>>(),
+            [Some(example)],
+            "{new}"
+        );
     }
 }
 
 #[test]
 fn a_tidied_file_is_equivalent() {
-    let untidy = "Disallow: /a/b\nDisallow: /a*\nDisallow: /robots.txt$\nDisallow: /x y\nDisallow: nowhere\nAllow: /open";
+    let untidy =
+        "Disallow: /a/b\nDisallow: /a*\nDisallow: /robots.txt$\nDisallow: /x y\nDisallow: nowhere\nAllow: /open";
     assert_eq!(diff(untidy, "Disallow: /a").equivalent, Some(true));
 }
 
@@ -86,7 +97,9 @@ fn a_tidied_file_is_equivalent() {
 fn past_its_bound_the_search_is_undecided_and_never_claims_equivalence() {
     let (letters, capitals) = ("*a*b*c*d*e*f*g*h*i*j*k*l*m*n", "*A*B*C*D*E*F*G*H*I*J*K*L*M");
     let old = format!("Disallow: /{capitals}\nAllow: /*a*b{}\nAllow: /*n{}", "*".repeat(40), "*".repeat(40));
-    let folder = Folder::new().with("old.txt", format!("User-agent: *\n{old}")).with("more.txt", format!("User-agent: *\n{old}\nAllow: /*a*b*n*N"));
+    let folder = Folder::new()
+        .with("old.txt", format!("User-agent: *\n{old}"))
+        .with("more.txt", format!("User-agent: *\n{old}\nAllow: /*a*b*n*N"));
     assert_eq!(folder.run("diff old.txt more.txt").status, 0);
     // Both patterns win somewhere, and a third rule wins on every one of their millions of merges.
     let hard = format!("Disallow: /{capitals}\nAllow: /*A*a{0}\nAllow: /*a*A{0}", "*".repeat(40));
@@ -96,9 +109,14 @@ fn past_its_bound_the_search_is_undecided_and_never_claims_equivalence() {
 
 #[test]
 fn a_new_group_is_named_as_the_cause_and_its_crawlers_share_the_change() {
-    let folder = Folder::new().with("own.txt", "User-agent: *\nDisallow: /basket\n\nUser-agent: Googlebot\nDisallow:\n").with("old.txt", "User-agent: *\nDisallow: /basket\n");
+    let folder = Folder::new()
+        .with("own.txt", "User-agent: *\nDisallow: /basket\n\nUser-agent: Googlebot\nDisallow:\n")
+        .with("old.txt", "User-agent: *\nDisallow: /basket\n");
     let diff = folder.json("diff old.txt own.txt");
-    assert_eq!(columns(&diff["changes"], "crawler verdict baseline_line example cause"), json!([["Googlebot", "allowed", 2, "/basket", "group"]]));
+    assert_eq!(
+        columns(&diff["changes"], "crawler verdict baseline_line example cause"),
+        json!([["Googlebot", "allowed", 2, "/basket", "group"]])
+    );
     assert!(diff["audiences"][0].as_array().unwrap().contains(&json!("Applebot")));
     assert_eq!(["diff old.txt own.txt", "diff old.txt old.txt"].map(|command| folder.run(command).status), [1, 0]);
 }

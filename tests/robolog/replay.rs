@@ -13,31 +13,46 @@ use crate::support::*;
 fn every_figure_equals_that_of_judging_each_request_by_itself() {
     let [draft, live] = ["samples/new.txt", "samples/live.txt"].map(|name| Robots::parse(name, &project_file(name)));
     let (mut expected, mut seen) = (BTreeMap::<_, [u64; 6]>::new(), BTreeSet::new());
-    let (live, (star, ai)): (_, (Vec<_>, Vec<_>)) = (Reference::new(live.rules()), draft.rules().iter().partition(|rule| rule.line < 11));
-    let without = |rules: &[&robolog::Rule], line| Reference::new(rules.iter().copied().filter(|rule| Some(rule.line) != line));
+    let (live, (star, ai)): (_, (Vec<_>, Vec<_>)) =
+        (Reference::new(live.rules()), draft.rules().iter().partition(|rule| rule.line < 11));
+    let without =
+        |rules: &[&robolog::Rule], line| Reference::new(rules.iter().copied().filter(|rule| Some(rule.line) != line));
     let mut references = BTreeMap::new();
-    for request in shop::requests(5000, 1).filter(|request| !request.crawler.is_empty() && request.url != "/robots.txt") {
+    for request in shop::requests(5000, 1).filter(|request| !request.crawler.is_empty() && request.url != "/robots.txt")
+    {
         let is_ai = ["GPTBot", "ClaudeBot"].contains(&request.crawler);
         let mut judge = |ignored| {
-            let reference = references.entry((is_ai, ignored)).or_insert_with(|| without(if is_ai { &ai } else { &star }, ignored));
+            let reference =
+                references.entry((is_ai, ignored)).or_insert_with(|| without(if is_ai { &ai } else { &star }, ignored));
             let rule = reference.decide(&request.url);
             (Verdict::of(rule), rule.map(|rule| rule.line))
         };
         let ((now, line), before) = (judge(None), Verdict::of(live.decide(&request.url)));
-        let flags = [seen.insert((request.crawler, request.url.clone())), now > before, now < before, judge(line).0 != now].map(u64::from);
+        let flags =
+            [seen.insert((request.crawler, request.url.clone())), now > before, now < before, judge(line).0 != now]
+                .map(u64::from);
         let sums = expected.entry((request.crawler.to_string(), line.map(u64::from))).or_default();
         sums.iter_mut().zip([1, request.bytes].iter().chain(&flags)).for_each(|(sum, add)| *sum += add);
     }
     let report = Folder::new().with("a.log.gz", gzip(shop_log(5000))).replay("a.log.gz");
     let rows = report["rules"].as_array().unwrap().iter().filter(|row| row["requests"] != 0);
-    let figures = |row: &Value| ["requests", "bytes", "urls", "newly_blocked", "newly_allowed", "flips_if_deleted"].map(|name| row[name].as_u64().unwrap_or(0));
-    assert_eq!(rows.map(|row| ((row["crawler"].as_str().unwrap().to_string(), row["line"].as_u64()), figures(row))).collect::<BTreeMap<_, _>>(), expected);
+    let figures = |row: &Value| {
+        ["requests", "bytes", "urls", "newly_blocked", "newly_allowed", "flips_if_deleted"]
+            .map(|name| row[name].as_u64().unwrap_or(0))
+    };
+    assert_eq!(
+        rows.map(|row| ((row["crawler"].as_str().unwrap().to_string(), row["line"].as_u64()), figures(row)))
+            .collect::<BTreeMap<_, _>>(),
+        expected
+    );
 }
 
 #[test]
 fn threads_and_spilling_change_no_byte_of_any_file() {
     let folder = Folder::new().with("a.log", shop_log(30_000)).with("spill/.keep", "");
-    for (name, flags) in [("one", "--threads 1"), ("many", "--threads 7"), ("spilled", "--memory 1MiB --temp-dir spill")] {
+    for (name, flags) in
+        [("one", "--threads 1"), ("many", "--threads 7"), ("spilled", "--memory 1MiB --temp-dir spill")]
+    {
         assert_eq!(folder.run(&format!("replay a.log {BOTH} --max-urls 500 --out {name} {flags}")).status, 0);
     }
     for file in folder.list("one") {
@@ -55,7 +70,10 @@ fn every_line_and_every_request_lands_in_one_place() {
     let report = folder.replay("a.log --until 2026-03-08");
     let names = "lines requests unreadable other_lines replayed robots_txt_fetches filtered unknown_bots people";
     assert_eq!(columns(&json!([report["input"]]), names), json!([[10, 7, 1, 2, 2, 1, 1, 2, 1]]));
-    assert_eq!(columns(&report["crawlers"], "crawler obedience"), json!([["Google-Safety", "ignores"], ["Googlebot", "obeys"]]));
+    assert_eq!(
+        columns(&report["crawlers"], "crawler obedience"),
+        json!([["Google-Safety", "ignores"], ["Googlebot", "obeys"]])
+    );
     assert_eq!(report["totals"]["requests"], 1);
     assert!(folder.run("replay a.log --robots new.txt").err.contains("a.log:10: unreadable"));
 }
@@ -76,15 +94,21 @@ fn requests_a_day_are_over_the_time_that_the_log_spans() {
 
 #[test]
 fn agent_narrows_a_log_and_all_traffic_widens_it() {
-    let folder = Folder::new().with("a.log", log(&[crawl("/teas"), Hit { agent: "GPTBot/1.3", ..crawl("/teas") }, visit("/teas", "-")]));
+    let folder = Folder::new()
+        .with("a.log", log(&[crawl("/teas"), Hit { agent: "GPTBot/1.3", ..crawl("/teas") }, visit("/teas", "-")]));
     let crawlers = |flags| columns(&folder.replay(&format!("a.log {flags}"))["crawlers"], "crawler requests blocked");
     assert_eq!(crawlers("--agent gptbot"), json!([["GPTBot", 1, 1]]));
-    assert_eq!(crawlers("--all-traffic --agent ClaudeBot --agent bingbot"), json!([["ClaudeBot", 3, 3], ["bingbot", 3, 0]]));
+    assert_eq!(
+        crawlers("--all-traffic --agent ClaudeBot --agent bingbot"),
+        json!([["ClaudeBot", 3, 3], ["bingbot", 3, 0]])
+    );
 }
 
 #[test]
 fn verdicts_keep_the_order_of_the_input() {
-    let folder = Folder::new().with("a.log", log(&[crawl("/z"), visit("/", "-"), crawl("/s")])).with("b.log", log(&[crawl("/a")]));
+    let folder = Folder::new()
+        .with("a.log", log(&[crawl("/z"), visit("/", "-"), crawl("/s")]))
+        .with("b.log", log(&[crawl("/a")]));
     folder.run("replay a.log b.log --robots new.txt --verdicts v.csv");
     let expected = "\u{feff}url,host,crawler,verdict,line,rule,source,source_line\r\n/z,,Googlebot,allowed,,,a.log,1\r\n\
         /s,,Googlebot,blocked,7,Disallow: /s,a.log,3\r\n/a,,Googlebot,allowed,,,b.log,1\r\n";
@@ -94,11 +118,16 @@ fn verdicts_keep_the_order_of_the_input() {
 #[test]
 fn a_file_governs_one_host() {
     let hosts = ["shop.example:443", "SHOP.example:80", "fr.shop.example:443", "shop.example:8080"];
-    let folder = Folder::new().with("a.log", hosts.map(|host| format!("{host} {}", log(&[crawl("/s")]))).concat()).with("b.log", log(&[crawl("/s")]));
+    let folder = Folder::new()
+        .with("a.log", hosts.map(|host| format!("{host} {}", log(&[crawl("/s")]))).concat())
+        .with("b.log", log(&[crawl("/s")]));
     assert_eq!(findings(&folder.replay("a.log"), "several-hosts"), json!([[null, "warning"]]));
     assert_eq!(folder.replay("a.log --host Shop.Example")["input"]["filtered"], 2);
     let report = folder.json("replay a.log --robots shop.example=new.txt --robots fr.shop.example=live.txt");
-    assert_eq!(columns(&report["crawlers"], "host requests blocked"), json!([["fr.shop.example", 1, 0], ["shop.example", 2, 2]]));
+    assert_eq!(
+        columns(&report["crawlers"], "host requests blocked"),
+        json!([["fr.shop.example", 1, 0], ["shop.example", 2, 2]])
+    );
     assert_eq!(report["input"]["filtered"], 1);
     folder.refuses("replay b.log --robots shop.example=new.txt", &["--host"]);
     folder.refuses("replay a.log --robots other.example=new.txt", &["fr.shop.example"]);
@@ -107,10 +136,15 @@ fn a_file_governs_one_host() {
 
 #[test]
 fn a_log_with_no_user_agents_is_judged_whole_and_says_so() {
-    let (dashes, common) = (log(&[Hit { agent: "-", ..crawl("/s") }]), log(&[crawl("/s")]).split(" \"-\"").next().unwrap().to_string());
+    let (dashes, common) =
+        (log(&[Hit { agent: "-", ..crawl("/s") }]), log(&[crawl("/s")]).split(" \"-\"").next().unwrap().to_string());
     let folder = Folder::new().with("dashes.log", dashes).with("common.log", common).with("a.log", log(&[crawl("/")]));
     for (inputs, blocked) in [("dashes.log", 1), ("common.log a.log", 1), ("dashes.log a.log", 0)] {
         let report = folder.replay(inputs);
-        assert_eq!((&report["totals"]["blocked"], findings(&report, "no-user-agent").as_array().unwrap().len()), (&json!(blocked), blocked), "{inputs}");
+        assert_eq!(
+            (&report["totals"]["blocked"], findings(&report, "no-user-agent").as_array().unwrap().len()),
+            (&json!(blocked), blocked),
+            "{inputs}"
+        );
     }
 }

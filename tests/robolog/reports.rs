@@ -14,17 +14,25 @@ fn each_csv_file_is_its_json_table() {
         let header = rows[0].as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(",");
         assert!(text.starts_with(&format!("\u{feff}{header}\r\n")) && table(&text).len() == rows.len(), "{name}");
     }
-    let changed: u64 = table(&folder.text("out/urls.csv")).iter().map(|row| row["requests"].parse::<u64>().unwrap()).sum();
+    let changed: u64 =
+        table(&folder.text("out/urls.csv")).iter().map(|row| row["requests"].parse::<u64>().unwrap()).sum();
     assert_eq!(report["totals"]["newly_blocked"], changed);
     for (format, file) in [("html", "report.html"), ("markdown", "summary.md"), ("json", "report.json")] {
-        assert!(folder.run(&format!("replay a.log {BOTH} --format {format}")).out == folder.text(&format!("out/{file}")), "{format}");
+        assert!(
+            folder.run(&format!("replay a.log {BOTH} --format {format}")).out == folder.text(&format!("out/{file}")),
+            "{format}"
+        );
     }
 }
 
 #[test]
 fn a_strangers_text_stays_text_everywhere() {
     let draft = "User-agent: *\nDisallow: /s\nDisallow: /<b>|[x](//evil.example)@all\n=cmd|x\n\x1b[2J\u{9b}\nUser-agent: -2+3\nDisallow: +x";
-    let hits = [crawl("/s?=1+1=2&@SUM(A1)=3&<b>=4"), crawl("/<b>|[x](//evil.example)@all"), Hit { agent: "<b>bot\x1b[2J", ..crawl("/") }];
+    let hits = [
+        crawl("/s?=1+1=2&@SUM(A1)=3&<b>=4"),
+        crawl("/<b>|[x](//evil.example)@all"),
+        Hit { agent: "<b>bot\x1b[2J", ..crawl("/") },
+    ];
     let folder = Folder::new().with("new.txt", draft).with("=a.log", log(&hits));
     let replay = format!("replay =a.log {BOTH} --out out --verdicts out/verdicts.csv");
     for command in [&replay, "lint new.txt", "diff live.txt new.txt", "test --robots new.txt /\x1b[2J"] {
@@ -44,7 +52,8 @@ fn a_strangers_text_stays_text_everywhere() {
 
 #[test]
 fn no_report_holds_a_visitors_address_or_query_values() {
-    let hits = [crawl("/"), visit("/account/reset?mail=jo-secret", "-"), visit("/s?q=jo-secret", "https://www.google.com/")];
+    let hits =
+        [crawl("/"), visit("/account/reset?mail=jo-secret", "-"), visit("/s?q=jo-secret", "https://www.google.com/")];
     let folder = Folder::new().with("a.log", log(&hits));
     for flags in ["", "--all-traffic"] {
         let summary = folder.run(&format!("replay a.log {BOTH} --out out {flags}")).out;
@@ -56,7 +65,9 @@ fn no_report_holds_a_visitors_address_or_query_values() {
 #[test]
 fn outputs_stay_small_however_much_is_wrong() {
     let path = |number: u32| format!("/{number}/{}", "<".repeat(150));
-    let draft: String = (0..1200).map(|number| format!("User-agent: Bot{number}x\nUser-agent: *\nDisallow: {}\nNoindex: /\n", path(number))).collect();
+    let draft: String = (0..1200)
+        .map(|number| format!("User-agent: Bot{number}x\nUser-agent: *\nDisallow: {}\nNoindex: /\n", path(number)))
+        .collect();
     let paths: Vec<_> = (0..1200).map(path).collect();
     let hits: Vec<_> = paths.iter().flat_map(|path| [crawl(path), visit(path, "https://www.bing.com/")]).collect();
     let folder = Folder::new().with("new.txt", draft).with("a.log", log(&hits) + &shop_log(500));

@@ -7,7 +7,10 @@ use crate::support::*;
 const GOOGLE: &str = "https://www.google.co.uk/";
 
 fn site(live: &str, draft: &str, hits: &[Hit]) -> Folder {
-    Folder::new().with("live.txt", format!("User-agent: *\n{live}")).with("new.txt", format!("User-agent: *\n{draft}")).with("a.log", log(hits))
+    Folder::new()
+        .with("live.txt", format!("User-agent: *\n{live}"))
+        .with("new.txt", format!("User-agent: *\n{draft}"))
+        .with("a.log", log(hits))
 }
 
 #[test]
@@ -23,7 +26,10 @@ fn a_landing_is_an_unpaid_visit_to_a_page_from_a_search_engine() {
         Hit { referrer: GOOGLE, ..crawl("/b") },
     ];
     let report = site("", "Disallow: /*?\nDisallow: /b", &hits).replay("a.log");
-    assert_eq!(columns(&report["crawlers"], "crawler landings landings_blocked"), json!([["Googlebot", 2, 1], ["bingbot", 1, 1]]));
+    assert_eq!(
+        columns(&report["crawlers"], "crawler landings landings_blocked"),
+        json!([["Googlebot", 2, 1], ["bingbot", 1, 1]])
+    );
     assert_eq!(columns(&report["at_risk"], "line urls top"), json!([[3, 1, [{"name": "/b", "requests": 2}]]]));
 }
 
@@ -39,9 +45,16 @@ fn blocked_landings_are_graded_by_their_share() {
 
 #[test]
 fn an_asset_matters_only_if_a_crawlable_page_loads_it() {
-    let hits = [crawl("/"), visit("/lib/a.js?v=1", "https://shop.example/"), visit("/admin/b.js", "https://shop.example/admin/")];
+    let hits = [
+        crawl("/"),
+        visit("/lib/a.js?v=1", "https://shop.example/"),
+        visit("/admin/b.js", "https://shop.example/admin/"),
+    ];
     let report = site("", "Disallow: /lib/\nDisallow: /admin/", &hits).replay("a.log");
-    assert_eq!(columns(&report["at_risk"], "code line top"), json!([["assets-blocked", 2, [{"name": "/lib/a.js?v=*", "requests": 1}]]]));
+    assert_eq!(
+        columns(&report["at_risk"], "code line top"),
+        json!([["assets-blocked", 2, [{"name": "/lib/a.js?v=*", "requests": 1}]]])
+    );
 }
 
 #[test]
@@ -56,7 +69,12 @@ fn blocked_dead_ends_and_failing_fetches_are_noted() {
 #[test]
 fn what_opens_up_comes_with_its_cause_and_unseen_changes_with_an_example() {
     let hits = [crawl("/"), visit("/a?token=secret", "-"), visit("/b", "-"), Hit { status: 404, ..visit("/c", "-") }];
-    let report = site("Disallow: /a\nDisallow: /b\nDisallow: /c", "Disallow: /b\nDisallow: /c\nUser-agent: GPTBot\nDisallow: /a", &hits).replay("a.log");
+    let report = site(
+        "Disallow: /a\nDisallow: /b\nDisallow: /c",
+        "Disallow: /b\nDisallow: /c\nUser-agent: GPTBot\nDisallow: /a",
+        &hits,
+    )
+    .replay("a.log");
     assert_eq!(
         columns(&report["opened"], "crawler baseline_line cause top"),
         json!([["Googlebot", 2, "rule-removed", [{"name": "/a?token=*", "requests": 1}]], ["GPTBot", 3, "group", [{"name": "/b", "requests": 1}]]]),
@@ -69,7 +87,8 @@ fn what_opens_up_comes_with_its_cause_and_unseen_changes_with_an_example() {
 fn each_line_has_a_status_that_can_be_acted_on() {
     let draft = "Disallow: /a\nDisallow: /a/b\nDisallow: /*x\nAllow: /a/good\nDisallow: /Files/\nDisallow: /*?p=\nDisallow: /tag/\n\
         Disallow: /old\nDisallow: /quiet\nUser-agent: Google-Extended\nDisallow: /\nUser-agent: CCBot\nDisallow: /";
-    let hits = [crawl("/a"), crawl("/a/b/x"), visit("/a/good", GOOGLE), crawl("/files/1"), crawl("/?q=1&p=2"), crawl("/tag")];
+    let hits =
+        [crawl("/a"), crawl("/a/b/x"), visit("/a/good", GOOGLE), crawl("/files/1"), crawl("/?q=1&p=2"), crawl("/tag")];
     let report = site("Disallow: /old", draft, &hits).replay("a.log");
     let expected = json!([
         ["deciding", null],
@@ -89,22 +108,46 @@ fn each_line_has_a_status_that_can_be_acted_on() {
 
 #[test]
 fn patterns_and_purposes_show_where_requests_go() {
-    let hits = [crawl("/c/1?size=1&size=2&sort=a"), crawl("/c/2?size=3"), crawl("/top"), Hit { agent: "GPTBot", ..crawl("/c/1?sort=") }];
+    let hits = [
+        crawl("/c/1?size=1&size=2&sort=a"),
+        crawl("/c/2?size=3"),
+        crawl("/top"),
+        Hit { agent: "GPTBot", ..crawl("/c/1?sort=") },
+    ];
     let report = site("", "Disallow: /*sort=", &hits).replay("a.log");
     assert_eq!(
         columns(&report["patterns"], "crawler pattern requests blocked"),
-        json!([["Googlebot", "/c/", 2, 1], ["Googlebot", "/", 1, 0], ["Googlebot", "size", 2, 1], ["Googlebot", "sort", 1, 1], ["GPTBot", "/c/", 1, 1], ["GPTBot", "sort", 1, 1]]),
+        json!([
+            ["Googlebot", "/c/", 2, 1],
+            ["Googlebot", "/", 1, 0],
+            ["Googlebot", "size", 2, 1],
+            ["Googlebot", "sort", 1, 1],
+            ["GPTBot", "/c/", 1, 1],
+            ["GPTBot", "sort", 1, 1]
+        ]),
     );
-    assert_eq!(columns(&report["purposes"], "purpose requests newly_blocked"), json!([["search", 3, 1], ["ai-training", 1, 1]]));
+    assert_eq!(
+        columns(&report["purposes"], "purpose requests newly_blocked"),
+        json!([["search", 3, 1], ["ai-training", 1, 1]])
+    );
 }
 
 #[test]
 fn protected_urls_and_their_translations_must_stay_crawlable() {
     let link = |path| format!(r#"<x:link rel="alternate" hreflang="xx" href="https://{path}"/>"#);
-    let sitemap = format!("<urlset><url><loc>https://shop.example/en</loc>{}{}</url></urlset>", link("shop.example/thé"), link("other.example/thé"));
+    let sitemap = format!(
+        "<urlset><url><loc>https://shop.example/en</loc>{}{}</url></urlset>",
+        link("shop.example/thé"),
+        link("other.example/thé")
+    );
     let folder = site("Disallow: /old", "Disallow: /thé\nDisallow: /old", &[crawl("/")]).with("map.xml", sitemap);
-    let report = folder.with("Seiten.csv", "Seiten;Klicks\n/thé/1;1.200\n/old;5\n").replay("a.log --protect map.xml --protect Seiten.csv");
-    assert_eq!(columns(&report["at_risk"], "code urls requests"), json!([["protected-urls-blocked", 2, 1200], ["hreflang-blocked", 1, 0]]));
+    let report = folder
+        .with("Seiten.csv", "Seiten;Klicks\n/thé/1;1.200\n/old;5\n")
+        .replay("a.log --protect map.xml --protect Seiten.csv");
+    assert_eq!(
+        columns(&report["at_risk"], "code urls requests"),
+        json!([["protected-urls-blocked", 2, 1200], ["hreflang-blocked", 1, 0]])
+    );
     assert_eq!(findings(&report, "protected-urls-blocked"), json!([[2, "error"], [3, "note"]]));
 }
 
@@ -113,10 +156,16 @@ fn impostors_are_set_aside_unless_the_addresses_are_a_proxys() {
     let ranges = r#"{"prefixes": [{"ipv4Prefix": "66.249.64.0/27"}, {"ipv6Prefix": "2001:db8::/64"}]}"#;
     let from = |client| Hit { client, ..crawl("/") };
     let proxied = log(&[from("10.0.0.1"); 3]).replace('\n', " \"66.249.64.9, 10.0.0.2\"\n");
-    let folder = site("", "", &["66.249.64.1:443", "::ffff:66.249.64.2", "2001:db8::5", "66.249.64.32"].map(from)).with("g.json", ranges).with("b.log", proxied);
+    let folder = site("", "", &["66.249.64.1:443", "::ffff:66.249.64.2", "2001:db8::5", "66.249.64.32"].map(from))
+        .with("g.json", ranges)
+        .with("b.log", proxied);
     let check = |arguments| {
         let report = folder.replay(&format!("{arguments} --ip-ranges google=g.json"));
-        json!([report["crawlers"][0]["requests"], report["crawlers"][0]["spoofed"], findings(&report, "proxy-addresses")])
+        json!([
+            report["crawlers"][0]["requests"],
+            report["crawlers"][0]["spoofed"],
+            findings(&report, "proxy-addresses")
+        ])
     };
     assert_eq!(check("a.log"), json!([3, 1, []]));
     assert_eq!(check("b.log"), json!([3, null, [[null, "warning"]]]));
@@ -127,12 +176,16 @@ fn impostors_are_set_aside_unless_the_addresses_are_a_proxys() {
 fn violations_are_claimed_only_from_the_second_day_after_the_file_went_live() {
     let folder = site("Disallow: /a", "Disallow: /a", &[2, 3, 4, 5].map(|day| Hit { day, ..crawl("/a") }));
     assert_eq!(folder.replay("a.log")["violations"], json!(null));
-    assert_eq!(columns(&folder.replay("a.log --live-since 2026-03-02")["violations"], "crawler baseline_line requests"), json!([["Googlebot", 2, 2]]));
+    assert_eq!(
+        columns(&folder.replay("a.log --live-since 2026-03-02")["violations"], "crawler baseline_line requests"),
+        json!([["Googlebot", 2, 2]])
+    );
 }
 
 #[test]
 fn the_gate_fails_passes_or_cannot_answer() {
-    let folder = site("", "Disallow: /a\nNoindex: /b", &[crawl("/a"), crawl("/"), visit("/a", GOOGLE)]).with("people.log", log(&[visit("/", GOOGLE)]));
+    let folder = site("", "Disallow: /a\nNoindex: /b", &[crawl("/a"), crawl("/"), visit("/a", GOOGLE)])
+        .with("people.log", log(&[visit("/", GOOGLE)]));
     for (flags, status) in [
         ("a.log", 0),
         ("a.log --fail-on error", 1),

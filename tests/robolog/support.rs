@@ -47,7 +47,10 @@ impl Folder {
 
     /// The names in one of its folders.
     pub fn list(&self, name: &str) -> Vec<String> {
-        let mut names: Vec<_> = std::fs::read_dir(self.path(name)).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = std::fs::read_dir(self.path(name))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -55,7 +58,8 @@ impl Folder {
     /// The command with these arguments. Spaces part them, except between single quotes.
     pub fn command(&self, arguments: &str) -> std::process::Command {
         let parts = arguments.split('\'').enumerate();
-        let arguments = parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+        let arguments =
+            parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_robolog"));
         command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "127.0.0.1").env_remove("CLICOLOR_FORCE");
         command
@@ -96,7 +100,12 @@ impl Folder {
     #[track_caller]
     pub fn refuses(&self, arguments: &str, words: &[&str]) {
         let run = self.run(arguments);
-        assert!(run.status == 2 && words.iter().all(|word| run.err.contains(word)), "{arguments}: exit {}: {}", run.status, run.err);
+        assert!(
+            run.status == 2 && words.iter().all(|word| run.err.contains(word)),
+            "{arguments}: exit {}: {}",
+            run.status,
+            run.err
+        );
     }
 }
 
@@ -106,7 +115,11 @@ pub fn table(text: &str) -> Vec<BTreeMap<String, String>> {
 
 /// Some columns of a table in a report.
 pub fn columns(rows: &Value, names: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| names.split(' ').map(|name| row[name].clone()).collect::<Value>()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| names.split(' ').map(|name| row[name].clone()).collect::<Value>())
+        .collect()
 }
 
 /// The line and severity of each finding with this code.
@@ -136,7 +149,9 @@ pub fn visit<'a>(url: &'a str, referrer: &'a str) -> Hit<'a> {
 
 pub fn log(hits: &[Hit]) -> String {
     let line = |Hit { url, agent, client, status, referrer, day }: &Hit| {
-        format!("{client} - - [{day:02}/Mar/2026:10:00:00 +0000] \"GET {url} HTTP/1.1\" {status} 100 \"{referrer}\" \"{agent}\"\n")
+        format!(
+            "{client} - - [{day:02}/Mar/2026:10:00:00 +0000] \"GET {url} HTTP/1.1\" {status} 100 \"{referrer}\" \"{agent}\"\n"
+        )
     };
     hits.iter().map(line).collect()
 }
