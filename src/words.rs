@@ -62,6 +62,11 @@ pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize)
     }
 }
 
+/// A file's name without its folders. An address stays whole.
+pub(crate) fn file_name(path: &str) -> &str {
+    if path.contains("://") { path } else { path.rsplit(['/', '\\']).next().unwrap_or(path) }
+}
+
 /// Text that cannot steer a terminal: control characters, and those that hide or reorder text, are spelled out.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());

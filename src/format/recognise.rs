@@ -104,8 +104,11 @@ fn log(lines: &[&[u8]], hints: &Hints) -> Result<Result<Format, Unrecognised>, V
 /// The ways in which lines may be wrapped: not at all, then with one more of the wrappers that they show each time.
 fn wrappings(lines: &[&[u8]]) -> Vec<Format> {
     let mut format = Format::new("", Content::Requests, Layout::Alb);
-    format.in_docker = lines.iter().any(|line| wrapper::docker(line).is_some());
     let mut all = vec![format.clone()];
+    if lines.iter().any(|line| wrapper::docker(line).is_some()) {
+        format.in_docker = true;
+        all.push(format.clone());
+    }
     while format.prefixes.len() < 3 {
         let shown = |prefix: &Prefix| {
             lines.iter().filter(|line| prefix.strip(format.unwrap(line, &mut Vec::new())).is_some()).count()

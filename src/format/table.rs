@@ -200,10 +200,9 @@ pub(super) fn is_plainly_url(value: &str) -> bool {
 
 impl Table {
     pub(super) fn parse<'a>(&self, row: &[u8], cells: &'a mut Cells, fields: &mut Fields<'a>) -> Result<(), Skip> {
-        let (mut empty, mut label, mut columns) = (true, &b""[..], self.columns.iter());
-        let mut target = &b""[..];
+        let (mut label, mut target, mut last, mut columns) = (&b""[..], &b""[..], &b""[..], self.columns.iter());
         for cell in cells.split(row) {
-            (label, empty) = (if empty { cell } else { label }, empty && cell.is_empty());
+            (label, last) = (if label.is_empty() { cell } else { label }, if cell.is_empty() { last } else { cell });
             match columns.next() {
                 Some(Some(field)) => {
                     fields[*field] =
@@ -222,20 +221,20 @@ impl Table {
             fields[Field::Weight] = b"-";
         }
         match target {
-            _ if empty => Err(Skip::NoRequest),
+            _ if label.is_empty() => Err(Skip::NoRequest),
             _ if memchr::memchr(b'\n', target).is_some() => {
                 Err(Skip::Malformed("its URL runs over several lines; look for an unclosed quote"))
             }
             [b'/', ..] | [b'h', b't', b't', b'p', ..] => Ok(()),
-            _ if self.is_no_data(label, target) => Err(Skip::NoRequest),
+            _ if self.is_no_data([label, last], target) => Err(Skip::NoRequest),
             b"" => Err(Skip::Malformed("its URL cell is empty")),
             _ => Ok(()),
         }
     }
 
-    /// Whether a row is a comment, a row of totals, or the header again.
-    fn is_no_data(&self, label: &[u8], target: &[u8]) -> bool {
-        let is_total = || TOTALS.contains(&field::normal(&url::text(label)).as_str());
+    /// Whether a row is a comment, a row of totals, or the header again, going by its first and last text.
+    fn is_no_data(&self, [label, last]: [&[u8]; 2], target: &[u8]) -> bool {
+        let is_total = || [label, last].iter().any(|text| TOTALS.contains(&field::normal(&url::text(text)).as_str()));
         (label.starts_with(b"#") && label.len() > 1)
             || (!target.is_empty() && self.names.iter().any(|name| name.as_bytes() == target))
             || (!target.contains(&b'/') && is_total())

@@ -70,7 +70,11 @@ fn syslog(line: &[u8]) -> Option<&[u8]> {
 
 /// The still escaped text of `log` in a line of Docker's `json-file` driver.
 pub(super) fn docker(line: &[u8]) -> Option<&[u8]> {
-    let text = line.strip_prefix(b"{\"log\":")?.trim_ascii_start().strip_prefix(b"\"")?;
+    const KEY: &[u8] = b"\"log\":";
+    // Docker writes the key first, and shippers that pass the object on may not.
+    let object = line.strip_prefix(b"{")?;
+    let key = if object.starts_with(KEY) { 0 } else { memchr::memmem::find(object, KEY)? };
+    let text = object[key + KEY.len()..].trim_ascii_start().strip_prefix(b"\"")?;
     let mut at = 0;
     loop {
         at += memchr::memchr2(b'"', b'\\', text.get(at..)?)?;

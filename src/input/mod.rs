@@ -100,7 +100,7 @@ impl Inputs {
 
 /// Whether a file is one that macOS, Windows or Office leaves in folders and archives.
 pub(crate) fn is_system_file(name: &str) -> bool {
-    let name = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let name = crate::words::file_name(name);
     matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini") || name.starts_with("._") || name.starts_with("~$")
 }
 

@@ -31,11 +31,18 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     let (mut seen, mut compared, mut search) = (HashSet::default(), HashSet::default(), Search::default());
     for agent in robots.agents().filter(|agent| seen.insert(agent.name.to_ascii_lowercase())) {
         findings.extend(repeated(robots, agent));
-        findings.extend(unknown(agent, &known).map(|finding| finding.at(robots, agent.line)));
-        let groups = robots.groups_naming(&agent.name);
-        let reads_star = catalogue.get(&agent.name).is_none_or(Crawler::reads_star);
-        if reads_star && !groups.is_empty() && search.steps < STEP_LIMIT && compared.insert(groups) {
-            findings.extend(dropped(matchers, agent, groups, &mut search));
+        findings.extend(unknown(robots, agent, &known).map(|finding| finding.at(robots, agent.line)));
+        // To the crawler that is meant, `Googlebot*` is `Googlebot`.
+        let crawler = catalogue.get(&agent.name).or(catalogue.get(agent.leading_word()));
+        let groups = robots.groups_naming(crawler.map_or(&agent.name, |crawler| &crawler.name));
+        if crawler.is_none_or(Crawler::reads_star)
+            && !groups.is_empty()
+            && search.steps < STEP_LIMIT
+            && compared.insert(groups)
+        {
+            let is_search = known.iter().any(|(token, _)| agent.names(token))
+                && crawler.is_none_or(|crawler| crawler.purpose == Purpose::Search);
+            findings.extend(dropped(matchers, agent, groups, is_search, &mut search));
         }
     }
 }
@@ -68,6 +75,10 @@ fn joined(matchers: &Matchers, group: &Group, catalogue: &Catalogue) -> Option<F
     );
     message.extend(shut_out.map(|crawler| format!(", which shut {} out of the whole site", crawler.name)));
     let finding = Finding::new(Code::JoinedGroups, message).at(robots, earlier.last()?.line);
+    if shut_out.is_none() && later.iter().any(|agent| agent.name == "*") {
+        // It would have read those rules anyway, and ending its group would free it of them.
+        return Some(finding.graded(Severity::Note).fix(format!("give it a copy of those rules after line {between}")));
+    }
     let severity = if shut_out.is_some() { Severity::Error } else { Severity::Warning };
     Some(finding.graded(severity).fix(format!("add an empty `Disallow:` after line {between}")))
 }
@@ -91,7 +102,7 @@ fn letters(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
 
-fn unknown(agent: &Agent, known: &[(&String, String)]) -> Option<Finding> {
+fn unknown(robots: &Robots, agent: &Agent, known: &[(&String, String)]) -> Option<Finding> {
     let is_known = |name: &str| known.iter().any(|(token, _)| token.eq_ignore_ascii_case(name.trim()));
     if let Some(lost) = agent.name.split([',', ';']).skip(1).find(|name| is_known(name)).map(str::trim) {
         let message = format!("a User-agent line names one crawler, so {lost} does not read this group");
@@ -107,10 +118,14 @@ fn unknown(agent: &Agent, known: &[(&String, String)]) -> Option<Finding> {
         name.len().abs_diff(token.len()) <= slips(token)
             && name.as_bytes().first() == token.as_bytes().first()
             && strsim::damerau_levenshtein(&name, token) <= slips(token)
+            && (token.len() >= 9 || strsim::hamming(&name, token) != Ok(1))
     };
     let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == name).map(|pair| pair.1);
     let meant = nickname
         .or_else(|| known.iter().find(|(_, token)| !token.is_empty() && is_near(token)).map(|pair| pair.0.as_str()))?;
+    if robots.groups_naming(&agent.name).iter().all(|group| robots.groups_naming(meant).contains(group)) {
+        return None;
+    }
     let message = format!("no known crawler is called {}, and {meant} does not read this group", agent.name);
     Some(
         Finding::new(Code::UnknownCrawler, message)
@@ -118,7 +133,13 @@ fn unknown(agent: &Agent, known: &[(&String, String)]) -> Option<Finding> {
     )
 }
 
-fn dropped<'r>(matchers: &Matchers<'r>, agent: &Agent, groups: &'r [usize], search: &mut Search) -> Option<Finding> {
+fn dropped<'r>(
+    matchers: &Matchers<'r>,
+    agent: &Agent,
+    groups: &'r [usize],
+    is_search: bool,
+    search: &mut Search,
+) -> Option<Finding> {
     let robots = matchers.robots;
     let star_groups = robots.groups_naming("*");
     if star_groups.iter().all(|group| groups.contains(group)) {
@@ -142,7 +163,10 @@ fn dropped<'r>(matchers: &Matchers<'r>, agent: &Agent, groups: &'r [usize], sear
     let identity = rules.iter().map(|rule| format!("{} {}", agent.name.to_lowercase(), rule.pattern)).collect();
     let finding = Finding { identity, ..finding }
         .fix(format!("copy line{plural} {lines} into this group, unless that is intended"));
-    (!rules.is_empty()).then_some(finding)
+    // A group that blocks nothing is how some tool is given the run of the site on purpose.
+    let is_deliberate = groups.iter().all(|&group| robots.groups[group].rule_lines > 0);
+    let is_a_pass = !is_search && is_deliberate && own.entries.iter().all(|entry| entry.allow);
+    (!rules.is_empty()).then(|| finding.graded(if is_a_pass { Severity::Note } else { Severity::Warning }))
 }
 
 /// The rules that block for `*`, and that a named group neither repeats nor lifts with an `Allow` as specific.

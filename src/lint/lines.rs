@@ -66,6 +66,7 @@ fn not_text(robots: &Robots) -> Option<&'static str> {
         }
         _ if starts(&[b"{\\rtf"]) => Some("rich text (RTF)"),
         _ if starts(&[b"\x1f\x8b", b"pk\x03\x04", b"%pdf", b"\xd0\xcf\x11\xe0"]) => Some("binary"),
+        _ if start.contains(&0) && robots.groups.is_empty() => Some("binary"),
         _ => None,
     }
 }

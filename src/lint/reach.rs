@@ -140,9 +140,11 @@ fn too_wide(code: Code, crawler: &str) -> Finding {
 
 fn is_private(pattern: &str) -> bool {
     static PRIVATE: LazyLock<Regex> = LazyLock::new(|| {
-        let names = r"admin|administrator|phpmyadmin|adminer|backups?|secrets?|private|confidential|staging|dumps?";
-        Regex::new(&format!(r"(?i-u)[/_.-](?:{names})(?:$|[/_.*$-])|/\.(?:git|env|svn)\b|\.(?:sql|bak)\$?$"))
-            .expect("a constant pattern")
+        let names = r"admin|administrator|phpmyadmin|adminer|backups?|secrets?|confidential|staging|dumps?";
+        Regex::new(&format!(
+            r"(?i-u)[/_.-](?:{names})(?:$|[/_.*$-])|^/private(?:$|[/*$])|/\.(?:git|env|svn)\b|\.(?:sql|bak)\$?$"
+        ))
+        .expect("a constant pattern")
     });
     // Every WordPress and Shopify site has these, so they tell nobody anything.
     let path = pattern.split('?').next().unwrap_or_default();

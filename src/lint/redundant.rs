@@ -19,7 +19,7 @@ pub(crate) enum Redundancy {
     Covered(u32),
     /// The rule on this line has the other verdict, and always wins.
     Overridden(u32),
-    /// It allows what nothing blocks.
+    /// It is an `Allow` that only ever wins where no `Disallow` matches.
     NothingToLift,
 }
 
@@ -28,7 +28,7 @@ impl Redundancy {
         match self {
             Self::Covered(line) => format!("line {line} already covers it"),
             Self::Overridden(line) => format!("line {line} always overrides it"),
-            Self::NothingToLift => "no rule blocks what it allows".into(),
+            Self::NothingToLift => "it wins over no Disallow".into(),
         }
     }
 }
@@ -49,7 +49,7 @@ pub(super) fn check(matchers: &Matchers, findings: &mut Vec<Finding>) -> HashMap
         return redundant;
     }
     let mut prover = Prover::new(STEP_LIMIT);
-    let readings: BTreeSet<&[usize]> = robots.tokens.values().map(Vec::as_slice).collect();
+    let readings: BTreeSet<&[usize]> = robots.readings().collect();
     let size = |groups: &&[usize]| groups.iter().map(|&group| robots.groups[group].rules.len() as u64).sum::<u64>();
     prover.search.steps += 50 * readings.iter().map(size).sum::<u64>();
     if prover.is_spent() {
@@ -78,12 +78,11 @@ pub(super) fn check(matchers: &Matchers, findings: &mut Vec<Finding>) -> HashMap
             (deleted[index], left[rule.group]) = (true, left[rule.group] - 1);
             redundant.insert(index as u32, why);
             let message = format!("{}, so deleting it changes no verdict for any URL", why.reason());
-            let fix = if let Redundancy::Overridden(_) = why {
-                "delete it, or make it longer if it was meant to win"
-            } else {
-                "delete it"
-            };
-            findings.push(Finding::new(Code::RedundantRule, message).at(robots, rule.line).fix(fix));
+            // A rule that is overridden was probably meant to do something, so those are shown first.
+            let is_overridden = matches!(why, Redundancy::Overridden(_));
+            let fix = if is_overridden { "delete it, or make it longer if it was meant to win" } else { "delete it" };
+            let finding = Finding::new(Code::RedundantRule, message).at(robots, rule.line).fix(fix);
+            findings.push(Finding { weight: is_overridden.into(), ..finding });
         }
     }
     redundant

@@ -136,8 +136,11 @@ fn index_folder(rule: &Rule) -> Option<String> {
 /// The matchers of one file, each compiled on first use and shared by all who read the same groups.
 pub(crate) struct Matchers<'r> {
     pub robots: &'r Robots,
-    compiled: Mutex<HashMap<&'r [usize], Arc<OnceLock<Arc<Matcher<'r>>>>>>,
+    compiled: Mutex<HashMap<&'r [usize], Arc<Slot<'r>>>>,
 }
+
+/// Filled outside the lock, so that different matchers can be compiled at once.
+type Slot<'r> = OnceLock<Arc<Matcher<'r>>>;
 
 impl<'r> Matchers<'r> {
     pub(crate) fn new(robots: &'r Robots) -> Self {

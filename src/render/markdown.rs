@@ -1,9 +1,9 @@
 //! The report as a comment on a pull request.
 
 use super::grid::{Cell, Grid};
-use crate::finding::{Finding, Severity};
+use crate::finding::Finding;
 use crate::report::Report;
-use crate::words::{count, shorten};
+use crate::words::shorten;
 
 /// The comment stays under this many bytes.
 const SIZE_LIMIT: usize = 9_800;
@@ -45,7 +45,8 @@ fn item(finding: &Finding) -> String {
     let place = [finding.place().map(|place| escape(&place, 60)), finding.rule.as_deref().map(code)];
     let place: String = place.into_iter().flatten().map(|part| format!(" {part}")).collect();
     let example = finding.examples.first().map(|url| format!(", such as {}", code(url))).unwrap_or_default();
-    let fix = finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(fix, 200))).unwrap_or_default();
+    let fix =
+        finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(&fix.replace('`', ""), 200))).unwrap_or_default();
     format!(
         "- **{}** `{}`{place}: {}{example}.{fix}\n",
         finding.severity.as_str(),
@@ -65,17 +66,14 @@ pub(super) fn comment(report: &Report) -> String {
     let limits = format!("\n<sub>{}</sub>\n", escape(&report.limits.join(" "), 1200));
     let tables = (0..=6).rev().map(|rows| table(&report.crawler_grid(rows, false)) + &table(&report.line_grid(rows)));
     let tables = tables.into_iter().find(|tables| tables.len() < SIZE_LIMIT / 3).unwrap_or_default();
-    let room = SIZE_LIMIT.saturating_sub(text.len() + tables.len() + limits.len() + 100);
+    let room = SIZE_LIMIT.saturating_sub(text.len() + tables.len() + limits.len() + 150);
     let (mut items, mut shown) = (String::new(), 0);
-    for next in report.findings.iter().take_while(|finding| finding.severity > Severity::Note).take(15).map(item) {
+    for next in report.urgent_findings().take(15).map(item) {
         if items.len() + next.len() > room {
             break;
         }
         (items, shown) = (items + &next, shown + 1);
     }
-    if let Some(next) = report.findings.get(shown) {
-        let what = if next.severity == Severity::Note { "note" } else { "more finding" };
-        items += &format!("- {} in findings.csv\n", count((report.findings.len() - shown) as u64, what));
-    }
+    items.extend(report.other_findings(shown).map(|rest| format!("- {rest}\n")));
     text + if items.is_empty() { "\nNo findings.\n" } else { "\n" } + &items + &tables + &limits
 }

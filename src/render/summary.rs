@@ -10,7 +10,7 @@ use super::grid::Grid;
 use crate::finding::{Finding, Severity};
 use crate::matcher::Verdict;
 use crate::report::{PatternKind, Report};
-use crate::words::{self, count, number, percent, printable, shorten};
+use crate::words::{self, count, number, percent, shorten};
 
 const WIDTH: usize = 120;
 const HEIGHT: usize = 70;
@@ -91,7 +91,7 @@ pub fn write_summary(report: &Report, color: bool, mut out: impl Write) -> io::R
 /// Adds as many errors and warnings as fit in `room` lines, and a count of the rest.
 fn findings(report: &Report, screen: &mut Screen, room: usize) {
     let (end, mut shown, mut heading) = (screen.lines.len() + room.saturating_sub(2), 0, None);
-    for finding in report.findings.iter().take_while(|finding| finding.severity > Severity::Note) {
+    for finding in report.urgent_findings() {
         let mut entry = Screen::new(screen.paint);
         if heading != Some(finding.severity) {
             entry.gap();
@@ -115,21 +115,11 @@ fn findings(report: &Report, screen: &mut Screen, room: usize) {
         screen.lines.append(&mut entry.lines);
         (shown, heading) = (shown + 1, Some(finding.severity));
     }
-    let mut codes: Vec<_> = report.findings[shown..].iter().map(|finding| finding.code.as_str()).collect();
-    let (left, only_notes) =
-        (codes.len() as u64, report.findings.get(shown).is_some_and(|next| next.severity == Severity::Note));
-    codes.dedup();
-    if left > 0 {
+    if let Some(rest) = report.other_findings(shown) {
         if shown == 0 {
             screen.gap();
         }
-        let what = count(left, if only_notes { "note" } else { "more finding" });
-        screen.say(
-            Paint::DIM,
-            if shown == 0 { 0 } else { 2 },
-            1,
-            &format!("{what} in findings.csv (--out): {}", words::list(codes, 3)),
-        );
+        screen.say(Paint::DIM, if shown == 0 { 0 } else { 2 }, 1, &rest);
     }
 }
 
@@ -218,7 +208,7 @@ fn read_as(report: &Report) -> String {
         formats.entry(source.read_as()).or_default().push(&source.name);
     }
     let parts = formats.iter().map(|(format, names)| match names.as_slice() {
-        [name] => format!("{} as {format}", printable(name.rsplit(['/', '\\']).next().unwrap_or(name))),
+        [name] => format!("{} as {format}", words::file_name(name)),
         _ => format!("{} as {format}", count(names.len() as u64, "file")),
     });
     format!("Read {}", parts.collect::<Vec<_>>().join("; "))
@@ -230,7 +220,7 @@ fn skipped(report: &Report) -> Option<String> {
         .sources
         .iter()
         .filter(|source| source.skipped.is_some())
-        .map(|source| source.name.rsplit(['/', '\\']).next().unwrap_or_default());
+        .map(|source| words::file_name(&source.name));
     Some(words::list(names, 4))
         .filter(|names| !names.is_empty())
         .map(|names| format!("Skipped, with no request or URL: {names}"))

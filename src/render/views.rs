@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::grid::{Cell, Grid};
 use crate::crawler::Obedience;
-use crate::finding::Finding;
+use crate::finding::{Code, Finding, Severity};
 use crate::report::{CrawlerRow, LineRow, Report, Source, Status};
 use crate::words::{self, count, number};
 
@@ -47,6 +47,28 @@ impl Report {
             ("from unknown bots", input.unknown_bots),
             ("from people", input.people),
         ]
+    }
+
+    /// The errors and warnings for a short report, less a suspicion that the traffic has confirmed on the same line.
+    pub(super) fn urgent_findings(&self) -> impl Iterator<Item = &Finding> {
+        let is_confirmed = |finding: &Finding| {
+            let confirms = |other: &Finding| {
+                other.code == Code::AssetsBlocked && (&other.host, other.line) == (&finding.host, finding.line)
+            };
+            finding.code == Code::BlocksAssets && self.findings.iter().any(confirms)
+        };
+        self.findings.iter().filter(move |finding| finding.severity > Severity::Note && !is_confirmed(finding))
+    }
+
+    /// What is left to say once so many of the urgent findings are shown.
+    pub(super) fn other_findings(&self, shown: usize) -> Option<String> {
+        let notes = self.findings.iter().filter(|finding| finding.severity == Severity::Note);
+        let mut codes: Vec<_> =
+            self.urgent_findings().skip(shown).chain(notes).map(|finding| finding.code.as_str()).collect();
+        let what =
+            count(codes.len() as u64, if self.urgent_findings().count() > shown { "more finding" } else { "note" });
+        codes.dedup();
+        (!codes.is_empty()).then(|| format!("{what} in findings.csv (--out): {}", words::list(codes, 3)))
     }
 
     pub(super) fn gate_line(&self) -> Option<String> {
@@ -139,8 +161,7 @@ fn bar(share: f64) -> String {
 impl Finding {
     /// `new.txt:19`, with the file's folder left out.
     pub(super) fn place(&self) -> Option<String> {
-        let file = self.file.as_deref()?;
-        let name = if file.contains("://") { file } else { file.rsplit(['/', '\\']).next().unwrap_or(file) };
+        let name = words::file_name(self.file.as_deref()?);
         let host = self.host.as_ref().map(|host| format!("{host} ")).unwrap_or_default();
         Some(format!("{host}{name}{}", self.line.map(|line| format!(":{line}")).unwrap_or_default()))
     }

@@ -6,12 +6,14 @@ use crate::error::{Error, Result};
 use crate::replay::ReplayOptions;
 use crate::report::{Gate, Report, Status};
 use crate::traffic::Client;
-use crate::words::{self, count, number, percent};
+use crate::words::{self, count, file_name, number, percent};
 
 impl Review<'_, '_> {
     pub(super) fn answer(&self, report: &Report) -> String {
         let subject = match report.sites.as_slice() {
-            [site] => site.draft.clone(),
+            // Two files of one name are told apart by their folders.
+            [site] if site.baseline.as_deref().map(file_name) == Some(file_name(&site.draft)) => site.draft.clone(),
+            [site] => file_name(&site.draft).into(),
             sites => format!("The set of {} drafts", sites.len()),
         };
         let (split, totals) = (&self.figures.headline, &report.totals);

@@ -73,10 +73,15 @@ impl Review<'_, '_> {
         row: &Opened,
         gone: Option<&Rule>,
     ) -> Finding {
-        let (staged, who) = (
-            &self.stage.sites[site],
-            if row.crawler == "*" { "crawlers with no group of their own" } else { &row.crawler },
-        );
+        let staged = &self.stage.sites[site];
+        let watcher = staged.watchers.iter().find(|watcher| watcher.0.name == row.crawler);
+        let reads_star =
+            watcher.is_some_and(|watcher| staged.site.draft.choose(&watcher.0.tokens).token.as_deref() == Some("*"));
+        let who = match row.crawler.as_str() {
+            "*" => "crawlers with no group of their own".into(),
+            name if reads_star && row.cause != Cause::Group => format!("{name} and others that read *"),
+            name => name.to_string(),
+        };
         let (why, fix) = match row.cause {
             Cause::Group => {
                 (row.reason.as_str(), "copy the rules that it should keep into the group that it reads now")

@@ -28,8 +28,8 @@ pub struct Robots {
     pub(crate) lines: Vec<Line>,
     pub(crate) groups: Vec<Group>,
     pub(crate) rules: Vec<Rule>,
-    /// For each token in lower case, the groups that name it, in order.
-    pub(crate) tokens: BTreeMap<String, Vec<usize>>,
+    /// For each token in lower case: the first line that names it, and the groups that do, in order.
+    tokens: BTreeMap<String, (u32, Vec<usize>)>,
     pub(crate) has_byte_order_mark: bool,
     /// How many rules lie past the size limit, wholly or in part.
     pub(crate) rules_past_limit: u64,
@@ -146,15 +146,19 @@ impl Robots {
 
     /// The groups that name a token, in any letter case.
     pub(crate) fn groups_naming(&self, token: &str) -> &[usize] {
-        self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
+        self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], |(_, groups)| groups)
+    }
+
+    /// Each set of groups that some token names. Sets can repeat.
+    pub(crate) fn readings(&self) -> impl Iterator<Item = &[usize]> {
+        self.tokens.values().map(|(_, groups)| groups.as_slice())
     }
 
     /// The first of a crawler's tokens that any group names, and the groups that name it.
     pub(crate) fn choose(&self, tokens: &[String]) -> Choice<'_> {
         let named = |token: &String| {
-            let groups = self.groups_naming(token);
-            let agent = self.groups[*groups.first()?].agents.iter().find(|agent| agent.names(token));
-            Some(Choice { token: Some(token.clone()), line: agent.map(|agent| agent.line), groups })
+            let (line, groups) = self.tokens.get(&token.to_ascii_lowercase())?;
+            Some(Choice { token: Some(token.clone()), line: Some(*line), groups })
         };
         tokens.iter().find_map(named).unwrap_or_default()
     }
@@ -170,7 +174,7 @@ impl Robots {
             }
             let (agent, index) = (Agent::parse(&line), self.groups.len() - 1);
             for token in [agent.name.as_str(), agent.leading_word()].into_iter().filter(|token| !token.is_empty()) {
-                let groups = self.tokens.entry(token.to_ascii_lowercase()).or_default();
+                let (_, groups) = self.tokens.entry(token.to_ascii_lowercase()).or_insert((line.number, Vec::new()));
                 if groups.last() != Some(&index) {
                     groups.push(index);
                 }

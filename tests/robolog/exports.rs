@@ -31,7 +31,7 @@ fn the_urls_are_found_in_every_kind_of_export() {
         format!("sep=;\nAudit;https://shop.example/;\n;;\nNr;Seite;Anteil\n{};;\nTotal;;1\n", rows("1;{};0,5\r\n"))
             .into(),
         format!(
-            "# Pages\n\nPage path and screen class,Views\n{}",
+            "# Pages\n\nPage path and screen class,Views,\n,21,Grand total\n{}",
             rows("\"{}\",7\n").replace("https://shop.example", "")
         )
         .into(),

@@ -19,6 +19,19 @@ fn input_past_a_limit_is_refused_by_name() {
 }
 
 #[test]
+fn what_once_crashed_a_fuzz_target_no_longer_does() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fuzz");
+    for file in folder.read_dir().unwrap().map(Result::unwrap) {
+        let name = file.file_name().into_string().unwrap();
+        let target = crate::targets::ALL
+            .iter()
+            .find(|target| name.starts_with(target.0))
+            .expect("a file is named for its target");
+        assert!(std::panic::catch_unwind(|| target.1(&std::fs::read(file.path()).unwrap())).is_ok(), "{name}");
+    }
+}
+
+#[test]
 fn nothing_to_read_is_no_answer() {
     let folder = Folder::new()
         .with("empty.log", "")

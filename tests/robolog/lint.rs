@@ -16,6 +16,8 @@ fn ordinary_files_have_no_findings() {
         "User-agent: *\nDisallow: /*?p=\nDisallow: /*&p=\n\nUser-agent: GPTBot\n\nUser-agent: CCBot\nDisallow: /",
         "User-agent: *\nDisallow: /a\n\nUser-agent: Mediapartners-Google\nDisallow:",
         "User-agent: *\nDisallow: /assets/\nAllow: /assets/*.js\nAllow: /assets/*.css",
+        "User-agent: *\nDisallow: /private-sale/\n\nUser-agent: Mediapartners-Google*\nDisallow:",
+        "User-agent: Roverbot\nUser-agent: IAArchiver\nUser-agent: ia_archiver\nDisallow: /",
     ] {
         assert_eq!(lint(file)["findings"], json!([]), "{file}");
     }

@@ -17,3 +17,4 @@ mod review;
 mod shop;
 mod snapshot;
 mod support;
+mod targets;

@@ -79,7 +79,7 @@ impl FileView {
 
         let mut chosen: Vec<&ListedLine> = listing.lines.iter().collect();
         // A long file shows what matters: findings, who each group is for, changes, then the busiest lines.
-        if chosen.len() > 5 * scale {
+        if chosen.len() > 3 * scale {
             let heads_group = |line: &ListedLine| {
                 line.text.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("user"))
             };
@@ -88,7 +88,8 @@ impl FileView {
             };
             chosen.retain(|line| interest(line) > (None, false, false, (0, 0)));
             chosen.sort_by_key(|line| Reverse(interest(line)));
-            chosen.truncate(5 * scale);
+            let marked = chosen.partition_point(|line| interest(line) >= (None, false, true, (0, 0)));
+            chosen.truncate((marked + scale / 2).min(5 * scale));
         }
         let longest =
             [lines.values().map(|row| row.requests).max(), lines.values().filter_map(|row| row.landings).max()]

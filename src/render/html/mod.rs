@@ -164,11 +164,16 @@ fn cards(report: &Report) -> Vec<Card> {
         ),
         Card {
             is_harm: at_risk > 0,
-            ..card(totals.landings_blocked, "landings at risk".into(), of_landings, no_landings)
+            ..card(
+                totals.landings_blocked,
+                if at_risk == 1 { "landing at risk" } else { "landings at risk" }.into(),
+                of_landings,
+                no_landings,
+            )
         },
         card(
             totals.urls_opened,
-            "URLs opened".into(),
+            if totals.urls_opened == Some(1) { "URL opened" } else { "URLs opened" }.into(),
             "at least: only URLs in this input are counted".into(),
             "unknown without a baseline",
         ),

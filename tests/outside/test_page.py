@@ -1,0 +1,68 @@
+"""report.html in a real browser."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+ATTACK = "</script></code><img/src=x/onerror=window.hacked=1><script>window.hacked=1</script>"
+
+
+@pytest.fixture
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def address(replay, root, tmp_path):
+    draft, log = tmp_path / "new.txt", tmp_path / "attack.log"
+    draft.write_text((root / "samples/new.txt").read_text() + f"User-agent: {ATTACK}\nDisallow: {ATTACK} # {ATTACK}\n")
+    line = '192.0.2.1 - - [02/Mar/2026:10:00:00 +0000] "GET /s{0}?{0}=1 HTTP/1.1" 200 1 "-" "{1}"\n'
+    log.write_text((line.format(ATTACK, "Googlebot/2.1") + line.format(ATTACK, ATTACK)) * 50)
+    replay(root / "samples/access.log.gz", log, "--out", tmp_path, draft=draft)
+    return (tmp_path / "report.html").as_uri()
+
+
+def test_the_controls_work_with_no_error_request_or_injected_script(browser, address):
+    # With the page's own policy switched off, so that it is the escaping that is tested.
+    page = browser.new_context(bypass_csp=True).new_page()
+    problems, requests = [], []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address)
+
+    figure = page.locator("#line1-14 .meter b").first
+    everyone = figure.inner_text()
+    page.select_option("select", label="GPTBot")
+    assert "dim" in page.get_attribute("#line1-7", "class")
+    assert "dim" not in page.get_attribute("#line1-14", "class")
+    assert 0 < int(figure.inner_text()) < int(everyone)
+    page.select_option("select", label="All crawlers")
+    assert (figure.inner_text(), page.locator(".dim").count()) == (everyone, 0)
+
+    table = page.locator("#crawlers table").first
+    for first in ("Googlebot", "Applebot"):
+        table.get_by_role("button", name="Requests").click()
+        assert table.locator("td").first.inner_text() == first
+
+    pages = page.locator("section", has_text="Pages at risk")
+    pages.get_by_role("searchbox").fill("matcha")
+    assert pages.locator("tbody tr:visible").count() == 1
+
+    page.locator("#findings a").first.click()
+    page.get_by_text(ATTACK).locator("visible=true").first.wait_for()
+    page.wait_for_selector("#line1-7[open]")
+    assert (problems, requests, page.evaluate("window.hacked"), page.locator("img").count()) == ([], [address], None, 0)
+
+
+def test_the_page_is_complete_without_javascript_and_fits_a_phone(browser, address):
+    page = browser.new_context(java_script_enabled=False, viewport={"width": 360, "height": 700}).new_page()
+    page.goto(address)
+    page.click("#line1-7 summary")
+    assert page.locator("#line1-7 table").first.is_visible()
+    assert not page.locator("select").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

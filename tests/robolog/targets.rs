@@ -1,0 +1,97 @@
+//! What the fuzzer feeds. Each target takes any bytes, and must not panic. `cargo test` runs them on past crashes.
+
+use std::io::{Write, sink};
+use std::sync::LazyLock;
+
+use robolog::render::{self, ReportFile};
+use robolog::{Catalogue, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
+
+pub type Target = (&'static str, fn(&[u8]));
+
+pub const ALL: [Target; 5] =
+    [("robots", robots), ("log", log), ("template", template), ("sheet", sheet), ("replay", replay)];
+
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
+
+/// A file, and the baseline that it is compared with, parted by a form feed.
+fn robots(data: &[u8]) {
+    let (new, old) = data.split_at(data.iter().position(|&byte| byte == 0x0c).unwrap_or(data.len()));
+    let (new, old) = (Robots::parse("new", new), Robots::parse("old", old));
+    render::write_findings(&robolog::lint(std::slice::from_ref(&new), &CATALOGUE, &[]), false, sink()).unwrap();
+    let diff = robolog::diff(&old, &new, &CATALOGUE);
+    render::write_diff(&diff, "old", "new", false, sink()).unwrap();
+    for change in diff.changes.iter().take(3) {
+        let Some(crawler) = CATALOGUE.get(&change.crawler) else { continue };
+        let case = &robolog::explain(&new, [(change.example.as_deref().unwrap(), crawler)])[0];
+        assert_eq!((case.verdict, case.line), (change.verdict, change.line));
+    }
+}
+
+fn with_file(data: &[u8], read: impl FnOnce(&Inputs)) {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(data).unwrap();
+    read(&Inputs::find([file.path()]).unwrap());
+}
+
+fn survey(data: &[u8], options: &ReadOptions) {
+    with_file(data, |inputs| {
+        for source in robolog::survey(inputs, options).unwrap_or_default() {
+            assert!(source.records + source.unreadable <= source.lines);
+        }
+    });
+}
+
+/// Any log or export, through recognition and its parser.
+fn log(data: &[u8]) {
+    survey(data, &ReadOptions::default());
+}
+
+/// A log format on the first line, then a log.
+fn template(data: &[u8]) {
+    let (layout, log) = data.split_at(data.iter().position(|&byte| byte == b'\n').unwrap_or(0));
+    let mut options = ReadOptions::default();
+    if options.hints.set_log_format(&String::from_utf8_lossy(layout)).is_ok() {
+        survey(log, &options);
+    }
+}
+
+/// The XML of one sheet, in a workbook that is otherwise sound.
+fn sheet(data: &[u8]) {
+    let link = |kind: &str, target: &str| {
+        let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
+        format!(r#"<Relationships><Relationship Id="r" Type="{kind}" Target="{target}"/></Relationships>"#).into_bytes()
+    };
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/1.xml")),
+        ("xl/workbook.xml", br#"<workbook><sheets><sheet name="S" r:id="r"/></sheets></workbook>"#.into()),
+        ("xl/worksheets/1.xml", data.into()),
+    ] {
+        archive
+            .start_file(
+                name,
+                zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            )
+            .unwrap();
+        archive.write_all(&content).unwrap();
+    }
+    log(&archive.finish().unwrap().into_inner());
+}
+
+/// A snapshot or a log, all the way to every output.
+fn replay(data: &[u8]) {
+    let [draft, live] = ["Disallow: /s\nDisallow: /*.js\nDisallow: /Teas/", "Disallow: /account/"]
+        .map(|rules| Robots::parse("file", format!("User-agent: *\n{rules}").as_bytes()));
+    with_file(data, |inputs| {
+        let Ok(traffic) = Traffic::read(inputs, &CATALOGUE, &ReadOptions::default()) else { return };
+        let Ok(report) =
+            robolog::replay(&traffic, &[Site::new(draft, Some(live))], &CATALOGUE, &ReplayOptions::default())
+        else {
+            return;
+        };
+        ReportFile::ALL.iter().for_each(|file| file.write(&report, sink()).unwrap());
+        render::write_summary(&report, false, sink()).unwrap();
+        let _ = traffic.write_snapshot("", sink());
+    });
+}
