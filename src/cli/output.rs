@@ -6,6 +6,8 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+#[cfg(unix)]
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
@@ -46,6 +48,9 @@ impl Outputs {
             remove_all(&mut paths);
             std::process::exit(130);
         });
+        // Once this signal is caught, passing a limit on file size is an error like a full disk, and does not kill.
+        #[cfg(unix)]
+        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::new(AtomicBool::new(false)));
         Self { renames: Vec::new(), inputs }
     }
 

@@ -89,6 +89,15 @@ fn client_and_host<'a>(text: &'a [u8], fields: &mut Fields<'a>) -> Option<()> {
     Some(())
 }
 
+/// Whether a browser's header stands in a later field than the agent's, as in a layout of someone's own.
+pub(super) fn misplaces_agent(line: &[u8]) -> bool {
+    let mut fields = Fields::default();
+    let is_browser = |field: &[u8]| field.starts_with(b"Mozilla/");
+    parse(line, Flavour::Plain, &mut fields).is_ok()
+        && line.split(|&byte| byte == b'"').skip(7).any(is_browser)
+        && !is_browser(fields[Field::Agent])
+}
+
 /// The flavour of a line, and what a report calls it.
 pub(super) fn recognise(line: &[u8]) -> Option<(Flavour, &'static str)> {
     let mut fields = Fields::default();

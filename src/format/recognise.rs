@@ -42,10 +42,11 @@ pub(crate) fn recognise(text: &[u8], hints: &Hints) -> Result<Format, Unrecognis
         let name = if memchr::memmem::find(text, b"x-edge-").is_some() { "CloudFront" } else { "IIS (W3C)" };
         return Ok(Format::new(name, Content::Requests, Layout::W3c));
     }
-    let keys = match log(&content, hints) {
-        Ok(found) => return found,
-        Err(keys) => keys,
-    };
+    let mut keys = Vec::new();
+    if let Some(format) = log_format(&content, hints, &mut keys) {
+        let missing = hints.missing_from(&keys).filter(|_| matches!(format.layout, Layout::Json(_)));
+        return missing.map_or(Ok(format), |name| Err(no_such(name, "key", &keys)));
+    }
     let sample = (keys.is_empty() && hints.template.is_none()).then(|| Sample::new(text, hints));
     if let Some(table) = sample.as_ref().filter(|_| allows(InputFormat::Table)).and_then(|sample| sample.table(hints)) {
         return table_format(table, hints);
@@ -56,49 +57,42 @@ pub(crate) fn recognise(text: &[u8], hints: &Hints) -> Result<Format, Unrecognis
     Err(explain(first, sample, &keys, hints))
 }
 
-/// The log format that reads the most lines. If none reads any, the keys of those lines that are JSON.
-fn log(lines: &[&[u8]], hints: &Hints) -> Result<Result<Format, Unrecognised>, Vec<String>> {
-    let mut keys = Vec::new();
-    for sample in [&lines[..lines.len().min(FIRST_LOOK)], lines] {
-        let mut best = (0, None);
-        for wrapped in wrappings(sample) {
-            let inner: Vec<Vec<u8>> =
-                sample.iter().map(|line| wrapped.unwrap(line, &mut Vec::new()).to_vec()).collect();
-            let (inner, text) = (inner.iter().map(Vec::as_slice).collect::<Vec<_>>(), inner.join(&b'\n'));
-            // Vendors' optional keys may be missing from the first lines, so JSON is always judged on more.
-            let is_json = inner.iter().any(|line| line.starts_with(b"{"));
-            if is_json && sample.len() < lines.len() && hints.template.is_none() {
-                continue;
-            }
-            for candidate in candidates(&inner, is_json, hints, &mut keys) {
-                let score = fitting_lines(&candidate, &text, hints);
-                if score > best.0 {
-                    let wrappers = wrapped
-                        .in_docker
-                        .then_some("Docker")
-                        .into_iter()
-                        .chain(wrapped.prefixes.iter().map(|prefix| prefix.name()));
-                    let name = wrappers.fold(candidate.name.clone(), |name, wrapper| format!("{name} in {wrapper}"));
-                    best = (
-                        score,
-                        Some(Format {
-                            name,
-                            in_docker: wrapped.in_docker,
-                            prefixes: wrapped.prefixes.clone(),
-                            ..candidate
-                        }),
-                    );
-                }
+/// The log format that reads the most lines. `keys` gets the keys of those lines that are JSON.
+fn log_format(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Option<Format> {
+    let first = &lines[..lines.len().min(FIRST_LOOK)];
+    // A vendor's optional keys may be missing from the first lines, so JSON is always judged on all.
+    let is_clear =
+        |(score, format): &(usize, Format)| score * 2 > first.len() && !matches!(format.layout, Layout::Json(_));
+    let best = best_fit(first, hints, keys).filter(is_clear).or_else(|| best_fit(lines, hints, keys));
+    best.map(|(_, format)| format)
+}
+
+/// The first of the formats that read the most of these lines, with how many that is.
+fn best_fit(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Option<(usize, Format)> {
+    let mut best: Option<(usize, Format)> = None;
+    for wrapping in wrappings(lines) {
+        let inner: Vec<Vec<u8>> = lines.iter().map(|line| wrapping.unwrap(line, &mut Vec::new()).to_vec()).collect();
+        let (inner, text) = (inner.iter().map(Vec::as_slice).collect::<Vec<_>>(), inner.join(&b'\n'));
+        let mut own_keys = Vec::new();
+        for candidate in candidates(&inner, hints, &mut own_keys) {
+            let score = fitting_lines(&candidate, &text, hints);
+            if score > best.as_ref().map_or(0, |best| best.0) {
+                best = Some((score, wrapped(candidate, &wrapping)));
+                keys.clone_from(&own_keys);
             }
         }
-        if let (score, Some(format)) = best
-            && (score * 2 > sample.len() || sample.len() == lines.len())
-        {
-            let missing = hints.missing_from(&keys).filter(|_| matches!(format.layout, Layout::Json(_)));
-            return Ok(missing.map_or(Ok(format), |name| Err(no_such(name, "key", &keys))));
+        if keys.is_empty() && best.is_none() {
+            *keys = own_keys;
         }
     }
-    Err(keys)
+    best
+}
+
+fn wrapped(format: Format, wrapping: &Format) -> Format {
+    let wrappers =
+        wrapping.prefixes.iter().rev().map(|prefix| prefix.name()).chain(wrapping.in_docker.then_some("Docker"));
+    let name = wrappers.fold(format.name.clone(), |name, wrapper| format!("{name} in {wrapper}"));
+    Format { name, in_docker: wrapping.in_docker, prefixes: wrapping.prefixes.clone(), ..format }
 }
 
 /// The ways in which lines may be wrapped: not at all, then with one more of the wrappers that they show each time.
@@ -122,7 +116,7 @@ fn wrappings(lines: &[&[u8]]) -> Vec<Format> {
     all
 }
 
-fn candidates(lines: &[&[u8]], is_json: bool, hints: &Hints, keys: &mut Vec<String>) -> Vec<Format> {
+fn candidates(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Vec<Format> {
     let log = |name: &str, layout| Format::new(name, Content::Requests, layout);
     if let Some(template) = &hints.template {
         let mut format = log("--log-format", Layout::Template(template.clone()));
@@ -130,7 +124,7 @@ fn candidates(lines: &[&[u8]], is_json: bool, hints: &Hints, keys: &mut Vec<Stri
         return vec![format];
     }
     let mut all = Vec::new();
-    if is_json {
+    if lines.iter().any(|line| line.starts_with(b"{")) {
         let (layout, found, dialect) = json::Layout::recognise(lines, hints);
         let meanings: Vec<_> = found.iter().filter_map(|key| Some((layout.meaning(key, hints)?, key))).collect();
         let key_of = |fields: &[Field]| {
@@ -149,6 +143,7 @@ fn candidates(lines: &[&[u8]], is_json: bool, hints: &Hints, keys: &mut Vec<Stri
     }
     let flavours: Vec<_> = lines.iter().filter_map(|line| combined::recognise(line)).take(FIRST_LOOK).collect();
     let usual = flavours.iter().max_by_key(|flavour| flavours.iter().filter(|other| other == flavour).count());
+    let usual = usual.filter(|_| hints.format.is_some() || !lines.iter().any(|line| combined::misplaces_agent(line)));
     all.extend(usual.map(|&(flavour, name)| (InputFormat::Combined, log(name, Layout::Combined(flavour)))));
     all.push((InputFormat::Envoy, log("Envoy", Layout::Envoy)));
     all.push((InputFormat::Alb, log("AWS load balancer", Layout::Alb)));

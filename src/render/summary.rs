@@ -175,7 +175,7 @@ fn still_crawled(report: &Report) -> Option<String> {
 fn unseen(report: &Report) -> Option<String> {
     let change = &report.unseen_changes.iter().min_by_key(|unseen| unseen.change.verdict != Verdict::Allowed)?.change;
     Some(format!(
-        "Proven, but not seen in this traffic: {}, such as {} now {} for {} (see `robolog diff`)",
+        "Proven, but not seen in this input: {}, such as {} now {} for {} (see `robolog diff`)",
         count(report.unseen_changes.len() as u64, "change"),
         shorten(change.example.as_deref()?, 60),
         change.verdict.as_str(),

@@ -146,7 +146,7 @@ impl Review<'_, '_> {
                 self.agent_names()
             );
             let fix = "log the User-Agent header: `combined` in Apache and nginx, `capture request header User-Agent len 512` in HAProxy, \
-                `accessLog.fields.headers.names.User-Agent: keep` in Traefik";
+                `accessLog.fields.headers.names.User-Agent: keep` in Traefik; or --field agent=KEY";
             findings.push(Finding::new(Code::NoUserAgent, message).fix(fix));
         }
         if let Some((failed, checked)) = self.stage.cast.proxied {

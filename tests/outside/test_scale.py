@@ -62,8 +62,8 @@ def test_the_warehouse_query_gives_the_figures_of_the_log(replay, root, lines, t
     )
     database = duckdb.connect()
     database.execute(
-        """CREATE TABLE access_log AS SELECT 'shop.example' AS host, strptime(t, '%d/%b/%Y:%H:%M:%S') AS time, * EXCLUDE t
-        FROM read_csv(?, names = ['t', 'method', 'url', 'status', 'bytes', 'referrer', 'user_agent'], header = false)""",
+        """CREATE TABLE access_log AS SELECT 'shop.example' AS host, strptime(t, '%d/%b/%Y:%H:%M:%S') AS time, *
+        FROM read_csv(?, names = ['t', 'method', 'url', 'status', 'bytes', 'referrer', 'user_agent'])""",
         [str(tmp_path / "log.tsv")],
     )
     database.sql(code_block(root, "scale.md", "sql")).write_csv(str(tmp_path / "query.csv"))

@@ -19,7 +19,7 @@ fn input_past_a_limit_is_refused_by_name() {
 }
 
 #[test]
-fn what_once_crashed_a_fuzz_target_no_longer_does() {
+fn no_fuzz_target_panics_on_the_inputs_kept_for_it() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fuzz");
     for file in folder.read_dir().unwrap().map(Result::unwrap) {
         let name = file.file_name().into_string().unwrap();

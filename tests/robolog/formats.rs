@@ -139,6 +139,12 @@ fn a_layout_that_is_not_recognised_is_refused_with_the_ways_out() {
 }
 
 #[test]
+fn a_layout_that_only_looks_combined_is_not_taken_for_it() {
+    let folder = Folder::new().with("a.log", log(&[crawl("/")]).replace(r#" "-" "#, r#" "shop.example" "-" "#));
+    folder.refuses("replay a.log --robots new.txt", &["--log-format"]);
+}
+
+#[test]
 fn w3c_columns_may_change_in_mid_file() {
     let part = |names: &str, values: &str| format!("#Fields: {names}\r\n{}", format!("{values}\r\n").repeat(9000));
     let log = part("cs-uri-stem cs-uri-query cs(User-Agent)", "/teas order=1 Googlebot/2.1")

@@ -1,4 +1,4 @@
-//! What the fuzzer feeds. Each target takes any bytes, and must not panic. `cargo test` runs them on past crashes.
+//! What the fuzzer feeds. Each target takes any bytes, and must not panic. `cargo test` runs them on kept inputs.
 
 use std::io::{Write, sink};
 use std::sync::LazyLock;

@@ -119,15 +119,11 @@ impl Tables<'_> {
                 "URLs that someone fetched, which the live file blocks and the draft allows. There may be more.",
                 self.opened(),
             ),
-            (
-                "Changes with no traffic",
-                "Proven from the two files. No request of these crawlers shows them.",
-                self.unseen(),
-            ),
+            ("Changes that this input does not show", "They are proven from the two files alone.", self.unseen()),
             ("Who disobeyed", "Requests that the live file forbade at the time.", self.violations()),
             (
                 "What remains crawlable",
-                "The folders and query parameters that crawlers may still spend requests on.",
+                "The folders and query parameters that the draft leaves open.",
                 self.remaining(),
             ),
             ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
