@@ -55,6 +55,23 @@ pub(crate) fn any(text: &[u8], test: impl Fn(Block) -> u32) -> Option<bool> {
     Some(text.as_chunks().0.iter().fold(last, |found, block| found | test(Block::new(block))) != 0)
 }
 
+/// A text of 16 to 48 bytes as three blocks that overlap and cover it. Most paths and hosts have such a length, and
+/// work on the blocks has no branch that depends on it.
+#[inline(always)]
+pub(crate) fn three_blocks(text: &[u8]) -> Option<[u128; 3]> {
+    let middle = text.get(text.len().checked_sub(16).filter(|&rest| rest <= 32)? / 2..)?;
+    Some([text.first_chunk()?, middle.first_chunk()?, text.last_chunk()?].map(|block| u128::from_le_bytes(*block)))
+}
+
+#[inline(always)]
+pub(crate) fn equal(a: &[u8], b: &[u8]) -> bool {
+    match (three_blocks(a), three_blocks(b)) {
+        _ if a.len() != b.len() => false,
+        (Some(a), Some(b)) => (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) == 0,
+        _ => a == b,
+    }
+}
+
 /// A text with zeros after it, so that a whole block can be read at any of its positions. The text holds no zeros.
 #[derive(Debug, Default)]
 pub(crate) struct Padded {

@@ -1,6 +1,7 @@
 //! From names on a command line to chunks of whole records: open, decompress, decode, cut.
 
 mod chunk;
+mod gzip;
 mod json_stream;
 mod pull;
 mod sitemap;

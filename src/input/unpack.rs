@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
+use super::gzip::Gzip;
 use super::{InputFile, invalid, workbook};
 
 /// How many layers of compression and archive may wrap a log.
@@ -65,7 +66,7 @@ impl Unpacker<'_, '_> {
         let mut inflate =
             |kind, decoder: &mut dyn Read| self.stream(name, &mut Labelled(kind, decoder), packing, depth + 1);
         match start.as_slice() {
-            [0x1f, 0x8b, ..] => inflate("gzip", &mut flate2::bufread::MultiGzDecoder::new(buffered(whole))),
+            [0x1f, 0x8b, ..] => inflate("gzip", &mut Gzip::new(buffered(whole))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 inflate("zstd", &mut zstd::Decoder::new(whole)?)
             }

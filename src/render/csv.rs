@@ -89,9 +89,12 @@ pub(super) fn write_urls(report: &Report, mut out: impl Write) -> io::Result<()>
         let (mut part, [mut requests, mut line, mut old_line]) = (writer(Vec::new()), [itoa::Buffer::new(); 3]);
         for UrlRow { host, url, requests: count, judgement } in rows {
             host.iter().try_for_each(|host| part.write_field(&*text_cell(host)))?;
+            match url.len() <= CELL_LIMIT {
+                true => part.write_field(url)?,
+                false => part.write_field(&*bounded(&String::from_utf8_lossy(url)))?,
+            }
             part.write_record([
-                &*bounded(&String::from_utf8_lossy(url)),
-                &text_cell(&judgement.crawler),
+                &*text_cell(&judgement.crawler),
                 requests.format(*count),
                 judgement.verdict.as_str(),
                 digits(&mut line, judgement.line),

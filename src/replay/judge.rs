@@ -221,7 +221,7 @@ impl<'s, 'a> Judge<'s, 'a> {
             }
             if case.blocked != case.was_blocked && stage.options.max_urls.is_some() {
                 let path = if overview.is_private { url::mask_query(url.path).into() } else { url.path.into() };
-                self.changed_urls.push(ChangedUrl { requests, path, host: url.host, case });
+                self.changed_urls.push(ChangedUrl::new(requests, url.host, path, case));
             }
         }
         if let Some(rule) = case.rule.filter(|_| stage.options.listing && amount.urls > 0) {

@@ -12,10 +12,20 @@ use crate::matcher::Verdict;
 use crate::report::{Judgement, UrlRow};
 
 pub(super) struct ChangedUrl {
-    pub requests: u64,
-    pub path: Box<[u8]>,
-    pub host: u32,
-    pub case: Case,
+    requests: u64,
+    /// The path's first bytes, which settle most comparisons without a trip to the path.
+    start: [u64; 4],
+    path: Box<[u8]>,
+    host: u32,
+    case: Case,
+}
+
+impl ChangedUrl {
+    pub(super) fn new(requests: u64, host: u32, path: Box<[u8]>, case: Case) -> Self {
+        let (mut start, length) = ([[0; 8]; 4], path.len().min(32));
+        start.as_flattened_mut()[..length].copy_from_slice(&path[..length]);
+        Self { requests, start: start.map(u64::from_be_bytes), path, host, case }
+    }
 }
 
 pub(super) struct ChangedUrls<'s, 'a> {
@@ -33,6 +43,7 @@ impl<'s, 'a> ChangedUrls<'s, 'a> {
         let host = |url: &ChangedUrl| &self.stage.traffic.hosts[url.host as usize];
         b.requests
             .cmp(&a.requests)
+            .then_with(|| a.start.cmp(&b.start))
             .then_with(|| a.path.cmp(&b.path))
             .then_with(|| (host(a), a.case).cmp(&(host(b), b.case)))
     }

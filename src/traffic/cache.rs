@@ -7,14 +7,14 @@ use hashbrown::HashTable;
 
 /// It starts again at this many bytes, as strangers can send any number of headers and hosts.
 const SIZE_LIMIT: usize = 8 << 20;
-const GUESS_BITS: u32 = 13;
+const GUESS_BITS: u32 = 12;
 
 pub(super) struct Cache<T> {
     known: Vec<(Box<[u8]>, T)>,
     index: HashTable<u32>,
     hasher: RandomState,
     /// By [`fingerprint`], the entry that last had it. Checking a guess is quicker than hashing a whole header.
-    guesses: Vec<u32>,
+    guesses: Box<[u16; 1 << GUESS_BITS]>,
     size: usize,
 }
 
@@ -33,7 +33,7 @@ fn fingerprint(text: &[u8]) -> usize {
 impl<T: Copy> Cache<T> {
     pub(super) fn new() -> Self {
         let (known, index, hasher, size) = Default::default();
-        Self { known, index, hasher, guesses: vec![0; 1 << GUESS_BITS], size }
+        Self { known, index, hasher, guesses: Box::new([0; 1 << GUESS_BITS]), size }
     }
 
     #[inline(always)]
@@ -56,7 +56,8 @@ impl<T: Copy> Cache<T> {
             let rehash = |&at: &u32| self.hasher.hash_one(&*self.known[at as usize].0);
             *self.index.insert_unique(hash, self.known.len() as u32 - 1, rehash).get()
         });
-        self.guesses[fingerprint(text)] = at;
+        // An index past the range of a guess only makes a wrong guess.
+        self.guesses[fingerprint(text)] = at as u16;
         self.known[at as usize].1
     }
 }

@@ -14,7 +14,7 @@ use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::format::{Clock, Content, Record};
 use crate::scan::{Sink, SourceId, Stream};
-use crate::url;
+use crate::{simd, url};
 
 /// The id of [`Client::Person`].
 const PERSON: u32 = 0;
@@ -188,7 +188,8 @@ impl<'a> Collector<'a> {
     #[inline(always)]
     fn add_referred(&mut self, host: u32, record: &Record, cell: Cell) {
         // Most referrers are the site itself, which is then known by its first bytes.
-        let engine = match !self.own_site.is_empty() && record.referrer.starts_with(&self.own_site) {
+        let start = record.referrer.get(..self.own_site.len()).filter(|start| !start.is_empty());
+        let engine = match start.is_some_and(|start| simd::equal(start, &self.own_site)) {
             true => None,
             false => self.engine(record.referrer),
         };

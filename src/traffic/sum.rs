@@ -8,11 +8,12 @@ use hashbrown::HashTable;
 
 use super::cell::Cell;
 use super::entry::{self, Entries};
+use crate::simd;
 
 /// How many of the pages that load an asset are kept. An entry has four bits for the count.
 const PAGE_SAMPLE: usize = 12;
 /// A URL's first cells are found by walking its list; only later ones are in the hash table.
-const WALKED: usize = 4;
+const WALKED: usize = 3;
 const NONE: u32 = u32::MAX;
 
 /// All that is known of one URL.
@@ -58,19 +59,12 @@ struct Slot {
     next: u32,
 }
 
-/// Most paths have 16 to 48 bytes. Hashing those as three overlapping blocks has no branch that depends on the length.
 #[inline(always)]
 pub(super) fn hash_url(hasher: &RandomState, host: u32, path: &[u8]) -> u64 {
     let mut state = hasher.build_hasher();
-    match (
-        path.first_chunk(),
-        path.last_chunk(),
-        path.get(path.len().saturating_sub(16) / 2..).and_then(<[u8]>::first_chunk),
-    ) {
-        (Some(first), Some(last), Some(middle)) if path.len() <= 48 => {
-            [first, middle, last].into_iter().for_each(|block| state.write_u128(u128::from_le_bytes(*block)));
-        }
-        _ => state.write(path),
+    match simd::three_blocks(path) {
+        Some(blocks) => blocks.into_iter().for_each(|block| state.write_u128(block)),
+        None => state.write(path),
     }
     state.write_u64(u64::from(host) << 32 | path.len() as u64);
     state.finish()
@@ -124,7 +118,7 @@ impl Summer {
     fn find(&mut self, hash: u64, host: u32, path: &[u8]) -> u32 {
         let is_it = |&index: &u32| {
             let url = &self.urls[index as usize];
-            url.hash == hash && url.host == host && &self.paths[url.start..][..url.length as usize] == path
+            url.hash == hash && url.host == host && simd::equal(&self.paths[url.start..][..url.length as usize], path)
         };
         if let Some(&index) = self.url_index.find(hash, is_it) {
             return index;
