@@ -53,7 +53,7 @@ fn stages(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("stage");
     group.throughput(Throughput::Bytes(log.len() as u64));
     group.bench_function("inflate", |bencher| {
-        let mut chunk = vec![0; 256 * 1024];
+        let mut chunk = vec![0; 512 * 1024];
         bencher.iter(|| {
             let mut decoder = flate2::bufread::MultiGzDecoder::new(&packed[..]);
             while decoder.read(&mut chunk).unwrap() > 0 {}

@@ -22,7 +22,7 @@ use crate::format::{Content, Format, Hints, Parsed, Record};
 use crate::input::{self, Buffer, InputFile, Inputs};
 
 /// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
-pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
+pub(crate) const CHUNK_SIZE: usize = 512 * 1024;
 
 /// Where one worker's records go.
 pub(crate) trait Sink: Send {
@@ -86,7 +86,8 @@ struct Worker<'a, S> {
 impl Scan<'_> {
     /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
     pub(crate) fn run<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<(Vec<S>, Scanned)> {
-        let (sender, queue) = crossbeam_channel::bounded(4 * (self.threads - 1));
+        // Deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
+        let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
         let (next_file, stop, spare) = Default::default();
         let shared = Shared { scan: self, files: &inputs.files, next_file, stop, queue, spare };
         let work = |sender| {

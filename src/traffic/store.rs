@@ -20,7 +20,7 @@ const SHARDS: usize = 256;
 /// A worker hands its entries for a shard over once they take this many bytes.
 const BATCH_SIZE: usize = 2048;
 /// A shard is summed when its fresh entries take about this many bytes, or as many as its summed ones.
-const FRESH_SIZE: usize = 192 * 1024;
+const FRESH_SIZE: usize = 288 * 1024;
 /// Summing takes up to this many times the size of the packed entries.
 const EXPANSION: usize = 4;
 

@@ -118,9 +118,13 @@ impl Summer {
     fn find(&mut self, hash: u64, host: u32, path: &[u8]) -> u32 {
         let is_it = |&index: &u32| {
             let url = &self.urls[index as usize];
-            url.hash == hash && url.host == host && simd::equal(&self.paths[url.start..][..url.length as usize], path)
+            url.host == host && simd::equal(&self.paths[url.start..][..url.length as usize], path)
         };
-        if let Some(&index) = self.url_index.find(hash, is_it) {
+        // The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
+        let same_hash = self.url_index.find(hash, |&index| self.urls[index as usize].hash == hash);
+        if let Some(&index) = same_hash.and_then(|index| {
+            if is_it(index) { Some(index) } else { self.url_index.iter_hash(hash).find(|&index| is_it(index)) }
+        }) {
             return index;
         }
         let (index, start, length) = (self.urls.len() as u32, self.paths.len(), path.len() as u32);
