@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, Read};
 
 use quick_xml::XmlVersion;
+use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
 
 use super::invalid;
@@ -57,7 +58,7 @@ struct Page {
     depth: usize,
     in_address: bool,
     address: String,
-    alternates: String,
+    alternates: Vec<u8>,
 }
 
 impl Page {
@@ -72,17 +73,24 @@ impl Page {
             Event::Empty(tag) => self.note_alternate(&tag)?,
             Event::End(_) => {
                 if self.depth == 2 {
-                    let address = Some(one_line(&self.address)).filter(|address| !address.is_empty());
-                    out.extend(format!("{}{}\n", address.as_deref().unwrap_or("-"), self.alternates).bytes());
-                    (self.address, self.alternates) = Default::default();
+                    let address = Some(self.address.trim()).filter(|address| !address.is_empty());
+                    out.extend(one_line(address.unwrap_or("-")));
+                    out.append(&mut self.alternates);
+                    out.push(b'\n');
+                    self.address.clear();
                 }
                 (self.depth, self.in_address) = (self.depth.saturating_sub(1), false);
             }
             Event::Text(text) if self.in_address => self.address += &text.xml10_content(),
             Event::CData(text) if self.in_address => self.address += &text.xml10_content(),
             Event::GeneralRef(name) if self.in_address => {
-                let entity = format!("&{};", name.xml10_content());
-                self.address += &quick_xml::escape::unescape(&entity).map_err(|cause| cause.to_string())?;
+                match name.resolve_char_ref().map_err(|cause| cause.to_string())? {
+                    Some(letter) => self.address.push(letter),
+                    None => {
+                        self.address +=
+                            resolve_predefined_entity(&name.xml10_content()).ok_or("an entity is unknown")?
+                    }
+                }
             }
             Event::Eof if self.depth > 0 => return Err("it is cut short".into()),
             Event::Eof => return Ok(false),
@@ -98,13 +106,13 @@ impl Page {
             && let (Some(_), Some(address)) = (attribute("hreflang")?, attribute("href")?)
         {
             let address = address.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?;
-            self.alternates += &format!("\t{}", one_line(&address));
+            self.alternates.extend([b'\t'].into_iter().chain(one_line(&address)));
         }
         Ok(())
     }
 }
 
 /// Browsers and crawlers drop tabs and line breaks from a URL.
-fn one_line(address: &str) -> String {
-    address.trim().replace(['\t', '\n', '\r'], "")
+fn one_line(address: &str) -> impl Iterator<Item = u8> {
+    address.trim().bytes().filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'))
 }

@@ -50,6 +50,13 @@ fn the_urls_are_found_in_every_kind_of_export() {
 }
 
 #[test]
+fn entities_in_a_sitemap_are_undone_once() {
+    let folder = Folder::new()
+        .with("map.xml", "<urlset><url><loc>https://shop.example/th&#xE9;?a&amp;amp;b</loc></url></urlset>");
+    assert_eq!(folder.paths("map.xml"), ["/th%C3%A9?a&amp;b"]);
+}
+
+#[test]
 fn the_report_says_which_sheet_and_column_were_used() {
     let report =
         Folder::new().with("p.xlsx", project_file("tests/fixtures/pages.xlsx")).replay("p.xlsx --weight clicks");
