@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../robolog/targets.rs"]
+#[path = "../../tests/robolog/targets.rs"]
 mod targets;
 
 use std::sync::LazyLock;
