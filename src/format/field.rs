@@ -34,6 +34,15 @@ pub(crate) enum Field {
     Logger,
 }
 
+impl Field {
+    /// The fields that can give a record its URL.
+    pub(super) const TARGETS: [Self; 3] = [Self::Url, Self::Request, Self::Path];
+
+    pub(super) fn is_target(self) -> bool {
+        Self::TARGETS.contains(&self)
+    }
+}
+
 pub(super) const FIELD_COUNT: usize = Field::Logger as usize + 1;
 
 /// What `--field` calls each field.

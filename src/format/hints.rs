@@ -118,8 +118,8 @@ impl Hints {
         if let Some((field, _)) = self.fields.iter().find(|(_, key)| is_this(key)) {
             return Some((*field, 0));
         }
-        let is_target = |field| matches!(field, Field::Url | Field::Request | Field::Path);
-        let placed = |field| self.fields.iter().any(|pair| pair.0 == field || (is_target(pair.0) && is_target(field)));
+        let placed =
+            |field| self.fields.iter().any(|pair| pair.0 == field || (pair.0.is_target() && Field::is_target(field)));
         let visits = || Some((Field::Weight, field::counts_visits(name).filter(|_| self.weigh_by_visits)?));
         usual.or_else(visits).filter(|meaning| !placed(meaning.0))
     }

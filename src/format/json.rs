@@ -127,7 +127,7 @@ impl<'h> Reader<'h> {
         for (at, value) in self.values.0.iter().enumerate().filter(|(at, _)| self.ranks.0[*at].is_some()) {
             fields.0[at] = if value.is_empty() { b"-" } else { value };
         }
-        let has_target = [Field::Url, Field::Request, Field::Path].iter().any(|&field| self.ranks[field].is_some());
+        let has_target = Field::TARGETS.iter().any(|&field| self.ranks[field].is_some());
         // Caddy's error log repeats the requests of its access log.
         let logger = fields[Field::Logger];
         let is_access_log = logger.is_empty() || logger.starts_with(b"http.log.access");

@@ -15,7 +15,6 @@ use crate::{url, words};
 
 /// A clean log shows what it is in this many lines. Only a doubtful one is tried on all that there are.
 const FIRST_LOOK: usize = 20;
-const TARGETS: [Field; 3] = [Field::Url, Field::Request, Field::Path];
 
 /// Why a file has no format, in words that follow its name.
 pub(crate) enum Unrecognised {
@@ -136,7 +135,7 @@ fn candidates(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Vec<For
         let mut format = log(layout.vendor.map_or(own_name, |vendor| vendor.name), Layout::Json(layout));
         format.content = if is_log || layout.vendor.is_some() { Content::Requests } else { Content::Urls };
         format.dialect = dialect;
-        format.url_column = key_of(&TARGETS).filter(|_| layout.vendor.is_none());
+        format.url_column = key_of(&Field::TARGETS).filter(|_| layout.vendor.is_none());
         format.weight_column = key_of(&[Field::Weight]);
         all.push((InputFormat::Json, format));
         *keys = found;
@@ -176,7 +175,7 @@ fn table_format(table: Table, hints: &Hints) -> Result<Format, Unrecognised> {
     let (name, content) =
         if table.has(Field::Agent) { ("log table", Content::Requests) } else { ("URL table", Content::Urls) };
     let (url_column, weight_column, dialect) =
-        (table.column_of(&TARGETS), table.column_of(&[Field::Weight]), table.dialect);
+        (table.column_of(&Field::TARGETS), table.column_of(&[Field::Weight]), table.dialect);
     Ok(Format { url_column, weight_column, dialect, ..Format::new(name, content, Layout::Table(table)) })
 }
 

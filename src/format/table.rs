@@ -148,9 +148,8 @@ impl Sample {
         }
         names.resize(names.len().max(self.usual_width().0).max(url_column + 1), String::new());
         let mut meanings: Vec<_> = names.iter().map(|name| hints.meaning(name, field::usual_meaning(name))).collect();
-        let is_target = |field| matches!(field, Field::Url | Field::Request | Field::Path);
         for (column, meaning) in meanings.iter_mut().enumerate() {
-            let named = meaning.filter(|meaning| is_target(meaning.0));
+            let named = meaning.filter(|meaning| meaning.0.is_target());
             *meaning = match *meaning {
                 _ if column == url_column => named.or(Some((Field::Url, 0))),
                 None if self.mostly(first_row, column, |value| value.starts_with("Mozilla/")) => {
@@ -164,7 +163,7 @@ impl Sample {
         let applies = |&(field, rank): &(Field, usize)| {
             is_log
                 || rank == 0
-                || is_target(field)
+                || field.is_target()
                 || matches!(field, Field::Query | Field::Host | Field::Status | Field::Weight)
         };
         let columns = field::assign(&meanings.into_iter().map(|meaning| meaning.filter(applies)).collect::<Vec<_>>());
@@ -207,7 +206,7 @@ impl Table {
                 Some(Some(field)) => {
                     fields[*field] =
                         if cell.is_empty() && matches!(field, Field::Weight | Field::Agent) { b"-" } else { cell };
-                    target = if matches!(field, Field::Url | Field::Request | Field::Path) { cell } else { target };
+                    target = if field.is_target() { cell } else { target };
                 }
                 None if !cell.is_empty() => {
                     return Err(Skip::Malformed(

@@ -82,10 +82,10 @@ impl Template {
         }) {
             self.parts[at].then = self.parts.remove(at + 1).then;
         }
-        if !self.parts.iter().any(|part| is_target(part.field)) {
+        if !self.parts.iter().any(|part| part.field.is_some_and(Field::is_target)) {
             return Err("it has no URL; expected $request, $request_uri, %r or %U".into());
         }
-        if self.parts.windows(2).any(|pair| pair[0].then.is_empty() && !is_target(pair[1].field)) {
+        if self.parts.windows(2).any(|pair| pair[0].then.is_empty() && !pair[1].field.is_some_and(Field::is_target)) {
             return Err("two variables stand side by side, so where one ends cannot be told".into());
         }
         Ok(self)
@@ -147,10 +147,6 @@ impl Part {
             from = at + 1;
         }
     }
-}
-
-fn is_target(field: Option<Field>) -> bool {
-    matches!(field, Some(Field::Url | Field::Request | Field::Path))
 }
 
 /// The layout alone, from a whole `log_format name '…' '…';` or `LogFormat "…" name`.
