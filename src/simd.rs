@@ -1,142 +1,148 @@
-//! Searches of short text, sixteen bytes at a time and inlined.
+//! Searches and comparisons of short text, many bytes at a time and inlined.
 //!
-//! A log line has half a dozen fields of some tens of bytes each. At that length a call into `memchr` costs more than
-//! the search, and a loop over single bytes ends in a mispredicted branch.
+//! A log line has half a dozen fields of some tens of bytes each. At that length a call into `memchr` or `memcmp` costs
+//! more than the work, and a loop over single bytes ends in a mispredicted branch.
+//!
+//! What takes a [`Simd`] token runs on the widest instructions that the processor has, and must be inlined into the
+//! `dispatch!` that gave the token. The rest takes on the instructions of its caller.
 
-use wide::{i8x16, u8x16};
+use std::num::NonZero;
 
-/// Sixteen bytes. Each test gives one bit for each byte, the first byte's lowest.
+pub(crate) use fearless_simd::{Level, Simd, dispatch, u8x16, u8x32, u8x64};
+use fearless_simd::{SimdBase, SimdInt, SimdMask};
+
+/// A vector of bytes, of any width.
+pub(crate) trait Bytes<S: Simd>: SimdInt<S, Element = u8> {}
+
+impl<S: Simd, V: SimdInt<S, Element = u8>> Bytes<S> for V {}
+
+/// The bytes that a search stops at.
 #[derive(Clone, Copy)]
-pub(crate) struct Block(i8x16);
-
-impl Block {
-    #[inline(always)]
-    pub(crate) fn new(bytes: &[u8; 16]) -> Self {
-        Self(wide::bytemuck::cast(u8x16::from_array(*bytes)))
-    }
-
-    #[inline(always)]
-    fn equal(self, byte: u8) -> i8x16 {
-        self.0.simd_eq(i8x16::splat(byte as i8))
-    }
-
-    #[inline(always)]
-    pub(crate) fn any_of<const N: usize>(self, bytes: [u8; N]) -> u32 {
-        bytes.iter().fold(i8x16::splat(0), |found, &byte| found | self.equal(byte)).to_bitmask()
-    }
-
-    /// Bytes that are not printable ASCII, spaces included, and those among `bytes`.
-    #[inline(always)]
-    pub(crate) fn unprintable_or<const N: usize>(self, bytes: [u8; N]) -> u32 {
-        // As signed numbers, bytes past ASCII are below the space too.
-        let unprintable = self.0.simd_lt(i8x16::splat(0x21)) | self.equal(0x7f);
-        bytes.iter().fold(unprintable, |found, &byte| found | self.equal(byte)).to_bitmask()
-    }
+pub(crate) struct Stops<const N: usize> {
+    /// If there is one, all that are not ASCII from this byte to `~`.
+    below: Option<u8>,
+    bytes: [u8; N],
 }
 
-/// The first position from `from` on whose byte passes `test`, looking at `BLOCKS` blocks (up to 4) in each step.
-/// It gives up, with `None`, where less than a whole step of text is left.
-#[inline(always)]
-pub(crate) fn find<const BLOCKS: usize>(text: &[u8], mut from: usize, test: impl Fn(Block) -> u32) -> Option<usize> {
-    loop {
-        let blocks: &[[u8; 16]; BLOCKS] = text.get(from..)?.as_chunks().0.first_chunk()?;
-        let found = (0..BLOCKS).fold(0, |found, at| found | u64::from(test(Block::new(&blocks[at]))) << (16 * at));
-        if found != 0 {
-            return Some(from + found.trailing_zeros() as usize);
+impl<const N: usize> Stops<N> {
+    #[inline(always)]
+    pub(crate) const fn at(bytes: [u8; N]) -> Self {
+        Self { below: None, bytes }
+    }
+
+    /// Also stops at every byte outside `first..='~'`.
+    #[inline(always)]
+    pub(crate) const fn or_below(self, first: u8) -> Self {
+        Self { below: Some(first), ..self }
+    }
+
+    /// One bit for each byte of a vector's worth of text, the first byte's lowest.
+    #[inline(always)]
+    pub(crate) fn marks<S: Simd, V: Bytes<S>>(self, simd: S, text: &[u8]) -> u64 {
+        let text = V::from_slice(simd, &text[..V::LEN]);
+        let mut found = match self.below {
+            Some(first) => (text - first).simd_gt(b'~' - first),
+            None => V::Mask::splat(simd, false),
+        };
+        for byte in self.bytes {
+            found |= text.simd_eq(byte);
         }
-        from += 16 * BLOCKS;
-    }
-}
-
-/// Whether any byte of a text of at least 16 bytes passes `test`.
-#[inline(always)]
-pub(crate) fn any(text: &[u8], test: impl Fn(Block) -> u32) -> Option<bool> {
-    let last = test(Block::new(text.last_chunk()?));
-    Some(text.as_chunks().0.iter().fold(last, |found, block| found | test(Block::new(block))) != 0)
-}
-
-/// A text of 16 to 48 bytes as three blocks that overlap and cover it. Most paths and hosts have such a length, and
-/// work on the blocks has no branch that depends on it.
-#[inline(always)]
-pub(crate) fn three_blocks(text: &[u8]) -> Option<[u128; 3]> {
-    let middle = text.get(text.len().checked_sub(16).filter(|&rest| rest <= 32)? / 2..)?;
-    Some([text.first_chunk()?, middle.first_chunk()?, text.last_chunk()?].map(|block| u128::from_le_bytes(*block)))
-}
-
-#[inline(always)]
-pub(crate) fn equal(a: &[u8], b: &[u8]) -> bool {
-    match (three_blocks(a), three_blocks(b)) {
-        _ if a.len() != b.len() => false,
-        (Some(a), Some(b)) => (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) == 0,
-        _ => a == b,
-    }
-}
-
-/// A text with zeros after it, so that a whole block can be read at any of its positions. The text holds no zeros.
-#[derive(Debug, Default)]
-pub(crate) struct Padded {
-    bytes: Vec<u8>,
-    length: usize,
-}
-
-impl Padded {
-    const PADDING: usize = 32;
-    /// Past this length, searches go to `memmem`, whose time is linear whatever the text.
-    const SHORT: usize = 256;
-
-    /// Makes it `text` followed by `last`.
-    #[inline]
-    pub(crate) fn set(&mut self, text: &[u8], last: u8) {
-        self.length = text.len() + 1;
-        if self.bytes.len() < self.length + Self::PADDING {
-            self.bytes.resize(self.length + Self::PADDING, 0);
-        }
-        let (start, end) = self.bytes[..self.length + Self::PADDING].split_at_mut(text.len());
-        start.copy_from_slice(text);
-        let mut ending = [0; Self::PADDING + 1];
-        ending[0] = last;
-        end.copy_from_slice(&ending);
+        found.to_bitmask()
     }
 
-    #[inline]
-    pub(crate) fn text(&self) -> &[u8] {
-        &self.bytes[..self.length]
-    }
-
-    /// Whether the first `length` bytes of `literal` stand at `at`.
+    /// As [`Self::marks`], with the instructions that every processor has.
     #[inline(always)]
-    pub(crate) fn has_at(&self, at: usize, literal: &[u8], length: usize) -> bool {
-        match (self.bytes[at..].first_chunk(), literal.first_chunk()) {
-            (Some(own), Some(other)) if length <= 16 => {
-                Block::new(own).0.simd_eq(Block::new(other).0).to_bitmask().trailing_ones() as usize >= length
+    pub(crate) fn in_block(self, block: &[u8; 16]) -> u32 {
+        dispatch!(Level::baseline(), simd => self.marks::<_, u8x16<_>>(simd, block)) as u32
+    }
+
+    /// The position of the first in a text.
+    #[inline(always)]
+    pub(crate) fn first_in(self, text: &[u8]) -> Option<usize> {
+        let Some(last) = text.last_chunk() else { return text.iter().position(|&byte| self.is_stop(byte)) };
+        for (start, block) in (0..).step_by(16).zip(text.as_chunks().0) {
+            if let Some(found) = NonZero::new(self.in_block(block)) {
+                return Some(start + found.trailing_zeros() as usize);
             }
-            _ => self.text()[at..].starts_with(&literal[..length]),
         }
+        NonZero::new(self.in_block(last)).map(|found| text.len() - 16 + found.trailing_zeros() as usize)
     }
 
-    /// The first occurrence of a literal, which is not empty, from `from` on.
     #[inline(always)]
-    pub(crate) fn find(&self, literal: &[u8], mut from: usize) -> Option<usize> {
-        if self.length > Self::SHORT {
-            return memchr::memmem::find(&self.text()[from..], literal).map(|start| from + start);
+    fn is_stop(self, byte: u8) -> bool {
+        self.below.is_some_and(|first| !(first..=b'~').contains(&byte)) || self.bytes.iter().any(|&stop| stop == byte)
+    }
+
+    /// Whether a text of at least 16 bytes has any.
+    #[inline(always)]
+    pub(crate) fn any_in(self, text: &[u8]) -> Option<bool> {
+        let mut found = self.in_block(text.last_chunk()?);
+        for block in text.as_chunks().0 {
+            found |= self.in_block(block);
         }
-        let last = literal.len() - 1;
-        while from + last < self.length {
-            // The places where both the first and the last byte fit.
-            let marks = |at: usize, byte: u8| {
-                let blocks: &[[u8; 16]; 2] = self.bytes[at..].as_chunks().0.first_chunk()?;
-                Some(Block::new(&blocks[0]).any_of([byte]) | Block::new(&blocks[1]).any_of([byte]) << 16)
-            };
-            let mut places = marks(from, literal[0])? & marks(from + last, literal[last])?;
-            while places != 0 {
-                let start = from + places.trailing_zeros() as usize;
-                if last < 2 || self.bytes[start..].starts_with(literal) {
-                    return Some(start);
-                }
-                places &= places - 1;
-            }
-            from += 32;
+        Some(found != 0)
+    }
+}
+
+/// Whether each byte of a vector's worth of text is that of `least`, or up to that of `slack` more.
+#[inline(always)]
+pub(crate) fn fits<S: Simd, V: Bytes<S>>(simd: S, text: &[u8], least: &[u8], slack: &[u8]) -> bool {
+    let excess = V::from_slice(simd, &text[..V::LEN]) - V::from_slice(simd, least);
+    excess.simd_le(V::from_slice(simd, slack)).all_true()
+}
+
+/// How many of their first 16 bytes two texts start alike with.
+#[inline(always)]
+pub(crate) fn common_start<S: Simd>(simd: S, a: &[u8], b: &[u8]) -> usize {
+    let same = u8x16::from_slice(simd, &a[..16]).simd_eq(u8x16::from_slice(simd, &b[..16]));
+    same.to_bitmask().trailing_ones() as usize
+}
+
+/// The number of line feeds.
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    dispatch!(Level::new(), simd => {
+        let ((windows, rest), mut count) = (text.as_chunks::<64>(), 0);
+        for window in windows {
+            count += u64::from(Stops::at([b'\n']).marks::<_, u8x64<_>>(simd, window).count_ones());
         }
-        None
+        count + rest.iter().filter(|&&byte| byte == b'\n').count() as u64
+    })
+}
+
+/// A text of `N` to `4 * N` bytes as four blocks that overlap and cover it, so that work on it has no branch that
+/// depends on its length.
+#[inline(always)]
+pub(crate) fn cover<const N: usize>(text: &[u8]) -> Option<[&[u8; N]; 4]> {
+    if !(N..=4 * N).contains(&text.len()) {
+        return None;
+    }
+    let block = |end: usize| <&[u8; N]>::try_from(&text[end - N..end]).expect("it has that length");
+    Some([block(N), block(text.len().min(2 * N)), block(text.len().min(3 * N)), block(text.len())])
+}
+
+/// `a == b`, quickest for the lengths that [`cover`] takes.
+#[inline(always)]
+pub(crate) fn equal<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+    if a.len() != b.len() {
+        return false;
+    }
+    let (Some(own), Some(other)) = (cover::<N>(a), cover::<N>(&b[..a.len()])) else { return a == b };
+    let mut differences = 0;
+    for at in 0..N {
+        let differ = |block: usize| own[block][at] ^ other[block][at];
+        differences |= differ(0) | differ(1) | differ(2) | differ(3);
+    }
+    differences == 0
+}
+
+/// Copies a text to the start of `out`, quickest for 16 to 64 bytes.
+#[inline(always)]
+pub(crate) fn copy(text: &[u8], out: &mut [u8]) {
+    let out = &mut out[..text.len()];
+    if !(16..=64).contains(&text.len()) {
+        return out.copy_from_slice(text);
+    }
+    for end in [16, text.len().min(32), text.len().min(48), text.len()] {
+        out[end - 16..end].copy_from_slice(&text[end - 16..end]);
     }
 }

@@ -6,7 +6,10 @@
 use memchr::memchr;
 use percent_encoding::percent_encode_byte;
 
-use crate::simd;
+use crate::simd::{self, Stops};
+
+/// The bytes that encoding may change.
+const NOT_ENCODED: Stops<2> = Stops::at([b'%', b'#']).or_below(b'!');
 
 /// Splits a URL into its authority (empty if there is none) and the rest.
 pub(crate) fn split(url: &[u8]) -> (&[u8], &[u8]) {
@@ -14,7 +17,7 @@ pub(crate) fn split(url: &[u8]) -> (&[u8], &[u8]) {
         return (b"", url);
     }
     let url = without_scheme(url).unwrap_or(url);
-    url.split_at(url.iter().position(|byte| matches!(byte, b'/' | b'?' | b';' | b'#')).unwrap_or(url.len()))
+    url.split_at(Stops::at(*b"/?;#").first_in(url).unwrap_or(url.len()))
 }
 
 /// What follows `scheme://`, if the text starts with one.
@@ -29,7 +32,8 @@ pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
 /// Whether what follows the authority is a path already, so that [`encode`] would only copy it.
 #[inline]
 pub(crate) fn is_encoded(rest: &[u8]) -> bool {
-    let has_odd_byte = simd::any(rest, |block| block.unprintable_or([b'%', b'#']))
+    let has_odd_byte = NOT_ENCODED
+        .any_in(rest)
         .unwrap_or_else(|| rest.iter().any(|byte| !byte.is_ascii_graphic() || matches!(byte, b'%' | b'#')));
     rest.first() == Some(&b'/') && !has_odd_byte
 }
@@ -50,6 +54,19 @@ pub(crate) fn path_of(url: &[u8]) -> Vec<u8> {
     let mut path = Vec::with_capacity(url.len() + 1);
     encode(split(url).1, &mut path);
     path
+}
+
+/// A whole URL as its authority, made printable, followed by its path.
+pub(crate) fn host_and_path<'a>(url: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+    let (authority, rest) = split(url);
+    let both = &url[url.len() - rest.len() - authority.len()..];
+    if rest.starts_with(b"/") && NOT_ENCODED.any_in(both) == Some(false) {
+        return both;
+    }
+    buffer.clear();
+    buffer.extend(authority.iter().map(|&byte| if byte.is_ascii_graphic() { byte } else { b'_' }));
+    encode(rest, buffer);
+    buffer
 }
 
 /// A rule's value as it is compared. Unlike in a URL, spaces and control bytes stay, and so can never match.
@@ -119,7 +136,7 @@ pub(crate) fn is_robots_txt(path: &[u8]) -> bool {
 
 /// The part before the first `?`, and the part after it.
 pub(crate) fn stem_and_query(path: &[u8]) -> (&[u8], Option<&[u8]>) {
-    match memchr(b'?', path) {
+    match Stops::at([b'?']).first_in(path) {
         Some(at) => (&path[..at], Some(&path[at + 1..])),
         None => (path, None),
     }
@@ -162,12 +179,12 @@ pub(crate) enum Resource {
     Media,
 }
 
-/// Whether [`resource`] is [`Resource::Code`], which is quickly ruled out for most paths.
-#[inline]
-pub(crate) fn is_code(path: &[u8]) -> bool {
-    let is_possible =
-        matches!(path.last(), Some(b's' | b'S')) || simd::any(path, |block| block.any_of([b'?'])).unwrap_or(true);
-    is_possible && resource(path) == Resource::Code
+/// False for most paths that are not [`Resource::Code`], and for none that is. It is much quicker than [`resource`].
+#[inline(always)]
+pub(crate) fn may_be_code(path: &[u8]) -> bool {
+    let Some(blocks @ [.., [.., before, last]]) = simd::cover::<16>(path) else { return true };
+    let has_query = blocks.iter().fold(0, |found, block| found | Stops::at([b'?']).in_block(block)) != 0;
+    has_query | (last | 0x20 == b's') & matches!(before | 0x20, b's' | b'j')
 }
 
 pub(crate) fn resource(path: &[u8]) -> Resource {

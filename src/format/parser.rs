@@ -9,6 +9,7 @@ use super::hints::Hints;
 use super::plain::Lane;
 use super::record::{Assembler, Dialect, Record, Skip};
 use super::{Format, Layout, combined, json, proxy, w3c, wrapper};
+use crate::simd::{Level, dispatch};
 
 /// What one line, or one row of a table, turned out to be.
 pub(crate) enum Parsed<'a> {
@@ -43,10 +44,10 @@ impl Format {
         let mut lane = self.has_plain_lines().then(Lane::default);
         while !rest.is_empty() {
             if let Some(lane) = &mut lane {
-                while let Some((record, length)) = lane.parse(rest) {
-                    take(number, Parsed::Record(&record));
-                    (rest, number) = (&rest[length..], number + 1);
-                }
+                rest = dispatch!(Level::new(), simd => lane.parse(simd, rest, #[inline(always)] |record| {
+                    take(number, Parsed::Record(record));
+                    number += 1;
+                }));
             }
 
             let length = match &self.layout {

@@ -4,120 +4,232 @@
 
 use super::record::Record;
 use super::time::Clock;
-use crate::simd::{Block, find};
+use crate::simd::{Bytes, Simd, Stops, fits, u8x16, u8x32, u8x64};
 use crate::url;
+
+/// A search gives up this far into a line.
+const REACH: usize = 2048;
+/// A line and what follows it. Its size is fixed and leaves room past [`REACH`], so that no index needs a check.
+type Window = [u8; REACH + 512];
+
+/// What follows the client: ` - - [01/Nov/2026:10:00:00 +0000`.
+type Stamp = [u8; 32];
+/// Where in it the minutes and seconds are.
+const CLOCK: std::ops::Range<usize> = 21..26;
+const STAMP_SLACK: &Stamp = b"\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x05\x09\0\x05\x09\0\0\0\0\0\0";
+/// What follows the path, up to the first byte of the size.
+const MIDDLE: &[u8; 16] = b" HTTP/0.0\" 000 -";
+const MIDDLE_SLACK: &[u8; 16] = &[0, 0, 0, 0, 0, 0, 9, 0, 9, 0, 0, 9, 9, 9, 0, b'9' - b'-'];
+
+const CLOSING: Stops<3> = Stops::at([b'"', b'\\', b'\n']);
+
+/// How many lines are split before any is used. Two small loops keep their values in registers, and one large one not.
+const BATCH: usize = 32;
 
 /// What the lane keeps from line to line.
 #[derive(Default)]
-pub(super) struct Lane {
-    clock: Clock,
-    /// The last timestamp without its minutes and seconds, and the Unix time of that hour.
-    hour: ([u8; 15], [u8; 6], Option<i64>),
+pub(super) struct Lane<'a> {
+    lines: [Line<'a>; BATCH],
+    hour: Hour,
     path: Vec<u8>,
 }
 
-impl Lane {
-    /// The record and the length of the first line of `text`, if it is a plain one. It needs to look past the line's
-    /// end, so it declines the last line of a chunk.
+/// The hour of the last line.
+#[derive(Default)]
+struct Hour {
+    clock: Clock,
+    /// The stamp of its start.
+    stamp: Stamp,
+    /// The Unix time of its start, unless the stamp is not of the usual kind.
+    start: Option<i64>,
+}
+
+/// The parts of a record that differ among plain lines.
+#[derive(Clone, Copy, Default)]
+struct Line<'a> {
+    path: &'a [u8],
+    agent: &'a [u8],
+    client: &'a [u8],
+    forwarded: &'a [u8],
+    referrer: &'a [u8],
+    time: i64,
+    bytes: u64,
+    status: u16,
+    is_get: bool,
+    is_encoded: bool,
+}
+
+impl<'a> Lane<'a> {
+    /// Gives `take` the record of each plain line that `text` starts with, and returns the rest. It looks past a line's
+    /// end, so it leaves the last few lines.
     #[inline(always)]
-    pub(super) fn parse<'a>(&'a mut self, text: &'a [u8]) -> Option<(Record<'a>, usize)> {
-        let closing = |block: Block| block.any_of([b'"', b'\\', b'\n']);
-
-        let client_end = find::<1>(text, 0, |block| block.unprintable_or([b'"', b'#'])).filter(|&end| end > 0)?;
-        let head: &[u8; 40] = text[client_end..].first_chunk()?;
-        if head[..6] != *b" - - [" || head[32..35] != *b"] \"" {
-            return None;
-        }
-        let time = self.seconds(head[6..].first_chunk()?)?;
-        let (is_get, start) = match &head[35..] {
-            b"GET /" => (true, client_end + 39),
-            b"POST " | b"HEAD " if text.get(client_end + 40) == Some(&b'/') => (false, client_end + 40),
-            _ => return None,
-        };
-
-        let mut end = find::<3>(text, start, |block| block.unprintable_or([b'"', b'\\', b'%', b'#']))?;
-        let is_encoded = text[end] != b'%';
-        if !is_encoded {
-            end = find::<3>(text, end, |block| block.unprintable_or([b'"', b'\\']))?;
-        }
-        let middle: &[u8; 24] = text[end..].first_chunk()?;
-        let version_fits =
-            middle[..6] == *b" HTTP/" && middle[6].is_ascii_digit() && middle[7] == b'.' && middle[8].is_ascii_digit();
-        if !version_fits || middle[9..11] != *b"\" " || middle[14] != b' ' {
-            return None;
-        }
-        let (status, 3) = leading_number(middle[11..].first_chunk()?) else { return None };
-        let (bytes, digits) = leading_number(middle[15..].first_chunk()?);
-        let referrer_start = end + 15 + digits.max(usize::from(middle[15] == b'-')) + 2;
-        if text.get(referrer_start - 2..referrer_start)? != b" \"" || middle[15] == b' ' {
-            return None;
-        }
-
-        let referrer_end = find::<4>(text, referrer_start, closing)?;
-        if text.get(referrer_end..referrer_end + 3)? != b"\" \"" {
-            return None;
-        }
-        let agent_end = find::<4>(text, referrer_end + 3, closing)?;
-        let (forwarded, length) = match *text[agent_end..].first_chunk()? {
-            [b'"', b'\n', _] => (&b""[..], agent_end + 2),
-            [b'"', b'\r' | b' ', b'\n'] => (&b""[..], agent_end + 3),
-            [b'"', b' ', b'"'] => {
-                let end = find::<2>(text, agent_end + 3, closing)?;
-                (&text[agent_end + 3..end], Some(end + 2).filter(|_| text[end..].starts_with(b"\"\n"))?)
+    pub(super) fn parse<S: Simd>(&mut self, simd: S, mut text: &'a [u8], mut take: impl FnMut(&Record)) -> &'a [u8] {
+        loop {
+            let mut count = 0;
+            while count < BATCH
+                && let Some(window) = text.first_chunk()
+                && let Some(length) = split(simd, window, &mut self.hour, &mut self.lines[count])
+            {
+                // Each search waits for the one before, so the lines to come are fetched into the cache meanwhile.
+                std::hint::black_box(window[1024] ^ window[1088] ^ window[1152] ^ window[1216]);
+                (text, count) = (&text[length..], count + 1);
             }
-            _ => return None,
-        };
-
-        let referrer = &text[referrer_start..referrer_end];
-        if matches!(referrer, [] | [_, _, _, _, b'%', ..] | [_, _, _, _, _, b'%', ..]) {
-            return None;
+            for line in &self.lines[..count] {
+                take(&Record {
+                    path: if line.is_encoded { line.path } else { encode(line.path, &mut self.path) },
+                    agent: line.agent,
+                    client: line.client,
+                    forwarded: line.forwarded,
+                    referrer: line.referrer,
+                    logs_agent: true,
+                    logs_referrer: true,
+                    is_get: line.is_get,
+                    status: Some(line.status),
+                    bytes: Some(line.bytes),
+                    time: Some(line.time),
+                    weight: 1,
+                    ..Record::default()
+                });
+            }
+            if count < BATCH {
+                return text;
+            }
         }
-        let path = if is_encoded {
-            &text[start..end]
-        } else {
-            self.path.clear();
-            url::encode(&text[start..end], &mut self.path);
-            &self.path
-        };
-        let without_dash = |field: &'a [u8]| &field[usize::from(field == b"-")..];
-        let record = Record {
-            path,
-            agent: without_dash(&text[referrer_end + 3..agent_end]),
-            client: without_dash(&text[..client_end]),
-            forwarded: without_dash(forwarded),
-            referrer: without_dash(referrer),
-            logs_agent: true,
-            logs_referrer: true,
-            is_get,
-            status: Some(status as u16),
-            bytes: Some(bytes),
-            time: Some(time),
-            weight: 1,
-            ..Record::default()
-        };
-        Some((record, length))
+    }
+}
+
+#[inline(never)]
+fn encode<'b>(path: &[u8], buffer: &'b mut Vec<u8>) -> &'b [u8] {
+    buffer.clear();
+    url::encode(path, buffer);
+    buffer
+}
+
+/// The length of the window's first line, if it is a plain one.
+#[inline(always)]
+fn split<'a, S: Simd>(simd: S, line: &'a Window, hour: &mut Hour, parts: &mut Line<'a>) -> Option<usize> {
+    let client_end = find::<S, u8x32<S>, _>(simd, line, 0, Stops::at([]).or_below(b'$')).filter(|&end| end > 1)?;
+    parts.client = &line[..client_end];
+    parts.time = hour.seconds(simd, take(line, client_end))?;
+    let opening = take(line, client_end + 32);
+    parts.is_get = u64::from_le_bytes(*opening) == u64::from_le_bytes(*b"] \"GET /");
+    let start = match parts.is_get {
+        true => client_end + 39,
+        false if matches!(take(line, client_end + 32), b"] \"POST /" | b"] \"HEAD /") => client_end + 40,
+        false => return None,
+    };
+
+    let mut end = find::<S, u8x64<S>, _>(simd, line, start, Stops::at([b'\\']).or_below(b'&'))?;
+    parts.is_encoded = line[end] == b' ';
+    if !parts.is_encoded {
+        end = find::<S, u8x64<S>, _>(simd, line, end, Stops::at([b'"', b'\\']).or_below(b'!'))?;
+    }
+    parts.path = &line[start..end];
+    let middle: &[u8; 16] = take(line, end);
+    if !fits::<S, u8x16<S>>(simd, middle, MIDDLE, MIDDLE_SLACK) {
+        return None;
+    }
+    let digit = |at: usize| u16::from(middle[at] & 15);
+    parts.status = digit(11) * 100 + digit(12) * 10 + digit(13);
+    let (bytes, digits) = leading_number(take(line, end + 15));
+    parts.bytes = bytes;
+
+    let start = end + 17 + digits + usize::from(middle[15] == b'-');
+    // The general parser decodes a referrer that starts `http%3A`.
+    let [b' ', b'"', first, _, _, _, fifth, sixth] = *take(line, start - 2) else { return None };
+    if first == b'"' || fifth == b'%' || sixth == b'%' {
+        return None;
+    }
+    let end = find::<S, u8x64<S>, _>(simd, line, start, CLOSING)?;
+    parts.referrer = field(line, start, end);
+    if u32::from_le_bytes(*take(line, end)) << 8 != u32::from_le_bytes(*b"\0\" \"") {
+        return None;
     }
 
-    /// Reads `01/Nov/2026:10:00:00 +0000`.
+    let (start, end) = (end + 3, find_far(simd, line, end + 3)?);
+    parts.agent = field(line, start, end);
+    let length;
+    (parts.forwarded, length) = if take(line, end) == b"\"\n" { (&b""[..], end + 2) } else { ending(simd, line, end)? };
+    Some(length)
+}
+
+impl Hour {
     #[inline(always)]
-    fn seconds(&mut self, stamp: &[u8; 26]) -> Option<i64> {
-        let (start, zone) = (stamp.first_chunk()?, stamp.last_chunk()?);
-        if *start != self.hour.0 || *zone != self.hour.1 {
-            self.learn_hour(start, zone);
+    fn seconds<S: Simd>(&mut self, simd: S, stamp: &Stamp) -> Option<i64> {
+        if !fits::<S, u8x32<S>>(simd, stamp, &self.stamp, STAMP_SLACK) {
+            self.learn(stamp);
+            fits::<S, u8x32<S>>(simd, stamp, &self.stamp, STAMP_SLACK).then_some(())?;
         }
-        let [m, n, s, t] = [15, 16, 18, 19].map(|at| stamp[at].wrapping_sub(b'0'));
-        let fits = (m < 6) & (n < 10) & (s < 6) & (t < 10) & (stamp[17] == b':');
-        self.hour
-            .2
-            .filter(|_| fits)
-            .map(|hour| hour + i64::from(m) * 600 + i64::from(n) * 60 + i64::from(s) * 10 + i64::from(t))
+        // Of `MM:SS`, the first product gives the two pairs, and the second gives their sum in seconds.
+        let digits = u64::from_le_bytes(*stamp[CLOCK.start..].first_chunk()?) & 0x0f_0f00_0f0f;
+        let pairs = (digits * (10 << 8 | 1)) >> 8 & 0xff00_00ff;
+        Some(self.start? + ((pairs * (60 << 24 | 1)) >> 24 & 0xffff) as i64)
     }
 
     #[cold]
-    fn learn_hour(&mut self, start: &[u8; 15], zone: &[u8; 6]) {
-        let is_usual = matches!((start, zone), ([_, _, b'/', _, _, _, b'/', _, _, _, _, b':', _, _, b':'], [b' ', b'+' | b'-', rest @ ..]) if rest.iter().all(u8::is_ascii_digit));
-        let mut at = |minutes: &[u8]| self.clock.seconds(b"", &[start, minutes, zone].concat());
-        self.hour = (*start, *zone, at(b"59:59").and(at(b"00:00")).filter(|_| is_usual));
+    fn learn(&mut self, stamp: &Stamp) {
+        let mut hour = *stamp;
+        let mut at = |clock: &[u8]| {
+            hour[CLOCK].copy_from_slice(clock);
+            self.clock.seconds(b"", &hour[6..])
+        };
+        let seconds = at(b"59:59").and(at(b"00:00"));
+        let shape = stamp.map(|byte| if byte.is_ascii_alphanumeric() { b'0' } else { byte });
+        let is_usual = matches!(&shape, b" - - [00/000/0000:00:00:00 +0000" | b" - - [00/000/0000:00:00:00 -0000");
+        (self.stamp, self.start) = (hour, seconds.filter(|_| is_usual && stamp[28..].iter().all(u8::is_ascii_digit)));
+    }
+}
+
+#[inline(always)]
+fn take<const N: usize>(line: &Window, at: usize) -> &[u8; N] {
+    line[at..].first_chunk().expect("the window has room past the reach")
+}
+
+/// A quoted field, in which a lone `-` is nothing.
+#[inline(always)]
+fn field(line: &Window, start: usize, end: usize) -> &[u8] {
+    &line[start..std::hint::select_unpredictable(take(line, start) == b"-\"", start, end)]
+}
+
+/// The first stop from `from` on, looking at one vector in each step.
+#[inline(always)]
+fn find<S: Simd, V: Bytes<S>, const N: usize>(
+    simd: S,
+    line: &Window,
+    mut from: usize,
+    stops: Stops<N>,
+) -> Option<usize> {
+    while from < REACH {
+        let found = stops.marks::<S, V>(simd, &line[from..]);
+        if found != 0 {
+            return Some(from + found.trailing_zeros() as usize);
+        }
+        from += V::LEN;
+    }
+    None
+}
+
+/// As [`find`], for the end of a user agent. Their lengths vary at random, so one step covers nearly all of them.
+#[inline(always)]
+fn find_far<S: Simd>(simd: S, line: &Window, from: usize) -> Option<usize> {
+    let (ahead, mut length): (&[u8; 256], _) = (take(line, from), 0);
+    for part in ahead.as_chunks::<64>().0.iter().rev() {
+        let found = CLOSING.marks::<S, u8x64<S>>(simd, part);
+        length = std::hint::select_unpredictable(found == 0, length + 64, found.trailing_zeros() as usize);
+    }
+    if length < 256 { Some(from + length) } else { find::<S, u8x64<S>, _>(simd, line, from + 256, CLOSING) }
+}
+
+/// The X-Forwarded-For that may follow the user agent, and the length of the line.
+#[inline(always)]
+fn ending<S: Simd>(simd: S, line: &Window, agent_end: usize) -> Option<(&[u8], usize)> {
+    match take(line, agent_end) {
+        [b'"', b'\r' | b' ', b'\n'] => Some((b"", agent_end + 3)),
+        b"\" \"" => {
+            let end = find::<S, u8x32<S>, _>(simd, line, agent_end + 3, CLOSING)?;
+            (take(line, end) == b"\"\n").then(|| (field(line, agent_end + 3, end), end + 2))
+        }
+        _ => None,
     }
 }
 
@@ -140,6 +252,7 @@ mod tests {
     use super::super::escape::Escape;
     use super::super::record::{Assembler, Dialect};
     use super::*;
+    use crate::simd::{Level, dispatch};
 
     const LINES: [&str; 3] = [
         r#"203.0.113.7 - - [01/Nov/2026:23:59:07 -0130] "GET /c/hats?size=9 HTTP/1.1" 200 5120 "https://shop.example/" "Mozilla/5.0 (X11)""#,
@@ -149,7 +262,7 @@ mod tests {
 
     #[test]
     fn the_lane_gives_what_the_general_parser_gives_or_declines() {
-        let (mut random, mut lane, mut taken) = (fastrand::Rng::with_seed(1), Lane::default(), 0);
+        let (mut random, mut hour, mut taken) = (fastrand::Rng::with_seed(1), Hour::default(), 0);
         for round in 0..60_000 {
             let mut line = LINES[round % 3].as_bytes().to_vec();
             for _ in 0..round / 3 % 3 {
@@ -159,8 +272,14 @@ mod tests {
                     random.choice(b" \"\\%#-[]:/09aZ\t\r\0\xff~~~").copied().filter(|&byte| byte != b'~'),
                 );
             }
-            let text = [&line[..], &[b'\n'; 80]].concat();
-            let Some((fast, length)) = lane.parse(&text) else {
+            let level = if round % 2 == 0 { Level::new() } else { Level::baseline() };
+            let text = [&line[..], &[b'\n'; size_of::<Window>()]].concat();
+            let (mut lane, mut fast) = (Lane { hour, ..Lane::default() }, None);
+            let mut keep = |record: &Record| fast = Some(format!("{record:?}"));
+            let (parser, text) = (&mut lane, &text[..]);
+            let rest = dispatch!(level, simd => parser.parse(simd, text, &mut keep));
+            hour = lane.hour;
+            let Some(fast) = fast else {
                 assert!(round / 3 % 3 > 0, "an undamaged line was declined");
                 continue;
             };
@@ -169,12 +288,8 @@ mod tests {
                 combined::parse(line.trim_ascii(), Flavour::Plain, &mut fields).expect("the general parser reads it");
             let dialect =
                 Dialect { escape: if escaped { Escape::Backslash } else { Escape::None }, ..Dialect::default() };
-            assert_eq!(
-                (Ok(fast), length),
-                (Assembler::assemble(&mut assembler, &fields, dialect), line.len() + 1),
-                "{}",
-                line.escape_ascii()
-            );
+            let general = Assembler::assemble(&mut assembler, &fields, dialect).map(|record| format!("{record:?}"));
+            assert_eq!((Ok(fast), text.len() - rest.len()), (general, line.len() + 1), "{}", line.escape_ascii());
             taken += 1;
         }
         assert!(taken > 25_000);

@@ -2,13 +2,14 @@
 
 use std::collections::VecDeque;
 
-use crate::simd::{Block, Padded};
+use super::padded::Haystack;
+use crate::simd::Simd;
 
 const NONE: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(super) struct HeadTrie {
-    /// In breadth-first order, so the children of a node stand together.
+    /// The first stands for `/`. They are in breadth-first order, so the children of a node stand together.
     nodes: Vec<Node>,
     /// By node, the byte that leads to it. A block of padding follows.
     firsts: Vec<u8>,
@@ -27,12 +28,12 @@ struct Node {
 }
 
 impl HeadTrie {
-    /// The literals are sorted, distinct and not empty.
+    /// The literals are sorted and distinct, and start with `/`.
     pub(super) fn new(literals: &[(&[u8], u32)]) -> Self {
         let leaf = Node { label: 0, label_length: 0, child_count: 0, first_child: 0, value: NONE };
         let mut trie = Self { nodes: vec![leaf], firsts: vec![0], labels: Vec::new() };
         // A node, the literals that pass through it, and how many of their bytes it stands for.
-        let mut queue = VecDeque::from([(0, literals, 0)]);
+        let mut queue = VecDeque::from([(0, literals, 1)]);
         while let Some((node, mut below, depth)) = queue.pop_front() {
             if let Some(((_, value), longer)) = below.split_first().filter(|(first, _)| first.0.len() == depth) {
                 (trie.nodes[node].value, below) = (*value, longer);
@@ -55,30 +56,37 @@ impl HeadTrie {
     }
 
     /// Calls `found` with the value and the length of each literal that `text` starts with.
-    #[inline]
-    pub(super) fn prefixes_of(&self, text: &Padded, mut found: impl FnMut(u32, usize)) {
-        let (mut node, mut at) = (&self.nodes[0], 0);
-        while let Some(child) = text.text().get(at).and_then(|&byte| self.child(node, byte)) {
+    #[inline(always)]
+    pub(super) fn prefixes_of<S: Simd>(&self, text: Haystack<S>, mut found: impl FnMut(u32, usize)) {
+        if text.text().first() != Some(&b'/') {
+            return;
+        }
+        let (mut node, mut at) = (&self.nodes[0], 1);
+        loop {
+            if node.value != NONE {
+                found(node.value, at);
+            }
+            let Some(child) = self.child(node, text, at) else { return };
             if !text.has_at(at + 1, &self.labels[child.label as usize..], child.label_length.into()) {
                 return;
             }
             (node, at) = (child, at + 1 + usize::from(child.label_length));
-            if node.value != NONE {
-                found(node.value, at);
-            }
         }
     }
 
-    #[inline]
-    fn child(&self, node: &Node, byte: u8) -> Option<&Node> {
+    /// No child goes by a zero, which is what follows the text.
+    #[inline(always)]
+    fn child<S: Simd>(&self, node: &Node, text: Haystack<S>, at: usize) -> Option<&Node> {
         let (mut from, end) = (node.first_child as usize, node.first_child as usize + usize::from(node.child_count));
-        while from < end {
-            let found = Block::new(self.firsts[from..].first_chunk()?).any_of([byte]);
-            if found != 0 {
-                return self.nodes[..end].get(from + found.trailing_zeros() as usize);
+        loop {
+            let place = text.place_among(at, &self.firsts[from..]);
+            if place < (end - from).min(16) {
+                return self.nodes.get(from + place);
             }
             from += 16;
+            if from >= end {
+                return None;
+            }
         }
-        None
     }
 }

@@ -2,6 +2,7 @@
 
 mod explain;
 mod heads;
+mod padded;
 mod set;
 mod shape;
 

@@ -12,8 +12,9 @@ use aho_corasick::{Anchored, dfa, nfa};
 use foldhash::HashMap;
 
 use super::heads::HeadTrie;
+use super::padded::{Haystack, Padded};
 use super::shape::{END, Shape};
-use crate::simd::Padded;
+use crate::simd::{Level, Simd, dispatch};
 
 /// With up to this many branches, a search for each is quicker than the automaton.
 const FEW_BRANCHES: usize = 4;
@@ -29,10 +30,10 @@ pub(crate) struct ShapeSet {
     forks: Vec<Fork>,
     /// Shapes, by fork.
     complete: Vec<u32>,
-    /// A literal and the fork that it leads to, by fork.
-    branches: Vec<(u32, u32)>,
-    /// By literal.
-    literals: Vec<Box<[u8]>>,
+    /// By fork.
+    branches: Vec<Branch>,
+    /// One after the other, and then a block of padding.
+    literals: Vec<u8>,
     /// Finds the literals of the wide forks, and for each of its patterns gives the literal.
     scanner: Option<(Scanner, Vec<u32>)>,
 }
@@ -48,6 +49,16 @@ struct Fork {
     scanned: Range<u32>,
     /// The [`bit`]s of those literals.
     bits: u64,
+}
+
+/// A literal, and the fork that it leads to.
+#[derive(Debug)]
+struct Branch {
+    literal: u32,
+    /// Where its bytes are.
+    start: u32,
+    length: u32,
+    next: u32,
 }
 
 #[derive(Debug)]
@@ -68,6 +79,14 @@ fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
 #[derive(Debug, Default)]
 pub(crate) struct Search {
     path: Padded,
+    walk: Walk,
+    /// Counts the work done, so that a proof can be bounded without a clock.
+    pub steps: u64,
+}
+
+/// How far one search has come.
+#[derive(Debug, Default)]
+struct Walk {
     /// Forks that were reached and not yet explored, each with its place in the path.
     pending: Vec<(u32, usize)>,
     /// What the scan found: a literal and where it lies, in the order of their ends.
@@ -76,8 +95,6 @@ pub(crate) struct Search {
     reached: Vec<u64>,
     searches: u64,
     found: Vec<u32>,
-    /// Counts the work done, so that a proof can be bounded without a clock.
-    pub steps: u64,
 }
 
 impl ShapeSet {
@@ -123,56 +140,79 @@ impl ShapeSet {
             });
         }
         let scanner = Scanner::new(patterns.iter().map(|&literal| &*literals[literal as usize]).collect());
+        let mut starts = vec![0];
+        literals.iter().for_each(|literal| starts.push(starts[starts.len() - 1] + literal.len() as u32));
+        let branch = |(_, _, literal, next): (_, _, u32, u32)| {
+            let (start, end) = (starts[literal as usize], starts[literal as usize + 1]);
+            Branch { literal, start, length: end - start, next }
+        };
         Self {
             heads: HeadTrie::new(&heads.into_iter().collect::<Vec<_>>()),
             forks,
             complete: ends.into_iter().map(|(_, id)| id).collect(),
-            branches: edges.into_iter().map(|(_, _, literal, next)| (literal, next)).collect(),
+            branches: edges.into_iter().map(branch).collect(),
             scanner: scanner.map(|scanner| (scanner, patterns.into_iter().collect())),
-            literals,
+            literals: literals.into_iter().flatten().chain([0; 16]).collect(),
         }
     }
 
     /// The shapes that match an encoded path, in ascending order.
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [u32] {
-        search.found.clear();
-        search.path.set(path, END);
-        search.searches += 1;
-        search.steps += 1 + path.len() as u64 / 16;
-        self.heads.prefixes_of(&search.path, |fork, at| search.pending.push((fork, at)));
-        let mut scan = None;
-        while let Some((fork, at)) = search.pending.pop() {
+        let Search { path: padded, walk, steps } = search;
+        *steps += dispatch!(Level::new(), simd => self.walk(padded.set(simd, path, END), walk));
+        if walk.found.len() > 1 {
+            walk.found.sort_unstable();
+        }
+        &walk.found
+    }
+
+    /// Returns the steps that it took.
+    #[inline(always)]
+    fn walk<S: Simd>(&self, path: Haystack<S>, walk: &mut Walk) -> u64 {
+        let length = path.text().len() as u64 - 1;
+        let (mut steps, mut scan) = (1 + length / 16, None);
+        walk.found.clear();
+        self.heads.prefixes_of(
+            path,
+            #[inline(always)]
+            |fork, at| walk.pending.push((fork, at)),
+        );
+        while let Some((fork, at)) = walk.pending.pop() {
             let fork = &self.forks[fork as usize];
-            part(&self.complete, &fork.complete).iter().for_each(|&id| search.found.push(id));
-            search.steps += 1 + fork.complete.len() as u64;
+            for id in fork.complete.clone() {
+                walk.found.push(self.complete[id as usize]);
+                steps += 1;
+            }
             let mut searched = fork.searched.clone();
             if !fork.scanned.is_empty() {
-                match *scan.get_or_insert_with(|| self.scan(search)) {
+                if scan.is_none() {
+                    scan = Some(self.scan(path.text(), walk).inspect(|_| steps += walk.occurrences.len() as u64));
+                }
+                match scan.flatten() {
                     Some(bits) if bits & fork.bits == 0 => {}
-                    Some(_) => follow_occurrences(part(&self.branches, &fork.scanned), fork.bits, at, search),
+                    Some(_) => steps += follow_occurrences(part(&self.branches, &fork.scanned), fork.bits, at, walk),
                     None => searched.end = fork.scanned.end,
                 }
             }
-            for &(literal, next) in part(&self.branches, &searched) {
-                let literal = &self.literals[literal as usize];
-                search.steps += 1 + path.len() as u64 / 128;
-                if let Some(start) = search.path.find(literal, at) {
-                    search.pending.push((next, start + literal.len()));
+            let searched = part(&self.branches, &searched);
+            steps += 1 + searched.len() as u64 * (1 + length / 128);
+            for &Branch { start, length, next, .. } in searched {
+                if let Some(found) = path.find(&self.literals[start as usize..], length as usize, at) {
+                    walk.pending.push((next, found + length as usize));
                 }
             }
         }
-        if search.found.len() > 1 {
-            search.found.sort_unstable();
-        }
-        &search.found
+        steps
     }
 
     /// Notes the occurrences in the path and returns their [`bit`]s, unless there are too many.
-    fn scan(&self, search: &mut Search) -> Option<u64> {
-        search.reached.resize(search.reached.len().max(self.forks.len()), 0);
+    #[inline(never)]
+    fn scan(&self, path: &[u8], walk: &mut Walk) -> Option<u64> {
+        walk.searches += 1;
+        walk.reached.resize(walk.reached.len().max(self.forks.len()), 0);
         match self.scanner.as_ref()? {
-            (Scanner::Fast(automaton), literals) => scan(&**automaton, literals, search),
-            (Scanner::Compact(automaton), literals) => scan(&**automaton, literals, search),
+            (Scanner::Fast(automaton), literals) => scan(&**automaton, literals, path, walk),
+            (Scanner::Compact(automaton), literals) => scan(&**automaton, literals, path, walk),
         }
     }
 }
@@ -188,40 +228,40 @@ impl Scanner {
     }
 }
 
-fn scan(automaton: &impl Automaton, literals: &[u32], search: &mut Search) -> Option<u64> {
+fn scan(automaton: &impl Automaton, literals: &[u32], path: &[u8], walk: &mut Walk) -> Option<u64> {
     let (mut state, mut bits) = (automaton.start_state(Anchored::No).ok()?, 0);
-    search.occurrences.clear();
-    for (end, &byte) in (1..).zip(search.path.text()) {
+    walk.occurrences.clear();
+    for (end, &byte) in (1..).zip(path) {
         state = automaton.next_state(Anchored::No, state, byte);
         if automaton.is_match(state) {
             for pattern in (0..automaton.match_len(state)).map(|index| automaton.match_pattern(state, index)) {
                 bits |= bit(literals[pattern]);
-                search.occurrences.push((literals[pattern], end - automaton.pattern_len(pattern)..end));
+                walk.occurrences.push((literals[pattern], end - automaton.pattern_len(pattern)..end));
             }
-            if search.occurrences.len() > OCCURRENCE_LIMIT {
+            if walk.occurrences.len() > OCCURRENCE_LIMIT {
                 return None;
             }
         }
     }
-    search.steps += search.occurrences.len() as u64;
     Some(bits)
 }
 
-/// Takes each branch at the first occurrence of its literal from `at` on.
-fn follow_occurrences(branches: &[(u32, u32)], bits: u64, at: usize, search: &mut Search) {
+/// Takes each branch at the first occurrence of its literal from `at` on. Returns the steps that it took.
+#[inline(never)]
+fn follow_occurrences(branches: &[Branch], bits: u64, at: usize, walk: &mut Walk) -> u64 {
     let mut missing = branches.len();
-    for (literal, span) in &search.occurrences {
-        search.steps += 1;
+    for (steps, (literal, span)) in (1..).zip(&walk.occurrences) {
         if bits & bit(*literal) != 0
             && span.start >= at
-            && let Ok(index) = branches.binary_search_by_key(literal, |branch| branch.0)
-            && std::mem::replace(&mut search.reached[branches[index].1 as usize], search.searches) != search.searches
+            && let Ok(index) = branches.binary_search_by_key(literal, |branch| branch.literal)
+            && std::mem::replace(&mut walk.reached[branches[index].next as usize], walk.searches) != walk.searches
         {
-            search.pending.push((branches[index].1, span.end));
+            walk.pending.push((branches[index].next, span.end));
             missing -= 1;
             if missing == 0 {
-                return;
+                return steps;
             }
         }
     }
+    walk.occurrences.len() as u64
 }

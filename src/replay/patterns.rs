@@ -14,8 +14,6 @@ use crate::url;
 
 /// For each crawler, this many folders and this many parameters are reported.
 const BUSIEST: usize = 20;
-/// A thread's sums go to the shared table when they take this many bytes.
-const HELD_SIZE: usize = 1 << 20;
 /// In the table, a pattern's kind takes the place of a host.
 const KINDS: [PatternKind; 2] = [PatternKind::Folder, PatternKind::Parameter];
 
@@ -36,8 +34,8 @@ impl<'s> PatternCounter<'s> {
     }
 
     fn find_patterns(&mut self, path: &[u8]) {
-        if self.held.size() > HELD_SIZE {
-            self.flush();
+        if self.held.is_large() {
+            self.writer.add_all(&mut self.held);
         }
         let (stem, query) = url::stem_and_query(path);
         self.current.push(self.held.url(0, url::folder(stem)));
@@ -65,13 +63,8 @@ impl<'s> PatternCounter<'s> {
             .for_each(|&pattern| self.held.add(pattern, Cell { facet, sums: Sums::of_requests(requests) }));
     }
 
-    fn flush(&mut self) {
-        self.held.for_each(|pattern| self.writer.add(pattern.host, pattern.path, pattern.cells, std::iter::empty()));
-        self.held.clear();
-    }
-
     pub(super) fn finish(mut self) -> Result<()> {
-        self.flush();
+        self.writer.add_all(&mut self.held);
         self.writer.finish()
     }
 }

@@ -22,7 +22,7 @@ use crate::format::{Content, Format, Hints, Parsed, Record};
 use crate::input::{self, Buffer, InputFile, Inputs};
 
 /// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
-pub(crate) const CHUNK_SIZE: usize = 512 * 1024;
+pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
 
 /// Where one worker's records go.
 pub(crate) trait Sink: Send {

@@ -11,6 +11,7 @@ use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
 use crate::error::Error;
 use crate::format::{self, Format, Skip, Unrecognised};
 use crate::input::{self, Chunker, InputFile, Latch, Member, Packing};
+use crate::simd::count_lines;
 
 type Text<'a> = Chunker<Box<dyn Read + 'a>>;
 
@@ -75,7 +76,7 @@ impl<S: Sink> Worker<'_, S> {
                 shared.spare.lock().expect("no holder panics").push(buffer);
                 break;
             }
-            let count = memchr::memchr_iter(b'\n', buffer.bytes()).count() as u64;
+            let count = count_lines(buffer.bytes());
             let next_header = format.header_after(buffer.bytes()).map(Arc::from);
             let chunk =
                 Chunk { stream: Arc::clone(stream), buffer, first_line: lines + 1, header: Arc::clone(&header) };
@@ -89,7 +90,7 @@ impl<S: Sink> Worker<'_, S> {
             return Ok(());
         }
         let (last, mut counts) = ([text.head(), b"\n"].concat(), Source::default());
-        counts.lines = memchr::memchr_iter(b'\n', last.strip_suffix(b"\n\n").unwrap_or(text.head())).count() as u64 + 1;
+        counts.lines = count_lines(last.strip_suffix(b"\n\n").unwrap_or(text.head())) + 1;
         if damage.get().is_some() {
             counts.skip_line(lines + 1, Skip::Malformed("the file breaks off in this line"));
         } else if format.whole_records(&last) < last.len() {

@@ -139,8 +139,8 @@ impl Traffic {
         let (collectors, mut scanned) = options.scan(inputs, || Collector::new(&context, store.writer(), journal()))?;
 
         let (mut facts, mut snapshots, mut journal) = (Facts::default(), BTreeMap::<_, snapshot::Seen>::new(), None);
-        for collector in collectors {
-            collector.writer.finish()?;
+        for mut collector in collectors {
+            collector.finish()?;
             facts.add(collector.facts);
             collector.snapshots.into_iter().for_each(|(id, seen)| snapshots.entry(id).or_default().add(seen));
             journal = collector.journal.map(|journal| journal.finish(&options.temp_dir)).transpose()?;

@@ -11,11 +11,12 @@ use foldhash::fast::RandomState;
 use rayon::prelude::*;
 
 use super::cell::Cell;
-use super::entry;
+use super::entry::{self, Key, ONE_SIZE};
 use super::spill::{Extent, Spill};
-use super::sum::{Summer, hash_url};
+use super::sum::Summer;
 use crate::error::{Error, Result};
 
+/// One for each value of a byte.
 const SHARDS: usize = 256;
 /// A worker hands its entries for a shard over once they take this many bytes.
 const BATCH_SIZE: usize = 2048;
@@ -59,7 +60,10 @@ impl Store {
     pub(crate) fn writer(&self) -> Writer<'_> {
         Writer {
             store: self,
-            batches: vec![Vec::new(); SHARDS],
+            hasher: self.hasher.clone(),
+            batches: vec![[0; BATCH_SIZE + ONE_SIZE]; SHARDS].try_into().expect("there is one for each shard"),
+            filled: [0; SHARDS],
+            entry: Vec::new(),
             summer: Summer::default(),
             spare: Vec::new(),
             failure: None,
@@ -123,7 +127,11 @@ impl Store {
 /// One worker's way into a table. Nothing is locked for a single entry.
 pub(crate) struct Writer<'s> {
     store: &'s Store,
-    batches: Vec<Vec<u8>>,
+    hasher: RandomState,
+    /// By shard. Each is handed over while it still has room for one more of the usual entries.
+    batches: Box<[[u8; BATCH_SIZE + ONE_SIZE]; SHARDS]>,
+    filled: [u16; SHARDS],
+    entry: Vec<u8>,
     summer: Summer,
     spare: Vec<u8>,
     failure: Option<Error>,
@@ -138,20 +146,49 @@ impl Writer<'_> {
         cells: &[Cell],
         pages: impl ExactSizeIterator<Item = &'p [u8]>,
     ) {
-        let index = hash_url(&self.store.hasher, host, path) as usize % SHARDS;
-        entry::write(&mut self.batches[index], host, path, cells, pages);
-        if self.batches[index].len() >= BATCH_SIZE {
-            self.hand_over(index);
+        let (key, shard) = Key::new(&self.hasher, host, path);
+        let (shard, mut entry) = (usize::from(shard), std::mem::take(&mut self.entry));
+        entry.clear();
+        entry::write(&mut entry, key, cells, pages);
+        let filled = usize::from(self.filled[shard]);
+        if filled + entry.len() < BATCH_SIZE {
+            self.batches[shard][filled..][..entry.len()].copy_from_slice(&entry);
+            self.filled[shard] += entry.len() as u16;
+        } else {
+            self.hand_over(shard, &entry);
         }
+        self.entry = entry;
     }
 
     #[inline(always)]
     pub(super) fn add_one(&mut self, host: u32, path: &[u8], cell: Cell) {
-        let index = hash_url(&self.store.hasher, host, path) as usize % SHARDS;
-        entry::write_one(&mut self.batches[index], host, path, cell);
-        if self.batches[index].len() >= BATCH_SIZE {
-            self.hand_over(index);
+        if self.add_usual(host, path, cell).is_none() {
+            self.add_unusual(host, path, cell);
         }
+    }
+
+    #[inline(always)]
+    fn add_usual(&mut self, host: u32, path: &[u8], cell: Cell) -> Option<()> {
+        let (key, shard) = Key::new(&self.hasher, host, path);
+        let shard = usize::from(shard);
+        let filled = usize::from(self.filled[shard]) % BATCH_SIZE;
+        let filled = filled + entry::write_one(self.batches[shard][filled..].first_chunk_mut()?, key, cell)?;
+        self.filled[shard] = filled as u16;
+        if filled >= BATCH_SIZE {
+            self.hand_over(shard, &[]);
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn add_unusual(&mut self, host: u32, path: &[u8], cell: Cell) {
+        self.add(host, path, &[cell], std::iter::empty());
+    }
+
+    /// Adds all that a summer holds, and empties it.
+    pub(crate) fn add_all(&mut self, held: &mut Summer) {
+        held.for_each(|url| self.add(url.host, url.path, url.cells, url.pages()));
+        held.clear();
     }
 
     /// Gives up the failure of a spill, if there was one.
@@ -159,22 +196,25 @@ impl Writer<'_> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn finish(mut self) -> Result<()> {
-        (0..SHARDS).for_each(|index| self.hand_over(index));
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        (0..SHARDS).for_each(|index| self.hand_over(index, &[]));
         self.check()
     }
 
+    /// Moves a batch, and one more entry, to their shard.
     #[inline(never)]
-    fn hand_over(&mut self, index: usize) {
+    fn hand_over(&mut self, index: usize, entry: &[u8]) {
+        let batch = &self.batches[index][..std::mem::take(&mut self.filled[index]).into()];
         let lock = || self.store.shards[index].lock().expect("no holder panics");
         let half = self.store.budget / 2 / SHARDS / 2;
         let mut shard = lock();
         // Shards fill at one pace. Different sizes keep them from all being summed at the same moment.
         let due = (FRESH_SIZE / 2 + FRESH_SIZE * index / SHARDS).max(shard.summed.len()).min(half);
-        if shard.fresh.capacity() == 0 && self.batches[index].len() >= BATCH_SIZE {
+        if shard.fresh.capacity() == 0 && batch.len() + entry.len() >= BATCH_SIZE {
             shard.fresh.reserve(due + 2 * BATCH_SIZE);
         }
-        shard.fresh.append(&mut self.batches[index]);
+        shard.fresh.extend_from_slice(batch);
+        shard.fresh.extend_from_slice(entry);
         if shard.fresh.len() < due {
             return;
         }

@@ -1,13 +1,13 @@
 //! Adds entries up by URL. One shard at a time goes through here, so the hash tables stay in a core's cache.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
 use super::cell::Cell;
-use super::entry::{self, Entries};
+use super::entry::{self, Entries, Key};
 use crate::simd;
 
 /// How many of the pages that load an asset are kept. An entry has four bits for the count.
@@ -22,6 +22,7 @@ pub(crate) struct UrlTraffic<'a> {
     pub path: &'a [u8],
     /// In no particular order.
     pub cells: &'a [Cell],
+    hash: u32,
     sample: &'a [(u64, Box<[u8]>)],
 }
 
@@ -45,8 +46,8 @@ pub(crate) struct Summer {
 }
 
 struct Url {
-    hash: u64,
     start: usize,
+    hash: u32,
     length: u32,
     host: u32,
     first_slot: u32,
@@ -59,15 +60,10 @@ struct Slot {
     next: u32,
 }
 
+/// The hash table goes by the lowest and the highest bits of 64.
 #[inline(always)]
-pub(super) fn hash_url(hasher: &RandomState, host: u32, path: &[u8]) -> u64 {
-    let mut state = hasher.build_hasher();
-    match simd::three_blocks(path) {
-        Some(blocks) => blocks.into_iter().for_each(|block| state.write_u128(block)),
-        None => state.write(path),
-    }
-    state.write_u64(u64::from(host) << 32 | path.len() as u64);
-    state.finish()
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 impl Summer {
@@ -80,58 +76,64 @@ impl Summer {
         self.samples.clear();
     }
 
-    /// Roughly the memory in use.
-    pub(crate) fn size(&self) -> usize {
-        self.paths.len() + self.urls.len() * size_of::<Url>() + self.slots.len() * size_of::<Slot>()
+    /// Whether one that a thread keeps for itself should be emptied into the table, to stay in its core's cache.
+    pub(crate) fn is_large(&self) -> bool {
+        let samples = self.samples.len() * PAGE_SAMPLE * 128;
+        self.paths.len() + self.urls.len() * size_of::<Url>() + self.slots.len() * size_of::<Slot>() + samples > 1 << 20
     }
 
     /// Adds a block's entries. Of `parts` equal shares of all URLs, only the share `part` is taken.
     pub(super) fn add_block(&mut self, block: &[u8], part: u64, parts: u64) {
         let mut entries = Entries(block);
         while let Some(head) = entries.head() {
-            let hash = hash_url(&self.hasher, head.host, head.path);
-            // The hash table goes by the lowest and the highest bits, so the share goes by those between.
-            let is_taken = parts == 1 || ((hash >> 32) & 0xff_ffff) % parts == part;
-            let url = if is_taken { Some(self.find(hash, head.host, head.path)) } else { None };
+            if (u64::from(head.key.hash) * parts) >> 32 != part {
+                (0..head.cells).for_each(|_| _ = entries.cell());
+                (0..head.pages).for_each(|_| _ = entries.text());
+                continue;
+            }
+            let url = self.find(head.key);
             for _ in 0..head.cells {
-                let cell = entries.cell();
-                if let Some(url) = url {
-                    self.add(url, cell);
-                }
+                self.add(url, entries.cell());
             }
             for _ in 0..head.pages {
-                let page = entries.text();
-                if let Some(url) = url {
-                    self.add_page(url, page);
-                }
+                self.add_page(url, entries.text());
             }
         }
     }
 
-    /// The index of a URL, which is added if it is new.
+    /// The index of a URL, which is added if it is new. A summer takes either these or blocks, as their hashes differ.
     #[inline]
     pub(crate) fn url(&mut self, host: u32, path: &[u8]) -> u32 {
-        self.find(hash_url(&self.hasher, host, path), host, path)
+        self.find(Key::new(&self.hasher, host, path).0)
     }
 
     #[inline(always)]
-    fn find(&mut self, hash: u64, host: u32, path: &[u8]) -> u32 {
-        let is_it = |&index: &u32| {
-            let url = &self.urls[index as usize];
-            url.host == host && simd::equal(&self.paths[url.start..][..url.length as usize], path)
-        };
+    fn find(&mut self, Key { hash, host, path }: Key) -> u32 {
         // The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
-        let same_hash = self.url_index.find(hash, |&index| self.urls[index as usize].hash == hash);
-        if let Some(&index) = same_hash.and_then(|index| {
-            if is_it(index) { Some(index) } else { self.url_index.iter_hash(hash).find(|&index| is_it(index)) }
-        }) {
-            return index;
+        if let Some(&index) = self.url_index.find(widen(hash), |&index| self.urls[index as usize].hash == hash) {
+            let url = &self.urls[index as usize];
+            if url.host == host && simd::equal::<16>(self.path(url), path) {
+                return index;
+            } else if let Some(index) = self.find_among_alike(hash, host, path) {
+                return index;
+            }
         }
         let (index, start, length) = (self.urls.len() as u32, self.paths.len(), path.len() as u32);
         self.paths.extend_from_slice(path);
         self.urls.push(Url { hash, start, length, host, first_slot: NONE, sample: NONE });
-        self.url_index.insert_unique(hash, index, |&index| self.urls[index as usize].hash);
+        self.url_index.insert_unique(widen(hash), index, |&index| widen(self.urls[index as usize].hash));
         index
+    }
+
+    #[cold]
+    fn find_among_alike(&self, hash: u32, host: u32, path: &[u8]) -> Option<u32> {
+        let is_it = |url: &Url| url.host == host && self.path(url) == path;
+        self.url_index.find(widen(hash), |&index| is_it(&self.urls[index as usize])).copied()
+    }
+
+    #[inline(always)]
+    fn path(&self, url: &Url) -> &[u8] {
+        &self.paths[url.start..][..url.length as usize]
     }
 
     #[inline(always)]
@@ -162,7 +164,7 @@ impl Summer {
         }
     }
 
-    fn add_page(&mut self, url: u32, page: &[u8]) {
+    pub(super) fn add_page(&mut self, url: u32, page: &[u8]) {
         let url = &mut self.urls[url as usize];
         if url.sample == NONE {
             url.sample = self.samples.len() as u32;
@@ -189,17 +191,14 @@ impl Summer {
                 next = slot.next;
             }
             let sample = self.samples.get(url.sample as usize).map_or(&[][..], Vec::as_slice);
-            visit(&UrlTraffic {
-                host: url.host,
-                path: &self.paths[url.start..][..url.length as usize],
-                cells: &cells,
-                sample,
-            });
+            visit(&UrlTraffic { host: url.host, path: self.path(url), hash: url.hash, cells: &cells, sample });
         }
     }
 
     /// Appends one entry for each URL.
     pub(super) fn pack(&self, out: &mut Vec<u8>) {
-        self.for_each(|url| entry::write(out, url.host, url.path, url.cells, url.pages()));
+        self.for_each(|url| {
+            entry::write(out, Key { hash: url.hash, host: url.host, path: url.path }, url.cells, url.pages())
+        });
     }
 }

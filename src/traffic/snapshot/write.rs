@@ -80,7 +80,7 @@ impl Traffic {
                 writer.check()
             },
         )?;
-        writers.into_iter().try_for_each(|writer| writer.finish())?;
+        writers.into_iter().try_for_each(|mut writer| writer.finish())?;
         (self.store, self.facts.masked) = (masked, true);
         Ok(self)
     }
