@@ -87,7 +87,8 @@ fn pair(tens: u8, ones: u8) -> Option<i64> {
 
 /// Seconds have ten digits from 2001 to 2286, and each finer unit has three more. Eight digits are a date.
 fn unix(text: &[u8]) -> Option<i64> {
-    if text.iter().any(|byte| matches!(byte, b'e' | b'E')) {
+    let whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    if text[whole..].iter().any(|byte| matches!(byte, b'e' | b'E')) {
         return std::str::from_utf8(text)
             .ok()?
             .parse::<f64>()
@@ -95,7 +96,7 @@ fn unix(text: &[u8]) -> Option<i64> {
             .filter(|seconds| *seconds >= 1e9)
             .map(|seconds| seconds as i64);
     }
-    match text.iter().take_while(|byte| byte.is_ascii_digit()).count() {
+    match whole {
         10 | 13 | 16 | 19 => digits(&text[..10]).map(|seconds| seconds as i64),
         8 => Day::from_parts(digits(&text[..4])?, digits(&text[4..6])?, digits(&text[6..8])?).map(Day::midnight),
         _ => None,
