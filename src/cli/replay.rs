@@ -149,11 +149,13 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         .damage()
         .iter()
         .for_each(|damage| terminal::error(&format!("{damage}. The report covers only what could be read")));
-    Ok(if report.input.complete {
-        Answer::no_if(report.gate.is_some_and(|gate| !gate.passed))
-    } else {
-        Answer::Unknown
-    })
+    let answer = match report.input.complete {
+        true => Answer::no_if(report.gate.as_ref().is_some_and(|gate| !gate.passed)),
+        false => Answer::Unknown,
+    };
+    // The process is about to end, which frees a million rows sooner than dropping each.
+    std::mem::forget(report);
+    Ok(answer)
 }
 
 fn print(report: &Report, format: Format) -> Result<()> {

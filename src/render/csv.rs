@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::crawler::Catalogue;
 use crate::error::{Error, Result};
 use crate::replay::{ReplayOptions, Site, for_each_verdict};
-use crate::report::{Report, UrlRow};
+use crate::report::{Judgement, UrlRow, UrlTable};
 use crate::traffic::Traffic;
 use crate::words::printable;
 
@@ -77,36 +77,65 @@ fn digits(buffer: &mut itoa::Buffer, number: Option<impl itoa::Integer>) -> &str
     number.map_or("", |number| buffer.format(number))
 }
 
-pub(super) fn write_urls(report: &Report, mut out: impl Write) -> io::Result<()> {
-    let has_hosts = report.sites.iter().any(|site| site.host.is_some())
-        || report.urls.first().is_some_and(|row| row.host.is_some());
-    write!(
-        out,
-        "{}url,crawler,requests,verdict,line,rule,baseline_verdict,baseline_line\r\n",
-        if has_hosts { "host," } else { "" }
-    )?;
+/// Some cells as they stand in a row, with no line ending.
+fn joined<const N: usize>(cells: [&str; N]) -> io::Result<Vec<u8>> {
+    let mut out = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    out.write_record(cells).map_err(io_error)?;
+    let mut text = out.into_inner().map_err(|error| error.into_error())?;
+    text.pop();
+    Ok(text)
+}
+
+/// What the rows of one judgement have before their count of requests, and after it.
+fn around_requests(judgement: &Judgement) -> io::Result<[Vec<u8>; 2]> {
+    let [mut line, mut old_line] = [itoa::Buffer::new(); 2];
+    let after = joined([
+        "",
+        judgement.verdict.as_str(),
+        digits(&mut line, judgement.line),
+        &text_cell(judgement.rule.as_deref().unwrap_or_default()),
+        judgement.baseline_verdict.map_or("", |verdict| verdict.as_str()),
+        digits(&mut old_line, judgement.baseline_line),
+    ])?;
+    Ok([joined(["", &text_cell(&judgement.crawler), ""])?, after])
+}
+
+/// Appends a path as a cell. It starts with `/` and holds no control byte, so quotes are all that it may need.
+#[inline]
+fn push_path(path: &[u8], out: &mut Vec<u8>) {
+    if memchr::memchr2(b',', b'"', path).is_none() {
+        return out.extend_from_slice(path);
+    }
+    let start = out.len() + 1;
+    out.resize(start + 2 * path.len() + 1, b'"');
+    let (_, _, written) = csv_core::quote(path, &mut out[start..], b'"', b'"', true);
+    out.truncate(start + written + 1);
+}
+
+/// Most of a row repeats, so those cells are quoted once and then copied.
+pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()> {
+    let host = if table.hosts.is_some() { "host," } else { "" };
+    write!(out, "{host}url,crawler,requests,verdict,line,rule,baseline_verdict,baseline_line\r\n")?;
+    let hosts = table.hosts.iter().flatten().map(|host| joined([&text_cell(host), ""]));
+    let hosts = hosts.collect::<io::Result<Vec<_>>>()?;
+    let judgements = table.judgements.iter().map(around_requests).collect::<io::Result<Vec<_>>>()?;
     let render = |rows: &[UrlRow]| {
-        let (mut part, [mut requests, mut line, mut old_line]) = (writer(Vec::new()), [itoa::Buffer::new(); 3]);
-        for UrlRow { host, url, requests: count, judgement } in rows {
-            host.iter().try_for_each(|host| part.write_field(&*text_cell(host)))?;
+        let (mut part, mut count) = (Vec::with_capacity(rows.len() * 128), itoa::Buffer::new());
+        for UrlRow { host, url, requests, judgement } in rows {
+            part.extend_from_slice(hosts.get(*host as usize).map_or(&[], Vec::as_slice));
             match url.len() <= CELL_LIMIT {
-                true => part.write_field(url)?,
-                false => part.write_field(&*bounded(&String::from_utf8_lossy(url)))?,
+                true => push_path(url, &mut part),
+                false => push_path(bounded(&String::from_utf8_lossy(url)).as_bytes(), &mut part),
             }
-            part.write_record([
-                &*text_cell(&judgement.crawler),
-                requests.format(*count),
-                judgement.verdict.as_str(),
-                digits(&mut line, judgement.line),
-                &text_cell(judgement.rule.as_deref().unwrap_or_default()),
-                judgement.baseline_verdict.map_or("", |verdict| verdict.as_str()),
-                digits(&mut old_line, judgement.baseline_line),
-            ])?;
+            let [before, after] = &judgements[*judgement as usize];
+            for text in [before, count.format(*requests).as_bytes(), after, b"\r\n"] {
+                part.extend_from_slice(text);
+            }
         }
-        part.into_inner().map_err(|error| error.into_error())
+        part
     };
-    for batch in report.urls.chunks(2048 * 8 * rayon::current_num_threads()) {
-        let parts = batch.par_chunks(2048).map(render).collect::<io::Result<Vec<_>>>()?;
+    for batch in table.rows.chunks(2048 * 8 * rayon::current_num_threads()) {
+        let parts: Vec<_> = batch.par_chunks(2048).map(render).collect();
         parts.iter().try_for_each(|part| out.write_all(part))?;
     }
     Ok(())

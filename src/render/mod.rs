@@ -78,7 +78,7 @@ impl ReportFile {
             out.write_all(self::csv::BYTE_ORDER_MARK)?;
         }
         match self {
-            Self::Urls => self::csv::write_urls(report, out),
+            Self::Urls => self::csv::write_urls(&report.urls, out),
             Self::Rules => write_csv(&report.rules, out),
             Self::Crawlers => write_csv(&report.crawlers, out),
             Self::Patterns => write_csv(&report.patterns, out),

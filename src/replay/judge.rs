@@ -7,6 +7,7 @@ use super::stage::{Stage, View};
 use super::tally::{Amount, Case, Tally, Topic};
 use super::urls::ChangedUrl;
 use crate::crawler::Purpose;
+use crate::day::Day;
 use crate::finding::Code;
 use crate::matcher::{Decision, Search};
 use crate::traffic::{Outcome, Store, UrlTraffic};
@@ -156,23 +157,25 @@ impl<'s, 'a> Judge<'s, 'a> {
                 }
                 visit.amount += Amount { sums: cell.sums, urls: 1 - visit.amount.urls, landings: 0 };
                 visit.dead_ends += if matches!(outcome, Outcome::Redirect | Outcome::Gone) { requests } else { 0 };
-                if let Some(day) = cell.facet.day() {
-                    visit.bound += if role.is_own && first_bound.is_some_and(|first| day.number() >= first) {
-                        requests
-                    } else {
-                        0
-                    };
-                    if !stage.cast.actors[actor].ignores_robots_txt() {
-                        let case = self.case(stage.seat(site, actor), url.path);
-                        let counts = self.tally.days.entry(day).or_default();
-                        (0..3)
-                            .filter(|&at| [true, case.blocked, case.is_newly_blocked()][at])
-                            .for_each(|at| counts[at] += requests);
-                    }
+                let Some(day) = cell.facet.day() else { continue };
+                if role.is_own && first_bound.is_some_and(|first| day.number() >= first) {
+                    visit.bound += requests;
+                }
+                if !stage.cast.actors[actor].ignores_robots_txt() {
+                    self.count_day(day, stage.seat(site, actor), url.path, requests);
                 }
             }
         }
         overview
+    }
+
+    #[inline]
+    fn count_day(&mut self, day: Day, seat: usize, path: &[u8], requests: u64) {
+        let (now, before) = self.both(self.stage.views[seat], path);
+        let [all, blocked, newly_blocked] = self.tally.days.entry(day).or_default();
+        *all += requests;
+        *blocked += requests * u64::from(now.blocked);
+        *newly_blocked += requests * u64::from(now.blocked & !before.blocked);
     }
 
     #[inline]

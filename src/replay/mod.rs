@@ -24,13 +24,13 @@ pub(crate) use tally::{Amount, Case, Evidence, Tally, Topic};
 pub(crate) use verdicts::for_each_verdict;
 
 use crate::error::Result;
-use crate::report::{PatternRow, UrlRow};
+use crate::report::{PatternRow, UrlTable};
 
 pub(crate) struct Judged {
     pub tally: Tally,
     /// By seat.
     pub patterns: BTreeMap<usize, Vec<PatternRow>>,
-    pub urls: Vec<UrlRow>,
+    pub urls: UrlTable,
 }
 
 impl Stage<'_> {
@@ -50,7 +50,7 @@ impl Stage<'_> {
             .map(|judge| judge.patterns.finish().map(|()| judge.tally))
             .collect::<Result<Vec<_>>>()?;
         let tally = tallies.into_iter().reduce(Tally::merge).unwrap_or_default();
-        Ok(Judged { tally, patterns: patterns::rows(self, &pattern_store)?, urls: changed_urls.rows() })
+        Ok(Judged { tally, patterns: patterns::rows(self, &pattern_store)?, urls: changed_urls.table() })
     }
 
     fn judge_sample(&self) -> Result<Tally> {

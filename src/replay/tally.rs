@@ -1,7 +1,6 @@
 //! The counters that judging fills. Each thread has its own, and they merge in any order to the same result.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use foldhash::HashMap;
@@ -168,7 +167,7 @@ pub(crate) struct Tally {
     /// Requests for `/robots.txt` that are not replayed, each counted once.
     pub fetches: u64,
     /// Requests, those blocked, and those newly blocked.
-    pub days: BTreeMap<Day, [u64; 3]>,
+    pub days: HashMap<Day, [u64; 3]>,
     pub urls_opened: u64,
 }
 

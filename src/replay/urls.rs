@@ -1,7 +1,7 @@
 //! The busiest of the URLs whose verdict changes, in bounded memory.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::stage::Stage;
 use super::tally::Case;
 use crate::matcher::Verdict;
-use crate::report::{Judgement, UrlRow};
+use crate::report::{Judgement, UrlRow, UrlTable};
 
 pub(super) struct ChangedUrl {
     requests: u64,
@@ -39,6 +39,7 @@ impl<'s, 'a> ChangedUrls<'s, 'a> {
         Self { stage, limit: stage.options.max_urls.unwrap_or(0), kept: Mutex::default() }
     }
 
+    #[inline]
     fn order(&self, a: &ChangedUrl, b: &ChangedUrl) -> Ordering {
         let host = |url: &ChangedUrl| &self.stage.traffic.hosts[url.host as usize];
         b.requests
@@ -58,18 +59,21 @@ impl<'s, 'a> ChangedUrls<'s, 'a> {
         }
     }
 
-    pub(super) fn rows(self) -> Vec<UrlRow> {
+    pub(super) fn table(self) -> UrlTable {
         let (stage, mut kept) = (self.stage, std::mem::take(&mut *self.kept.lock().expect("no holder panics")));
         kept.par_sort_unstable_by(|a, b| self.order(a, b));
         kept.truncate(self.limit);
-        let hosts: Vec<Option<Arc<str>>> =
-            stage.traffic.hosts.iter().map(|host| stage.shows_hosts().then(|| host.as_str().into())).collect();
-        let mut judgements: HashMap<Case, Arc<Judgement>> = HashMap::default();
+        let (mut known, mut judgements) = (HashMap::<Case, u32>::default(), Vec::new());
         let row = |url: ChangedUrl| {
-            let judgement = Arc::clone(judgements.entry(url.case).or_insert_with(|| judgement(stage, url.case).into()));
-            UrlRow { host: hosts[url.host as usize].clone(), url: url.path, requests: url.requests, judgement }
+            let judgement = *known.entry(url.case).or_insert_with(|| {
+                judgements.push(judgement(stage, url.case));
+                judgements.len() as u32 - 1
+            });
+            UrlRow { host: url.host, url: url.path, requests: url.requests, judgement }
         };
-        kept.into_iter().map(row).collect()
+        let rows: Vec<_> = kept.into_iter().map(row).collect();
+        let has_hosts = stage.sites[0].label.is_some() || (stage.shows_hosts() && !rows.is_empty());
+        UrlTable { hosts: has_hosts.then(|| stage.traffic.hosts.clone()), judgements, rows }
     }
 }
 

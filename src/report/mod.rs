@@ -10,7 +10,7 @@ pub(crate) use listing::{Edit, ListedLine, Listing};
 pub use rows::{
     AtRisk, CrawlerRow, DayRow, LineRow, Opened, PatternKind, PatternRow, PurposeRow, RuleRow, Status, Violation,
 };
-pub(crate) use rows::{Judgement, UrlRow};
+pub(crate) use rows::{Judgement, UrlRow, UrlTable};
 use serde::Serialize;
 
 use crate::day::Day;
@@ -63,7 +63,7 @@ pub struct Report {
     /// What these figures must not be taken to mean.
     pub limits: Vec<String>,
     #[serde(skip)]
-    pub(crate) urls: Vec<UrlRow>,
+    pub(crate) urls: UrlTable,
     #[serde(skip)]
     pub(crate) listings: Vec<Listing>,
 }

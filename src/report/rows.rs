@@ -1,7 +1,5 @@
 //! The rows of a report's tables. A CSV file has the same columns as its table in JSON.
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
 use super::Count;
@@ -319,16 +317,26 @@ pub struct Violation {
     pub top: Vec<Count>,
 }
 
-/// A row of `urls.csv`. There can be a million, so what they repeat is shared.
-#[derive(Clone, Debug)]
-pub(crate) struct UrlRow {
-    pub host: Option<Arc<str>>,
-    pub url: Box<[u8]>,
-    pub requests: u64,
-    pub judgement: Arc<Judgement>,
+/// `urls.csv`. It can have a million rows, so what they repeat is kept once.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct UrlTable {
+    /// `None` where the table has no such column.
+    pub hosts: Option<Vec<String>>,
+    pub judgements: Vec<Judgement>,
+    pub rows: Vec<UrlRow>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+pub(crate) struct UrlRow {
+    /// An index into [`UrlTable::hosts`].
+    pub host: u32,
+    pub url: Box<[u8]>,
+    pub requests: u64,
+    /// An index into [`UrlTable::judgements`].
+    pub judgement: u32,
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Judgement {
     pub crawler: String,
     pub verdict: Verdict,

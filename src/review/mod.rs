@@ -40,7 +40,7 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
     report.patterns = review.figures.busiest_seats.iter().filter_map(|seat| patterns.remove(seat)).flatten().collect();
     report.purposes = review.purposes();
     report.days = review.days();
-    report.totals = review.totals(report.urls.len());
+    report.totals = review.totals(report.urls.rows.len());
     report.at_risk = review.damage(&mut findings);
     let unjudged_protected = review.protect(&mut report.at_risk, &mut findings);
     report.opened = review.opened(&mut findings);

@@ -159,7 +159,9 @@ impl Review<'_, '_> {
             blocked,
             newly_blocked: self.compared(newly),
         };
-        self.tally.days.iter().map(row).collect()
+        let mut rows: Vec<_> = self.tally.days.iter().map(row).collect();
+        rows.sort_by_key(|row| row.day);
+        rows
     }
 
     pub(super) fn totals(&self, listed_urls: usize) -> Totals {

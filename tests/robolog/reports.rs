@@ -26,6 +26,18 @@ fn each_csv_file_is_its_json_table() {
 }
 
 #[test]
+fn commas_and_quotes_stay_inside_their_cells_of_urls_csv() {
+    let long = format!("/a,{}", "x".repeat(40_000));
+    let list = ["/a", "/a,b", "/a\"b\"", "/a\",", &long].map(|path| format!("https://shop.example{path}\n"));
+    let folder = Folder::new().with("new.txt", "User-agent: *\nDisallow: /a\nDisallow: /a\",").with("list", list.concat());
+    folder.run("replay list --input-format urls --robots shop.example=new.txt --out out");
+    let rows = table(&folder.text("out/urls.csv"));
+    let cut = format!("{}…", &long[..32_000]);
+    assert_eq!(rows.iter().map(|row| &row["url"]).collect::<Vec<_>>(), ["/a", "/a\",", "/a\"b\"", "/a,b", &cut]);
+    assert_eq!([&rows[1]["host"], &rows[1]["rule"], &rows[1]["line"]], ["shop.example", "Disallow: /a\",", "3"]);
+}
+
+#[test]
 fn a_strangers_text_stays_text_everywhere() {
     let draft = "User-agent: *\nDisallow: /s\nDisallow: /<b>|[x](//evil.example)@all\n=cmd|x\n\x1b[2J\u{9b}\nUser-agent: -2+3\nDisallow: +x";
     let hits = [
