@@ -7,10 +7,9 @@ mod targets;
 
 use std::sync::LazyLock;
 
-static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| {
+static TARGET: LazyLock<String> = LazyLock::new(|| {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
-    let name = std::env::var("TARGET").expect("TARGET names a target");
-    targets::ALL.iter().find(|target| target.0 == name).expect("a known target").1
+    std::env::var("TARGET").expect("TARGET names a target")
 });
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| TARGET(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| targets::feed(&TARGET, data));

@@ -23,11 +23,9 @@ fn no_fuzz_target_panics_on_the_inputs_kept_for_it() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/fuzz");
     for file in folder.read_dir().unwrap().map(Result::unwrap) {
         let name = file.file_name().into_string().unwrap();
-        let target = crate::targets::ALL
-            .iter()
-            .find(|target| name.starts_with(target.0))
-            .expect("a file is named for its target");
-        assert!(std::panic::catch_unwind(|| target.1(&std::fs::read(file.path()).unwrap())).is_ok(), "{name}");
+        let (target, _cause) = name.split_once('-').expect("a file is named for its target");
+        let data = std::fs::read(file.path()).unwrap();
+        assert!(std::panic::catch_unwind(|| crate::targets::feed(target, &data)).is_ok(), "{name}");
     }
 }
 

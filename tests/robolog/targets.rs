@@ -4,14 +4,21 @@ use std::io::{Write, sink};
 use std::sync::LazyLock;
 
 use robolog::render::{self, ReportFile};
-use robolog::{Catalogue, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
-
-pub type Target = (&'static str, fn(&[u8]));
-
-pub const ALL: [Target; 5] =
-    [("robots", robots), ("log", log), ("template", template), ("sheet", sheet), ("replay", replay)];
+use robolog::{Catalogue, InputFormat, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
+
+/// Gives the bytes to the target of this name. Each value of `--input-format` is one, for that parser alone.
+pub fn feed(target: &str, data: &[u8]) {
+    match target {
+        "robots" => robots(data),
+        "log" => log(data),
+        "template" => template(data),
+        "sheet" => sheet(data),
+        "replay" => replay(data),
+        name => parser(name.parse().unwrap(), data),
+    }
+}
 
 /// A file, and the baseline that it is compared with, parted by a form feed.
 fn robots(data: &[u8]) {
@@ -27,23 +34,32 @@ fn robots(data: &[u8]) {
     }
 }
 
-fn with_file(data: &[u8], read: impl FnOnce(&Inputs)) {
+fn with_file<T>(data: &[u8], read: impl FnOnce(&Inputs) -> T) -> T {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(data).unwrap();
-    read(&Inputs::find([file.path()]).unwrap());
+    read(&Inputs::find([file.path()]).unwrap())
 }
 
-fn survey(data: &[u8], options: &ReadOptions) {
-    with_file(data, |inputs| {
-        for source in robolog::survey(inputs, options).unwrap_or_default() {
-            assert!(source.records + source.unreadable <= source.lines);
-        }
-    });
+/// The records and the unreadable lines of each source.
+fn survey(data: &[u8], options: &ReadOptions) -> Vec<(u64, u64)> {
+    let sources = with_file(data, |inputs| robolog::survey(inputs, options).unwrap_or_default());
+    assert!(sources.iter().all(|source| source.records + source.unreadable <= source.lines));
+    sources.iter().map(|source| (source.records, source.unreadable)).collect()
 }
 
-/// Any log or export, through recognition and its parser.
+/// Any log, export, sitemap or archive, through recognition and its parser.
 fn log(data: &[u8]) {
     survey(data, &ReadOptions::default());
+}
+
+fn parser(format: InputFormat, data: &[u8]) {
+    let mut options = ReadOptions::default();
+    options.hints.set_format(format);
+    let counts = survey(data, &options);
+    // The fast lane leaves the end of a chunk to the general parser, so only padding brings a short log into it.
+    if format == InputFormat::Combined && data.first().is_some_and(u8::is_ascii_digit) && data.ends_with(b"\n") {
+        assert_eq!(survey(&[data, &[b' '; 4096]].concat(), &options), counts);
+    }
 }
 
 /// A log format on the first line, then a log.
