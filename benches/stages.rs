@@ -53,7 +53,7 @@ fn stages(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("stage");
     group.throughput(Throughput::Bytes(log.len() as u64));
     group.bench_function("inflate", |bencher| {
-        let mut chunk = vec![0; 512 * 1024];
+        let mut chunk = vec![0; 256 * 1024];
         bencher.iter(|| {
             let mut decoder = flate2::bufread::MultiGzDecoder::new(&packed[..]);
             while decoder.read(&mut chunk).unwrap() > 0 {}
@@ -116,9 +116,14 @@ fn end_to_end(criterion: &mut Criterion) {
     }
 }
 
+fn brief() -> Criterion {
+    let (warm_up, measurement) = (Duration::from_millis(200), Duration::from_secs(1));
+    Criterion::default().sample_size(10).warm_up_time(warm_up).measurement_time(measurement)
+}
+
 criterion_group! {
     name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
+    config = brief();
     targets = stages, formats, end_to_end
 }
 criterion_main!(benches);

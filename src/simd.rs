@@ -68,6 +68,7 @@ impl<const N: usize> Stops<N> {
         NonZero::new(self.in_block(last)).map(|found| text.len() - 16 + found.trailing_zeros() as usize)
     }
 
+    #[expect(clippy::manual_contains, reason = "`contains` calls memchr, which is slower for so few bytes")]
     #[inline(always)]
     fn is_stop(self, byte: u8) -> bool {
         self.below.is_some_and(|first| !(first..=b'~').contains(&byte)) || self.bytes.iter().any(|&stop| stop == byte)

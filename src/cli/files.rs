@@ -73,8 +73,8 @@ impl Network {
         let fetched = robolog::fetch_robots(address, self.timeout)?;
         if fetched.refused && refusal == Refusal::Error {
             bail!(
-                "{}: the site answers 401 or 403. Crawlers would read that as no restrictions, but a firewall may be turning \
-                 only robolog away; save the file from a browser and give its path",
+                "{}: the site answers 401 or 403. Crawlers would read that as no restrictions, but a firewall may \
+                 be turning only robolog away; save the file from a browser and give its path",
                 fetched.robots.name()
             );
         }

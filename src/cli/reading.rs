@@ -43,8 +43,7 @@ pub struct Reading {
     #[arg(long, value_name = "FIELD=KEY", value_parser = pair, help_heading = "Input")]
     field: Vec<(String, String)>,
     /// Read every file as this format
-    #[arg(long, value_name = "FORMAT", help_heading = "Input", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(InputFormat::NAMES.iter().map(|pair| pair.0)).try_map(|name| name.parse::<InputFormat>()))]
+    #[arg(long, value_name = "FORMAT", value_parser = input_format(), help_heading = "Input", ignore_case = true)]
     input_format: Option<InputFormat>,
     /// The encoding of text that is not UTF-8 and has no byte order mark, such as windows-1252
     #[arg(long, value_name = "NAME", help_heading = "Input")]
@@ -85,6 +84,10 @@ enum ClientIp {
     Peer,
     /// The first in X-Forwarded-For, for a log from behind a proxy
     Forwarded,
+}
+
+fn input_format() -> impl TypedValueParser<Value = InputFormat> {
+    PossibleValuesParser::new(InputFormat::NAMES.iter().map(|pair| pair.0)).try_map(|name| name.parse::<InputFormat>())
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

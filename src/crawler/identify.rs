@@ -99,9 +99,10 @@ fn pattern(source: &str) -> Regex {
 /// The product token of a header that declares a program, or `None` for a browser or an app.
 pub(super) fn bot_name(header: &[u8]) -> Option<String> {
     static BOT_WORD: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"[a-z][\w.-]*(?:bot|crawler|spider|fetcher|scraper|scanner|checker)(?:[\d_-][\w-]*)?\b|HeadlessChrome|Chrome-Lighthouse|PhantomJS|zgrab",
-        )
+        pattern(concat!(
+            r"[a-z][\w.-]*(?:bot|crawler|spider|fetcher|scraper|scanner|checker)(?:[\d_-][\w-]*)?\b",
+            r"|HeadlessChrome|Chrome-Lighthouse|PhantomJS|zgrab",
+        ))
     });
     static COMPATIBLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"compatible; ?([a-z][\w.! -]*)"));
     static BARE_WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:[a-z][\w.-]* )+(?:bot|robot|crawler|spider)\b"));
@@ -110,9 +111,10 @@ pub(super) fn bot_name(header: &[u8]) -> Option<String> {
     static FIRST: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z][\w.! -]*"));
     // What browsers and apps put where a bot would put its name.
     static NOT_A_NAME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"^(?:cubot|mozilla|msie|opera|konqueror|windows|safari|chrome|firefox|gecko|dalvik|lynx|e?links|w3m|ucweb|nokia|blackberry|samsung|sonyericsson|mqqbrowser|duckduckgo|instagram)(?:$|[^a-z])",
-        )
+        pattern(concat!(
+            r"^(?:cubot|mozilla|msie|opera|konqueror|windows|safari|chrome|firefox|gecko|dalvik|lynx|e?links|w3m|ucweb",
+            r"|nokia|blackberry|samsung|sonyericsson|mqqbrowser|duckduckgo|instagram)(?:$|[^a-z])",
+        ))
     });
 
     let header = header[..header.len().min(1000)].trim_ascii();

@@ -21,8 +21,8 @@ const STEP_LIMIT: u64 = 40_000_000;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Diff {
-    /// Whether every crawler gets the same verdict for every URL. `None` if the search reached its bound before it could
-    /// prove or refute that.
+    /// Whether every crawler gets the same verdict for every URL. `None` if the search reached its bound before it
+    /// could prove or refute that.
     pub equivalent: Option<bool>,
     /// One for each pair of deciding lines between which some URL changes verdict.
     pub changes: Vec<Change>,

@@ -1,111 +1,21 @@
-//! A finding as data: its code, how grave it is, and how many of one kind fold into one.
+//! A finding as data, and how many of one kind fold into one.
+
+mod accepted;
+mod code;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::str::FromStr;
 
+pub use accepted::Accepted;
+pub use code::{Code, Severity};
 use serde::Serialize;
 
-use crate::error::Error;
-use crate::matcher::{Search, Shape, ShapeSet};
 use crate::robots::Robots;
 use crate::{url, words};
 
 /// More findings than this of one code and severity, in one file, fold into one.
 const FOLD_ABOVE: usize = 6;
-
-macro_rules! codes {
-    ($($variant:ident = $name:literal, $severity:ident, $summary:literal;)*) => {
-        /// The kind of a finding. docs/findings.md has an example and a fix for each.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-        #[non_exhaustive]
-        pub enum Code {
-            #[default]
-            $(#[doc = $summary] #[serde(rename = $name)] $variant,)*
-        }
-
-        impl Code {
-            /// Every code.
-            pub const ALL: &[Self] = &[$(Self::$variant),*];
-
-            /// The name that reports and `--ignore` use.
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            /// How grave it is, unless the case at hand says otherwise.
-            pub fn usual_severity(self) -> Severity {
-                match self { $(Self::$variant => Severity::$severity,)* }
-            }
-        }
-    };
-}
-
-// Within one severity, findings are shown in this order.
-codes! {
-    NotText = "not-text", Error, "The file is HTML, UTF-16 or binary.";
-    BlocksEverything = "blocks-everything", Error, "A search crawler or `*` is shut out of the whole site.";
-    LandingsBlocked = "landings-blocked", Error, "The draft newly blocks pages that earn search visits.";
-    ProtectedUrlsBlocked = "protected-urls-blocked", Error, "The draft blocks URLs that must stay crawlable.";
-    UnreadableInput = "unreadable-input", Warning, "Most lines of an input are unreadable.";
-    JoinedGroups = "joined-groups", Warning, "A group with no rule of its own takes on the next group's rules.";
-    AssetsBlocked = "assets-blocked", Warning, "The draft newly blocks CSS or JavaScript that crawlable pages load.";
-    HreflangBlocked = "hreflang-blocked", Warning, "The draft blocks one language of a set of alternates.";
-    UrlsOpened = "urls-opened", Warning, "URLs that the baseline blocks become crawlable.";
-    StarRulesDropped = "star-rules-dropped", Warning, "A named group lacks rules of the `*` group.";
-    NearMiss = "near-miss", Warning, "A rule matches nothing, and would with a small change.";
-    RobotsTxtErrors = "robots-txt-errors", Warning, "Crawlers got 5xx or 429 for /robots.txt.";
-    SeveralHosts = "several-hosts", Warning, "One file was applied to several hosts.";
-    NoUserAgent = "no-user-agent", Warning, "A log has no user agents.";
-    ProxyAddresses = "proxy-addresses", Warning, "Nearly all crawler requests fail the address check.";
-    TooLarge = "too-large", Warning, "Rules lie past 500 KiB, or a line is cut.";
-    RuleOutsideGroup = "rule-outside-group", Warning, "A rule stands before any `User-agent`.";
-    RuleIsUrl = "rule-is-url", Warning, "A pattern is a whole URL.";
-    RuleWithoutSlash = "rule-without-slash", Warning, "A pattern starts with neither `/` nor `*`.";
-    SpaceInRule = "space-in-rule", Warning, "A pattern holds a space or a control character.";
-    UnknownCrawler = "unknown-crawler", Warning, "A token is a near miss of a known one.";
-    BlocksAssets = "blocks-assets", Warning, "A rule blocks CSS or JavaScript.";
-    BlocksLocale = "blocks-locale", Warning, "A rule blocks a whole language folder.";
-    MisspelledDirective = "misspelled-directive", Warning, "Google obeys a misspelled key, and others do not.";
-    MissingColon = "missing-colon", Warning, "Google obeys a line with no colon, and others do not.";
-    UnknownLine = "unknown-line", Warning, "A line is no directive.";
-    Noindex = "noindex", Warning, "`Noindex` has no effect.";
-    UnsupportedDirective = "unsupported-directive", Warning, "Google does not read this directive.";
-    RelativeSitemap = "relative-sitemap", Warning, "A `Sitemap` is not an absolute URL.";
-    ByteOrderMark = "byte-order-mark", Warning, "The file starts with a byte order mark.";
-    RedundantRule = "redundant-rule", Warning, "Deleting a rule provably changes no verdict.";
-    DeadEndsBlocked = "dead-ends-blocked", Note, "The draft newly blocks URLs that redirect or are gone.";
-    Violations = "violations", Note, "A crawler requested URLs that the live file forbade.";
-    CrawlDelay = "crawl-delay", Note, "Only some crawlers honour `Crawl-delay`.";
-    RepeatedGroup = "repeated-group", Note, "One crawler is named in two groups, which are merged.";
-    RevealsPrivatePath = "reveals-private-path", Note, "A rule advertises an admin or backup area.";
-    HostsDiffer = "hosts-differ", Note, "Two files that are linted together differ in meaning.";
-}
-
-/// How grave a finding is. The gravest is the greatest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// Worth knowing.
-    #[default]
-    Note,
-    /// Probably a mistake.
-    Warning,
-    /// The harm is certain and grave.
-    Error,
-}
-
-impl Severity {
-    /// `note`, `warning` or `error`.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
 
 /// Something about a robots.txt, or about what it does to some traffic, that a person should look at.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -217,48 +127,4 @@ pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
         kind
     };
     kinds.into_values().flat_map(fold_kind).collect()
-}
-
-/// A finding that a team has accepted, read from `CODE` or `CODE:PATTERN`.
-///
-/// A pattern is written as in a robots.txt. It accepts the finding for the rules whose own pattern it equals or matches,
-/// and leaves the URLs that it matches out of findings about traffic.
-#[derive(Clone, Debug)]
-pub struct Accepted {
-    code: Code,
-    pattern: Option<(String, std::sync::Arc<ShapeSet>)>,
-}
-
-impl FromStr for Accepted {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let (name, pattern) = text.split_once(':').map_or((text, None), |(name, pattern)| (name, Some(pattern.trim())));
-        let distance = |code: &&Code| strsim::damerau_levenshtein(code.as_str(), &name.trim().to_lowercase());
-        let code = *Code::ALL.iter().min_by_key(distance).expect("there are codes");
-        if distance(&&code) > 0 {
-            return Err(Error::Options(format!("`{name}` is no finding's code; the nearest is {}", code.as_str())));
-        }
-        let compile = |pattern: &str| {
-            let pattern = url::encode_pattern(pattern.as_bytes());
-            let set = ShapeSet::new(&Shape::all(&pattern));
-            (pattern, set.into())
-        };
-        Ok(Self { code, pattern: pattern.map(compile) })
-    }
-}
-
-impl Accepted {
-    pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        let covers_rule = |own: &String| {
-            self.covers_url(finding.code, own.as_bytes())
-                || self.pattern.as_ref().is_some_and(|pattern| pattern.0 == *own)
-        };
-        self.code == finding.code && (self.pattern.is_none() || finding.pattern.as_ref().is_some_and(covers_rule))
-    }
-
-    pub(crate) fn covers_url(&self, code: Code, path: &[u8]) -> bool {
-        self.code == code
-            && self.pattern.as_ref().is_some_and(|(_, set)| !set.matches(path, &mut Search::default()).is_empty())
-    }
 }

@@ -1,5 +1,6 @@
 //! A chunk to borrowed records. There is one file for each family of formats.
 
+mod assemble;
 mod cells;
 mod combined;
 mod escape;
@@ -13,6 +14,7 @@ mod proxy;
 mod recognise;
 mod record;
 mod table;
+mod target;
 mod template;
 mod time;
 mod vendor;
@@ -48,9 +50,7 @@ pub(crate) struct Format {
     /// The column or key that URLs come from, where robolog chose one.
     pub url_column: Option<String>,
     pub weight_column: Option<String>,
-    /// Whether each line is the `log` of Docker's JSON.
-    in_docker: bool,
-    prefixes: Vec<wrapper::Prefix>,
+    wrapping: wrapper::Wrapping,
     layout: Layout,
     dialect: record::Dialect,
 }
@@ -76,8 +76,8 @@ enum Layout {
 impl Format {
     fn new(name: &str, content: Content, layout: Layout) -> Self {
         let dialect = record::Dialect { must_be_utf8: content == Content::Urls, ..Default::default() };
-        let (url_column, weight_column, prefixes) = Default::default();
-        Self { name: name.into(), content, url_column, weight_column, in_docker: false, prefixes, layout, dialect }
+        let (url_column, weight_column, wrapping) = Default::default();
+        Self { name: name.into(), content, url_column, weight_column, wrapping, layout, dialect }
     }
 
     pub(crate) fn sitemap() -> Self {

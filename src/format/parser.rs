@@ -2,13 +2,14 @@
 
 use memchr::{memchr, memchr_iter, memmem};
 
+use super::assemble::Assembler;
 use super::cells::{self, Cells};
 use super::escape::Escape;
 use super::field::{Field, Fields};
 use super::hints::Hints;
 use super::plain::Lane;
-use super::record::{Assembler, Dialect, Record, Skip};
-use super::{Format, Layout, combined, json, proxy, w3c, wrapper};
+use super::record::{Dialect, Record, Skip};
+use super::{Format, Layout, combined, json, proxy, w3c};
 use crate::simd::{Level, dispatch};
 
 /// What one line, or one row of a table, turned out to be.
@@ -72,26 +73,20 @@ impl Format {
     }
 
     fn has_plain_lines(&self) -> bool {
-        matches!(self.layout, Layout::Combined(combined::Flavour::Plain)) && !self.in_docker && self.prefixes.is_empty()
+        matches!(self.layout, Layout::Combined(combined::Flavour::Plain)) && self.wrapping.is_none()
     }
 
-    /// A line without its ending, its wrappers, and what joining or rotating files leaves in front of it.
+    /// A line without its ending and its wrappers.
     #[inline]
-    pub(super) fn unwrap<'a>(&self, line: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
-        let mut line = match self.layout {
+    fn unwrap<'a>(&self, line: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let line = match self.layout {
             // Tabs at either end are empty cells.
             Layout::Table(_) | Layout::Snapshot | Layout::Template(_) => {
                 &line[..line.len() - line.iter().rev().take_while(|byte| matches!(byte, b'\n' | b'\r')).count()]
             }
             _ => line.trim_ascii(),
         };
-        while let [0 | 0x1a, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] = line {
-            line = rest;
-        }
-        if self.in_docker {
-            line = wrapper::docker(line).map_or(line, |inner| Escape::Backslash.undo(inner, buffer).trim_ascii());
-        }
-        self.prefixes.iter().fold(line, |line, prefix| prefix.strip(line).unwrap_or(line))
+        self.wrapping.unwrap(line, buffer)
     }
 
     #[inline]

@@ -248,9 +248,10 @@ fn leading_number(bytes: &[u8; 8]) -> (u64, usize) {
 
 #[cfg(test)]
 mod tests {
+    use super::super::assemble::Assembler;
     use super::super::combined::{self, Flavour};
     use super::super::escape::Escape;
-    use super::super::record::{Assembler, Dialect};
+    use super::super::record::Dialect;
     use super::*;
     use crate::simd::{Level, dispatch};
 

@@ -7,9 +7,10 @@ use regex::bytes::Regex;
 use super::field::Field;
 use super::hints::{Hints, InputFormat};
 use super::parser::{Parsed, is_rotation_notice};
-use super::record::{Skip, is_url};
+use super::record::Skip;
 use super::table::{Sample, Table, is_plainly_url};
-use super::wrapper::{self, Prefix};
+use super::target::is_url;
+use super::wrapper::Wrapping;
 use super::{Content, Format, Layout, SNAPSHOT_MARK, cells, combined, json, w3c};
 use crate::{url, words};
 
@@ -69,14 +70,15 @@ fn log_format(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Option<
 /// The first of the formats that read the most of these lines, with how many that is.
 fn best_fit(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Option<(usize, Format)> {
     let mut best: Option<(usize, Format)> = None;
-    for wrapping in wrappings(lines) {
+    for wrapping in Wrapping::candidates(lines) {
         let inner: Vec<Vec<u8>> = lines.iter().map(|line| wrapping.unwrap(line, &mut Vec::new()).to_vec()).collect();
         let (inner, text) = (inner.iter().map(Vec::as_slice).collect::<Vec<_>>(), inner.join(&b'\n'));
         let mut own_keys = Vec::new();
         for candidate in candidates(&inner, hints, &mut own_keys) {
             let score = fitting_lines(&candidate, &text, hints);
             if score > best.as_ref().map_or(0, |best| best.0) {
-                best = Some((score, wrapped(candidate, &wrapping)));
+                let name = wrapping.name(&candidate.name);
+                best = Some((score, Format { name, wrapping: wrapping.clone(), ..candidate }));
                 keys.clone_from(&own_keys);
             }
         }
@@ -85,34 +87,6 @@ fn best_fit(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Option<(u
         }
     }
     best
-}
-
-fn wrapped(format: Format, wrapping: &Format) -> Format {
-    let wrappers =
-        wrapping.prefixes.iter().rev().map(|prefix| prefix.name()).chain(wrapping.in_docker.then_some("Docker"));
-    let name = wrappers.fold(format.name.clone(), |name, wrapper| format!("{name} in {wrapper}"));
-    Format { name, in_docker: wrapping.in_docker, prefixes: wrapping.prefixes.clone(), ..format }
-}
-
-/// The ways in which lines may be wrapped: not at all, then with one more of the wrappers that they show each time.
-fn wrappings(lines: &[&[u8]]) -> Vec<Format> {
-    let mut format = Format::new("", Content::Requests, Layout::Alb);
-    let mut all = vec![format.clone()];
-    if lines.iter().any(|line| wrapper::docker(line).is_some()) {
-        format.in_docker = true;
-        all.push(format.clone());
-    }
-    while format.prefixes.len() < 3 {
-        let shown = |prefix: &Prefix| {
-            lines.iter().filter(|line| prefix.strip(format.unwrap(line, &mut Vec::new())).is_some()).count()
-        };
-        let Some(prefix) = Prefix::ALL.into_iter().find(|prefix| shown(prefix) * 2 >= lines.len()) else { break };
-        format.prefixes.push(prefix);
-        all.push(format.clone());
-    }
-    // A wrapped line may still parse as a log, with the wrapper taken for client and host. So the innermost goes first.
-    all.reverse();
-    all
 }
 
 fn candidates(lines: &[&[u8]], hints: &Hints, keys: &mut Vec<String>) -> Vec<Format> {

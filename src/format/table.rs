@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::cells::{Cells, row_length};
 use super::field::{self, Field, Fields};
 use super::hints::Hints;
-use super::record::{Dialect, Skip, is_url};
+use super::record::{Dialect, Skip};
+use super::target::is_url;
 use crate::{url, words};
 
 const SAMPLE_ROWS: usize = 300;

@@ -17,8 +17,8 @@ const LANGUAGES: &str =
     "ar bg ca cs da de el en es et fa fi fr he hi hu it ja ko lt lv nb nl no pl pt ro ru sk sl sr sv th tr uk vi zh";
 const LANGUAGES_WITH_REGION: &str = "id ms hr is";
 /// Folders that hold a site's CSS and JavaScript.
-const ASSET_FOLDERS: &str = "js css javascript javascripts stylesheets styles static assets _next _nuxt wp-includes wp-content \
-    wp-content/themes wp-content/plugins";
+const ASSET_FOLDERS: &str = "js css javascript javascripts stylesheets styles static assets _next _nuxt \
+    wp-includes wp-content wp-content/themes wp-content/plugins";
 
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;

@@ -13,7 +13,6 @@ use crate::matcher::{Matcher, Search, Shape, ShapeSet};
 #[derive(Clone, Debug)]
 pub(crate) struct Variant {
     pub rule: u32,
-
     /// Which of the rule's [`variants`] it is.
     pub form: u8,
 }

@@ -23,7 +23,8 @@ pub(crate) struct JudgedRequest<'a> {
     pub source_line: u64,
 }
 
-/// Calls `visit` for each replayed request. The outer result is about the options, the inner about `visit` and the disk.
+/// Calls `visit` for each replayed request. The outer result is about the options, the inner about `visit` and the
+/// disk.
 pub(crate) fn for_each_verdict(
     traffic: &Traffic,
     sites: &[Site],

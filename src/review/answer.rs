@@ -104,7 +104,8 @@ impl Review<'_, '_> {
             ),
             (
                 is_log && blocks,
-                "Blocked requests are not budget gained: Google spends it elsewhere only on a site at its capacity limit.",
+                "Blocked requests are not budget gained: Google spends it elsewhere only on a site at its capacity \
+                 limit.",
             ),
             (blocks, "Blocked is not deindexed, and a blocked page's noindex or redirect is never seen."),
             (
@@ -143,7 +144,8 @@ pub(super) fn gate(report: &Report, options: &ReplayOptions) -> Result<Option<Ga
     let (requests, newly_blocked) = (report.totals.requests, report.totals.newly_blocked.unwrap_or(0));
     if requests == 0 {
         return Err(Error::Options(format!(
-            "the gate has no crawler request to judge among {}. Give it a log that crawlers appear in, or add --all-traffic",
+            "the gate has no crawler request to judge among {}. Give it a log that crawlers appear in, or add \
+             --all-traffic",
             count(report.input.requests, "request"),
         )));
     }

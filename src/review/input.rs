@@ -145,13 +145,15 @@ impl Review<'_, '_> {
                 count(unattributed, "request"),
                 self.agent_names()
             );
-            let fix = "log the User-Agent header: `combined` in Apache and nginx, `capture request header User-Agent len 512` in HAProxy, \
-                `accessLog.fields.headers.names.User-Agent: keep` in Traefik; or --field agent=KEY";
+            let fix = "log the User-Agent header: `combined` in Apache and nginx, `capture request header User-Agent \
+                len 512` in HAProxy, `accessLog.fields.headers.names.User-Agent: keep` in Traefik; or --field \
+                agent=KEY";
             findings.push(Finding::new(Code::NoUserAgent, message).fix(fix));
         }
         if let Some((failed, checked)) = self.stage.cast.proxied {
             let message = format!(
-                "{} of {} fail the address check, so the log probably holds a proxy's address; all were kept, unverified",
+                "{} of {} fail the address check, so the log probably holds a proxy's address; all were kept, \
+                 unverified",
                 words::number(failed),
                 count(checked, "crawler request"),
             );

@@ -16,7 +16,7 @@ impl Review<'_, '_> {
     /// Adds the findings, and returns how many protected URLs are on hosts that no draft governs.
     pub(super) fn protect(&self, at_risk: &mut Vec<AtRisk>, findings: &mut Vec<Finding>) -> u64 {
         let (protected, mut search) = (&self.stage.options.protected, Search::default());
-        // A draft with no host is for the hosts of the traffic; if the lists name none of those, for the hosts that they list.
+        // A draft with no host is for the hosts of the traffic; if the lists name none of those, for their own.
         let listed: BTreeSet<&String> = protected.urls.keys().map(|address| &address.0).collect();
         let logged: BTreeSet<&String> = self.stage.traffic.hosts.iter().filter(|host| !host.is_empty()).collect();
         let governed = if logged.is_disjoint(&listed) { &listed } else { &logged };

@@ -6,6 +6,7 @@ mod collect;
 mod entry;
 mod facts;
 mod journal;
+mod mask;
 mod snapshot;
 mod spill;
 mod store;
@@ -71,7 +72,8 @@ pub struct ReadOptions {
     pub forwarded: bool,
     /// Whose requests are kept by day.
     pub dates: Dates,
-    /// Also keeps each request in order, for [`write_verdicts`](crate::render::write_verdicts). This reads on one thread.
+    /// Also keeps each request in order, for [`write_verdicts`](crate::render::write_verdicts).
+    /// This reads on one thread.
     pub keep_order: bool,
     /// The bytes that the table may take in memory. Beyond them it spills to `temp_dir`, and stays exact.
     pub memory: usize,

@@ -56,17 +56,24 @@ pub fn for_everyone(rules: &[String]) -> Robots {
 const PARTS: &[&str] =
     &["*", "*", "*", "a", "b", "ab", "ba", "aab", "/", "?", "$", "index.html", "a-literal-longer-than-a-block"];
 
+/// Mostly short, and now and then long enough for the matcher's other ways of searching.
+fn path() -> impl Strategy<Value = String> {
+    let parts = prop::collection::vec(prop::sample::select(PARTS), 0..7);
+    let times = prop::sample::select(&[1, 1, 1, 1, 1, 1, 30, 900][..]);
+    (parts, times).prop_map(|(parts, times)| format!("/{}", parts.concat().repeat(times)))
+}
+
 proptest! {
     #![proptest_config(cases(150))]
 
     #[test]
     fn the_matcher_agrees_with_the_reference(
         rules in rules(PARTS, 60),
-        paths in prop::collection::vec((prop::collection::vec(prop::sample::select(PARTS), 0..7), prop::sample::select(&[1, 1, 1, 1, 1, 1, 30, 900][..])), 40),
+        paths in prop::collection::vec(path(), 40),
     ) {
         let robots = for_everyone(&rules);
         let (matcher, reference) = (Matcher::new(&robots, &Crawler::named("any")), Reference::new(robots.rules()));
-        for path in paths.iter().map(|(parts, times)| format!("/{}", parts.concat().repeat(*times))) {
+        for path in paths {
             prop_assert_eq!(matcher.decide(&path), reference.decide(&path), "{}", path);
         }
     }

@@ -35,13 +35,18 @@ proptest! {
     #![proptest_config(cases(120))]
 
     #[test]
-    fn diff_finds_every_pair_of_lines_and_each_example_shows_its_pair(kept in rules(PARTS, 4), removed in rules(PARTS, 2), added in rules(PARTS, 2)) {
+    fn diff_finds_every_pair_of_lines_and_each_example_shows_its_pair(
+        kept in rules(PARTS, 4),
+        removed in rules(PARTS, 2),
+        added in rules(PARTS, 2),
+    ) {
         let (old, new) = (for_everyone(&[kept.clone(), removed].concat()), for_everyone(&[added, kept].concat()));
         let diff = robolog::diff(&old, &new, &CATALOGUE);
         prop_assert_eq!(diff.equivalent, Some(diff.changes.is_empty()));
         for change in &diff.changes {
             let [was, now] = [&old, &new].map(|file| judge(file, &change.example)[0]);
-            prop_assert!(was.0 != now.0 && (was.1, now) == (change.baseline_line, (change.verdict, change.line)), "{change:?}");
+            let claimed = (change.baseline_line, (change.verdict, change.line));
+            prop_assert!(was.0 != now.0 && (was.1, now) == claimed, "{change:?}");
         }
         let proven: BTreeSet<_> = diff.changes.iter().map(|change| (change.baseline_line, change.line)).collect();
         for ((was, now), path) in judge(&old, &*PATHS).into_iter().zip(judge(&new, &*PATHS)).zip(&*PATHS) {
@@ -53,8 +58,12 @@ proptest! {
     fn redundant_rules_can_go_singly_and_together_and_none_is_missed(rules in rules(PARTS, 6)) {
         let robots = for_everyone(&rules);
         let findings = robolog::lint(std::slice::from_ref(&robots), &CATALOGUE, &[]);
-        let lines: Vec<u32> = findings.iter().filter(|finding| finding.code == Code::RedundantRule).filter_map(|finding| finding.line).collect();
-        let without = |lines: &[u32]| for_everyone(&(2..).zip(&rules).filter(|(line, _)| !lines.contains(line)).map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
+        let redundant = findings.iter().filter(|finding| finding.code == Code::RedundantRule);
+        let lines: Vec<u32> = redundant.filter_map(|finding| finding.line).collect();
+        let without = |lines: &[u32]| {
+            let kept = (2..).zip(&rules).filter(|(line, _)| !lines.contains(line));
+            for_everyone(&kept.map(|(_, rule)| rule.clone()).collect::<Vec<_>>())
+        };
         let verdicts = |robots: &Robots| judge(robots, &*PATHS).into_iter().map(|judged| judged.0).collect::<Vec<_>>();
         let original = verdicts(&robots);
         prop_assert!(lines.len() < rules.len().max(1));
@@ -62,7 +71,8 @@ proptest! {
             prop_assert!(verdicts(&without(deleted)) == original, "{deleted:?}");
         }
         if lines.is_empty() && rules.len() > 1 {
-            prop_assert!((2..).take(rules.len()).all(|line| robolog::diff(&robots, &without(&[line]), &CATALOGUE).equivalent == Some(false)));
+            let matters = |line| robolog::diff(&robots, &without(&[line]), &CATALOGUE).equivalent == Some(false);
+            prop_assert!((2..).take(rules.len()).all(matters));
         }
     }
 }

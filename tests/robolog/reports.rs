@@ -29,7 +29,8 @@ fn each_csv_file_is_its_json_table() {
 fn commas_and_quotes_stay_inside_their_cells_of_urls_csv() {
     let long = format!("/a,{}", "x".repeat(40_000));
     let list = ["/a", "/a,b", "/a\"b\"", "/a\",", &long].map(|path| format!("https://shop.example{path}\n"));
-    let folder = Folder::new().with("new.txt", "User-agent: *\nDisallow: /a\nDisallow: /a\",").with("list", list.concat());
+    let folder =
+        Folder::new().with("new.txt", "User-agent: *\nDisallow: /a\nDisallow: /a\",").with("list", list.concat());
     folder.run("replay list --input-format urls --robots shop.example=new.txt --out out");
     let rows = table(&folder.text("out/urls.csv"));
     let cut = format!("{}…", &long[..32_000]);

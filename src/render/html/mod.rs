@@ -1,5 +1,6 @@
 //! The report as one page that works offline. The template escapes every value; only our own files go in unescaped.
 
+mod cards;
 mod chart;
 mod file;
 mod sections;
@@ -7,6 +8,7 @@ mod sections;
 use std::io;
 
 use askama::Template;
+use cards::{Card, cards};
 use chart::Chart;
 use file::FileView;
 use sections::Section;
@@ -15,7 +17,7 @@ use super::grid::Grid;
 use super::views::capital;
 use crate::finding::Finding;
 use crate::report::Report;
-use crate::words::{self, count, number, percent, printable, shorten};
+use crate::words::{number, printable, shorten};
 
 /// Lists are cut shorter until the page is smaller than this.
 const SIZE_LIMIT: usize = 1_800_000;
@@ -45,13 +47,6 @@ impl Grid {
     fn html(&self) -> GridView<'_> {
         GridView { grid: self }
     }
-}
-
-struct Card {
-    value: String,
-    label: String,
-    detail: String,
-    is_harm: bool,
 }
 
 struct FindingView {
@@ -132,52 +127,6 @@ impl<'r> Page<'r> {
         let lines = [(false, self.report.damage_line()), (passed, self.report.gate_line())];
         lines.into_iter().filter_map(|(good, line)| Some((good, shorten(&line?, 500)))).collect()
     }
-}
-
-fn cards(report: &Report) -> Vec<Card> {
-    let totals = &report.totals;
-    let card = |value: Option<u64>, label: String, known: String, unknown: &str| Card {
-        value: value.map_or("–".into(), number),
-        label,
-        detail: if value.is_some() { known } else { unknown.into() },
-        is_harm: false,
-    };
-    let blocked = totals.newly_blocked.unwrap_or(totals.blocked);
-    let what = if report.is_about_requests() { "crawler requests".into() } else { printable(&report.unit) };
-    let how = if report.has_baseline() { "newly blocked" } else { "that would be blocked" };
-    let (at_risk, landings) = (totals.landings_blocked.unwrap_or(0), totals.landings.unwrap_or(0));
-    let of_landings = match landings {
-        0 => "no visit came from a search engine".into(),
-        _ => format!("{} of {} from search engines", percent(at_risk, landings), count(landings, "visit")),
-    };
-    let no_landings = if report.is_about_requests() {
-        "unknown: the log has no referrers"
-    } else {
-        "unknown: a list of URLs shows no visits"
-    };
-    vec![
-        card(
-            Some(blocked),
-            format!("{what} {how}"),
-            format!("{} of {}", percent(blocked, totals.requests), words::number(totals.requests)),
-            "",
-        ),
-        Card {
-            is_harm: at_risk > 0,
-            ..card(
-                totals.landings_blocked,
-                if at_risk == 1 { "landing at risk" } else { "landings at risk" }.into(),
-                of_landings,
-                no_landings,
-            )
-        },
-        card(
-            totals.urls_opened,
-            if totals.urls_opened == Some(1) { "URL opened" } else { "URLs opened" }.into(),
-            "at least: only URLs in this input are counted".into(),
-            "unknown without a baseline",
-        ),
-    ]
 }
 
 /// A message with a capital and a full stop. One that starts with a name keeps that name's spelling.

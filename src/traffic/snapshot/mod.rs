@@ -34,6 +34,32 @@ struct End {
     weight: Option<String>,
 }
 
+impl End {
+    fn new(rows: u64, (lines, records, unreadable): (u64, u64, u64), facts: &Facts) -> Self {
+        let Facts { filtered, has_bytes, has_referrers, has_response_times, masked, .. } = *facts;
+        let weight = facts.weight.clone();
+        Self {
+            rows,
+            lines,
+            records,
+            unreadable,
+            filtered,
+            has_bytes,
+            has_referrers,
+            has_response_times,
+            masked,
+            weight,
+        }
+    }
+
+    /// The facts that no other row gives.
+    fn facts(self) -> Facts {
+        let Self { filtered, has_bytes, has_referrers, has_response_times, masked, weight, .. } = self;
+        let total = Sums::of_requests(filtered);
+        Facts { total, filtered, has_bytes, has_referrers, has_response_times, masked, weight, ..Facts::default() }
+    }
+}
+
 /// What has been read of one snapshot. Snapshots may be joined end to end, so all of it adds up.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Seen {
@@ -114,30 +140,9 @@ pub(super) fn parse<'a>(
     }
     if kind == b"end" {
         let end: End = serde_json::from_slice(note).map_err(|cause| format!("its last row is damaged ({cause})"))?;
-        let End {
-            rows,
-            lines,
-            records,
-            unreadable,
-            filtered,
-            has_bytes,
-            has_referrers,
-            has_response_times,
-            masked,
-            weight,
-        } = end;
+        let End { rows, lines, records, unreadable, .. } = end;
         seen.add(Seen { ends: 1, promised_rows: rows, lines, records, unreadable, ..Seen::default() });
-        let total = Sums::of_requests(filtered);
-        facts.add(Facts {
-            total,
-            filtered,
-            has_bytes,
-            has_referrers,
-            has_response_times,
-            masked,
-            weight,
-            ..Facts::default()
-        });
+        facts.add(end.facts());
         return Ok(Row::Done);
     }
     seen.rows += 1;

@@ -10,8 +10,7 @@ use super::{COLUMNS, End, OUTCOMES, VERSION, who};
 use crate::error::{Error, Result};
 use crate::format::SNAPSHOT_MARK;
 use crate::traffic::spill::{Extent, Spill};
-use crate::traffic::{Cell, Client, Facet, Summer, Traffic, UrlTraffic};
-use crate::url;
+use crate::traffic::{Cell, Facet, Summer, Traffic, UrlTraffic};
 
 /// Sorted rows wait in blocks of this size, of which the merge holds one for each run.
 const BLOCK_SIZE: usize = 32 * 1024;
@@ -46,43 +45,9 @@ impl Traffic {
             rows += 1;
             out.add(row).map_err(failed)
         })?;
-        let (facts, (lines, records, unreadable)) = (&self.facts, self.line_counts());
-        let end = End {
-            rows,
-            lines,
-            records,
-            unreadable,
-            filtered: facts.filtered,
-            has_bytes: facts.has_bytes,
-            has_referrers: facts.has_referrers,
-            has_response_times: facts.has_response_times,
-            masked: facts.masked,
-            weight: facts.weight.clone(),
-        };
+        let end = End::new(rows, self.line_counts(), &self.facts);
         let end = serde_json::to_string(&end).map_err(|cause| failed(cause.into()))?;
         out.add(format!("\t\tend\t\t\t\t\t\t\t{end}\n").as_bytes()).and_then(|()| out.flush()).map_err(failed)
-    }
-
-    /// Replaces with `*` the query values of URLs that no bot requested and no export lists, and of referring pages.
-    /// Such URLs can hold personal data. Rules that look at a value can no longer be judged for them.
-    pub fn mask_people_queries(mut self) -> Result<Self> {
-        let masked = self.store.annex();
-        let is_public = |cell: &Cell| matches!(self.clients[cell.facet.client()], Client::Bot(..) | Client::Listed);
-        let writers = self.store.visit(
-            || masked.writer(),
-            |writer, urls| {
-                urls.for_each(|url| {
-                    let path =
-                        if url.cells.iter().any(is_public) { url.path.to_vec() } else { url::mask_query(url.path) };
-                    let pages: Vec<_> = url.pages().map(url::mask_query).collect();
-                    writer.add(url.host, &path, url.cells, pages.iter().map(Vec::as_slice));
-                });
-                writer.check()
-            },
-        )?;
-        writers.into_iter().try_for_each(|mut writer| writer.finish())?;
-        (self.store, self.facts.masked) = (masked, true);
-        Ok(self)
     }
 }
 

@@ -1,0 +1,53 @@
+//! The findings that `--ignore` silences.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use super::{Code, Finding};
+use crate::error::Error;
+use crate::matcher::{Search, Shape, ShapeSet};
+use crate::url;
+
+/// A finding that a team has accepted, read from `CODE` or `CODE:PATTERN`.
+///
+/// A pattern is written as in a robots.txt. It accepts the finding for the rules whose own pattern it equals or
+/// matches, and leaves the URLs that it matches out of findings about traffic.
+#[derive(Clone, Debug)]
+pub struct Accepted {
+    code: Code,
+    pattern: Option<(String, Arc<ShapeSet>)>,
+}
+
+impl FromStr for Accepted {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (name, pattern) = text.split_once(':').map_or((text, None), |(name, pattern)| (name, Some(pattern.trim())));
+        let distance = |code: &&Code| strsim::damerau_levenshtein(code.as_str(), &name.trim().to_lowercase());
+        let code = *Code::ALL.iter().min_by_key(distance).expect("there are codes");
+        if distance(&&code) > 0 {
+            return Err(Error::Options(format!("`{name}` is no finding's code; the nearest is {}", code.as_str())));
+        }
+        let compile = |pattern: &str| {
+            let pattern = url::encode_pattern(pattern.as_bytes());
+            let set = ShapeSet::new(&Shape::all(&pattern));
+            (pattern, set.into())
+        };
+        Ok(Self { code, pattern: pattern.map(compile) })
+    }
+}
+
+impl Accepted {
+    pub(crate) fn covers(&self, finding: &Finding) -> bool {
+        let covers_rule = |own: &String| {
+            self.covers_url(finding.code, own.as_bytes())
+                || self.pattern.as_ref().is_some_and(|pattern| pattern.0 == *own)
+        };
+        self.code == finding.code && (self.pattern.is_none() || finding.pattern.as_ref().is_some_and(covers_rule))
+    }
+
+    pub(crate) fn covers_url(&self, code: Code, path: &[u8]) -> bool {
+        self.code == code
+            && self.pattern.as_ref().is_some_and(|(_, set)| !set.matches(path, &mut Search::default()).is_empty())
+    }
+}

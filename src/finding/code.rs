@@ -1,0 +1,95 @@
+//! The kinds of finding, and how grave each is.
+
+use serde::Serialize;
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal, $severity:ident, $summary:literal;)*) => {
+        /// The kind of a finding. docs/findings.md has an example and a fix for each.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[non_exhaustive]
+        pub enum Code {
+            #[default]
+            $(#[doc = $summary] #[serde(rename = $name)] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that reports and `--ignore` use.
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// How grave it is, unless the case at hand says otherwise.
+            pub fn usual_severity(self) -> Severity {
+                match self { $(Self::$variant => Severity::$severity,)* }
+            }
+        }
+    };
+}
+
+// Within one severity, findings are shown in this order.
+codes! {
+    NotText = "not-text", Error, "The file is HTML, UTF-16 or binary.";
+    BlocksEverything = "blocks-everything", Error, "A search crawler or `*` is shut out of the whole site.";
+    LandingsBlocked = "landings-blocked", Error, "The draft newly blocks pages that earn search visits.";
+    ProtectedUrlsBlocked = "protected-urls-blocked", Error, "The draft blocks URLs that must stay crawlable.";
+    UnreadableInput = "unreadable-input", Warning, "Most lines of an input are unreadable.";
+    JoinedGroups = "joined-groups", Warning, "A group with no rule of its own takes on the next group's rules.";
+    AssetsBlocked = "assets-blocked", Warning, "The draft newly blocks CSS or JavaScript that crawlable pages load.";
+    HreflangBlocked = "hreflang-blocked", Warning, "The draft blocks one language of a set of alternates.";
+    UrlsOpened = "urls-opened", Warning, "URLs that the baseline blocks become crawlable.";
+    StarRulesDropped = "star-rules-dropped", Warning, "A named group lacks rules of the `*` group.";
+    NearMiss = "near-miss", Warning, "A rule matches nothing, and would with a small change.";
+    RobotsTxtErrors = "robots-txt-errors", Warning, "Crawlers got 5xx or 429 for /robots.txt.";
+    SeveralHosts = "several-hosts", Warning, "One file was applied to several hosts.";
+    NoUserAgent = "no-user-agent", Warning, "A log has no user agents.";
+    ProxyAddresses = "proxy-addresses", Warning, "Nearly all crawler requests fail the address check.";
+    TooLarge = "too-large", Warning, "Rules lie past 500 KiB, or a line is cut.";
+    RuleOutsideGroup = "rule-outside-group", Warning, "A rule stands before any `User-agent`.";
+    RuleIsUrl = "rule-is-url", Warning, "A pattern is a whole URL.";
+    RuleWithoutSlash = "rule-without-slash", Warning, "A pattern starts with neither `/` nor `*`.";
+    SpaceInRule = "space-in-rule", Warning, "A pattern holds a space or a control character.";
+    UnknownCrawler = "unknown-crawler", Warning, "A token is a near miss of a known one.";
+    BlocksAssets = "blocks-assets", Warning, "A rule blocks CSS or JavaScript.";
+    BlocksLocale = "blocks-locale", Warning, "A rule blocks a whole language folder.";
+    MisspelledDirective = "misspelled-directive", Warning, "Google obeys a misspelled key, and others do not.";
+    MissingColon = "missing-colon", Warning, "Google obeys a line with no colon, and others do not.";
+    UnknownLine = "unknown-line", Warning, "A line is no directive.";
+    Noindex = "noindex", Warning, "`Noindex` has no effect.";
+    UnsupportedDirective = "unsupported-directive", Warning, "Google does not read this directive.";
+    RelativeSitemap = "relative-sitemap", Warning, "A `Sitemap` is not an absolute URL.";
+    ByteOrderMark = "byte-order-mark", Warning, "The file starts with a byte order mark.";
+    RedundantRule = "redundant-rule", Warning, "Deleting a rule provably changes no verdict.";
+    DeadEndsBlocked = "dead-ends-blocked", Note, "The draft newly blocks URLs that redirect or are gone.";
+    Violations = "violations", Note, "A crawler requested URLs that the live file forbade.";
+    CrawlDelay = "crawl-delay", Note, "Only some crawlers honour `Crawl-delay`.";
+    RepeatedGroup = "repeated-group", Note, "One crawler is named in two groups, which are merged.";
+    RevealsPrivatePath = "reveals-private-path", Note, "A rule advertises an admin or backup area.";
+    HostsDiffer = "hosts-differ", Note, "Two files that are linted together differ in meaning.";
+}
+
+/// How grave a finding is. The gravest is the greatest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing.
+    #[default]
+    Note,
+    /// Probably a mistake.
+    Warning,
+    /// The harm is certain and grave.
+    Error,
+}
+
+impl Severity {
+    /// `note`, `warning` or `error`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
