@@ -37,8 +37,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    // On Windows the shell leaves wildcards to the program.
-    let answer = match Arguments::parse_from(wild::args_os()).command {
+    let answer = match Arguments::parse().command {
         Command::Replay(arguments) => cli::replay::run(&arguments),
         Command::Test(arguments) => cli::test::run(&arguments),
         Command::Lint(arguments) => cli::lint::run(&arguments),

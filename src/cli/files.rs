@@ -1,10 +1,10 @@
-//! The robots.txt files and the catalogue that a command names.
+//! The files that a command names: wildcards, robots.txt files and the catalogue.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use robolog::{Catalogue, Robots};
 
 use super::terminal;
@@ -81,6 +81,30 @@ impl Network {
         fetched.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(fetched.robots)
     }
+}
+
+/// Replaces each name that holds wildcards with the files that it matches, as shells on Windows do not.
+///
+/// Only lists of files go through here: a `*` or `?` in a URL or a rule must stay what it is.
+pub fn expand<P: AsRef<Path>>(places: impl IntoIterator<Item = P>) -> Result<Vec<PathBuf>> {
+    let options =
+        glob::MatchOptions { case_sensitive: cfg!(unix), require_literal_leading_dot: true, ..Default::default() };
+    let mut paths = Vec::new();
+    for place in places {
+        let place = place.as_ref();
+        let is_pattern = |text: &&str| text.contains(['*', '?', '[']) && address(text.as_ref()).is_none();
+        let Some(pattern) = place.to_str().filter(is_pattern).filter(|_| !place.exists()) else {
+            paths.push(place.into());
+            continue;
+        };
+        let matches = glob::glob_with(pattern, options).with_context(|| format!("{pattern}: there is no such file"))?;
+        let mut matches = matches.collect::<Result<Vec<_>, _>>()?;
+        if matches.is_empty() {
+            bail!("{pattern}: no file has this name or matches it");
+        }
+        paths.append(&mut matches);
+    }
+    Ok(paths)
 }
 
 /// Refuses to read standard input twice, as the second reader would find it empty.

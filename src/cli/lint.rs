@@ -41,10 +41,10 @@ enum Format {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let places = || arguments.files.iter().map(|argument| split_host(argument).1);
-    files::check_standard_input(places())?;
-    let files =
-        places().map(|place| arguments.network.robots(place, Refusal::NoRestrictions)).collect::<Result<Vec<_>>>()?;
+    let places = files::expand(arguments.files.iter().map(|argument| split_host(argument).1))?;
+    files::check_standard_input(places.iter().map(PathBuf::as_path))?;
+    let files = places.iter().map(|place| arguments.network.robots(place, Refusal::NoRestrictions));
+    let files = files.collect::<Result<Vec<_>>>()?;
     let findings = robolog::lint(&files, &arguments.catalogue.load()?, &arguments.ignore);
     terminal::print(|out, color| match arguments.format {
         Format::Text => render::write_findings(&findings, color, out),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use robolog::{Catalogue, Day, InputFormat, Inputs, ReadOptions, Traffic};
 
-use super::files::{CatalogueFile, Network};
+use super::files::{self, CatalogueFile, Network};
 use super::terminal;
 
 /// More threads than this only cost memory.
@@ -17,7 +17,7 @@ const THREAD_LIMIT: usize = 512;
 
 #[derive(clap::Args)]
 pub struct Reading {
-    /// Logs, URL exports, sitemaps or snapshots: files, archives, folders, or - for standard input
+    /// Logs, URL exports, sitemaps or snapshots: files, archives, folders, wildcards, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
@@ -112,7 +112,7 @@ impl Reading {
     pub fn start(&self) -> Result<Inputs> {
         let threads = self.threads.map_or(0, |threads| threads.get().min(THREAD_LIMIT));
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().context("the threads cannot be started")?;
-        Ok(Inputs::find(&self.inputs)?)
+        Ok(Inputs::find(files::expand(&self.inputs)?)?)
     }
 
     /// Every file that these flags read, which no output may replace.

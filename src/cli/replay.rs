@@ -102,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     files::check_standard_input(
         robots_files().chain(reading.inputs.iter().chain(&arguments.protect).map(PathBuf::as_path)),
     )?;
-    let (inputs, protected) = (reading.start()?, Inputs::find(&arguments.protect)?);
+    let (inputs, protected) = (reading.start()?, Inputs::find(files::expand(&arguments.protect)?)?);
     let (catalogue, sites) = (reading.catalogue.load()?, arguments.sites()?);
     let (mut options, mut read_options) = (arguments.options(), reading.options(&catalogue)?);
     options.check(&sites)?;

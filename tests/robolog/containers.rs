@@ -83,6 +83,25 @@ fn a_folder_is_read_recursively_and_what_holds_no_request_is_listed() {
 }
 
 #[test]
+fn wildcards_are_expanded_in_lists_of_files_and_nowhere_else() {
+    let one = log(&[crawl("/s")]);
+    let folder = ["logs/b.log", "logs/a.log", "logs/._a.log", "logs/c.old", "[1].log", "1.log"]
+        .iter()
+        .fold(Folder::new(), |folder, name| folder.with(name, &one))
+        .with("keep.txt", "/sale\n");
+    let names = |inputs: &str| {
+        let sources = folder.replay(inputs)["input"]["sources"].as_array().unwrap().clone();
+        sources.iter().map(|source| source["name"].as_str().unwrap().replace('\\', "/")).collect::<Vec<_>>()
+    };
+    assert_eq!(names("logs/*.log logs/?.old"), ["logs/a.log", "logs/b.log", "logs/c.old"]);
+    assert_eq!(names("[1].log"), ["[1].log"]);
+    folder.refuses("replay logs/*.gz --robots new.txt", &["logs/*.gz", "no file"]);
+    assert!(folder.run("replay 1.log --robots new.txt --protect k*.txt").out.contains("protected-urls-blocked"));
+    assert!(folder.run("lint n*.txt l*.txt").out.contains("hosts-differ"));
+    assert_eq!(folder.json("test --robots new.txt /*")[0]["url"], "/*");
+}
+
+#[test]
 fn a_file_given_twice_is_read_twice_with_a_warning() {
     let run = Folder::new().with("a.log", log(&[crawl("/")])).run("replay a.log ./a.log --robots new.txt");
     assert!(run.out.contains("2 crawler requests replayed") && run.err.contains("more than once"));
