@@ -13,7 +13,7 @@ use crate::simd::{self, Stops};
 #[derive(Default)]
 pub(super) struct Outline {
     pub line: Vec<u8>,
-    /// In order. None is an object whose keys were read.
+    /// In order. An object whose keys were read has no slot of its own, only those of its values.
     pub slots: Vec<(Range<usize>, Option<Meaning>)>,
 }
 
