@@ -10,6 +10,7 @@ mod formats;
 mod lint;
 mod matching;
 mod proofs;
+mod recount;
 mod replay;
 mod reports;
 mod review;

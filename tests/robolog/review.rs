@@ -200,3 +200,11 @@ fn the_gate_fails_passes_or_cannot_answer() {
     }
     folder.refuses("replay a.log --robots new.txt --max-newly-blocked 5", &["--baseline"]);
 }
+
+#[test]
+fn one_odd_referrer_hides_no_later_landing() {
+    for odd in ["https:/shop.example/a", "https:/", "https://", "https://www./", "https://www.google.co.uk.example/"] {
+        let folder = site("", "Disallow: /sale", &[visit("/", odd), crawl("/"), visit("/sale", GOOGLE)]);
+        assert_eq!(folder.run(&format!("replay a.log {BOTH} --fail-on error --threads 1")).status, 1, "{odd}");
+    }
+}

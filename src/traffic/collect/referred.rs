@@ -34,7 +34,8 @@ impl Collector<'_> {
         let ((site, page), clients) = (url::split(referrer), &self.context.clients);
         let landings = |name: &str| clients.of(Client::Landing(name.into()));
         let engine = *self.engines.get(site, |site| crawler::crawler_behind(&url::host(site)).map(landings));
-        if engine.is_none() && page.starts_with(b"/") && !site.is_empty() {
+        // Only `scheme://host/` fixes the host of every referrer that starts with it. `https:/` starts them all.
+        if engine.is_none() && url::without_scheme(referrer).is_some() && page.starts_with(b"/") {
             referrer[..=referrer.len() - page.len()].clone_into(&mut self.own_site);
         }
         engine

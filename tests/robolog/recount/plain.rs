@@ -1,0 +1,268 @@
+//! The figures of a replay as the documentation words them, one hit at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use regex::Regex;
+use robolog::{Catalogue, Crawler, Identity, Obedience, Purpose, Rule};
+
+use super::Figures;
+use super::messy::{File, Hit, LIVE_SINCE, Scene};
+use crate::matching::Reference;
+
+/// A host and a path.
+type Url = (String, String);
+
+/// A file's groups by their tokens, each rule with a regular expression of its own.
+struct Groups(BTreeMap<&'static str, Vec<(Rule, Reference)>>);
+
+impl Groups {
+    fn new(file: &File) -> Self {
+        let robots = file.robots();
+        let mut rules = robots.rules().iter().map(|rule| (rule.clone(), Reference::new([rule])));
+        Self(file.0.iter().map(|(token, lines)| (*token, rules.by_ref().take(lines.len()).collect())).collect())
+    }
+
+    /// The rules that match, strongest first.
+    fn matching(&self, crawler: &Crawler, path: &str) -> Vec<&Rule> {
+        let group = crawler.tokens.iter().find_map(|token| self.0.get(token.as_str()));
+        let mut rules: Vec<&Rule> = group.into_iter().flatten().filter_map(|(_, own)| own.decide(path)).collect();
+        rules.sort_by_key(|rule| (std::cmp::Reverse((rule.pattern.len(), rule.allow)), rule.line));
+        rules
+    }
+
+    /// The line that blocks a path, if one does.
+    fn blocking(&self, crawler: &Crawler, path: &str) -> Option<u32> {
+        self.matching(crawler, path).first().filter(|rule| !rule.allow).map(|rule| rule.line)
+    }
+}
+
+fn normal_host(host: &str) -> String {
+    host.to_lowercase().trim_end_matches(":443").trim_end_matches(':').trim_end_matches('.').into()
+}
+
+/// The host and the path of a referrer.
+fn split(referrer: &str) -> Url {
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| Regex::new("^(?:[A-Za-z]+://)?([^/?#]*)/?([^#]*)").unwrap());
+    let parts = PARTS.captures(referrer).unwrap();
+    (normal_host(&parts[1]), format!("/{}", &parts[2]))
+}
+
+fn engine(referrer: &str) -> Option<&'static str> {
+    match split(referrer).0.as_str() {
+        "www.google.com" | "www.google.co" => Some("Googlebot"),
+        "www.bing.com" => Some("bingbot"),
+        _ => None,
+    }
+}
+
+fn has_extension(path: &str, extensions: &[&str]) -> bool {
+    let stem = path.split('?').next().unwrap().to_lowercase();
+    extensions.iter().any(|extension| stem.ends_with(extension))
+}
+
+fn is_code(path: &str) -> bool {
+    has_extension(path, &[".js", ".mjs", ".css"])
+}
+
+/// The page that a visit from a search engine counts for, if it is a landing.
+fn landing_page(path: &str) -> Option<String> {
+    if is_code(path) || has_extension(path, &[".png"]) || path.contains("gclid=") {
+        return None;
+    }
+    Some(path.replace("utm_source=news&", "").replace("?srsltid=1", ""))
+}
+
+/// The first folder, and the name of each parameter.
+fn patterns(path: &str) -> BTreeSet<String> {
+    let (stem, query) = path.split_once('?').unwrap_or((path, ""));
+    let folder = stem[1..].split_once('/').map_or("/".into(), |(first, _)| format!("/{first}/"));
+    let names = query.split('&').filter_map(|part| part.split_once('=')).map(|(name, _)| format!("Parameter {name}"));
+    names.chain([format!("Folder {folder}")]).collect()
+}
+
+fn day(time: Timestamp) -> Date {
+    time.to_zoned_datetime(TimeZone::UTC).date()
+}
+
+struct Recount<'c> {
+    catalogue: &'c Catalogue,
+    draft: Groups,
+    baseline: Groups,
+    figures: Figures,
+    /// Each row of the report with each URL that it has counted.
+    counted: BTreeSet<(String, Url)>,
+    /// Anyone's successful requests.
+    served: BTreeMap<Url, u64>,
+    /// For each asset, the paths of the pages that load it.
+    pages: BTreeMap<Url, BTreeSet<String>>,
+    /// A search crawler's request for a URL that redirects or is gone, with the line that newly blocks it.
+    dead_ends: Vec<(Url, u32)>,
+}
+
+pub fn recount(scene: &Scene, catalogue: &Catalogue) -> Figures {
+    let mut recount = Recount {
+        catalogue,
+        draft: Groups::new(&scene.draft),
+        baseline: Groups::new(&scene.baseline),
+        figures: Figures::default(),
+        counted: BTreeSet::new(),
+        served: BTreeMap::new(),
+        pages: BTreeMap::new(),
+        dead_ends: Vec::new(),
+    };
+    let mut times = BTreeSet::new();
+    for hit in &scene.hits {
+        recount.figures.add("input", "requests", true);
+        let is_in_period = scene.since.is_none_or(|since| hit.time.is_some_and(|time| day(time) >= since));
+        if is_in_period {
+            times.extend(hit.time);
+        }
+        let mut host = normal_host(hit.host);
+        if host.is_empty() {
+            host = scene.host.unwrap_or_default().into();
+        }
+        if is_in_period && scene.host.is_none_or(|wanted| wanted == host) {
+            recount.hit(hit, (host, hit.url.replace("%c3%a9", "%C3%A9")));
+        } else {
+            recount.figures.add("input", "filtered", true);
+        }
+    }
+    if let (Some(&first), Some(&last)) = (times.first(), times.last()) {
+        let days = (last.duration_since(first).as_secs_f64() / 86_400.0).max(1.0);
+        let row = format!("period {} to {}", day(first), day(last));
+        recount.figures.add(&row, "thousandths of a day", (days * 1000.0).round() as u64);
+    }
+    recount.whole_urls();
+    recount.figures
+}
+
+impl Recount<'_> {
+    fn hit(&mut self, hit: &Hit, url: Url) {
+        if !url.0.is_empty() {
+            self.figures.add(&format!("host {}", url.0), "requests", true);
+        }
+        if matches!(hit.status, 200..300 | 304) {
+            *self.served.entry(url.clone()).or_default() += 1;
+        }
+        match self.catalogue.identify(hit.agent.as_bytes()) {
+            Identity::Crawler(crawler) if url.1 == "/robots.txt" => {
+                self.figures.add("input", "robots_txt_fetches", true);
+                self.figures.add(&crawler.name, "robots_txt_fetches", true);
+            }
+            Identity::Crawler(crawler) => self.crawl(hit, url, crawler),
+            Identity::Person if hit.agent != "-" => self.visit(hit, url),
+            _ => self.figures.add("input", "unknown_bots", true),
+        }
+    }
+
+    fn crawl(&mut self, hit: &Hit, url: Url, crawler: &Crawler) {
+        let path = &url.1;
+        let rules = self.draft.matching(crawler, path);
+        let line = rules.first().map(|rule| rule.line);
+        let blocked = rules.first().is_some_and(|rule| !rule.allow);
+        let blocked_without = rules.get(1).is_some_and(|rule| !rule.allow);
+        let baseline_line = self.baseline.blocking(crawler, path);
+        let newly_blocked = blocked && baseline_line.is_none();
+
+        self.figures.add("input", "replayed", true);
+        self.figures.add(&crawler.name, "blocked", blocked);
+        let row = format!("{} on line {line:?}", crawler.name);
+        self.figures.add(&row, "requests", true);
+        self.figures.add(&row, "bytes", hit.bytes);
+        self.figures.add(&row, "newly_blocked", newly_blocked);
+        self.figures.add(&row, "newly_allowed", !blocked && baseline_line.is_some());
+        self.figures.add(&row, "flips_if_deleted", blocked != blocked_without);
+        self.count_url(&row, &url);
+        for pattern in patterns(path) {
+            let row = format!("{} in {pattern}", crawler.name);
+            self.figures.add(&row, "requests", true);
+            self.figures.add(&row, "blocked", blocked);
+            self.figures.add(&row, "baseline_blocked", baseline_line.is_some());
+        }
+        if newly_blocked && crawler.purpose == Purpose::Search && matches!(hit.status, 301 | 404) {
+            self.dead_ends.push((url.clone(), line.unwrap()));
+        }
+
+        let Some(day) = hit.time.map(day) else { return };
+        if crawler.obedience != Obedience::Ignores {
+            self.figures.add(&day.to_string(), "requests", true);
+            self.figures.add(&day.to_string(), "blocked", blocked);
+            self.figures.add(&day.to_string(), "newly_blocked", newly_blocked);
+        }
+        if let Some(line) = baseline_line {
+            let is_bound = day > LIVE_SINCE.tomorrow().unwrap();
+            self.figures.add(&format!("{} against line {line}", crawler.name), "requests", is_bound);
+        }
+    }
+
+    fn visit(&mut self, hit: &Hit, url: Url) {
+        self.figures.add("input", "people", true);
+        if hit.method != "GET" || !matches!(hit.status, 200 | 304) || matches!(hit.referrer.as_str(), "" | "-") {
+            return;
+        }
+        let Some(engine) = engine(&hit.referrer) else {
+            if is_code(&url.1) {
+                self.pages.entry(url).or_default().insert(split(&hit.referrer).1);
+            }
+            return;
+        };
+        let Some(page) = landing_page(&url.1) else { return };
+        let crawler = self.catalogue.get(engine).unwrap();
+        let line = self.draft.matching(crawler, &page).first().map(|rule| rule.line);
+        self.figures.add(&format!("{engine} on line {line:?}"), "landings", true);
+        if let Some(line) = self.newly_blocking(crawler, &page) {
+            self.figures.add(engine, "landings_blocked", true);
+            self.at_risk("landings-blocked", line, &(url.0, page), 1);
+        }
+    }
+
+    /// What can be said of a URL only when all of its hits are known.
+    fn whole_urls(&mut self) {
+        let served = std::mem::take(&mut self.served);
+        for (url, line) in std::mem::take(&mut self.dead_ends) {
+            if !served.contains_key(&url) {
+                self.at_risk("dead-ends-blocked", line, &url, 1);
+            }
+        }
+        for (url, pages) in std::mem::take(&mut self.pages) {
+            let renderers = ["Googlebot", "bingbot"].map(|name| self.catalogue.get(name).unwrap());
+            let lines: BTreeSet<u32> = renderers
+                .into_iter()
+                .filter(|crawler| pages.iter().any(|page| self.draft.blocking(crawler, page).is_none()))
+                .filter_map(|crawler| self.newly_blocking(crawler, &url.1))
+                .collect();
+            for line in lines {
+                self.at_risk("assets-blocked", line, &url, served[&url]);
+            }
+        }
+        let readers = ["Googlebot", "GPTBot", "bingbot"].map(|name| self.catalogue.get(name).unwrap());
+        for (_, path) in served.keys() {
+            let opens = |crawler: &&Crawler| {
+                self.baseline.blocking(crawler, path).is_some() && self.draft.blocking(crawler, path).is_none()
+            };
+            self.figures.add("totals", "urls_opened", readers.iter().any(opens));
+        }
+    }
+
+    fn newly_blocking(&self, crawler: &Crawler, path: &str) -> Option<u32> {
+        if self.baseline.blocking(crawler, path).is_some() {
+            return None;
+        }
+        self.draft.blocking(crawler, path)
+    }
+
+    fn at_risk(&mut self, code: &str, line: u32, url: &Url, requests: u64) {
+        let row = format!("{code} on line {line}");
+        self.figures.add(&row, "requests", requests);
+        self.count_url(&row, url);
+    }
+
+    fn count_url(&mut self, row: &str, url: &Url) {
+        let is_new = self.counted.insert((row.into(), url.clone()));
+        self.figures.add(row, "urls", is_new);
+    }
+}
