@@ -11,6 +11,7 @@ mod lint;
 mod matching;
 mod proofs;
 mod recount;
+mod released;
 mod replay;
 mod reports;
 mod review;
