@@ -36,6 +36,11 @@ impl Day {
         self.0.get()
     }
 
+    /// Negative if `other` is the later day.
+    pub(crate) fn days_since(self, other: Self) -> i32 {
+        i32::from(self.number()) - i32::from(other.number())
+    }
+
     pub(crate) fn midnight(self) -> i64 {
         i64::from(self.number()) * SECONDS
     }

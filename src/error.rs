@@ -25,6 +25,9 @@ pub enum Error {
     /// The options contradict each other or the input.
     #[error("{0}")]
     Options(String),
+    /// The caller stopped the work, through a [`CancelToken`](crate::CancelToken).
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 impl Error {

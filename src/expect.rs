@@ -22,7 +22,13 @@ pub struct Expectation {
 impl Expectation {
     /// Reads a CSV with the columns `url`, `verdict` and perhaps `agent`, such as `robolog test --format csv` writes.
     pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>> {
-        let (name, text) = (path.as_ref().display(), text_file::read(path.as_ref())?);
+        let path = path.as_ref();
+        Self::read_from(&path.display().to_string(), text_file::open(path)?)
+    }
+
+    /// As [`Self::read`], from a stream or from bytes. `name` is used in errors.
+    pub fn read_from(name: &str, csv: impl Read) -> Result<Vec<Self>> {
+        let text = text_file::read(name, csv)?;
         let rows = |delimiter| {
             let mut builder = csv::ReaderBuilder::new();
             builder.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
@@ -38,7 +44,7 @@ impl Expectation {
             Some((rows, columns))
         };
         let (rows, (url, agent, verdict)) = [b',', b';', b'\t'].into_iter().find_map(with_header).ok_or_else(|| {
-            Error::input(&name, "it has no header with `url` and `verdict`; make one with `robolog test --format csv`")
+            Error::input(name, "it has no header with `url` and `verdict`; make one with `robolog test --format csv`")
         })?;
         let read = |row: csv::StringRecord| {
             let cell = |at: usize| {
@@ -64,8 +70,9 @@ impl Expectation {
 }
 
 /// The lines of a list of URLs, less blank ones and comments. `name` is used in errors.
+#[doc(hidden)]
 pub fn read_urls(name: &str, list: impl Read) -> Result<Vec<String>> {
-    let text = text_file::read_from(name, list)?;
+    let text = text_file::read(name, list)?;
     let lines = text.split(['\n', '\r']).map(|line| line.trim().trim_matches('"'));
     Ok(lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(String::from).collect())
 }

@@ -10,6 +10,7 @@ use crate::crawler::{AddressRanges, Catalogue};
 use crate::error::{Error, Result};
 use crate::robots::{READ_LIMIT, Robots};
 use crate::url;
+use crate::warning::{self, Warning};
 
 const USER_AGENT: &str = concat!("robolog/", env!("CARGO_PKG_VERSION"), " (checks a robots.txt; not a crawler)");
 const REDIRECT_LIMIT: u32 = 5;
@@ -27,6 +28,8 @@ pub struct Fetched {
     pub refused: bool,
     /// What a user should know about how the answer was read.
     pub warnings: Vec<String>,
+    /// The same, as data.
+    pub typed_warnings: Vec<Warning>,
 }
 
 /// Fetches `/robots.txt` from a site, or the address as given if it has a path.
@@ -40,25 +43,30 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
         b"" | b"/" => format!("{}/robots.txt", address.trim_end_matches('/')),
         b"/robots.txt" => address.to_string(),
         _ => {
-            warnings.push(format!("{address} is fetched as given, but crawlers read only /robots.txt"));
+            warnings.push(Warning::NotRobotsTxt { address: address.into() });
             address.to_string()
         }
     };
-    let mut no_file = |why: String| {
-        warnings.push(format!("{address} {why}, which crawlers read as no restrictions"));
-        Vec::new()
-    };
-    let (status, body) = match get(&address, timeout) {
-        Ok((status @ 200..300, body)) => (status, body),
-        Ok((status @ 300..500, _)) if status != 429 => (status, no_file(format!("answers {status}"))),
-        Err(ureq::Error::TooManyRedirects) => (0, no_file(format!("redirects more than {REDIRECT_LIMIT} times"))),
+    let mut refused = false;
+    let body = match get(&address, timeout) {
+        Ok((200..300, body)) => body,
+        Ok((status @ 300..500, _)) if status != 429 => {
+            refused = matches!(status, 401 | 403);
+            warnings.push(Warning::NoFile { address: address.clone(), status });
+            Vec::new()
+        }
+        Err(ureq::Error::TooManyRedirects) => {
+            warnings.push(Warning::TooManyRedirects { address: address.clone(), limit: REDIRECT_LIMIT });
+            Vec::new()
+        }
         Ok((status, _)) => return Err(Error::input(address, format!("it answers {status}. {WHAT_CRAWLERS_DO}"))),
         Err(cause @ (ureq::Error::Http(_) | ureq::Error::BadUri(_))) => {
             return Err(Error::input(address, format!("it is not a valid address ({cause})")));
         }
         Err(cause) => return Err(Error::input(address, format!("no answer ({cause}). {WHAT_CRAWLERS_DO}"))),
     };
-    Ok(Fetched { robots: Robots::parse(address, &body), refused: matches!(status, 401 | 403), warnings })
+    let robots = Robots::parse(address, &body);
+    Ok(Fetched { robots, refused, warnings: warning::texts(&warnings), typed_warnings: warnings })
 }
 
 /// Downloads the address lists that the catalogue names into `ranges`, and returns a warning for each that failed.
@@ -84,14 +92,14 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
         }
     }
     let mut failures = lists.iter().filter_map(|(address, list)| Some((address, list.as_ref().err()?))).peekable();
-    match failures.peek() {
-        Some((address, cause)) if ranges.is_empty() => {
-            Err(Error::input(address, format!("{cause}. No address list arrived; save them and use --ip-ranges")))
-        }
-        _ => {
-            Ok(failures.map(|(address, cause)| format!("{address}: {cause}; its crawlers are not verified")).collect())
-        }
+    if let Some((address, cause)) = failures.peek()
+        && ranges.is_empty()
+    {
+        return Err(Error::input(address, format!("{cause}. No address list arrived; save them and use --ip-ranges")));
     }
+    let warnings =
+        failures.map(|(address, cause)| Warning::NoAddressList { address: address.to_string(), cause: cause.clone() });
+    Ok(warnings.map(|warning| warning.to_string()).collect())
 }
 
 /// The status, and the first bytes of a successful answer after gzip transfer is undone.

@@ -7,7 +7,9 @@
 //!   and used for any number of drafts.
 //! - [`replay()`] turns traffic and a draft into a [`report::Report`], which [`render`] writes out.
 //!
-//! Parallel work runs on as many threads as the current rayon pool has. Nothing here prints or exits.
+//! [`Inputs`] can be files, bytes or readers. Parallel work runs on as many threads as the current rayon pool has, and
+//! a [`CancelToken`] stops it. Nothing here prints or exits. With `default-features = false`, the dependencies of the
+//! command are left out.
 //!
 //! ```
 //! use robolog::{Catalogue, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
@@ -24,6 +26,7 @@
 //! # Ok::<(), robolog::Error>(())
 //! ```
 
+mod cancel;
 mod crawler;
 mod day;
 mod diff;
@@ -32,9 +35,11 @@ mod expect;
 mod fetch;
 mod finding;
 mod format;
+mod id;
 mod input;
 mod lint;
 mod matcher;
+mod protected;
 pub mod render;
 mod replay;
 pub mod report;
@@ -42,11 +47,16 @@ mod review;
 mod robots;
 mod scan;
 mod simd;
+mod spill;
 mod text_file;
 mod traffic;
+mod unit;
 mod url;
-mod words;
+mod verdicts;
+mod warning;
+mod wording;
 
+pub use cancel::CancelToken;
 pub use crawler::{AddressRanges, Catalogue, Crawler, Identity, Obedience, Purpose};
 pub use day::Day;
 pub use diff::{Cause, Change, Diff, diff};
@@ -58,7 +68,9 @@ pub use format::{Hints, InputFormat};
 pub use input::Inputs;
 pub use lint::lint;
 pub use matcher::{Explanation, Matcher, Verdict, explain};
-pub use replay::{Protected, ReplayOptions, Site};
+pub use protected::Protected;
+pub use replay::{ReplayOptions, Site};
 pub use review::replay;
 pub use robots::{Robots, Rule};
 pub use traffic::{Dates, ReadOptions, Traffic, survey};
+pub use warning::Warning;

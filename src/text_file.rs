@@ -22,12 +22,12 @@ pub(crate) fn decode(bytes: impl Read, encoding: Option<&'static Encoding>) -> i
         .build(bytes)
 }
 
-/// The whole text of a file that is not traffic.
-pub(crate) fn read(path: &Path) -> Result<String> {
-    read_from(&path.display().to_string(), File::open(path).map_err(|cause| Error::io(path.display(), cause))?)
+pub(crate) fn open(path: &Path) -> Result<File> {
+    File::open(path).map_err(|cause| Error::io(path.display(), cause))
 }
 
-pub(crate) fn read_from(name: &str, bytes: impl Read) -> Result<String> {
+/// The whole text of a file that is not traffic.
+pub(crate) fn read(name: &str, bytes: impl Read) -> Result<String> {
     let mut text = Vec::new();
     decode(bytes, None).take(SIZE_LIMIT + 1).read_to_end(&mut text).map_err(|cause| Error::io(name, cause))?;
     if text.len() as u64 > SIZE_LIMIT {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use robolog::{Catalogue, Day, InputFormat, Inputs, ReadOptions, Traffic};
 
@@ -123,11 +123,12 @@ impl Reading {
 
     pub fn options(&self, catalogue: &Catalogue) -> Result<ReadOptions> {
         let mut options = ReadOptions::default();
-        if self.since.zip(self.until).is_some_and(|(since, until)| since > until) {
-            bail!("--since is later than --until");
-        }
-        (options.host, options.since, options.until) = (self.host.clone(), self.since, self.until);
-        (options.forwarded, options.memory) = (self.client_ip == ClientIp::Forwarded, self.memory);
+        options.host = self.host.clone();
+        options.since = self.since;
+        options.until = self.until;
+        options.forwarded = self.client_ip == ClientIp::Forwarded;
+        options.memory = self.memory;
+        options.check()?;
         if let Some(folder) = &self.temp_dir {
             tempfile::tempfile_in(folder).with_context(|| format!("--temp-dir {}", folder.display()))?;
             options.temp_dir.clone_from(folder);

@@ -4,6 +4,7 @@ mod engine;
 mod identify;
 mod ranges;
 
+use std::io::Read;
 use std::path::Path;
 
 pub(crate) use engine::{crawler_behind, landing_path};
@@ -14,6 +15,7 @@ pub(crate) use ranges::{Addresses, parse_address};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::text_file;
 
 /// The two crawlers that nearly every site depends on. Shutting one out is an error, and assets are judged for them.
 pub(crate) const MAIN_SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
@@ -143,9 +145,14 @@ impl Catalogue {
 
     /// Adds the crawlers of a TOML file. An entry with a known name replaces the built-in one.
     pub fn extend(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let name = path.as_ref().display();
-        let text = crate::text_file::read(path.as_ref())?;
-        for crawler in parse(&text).map_err(|cause| Error::input(&name, cause))? {
+        let path = path.as_ref();
+        self.extend_from(&path.display().to_string(), text_file::open(path)?)
+    }
+
+    /// As [`Self::extend`], from a stream or from bytes. `name` is used in errors.
+    pub fn extend_from(&mut self, name: &str, toml: impl Read) -> Result<()> {
+        let text = text_file::read(name, toml)?;
+        for crawler in parse(&text).map_err(|cause| Error::input(name, cause))? {
             match self.position(&crawler.name) {
                 Some(known) => self.crawlers[known] = crawler,
                 None => self.crawlers.push(crawler),

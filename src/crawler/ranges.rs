@@ -1,6 +1,7 @@
 //! The published addresses of crawlers, against which impostors are told apart.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
 
@@ -9,6 +10,7 @@ use serde_json::Value;
 
 use super::Catalogue;
 use crate::error::{Error, Result};
+use crate::text_file;
 
 /// For some crawlers, the addresses that their real requests come from.
 #[derive(Clone, Debug, Default)]
@@ -23,18 +25,19 @@ impl AddressRanges {
     ///
     /// The list is JSON as Google publishes it, or one address or network a line.
     pub fn read(&mut self, name: &str, path: impl AsRef<Path>, catalogue: &Catalogue) -> Result<()> {
-        let mut crawlers: Vec<_> = catalogue.get(name).into_iter().collect();
-        if crawlers.is_empty() {
-            let operated = |operator: &String| operator.eq_ignore_ascii_case(name);
-            crawlers
-                .extend(catalogue.crawlers().iter().filter(|crawler| crawler.operator.as_ref().is_some_and(operated)));
-        }
-        if crawlers.is_empty() {
-            return Err(Error::Options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
-        }
-        let text = crate::text_file::read(path.as_ref())?;
-        self.add(crawlers.iter().map(|crawler| crawler.name.as_str()), &text)
-            .map_err(|cause| Error::input(path.as_ref().display(), cause))
+        let crawlers = crawlers_called(name, catalogue)?;
+        let path = path.as_ref();
+        self.read_list(crawlers, &path.display().to_string(), text_file::open(path)?)
+    }
+
+    /// As [`Self::read`], from a stream or from bytes. `list_name` is used in errors.
+    pub fn read_from(&mut self, name: &str, list_name: &str, list: impl Read, catalogue: &Catalogue) -> Result<()> {
+        self.read_list(crawlers_called(name, catalogue)?, list_name, list)
+    }
+
+    fn read_list(&mut self, crawlers: Vec<&str>, list_name: &str, list: impl Read) -> Result<()> {
+        let text = text_file::read(list_name, list)?;
+        self.add(crawlers, &text).map_err(|cause| Error::input(list_name, cause))
     }
 
     /// Whether no crawler has addresses.
@@ -65,10 +68,24 @@ impl Addresses {
     }
 }
 
+/// The crawler of this name, or else every crawler of the operator of this name.
+fn crawlers_called<'c>(name: &str, catalogue: &'c Catalogue) -> Result<Vec<&'c str>> {
+    if let Some(crawler) = catalogue.get(name) {
+        return Ok(vec![&crawler.name]);
+    }
+    let is_named = |operator: &String| operator.eq_ignore_ascii_case(name);
+    let operated = catalogue.crawlers().iter().filter(|crawler| crawler.operator.as_ref().is_some_and(is_named));
+    let names: Vec<&str> = operated.map(|crawler| crawler.name.as_str()).collect();
+    if names.is_empty() {
+        return Err(Error::Options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
+    }
+    Ok(names)
+}
+
 fn parse_list(text: &str) -> Result<Vec<IpNet>, String> {
     let network = |item: &str| {
         let parsed = item.parse::<IpNet>().ok().or_else(|| item.parse::<IpAddr>().ok().map(IpNet::from));
-        parsed.ok_or_else(|| format!("`{}` is not an address or a network", crate::words::shorten(item, 60)))
+        parsed.ok_or_else(|| format!("`{}` is not an address or a network", crate::wording::shorten(item, 60)))
     };
     let networks: Vec<IpNet> = if text.trim_start().starts_with('{') {
         let list: Value = serde_json::from_str(text).map_err(|cause| format!("it is not valid JSON: {cause}"))?;

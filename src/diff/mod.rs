@@ -1,18 +1,22 @@
 //! Every change of meaning between two files, proven from the files alone.
 
+mod compare;
 mod pairs;
+mod prefixes;
 mod prove;
+mod reason;
 
-use std::collections::BTreeMap;
-
-use foldhash::{HashMap, HashSet};
-pub(crate) use pairs::Pair;
-pub(crate) use prove::{Heads, Prover, Witness};
+pub(crate) use compare::compare;
+use foldhash::HashSet;
+pub(crate) use prefixes::ByPrefix;
+pub(crate) use prove::{Prover, Witness};
+pub use reason::Cause;
+pub(crate) use reason::Reason;
 use serde::Serialize;
 
 use crate::crawler::{Catalogue, Crawler};
 use crate::matcher::{Matchers, Verdict};
-use crate::robots::{Choice, Robots, Rule};
+use crate::robots::{Robots, RuleId};
 
 /// The steps that a whole comparison may take.
 const STEP_LIMIT: u64 = 40_000_000;
@@ -59,135 +63,42 @@ pub struct Change {
     /// Where in [`Diff::audiences`] all the crawlers affected are listed.
     pub audience: usize,
     #[serde(skip)]
-    pub(crate) pair: Pair,
+    pub(crate) pair: RulePair,
 }
 
-/// Why a verdict changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Cause {
-    /// The crawler reads another group.
-    Group,
-    /// The rule that decided is gone from its group.
-    RuleRemoved,
-    /// A new rule wins.
-    #[default]
-    RuleAdded,
+/// Something of the old file, and the same of the new one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct OldNew<T> {
+    pub old: T,
+    pub new: T,
 }
+
+impl<T> OldNew<T> {
+    pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> OldNew<U> {
+        OldNew { old: convert(self.old), new: convert(self.new) }
+    }
+}
+
+/// The rule that decides a URL in each file. `None` is "no rule matches".
+pub(crate) type RulePair = OldNew<Option<RuleId>>;
 
 /// Compares two files for every crawler of the catalogue, every crawler that either names, and any other.
 pub fn diff(old: &Robots, new: &Robots, catalogue: &Catalogue) -> Diff {
-    compare(&Matchers::new(old), &Matchers::new(new), &audience(catalogue, [old, new]), STEP_LIMIT)
+    let crawlers = all_crawlers(catalogue, OldNew { old, new });
+    compare(OldNew { old: &Matchers::new(old), new: &Matchers::new(new) }, &crawlers, STEP_LIMIT)
 }
 
 /// All who can tell two files apart, best known first.
-pub(crate) fn audience(catalogue: &Catalogue, files: [&Robots; 2]) -> Vec<Crawler> {
+pub(crate) fn all_crawlers(catalogue: &Catalogue, files: OldNew<&Robots>) -> Vec<Crawler> {
     let mut crawlers = catalogue.crawlers().to_vec();
     let mut seen: HashSet<String> = crawlers.iter().map(|crawler| crawler.name.to_ascii_lowercase()).collect();
+    let agents = files.old.agents().chain(files.new.agents());
     // A list of names is no crawler's name: only its first word can be.
-    let names = files
-        .iter()
-        .flat_map(|file| file.agents())
-        .map(|agent| if agent.name.contains([',', '*']) { agent.leading_word() } else { &agent.name });
-    crawlers.extend(
-        names
-            .chain(["*"])
-            .filter(|name| !name.is_empty() && seen.insert(name.to_ascii_lowercase()))
-            .map(Crawler::named),
-    );
+    let names = agents.map(|agent| if agent.name.contains([',', '*']) { agent.leading_word() } else { &agent.name });
+    for name in names.chain(["*"]) {
+        if !name.is_empty() && seen.insert(name.to_ascii_lowercase()) {
+            crawlers.push(Crawler::named(name));
+        }
+    }
     crawlers
-}
-
-pub(crate) fn compare(old: &Matchers, new: &Matchers, crawlers: &[Crawler], step_limit: u64) -> Diff {
-    let files = [old.robots, new.robots];
-    // Crawlers that read the same groups in both files are compared once.
-    let (mut views, mut index) = (Vec::<Vec<usize>>::new(), HashMap::default());
-    for (id, crawler) in crawlers.iter().enumerate() {
-        let groups = files.map(|file| file.choose(&crawler.tokens).groups);
-        let view = *index.entry(groups).or_insert(views.len());
-        views.resize_with(views.len().max(view + 1), Vec::new);
-        views[view].push(id);
-    }
-    let (mut prover, mut complete) = (Prover::new(step_limit), true);
-    let mut outcomes: BTreeMap<(bool, Pair), (Change, Vec<usize>)> = BTreeMap::new();
-    for (view, members) in views.iter().enumerate() {
-        let (crawler, choices) = (&crawlers[members[0]], files.map(|file| file.choose(&crawlers[members[0]].tokens)));
-        if prover.is_spent() {
-            complete = false;
-            break;
-        }
-        let [was, now] = [0, 1].map(|side| rules_of(files[side], &choices[side]));
-        prover.search.steps += 20 * (was.len() + now.len()) as u64;
-        if was == now {
-            continue;
-        }
-        let found = pairs::changed_pairs(&old.of(crawler), &new.of(crawler), &mut prover);
-        complete &= !found.cut_short;
-        let proven = found.found.into_iter().map(|(pair, example)| (pair, Some(example)));
-        for (pair, example) in proven.chain(found.undecided.into_iter().map(|pair| (pair, None))) {
-            let change = || (describe(crawler, files, &choices, pair, &now, example.clone()), Vec::new());
-            outcomes.entry((example.is_none(), pair)).or_insert_with(change).1.push(view);
-        }
-    }
-    let mut outcomes: Vec<_> = outcomes.into_values().collect();
-    outcomes.sort_by(|(a, of_a), (b, of_b)| {
-        (of_a, a.verdict, a.line, a.baseline_line).cmp(&(of_b, b.verdict, b.line, b.baseline_line))
-    });
-    let mut diff = Diff { complete, ..Diff::default() };
-    for shared in outcomes.chunk_by(|a, b| a.1 == b.1) {
-        let mut members: Vec<usize> = shared[0].1.iter().flat_map(|&view| &views[view]).copied().collect();
-        members.sort_unstable();
-        for change in shared.iter().map(|(change, _)| Change { audience: diff.audiences.len(), ..change.clone() }) {
-            if change.example.is_some() { &mut diff.changes } else { &mut diff.undecided }.push(change);
-        }
-        diff.audiences.push(members.iter().map(|&id| crawlers[id].name.clone()).collect());
-    }
-    diff.equivalent =
-        if diff.changes.is_empty() { (complete && diff.undecided.is_empty()).then_some(true) } else { Some(false) };
-    diff
-}
-
-fn rules_of<'r>(robots: &'r Robots, choice: &Choice) -> HashSet<(bool, &'r str)> {
-    let rules = choice.groups.iter().flat_map(|&group| &robots.rules[robots.groups[group].rules.clone()]);
-    rules.map(|rule| (rule.allow, rule.pattern.as_str())).collect()
-}
-
-fn describe(
-    crawler: &Crawler,
-    files: [&Robots; 2],
-    choices: &[Choice; 2],
-    pair: Pair,
-    kept: &HashSet<(bool, &str)>,
-    example: Option<String>,
-) -> Change {
-    let [was, now] =
-        [(files[0], pair.0), (files[1], pair.1)].map(|(file, rule)| rule.map(|rule| &file.rules[rule as usize]));
-    let is_gone = was.is_some_and(|rule| !kept.contains(&(rule.allow, rule.pattern.as_str())));
-    let (cause, reason) = cause(choices, was.filter(|_| is_gone), now);
-    Change {
-        crawler: crawler.name.clone(),
-        verdict: Verdict::of(now),
-        line: now.map(|rule| rule.line),
-        baseline_line: was.map(|rule| rule.line),
-        example,
-        rule: now.map(|rule| rule.text.clone()),
-        baseline_rule: was.map(|rule| rule.text.clone()),
-        cause,
-        reason,
-        audience: 0,
-        pair,
-    }
-}
-
-/// Why a verdict changed, given the old deciding rule if the crawler no longer reads it, and the new one.
-pub(crate) fn cause(choices: &[Choice; 2], gone: Option<&Rule>, now: Option<&Rule>) -> (Cause, String) {
-    let group = |choice: &Choice| choice.token.as_ref().map_or("no group".into(), |token| format!("the {token} group"));
-    match (gone, now) {
-        _ if choices[0].token != choices[1].token => {
-            (Cause::Group, format!("it now reads {} in place of {}", group(&choices[1]), group(&choices[0])))
-        }
-        (Some(rule), _) => (Cause::RuleRemoved, format!("`{}` is gone", rule.text)),
-        (None, rule) => (Cause::RuleAdded, format!("`{}` is new", rule.map_or("", |rule| &rule.text))),
-    }
 }

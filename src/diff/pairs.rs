@@ -1,35 +1,35 @@
 //! For one crawler: each pair of an old and a new deciding rule between which some URL changes verdict.
+//!
+//! Two rules that both files have rank alike in both. So of any pair that changes a verdict, at least one rule is
+//! itself a change, and only those rules need to be tried against the other file's.
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::prove::{Heads, Prover, Witness};
+use super::{ByPrefix, OldNew, Prover, RulePair, Witness};
 use crate::matcher::{Matcher, Search, Shape};
-
-/// The old and the new deciding rule, as indexes. `None` is "no rule matches".
-pub(crate) type Pair = (Option<u32>, Option<u32>);
+use crate::robots::RuleId;
 
 #[derive(Default)]
 pub(super) struct Pairs {
     /// Each with an example.
-    pub found: BTreeMap<Pair, String>,
-    pub undecided: BTreeSet<Pair>,
+    pub proven: BTreeMap<RulePair, String>,
+    pub undecided: BTreeSet<RulePair>,
     /// Whether the bound for the whole search was reached, so that some pairs were never tried.
     pub cut_short: bool,
 }
 
-/// A matcher's entry, or "no rule matches" as the weakest `Allow` of all.
+/// A rule's shape, or "no rule matches" as the weakest `Allow` of all.
 struct Contender<'m> {
     shape: &'m Shape,
-    rule: Option<u32>,
+    rule: Option<RuleId>,
     allow: bool,
     strength: usize,
-    /// Whether the other file has it too.
-    kept: bool,
+    is_in_both_files: bool,
     /// Whether it wins on any URL in its own file.
-    alive: OnceCell<bool>,
+    ever_wins: OnceCell<bool>,
 }
 
 impl Contender<'_> {
@@ -37,60 +37,69 @@ impl Contender<'_> {
         (self.strength, self.allow) > (other.strength, other.allow)
     }
 
-    fn is_alive(&self, matcher: &Matcher, search: &mut Search) -> bool {
-        *self.alive.get_or_init(|| matcher.judge(self.shape.generic_path(), search).rule == self.rule)
+    fn ever_wins(&self, matcher: &Matcher, search: &mut Search) -> bool {
+        *self.ever_wins.get_or_init(|| matcher.judge(self.shape.generic_path(), search).rule == self.rule)
     }
 }
 
 fn contenders<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<Contender<'m>> {
-    let kept: HashSet<_> = other.entries.iter().map(|entry| (&entry.shape, entry.allow, entry.strength)).collect();
-    let no_rule =
-        Contender { shape: everything, rule: None, allow: true, strength: 0, kept: true, alive: OnceCell::new() };
-    let entries = own.entries.iter().map(|entry| Contender {
-        shape: &entry.shape,
-        rule: Some(entry.rule),
-        allow: entry.allow,
-        strength: entry.strength,
-        kept: kept.contains(&(&entry.shape, entry.allow, entry.strength)),
-        alive: OnceCell::new(),
+    let others: HashSet<_> = other.shapes.iter().map(|shape| (&shape.shape, shape.allow, shape.strength)).collect();
+    let no_rule = Contender {
+        shape: everything,
+        rule: None,
+        allow: true,
+        strength: 0,
+        is_in_both_files: true,
+        ever_wins: OnceCell::new(),
+    };
+    let rules = own.shapes.iter().map(|shape| Contender {
+        shape: &shape.shape,
+        rule: Some(shape.rule),
+        allow: shape.allow,
+        strength: shape.strength,
+        is_in_both_files: others.contains(&(&shape.shape, shape.allow, shape.strength)),
+        ever_wins: OnceCell::new(),
     });
-    [no_rule].into_iter().chain(entries).collect()
+    [no_rule].into_iter().chain(rules).collect()
 }
 
-pub(super) fn changed_pairs(old: &Matcher, new: &Matcher, prover: &mut Prover) -> Pairs {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Edit {
+    Added,
+    Removed,
+}
+
+/// The changed rules of one kind, against one kind of rival in the other file.
+#[derive(Clone, Copy)]
+struct Round {
+    edit: Edit,
+    /// Whether the changed rules are `Allow`s. Their rivals have the other verdict.
+    allow: bool,
+    /// Whether the rival is "no rule matches", and not a rule.
+    against_no_rule: bool,
+}
+
+impl Round {
+    fn takes_as_rival(self, other: &Contender) -> bool {
+        // A pair of two changed rules is tried once, as an added rule against a removed one.
+        let is_tried_elsewhere = self.edit == Edit::Removed && !other.is_in_both_files;
+        other.allow != self.allow && other.rule.is_none() == self.against_no_rule && !is_tried_elsewhere
+    }
+}
+
+pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut Prover) -> Pairs {
     let everything = Shape::everything();
-    let sides = [contenders(old, new, &everything), contenders(new, old, &everything)];
+    let old = contenders(matchers.old, matchers.new, &everything);
+    let new = contenders(matchers.new, matchers.old, &everything);
     let mut pairs = Pairs::default();
-    // Two rules that both files have rank alike in both, so one of any pair that changes a verdict is itself a change.
     // Pairs with "no rule" say the most and are the quickest, so they go first in case the bound is reached.
-    for (with_no_rule, side, allow) in [true, false]
-        .into_iter()
-        .flat_map(|first| [(first, 1, false), (first, 0, false), (first, 1, true), (first, 0, true)])
-    {
-        let mut changed = sides[side].iter().filter(|own| !own.kept && own.allow == allow).peekable();
-        if changed.peek().is_none() {
-            continue;
-        }
-        // A pair of two changed rules is tried once, from the new side.
-        let is_rival = |other: &Contender| {
-            other.allow != allow && other.rule.is_none() == with_no_rule && (side == 1 || other.kept)
-        };
-        let rivals = Heads::new(
-            sides[1 - side]
-                .iter()
-                .enumerate()
-                .filter(|(_, other)| is_rival(other))
-                .map(|(id, other)| (id, other.shape)),
-        );
-        for own in changed {
-            for other in rivals.meeting(own.shape).map(|id| &sides[1 - side][id]) {
-                prover.search.steps += 1;
-                if prover.is_spent() {
-                    return Pairs { cut_short: true, ..pairs };
-                }
-                if !other.kept || own.beats(other) {
-                    let (was, now) = if side == 0 { (own, other) } else { (other, own) };
-                    try_pair([old, new], [was, now], prover, &mut pairs);
+    for against_no_rule in [true, false] {
+        for allow in [false, true] {
+            for edit in [Edit::Added, Edit::Removed] {
+                let round = Round { edit, allow, against_no_rule };
+                pairs.play(round, matchers, OldNew { old: &old, new: &new }, prover);
+                if pairs.cut_short {
+                    return pairs;
                 }
             }
         }
@@ -98,23 +107,59 @@ pub(super) fn changed_pairs(old: &Matcher, new: &Matcher, prover: &mut Prover) -
     pairs
 }
 
-fn try_pair([old, new]: [&Matcher; 2], [was, now]: [&Contender; 2], prover: &mut Prover, pairs: &mut Pairs) {
-    let pair = (was.rule, now.rule);
-    if pairs.found.contains_key(&pair)
-        || !was.is_alive(old, &mut prover.search)
-        || !now.is_alive(new, &mut prover.search)
-    {
-        return;
-    }
-    let shows = |path: &[u8], search: &mut Search| {
-        old.judge(path, search).rule == pair.0 && new.judge(path, search).rule == pair.1
-    };
-    match prover.find([was.shape, now.shape], shows) {
-        Witness::Found(path) => {
-            pairs.found.insert(pair, prover.readable(path, shows));
-            pairs.undecided.remove(&pair);
+impl Pairs {
+    fn play(&mut self, round: Round, matchers: OldNew<&Matcher>, all: OldNew<&[Contender]>, prover: &mut Prover) {
+        let (own_file, other_file) = match round.edit {
+            Edit::Added => (all.new, all.old),
+            Edit::Removed => (all.old, all.new),
+        };
+        let changed: Vec<_> = own_file.iter().filter(|own| !own.is_in_both_files && own.allow == round.allow).collect();
+        if changed.is_empty() {
+            return;
         }
-        Witness::Undecided => drop(pairs.undecided.insert(pair)),
-        Witness::None => {}
+        let rivals = other_file.iter().filter(|other| round.takes_as_rival(other));
+        let rivals = ByPrefix::new(rivals.map(|rival| (rival.shape, rival)));
+        for own in changed {
+            for rival in rivals.meeting(own.shape) {
+                prover.spend(1);
+                if prover.is_spent() {
+                    self.cut_short = true;
+                    return;
+                }
+                // A rival that the changed rule's own file has too must lose to it there.
+                if rival.is_in_both_files && !own.beats(rival) {
+                    continue;
+                }
+                let pair = match round.edit {
+                    Edit::Added => OldNew { old: rival, new: own },
+                    Edit::Removed => OldNew { old: own, new: rival },
+                };
+                self.try_pair(matchers, pair, prover);
+            }
+        }
+    }
+
+    /// Looks for a URL that one contender decides in the old file, and the other in the new.
+    fn try_pair(&mut self, matchers: OldNew<&Matcher>, contenders: OldNew<&Contender>, prover: &mut Prover) {
+        let pair = contenders.map(|contender| contender.rule);
+        if self.proven.contains_key(&pair)
+            || !contenders.old.ever_wins(matchers.old, &mut prover.search)
+            || !contenders.new.ever_wins(matchers.new, &mut prover.search)
+        {
+            return;
+        }
+        let shows_it = |path: &[u8], search: &mut Search| {
+            matchers.old.judge(path, search).rule == pair.old && matchers.new.judge(path, search).rule == pair.new
+        };
+        match prover.find([contenders.old.shape, contenders.new.shape], shows_it) {
+            Witness::Found(path) => {
+                self.proven.insert(pair, prover.readable(path, shows_it));
+                self.undecided.remove(&pair);
+            }
+            Witness::Undecided => {
+                self.undecided.insert(pair);
+            }
+            Witness::None => {}
+        }
     }
 }

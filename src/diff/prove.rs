@@ -5,8 +5,6 @@
 //! Whoever wins on the URL among those two therefore wins on the result. The results are the *merges* of the two
 //! patterns, there are finitely many, and trying them all is a proof.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use crate::matcher::{ANY, END, Search, Shape};
 use crate::url;
 
@@ -24,21 +22,32 @@ pub(crate) enum Witness {
 pub(crate) struct Prover {
     pub search: Search,
     limit: u64,
-    word: Vec<u8>,
-    choices: Vec<Choice>,
+    /// The merge so far.
+    path: Vec<u8>,
+    /// The moves still to try. The last is tried first.
+    moves: Vec<Move>,
 }
 
-/// A way to carry on: the length of the word to go back to, a byte to add, and where both shapes then stand.
+/// How many bytes of each of the two shapes the merge has used up.
+type Position = [usize; 2];
+
+/// A way to carry on with a merge.
 #[derive(Clone, Copy)]
-struct Choice {
-    length: usize,
+struct Move {
+    /// The length of the path to go back to.
+    path_length: usize,
+    /// A byte to add to it.
     byte: Option<u8>,
-    at: [usize; 2],
+    to: Position,
 }
 
 impl Prover {
     pub(crate) fn new(limit: u64) -> Self {
-        Self { search: Search::default(), limit, word: Vec::new(), choices: Vec::new() }
+        Self { search: Search::default(), limit, path: Vec::new(), moves: Vec::new() }
+    }
+
+    pub(crate) fn spend(&mut self, steps: u64) {
+        self.search.steps += steps;
     }
 
     pub(crate) fn is_spent(&self) -> bool {
@@ -47,111 +56,103 @@ impl Prover {
 
     /// The first merge of two shapes that `accept` takes. The most general are tried first.
     pub(crate) fn find(&mut self, shapes: [&Shape; 2], mut accept: impl FnMut(&[u8], &mut Search) -> bool) -> Witness {
-        let (shapes, limit) = (shapes.map(Shape::bytes), self.limit.min(self.search.steps + PAIR_LIMIT));
-        self.choices.clear();
-        self.choices.push(Choice { length: 0, byte: None, at: [0, 0] });
-        while let Some(choice) = self.choices.pop() {
-            self.search.steps += 1;
+        let shapes = shapes.map(Shape::bytes);
+        let limit = self.limit.min(self.search.steps + PAIR_LIMIT);
+        self.moves.clear();
+        self.moves.push(Move { path_length: 0, byte: None, to: [0, 0] });
+        while let Some(next) = self.moves.pop() {
+            self.spend(1);
             if self.search.steps > limit {
                 return Witness::Undecided;
             }
-            self.word.truncate(choice.length);
-            self.word.extend(choice.byte);
-            if self.advance(shapes, choice.at) && is_encoded(&self.word) && accept(&self.word, &mut self.search) {
-                return Witness::Found(self.word.clone());
+            self.path.truncate(next.path_length);
+            self.path.extend(next.byte);
+            let is_whole = self.advance(shapes, next.to);
+            if is_whole && is_encoded(&self.path) && accept(&self.path, &mut self.search) {
+                return Witness::Found(self.path.clone());
             }
         }
         Witness::None
     }
 
-    /// Offers the ways on from a position, the one to try first last. Says whether the word is a whole merge.
-    fn advance(&mut self, shapes: [&[u8]; 2], at: [usize; 2]) -> bool {
-        let rests = [&shapes[0][at[0]..], &shapes[1][at[1]..]];
-        match rests {
-            [[ANY], [ANY]] => {
-                self.word.push(ANY);
+    /// Says whether the path is a whole merge, and otherwise offers the moves from a position.
+    fn advance(&mut self, shapes: [&[u8]; 2], at: Position) -> bool {
+        let first = &shapes[0][at[0]..];
+        let second = &shapes[1][at[1]..];
+        match (first, second) {
+            ([ANY], [ANY]) => {
+                self.path.push(ANY);
                 return true;
             }
-            [[END], [END] | [ANY]] | [[ANY], [END]] => return true,
+            ([END], [END] | [ANY]) | ([ANY], [END]) => return true,
             _ => {}
         }
-        let shared = rests[0].iter().zip(rests[1]).take_while(|(a, b)| a == b && !matches!(**a, ANY | END)).count();
-        self.word.extend_from_slice(&rests[0][..shared]);
-        self.search.steps += shared as u64 / 16;
-        let length = self.word.len();
-        let mut offer = |byte: Option<u8>, by: [usize; 2]| {
-            self.choices.push(Choice { length, byte, at: [at[0] + by[0], at[1] + by[1]] })
-        };
-        match rests {
-            _ if shared > 0 => offer(None, [shared, shared]),
-            [[ANY, first @ ..], [ANY, second @ ..]] => {
-                [(second, [0, 1]), (first, [1, 0])]
-                    .into_iter()
-                    .filter(|(rest, _)| !rest.is_empty())
-                    .for_each(|(_, by)| offer(Some(ANY), by));
-            }
-            [[END, ..], _] | [_, [END, ..]] => {}
-            [[ANY, waiting @ ..], literal] | [literal, [ANY, waiting @ ..]] => {
-                let (wait, lead) = if rests[0][0] == ANY { ([1, 0], [0, 1]) } else { ([0, 1], [1, 0]) };
-                let common = waiting.iter().zip(literal).take_while(|(a, b)| a == b && **a != ANY).count();
-                let (fits_inside, runs_past) =
-                    (waiting.get(common).is_none_or(|&byte| byte == ANY), literal.get(common) == Some(&ANY));
-                if common > 0 && (fits_inside || runs_past) {
-                    offer(None, wait);
+        let shared = first.iter().zip(second).take_while(|(a, b)| a == b && !matches!(**a, ANY | END)).count();
+        if shared > 0 {
+            self.path.extend_from_slice(&first[..shared]);
+            self.spend(shared as u64 / 16);
+            self.offer(None, [at[0] + shared, at[1] + shared]);
+            return false;
+        }
+        let first_moves_on = [at[0] + 1, at[1]];
+        let second_moves_on = [at[0], at[1] + 1];
+        match (first, second) {
+            // Both are at a wildcard. After a gap, the next literal of either may come first.
+            ([ANY, after_first @ ..], [ANY, after_second @ ..]) => {
+                if !after_second.is_empty() {
+                    self.offer(Some(ANY), second_moves_on);
                 }
-                // A literal that fits wholly here would be matched here, so skipping it finds nothing new.
-                if common == 0 || !fits_inside {
-                    offer(Some(literal[0]), lead);
+                if !after_first.is_empty() {
+                    self.offer(Some(ANY), first_moves_on);
                 }
             }
+            // One ends here, and the other needs more.
+            ([END, ..], _) | (_, [END, ..]) => {}
+            ([ANY, waiting @ ..], literal) => self.offer_at_wildcard(waiting, literal, first_moves_on, second_moves_on),
+            (literal, [ANY, waiting @ ..]) => self.offer_at_wildcard(waiting, literal, second_moves_on, first_moves_on),
+            // Their literals differ.
             _ => {}
         }
         false
     }
 
+    /// One shape is at a wildcard with `waiting` after it, and the other is in a `literal`. The wildcard can end here,
+    /// which leads to `past_wildcard`, or take the literal's next byte, which leads to `past_byte`.
+    fn offer_at_wildcard(&mut self, waiting: &[u8], literal: &[u8], past_wildcard: Position, past_byte: Position) {
+        let common = waiting.iter().zip(literal).take_while(|(a, b)| a == b && **a != ANY).count();
+        let fits_inside = waiting.get(common).is_none_or(|&byte| byte == ANY);
+        let runs_past = literal.get(common) == Some(&ANY);
+        if common > 0 && (fits_inside || runs_past) {
+            self.offer(None, past_wildcard);
+        }
+        // A literal that fits wholly here would be matched here, so skipping it finds nothing new.
+        if common == 0 || !fits_inside {
+            self.offer(Some(literal[0]), past_byte);
+        }
+    }
+
+    fn offer(&mut self, byte: Option<u8>, to: Position) {
+        self.moves.push(Move { path_length: self.path.len(), byte, to });
+    }
+
     /// A witness with its stars replaced by something that reads as a URL, as far as `accept` still takes it.
-    pub(crate) fn readable(&mut self, mut word: Vec<u8>, mut accept: impl FnMut(&[u8], &mut Search) -> bool) -> String {
-        for at in (0..word.len()).rev() {
-            if word[at] != ANY || self.is_spent() {
+    pub(crate) fn readable(&mut self, mut path: Vec<u8>, mut accept: impl FnMut(&[u8], &mut Search) -> bool) -> String {
+        for at in (0..path.len()).rev() {
+            if path[at] != ANY || self.is_spent() {
                 continue;
             }
-            let wants_a_name = at + 1 < word.len() && matches!(word[at - 1], b'/' | b'=') && word[at + 1] != b'?';
+            let wants_a_name = at + 1 < path.len() && matches!(path[at - 1], b'/' | b'=') && path[at + 1] != b'?';
             let fillers: [&[u8]; 3] = if wants_a_name { [b"x", b"", b"0"] } else { [b"", b"x", b"0"] };
-            let mut attempts = fillers.iter().map(|filler| [&word[..at], filler, &word[at + 1..]].concat());
+            let mut attempts = fillers.iter().map(|filler| [&path[..at], filler, &path[at + 1..]].concat());
             if let Some(better) = attempts.find(|attempt| is_encoded(attempt) && accept(attempt, &mut self.search)) {
-                word = better;
+                path = better;
             }
         }
-        url::text(&word)
+        url::text(&path)
     }
 }
 
 /// Two literals can join into an escape in lower case, which no encoded path holds.
-fn is_encoded(word: &[u8]) -> bool {
-    url::is_encoded(word) || url::path_of(word) == word
-}
-
-/// Finds the shapes that can share a URL with another, going by their leading literals alone.
-#[derive(Default)]
-pub(crate) struct Heads<'s> {
-    ids: BTreeMap<&'s [u8], Vec<usize>>,
-    lengths: BTreeSet<usize>,
-}
-
-impl<'s> Heads<'s> {
-    pub(crate) fn new(shapes: impl Iterator<Item = (usize, &'s Shape)>) -> Self {
-        let mut heads = Self::default();
-        for (id, shape) in shapes {
-            heads.ids.entry(shape.head()).or_default().push(id);
-            heads.lengths.insert(shape.head().len());
-        }
-        heads
-    }
-
-    pub(crate) fn meeting<'a>(&'a self, shape: &'a Shape) -> impl Iterator<Item = usize> + 'a {
-        let head = shape.head();
-        let shorter = self.lengths.range(..head.len()).filter_map(|&length| self.ids.get(&head[..length]));
-        let longer = self.ids.range(head..).take_while(move |(other, _)| other.starts_with(head)).map(|(_, ids)| ids);
-        shorter.chain(longer).flatten().copied()
-    }
+fn is_encoded(path: &[u8]) -> bool {
+    url::is_encoded(path) || url::path_of(path) == path
 }

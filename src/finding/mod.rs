@@ -1,7 +1,9 @@
-//! A finding as data, and how many of one kind fold into one.
+//! A finding: a fact, the place where it was found, and its wording. Many of one kind fold into one.
 
 mod accepted;
 mod code;
+pub(crate) mod fact;
+mod prose;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,10 +11,11 @@ use std::ops::Range;
 
 pub use accepted::Accepted;
 pub use code::{Code, Severity};
+pub(crate) use fact::Fact;
 use serde::Serialize;
 
 use crate::robots::Robots;
-use crate::{url, words};
+use crate::{url, wording};
 
 /// More findings than this of one code and severity, in one file, fold into one.
 const FOLD_ABOVE: usize = 6;
@@ -44,6 +47,9 @@ pub struct Finding {
     pub other_lines: Vec<u32>,
     /// Whether the baseline has the same fault, which makes it a note.
     pub existing: bool,
+    /// What `message` and `fix` were made from. Only a default finding has none.
+    #[serde(skip)]
+    fact: Option<Fact>,
     /// The bytes of `rule` to point at.
     #[serde(skip)]
     pub(crate) span: Range<usize>,
@@ -53,14 +59,24 @@ pub struct Finding {
     /// The pattern of its rule, for `--ignore`.
     #[serde(skip)]
     pub(crate) pattern: Option<String>,
-    /// Findings of one code are shown heaviest first.
-    #[serde(skip)]
-    pub(crate) weight: u64,
 }
 
 impl Finding {
-    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, severity: code.usual_severity(), message: message.into(), ..Self::default() }
+    pub(crate) fn new(fact: Fact) -> Self {
+        let prose = prose::of(&fact, &[]);
+        Self {
+            code: fact.code(),
+            severity: fact.severity(),
+            message: prose.message,
+            fix: Some(prose.fix),
+            identity: fact.identity(),
+            fact: Some(fact),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn on_host(self, host: Option<String>) -> Self {
+        Self { host, ..self }
     }
 
     pub(crate) fn in_file(self, robots: &Robots) -> Self {
@@ -68,17 +84,22 @@ impl Finding {
     }
 
     /// Ties it to a line, and points at the line's value.
-    pub(crate) fn at(self, robots: &Robots, number: u32) -> Self {
+    pub(crate) fn at(mut self, robots: &Robots, number: u32) -> Self {
         let line = robots.line(number);
+        // A place in the line's bytes as a place in its text, in which bytes that are not UTF-8 take more room.
         let offset = |end: usize| url::text(&line.raw[line.content.start..end.max(line.content.start)]).len();
-        let span = if line.value.is_empty() {
+        self.span = if line.value.is_empty() {
             0..offset(line.content.end)
         } else {
             offset(line.value.start)..offset(line.value.end)
         };
-        let (pattern, text) = (line.is_rule().then(|| url::encode_pattern(line.value())), line.text());
-        let identity = vec![format!("{}:{}", url::text(line.key()).to_lowercase(), url::text(line.value()))];
-        Self { line: Some(number), rule: Some(text), span, pattern, identity, ..self.in_file(robots) }
+        if self.identity.is_empty() {
+            self.identity.push(format!("{}:{}", url::text(line.key()).to_lowercase(), url::text(line.value())));
+        }
+        self.line = Some(number);
+        self.rule = Some(line.text());
+        self.pattern = line.is_rule().then(|| url::encode_pattern(line.value()));
+        self.in_file(robots)
     }
 
     /// As [`Self::at`], pointing at the key.
@@ -86,45 +107,70 @@ impl Finding {
         Self { span: 0..url::text(robots.line(number).key()).len(), ..self.at(robots, number) }
     }
 
-    pub(crate) fn fix(self, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..self }
-    }
-
-    pub(crate) fn graded(self, severity: Severity) -> Self {
-        Self { severity, ..self }
+    pub(crate) fn with_examples(self, examples: impl IntoIterator<Item = String>) -> Self {
+        Self { examples: examples.into_iter().collect(), ..self }
     }
 
     /// Makes it a note, as the baseline has the same fault.
     pub(crate) fn inherit(&mut self) {
-        (self.severity, self.existing) = (Severity::Note, true);
+        self.severity = Severity::Note;
+        self.existing = true;
     }
+
+    /// The message as it starts a sentence.
+    pub(crate) fn capitalised_message(&self) -> String {
+        let starts_with_name = self.fact.as_ref().is_some_and(|fact| prose::of(fact, &[]).starts_with_name);
+        if starts_with_name { self.message.clone() } else { wording::capital(&self.message) }
+    }
+
+    fn weight(&self) -> u64 {
+        self.fact.as_ref().map_or(0, Fact::weight)
+    }
+
+    /// Makes it stand for others of its kind too.
+    fn absorb(&mut self, others: &[Self]) {
+        let mut lines: Vec<u32> = others.iter().filter_map(|other| other.line).collect();
+        lines.sort_unstable();
+        lines.dedup();
+        lines.retain(|&line| Some(line) != self.line);
+        if let Some(fact) = &self.fact {
+            self.message = prose::of(fact, &lines).message;
+        }
+        self.other_lines = lines;
+    }
+}
+
+/// Findings fold if they have all this in common. They are shown in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Kind {
+    severity: Reverse<Severity>,
+    existing: bool,
+    code: Code,
+    host: Option<String>,
+    file: Option<String>,
 }
 
 /// Folds many findings of one kind into the weightiest, and sorts all with the gravest first.
 pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
-    let mut kinds: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
+    let mut kinds: BTreeMap<Kind, Vec<Finding>> = BTreeMap::new();
     for finding in findings {
-        let kind =
-            (Reverse(finding.severity), finding.existing, finding.code, finding.host.clone(), finding.file.clone());
+        let kind = Kind {
+            severity: Reverse(finding.severity),
+            existing: finding.existing,
+            code: finding.code,
+            host: finding.host.clone(),
+            file: finding.file.clone(),
+        };
         kinds.entry(kind).or_default().push(finding);
     }
-    let fold_kind = |mut kind: Vec<Finding>| {
-        kind.sort_by(|a, b| (Reverse(a.weight), a.line, &a.message).cmp(&(Reverse(b.weight), b.line, &b.message)));
-        if kind.len() > FOLD_ABOVE && kind.iter().all(|finding| finding.line.is_some()) {
-            let mut lines: Vec<u32> = kind.drain(1..).filter_map(|finding| finding.line).collect();
-            lines.sort_unstable();
-            lines.dedup();
-            lines.retain(|&line| Some(line) != kind[0].line);
-            if !lines.is_empty() {
-                kind[0].message += &format!(
-                    "; likewise on {} ({})",
-                    words::count(lines.len() as u64, "more line"),
-                    words::list(&lines, 4)
-                );
-            }
-            kind[0].other_lines = lines;
+    let mut folded = Vec::new();
+    for mut alike in kinds.into_values() {
+        alike.sort_by(|a, b| (Reverse(a.weight()), a.line, &a.message).cmp(&(Reverse(b.weight()), b.line, &b.message)));
+        if alike.len() > FOLD_ABOVE && alike.iter().all(|finding| finding.line.is_some()) {
+            let others = alike.split_off(1);
+            alike[0].absorb(&others);
         }
-        kind
-    };
-    kinds.into_values().flat_map(fold_kind).collect()
+        folded.append(&mut alike);
+    }
+    folded
 }

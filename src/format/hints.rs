@@ -7,7 +7,7 @@ use encoding_rs::Encoding;
 use super::field::{self, Field, Meaning, OPTION_NAMES};
 use super::template::Template;
 use crate::error::{Error, Result};
-use crate::words;
+use crate::wording;
 
 /// A family of formats, to read input as when recognition should not decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +59,10 @@ impl FromStr for InputFormat {
 fn one_of<T: Copy>(known: &[(&str, T)], name: &str, what: &str) -> Result<T> {
     let found = known.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     found.map(|found| found.1).ok_or_else(|| {
-        Error::Options(format!("`{name}` is no {what}; there are {}", words::list(known.iter().map(|pair| pair.0), 20)))
+        Error::Options(format!(
+            "`{name}` is no {what}; there are {}",
+            wording::list(known.iter().map(|pair| pair.0), 20)
+        ))
     })
 }
 

@@ -12,7 +12,7 @@ use super::table::{Sample, Table, is_plainly_url};
 use super::target::is_url;
 use super::wrapper::Wrapping;
 use super::{Content, Format, Layout, SNAPSHOT_MARK, cells, combined, json, w3c};
-use crate::{url, words};
+use crate::{url, wording};
 
 /// A clean log shows what it is in this many lines. Only a doubtful one is tried on all that there are.
 const FIRST_LOOK: usize = 20;
@@ -154,7 +154,7 @@ fn table_format(table: Table, hints: &Hints) -> Result<Format, Unrecognised> {
 }
 
 fn no_such(name: &str, what: &str, names: &[String]) -> Unrecognised {
-    let names = words::list(names.iter().filter(|name| !name.is_empty()).map(|name| words::shorten(name, 40)), 30);
+    let names = wording::list(names.iter().filter(|name| !name.is_empty()).map(|name| wording::shorten(name, 40)), 30);
     Unrecognised::Mismatch(format!(
         "it has no {what} `{name}`; it has {}",
         if names.is_empty() { "no header" } else { &names }
@@ -182,7 +182,8 @@ fn explain(first: &[u8], sample: Option<Sample>, keys: &[String], hints: &Hints)
         Regex::new(r"(?-u)^(\d{4}/\d\d/\d\d [\d:]{8} \[[a-z]+\] \d+#|\[\w{3} \w{3} [ \d]\d [\d:.]+ \d{4}\] \[)")
             .expect("a constant pattern")
     });
-    let shown = format!("Its first line is:\n  {}\n", words::shorten(&url::text(&first[..first.len().min(1000)]), 200));
+    let shown =
+        format!("Its first line is:\n  {}\n", wording::shorten(&url::text(&first[..first.len().min(1000)]), 200));
     let ways_out = "Give the layout of a log with --log-format, the key or column of its URLs with --field url=NAME, \
         or a format with --input-format";
     let other_file = [
@@ -205,7 +206,7 @@ fn explain(first: &[u8], sample: Option<Sample>, keys: &[String], hints: &Hints)
             format!("no line fits --log-format. {shown}Copy the format from the server's configuration")
         }
         _ if !keys.is_empty() => {
-            format!("none of its JSON keys ({}) holds a URL. {shown}{ways_out}", words::list(keys, 12))
+            format!("none of its JSON keys ({}) holds a URL. {shown}{ways_out}", wording::list(keys, 12))
         }
         Some(sample) if sample.is_plain_table() => {
             return Unrecognised::NoUrls(match hints.named(Field::Url) {

@@ -7,7 +7,7 @@ use super::field::{self, Field, Fields};
 use super::hints::Hints;
 use super::record::{Dialect, Skip};
 use super::target::is_url;
-use crate::{url, words};
+use crate::{url, wording};
 
 const SAMPLE_ROWS: usize = 300;
 /// Titles and notes above the header may take this many rows.
@@ -133,7 +133,7 @@ impl Sample {
     pub(super) fn first_names(&self) -> String {
         let width = self.usual_width().0;
         let names = self.rows.iter().find(|row| row.1.len() == width).into_iter().flat_map(|row| &row.1);
-        words::list(names.map(|name| words::shorten(name, 30)), 12)
+        wording::list(names.map(|name| wording::shorten(name, 30)), 12)
     }
 
     /// The table that these rows are, if they are one with a column of URLs. One column alone is a list, not a table.

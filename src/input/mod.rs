@@ -3,35 +3,52 @@
 mod chunk;
 mod gzip;
 mod json_stream;
+mod member;
+mod origin;
 mod pull;
 mod sitemap;
 mod unpack;
 mod workbook;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use chunk::{Buffer, Chunker, Latch};
 pub(crate) use json_stream::{one_record_a_line, record_depth, without_repeated_requests};
+pub(crate) use member::{Member, Packing};
+use origin::{OnceReader, Origin};
 pub(crate) use sitemap::{is_sitemap, sitemap_rows};
-pub(crate) use unpack::{Member, Packing, unpack};
+pub(crate) use unpack::unpack;
 use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
+use crate::warning::Warning;
 
-/// The files to read, with folders expanded. None is open yet, so there may be any number.
+/// What to read: files, with folders expanded, and bytes or readers. No file is open yet, so there may be any number.
+///
+/// ```
+/// use robolog::{Catalogue, Inputs, ReadOptions, Traffic};
+///
+/// let mut inputs = Inputs::default();
+/// inputs.add_bytes("pasted URLs", "https://shop.example/sale\n");
+/// inputs.add_reader("upload", std::fs::File::open("samples/access.log.gz")?);
+/// let traffic = Traffic::read(&inputs, &Catalogue::builtin(), &ReadOptions::default())?;
+/// assert_eq!(traffic.sources()[1].records, 12_000);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
     pub(crate) files: Vec<InputFile>,
-    pub(crate) warnings: Vec<String>,
+    pub(crate) warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct InputFile {
-    /// `None` for standard input.
-    pub path: Option<PathBuf>,
+    origin: Origin,
     pub name: String,
-    /// `None` for a pipe.
+    /// `None` for a pipe or a reader.
     pub size: Option<u64>,
     pub in_folder: bool,
 }
@@ -43,32 +60,55 @@ impl Inputs {
         for path in paths {
             inputs.add(path.as_ref())?;
         }
-        if inputs.files.iter().filter(|file| file.path.is_none()).count() > 1 {
+        if inputs.files.iter().filter(|file| matches!(file.origin, Origin::StandardInput)).count() > 1 {
             return Err(Error::Options("standard input can be read only once, and `-` is given twice".into()));
         }
         let mut seen = HashSet::new();
         let is_repeat = |path: &&Path| path.canonicalize().is_ok_and(|real| !seen.insert(real));
         let repeated: Vec<_> = inputs.paths().filter(is_repeat).map(|path| path.display().to_string()).collect();
         if !repeated.is_empty() {
-            let names = crate::words::list(repeated, 3);
-            inputs.warnings.push(format!("given more than once, and counted each time: {names}"));
+            inputs.warnings.push(Warning::RepeatedInputs { names: repeated });
         }
         Ok(inputs)
     }
 
-    /// The files, without standard input.
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter_map(|file| file.path.as_deref())
+    /// Adds the content of a file, in any format that a file may have. Reports call it `name`.
+    pub fn add_bytes(&mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) {
+        let bytes = bytes.into();
+        let size = Some(bytes.len() as u64);
+        self.files.push(InputFile {
+            origin: Origin::Bytes(Arc::new(bytes)),
+            name: name.into(),
+            size,
+            in_folder: false,
+        });
     }
 
-    /// Their size on disk, unless one is a pipe.
+    /// As [`Self::add_bytes`], for content of any length that is read as it comes.
+    ///
+    /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
+    pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
+        let origin = Origin::Reader(OnceReader::new(reader));
+        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: false });
+    }
+
+    /// The inputs that are files.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter_map(|file| match &file.origin {
+            Origin::Path(path) => Some(path.as_path()),
+            _ => None,
+        })
+    }
+
+    /// The size of all inputs as they are stored, unless one is a pipe or a reader.
     pub fn total_bytes(&self) -> Option<u64> {
         self.files.iter().map(|file| file.size).sum()
     }
 
     fn add(&mut self, path: &Path) -> Result<()> {
         if path == Path::new("-") {
-            self.files.push(InputFile { path: None, name: "standard input".into(), size: None, in_folder: false });
+            let name = "standard input".into();
+            self.files.push(InputFile { origin: Origin::StandardInput, name, size: None, in_folder: false });
             return Ok(());
         }
         if !path.is_dir() {
@@ -94,14 +134,15 @@ impl Inputs {
     fn add_file(&mut self, path: &Path, in_folder: bool) -> Result<()> {
         let metadata = path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
         let size = metadata.is_file().then_some(metadata.len());
-        self.files.push(InputFile { path: Some(path.into()), name: path.display().to_string(), size, in_folder });
+        let name = path.display().to_string();
+        self.files.push(InputFile { origin: Origin::Path(path.into()), name, size, in_folder });
         Ok(())
     }
 }
 
 /// Whether a file is one that macOS, Windows or Office leaves in folders and archives.
 pub(crate) fn is_system_file(name: &str) -> bool {
-    let name = crate::words::file_name(name);
+    let name = crate::wording::file_name(name);
     matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini") || name.starts_with("._") || name.starts_with("~$")
 }
 

@@ -35,20 +35,31 @@ pub(crate) fn sitemap_rows(xml: impl Read) -> impl Read {
     let (mut event, mut page) = (Vec::new(), Page::default());
     pull(move |out| {
         event.clear();
-        let step = reader
-            .read_event_into(&mut event)
-            .map_err(|cause| cause.to_string())
-            .and_then(|event| page.take(event, out));
-        step.map_err(|cause| explain(&cause, reader.buffer_position()))
+        let step = reader.read_event_into(&mut event).map_err(Fault::Xml).and_then(|event| page.take(event, out));
+        step.map_err(|fault| explain(&fault, reader.buffer_position()))
     })
 }
 
-fn explain(cause: &str, position: u64) -> io::Error {
-    invalid(match cause {
-        _ if position + 1024 >= SIZE_LIMIT => "the sitemap is larger than 250 MiB, which is the limit".into(),
-        _ if cause.contains("UTF-8") => "the sitemap is not valid UTF-8; name its encoding with --encoding".into(),
-        _ => format!("the sitemap is not valid XML near byte {position}: {cause}"),
-    })
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("{0}")]
+    Xml(#[from] quick_xml::Error),
+    #[error("an entity is unknown")]
+    UnknownEntity,
+    #[error("it is cut short")]
+    CutShort,
+}
+
+fn explain(fault: &Fault, position: u64) -> io::Error {
+    if position + 1024 >= SIZE_LIMIT {
+        return invalid("the sitemap is larger than 250 MiB, which is the limit");
+    }
+    match fault {
+        Fault::Xml(quick_xml::Error::Encoding(_)) => {
+            invalid("the sitemap is not valid UTF-8; name its encoding with --encoding")
+        }
+        _ => invalid(format!("the sitemap is not valid XML near byte {position}: {fault}")),
+    }
 }
 
 /// The `<url>` that is being read.
@@ -63,7 +74,7 @@ struct Page {
 
 impl Page {
     /// Takes in one event, and says whether more follow.
-    fn take(&mut self, event: Event, out: &mut Vec<u8>) -> Result<bool, String> {
+    fn take(&mut self, event: Event, out: &mut Vec<u8>) -> Result<bool, Fault> {
         match event {
             Event::Start(tag) => {
                 self.note_alternate(&tag)?;
@@ -83,29 +94,24 @@ impl Page {
             }
             Event::Text(text) if self.in_address => self.address += &text.xml10_content(),
             Event::CData(text) if self.in_address => self.address += &text.xml10_content(),
-            Event::GeneralRef(name) if self.in_address => {
-                match name.resolve_char_ref().map_err(|cause| cause.to_string())? {
-                    Some(letter) => self.address.push(letter),
-                    None => {
-                        self.address +=
-                            resolve_predefined_entity(&name.xml10_content()).ok_or("an entity is unknown")?
-                    }
-                }
-            }
-            Event::Eof if self.depth > 0 => return Err("it is cut short".into()),
+            Event::GeneralRef(name) if self.in_address => match name.resolve_char_ref()? {
+                Some(letter) => self.address.push(letter),
+                None => self.address += resolve_predefined_entity(&name.xml10_content()).ok_or(Fault::UnknownEntity)?,
+            },
+            Event::Eof if self.depth > 0 => return Err(Fault::CutShort),
             Event::Eof => return Ok(false),
             _ => {}
         }
         Ok(true)
     }
 
-    fn note_alternate(&mut self, tag: &BytesStart) -> Result<(), String> {
-        let attribute = |name| tag.try_get_attribute(name).map_err(|cause| cause.to_string());
+    fn note_alternate(&mut self, tag: &BytesStart) -> Result<(), Fault> {
+        let attribute = |name| tag.try_get_attribute(name).map_err(quick_xml::Error::InvalidAttr);
         if self.depth == 2
             && tag.local_name().as_ref() == "link"
             && let (Some(_), Some(address)) = (attribute("hreflang")?, attribute("href")?)
         {
-            let address = address.normalized_value(XmlVersion::Implicit1_0).map_err(|cause| cause.to_string())?;
+            let address = address.normalized_value(XmlVersion::Implicit1_0)?;
             self.alternates.extend([b'\t'].into_iter().chain(one_line(&address)));
         }
         Ok(())

@@ -5,6 +5,8 @@ use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use super::gzip::Gzip;
+use super::member::{Member, Packing, Visit};
+use super::origin::Origin;
 use super::{InputFile, invalid, workbook};
 
 /// How many layers of compression and archive may wrap a log.
@@ -13,41 +15,21 @@ const DEPTH_LIMIT: usize = 8;
 const XZ_MEMORY_LIMIT: u32 = 256 * 1024;
 const READ_SIZE: usize = 128 * 1024;
 
-/// What a stream came out of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Packing {
-    /// A file of its own, perhaps compressed.
-    Alone,
-    Archive,
-    /// A sheet of a workbook, turned into UTF-8 CSV.
-    Sheet,
-}
+/// Hears of each count of bytes that is read from an input. If it fails, so does that read.
+pub(crate) type OnRead<'a> = &'a dyn Fn(u64) -> io::Result<()>;
 
-/// One stream that is not packed any further.
-pub(crate) struct Member<'a> {
-    pub name: &'a str,
-    pub packing: Packing,
-    pub bytes: &'a mut dyn Read,
-}
-
-pub(super) type Visit<'a> = dyn FnMut(Member) -> io::Result<()> + 'a;
-
-/// Calls `visit` for each stream in a file, in order. `progress` hears of bytes as they leave the disk.
-/// A zip that is not a file of its own is copied to `temp_dir`, as its index is at its end.
-pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, progress: &dyn Fn(u64), visit: &mut Visit) -> io::Result<()> {
+/// Calls `visit` for each stream in a file, in order.
+/// A zip that cannot be read out of order is copied to `temp_dir`, as its index is at its end.
+pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit: &mut Visit) -> io::Result<()> {
     let mut unpacker = Unpacker { temp_dir, visit };
-    let Some(path) = &input.path else {
-        return unpacker.stream(&input.name, &mut Counted(io::stdin().lock(), progress), Packing::Alone, 0);
-    };
-    let mut file = File::open(path)?;
-    if input.size.is_some() {
-        let is_zip = peek(&mut file)?.starts_with(b"PK\x03\x04");
-        file.rewind()?;
-        if is_zip {
-            return unpacker.zip(&input.name, Counted(file, progress), 1);
-        }
+    let name = &input.name;
+    match &input.origin {
+        Origin::Path(path) if input.size.is_some() => unpacker.seekable(name, File::open(path)?, on_read),
+        Origin::Path(pipe) => unpacker.whole(name, File::open(pipe)?, on_read),
+        Origin::StandardInput => unpacker.whole(name, io::stdin().lock(), on_read),
+        Origin::Bytes(bytes) => unpacker.seekable(name, Cursor::new(bytes.as_slice()), on_read),
+        Origin::Reader(reader) => unpacker.whole(name, reader.take()?, on_read),
     }
-    unpacker.stream(&input.name, &mut Counted(file, progress), Packing::Alone, 0)
 }
 
 struct Unpacker<'a, 'v> {
@@ -56,6 +38,16 @@ struct Unpacker<'a, 'v> {
 }
 
 impl Unpacker<'_, '_> {
+    fn seekable(&mut self, name: &str, mut bytes: impl Read + Seek, on_read: OnRead) -> io::Result<()> {
+        let is_zip = peek(&mut bytes)?.starts_with(b"PK\x03\x04");
+        bytes.rewind()?;
+        if is_zip { self.zip(name, Counted(bytes, on_read), 1) } else { self.whole(name, bytes, on_read) }
+    }
+
+    fn whole(&mut self, name: &str, bytes: impl Read, on_read: OnRead) -> io::Result<()> {
+        self.stream(name, &mut Counted(bytes, on_read), Packing::Alone, 0)
+    }
+
     fn stream(&mut self, name: &str, bytes: &mut dyn Read, packing: Packing, depth: usize) -> io::Result<()> {
         if depth > DEPTH_LIMIT {
             return Err(invalid(format!("it is packed more than {DEPTH_LIMIT} layers deep, which is the limit")));
@@ -129,11 +121,13 @@ fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
 }
 
 /// Reports the bytes that pass through it.
-struct Counted<'p, R>(R, &'p dyn Fn(u64));
+struct Counted<'p, R>(R, OnRead<'p>);
 
 impl<R: Read> Read for Counted<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.0.read(out).inspect(|&count| self.1(count as u64))
+        let count = self.0.read(out)?;
+        self.1(count as u64)?;
+        Ok(count)
     }
 }
 

@@ -6,8 +6,8 @@ use calamine::{DataRef, Reader, Xlsx};
 use zip::ZipArchive;
 
 use super::invalid;
+use super::member::{Member, Packing, Visit};
 use super::pull::pull;
-use super::unpack::{Member, Packing, Visit};
 
 /// The texts that cells share are held in memory, so their unpacked size is limited.
 const SHARED_TEXT_LIMIT: u64 = 512 << 20;

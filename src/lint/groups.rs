@@ -4,10 +4,10 @@ use foldhash::HashSet;
 
 use super::reach::shutting_rule;
 use crate::crawler::{Catalogue, Crawler, Purpose};
-use crate::finding::{Code, Finding, Severity};
-use crate::matcher::{Matcher, Matchers, Search};
-use crate::robots::{Agent, Directive, Group, Robots};
-use crate::words;
+use crate::finding::fact::{DroppedRule, JoinedGroups};
+use crate::finding::{Fact, Finding};
+use crate::matcher::{Matcher, Matchers, RuleShape, Search};
+use crate::robots::{Agent, Directive, Group, GroupId, Robots, RuleId};
 
 /// The work that comparing named groups with the `*` group may take. Real files need a hundredth of it.
 const STEP_LIMIT: u64 = 10_000_000;
@@ -28,10 +28,12 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     findings.extend(robots.groups.iter().filter_map(|group| joined(matchers, group, catalogue)));
     let known: Vec<(&String, String)> =
         catalogue.crawlers().iter().flat_map(|crawler| &crawler.tokens).map(|token| (token, letters(token))).collect();
-    let (mut seen, mut compared, mut search) = (HashSet::default(), HashSet::default(), Search::default());
+    let mut seen = HashSet::default();
+    let mut compared = HashSet::default();
+    let mut search = Search::default();
     for agent in robots.agents().filter(|agent| seen.insert(agent.name.to_ascii_lowercase())) {
         findings.extend(repeated(robots, agent));
-        findings.extend(unknown(robots, agent, &known).map(|finding| finding.at(robots, agent.line)));
+        findings.extend(unknown(robots, agent, &known).map(|fact| Finding::new(fact).at(robots, agent.line)));
         // To the crawler that is meant, `Googlebot*` is `Googlebot`.
         let crawler = catalogue.get(&agent.name).or(catalogue.get(agent.leading_word()));
         let groups = robots.groups_naming(crawler.map_or(&agent.name, |crawler| &crawler.name));
@@ -49,7 +51,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
 
 fn joined(matchers: &Matchers, group: &Group, catalogue: &Catalogue) -> Option<Finding> {
     let robots = matchers.robots;
-    let first_rule = robots.rules[group.rules.clone()].first()?;
+    let first_rule = &robots.rules[*group.rules.first()?];
     let is_directive = |number: &u32| {
         matches!(robots.line(*number).directive, Directive::Other | Directive::Sitemap)
             && robots.line(*number).has_colon
@@ -66,35 +68,26 @@ fn joined(matchers: &Matchers, group: &Group, catalogue: &Catalogue) -> Option<F
         robots.choose(&crawler.tokens).token.is_some_and(|token| earlier.iter().any(|agent| agent.names(&token)))
     };
     let mut readers = catalogue.crawlers().iter().filter(|crawler| is_search(crawler)).filter(reads_it);
-    let shut_out = readers.find(|crawler| shutting_rule(&matchers.of(crawler)).is_some());
-    let mut message = format!(
-        "only Allow and Disallow end a group, so {} also gets the rules meant for {} (from line {})",
-        words::list(earlier.iter().map(|agent| &agent.name), 3),
-        later[0].name,
-        first_rule.line,
-    );
-    message.extend(shut_out.map(|crawler| format!(", which shut {} out of the whole site", crawler.name)));
-    let finding = Finding::new(Code::JoinedGroups, message).at(robots, earlier.last()?.line);
-    if shut_out.is_none() && later.iter().any(|agent| agent.name == "*") {
-        // It would have read those rules anyway, and ending its group would free it of them.
-        return Some(finding.graded(Severity::Note).fix(format!("give it a copy of those rules after line {between}")));
-    }
-    let severity = if shut_out.is_some() { Severity::Error } else { Severity::Warning };
-    Some(finding.graded(severity).fix(format!("add an empty `Disallow:` after line {between}")))
+    let shut_out = readers.find(|crawler| shutting_rule(matchers.of(crawler)).is_some());
+    let fact = Fact::JoinedGroups(JoinedGroups {
+        earlier: earlier.iter().map(|agent| agent.name.clone()).collect(),
+        later: later[0].name.clone(),
+        first_rule_line: first_rule.line,
+        line_between: between,
+        shut_out: shut_out.map(|crawler| crawler.name.clone()),
+        later_is_star: later.iter().any(|agent| agent.name == "*"),
+    });
+    Some(Finding::new(fact).at(robots, earlier.last()?.line))
 }
 
 fn repeated(robots: &Robots, agent: &Agent) -> Option<Finding> {
-    let same_name =
-        |group: &usize| robots.groups[*group].agents.iter().find(|other| other.name.eq_ignore_ascii_case(&agent.name));
+    let same_name = |group: &GroupId| {
+        robots.groups[*group].agents.iter().find(|other| other.name.eq_ignore_ascii_case(&agent.name))
+    };
     let second =
         robots.groups_naming(&agent.name).iter().skip(1).filter_map(same_name).find(|other| other.line > agent.line)?;
-    let message = format!(
-        "{} is also named on line {}; Google merges the groups, and some crawlers read only one",
-        agent.name, agent.line
-    );
-    Some(
-        Finding::new(Code::RepeatedGroup, message).at(robots, second.line).fix("move these rules into the first group"),
-    )
+    let fact = Fact::RepeatedGroup { name: agent.name.clone(), first_line: agent.line };
+    Some(Finding::new(fact).at(robots, second.line))
 }
 
 /// A name in lower case with only its letters and digits.
@@ -102,11 +95,10 @@ fn letters(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
 
-fn unknown(robots: &Robots, agent: &Agent, known: &[(&String, String)]) -> Option<Finding> {
+fn unknown(robots: &Robots, agent: &Agent, known: &[(&String, String)]) -> Option<Fact> {
     let is_known = |name: &str| known.iter().any(|(token, _)| token.eq_ignore_ascii_case(name.trim()));
     if let Some(lost) = agent.name.split([',', ';']).skip(1).find(|name| is_known(name)).map(str::trim) {
-        let message = format!("a User-agent line names one crawler, so {lost} does not read this group");
-        return Some(Finding::new(Code::UnknownCrawler, message).fix(format!("add a line `User-agent: {lost}`")));
+        return Some(Fact::ListOfCrawlers { lost: lost.into() });
     }
     if agent.name.len() > 40 || known.iter().any(|(token, _)| agent.names(token)) {
         return None;
@@ -126,17 +118,13 @@ fn unknown(robots: &Robots, agent: &Agent, known: &[(&String, String)]) -> Optio
     if robots.groups_naming(&agent.name).iter().all(|group| robots.groups_naming(meant).contains(group)) {
         return None;
     }
-    let message = format!("no known crawler is called {}, and {meant} does not read this group", agent.name);
-    Some(
-        Finding::new(Code::UnknownCrawler, message)
-            .fix(format!("write `User-agent: {meant}`, if that is who is meant")),
-    )
+    Some(Fact::MisspelledCrawler { name: agent.name.clone(), meant: meant.into() })
 }
 
-fn dropped<'r>(
-    matchers: &Matchers<'r>,
+fn dropped(
+    matchers: &Matchers,
     agent: &Agent,
-    groups: &'r [usize],
+    groups: &[GroupId],
     is_search: bool,
     search: &mut Search,
 ) -> Option<Finding> {
@@ -145,39 +133,36 @@ fn dropped<'r>(
     if star_groups.iter().all(|group| groups.contains(group)) {
         return None;
     }
-    let (star, own) = (matchers.of_groups(star_groups), matchers.of_groups(groups));
-    search.steps += 20 * own.entries.len() as u64;
+    let star = matchers.of_groups(star_groups);
+    let own = matchers.of_groups(groups);
+    search.steps += 20 * own.shapes.len() as u64;
     // Where everyone else is shut out, a group of one's own is a deliberate pass.
     if star.judge(b"/*", search).blocked {
         return None;
     }
-    let mut lost = lost_rules(&star, &own, search);
+    let mut lost = lost_rules(star, own, search);
+    if lost.is_empty() {
+        return None;
+    }
     lost.sort_unstable();
     lost.dedup();
-    let rules: Vec<_> = lost.iter().map(|&rule| &robots.rules[rule as usize]).collect();
-    let patterns = words::list(rules.iter().map(|rule| words::shorten(&rule.pattern, 30)), 3);
-    let lines = words::list(rules.iter().map(|rule| rule.line), 6);
-    let plural = if rules.len() == 1 { "" } else { "s" };
-    let message = format!("{} reads this group and not the * group, so it may fetch {patterns}", agent.name);
-    let finding = Finding::new(Code::StarRulesDropped, message).at(robots, agent.line);
-    let identity = rules.iter().map(|rule| format!("{} {}", agent.name.to_lowercase(), rule.pattern)).collect();
-    let finding = Finding { identity, ..finding }
-        .fix(format!("copy line{plural} {lines} into this group, unless that is intended"));
+    let rules = lost.iter().map(|&rule| &robots.rules[rule]);
+    let rules = rules.map(|rule| DroppedRule { line: rule.line, pattern: rule.pattern.clone() }).collect();
     // A group that blocks nothing is how some tool is given the run of the site on purpose.
     let is_deliberate = groups.iter().all(|&group| robots.groups[group].rule_lines > 0);
-    let is_a_pass = !is_search && is_deliberate && own.entries.iter().all(|entry| entry.allow);
-    (!rules.is_empty()).then(|| finding.graded(if is_a_pass { Severity::Note } else { Severity::Warning }))
+    let is_a_pass = !is_search && is_deliberate && own.shapes.iter().all(|shape| shape.allow);
+    Some(Finding::new(Fact::StarRulesDropped { name: agent.name.clone(), rules, is_a_pass }).at(robots, agent.line))
 }
 
 /// The rules that block for `*`, and that a named group neither repeats nor lifts with an `Allow` as specific.
-fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> Vec<u32> {
-    let blocking = star.entries.iter().filter(|entry| !entry.allow);
-    let lost = blocking.filter(|entry| {
-        let path = entry.shape.generic_path();
-        let winner = own.ranks(path, search).first().map(|&rank| &own.entries[rank as usize]);
-        let is_lifted = |allow: &crate::matcher::Entry| allow.strength >= entry.strength || allow.shape == entry.shape;
-        winner.is_none_or(|winner| winner.allow && !is_lifted(winner))
-            && star.judge(path, search).rule == Some(entry.rule)
+fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> Vec<RuleId> {
+    let blocking = star.shapes.iter().filter(|shape| !shape.allow);
+    let lost = blocking.filter(|disallow| {
+        let path = disallow.shape.generic_path();
+        let winner = own.matches(path, search).first().map(|&id| &own.shapes[id]);
+        let lifts_it = |allow: &RuleShape| allow.strength >= disallow.strength || allow.shape == disallow.shape;
+        winner.is_none_or(|winner| winner.allow && !lifts_it(winner))
+            && star.judge(path, search).rule == Some(disallow.rule)
     });
-    lost.map(|entry| entry.rule).collect()
+    lost.map(|shape| shape.rule).collect()
 }

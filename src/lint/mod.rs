@@ -6,13 +6,13 @@ mod reach;
 mod redundant;
 
 use foldhash::{HashMap, HashSet};
-pub(crate) use redundant::Redundancy;
 
 use crate::crawler::Catalogue;
-use crate::finding::{self, Accepted, Code, Finding};
-use crate::matcher::{Matchers, Verdict};
-use crate::robots::Robots;
-use crate::words;
+use crate::diff::diff;
+use crate::finding::fact::{Difference, Redundancy};
+use crate::finding::{self, Accepted, Fact, Finding};
+use crate::matcher::Matchers;
+use crate::robots::{Robots, RuleId};
 
 /// The findings for each file, gravest first. Of several files, it also notes how each differs from the first.
 pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> Vec<Finding> {
@@ -25,8 +25,7 @@ pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> V
 pub(crate) struct Checked {
     /// Not yet folded.
     pub findings: Vec<Finding>,
-    /// By rule index.
-    pub redundant: HashMap<u32, Redundancy>,
+    pub redundant: HashMap<RuleId, Redundancy>,
 }
 
 pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue) -> Checked {
@@ -51,20 +50,19 @@ pub(crate) fn inherit(findings: &mut [Finding], baseline: &[Finding]) {
 }
 
 fn difference(first: &Robots, file: &Robots, catalogue: &Catalogue) -> Option<Finding> {
-    let changes = crate::diff(first, file, catalogue).changes;
+    let changes = diff(first, file, catalogue).changes;
     let change = changes.iter().find(|change| change.line.is_some()).or(changes.first())?;
-    let example = change.example.as_deref().unwrap_or_default();
-    let (here, there) = if change.verdict == Verdict::Blocked { ("blocks", "allows") } else { ("allows", "blocks") };
-    let place = change.baseline_line.map_or(String::new(), |line| format!(":{line}"));
-    let mut message = format!("it {here} {example} for {}, which {}{place} {there}", change.crawler, first.name());
-    if changes.len() > 1 {
-        message += &format!(", and the two differ in {}", words::count(changes.len() as u64 - 1, "more way"));
-    }
-    let finding = Finding::new(Code::HostsDiffer, message).in_file(file);
-    let finding = change.line.map_or(finding.clone(), |line| finding.at(file, line));
-    let examples = changes.iter().filter_map(|change| change.example.clone()).take(5).collect();
-    Some(
-        Finding { examples, ..finding }
-            .fix("the locales of one site should usually agree; `robolog diff` lists every difference"),
-    )
+    let finding = Finding::new(Fact::HostsDiffer(Difference {
+        example: change.example.clone().unwrap_or_default(),
+        crawler: change.crawler.clone(),
+        verdict: change.verdict,
+        other_file: first.name().into(),
+        other_line: change.baseline_line,
+        more: changes.len() as u64 - 1,
+    }));
+    let finding = finding.with_examples(changes.iter().filter_map(|change| change.example.clone()).take(5));
+    Some(match change.line {
+        Some(line) => finding.at(file, line),
+        None => finding.in_file(file),
+    })
 }

@@ -7,10 +7,9 @@ use foldhash::HashSet;
 use regex::Regex;
 
 use crate::crawler::{Catalogue, MAIN_SEARCH_CRAWLERS, Purpose};
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Fact, Finding};
 use crate::matcher::{Matcher, Matchers, Search};
 use crate::robots::{Robots, Rule};
-use crate::words;
 
 /// Languages that sites have folders for. Codes that are more often words (`id`, `my`, `hr`, `is`) need a region.
 const LANGUAGES: &str =
@@ -23,43 +22,42 @@ const ASSET_FOLDERS: &str = "js css javascript javascripts stylesheets styles st
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
     findings.extend(shut_out(matchers, catalogue));
-    let (mut seen, mut search) = (HashSet::default(), Search::default());
+    let mut seen = HashSet::default();
+    let mut search = Search::default();
     for crawler in catalogue.main_search_crawlers() {
         let matcher = matchers.of(crawler);
-        for entry in matcher.entries.iter().filter(|entry| !entry.allow) {
-            let rule = &robots.rules[entry.rule as usize];
-            let Some((code, ending)) = suspicion(&rule.pattern) else { continue };
-            let sample = [entry.shape.generic_path(), ending.as_bytes()].concat();
-            if matcher.judge(&sample, &mut search).rule == Some(entry.rule) && seen.insert(entry.rule) {
-                findings.push(too_wide(code, &crawler.name).at(robots, rule.line));
+        for shape in matcher.shapes.iter().filter(|shape| !shape.allow) {
+            let rule = &robots.rules[shape.rule];
+            let Some((suspicion, ending)) = suspicion(&rule.pattern) else { continue };
+            let sample = [shape.shape.generic_path(), ending.as_bytes()].concat();
+            if matcher.judge(&sample, &mut search).rule == Some(shape.rule) && seen.insert(shape.rule) {
+                let crawler = crawler.name.clone();
+                let fact = match suspicion {
+                    Suspicion::Assets => Fact::BlocksAssets { crawler },
+                    Suspicion::Locale => Fact::BlocksLocale { crawler },
+                };
+                findings.push(Finding::new(fact).at(robots, rule.line));
             }
         }
     }
     let mut named = HashSet::default();
     let private =
         robots.rules.iter().filter(|rule| !rule.allow && is_private(&rule.pattern) && named.insert(&rule.pattern));
-    findings.extend(private.map(|rule| {
-        Finding::new(
-            Code::RevealsPrivatePath,
-            "anyone can read robots.txt, so this rule points at the area and does not protect it",
-        )
-        .at(robots, rule.line)
-        .fix("put the area behind a login, and delete the rule")
-    }));
+    findings.extend(private.map(|rule| Finding::new(Fact::RevealsPrivatePath).at(robots, rule.line)));
 }
 
 /// The rule that keeps a crawler from every page, if one does. Allowing only a sitemap or `ads.txt` opens no page.
 pub(super) fn shutting_rule<'r>(matcher: &Matcher<'r>) -> Option<&'r Rule> {
     let mut search = Search::default();
-    let decision = Some(matcher.judge(b"/*", &mut search)).filter(|decision| decision.blocked)?;
+    let rule = matcher.judge(b"/*", &mut search).blocking_rule()?;
     let is_housekeeping = |pattern: &str| {
         ["ads.txt", "robots.txt", "sitemap", "favicon", ".well-known"].iter().any(|name| pattern.contains(name))
     };
-    let opens_a_page = matcher.entries.iter().filter(|entry| entry.allow).any(|entry| {
-        !is_housekeeping(&matcher.robots.rules[entry.rule as usize].pattern)
-            && !matcher.judge(entry.shape.generic_path(), &mut search).blocked
+    let opens_a_page = matcher.shapes.iter().filter(|shape| shape.allow).any(|shape| {
+        !is_housekeeping(&matcher.robots.rules[shape.rule].pattern)
+            && !matcher.judge(shape.shape.generic_path(), &mut search).blocked
     });
-    matcher.rule(decision.rule).filter(|_| !opens_a_page)
+    if opens_a_page { None } else { Some(&matcher.robots.rules[rule]) }
 }
 
 fn shut_out(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
@@ -67,41 +65,34 @@ fn shut_out(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
     let mut by_line: BTreeMap<u32, Vec<&str>> = BTreeMap::new();
     for crawler in catalogue.crawlers().iter().filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired)
     {
-        if let Some(rule) = shutting_rule(&matchers.of(crawler)) {
+        if let Some(rule) = shutting_rule(matchers.of(crawler)) {
             by_line.entry(rule.line).or_default().push(&crawler.name);
         }
     }
-    let everyone = shutting_rule(&matchers.of_groups(robots.groups_naming("*"))).map(|rule| rule.line);
+    let everyone = shutting_rule(matchers.of_groups(robots.groups_naming("*"))).map(|rule| rule.line);
     by_line.extend(everyone.filter(|line| !by_line.contains_key(line)).map(|line| (line, Vec::new())));
     let finding = |(line, names): (u32, Vec<&str>)| {
-        let is_for_everyone = everyone == Some(line);
-        let severity = match names.iter().any(|name| MAIN_SEARCH_CRAWLERS.contains(name)) {
-            true => Severity::Error,
-            // The main engines have groups of their own, so this is a list of who may come in.
-            false if is_for_everyone => Severity::Warning,
-            false => Severity::Note,
+        let fact = Fact::BlocksEverything {
+            is_star: everyone == Some(line),
+            has_main: names.iter().any(|name| MAIN_SEARCH_CRAWLERS.contains(name)),
+            search_crawlers: names.into_iter().map(String::from).collect(),
         };
-        let who = match words::list(&names, 3) {
-            names if is_for_everyone && names.is_empty() => "every crawler with no group of its own".into(),
-            names if is_for_everyone => format!("every crawler with no group of its own ({names})"),
-            names => names,
-        };
-        let finding =
-            Finding::new(Code::BlocksEverything, format!("this shuts {who} out of the whole site")).at(robots, line);
-        let identity = names.iter().map(|name| name.to_string()).chain(is_for_everyone.then(|| "*".into())).collect();
-        Finding { identity, ..finding }
-            .graded(severity)
-            .fix("to allow everything, write `Disallow:` with nothing after it")
+        Finding::new(fact).at(robots, line)
     };
     by_line.into_iter().map(finding).collect()
 }
 
+enum Suspicion {
+    Assets,
+    Locale,
+}
+
 /// What a pattern seems to block, and what to add to its generic path for an example of that.
-fn suspicion(pattern: &str) -> Option<(Code, &'static str)> {
+fn suspicion(pattern: &str) -> Option<(Suspicion, &'static str)> {
     let body = pattern.trim_end_matches(['*', '$']);
     let is_open = !pattern.ends_with('$');
     if [".js", ".css", ".mjs"].iter().any(|extension| body.trim_end_matches('?').ends_with(extension)) {
-        return Some((Code::BlocksAssets, ""));
+        return Some((Suspicion::Assets, ""));
     }
     let folder = body.trim_end_matches('/').trim_start_matches(['/', '*']);
     let is_code_folder = matches!(folder.rsplit('/').next(), Some("js" | "css")) || folder == "_next/static";
@@ -110,7 +101,7 @@ fn suspicion(pattern: &str) -> Option<(Code, &'static str)> {
     if is_open && !folder.contains('?') && (is_code_folder || (!folder.is_empty() && is_listed(ASSET_FOLDERS, folder)))
     {
         return Some((
-            Code::BlocksAssets,
+            Suspicion::Assets,
             if folder.ends_with("css") || folder.contains("style") { "/site.css" } else { "/app.js" },
         ));
     }
@@ -120,22 +111,7 @@ fn suspicion(pattern: &str) -> Option<(Code, &'static str)> {
         }
         None => folder.len() == 2 && is_listed(LANGUAGES, folder),
     };
-    (is_open && is_locale && body.get(1..=folder.len()) == Some(folder)).then_some((Code::BlocksLocale, "/page"))
-}
-
-fn too_wide(code: Code, crawler: &str) -> Finding {
-    match code {
-        Code::BlocksAssets => Finding::new(
-            code,
-            format!("this blocks CSS or JavaScript, without which {crawler} cannot render the pages that load it"),
-        )
-        .fix("delete the rule, or add an Allow for the files that public pages need"),
-        _ => Finding::new(
-            code,
-            format!("this keeps {crawler} out of a whole language folder, so those pages lose their search traffic"),
-        )
-        .fix("delete the rule; to mark translations, use hreflang"),
-    }
+    (is_open && is_locale && body.get(1..=folder.len()) == Some(folder)).then_some((Suspicion::Locale, "/page"))
 }
 
 fn is_private(pattern: &str) -> bool {

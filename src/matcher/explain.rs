@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Entry, Matcher, Matchers, Search, Verdict};
+use super::{Matchers, RuleShape, Search, Verdict};
 use crate::crawler::{Crawler, Obedience};
 use crate::robots::{Choice, Robots};
-use crate::{url, words};
+use crate::{url, wording};
 
 /// How one URL is judged for one crawler.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -38,37 +38,43 @@ pub struct Explanation {
 
 /// Judges each pair of a URL and a crawler, and says why.
 pub fn explain<'a>(robots: &Robots, cases: impl IntoIterator<Item = (&'a str, &'a Crawler)>) -> Vec<Explanation> {
-    let (matchers, mut search) = (Matchers::new(robots), Search::default());
-    let explain_one = |(url, crawler): (&str, &Crawler)| {
-        let choice = robots.choose(&crawler.tokens);
-        let (matcher, path) = (matchers.of_groups(choice.groups), url::path_of(url.as_bytes()));
-        let mut entries: Vec<&Entry> = Vec::new();
-        for entry in matcher.ranks(&path, &mut search).iter().map(|&rank| &matcher.entries[rank as usize]) {
-            if entries.iter().all(|seen| seen.rule != entry.rule) {
-                entries.push(entry);
-            }
-        }
-        let rule = matcher.rule(entries.first().map(|entry| entry.rule));
-        Explanation {
-            url: url.into(),
-            agent: crawler.name.clone(),
-            verdict: Verdict::of(rule),
-            line: rule.map(|rule| rule.line),
-            rule: rule.map(|rule| rule.text.clone()),
-            reason: why_this_rule(&matcher, &entries, &path),
-            group_reason: why_this_group(crawler, &choice),
-            group: choice.token,
-            beaten: entries.iter().skip(1).map(|entry| robots.rules[entry.rule as usize].line).collect(),
-            path: url::text(&path),
-            expected: None,
-        }
-    };
-    cases.into_iter().map(explain_one).collect()
+    let matchers = Matchers::new(robots);
+    let mut search = Search::default();
+    cases.into_iter().map(|(url, crawler)| explain_one(&matchers, url, crawler, &mut search)).collect()
 }
 
-fn why_this_rule(matcher: &Matcher, entries: &[&Entry], path: &[u8]) -> String {
-    let rule = |entry: &Entry| &matcher.robots.rules[entry.rule as usize];
-    let Some((winner, beaten)) = entries.split_first() else {
+fn explain_one(matchers: &Matchers, url: &str, crawler: &Crawler, search: &mut Search) -> Explanation {
+    let robots = matchers.robots;
+    let choice = robots.choose(&crawler.tokens);
+    let matcher = matchers.of_groups(choice.groups);
+    let path = url::path_of(url.as_bytes());
+    // The strongest shape of each rule that matches.
+    let mut shapes: Vec<&RuleShape> = Vec::new();
+    for &id in matcher.matches(&path, search) {
+        let shape = &matcher.shapes[id];
+        if shapes.iter().all(|seen| seen.rule != shape.rule) {
+            shapes.push(shape);
+        }
+    }
+    let rule = shapes.first().map(|shape| &robots.rules[shape.rule]);
+    Explanation {
+        url: url.into(),
+        agent: crawler.name.clone(),
+        verdict: Verdict::of(rule),
+        line: rule.map(|rule| rule.line),
+        rule: rule.map(|rule| rule.text.clone()),
+        reason: why_this_rule(robots, &shapes, &path),
+        group_reason: why_this_group(crawler, &choice),
+        group: choice.token,
+        beaten: shapes.iter().skip(1).map(|shape| robots.rules[shape.rule].line).collect(),
+        path: url::text(&path),
+        expected: None,
+    }
+}
+
+fn why_this_rule(robots: &Robots, shapes: &[&RuleShape], path: &[u8]) -> String {
+    let rule = |shape: &RuleShape| &robots.rules[shape.rule];
+    let Some((winner, beaten)) = shapes.split_first() else {
         return if url::is_robots_txt(path) { "/robots.txt is always allowed" } else { "no rule matches" }.into();
     };
     let mut reason = match beaten.first() {
@@ -83,16 +89,16 @@ fn why_this_rule(matcher: &Matcher, entries: &[&Entry], path: &[u8]) -> String {
         reason += " (allowing index.htm also allows its folder)";
     }
     if !beaten.is_empty() {
-        let name = |entry: &&Entry| format!("line {} ({})", rule(entry).line, rule(entry).text);
-        reason += &format!("; it beats {}", words::list(beaten.iter().map(name), 5));
+        let name = |shape: &&RuleShape| format!("line {} ({})", rule(shape).line, rule(shape).text);
+        reason += &format!("; it beats {}", wording::list(beaten.iter().map(name), 5));
     }
     reason
 }
 
 /// Why a crawler reads the groups that were chosen for it.
 pub(crate) fn why_this_group(crawler: &Crawler, choice: &Choice) -> String {
-    let missed: Vec<_> = crawler.tokens.iter().take_while(|token| Some(*token) != choice.token.as_ref()).collect();
-    let missed = missed.iter().map(|token| token.as_str()).collect::<Vec<_>>().join(" or ");
+    let missed = crawler.tokens.iter().take_while(|token| Some(*token) != choice.token.as_ref());
+    let missed = missed.map(String::as_str).collect::<Vec<_>>().join(" or ");
     let mut reason = match (&choice.token, choice.line) {
         (Some(token), Some(line)) if missed.is_empty() => format!("line {line} names {token}"),
         (Some(token), Some(line)) => format!("no group names {missed}, so it reads {token} (line {line})"),

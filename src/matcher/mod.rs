@@ -1,23 +1,22 @@
 //! A crawler's rules compiled once; a path to the rule that decides it.
 
 mod explain;
-mod heads;
-mod padded;
+mod matchers;
 mod set;
 mod shape;
 
 use std::cmp::Reverse;
-use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) use explain::why_this_group;
 pub use explain::{Explanation, explain};
-use foldhash::HashMap;
+pub(crate) use matchers::{MatcherId, Matchers};
 use serde::Serialize;
-pub(crate) use set::{Search, ShapeSet};
+pub(crate) use set::{Search, ShapeId, ShapeSet};
 pub(crate) use shape::{ANY, END, Shape};
 
 use crate::crawler::Crawler;
-use crate::robots::{Robots, Rule};
+use crate::id::TiVec;
+use crate::robots::{GroupId, Robots, Rule, RuleId};
 use crate::url;
 
 /// Whether a crawler may fetch a URL.
@@ -50,31 +49,38 @@ impl Verdict {
 #[derive(Debug)]
 pub struct Matcher<'r> {
     pub(crate) robots: &'r Robots,
-    /// Strongest first, so an entry's index is its rank.
-    pub(crate) entries: Vec<Entry>,
+    /// Strongest first, so of two shapes that match, the one with the smaller id wins.
+    pub(crate) shapes: TiVec<ShapeId, RuleShape>,
     set: ShapeSet,
 }
 
-/// One way for a rule to match.
+/// One way for a rule to match. Most rules have one.
 #[derive(Debug)]
-pub(crate) struct Entry {
+pub(crate) struct RuleShape {
     pub shape: Shape,
-    /// An index into the file's rules.
-    pub rule: u32,
+    pub rule: RuleId,
     pub allow: bool,
     /// The length of the pattern that the shape came from.
     pub strength: usize,
 }
 
-/// What a matcher makes of one path.
+/// What a matcher makes of one path. The default is that no rule matches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Decision {
-    /// The index of the rule that won.
-    pub rule: Option<u32>,
+    /// The rule that won.
+    pub rule: Option<RuleId>,
     pub blocked: bool,
     /// The rule that would win were that one ignored.
-    pub runner_up: Option<u32>,
+    pub runner_up: Option<RuleId>,
+    /// Whether the path would then be blocked.
     pub blocked_without: bool,
+}
+
+impl Decision {
+    /// The rule that won, if it blocks.
+    pub(crate) fn blocking_rule(self) -> Option<RuleId> {
+        if self.blocked { self.rule } else { None }
+    }
 }
 
 impl<'r> Matcher<'r> {
@@ -83,47 +89,50 @@ impl<'r> Matcher<'r> {
         Self::of_groups(robots, robots.choose(&crawler.tokens).groups)
     }
 
-    fn of_groups(robots: &'r Robots, groups: &[usize]) -> Self {
-        let mut entries = Vec::new();
-        for index in groups.iter().flat_map(|&group| robots.groups[group].rules.clone()) {
-            let rule = &robots.rules[index];
-            for pattern in [Some(rule.pattern.as_str()), index_folder(rule).as_deref()].into_iter().flatten() {
-                let entry = |shape| Entry { shape, rule: index as u32, allow: rule.allow, strength: pattern.len() };
-                entries.extend(Shape::all(pattern).into_iter().map(entry));
+    fn of_groups(robots: &'r Robots, groups: &[GroupId]) -> Self {
+        let mut shapes = TiVec::new();
+        for (id, rule) in robots.rules_in(groups) {
+            let mut add = |pattern: &str| {
+                for shape in Shape::all(pattern) {
+                    shapes.push(RuleShape { shape, rule: id, allow: rule.allow, strength: pattern.len() });
+                }
+            };
+            add(&rule.pattern);
+            if let Some(folder) = index_folder(rule) {
+                add(&folder);
             }
         }
-        entries.sort_by_key(|entry| (Reverse((entry.strength, entry.allow)), entry.rule));
-        let set = ShapeSet::new(entries.iter().map(|entry| &entry.shape));
-        Self { robots, entries, set }
+        // The longest pattern wins, then Allow, then the earlier line.
+        shapes.sort_by_key(|shape| (Reverse(shape.strength), Reverse(shape.allow), shape.rule));
+        let set = ShapeSet::new(shapes.iter().map(|shape| &shape.shape));
+        Self { robots, shapes, set }
     }
 
     /// The rule that decides a URL or a path, if any matches. [`Verdict::of`] says what it decides.
     pub fn decide(&self, url: &str) -> Option<&'r Rule> {
-        self.rule(self.judge(&url::path_of(url.as_bytes()), &mut Search::default()).rule)
+        let path = url::path_of(url.as_bytes());
+        self.robots.rule(self.judge(&path, &mut Search::default()).rule)
     }
 
-    pub(crate) fn rule(&self, index: Option<u32>) -> Option<&'r Rule> {
-        index.map(|index| &self.robots.rules[index as usize])
-    }
-
-    /// The ranks of all entries that match an encoded path, strongest first.
-    pub(crate) fn ranks<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [u32] {
-        if self.entries.is_empty() || url::is_robots_txt(path) { &[] } else { self.set.matches(path, search) }
+    /// All shapes that match an encoded path, strongest first.
+    pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
+        if self.shapes.is_empty() || url::is_robots_txt(path) { &[] } else { self.set.matches(path, search) }
     }
 
     pub(crate) fn judge(&self, path: &[u8], search: &mut Search) -> Decision {
-        self.decision(self.ranks(path, search))
+        self.decision(self.matches(path, search))
     }
 
-    pub(crate) fn decision(&self, ranks: &[u32]) -> Decision {
-        let mut entries = ranks.iter().map(|&rank| &self.entries[rank as usize]);
-        let Some(winner) = entries.next() else { return Decision::default() };
-        let next = entries.find(|entry| entry.rule != winner.rule);
+    /// What some shapes that match come to. They are strongest first.
+    pub(crate) fn decision(&self, matches: &[ShapeId]) -> Decision {
+        let mut shapes = matches.iter().map(|&id| &self.shapes[id]);
+        let Some(winner) = shapes.next() else { return Decision::default() };
+        let next = shapes.find(|shape| shape.rule != winner.rule);
         Decision {
             rule: Some(winner.rule),
             blocked: !winner.allow,
-            runner_up: next.map(|entry| entry.rule),
-            blocked_without: next.is_some_and(|entry| !entry.allow),
+            runner_up: next.map(|shape| shape.rule),
+            blocked_without: next.is_some_and(|shape| !shape.allow),
         }
     }
 }
@@ -132,28 +141,4 @@ impl<'r> Matcher<'r> {
 fn index_folder(rule: &Rule) -> Option<String> {
     let (folder, name) = rule.pattern.rsplit_once('/')?;
     (rule.allow && name.starts_with("index.htm")).then(|| format!("{folder}/$"))
-}
-
-/// The matchers of one file, each compiled on first use and shared by all who read the same groups.
-pub(crate) struct Matchers<'r> {
-    pub robots: &'r Robots,
-    compiled: Mutex<HashMap<&'r [usize], Arc<Slot<'r>>>>,
-}
-
-/// Filled outside the lock, so that different matchers can be compiled at once.
-type Slot<'r> = OnceLock<Arc<Matcher<'r>>>;
-
-impl<'r> Matchers<'r> {
-    pub(crate) fn new(robots: &'r Robots) -> Self {
-        Self { robots, compiled: Mutex::default() }
-    }
-
-    pub(crate) fn of_groups(&self, groups: &'r [usize]) -> Arc<Matcher<'r>> {
-        let slot = Arc::clone(self.compiled.lock().expect("no holder panics").entry(groups).or_default());
-        Arc::clone(slot.get_or_init(|| Arc::new(Matcher::of_groups(self.robots, groups))))
-    }
-
-    pub(crate) fn of(&self, crawler: &Crawler) -> Arc<Matcher<'r>> {
-        self.of_groups(self.robots.choose(&crawler.tokens).groups)
-    }
 }

@@ -13,12 +13,13 @@ impl Shape {
     /// The shapes that together match the same paths as an encoded pattern: none if it can never match, and two for
     /// `*/a`, whose `/` may or may not be the one that starts the path.
     pub(crate) fn all(pattern: &str) -> Vec<Self> {
-        let (body, last) = pattern.strip_suffix('$').map_or((pattern, ANY), |body| (body, END));
+        let body = pattern.strip_suffix('$').unwrap_or(pattern);
         if !body.starts_with(['/', '*']) || !body.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Vec::new();
         }
         let mut text = body.as_bytes().to_vec();
-        text.push(if body.ends_with('*') { ANY } else { last });
+        let is_tied_to_end = pattern.ends_with('$') && !body.ends_with('*');
+        text.push(if is_tied_to_end { END } else { ANY });
         text.dedup_by(|next, previous| *next == ANY && *previous == ANY);
         match text.as_slice() {
             [ANY, rest @ ..] if rest.starts_with(b"/") => vec![Self(rest.to_vec()), Self([b"/", &text[..]].concat())],
@@ -42,7 +43,7 @@ impl Shape {
     }
 
     /// The literal that every matching path starts with.
-    pub(crate) fn head(&self) -> &[u8] {
+    pub(crate) fn prefix(&self) -> &[u8] {
         self.pieces().next().unwrap_or_default()
     }
 

@@ -7,12 +7,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::crawler::Catalogue;
-use crate::error::{Error, Result};
-use crate::replay::{ReplayOptions, Site, for_each_verdict};
-use crate::report::{Judgement, UrlRow, UrlTable};
-use crate::traffic::Traffic;
-use crate::words::printable;
+use crate::id::TiVec;
+use crate::report::{CompactUrlRow, SharedColumns, UrlTable, VerdictRow};
+use crate::wording::printable;
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// Excel spills a longer cell into the next row.
@@ -86,18 +83,18 @@ fn joined<const N: usize>(cells: [&str; N]) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
-/// What the rows of one judgement have before their count of requests, and after it.
-fn around_requests(judgement: &Judgement) -> io::Result<[Vec<u8>; 2]> {
+/// What some rows have before their count of requests, and after it.
+fn around_requests(shared: &SharedColumns) -> io::Result<[Vec<u8>; 2]> {
     let [mut line, mut old_line] = [itoa::Buffer::new(); 2];
     let after = joined([
         "",
-        judgement.verdict.as_str(),
-        digits(&mut line, judgement.line),
-        &text_cell(judgement.rule.as_deref().unwrap_or_default()),
-        judgement.baseline_verdict.map_or("", |verdict| verdict.as_str()),
-        digits(&mut old_line, judgement.baseline_line),
+        shared.verdict.as_str(),
+        digits(&mut line, shared.line),
+        &text_cell(shared.rule.as_deref().unwrap_or_default()),
+        shared.baseline_verdict.map_or("", |verdict| verdict.as_str()),
+        digits(&mut old_line, shared.baseline_line),
     ])?;
-    Ok([joined(["", &text_cell(&judgement.crawler), ""])?, after])
+    Ok([joined(["", &text_cell(&shared.crawler), ""])?, after])
 }
 
 /// Appends a path as a cell. It starts with `/` and holds no control byte, so quotes are all that it may need.
@@ -117,18 +114,20 @@ pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()
     let host = if table.hosts.is_some() { "host," } else { "" };
     write!(out, "{host}url,crawler,requests,verdict,line,rule,baseline_verdict,baseline_line\r\n")?;
     let hosts = table.hosts.iter().flatten().map(|host| joined([&text_cell(host), ""]));
-    let hosts = hosts.collect::<io::Result<Vec<_>>>()?;
-    let judgements = table.judgements.iter().map(around_requests).collect::<io::Result<Vec<_>>>()?;
-    let render = |rows: &[UrlRow]| {
-        let (mut part, mut count) = (Vec::with_capacity(rows.len() * 128), itoa::Buffer::new());
-        for UrlRow { host, url, requests, judgement } in rows {
-            part.extend_from_slice(hosts.get(*host as usize).map_or(&[], Vec::as_slice));
-            match url.len() <= CELL_LIMIT {
-                true => push_path(url, &mut part),
-                false => push_path(bounded(&String::from_utf8_lossy(url)).as_bytes(), &mut part),
+    let hosts: TiVec<_, _> = hosts.collect::<io::Result<_>>()?;
+    let shared: TiVec<_, _> = table.shared.iter().map(around_requests).collect::<io::Result<_>>()?;
+    let render = |rows: &[CompactUrlRow]| {
+        let mut part = Vec::with_capacity(rows.len() * 128);
+        let mut count = itoa::Buffer::new();
+        for row in rows {
+            part.extend_from_slice(hosts.get(row.host).map_or(&[], Vec::as_slice));
+            if row.path.len() <= CELL_LIMIT {
+                push_path(&row.path, &mut part);
+            } else {
+                push_path(bounded(&String::from_utf8_lossy(&row.path)).as_bytes(), &mut part);
             }
-            let [before, after] = &judgements[*judgement as usize];
-            for text in [before, count.format(*requests).as_bytes(), after, b"\r\n"] {
+            let [before, after] = &shared[row.shared];
+            for text in [before, count.format(row.requests).as_bytes(), after, b"\r\n"] {
                 part.extend_from_slice(text);
             }
         }
@@ -141,33 +140,32 @@ pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()
     Ok(())
 }
 
-/// Writes a CSV file with one row for each replayed request, in the order of the input. `name` is used in errors.
-///
-/// The traffic must have been read with [`keep_order`](crate::ReadOptions::keep_order).
-pub fn write_verdicts(
-    traffic: &Traffic,
-    sites: &[Site],
-    catalogue: &Catalogue,
-    options: &ReplayOptions,
-    name: &str,
-    mut out: impl Write,
-) -> Result<()> {
-    let failed = |cause| Error::io(name, cause);
-    out.write_all(&[BYTE_ORDER_MARK, b"url,host,crawler,verdict,line,rule,source,source_line\r\n"].concat())
-        .map_err(failed)?;
-    let (mut out, [mut line, mut source_line]) = (writer(out), [itoa::Buffer::new(); 2]);
-    let written = for_each_verdict(traffic, sites, catalogue, options, |request| {
-        let row = [
-            &*String::from_utf8_lossy(request.path),
-            &text_cell(request.host),
-            &text_cell(request.crawler),
-            request.verdict.as_str(),
-            digits(&mut line, request.rule.map(|rule| rule.line)),
-            &text_cell(request.rule.map_or("", |rule| &rule.text)),
-            &text_cell(request.source),
-            source_line.format(request.source_line),
+/// Writes the file of `--verdicts`, one row at a time.
+pub(crate) struct VerdictWriter<W: Write>(csv::Writer<W>);
+
+impl<W: Write> VerdictWriter<W> {
+    pub(crate) fn new(mut out: W) -> io::Result<Self> {
+        out.write_all(BYTE_ORDER_MARK)?;
+        out.write_all(b"url,host,crawler,verdict,line,rule,source,source_line\r\n")?;
+        Ok(Self(writer(out)))
+    }
+
+    pub(crate) fn write(&mut self, row: &VerdictRow) -> io::Result<()> {
+        let [mut line, mut source_line] = [itoa::Buffer::new(); 2];
+        let cells = [
+            &*String::from_utf8_lossy(row.path),
+            &text_cell(row.host),
+            &text_cell(row.crawler),
+            row.verdict.as_str(),
+            digits(&mut line, row.rule.map(|rule| rule.line)),
+            &text_cell(row.rule.map_or("", |rule| &rule.text)),
+            &text_cell(row.source),
+            source_line.format(row.source_line),
         ];
-        out.write_record(row).map_err(io_error)
-    })?;
-    written.and_then(|()| out.flush()).map_err(failed)
+        self.0.write_record(cells).map_err(io_error)
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::finding::{Finding, Severity};
-use crate::words::{self, printable, shorten};
+use crate::wording::{self, printable, shorten};
 
 /// Writes each finding with its line, a marker, what crawlers will do and what to write instead; then a count.
 pub fn write_findings(findings: &[Finding], color: bool, mut out: impl Write) -> io::Result<()> {
@@ -34,9 +34,9 @@ pub fn write_findings(findings: &[Finding], color: bool, mut out: impl Write) ->
     }
     let counts = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
         let count = findings.iter().filter(|finding| finding.severity == severity).count() as u64;
-        (count > 0).then(|| words::count(count, severity.as_str()))
+        (count > 0).then(|| wording::count(count, severity.as_str()))
     });
-    writeln!(out, "{}", if findings.is_empty() { "No findings".into() } else { words::list(counts, 3) })
+    writeln!(out, "{}", if findings.is_empty() { "No findings".into() } else { wording::list(counts, 3) })
 }
 
 /// Writes findings as workflow commands, which GitHub Actions shows on the lines of a pull request.

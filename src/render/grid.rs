@@ -2,28 +2,29 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::words::{self, shorten};
+use crate::wording::{self, shorten};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {
     pub names: Vec<String>,
-    pub rows: Vec<Vec<Cell>>,
+    pub rows: Vec<Vec<Value>>,
     /// How many rows are left out, and where they are.
     pub omitted: Option<String>,
 }
 
+/// What one row shows in one column.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Cell {
+pub(super) struct Value {
     pub text: String,
     /// What a number sorts by.
-    pub value: Option<f64>,
+    pub number: Option<f64>,
     /// Whether it is a rule or a URL.
     pub is_code: bool,
     /// The id of the listed line that it refers to.
     pub anchor: Option<String>,
 }
 
-impl Cell {
+impl Value {
     pub(super) fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
@@ -33,27 +34,27 @@ impl Cell {
     }
 
     pub(super) fn number(value: u64) -> Self {
-        Self { value: Some(value as f64), ..Self::text(words::number(value)) }
+        Self { number: Some(value as f64), ..Self::text(wording::number(value)) }
     }
 
     pub(super) fn line(line: u32) -> Self {
-        Self { value: Some(line.into()), ..Self::text(line.to_string()) }
+        Self { number: Some(line.into()), ..Self::text(line.to_string()) }
     }
 
     pub(super) fn size(bytes: u64) -> Self {
-        Self { value: Some(bytes as f64), ..Self::text(words::size(bytes)) }
+        Self { number: Some(bytes as f64), ..Self::text(wording::size(bytes)) }
     }
 
     pub(super) fn share(part: u64, whole: u64) -> Self {
-        Self { value: Some(words::share(part, whole)), ..Self::text(words::percent(part, whole)) }
+        Self { number: Some(wording::share(part, whole)), ..Self::text(wording::percent(part, whole)) }
     }
 }
 
-/// A column's name, and its cell for a row.
-pub(super) type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<Cell>);
+/// A column's name, and its value for a row.
+pub(super) type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<Value>);
 
 impl Grid {
-    /// The first `most` items as rows. A column that has no cell in any row is left out.
+    /// The first `most` items as rows. A column that has no value in any row is left out.
     pub(super) fn new<T>(
         items: impl IntoIterator<Item = T>,
         most: usize,
@@ -63,20 +64,20 @@ impl Grid {
         let mut items = items.into_iter();
         let shown: Vec<T> = items.by_ref().take(most).collect();
         let columns: Vec<_> =
-            columns.iter().filter(|(_, cell)| shown.iter().any(|item| cell(item).is_some())).collect();
+            columns.iter().filter(|(_, value)| shown.iter().any(|item| value(item).is_some())).collect();
         let rest = items.count() as u64;
         Self {
             names: columns.iter().map(|(name, _)| name.to_string()).collect(),
             rows: shown
                 .iter()
-                .map(|item| columns.iter().map(|(_, cell)| cell(item).unwrap_or_default()).collect())
+                .map(|item| columns.iter().map(|(_, value)| value(item).unwrap_or_default()).collect())
                 .collect(),
-            omitted: (rest > 0).then(|| format!("and {} more in {rest_is_in}", words::number(rest))),
+            omitted: (rest > 0).then(|| format!("and {} more in {rest_is_in}", wording::number(rest))),
         }
     }
 
     pub(super) fn is_numeric(&self, column: usize) -> bool {
-        self.rows.iter().any(|row| row[column].value.is_some())
+        self.rows.iter().any(|row| row[column].number.is_some())
     }
 
     /// The header and the rows as aligned lines of at most `width` columns. The widest text gives way first.
@@ -96,7 +97,7 @@ impl Grid {
             });
             padded.collect::<Vec<_>>().join("  ").trim_end().to_string()
         };
-        let rows = self.rows.iter().map(|row| line(row.iter().map(|cell| &cell.text).collect()));
+        let rows = self.rows.iter().map(|row| line(row.iter().map(|value| &value.text).collect()));
         [line(self.names.iter().collect())].into_iter().chain(rows).collect()
     }
 }

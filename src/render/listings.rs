@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use super::Paint;
-use super::grid::{Cell, Grid};
+use super::grid::{Grid, Value};
 use crate::crawler::{Crawler, Obedience};
 use crate::diff::{Cause, Change, Diff};
 use crate::matcher::{Explanation, Verdict};
-use crate::words::{self, count, printable, shorten};
+use crate::wording::{self, count, printable, shorten};
 
 /// Of the changes for one set of crawlers, text shows this many.
 const CHANGES_SHOWN: usize = 40;
@@ -61,7 +61,7 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl 
     for changes in diff.changes.chunk_by(|a, b| a.audience == b.audience) {
         let names =
             diff.audiences[changes[0].audience].iter().map(|name| if name == "*" { "any other crawler" } else { name });
-        writeln!(out, "\n{}", paint.with(Paint::BOLD, &printable(&words::list(names, 4))))?;
+        writeln!(out, "\n{}", paint.with(Paint::BOLD, &printable(&wording::list(names, 4))))?;
         if let Some(change) = changes.iter().find(|change| change.cause == Cause::Group) {
             writeln!(out, "  {}: {}", printable(&change.crawler), printable(&change.reason))?;
         }
@@ -79,7 +79,7 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl 
 
 fn write_changes(changes: &[Change], out: &mut impl Write) -> io::Result<()> {
     let rule = |line: Option<u32>, rule: &Option<String>| {
-        Some(Cell::text(
+        Some(Value::text(
             line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("{line} {}", shorten(rule, 50))),
         ))
     };
@@ -88,10 +88,10 @@ fn write_changes(changes: &[Change], out: &mut impl Write) -> io::Result<()> {
         CHANGES_SHOWN,
         "--format csv",
         &[
-            ("Now", &|change| Some(Cell::text(change.verdict.as_str()))),
+            ("Now", &|change| Some(Value::text(change.verdict.as_str()))),
             ("Old line", &|change| rule(change.baseline_line, &change.baseline_rule)),
             ("New line", &|change| rule(change.line, &change.rule)),
-            ("Example", &|change| change.example.as_ref().map(Cell::text)),
+            ("Example", &|change| change.example.as_ref().map(Value::text)),
         ],
     );
     // An example is of use only whole, so these lines may be long.
@@ -105,11 +105,11 @@ pub fn write_crawlers(crawlers: &[Crawler], color: bool, mut out: impl Write) ->
         usize::MAX,
         "",
         &[
-            ("Crawler", &|crawler| Some(Cell::text(&crawler.name))),
-            ("Operator", &|crawler| crawler.operator.as_ref().map(Cell::text)),
-            ("Purpose", &|crawler| Some(Cell::text(crawler.purpose.label()))),
+            ("Crawler", &|crawler| Some(Value::text(&crawler.name))),
+            ("Operator", &|crawler| crawler.operator.as_ref().map(Value::text)),
+            ("Purpose", &|crawler| Some(Value::text(crawler.purpose.label()))),
             ("robots.txt", &|crawler| {
-                Some(Cell::text(match crawler.obedience {
+                Some(Value::text(match crawler.obedience {
                     _ if crawler.control_token => "control token",
                     Obedience::Obeys => "obeys",
                     Obedience::MayIgnore => "may ignore",
@@ -117,7 +117,7 @@ pub fn write_crawlers(crawlers: &[Crawler], color: bool, mut out: impl Write) ->
                     Obedience::Unknown => "unknown",
                 }))
             }),
-            ("Groups that it looks for", &|crawler| Some(Cell::text(crawler.tokens.join(" > ")))),
+            ("Groups that it looks for", &|crawler| Some(Value::text(crawler.tokens.join(" > ")))),
         ],
     );
     let lines = grid.lines(120);

@@ -1,9 +1,9 @@
 //! The report as a comment on a pull request.
 
-use super::grid::{Cell, Grid};
+use super::grid::{Grid, Value};
 use crate::finding::Finding;
 use crate::report::Report;
-use crate::words::shorten;
+use crate::wording::{shorten, without_code_marks};
 
 /// The comment stays under this many bytes.
 const SIZE_LIMIT: usize = 9_800;
@@ -33,11 +33,11 @@ fn table(grid: &Grid) -> String {
     if grid.rows.is_empty() {
         return String::new();
     }
-    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let cell = |cell: &Cell| if cell.is_code { code(&cell.text) } else { escape(&cell.text, 60) };
+    let row = |values: Vec<String>| format!("| {} |\n", values.join(" | "));
+    let value = |value: &Value| if value.is_code { code(&value.text) } else { escape(&value.text, 60) };
     let rule = (0..grid.names.len()).map(|column| if grid.is_numeric(column) { "--:" } else { "---" }.into()).collect();
     let header = row(grid.names.iter().map(|name| escape(name, 30)).collect()) + &row(rule);
-    let body: String = grid.rows.iter().map(|cells| row(cells.iter().map(cell).collect())).collect();
+    let body: String = grid.rows.iter().map(|values| row(values.iter().map(value).collect())).collect();
     format!("\n{header}{body}{}", grid.omitted.as_ref().map(|rest| format!("\n… {rest}\n")).unwrap_or_default())
 }
 
@@ -46,7 +46,7 @@ fn item(finding: &Finding) -> String {
     let place: String = place.into_iter().flatten().map(|part| format!(" {part}")).collect();
     let example = finding.examples.first().map(|url| format!(", such as {}", code(url))).unwrap_or_default();
     let fix =
-        finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(&fix.replace('`', ""), 200))).unwrap_or_default();
+        finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(&without_code_marks(fix), 200))).unwrap_or_default();
     format!(
         "- **{}** `{}`{place}: {}{example}.{fix}\n",
         finding.severity.as_str(),

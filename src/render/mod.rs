@@ -16,12 +16,15 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub use self::csv::{write_csv, write_verdicts};
+pub(crate) use self::csv::VerdictWriter;
+pub use self::csv::write_csv;
 pub use self::findings::{write_annotations, write_findings};
 pub use self::listings::{write_crawlers, write_diff, write_explanations};
 pub use self::summary::write_summary;
 use crate::report::Report;
-pub use crate::words::printable;
+// Programs know it by this path. It judges requests, and so lives above this module, where nothing here calls it.
+pub use crate::verdicts::write_verdicts;
+pub use crate::wording::printable;
 
 /// One of the files of a full report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

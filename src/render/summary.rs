@@ -10,7 +10,7 @@ use super::grid::Grid;
 use crate::finding::{Finding, Severity};
 use crate::matcher::Verdict;
 use crate::report::{PatternKind, Report};
-use crate::words::{self, count, number, percent, shorten};
+use crate::wording::{self, count, number, percent, shorten};
 
 const WIDTH: usize = 120;
 const HEIGHT: usize = 70;
@@ -136,7 +136,7 @@ fn by_purpose(report: &Report) -> Option<String> {
         let size = row
             .newly_blocked_bytes
             .or(row.blocked_bytes)
-            .map(|bytes| format!(", {}", words::size(bytes)))
+            .map(|bytes| format!(", {}", wording::size(bytes)))
             .unwrap_or_default();
         Some(format!("{} {} ({}{size})", row.purpose.label(), number(blocked), percent(blocked, row.requests)))
     });
@@ -208,7 +208,7 @@ fn read_as(report: &Report) -> String {
         formats.entry(source.read_as()).or_default().push(&source.name);
     }
     let parts = formats.iter().map(|(format, names)| match names.as_slice() {
-        [name] => format!("{} as {format}", words::file_name(name)),
+        [name] => format!("{} as {format}", wording::file_name(name)),
         _ => format!("{} as {format}", count(names.len() as u64, "file")),
     });
     format!("Read {}", parts.collect::<Vec<_>>().join("; "))
@@ -220,8 +220,8 @@ fn skipped(report: &Report) -> Option<String> {
         .sources
         .iter()
         .filter(|source| source.skipped.is_some())
-        .map(|source| words::file_name(&source.name));
-    Some(words::list(names, 4))
+        .map(|source| wording::file_name(&source.name));
+    Some(wording::list(names, 4))
         .filter(|names| !names.is_empty())
         .map(|names| format!("Skipped, with no request or URL: {names}"))
 }

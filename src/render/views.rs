@@ -2,16 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::grid::{Cell, Grid};
+use super::grid::{Grid, Value};
 use crate::crawler::Obedience;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::{CrawlerRow, LineRow, Report, Source, Status};
-use crate::words::{self, count, number};
-
-pub(super) fn capital(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}
+use crate::unit::Unit;
+use crate::wording::{self, capital, count, number};
 
 impl Report {
     /// What the figure of harm is called: with no baseline, nothing is new.
@@ -24,13 +20,10 @@ impl Report {
         let input = &self.input;
         let unreadable =
             if input.unreadable > 0 { format!(", {} unreadable", number(input.unreadable)) } else { String::new() };
-        let replayed = match self.is_about_requests() {
-            true => format!("{} replayed", count(input.replayed, "crawler request")),
-            false => format!(
-                "{} {} judged",
-                number(input.replayed),
-                if input.replayed == 1 { self.unit.trim_end_matches('s') } else { &self.unit }
-            ),
+        let replayed = if self.is_about_requests() {
+            format!("{} replayed", count(input.replayed, "crawler request"))
+        } else {
+            format!("{} judged", self.counted.count(input.replayed))
         };
         let period = input.first_day.zip(input.last_day).map(|(first, last)| first.until(last));
         period.into_iter().chain([count(input.lines, "line") + &unreadable, replayed]).collect::<Vec<_>>().join(" · ")
@@ -68,7 +61,7 @@ impl Report {
         let what =
             count(codes.len() as u64, if self.urgent_findings().count() > shown { "more finding" } else { "note" });
         codes.dedup();
-        (!codes.is_empty()).then(|| format!("{what} in findings.csv (--out): {}", words::list(codes, 3)))
+        (!codes.is_empty()).then(|| format!("{what} in findings.csv (--out): {}", wording::list(codes, 3)))
     }
 
     pub(super) fn gate_line(&self) -> Option<String> {
@@ -81,7 +74,7 @@ impl Report {
 
     pub(super) fn damage_line(&self) -> Option<String> {
         (!self.input.complete).then(|| {
-            format!("INCOMPLETE: these figures cover only what could be read. {}", words::list(&self.input.damage, 2))
+            format!("INCOMPLETE: these figures cover only what could be read. {}", wording::list(&self.input.damage, 2))
         })
     }
 
@@ -98,23 +91,24 @@ impl Report {
             most,
             "crawlers.csv",
             &[
-                ("Host", &|row| row.host.as_ref().map(Cell::text)),
-                ("Crawler", &|row| Some(Cell::text(&row.crawler))),
-                (&capital(&self.unit), &|row| Some(Cell::number(row.requests))),
-                (self.blocked_label(), &|row| Some(Cell::number(harm(row)))),
-                ("Share", &|row| Some(Cell::share(harm(row), row.requests))),
+                ("Host", &|row| row.host.as_ref().map(Value::text)),
+                ("Crawler", &|row| Some(Value::text(&row.crawler))),
+                (&capital(&self.unit), &|row| Some(Value::number(row.requests))),
+                (self.blocked_label(), &|row| Some(Value::number(harm(row)))),
+                ("Share", &|row| Some(Value::share(harm(row), row.requests))),
                 ("", &|row| {
-                    (with_bars && harm(row) > 0).then(|| Cell::text(bar(words::share(harm(row), row.requests))))
+                    (with_bars && harm(row) > 0).then(|| Value::text(bar(wording::share(harm(row), row.requests))))
                 }),
                 ("URLs", &|row| {
-                    (self.unit != "URLs").then(|| Cell::number(row.newly_blocked_urls.unwrap_or(row.blocked_urls)))
+                    (self.counted != Unit::Urls)
+                        .then(|| Value::number(row.newly_blocked_urls.unwrap_or(row.blocked_urls)))
                 }),
-                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Cell::size)),
-                ("Newly allowed", &|row| row.newly_allowed.filter(|_| any_allowed).map(Cell::number)),
-                ("Spoofed", &|row| row.spoofed.filter(|_| any_spoofed).map(Cell::number)),
+                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size)),
+                ("Newly allowed", &|row| row.newly_allowed.filter(|_| any_allowed).map(Value::number)),
+                ("Spoofed", &|row| row.spoofed.filter(|_| any_spoofed).map(Value::number)),
                 ("Biggest line", &|row| match (row.obedience, row.biggest_line, &row.biggest_rule) {
-                    (Obedience::Ignores, ..) => Some(Cell::text("(ignores robots.txt)")),
-                    (_, Some(line), Some(rule)) => Some(Cell::code(format!("{line} {rule}"))),
+                    (Obedience::Ignores, ..) => Some(Value::text("(ignores robots.txt)")),
+                    (_, Some(line), Some(rule)) => Some(Value::code(format!("{line} {rule}"))),
                     _ => None,
                 }),
             ],
@@ -139,14 +133,14 @@ impl Report {
             shown,
             "rules.csv",
             &[
-                ("Host", &|row| row.host.as_ref().map(Cell::text)),
-                ("Line", &|row| Some(Cell::line(row.line))),
-                ("Rule", &|row| Some(Cell::code(&row.rule))),
-                ("Group", &|row| Some(Cell::text(words::shorten(&row.group, 16)))),
-                ("Decides", &|row| Some(Cell::number(row.requests))),
-                ("If deleted", &|row| Some(Cell::number(row.flips_if_deleted))),
-                ("Landings", &|row| row.landings.filter(|_| any_landings).map(Cell::number)),
-                ("", &|row| row.status_detail.as_ref().map(Cell::text)),
+                ("Host", &|row| row.host.as_ref().map(Value::text)),
+                ("Line", &|row| Some(Value::line(row.line))),
+                ("Rule", &|row| Some(Value::code(&row.rule))),
+                ("Group", &|row| Some(Value::text(wording::shorten(&row.group, 16)))),
+                ("Decides", &|row| Some(Value::number(row.requests))),
+                ("If deleted", &|row| Some(Value::number(row.flips_if_deleted))),
+                ("Landings", &|row| row.landings.filter(|_| any_landings).map(Value::number)),
+                ("", &|row| row.status_detail.as_ref().map(Value::text)),
             ],
         )
     }
@@ -161,7 +155,7 @@ fn bar(share: f64) -> String {
 impl Finding {
     /// `new.txt:19`, with the file's folder left out.
     pub(super) fn place(&self) -> Option<String> {
-        let name = words::file_name(self.file.as_deref()?);
+        let name = wording::file_name(self.file.as_deref()?);
         let host = self.host.as_ref().map(|host| format!("{host} ")).unwrap_or_default();
         Some(format!("{host}{name}{}", self.line.map(|line| format!(":{line}")).unwrap_or_default()))
     }

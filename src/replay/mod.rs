@@ -1,67 +1,40 @@
-//! Traffic and matchers to sums by crawler and line. Each distinct URL is judged once, shard by shard, on rayon.
+//! Traffic and matchers to the answers that a review needs.
+//!
+//! A [`Plan`] says who is judged by which rules. One walk over the traffic then judges each distinct URL once, and
+//! shows it to every question.
 
-mod cast;
-mod judge;
-mod near;
+mod accounting;
+mod evidence;
+mod judged_url;
+mod memo;
 mod options;
-mod patterns;
+mod plan;
 mod protected;
-mod stage;
-mod tally;
-mod urls;
+pub(crate) mod questions;
+mod roster;
+mod site;
+mod variants;
 mod verdicts;
 
-use std::collections::BTreeMap;
-
-pub(crate) use cast::Place;
-use judge::Judge;
-pub(crate) use near::suggestion;
-pub use options::{ReplayOptions, Site};
-pub(crate) use protected::Address;
-pub use protected::Protected;
-pub(crate) use stage::{Stage, StagedSite};
-pub(crate) use tally::{Amount, Case, Evidence, Tally, Topic};
+use accounting::Accounting;
+pub(crate) use accounting::Accounts;
+pub(crate) use evidence::Evidence;
+pub(crate) use judged_url::{Amount, Ruling};
+pub use options::ReplayOptions;
+pub(crate) use plan::{Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};
+pub(crate) use protected::{JudgedProtected, judge_protected};
+use questions::{Asking, Question, Questions};
+pub(crate) use roster::{CrawlerId, Place};
+pub use site::Site;
 pub(crate) use verdicts::for_each_verdict;
 
 use crate::error::Result;
-use crate::report::{PatternRow, UrlTable};
+use crate::traffic::Coverage;
 
-pub(crate) struct Judged {
-    pub tally: Tally,
-    /// By seat.
-    pub patterns: BTreeMap<usize, Vec<PatternRow>>,
-    pub urls: UrlTable,
-}
-
-impl Stage<'_> {
-    pub(crate) fn judge(&self) -> Result<Judged> {
-        let (pattern_store, changed_urls) = (self.traffic.store.annex(), urls::ChangedUrls::new(self));
-        let near_misses = near::for_drafts(self, &self.judge_sample()?);
-        let judges = self.traffic.store.visit(
-            || Judge::new(self, &near_misses, &pattern_store),
-            |judge, urls| {
-                urls.for_each(|url| judge.judge(url));
-                changed_urls.take(&mut judge.changed_urls);
-                Ok(())
-            },
-        )?;
-        let tallies = judges
-            .into_iter()
-            .map(|judge| judge.patterns.finish().map(|()| judge.tally))
-            .collect::<Result<Vec<_>>>()?;
-        let tally = tallies.into_iter().reduce(Tally::merge).unwrap_or_default();
-        Ok(Judged { tally, patterns: patterns::rows(self, &pattern_store)?, urls: changed_urls.table() })
-    }
-
-    fn judge_sample(&self) -> Result<Tally> {
-        let unused = self.traffic.store.annex();
-        let judges = self.traffic.store.sample(
-            || Judge::new(self, &[], &unused),
-            |judge, urls| {
-                urls.for_each(|url| judge.judge(url));
-                Ok(())
-            },
-        )?;
-        Ok(judges.into_iter().map(|judge| judge.tally).reduce(Tally::merge).unwrap_or_default())
-    }
+/// Walks the traffic once, to learn where each request went and to answer every question.
+pub(crate) fn run(plan: &Plan) -> Result<(Accounts, Questions)> {
+    let questions = Questions::new(plan)?;
+    let new = || (Accounting::new(plan), Asking::new(plan, questions.clone()));
+    let (accounting, asking) = plan.traffic.walk(Coverage::All, &plan.options.cancel, new)?;
+    Ok((accounting.accounts, asking.question))
 }

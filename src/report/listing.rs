@@ -3,13 +3,13 @@
 use similar::{Algorithm, DiffTag};
 
 use super::Count;
-use crate::robots::{Line, Robots};
+use crate::robots::{Directive, GroupId, Line, Robots};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Listing {
     pub lines: Vec<ListedLine>,
     /// Each crawler that was seen, with the groups that it reads.
-    pub readers: Vec<(String, Vec<usize>)>,
+    pub readers: Vec<(String, Vec<GroupId>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +25,9 @@ pub(crate) struct ListedLine {
     /// In the draft; for a removed line, in the baseline.
     pub number: u32,
     pub text: String,
+    pub is_user_agent: bool,
     /// The draft's group that it stands in.
-    pub group: Option<usize>,
+    pub group: Option<GroupId>,
     /// The URLs for which it decides the most requests.
     pub top: Vec<Count>,
 }
@@ -36,10 +37,13 @@ impl Listing {
         let baseline = baseline.unwrap_or(draft);
         let [old, new] =
             [baseline, draft].map(|file| file.lines.iter().map(|line| line.raw.trim_ascii()).collect::<Vec<_>>());
-        let listed = |edit, line: &Line| {
-            let started = draft.groups.partition_point(|group| group.agents[0].line <= line.number);
-            let group = started.checked_sub(1).filter(|_| edit != Edit::Removed);
-            ListedLine { edit, number: line.number, text: crate::url::text(&line.raw), group, top: Vec::new() }
+        let listed = |edit, line: &Line| ListedLine {
+            edit,
+            number: line.number,
+            text: crate::url::text(&line.raw),
+            is_user_agent: line.directive == Directive::UserAgent,
+            group: if edit == Edit::Removed { None } else { draft.group_at(line.number) },
+            top: Vec::new(),
         };
         let mut lines = Vec::new();
         for operation in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {

@@ -5,18 +5,21 @@
 
 mod listing;
 mod rows;
+mod urls;
 
 pub(crate) use listing::{Edit, ListedLine, Listing};
 pub use rows::{
     AtRisk, CrawlerRow, DayRow, LineRow, Opened, PatternKind, PatternRow, PurposeRow, RuleRow, Status, Violation,
 };
-pub(crate) use rows::{Judgement, UrlRow, UrlTable};
 use serde::Serialize;
+pub use urls::UrlRow;
+pub(crate) use urls::{CompactUrlRow, SharedColumns, UrlTable, VerdictRow};
 
 use crate::day::Day;
 use crate::diff::Change;
 use crate::finding::Finding;
 pub use crate::scan::{Problem, Source};
+use crate::unit::Unit;
 
 /// What a draft does to some traffic. As JSON it is `report.json`.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -62,6 +65,9 @@ pub struct Report {
     pub violations: Option<Vec<Violation>>,
     /// What these figures must not be taken to mean.
     pub limits: Vec<String>,
+    /// What `unit` was made from.
+    #[serde(skip)]
+    pub(crate) counted: Unit,
     #[serde(skip)]
     pub(crate) urls: UrlTable,
     #[serde(skip)]
@@ -189,7 +195,9 @@ impl Report {
         self.sites.iter().any(|site| site.baseline.is_some())
     }
 
-    pub(crate) fn is_about_requests(&self) -> bool {
-        self.unit == "requests"
+    /// Whether `requests` counts the requests in a log, and not the rows of URL exports or their weights.
+    /// [`Self::unit`] cannot tell, as an export can be weighted by a column that is called `requests`.
+    pub fn is_about_requests(&self) -> bool {
+        self.counted.is_log()
     }
 }

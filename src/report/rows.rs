@@ -316,32 +316,3 @@ pub struct Violation {
     /// The URLs with the most.
     pub top: Vec<Count>,
 }
-
-/// `urls.csv`. It can have a million rows, so what they repeat is kept once.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct UrlTable {
-    /// `None` where the table has no such column.
-    pub hosts: Option<Vec<String>>,
-    pub judgements: Vec<Judgement>,
-    pub rows: Vec<UrlRow>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct UrlRow {
-    /// An index into [`UrlTable::hosts`].
-    pub host: u32,
-    pub url: Box<[u8]>,
-    pub requests: u64,
-    /// An index into [`UrlTable::judgements`].
-    pub judgement: u32,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Judgement {
-    pub crawler: String,
-    pub verdict: Verdict,
-    pub line: Option<u32>,
-    pub rule: Option<String>,
-    pub baseline_verdict: Option<Verdict>,
-    pub baseline_line: Option<u32>,
-}

@@ -1,13 +1,18 @@
-//! The cases of a tally, summed by crawler and by line.
+//! The rulings of a replay, summed by crawler and by line, and how a sum becomes a figure of the report.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::replay::{Amount, Case, Stage, Tally};
+use super::Review;
+use crate::crawler::Purpose;
+use crate::replay::questions::rulings::Rulings;
+use crate::replay::{Accounts, Amount, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule};
+use crate::robots::RuleId;
+use crate::wording;
 
-/// Some visits, and the parts of them that a report tells apart.
+/// Some traffic, and the parts of it that a report tells apart.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Split {
+pub(super) struct Breakdown {
     pub all: Amount,
     pub blocked: Amount,
     pub newly_blocked: Amount,
@@ -16,54 +21,113 @@ pub(super) struct Split {
     pub flips: Amount,
 }
 
-impl Split {
-    fn add(&mut self, case: &Case, amount: Amount) {
-        let parts = [
-            (&mut self.all, true),
-            (&mut self.blocked, case.blocked),
-            (&mut self.newly_blocked, case.is_newly_blocked()),
-            (&mut self.newly_allowed, case.is_newly_allowed()),
-            (&mut self.flips, case.flips()),
-        ];
-        parts.into_iter().filter(|part| part.1).for_each(|part| *part.0 += amount);
+impl Breakdown {
+    fn add(&mut self, ruling: &Ruling, amount: Amount) {
+        self.all += amount;
+        if ruling.blocked {
+            self.blocked += amount;
+        }
+        if ruling.is_newly_blocked() {
+            self.newly_blocked += amount;
+        }
+        if ruling.is_newly_allowed() {
+            self.newly_allowed += amount;
+        }
+        if ruling.flips() {
+            self.flips += amount;
+        }
     }
+
+    /// False for a crawler that has only landings, or only fetched `/robots.txt`.
+    pub(super) fn has_requests(&self) -> bool {
+        self.all.urls > 0
+    }
+}
+
+/// What decides some URLs of a site: a rule of its draft or, with `None`, that no rule matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Decider {
+    pub site: SiteId,
+    pub rule: Option<RuleId>,
 }
 
 #[derive(Default)]
 pub(super) struct Figures {
-    pub by_seat: BTreeMap<usize, Split>,
-    /// By site, rule and seat.
-    pub by_rule_and_seat: BTreeMap<(usize, Option<u32>, usize), Split>,
-    /// By site and rule.
-    pub by_rule: BTreeMap<(usize, u32), Split>,
+    /// Every crawler that has anything to show on a site.
+    pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
+    pub by_decider: BTreeMap<Decider, BTreeMap<CrawlerId, Breakdown>>,
+    pub by_rule: BTreeMap<SiteRule, Breakdown>,
     /// Over the crawlers that do not say that they ignore robots.txt.
-    pub by_purpose: BTreeMap<crate::Purpose, Split>,
-    pub headline: Split,
-    /// Every seat that has anything to show, by site, then busiest first.
-    pub busiest_seats: Vec<usize>,
+    pub by_purpose: BTreeMap<Purpose, Breakdown>,
+    /// Over those crawlers too.
+    pub headline: Breakdown,
+    /// The keys of `by_crawler`: by site, then busiest first.
+    pub busiest: Vec<SiteCrawler>,
 }
 
 impl Figures {
-    pub(super) fn new(stage: &Stage, tally: &Tally) -> Self {
-        let mut figures =
-            Self { by_seat: tally.aside.keys().map(|&seat| (seat, Split::default())).collect(), ..Self::default() };
-        for (case, &amount) in &tally.cases {
-            let seat = case.seat as usize;
-            let (site, crawler) = (stage.site_of_seat(seat), stage.seated(seat).1);
-            figures.by_seat.entry(seat).or_default().add(case, amount);
-            figures.by_rule_and_seat.entry((site, case.rule, seat)).or_default().add(case, amount);
-            if let Some(rule) = case.rule {
-                figures.by_rule.entry((site, rule)).or_default().add(case, amount);
+    pub(super) fn new(plan: &Plan, accounts: &Accounts, rulings: &Rulings) -> Self {
+        let mut figures = Self::default();
+        for &who in accounts.unjudged.keys() {
+            figures.by_crawler.insert(who, Breakdown::default());
+        }
+        for (ruling, &amount) in &rulings.amounts {
+            let who = ruling.who;
+            figures.by_crawler.entry(who).or_default().add(ruling, amount);
+            let of_decider = figures.by_decider.entry(Decider { site: who.site, rule: ruling.rule }).or_default();
+            of_decider.entry(who.crawler).or_default().add(ruling, amount);
+            if let Some(rule) = ruling.site_rule() {
+                figures.by_rule.entry(rule).or_default().add(ruling, amount);
             }
+            let crawler = plan.crawler(who.crawler);
             if !crawler.ignores_robots_txt() {
-                figures.by_purpose.entry(crawler.purpose).or_default().add(case, amount);
-                figures.headline.add(case, amount);
+                figures.by_purpose.entry(crawler.purpose).or_default().add(ruling, amount);
+                figures.headline.add(ruling, amount);
             }
         }
-        figures.busiest_seats = figures.by_seat.keys().copied().collect();
-        figures.busiest_seats.sort_by_key(|seat| {
-            (stage.site_of_seat(*seat), Reverse(figures.by_seat[seat].all.sums.requests), &stage.seated(*seat).1.name)
+        figures.busiest = figures.by_crawler.keys().copied().collect();
+        figures.busiest.sort_by_key(|who| {
+            let requests = figures.by_crawler[who].all.sums.requests;
+            (who.site, Reverse(requests), &plan.crawler(who.crawler).name)
         });
         figures
+    }
+}
+
+pub(super) fn rounded(value: f64, places: i32) -> f64 {
+    (value * 10f64.powi(places)).round() / 10f64.powi(places)
+}
+
+/// The share of some requests among others. There is none of nothing.
+pub(super) fn share(part: Amount, whole: Amount) -> Option<f64> {
+    (whole.sums.requests > 0).then(|| rounded(wording::share(part.sums.requests, whole.sums.requests), 12))
+}
+
+/// Each of these is `None` where the input cannot know it.
+impl Review<'_, '_> {
+    /// A figure that compares the draft with the baseline.
+    pub(super) fn compared(&self, value: u64) -> Option<u64> {
+        self.plan.has_baseline().then_some(value)
+    }
+
+    pub(super) fn compared_bytes(&self, amount: Amount) -> Option<u64> {
+        self.compared(self.bytes(amount)?)
+    }
+
+    pub(super) fn landings(&self, amount: Amount) -> Option<u64> {
+        self.traffic.metadata().has_referrers.then_some(amount.landings)
+    }
+
+    pub(super) fn bytes(&self, amount: Amount) -> Option<u64> {
+        self.traffic.metadata().has_bytes.then_some(amount.sums.bytes)
+    }
+
+    pub(super) fn seconds(&self, amount: Amount) -> Option<f64> {
+        self.traffic.metadata().has_response_times.then(|| rounded(amount.sums.micros as f64 / 1e6, 3))
+    }
+
+    pub(super) fn per_day(&self, amount: Amount) -> Option<f64> {
+        let period = self.traffic.metadata().period()?;
+        Some(rounded(amount.sums.requests as f64 / period.days, 2))
     }
 }

@@ -4,181 +4,158 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Review;
+use super::figures::rounded;
 use crate::error::{Error, Result};
-use crate::finding::{Code, Finding};
-use crate::replay::Place;
+use crate::finding::{Fact, Finding};
+use crate::replay::{Place, SiteId};
 use crate::report::{Count, Input};
 use crate::traffic::Client;
-use crate::words::{self, count};
+use crate::unit::Unit;
+use crate::wording::{count, list_with_counts};
 
+/// How many hosts and unknown bots a report names.
 const BUSIEST: usize = 10;
 
-fn busiest<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<Count> {
+/// Sums requests by name, busiest first. What has no name or no request is left out.
+fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<(String, u64)> {
     let mut sums: BTreeMap<&String, u64> = BTreeMap::new();
-    counts
-        .filter(|(name, requests)| *requests > 0 && !name.is_empty())
-        .for_each(|(name, requests)| *sums.entry(name).or_default() += requests);
-    let mut all: Vec<_> = sums.into_iter().map(|(name, requests)| Count { name: name.clone(), requests }).collect();
-    all.sort_by_key(|count| Reverse(count.requests));
+    for (name, requests) in counts {
+        if requests > 0 && !name.is_empty() {
+            *sums.entry(name).or_default() += requests;
+        }
+    }
+    let mut all: Vec<_> = sums.into_iter().map(|(name, requests)| (name.clone(), requests)).collect();
+    all.sort_by_key(|(_, requests)| Reverse(*requests));
     all
 }
 
-fn with_counts(counts: &[Count]) -> String {
-    words::list(
-        counts.iter().map(|count| format!("{} ({})", words::shorten(&count.name, 50), words::number(count.requests))),
-        3,
-    )
+fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
+    counts.into_iter().take(BUSIEST).map(|(name, requests)| Count { name, requests }).collect()
+}
+
+/// One client's requests on the hosts that have a file.
+struct Account<'t> {
+    client: &'t Client,
+    place: Place,
+    requests: u64,
 }
 
 impl Review<'_, '_> {
-    /// The clients that have requests, each with their place and their number.
-    fn clients(&self) -> impl Iterator<Item = (&Client, Place, u64)> {
-        let all = self.stage.traffic.clients.iter().zip(&self.stage.cast.roles).zip(&self.tally.by_client);
-        all.map(|((client, role), &requests)| (client, role.place, requests))
+    fn by_client(&self) -> impl Iterator<Item = Account<'_>> {
+        self.traffic.clients().iter_enumerated().map(|(id, client)| Account {
+            client,
+            place: self.plan.place_of(id),
+            requests: self.accounts.by_client[id],
+        })
     }
 
-    pub(super) fn requests_of(&self, wanted: &Client) -> u64 {
-        self.clients().filter(|(client, ..)| *client == wanted).map(|(.., requests)| requests).sum()
+    fn requests_in(&self, place: Place) -> u64 {
+        self.by_client().filter(|account| account.place == place).map(|account| account.requests).sum()
     }
 
-    fn hosts(&self, wanted: impl Fn(Option<usize>) -> bool) -> Vec<Count> {
-        let all = self.stage.traffic.hosts.iter().zip(&self.tally.by_host).zip(&self.stage.site_of_host);
-        busiest(all.filter(|(_, site)| wanted(**site)).map(|((name, &requests), _)| (name, requests)))
+    /// Those in logs that have no user agents.
+    pub(super) fn unattributed_requests(&self) -> u64 {
+        let unattributed = self.by_client().filter(|account| *account.client == Client::Unattributed);
+        unattributed.map(|account| account.requests).sum()
+    }
+
+    /// The requests of each host whose site, or lack of one, is wanted.
+    fn by_host(&self, is_wanted: impl Fn(Option<SiteId>) -> bool) -> impl Iterator<Item = (&String, u64)> {
+        let hosts = self.traffic.hosts().iter_enumerated().filter(move |(id, _)| is_wanted(self.plan.site_of(*id)));
+        hosts.map(|(id, name)| (name, self.accounts.by_host[id]))
     }
 
     pub(super) fn input(&self) -> Result<Input> {
-        let (traffic, facts) = (self.stage.traffic, &self.stage.traffic.facts);
-        let (lines, records, unreadable) = traffic.line_counts();
-        let placed = |wanted: Place| {
-            self.clients().filter(|(_, place, _)| *place == wanted).map(|(.., requests)| requests).sum::<u64>()
-        };
-        let without_file: u64 = self
-            .tally
-            .by_host
-            .iter()
-            .zip(&self.stage.site_of_host)
-            .filter(|pair| pair.1.is_none())
-            .map(|pair| pair.0)
-            .sum();
-        if facts.total.requests > 0 && facts.filtered + without_file == facts.total.requests {
-            let all = count(facts.filtered + without_file, "request");
-            return Err(Error::Options(match self.hosts(|site| site.is_none()) {
-                hosts if hosts.is_empty() => format!(
-                    "--host, --since or --until leave out all {all}; run without them to see the hosts and the period"
-                ),
-                hosts => format!("no request is for a host that has a file; the input has {}", with_counts(&hosts)),
-            }));
+        let metadata = self.traffic.metadata();
+        let without_file: u64 = self.by_host(|site| site.is_none()).map(|(_, requests)| requests).sum();
+        let left_out = metadata.filtered + without_file;
+        if left_out > 0 && left_out == metadata.total.requests {
+            return Err(self.all_left_out(left_out));
         }
-        let bots = self.clients().filter_map(|(client, place, requests)| match client {
-            Client::Bot(name, _) if place == Place::UnknownBot => Some((name, requests)),
+        let unknown_bots = self.by_client().filter_map(|account| match account.client {
+            Client::Bot(name, _) if account.place == Place::UnknownBot => Some((name, account.requests)),
             _ => None,
         });
-        let period = facts.period();
+        let counts = self.traffic.line_counts();
+        let period = metadata.period();
         Ok(Input {
-            lines,
-            requests: facts.total.requests,
-            unreadable,
-            other_lines: lines.saturating_sub(records).saturating_sub(unreadable),
-            complete: traffic.damage().is_empty(),
-            damage: traffic.damage().to_vec(),
-            replayed: placed(Place::Replayed) + placed(Place::Listed) - self.tally.fetches,
-            robots_txt_fetches: self.tally.fetches,
-            spoofed: placed(Place::Spoofed),
-            filtered: facts.filtered + without_file + placed(Place::Filtered),
-            unknown_bots: placed(Place::UnknownBot),
-            people: placed(Place::Person),
-            first_day: period.map(|period| period.0),
-            last_day: period.map(|period| period.1),
-            days: period.map(|period| (period.2 * 1000.0).round() / 1000.0),
-            hosts: self.hosts(|site| site.is_some()).into_iter().take(BUSIEST).collect(),
-            busiest_unknown_bots: busiest(bots).into_iter().take(BUSIEST).collect(),
-            sources: traffic.sources().to_vec(),
+            lines: counts.lines,
+            requests: metadata.total.requests,
+            unreadable: counts.unreadable,
+            other_lines: counts.lines.saturating_sub(counts.records).saturating_sub(counts.unreadable),
+            complete: self.traffic.damage().is_empty(),
+            damage: self.traffic.damage().to_vec(),
+            replayed: self.requests_in(Place::Replayed) + self.requests_in(Place::Listed) - self.accounts.fetches,
+            robots_txt_fetches: self.accounts.fetches,
+            spoofed: self.requests_in(Place::Spoofed),
+            filtered: left_out + self.requests_in(Place::Filtered),
+            unknown_bots: self.requests_in(Place::UnknownBot),
+            people: self.requests_in(Place::Person),
+            first_day: period.map(|period| period.first),
+            last_day: period.map(|period| period.last),
+            days: period.map(|period| rounded(period.days, 3)),
+            hosts: busiest(by_name(self.by_host(|site| site.is_some()))),
+            busiest_unknown_bots: busiest(by_name(unknown_bots)),
+            sources: self.traffic.sources().to_vec(),
         })
     }
 
-    /// What the `requests` of this report are.
-    pub(super) fn unit(&self) -> String {
-        let is_export = self.clients().all(|(client, _, requests)| requests == 0 || *client == Client::Listed)
-            && self.stage.traffic.clients.contains(&Client::Listed);
-        let all = self.figures.headline.all;
-        match &self.stage.traffic.facts.weight {
-            _ if !is_export => "requests".into(),
-            Some(column) => column.to_lowercase(),
-            None if all.urls == all.sums.requests => "URLs".into(),
-            None => "rows".into(),
-        }
+    fn all_left_out(&self, requests: u64) -> Error {
+        let hosts = by_name(self.by_host(|site| site.is_none()));
+        Error::Options(if hosts.is_empty() {
+            format!(
+                "--host, --since or --until leave out all {}; run without them to see the hosts and the period",
+                count(requests, "request")
+            )
+        } else {
+            format!("no request is for a host that has a file; the input has {}", list_with_counts(&hosts))
+        })
     }
 
-    pub(super) fn agent_names(&self) -> String {
-        words::list(self.stage.cast.actors[..self.stage.cast.agents].iter().map(|crawler| &crawler.name), 3)
+    pub(super) fn has_export(&self) -> bool {
+        self.traffic.clients().contains(&Client::Listed)
+    }
+
+    pub(super) fn unit(&self) -> Unit {
+        let has_log = self.by_client().any(|account| account.requests > 0 && account.place != Place::Listed);
+        if has_log || !self.has_export() {
+            return Unit::Requests;
+        }
+        if let Some(column) = &self.traffic.metadata().weight {
+            return Unit::Weight(column.clone());
+        }
+        let all = self.figures.headline.all;
+        if all.urls == all.sums.requests { Unit::Urls } else { Unit::Rows }
     }
 
     pub(super) fn input_findings(&self, input: &Input) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        let doubtful = words::list(
-            input.sources.iter().filter(|source| source.is_mostly_unreadable()).map(|source| &source.name),
-            3,
-        );
-        if !doubtful.is_empty() {
-            let message = format!("most lines of {doubtful} are unreadable, so its format was probably mistaken");
-            findings.push(
-                Finding::new(Code::UnreadableInput, message)
-                    .fix("give its layout with --log-format, --field or --input-format"),
-            );
+        let mut facts = Vec::new();
+        let doubtful = input.sources.iter().filter(|source| source.is_mostly_unreadable());
+        let sources: Vec<String> = doubtful.map(|source| source.name.clone()).collect();
+        if !sources.is_empty() {
+            facts.push(Fact::UnreadableInput { sources });
         }
-        let hosts = self.hosts(|site| site.is_some_and(|site| self.stage.sites[site].site.host.is_none()));
+        let hosts = by_name(self.by_host(|site| site.is_some_and(|site| self.plan.site(site).host.is_none())));
         if hosts.len() > 1 {
-            let message = format!(
-                "a robots.txt governs one host, and this one was applied to {}: {}",
-                words::number(hosts.len() as u64),
-                with_counts(&hosts)
-            );
-            findings.push(
-                Finding::new(Code::SeveralHosts, message)
-                    .fix("choose one with --host, or give each its file with --robots HOST=FILE"),
-            );
+            facts.push(Fact::SeveralHosts { hosts });
         }
-        let unattributed = self.requests_of(&Client::Unattributed);
-        if unattributed > 0 && !self.stage.options.all_traffic {
-            let message = format!(
-                "the log has no user agents, so {}, people's too, were judged as {}",
-                count(unattributed, "request"),
-                self.agent_names()
-            );
-            let fix = "log the User-Agent header: `combined` in Apache and nginx, `capture request header User-Agent \
-                len 512` in HAProxy, `accessLog.fields.headers.names.User-Agent: keep` in Traefik; or --field \
-                agent=KEY";
-            findings.push(Finding::new(Code::NoUserAgent, message).fix(fix));
+        let unattributed = self.unattributed_requests();
+        if unattributed > 0 && !self.options.all_traffic {
+            facts.push(Fact::NoUserAgent { requests: unattributed, judged_as: self.agent_names() });
         }
-        if let Some((failed, checked)) = self.stage.cast.proxied {
-            let message = format!(
-                "{} of {} fail the address check, so the log probably holds a proxy's address; all were kept, \
-                 unverified",
-                words::number(failed),
-                count(checked, "crawler request"),
-            );
-            findings.push(
-                Finding::new(Code::ProxyAddresses, message).fix("log X-Forwarded-For, and add --client-ip forwarded"),
-            );
+        if let Some(checks) = self.plan.proxied() {
+            facts.push(Fact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
         }
-        findings.extend(self.failing_fetches(input));
-        findings
+        facts.extend(self.failing_fetches());
+        facts.into_iter().map(Finding::new).collect()
     }
 
-    fn failing_fetches(&self, input: &Input) -> Option<Finding> {
-        let failing = busiest(
-            self.tally.aside.iter().map(|(&seat, aside)| (&self.stage.seated(seat).1.name, aside.failed_fetches)),
-        );
-        let failed = failing.iter().map(|crawler| crawler.requests).sum::<u64>().min(input.robots_txt_fetches);
-        let message = format!(
-            "{} of {} fetches of /robots.txt got 5xx or 429, at which a crawler stops crawling for up to 12 hours: {}",
-            words::number(failed),
-            words::number(input.robots_txt_fetches),
-            with_counts(&failing),
-        );
-        (failed > 0).then(|| {
-            Finding::new(Code::RobotsTxtErrors, message)
-                .fix("serve /robots.txt as a static file, outside any rate limit")
-        })
+    fn failing_fetches(&self) -> Option<Fact> {
+        let unjudged = self.accounts.unjudged.iter();
+        let crawlers = by_name(unjudged.map(|(who, own)| (&self.plan.crawler(who.crawler).name, own.failed_fetches)));
+        let fetches = self.accounts.fetches;
+        // One fetch can count for several agents.
+        let failed = crawlers.iter().map(|(_, failed)| failed).sum::<u64>().min(fetches);
+        (failed > 0).then_some(Fact::RobotsTxtErrors { failed, fetches, crawlers })
     }
 }

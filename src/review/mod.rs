@@ -1,13 +1,23 @@
-//! Turns the sums of a replay into a review: tables, findings from traffic, the answer and the gate.
+//! Turns the answers of a replay into a review: tables, findings from traffic, the answer and the gate.
+//!
+//! Each file here works out facts. `prose` words those that are not findings.
 
 mod answer;
-mod damage;
+mod at_risk;
+mod crawlers;
 mod figures;
+mod gate;
 mod input;
-mod opening;
-mod protect;
-mod status;
-mod tables;
+mod limits;
+mod lines;
+mod listing;
+mod openings;
+mod prose;
+mod rules;
+mod standing;
+mod totals;
+mod urls;
+mod violations;
 
 use figures::Figures;
 use rayon::prelude::*;
@@ -15,99 +25,124 @@ use rayon::prelude::*;
 use crate::crawler::Catalogue;
 use crate::error::Result;
 use crate::finding::{self, Finding};
+use crate::id::TiVec;
 use crate::lint::{self, Checked};
-use crate::replay::{Judged, ReplayOptions, Site, Stage, StagedSite, Tally, Topic};
-use crate::report::{Edit, Listing, Report, SiteFiles};
+use crate::replay::questions::Questions;
+use crate::replay::{self, Accounts, Evidence, Plan, PlannedSite, ReplayOptions, Site, SiteId};
+use crate::report::{Count, Report, SiteFiles};
 use crate::traffic::Traffic;
 
 /// Replays traffic against each site's draft, and reviews the result. It runs on the current rayon pool.
 ///
-/// A gate that fails is no error: see [`Report::gate`]. A gate with no crawler request to judge is one.
+/// A gate that fails is no error: see [`Report::gate`]. A gate with no crawler request to judge is one, and so are
+/// options that the traffic cannot serve, such as `live_since` for traffic that was read without its dates.
 pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Result<Report> {
-    let stage = Stage::new(traffic, sites, catalogue, options)?;
-    let lint_all = || stage.sites.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
-    let (checked, judged) = rayon::join(lint_all, || stage.judge());
-    let Judged { tally, mut patterns, urls } = judged?;
-    let review = Review { stage: &stage, figures: Figures::new(&stage, &tally), tally: &tally };
+    let plan = Plan::new(traffic, sites, catalogue, options)?;
+    let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
+    let (checked, replayed) = rayon::join(lint_all, || replay::run(&plan));
+    let checked: TiVec<SiteId, Checked> = checked.into();
+    let (accounts, mut questions) = replayed?;
+    let protected = replay::judge_protected(&plan)?;
+    let patterns = questions.patterns.take_busiest(&plan)?;
+    let changed_urls = questions.changed_urls.take_sorted(&plan);
+    let review = Review {
+        traffic,
+        catalogue,
+        options,
+        plan: &plan,
+        figures: Figures::new(&plan, &accounts, &questions.rulings),
+        accounts,
+        questions,
+        shows_hosts: plan.tells_hosts_apart() || traffic.named_hosts().count() > 1,
+    };
 
-    let mut report = Report { input: review.input()?, unit: review.unit(), urls, ..Report::default() };
-    let mut findings = review.input_findings(&report.input);
-    report.agents = stage.cast.actors[..stage.cast.agents].iter().map(|crawler| crawler.name.clone()).collect();
-    report.sites = stage.sites.iter().map(site_files).collect();
-    report.lines = review.lines(&checked, &report.unit, &mut findings);
-    report.rules = review.rules(&report.lines);
-    report.crawlers = review.crawlers();
-    report.patterns = review.figures.busiest_seats.iter().filter_map(|seat| patterns.remove(seat)).flatten().collect();
-    report.purposes = review.purposes();
-    report.days = review.days();
-    report.totals = review.totals(report.urls.rows.len());
-    report.at_risk = review.damage(&mut findings);
-    let unjudged_protected = review.protect(&mut report.at_risk, &mut findings);
-    report.opened = review.opened(&mut findings);
-    report.unseen_changes = review.unseen_changes();
-    report.violations = review.violations(&mut findings);
-    if options.listing {
-        report.listings = (0..sites.len()).map(|site| review.listing(site)).collect();
-    }
+    let input = review.input()?;
+    let unit = review.unit();
+    let mut findings = review.input_findings(&input);
+    let lines = review.lines(&checked, &unit, &mut findings);
+    let mut report = Report {
+        unit: unit.plural(),
+        counted: unit,
+        agents: review.agent_names(),
+        sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
+        input,
+        totals: review.totals(changed_urls.len()),
+        crawlers: review.crawlers(),
+        rules: review.rules(&lines),
+        lines: lines.into_iter().flatten().collect(),
+        purposes: review.purposes(),
+        patterns: review.patterns(&patterns),
+        days: review.days(),
+        at_risk: review.at_risk(&protected, &mut findings),
+        opened: review.opened(&mut findings),
+        unseen_changes: review.unseen_changes(),
+        violations: review.violations(&mut findings),
+        urls: review.url_table(changed_urls),
+        listings: review.listings(),
+        ..Report::default()
+    };
 
     findings.extend(checked.into_iter().flat_map(|checked| checked.findings));
     let raised = findings.len();
     findings.retain(|finding| !options.accepted.iter().any(|accepted| accepted.covers(finding)));
     report.accepted_findings = (raised - findings.len()) as u64;
     report.findings = finding::fold(findings);
-    report.answer = review.answer(&report);
-    report.limits = review.limits(&report, unjudged_protected);
-    report.gate = answer::gate(&report, options)?;
+    report.answer = review.answer(&report).to_string();
+    report.limits = review.limits(&report, protected.unjudged).iter().map(ToString::to_string).collect();
+    report.gate = gate::gate(&report, options)?;
     Ok(report)
 }
 
 /// What each part of a report is worked out from.
-struct Review<'r, 'a> {
-    stage: &'r Stage<'a>,
-    tally: &'r Tally,
+struct Review<'p, 'a> {
+    traffic: &'a Traffic,
+    catalogue: &'a Catalogue,
+    options: &'a ReplayOptions,
+    plan: &'p Plan<'a>,
+    accounts: Accounts,
+    questions: Questions,
     figures: Figures,
+    /// Whether a path alone would not say which URL is meant.
+    shows_hosts: bool,
 }
 
-fn lint_site(site: &StagedSite, catalogue: &Catalogue) -> Checked {
-    let baseline = || site.baseline.as_ref().map(|baseline| lint::check(baseline, catalogue).findings);
-    let (mut checked, baseline) = rayon::join(|| lint::check(&site.draft, catalogue), baseline);
+fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
+    let lint_baseline = || site.baseline_matchers.as_ref().map(|baseline| lint::check(baseline, catalogue).findings);
+    let (mut checked, baseline) = rayon::join(|| lint::check(&site.draft_matchers, catalogue), lint_baseline);
     lint::inherit(&mut checked.findings, &baseline.unwrap_or_default());
-    checked.findings.iter_mut().for_each(|finding| finding.host.clone_from(&site.label));
+    for finding in &mut checked.findings {
+        finding.host.clone_from(&site.label);
+    }
     checked
 }
 
-fn site_files(staged: &StagedSite) -> SiteFiles {
-    SiteFiles {
-        host: staged.label.clone(),
-        draft: staged.site.draft.name().into(),
-        baseline: staged.site.baseline.as_ref().map(|baseline| baseline.name().into()),
-        equivalent: staged.diff.as_ref().and_then(|diff| diff.equivalent),
-    }
-}
-
 impl Review<'_, '_> {
-    /// Ties a finding to a line of a site's draft.
-    fn on_line(&self, site: usize, line: u32, finding: Finding) -> Finding {
-        let site = &self.stage.sites[site];
-        Finding { host: site.label.clone(), ..finding.at(&site.site.draft, line) }
+    fn agent_names(&self) -> Vec<String> {
+        self.plan.agents().iter().map(|&agent| self.plan.crawler(agent).name.clone()).collect()
     }
 
-    fn listing(&self, site: usize) -> Listing {
-        let Site { draft, baseline, .. } = self.stage.sites[site].site;
-        let mut lines = Listing::lines(draft, baseline.as_ref());
-        for line in lines.iter_mut().filter(|line| line.edit != Edit::Removed) {
-            let rule = draft.rules.binary_search_by_key(&line.number, |rule| rule.line).ok();
-            let evidence =
-                rule.and_then(|rule| self.tally.evidence.get(&(site as u32, Topic::Decided { rule: rule as u32 })));
-            line.top = evidence.map(|evidence| evidence.top(self.stage.shows_hosts())).unwrap_or_default();
+    fn site_files(&self, id: SiteId) -> SiteFiles {
+        let site = self.plan.site(id);
+        SiteFiles {
+            host: site.label.clone(),
+            draft: site.draft.name().into(),
+            baseline: site.baseline.map(|baseline| baseline.name().into()),
+            equivalent: self.plan.diff(id).and_then(|diff| diff.equivalent),
         }
-        let seats = self.figures.busiest_seats.iter().filter(|&&seat| self.stage.site_of_seat(seat) == site);
-        let crawlers = seats.map(|&seat| self.stage.seated(seat).1);
-        Listing {
-            lines,
-            readers: crawlers
-                .map(|crawler| (crawler.name.clone(), draft.choose(&crawler.tokens).groups.to_vec()))
-                .collect(),
-        }
+    }
+
+    /// A row's `host`.
+    fn host(&self, site: SiteId) -> Option<String> {
+        self.plan.site(site).label.clone()
+    }
+
+    fn top_urls(&self, evidence: &Evidence) -> Vec<Count> {
+        evidence.top(self.shows_hosts)
+    }
+
+    /// Ties a finding to a site, with up to `most` of the URLs behind it.
+    fn with_evidence(&self, finding: Finding, site: SiteId, evidence: &Evidence, most: usize) -> Finding {
+        let examples = self.top_urls(evidence).into_iter().take(most).map(|url| url.name);
+        finding.with_examples(examples).on_host(self.host(site))
     }
 }

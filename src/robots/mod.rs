@@ -7,12 +7,12 @@ mod line;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::ops::Range;
 use std::path::Path;
 
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
 
 use crate::error::{Error, Result};
+use crate::id::{TiVec, id};
 use crate::url;
 
 /// Crawlers read this many bytes of a file.
@@ -20,27 +20,43 @@ pub(crate) const SIZE_LIMIT: usize = 500 * 1024;
 /// robolog reads this many, to say what crawlers miss.
 pub(crate) const READ_LIMIT: u64 = 8 << 20;
 
+id! {
+    /// A rule of one file. Ids sort in the order of the file.
+    pub(crate) struct RuleId;
+}
+id! {
+    /// A group of one file. Ids sort in the order of the file.
+    pub(crate) struct GroupId;
+}
+
 /// A parsed robots.txt. Any bytes parse: what is not a directive is kept for [`lint`](crate::lint()).
 #[derive(Clone, Debug)]
 pub struct Robots {
     name: String,
     /// The lines within the size limit.
     pub(crate) lines: Vec<Line>,
-    pub(crate) groups: Vec<Group>,
-    pub(crate) rules: Vec<Rule>,
-    /// For each token in lower case: the first line that names it, and the groups that do, in order.
-    tokens: BTreeMap<String, (u32, Vec<usize>)>,
+    pub(crate) groups: TiVec<GroupId, Group>,
+    pub(crate) rules: TiVec<RuleId, Rule>,
+    /// By token in lower case.
+    tokens: BTreeMap<String, Naming>,
     pub(crate) has_byte_order_mark: bool,
     /// How many rules lie past the size limit, wholly or in part.
     pub(crate) rules_past_limit: u64,
 }
 
-/// A run of `User-agent` lines and the rules that follow it.
+/// Where a file names a token.
 #[derive(Clone, Debug)]
+struct Naming {
+    first_line: u32,
+    /// In order.
+    groups: Vec<GroupId>,
+}
+
+/// A run of `User-agent` lines and the rules that follow it.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
     pub agents: Vec<Agent>,
-    /// Indexes into [`Robots::rules`].
-    pub rules: Range<usize>,
+    pub rules: Vec<RuleId>,
     /// Its `Allow` and `Disallow` lines, empty ones too. With none, the next `User-agent` joins this group.
     pub rule_lines: usize,
 }
@@ -89,7 +105,14 @@ pub struct Rule {
     pub pattern: String,
     /// The line as written, without its comment.
     pub text: String,
-    pub(crate) group: usize,
+    pub(crate) group: GroupId,
+}
+
+impl Rule {
+    /// What makes it the same rule in another file, or on another line.
+    pub(crate) fn meaning(&self) -> (bool, &str) {
+        (self.allow, &self.pattern)
+    }
 }
 
 impl Robots {
@@ -100,8 +123,8 @@ impl Robots {
         let mut robots = Self {
             name: name.into(),
             lines: Vec::new(),
-            groups: Vec::new(),
-            rules: Vec::new(),
+            groups: TiVec::new(),
+            rules: TiVec::new(),
             tokens: BTreeMap::new(),
             has_byte_order_mark: mark > 0,
             rules_past_limit: rules_past_limit(bytes),
@@ -133,11 +156,32 @@ impl Robots {
 
     /// The rules of all groups, in the order of the file.
     pub fn rules(&self) -> &[Rule] {
-        &self.rules
+        &self.rules.raw
+    }
+
+    /// The rules of some groups.
+    pub(crate) fn rules_in(&self, groups: &[GroupId]) -> impl Iterator<Item = (RuleId, &Rule)> {
+        groups.iter().flat_map(|&group| &self.groups[group].rules).map(|&id| (id, &self.rules[id]))
+    }
+
+    /// The rule of a decision, if a rule made it.
+    pub(crate) fn rule(&self, id: Option<RuleId>) -> Option<&Rule> {
+        id.map(|id| &self.rules[id])
     }
 
     pub(crate) fn line(&self, number: u32) -> &Line {
         &self.lines[number as usize - 1]
+    }
+
+    /// The last group that starts on or before a line.
+    pub(crate) fn group_at(&self, line: u32) -> Option<GroupId> {
+        let first_later = self.groups.partition_point(|group| group.agents[0].line <= line);
+        self.groups[..first_later].last_key()
+    }
+
+    /// The rule on a line, if it holds one.
+    pub(crate) fn rule_at(&self, line: u32) -> Option<RuleId> {
+        self.rules.binary_search_by_key(&line, |rule| rule.line).ok()
     }
 
     pub(crate) fn agents(&self) -> impl Iterator<Item = &Agent> {
@@ -145,50 +189,63 @@ impl Robots {
     }
 
     /// The groups that name a token, in any letter case.
-    pub(crate) fn groups_naming(&self, token: &str) -> &[usize] {
-        self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], |(_, groups)| groups)
+    pub(crate) fn groups_naming(&self, token: &str) -> &[GroupId] {
+        self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], |naming| &naming.groups)
     }
 
     /// Each set of groups that some token names. Sets can repeat.
-    pub(crate) fn readings(&self) -> impl Iterator<Item = &[usize]> {
-        self.tokens.values().map(|(_, groups)| groups.as_slice())
+    pub(crate) fn readings(&self) -> impl Iterator<Item = &[GroupId]> {
+        self.tokens.values().map(|naming| naming.groups.as_slice())
     }
 
     /// The first of a crawler's tokens that any group names, and the groups that name it.
     pub(crate) fn choose(&self, tokens: &[String]) -> Choice<'_> {
         let named = |token: &String| {
-            let (line, groups) = self.tokens.get(&token.to_ascii_lowercase())?;
-            Some(Choice { token: Some(token.clone()), line: Some(*line), groups })
+            let naming = self.tokens.get(&token.to_ascii_lowercase())?;
+            Some(Choice { token: Some(token.clone()), line: Some(naming.first_line), groups: &naming.groups })
         };
         tokens.iter().find_map(named).unwrap_or_default()
     }
 
     fn add(&mut self, line: Line) {
         if line.directive == Directive::UserAgent {
-            if self.groups.last().is_none_or(|group| group.rule_lines > 0) {
-                self.groups.push(Group {
-                    agents: Vec::new(),
-                    rules: self.rules.len()..self.rules.len(),
-                    rule_lines: 0,
-                });
-            }
-            let (agent, index) = (Agent::parse(&line), self.groups.len() - 1);
-            for token in [agent.name.as_str(), agent.leading_word()].into_iter().filter(|token| !token.is_empty()) {
-                let (_, groups) = self.tokens.entry(token.to_ascii_lowercase()).or_insert((line.number, Vec::new()));
-                if groups.last() != Some(&index) {
-                    groups.push(index);
-                }
-            }
-            self.groups[index].agents.push(agent);
-        } else if let (true, Some(group)) = (line.is_rule(), self.groups.len().checked_sub(1)) {
-            if !line.value.is_empty() {
-                let (allow, pattern) = (line.directive == Directive::Allow, url::encode_pattern(line.value()));
-                self.rules.push(Rule { line: line.number, allow, pattern, text: line.text(), group });
-            }
-            self.groups[group].rule_lines += 1;
-            self.groups[group].rules.end = self.rules.len();
+            self.add_agent(Agent::parse(&line));
+        } else if line.is_rule()
+            && let Some(group) = self.groups.last_key()
+        {
+            self.add_rule(&line, group);
         }
         self.lines.push(line);
+    }
+
+    fn add_agent(&mut self, agent: Agent) {
+        let group = match self.groups.last_key_value() {
+            Some((id, group)) if group.rule_lines == 0 => id,
+            _ => self.groups.push_and_get_key(Group::default()),
+        };
+        for token in [agent.name.as_str(), agent.leading_word()].into_iter().filter(|token| !token.is_empty()) {
+            let first = Naming { first_line: agent.line, groups: Vec::new() };
+            let naming = self.tokens.entry(token.to_ascii_lowercase()).or_insert(first);
+            if naming.groups.last() != Some(&group) {
+                naming.groups.push(group);
+            }
+        }
+        self.groups[group].agents.push(agent);
+    }
+
+    fn add_rule(&mut self, line: &Line, group: GroupId) {
+        self.groups[group].rule_lines += 1;
+        if line.value.is_empty() {
+            return;
+        }
+        let rule = self.rules.push_and_get_key(Rule {
+            line: line.number,
+            allow: line.directive == Directive::Allow,
+            pattern: url::encode_pattern(line.value()),
+            text: line.text(),
+            group,
+        });
+        self.groups[group].rules.push(rule);
     }
 }
 
@@ -199,7 +256,7 @@ pub(crate) struct Choice<'r> {
     pub token: Option<String>,
     /// The first line that names it.
     pub line: Option<u32>,
-    pub groups: &'r [usize],
+    pub groups: &'r [GroupId],
 }
 
 /// Splits at LF, CR or CRLF.

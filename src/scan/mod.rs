@@ -4,19 +4,21 @@
 //! is full it parses the chunk itself, and when no file is left it drains the queue. So one file keeps a core on
 //! inflating and the rest on parsing, many files inflate at once, and nobody waits while there is work.
 
-mod outcome;
+mod scanned;
 mod source;
 mod stream;
 
+use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::{Receiver, Sender};
-pub(crate) use outcome::Scanned;
+pub(crate) use scanned::Scanned;
 pub(crate) use source::SourceId;
 pub use source::{Problem, Source};
 
+use crate::cancel::CancelToken;
 use crate::error::{Error, Result};
 use crate::format::{Content, Format, Hints, Parsed, Record};
 use crate::input::{self, Buffer, InputFile, Inputs};
@@ -52,7 +54,8 @@ pub(crate) struct Scan<'a> {
     pub threads: usize,
     pub chunk_size: usize,
     pub temp_dir: &'a Path,
-    pub progress: &'a (dyn Fn(u64) + Sync),
+    pub progress: Option<&'a (dyn Fn(u64) + Send + Sync)>,
+    pub cancel: &'a CancelToken,
 }
 
 struct Chunk {
@@ -68,7 +71,7 @@ struct Shared<'a> {
     files: &'a [InputFile],
     next_file: AtomicUsize,
     /// Set at the first failure that ends the run.
-    stop: AtomicBool,
+    has_failed: AtomicBool,
     queue: Receiver<Chunk>,
     spare: Mutex<Vec<Buffer>>,
 }
@@ -88,12 +91,15 @@ impl Scan<'_> {
     pub(crate) fn run<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<(Vec<S>, Scanned)> {
         // Deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
         let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
-        let (next_file, stop, spare) = Default::default();
-        let shared = Shared { scan: self, files: &inputs.files, next_file, stop, queue, spare };
-        let work = |sender| {
-            let (streams, skipped, damage, failures) = Default::default();
-            Worker { shared: &shared, sink: new_sink(), streams, skipped, damage, failures }.run(sender)
+        let shared = Shared {
+            scan: self,
+            files: &inputs.files,
+            next_file: AtomicUsize::new(0),
+            has_failed: AtomicBool::new(false),
+            queue,
+            spare: Mutex::default(),
         };
+        let work = |sender| Worker::new(&shared, new_sink()).run(sender);
         let workers: Vec<_> = std::thread::scope(|scope| {
             let threads: Vec<_> =
                 vec![sender; self.threads].into_iter().map(|sender| scope.spawn(|| work(sender))).collect();
@@ -102,33 +108,55 @@ impl Scan<'_> {
                 .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .collect()
         });
-        let (mut sinks, mut sources, mut damage, mut failures) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        // A cancelled read fails, and must not pass for a damaged file.
+        self.cancel.check()?;
+
+        let mut sinks = Vec::new();
+        let mut sources = Vec::new();
+        let mut damage = Vec::new();
+        let mut failures = Vec::new();
         for worker in workers {
-            let counted =
-                |stream: &Arc<Stream>| (stream.counts.lock().expect("no holder panics").clone(), stream.optional);
-            sources.extend(
-                worker.streams.iter().map(counted).chain(worker.skipped.into_iter().map(|source| (source, true))),
-            );
+            for stream in &worker.streams {
+                sources.push((stream.counts.lock().expect("no holder panics").clone(), stream.optional));
+            }
+            sources.extend(worker.skipped.into_iter().map(|source| (source, true)));
             damage.extend(worker.damage);
             failures.extend(worker.failures);
             sinks.push(worker.sink);
         }
-        if let Some((_, failure)) = failures.into_iter().min_by_key(|failure| failure.0) {
+        if let Some((_, failure)) = failures.into_iter().min_by_key(|(source, _)| *source) {
             return Err(failure);
         }
         Ok((sinks, Scanned::new(inputs, sources, damage)?))
     }
+
+    fn on_read(&self, bytes: u64) -> io::Result<()> {
+        if let Some(progress) = self.progress {
+            progress(bytes);
+        }
+        self.cancel.check().map_err(io::Error::other)
+    }
 }
 
-impl<S: Sink> Worker<'_, S> {
+impl Shared<'_> {
+    fn must_stop(&self) -> bool {
+        self.has_failed.load(Relaxed) || self.scan.cancel.is_cancelled()
+    }
+}
+
+impl<'a, S: Sink> Worker<'a, S> {
+    fn new(shared: &'a Shared<'a>, sink: S) -> Self {
+        Self { shared, sink, streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
+    }
+
     fn run(mut self, sender: Sender<Chunk>) -> Self {
         let shared = self.shared;
-        while !shared.stop.load(Relaxed) {
+        while !shared.must_stop() {
             let index = shared.next_file.fetch_add(1, Relaxed);
             let Some(file) = shared.files.get(index) else { break };
-            let mut id = (index as u32, 0);
-            let read = input::unpack(file, shared.scan.temp_dir, shared.scan.progress, &mut |member| {
-                id.1 += 1;
+            let mut id = SourceId { file: index as u32, member: 0 };
+            let read = input::unpack(file, shared.scan.temp_dir, &|bytes| shared.scan.on_read(bytes), &mut |member| {
+                id.member += 1;
                 self.read(id, file, member, &sender)
             });
             self.damage.extend(read.err().map(|cause| (id, Error::io(&file.name, cause))));
@@ -141,7 +169,7 @@ impl<S: Sink> Worker<'_, S> {
     }
 
     fn fail(&mut self, id: SourceId, failure: Error) {
-        self.shared.stop.store(true, Relaxed);
+        self.shared.has_failed.store(true, Relaxed);
         self.failures.push((id, failure));
     }
 

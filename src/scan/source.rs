@@ -7,8 +7,13 @@ use crate::format::{Content, Format, Skip};
 /// How many unreadable lines of a stream are named.
 const NAMED_PROBLEMS: usize = 5;
 
-/// A stream's place in the input: the file, then the member within it.
-pub(crate) type SourceId = (u32, u32);
+/// A stream's place in the input. Ids sort in the order of the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SourceId {
+    pub file: u32,
+    /// Its place within the file, counted from 1.
+    pub member: u32,
+}
 
 /// One file, archive member or sheet.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::io::{self, Read};
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::Sender;
@@ -69,7 +68,7 @@ impl<S: Sink> Worker<'_, S> {
         let (shared, format) = (self.shared, &stream.format);
         let (mut lines, mut header) = (0, Arc::<[u8]>::default());
         let add = |counts: Source| stream.counts.lock().expect("no holder panics").add(counts);
-        while !shared.stop.load(Relaxed) {
+        while !shared.must_stop() {
             let mut buffer = shared.spare.lock().expect("no holder panics").pop().unwrap_or_default();
             let more = text.next(&mut buffer, shared.scan.chunk_size, |bytes| format.whole_records(bytes));
             if !more.map_err(|cause| io::Error::other(format!("line {}: {cause}", lines + 1)))? {
@@ -86,7 +85,7 @@ impl<S: Sink> Worker<'_, S> {
             (lines, header) = (lines + count, next_header.unwrap_or(header));
             add(Source { lines: count, ..Source::default() });
         }
-        if text.head().is_empty() || shared.stop.load(Relaxed) {
+        if text.head().is_empty() || shared.must_stop() {
             return Ok(());
         }
         let (last, mut counts) = ([text.head(), b"\n"].concat(), Source::default());

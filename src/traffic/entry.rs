@@ -1,94 +1,142 @@
-//! The table's packed form, the same in a worker's batch, in a shard and on spill. It never outlives a run.
+//! The table's packed form, the same in a worker's buffer, in a shard and on spill. It never outlives a run.
 //!
-//! An entry is a head, a path, cells and referring pages. Entries for one URL add up, so merging is concatenation.
+//! An entry is a header, a path, cells and referring pages. Entries for one URL add up, so merging is concatenation.
+//!
+//! | Part | Holds |
+//! |---|---|
+//! | header | 64 bits: from the lowest up, 32 of hash, 8 of the path's length, 12 of the host, 8 of the count of cells, 4 of that of pages |
+//! | cell | its key with two flags, and its bytes, as wide numbers; then its requests and its time, each if flagged |
+//! | page | its length as a narrow number, and its text |
 
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 
-use super::cell::{Cell, Facet, Sums};
+use super::cell::CellKey;
+use super::{Cell, HostId, Sums};
 use crate::simd;
 
-/// The most that [`write_one`] writes.
-pub(super) const ONE_SIZE: usize = 80;
-/// A head is 32 bits of hash, 8 of the path's length, 12 of the host, 8 of the count of cells and 4 of that of pages.
-/// If they do not all fit, the length is this, and the three numbers follow in full.
+const LENGTH_SHIFT: u32 = 32;
+const HOST_SHIFT: u32 = 40;
+const CELLS_SHIFT: u32 = 52;
+const PAGES_SHIFT: u32 = 60;
+const HOST_MASK: u64 = 0xfff;
+const CELLS_MASK: u64 = 0xff;
+/// In place of the length: the length, the host or the count of cells does not fit, and all three follow the header.
 const LONG: u64 = 0xff;
+
+const FLAG_BITS: u32 = 2;
+/// The cell is not of exactly one request, so their count follows.
+const SEVERAL: u64 = 0b10;
+/// The cell has a response time, which follows.
+const TIMED: u64 = 0b01;
+
+/// The longest path that [`write_usual`] takes.
+const USUAL_PATH: usize = 64;
+/// The most that [`write_usual`] writes: a header, a path and a cell.
+pub(super) const USUAL_SIZE: usize = 8 + USUAL_PATH + 8;
 
 /// A URL with its hash, which is worked out once and then travels in its entries.
 #[derive(Clone, Copy)]
-pub(super) struct Key<'p> {
+pub(super) struct UrlKey<'p> {
     pub hash: u32,
-    pub host: u32,
+    pub host: HostId,
     pub path: &'p [u8],
 }
 
-impl<'p> Key<'p> {
-    /// The key, and eight further bits of hash that choose its shard.
+impl<'p> UrlKey<'p> {
+    /// The key, and the index of its shard, which is eight further bits of hash.
     #[inline(always)]
-    pub(super) fn new(hasher: &RandomState, host: u32, path: &'p [u8]) -> (Self, u8) {
+    pub(super) fn with_shard(hasher: &RandomState, host: HostId, path: &'p [u8]) -> (Self, usize) {
         let mut state = hasher.build_hasher();
         match simd::cover::<16>(path) {
             Some(blocks) => blocks.into_iter().for_each(|block| state.write_u128(u128::from_le_bytes(*block))),
             None => state.write(path),
         }
-        state.write_u64(u64::from(host) << 32 | path.len() as u64);
+        state.write_u64((usize::from(host) as u64) << 32 | path.len() as u64);
         let hash = state.finish();
-        (Self { hash: (hash >> 32) as u32, host, path }, hash as u8)
+        (Self { hash: (hash >> 32) as u32, host, path }, usize::from(hash as u8))
     }
 
     #[inline(always)]
-    fn head(self, length: u64, cells: u64, pages: u64) -> [u8; 8] {
-        let host = u64::from(self.host & 0xfff);
-        (u64::from(self.hash) | length << 32 | host << 40 | (cells & 0xff) << 52 | pages << 60).to_le_bytes()
+    fn host_number(self) -> u64 {
+        usize::from(self.host) as u64
     }
-}
 
-/// As [`write()`], for the usual entry of one untimed request for a path of usual length. It gives the entry's size,
-/// or declines.
-#[inline(always)]
-pub(super) fn write_one(out: &mut [u8; ONE_SIZE], key: Key, Cell { facet, sums }: Cell) -> Option<usize> {
-    let length = key.path.len();
-    if length > 64
-        || (facet.0 >> 29 | sums.bytes >> 31 | sums.micros | u64::from(key.host >> 12)) != 0
-        || sums.requests != 1
-    {
-        return None;
+    #[inline(always)]
+    fn header(self, length: u64, cells: u64, pages: u64) -> [u8; 8] {
+        let bits = u64::from(self.hash)
+            | length << LENGTH_SHIFT
+            | (self.host_number() & HOST_MASK) << HOST_SHIFT
+            | (cells & CELLS_MASK) << CELLS_SHIFT
+            | pages << PAGES_SHIFT;
+        bits.to_le_bytes()
     }
-    let (head, rest) = out.split_first_chunk_mut()?;
-    *head = key.head(length as u64, 1, 0);
-    simd::copy(key.path, rest);
-    *rest[length..].first_chunk_mut()? = (facet.0 << 2 | sums.bytes << 32).to_le_bytes();
-    Some(length + 16)
 }
 
 #[inline]
-pub(super) fn write<'p>(out: &mut Vec<u8>, key: Key, cells: &[Cell], pages: impl ExactSizeIterator<Item = &'p [u8]>) {
-    let numbers @ [length, host, count] = [key.path.len() as u64, key.host.into(), cells.len() as u64];
-    let is_short = length < LONG && host <= 0xfff && count <= 0xff;
-    out.extend_from_slice(&key.head(if is_short { length } else { LONG }, count, pages.len() as u64));
-    if !is_short {
-        numbers.into_iter().for_each(|number| put(out, number));
+pub(super) fn write<'p>(
+    out: &mut Vec<u8>,
+    key: UrlKey,
+    cells: &[Cell],
+    pages: impl ExactSizeIterator<Item = &'p [u8]>,
+) {
+    let length = key.path.len() as u64;
+    let cell_count = cells.len() as u64;
+    let page_count = pages.len() as u64;
+    if length < LONG && key.host_number() <= HOST_MASK && cell_count <= CELLS_MASK {
+        out.extend_from_slice(&key.header(length, cell_count, page_count));
+    } else {
+        out.extend_from_slice(&key.header(LONG, cell_count, page_count));
+        put_narrow(out, length);
+        put_narrow(out, key.host_number());
+        put_narrow(out, cell_count);
     }
     out.extend_from_slice(key.path);
-    for Cell { facet, sums } in cells {
-        // The usual cell is one request with no response time, and two flags spare it those numbers.
-        let (several, timed) = (sums.requests != 1, sums.micros != 0);
-        put_wide(out, facet.0 << 2 | u64::from(several) << 1 | u64::from(timed));
-        put_wide(out, sums.bytes);
-        if several {
-            put(out, sums.requests);
-        }
-        if timed {
-            put_wide(out, sums.micros);
-        }
+    for cell in cells {
+        put_cell(out, cell);
     }
-    pages.for_each(|page| put_text(out, page));
+    for page in pages {
+        put_narrow(out, page.len() as u64);
+        out.extend_from_slice(page);
+    }
+}
+
+/// As [`write()`], for the usual entry: one untimed request for a path of usual length. It gives the entry's size, or
+/// declines.
+#[inline(always)]
+pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell) -> Option<usize> {
+    let length = key.path.len();
+    let flagged_key = cell.key.0 << FLAG_BITS;
+    // Each of these is zero if its part fits, so one test serves for all.
+    let excess = flagged_key >> 31 | cell.sums.bytes >> 31 | cell.sums.micros | key.host_number() & !HOST_MASK;
+    if length > USUAL_PATH || excess != 0 || cell.sums.requests != 1 {
+        return None;
+    }
+    let (header, rest) = out.split_first_chunk_mut()?;
+    *header = key.header(length as u64, 1, 0);
+    simd::copy(key.path, rest);
+    *rest[length..].first_chunk_mut()? = (flagged_key | cell.sums.bytes << 32).to_le_bytes();
+    Some(8 + length + 8)
+}
+
+#[inline]
+fn put_cell(out: &mut Vec<u8>, cell: &Cell) {
+    let several = if cell.sums.requests == 1 { 0 } else { SEVERAL };
+    let timed = if cell.sums.micros == 0 { 0 } else { TIMED };
+    put_wide(out, cell.key.0 << FLAG_BITS | several | timed);
+    put_wide(out, cell.sums.bytes);
+    if several != 0 {
+        put_narrow(out, cell.sums.requests);
+    }
+    if timed != 0 {
+        put_wide(out, cell.sums.micros);
+    }
 }
 
 /// A number that is usually small, in one byte or in nine.
 #[inline]
-fn put(out: &mut Vec<u8>, value: u64) {
+fn put_narrow(out: &mut Vec<u8>, value: u64) {
     match u8::try_from(value) {
         Ok(small) if small < u8::MAX => out.push(small),
         _ => {
@@ -98,7 +146,7 @@ fn put(out: &mut Vec<u8>, value: u64) {
     }
 }
 
-/// A number that usually fits four bytes. A fixed width spares the processor a branch that it cannot predict.
+/// A number in four bytes or in twelve. A fixed width spares the processor a branch that it cannot predict.
 #[inline]
 fn put_wide(out: &mut Vec<u8>, value: u64) {
     match u32::try_from(value) {
@@ -110,68 +158,80 @@ fn put_wide(out: &mut Vec<u8>, value: u64) {
     }
 }
 
-#[inline]
-fn put_text(out: &mut Vec<u8>, text: &[u8]) {
-    put(out, text.len() as u64);
-    out.extend_from_slice(text);
+/// Reads what [`write()`] wrote: [`Self::header`], then as many cells and pages as it names.
+pub(super) struct Entries<'b> {
+    rest: &'b [u8],
 }
 
-/// Reads what [`write()`] wrote: [`Self::head`], then as many cells and pages as it names.
-pub(super) struct Entries<'b>(pub &'b [u8]);
-
-pub(super) struct Head<'b> {
-    pub key: Key<'b>,
+pub(super) struct Header<'b> {
+    pub key: UrlKey<'b>,
     pub cells: u64,
     pub pages: u64,
 }
 
 impl<'b> Entries<'b> {
+    pub(super) fn new(block: &'b [u8]) -> Self {
+        Self { rest: block }
+    }
+
+    /// Of the next entry, if there is one.
     #[inline(always)]
-    pub(super) fn head(&mut self) -> Option<Head<'b>> {
-        let head = u64::from_le_bytes(*self.0.split_off(..8)?.first_chunk()?);
-        let (length, host, cells) = match head >> 32 & 0xff {
-            LONG => (self.number(), self.number(), self.number()),
-            length => (length, head >> 40 & 0xfff, head >> 52 & 0xff),
-        };
-        Some(Head {
-            key: Key { hash: head as u32, host: host as u32, path: self.bytes(length) },
-            cells,
-            pages: head >> 60,
-        })
+    pub(super) fn header(&mut self) -> Option<Header<'b>> {
+        let bits = u64::from_le_bytes(*self.rest.split_off(..8)?.first_chunk()?);
+        let mut length = bits >> LENGTH_SHIFT & 0xff;
+        let mut host = bits >> HOST_SHIFT & HOST_MASK;
+        let mut cells = bits >> CELLS_SHIFT & CELLS_MASK;
+        if length == LONG {
+            length = self.narrow();
+            host = self.narrow();
+            cells = self.narrow();
+        }
+        let key = UrlKey { hash: bits as u32, host: HostId::from(host as usize), path: self.bytes(length) };
+        Some(Header { key, cells, pages: bits >> PAGES_SHIFT })
     }
 
     #[inline(always)]
     pub(super) fn cell(&mut self) -> Cell {
-        // No flag and no top bit is set in the usual cell, so neither of its numbers is a long one.
-        if let Some((both, rest)) = self.0.split_first_chunk()
+        // The usual cell is read in one step. A wide number that is long would have set a flag or the top bit.
+        if let Some((both, rest)) = self.rest.split_first_chunk()
             && let both = u64::from_le_bytes(*both)
-            && both & (1 << 63 | 3) == 0
+            && both & (1 << 63 | SEVERAL | TIMED) == 0
         {
-            self.0 = rest;
-            return Cell {
-                facet: Facet(u64::from(both as u32 >> 2)),
-                sums: Sums { requests: 1, bytes: both >> 32, micros: 0 },
-            };
+            self.rest = rest;
+            let key = CellKey(u64::from(both as u32 >> FLAG_BITS));
+            return Cell { key, sums: Sums { requests: 1, bytes: both >> 32, micros: 0 } };
         }
-        let (flagged, bytes) = (self.wide(), self.wide());
-        let requests = if flagged & 2 == 0 { 1 } else { self.number() };
-        let micros = if flagged & 1 == 0 { 0 } else { self.wide() };
-        Cell { facet: Facet(flagged >> 2), sums: Sums { requests, bytes, micros } }
+        let flagged_key = self.wide();
+        let bytes = self.wide();
+        let requests = if flagged_key & SEVERAL == 0 { 1 } else { self.narrow() };
+        let micros = if flagged_key & TIMED == 0 { 0 } else { self.wide() };
+        Cell { key: CellKey(flagged_key >> FLAG_BITS), sums: Sums { requests, bytes, micros } }
     }
 
     #[inline]
-    pub(super) fn text(&mut self) -> &'b [u8] {
-        let length = self.number();
+    pub(super) fn page(&mut self) -> &'b [u8] {
+        let length = self.narrow();
         self.bytes(length)
+    }
+
+    /// Passes over what follows a header.
+    #[inline(always)]
+    pub(super) fn skip(&mut self, header: &Header) {
+        for _ in 0..header.cells {
+            self.cell();
+        }
+        for _ in 0..header.pages {
+            self.page();
+        }
     }
 
     #[inline(always)]
     fn bytes(&mut self, length: u64) -> &'b [u8] {
-        self.0.split_off(..length as usize).expect("blocks hold whole entries")
+        self.rest.split_off(..length as usize).expect("blocks hold whole entries")
     }
 
     #[inline]
-    fn number(&mut self) -> u64 {
+    fn narrow(&mut self) -> u64 {
         match self.take() {
             [u8::MAX] => u64::from_le_bytes(self.take()),
             [small] => small.into(),
@@ -188,8 +248,46 @@ impl<'b> Entries<'b> {
 
     #[inline]
     fn take<const N: usize>(&mut self) -> [u8; N] {
-        let (taken, rest) = self.0.split_first_chunk().expect("blocks hold whole entries");
-        self.0 = rest;
+        let (taken, rest) = self.rest.split_first_chunk().expect("blocks hold whole entries");
+        self.rest = rest;
         *taken
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_entry_reads_back_and_the_usual_one_is_written_alike_both_ways() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut usual = 0;
+        for _ in 0..20_000 {
+            // Each number is mostly `common`, and otherwise at the edge of a width.
+            let mut number = |common: u64, most: u32| match random.u8(..4) {
+                0 => (1 << random.u32(..most)) - random.u64(..2),
+                _ => common,
+            };
+            let sums = Sums { requests: number(1, 64), bytes: number(5000, 64), micros: number(0, 64) };
+            let cell = Cell { key: CellKey(number(77, 51)), sums };
+            let host = HostId::from(number(0, 32) as usize);
+            let path: Vec<u8> = (0..random.usize(..300)).map(|_| random.u8(..)).collect();
+            let key = UrlKey { hash: random.u32(..), host, path: &path };
+
+            let mut block = Vec::new();
+            write(&mut block, key, &[cell], std::iter::empty());
+            let mut entries = Entries::new(&block);
+            let header = entries.header().unwrap();
+            assert_eq!((header.key.hash, header.key.host, header.key.path), (key.hash, host, key.path));
+            assert_eq!((header.cells, header.pages, entries.cell()), (1, 0, cell));
+            assert!(entries.header().is_none());
+
+            let mut room = [0; USUAL_SIZE];
+            if let Some(size) = write_usual(&mut room, key, cell) {
+                assert_eq!(room[..size], block);
+                usual += 1;
+            }
+        }
+        assert!(usual > 1000);
     }
 }

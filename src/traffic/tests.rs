@@ -5,6 +5,9 @@
 mod shop;
 
 use super::*;
+use crate::crawler::Catalogue;
+use crate::input::Inputs;
+use crate::scan::CHUNK_SIZE;
 
 #[test]
 fn every_format_gives_the_same_table_and_line_numbers_with_tiny_chunks() {

@@ -1,7 +1,7 @@
 //! The three figures at the top of the page.
 
 use crate::report::Report;
-use crate::words::{count, number, percent, printable};
+use crate::wording::{count, number, percent, printable};
 
 pub(super) struct Card {
     pub value: String,

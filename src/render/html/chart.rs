@@ -1,7 +1,7 @@
 //! The geometry of the chart of requests by day.
 
 use crate::report::Report;
-use crate::words::{self, number};
+use crate::wording::{self, number};
 
 const LEFT: f64 = 78.0;
 const RIGHT: f64 = 712.0;
@@ -57,7 +57,12 @@ impl Chart {
                 parts: parts.collect(),
                 x: format!("{:.1}", middle(row.day.number()) - width / 2.0),
                 width: format!("{width:.1}"),
-                title: format!("{}: {}, {} {harm_label}", row.day, words::count(row.requests, "request"), number(harm)),
+                title: format!(
+                    "{}: {}, {} {harm_label}",
+                    row.day,
+                    wording::count(row.requests, "request"),
+                    number(harm)
+                ),
             }
         };
         let labelled = (first..=last).step_by(usize::from(last - first) / 7 + 1).filter_map(crate::Day::from_number);
@@ -72,7 +77,7 @@ impl Chart {
             harm_label,
             has_old_blocks: days.iter().any(|row| row.newly_blocked.is_some_and(|newly| newly < row.blocked)),
             omitted: (days.len() < report.days.len()).then(|| {
-                format!("{} earlier in report.json", words::count((report.days.len() - days.len()) as u64, "day"))
+                format!("{} earlier in report.json", wording::count((report.days.len() - days.len()) as u64, "day"))
             }),
         })
     }

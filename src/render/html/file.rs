@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::finding::Severity;
-use crate::render::grid::{Cell, Grid};
-use crate::render::views::capital;
+use crate::render::grid::{Grid, Value};
 use crate::report::{Count, Edit, LineRow, ListedLine, Listing, Report, RuleRow, SiteFiles, Status};
-use crate::words::{self, number, shorten};
+use crate::robots::GroupId;
+use crate::wording::{self, capital, number, shorten};
 
 pub(super) struct FileView {
     pub host: Option<String>,
@@ -53,6 +53,10 @@ fn id(site: usize, removed: bool, line: u32) -> String {
     format!("{}{}-{line}", if removed { "old" } else { "line" }, site + 1)
 }
 
+fn group_id(group: GroupId) -> String {
+    usize::from(group).to_string()
+}
+
 pub(super) fn views(report: &Report, scale: usize) -> Vec<FileView> {
     let sites = report.sites.iter().zip(&report.listings).enumerate().take(scale);
     let share = scale.div_ceil(report.sites.len().max(1));
@@ -80,11 +84,8 @@ impl FileView {
         let mut chosen: Vec<&ListedLine> = listing.lines.iter().collect();
         // A long file shows what matters: findings, who each group is for, changes, then the busiest lines.
         if chosen.len() > 3 * scale {
-            let heads_group = |line: &ListedLine| {
-                line.text.trim_start().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("user"))
-            };
             let interest = |line: &ListedLine| {
-                (flags.get(&key(line)).copied(), heads_group(line), line.edit != Edit::Kept, traffic(line))
+                (flags.get(&key(line)).copied(), line.is_user_agent, line.edit != Edit::Kept, traffic(line))
             };
             chosen.retain(|line| interest(line) > (None, false, false, (0, 0)));
             chosen.sort_by_key(|line| Reverse(interest(line)));
@@ -100,7 +101,7 @@ impl FileView {
             .map(|host| format!("{host}: "))
             .chain([site.draft.clone()])
             .chain(site.baseline.iter().map(|name| format!(", against {name}")));
-        let groups = |groups: &[usize]| groups.iter().take(1000).map(usize::to_string).collect::<Vec<_>>().join(" ");
+        let groups = |groups: &[GroupId]| groups.iter().copied().take(1000).map(group_id).collect::<Vec<_>>().join(" ");
         let left_out = (listing.lines.len() - chosen.len()) as u64;
         let mut view = Self {
             host: site.host.clone(),
@@ -115,7 +116,10 @@ impl FileView {
             has_landings: report.totals.landings.is_some(),
             longest,
             omitted: (left_out > 0).then(|| {
-                format!("{} with the least to show left out; rules.csv has every rule", words::count(left_out, "line"))
+                format!(
+                    "{} with the least to show left out; rules.csv has every rule",
+                    wording::count(left_out, "line")
+                )
             }),
             index,
             shown: chosen.iter().map(|line| key(line)).collect(),
@@ -139,7 +143,7 @@ impl FileView {
                 class,
                 mark,
                 text: shorten(&line.text, 300),
-                group: line.group.map(|group| group.to_string()).unwrap_or_default(),
+                group: line.group.map(group_id).unwrap_or_default(),
                 flag: flags
                     .get(&key(line))
                     .filter(|severity| **severity > Severity::Note)
@@ -159,7 +163,7 @@ impl FileView {
         listing: &Listing,
     ) -> RuleView {
         let bar =
-            |(figure, longest): (u64, u64)| (number(figure), format!("{:.1}", 100.0 * words::share(figure, longest)));
+            |(figure, longest): (u64, u64)| (number(figure), format!("{:.1}", 100.0 * wording::share(figure, longest)));
         let figures = by_crawler.iter().filter_map(|row| {
             let reader = listing
                 .readers
@@ -174,18 +178,18 @@ impl FileView {
             10,
             "rules.csv",
             &[
-                ("Crawler", &|row| row.crawler.as_ref().map(Cell::text)),
-                (&unit, &|row| Some(Cell::number(row.requests))),
-                ("Newly blocked", &|row| row.newly_blocked.map(Cell::number)),
-                ("If deleted", &|row| row.flips_if_deleted.map(Cell::number)),
-                ("Landings", &|row| row.landings.map(Cell::number)),
+                ("Crawler", &|row| row.crawler.as_ref().map(Value::text)),
+                (&unit, &|row| Some(Value::number(row.requests))),
+                ("Newly blocked", &|row| row.newly_blocked.map(Value::number)),
+                ("If deleted", &|row| row.flips_if_deleted.map(Value::number)),
+                ("Landings", &|row| row.landings.map(Value::number)),
             ],
         );
         let urls = Grid::new(
             top.iter().take(5),
             5,
             "",
-            &[("Top URLs", &|url| Some(Cell::code(&url.name))), (&unit, &|url| Some(Cell::number(url.requests)))],
+            &[("Top URLs", &|url| Some(Value::code(&url.name))), (&unit, &|url| Some(Value::number(url.requests)))],
         );
         let status = match (line.status, &line.status_detail) {
             (Status::Deciding, None) => format!(

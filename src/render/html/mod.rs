@@ -14,10 +14,9 @@ use file::FileView;
 use sections::Section;
 
 use super::grid::Grid;
-use super::views::capital;
 use crate::finding::Finding;
 use crate::report::Report;
-use crate::words::{number, printable, shorten};
+use crate::wording::{capital, code_spans, number, printable, shorten};
 
 /// Lists are cut shorter until the page is smaller than this.
 const SIZE_LIMIT: usize = 1_800_000;
@@ -93,7 +92,7 @@ impl<'r> Page<'r> {
                     .line
                     .and_then(|line| if is_in_draft { anchor(&finding.host, line) } else { removed(line) }),
                 rule: finding.rule.as_ref().map(|rule| shorten(rule, 200)),
-                message: shorten(&finding.message, 500),
+                message: shorten(&finding.capitalised_message(), 500),
                 fix: finding.fix.as_ref().map(|fix| shorten(fix, 400)),
                 examples: finding.examples.iter().take(3).map(|url| shorten(url, 200)).collect(),
             }
@@ -127,19 +126,4 @@ impl<'r> Page<'r> {
         let lines = [(false, self.report.damage_line()), (passed, self.report.gate_line())];
         lines.into_iter().filter_map(|(good, line)| Some((good, shorten(&line?, 500)))).collect()
     }
-}
-
-/// A message with a capital and a full stop. One that starts with a name keeps that name's spelling.
-fn sentence(message: &str) -> String {
-    let starts_with_word = [
-        "a", "anyone", "blocks", "crawlers", "every", "it", "line", "most", "no", "only", "opens", "rules", "the",
-        "this",
-    ];
-    let is_word = message.split(' ').next().is_some_and(|first| starts_with_word.contains(&first));
-    format!("{}.", if is_word { capital(message) } else { message.into() })
-}
-
-/// The parts of a text, each with whether it stands between backticks.
-fn code_spans(text: &str) -> impl Iterator<Item = (bool, &str)> {
-    [false, true].into_iter().cycle().zip(text.split('`'))
 }

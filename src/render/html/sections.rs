@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 
 use crate::crawler::Obedience;
 use crate::finding::Code;
-use crate::render::grid::{Cell, Grid};
-use crate::render::views::capital;
+use crate::render::grid::{Grid, Value};
 use crate::report::{Count, CrawlerRow, PatternKind, Report, Status};
-use crate::words::{self, number};
+use crate::wording::{self, capital, number, without_code_marks};
 
 pub(super) struct Section {
     pub title: &'static str,
@@ -33,17 +32,17 @@ fn filled<const N: usize>(sections: [(&'static str, &'static str, Grid); N]) -> 
         .collect()
 }
 
-fn host(host: &Option<String>) -> Option<Cell> {
-    host.as_ref().map(Cell::text)
+fn host(host: &Option<String>) -> Option<Value> {
+    host.as_ref().map(Value::text)
 }
 
-fn first(top: &[Count]) -> Option<Cell> {
-    top.first().map(|url| Cell::code(&url.name))
+fn first(top: &[Count]) -> Option<Value> {
+    top.first().map(|url| Value::code(&url.name))
 }
 
 impl Tables<'_> {
-    fn line(&self, host: &Option<String>, line: u32) -> Option<Cell> {
-        Some(Cell { anchor: (self.anchor)(host, line), ..Cell::line(line) })
+    fn line(&self, host: &Option<String>, line: u32) -> Option<Value> {
+        Some(Value { anchor: (self.anchor)(host, line), ..Value::line(line) })
     }
 
     pub(super) fn crawlers(&self) -> Vec<Section> {
@@ -56,27 +55,27 @@ impl Tables<'_> {
             &[
                 ("Host", &|row| host(&row.host)),
                 ("Crawler", &|row| {
-                    Some(Cell::text(format!(
+                    Some(Value::text(format!(
                         "{}{}",
                         row.crawler,
                         if row.obedience == Obedience::Ignores { " (ignores robots.txt)" } else { "" }
                     )))
                 }),
-                (unit, &|row| Some(Cell::number(row.requests))),
-                ("Blocked before", &|row| before(row).map(Cell::number)),
+                (unit, &|row| Some(Value::number(row.requests))),
+                ("Blocked before", &|row| before(row).map(Value::number)),
                 (if report.has_baseline() { "Blocked after" } else { "Would block" }, &|row| {
-                    Some(Cell::number(row.blocked))
+                    Some(Value::number(row.blocked))
                 }),
-                ("Share", &|row| Some(Cell::share(row.blocked, row.requests))),
-                ("Size", &|row| row.blocked_bytes.map(Cell::size)),
-                ("Server seconds", &|row| row.blocked_seconds.map(|seconds| Cell::number(seconds.round() as u64))),
-                ("Spoofed", &|row| row.spoofed.map(Cell::number)),
+                ("Share", &|row| Some(Value::share(row.blocked, row.requests))),
+                ("Size", &|row| row.blocked_bytes.map(Value::size)),
+                ("Server seconds", &|row| row.blocked_seconds.map(|seconds| Value::number(seconds.round() as u64))),
+                ("Spoofed", &|row| row.spoofed.map(Value::number)),
                 ("Group", &|row| {
                     let before = (report.has_baseline() && row.baseline_group != row.group)
                         .then(|| format!("{} → ", row.baseline_group.as_deref().unwrap_or("none")));
-                    Some(Cell::code(before.unwrap_or_default() + row.group.as_deref().unwrap_or("none")))
+                    Some(Value::code(before.unwrap_or_default() + row.group.as_deref().unwrap_or("none")))
                 }),
-                ("Why", &|row| Some(Cell::text(&row.group_reason))),
+                ("Why", &|row| Some(Value::text(&row.group_reason))),
             ],
         );
         let purposes = Grid::new(
@@ -84,11 +83,11 @@ impl Tables<'_> {
             usize::MAX,
             "",
             &[
-                ("Purpose", &|row| Some(Cell::text(capital(row.purpose.label())))),
-                (unit, &|row| Some(Cell::number(row.requests))),
-                (report.blocked_label(), &|row| Some(Cell::number(row.newly_blocked.unwrap_or(row.blocked)))),
-                ("Share", &|row| Some(Cell::share(row.newly_blocked.unwrap_or(row.blocked), row.requests))),
-                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Cell::size)),
+                ("Purpose", &|row| Some(Value::text(capital(row.purpose.label())))),
+                (unit, &|row| Some(Value::number(row.requests))),
+                (report.blocked_label(), &|row| Some(Value::number(row.newly_blocked.unwrap_or(row.blocked)))),
+                ("Share", &|row| Some(Value::share(row.newly_blocked.unwrap_or(row.blocked), row.requests))),
+                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size)),
             ],
         );
         filled([
@@ -139,10 +138,10 @@ impl Tables<'_> {
             self.most.min(20),
             "",
             &[
-                ("URL", &|(_, url)| Some(Cell::code(&url.name))),
-                (what, &|(_, url)| (url.requests > 0).then(|| Cell::number(url.requests))),
+                ("URL", &|(_, url)| Some(Value::code(&url.name))),
+                (what, &|(_, url)| (url.requests > 0).then(|| Value::number(url.requests))),
                 ("Line", &|(group, _)| self.line(&group.host, group.line)),
-                ("Rule", &|(group, _)| Some(Cell::code(&group.rule))),
+                ("Rule", &|(group, _)| Some(Value::code(&group.rule))),
             ],
         );
         let rest = groups.map(|group| group.urls).sum::<u64>() - grid.rows.len() as u64;
@@ -160,11 +159,11 @@ impl Tables<'_> {
             "report.json",
             &[
                 ("Host", &|row| host(&row.host)),
-                ("Opens to", &|row| Some(Cell::text(&row.crawler))),
-                ("Rule that blocked them", &|row| Some(Cell::code(&row.baseline_rule))),
-                ("URLs", &|row| Some(Cell::number(row.urls))),
+                ("Opens to", &|row| Some(Value::text(&row.crawler))),
+                ("Rule that blocked them", &|row| Some(Value::code(&row.baseline_rule))),
+                ("URLs", &|row| Some(Value::number(row.urls))),
                 ("Example", &|row| first(&row.top)),
-                ("Cause", &|row| Some(Cell::text(row.reason.replace('`', "")))),
+                ("Cause", &|row| Some(Value::text(without_code_marks(&row.reason)))),
             ],
         )
     }
@@ -176,11 +175,11 @@ impl Tables<'_> {
             "report.json",
             &[
                 ("Host", &|row| host(&row.host)),
-                ("Crawler", &|row| Some(Cell::text(&row.change.crawler))),
-                ("Now", &|row| Some(Cell::text(row.change.verdict.as_str()))),
-                ("Example", &|row| row.change.example.as_ref().map(Cell::code)),
+                ("Crawler", &|row| Some(Value::text(&row.change.crawler))),
+                ("Now", &|row| Some(Value::text(row.change.verdict.as_str()))),
+                ("Example", &|row| row.change.example.as_ref().map(Value::code)),
                 ("Line", &|row| self.line(&row.host, row.change.line?)),
-                ("Cause", &|row| Some(Cell::text(row.change.reason.replace('`', "")))),
+                ("Cause", &|row| Some(Value::text(without_code_marks(&row.change.reason)))),
             ],
         )
     }
@@ -192,9 +191,9 @@ impl Tables<'_> {
             "report.json",
             &[
                 ("Host", &|row| host(&row.host)),
-                ("Crawler", &|row| Some(Cell::text(&row.crawler))),
-                ("Live rule", &|row| Some(Cell::code(format!("{} {}", row.baseline_line, row.baseline_rule)))),
-                ("Requests", &|row| Some(Cell::number(row.requests))),
+                ("Crawler", &|row| Some(Value::text(&row.crawler))),
+                ("Live rule", &|row| Some(Value::code(format!("{} {}", row.baseline_line, row.baseline_rule)))),
+                ("Requests", &|row| Some(Value::number(row.requests))),
                 ("Example", &|row| first(&row.top)),
             ],
         )
@@ -211,17 +210,17 @@ impl Tables<'_> {
             &[
                 ("Host", &|row| host(&row.host)),
                 ("Folder or parameter", &|row| {
-                    Some(Cell::code(if row.kind == PatternKind::Parameter {
+                    Some(Value::code(if row.kind == PatternKind::Parameter {
                         format!("?{}=", row.pattern)
                     } else {
                         row.pattern.clone()
                     }))
                 }),
-                ("Crawler", &|row| Some(Cell::text(&row.crawler))),
-                (&capital(&self.report.unit), &|row| Some(Cell::number(row.requests))),
-                ("Blocked before", &|row| row.baseline_blocked.map(Cell::number)),
-                ("Blocked after", &|row| Some(Cell::number(row.blocked))),
-                ("Remaining", &|row| Some(Cell::number(row.remaining))),
+                ("Crawler", &|row| Some(Value::text(&row.crawler))),
+                (&capital(&self.report.unit), &|row| Some(Value::number(row.requests))),
+                ("Blocked before", &|row| row.baseline_blocked.map(Value::number)),
+                ("Blocked after", &|row| Some(Value::number(row.blocked))),
+                ("Remaining", &|row| Some(Value::number(row.remaining))),
             ],
         )
     }
@@ -239,9 +238,9 @@ impl Tables<'_> {
             &[
                 ("Host", &|row| host(&row.host)),
                 ("Line", &|row| self.line(&row.host, row.line)),
-                ("Rule", &|row| Some(Cell::code(&row.rule))),
-                ("Status", &|row| Some(Cell::text(row.status.label()))),
-                ("Why", &|row| row.status_detail.as_ref().map(Cell::text)),
+                ("Rule", &|row| Some(Value::code(&row.rule))),
+                ("Status", &|row| Some(Value::text(row.status.label()))),
+                ("Why", &|row| row.status_detail.as_ref().map(Value::text)),
             ],
         )
     }
@@ -253,14 +252,14 @@ impl Tables<'_> {
             self.most.min(50),
             "report.json",
             &[
-                ("Input", &|source| Some(Cell::code(&source.name))),
+                ("Input", &|source| Some(Value::code(&source.name))),
                 ("Read as", &|source| {
-                    Some(Cell::text(
+                    Some(Value::text(
                         source.skipped.as_ref().map_or_else(|| source.read_as(), |why| format!("skipped: {why}")),
                     ))
                 }),
-                ("Lines", &|source| Some(Cell::number(source.lines))),
-                ("Unreadable", &|source| Some(Cell::number(source.unreadable))),
+                ("Lines", &|source| Some(Value::number(source.lines))),
+                ("Unreadable", &|source| Some(Value::number(source.unreadable))),
             ],
         );
         let places = report.places().map(|(place, requests)| (format!("{} {place}", capital(&report.unit)), requests));
@@ -272,7 +271,7 @@ impl Tables<'_> {
             places.into_iter().chain(lines).filter(|place| place.1 > 0),
             usize::MAX,
             "",
-            &[("Place", &|place| Some(Cell::text(&place.0))), ("Count", &|place| Some(Cell::number(place.1)))],
+            &[("Place", &|place| Some(Value::text(&place.0))), ("Count", &|place| Some(Value::number(place.1)))],
         );
         let counts = |counts: &[Count], what| {
             Grid::new(
@@ -280,8 +279,8 @@ impl Tables<'_> {
                 usize::MAX,
                 "",
                 &[
-                    (what, &|count| Some(Cell::text(words::shorten(&count.name, 80)))),
-                    (&capital(&report.unit), &|count| Some(Cell::number(count.requests))),
+                    (what, &|count| Some(Value::text(wording::shorten(&count.name, 80)))),
+                    (&capital(&report.unit), &|count| Some(Value::number(count.requests))),
                 ],
             )
         };

@@ -1,60 +1,70 @@
-//! The ids of hosts and clients, and the filters, which all workers share.
+//! The ids of hosts and clients, which all workers share.
 
-use super::PERSON;
 use crate::crawler::{Addresses, Catalogue, Identity};
-use crate::day::Day;
-use crate::traffic::ReadOptions;
-use crate::traffic::cell::{Check, Client, Ids};
+use crate::traffic::interner::Interner;
+use crate::traffic::{Client, ClientId, HostId, ReadOptions, Verification};
 use crate::url;
 
 pub(in crate::traffic) struct Context<'a> {
-    pub catalogue: &'a Catalogue,
+    catalogue: &'a Catalogue,
     pub options: &'a ReadOptions,
     /// The normal form of the one host that is wanted.
-    pub host: Option<String>,
-    pub clients: Ids<Client>,
-    pub hosts: Ids<String>,
+    pub wanted_host: Option<String>,
+    pub clients: Interner<ClientId, Client>,
+    pub hosts: Interner<HostId, String>,
 }
 
 /// What a User-Agent header comes to.
 #[derive(Clone, Copy)]
 pub(super) struct Sender<'a> {
-    pub client: u32,
-    /// For a crawler that can be checked: its addresses, and its clients when verified and when not.
-    pub check: Option<(&'a Addresses, u32, u32)>,
+    /// Its client while its address is not checked.
+    pub unchecked: ClientId,
+    pub check: Option<AddressCheck<'a>>,
+}
+
+/// A crawler's published addresses, and its client for a request from one of them and for one from elsewhere.
+#[derive(Clone, Copy)]
+pub(super) struct AddressCheck<'a> {
+    pub addresses: &'a Addresses,
+    pub verified: ClientId,
+    pub failed: ClientId,
 }
 
 impl<'a> Context<'a> {
+    pub(in crate::traffic) fn new(catalogue: &'a Catalogue, options: &'a ReadOptions) -> Self {
+        Self {
+            catalogue,
+            options,
+            wanted_host: options.host.as_ref().map(|host| url::host(host.as_bytes())),
+            // These first values are `ClientId::PERSON` and `HostId::NONE`.
+            clients: Interner::new(Client::Person),
+            hosts: Interner::new(String::new()),
+        }
+    }
+
     pub(super) fn sender(&self, header: &[u8]) -> Sender<'a> {
-        let bot = |name: &str, check| self.clients.of(Client::Bot(name.into(), check));
+        let bot = |name: &str, verification| self.clients.id_of(Client::Bot(name.into(), verification));
         match self.catalogue.identify(header) {
-            Identity::Person => Sender { client: PERSON, check: None },
-            Identity::Bot(name) => Sender { client: bot(&name, Check::Unchecked), check: None },
-            Identity::Crawler(crawler) => {
-                let checked =
-                    |addresses| (addresses, bot(&crawler.name, Check::Verified), bot(&crawler.name, Check::Failed));
-                Sender {
-                    client: bot(&crawler.name, Check::Unchecked),
-                    check: self.options.ranges.of(&crawler.name).map(checked),
-                }
-            }
+            Identity::Person => Sender { unchecked: ClientId::PERSON, check: None },
+            Identity::Bot(name) => Sender { unchecked: bot(&name, Verification::Unchecked), check: None },
+            Identity::Crawler(crawler) => Sender {
+                unchecked: bot(&crawler.name, Verification::Unchecked),
+                check: self.options.ranges.of(&crawler.name).map(|addresses| AddressCheck {
+                    addresses,
+                    verified: bot(&crawler.name, Verification::Verified),
+                    failed: bot(&crawler.name, Verification::Failed),
+                }),
+            },
         }
     }
 
-    /// A request with no host is taken to be for the one that is wanted.
-    pub(super) fn host_id(&self, logged: &[u8]) -> Option<u32> {
+    /// `None` for a host that is filtered out. A request with no host is taken to be for the one that is wanted.
+    pub(super) fn host_id(&self, logged: &[u8]) -> Option<HostId> {
         let host = url::host(logged);
-        match &self.host {
-            Some(wanted) => (host.is_empty() || host == *wanted).then(|| self.hosts.of(wanted.clone())),
-            None => Some(self.hosts.of(host)),
+        match &self.wanted_host {
+            None => Some(self.hosts.id_of(host)),
+            Some(wanted) if host.is_empty() || host == *wanted => Some(self.hosts.id_of(wanted.clone())),
+            Some(_) => None,
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_in_period(&self, day: Option<Day>) -> bool {
-        let ReadOptions { since, until, .. } = *self.options;
-        day.map_or(since.is_none() && until.is_none(), |day| {
-            since.is_none_or(|since| day >= since) && until.is_none_or(|until| day <= until)
-        })
     }
 }

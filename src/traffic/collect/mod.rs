@@ -10,156 +10,152 @@ use std::hint::select_unpredictable;
 
 pub(super) use context::Context;
 use context::Sender;
-use today::Today;
+use today::{Date, Today};
 
-use super::Dates;
+use super::aggregator::Aggregator;
 use super::cache::Cache;
-use super::cell::{Cell, Client, Facet, Outcome, Sums};
-use super::facts::Facts;
-use super::journal::JournalWriter;
+use super::journal::{JournalWriter, Request};
 use super::snapshot::Seen;
-use super::store::Writer;
-use super::sum::Summer;
+use super::writer::Writer;
+use super::{Cell, Client, ClientId, Dates, HostId, Metadata, StatusClass, Sums};
+use crate::crawler;
 use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::format::{Clock, Content, Record};
 use crate::scan::{Sink, SourceId, Stream};
-use crate::{crawler, url};
-
-/// The id of [`Client::Person`].
-const PERSON: u32 = 0;
 
 pub(super) struct Collector<'a> {
     context: &'a Context<'a>,
+    dates: Dates,
     writer: Writer<'a>,
     pub journal: Option<JournalWriter>,
-    pub facts: Facts,
+    pub metadata: Metadata,
     pub snapshots: BTreeMap<SourceId, Seen>,
-    agents: Cache<Sender<'a>>,
-    /// `None` is a host that is filtered out.
-    hosts: Cache<Option<u32>>,
-    /// For a referrer's host, the client of its search engine's landings.
-    engines: Cache<Option<u32>>,
-    stored_clients: Cache<Option<u32>>,
-    /// The client of the current stream's records that have no user agent.
-    nameless: Option<(SourceId, u32)>,
+    /// By User-Agent header.
+    senders: Cache<Sender<'a>>,
+    /// By host as it is logged. `None` is a host that is filtered out.
+    hosts: Cache<Option<HostId>>,
+    /// By a referrer's host, the client of its search engine's landings.
+    engines: Cache<Option<ClientId>>,
+    /// By the kind and the name in a row of a snapshot.
+    stored_clients: Cache<Option<ClientId>>,
+    /// The last stream that had a record with no user agent, and the client of such records.
+    nameless: Option<(SourceId, ClientId)>,
     today: Today,
-    /// The lowest client id whose requests are kept by day.
-    first_dated: u32,
     /// CSS and JavaScript are few files with many requests, each with its page, so they are summed here first.
-    assets: Summer,
-    /// The scheme and host, with a `/`, of the last referrer that was no search engine.
+    assets: Aggregator,
+    /// `scheme://host/` of the last referrer that was no search engine.
     own_site: Vec<u8>,
     clock: Clock,
+    /// Memory for a path that is not the record's own.
     text: Vec<u8>,
     failure: Option<Error>,
 }
 
 impl<'a> Collector<'a> {
     pub(super) fn new(context: &'a Context<'a>, writer: Writer<'a>, journal: Option<JournalWriter>) -> Self {
-        let (agents, hosts, engines, stored_clients) = (Cache::new(), Cache::new(), Cache::new(), Cache::new());
-        let (facts, snapshots, nameless, assets, own_site, clock, text, failure) = Default::default();
-        let first_dated = match context.options.dates {
-            Dates::None => u32::MAX,
-            Dates::OfBots => PERSON + 1,
-            Dates::All => PERSON,
-        };
         Self {
             context,
+            dates: context.options.dates,
             writer,
             journal,
-            facts,
-            snapshots,
-            agents,
-            hosts,
-            engines,
-            stored_clients,
-            nameless,
+            metadata: Metadata::default(),
+            snapshots: BTreeMap::new(),
+            senders: Cache::new(),
+            hosts: Cache::new(),
+            engines: Cache::new(),
+            stored_clients: Cache::new(),
+            nameless: None,
             today: Today::NONE,
-            first_dated,
-            assets,
-            own_site,
-            clock,
-            text,
-            failure,
+            assets: Aggregator::default(),
+            own_site: Vec::new(),
+            clock: Clock::default(),
+            text: Vec::new(),
+            failure: None,
         }
     }
 
     /// Sends what is still held.
     pub(super) fn finish(&mut self) -> Result<()> {
         self.writer.add_all(&mut self.assets);
-        self.writer.finish()
+        self.writer.flush()
     }
 
     /// Counts requests, and gives their host unless they are filtered out.
     #[inline(always)]
-    fn admit(&mut self, host: &[u8], (day, is_in_period): (Option<Day>, bool), sums: Sums) -> Option<u32> {
-        self.facts.total += sums;
-        let host = match host {
-            _ if !is_in_period => None,
-            b"" if self.context.host.is_none() => Some(0),
-            _ => *self.hosts.get(host, |host| self.context.host_id(host)),
-        };
-        if host.is_none() {
-            self.facts.filtered = self.facts.filtered.saturating_add(sums.requests);
-            self.facts.undated =
-                self.facts.undated.saturating_add(if is_in_period || day.is_some() { 0 } else { sums.requests });
+    fn admit(&mut self, host: &[u8], date: Date, sums: Sums) -> Option<HostId> {
+        self.metadata.total += sums;
+        if date.is_in_period
+            && let Some(host) = self.host(host)
+        {
+            return Some(host);
         }
-        host
+        self.metadata.filtered = self.metadata.filtered.saturating_add(sums.requests);
+        if !date.is_in_period && date.day.is_none() {
+            self.metadata.undated = self.metadata.undated.saturating_add(sums.requests);
+        }
+        None
     }
 
     #[inline(always)]
-    fn facet(&self, client: u32, outcome: Outcome, day: Option<Day>) -> Facet {
-        Facet::new(client, outcome as u8, select_unpredictable(client >= self.first_dated, day, None))
+    fn host(&mut self, logged: &[u8]) -> Option<HostId> {
+        if logged.is_empty() && self.context.wanted_host.is_none() {
+            return Some(HostId::NONE);
+        }
+        *self.hosts.get(logged, |logged| self.context.host_id(logged))
+    }
+
+    /// It has its day only if the client's dates are kept.
+    #[inline(always)]
+    fn cell(&self, client: ClientId, status: StatusClass, day: Option<Day>, sums: Sums) -> Cell {
+        Cell::new(client, status, select_unpredictable(self.dates.are_kept_for(client), day, None), sums)
     }
 
     #[inline(always)]
-    fn client(&mut self, stream: &Stream, record: &Record) -> u32 {
+    fn client(&mut self, stream: &Stream, record: &Record) -> ClientId {
         if record.agent.is_empty() {
             return self.nameless_client(stream);
         }
-        let sender = self.agents.get(record.agent, |agent| self.context.sender(agent));
-        let Some((addresses, verified, failed)) = sender.check else { return sender.client };
-        let forwarded = self.context.options.forwarded && !record.forwarded.is_empty();
-        let Some(address) = crawler::parse_address(if forwarded { record.forwarded } else { record.client }) else {
-            return sender.client;
-        };
-        let client = if addresses.contains(address) { verified } else { failed };
-        self.facts.add_checked(client, record.weight);
+        let sender = self.senders.get(record.agent, |agent| self.context.sender(agent));
+        let Some(check) = sender.check else { return sender.unchecked };
+        let is_forwarded = self.context.options.forwarded && !record.forwarded.is_empty();
+        let logged = if is_forwarded { record.forwarded } else { record.client };
+        let Some(address) = crawler::parse_address(logged) else { return sender.unchecked };
+        let client = if check.addresses.contains(address) { check.verified } else { check.failed };
+        self.metadata.add_checked(client, record.weight);
         client
     }
 
     #[inline(never)]
-    fn nameless_client(&mut self, stream: &Stream) -> u32 {
-        if self.nameless.is_none_or(|(id, _)| id != stream.id) {
-            let client = if stream.format.content == Content::Urls { Client::Listed } else { Client::Blank(stream.id) };
-            self.nameless = Some((stream.id, self.context.clients.of(client)));
+    fn nameless_client(&mut self, stream: &Stream) -> ClientId {
+        if let Some((source, client)) = self.nameless
+            && source == stream.id
+        {
+            return client;
         }
-        self.nameless.map_or(PERSON, |(_, client)| client)
+        let is_export = stream.format.content == Content::Urls;
+        let client = self.context.clients.id_of(if is_export { Client::Listed } else { Client::Blank(stream.id) });
+        self.nameless = Some((stream.id, client));
+        client
     }
 }
 
 impl Sink for Collector<'_> {
     #[inline(always)]
     fn record(&mut self, stream: &Stream, line: u64, record: &Record) {
-        let date @ (day, _) = self.date(record.time);
-        self.facts.has_bytes |= record.bytes.is_some();
-        self.facts.has_referrers |= record.logs_referrer;
-        self.facts.has_response_times |= record.micros.is_some();
+        let date = self.date(record.time);
+        self.metadata.has_bytes |= record.bytes.is_some();
+        self.metadata.has_referrers |= record.logs_referrer;
+        self.metadata.has_response_times |= record.micros.is_some();
         let sums =
             Sums { requests: record.weight, bytes: record.bytes.unwrap_or(0), micros: record.micros.unwrap_or(0) };
         let Some(host) = self.admit(record.host, date, sums) else { return };
         let client = self.client(stream, record);
         if let Some(journal) = &mut self.journal {
-            journal.add(stream.id, line, client, host, record.path);
+            journal.add(&Request { source: stream.id, line, client, host, path: record.path });
         }
-        let cell = Cell { facet: self.facet(client, Outcome::of(record.status), day), sums };
-        if !record.referrer.is_empty()
-            && (url::may_be_code(record.path) || !self.is_own_site(record.referrer))
-            && client == PERSON
-            && record.is_get
-            && matches!(record.status, None | Some(200 | 304))
-        {
+        let cell = self.cell(client, StatusClass::of(record.status), date.day, sums);
+        if self.may_learn_from_referrer(record, client) {
             self.add_referred(host, record.path, record.referrer, cell);
         } else {
             self.writer.add_one(host, record.path, cell);
@@ -168,15 +164,16 @@ impl Sink for Collector<'_> {
 
     fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]) {
         if let Err(cause) = self.add_stored(stream, row) {
-            self.failure.get_or_insert(Error::input(
-                format!("{}:{line}", stream.name),
-                format!("the snapshot cannot be read: {cause}"),
-            ));
+            let place = format!("{}:{line}", stream.name);
+            self.failure.get_or_insert(Error::input(place, format!("the snapshot cannot be read: {cause}")));
         }
     }
 
     fn check(&mut self) -> Result<()> {
         self.close_day();
-        self.failure.take().map_or_else(|| self.writer.check(), Err)
+        match self.failure.take() {
+            Some(failure) => Err(failure),
+            None => self.writer.check(),
+        }
     }
 }

@@ -2,46 +2,73 @@
 
 use super::Collector;
 use crate::day::Day;
+use crate::traffic::ReadOptions;
+use crate::traffic::metadata::Times;
+
+/// A request's day, and whether that day is wanted.
+#[derive(Clone, Copy)]
+pub(super) struct Date {
+    pub day: Option<Day>,
+    pub is_in_period: bool,
+}
+
+impl Date {
+    #[inline(always)]
+    pub(super) fn new(day: Option<Day>, options: &ReadOptions) -> Self {
+        Self { day, is_in_period: options.is_in_period(day) }
+    }
+}
 
 /// The day of the last request.
 #[derive(Clone, Copy)]
 pub(super) struct Today {
-    day: Option<Day>,
+    date: Date,
     midnight: i64,
-    /// The first and last second seen since the day came up.
-    times: (i64, i64),
-    is_in_period: bool,
+    /// Of the requests since the day came up.
+    times: Times,
 }
 
 impl Today {
     /// No time falls on it.
-    pub(super) const NONE: Self = Self { day: None, midnight: i64::MAX, times: (0, 0), is_in_period: false };
+    pub(super) const NONE: Self =
+        Self { date: Date { day: None, is_in_period: false }, midnight: i64::MAX, times: Times::at(0) };
+
+    #[inline(always)]
+    fn holds(&self, time: i64) -> bool {
+        // A time before midnight wraps round to a huge number.
+        (time.wrapping_sub(self.midnight) as u64) < 86_400
+    }
 }
 
 impl Collector<'_> {
-    /// Notes a request's time, and gives its day and whether that is wanted.
+    /// Notes a request's time, and gives its date.
     #[inline(always)]
-    pub(super) fn date(&mut self, time: Option<i64>) -> (Option<Day>, bool) {
-        let Some(time) = time else { return (None, self.context.is_in_period(None)) };
-        if time.wrapping_sub(self.today.midnight) as u64 >= 86_400 {
+    pub(super) fn date(&mut self, time: Option<i64>) -> Date {
+        let Some(time) = time else { return Date::new(None, self.context.options) };
+        if !self.today.holds(time) {
             self.open_day(time);
         }
-        self.today.times = (time.min(self.today.times.0), time.max(self.today.times.1));
-        (self.today.day, self.today.is_in_period)
+        self.today.times.include(Times::at(time));
+        self.today.date
     }
 
     #[cold]
     fn open_day(&mut self, time: i64) {
         self.close_day();
         let day = Day::of(time);
-        let midnight = day.map_or(Today::NONE.midnight, Day::midnight);
-        self.today = Today { day, midnight, times: (time, time), is_in_period: self.context.is_in_period(day) };
+        self.today = Today {
+            date: Date::new(day, self.context.options),
+            midnight: day.map_or(Today::NONE.midnight, Day::midnight),
+            times: Times::at(time),
+        };
     }
 
     pub(super) fn close_day(&mut self) {
-        if let Today { day: Some(day), times, is_in_period: true, .. } = std::mem::replace(&mut self.today, Today::NONE)
+        let today = std::mem::replace(&mut self.today, Today::NONE);
+        if let Some(day) = today.date.day
+            && today.date.is_in_period
         {
-            self.facts.add_times(day, times);
+            self.metadata.add_times(day, today.times);
         }
     }
 }

@@ -1,0 +1,355 @@
+//! What each finding says, as data. `prose` puts it into words.
+
+use std::sync::Arc;
+
+use super::{Code, Severity};
+use crate::day::Day;
+use crate::diff::Reason;
+use crate::matcher::Verdict;
+use crate::unit::Unit;
+
+/// A finding's kind with its figures. Where it is found is in the [`Finding`](super::Finding).
+#[derive(Clone, Debug)]
+pub(crate) enum Fact {
+    // About the bytes of a file.
+    NotText {
+        content: Content,
+        has_rules: bool,
+    },
+    ByteOrderMark,
+    RulesPastLimit {
+        rules: u64,
+    },
+    LineCut,
+
+    // About one line.
+    MisspelledDirective {
+        meant: Rewrite,
+    },
+    MissingColon {
+        meant: Rewrite,
+    },
+    Noindex,
+    CrawlDelay {
+        honoured_by: Arc<[String]>,
+    },
+    UnsupportedDirective {
+        key: String,
+        kind: Unsupported,
+    },
+    UnknownLine {
+        guess: Option<Guess>,
+    },
+    RelativeSitemap {
+        path: String,
+    },
+    RuleOutsideGroup,
+    /// `meant` is `None` for a line that holds several rules.
+    SpaceInRule {
+        meant: Option<Rewrite>,
+    },
+    RuleIsUrl {
+        meant: Rewrite,
+    },
+    RuleWithoutSlash {
+        meant: Rewrite,
+    },
+
+    // About groups.
+    JoinedGroups(JoinedGroups),
+    RepeatedGroup {
+        name: String,
+        first_line: u32,
+    },
+    /// A `User-agent` line lists several crawlers, and `lost` is one that is not the first.
+    ListOfCrawlers {
+        lost: String,
+    },
+    MisspelledCrawler {
+        name: String,
+        meant: String,
+    },
+    /// `is_a_pass` is for a group that blocks nothing on purpose, and is not a search crawler's.
+    StarRulesDropped {
+        name: String,
+        rules: Vec<DroppedRule>,
+        is_a_pass: bool,
+    },
+
+    // About what rules reach.
+    /// `is_star` says that the rule is in the `*` group, and `has_main` that Googlebot or bingbot is shut out.
+    BlocksEverything {
+        search_crawlers: Vec<String>,
+        is_star: bool,
+        has_main: bool,
+    },
+    BlocksAssets {
+        crawler: String,
+    },
+    BlocksLocale {
+        crawler: String,
+    },
+    RevealsPrivatePath,
+    RedundantRule(Redundancy),
+    HostsDiffer(Difference),
+
+    // About what the draft does to traffic.
+    LandingsBlocked {
+        pages: u64,
+        landings: u64,
+        all_landings: u64,
+        requests_saved: u64,
+        is_grave: bool,
+    },
+    AssetsBlocked {
+        files: u64,
+        loads: u64,
+    },
+    DeadEndsBlocked {
+        urls: u64,
+        requests: u64,
+    },
+    ProtectedUrlsBlocked {
+        urls: u64,
+        clicks: u64,
+        all_clicks: u64,
+    },
+    HreflangBlocked {
+        pages: u64,
+        clicks: u64,
+    },
+    UrlsOpened {
+        urls: u64,
+        to: OpenedTo,
+        reason: Reason,
+    },
+    NearMiss(NearMiss),
+    Violations {
+        crawler: String,
+        requests: u64,
+        live_since: Day,
+        is_verified: bool,
+    },
+
+    // About the input.
+    UnreadableInput {
+        sources: Vec<String>,
+    },
+    /// Each host with its requests, busiest first.
+    SeveralHosts {
+        hosts: Vec<(String, u64)>,
+    },
+    NoUserAgent {
+        requests: u64,
+        judged_as: Vec<String>,
+    },
+    ProxyAddresses {
+        failed: u64,
+        checked: u64,
+    },
+    /// Each crawler with its failed fetches, most first.
+    RobotsTxtErrors {
+        failed: u64,
+        fetches: u64,
+        crawlers: Vec<(String, u64)>,
+    },
+}
+
+/// What a file holds in place of plain text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Content {
+    Utf16,
+    WebPage,
+    RichText,
+    Binary,
+}
+
+/// A line as it should be written.
+#[derive(Clone, Debug)]
+pub(crate) struct Rewrite {
+    pub key: &'static str,
+    pub value: String,
+}
+
+/// What a directive that Google does not read is for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Unsupported {
+    Host,
+    MetaTag,
+    CleanParam,
+    TermsOfUse,
+    RateLimit,
+    Remark,
+    AiPolicy,
+    Acap,
+}
+
+/// What a line that is no directive may have been meant as.
+#[derive(Clone, Debug)]
+pub(crate) enum Guess {
+    Directive(Rewrite),
+    /// A path that was to be blocked.
+    Path(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct JoinedGroups {
+    /// The names in the group that has no rule.
+    pub earlier: Vec<String>,
+    /// The first name in the group that follows.
+    pub later: String,
+    pub first_rule_line: u32,
+    /// The line between them that seemed to end the earlier group.
+    pub line_between: u32,
+    /// A search crawler that the joined rules keep from every page.
+    pub shut_out: Option<String>,
+    pub later_is_star: bool,
+}
+
+impl JoinedGroups {
+    /// They would have read the `*` rules anyway, and ending their group would free them of those.
+    pub(super) fn changes_little(&self) -> bool {
+        self.later_is_star && self.shut_out.is_none()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct DroppedRule {
+    pub line: u32,
+    pub pattern: String,
+}
+
+/// Why a rule can go.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Redundancy {
+    /// The rule on this line gives the same verdict wherever it matters.
+    Covered(u32),
+    /// The rule on this line has the other verdict, and always wins.
+    Overridden(u32),
+    /// It is an `Allow` that only ever wins where no `Disallow` matches.
+    NothingToLift,
+}
+
+/// One way in which a file differs from another.
+#[derive(Clone, Debug)]
+pub(crate) struct Difference {
+    pub example: String,
+    pub crawler: String,
+    /// This file's verdict on the example.
+    pub verdict: Verdict,
+    pub other_file: String,
+    pub other_line: Option<u32>,
+    /// How many differences there are beside this one.
+    pub more: u64,
+}
+
+/// Who may now fetch some URLs.
+#[derive(Clone, Debug)]
+pub(crate) enum OpenedTo {
+    Crawler(String),
+    /// This crawler, and the others that read the `*` group as it does.
+    StarReaders(String),
+    /// Only crawlers that neither the catalogue nor the file names.
+    Unnamed,
+}
+
+/// A rule that matches nothing, and the pattern that would.
+#[derive(Clone, Debug)]
+pub(crate) struct NearMiss {
+    pub allow: bool,
+    pub pattern: String,
+    /// Whether the pattern differs from the rule's only in letter case.
+    pub only_case_differs: bool,
+    pub would_match: u64,
+    pub unit: Unit,
+}
+
+impl Fact {
+    pub(super) fn code(&self) -> Code {
+        match self {
+            Self::NotText { .. } => Code::NotText,
+            Self::ByteOrderMark => Code::ByteOrderMark,
+            Self::RulesPastLimit { .. } | Self::LineCut => Code::TooLarge,
+            Self::MisspelledDirective { .. } => Code::MisspelledDirective,
+            Self::MissingColon { .. } => Code::MissingColon,
+            Self::Noindex => Code::Noindex,
+            Self::CrawlDelay { .. } => Code::CrawlDelay,
+            Self::UnsupportedDirective { .. } => Code::UnsupportedDirective,
+            Self::UnknownLine { .. } => Code::UnknownLine,
+            Self::RelativeSitemap { .. } => Code::RelativeSitemap,
+            Self::RuleOutsideGroup => Code::RuleOutsideGroup,
+            Self::SpaceInRule { .. } => Code::SpaceInRule,
+            Self::RuleIsUrl { .. } => Code::RuleIsUrl,
+            Self::RuleWithoutSlash { .. } => Code::RuleWithoutSlash,
+            Self::JoinedGroups(_) => Code::JoinedGroups,
+            Self::RepeatedGroup { .. } => Code::RepeatedGroup,
+            Self::ListOfCrawlers { .. } | Self::MisspelledCrawler { .. } => Code::UnknownCrawler,
+            Self::StarRulesDropped { .. } => Code::StarRulesDropped,
+            Self::BlocksEverything { .. } => Code::BlocksEverything,
+            Self::BlocksAssets { .. } => Code::BlocksAssets,
+            Self::BlocksLocale { .. } => Code::BlocksLocale,
+            Self::RevealsPrivatePath => Code::RevealsPrivatePath,
+            Self::RedundantRule(_) => Code::RedundantRule,
+            Self::HostsDiffer(_) => Code::HostsDiffer,
+            Self::LandingsBlocked { .. } => Code::LandingsBlocked,
+            Self::AssetsBlocked { .. } => Code::AssetsBlocked,
+            Self::DeadEndsBlocked { .. } => Code::DeadEndsBlocked,
+            Self::ProtectedUrlsBlocked { .. } => Code::ProtectedUrlsBlocked,
+            Self::HreflangBlocked { .. } => Code::HreflangBlocked,
+            Self::UrlsOpened { .. } => Code::UrlsOpened,
+            Self::NearMiss(_) => Code::NearMiss,
+            Self::Violations { .. } => Code::Violations,
+            Self::UnreadableInput { .. } => Code::UnreadableInput,
+            Self::SeveralHosts { .. } => Code::SeveralHosts,
+            Self::NoUserAgent { .. } => Code::NoUserAgent,
+            Self::ProxyAddresses { .. } => Code::ProxyAddresses,
+            Self::RobotsTxtErrors { .. } => Code::RobotsTxtErrors,
+        }
+    }
+
+    pub(super) fn severity(&self) -> Severity {
+        match self {
+            Self::JoinedGroups(joined) if joined.shut_out.is_some() => Severity::Error,
+            Self::JoinedGroups(joined) if joined.changes_little() => Severity::Note,
+            Self::StarRulesDropped { is_a_pass: true, .. } => Severity::Note,
+            // The main engines have groups of their own, so this is a list of who may come in.
+            Self::BlocksEverything { has_main: false, is_star: true, .. } => Severity::Warning,
+            Self::BlocksEverything { has_main: false, is_star: false, .. } => Severity::Note,
+            Self::LandingsBlocked { is_grave: false, .. } => Severity::Warning,
+            _ => self.code().usual_severity(),
+        }
+    }
+
+    /// Findings of one code are shown heaviest first.
+    pub(super) fn weight(&self) -> u64 {
+        match *self {
+            // A rule that is overridden was probably meant to do something.
+            Self::RedundantRule(Redundancy::Overridden(_)) => 1,
+            Self::LandingsBlocked { pages: urls, landings: count, .. }
+            | Self::AssetsBlocked { files: urls, loads: count }
+            | Self::DeadEndsBlocked { urls, requests: count }
+            | Self::ProtectedUrlsBlocked { urls, clicks: count, .. }
+            | Self::HreflangBlocked { pages: urls, clicks: count } => count.max(urls),
+            Self::UrlsOpened { urls, .. } => urls,
+            Self::NearMiss(NearMiss { would_match, .. }) => would_match,
+            Self::Violations { requests, .. } => requests,
+            _ => 0,
+        }
+    }
+
+    /// What makes it this fault and not another. Another file has the same fault if it has each of these parts.
+    /// It is empty where the text of the line says that.
+    pub(super) fn identity(&self) -> Vec<String> {
+        match self {
+            Self::NotText { .. } | Self::ByteOrderMark => vec![String::new()],
+            Self::RulesPastLimit { rules } => vec![rules.to_string()],
+            Self::StarRulesDropped { name, rules, .. } => {
+                rules.iter().map(|rule| format!("{} {}", name.to_lowercase(), rule.pattern)).collect()
+            }
+            Self::BlocksEverything { search_crawlers, is_star, .. } => {
+                search_crawlers.iter().cloned().chain(is_star.then(|| "*".into())).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,354 @@
+//! The wording of every finding. Text between backticks is to be typed as it stands.
+
+use std::fmt;
+
+use super::Fact;
+use super::fact::{Content, Difference, Guess, JoinedGroups, NearMiss, OpenedTo, Redundancy, Rewrite, Unsupported};
+use crate::diff::Reason;
+use crate::matcher::Verdict;
+use crate::wording::{count, list, list_with_counts, number, percent, shorten};
+
+pub(super) struct Prose {
+    /// What happens, and to whom. It has no capital or full stop of its own.
+    pub message: String,
+    /// Whether the message starts with a name, whose spelling must be kept at the start of a sentence too.
+    pub starts_with_name: bool,
+    /// What to write or do instead.
+    pub fix: String,
+}
+
+fn say(message: impl Into<String>, fix: impl Into<String>) -> Prose {
+    Prose { message: message.into(), starts_with_name: false, fix: fix.into() }
+}
+
+fn say_of(name: &str, rest: impl fmt::Display, fix: impl Into<String>) -> Prose {
+    Prose { message: format!("{name} {rest}"), starts_with_name: true, fix: fix.into() }
+}
+
+/// `other_lines` are those of the findings that were folded into this one.
+pub(super) fn of(fact: &Fact, other_lines: &[u32]) -> Prose {
+    let mut prose = of_one(fact);
+    if !other_lines.is_empty() {
+        let lines = count(other_lines.len() as u64, "more line");
+        prose.message += &format!("; likewise on {lines} ({})", list(other_lines, 4));
+    }
+    prose
+}
+
+fn of_one(fact: &Fact) -> Prose {
+    match fact {
+        Fact::NotText { content, has_rules } => not_text(*content, *has_rules),
+        Fact::ByteOrderMark => say(
+            "the file starts with a byte order mark, which Google skips; other crawlers can lose the first line",
+            "save it as UTF-8 without BOM",
+        ),
+        Fact::RulesPastLimit { rules } => say(
+            format!("crawlers stop reading here, at 500 KiB, and so miss {}", count(*rules, "rule")),
+            "shorten the file with folder prefixes and wildcards",
+        ),
+        Fact::LineCut => say("Google cuts this line after 16,663 bytes", "put each directive on a line of its own"),
+
+        Fact::MisspelledDirective { meant } => {
+            say(format!("Google reads this as {}, and stricter crawlers skip the line", meant.key), write(meant))
+        }
+        Fact::MissingColon { meant } => {
+            say("Google reads this line without its colon, and stricter crawlers skip it", write(meant))
+        }
+        Fact::Noindex => say(
+            "Google stopped obeying Noindex in 2019, so this keeps nothing out of search",
+            "put a noindex meta tag or X-Robots-Tag header on those pages, and leave them crawlable",
+        ),
+        Fact::CrawlDelay { honoured_by } => say(
+            format!("Google and Yandex ignore Crawl-delay; {} honour it", list(honoured_by.iter(), 4)),
+            "to slow Googlebot down for a short while, answer 429 or 503",
+        ),
+        Fact::UnsupportedDirective { key, kind } => {
+            say(format!("Google does not support {key}, and skips this line"), in_place_of(*kind))
+        }
+        Fact::UnknownLine { guess } => unknown_line(guess.as_ref()),
+        Fact::RelativeSitemap { path } => say(
+            "a sitemap's address must be a whole URL, so crawlers ignore this one",
+            format!("write `Sitemap: https://HOST{}`", shorten(path, 80)),
+        ),
+        Fact::RuleOutsideGroup => {
+            say("no User-agent line stands above this rule, so no crawler obeys it", "put `User-agent: *` above it")
+        }
+        Fact::SpaceInRule { meant } => say(
+            "a URL holds no spaces or control characters, so this rule never matches",
+            meant.as_ref().map_or("put each rule on a line of its own".into(), write),
+        ),
+        Fact::RuleIsUrl { meant } => {
+            say("rules are compared with the path alone, so a whole URL never matches", write(meant))
+        }
+        Fact::RuleWithoutSlash { meant } => say("every path starts with /, so this rule never matches", write(meant)),
+
+        Fact::JoinedGroups(joined) => joined_groups(joined),
+        Fact::RepeatedGroup { name, first_line } => say_of(
+            name,
+            format!("is also named on line {first_line}; Google merges the groups, and some crawlers read only one"),
+            "move these rules into the first group",
+        ),
+        Fact::ListOfCrawlers { lost } => say(
+            format!("a User-agent line names one crawler, so {lost} does not read this group"),
+            format!("add a line `User-agent: {lost}`"),
+        ),
+        Fact::MisspelledCrawler { name, meant } => say(
+            format!("no known crawler is called {name}, and {meant} does not read this group"),
+            format!("write `User-agent: {meant}`, if that is who is meant"),
+        ),
+        Fact::StarRulesDropped { name, rules, .. } => {
+            let patterns = list(rules.iter().map(|rule| shorten(&rule.pattern, 30)), 3);
+            let noun = if rules.len() == 1 { "line" } else { "lines" };
+            let lines = list(rules.iter().map(|rule| rule.line), 6);
+            say_of(
+                name,
+                format!("reads this group and not the * group, so it may fetch {patterns}"),
+                format!("copy {noun} {lines} into this group, unless that is intended"),
+            )
+        }
+
+        Fact::BlocksEverything { search_crawlers, is_star, .. } => blocks_everything(search_crawlers, *is_star),
+        Fact::BlocksAssets { crawler } => say(
+            format!("this blocks CSS or JavaScript, without which {crawler} cannot render the pages that load it"),
+            "delete the rule, or add an Allow for the files that public pages need",
+        ),
+        Fact::BlocksLocale { crawler } => say(
+            format!("this keeps {crawler} out of a whole language folder, so those pages lose their search traffic"),
+            "delete the rule; to mark translations, use hreflang",
+        ),
+        Fact::RevealsPrivatePath => say(
+            "anyone can read robots.txt, so this rule points at the area and does not protect it",
+            "put the area behind a login, and delete the rule",
+        ),
+        Fact::RedundantRule(why) => say(
+            format!("{why}, so deleting it changes no verdict for any URL"),
+            match why {
+                Redundancy::Overridden(_) => "delete it, or make it longer if it was meant to win",
+                Redundancy::Covered(_) | Redundancy::NothingToLift => "delete it",
+            },
+        ),
+        Fact::HostsDiffer(difference) => hosts_differ(difference),
+
+        Fact::LandingsBlocked { pages, landings, all_landings, requests_saved, .. } => say(
+            format!(
+                "blocks {} with {} ({} of all), to save {}",
+                count(*pages, "page"),
+                count(*landings, "landing"),
+                percent(*landings, *all_landings),
+                count(*requests_saved, "request"),
+            ),
+            "narrow the rule, or add an Allow for these pages",
+        ),
+        Fact::AssetsBlocked { files, .. } => say(
+            format!(
+                "blocks {} that crawlable pages load, so those pages render without {}",
+                count(*files, "CSS or JavaScript file"),
+                if *files == 1 { "it" } else { "them" },
+            ),
+            "narrow the rule, or add an Allow for these files",
+        ),
+        Fact::DeadEndsBlocked { urls, .. } => say(
+            format!("blocks {} whose redirect, 404 or 410 search crawlers will never see again", count(*urls, "URL")),
+            "leave them crawlable until they have dropped out of the index",
+        ),
+        Fact::ProtectedUrlsBlocked { urls, clicks, all_clicks } => {
+            let mut message = format!("blocks {}", count(*urls, "protected URL"));
+            if *clicks > 0 {
+                message += &format!(" with {} ({} of all)", count(*clicks, "click"), percent(*clicks, *all_clicks));
+            }
+            say(message, "narrow the rule, or add an Allow for these URLs")
+        }
+        Fact::HreflangBlocked { pages, .. } => say(
+            format!("blocks {} whose hreflang alternates stay crawlable, which breaks the set", count(*pages, "page")),
+            "allow every language of a set, or take the page out of it",
+        ),
+        Fact::UrlsOpened { urls, to, reason } => urls_opened(*urls, to, reason),
+        Fact::NearMiss(miss) => near_miss(miss),
+        Fact::Violations { crawler, requests, live_since, is_verified } => say_of(
+            crawler,
+            format!("made {} that this line has forbidden since {live_since}", count(*requests, "request")),
+            if *is_verified {
+                "robots.txt does not stop it; block it on the server or the CDN"
+            } else {
+                "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
+            },
+        ),
+
+        Fact::UnreadableInput { sources } => say(
+            format!("most lines of {} are unreadable, so its format was probably mistaken", list(sources, 3)),
+            "give its layout with --log-format, --field or --input-format",
+        ),
+        Fact::SeveralHosts { hosts } => say(
+            format!(
+                "a robots.txt governs one host, and this one was applied to {}: {}",
+                number(hosts.len() as u64),
+                list_with_counts(hosts),
+            ),
+            "choose one with --host, or give each its file with --robots HOST=FILE",
+        ),
+        Fact::NoUserAgent { requests, judged_as } => say(
+            format!(
+                "the log has no user agents, so {}, people's too, were judged as {}",
+                count(*requests, "request"),
+                list(judged_as, 3),
+            ),
+            "log the User-Agent header: `combined` in Apache and nginx, `capture request header User-Agent len 512` in \
+             HAProxy, `accessLog.fields.headers.names.User-Agent: keep` in Traefik; or --field agent=KEY",
+        ),
+        Fact::ProxyAddresses { failed, checked } => say(
+            format!(
+                "{} of {} fail the address check, so the log probably holds a proxy's address; all were kept, \
+                 unverified",
+                number(*failed),
+                count(*checked, "crawler request"),
+            ),
+            "log X-Forwarded-For, and add --client-ip forwarded",
+        ),
+        Fact::RobotsTxtErrors { failed, fetches, crawlers } => say(
+            format!(
+                "{} of {} fetches of /robots.txt got 5xx or 429, at which a crawler stops crawling for up to 12 \
+                 hours: {}",
+                number(*failed),
+                number(*fetches),
+                list_with_counts(crawlers),
+            ),
+            "serve /robots.txt as a static file, outside any rate limit",
+        ),
+    }
+}
+
+fn write(line: &Rewrite) -> String {
+    format!("write `{}: {}`", line.key, shorten(&line.value, 80))
+}
+
+fn not_text(content: Content, has_rules: bool) -> Prose {
+    let what = match content {
+        Content::Utf16 => "UTF-16",
+        Content::WebPage => "a web page",
+        Content::RichText => "rich text (RTF)",
+        Content::Binary => "binary",
+    };
+    let effect = if has_rules {
+        "crawlers obey only those lines that happen to read as rules"
+    } else {
+        "crawlers find no rule in it and may fetch everything"
+    };
+    say(
+        format!("the file is {what}, so {effect}"),
+        "save it as plain text in UTF-8, and make sure that the server sends that file",
+    )
+}
+
+fn in_place_of(directive: Unsupported) -> &'static str {
+    match directive {
+        Unsupported::Host => "only Yandex ever read it, and it stopped in 2018; redirect to the preferred host",
+        Unsupported::MetaTag => "use a robots meta tag or an X-Robots-Tag header",
+        Unsupported::CleanParam => "only Yandex reads it; for other engines use rel=canonical",
+        Unsupported::TermsOfUse => "it states terms of use and blocks nothing; to stop a crawler, disallow it by name",
+        Unsupported::RateLimit => "limit the rate on the server, by answering 429",
+        Unsupported::Remark => "delete it, or start the line with #",
+        Unsupported::AiPolicy => "it blocks nothing; to stop a crawler, disallow it by name",
+        Unsupported::Acap => "delete it",
+    }
+}
+
+fn unknown_line(guess: Option<&Guess>) -> Prose {
+    let fix = match guess {
+        Some(Guess::Directive(meant)) => write(meant),
+        Some(Guess::Path(path)) => format!("write `Disallow: {}`, if it is meant to be blocked", shorten(path, 80)),
+        None => "delete it, or start it with # if it is a comment".into(),
+    };
+    say("this is no directive, so crawlers skip it", fix)
+}
+
+fn joined_groups(joined: &JoinedGroups) -> Prose {
+    let mut message = format!(
+        "only Allow and Disallow end a group, so {} also gets the rules meant for {} (from line {})",
+        list(&joined.earlier, 3),
+        joined.later,
+        joined.first_rule_line,
+    );
+    if let Some(crawler) = &joined.shut_out {
+        message += &format!(", which shut {crawler} out of the whole site");
+    }
+    let remedy = if joined.changes_little() { "give it a copy of those rules" } else { "add an empty `Disallow:`" };
+    say(message, format!("{remedy} after line {}", joined.line_between))
+}
+
+fn blocks_everything(search_crawlers: &[String], is_star: bool) -> Prose {
+    let names = list(search_crawlers, 3);
+    let who = if !is_star {
+        names
+    } else if search_crawlers.is_empty() {
+        "every crawler with no group of its own".into()
+    } else {
+        format!("every crawler with no group of its own ({names})")
+    };
+    say(
+        format!("this shuts {who} out of the whole site"),
+        "to allow everything, write `Disallow:` with nothing after it",
+    )
+}
+
+fn hosts_differ(difference: &Difference) -> Prose {
+    let Difference { example, crawler, other_file, .. } = difference;
+    let (here, there) = match difference.verdict {
+        Verdict::Blocked => ("blocks", "allows"),
+        Verdict::Allowed => ("allows", "blocks"),
+    };
+    let line = difference.other_line.map(|line| format!(":{line}")).unwrap_or_default();
+    let mut message = format!("it {here} {example} for {crawler}, which {other_file}{line} {there}");
+    if difference.more > 0 {
+        message += &format!(", and the two differ in {}", count(difference.more, "more way"));
+    }
+    say(message, "the locales of one site should usually agree; `robolog diff` lists every difference")
+}
+
+fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason) -> Prose {
+    let who = match to {
+        OpenedTo::Crawler(name) => name.clone(),
+        OpenedTo::StarReaders(name) => format!("{name} and others that read *"),
+        OpenedTo::Unnamed => "crawlers with no group of their own".into(),
+    };
+    let opens = format!("opens at least {} to {who}", count(urls, "URL"));
+    match reason {
+        Reason::Group(_) => {
+            say(format!("{opens}: {reason}"), "copy the rules that it should keep into the group that it reads now")
+        }
+        Reason::RuleRemoved(_) => {
+            say(format!("{opens}: the draft drops this rule"), "put the rule back, unless that is intended")
+        }
+        Reason::RuleAdded(_) => {
+            say(format!("{opens}: this rule now wins"), "narrow the Allow, unless that is intended")
+        }
+    }
+}
+
+fn near_miss(miss: &NearMiss) -> Prose {
+    let key = if miss.allow { "Allow" } else { "Disallow" };
+    let pattern = &miss.pattern;
+    let fix = if miss.only_case_differs {
+        format!("write `{key}: {pattern}`, as paths are case-sensitive")
+    } else {
+        format!("add `{key}: {pattern}`, if those URLs are meant too")
+    };
+    say(format!("it matches nothing; {miss}"), fix)
+}
+
+// The status of a line repeats these two.
+
+impl fmt::Display for NearMiss {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{} would match {}", shorten(&self.pattern, 80), self.unit.count(self.would_match))
+    }
+}
+
+impl fmt::Display for Redundancy {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Covered(line) => write!(out, "line {line} already covers it"),
+            Self::Overridden(line) => write!(out, "line {line} always overrides it"),
+            Self::NothingToLift => out.write_str("it wins over no Disallow"),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! URLs that must stay crawlable, read from exports and sitemaps.
+
+use std::collections::BTreeMap;
+
+use crate::error::{Error, Result};
+use crate::format::Record;
+use crate::input::Inputs;
+use crate::scan::{Sink, Stream};
+use crate::traffic::ReadOptions;
+use crate::url;
+use crate::warning::{self, Warning};
+
+/// A URL's clicks stop adding up here, so that the sum over all URLs cannot overflow.
+const CLICK_LIMIT: u64 = 1 << 36;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct ProtectedUrl {
+    /// It may be empty.
+    pub host: String,
+    /// Encoded.
+    pub path: Vec<u8>,
+}
+
+/// URLs that must stay crawlable, with their clicks and their hreflang alternates.
+#[derive(Clone, Debug, Default)]
+pub struct Protected {
+    /// Each with its clicks, or 0 where the file has none.
+    pub(crate) urls: BTreeMap<ProtectedUrl, u64>,
+    /// Each set of translations, sorted.
+    pub(crate) alternates: Vec<Vec<ProtectedUrl>>,
+    warnings: Vec<String>,
+    typed_warnings: Vec<Warning>,
+}
+
+impl Protected {
+    /// Reads exports, URL lists and sitemaps. A column of clicks or visits is found by its name.
+    /// Of `options`, only the encoding, the folder for temporary files and `cancel` apply.
+    pub fn read(inputs: &Inputs, options: &ReadOptions) -> Result<Self> {
+        let mut own = ReadOptions::default();
+        own.temp_dir = options.temp_dir.clone();
+        own.cancel = options.cancel.clone();
+        own.hints.encoding = options.hints.encoding;
+        own.hints.weigh_by_visits = true;
+        let (readers, scanned) = own.scan(inputs, Reader::default)?;
+        if let Some(damage) = scanned.damage.first() {
+            return Err(Error::Options(damage.clone()));
+        }
+        let mut all =
+            Self { warnings: warning::texts(&scanned.warnings), typed_warnings: scanned.warnings, ..Self::default() };
+        for reader in readers {
+            for (url, clicks) in reader.read.urls {
+                all.add(url, clicks);
+            }
+            all.alternates.extend(reader.read.alternates);
+        }
+        all.alternates.sort();
+        all.alternates.dedup();
+        Ok(all)
+    }
+
+    /// What a user should know about how the files were read.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The same as [`Self::warnings`], as data.
+    pub fn typed_warnings(&self) -> &[Warning] {
+        &self.typed_warnings
+    }
+
+    fn add(&mut self, url: ProtectedUrl, clicks: u64) {
+        let held = self.urls.entry(url).or_default();
+        *held = held.saturating_add(clicks).min(CLICK_LIMIT);
+    }
+}
+
+/// One worker's share.
+#[derive(Default)]
+struct Reader {
+    read: Protected,
+    failure: Option<Error>,
+}
+
+impl Sink for Reader {
+    fn record(&mut self, stream: &Stream, _: u64, record: &Record) {
+        let own = ProtectedUrl { host: url::host(record.host), path: record.path.to_vec() };
+        let alternates = record.alternates.split(|&byte| byte == b'\t').filter(|address| !address.is_empty());
+        let mut set: Vec<_> =
+            alternates.map(|address| ProtectedUrl { host: url::host(address), path: url::path_of(address) }).collect();
+        if !set.is_empty() {
+            set.push(own.clone());
+            set.sort();
+            set.dedup();
+            self.read.alternates.push(set);
+        }
+        let clicks = if stream.format.weight_column.is_some() { record.weight } else { 0 };
+        self.read.add(own, clicks);
+    }
+
+    fn stored(&mut self, stream: &Stream, _: u64, _: &[u8]) {
+        self.failure.get_or_insert_with(|| {
+            Error::input(&stream.name, "--protect takes an export or a sitemap, and this is a snapshot")
+        });
+    }
+
+    fn check(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+}

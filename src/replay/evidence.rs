@@ -1,0 +1,116 @@
+//! The URLs behind a finding: how many, how much they weigh, and the heaviest by name.
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+use foldhash::HashMap;
+
+use super::judged_url::JudgedUrl;
+use crate::report::Count;
+use crate::url;
+
+/// How many URLs are named.
+const TOP_URLS: usize = 10;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Evidence {
+    pub urls: u64,
+    /// Their requests, landings or clicks.
+    pub count: u64,
+    /// Sorted.
+    top: Vec<Example>,
+}
+
+/// Ordered with the highest count first. No two are equal, so the top is the same however it is gathered.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Example {
+    count: Reverse<u64>,
+    path: Vec<u8>,
+    host: String,
+    is_private: bool,
+}
+
+impl Evidence {
+    /// Adds one URL. `is_private` says that only people requested it.
+    pub(super) fn add(&mut self, count: u64, host: &str, path: &[u8], is_private: bool) {
+        self.urls += 1;
+        self.count = self.count.saturating_add(count);
+        let comes_before = |other: &Example| (Reverse(count), path, host) < (other.count, &other.path, &other.host);
+        if self.top.get(TOP_URLS - 1).is_none_or(comes_before) {
+            let example = Example { count: Reverse(count), path: path.into(), host: host.into(), is_private };
+            self.top.insert(self.top.partition_point(|other| *other < example), example);
+            self.top.truncate(TOP_URLS);
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.urls += other.urls;
+        self.count = self.count.saturating_add(other.count);
+        self.top.extend_from_slice(&other.top);
+        self.top.sort();
+        self.top.truncate(TOP_URLS);
+    }
+
+    /// The top URLs as a report may show them.
+    pub(crate) fn top(&self, with_hosts: bool) -> Vec<Count> {
+        let shown = |example: &Example| {
+            let host = if with_hosts { &example.host } else { "" };
+            let path = if example.is_private { url::mask_query(&example.path) } else { example.path.clone() };
+            Count { name: format!("{host}{}", url::text(&path)), requests: example.count.0 }
+        };
+        self.top.iter().map(shown).collect()
+    }
+
+    /// The path of the top URL, unmasked.
+    pub(super) fn first_path(&self) -> String {
+        self.top.first().map(|example| url::text(&example.path)).unwrap_or_default()
+    }
+}
+
+/// Evidence for each of some keys, such as rules.
+#[derive(Clone, Debug)]
+pub(crate) struct EvidenceBy<K> {
+    by_key: HashMap<K, Evidence>,
+    /// Memory for the keys of one URL.
+    counts: Vec<(K, u64)>,
+}
+
+impl<K> Default for EvidenceBy<K> {
+    fn default() -> Self {
+        Self { by_key: HashMap::default(), counts: Vec::new() }
+    }
+}
+
+impl<K: Copy + Ord + Hash> EvidenceBy<K> {
+    /// Adds a URL under each of some keys. If a key comes again, as for a second crawler, its counts add up and the
+    /// URL counts once. So call this at most once for a URL.
+    #[inline]
+    pub(super) fn add(&mut self, url: &JudgedUrl, counts: impl IntoIterator<Item = (K, u64)>) {
+        for (key, count) in counts {
+            match self.counts.iter_mut().find(|(known, _)| *known == key) {
+                Some((_, sum)) => *sum = sum.saturating_add(count),
+                None => self.counts.push((key, count)),
+            }
+        }
+        while let Some((key, count)) = self.counts.pop() {
+            self.by_key.entry(key).or_default().add(count, url.host_name(), url.path, url.is_private);
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        for (key, evidence) in other.by_key {
+            self.by_key.entry(key).or_default().merge(&evidence);
+        }
+    }
+
+    pub(crate) fn get(&self, key: K) -> Option<&Evidence> {
+        self.by_key.get(&key)
+    }
+
+    /// In the order of the keys.
+    pub(crate) fn sorted(&self) -> Vec<(K, &Evidence)> {
+        let mut all: Vec<_> = self.by_key.iter().map(|(&key, evidence)| (key, evidence)).collect();
+        all.sort_by_key(|(key, _)| *key);
+        all
+    }
+}

@@ -1,0 +1,67 @@
+//! The decisions on the current URL, so that each matcher runs at most once for it, however many ask.
+
+use super::{Plan, SiteId};
+use crate::id::TiVec;
+use crate::matcher::{Decision, MatcherId, Matchers, Search};
+use crate::robots::RuleId;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum File {
+    Draft,
+    Baseline,
+}
+
+pub(super) struct Memo {
+    /// Counts URLs. A slot with an older count is about an earlier URL, so nothing has to be cleared.
+    current_url: u64,
+    sites: TiVec<SiteId, SiteSlots>,
+    search: Search,
+}
+
+struct SiteSlots {
+    draft: TiVec<MatcherId, Slot>,
+    baseline: TiVec<MatcherId, Slot>,
+}
+
+#[derive(Default)]
+pub(super) struct Slot {
+    url: u64,
+    pub decision: Decision,
+    /// The rules of the shapes that match and come third or later.
+    pub outranked: Vec<RuleId>,
+}
+
+impl Memo {
+    pub(super) fn new(plan: &Plan) -> Self {
+        let slots = |matchers: &Matchers| matchers.ids().map(|_| Slot::default()).collect();
+        let sites = plan.sites().iter().map(|site| SiteSlots {
+            draft: slots(&site.draft_matchers),
+            baseline: site.baseline_matchers.as_ref().map(slots).unwrap_or_default(),
+        });
+        Self { current_url: 0, sites: sites.collect(), search: Search::default() }
+    }
+
+    #[inline]
+    pub(super) fn next_url(&mut self) {
+        self.current_url += 1;
+    }
+
+    /// What one of a file's `matchers` makes of the current URL, whose path is `path`.
+    #[inline]
+    pub(super) fn get(&mut self, site: SiteId, file: File, matchers: &Matchers, id: MatcherId, path: &[u8]) -> &Slot {
+        let slots = &mut self.sites[site];
+        let slot = match file {
+            File::Draft => &mut slots.draft[id],
+            File::Baseline => &mut slots.baseline[id],
+        };
+        if slot.url != self.current_url {
+            let matcher = matchers.get(id);
+            let matches = matcher.matches(path, &mut self.search);
+            slot.url = self.current_url;
+            slot.decision = matcher.decision(matches);
+            slot.outranked.clear();
+            slot.outranked.extend(matches.iter().skip(2).map(|&shape| matcher.shapes[shape].rule));
+        }
+        slot
+    }
+}

@@ -1,0 +1,239 @@
+//! Who is judged by which rules: the sites, the crawlers, and each crawler's matchers on each site.
+
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::roster::{Checks, Role, Roster};
+use super::{CrawlerId, Place, ReplayOptions, Site};
+use crate::crawler::{Catalogue, Crawler};
+use crate::diff::{self, Diff, OldNew};
+use crate::error::{Error, Result};
+use crate::id::{TiSlice, TiVec, id};
+use crate::matcher::{Decision, MatcherId, Matchers, Search};
+use crate::robots::{Robots, Rule, RuleId};
+use crate::traffic::{ClientId, HostId, Traffic};
+
+/// The steps that proving the changes between a baseline and a draft may take.
+const DIFF_STEP_LIMIT: u64 = 10_000_000;
+
+id! {
+    /// A [`Site`], by its place among those that were given.
+    #[derive(Serialize, Deserialize)]
+    pub(crate) struct SiteId;
+}
+
+/// One crawler on one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct SiteCrawler {
+    pub site: SiteId,
+    pub crawler: CrawlerId,
+}
+
+/// One rule of a site's draft.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SiteRule {
+    pub site: SiteId,
+    pub rule: RuleId,
+}
+
+/// What one crawler reads in a site's draft, and in its baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct MatcherPair {
+    pub draft: MatcherId,
+    pub baseline: Option<MatcherId>,
+}
+
+/// It is made once, and shared by all threads.
+pub(crate) struct Plan<'a> {
+    pub(super) traffic: &'a Traffic,
+    pub(super) catalogue: &'a Catalogue,
+    pub(super) options: &'a ReplayOptions,
+    roster: Roster,
+    sites: TiVec<SiteId, PlannedSite<'a>>,
+    site_of_host: TiVec<HostId, Option<SiteId>>,
+}
+
+pub(crate) struct PlannedSite<'a> {
+    /// In normal form. `None` is every host that no other site has.
+    pub host: Option<String>,
+    /// What the tables call it. `None` where no site has a host.
+    pub label: Option<String>,
+    pub draft: &'a Robots,
+    pub baseline: Option<&'a Robots>,
+    pub draft_matchers: Matchers<'a>,
+    pub baseline_matchers: Option<Matchers<'a>>,
+    by_crawler: TiVec<CrawlerId, MatcherPair>,
+    diff: OnceLock<Diff>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(
+        traffic: &'a Traffic,
+        sites: &'a [Site],
+        catalogue: &'a Catalogue,
+        options: &'a ReplayOptions,
+    ) -> Result<Self> {
+        options.check(sites)?;
+        options.cancel.check()?;
+        let any_site_has_a_host = sites.iter().any(|site| site.host.is_some());
+        if any_site_has_a_host && traffic.named_hosts().next().is_none() {
+            return Err(Error::Options(
+                "HOST=FILE needs input that names its hosts, and this names none; say whose log it is with --host"
+                    .into(),
+            ));
+        }
+        let roster = Roster::new(traffic, sites, catalogue, options);
+        let sites = sites.iter().map(|site| PlannedSite::new(site, any_site_has_a_host, &roster)).collect();
+        let mut plan = Self { traffic, catalogue, options, roster, sites, site_of_host: TiVec::new() };
+        plan.site_of_host = traffic.hosts().iter().map(|host| plan.site_for(host)).collect();
+        Ok(plan)
+    }
+
+    /// There is at least one.
+    pub(crate) fn sites(&self) -> &TiSlice<SiteId, PlannedSite<'a>> {
+        &self.sites
+    }
+
+    #[inline]
+    pub(crate) fn site(&self, id: SiteId) -> &PlannedSite<'a> {
+        &self.sites[id]
+    }
+
+    /// The site that governs a host of the traffic, if one does.
+    #[inline]
+    pub(crate) fn site_of(&self, host: HostId) -> Option<SiteId> {
+        self.site_of_host[host]
+    }
+
+    /// The site that governs any host in normal form, if one does.
+    pub(super) fn site_for(&self, host: &str) -> Option<SiteId> {
+        let own = self.sites.position(|site| site.host.as_deref() == Some(host));
+        own.or_else(|| self.sites.position(|site| site.host.is_none()))
+    }
+
+    pub(crate) fn rule(&self, id: SiteRule) -> &'a Rule {
+        &self.sites[id.site].draft.rules[id.rule]
+    }
+
+    #[inline]
+    pub(crate) fn crawler(&self, id: CrawlerId) -> &Crawler {
+        &self.roster.crawlers[id]
+    }
+
+    /// The crawlers of `--agent`, or Googlebot. There is at least one.
+    pub(crate) fn agents(&self) -> &[CrawlerId] {
+        &self.roster.agents
+    }
+
+    /// Whether a crawler's addresses were checked, so that its impostors are set aside.
+    pub(crate) fn is_verified(&self, crawler: CrawlerId) -> bool {
+        self.roster.verified.contains(&crawler)
+    }
+
+    /// All checks of addresses, if so many fail that the addresses seem to be a proxy's.
+    pub(crate) fn proxied(&self) -> Option<Checks> {
+        self.roster.proxied
+    }
+
+    pub(crate) fn place_of(&self, client: ClientId) -> Place {
+        self.role(client).place
+    }
+
+    #[inline]
+    pub(super) fn role(&self, client: ClientId) -> &Role {
+        &self.roster.roles[client]
+    }
+
+    /// All sites have a baseline, or none has.
+    pub(crate) fn has_baseline(&self) -> bool {
+        self.sites.iter().any(|site| site.baseline.is_some())
+    }
+
+    /// Whether hosts have files of their own.
+    pub(crate) fn tells_hosts_apart(&self) -> bool {
+        self.sites.first().is_some_and(|site| site.label.is_some())
+    }
+
+    /// The draft's decision on any path.
+    pub(super) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> Decision {
+        let site = &self.sites[who.site];
+        site.draft_matchers.get(site.by_crawler[who.crawler].draft).judge(path, search)
+    }
+
+    /// Whether there is a baseline, and it blocks a path.
+    pub(crate) fn baseline_blocks(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> bool {
+        let site = &self.sites[who.site];
+        let (Some(matchers), Some(id)) = (&site.baseline_matchers, site.by_crawler[who.crawler].baseline) else {
+            return false;
+        };
+        matchers.get(id).judge(path, search).blocked
+    }
+
+    /// The proven changes between a site's baseline and its draft. The proof runs when it is first asked for.
+    pub(crate) fn diff(&self, site: SiteId) -> Option<&Diff> {
+        let site = &self.sites[site];
+        let matchers = OldNew { old: site.baseline_matchers.as_ref()?, new: &site.draft_matchers };
+        Some(site.diff.get_or_init(|| diff::compare(matchers, &self.compared_crawlers(site), DIFF_STEP_LIMIT)))
+    }
+
+    /// Those for whom a site's two files are compared, whether they came or not. The best known are first.
+    pub(super) fn compared_crawlers(&self, site: &PlannedSite) -> Vec<Crawler> {
+        let Some(baseline) = site.baseline else { return Vec::new() };
+        let all = || diff::all_crawlers(self.catalogue, OldNew { old: baseline, new: site.draft });
+        let mut crawlers = self.chosen_crawlers().unwrap_or_else(all);
+        crawlers.retain(|crawler| !crawler.ignores_robots_txt() && !crawler.retired);
+        crawlers
+    }
+
+    /// The agents, if the options limit the replay to them.
+    pub(super) fn chosen_crawlers(&self) -> Option<Vec<Crawler>> {
+        let agents = self.agents().iter().map(|&id| self.crawler(id).clone());
+        self.options.is_for_agents_only().then(|| agents.collect())
+    }
+}
+
+impl<'a> PlannedSite<'a> {
+    fn new(site: &'a Site, is_labelled: bool, roster: &Roster) -> Self {
+        let host = site.normal_host();
+        let mut planned = Self {
+            label: is_labelled.then(|| host.clone().unwrap_or_else(|| "*".into())),
+            host,
+            draft: &site.draft,
+            baseline: site.baseline.as_ref(),
+            draft_matchers: Matchers::new(&site.draft),
+            baseline_matchers: site.baseline.as_ref().map(Matchers::new),
+            by_crawler: TiVec::new(),
+            diff: OnceLock::new(),
+        };
+        planned.by_crawler = roster.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
+        planned
+    }
+
+    /// The matchers of each crawler that is replayed.
+    #[inline]
+    pub(super) fn by_crawler(&self) -> &TiSlice<CrawlerId, MatcherPair> {
+        &self.by_crawler
+    }
+
+    fn matchers_for(&self, crawler: &Crawler) -> MatcherPair {
+        MatcherPair {
+            draft: self.draft_matchers.id_for(crawler),
+            baseline: self.baseline_matchers.as_ref().map(|matchers| matchers.id_for(crawler)),
+        }
+    }
+
+    /// Of the crawlers that read the same groups in both files, the first stands for all.
+    pub(super) fn representatives(&self, crawlers: impl IntoIterator<Item = Crawler>) -> Vec<Representative> {
+        let mut seen = HashSet::default();
+        let all = crawlers.into_iter().map(|crawler| Representative { matchers: self.matchers_for(&crawler), crawler });
+        all.filter(|one| seen.insert(one.matchers)).collect()
+    }
+}
+
+/// A crawler that stands for all those with the same matchers on one site.
+pub(super) struct Representative {
+    pub crawler: Crawler,
+    pub matchers: MatcherPair,
+}

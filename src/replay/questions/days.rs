@@ -1,0 +1,73 @@
+//! How many requests came on each day, and how many of them does the draft block?
+
+use std::ops::AddAssign;
+
+use foldhash::HashMap;
+
+use super::{JudgedUrl, Question};
+use crate::day::Day;
+use crate::error::Result;
+use crate::replay::Plan;
+use crate::traffic::Dates;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct DayCounts {
+    pub requests: u64,
+    pub blocked: u64,
+    pub newly_blocked: u64,
+}
+
+impl AddAssign for DayCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.blocked += other.blocked;
+        self.newly_blocked += other.newly_blocked;
+    }
+}
+
+/// Over all crawlers but those that ignore robots.txt.
+#[derive(Clone)]
+pub(crate) struct Days {
+    pub counts: HashMap<Day, DayCounts>,
+    /// Whether the dates of all who are replayed were kept. A part would pass for the whole, so otherwise none count.
+    has_dates: bool,
+}
+
+impl Question for Days {
+    fn new(plan: &Plan) -> Result<Self> {
+        let has_dates = match plan.traffic.dates() {
+            Dates::None => false,
+            Dates::OfBots => !plan.options.all_traffic,
+            Dates::All => true,
+        };
+        Ok(Self { counts: HashMap::default(), has_dates })
+    }
+
+    #[inline]
+    fn observe(&mut self, url: &JudgedUrl) {
+        if !self.has_dates {
+            return;
+        }
+        for crawl in url.crawls {
+            let ruling = crawl.ruling;
+            if url.plan.crawler(ruling.who.crawler).ignores_robots_txt() {
+                continue;
+            }
+            for cell in url.cells_of(crawl) {
+                let Some(day) = cell.day() else { continue };
+                let requests = cell.sums.requests;
+                *self.counts.entry(day).or_default() += DayCounts {
+                    requests,
+                    blocked: if ruling.blocked { requests } else { 0 },
+                    newly_blocked: if ruling.is_newly_blocked() { requests } else { 0 },
+                };
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (day, counts) in other.counts {
+            *self.counts.entry(day).or_default() += counts;
+        }
+    }
+}

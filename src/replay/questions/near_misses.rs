@@ -1,0 +1,157 @@
+//! Which rules would have turned a verdict, had they been written a little differently?
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::{Asking, JudgedUrl, Question};
+use crate::error::Result;
+use crate::id::TiVec;
+use crate::matcher::{Matcher, MatcherId, Search};
+use crate::replay::evidence::EvidenceBy;
+use crate::replay::variants::{self, FormId, Variant, VariantSet};
+use crate::replay::{Evidence, Plan, SiteId, SiteRule};
+use crate::robots::RuleId;
+use crate::traffic::Coverage;
+use crate::url;
+
+#[derive(Clone)]
+pub(crate) struct NearMisses {
+    /// The counts are requests.
+    matched: EvidenceBy<(SiteId, Variant)>,
+    /// By the matchers of each draft.
+    variants: Arc<TiVec<SiteId, TiVec<MatcherId, ByVerdict>>>,
+    search: Search,
+    /// Memory for a path in lower case.
+    lower: Vec<u8>,
+    /// Memory for the variants that match one URL, each with its requests.
+    found: Vec<((SiteId, Variant), u64)>,
+}
+
+/// The variants of one matcher's rules.
+#[derive(Default)]
+struct ByVerdict {
+    allowing: Option<VariantSet>,
+    blocking: Option<VariantSet>,
+}
+
+/// The variant of a rule that would match the most.
+pub(crate) struct BestVariant<'e> {
+    pub pattern: String,
+    pub only_case_differs: bool,
+    pub evidence: &'e Evidence,
+}
+
+impl Question for NearMisses {
+    fn new(plan: &Plan) -> Result<Self> {
+        let new = || Asking::new(plan, MatchingRules::default());
+        let matching = plan.traffic.walk(Coverage::Sample, &plan.options.cancel, new)?.question;
+        let sites: Vec<SiteId> = plan.sites().keys().collect();
+        let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
+        Ok(Self {
+            matched: EvidenceBy::default(),
+            variants: Arc::new(variants.into()),
+            search: Search::default(),
+            lower: Vec::new(),
+            found: Vec::new(),
+        })
+    }
+
+    #[inline]
+    fn observe(&mut self, url: &JudgedUrl) {
+        self.lower.clear();
+        for (index, crawl) in url.crawls.iter().enumerate() {
+            let matcher = url.matchers_of(crawl).draft;
+            let own = &self.variants[url.site][matcher];
+            let Some(turning) = (if crawl.ruling.blocked { &own.allowing } else { &own.blocking }) else { continue };
+            // Crawlers that read the same groups are searched for once, at the first of them.
+            let (earlier, rest) = url.crawls.split_at(index);
+            if earlier.iter().any(|other| url.matchers_of(other).draft == matcher) {
+                continue;
+            }
+            let alike = rest.iter().filter(|other| url.matchers_of(other).draft == matcher);
+            let requests: u64 = alike.map(|other| other.amount.requests_or_urls()).sum();
+            if requests == 0 || url::is_robots_txt(url.path) {
+                continue;
+            }
+            if self.lower.is_empty() {
+                self.lower.extend(url.path.iter().map(u8::to_ascii_lowercase));
+            }
+            for variant in turning.matches(&self.lower, &mut self.search) {
+                if crawl.ruling.runner_up != Some(variant.rule) {
+                    self.found.push(((url.site, variant), requests));
+                }
+            }
+        }
+        if !self.found.is_empty() {
+            self.matched.add(url, self.found.drain(..));
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.matched.merge(other.matched);
+    }
+}
+
+impl NearMisses {
+    /// For each rule that has one. It holds only for a rule that matches nothing itself: whether any other rule has an
+    /// entry differs from run to run.
+    pub(crate) fn best_variants(&self, plan: &Plan) -> BTreeMap<SiteRule, BestVariant<'_>> {
+        let mut best: BTreeMap<SiteRule, BestVariant> = BTreeMap::new();
+        for ((site, variant), evidence) in self.matched.sorted() {
+            let rule = SiteRule { site, rule: variant.rule };
+            if best.get(&rule).is_none_or(|known| evidence.count > known.evidence.count) {
+                let pattern = variants::respelled(&plan.rule(rule).pattern, variant.form, &evidence.first_path());
+                best.insert(rule, BestVariant { pattern, only_case_differs: variant.form == FormId::SAME, evidence });
+            }
+        }
+        best
+    }
+}
+
+/// The variants for each matcher of a draft that a replayed crawler reads.
+fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, ByVerdict> {
+    let files = plan.site(site);
+    let read: BTreeSet<MatcherId> = files.by_crawler().iter().map(|matchers| matchers.draft).collect();
+    let variants_of = |matcher: &Matcher, allow: bool| {
+        let rules = matcher.shapes.iter().filter(|shape| shape.allow == allow).map(|shape| shape.rule);
+        let idle: BTreeSet<RuleId> = rules.filter(|&rule| !matching.0.contains(&SiteRule { site, rule })).collect();
+        VariantSet::new(idle.into_iter().map(|rule| (rule, &files.draft.rules[rule])))
+    };
+    let compile_one = |id: MatcherId| {
+        if !read.contains(&id) {
+            return ByVerdict::default();
+        }
+        let matcher = files.draft_matchers.get(id);
+        ByVerdict { allowing: variants_of(matcher, true), blocking: variants_of(matcher, false) }
+    };
+    let ids: Vec<MatcherId> = files.draft_matchers.ids().collect();
+    ids.into_par_iter().map(compile_one).collect::<Vec<_>>().into()
+}
+
+/// The rules that match some traffic in a sample. They are no near misses, so their variants need no search.
+#[derive(Clone, Default)]
+struct MatchingRules(HashSet<SiteRule>);
+
+impl Question for MatchingRules {
+    fn new(_: &Plan) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    fn observe(&mut self, url: &JudgedUrl) {
+        let mut add = |rule| {
+            self.0.insert(SiteRule { site: url.site, rule });
+        };
+        // A landing that weighs nothing does not make a rule a deciding one.
+        for crawl in url.crawls.iter().filter(|crawl| crawl.was_requested() || crawl.amount.landings > 0) {
+            crawl.ruling.rule.into_iter().chain(crawl.ruling.runner_up).for_each(&mut add);
+            url.for_each_outranked(crawl, &mut add);
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+}

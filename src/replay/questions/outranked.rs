@@ -1,0 +1,52 @@
+//! Which rules match and come third or later, and who beats them? A ruling names only the first two.
+
+use foldhash::HashMap;
+
+use super::{JudgedUrl, Question};
+use crate::error::Result;
+use crate::replay::{Plan, SiteRule};
+use crate::robots::RuleId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Defeat {
+    pub loser: SiteRule,
+    pub winner: RuleId,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Outranked {
+    /// Requests and landings.
+    pub defeats: HashMap<Defeat, u64>,
+}
+
+impl Outranked {
+    fn add(&mut self, defeat: Defeat, weight: u64) {
+        let held = self.defeats.entry(defeat).or_default();
+        *held = held.saturating_add(weight);
+    }
+}
+
+impl Question for Outranked {
+    fn new(_: &Plan) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    #[inline]
+    fn observe(&mut self, url: &JudgedUrl) {
+        for crawl in url.crawls {
+            let Some(winner) = crawl.ruling.rule else { continue };
+            let weight = crawl.amount.requests_or_urls().saturating_add(crawl.amount.landings);
+            if weight > 0 {
+                url.for_each_outranked(crawl, |rule| {
+                    self.add(Defeat { loser: SiteRule { site: url.site, rule }, winner }, weight);
+                });
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (defeat, weight) in other.defeats {
+            self.add(defeat, weight);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! On which folders and query parameters does each crawler spend its requests?
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::{AddAssign, Range};
+
+use serde::{Deserialize, Serialize};
+
+use super::{JudgedUrl, Question};
+use crate::error::Result;
+use crate::replay::{CrawlerId, Plan, SiteCrawler};
+use crate::spill::SumsByKey;
+use crate::url;
+
+/// For each crawler, this many folders and this many parameters are reported.
+const BUSIEST: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) enum Part {
+    /// The first folder of a path.
+    Folder,
+    /// The name of a query parameter.
+    Parameter,
+}
+
+/// One crawler's folders, or its parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct PatternList {
+    pub who: SiteCrawler,
+    pub part: Part,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct PatternCounts {
+    pub requests: u64,
+    pub blocked: u64,
+    pub baseline_blocked: u64,
+}
+
+impl AddAssign for PatternCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.blocked += other.blocked;
+        self.baseline_blocked += other.baseline_blocked;
+    }
+}
+
+pub(crate) struct Pattern {
+    pub name: Vec<u8>,
+    pub counts: PatternCounts,
+}
+
+#[derive(Clone)]
+pub(crate) struct Patterns {
+    /// A site can have as many folders as URLs, so these can spill.
+    counts: SumsByKey<PatternList, PatternCounts>,
+    /// The one crawler that is counted, unless all are.
+    only: Option<CrawlerId>,
+    /// Memory for the places of one query's names.
+    names: Vec<Range<usize>>,
+}
+
+impl Question for Patterns {
+    fn new(plan: &Plan) -> Result<Self> {
+        Ok(Self {
+            counts: SumsByKey::new(plan.traffic.spare_memory(), plan.traffic.new_spill()),
+            only: if plan.options.all_patterns { None } else { plan.agents().first().copied() },
+            names: Vec::new(),
+        })
+    }
+
+    #[inline]
+    fn observe(&mut self, url: &JudgedUrl) {
+        let is_wanted = |crawler| self.only.is_none_or(|only| only == crawler);
+        let crawls = url.crawls.iter().filter(|crawl| crawl.was_requested() && is_wanted(crawl.ruling.who.crawler));
+        let mut crawls = crawls.peekable();
+        if crawls.peek().is_none() {
+            return;
+        }
+        let (stem, query) = url::stem_and_query(url.path);
+        let folder = url::folder(stem);
+        let query = query.unwrap_or_default();
+        find_names(query, &mut self.names);
+        for crawl in crawls {
+            let who = crawl.ruling.who;
+            let requests = crawl.amount.sums.requests;
+            let counts = PatternCounts {
+                requests,
+                blocked: if crawl.ruling.blocked { requests } else { 0 },
+                baseline_blocked: if crawl.ruling.was_blocked { requests } else { 0 },
+            };
+            self.counts.add(PatternList { who, part: Part::Folder }, folder, counts);
+            for name in &self.names {
+                self.counts.add(PatternList { who, part: Part::Parameter }, &query[name.clone()], counts);
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.counts.merge(other.counts);
+    }
+}
+
+/// Finds each distinct name in a query. A part with no `=` may be a person's token, and is no parameter's name.
+#[inline]
+fn find_names(query: &[u8], names: &mut Vec<Range<usize>>) {
+    names.clear();
+    if query.is_empty() {
+        return;
+    }
+    // `None` from a part's first `=` to its end.
+    let mut name_start = Some(0);
+    for at in memchr::memchr2_iter(b'&', b'=', query) {
+        if query[at] == b'&' {
+            name_start = Some(at + 1);
+        } else if let Some(start) = name_start.take()
+            && start < at
+        {
+            names.push(start..at);
+        }
+    }
+    if names.len() > 1 {
+        // Any order brings equal names together. Going by length first spares most comparisons of text.
+        names.sort_unstable_by_key(|name| (name.len(), &query[name.clone()]));
+        names.dedup_by_key(|name| &query[name.clone()]);
+    }
+}
+
+impl Patterns {
+    /// Takes out the busiest patterns of each list, busiest first.
+    pub(crate) fn take_busiest(&mut self, plan: &Plan) -> Result<BTreeMap<PatternList, Vec<Pattern>>> {
+        let mut all = Busiest::default();
+        for part in self.counts.drain(&plan.options.cancel, Busiest::offer)? {
+            for (list, patterns) in part.0 {
+                patterns.iter().for_each(|pattern| all.offer(list, &pattern.name, pattern.counts));
+            }
+        }
+        Ok(all.0)
+    }
+}
+
+#[derive(Default)]
+struct Busiest(BTreeMap<PatternList, Vec<Pattern>>);
+
+impl Busiest {
+    fn offer(&mut self, list: PatternList, name: &[u8], counts: PatternCounts) {
+        let top = self.0.entry(list).or_default();
+        let rank = (Reverse(counts.requests), name);
+        let at = top.partition_point(|other| (Reverse(other.counts.requests), other.name.as_slice()) < rank);
+        if at < BUSIEST {
+            top.insert(at, Pattern { name: name.into(), counts });
+            top.truncate(BUSIEST);
+        }
+    }
+}

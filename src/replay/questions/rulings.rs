@@ -1,0 +1,31 @@
+//! How much traffic does each ruling apply to?
+
+use foldhash::HashMap;
+
+use super::{JudgedUrl, Question};
+use crate::error::Result;
+use crate::replay::{Amount, Plan, Ruling};
+
+#[derive(Clone, Default)]
+pub(crate) struct Rulings {
+    pub amounts: HashMap<Ruling, Amount>,
+}
+
+impl Question for Rulings {
+    fn new(_: &Plan) -> Result<Self> {
+        Ok(Self::default())
+    }
+
+    #[inline]
+    fn observe(&mut self, url: &JudgedUrl) {
+        for crawl in url.crawls {
+            *self.amounts.entry(crawl.ruling).or_default() += crawl.amount;
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (ruling, amount) in other.amounts {
+            *self.amounts.entry(ruling).or_default() += amount;
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Which crawlers are replayed, and where each client's requests go.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{ReplayOptions, Site};
+use crate::crawler::{Catalogue, Crawler};
+use crate::id::{TiVec, id};
+use crate::traffic::{Client, ClientId, Traffic, Verification};
+use crate::wording;
+
+/// From this share of failed checks on, the addresses are taken to be a proxy's.
+const PROXY_SHARE: f64 = 0.95;
+/// A crawler with at least this many verified requests, and more of them than failed ones, shows that they are not.
+const LEAST_VERIFIED: u64 = 5;
+
+id! {
+    /// A crawler that is replayed. Ids are the same in every run on the same input.
+    #[derive(Serialize, Deserialize)]
+    pub(crate) struct CrawlerId;
+}
+
+/// Where a client's requests are counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Replayed,
+    /// Rows of an export: replayed, and `/robots.txt` among them is a URL like any other.
+    Listed,
+    Spoofed,
+    Filtered,
+    UnknownBot,
+    Person,
+    /// Not requests of their own.
+    Landing,
+}
+
+/// What a replay does with one client's cells.
+#[derive(Clone, Debug)]
+pub(super) struct Role {
+    pub place: Place,
+    /// The crawlers that they count for.
+    pub crawlers: Vec<CrawlerId>,
+    /// Whether it is a person, whose URLs are masked.
+    pub is_private: bool,
+    /// Whether its requests were made by the crawler that they are judged for.
+    pub is_own: bool,
+}
+
+impl Role {
+    /// Whether its requests for a URL get a verdict. A crawler's fetches of `/robots.txt` get none.
+    #[inline]
+    pub(super) fn is_judged(&self, is_robots_txt: bool) -> bool {
+        self.place == Place::Listed || (self.place == Place::Replayed && !is_robots_txt)
+    }
+}
+
+/// Requests whose address was checked.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Checks {
+    pub verified: u64,
+    pub failed: u64,
+}
+
+pub(super) struct Roster {
+    pub crawlers: TiVec<CrawlerId, Crawler>,
+    /// Those of `--agent`, or Googlebot.
+    pub agents: Vec<CrawlerId>,
+    pub roles: TiVec<ClientId, Role>,
+    /// The crawlers whose impostors are set aside.
+    pub verified: BTreeSet<CrawlerId>,
+    /// All checks, if the addresses seem to be a proxy's. No request is then set aside.
+    pub proxied: Option<Checks>,
+}
+
+impl Roster {
+    pub(super) fn new(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Self {
+        let roster = Self {
+            crawlers: TiVec::new(),
+            agents: Vec::new(),
+            roles: TiVec::new(),
+            verified: BTreeSet::new(),
+            proxied: proxied(traffic),
+        };
+        let mut builder = Builder { sites, catalogue, options, ids: BTreeMap::new(), roster };
+        for agent in &options.agents {
+            builder.enrol(catalogue.resolve(agent));
+        }
+        if options.agents.is_empty() {
+            builder.enrol(catalogue.resolve("Googlebot"));
+        }
+        builder.roster.agents = builder.roster.crawlers.keys().collect();
+
+        // Client ids depend on timing. Going by value numbers and spells the crawlers alike in every run.
+        let sorted: BTreeSet<&Client> = traffic.clients().iter().collect();
+        let roles: BTreeMap<&Client, Role> = sorted.into_iter().map(|client| (client, builder.role(client))).collect();
+        Self { roles: traffic.clients().iter().map(|client| roles[client].clone()).collect(), ..builder.roster }
+    }
+}
+
+struct Builder<'a> {
+    sites: &'a [Site],
+    catalogue: &'a Catalogue,
+    options: &'a ReplayOptions,
+    /// By name in lower case.
+    ids: BTreeMap<String, CrawlerId>,
+    roster: Roster,
+}
+
+impl Builder<'_> {
+    fn enrol(&mut self, crawler: Crawler) -> CrawlerId {
+        let id = self.ids.entry(crawler.name.to_ascii_lowercase());
+        *id.or_insert_with(|| self.roster.crawlers.push_and_get_key(crawler))
+    }
+
+    /// The crawler of this name if it is replayed, and otherwise the place of its requests.
+    fn crawler_called(&mut self, name: &str) -> Result<CrawlerId, Place> {
+        if let Some(&id) = self.ids.get(&name.to_ascii_lowercase()) {
+            return Ok(id);
+        }
+        let mut files = self.sites.iter().flat_map(|site| [&site.draft].into_iter().chain(&site.baseline));
+        let crawler = match self.catalogue.get(name) {
+            Some(known) => known.clone(),
+            None if files.any(|file| !file.groups_naming(name).is_empty()) => Crawler::named(name),
+            None => return Err(Place::UnknownBot),
+        };
+        if self.options.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.enrol(crawler)) }
+    }
+
+    fn role(&mut self, client: &Client) -> Role {
+        let (place, crawlers) = match client {
+            Client::Landing(name) => (Place::Landing, self.crawler_called(name).into_iter().collect()),
+            Client::Listed => (Place::Listed, self.roster.agents.clone()),
+            Client::Unattributed | Client::Blank(_) => (Place::Replayed, self.roster.agents.clone()),
+            Client::Person | Client::Bot(..) if self.options.all_traffic => {
+                (Place::Replayed, self.roster.agents.clone())
+            }
+            Client::Person => (Place::Person, Vec::new()),
+            Client::Bot(name, verification) => match self.crawler_called(name) {
+                Ok(crawler) => (self.place_of_crawler(crawler, *verification), vec![crawler]),
+                Err(place) => (place, Vec::new()),
+            },
+        };
+        Role {
+            place,
+            crawlers,
+            is_private: matches!(client, Client::Person | Client::Landing(_)),
+            is_own: matches!(client, Client::Bot(..)) && !self.options.all_traffic,
+        }
+    }
+
+    fn place_of_crawler(&mut self, crawler: CrawlerId, verification: Verification) -> Place {
+        if verification == Verification::Unchecked || self.roster.proxied.is_some() {
+            return Place::Replayed;
+        }
+        self.roster.verified.insert(crawler);
+        if verification == Verification::Failed { Place::Spoofed } else { Place::Replayed }
+    }
+}
+
+fn proxied(traffic: &Traffic) -> Option<Checks> {
+    let mut all = Checks::default();
+    let mut by_crawler: BTreeMap<&str, Checks> = BTreeMap::new();
+    for (&client, requests) in &traffic.metadata().checked {
+        let Client::Bot(name, verification) = &traffic.clients()[client] else { continue };
+        let own = by_crawler.entry(name).or_default();
+        if *verification == Verification::Failed {
+            own.failed += requests;
+            all.failed += requests;
+        } else {
+            own.verified += requests;
+            all.verified += requests;
+        }
+    }
+    let anyone_is_real = by_crawler.values().any(|own| own.verified >= LEAST_VERIFIED && own.verified > own.failed);
+    let nearly_all_fail = wording::share(all.failed, all.failed + all.verified) >= PROXY_SHARE;
+    (nearly_all_fail && !anyone_is_real).then_some(all)
+}

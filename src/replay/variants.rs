@@ -1,0 +1,110 @@
+//! Small changes to a rule, one of which may be what its author meant.
+
+use crate::id::{TiVec, id};
+use crate::matcher::{Search, Shape, ShapeId, ShapeSet};
+use crate::robots::{Rule, RuleId};
+
+id! {
+    /// One of a pattern's [`variants`].
+    pub(super) struct FormId;
+}
+
+impl FormId {
+    /// The pattern itself, which as a variant differs only in letter case.
+    pub(super) const SAME: Self = Self(0);
+}
+
+/// A rule with one small change, in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Variant {
+    pub rule: RuleId,
+    pub form: FormId,
+}
+
+/// The pattern itself, then the pattern with or without a trailing slash, and with its parameter in another place.
+fn variants(pattern: &str) -> TiVec<FormId, String> {
+    let mut all = TiVec::from(vec![pattern.to_string()]);
+    all.extend(with_other_ending(pattern));
+    all.extend(with_parameter_moved(pattern));
+    all
+}
+
+/// `/tag/` as `/tag$` and `/tag?`, and `/tag$` as `/tag/$`.
+fn with_other_ending(pattern: &str) -> Vec<String> {
+    let folder = pattern.strip_suffix("/$").or_else(|| pattern.trim_end_matches('*').strip_suffix('/'));
+    if let Some(folder) = folder
+        && !folder.is_empty()
+        && !folder.ends_with('*')
+    {
+        let mut all = vec![format!("{folder}$")];
+        if !pattern.ends_with('$') {
+            all.push(format!("{folder}?"));
+        }
+        return all;
+    }
+    match pattern.strip_suffix('$') {
+        Some(page) if !page.ends_with(['*', '/']) => vec![format!("{page}/$")],
+        _ => Vec::new(),
+    }
+}
+
+/// `/*?p=` as `/*&p=`, and the reverse.
+fn with_parameter_moved(pattern: &str) -> Option<String> {
+    let Some((before, name)) = pattern.split_once('?') else {
+        let (before, name) = pattern.split_once("*&")?;
+        return Some(format!("{before}*?{name}"));
+    };
+    if name.is_empty() || name.starts_with(['*', '$']) {
+        return None;
+    }
+    Some(if before.ends_with('*') { format!("{before}&{name}") } else { format!("{before}?*&{name}") })
+}
+
+/// The variants of some rules, compiled for paths in lower case.
+pub(super) struct VariantSet {
+    variants: TiVec<ShapeId, Variant>,
+    shapes: ShapeSet,
+}
+
+impl VariantSet {
+    /// The rules are in order. `None` if no variant can ever match.
+    pub(super) fn new<'r>(rules: impl Iterator<Item = (RuleId, &'r Rule)>) -> Option<Self> {
+        let mut all = TiVec::new();
+        let mut shapes = Vec::new();
+        for (id, rule) in rules {
+            for (form, pattern) in variants(&rule.pattern.to_ascii_lowercase()).iter_enumerated() {
+                for shape in Shape::all(pattern) {
+                    shapes.push(shape);
+                    all.push(Variant { rule: id, form });
+                }
+            }
+        }
+        (!all.is_empty()).then(|| Self { variants: all, shapes: ShapeSet::new(&shapes) })
+    }
+
+    /// For each rule, the first of its variants that matches a path in lower case.
+    #[inline]
+    pub(super) fn matches<'s>(&'s self, lower: &[u8], search: &'s mut Search) -> impl Iterator<Item = Variant> + 's {
+        let by_rule =
+            self.shapes.matches(lower, search).chunk_by(|&a, &b| self.variants[a].rule == self.variants[b].rule);
+        by_rule.map(|shapes| self.variants[shapes[0]])
+    }
+}
+
+/// The pattern that would have matched `example`: the variant, with its literals in the example's letter case.
+pub(super) fn respelled(pattern: &str, form: FormId, example: &str) -> String {
+    let lower = example.to_ascii_lowercase();
+    let mut at = 0;
+    let mut pieces = Vec::new();
+    for piece in variants(pattern)[form].split('*') {
+        let literal = piece.strip_suffix('$').unwrap_or(piece);
+        let Some(offset) = lower[at..].find(&literal.to_ascii_lowercase()) else {
+            pieces.push(piece.to_string());
+            continue;
+        };
+        let start = at + offset;
+        at = start + literal.len();
+        pieces.push(format!("{}{}", &example[start..at], &piece[literal.len()..]));
+    }
+    pieces.join("*")
+}

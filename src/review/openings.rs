@@ -1,0 +1,111 @@
+//! The draft against the baseline: what opens up, and what changes unseen.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Review;
+use crate::diff::{Cause, OldNew, Reason, RulePair};
+use crate::finding::fact::OpenedTo;
+use crate::finding::{Fact, Finding};
+use crate::replay::questions::openings::{Opening, RepresentativeId};
+use crate::replay::{Evidence, SiteId};
+use crate::report::{Opened, UnseenChange};
+use crate::robots::Robots;
+
+/// What some openings come down to. Those with one root are one finding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Root {
+    site: SiteId,
+    to: RepresentativeId,
+    cause: Cause,
+    /// Of the baseline for a removed rule, and otherwise of the draft. `None` if the crawler now reads no group.
+    line: Option<u32>,
+}
+
+/// The openings with one root.
+struct Rooted<'a> {
+    /// The file that the root's line is in.
+    file: &'a Robots,
+    to: OpenedTo,
+    reason: Reason,
+    evidence: Evidence,
+}
+
+impl Review<'_, '_> {
+    pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
+        let mut rows = Vec::new();
+        let mut by_root: BTreeMap<Root, Rooted> = BTreeMap::new();
+        for (opening, evidence) in self.questions.openings.opened.sorted() {
+            let site = self.plan.site(opening.site);
+            let Some(baseline) = site.baseline else { continue };
+            let (root, rooted) = self.root_of(opening, OldNew { old: baseline, new: site.draft });
+            let baseline_rule = &baseline.rules[opening.baseline_rule];
+            rows.push(Opened {
+                host: site.label.clone(),
+                crawler: self.questions.openings.crawler(opening).name.clone(),
+                baseline_line: baseline_rule.line,
+                baseline_rule: baseline_rule.text.clone(),
+                line: site.draft.rule(opening.rule).map(|rule| rule.line),
+                cause: root.cause,
+                reason: rooted.reason.to_string(),
+                urls: evidence.urls,
+                requests: evidence.count,
+                top: self.top_urls(evidence),
+            });
+            by_root.entry(root).or_insert(rooted).evidence.merge(evidence);
+        }
+        for (root, Rooted { file, to, reason, evidence }) in by_root {
+            let finding = Finding::new(Fact::UrlsOpened { urls: evidence.urls, to, reason });
+            let finding = self.with_evidence(finding, root.site, &evidence, 5);
+            findings.push(match root.line {
+                Some(line) => finding.at(file, line),
+                None => finding.in_file(file),
+            });
+        }
+        rows.sort_by_key(|row| Reverse(row.urls));
+        rows
+    }
+
+    /// The root of an opening, as yet with no evidence.
+    fn root_of<'f>(&self, opening: Opening, files: OldNew<&'f Robots>) -> (Root, Rooted<'f>) {
+        let crawler = self.questions.openings.crawler(opening);
+        let choices = files.map(|file| file.choose(&crawler.tokens));
+        let old_rule = &files.old.rules[opening.baseline_rule];
+        let new_rule = files.new.rule(opening.rule);
+        let is_kept = files.new.rules_in(choices.new.groups).any(|(_, rule)| rule.meaning() == old_rule.meaning());
+        let reason = Reason::new(&choices, if is_kept { None } else { Some(old_rule) }, new_rule);
+        let cause = reason.cause();
+        let (file, line) = match cause {
+            Cause::Group => (files.new, choices.new.line),
+            Cause::RuleRemoved => (files.old, Some(old_rule.line)),
+            Cause::RuleAdded => (files.new, new_rule.map(|rule| rule.line)),
+        };
+        let to = if crawler.name == "*" {
+            OpenedTo::Unnamed
+        } else if choices.new.token.as_deref() == Some("*") && cause != Cause::Group {
+            OpenedTo::StarReaders(crawler.name.clone())
+        } else {
+            OpenedTo::Crawler(crawler.name.clone())
+        };
+        let root = Root { site: opening.site, to: opening.to, cause, line };
+        (root, Rooted { file, to, reason, evidence: Evidence::default() })
+    }
+
+    /// The proven changes whose pair of rules no request, landing or opened URL has.
+    pub(super) fn unseen_changes(&self) -> Vec<UnseenChange> {
+        let mut seen: BTreeSet<(SiteId, RulePair)> = BTreeSet::new();
+        for ruling in self.questions.rulings.amounts.keys() {
+            seen.insert((ruling.who.site, RulePair { old: ruling.baseline_rule, new: ruling.rule }));
+        }
+        for (opening, _) in self.questions.openings.opened.sorted() {
+            seen.insert((opening.site, RulePair { old: Some(opening.baseline_rule), new: opening.rule }));
+        }
+        let mut unseen = Vec::new();
+        for site in self.plan.sites().keys() {
+            let Some(diff) = self.plan.diff(site) else { continue };
+            let changes = diff.changes.iter().filter(|change| !seen.contains(&(site, change.pair)));
+            unseen.extend(changes.map(|change| UnseenChange { host: self.host(site), change: change.clone() }));
+        }
+        unseen
+    }
+}

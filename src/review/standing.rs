@@ -1,0 +1,60 @@
+//! How the rules of the drafts stand to each other on this traffic.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::replay::questions::Questions;
+use crate::replay::{Plan, SiteRule};
+use crate::robots::RuleId;
+
+/// Some rules, named by the one that weighs most.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Foremost {
+    pub line: u32,
+    pub has_others: bool,
+}
+
+/// For each rule, some other rules of its draft, each with a weight.
+#[derive(Default)]
+pub(super) struct Relation(BTreeMap<SiteRule, BTreeMap<RuleId, u64>>);
+
+impl Relation {
+    fn add(&mut self, rule: SiteRule, other: RuleId, weight: u64) {
+        let held = self.0.entry(rule).or_default().entry(other).or_default();
+        *held = held.saturating_add(weight);
+    }
+
+    /// Of equal weights, the earlier line is named.
+    pub(super) fn foremost(&self, rule: SiteRule, plan: &Plan) -> Option<Foremost> {
+        let others = self.0.get(&rule)?;
+        let (&heaviest, _) = others.iter().max_by_key(|&(&other, &weight)| (weight, Reverse(other)))?;
+        let line = plan.rule(SiteRule { site: rule.site, rule: heaviest }).line;
+        Some(Foremost { line, has_others: others.len() > 1 })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Standing {
+    /// Who wins where a rule matches and loses.
+    pub beaten_by: Relation,
+    /// Who would give the same verdict were a rule deleted.
+    pub heirs: Relation,
+}
+
+impl Standing {
+    pub(super) fn new(questions: &Questions) -> Self {
+        let mut standing = Self::default();
+        for (ruling, amount) in &questions.rulings.amounts {
+            let (Some(winner), Some(runner_up)) = (ruling.site_rule(), ruling.runner_up) else { continue };
+            let loser = SiteRule { site: winner.site, rule: runner_up };
+            standing.beaten_by.add(loser, winner.rule, amount.sums.requests.saturating_add(amount.landings));
+            if !ruling.flips() && amount.urls > 0 {
+                standing.heirs.add(winner, runner_up, amount.sums.requests);
+            }
+        }
+        for (defeat, &weight) in &questions.outranked.defeats {
+            standing.beaten_by.add(defeat.loser, defeat.winner, weight);
+        }
+        standing
+    }
+}

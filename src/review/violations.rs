@@ -1,0 +1,39 @@
+//! Who disobeyed the live file.
+
+use std::cmp::Reverse;
+
+use super::Review;
+use crate::finding::{Fact, Finding};
+use crate::report::Violation;
+
+impl Review<'_, '_> {
+    /// `None` if violations were not counted.
+    pub(super) fn violations(&self, findings: &mut Vec<Finding>) -> Option<Vec<Violation>> {
+        let violations = &self.questions.violations;
+        let live_since = violations.live_since?;
+        let mut rows = Vec::new();
+        for (offence, evidence) in violations.offences.sorted() {
+            let who = offence.who;
+            let baseline = self.plan.site(who.site).baseline?;
+            let rule = &baseline.rules[offence.baseline_rule];
+            let crawler = &self.plan.crawler(who.crawler).name;
+            let finding = Finding::new(Fact::Violations {
+                crawler: crawler.clone(),
+                requests: evidence.count,
+                live_since,
+                is_verified: self.plan.is_verified(who.crawler),
+            });
+            findings.push(self.with_evidence(finding.at(baseline, rule.line), who.site, evidence, 3));
+            rows.push(Violation {
+                host: self.host(who.site),
+                crawler: crawler.clone(),
+                baseline_line: rule.line,
+                baseline_rule: rule.text.clone(),
+                requests: evidence.count,
+                top: self.top_urls(evidence),
+            });
+        }
+        rows.sort_by_key(|row| Reverse(row.requests));
+        Some(rows)
+    }
+}

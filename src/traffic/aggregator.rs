@@ -1,0 +1,216 @@
+//! Adds entries up by URL. One shard at a time goes through here, so the hash tables stay in a core's cache.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::entry::{self, Entries, UrlKey};
+use super::page_sample::PageSample;
+use super::{Cell, HostId, UrlTraffic};
+use crate::id::{TiVec, id};
+use crate::simd;
+use crate::spill::Share;
+
+/// Most URLs have few cells. This many are found by following the URL's list, and only later ones by their hash.
+const LISTED_CELLS: usize = 3;
+
+id! {
+    /// A URL in one aggregator, until that is cleared.
+    pub(super) struct UrlId;
+}
+id! {
+    struct SlotId;
+}
+id! {
+    struct SampleId;
+}
+
+// These are past the end of any table. They take half the room of an `Option`, in structs that must fit in the cache.
+const NO_SLOT: SlotId = SlotId(u32::MAX);
+const NO_SAMPLE: SampleId = SampleId(u32::MAX);
+
+#[derive(Default)]
+pub(super) struct Aggregator {
+    hasher: RandomState,
+    /// The paths of all URLs, end to end.
+    paths: Vec<u8>,
+    urls: TiVec<UrlId, Url>,
+    urls_by_hash: HashTable<UrlId>,
+    slots: TiVec<SlotId, Slot>,
+    /// The slots that are not among the first of their URL, by the hash of the URL's id and the cell's key.
+    later_slots: HashTable<SlotId>,
+    samples: TiVec<SampleId, PageSample>,
+}
+
+struct Url {
+    /// Where in `paths` its path is.
+    start: usize,
+    length: u32,
+    hash: u32,
+    host: HostId,
+    first_slot: SlotId,
+    sample: SampleId,
+}
+
+/// A cell in the linked list of its URL's cells.
+struct Slot {
+    cell: Cell,
+    url: UrlId,
+    next: SlotId,
+}
+
+/// Spreads 32 bits of hash over 64, as the hash table goes by the lowest bits and by the highest.
+#[inline(always)]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+impl Aggregator {
+    pub(super) fn clear(&mut self) {
+        self.paths.clear();
+        self.urls.clear();
+        self.urls_by_hash.clear();
+        self.slots.clear();
+        self.later_slots.clear();
+        self.samples.clear();
+    }
+
+    /// Whether one that a thread keeps for itself should be emptied into the table, to stay in its core's cache.
+    pub(super) fn is_large(&self) -> bool {
+        let urls = self.paths.len() + self.urls.len() * size_of::<Url>();
+        let slots = self.slots.len() * size_of::<Slot>();
+        let samples = self.samples.len() * PageSample::SIZE * 128;
+        urls + slots + samples > 1 << 20
+    }
+
+    /// Adds a block's entries for one share of all URLs.
+    pub(super) fn add_block(&mut self, block: &[u8], share: Share) {
+        let mut entries = Entries::new(block);
+        while let Some(header) = entries.header() {
+            if !share.holds(header.key.hash) {
+                entries.skip(&header);
+                continue;
+            }
+            let url = self.find_or_add(header.key);
+            for _ in 0..header.cells {
+                self.add_cell(url, entries.cell());
+            }
+            for _ in 0..header.pages {
+                self.add_page(url, entries.page());
+            }
+        }
+    }
+
+    /// The id of a URL, which is added if it is new. An aggregator takes either these or blocks, as their hashes differ.
+    #[inline]
+    pub(super) fn url(&mut self, host: HostId, path: &[u8]) -> UrlId {
+        let (key, _) = UrlKey::with_shard(&self.hasher, host, path);
+        self.find_or_add(key)
+    }
+
+    #[inline(always)]
+    fn find_or_add(&mut self, key: UrlKey) -> UrlId {
+        let UrlKey { hash, host, path } = key;
+        // The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
+        if let Some(&id) = self.urls_by_hash.find(widen(hash), |&id| self.urls[id].hash == hash) {
+            let url = &self.urls[id];
+            if url.host == host && simd::equal::<16>(self.path(url), path) {
+                return id;
+            }
+            if let Some(id) = self.find_among_alike(key) {
+                return id;
+            }
+        }
+        let start = self.paths.len();
+        self.paths.extend_from_slice(path);
+        let url = Url { start, length: path.len() as u32, hash, host, first_slot: NO_SLOT, sample: NO_SAMPLE };
+        let id = self.urls.push_and_get_key(url);
+        self.urls_by_hash.insert_unique(widen(hash), id, |&id| widen(self.urls[id].hash));
+        id
+    }
+
+    #[cold]
+    fn find_among_alike(&self, key: UrlKey) -> Option<UrlId> {
+        let is_it = |url: &Url| url.host == key.host && self.path(url) == key.path;
+        self.urls_by_hash.find(widen(key.hash), |&id| is_it(&self.urls[id])).copied()
+    }
+
+    #[inline(always)]
+    fn path(&self, url: &Url) -> &[u8] {
+        &self.paths[url.start..][..url.length as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn add_cell(&mut self, url: UrlId, cell: Cell) {
+        let mut previous = NO_SLOT;
+        let mut next = self.urls[url].first_slot;
+        let mut followed = 0;
+        while next != NO_SLOT && followed < LISTED_CELLS {
+            let slot = &mut self.slots[next];
+            if slot.cell.key == cell.key {
+                slot.cell.sums += cell.sums;
+                return;
+            }
+            previous = next;
+            next = slot.next;
+            followed += 1;
+        }
+
+        let new = self.slots.next_key();
+        if followed == LISTED_CELLS {
+            let key_of = |slot: &Slot| (slot.url, slot.cell.key);
+            let key = (url, cell.key);
+            let hash = self.hasher.hash_one(key);
+            if let Some(&id) = self.later_slots.find(hash, |&id| key_of(&self.slots[id]) == key) {
+                self.slots[id].cell.sums += cell.sums;
+                return;
+            }
+            self.later_slots.insert_unique(hash, new, |&id| self.hasher.hash_one(key_of(&self.slots[id])));
+        }
+        // It goes in right after the first cells, so that those stay the first.
+        self.slots.push(Slot { cell, url, next });
+        if previous == NO_SLOT {
+            self.urls[url].first_slot = new;
+        } else {
+            self.slots[previous].next = new;
+        }
+    }
+
+    pub(super) fn add_page(&mut self, url: UrlId, page: &[u8]) {
+        let url = &mut self.urls[url];
+        if url.sample == NO_SAMPLE {
+            url.sample = self.samples.push_and_get_key(PageSample::default());
+        }
+        self.samples[url.sample].add(page);
+    }
+
+    /// Visits each URL once, in no particular order.
+    #[inline]
+    pub(super) fn for_each(&self, mut visit: impl FnMut(&UrlTraffic)) {
+        let mut cells = Vec::new();
+        for url in &self.urls {
+            cells.clear();
+            let mut next = url.first_slot;
+            while let Some(slot) = self.slots.get(next) {
+                cells.push(slot.cell);
+                next = slot.next;
+            }
+            visit(&UrlTraffic {
+                host: url.host,
+                path: self.path(url),
+                cells: &cells,
+                hash: url.hash,
+                page_sample: self.samples.get(url.sample).unwrap_or(PageSample::EMPTY),
+            });
+        }
+    }
+
+    /// Appends one entry for each URL.
+    pub(super) fn pack(&self, out: &mut Vec<u8>) {
+        self.for_each(|url| {
+            let key = UrlKey { hash: url.hash, host: url.host, path: url.path };
+            entry::write(out, key, url.cells, url.pages());
+        });
+    }
+}

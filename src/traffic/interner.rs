@@ -1,0 +1,35 @@
+//! Gives each distinct value a small id.
+
+use std::hash::Hash;
+use std::sync::Mutex;
+
+use foldhash::HashMap;
+
+use crate::id::TiVec;
+
+/// Workers cache the ids, so the lock is taken once for each new value.
+/// Ids depend on timing: whatever is shown must be sorted by value.
+pub(super) struct Interner<Id, T>(Mutex<Known<Id, T>>);
+
+struct Known<Id, T> {
+    ids: HashMap<T, Id>,
+    values: TiVec<Id, T>,
+}
+
+impl<Id: Copy + From<usize>, T: Clone + Eq + Hash> Interner<Id, T> {
+    /// `first` gets the first id.
+    pub(super) fn new(first: T) -> Self {
+        let interner = Self(Mutex::new(Known { ids: HashMap::default(), values: TiVec::new() }));
+        interner.id_of(first);
+        interner
+    }
+
+    pub(super) fn id_of(&self, value: T) -> Id {
+        let Known { ids, values } = &mut *self.0.lock().expect("no holder panics");
+        *ids.entry(value).or_insert_with_key(|value| values.push_and_get_key(value.clone()))
+    }
+
+    pub(super) fn into_values(self) -> TiVec<Id, T> {
+        self.0.into_inner().expect("no holder panics").values
+    }
+}

@@ -1,0 +1,96 @@
+//! What is known of the traffic as a whole, beside the table.
+
+use std::collections::BTreeMap;
+
+use super::{ClientId, Sums};
+use crate::day::Day;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Metadata {
+    /// Over all requests, the filtered ones too.
+    pub total: Sums,
+    /// Requests that `--host`, `--since` or `--until` left out.
+    pub filtered: u64,
+    /// Those of them that were left out for having no date.
+    pub undated: u64,
+    /// When each day's requests came.
+    pub(super) days: BTreeMap<Day, Times>,
+    /// The requests whose address was checked.
+    pub checked: BTreeMap<ClientId, u64>,
+    pub has_bytes: bool,
+    pub has_referrers: bool,
+    pub has_response_times: bool,
+    /// Whether some came from a snapshot without the query values that only people requested.
+    pub masked: bool,
+    /// The column that weighted the rows.
+    pub weight: Option<String>,
+}
+
+/// The first and the last second with a request, in Unix time.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Times {
+    pub first: i64,
+    pub last: i64,
+}
+
+impl Times {
+    #[inline(always)]
+    pub(super) const fn at(second: i64) -> Self {
+        Self { first: second, last: second }
+    }
+
+    #[inline(always)]
+    pub(super) fn include(&mut self, other: Self) {
+        self.first = self.first.min(other.first);
+        self.last = self.last.max(other.last);
+    }
+}
+
+/// The time from the first request to the last.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Period {
+    pub first: Day,
+    pub last: Day,
+    /// Its length. Less than a day counts as one.
+    pub days: f64,
+}
+
+impl Metadata {
+    pub(super) fn add_times(&mut self, day: Day, times: Times) {
+        self.days.entry(day).or_insert(times).include(times);
+    }
+
+    pub(super) fn add_checked(&mut self, client: ClientId, requests: u64) {
+        let held = self.checked.entry(client).or_default();
+        *held = held.saturating_add(requests);
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.total += other.total;
+        self.filtered = self.filtered.saturating_add(other.filtered);
+        self.undated = self.undated.saturating_add(other.undated);
+        for (day, times) in other.days {
+            self.add_times(day, times);
+        }
+        for (client, requests) in other.checked {
+            self.add_checked(client, requests);
+        }
+        self.has_bytes |= other.has_bytes;
+        self.has_referrers |= other.has_referrers;
+        self.has_response_times |= other.has_response_times;
+        self.masked |= other.masked;
+        // Of two names the smaller is kept, so that the order of merging changes nothing.
+        self.weight = self.weight.take().into_iter().chain(other.weight).min();
+    }
+
+    pub(crate) fn period(&self) -> Option<Period> {
+        let (&first, first_times) = self.days.first_key_value()?;
+        let (&last, last_times) = self.days.last_key_value()?;
+        let mut days = (last_times.last - first_times.first) as f64 / 86_400.0;
+        // Where only dates were logged, the last day counts in full.
+        if self.days.iter().all(|(day, times)| times.last == day.midnight()) {
+            days += 1.0;
+        }
+        Some(Period { first, last, days: days.max(1.0) })
+    }
+}

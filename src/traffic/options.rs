@@ -1,0 +1,121 @@
+//! How to read traffic.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::ClientId;
+use crate::cancel::CancelToken;
+use crate::crawler::AddressRanges;
+use crate::day::Day;
+use crate::error::{Error, Result};
+use crate::format::Hints;
+use crate::input::Inputs;
+use crate::scan::{CHUNK_SIZE, Scan, Scanned, Sink};
+
+/// Whose requests are kept by day. Fewer days take less time and memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dates {
+    /// Nobody's. The report then has no `days`, and a replay that asks for violations is refused.
+    None,
+    /// All but people's, which is enough for any replay of crawlers. A replay of all traffic then has no `days`.
+    OfBots,
+    /// Everyone's, as a snapshot needs.
+    #[default]
+    All,
+}
+
+impl Dates {
+    #[inline(always)]
+    pub(super) fn are_kept_for(self, client: ClientId) -> bool {
+        match self {
+            Self::None => false,
+            Self::OfBots => client != ClientId::PERSON,
+            Self::All => true,
+        }
+    }
+}
+
+/// How to read traffic.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// How to read what is not recognised by itself.
+    pub hints: Hints,
+    /// Keeps only this host's requests. Requests with no host are taken to be its.
+    pub host: Option<String>,
+    /// Keeps only requests from this day on.
+    pub since: Option<Day>,
+    /// Keeps only requests up to and including this day.
+    pub until: Option<Day>,
+    /// The addresses that crawlers are checked against.
+    pub ranges: AddressRanges,
+    /// Checks the first address in X-Forwarded-For, where one is logged, and not the peer's.
+    pub forwarded: bool,
+    /// Whose requests are kept by day.
+    pub dates: Dates,
+    /// Also keeps each request in order, for [`write_verdicts`](crate::render::write_verdicts).
+    /// This reads on one thread.
+    pub keep_order: bool,
+    /// The bytes that the table may take in memory. Beyond them it spills to `temp_dir`, and stays exact.
+    pub memory: usize,
+    /// Where temporary files go.
+    pub temp_dir: PathBuf,
+    /// Called from any thread with each further count of bytes read from the input.
+    pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    /// Stops the read from another thread.
+    pub cancel: CancelToken,
+    pub(super) chunk_size: usize,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            hints: Hints::default(),
+            host: None,
+            since: None,
+            until: None,
+            ranges: AddressRanges::default(),
+            forwarded: false,
+            dates: Dates::default(),
+            keep_order: false,
+            memory: 1 << 30,
+            temp_dir: std::env::temp_dir(),
+            progress: None,
+            cancel: CancelToken::default(),
+            chunk_size: CHUNK_SIZE,
+        }
+    }
+}
+
+impl ReadOptions {
+    /// Refuses options that cannot work together. [`Traffic::read`](crate::Traffic::read) does too.
+    pub fn check(&self) -> Result<()> {
+        if let (Some(since), Some(until)) = (self.since, self.until)
+            && since > until
+        {
+            return Err(Error::Options("--since is later than --until".into()));
+        }
+        Ok(())
+    }
+
+    /// Whether requests of this day are kept. With any limit on the period, those with no date are not.
+    #[inline(always)]
+    pub(super) fn is_in_period(&self, day: Option<Day>) -> bool {
+        let Some(day) = day else { return self.since.is_none() && self.until.is_none() };
+        self.since.is_none_or(|since| day >= since) && self.until.is_none_or(|until| day <= until)
+    }
+
+    /// Sends every record of the input to one of the sinks that `new_sink` makes.
+    pub(crate) fn scan<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<(Vec<S>, Scanned)> {
+        let scan = Scan {
+            hints: &self.hints,
+            threads: if self.keep_order { 1 } else { rayon::current_num_threads() },
+            chunk_size: self.chunk_size,
+            temp_dir: &self.temp_dir,
+            progress: self.progress.as_deref(),
+            cancel: &self.cancel,
+        };
+        scan.run(inputs, new_sink)
+    }
+}

@@ -1,0 +1,137 @@
+//! Fills the table from the input, and settles what can be known only when all of it is read.
+
+use std::collections::BTreeMap;
+
+use super::collect::{Collector, Context};
+use super::journal::JournalWriter;
+use super::snapshot::Seen;
+use super::{Client, Metadata, ReadOptions, Store, Sums, Traffic, Verification};
+use crate::crawler::Catalogue;
+use crate::error::{Error, Result};
+use crate::format::{Field, Record};
+use crate::input::Inputs;
+use crate::scan::{Scanned, Sink, Source, SourceId, Stream};
+use crate::warning::{self, Warning};
+
+/// What a report calls requests with no user agent in a log that has others.
+const NAMELESS_BOT: &str = "(no user agent)";
+/// A file in which no request names its user agent is taken for a log that records none, if it has this many.
+/// A shorter one, beside files that do name them, is just a quiet minute.
+const LEAST_FOR_NO_AGENTS: u64 = 100;
+
+impl Traffic {
+    /// Reads logs, URL exports and snapshots, on as many threads as the current rayon pool has.
+    ///
+    /// A file that breaks off is no error if anything was read: see [`Self::damage`].
+    pub fn read(inputs: &Inputs, catalogue: &Catalogue, options: &ReadOptions) -> Result<Self> {
+        options.check()?;
+        let store = Store::new(options.memory, &options.temp_dir);
+        let context = Context::new(catalogue, options);
+        let new_collector = || {
+            let journal = options.keep_order.then(|| JournalWriter::new(&options.temp_dir));
+            Collector::new(&context, store.writer(), journal)
+        };
+        let (collectors, mut scanned) = options.scan(inputs, new_collector)?;
+
+        let mut metadata = Metadata::default();
+        let mut snapshots: BTreeMap<SourceId, Seen> = BTreeMap::new();
+        let mut journal = None;
+        for mut collector in collectors {
+            collector.finish()?;
+            metadata.merge(collector.metadata);
+            for (source, seen) in collector.snapshots {
+                snapshots.entry(source).or_default().merge(seen);
+            }
+            // With a journal there is only one collector.
+            if let Some(writer) = collector.journal {
+                journal = Some(writer.finish(&options.temp_dir)?);
+            }
+        }
+        settle_snapshots(&mut scanned, &snapshots, options)?;
+        if let Some(column) = scanned.sources.iter().find_map(|source| source.weight_column.clone()) {
+            metadata.weight = Some(column);
+        }
+        check_totals(&metadata, options)?;
+        if metadata.undated > 0 {
+            scanned.warnings.push(Warning::UndatedLeftOut { requests: metadata.undated });
+        }
+
+        let run_has_agents = scanned.sources.iter().any(|source| source.notes.has_agents);
+        let settle = |client| match client {
+            Client::Blank(source) => settle_blank(scanned.source(source), run_has_agents),
+            known => known,
+        };
+        Ok(Self {
+            store,
+            hosts: context.hosts.into_values(),
+            clients: context.clients.into_values().into_iter().map(settle).collect(),
+            metadata,
+            warnings: warning::texts(&scanned.warnings),
+            scanned,
+            dates: options.dates,
+            journal,
+        })
+    }
+}
+
+/// Checks each snapshot among the sources, and gives it the counts of the logs that it was made from.
+fn settle_snapshots(scanned: &mut Scanned, snapshots: &BTreeMap<SourceId, Seen>, options: &ReadOptions) -> Result<()> {
+    for source in &mut scanned.sources {
+        let Some(seen) = snapshots.get(&source.id) else { continue };
+        if !seen.is_whole() {
+            return Err(Error::input(&source.name, "the snapshot is cut short or damaged; copy or make it again"));
+        }
+        if options.keep_order {
+            let cause = "a snapshot holds sums and no single requests, so --verdicts needs the logs";
+            return Err(Error::input(&source.name, cause));
+        }
+        if !options.ranges.is_empty() {
+            scanned.warnings.push(Warning::SnapshotHasNoAddresses { source: source.name.clone() });
+        }
+        source.lines = seen.logs.lines;
+        source.records = seen.logs.records;
+        source.unreadable = seen.logs.unreadable;
+    }
+    Ok(())
+}
+
+fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
+    let Sums { requests, bytes, micros } = metadata.total;
+    if requests.max(bytes).max(micros) >= Sums::LIMIT {
+        let cause = "the input's weights, sizes or times add up to more than 2^56, which is the limit";
+        return Err(Error::Options(cause.into()));
+    }
+    if let Some(column) = options.hints.named(Field::Weight)
+        && metadata.weight.is_none()
+    {
+        return Err(Error::Options(format!("--weight {column}: no input is a table or a JSON log with such a column")));
+    }
+    Ok(())
+}
+
+/// Who made a source's requests that have no user agent: anyone, if its log records none, and otherwise a bot.
+fn settle_blank(source: &Source, run_has_agents: bool) -> Client {
+    let is_a_quiet_minute = run_has_agents && source.notes.has_agent_field && source.records < LEAST_FOR_NO_AGENTS;
+    if source.notes.has_agents || is_a_quiet_minute {
+        Client::Bot(NAMELESS_BOT.into(), Verification::Unchecked)
+    } else {
+        Client::Unattributed
+    }
+}
+
+/// Parses the input and keeps nothing of it but how each file was read. The benchmarks and the fuzzer use it.
+#[doc(hidden)]
+pub fn survey(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Source>> {
+    struct Nowhere;
+    impl Sink for Nowhere {
+        fn record(&mut self, _: &Stream, _: u64, record: &Record) {
+            std::hint::black_box(record);
+        }
+        fn stored(&mut self, _: &Stream, _: u64, _: &[u8]) {}
+        fn check(&mut self) -> Result<()> {
+            Ok(())
+        }
+    }
+    let (_, scanned) = options.scan(inputs, || Nowhere)?;
+    Ok(scanned.sources)
+}

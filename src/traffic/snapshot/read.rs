@@ -1,0 +1,157 @@
+//! Reads the rows of a snapshot, and tells whether all of them are there.
+
+use super::{COLUMNS, End, VERSION, status_name};
+use crate::day::Day;
+use crate::format::{Clock, SNAPSHOT_MARK};
+use crate::traffic::metadata::Times;
+use crate::traffic::{LineCounts, StatusClass, Sums};
+
+const COLUMN_COUNT: usize = 10;
+
+pub(in crate::traffic) enum Row<'a> {
+    Blank,
+    Header,
+    Period {
+        day: Day,
+        times: Times,
+    },
+    Requests(Requests<'a>),
+    /// A page that loads the asset at `host` and `path`.
+    Page {
+        host: &'a [u8],
+        path: &'a [u8],
+        page: &'a [u8],
+    },
+    End(Box<End>),
+}
+
+/// One cell of the table.
+pub(in crate::traffic) struct Requests<'a> {
+    pub host: &'a [u8],
+    pub path: &'a [u8],
+    /// The kind and the client, for [`client`](super::client).
+    pub who: &'a [u8],
+    pub status: StatusClass,
+    pub day: Option<Day>,
+    pub sums: Sums,
+}
+
+pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result<Row<'a>, String> {
+    if line.is_empty() {
+        return Ok(Row::Blank);
+    }
+    let (columns, count) = split(line);
+    let [host, path, kind, name, status, date, requests, bytes, micros, note] = columns;
+    // A later version may have any number of columns. The page in a referrer's row is a stranger's text.
+    let last = columns[count.min(COLUMN_COUNT) - 1];
+    if let Some(version) = last.strip_prefix(SNAPSHOT_MARK.as_bytes())
+        && kind != b"referrer"
+    {
+        return header(line, number(version)?);
+    }
+    if count != COLUMN_COUNT {
+        return Err("the row is damaged".into());
+    }
+    if kind == b"end" {
+        let end = serde_json::from_slice(note).map_err(|cause| format!("its last row is damaged ({cause})"))?;
+        return Ok(Row::End(end));
+    }
+    let day = match date {
+        b"" => None,
+        _ => Some(clock.seconds(date, b"").and_then(Day::of).ok_or("the day is damaged")?),
+    };
+    if kind == b"period" {
+        return Ok(period(day, note, clock).ok_or("the period is damaged")?);
+    }
+    // A fold has no early exit, and so takes many bytes at a time.
+    if !path.starts_with(b"/") || !path.iter().fold(true, |fine, byte| fine & byte.is_ascii_graphic()) {
+        return Err("the URL is damaged".into());
+    }
+    if kind == b"referrer" {
+        return Ok(Row::Page { host, path, page: note });
+    }
+    let is_named = |class: &StatusClass| status_name(*class).as_bytes() == status;
+    let status = StatusClass::ALL.into_iter().find(is_named).ok_or("the status is damaged")?;
+    let who_start = host.len() + 1 + path.len() + 1;
+    let who = &line[who_start..][..kind.len() + 1 + name.len()];
+    let sums = Sums { requests: number(requests)?, bytes: number(bytes)?, micros: number(micros)? };
+    Ok(Row::Requests(Requests { host, path, who, status, day, sums }))
+}
+
+/// A line's columns, and how many it has. If it has too many, its last one takes the last place.
+#[inline]
+fn split(line: &[u8]) -> ([&[u8]; COLUMN_COUNT], usize) {
+    let mut columns = [&b""[..]; COLUMN_COUNT];
+    let mut count = 0;
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\t', line).chain([line.len()]) {
+        columns[count.min(COLUMN_COUNT - 1)] = &line[start..end];
+        count += 1;
+        start = end + 1;
+    }
+    (columns, count)
+}
+
+fn header(line: &[u8], version: u64) -> Result<Row<'static>, String> {
+    if version > VERSION {
+        return Err(format!("it has version {version}, and this robolog reads up to {VERSION}; upgrade robolog"));
+    }
+    if version < VERSION || !line.starts_with(COLUMNS.as_bytes()) {
+        return Err("its header is damaged".into());
+    }
+    Ok(Row::Header)
+}
+
+/// The note is the first and the last time, with a `/` between.
+fn period(day: Option<Day>, note: &[u8], clock: &mut Clock) -> Option<Row<'static>> {
+    let mut times = note.split(|&byte| byte == b'/');
+    let first = clock.seconds(b"", times.next()?)?;
+    let last = clock.seconds(b"", times.next()?)?;
+    Some(Row::Period { day: day?, times: Times { first, last } })
+}
+
+fn number(text: &[u8]) -> Result<u64, &'static str> {
+    let digit = |value: u64, byte: &u8| value.checked_mul(10)?.checked_add(char::from(*byte).to_digit(10)?.into());
+    text.iter().try_fold(0, digit).ok_or("a number is damaged")
+}
+
+/// What has been read of one snapshot. Snapshots may be joined end to end, so all of it adds up.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::traffic) struct Seen {
+    headers: u64,
+    ends: u64,
+    rows: u64,
+    promised_rows: u64,
+    /// Of the logs that it was made from.
+    pub logs: LineCounts,
+}
+
+impl Seen {
+    pub(in crate::traffic) fn count(&mut self, row: &Row) {
+        match row {
+            Row::Blank => {}
+            Row::Header => self.headers += 1,
+            Row::Period { .. } | Row::Requests(_) | Row::Page { .. } => self.rows += 1,
+            Row::End(end) => {
+                let logs = LineCounts { lines: end.lines, records: end.records, unreadable: end.unreadable };
+                self.merge(Self { ends: 1, promised_rows: end.rows, logs, ..Self::default() });
+            }
+        }
+    }
+
+    pub(in crate::traffic) fn merge(&mut self, other: Self) {
+        // A damaged last row can claim any number.
+        let add = |own: &mut u64, other: u64| *own = own.saturating_add(other.min(Sums::LIMIT));
+        add(&mut self.headers, other.headers);
+        add(&mut self.ends, other.ends);
+        add(&mut self.rows, other.rows);
+        add(&mut self.promised_rows, other.promised_rows);
+        add(&mut self.logs.lines, other.logs.lines);
+        add(&mut self.logs.records, other.logs.records);
+        add(&mut self.logs.unreadable, other.logs.unreadable);
+    }
+
+    pub(in crate::traffic) fn is_whole(&self) -> bool {
+        self.headers == self.ends && self.rows == self.promised_rows
+    }
+}

@@ -1,0 +1,162 @@
+//! One worker's way into the table. It gathers entries for each shard, so that nothing is locked for a single one.
+
+use std::mem;
+
+use foldhash::fast::RandomState;
+
+use super::aggregator::Aggregator;
+use super::entry::{self, USUAL_SIZE, UrlKey};
+use super::store::{SHARDS, Store};
+use super::{Cell, HostId};
+use crate::error::{Error, Result};
+use crate::spill::Share;
+
+/// The entries for a shard are handed over once they take this many bytes.
+const BUFFER_SIZE: usize = 2048;
+/// A shard is summed when its fresh entries take about this many bytes, or as many as its summed ones.
+const FRESH_SIZE: usize = 288 * 1024;
+
+pub(super) struct Writer<'s> {
+    store: &'s Store,
+    hasher: RandomState,
+    /// By shard. Each is handed over while it still has room for one more of the usual entries.
+    buffers: Box<[[u8; BUFFER_SIZE + USUAL_SIZE]; SHARDS]>,
+    /// By shard, how many bytes of its buffer are in use. It is less than [`BUFFER_SIZE`] between calls.
+    filled: [u16; SHARDS],
+    /// Memory for one entry.
+    entry: Vec<u8>,
+    aggregator: Aggregator,
+    /// An empty block, to give to a shard in exchange for its fresh one.
+    spare: Vec<u8>,
+    failure: Option<Error>,
+}
+
+impl<'s> Writer<'s> {
+    pub(super) fn new(store: &'s Store) -> Self {
+        Self {
+            store,
+            hasher: store.hasher.clone(),
+            buffers: vec![[0; BUFFER_SIZE + USUAL_SIZE]; SHARDS].try_into().expect("there is one for each shard"),
+            filled: [0; SHARDS],
+            entry: Vec::new(),
+            aggregator: Aggregator::default(),
+            spare: Vec::new(),
+            failure: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn add<'p>(
+        &mut self,
+        host: HostId,
+        path: &[u8],
+        cells: &[Cell],
+        pages: impl ExactSizeIterator<Item = &'p [u8]>,
+    ) {
+        let (key, shard) = UrlKey::with_shard(&self.hasher, host, path);
+        let mut entry = mem::take(&mut self.entry);
+        entry.clear();
+        entry::write(&mut entry, key, cells, pages);
+        let start = usize::from(self.filled[shard]);
+        let end = start + entry.len();
+        if end < BUFFER_SIZE {
+            self.buffers[shard][start..end].copy_from_slice(&entry);
+            self.filled[shard] = end as u16;
+        } else {
+            self.hand_over(shard, &entry);
+        }
+        self.entry = entry;
+    }
+
+    /// As [`Self::add`], for one cell and no pages.
+    #[inline(always)]
+    pub(super) fn add_one(&mut self, host: HostId, path: &[u8], cell: Cell) {
+        if self.add_usual(host, path, cell).is_none() {
+            self.add_unusual(host, path, cell);
+        }
+    }
+
+    /// Writes straight into the buffer, or declines.
+    #[inline(always)]
+    fn add_usual(&mut self, host: HostId, path: &[u8], cell: Cell) -> Option<()> {
+        let (key, shard) = UrlKey::with_shard(&self.hasher, host, path);
+        // The remainder changes nothing, and shows the compiler that the room is there.
+        let start = usize::from(self.filled[shard]) % BUFFER_SIZE;
+        let room = self.buffers[shard][start..].first_chunk_mut()?;
+        let end = start + entry::write_usual(room, key, cell)?;
+        self.filled[shard] = end as u16;
+        if end >= BUFFER_SIZE {
+            self.hand_over(shard, &[]);
+        }
+        Some(())
+    }
+
+    #[inline(never)]
+    fn add_unusual(&mut self, host: HostId, path: &[u8], cell: Cell) {
+        self.add(host, path, &[cell], std::iter::empty());
+    }
+
+    /// Adds all that an aggregator holds, and empties it.
+    pub(super) fn add_all(&mut self, held: &mut Aggregator) {
+        held.for_each(|url| self.add(url.host, url.path, url.cells, url.pages()));
+        held.clear();
+    }
+
+    /// Returns the failure of a spill, if there was one since the last call.
+    pub(super) fn check(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// Hands over all that is buffered.
+    pub(super) fn flush(&mut self) -> Result<()> {
+        for shard in 0..SHARDS {
+            self.hand_over(shard, &[]);
+        }
+        self.check()
+    }
+
+    /// Moves a buffer's entries, and one more, to their shard. It sums the shard if that is due.
+    #[inline(never)]
+    fn hand_over(&mut self, index: usize, entry: &[u8]) {
+        let filled = usize::from(mem::take(&mut self.filled[index]));
+        let mut shard = self.store.shard(index);
+        // Shards fill at one pace. Different sizes keep them from all being summed at the same moment.
+        let staggered = FRESH_SIZE / 2 + FRESH_SIZE * index / SHARDS;
+        let due = staggered.max(shard.summed.len()).min(self.store.block_limit());
+        if shard.fresh.capacity() == 0 && filled + entry.len() >= BUFFER_SIZE {
+            shard.fresh.reserve(due + 2 * BUFFER_SIZE);
+        }
+        shard.fresh.extend_from_slice(&self.buffers[index][..filled]);
+        shard.fresh.extend_from_slice(entry);
+        if shard.fresh.len() < due {
+            return;
+        }
+        let fresh = mem::replace(&mut shard.fresh, mem::take(&mut self.spare));
+        let summed = mem::take(&mut shard.summed);
+        // Other workers can go on adding to the shard meanwhile.
+        drop(shard);
+        self.sum(index, summed, fresh);
+    }
+
+    /// Sums the two blocks that were taken from a shard, and gives it the result.
+    fn sum(&mut self, index: usize, mut summed: Vec<u8>, mut fresh: Vec<u8>) {
+        self.aggregator.clear();
+        self.aggregator.add_block(&summed, Share::WHOLE);
+        self.aggregator.add_block(&fresh, Share::WHOLE);
+        fresh.clear();
+        self.spare = fresh;
+        summed.clear();
+        self.aggregator.pack(&mut summed);
+        if summed.len() > self.store.block_limit() {
+            match self.store.spill.write(&summed) {
+                Ok(extent) => self.store.shard(index).spilled.push(extent),
+                Err(failure) => self.failure = Some(failure),
+            }
+            return;
+        }
+        let mut shard = self.store.shard(index);
+        // Another worker may have summed the shard in the meantime.
+        summed.append(&mut shard.summed);
+        shard.summed = summed;
+    }
+}
