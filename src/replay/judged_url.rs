@@ -205,14 +205,14 @@ impl JudgedUrl<'_, '_> {
     }
 
     /// For any crawler, whether it came or not.
-    #[inline]
+    #[inline(always)]
     pub(super) fn draft_decision(&self, matchers: MatcherPair) -> Decision {
         let mut memo = self.memo.borrow_mut();
         memo.get(self.site, File::Draft, &self.files.draft_matchers, matchers.draft, self.path).decision
     }
 
     /// As [`Self::draft_decision`]. With no baseline, no rule matches.
-    #[inline]
+    #[inline(always)]
     pub(super) fn baseline_decision(&self, matchers: MatcherPair) -> Decision {
         let (Some(all), Some(id)) = (&self.files.baseline_matchers, matchers.baseline) else {
             return Decision::default();
@@ -223,6 +223,9 @@ impl JudgedUrl<'_, '_> {
     /// Visits the draft's rules that match for a crawler, and are neither the winner nor next to it.
     #[inline]
     pub(super) fn for_each_outranked(&self, crawl: &Crawl, visit: impl FnMut(RuleId)) {
+        if crawl.ruling.runner_up.is_none() {
+            return;
+        }
         let mut memo = self.memo.borrow_mut();
         let slot =
             memo.get(self.site, File::Draft, &self.files.draft_matchers, self.matchers_of(crawl).draft, self.path);

@@ -2,7 +2,7 @@
 
 use super::{Plan, SiteId};
 use crate::id::TiVec;
-use crate::matcher::{Decision, MatcherId, Matchers, Search};
+use crate::matcher::{Decision, Matcher, MatcherId, Matchers, Search};
 use crate::robots::RuleId;
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ impl Memo {
     }
 
     /// What one of a file's `matchers` makes of the current URL, whose path is `path`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&mut self, site: SiteId, file: File, matchers: &Matchers, id: MatcherId, path: &[u8]) -> &Slot {
         let slots = &mut self.sites[site];
         let slot = match file {
@@ -55,13 +55,23 @@ impl Memo {
             File::Baseline => &mut slots.baseline[id],
         };
         if slot.url != self.current_url {
-            let matcher = matchers.get(id);
-            let matches = matcher.matches(path, &mut self.search);
             slot.url = self.current_url;
-            slot.decision = matcher.decision(matches);
-            slot.outranked.clear();
-            slot.outranked.extend(matches.iter().skip(2).map(|&shape| matcher.shapes[shape].rule));
+            slot.fill(matchers.get(id), path, &mut self.search);
         }
         slot
+    }
+}
+
+impl Slot {
+    #[inline(never)]
+    fn fill(&mut self, matcher: &Matcher, path: &[u8], search: &mut Search) {
+        let matches = matcher.matches(path, search);
+        self.decision = matcher.decision(matches);
+        self.outranked.clear();
+        if let [_, _, later @ ..] = matches
+            && !later.is_empty()
+        {
+            self.outranked.extend(later.iter().map(|&shape| matcher.shapes[shape].rule));
+        }
     }
 }

@@ -107,6 +107,7 @@ enum Scan {
 
 impl ShapeSet {
     /// The shapes that match an encoded path, in ascending order.
+    #[inline]
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         let Search { path: padded, progress, steps } = search;
         *steps += dispatch!(Level::new(), simd => self.explore(padded.set(simd, path, END), progress));
