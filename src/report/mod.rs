@@ -61,7 +61,8 @@ pub struct Report {
     pub opened: Vec<Opened>,
     /// Changes that are proven from the two files, and that the traffic does not show.
     pub unseen_changes: Vec<UnseenChange>,
-    /// Requests that the baseline forbade while it was live. `None` unless the day it went live is given.
+    /// Requests that the baseline forbade while it was live. `None` unless the day it went live is given, and where
+    /// all traffic is judged as one crawler's.
     pub violations: Option<Vec<Violation>>,
     /// What these figures must not be taken to mean.
     pub limits: Vec<String>,

@@ -12,6 +12,7 @@ pub(super) enum Limit {
     IdleIsNotDead,
     NoReferrers,
     ViolationsHaveGrace,
+    NoViolationsInAllTraffic,
     SchemesCountAsOne,
     /// So many protected URLs are on hosts that no draft governs.
     UnjudgedProtectedUrls(u64),
@@ -39,6 +40,7 @@ impl Review<'_, '_> {
             has_idle_rule.then_some(Limit::IdleIsNotDead),
             (is_log && !metadata.has_referrers).then_some(Limit::NoReferrers),
             report.violations.is_some().then_some(Limit::ViolationsHaveGrace),
+            (self.options.live_since.is_some() && self.options.all_traffic).then_some(Limit::NoViolationsInAllTraffic),
             (!report.input.hosts.is_empty()).then_some(Limit::SchemesCountAsOne),
             (unjudged_protected > 0).then_some(Limit::UnjudgedProtectedUrls(unjudged_protected)),
             metadata.masked.then_some(Limit::MaskedSnapshot),

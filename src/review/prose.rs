@@ -87,6 +87,9 @@ impl Display for Limit {
             Self::ViolationsHaveGrace => {
                 "Violations count from the second day after the baseline went live, as crawlers keep a copy for a day."
             }
+            Self::NoViolationsInAllTraffic => {
+                "Violations are unknown: with --all-traffic, no request is judged as its own crawler's."
+            }
             Self::SchemesCountAsOne => "http and https count as one host.",
             Self::UnjudgedProtectedUrls(urls) => {
                 return write!(out, "Not judged, as no draft governs their host: {}.", count(*urls, "protected URL"));

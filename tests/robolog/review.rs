@@ -183,6 +183,14 @@ fn violations_are_claimed_only_from_the_second_day_after_the_file_went_live() {
 }
 
 #[test]
+fn violations_are_unknown_when_all_traffic_is_judged_as_one_crawlers() {
+    let folder = site("Disallow: /a", "Disallow: /a", &[Hit { day: 9, ..crawl("/a") }]);
+    let report = folder.replay("a.log --live-since 2026-03-02 --all-traffic");
+    assert_eq!(report["violations"], json!(null));
+    assert!(report["limits"].to_string().contains("Violations are unknown"));
+}
+
+#[test]
 fn the_gate_fails_passes_or_cannot_answer() {
     let folder = site("", "Disallow: /a\nNoindex: /b", &[crawl("/a"), crawl("/"), visit("/a", GOOGLE)])
         .with("people.log", log(&[visit("/", GOOGLE)]));

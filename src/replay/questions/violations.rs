@@ -29,14 +29,15 @@ pub(crate) struct Violations {
 
 impl Question for Violations {
     fn new(plan: &Plan) -> Result<Self> {
-        let live_since = plan.options.live_since;
-        if live_since.is_some() && plan.traffic.dates() == Dates::None {
+        if plan.options.live_since.is_some() && plan.traffic.dates() == Dates::None {
             return Err(Error::Options(
                 "`live_since` needs the day of each request, and this traffic was read with `Dates::None`; read it \
                  with `Dates::OfBots`"
                     .into(),
             ));
         }
+        // With all traffic, no request is a crawler's own, and to find no violation would mean nothing.
+        let live_since = if plan.options.all_traffic { None } else { plan.options.live_since };
         Ok(Self { live_since, offences: EvidenceBy::default() })
     }
 
