@@ -147,3 +147,29 @@ pub(crate) fn copy(text: &[u8], out: &mut [u8]) {
         out[end - 16..end].copy_from_slice(&text[end - 16..end]);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_texts_compare_and_copy_as_any_other() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in 0..300 {
+            let text: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
+            let mut out = vec![0; length + 20];
+            copy(&text, &mut out);
+            assert_eq!(out, [&text[..], &[0; 20]].concat());
+
+            let verdicts =
+                |other: &[u8]| [equal::<8>(&text, other), equal::<16>(&text, other), equal::<64>(&text, other)];
+            assert_eq!(verdicts(&text), [true; 3]);
+            assert_eq!(verdicts(&out[..=length]), [false; 3]);
+            for at in 0..length {
+                let mut other = text.clone();
+                other[at] ^= 1 << random.u8(..8);
+                assert_eq!(verdicts(&other), [false; 3], "{at} of {length}");
+            }
+        }
+    }
+}

@@ -222,6 +222,16 @@ mod tests {
     }
 
     #[test]
+    fn the_quick_look_misses_no_css_or_javascript() {
+        let parts = ["/", "a-long-folder", ".", ".js", ".JS", ".mjs", ".css", ".cSs", "s", "?", "?v=1", ".png"];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let path: String = (0..random.usize(..14)).map(|_| parts[random.usize(..parts.len())]).collect();
+            assert!(may_be_code(path.as_bytes()) || resource(path.as_bytes()) != Resource::Code, "{path}");
+        }
+    }
+
+    #[test]
     fn hosts_lose_their_case_and_default_port() {
         let hosts = ["Shop.Example:443", "me@shop.example.", "https://shop.example:80/", "shop.example:8080"];
         assert_eq!(

@@ -96,6 +96,26 @@ mod tests {
     }
 
     #[test]
+    fn it_gives_what_flate2s_own_reader_gives_and_fails_where_that_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut packed = Vec::new();
+            for _ in 0..random.usize(1..4) {
+                packed.extend(member(&(0..random.usize(..400)).map(|_| random.u8(b'a'..b'e')).collect::<Vec<_>>()));
+            }
+            let at = random.usize(1..packed.len());
+            match random.u8(..3) {
+                0 => packed[at] ^= 1 << random.u8(..8),
+                1 => packed.truncate(at),
+                _ => {}
+            }
+            let mut text = Vec::new();
+            let plain = flate2::bufread::MultiGzDecoder::new(&packed[..]).read_to_end(&mut text).map(|_| text);
+            assert_eq!(unpack(&packed).ok(), plain.ok());
+        }
+    }
+
+    #[test]
     fn members_are_joined_and_every_cut_or_wrong_trailer_is_noticed() {
         let (first, rest) = (member(b"one one one\n"), [member(b""), vec![0; 5], member(b"two\n")].concat());
         assert_eq!(unpack(&[&first[..], &rest].concat()).unwrap(), b"one one one\ntwo\n");

@@ -5,65 +5,111 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::id::{TiVec, id};
 use crate::simd;
 
 /// It starts again at this many bytes, as strangers can send any number of headers and hosts.
 const SIZE_LIMIT: usize = 8 << 20;
-const GUESS_BITS: u32 = 12;
+/// What an answer takes beside its text.
+const OVERHEAD: usize = 64;
+const FINGERPRINT_BITS: u32 = 12;
+
+id! {
+    struct AnswerId;
+}
 
 pub(super) struct Cache<T> {
-    known: Vec<(Box<[u8]>, T)>,
-    index: HashTable<u32>,
+    answers: TiVec<AnswerId, Answer<T>>,
+    by_hash: HashTable<AnswerId>,
     hasher: RandomState,
-    /// By [`fingerprint`], the entry that last had it. Checking a guess is quicker than hashing a whole header.
-    guesses: Box<[u16; 1 << GUESS_BITS]>,
+    /// By [`fingerprint`], the answer that last had it. Checking this guess is quicker than hashing a whole header.
+    guesses: Box<[AnswerId; 1 << FINGERPRINT_BITS]>,
     size: usize,
+}
+
+struct Answer<T> {
+    text: Box<[u8]>,
+    value: T,
 }
 
 /// Mixes the length with the last 48 bytes, where browsers have their versions and bots their names.
 #[inline(always)]
 fn fingerprint(text: &[u8]) -> usize {
     let mix = |sum: u64, word: &[u8; 8]| sum.rotate_left(9) ^ u64::from_le_bytes(*word);
-    let sum = match (text.last_chunk::<48>(), text.first_chunk(), text.last_chunk()) {
-        (Some(end), ..) => end.as_chunks().0.iter().fold(0, mix),
-        (None, Some(first), Some(last)) => mix(mix(0, first), last),
-        _ => text.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte)),
+    let sum = if let Some(end) = text.last_chunk::<48>() {
+        end.as_chunks().0.iter().fold(0, mix)
+    } else if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        mix(mix(0, first), last)
+    } else {
+        text.iter().fold(0, |sum, &byte| sum << 8 | u64::from(byte))
     };
-    ((sum ^ sum >> 29 ^ text.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - GUESS_BITS)) as usize
+    let spread = (sum ^ sum >> 29 ^ text.len() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (spread >> (64 - FINGERPRINT_BITS)) as usize
 }
 
 impl<T> Cache<T> {
     pub(super) fn new() -> Self {
-        let (known, index, hasher, size) = Default::default();
-        Self { known, index, hasher, guesses: Box::new([0; 1 << GUESS_BITS]), size }
+        Self {
+            answers: TiVec::new(),
+            by_hash: HashTable::new(),
+            hasher: RandomState::default(),
+            guesses: Box::new([AnswerId(0); 1 << FINGERPRINT_BITS]),
+            size: 0,
+        }
     }
 
+    /// `work` gives the answer for a text that is not known. It must depend on nothing but that text.
     #[inline(always)]
     pub(super) fn get(&mut self, text: &[u8], work: impl FnOnce(&[u8]) -> T) -> &T {
-        let mut at = usize::from(self.guesses[fingerprint(text)]);
-        if !self.known.get(at).is_some_and(
-            #[inline(always)]
-            |(known, _)| simd::equal::<64>(text, known),
-        ) {
-            at = self.look_up(text, work);
-        }
-        &self.known[at].1
+        let guess = self.guesses[fingerprint(text)];
+        let id = match self.answers.get(guess) {
+            Some(answer) if simd::equal::<64>(text, &answer.text) => guess,
+            _ => self.look_up(text, work),
+        };
+        &self.answers[id].value
     }
 
     #[inline(never)]
-    fn look_up(&mut self, text: &[u8], work: impl FnOnce(&[u8]) -> T) -> usize {
+    fn look_up(&mut self, text: &[u8], work: impl FnOnce(&[u8]) -> T) -> AnswerId {
         if self.size > SIZE_LIMIT {
             *self = Self::new();
         }
         let hash = self.hasher.hash_one(text);
-        let at = self.index.find(hash, |&at| *self.known[at as usize].0 == *text).copied().unwrap_or_else(|| {
-            self.size += text.len() + 64;
-            self.known.push((text.into(), work(text)));
-            let rehash = |&at: &u32| self.hasher.hash_one(&*self.known[at as usize].0);
-            *self.index.insert_unique(hash, self.known.len() as u32 - 1, rehash).get()
-        });
-        // An index past the range of a guess only makes a wrong guess.
-        self.guesses[fingerprint(text)] = at as u16;
-        at as usize
+        let id = match self.by_hash.find(hash, |&id| *self.answers[id].text == *text) {
+            Some(&known) => known,
+            None => {
+                self.size += text.len() + OVERHEAD;
+                let new = self.answers.push_and_get_key(Answer { text: text.into(), value: work(text) });
+                self.by_hash.insert_unique(hash, new, |&id| self.hasher.hash_one(&*self.answers[id].text));
+                new
+            }
+        };
+        self.guesses[fingerprint(text)] = id;
+        id
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_gives_each_texts_own_answer_among_texts_that_end_alike_and_past_its_size_limit() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut cache = Cache::new();
+        let mut worked = 0;
+        for _ in 0..60_000 {
+            let mut text = vec![b'a'; random.usize(..400)];
+            let at = random.usize(..400);
+            if let Some(byte) = text.get_mut(at) {
+                *byte = random.u8(..4);
+            }
+            let answer = cache.get(&text, |text| {
+                worked += text.len() + OVERHEAD;
+                text.to_vec()
+            });
+            assert_eq!(*answer, text);
+        }
+        assert!(worked > SIZE_LIMIT && cache.size < SIZE_LIMIT);
     }
 }

@@ -1,11 +1,15 @@
-//! Where chunks end must change nothing.
+//! What cannot be tried from outside: the size of a chunk, and a walk of one's own.
 
 #[path = "../../samples/shop/mod.rs"]
 #[allow(dead_code)]
 mod shop;
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use super::*;
+use crate::cancel::CancelToken;
 use crate::crawler::Catalogue;
+use crate::error::{Error, Result};
 use crate::input::Inputs;
 use crate::scan::CHUNK_SIZE;
 
@@ -31,4 +35,26 @@ fn every_format_gives_the_same_table_and_line_numbers_with_tiny_chunks() {
         let (whole, tiny) = (read(CHUNK_SIZE), read(100));
         assert!(whole == tiny && whole.1 == Some(log.lines().count() as u64 + 1), "{}", &log[..200]);
     }
+}
+
+#[test]
+fn a_walk_stops_at_the_first_batch_after_it_is_cancelled() {
+    struct Cancelling<'t>(&'t CancelToken, &'t AtomicUsize);
+    impl Accumulator for Cancelling<'_> {
+        fn observe(&mut self, _: &UrlTraffic) {
+            self.0.cancel();
+        }
+        fn end_batch(&mut self) -> Result<()> {
+            self.1.fetch_add(1, Relaxed);
+            Ok(())
+        }
+        fn merge(&mut self, _: Self) {}
+    }
+    let mut inputs = Inputs::default();
+    inputs.add_bytes("urls", (0..5000).map(|number| format!("/{number}\n")).collect::<String>());
+    let traffic = Traffic::read(&inputs, &Catalogue::builtin(), &ReadOptions::default()).unwrap();
+    let token = CancelToken::default();
+    let batches = AtomicUsize::new(0);
+    assert!(matches!(traffic.walk(Coverage::All, &token, || Cancelling(&token, &batches)), Err(Error::Cancelled)));
+    assert!(batches.into_inner() <= rayon::current_num_threads());
 }

@@ -74,3 +74,34 @@ fn every_command_has_examples_and_completions() {
     }
     assert!(folder.run("completions powershell").out.contains("--max-newly-blocked"));
 }
+
+#[test]
+fn a_module_uses_only_those_before_it_in_the_table_of_the_architecture() {
+    let text = page("docs/architecture.md");
+    let table = text.split("| Module |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let first_cells = table.lines().filter_map(|row| row.split('|').nth(1));
+    let mut order: Vec<&str> = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+    // The command uses the library from outside.
+    assert_eq!(order.pop(), Some("cli"));
+
+    let source = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let import = regex::Regex::new(r"(?m)^[^/\n]*\bcrate::(\w+|\{[^}]*\})").unwrap();
+    let files = walkdir::WalkDir::new(&source).into_iter().map(|entry| entry.unwrap().into_path());
+    let mut backwards = Vec::new();
+    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "rs")) {
+        let top = file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap();
+        let module = top.trim_end_matches(".rs");
+        if ["cli", "lib", "main"].contains(&module) {
+            continue;
+        }
+        let place = order.iter().position(|known| *known == module).unwrap_or_else(|| panic!("{module} is missing"));
+        let code = std::fs::read_to_string(&file).unwrap();
+        for found in import.captures_iter(code.split("#[cfg(test)]\nmod tests {").next().unwrap()) {
+            let used = found[1].split(['{', '}', ',', ' ']).filter(|name| !name.is_empty());
+            backwards
+                .extend(used.filter(|name| !order[..=place].contains(name)).map(|name| format!("{module}: {name}")));
+        }
+    }
+    // This one is a name that was released in `render`, and that no code there uses.
+    assert_eq!(backwards, ["render: verdicts"]);
+}

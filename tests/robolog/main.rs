@@ -7,6 +7,7 @@ mod exports;
 mod faults;
 mod fetch;
 mod formats;
+mod library;
 mod lint;
 mod matching;
 mod proofs;

@@ -148,3 +148,18 @@ fn a_log_with_no_user_agents_is_judged_whole_and_says_so() {
         );
     }
 }
+
+#[test]
+fn patterns_stay_exact_when_there_are_more_folders_than_fit_in_memory() {
+    // The one busy folder has many URLs, and so is spread over everything that is spilled.
+    let list: String = (0..30_000).map(|number| format!("/{number}/\n/sale/{number}?p{}=1\n", number % 3)).collect();
+    let folder = Folder::new().with("urls.txt", list);
+    let patterns = |flags| folder.json(&format!("replay urls.txt --robots new.txt {flags}"))["patterns"].take();
+    let spilled = patterns("--memory 1MiB");
+    assert_eq!(spilled, patterns(""));
+    let rows = columns(&spilled, "pattern requests blocked");
+    assert_eq!(
+        json!([rows[0], rows[1], rows[20]]),
+        json!([["/sale/", 30_000, 30_000], ["/0/", 1, 0], ["p0", 10_000, 10_000]])
+    );
+}

@@ -89,3 +89,11 @@ fn outputs_stay_small_however_much_is_wrong() {
     assert!(folder.text("out/summary.md").len() < 10_000 && folder.text("out/report.html").len() < 2_000_000);
     assert!(folder.text("out/report.html").contains("left out; rules.csv has every rule"));
 }
+
+#[test]
+fn the_page_starts_a_finding_with_a_capital_unless_it_starts_with_a_name() {
+    let draft = "User-agent: *\nDisallow: /a\nUser-agent: the bot\nDisallow: /b\nnonsense";
+    let folder = Folder::new().with("new.txt", draft).with("urls.txt", "/\n");
+    let page = folder.run("replay urls.txt --robots new.txt --format html").out;
+    assert!(page.contains("<p>This is no directive") && page.contains("<p>the bot reads this group"));
+}

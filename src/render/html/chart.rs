@@ -1,5 +1,6 @@
 //! The geometry of the chart of requests by day.
 
+use crate::day::Day;
 use crate::report::Report;
 use crate::wording::{self, number};
 
@@ -65,7 +66,7 @@ impl Chart {
                 ),
             }
         };
-        let labelled = (first..=last).step_by(usize::from(last - first) / 7 + 1).filter_map(crate::Day::from_number);
+        let labelled = (first..=last).step_by(usize::from(last - first) / 7 + 1).filter_map(Day::from_number);
         Some(Self {
             bars: days.iter().map(bar).collect(),
             x_ticks: labelled
