@@ -8,8 +8,10 @@ use std::error::Error;
 use std::process::Command;
 
 const RELEASED: &str = ".ci/interface/released.txt";
-/// Auto traits that no stable program can name.
-const UNSTABLE_TRAITS: [&str; 2] = ["core::marker::Freeze", "core::marker::UnsafeUnpin"];
+/// A folder of its own, as some dependencies are built again whenever `RUSTC_BOOTSTRAP` changes.
+const TARGET: &str = "target/interface";
+/// The compiler's own items, which no program can name.
+const UNNAMEABLE: [&str; 3] = ["core::marker::Freeze", "core::marker::UnsafeUnpin", "::assert_fields_are_eq("];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let released = std::fs::read_to_string(RELEASED)?;
@@ -35,18 +37,19 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Items that are hidden from the docs are included, as programs may use them.
 fn current_interface() -> Result<BTreeSet<String>, Box<dyn Error>> {
     let status = Command::new("cargo")
-        .args(["rustdoc", "--locked", "--lib", "--target-dir", "target", "--"])
+        .args(["rustdoc", "--locked", "--lib", "--target-dir", TARGET, "--"])
         .args(["-Zunstable-options", "--output-format=json", "--document-hidden-items"])
-        // rustdoc's JSON is not stable yet. Naming the crate keeps the dependencies from being built again.
+        // rustdoc's JSON is not stable yet.
         .env("RUSTC_BOOTSTRAP", "robolog")
         .status()?;
     if !status.success() {
         return Err("rustdoc failed".into());
     }
-    let interface =
-        public_api::Builder::from_rustdoc_json("target/doc/robolog.json").omit_blanket_impls(true).build()?;
+    let interface = public_api::Builder::from_rustdoc_json(format!("{TARGET}/doc/robolog.json"))
+        .omit_blanket_impls(true)
+        .build()?;
     let lines = interface.items().map(ToString::to_string);
-    Ok(lines.filter(|line| !UNSTABLE_TRAITS.iter().any(|name| line.contains(name))).collect())
+    Ok(lines.filter(|line| !UNNAMEABLE.iter().any(|name| line.contains(name))).collect())
 }
 
 fn breaks(released: &BTreeSet<String>, current: &BTreeSet<String>) -> Vec<String> {

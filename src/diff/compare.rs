@@ -16,7 +16,7 @@ const STEPS_FOR_A_RULE: u64 = 20;
 
 id! {
     /// A crawler's place among those that are compared for, best known first.
-    struct Fame;
+    struct CrawlerRank;
 }
 id! {
     /// The crawlers that read the same groups in both files. They are compared once.
@@ -39,7 +39,7 @@ struct ChangeKey {
 
 /// `crawlers` are best known first.
 pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_limit: u64) -> Diff {
-    let crawlers: &TiSlice<Fame, Crawler> = TiSlice::from_ref(crawlers);
+    let crawlers: &TiSlice<CrawlerRank, Crawler> = TiSlice::from_ref(crawlers);
     let files = OldNew { old: matchers.old.robots, new: matchers.new.robots };
     let cohorts = cohorts(files, crawlers);
     let mut prover = Prover::new(step_limit);
@@ -74,7 +74,7 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
         by_audience.entry(shared.cohorts).or_default().push(shared.change);
     }
     for (audience, changes) in by_audience {
-        let mut members: Vec<Fame> = audience.iter().flat_map(|&cohort| &cohorts[cohort]).copied().collect();
+        let mut members: Vec<CrawlerRank> = audience.iter().flat_map(|&cohort| &cohorts[cohort]).copied().collect();
         members.sort_unstable();
         diff.add_audience(members.iter().map(|&member| crawlers[member].name.clone()).collect(), changes);
     }
@@ -87,8 +87,8 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
 }
 
 /// The members of each cohort, best known first.
-fn cohorts(files: OldNew<&Robots>, crawlers: &TiSlice<Fame, Crawler>) -> TiVec<CohortId, Vec<Fame>> {
-    let mut cohorts: TiVec<CohortId, Vec<Fame>> = TiVec::new();
+fn cohorts(files: OldNew<&Robots>, crawlers: &TiSlice<CrawlerRank, Crawler>) -> TiVec<CohortId, Vec<CrawlerRank>> {
+    let mut cohorts: TiVec<CohortId, Vec<CrawlerRank>> = TiVec::new();
     let mut by_groups = HashMap::default();
     for (member, crawler) in crawlers.iter_enumerated() {
         let groups = files.map(|file| file.choose(&crawler.tokens).groups);

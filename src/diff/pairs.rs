@@ -22,7 +22,7 @@ pub(super) struct Pairs {
 }
 
 /// A rule's shape, or "no rule matches" as the weakest `Allow` of all.
-struct Contender<'m> {
+struct Candidate<'m> {
     shape: &'m Shape,
     rule: Option<RuleId>,
     allow: bool,
@@ -32,7 +32,7 @@ struct Contender<'m> {
     ever_wins: OnceCell<bool>,
 }
 
-impl Contender<'_> {
+impl Candidate<'_> {
     fn beats(&self, other: &Self) -> bool {
         (self.strength, self.allow) > (other.strength, other.allow)
     }
@@ -42,9 +42,9 @@ impl Contender<'_> {
     }
 }
 
-fn contenders<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<Contender<'m>> {
+fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<Candidate<'m>> {
     let others: HashSet<_> = other.shapes.iter().map(|shape| (&shape.shape, shape.allow, shape.strength)).collect();
-    let no_rule = Contender {
+    let no_rule = Candidate {
         shape: everything,
         rule: None,
         allow: true,
@@ -52,7 +52,7 @@ fn contenders<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> V
         is_in_both_files: true,
         ever_wins: OnceCell::new(),
     };
-    let rules = own.shapes.iter().map(|shape| Contender {
+    let rules = own.shapes.iter().map(|shape| Candidate {
         shape: &shape.shape,
         rule: Some(shape.rule),
         allow: shape.allow,
@@ -69,18 +69,18 @@ enum Edit {
     Removed,
 }
 
-/// The changed rules of one kind, against one kind of rival in the other file.
+/// The changed rules of one kind, against one kind of counterpart in the other file.
 #[derive(Clone, Copy)]
-struct Round {
+struct Pass {
     edit: Edit,
-    /// Whether the changed rules are `Allow`s. Their rivals have the other verdict.
+    /// Whether the changed rules are `Allow`s. Their counterparts have the other verdict.
     allow: bool,
-    /// Whether the rival is "no rule matches", and not a rule.
+    /// Whether the counterpart is "no rule matches", and not a rule.
     against_no_rule: bool,
 }
 
-impl Round {
-    fn takes_as_rival(self, other: &Contender) -> bool {
+impl Pass {
+    fn pairs_with(self, other: &Candidate) -> bool {
         // A pair of two changed rules is tried once, as an added rule against a removed one.
         let is_tried_elsewhere = self.edit == Edit::Removed && !other.is_in_both_files;
         other.allow != self.allow && other.rule.is_none() == self.against_no_rule && !is_tried_elsewhere
@@ -89,15 +89,15 @@ impl Round {
 
 pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut Prover) -> Pairs {
     let everything = Shape::everything();
-    let old = contenders(matchers.old, matchers.new, &everything);
-    let new = contenders(matchers.new, matchers.old, &everything);
+    let old = candidates(matchers.old, matchers.new, &everything);
+    let new = candidates(matchers.new, matchers.old, &everything);
     let mut pairs = Pairs::default();
     // Pairs with "no rule" say the most and are the quickest, so they go first in case the bound is reached.
     for against_no_rule in [true, false] {
         for allow in [false, true] {
             for edit in [Edit::Added, Edit::Removed] {
-                let round = Round { edit, allow, against_no_rule };
-                pairs.play(round, matchers, OldNew { old: &old, new: &new }, prover);
+                let pass = Pass { edit, allow, against_no_rule };
+                pairs.try_all(pass, matchers, OldNew { old: &old, new: &new }, prover);
                 if pairs.cut_short {
                     return pairs;
                 }
@@ -108,50 +108,50 @@ pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut Prover) -> 
 }
 
 impl Pairs {
-    fn play(&mut self, round: Round, matchers: OldNew<&Matcher>, all: OldNew<&[Contender]>, prover: &mut Prover) {
-        let (own_file, other_file) = match round.edit {
+    fn try_all(&mut self, pass: Pass, matchers: OldNew<&Matcher>, all: OldNew<&[Candidate]>, prover: &mut Prover) {
+        let (own_file, other_file) = match pass.edit {
             Edit::Added => (all.new, all.old),
             Edit::Removed => (all.old, all.new),
         };
-        let changed: Vec<_> = own_file.iter().filter(|own| !own.is_in_both_files && own.allow == round.allow).collect();
+        let changed: Vec<_> = own_file.iter().filter(|own| !own.is_in_both_files && own.allow == pass.allow).collect();
         if changed.is_empty() {
             return;
         }
-        let rivals = other_file.iter().filter(|other| round.takes_as_rival(other));
-        let rivals = ByPrefix::new(rivals.map(|rival| (rival.shape, rival)));
+        let counterparts = other_file.iter().filter(|other| pass.pairs_with(other));
+        let counterparts = ByPrefix::new(counterparts.map(|counterpart| (counterpart.shape, counterpart)));
         for own in changed {
-            for rival in rivals.meeting(own.shape) {
+            for counterpart in counterparts.meeting(own.shape) {
                 prover.spend(1);
                 if prover.is_spent() {
                     self.cut_short = true;
                     return;
                 }
-                // A rival that the changed rule's own file has too must lose to it there.
-                if rival.is_in_both_files && !own.beats(rival) {
+                // A counterpart that the changed rule's own file has too must lose to it there.
+                if counterpart.is_in_both_files && !own.beats(counterpart) {
                     continue;
                 }
-                let pair = match round.edit {
-                    Edit::Added => OldNew { old: rival, new: own },
-                    Edit::Removed => OldNew { old: own, new: rival },
+                let pair = match pass.edit {
+                    Edit::Added => OldNew { old: counterpart, new: own },
+                    Edit::Removed => OldNew { old: own, new: counterpart },
                 };
                 self.try_pair(matchers, pair, prover);
             }
         }
     }
 
-    /// Looks for a URL that one contender decides in the old file, and the other in the new.
-    fn try_pair(&mut self, matchers: OldNew<&Matcher>, contenders: OldNew<&Contender>, prover: &mut Prover) {
-        let pair = contenders.map(|contender| contender.rule);
+    /// Looks for a URL that one candidate decides in the old file, and the other in the new.
+    fn try_pair(&mut self, matchers: OldNew<&Matcher>, candidates: OldNew<&Candidate>, prover: &mut Prover) {
+        let pair = candidates.map(|candidate| candidate.rule);
         if self.proven.contains_key(&pair)
-            || !contenders.old.ever_wins(matchers.old, &mut prover.search)
-            || !contenders.new.ever_wins(matchers.new, &mut prover.search)
+            || !candidates.old.ever_wins(matchers.old, &mut prover.search)
+            || !candidates.new.ever_wins(matchers.new, &mut prover.search)
         {
             return;
         }
         let shows_it = |path: &[u8], search: &mut Search| {
             matchers.old.judge(path, search).rule == pair.old && matchers.new.judge(path, search).rule == pair.new
         };
-        match prover.find([contenders.old.shape, contenders.new.shape], shows_it) {
+        match prover.find([candidates.old.shape, candidates.new.shape], shows_it) {
             Witness::Found(path) => {
                 self.proven.insert(pair, prover.readable(path, shows_it));
                 self.undecided.remove(&pair);

@@ -11,7 +11,7 @@ mod options;
 mod plan;
 mod protected;
 pub(crate) mod questions;
-mod roster;
+mod roles;
 mod site;
 mod variants;
 mod verdicts;
@@ -24,7 +24,7 @@ pub use options::ReplayOptions;
 pub(crate) use plan::{Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};
 pub(crate) use protected::{JudgedProtected, judge_protected};
 use questions::{Asking, Question, Questions};
-pub(crate) use roster::{CrawlerId, Place};
+pub(crate) use roles::{CrawlerId, Place};
 pub use site::Site;
 pub(crate) use verdicts::for_each_verdict;
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::roster::{Checks, Role, Roster};
+use super::roles::{Checks, Role, Roles};
 use super::{CrawlerId, Place, ReplayOptions, Site};
 use crate::crawler::{Catalogue, Crawler};
 use crate::diff::{self, Diff, OldNew};
@@ -50,7 +50,7 @@ pub(crate) struct Plan<'a> {
     pub(super) traffic: &'a Traffic,
     pub(super) catalogue: &'a Catalogue,
     pub(super) options: &'a ReplayOptions,
-    roster: Roster,
+    roles: Roles,
     sites: TiVec<SiteId, PlannedSite<'a>>,
     site_of_host: TiVec<HostId, Option<SiteId>>,
 }
@@ -84,9 +84,9 @@ impl<'a> Plan<'a> {
                     .into(),
             ));
         }
-        let roster = Roster::new(traffic, sites, catalogue, options);
-        let sites = sites.iter().map(|site| PlannedSite::new(site, any_site_has_a_host, &roster)).collect();
-        let mut plan = Self { traffic, catalogue, options, roster, sites, site_of_host: TiVec::new() };
+        let roles = Roles::new(traffic, sites, catalogue, options);
+        let sites = sites.iter().map(|site| PlannedSite::new(site, any_site_has_a_host, &roles)).collect();
+        let mut plan = Self { traffic, catalogue, options, roles, sites, site_of_host: TiVec::new() };
         plan.site_of_host = traffic.hosts().iter().map(|host| plan.site_for(host)).collect();
         Ok(plan)
     }
@@ -119,22 +119,22 @@ impl<'a> Plan<'a> {
 
     #[inline]
     pub(crate) fn crawler(&self, id: CrawlerId) -> &Crawler {
-        &self.roster.crawlers[id]
+        &self.roles.crawlers[id]
     }
 
     /// The crawlers of `--agent`, or Googlebot. There is at least one.
     pub(crate) fn agents(&self) -> &[CrawlerId] {
-        &self.roster.agents
+        &self.roles.agents
     }
 
     /// Whether a crawler's addresses were checked, so that its impostors are set aside.
     pub(crate) fn is_verified(&self, crawler: CrawlerId) -> bool {
-        self.roster.verified.contains(&crawler)
+        self.roles.verified.contains(&crawler)
     }
 
     /// All checks of addresses, if so many fail that the addresses seem to be a proxy's.
     pub(crate) fn proxied(&self) -> Option<Checks> {
-        self.roster.proxied
+        self.roles.proxied
     }
 
     pub(crate) fn place_of(&self, client: ClientId) -> Place {
@@ -143,7 +143,7 @@ impl<'a> Plan<'a> {
 
     #[inline]
     pub(super) fn role(&self, client: ClientId) -> &Role {
-        &self.roster.roles[client]
+        &self.roles.by_client[client]
     }
 
     /// All sites have a baseline, or none has.
@@ -195,7 +195,7 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> PlannedSite<'a> {
-    fn new(site: &'a Site, is_labelled: bool, roster: &Roster) -> Self {
+    fn new(site: &'a Site, is_labelled: bool, roles: &Roles) -> Self {
         let host = site.normal_host();
         let mut planned = Self {
             label: is_labelled.then(|| host.clone().unwrap_or_else(|| "*".into())),
@@ -207,7 +207,7 @@ impl<'a> PlannedSite<'a> {
             by_crawler: TiVec::new(),
             diff: OnceLock::new(),
         };
-        planned.by_crawler = roster.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
+        planned.by_crawler = roles.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
         planned
     }
 

@@ -1,7 +1,8 @@
 //! The facts of the sentence that opens a report.
 
 use super::Review;
-use crate::replay::{Amount, CrawlerId, SiteCrawler};
+use super::figures::Breakdown;
+use crate::replay::{CrawlerId, SiteCrawler};
 use crate::report::Report;
 use crate::unit::Unit;
 use crate::wording::file_name;
@@ -90,7 +91,7 @@ impl Review<'_, '_> {
 
     fn blocked_traffic(&self) -> Option<BlockedTraffic> {
         let lead = self.lead_crawler()?;
-        let (all, newly_blocked) = self.over_all_sites(lead);
+        let Breakdown { all, newly_blocked, .. } = self.over_all_sites(lead);
         let everyone = &self.figures.headline;
         let everyones_requests =
             Part { newly_blocked: everyone.newly_blocked.sums.requests, all: everyone.all.sums.requests };
@@ -106,23 +107,20 @@ impl Review<'_, '_> {
     /// Googlebot if it came, and otherwise the busiest that does not ignore robots.txt.
     fn lead_crawler(&self) -> Option<CrawlerId> {
         let crawlers = self.figures.busiest.iter().map(|who| who.crawler);
-        let came =
-            crawlers.filter(|&id| !self.plan.crawler(id).ignores_robots_txt() && self.over_all_sites(id).0.urls > 0);
+        let came = crawlers
+            .filter(|&id| !self.plan.crawler(id).ignores_robots_txt() && self.over_all_sites(id).has_requests());
         let came: Vec<CrawlerId> = came.collect();
         let googlebot = came.iter().find(|&&id| self.plan.crawler(id).name == "Googlebot");
         googlebot.or(came.first()).copied()
     }
 
-    /// A crawler's traffic, and the part of it that is newly blocked.
-    fn over_all_sites(&self, crawler: CrawlerId) -> (Amount, Amount) {
-        let mut all = Amount::default();
-        let mut newly_blocked = Amount::default();
+    fn over_all_sites(&self, crawler: CrawlerId) -> Breakdown {
+        let mut sum = Breakdown::default();
         for site in self.plan.sites().keys() {
             if let Some(figures) = self.figures.by_crawler.get(&SiteCrawler { site, crawler }) {
-                all += figures.all;
-                newly_blocked += figures.newly_blocked;
+                sum.merge(figures);
             }
         }
-        (all, newly_blocked)
+        sum
     }
 }

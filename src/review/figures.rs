@@ -38,6 +38,14 @@ impl Breakdown {
         }
     }
 
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.all += other.all;
+        self.blocked += other.blocked;
+        self.newly_blocked += other.newly_blocked;
+        self.newly_allowed += other.newly_allowed;
+        self.flips += other.flips;
+    }
+
     /// False for a crawler that has only landings, or only fetched `/robots.txt`.
     pub(super) fn has_requests(&self) -> bool {
         self.all.urls > 0

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
 use super::figures::Breakdown;
-use super::standing::{Foremost, Standing};
+use super::overlaps::{OtherRules, Overlaps};
 use crate::finding::fact::{NearMiss, Redundancy};
 use crate::finding::{Fact, Finding};
 use crate::id::{TiSlice, TiVec};
@@ -20,14 +20,14 @@ use crate::{url, wording};
 pub(super) type LineRows = TiVec<SiteId, TiVec<RuleId, LineRow>>;
 
 /// A [`Status`] with its particulars. The first that applies to a rule is given.
-pub(super) enum Worth<'e> {
+pub(super) enum LineStatus<'e> {
     Redundant(Redundancy),
     /// So many landings would be blocked without it.
     ProtectingLandings(u64),
     /// With the rules that would give the same verdict to some of its requests.
-    Deciding(Option<Foremost>),
+    Deciding(Option<OtherRules>),
     /// With the rules that win.
-    Shadowed(Foremost),
+    Shadowed(OtherRules),
     NearMiss(NearMiss, &'e Evidence),
     NeverMatches,
     /// Its group is only for tokens that never appear in logs.
@@ -37,8 +37,8 @@ pub(super) enum Worth<'e> {
     NoTraffic,
 }
 
-impl Worth<'_> {
-    fn status(&self) -> Status {
+impl LineStatus<'_> {
+    fn kind(&self) -> Status {
         match self {
             Self::Redundant(_) => Status::Redundant,
             Self::ProtectingLandings(_) => Status::ProtectingLandings,
@@ -51,11 +51,11 @@ impl Worth<'_> {
     }
 }
 
-/// What the worth of every rule is worked out from, beside the review itself.
-struct Grounds<'r> {
+/// What the status of every rule is worked out from, beside the review itself.
+struct Context<'r> {
     checked: &'r TiSlice<SiteId, Checked>,
     unit: &'r Unit,
-    standing: Standing,
+    overlaps: Overlaps,
     variants: BTreeMap<SiteRule, BestVariant<'r>>,
     /// For each group of each draft, the crawlers that read it and made requests.
     readers: BTreeMap<(SiteId, GroupId), Vec<SiteCrawler>>,
@@ -70,18 +70,18 @@ impl Review<'_, '_> {
         unit: &Unit,
         findings: &mut Vec<Finding>,
     ) -> LineRows {
-        let mut grounds = Grounds {
+        let mut context = Context {
             checked,
             unit,
-            standing: Standing::new(&self.questions),
+            overlaps: Overlaps::new(&self.questions),
             variants: self.questions.near_misses.best_variants(self.plan),
             readers: self.readers_by_group(),
             search: Search::default(),
         };
-        self.plan.sites().keys().map(|site| self.lines_of(site, &mut grounds, findings)).collect()
+        self.plan.sites().keys().map(|site| self.lines_of(site, &mut context, findings)).collect()
     }
 
-    fn lines_of(&self, site: SiteId, grounds: &mut Grounds, findings: &mut Vec<Finding>) -> TiVec<RuleId, LineRow> {
+    fn lines_of(&self, site: SiteId, context: &mut Context, findings: &mut Vec<Finding>) -> TiVec<RuleId, LineRow> {
         let files = self.plan.site(site);
         let groups = files.draft.groups.iter();
         let group_names: TiVec<GroupId, String> =
@@ -92,7 +92,7 @@ impl Review<'_, '_> {
         for (id, rule) in files.draft.rules.iter_enumerated() {
             let id = SiteRule { site, rule: id };
             let figures = self.figures.by_rule.get(&id).copied().unwrap_or_default();
-            let worth = self.worth(id, &figures, grounds);
+            let status = self.status(id, &figures, context);
             rows.push(LineRow {
                 host: files.label.clone(),
                 line: rule.line,
@@ -104,10 +104,10 @@ impl Review<'_, '_> {
                 newly_blocked: self.compared(figures.newly_blocked.sums.requests),
                 landings: self.landings(figures.all),
                 landings_blocked: self.landings(figures.newly_blocked),
-                status: worth.status(),
-                status_detail: worth.detail(),
+                status: status.kind(),
+                status_detail: status.detail(),
             });
-            if let Worth::NearMiss(miss, evidence) = worth {
+            if let LineStatus::NearMiss(miss, evidence) = status {
                 let mut finding = Finding::new(Fact::NearMiss(miss)).at(files.draft, rule.line);
                 if in_baseline.contains(&rule.meaning()) {
                     finding.inherit();
@@ -129,47 +129,47 @@ impl Review<'_, '_> {
         readers
     }
 
-    fn worth<'g>(&self, id: SiteRule, figures: &Breakdown, grounds: &mut Grounds<'g>) -> Worth<'g> {
+    fn status<'c>(&self, id: SiteRule, figures: &Breakdown, context: &mut Context<'c>) -> LineStatus<'c> {
         let rule = self.plan.rule(id);
-        if let Some(&why) = grounds.checked[id.site].redundant.get(&id.rule) {
-            return Worth::Redundant(why);
+        if let Some(&why) = context.checked[id.site].redundant.get(&id.rule) {
+            return LineStatus::Redundant(why);
         }
         if rule.allow && figures.flips.landings > 0 {
-            return Worth::ProtectingLandings(figures.flips.landings);
+            return LineStatus::ProtectingLandings(figures.flips.landings);
         }
         if figures.has_requests() || figures.all.landings > 0 {
-            return Worth::Deciding(grounds.standing.heirs.foremost(id, self.plan));
+            return LineStatus::Deciding(context.overlaps.replaced_by.others(id, self.plan));
         }
-        if let Some(winners) = grounds.standing.beaten_by.foremost(id, self.plan) {
-            return Worth::Shadowed(winners);
+        if let Some(winners) = context.overlaps.beaten_by.others(id, self.plan) {
+            return LineStatus::Shadowed(winners);
         }
-        if let Some(variant) = grounds.variants.remove(&id) {
+        if let Some(variant) = context.variants.remove(&id) {
             let miss = NearMiss {
                 allow: rule.allow,
                 pattern: variant.pattern,
                 only_case_differs: variant.only_case_differs,
                 would_match: variant.evidence.count,
-                unit: grounds.unit.clone(),
+                unit: context.unit.clone(),
             };
-            return Worth::NearMiss(miss, variant.evidence);
+            return LineStatus::NearMiss(miss, variant.evidence);
         }
-        self.why_idle(id, grounds)
+        self.why_idle(id, context)
     }
 
     /// Why a rule has nothing to show.
-    fn why_idle(&self, id: SiteRule, grounds: &mut Grounds) -> Worth<'static> {
+    fn why_idle(&self, id: SiteRule, context: &mut Context) -> LineStatus<'static> {
         let rule = self.plan.rule(id);
         let shapes = Shape::all(&rule.pattern);
         let Some(path) = shapes.iter().map(Shape::generic_path).find(|path| !url::is_robots_txt(path)) else {
-            return Worth::NeverMatches;
+            return LineStatus::NeverMatches;
         };
-        let Some(readers) = grounds.readers.get(&(id.site, rule.group)) else {
+        let Some(readers) = context.readers.get(&(id.site, rule.group)) else {
             let agents = &self.plan.site(id.site).draft.groups[rule.group].agents;
             let is_control = |name: &str| self.catalogue.get(name).is_some_and(|crawler| crawler.control_token);
             let all_are_control = agents.iter().all(|agent| is_control(&agent.name));
-            return if all_are_control { Worth::ControlToken } else { Worth::NoReaderCame };
+            return if all_are_control { LineStatus::ControlToken } else { LineStatus::NoReaderCame };
         };
-        let was_blocked = readers.iter().all(|&who| self.plan.baseline_blocks(who, path, &mut grounds.search));
-        if was_blocked { Worth::BlockedByBaseline } else { Worth::NoTraffic }
+        let was_blocked = readers.iter().all(|&who| self.plan.baseline_blocks(who, path, &mut context.search));
+        if was_blocked { LineStatus::BlockedByBaseline } else { LineStatus::NoTraffic }
     }
 }

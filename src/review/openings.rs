@@ -12,9 +12,9 @@ use crate::replay::{Evidence, SiteId};
 use crate::report::{Opened, UnseenChange};
 use crate::robots::Robots;
 
-/// What some openings come down to. Those with one root are one finding.
+/// What some openings come down to. Those with one key are one finding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Root {
+struct CauseKey {
     site: SiteId,
     to: RepresentativeId,
     cause: Cause,
@@ -22,9 +22,9 @@ struct Root {
     line: Option<u32>,
 }
 
-/// The openings with one root.
-struct Rooted<'a> {
-    /// The file that the root's line is in.
+/// The openings with one key.
+struct SharedCause<'a> {
+    /// The file that the key's line is in.
     file: &'a Robots,
     to: OpenedTo,
     reason: Reason,
@@ -34,11 +34,11 @@ struct Rooted<'a> {
 impl Review<'_, '_> {
     pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
         let mut rows = Vec::new();
-        let mut by_root: BTreeMap<Root, Rooted> = BTreeMap::new();
+        let mut by_cause: BTreeMap<CauseKey, SharedCause> = BTreeMap::new();
         for (opening, evidence) in self.questions.openings.opened.sorted() {
             let site = self.plan.site(opening.site);
             let Some(baseline) = site.baseline else { continue };
-            let (root, rooted) = self.root_of(opening, OldNew { old: baseline, new: site.draft });
+            let (key, shared) = self.cause_of(opening, OldNew { old: baseline, new: site.draft });
             let baseline_rule = &baseline.rules[opening.baseline_rule];
             rows.push(Opened {
                 host: site.label.clone(),
@@ -46,18 +46,18 @@ impl Review<'_, '_> {
                 baseline_line: baseline_rule.line,
                 baseline_rule: baseline_rule.text.clone(),
                 line: site.draft.rule(opening.rule).map(|rule| rule.line),
-                cause: root.cause,
-                reason: rooted.reason.to_string(),
+                cause: key.cause,
+                reason: shared.reason.to_string(),
                 urls: evidence.urls,
                 requests: evidence.count,
                 top: self.top_urls(evidence),
             });
-            by_root.entry(root).or_insert(rooted).evidence.merge(evidence);
+            by_cause.entry(key).or_insert(shared).evidence.merge(evidence);
         }
-        for (root, Rooted { file, to, reason, evidence }) in by_root {
+        for (key, SharedCause { file, to, reason, evidence }) in by_cause {
             let finding = Finding::new(Fact::UrlsOpened { urls: evidence.urls, to, reason });
-            let finding = self.with_evidence(finding, root.site, &evidence, 5);
-            findings.push(match root.line {
+            let finding = self.with_evidence(finding, key.site, &evidence, 5);
+            findings.push(match key.line {
                 Some(line) => finding.at(file, line),
                 None => finding.in_file(file),
             });
@@ -66,8 +66,8 @@ impl Review<'_, '_> {
         rows
     }
 
-    /// The root of an opening, as yet with no evidence.
-    fn root_of<'f>(&self, opening: Opening, files: OldNew<&'f Robots>) -> (Root, Rooted<'f>) {
+    /// The cause of an opening, as yet with no evidence.
+    fn cause_of<'f>(&self, opening: Opening, files: OldNew<&'f Robots>) -> (CauseKey, SharedCause<'f>) {
         let crawler = self.questions.openings.crawler(opening);
         let choices = files.map(|file| file.choose(&crawler.tokens));
         let old_rule = &files.old.rules[opening.baseline_rule];
@@ -87,8 +87,8 @@ impl Review<'_, '_> {
         } else {
             OpenedTo::Crawler(crawler.name.clone())
         };
-        let root = Root { site: opening.site, to: opening.to, cause, line };
-        (root, Rooted { file, to, reason, evidence: Evidence::default() })
+        let key = CauseKey { site: opening.site, to: opening.to, cause, line };
+        (key, SharedCause { file, to, reason, evidence: Evidence::default() })
     }
 
     /// The proven changes whose pair of rules no request, landing or opened URL has.

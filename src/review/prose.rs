@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use super::answer::{Answer, BlockedTraffic, Effect, Part, Subject};
 use super::gate::Failure;
 use super::limits::Limit;
-use super::lines::Worth;
-use super::standing::Foremost;
+use super::lines::LineStatus;
+use super::overlaps::OtherRules;
 use crate::unit::Unit;
 use crate::wording::{count, list, number, percent, share};
 
@@ -105,7 +105,7 @@ impl Display for Limit {
     }
 }
 
-impl Worth<'_> {
+impl LineStatus<'_> {
     /// What there is to say beyond the name of the status.
     pub(super) fn detail(&self) -> Option<String> {
         Some(match self {
@@ -114,12 +114,16 @@ impl Worth<'_> {
             Self::ProtectingLandings(landings) => {
                 format!("without it, {} would be blocked", count(*landings, "landing"))
             }
-            Self::Deciding(Some(Foremost { line, has_others: false })) => format!("line {line} takes the rest"),
-            Self::Deciding(Some(Foremost { line, has_others: true })) => {
+            Self::Deciding(Some(OtherRules { line, is_one_of_several: false })) => {
+                format!("line {line} takes the rest")
+            }
+            Self::Deciding(Some(OtherRules { line, is_one_of_several: true })) => {
                 format!("line {line} and others take the rest")
             }
-            Self::Shadowed(Foremost { line, has_others: false }) => format!("line {line} wins on this traffic"),
-            Self::Shadowed(Foremost { line, has_others: true }) => {
+            Self::Shadowed(OtherRules { line, is_one_of_several: false }) => {
+                format!("line {line} wins on this traffic")
+            }
+            Self::Shadowed(OtherRules { line, is_one_of_several: true }) => {
                 format!("line {line} and others win on this traffic")
             }
             Self::NearMiss(miss, _) => miss.to_string(),

@@ -12,10 +12,10 @@ impl Review<'_, '_> {
         let violations = &self.questions.violations;
         let live_since = violations.live_since?;
         let mut rows = Vec::new();
-        for (offence, evidence) in violations.offences.sorted() {
-            let who = offence.who;
+        for (violation, evidence) in violations.violated.sorted() {
+            let who = violation.who;
             let baseline = self.plan.site(who.site).baseline?;
-            let rule = &baseline.rules[offence.baseline_rule];
+            let rule = &baseline.rules[violation.baseline_rule];
             let crawler = &self.plan.crawler(who.crawler).name;
             let finding = Finding::new(Fact::Violations {
                 crawler: crawler.clone(),

@@ -30,9 +30,15 @@ pub(crate) struct SumsByKey<K, V> {
     held: Held<K, V>,
     /// In bytes.
     room: usize,
-    /// Each block, with the part that it belongs to.
-    spilled: Vec<(u8, Extent)>,
+    spilled: Vec<Block>,
     shared: Arc<Shared>,
+}
+
+/// Some sums of one part, on the spill.
+#[derive(Clone)]
+struct Block {
+    part: u8,
+    extent: Extent,
 }
 
 struct Shared {
@@ -134,7 +140,7 @@ where
         self.held.clear();
         for (part, block) in (0..=u8::MAX).zip(&blocks).filter(|(_, block)| !block.is_empty()) {
             match self.shared.spill.write(block) {
-                Ok(extent) => self.spilled.push((part, extent)),
+                Ok(extent) => self.spilled.push(Block { part, extent }),
                 Err(failure) => {
                     self.shared.failure.lock().expect("no holder panics").get_or_insert(failure);
                     return;
@@ -166,25 +172,25 @@ where
             return Ok(vec![state]);
         }
         drop(held);
-        spilled.sort_unstable_by_key(|(part, _)| *part);
-        let fold_part = |mut state: S, blocks: &[(u8, Extent)]| {
-            let size: usize = blocks.iter().map(|(_, extent)| extent.length).sum();
+        spilled.sort_unstable_by_key(|block| block.part);
+        let fold_part = |mut state: S, blocks: &[Block]| {
+            let size: usize = blocks.iter().map(|block| block.extent.length).sum();
             for share in Share::all(size * EXPANSION, self.room) {
                 cancel.check()?;
                 visit_all(&mut state, &self.load(blocks, share)?);
             }
             Ok(state)
         };
-        spilled.par_chunk_by(|a, b| a.0 == b.0).try_fold(S::default, fold_part).collect()
+        spilled.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
     }
 
     /// Sums one share of one part.
-    fn load(&self, blocks: &[(u8, Extent)], share: Share) -> Result<Held<K, V>> {
+    fn load(&self, blocks: &[Block], share: Share) -> Result<Held<K, V>> {
         let mut held = Held::new();
-        let mut block = Vec::new();
-        for &(_, extent) in blocks {
-            self.shared.spill.read(extent, &mut block)?;
-            let mut rest = block.as_slice();
+        let mut bytes = Vec::new();
+        for block in blocks {
+            self.shared.spill.read(block.extent, &mut bytes)?;
+            let mut rest = bytes.as_slice();
             while !rest.is_empty() {
                 let ((key, value, length), after): ((K, V, usize), _) =
                     postcard::take_from_bytes(rest).expect("a block holds what was written to it");

@@ -2,17 +2,18 @@
 //!
 //! An entry is a header, a path, cells and referring pages. Entries for one URL add up, so merging is concatenation.
 //!
-//! | Part | Holds |
-//! |---|---|
-//! | header | 64 bits: from the lowest up, 32 of hash, 8 of the path's length, 12 of the host, 8 of the count of cells, 4 of that of pages |
-//! | cell | its key with two flags, and its bytes, as wide numbers; then its requests and its time, each if flagged |
-//! | page | its length as a narrow number, and its text |
+//! - The header is 64 bits. From the lowest up, 32 are hash, 8 the path's length, 12 the host, 8 the count of cells and
+//!   4 that of pages.
+//! - A cell is two wide numbers: its key with two flags, and its bytes. Its requests and its time follow, each only if
+//!   it is flagged.
+//! - A page is its length as a narrow number, and its text.
 
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 
 use super::cell::CellKey;
+use super::shard::ShardId;
 use super::{Cell, HostId, Sums};
 use crate::simd;
 
@@ -45,9 +46,9 @@ pub(super) struct UrlKey<'p> {
 }
 
 impl<'p> UrlKey<'p> {
-    /// The key, and the index of its shard, which is eight further bits of hash.
+    /// The key, and its shard, which goes by eight further bits of hash.
     #[inline(always)]
-    pub(super) fn with_shard(hasher: &RandomState, host: HostId, path: &'p [u8]) -> (Self, usize) {
+    pub(super) fn with_shard(hasher: &RandomState, host: HostId, path: &'p [u8]) -> (Self, ShardId) {
         let mut state = hasher.build_hasher();
         match simd::cover::<16>(path) {
             Some(blocks) => blocks.into_iter().for_each(|block| state.write_u128(u128::from_le_bytes(*block))),
@@ -55,7 +56,7 @@ impl<'p> UrlKey<'p> {
         }
         state.write_u64((usize::from(host) as u64) << 32 | path.len() as u64);
         let hash = state.finish();
-        (Self { hash: (hash >> 32) as u32, host, path }, usize::from(hash as u8))
+        (Self { hash: (hash >> 32) as u32, host, path }, ShardId(hash as u8))
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@ impl Traffic {
     /// Such URLs can hold personal data. Rules that look at a value can no longer be judged for them.
     pub fn mask_people_queries(mut self) -> Result<Self> {
         let masked = Store::new(self.store.spare_memory(), &self.store.spill.folder);
-        self.walk(Coverage::All, &CancelToken::default(), || Masking { traffic: &self, writer: masked.writer() })?;
+        self.walk(Coverage::All, &CancelToken::default(), || Masking { traffic: &self, writer: Writer::new(&masked) })?;
         self.store = masked;
         self.metadata.masked = true;
         Ok(self)

@@ -16,10 +16,12 @@ mod metadata;
 mod options;
 mod page_sample;
 mod read;
+mod shard;
 mod snapshot;
 mod store;
 #[cfg(test)]
 mod tests;
+mod url_traffic;
 mod walk;
 mod writer;
 
@@ -32,7 +34,8 @@ pub(crate) use metadata::Metadata;
 pub use options::{Dates, ReadOptions};
 pub use read::survey;
 use store::Store;
-pub(crate) use walk::{Accumulator, Coverage, UrlTraffic};
+pub(crate) use url_traffic::UrlTraffic;
+pub(crate) use walk::{Accumulator, Coverage};
 
 use crate::id::{TiSlice, TiVec, id};
 use crate::scan::{Scanned, Source, SourceId};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::collect::{Collector, Context};
 use super::journal::JournalWriter;
 use super::snapshot::Seen;
+use super::writer::Writer;
 use super::{Client, Metadata, ReadOptions, Store, Sums, Traffic, Verification};
 use crate::crawler::Catalogue;
 use crate::error::{Error, Result};
@@ -29,7 +30,7 @@ impl Traffic {
         let context = Context::new(catalogue, options);
         let new_collector = || {
             let journal = options.keep_order.then(|| JournalWriter::new(&options.temp_dir));
-            Collector::new(&context, store.writer(), journal)
+            Collector::new(&context, Writer::new(&store), journal)
         };
         let (collectors, mut scanned) = options.scan(inputs, new_collector)?;
 

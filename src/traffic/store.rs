@@ -9,12 +9,10 @@ use std::sync::{Mutex, MutexGuard};
 use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
-use super::writer::Writer;
+use super::shard::{SHARDS, Shard, ShardId};
 use crate::error::Result;
-use crate::spill::{Extent, Share, Spill};
+use crate::spill::{Share, Spill};
 
-/// One for each value of a byte.
-pub(super) const SHARDS: usize = 256;
 /// Summing takes up to this many times the size of the packed entries.
 const EXPANSION: usize = 4;
 /// A thread may use this much for summing, however small the budget.
@@ -28,23 +26,6 @@ pub(super) struct Store {
     pub budget: usize,
 }
 
-/// The entries of the URLs whose hash has one value in one byte.
-#[derive(Default)]
-pub(super) struct Shard {
-    /// As the workers sent them.
-    pub fresh: Vec<u8>,
-    /// With one entry for each URL.
-    pub summed: Vec<u8>,
-    /// Blocks of summed entries.
-    pub spilled: Vec<Extent>,
-}
-
-impl Shard {
-    fn size(&self) -> usize {
-        self.fresh.len() + self.summed.len() + self.spilled.iter().map(|extent| extent.length).sum::<usize>()
-    }
-}
-
 impl Store {
     pub(super) fn new(budget: usize, temp_dir: &Path) -> Self {
         Self {
@@ -55,12 +36,8 @@ impl Store {
         }
     }
 
-    pub(super) fn writer(&self) -> Writer<'_> {
-        Writer::new(self)
-    }
-
-    pub(super) fn shard(&self, index: usize) -> MutexGuard<'_, Shard> {
-        self.shards[index].lock().expect("no holder panics")
+    pub(super) fn shard(&self, id: ShardId) -> MutexGuard<'_, Shard> {
+        self.shards[id.index()].lock().expect("no holder panics")
     }
 
     /// The most that a shard may hold in memory, of fresh entries and of summed ones each.
@@ -74,17 +51,17 @@ impl Store {
 
     /// The bytes of all entries, the spilled ones too.
     pub(super) fn size(&self) -> usize {
-        (0..SHARDS).map(|index| self.shard(index).size()).sum()
+        ShardId::all().map(|id| self.shard(id).size()).sum()
     }
 
     /// Sums one shard, and shows it to `visit` in batches that each hold a URL wholly.
     pub(super) fn aggregate(
         &self,
-        index: usize,
+        id: ShardId,
         aggregator: &mut Aggregator,
         mut visit: impl FnMut(&Aggregator) -> Result<()>,
     ) -> Result<()> {
-        let shard = self.shard(index);
+        let shard = self.shard(id);
         let room = (self.budget / 4 / rayon::current_num_threads()).max(LEAST_ROOM);
         let mut block = Vec::new();
         for share in Share::all(shard.size() * EXPANSION, room) {

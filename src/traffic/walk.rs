@@ -1,32 +1,14 @@
 //! The one way to read the table: each URL once, with all of its cells, on every core.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::aggregator::Aggregator;
-use super::page_sample::PageSample;
-use super::store::SHARDS;
-use super::{Cell, HostId, Traffic};
+use super::shard::{SHARDS, ShardId};
+use super::{Traffic, UrlTraffic};
 use crate::cancel::CancelToken;
 use crate::error::Result;
-
-/// All that is known of one URL.
-pub(crate) struct UrlTraffic<'a> {
-    pub host: HostId,
-    pub path: &'a [u8],
-    /// In no particular order.
-    pub cells: &'a [Cell],
-    pub(super) hash: u32,
-    pub(super) page_sample: &'a PageSample,
-}
-
-impl<'a> UrlTraffic<'a> {
-    /// For CSS and JavaScript, some pages that load it, each as host and path.
-    pub(crate) fn pages(&self) -> impl ExactSizeIterator<Item = &'a [u8]> + use<'a> {
-        self.page_sample.pages()
-    }
-}
 
 /// What an analysis keeps while it walks. Each thread has one, and they are merged at the end.
 ///
@@ -77,25 +59,23 @@ impl Traffic {
         cancel: &CancelToken,
         new: impl Fn() -> A + Sync,
     ) -> Result<A> {
-        let shards = match coverage {
+        let count = match coverage {
             Coverage::All => SHARDS,
             Coverage::Sample => SHARDS / 64,
         };
-        let next_shard = AtomicUsize::new(0);
+        let shards = Mutex::new(ShardId::all().take(count));
+        let next_shard = || shards.lock().expect("no holder panics").next();
         let work = |_| {
             let mut accumulator = new();
             let mut aggregator = Aggregator::default();
-            loop {
-                let shard = next_shard.fetch_add(1, Relaxed);
-                if shard >= shards {
-                    return Ok(accumulator);
-                }
+            while let Some(shard) = next_shard() {
                 self.store.aggregate(shard, &mut aggregator, |batch| {
                     cancel.check()?;
                     batch.for_each(|url| accumulator.observe(url));
                     accumulator.end_batch()
                 })?;
             }
+            Ok(accumulator)
         };
         let parts: Vec<A> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<_>>()?;
         let mut parts = parts.into_iter();

@@ -6,7 +6,8 @@ use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
 use super::entry::{self, USUAL_SIZE, UrlKey};
-use super::store::{SHARDS, Store};
+use super::shard::{SHARDS, ShardId};
+use super::store::Store;
 use super::{Cell, HostId};
 use crate::error::{Error, Result};
 use crate::spill::Share;
@@ -57,11 +58,11 @@ impl<'s> Writer<'s> {
         let mut entry = mem::take(&mut self.entry);
         entry.clear();
         entry::write(&mut entry, key, cells, pages);
-        let start = usize::from(self.filled[shard]);
+        let start = usize::from(self.filled[shard.index()]);
         let end = start + entry.len();
         if end < BUFFER_SIZE {
-            self.buffers[shard][start..end].copy_from_slice(&entry);
-            self.filled[shard] = end as u16;
+            self.buffers[shard.index()][start..end].copy_from_slice(&entry);
+            self.filled[shard.index()] = end as u16;
         } else {
             self.hand_over(shard, &entry);
         }
@@ -81,10 +82,10 @@ impl<'s> Writer<'s> {
     fn add_usual(&mut self, host: HostId, path: &[u8], cell: Cell) -> Option<()> {
         let (key, shard) = UrlKey::with_shard(&self.hasher, host, path);
         // The remainder changes nothing, and shows the compiler that the room is there.
-        let start = usize::from(self.filled[shard]) % BUFFER_SIZE;
-        let room = self.buffers[shard][start..].first_chunk_mut()?;
+        let start = usize::from(self.filled[shard.index()]) % BUFFER_SIZE;
+        let room = self.buffers[shard.index()][start..].first_chunk_mut()?;
         let end = start + entry::write_usual(room, key, cell)?;
-        self.filled[shard] = end as u16;
+        self.filled[shard.index()] = end as u16;
         if end >= BUFFER_SIZE {
             self.hand_over(shard, &[]);
         }
@@ -109,7 +110,7 @@ impl<'s> Writer<'s> {
 
     /// Hands over all that is buffered.
     pub(super) fn flush(&mut self) -> Result<()> {
-        for shard in 0..SHARDS {
+        for shard in ShardId::all() {
             self.hand_over(shard, &[]);
         }
         self.check()
@@ -117,16 +118,16 @@ impl<'s> Writer<'s> {
 
     /// Moves a buffer's entries, and one more, to their shard. It sums the shard if that is due.
     #[inline(never)]
-    fn hand_over(&mut self, index: usize, entry: &[u8]) {
-        let filled = usize::from(mem::take(&mut self.filled[index]));
-        let mut shard = self.store.shard(index);
+    fn hand_over(&mut self, id: ShardId, entry: &[u8]) {
+        let filled = usize::from(mem::take(&mut self.filled[id.index()]));
+        let mut shard = self.store.shard(id);
         // Shards fill at one pace. Different sizes keep them from all being summed at the same moment.
-        let staggered = FRESH_SIZE / 2 + FRESH_SIZE * index / SHARDS;
+        let staggered = FRESH_SIZE / 2 + FRESH_SIZE * id.index() / SHARDS;
         let due = staggered.max(shard.summed.len()).min(self.store.block_limit());
         if shard.fresh.capacity() == 0 && filled + entry.len() >= BUFFER_SIZE {
             shard.fresh.reserve(due + 2 * BUFFER_SIZE);
         }
-        shard.fresh.extend_from_slice(&self.buffers[index][..filled]);
+        shard.fresh.extend_from_slice(&self.buffers[id.index()][..filled]);
         shard.fresh.extend_from_slice(entry);
         if shard.fresh.len() < due {
             return;
@@ -135,11 +136,11 @@ impl<'s> Writer<'s> {
         let summed = mem::take(&mut shard.summed);
         // Other workers can go on adding to the shard meanwhile.
         drop(shard);
-        self.sum(index, summed, fresh);
+        self.sum(id, summed, fresh);
     }
 
     /// Sums the two blocks that were taken from a shard, and gives it the result.
-    fn sum(&mut self, index: usize, mut summed: Vec<u8>, mut fresh: Vec<u8>) {
+    fn sum(&mut self, id: ShardId, mut summed: Vec<u8>, mut fresh: Vec<u8>) {
         self.aggregator.clear();
         self.aggregator.add_block(&summed, Share::WHOLE);
         self.aggregator.add_block(&fresh, Share::WHOLE);
@@ -149,12 +150,12 @@ impl<'s> Writer<'s> {
         self.aggregator.pack(&mut summed);
         if summed.len() > self.store.block_limit() {
             match self.store.spill.write(&summed) {
-                Ok(extent) => self.store.shard(index).spilled.push(extent),
+                Ok(extent) => self.store.shard(id).spilled.push(extent),
                 Err(failure) => self.failure = Some(failure),
             }
             return;
         }
-        let mut shard = self.store.shard(index);
+        let mut shard = self.store.shard(id);
         // Another worker may have summed the shard in the meantime.
         summed.append(&mut shard.summed);
         shard.summed = summed;

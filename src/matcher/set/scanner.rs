@@ -33,7 +33,7 @@ pub(super) struct Occurrence {
     pub span: Range<usize>,
 }
 
-/// A set of literals in 64 bits. Literals share bits, so it may seem to hold one that it does not, but never misses one.
+/// A set of literals in 64 bits. They share bits, so it may seem to hold one that it does not. It never misses one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LiteralFilter(u64);
 

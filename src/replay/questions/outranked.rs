@@ -8,7 +8,7 @@ use crate::replay::{Plan, SiteRule};
 use crate::robots::RuleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Defeat {
+pub(crate) struct Outranking {
     pub loser: SiteRule,
     pub winner: RuleId,
 }
@@ -16,12 +16,12 @@ pub(crate) struct Defeat {
 #[derive(Clone, Default)]
 pub(crate) struct Outranked {
     /// Requests and landings.
-    pub defeats: HashMap<Defeat, u64>,
+    pub weights: HashMap<Outranking, u64>,
 }
 
 impl Outranked {
-    fn add(&mut self, defeat: Defeat, weight: u64) {
-        let held = self.defeats.entry(defeat).or_default();
+    fn add(&mut self, outranking: Outranking, weight: u64) {
+        let held = self.weights.entry(outranking).or_default();
         *held = held.saturating_add(weight);
     }
 }
@@ -38,15 +38,15 @@ impl Question for Outranked {
             let weight = crawl.amount.requests_or_urls().saturating_add(crawl.amount.landings);
             if weight > 0 {
                 url.for_each_outranked(crawl, |rule| {
-                    self.add(Defeat { loser: SiteRule { site: url.site, rule }, winner }, weight);
+                    self.add(Outranking { loser: SiteRule { site: url.site, rule }, winner }, weight);
                 });
             }
         }
     }
 
     fn merge(&mut self, other: Self) {
-        for (defeat, weight) in other.defeats {
-            self.add(defeat, weight);
+        for (outranking, weight) in other.weights {
+            self.add(outranking, weight);
         }
     }
 }

@@ -62,39 +62,41 @@ pub(crate) struct Checks {
     pub failed: u64,
 }
 
-pub(super) struct Roster {
+/// The role of each client, and the crawlers that those roles name.
+pub(super) struct Roles {
     pub crawlers: TiVec<CrawlerId, Crawler>,
     /// Those of `--agent`, or Googlebot.
     pub agents: Vec<CrawlerId>,
-    pub roles: TiVec<ClientId, Role>,
+    pub by_client: TiVec<ClientId, Role>,
     /// The crawlers whose impostors are set aside.
     pub verified: BTreeSet<CrawlerId>,
     /// All checks, if the addresses seem to be a proxy's. No request is then set aside.
     pub proxied: Option<Checks>,
 }
 
-impl Roster {
+impl Roles {
     pub(super) fn new(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Self {
-        let roster = Self {
+        let roles = Self {
             crawlers: TiVec::new(),
             agents: Vec::new(),
-            roles: TiVec::new(),
+            by_client: TiVec::new(),
             verified: BTreeSet::new(),
             proxied: proxied(traffic),
         };
-        let mut builder = Builder { sites, catalogue, options, ids: BTreeMap::new(), roster };
+        let mut builder = Builder { sites, catalogue, options, ids: BTreeMap::new(), roles };
         for agent in &options.agents {
             builder.enrol(catalogue.resolve(agent));
         }
         if options.agents.is_empty() {
             builder.enrol(catalogue.resolve("Googlebot"));
         }
-        builder.roster.agents = builder.roster.crawlers.keys().collect();
+        builder.roles.agents = builder.roles.crawlers.keys().collect();
 
         // Client ids depend on timing. Going by value numbers and spells the crawlers alike in every run.
         let sorted: BTreeSet<&Client> = traffic.clients().iter().collect();
-        let roles: BTreeMap<&Client, Role> = sorted.into_iter().map(|client| (client, builder.role(client))).collect();
-        Self { roles: traffic.clients().iter().map(|client| roles[client].clone()).collect(), ..builder.roster }
+        let by_value: BTreeMap<&Client, Role> =
+            sorted.into_iter().map(|client| (client, builder.role(client))).collect();
+        Self { by_client: traffic.clients().iter().map(|client| by_value[client].clone()).collect(), ..builder.roles }
     }
 }
 
@@ -104,13 +106,13 @@ struct Builder<'a> {
     options: &'a ReplayOptions,
     /// By name in lower case.
     ids: BTreeMap<String, CrawlerId>,
-    roster: Roster,
+    roles: Roles,
 }
 
 impl Builder<'_> {
     fn enrol(&mut self, crawler: Crawler) -> CrawlerId {
         let id = self.ids.entry(crawler.name.to_ascii_lowercase());
-        *id.or_insert_with(|| self.roster.crawlers.push_and_get_key(crawler))
+        *id.or_insert_with(|| self.roles.crawlers.push_and_get_key(crawler))
     }
 
     /// The crawler of this name if it is replayed, and otherwise the place of its requests.
@@ -130,10 +132,10 @@ impl Builder<'_> {
     fn role(&mut self, client: &Client) -> Role {
         let (place, crawlers) = match client {
             Client::Landing(name) => (Place::Landing, self.crawler_called(name).into_iter().collect()),
-            Client::Listed => (Place::Listed, self.roster.agents.clone()),
-            Client::Unattributed | Client::Blank(_) => (Place::Replayed, self.roster.agents.clone()),
+            Client::Listed => (Place::Listed, self.roles.agents.clone()),
+            Client::Unattributed | Client::Blank(_) => (Place::Replayed, self.roles.agents.clone()),
             Client::Person | Client::Bot(..) if self.options.all_traffic => {
-                (Place::Replayed, self.roster.agents.clone())
+                (Place::Replayed, self.roles.agents.clone())
             }
             Client::Person => (Place::Person, Vec::new()),
             Client::Bot(name, verification) => match self.crawler_called(name) {
@@ -150,10 +152,10 @@ impl Builder<'_> {
     }
 
     fn place_of_crawler(&mut self, crawler: CrawlerId, verification: Verification) -> Place {
-        if verification == Verification::Unchecked || self.roster.proxied.is_some() {
+        if verification == Verification::Unchecked || self.roles.proxied.is_some() {
             return Place::Replayed;
         }
-        self.roster.verified.insert(crawler);
+        self.roles.verified.insert(crawler);
         if verification == Verification::Failed { Place::Spoofed } else { Place::Replayed }
     }
 }

@@ -1,4 +1,4 @@
-//! How the rules of the drafts stand to each other on this traffic.
+//! Which rules of a draft match the same URLs of this traffic, and who wins there.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,9 +9,9 @@ use crate::robots::RuleId;
 
 /// Some rules, named by the one that weighs most.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Foremost {
+pub(super) struct OtherRules {
     pub line: u32,
-    pub has_others: bool,
+    pub is_one_of_several: bool,
 }
 
 /// For each rule, some other rules of its draft, each with a weight.
@@ -25,36 +25,36 @@ impl Relation {
     }
 
     /// Of equal weights, the earlier line is named.
-    pub(super) fn foremost(&self, rule: SiteRule, plan: &Plan) -> Option<Foremost> {
+    pub(super) fn others(&self, rule: SiteRule, plan: &Plan) -> Option<OtherRules> {
         let others = self.0.get(&rule)?;
         let (&heaviest, _) = others.iter().max_by_key(|&(&other, &weight)| (weight, Reverse(other)))?;
         let line = plan.rule(SiteRule { site: rule.site, rule: heaviest }).line;
-        Some(Foremost { line, has_others: others.len() > 1 })
+        Some(OtherRules { line, is_one_of_several: others.len() > 1 })
     }
 }
 
 #[derive(Default)]
-pub(super) struct Standing {
+pub(super) struct Overlaps {
     /// Who wins where a rule matches and loses.
     pub beaten_by: Relation,
     /// Who would give the same verdict were a rule deleted.
-    pub heirs: Relation,
+    pub replaced_by: Relation,
 }
 
-impl Standing {
+impl Overlaps {
     pub(super) fn new(questions: &Questions) -> Self {
-        let mut standing = Self::default();
+        let mut overlaps = Self::default();
         for (ruling, amount) in &questions.rulings.amounts {
             let (Some(winner), Some(runner_up)) = (ruling.site_rule(), ruling.runner_up) else { continue };
             let loser = SiteRule { site: winner.site, rule: runner_up };
-            standing.beaten_by.add(loser, winner.rule, amount.sums.requests.saturating_add(amount.landings));
+            overlaps.beaten_by.add(loser, winner.rule, amount.sums.requests.saturating_add(amount.landings));
             if !ruling.flips() && amount.urls > 0 {
-                standing.heirs.add(winner, runner_up, amount.sums.requests);
+                overlaps.replaced_by.add(winner, runner_up, amount.sums.requests);
             }
         }
-        for (defeat, &weight) in &questions.outranked.defeats {
-            standing.beaten_by.add(defeat.loser, defeat.winner, weight);
+        for (outranking, &weight) in &questions.outranked.weights {
+            overlaps.beaten_by.add(outranking.loser, outranking.winner, weight);
         }
-        standing
+        overlaps
     }
 }
