@@ -1,6 +1,6 @@
-//! Searches and comparisons of short text, many bytes at a time and inlined.
+//! Searches of short text, many bytes at a time and inlined.
 //!
-//! A log line has half a dozen fields of some tens of bytes each. At that length a call into `memchr` or `memcmp` costs
+//! A log line has half a dozen fields of some tens of bytes each. At that length a call into `memchr` costs
 //! more than the work, and a loop over single bytes ends in a mispredicted branch.
 //!
 //! What takes a [`Simd`] token runs on the widest instructions that the processor has, and must be inlined into the
@@ -110,66 +110,33 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
     })
 }
 
-/// A text of `N` to `4 * N` bytes as four blocks that overlap and cover it, so that work on it has no branch that
-/// depends on its length.
+/// A text of 16 to 64 bytes as four blocks that overlap and cover it, so that work on it has no branch that depends on
+/// its length. With loops over a path in its place, a replay takes 2% more instructions.
 #[inline(always)]
-pub(crate) fn cover<const N: usize>(text: &[u8]) -> Option<[&[u8; N]; 4]> {
-    if !(N..=4 * N).contains(&text.len()) {
+pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
+    if !(16..=64).contains(&text.len()) {
         return None;
     }
-    let block = |end: usize| <&[u8; N]>::try_from(&text[end - N..end]).expect("it has that length");
-    Some([block(N), block(text.len().min(2 * N)), block(text.len().min(3 * N)), block(text.len())])
-}
-
-/// `a == b`, quickest for the lengths that [`cover`] takes.
-#[inline(always)]
-pub(crate) fn equal<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-    if a.len() != b.len() {
-        return false;
-    }
-    let (Some(own), Some(other)) = (cover::<N>(a), cover::<N>(&b[..a.len()])) else { return a == b };
-    let mut differences = 0;
-    for at in 0..N {
-        let differ = |block: usize| own[block][at] ^ other[block][at];
-        differences |= differ(0) | differ(1) | differ(2) | differ(3);
-    }
-    differences == 0
-}
-
-/// Copies a text to the start of `out`, quickest for 16 to 64 bytes.
-#[inline(always)]
-pub(crate) fn copy(text: &[u8], out: &mut [u8]) {
-    let out = &mut out[..text.len()];
-    if !(16..=64).contains(&text.len()) {
-        return out.copy_from_slice(text);
-    }
-    for end in [16, text.len().min(32), text.len().min(48), text.len()] {
-        out[end - 16..end].copy_from_slice(&text[end - 16..end]);
-    }
+    let block = |end: usize| <&[u8; 16]>::try_from(&text[end - 16..end]).expect("it has that length");
+    Some([block(16), block(text.len().min(32)), block(text.len().min(48)), block(text.len())])
 }
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     #[test]
-    fn short_texts_compare_and_copy_as_any_other() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for length in 0..300 {
-            let text: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
-            let mut out = vec![0; length + 20];
-            copy(&text, &mut out);
-            assert_eq!(out, [&text[..], &[0; 20]].concat());
-
-            let verdicts =
-                |other: &[u8]| [equal::<8>(&text, other), equal::<16>(&text, other), equal::<64>(&text, other)];
-            assert_eq!(verdicts(&text), [true; 3]);
-            assert_eq!(verdicts(&out[..=length]), [false; 3]);
-            for at in 0..length {
-                let mut other = text.clone();
-                other[at] ^= 1 << random.u8(..8);
-                assert_eq!(verdicts(&other), [false; 3], "{at} of {length}");
-            }
+    fn the_blocks_hold_every_byte_of_a_text_and_end_with_its_last() {
+        for length in 0..100 {
+            let text: Vec<u8> = (0..length).collect();
+            let Some(blocks) = cover(&text) else {
+                assert!(!(16..=64).contains(&length));
+                continue;
+            };
+            assert_eq!(blocks.into_iter().flatten().collect::<BTreeSet<_>>(), text.iter().collect());
+            assert!(text.ends_with(blocks[3]));
         }
     }
 }

@@ -179,11 +179,13 @@ pub(crate) enum Resource {
     Media,
 }
 
-/// False for most paths that are not [`Resource::Code`], and for none that is. It is much quicker than [`resource`].
+/// False for most paths that are not [`Resource::Code`], and for none that is. With [`resource`] in its place, a replay
+/// takes 3% more instructions.
 #[inline(always)]
 pub(crate) fn may_be_code(path: &[u8]) -> bool {
-    let Some(blocks @ [.., [.., before, last]]) = simd::cover::<16>(path) else { return true };
+    let Some(blocks @ [.., [.., before, last]]) = simd::cover(path) else { return true };
     let has_query = blocks.iter().fold(0, |found, block| found | Stops::at([b'?']).in_block(block)) != 0;
+    // Setting this bit puts a letter in lower case. `|` and `&` take no branch, which could not be predicted here.
     has_query | (last | 0x20 == b's') & matches!(before | 0x20, b's' | b'j')
 }
 

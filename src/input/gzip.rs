@@ -1,7 +1,7 @@
 //! Gzip of any number of members. flate2 reads the headers and inflates.
 //!
-//! The checksum is left to crc32fast, which picks the widest instructions at run time. With flate2's own, as in
-//! `MultiGzDecoder`, the checksum takes a twentieth of a whole replay.
+//! The checksum is left to crc32fast, which picks the widest instructions at run time. With `MultiGzDecoder` and its
+//! own checksum, a replay takes 3% more time on a processor with AVX-512. That decoder also fails on padding.
 
 use std::io::{self, BufRead, Read};
 

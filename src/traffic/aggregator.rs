@@ -9,7 +9,6 @@ use super::entry::{self, Entries, UrlKey};
 use super::page_sample::PageSample;
 use super::{Cell, HostId, UrlTraffic};
 use crate::id::{TiVec, id};
-use crate::simd;
 use crate::spill::Share;
 
 /// Most URLs have few cells. This many are found by following the URL's list, and only later ones by their hash.
@@ -115,7 +114,7 @@ impl Aggregator {
         // The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
         if let Some(&id) = self.urls_by_hash.find(widen(hash), |&id| self.urls[id].hash == hash) {
             let url = &self.urls[id];
-            if url.host == host && simd::equal::<16>(self.path(url), path) {
+            if url.host == host && self.path(url) == path {
                 return id;
             }
             if let Some(id) = self.find_among_alike(key) {

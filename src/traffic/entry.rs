@@ -50,7 +50,7 @@ impl<'p> UrlKey<'p> {
     #[inline(always)]
     pub(super) fn with_shard(hasher: &RandomState, host: HostId, path: &'p [u8]) -> (Self, ShardId) {
         let mut state = hasher.build_hasher();
-        match simd::cover::<16>(path) {
+        match simd::cover(path) {
             Some(blocks) => blocks.into_iter().for_each(|block| state.write_u128(u128::from_le_bytes(*block))),
             None => state.write(path),
         }
@@ -116,7 +116,7 @@ pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell) -
     }
     let (header, rest) = out.split_first_chunk_mut()?;
     *header = key.header(length as u64, 1, 0);
-    simd::copy(key.path, rest);
+    rest[..length].copy_from_slice(key.path);
     *rest[length..].first_chunk_mut()? = (flagged_key | cell.sums.bytes << 32).to_le_bytes();
     Some(8 + length + 8)
 }

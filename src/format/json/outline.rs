@@ -7,7 +7,7 @@ use jiter::{Jiter, Peek};
 
 use super::values::{Value, Values};
 use crate::format::field::Meaning;
-use crate::simd::{self, Stops};
+use crate::simd::Stops;
 
 /// A valid line, and the places of its values.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl Outline {
         let (mut own, mut at) = (0, 0);
         for (slot, meaning) in &self.slots {
             let between = &self.line[own..slot.start];
-            simd::equal::<8>(line.get(at..at + between.len())?, between).then_some(())?;
+            (line.get(at..at + between.len())? == between).then_some(())?;
             let start = at + between.len();
             let (value, length) = plain_value(&line[start..]).or_else(|| any_value(&line[start..], *meaning))?;
             if let Some(meaning) = *meaning {

@@ -18,8 +18,6 @@ const BATCH: usize = 1024;
 #[derive(Clone)]
 pub(crate) struct ChangedUrl {
     pub requests: u64,
-    /// The path's first bytes, which settle most comparisons without a trip to the path.
-    start: [u64; 4],
     /// Masked, if only people requested it.
     pub path: Box<[u8]>,
     pub host: HostId,
@@ -27,19 +25,11 @@ pub(crate) struct ChangedUrl {
 }
 
 impl ChangedUrl {
-    fn new(requests: u64, host: HostId, path: Box<[u8]>, ruling: Ruling) -> Self {
-        let mut start = [[0; 8]; 4];
-        let length = path.len().min(32);
-        start.as_flattened_mut()[..length].copy_from_slice(&path[..length]);
-        Self { requests, start: start.map(u64::from_be_bytes), path, host, ruling }
-    }
-
     /// Busiest first. Rows that compare equal are the same, so the order does not depend on timing.
     #[inline]
     fn compare(&self, other: &Self, plan: &Plan) -> Ordering {
         let hosts = plan.traffic.hosts();
         (other.requests.cmp(&self.requests))
-            .then_with(|| self.start.cmp(&other.start))
             .then_with(|| self.path.cmp(&other.path))
             .then_with(|| hosts[self.host].cmp(&hosts[other.host]))
             .then_with(|| self.ruling.cmp(&other.ruling))
@@ -67,7 +57,8 @@ impl Question for ChangedUrls {
         for crawl in url.crawls {
             if crawl.was_requested() && crawl.ruling.blocked != crawl.ruling.was_blocked {
                 let path = if url.is_private { url::mask_query(url.path).into() } else { url.path.into() };
-                self.own.push(ChangedUrl::new(crawl.amount.sums.requests, url.host, path, crawl.ruling));
+                let requests = crawl.amount.sums.requests;
+                self.own.push(ChangedUrl { requests, path, host: url.host, ruling: crawl.ruling });
             }
         }
         if self.own.len() >= BATCH {

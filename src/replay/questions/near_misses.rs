@@ -132,6 +132,8 @@ fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<Matcher
 }
 
 /// The rules that match some traffic in a sample. They are no near misses, so their variants need no search.
+///
+/// Without this, a replay on a large shop's file takes 10% more instructions. On the sample's 8 rules it gains nothing.
 #[derive(Clone, Default)]
 struct MatchingRules(HashSet<SiteRule>);
 

@@ -43,6 +43,7 @@ pub(super) struct Collector<'a> {
     nameless: Option<(SourceId, ClientId)>,
     today: Today,
     /// CSS and JavaScript are few files with many requests, each with its page, so they are summed here first.
+    /// Without that, a replay takes 2% more instructions.
     assets: Aggregator,
     /// `scheme://host/` of the last referrer that was no search engine.
     own_site: Vec<u8>,

@@ -1,10 +1,10 @@
 //! What a referrer shows: a landing from a search engine, or a page that loads its CSS or JavaScript.
 
 use super::Collector;
+use crate::crawler;
 use crate::format::Record;
 use crate::traffic::{Cell, Client, ClientId, HostId, StatusClass, Sums};
 use crate::url::{self, Resource};
-use crate::{crawler, simd};
 
 impl Collector<'_> {
     /// True for each record that may be a landing or the load of an asset: a person's successful GET with a referrer,
@@ -18,11 +18,11 @@ impl Collector<'_> {
             && matches!(record.status, None | Some(200 | 304))
     }
 
-    /// Most referrers are the site itself, which is then known by its first bytes.
+    /// Most referrers are the site itself, which is then known by its first bytes. Without this, a replay takes 3% more
+    /// instructions.
     #[inline(always)]
     fn is_own_site(&self, referrer: &[u8]) -> bool {
-        (1..=referrer.len()).contains(&self.own_site.len())
-            && simd::equal::<16>(&referrer[..self.own_site.len()], &self.own_site)
+        !self.own_site.is_empty() && referrer.starts_with(&self.own_site)
     }
 
     /// Adds a person's successful GET that has a referrer.

@@ -1,4 +1,6 @@
 //! The day of each request. Logs keep their order, so it is nearly always that of the one before.
+//!
+//! Working it out for each request takes 5% more instructions in a replay.
 
 use super::Collector;
 use crate::day::Day;
