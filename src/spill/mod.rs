@@ -23,6 +23,22 @@ pub(crate) struct Extent {
     pub length: usize,
 }
 
+/// Bytes that wait in memory, or on a spill.
+#[derive(Clone)]
+pub(crate) enum Block {
+    Held(Vec<u8>),
+    Spilled(Extent),
+}
+
+impl Block {
+    fn length(&self) -> usize {
+        match self {
+            Self::Held(bytes) => bytes.len(),
+            Self::Spilled(extent) => extent.length,
+        }
+    }
+}
+
 impl Spill {
     pub(crate) fn new(folder: &Path) -> Self {
         Self { folder: folder.into(), file: Mutex::default() }

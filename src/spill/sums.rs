@@ -11,34 +11,38 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Extent, Share, Spill};
+use super::{Block, Share, Spill};
 use crate::cancel::CancelToken;
 use crate::error::{Error, Result};
 
-/// What is spilled is parted by a byte of its hash, so that each part can be summed by itself.
+/// What is packed is parted by a byte of its hash, so that each part can be summed by itself.
 const PARTS: usize = 256;
-/// A thread may keep this much in memory, however small the budget.
-const LEAST_ROOM: usize = 1 << 20;
-/// In memory, sums take up to this many times the room that they take on disk.
+/// The hash table is packed and emptied at this many bytes, so that it stays in a core's cache.
+const TABLE_SIZE: usize = 1 << 20;
+/// In a hash table, sums take up to this many times the room that they take when packed.
 const EXPANSION: usize = 12;
 
-/// Sums by a key and a text. What outgrows its room in memory goes to a spill.
+/// Sums by a key and a text. They are added up in a small hash table, which is packed into blocks whenever it is full.
+/// The blocks that outgrow their room in memory go to a spill.
 ///
 /// Each thread adds to a clone of one empty value, and the clones are then merged.
 #[derive(Clone)]
 pub(crate) struct SumsByKey<K, V> {
-    held: Held<K, V>,
-    /// In bytes.
+    table: Table<K, V>,
+    table_size: usize,
+    packed: Vec<Packed>,
+    /// The bytes that the blocks may take in memory.
     room: usize,
-    spilled: Vec<Block>,
+    /// The bytes of all blocks that this thread has packed.
+    packed_size: usize,
     shared: Arc<Shared>,
 }
 
-/// Some sums of one part, on the spill.
+/// Some sums of one part.
 #[derive(Clone)]
-struct Block {
+struct Packed {
     part: u8,
-    extent: Extent,
+    block: Block,
 }
 
 struct Shared {
@@ -48,9 +52,8 @@ struct Shared {
     failure: Mutex<Option<Error>>,
 }
 
-/// The sums that are in memory.
 #[derive(Clone)]
-struct Held<K, V> {
+struct Table<K, V> {
     /// End to end.
     texts: Vec<u8>,
     sums: HashTable<Sum<K, V>>,
@@ -64,7 +67,7 @@ struct Sum<K, V> {
     value: V,
 }
 
-impl<K: Eq, V: AddAssign> Held<K, V> {
+impl<K: Eq, V: AddAssign> Table<K, V> {
     fn new() -> Self {
         Self { texts: Vec::new(), sums: HashTable::new() }
     }
@@ -106,9 +109,11 @@ where
     /// `memory` is for all the threads of the current rayon pool together.
     pub(crate) fn new(memory: usize, spill: Spill) -> Self {
         Self {
-            held: Held::new(),
-            room: (memory / rayon::current_num_threads()).max(LEAST_ROOM),
-            spilled: Vec::new(),
+            table: Table::new(),
+            table_size: TABLE_SIZE,
+            packed: Vec::new(),
+            room: memory / rayon::current_num_threads(),
+            packed_size: 0,
             shared: Arc::new(Shared { hasher: RandomState::default(), spill, failure: Mutex::default() }),
         }
     }
@@ -116,31 +121,37 @@ where
     #[inline]
     pub(crate) fn add(&mut self, key: K, text: &[u8], value: V) {
         let hash = self.shared.hasher.hash_one((key, text));
-        if self.held.add(hash, key, text, value) && self.held.size() > self.room {
-            self.spill();
+        if self.table.add(hash, key, text, value) && self.table.size() > self.table_size {
+            self.pack();
         }
     }
 
     pub(crate) fn merge(&mut self, mut other: Self) {
-        self.spilled.append(&mut other.spilled);
-        for (sum, text) in other.held.iter() {
+        self.packed.append(&mut other.packed);
+        for (sum, text) in other.table.iter() {
             self.add(sum.key, text, sum.value);
         }
     }
 
     #[cold]
-    fn spill(&mut self) {
+    fn pack(&mut self) {
         let mut blocks = vec![Vec::new(); PARTS];
-        for (sum, text) in self.held.iter() {
+        for (sum, text) in self.table.iter() {
             // The hash table goes by the lowest and the highest bits, so the part is taken from those between.
             let block = &mut blocks[usize::from((sum.hash >> 32) as u8)];
             postcard::to_io(&(sum.key, sum.value, text.len()), &mut *block).expect("writing to memory cannot fail");
             block.extend_from_slice(text);
         }
-        self.held.clear();
-        for (part, block) in (0..=u8::MAX).zip(&blocks).filter(|(_, block)| !block.is_empty()) {
-            match self.shared.spill.write(block) {
-                Ok(extent) => self.spilled.push(Block { part, extent }),
+        self.table.clear();
+        for (part, bytes) in (0..=u8::MAX).zip(blocks).filter(|(_, bytes)| !bytes.is_empty()) {
+            self.packed_size += bytes.capacity();
+            let block = if self.packed_size <= self.room {
+                Ok(Block::Held(bytes))
+            } else {
+                self.shared.spill.write(&bytes).map(Block::Spilled)
+            };
+            match block {
+                Ok(block) => self.packed.push(Packed { part, block }),
                 Err(failure) => {
                     self.shared.failure.lock().expect("no holder panics").get_or_insert(failure);
                     return;
@@ -155,54 +166,59 @@ where
         cancel: &CancelToken,
         visit: impl Fn(&mut S, K, &[u8], V) + Sync,
     ) -> Result<Vec<S>> {
-        if !self.spilled.is_empty() {
-            self.spill();
+        if !self.packed.is_empty() {
+            self.pack();
         }
-        let held = mem::replace(&mut self.held, Held::new());
-        let mut spilled = mem::take(&mut self.spilled);
+        let table = mem::replace(&mut self.table, Table::new());
+        let mut packed = mem::take(&mut self.packed);
         if let Some(failure) = self.shared.failure.lock().expect("no holder panics").take() {
             return Err(failure);
         }
-        let visit_all = |state: &mut S, held: &Held<K, V>| {
-            held.iter().for_each(|(sum, text)| visit(state, sum.key, text, sum.value));
+        let visit_all = |state: &mut S, table: &Table<K, V>| {
+            table.iter().for_each(|(sum, text)| visit(state, sum.key, text, sum.value));
         };
-        if spilled.is_empty() {
+        if packed.is_empty() {
             let mut state = S::default();
-            visit_all(&mut state, &held);
+            visit_all(&mut state, &table);
             return Ok(vec![state]);
         }
-        drop(held);
-        spilled.sort_unstable_by_key(|block| block.part);
-        let fold_part = |mut state: S, blocks: &[Block]| {
-            let size: usize = blocks.iter().map(|block| block.extent.length).sum();
-            for share in Share::all(size * EXPANSION, self.room) {
+        drop(table);
+        packed.sort_unstable_by_key(|packed| packed.part);
+        let fold_part = |mut state: S, part: &[Packed]| {
+            let size: usize = part.iter().map(|packed| packed.block.length()).sum();
+            for share in Share::all(size * EXPANSION, self.room.max(self.table_size)) {
                 cancel.check()?;
-                visit_all(&mut state, &self.load(blocks, share)?);
+                visit_all(&mut state, &self.load(part, share)?);
             }
             Ok(state)
         };
-        spilled.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
+        packed.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
     }
 
     /// Sums one share of one part.
-    fn load(&self, blocks: &[Block], share: Share) -> Result<Held<K, V>> {
-        let mut held = Held::new();
-        let mut bytes = Vec::new();
-        for block in blocks {
-            self.shared.spill.read(block.extent, &mut bytes)?;
-            let mut rest = bytes.as_slice();
+    fn load(&self, part: &[Packed], share: Share) -> Result<Table<K, V>> {
+        let mut table = Table::new();
+        let mut buffer = Vec::new();
+        for packed in part {
+            let mut rest = match &packed.block {
+                Block::Held(bytes) => bytes.as_slice(),
+                Block::Spilled(extent) => {
+                    self.shared.spill.read(*extent, &mut buffer)?;
+                    buffer.as_slice()
+                }
+            };
             while !rest.is_empty() {
                 let ((key, value, length), after): ((K, V, usize), _) =
                     postcard::take_from_bytes(rest).expect("a block holds what was written to it");
                 let text = &after[..length];
                 let hash = self.shared.hasher.hash_one((key, text));
                 if share.holds(hash as u32) {
-                    held.add(hash, key, text, value);
+                    table.add(hash, key, text, value);
                 }
                 rest = &after[length..];
             }
         }
-        Ok(held)
+        Ok(table)
     }
 }
 
@@ -217,9 +233,9 @@ mod tests {
     type Plain = BTreeMap<Key, u64>;
 
     /// Adds the same seeded values to three clones, which are then merged, and to a plain map.
-    fn filled(room: usize, folder: &Path) -> (SumsByKey<u8, u64>, Plain) {
+    fn filled(table_size: usize, room: usize, folder: &Path) -> (SumsByKey<u8, u64>, Plain) {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut whole = SumsByKey { room, ..SumsByKey::new(0, Spill::new(folder)) };
+        let mut whole = SumsByKey { table_size, room, ..SumsByKey::new(0, Spill::new(folder)) };
         let mut plain = Plain::new();
         for mut part in [whole.clone(), whole.clone(), whole.clone()] {
             for _ in 0..4000 {
@@ -243,16 +259,17 @@ mod tests {
 
     #[test]
     fn the_sums_are_those_of_a_plain_map_in_any_room() {
-        for room in [2000, 50_000, usize::MAX] {
-            let (sums, plain) = filled(room, &std::env::temp_dir());
-            assert_eq!(sums.spilled.is_empty(), room == usize::MAX);
+        for (table_size, room) in [(2000, 0), (2000, 20_000), (50_000, usize::MAX), (usize::MAX, usize::MAX)] {
+            let (sums, plain) = filled(table_size, room, &std::env::temp_dir());
+            assert_eq!(sums.packed.is_empty(), table_size == usize::MAX);
+            assert_eq!(sums.packed.iter().any(|packed| matches!(packed.block, Block::Spilled(_))), room < usize::MAX);
             assert!(listed(sums).unwrap() == plain.into_iter().collect::<Vec<_>>());
         }
     }
 
     #[test]
     fn sums_that_could_not_be_spilled_are_an_error() {
-        let (sums, _) = filled(2000, Path::new("no such folder"));
+        let (sums, _) = filled(2000, 0, Path::new("no such folder"));
         assert!(listed(sums).unwrap_err().to_string().contains("--temp-dir"));
     }
 }

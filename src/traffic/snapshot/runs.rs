@@ -6,17 +6,12 @@ use std::ops::Range;
 
 use super::rows::{Names, RowWriter};
 use crate::error::Result;
-use crate::spill::{Extent, Spill};
+use crate::spill::{Block, Spill};
 use crate::traffic::{Accumulator, UrlTraffic};
 
 /// Sorted rows wait in blocks of about this size, of which the merge holds one for each run.
+/// A block holds whole URLs' rows.
 const BLOCK_SIZE: usize = 32 * 1024;
-
-/// Whole URLs' rows.
-enum Block {
-    Held(Vec<u8>),
-    Spilled(Extent),
-}
 
 pub(super) struct SortedRuns<'a> {
     rows: RowWriter<'a>,
