@@ -4,6 +4,7 @@ use std::io::{self, BufReader, Read};
 
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
+use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
 use super::invalid;
@@ -44,6 +45,8 @@ pub(crate) fn sitemap_rows(xml: impl Read) -> impl Read {
 enum Fault {
     #[error("{0}")]
     Xml(#[from] quick_xml::Error),
+    #[error("{0}")]
+    Attribute(#[from] AttrError),
     #[error("an entity is unknown")]
     UnknownEntity,
     #[error("it is cut short")]
@@ -106,7 +109,7 @@ impl Page {
     }
 
     fn note_alternate(&mut self, tag: &BytesStart) -> Result<(), Fault> {
-        let attribute = |name| tag.try_get_attribute(name).map_err(quick_xml::Error::InvalidAttr);
+        let attribute = |name| tag.try_get_attribute(name);
         if self.depth == 2
             && tag.local_name().as_ref() == "link"
             && let (Some(_), Some(address)) = (attribute("hreflang")?, attribute("href")?)

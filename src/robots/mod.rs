@@ -5,7 +5,6 @@
 mod line;
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -13,7 +12,7 @@ pub(crate) use line::{Directive, LINE_LIMIT, Line};
 
 use crate::error::{Error, Result};
 use crate::id::{TiVec, id};
-use crate::url;
+use crate::{text_file, url};
 
 /// Crawlers read this many bytes of a file.
 pub(crate) const SIZE_LIMIT: usize = 500 * 1024;
@@ -137,9 +136,8 @@ impl Robots {
 
     /// Reads and parses a file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        let file = File::open(&path).map_err(|cause| Error::io(&name, cause))?;
-        Self::read_from(&name, file)
+        let path = path.as_ref();
+        Self::read_from(&path.display().to_string(), text_file::open(path)?)
     }
 
     /// Reads and parses a stream.
