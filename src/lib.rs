@@ -6,6 +6,7 @@
 //! - [`Traffic`] is any amount of input, summed by URL. Reading it needs no robots.txt, so it can be kept as a snapshot
 //!   and used for any number of drafts.
 //! - [`replay()`] turns traffic and a draft into a [`report::Report`], which [`render`] writes out.
+//! - [`suggest()`] finds the waste in traffic and writes the draft, and [`fix()`] tidies a file without changing its meaning.
 //!
 //! [`Inputs`] can be files, bytes or readers. Parallel work runs on as many threads as the current rayon pool has, and
 //! a [`CancelToken`] stops it. Nothing here prints or exits. With `default-features = false`, the dependencies of the
@@ -40,6 +41,7 @@ mod input;
 mod inspect;
 mod lint;
 mod matcher;
+mod names;
 mod protected;
 mod recognise;
 pub mod render;
@@ -54,12 +56,14 @@ mod scan;
 mod shop;
 mod simd;
 mod spill;
+mod suggest;
 mod text_file;
 mod traffic;
 mod unit;
 mod url;
 mod verdicts;
 mod warning;
+mod waste;
 mod wording;
 
 pub use cancel::CancelToken;
@@ -73,11 +77,12 @@ pub use finding::{Accepted, Code, Finding, Severity};
 pub use format::{Hints, InputFormat};
 pub use input::Inputs;
 pub use inspect::{Inspection, Sample, inspect};
-pub use lint::{check_compared, lint};
+pub use lint::{Fixed, check_compared, fix, lint};
 pub use matcher::{Explanation, Matcher, Verdict, explain};
 pub use protected::Protected;
 pub use replay::{ReplayOptions, Site};
 pub use review::replay;
 pub use robots::{Robots, Rule};
+pub use suggest::{SuggestOptions, suggest};
 pub use traffic::{Dates, ReadOptions, Traffic, survey};
 pub use warning::Warning;

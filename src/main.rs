@@ -15,6 +15,7 @@ use cli::Answer;
     after_help = "\
 Examples:
   robolog replay access.log.gz --robots new.txt --baseline live.txt --out report
+  robolog suggest access.log.gz --baseline live.txt --output new.txt
   robolog test --robots new.txt /search?q=boots
   robolog diff https://shop.example new.txt
 
@@ -28,6 +29,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Replay(Box<cli::replay::Arguments>),
+    Suggest(Box<cli::suggest::Arguments>),
     Test(cli::test::Arguments),
     Lint(cli::lint::Arguments),
     Diff(cli::diff::Arguments),
@@ -40,6 +42,7 @@ enum Command {
 fn main() -> ExitCode {
     let answer = match Arguments::parse().command {
         Command::Replay(arguments) => cli::replay::run(&arguments),
+        Command::Suggest(arguments) => cli::suggest::run(&arguments),
         Command::Test(arguments) => cli::test::run(&arguments),
         Command::Lint(arguments) => cli::lint::run(&arguments),
         Command::Diff(arguments) => cli::diff::run(&arguments),

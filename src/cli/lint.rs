@@ -1,12 +1,12 @@
 //! `robolog lint`
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use robolog::{Accepted, Severity, render};
+use anyhow::{Result, bail};
+use robolog::{Accepted, Finding, Fixed, Severity, render};
 
 use super::files::{self, CatalogueFile, Network, Refusal, split_host};
+use super::output::Outputs;
 use super::{Answer, terminal};
 
 /// Say what is wrong with a robots.txt itself; exit 1 on an error
@@ -14,6 +14,7 @@ use super::{Answer, terminal};
 #[command(after_help = "\
 Examples:
   robolog lint robots.txt
+  robolog lint robots.txt --fix
   robolog lint https://shop.example https://de.shop.example
   robolog lint robots.txt --format github --ignore crawl-delay")]
 pub struct Arguments {
@@ -26,6 +27,12 @@ pub struct Arguments {
     /// Silence a finding, or silence it for the rules that a pattern matches
     #[arg(long, value_name = "CODE[:PATTERN]")]
     ignore: Vec<Accepted>,
+    /// Rewrite each file so that it provably means the same: mend keys, merge identical groups, delete redundant rules
+    #[arg(long)]
+    fix: bool,
+    /// Show what --fix would change, and change nothing
+    #[arg(long, conflicts_with = "format")]
+    diff: bool,
     #[command(flatten)]
     catalogue: CatalogueFile,
     #[command(flatten)]
@@ -40,17 +47,63 @@ enum Format {
     Github,
 }
 
+#[derive(serde::Serialize)]
+struct Json<'a> {
+    findings: &'a [Finding],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    fixes: &'a [Fixed],
+}
+
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let places = files::expand(arguments.files.iter().map(|argument| split_host(argument).1))?;
     files::check_standard_input(places.iter().map(PathBuf::as_path))?;
     let files = places.iter().map(|place| arguments.network.robots(place, Refusal::NoRestrictions));
-    let files = files.collect::<Result<Vec<_>>>()?;
-    let findings = robolog::lint(&files, &arguments.catalogue.load()?, &arguments.ignore);
+    let mut files = files.collect::<Result<Vec<_>>>()?;
+    let catalogue = arguments.catalogue.load()?;
+    let mut fixes = Vec::new();
+    if arguments.fix || arguments.diff {
+        fixes = files.iter().map(|file| robolog::fix(file, &catalogue)).collect::<Result<_, _>>()?;
+    }
+    if arguments.diff {
+        return show(&fixes);
+    }
+    if arguments.fix {
+        save(&places, &fixes)?;
+        files = fixes.iter().map(|fixed| fixed.robots.clone()).collect();
+    }
+
+    let findings = robolog::lint(&files, &catalogue, &arguments.ignore);
     terminal::print(|out, color| match arguments.format {
-        Format::Text => render::write_findings(&findings, color, out),
-        Format::Json => render::write_json(&BTreeMap::from([("findings", &findings)]), out),
+        Format::Text => {
+            render::write_findings(&findings, color, &mut *out)?;
+            fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, true, &mut *out))
+        }
+        Format::Json => render::write_json(&Json { findings: &findings, fixes: &fixes }, out),
         Format::Csv => render::write_csv(&findings, out),
         Format::Github => render::write_annotations(&findings, out),
     })?;
     Ok(Answer::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
+}
+
+fn show(fixes: &[Fixed]) -> Result<Answer> {
+    terminal::print(|out, color| {
+        fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, color, &mut *out))?;
+        fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, false, &mut *out))
+    })?;
+    Ok(Answer::Yes)
+}
+
+/// All files are replaced, or none is.
+fn save(places: &[PathBuf], fixes: &[Fixed]) -> Result<()> {
+    // These inputs are meant to be replaced.
+    let mut outputs = Outputs::new(Vec::new());
+    for (place, fixed) in places.iter().zip(fixes) {
+        if !place.is_file() {
+            bail!("{}: --fix rewrites a file on disk; save it as one first, or look with --diff", fixed.file);
+        }
+        if fixed.is_changed() {
+            outputs.replace(place)?.write(|out| out.write_all(fixed.robots.bytes()))?;
+        }
+    }
+    outputs.finish()
 }

@@ -8,6 +8,7 @@ pub mod inspect;
 pub mod lint;
 pub mod replay;
 pub mod snapshot;
+pub mod suggest;
 pub mod test;
 
 mod files;
@@ -35,4 +36,12 @@ enum Format {
     Text,
     Json,
     Csv,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|value| (0.0..=100.0).contains(value))
+        .ok_or("expected a percentage from 0 to 100")
 }

@@ -61,6 +61,18 @@ impl Outputs {
         Ok(Output { name, file })
     }
 
+    /// As [`Self::create`], for a file that exists. It keeps its permissions, and is refused if it is read-only.
+    pub fn replace(&mut self, path: &Path) -> Result<Output> {
+        let cannot = || format!("{} cannot be written", path.display());
+        let permissions = path.metadata().with_context(cannot)?.permissions();
+        if permissions.readonly() {
+            bail!("{}: it is read-only", cannot());
+        }
+        let output = self.create(path)?;
+        output.file.set_permissions(permissions).with_context(cannot)?;
+        Ok(output)
+    }
+
     fn start(&mut self, path: &Path) -> Result<File> {
         match path.metadata() {
             Ok(existing) if existing.is_dir() => bail!("it is a folder"),

@@ -1,4 +1,4 @@
-//! The flags that `replay` and `snapshot` share: what to read, and how.
+//! The flags that `replay`, `suggest` and `snapshot` share: what to read, and how.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use robolog::{Catalogue, Day, Inputs, ReadOptions, Traffic};
+use robolog::{Catalogue, Day, Inputs, Protected, ReadOptions, Traffic};
 
 use super::files::{self, CatalogueFile, Network};
 use super::hints::{HintFlags, pair};
@@ -145,4 +145,14 @@ pub fn read(inputs: &Inputs, catalogue: &Catalogue, mut options: ReadOptions) ->
     }
     traffic.warnings().iter().for_each(|warning| terminal::warn(warning));
     Ok(traffic)
+}
+
+/// Reads the `inputs` that were found for what `--protect` `named`, if anything, and passes on their warnings.
+pub fn read_protected(named: &[PathBuf], inputs: &Inputs, options: &ReadOptions) -> Result<Protected> {
+    if named.is_empty() {
+        return Ok(Protected::default());
+    }
+    let protected = Protected::read(inputs, options)?;
+    protected.warnings().iter().for_each(|warning| terminal::warn(warning));
+    Ok(protected)
 }

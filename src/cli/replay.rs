@@ -7,12 +7,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use robolog::render::{self, ReportFile};
 use robolog::report::{Check, Report};
-use robolog::{Accepted, Dates, Day, Inputs, Protected, ReplayOptions, Severity, Site};
+use robolog::{Accepted, Dates, Day, Inputs, ReplayOptions, Severity, Site};
 
 use super::files::{self, Refusal, split_host};
 use super::output::Outputs;
 use super::reading::{self, Reading};
-use super::{Answer, terminal};
+use super::{Answer, percent, terminal};
 
 /// Replay logs or URL exports against a draft robots.txt: what does it block, and which line does it?
 #[derive(clap::Args)]
@@ -96,14 +96,6 @@ fn check() -> impl TypedValueParser<Value = Check> {
     PossibleValuesParser::new(Check::ALL.iter().map(|check| check.as_str())).try_map(|name| name.parse::<Check>())
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|value| (0.0..=100.0).contains(value))
-        .ok_or("expected a percentage from 0 to 100")
-}
-
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let Arguments { reading, out, verdicts, .. } = arguments;
     let robots_files = || arguments.robots.iter().chain(&arguments.baseline).map(|argument| split_host(argument).1);
@@ -115,10 +107,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     let (mut options, mut read_options) = (arguments.options(), reading.options(&catalogue)?);
     options.check(&sites)?;
     (read_options.dates, read_options.keep_order) = (arguments.dates(), verdicts.is_some());
-    if !arguments.protect.is_empty() {
-        options.protected = Protected::read(&protected, &read_options)?;
-        options.protected.warnings().iter().for_each(|warning| terminal::warn(warning));
-    }
+    options.protected = reading::read_protected(&arguments.protect, &protected, &read_options)?;
 
     let mut outputs = Outputs::new(
         reading.files(&inputs).into_iter().chain(robots_files().chain(protected.paths()).map(PathBuf::from)).collect(),

@@ -37,6 +37,17 @@ pub fn print_named(write: impl FnOnce(&mut dyn Write) -> robolog::Result<()>) ->
     })
 }
 
+/// Prints a file byte for byte or, on a terminal, with its control characters spelled out.
+pub fn print_file(bytes: &[u8]) -> Result<()> {
+    if !io::stdout().is_terminal() {
+        return match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            result => result.context("standard output"),
+        };
+    }
+    print(|out, _| String::from_utf8_lossy(bytes).lines().try_for_each(|line| writeln!(out, "{}", printable(line))))
+}
+
 fn tell(label: &str, style: Style, text: &str) {
     let text = text.lines().map(printable).collect::<Vec<_>>().join("\n");
     // There is nobody to tell if standard error fails.

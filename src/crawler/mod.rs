@@ -15,7 +15,7 @@ pub use ranges::AddressRanges;
 pub(crate) use ranges::{Addresses, parse_address};
 pub(crate) use referrer::Referrer;
 use serde::{Deserialize, Serialize};
-pub(crate) use tracking::{campaign_source, without_tracking};
+pub(crate) use tracking::{campaign_source, is_tracking, without_tracking};
 
 use crate::error::{Error, Result};
 use crate::text_file;

@@ -20,15 +20,21 @@ pub(crate) fn without_tracking<'p>(path: &'p [u8], own: &[String], buffer: &'p m
         if is_paid(parameter) {
             return None;
         }
-        let name = url::parameter_name(parameter);
-        let is_tracking =
-            name.starts_with(b"utm_") || CLICK_IDS.contains(&name) || own.iter().any(|own| own.as_bytes() == name);
-        if !is_tracking {
+        if !is_tracking(url::parameter_name(parameter), own) {
             buffer.push(if buffer.len() == stem.len() { b'?' } else { b'&' });
             buffer.extend_from_slice(parameter);
         }
     }
     Some(buffer)
+}
+
+/// Whether a parameter of this name comes off the URL of a visit, or makes it a paid click.
+#[inline]
+pub(crate) fn is_tracking(name: &[u8], own: &[String]) -> bool {
+    name.starts_with(b"utm_")
+        || CLICK_IDS.contains(&name)
+        || PAID.contains(&name)
+        || own.iter().any(|own| own.as_bytes() == name)
 }
 
 fn is_paid(parameter: &[u8]) -> bool {

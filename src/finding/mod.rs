@@ -13,7 +13,7 @@ use std::ops::Range;
 pub use accepted::Accepted;
 pub use code::{Code, Severity};
 pub(crate) use fact::Fact;
-use fact::FixCost;
+use fact::{FixCost, Harm, Replacement};
 use serde::Serialize;
 
 use crate::robots::{LineEdit, Robots};
@@ -49,6 +49,9 @@ pub struct Finding {
     pub other_lines: Vec<u32>,
     /// Whether the baseline has the same fault, which makes it a note.
     pub existing: bool,
+    /// For a finding of harm, the lines to write in place of its rule: they keep what it saves and spare what it harms.
+    /// An empty list says to delete the rule. `None` where no few lines do that, and for any other finding.
+    pub replacement: Option<Vec<String>>,
     /// What `message` and `fix` were made from. Only a default finding has none.
     #[serde(skip)]
     fact: Option<Fact>,
@@ -136,7 +139,17 @@ impl Finding {
 
     /// Whether it is about URLs that a rule blocks in the traffic, or among the protected ones.
     pub(crate) fn is_harm(&self) -> bool {
-        matches!(self.fact, Some(Fact::Harm(_)))
+        self.harm().is_some()
+    }
+
+    pub(crate) fn harm(&self) -> Option<&Harm> {
+        if let Some(Fact::Harm(harm)) = &self.fact { Some(harm) } else { None }
+    }
+
+    /// Advises some lines in place of its rule.
+    pub(crate) fn replace_rule(&mut self, replacement: &Replacement) {
+        self.fix = Some(prose::replacing(replacement));
+        self.replacement = Some(replacement.lines());
     }
 
     /// The message as it starts a sentence.

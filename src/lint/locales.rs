@@ -6,11 +6,6 @@ use crate::matcher::{Matcher, Search};
 use crate::robots::{Directive, Robots, RuleId};
 use crate::url;
 
-/// Languages that sites have folders for. Codes that are more often words (`id`, `my`, `hr`, `is`) need a region.
-const LANGUAGES: &str =
-    "ar bg ca cs da de el en es et fa fi fr he hi hu it ja ko lt lv nb nl no pl pt ro ru sk sl sr sv th tr uk vi zh";
-const LANGUAGES_WITH_REGION: &str = "id ms hr is";
-
 /// The language folders in a file's rules and sitemaps, such as `fr` and `en-GB`.
 pub(super) fn named_in(robots: &Robots) -> BTreeSet<String> {
     let sitemaps = robots.lines.iter().filter(|line| line.directive == Directive::Sitemap);
@@ -22,14 +17,7 @@ pub(super) fn named_in(robots: &Robots) -> BTreeSet<String> {
 /// The first folder of a pattern, if it is a language's.
 fn first_folder(pattern: &str) -> Option<&str> {
     let folder = pattern.trim_start_matches(['/', '*']).split(['/', '*']).next()?;
-    let is_listed = |list: &str, name: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(name));
-    let is_locale = match folder.split_once(['-', '_']) {
-        Some((language, region)) => {
-            region.len() == 2 && (is_listed(LANGUAGES, language) || is_listed(LANGUAGES_WITH_REGION, language))
-        }
-        None => folder.len() == 2 && is_listed(LANGUAGES, folder),
-    };
-    is_locale.then_some(folder)
+    url::is_locale(folder.as_bytes()).then_some(folder)
 }
 
 pub(super) fn blocking_rules(matcher: &Matcher, named: &BTreeSet<String>, search: &mut Search) -> Vec<RuleId> {

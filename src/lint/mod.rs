@@ -2,6 +2,7 @@
 
 mod assets;
 mod cancelled;
+mod fix;
 mod groups;
 mod lines;
 mod locales;
@@ -9,12 +10,14 @@ mod reach;
 mod redundant;
 mod sitemaps;
 
+pub use fix::{Fixed, fix};
 use foldhash::{HashMap, HashSet};
 pub(crate) use reach::shutting_rule;
 pub(crate) use sitemaps::own_sitemaps;
 
 use crate::crawler::Catalogue;
 use crate::diff::diff;
+use crate::error::{Error, Result};
 use crate::finding::fact::{Difference, Redundancy};
 use crate::finding::{self, Accepted, Fact, Finding};
 use crate::matcher::{Matchers, Search};
@@ -80,6 +83,20 @@ fn blocked_parts(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
 pub fn check_compared(file: &Robots) -> Option<Finding> {
     let content = lines::not_text(file)?;
     Some(Finding::new(Fact::ComparedFileNotText { content }).in_file(file))
+}
+
+/// Refuses a file that robolog cannot write again without losing a part of it, or that is no robots.txt at all.
+pub(crate) fn check_editable(file: &Robots) -> Result<()> {
+    if let Some(content) = lines::not_text(file) {
+        let finding = Finding::new(Fact::NotText { content, has_rules: !file.rules.is_empty() });
+        return Err(Error::input(file.name(), format!("{}; {}", finding.message, finding.fix.unwrap_or_default())));
+    }
+    if file.is_too_large() {
+        let cause =
+            "it is larger than the 500 KiB that crawlers read, so any edit changes where they stop; shorten it first";
+        return Err(Error::input(file.name(), cause));
+    }
+    Ok(())
 }
 
 /// Turns into notes the faults of a draft that its baseline has too.

@@ -5,12 +5,15 @@
 
 mod csv;
 mod findings;
+mod fixes;
 mod grid;
 mod groups;
 mod html;
 mod inspection;
 mod listings;
 mod markdown;
+mod screen;
+mod suggestions;
 mod summary;
 mod views;
 
@@ -21,8 +24,10 @@ use serde::Serialize;
 pub(crate) use self::csv::VerdictWriter;
 pub use self::csv::write_csv;
 pub use self::findings::{write_annotations, write_findings, write_report_annotations};
+pub use self::fixes::{write_fix_diff, write_fix_summary};
 pub use self::inspection::write_inspections;
 pub use self::listings::{write_crawlers, write_diff, write_explanations};
+pub use self::suggestions::{SuggestionFile, write_suggestions};
 pub use self::summary::write_summary;
 use crate::report::Report;
 // Programs know it by this path. It judges requests, and so lives above this module, where nothing here calls it.

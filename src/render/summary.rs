@@ -3,68 +3,17 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use anstyle::Style;
-
 use super::Paint;
-use super::grid::Grid;
 use super::groups::Group;
+use super::screen::{HEIGHT, PLAIN, Screen};
 use crate::finding::Severity;
 use crate::matcher::Verdict;
 use crate::report::{Decision, PatternKind, Report};
 use crate::wording::{self, count, number, percent, shorten};
 
-const WIDTH: usize = 120;
-const HEIGHT: usize = 70;
 const MOST_ROWS: usize = 8;
 const LEAST_ROWS: usize = 4;
 const HOSTS_SHOWN: usize = 5;
-const PLAIN: Style = Style::new();
-
-/// Lines that each fit the width.
-struct Screen {
-    paint: Paint,
-    lines: Vec<String>,
-}
-
-impl Screen {
-    fn new(paint: Paint) -> Self {
-        Self { paint, lines: Vec::new() }
-    }
-
-    fn gap(&mut self) {
-        if self.lines.last().is_none_or(|line| !line.is_empty()) {
-            self.lines.push(String::new());
-        }
-    }
-
-    /// Wraps text onto at most `most` lines. Later lines are indented further than the first.
-    fn say(&mut self, style: Style, indent: usize, most: usize, text: &str) {
-        let (text, first, later) = (shorten(text, most * WIDTH), " ".repeat(indent), " ".repeat(indent + 2));
-        let options = textwrap::Options::new(WIDTH)
-            .initial_indent(&first)
-            .subsequent_indent(&later)
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
-        let mut wrapped: Vec<String> = textwrap::wrap(&text, options).into_iter().map(String::from).collect();
-        if wrapped.len() > most {
-            wrapped[most - 1] = shorten(&format!("{} …", wrapped[most - 1]), WIDTH);
-            wrapped.truncate(most);
-        }
-        self.lines.extend(wrapped.iter().map(|line| self.paint.with(style, &shorten(line, WIDTH))));
-    }
-
-    fn table(&mut self, grid: &Grid) {
-        if !grid.rows.is_empty() {
-            self.gap();
-            let mut lines = grid.lines(WIDTH);
-            lines[0] = self.paint.with(Paint::BOLD, &lines[0]);
-            self.lines.extend(
-                lines
-                    .into_iter()
-                    .chain(grid.omitted.iter().map(|rest| self.paint.with(Paint::DIM, &format!("… {rest}")))),
-            );
-        }
-    }
-}
 
 /// Writes the summary of a replay, in at most 70 lines of 120 columns.
 pub fn write_summary(report: &Report, color: bool, mut out: impl Write) -> io::Result<()> {
@@ -170,13 +119,18 @@ fn describe(group: &Group, screen: &mut Screen) {
         let example = example.map(|url| format!(", such as {}", shorten(url, 50))).unwrap_or_default();
         let message = shorten(&finding.message, 200);
         screen.say(PLAIN, indent, 3, &format!("{message}{example}{} [{}]", entry.more(), finding.code.as_str()));
-        // The fix of a harm goes without saying.
+        // The usual fix of a harm goes without saying.
         let needs_fix = finding.line.is_none()
             || finding.has_costly_fix
             || (finding.severity == Severity::Error && !finding.is_harm());
         if let Some(fix) = finding.fix.as_ref().filter(|_| needs_fix) {
             screen.say(Paint::DIM, indent + 2, 2, fix);
         }
+    }
+    // All harms of one line have the same replacement.
+    let replaced = group.entries.iter().map(|entry| entry.finding).find(|finding| finding.replacement.is_some());
+    if let Some(fix) = replaced.and_then(|finding| finding.fix.as_ref()) {
+        screen.say(PLAIN, indent, 2, &format!("Fix: {fix}"));
     }
 }
 

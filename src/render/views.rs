@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::grid::{Grid, Value};
 use crate::crawler::Obedience;
 use crate::finding::Finding;
-use crate::report::{CrawlerRow, HostRow, LineRow, OperatorRow, Report, Source, Status};
+use crate::report::{CrawlerRow, HostRow, Input, LineRow, OperatorRow, Report, Source, Status};
 use crate::unit::Unit;
 use crate::wording::{self, capital, count, number};
 
@@ -18,15 +18,12 @@ impl Report {
     /// The period, the lines, and how much was replayed.
     pub(super) fn context(&self) -> String {
         let input = &self.input;
-        let unreadable =
-            if input.unreadable > 0 { format!(", {} unreadable", number(input.unreadable)) } else { String::new() };
         let replayed = if self.is_about_requests() {
             format!("{} replayed", count(input.replayed, "crawler request"))
         } else {
             format!("{} judged", self.counted.count(input.replayed))
         };
-        let period = input.first_day.zip(input.last_day).map(|(first, last)| first.until(last));
-        period.into_iter().chain([count(input.lines, "line") + &unreadable, replayed]).collect::<Vec<_>>().join(" · ")
+        input.extent().chain([replayed]).collect::<Vec<_>>().join(" · ")
     }
 
     /// Each place that a request can go to, with its count.
@@ -110,9 +107,7 @@ impl Report {
     }
 
     pub(super) fn damage_line(&self) -> Option<String> {
-        (!self.input.complete).then(|| {
-            format!("INCOMPLETE: these figures cover only what could be read. {}", wording::list(&self.input.damage, 2))
-        })
+        self.input.damage_line()
     }
 
     pub(super) fn crawler_grid(&self, most: usize, with_bars: bool) -> Grid {
@@ -185,6 +180,21 @@ impl Report {
                 ("", &|row| row.status_detail.as_ref().map(Value::text)),
             ],
         )
+    }
+}
+
+impl Input {
+    /// The period, if it has one, and the lines.
+    pub(super) fn extent(&self) -> impl Iterator<Item = String> {
+        let unreadable =
+            if self.unreadable > 0 { format!(", {} unreadable", number(self.unreadable)) } else { String::new() };
+        let period = self.first_day.zip(self.last_day).map(|(first, last)| first.until(last));
+        period.into_iter().chain([count(self.lines, "line") + &unreadable])
+    }
+
+    pub(super) fn damage_line(&self) -> Option<String> {
+        let causes = wording::list(&self.damage, 2);
+        (!self.complete).then(|| format!("INCOMPLETE: these figures cover only what could be read. {causes}"))
     }
 }
 

@@ -3,11 +3,13 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::bounded::BoundedList;
 use super::judged_url::JudgedUrl;
 use super::{Evidence, Plan, SiteRule};
 use crate::finding::Code;
+use crate::spill::Rows;
 use crate::url;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,8 +76,17 @@ pub(super) struct UrlAtRisk<'u> {
     pub is_private: bool,
 }
 
+/// A URL that a rule harms, and that the rule's replacement must spare.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Spared {
+    pub rule: SiteRule,
+    pub is_private: bool,
+}
+
 #[derive(Clone)]
 pub(crate) struct Harms {
+    /// All but dead ends and pagination, which a replacement tells by itself.
+    pub to_spare: Rows<Spared>,
     sums: HashMap<HarmKey, HarmSums>,
     list: BoundedList<HarmedUrl>,
     /// How many URLs were offered to the list.
@@ -86,7 +97,13 @@ pub(crate) struct Harms {
 
 impl Harms {
     pub(super) fn new(plan: &Plan) -> Self {
-        Self { sums: HashMap::default(), list: BoundedList::new(plan.options.max_urls), listed: 0, found: Vec::new() }
+        Self {
+            to_spare: plan.no_spared_urls.clone(),
+            sums: HashMap::default(),
+            list: BoundedList::new(plan.options.max_urls),
+            listed: 0,
+            found: Vec::new(),
+        }
     }
 
     /// Notes that the current URL is harmed. If a key comes again, as for a second crawler, its stakes add up.
@@ -125,6 +142,9 @@ impl Harms {
             if plan.options.accepts(key.code, url.path) {
                 continue;
             }
+            if !matches!(key.code, Code::DeadEndsBlocked | Code::PaginationBlocked) {
+                self.to_spare.push(&Spared { rule: key.rule, is_private: url.is_private }, url.path);
+            }
             let sums = self.sums.entry(key).or_default();
             sums.evidence.add(stake.count, url.host, url.path, url.is_private);
             sums.image_visits = sums.image_visits.saturating_add(stake.image_visits);
@@ -144,6 +164,7 @@ impl Harms {
             sums.evidence.merge(&more.evidence);
             sums.image_visits = sums.image_visits.saturating_add(more.image_visits);
         }
+        self.to_spare.merge(other.to_spare);
         self.list.merge(other.list);
         self.listed += other.listed;
     }

@@ -266,6 +266,11 @@ impl JudgedUrl<'_, '_> {
         })
     }
 
+    /// Everyone's.
+    pub(super) fn cells(&self) -> &[Cell] {
+        self.traffic.cells
+    }
+
     /// Some of the pages that load it.
     pub(super) fn pages(&self) -> &[Page<'_>] {
         self.traffic.pages

@@ -5,6 +5,7 @@
 
 mod accounting;
 mod bounded;
+mod census;
 mod evidence;
 mod harms;
 mod judged_url;
@@ -22,8 +23,9 @@ mod verdicts;
 
 use accounting::Accounting;
 pub(crate) use accounting::{Accounts, Fetches};
+pub(crate) use census::{Census, Totals};
 pub(crate) use evidence::Evidence;
-pub(crate) use harms::{HarmKey, HarmSums, HarmedUrl, Harms, Stake, Standing};
+pub(crate) use harms::{HarmKey, HarmSums, HarmedUrl, Harms, Spared, Stake, Standing};
 pub(crate) use judged_url::{Amount, Ruling};
 pub use options::ReplayOptions;
 pub(crate) use plan::{Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::roles::{Checks, Role, Roles};
-use super::{CrawlerId, Place, ReplayOptions, Site, Standing, listed};
+use super::{CrawlerId, Place, ReplayOptions, Site, Spared, Standing, listed};
 use crate::crawler::{Catalogue, Crawler, Purpose};
 use crate::diff::{self, Diff, OldNew};
 use crate::error::{Error, Result};
@@ -16,6 +16,7 @@ use crate::id::{TiSlice, TiVec, id};
 use crate::matcher::{Decision, MatcherId, Matchers, Search};
 use crate::protected::Protected;
 use crate::robots::{GroupId, Robots, Rule, RuleId};
+use crate::spill::Rows;
 use crate::traffic::{ClientId, HostId, Page, Traffic};
 use crate::url;
 
@@ -38,7 +39,7 @@ pub(crate) struct SiteCrawler {
 }
 
 /// One rule of a site's draft.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct SiteRule {
     pub site: SiteId,
     pub rule: RuleId,
@@ -62,6 +63,8 @@ pub(crate) struct Plan<'a> {
     pub(super) own_hosts: BTreeSet<&'a String>,
     /// Whether the traffic is an export whose weight is what its pages earn, such as clicks.
     pub weight_is_earned: bool,
+    /// Each question that notes harm has a clone of this, so that their lists share a spill and can be merged.
+    pub(super) no_spared_urls: Rows<Spared>,
     roles: Roles,
     sites: TiVec<SiteId, PlannedSite<'a>>,
     site_of_host: TiVec<HostId, Option<SiteId>>,
@@ -110,6 +113,7 @@ impl<'a> Plan<'a> {
             protected: listed.protected,
             own_hosts: listed.own_hosts,
             weight_is_earned: !metadata.has_log() && metadata.weight.as_ref().is_some_and(is_earned),
+            no_spared_urls: Rows::new(traffic.spare_memory() / 8, traffic.new_spill()),
             roles,
             sites,
             site_of_host: TiVec::new(),

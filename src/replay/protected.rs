@@ -73,6 +73,15 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mu
     Ok(judged)
 }
 
+/// The protected URLs, their alternates and their images, where a draft governs them.
+pub(super) fn governed_paths<'p>(plan: &'p Plan) -> Vec<(SiteId, &'p [u8])> {
+    let protected = &plan.protected;
+    let hosts = GovernedHosts::new(plan);
+    let alternates = protected.alternates.iter().flatten();
+    let all: BTreeSet<&ProtectedUrl> = protected.urls.keys().chain(alternates).chain(&protected.images).collect();
+    all.into_iter().filter_map(|url| Some((hosts.site_for(&url.host)?, url.path.as_slice()))).collect()
+}
+
 fn at_risk(url: &ProtectedUrl) -> UrlAtRisk<'_> {
     UrlAtRisk { host: &url.host, path: &url.path, is_private: false }
 }

@@ -8,6 +8,7 @@ mod decision;
 mod listing;
 mod operators;
 mod rows;
+mod suggestions;
 mod urls;
 
 pub use at_risk::AtRiskUrl;
@@ -19,12 +20,14 @@ pub use rows::{
     AtRisk, CrawlerRow, DayRow, LineRow, Opened, PatternKind, PatternRow, PurposeRow, RuleRow, Status, Violation,
 };
 use serde::Serialize;
+pub use suggestions::{AddedLine, Advice, BackTest, FamilyRow, Policy, Proof, Suggestions};
 pub use urls::UrlRow;
 pub(crate) use urls::{CompactUrlRow, SharedColumns, UrlTable, VerdictRow};
 
 use crate::day::Day;
 use crate::diff::Change;
 use crate::finding::Finding;
+pub use crate::names::FamilyKind;
 pub use crate::scan::{Problem, Source};
 use crate::unit::Unit;
 

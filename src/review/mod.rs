@@ -19,6 +19,7 @@ mod openings;
 mod operators;
 mod overlaps;
 mod prose;
+mod replacements;
 mod rules;
 mod shares;
 mod totals;
@@ -104,6 +105,7 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
     report.accepted_findings = (raised - findings.len()) as u64;
     report.findings = finding::fold(findings);
     review.replay_advice(open_pages, &unit, &mut report.findings)?;
+    review.add_replacements(&mut report.findings)?;
     report.decision = review.decision(&report);
     report.answer = review.answer(&report, Scope::Everything).to_string();
     report.hosts = review.hosts(&report);

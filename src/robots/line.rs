@@ -27,6 +27,9 @@ const SPELLINGS: [(Directive, &[&str]); 4] = [
     (Directive::Sitemap, &["Sitemap", "site-map"]),
 ];
 
+/// The keys beside `Sitemap` that mean the same wherever they stand.
+const FOR_THE_SITE: [&str; 2] = ["Host", "Clean-param"];
+
 impl Directive {
     /// The proper spelling of a key that Google obeys.
     pub(crate) fn spelling(self) -> Option<&'static str> {
@@ -84,6 +87,19 @@ impl Line {
     /// The line as written, without its comment.
     pub(crate) fn text(&self) -> String {
         crate::url::text(&self.raw[self.content.clone()])
+    }
+
+    /// From its `#` on, if it has a comment.
+    pub(crate) fn comment(&self) -> Option<&[u8]> {
+        memchr::memchr(b'#', &self.raw).map(|start| &self.raw[start..])
+    }
+
+    /// Whether it speaks to the crawlers of its group, and not of the whole site as `Sitemap` and `Host` do.
+    pub(crate) fn is_of_a_group(&self) -> bool {
+        let is_for_the_site = || FOR_THE_SITE.iter().any(|key| self.key().eq_ignore_ascii_case(key.as_bytes()));
+        self.is_rule()
+            || self.directive == Directive::UserAgent
+            || (self.directive == Directive::Other && !is_for_the_site())
     }
 
     pub(crate) fn is_rule(&self) -> bool {

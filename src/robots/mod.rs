@@ -3,13 +3,16 @@
 //! The matcher and the linter both read this one parse, so they cannot disagree.
 
 mod edit;
+mod editor;
 mod line;
 
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use edit::{EditPlace, LineEdit};
+pub(crate) use editor::Editor;
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
 
 use crate::error::{Error, Result};
@@ -23,6 +26,7 @@ pub(crate) const READ_LIMIT: u64 = 8 << 20;
 
 id! {
     /// A rule of one file. Ids sort in the order of the file.
+    #[derive(serde::Serialize, serde::Deserialize)]
     pub(crate) struct RuleId;
 }
 id! {
@@ -34,6 +38,7 @@ id! {
 #[derive(Clone, Debug)]
 pub struct Robots {
     name: String,
+    bytes: Arc<[u8]>,
     /// The lines within the size limit.
     pub(crate) lines: Vec<Line>,
     pub(crate) groups: TiVec<GroupId, Group>,
@@ -120,9 +125,10 @@ impl Robots {
     /// Parses `bytes`. Reports call the file `name`.
     pub fn parse(name: impl Into<String>, bytes: &[u8]) -> Self {
         let counted = &bytes[..bytes.len().min(SIZE_LIMIT)];
-        let mark = counted.iter().zip(b"\xef\xbb\xbf").take_while(|(byte, expected)| byte == expected).count();
+        let mark = mark_length(counted);
         let mut robots = Self {
             name: name.into(),
+            bytes: bytes.into(),
             lines: Vec::new(),
             groups: TiVec::new(),
             rules: TiVec::new(),
@@ -154,6 +160,16 @@ impl Robots {
         &self.name
     }
 
+    /// The text that it was parsed from.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Whether it has more bytes than crawlers read.
+    pub(crate) fn is_too_large(&self) -> bool {
+        self.bytes.len() > SIZE_LIMIT
+    }
+
     /// The rules of all groups, in the order of the file.
     pub fn rules(&self) -> &[Rule] {
         &self.rules.raw
@@ -177,6 +193,13 @@ impl Robots {
     pub(crate) fn group_at(&self, line: u32) -> Option<GroupId> {
         let first_later = self.groups.partition_point(|group| group.agents[0].line <= line);
         self.groups[..first_later].last_key()
+    }
+
+    /// The last line that says anything to those that a group names.
+    pub(crate) fn last_line_of(&self, group: GroupId) -> u32 {
+        let first = self.groups[group].agents[0].line;
+        let own = self.lines[first as usize..].iter().take_while(|line| self.group_at(line.number) == Some(group));
+        own.filter(|line| line.is_of_a_group()).last().map_or(first, |line| line.number)
     }
 
     /// The rule on a line, if it holds one.
@@ -287,6 +310,11 @@ pub(crate) struct Choice<'r> {
     /// The first line that names it.
     pub line: Option<u32>,
     pub groups: &'r [GroupId],
+}
+
+/// Of a byte order mark at the start, even a partial one.
+fn mark_length(bytes: &[u8]) -> usize {
+    bytes.iter().zip(b"\xef\xbb\xbf").take_while(|(byte, expected)| byte == expected).count()
 }
 
 /// Splits at LF, CR or CRLF.

@@ -1,5 +1,6 @@
 //! A temporary file that takes whatever does not fit in memory. It has no name, so no failure leaves it behind.
 
+mod rows;
 mod sums;
 
 use std::fs::File;
@@ -7,6 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+pub(crate) use rows::Rows;
 pub(crate) use sums::SumsByKey;
 
 use crate::error::{Error, Result};
@@ -54,6 +56,14 @@ impl Spill {
     pub(crate) fn read(&self, extent: Extent, block: &mut Vec<u8>) -> Result<()> {
         block.resize(extent.length, 0);
         self.with_file(|file| file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(block)))
+    }
+
+    /// A spilled block is read into `buffer`.
+    fn bytes_of<'b>(&self, block: &'b Block, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+        match block {
+            Block::Held(bytes) => Ok(bytes),
+            Block::Spilled(extent) => self.read(*extent, buffer).map(|()| buffer.as_slice()),
+        }
     }
 
     fn with_file<T>(&self, work: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {

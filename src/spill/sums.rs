@@ -200,13 +200,7 @@ where
         let mut table = Table::new();
         let mut buffer = Vec::new();
         for packed in part {
-            let mut rest = match &packed.block {
-                Block::Held(bytes) => bytes.as_slice(),
-                Block::Spilled(extent) => {
-                    self.shared.spill.read(*extent, &mut buffer)?;
-                    buffer.as_slice()
-                }
-            };
+            let mut rest = self.shared.spill.bytes_of(&packed.block, &mut buffer)?;
             while !rest.is_empty() {
                 let ((key, value, length), after): ((K, V, usize), _) =
                     postcard::take_from_bytes(rest).expect("a block holds what was written to it");

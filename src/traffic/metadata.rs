@@ -37,6 +37,8 @@ pub(crate) struct Metadata {
     pub misread_earlier: u64,
     /// The column that weighted the rows.
     pub weight: Option<String>,
+    /// The site's own, which came off the URLs of visits. They are encoded.
+    pub tracking_parameters: Vec<String>,
 }
 
 /// The first and the last second with a request, in Unix time.

@@ -58,6 +58,7 @@ impl Traffic {
         if let Some(column) = scanned.sources.iter().find_map(|source| source.weight_column.clone()) {
             metadata.weight = Some(column);
         }
+        metadata.tracking_parameters.clone_from(&context.tracking_parameters);
         check_totals(&metadata, options)?;
         loads::fold(pairs, &store, &options.cancel)?;
         if metadata.undated > 0 {

@@ -3,13 +3,15 @@
 //! A *path* here is path plus query, as rules see it: it starts with `/`, has no fragment, holds only printable
 //! ASCII, and its escapes are in upper case.
 
+mod locale;
 mod mask;
 mod paging;
 mod resource;
 
+pub(crate) use locale::is_locale;
 pub(crate) use mask::{Masked, is_plain_name, mask_query, masked_parts};
 use memchr::memchr;
-pub(crate) use paging::first_page;
+pub(crate) use paging::{first_page, without_numbered_folder};
 use percent_encoding::percent_encode_byte;
 pub(crate) use resource::{Resource, is_sitemap, may_be_file_or_have_query, resource};
 

@@ -1,26 +1,7 @@
 //! Tells a later page of a list, such as `/teas?page=2`, by its URL.
 
 use super::{parameter_name, parameter_value, parameters, stem_and_query};
-
-/// "Page" in the languages of the web, as a folder or as a parameter.
-const WORDS: [&str; 12] =
-    ["page", "pagina", "seite", "sayfa", "strona", "strana", "stranica", "sida", "side", "sivu", "oldal", "halaman"];
-/// These mean a page only as a parameter.
-const PARAMETERS: [&str; 13] = [
-    "p",
-    "pg",
-    "pn",
-    "paged",
-    "pagenum",
-    "pagenumber",
-    "page_num",
-    "page_number",
-    "pageno",
-    "pagen_1",
-    "start",
-    "limitstart",
-    "offset",
-];
+use crate::names::{self, FamilyKind};
 
 /// The first page of the list, if this is plain pagination: a page's number, and at most one other parameter.
 pub(crate) fn first_page(path: &[u8]) -> Option<Vec<u8>> {
@@ -35,12 +16,12 @@ pub(crate) fn first_page(path: &[u8]) -> Option<Vec<u8>> {
 }
 
 fn is_page_number(parameter: &[u8]) -> bool {
-    let name = parameter_name(parameter);
-    is_number(parameter_value(parameter)) && (is_one_of(&WORDS, name) || is_one_of(&PARAMETERS, name))
+    is_number(parameter_value(parameter))
+        && names::of_parameter(parameter_name(parameter)) == Some(FamilyKind::Pagination)
 }
 
 /// `/teas/page/2/` and `/teas/page-2` as `/teas/`.
-fn without_numbered_folder(stem: &[u8]) -> Option<Vec<u8>> {
+pub(crate) fn without_numbered_folder(stem: &[u8]) -> Option<Vec<u8>> {
     let stem = stem.strip_suffix(b"/").or(stem.strip_suffix(b".html")).unwrap_or(stem);
     let (front, number) = stem.split_at(stem.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
     if !is_number(number) {
@@ -48,15 +29,11 @@ fn without_numbered_folder(stem: &[u8]) -> Option<Vec<u8>> {
     }
     let front = front.strip_suffix(b"/").or(front.strip_suffix(b"-")).unwrap_or(front);
     let (list, word) = front.split_at(front.iter().rposition(|&byte| byte == b'/')? + 1);
-    is_one_of(&WORDS, word).then(|| list.to_vec())
+    (names::of_folder(word) == Some(FamilyKind::Pagination)).then(|| list.to_vec())
 }
 
 fn is_number(text: &[u8]) -> bool {
     (1..=6).contains(&text.len()) && text.iter().all(u8::is_ascii_digit)
-}
-
-fn is_one_of(words: &[&str], text: &[u8]) -> bool {
-    words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 #[cfg(test)]

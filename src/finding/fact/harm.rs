@@ -101,3 +101,32 @@ pub(crate) struct FixCost {
     /// The pattern of each `Disallow` that would match such a URL.
     pub patterns: Vec<String>,
 }
+
+/// What to write in place of a harmful rule.
+#[derive(Clone, Debug)]
+pub(crate) enum Replacement {
+    /// `kept` is their share of the rule's harmless requests, as a sample shows it.
+    Narrower {
+        lines: Vec<String>,
+        kept: f64,
+    },
+    Exceptions {
+        rule: String,
+        allows: Vec<String>,
+    },
+    /// Where it `ends_its_group`, an empty rule must stay, or the group would join the next.
+    Nothing {
+        ends_its_group: bool,
+    },
+}
+
+impl Replacement {
+    pub(in crate::finding) fn lines(&self) -> Vec<String> {
+        match self {
+            Self::Narrower { lines, .. } => lines.clone(),
+            Self::Exceptions { rule, allows } => [rule].into_iter().chain(allows).cloned().collect(),
+            Self::Nothing { ends_its_group: true } => vec!["Disallow:".into()],
+            Self::Nothing { ends_its_group: false } => Vec::new(),
+        }
+    }
+}

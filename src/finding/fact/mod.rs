@@ -5,7 +5,7 @@ mod input;
 
 use std::sync::Arc;
 
-pub(crate) use harm::{Blocked, FixCost, Harm, Share};
+pub(crate) use harm::{Blocked, FixCost, Harm, Replacement, Share};
 pub(crate) use input::InputFact;
 
 use super::{Code, Severity};

@@ -2,7 +2,7 @@
 
 use super::{Prose, say};
 use crate::finding::Fact;
-use crate::finding::fact::{Blocked, FixCost, Harm, Share};
+use crate::finding::fact::{Blocked, FixCost, Harm, Replacement, Share};
 use crate::wording::{count, list, percent, shorten};
 
 pub(super) fn of(harm: &Harm) -> Prose {
@@ -106,4 +106,19 @@ pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
         }
     }
     format!("do not put it right as it stands: once in force, {harm}")
+}
+
+/// In place of a harm's usual fix.
+pub(in crate::finding) fn replacing(replacement: &Replacement) -> String {
+    let quoted = |lines: &[String]| list(lines.iter().map(|line| format!("`{line}`")), usize::MAX);
+    let why = "no narrower rule would save anything worth a line";
+    match replacement {
+        Replacement::Narrower { lines, kept } => {
+            let share = if *kept >= 0.995 { "all".into() } else { format!("about {:.0}%", 100.0 * kept) };
+            format!("write {} in its place, to keep {share} of what it saves without harm", quoted(lines))
+        }
+        Replacement::Exceptions { allows, .. } => format!("keep the rule, and add {}", quoted(allows)),
+        Replacement::Nothing { ends_its_group: true } => format!("write an empty `Disallow:` in its place: {why}"),
+        Replacement::Nothing { ends_its_group: false } => format!("delete the line: {why}"),
+    }
 }

@@ -5,7 +5,7 @@ mod input;
 
 use std::fmt;
 
-pub(super) use harm::costly_fix;
+pub(super) use harm::{costly_fix, replacing};
 
 use super::Fact;
 use super::fact::{Content, Difference, Guess, JoinedGroups, NearMiss, OpenedTo, Redundancy, Rewrite, Unsupported};

@@ -11,16 +11,16 @@ pub(super) struct Card {
 }
 
 impl Card {
-    fn known(value: u64, label: impl Into<String>, detail: impl Into<String>) -> Self {
+    pub(super) fn known(value: u64, label: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { value: number(value), label: label.into(), detail: detail.into(), is_harm: false }
     }
 
-    fn unknown(label: &str, why: &str) -> Self {
+    pub(super) fn unknown(label: &str, why: &str) -> Self {
         Self { value: "–".into(), label: label.into(), detail: format!("unknown: {why}"), is_harm: false }
     }
 
     /// `noun` is what one is called, and `from` who sent them.
-    fn at_risk(at_risk: u64, all: u64, noun: &str, from: &str) -> Self {
+    pub(super) fn at_risk(at_risk: u64, all: u64, noun: &str, from: &str) -> Self {
         let label = format!("{noun}{} at risk", if at_risk == 1 { "" } else { "s" });
         let detail = format!("{} of {} from {from}", percent(at_risk, all), count(all, "visit"));
         Self { is_harm: at_risk > 0, ..Self::known(at_risk, label, detail) }

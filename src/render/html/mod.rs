@@ -4,6 +4,7 @@ mod cards;
 mod chart;
 mod file;
 mod sections;
+pub(super) mod suggestions;
 
 use std::io;
 
@@ -18,6 +19,8 @@ use super::groups::{self, Entry, Group};
 use crate::report::{Decision, Report};
 use crate::wording::{capital, code_spans, number, printable, shorten};
 
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
 /// Lists are cut shorter until the page is smaller than this.
 const SIZE_LIMIT: usize = 1_800_000;
 
@@ -140,14 +143,6 @@ impl<'r> Page<'r> {
             Decision::Check => "warning",
             Decision::NoHarmFound => "fine",
         }
-    }
-
-    fn style(&self) -> &'static str {
-        include_str!("page.css")
-    }
-
-    fn script(&self) -> &'static str {
-        include_str!("page.js")
     }
 
     fn alerts(&self) -> Vec<(bool, String)> {

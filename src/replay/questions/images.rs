@@ -115,7 +115,7 @@ impl Images {
 
 /// By its extension or, where it has none, by being fetched only by crawlers of images.
 #[inline]
-fn is_image(url: &JudgedUrl) -> bool {
+pub(in crate::replay) fn is_image(url: &JudgedUrl) -> bool {
     match url::resource(url.path) {
         Resource::Image => true,
         Resource::Code | Resource::Media => false,

@@ -62,6 +62,7 @@ questions! {
     pagination: Pagination,
     patterns: Patterns,
     rulings: Rulings,
+    savings: Savings,
     sitemaps: Sitemaps,
     top_urls: TopUrls,
     violations: Violations,

@@ -1,0 +1,33 @@
+//! Mends the keys that Google obeys and stricter crawlers do not.
+
+use crate::robots::{Directive, Editor, LINE_LIMIT, Line, Robots};
+use crate::url;
+
+pub(super) fn mend(robots: &Robots, editor: &mut Editor) -> u64 {
+    let mut count = 0;
+    for line in robots.lines.iter().filter(|line| line.raw.len() < LINE_LIMIT - 8) {
+        if let Some(content) = mended(line) {
+            let around = (&line.raw[..line.content.start], &line.raw[line.content.end..]);
+            editor.replace(line.number, [around.0, content.trim_ascii_end(), around.1].concat());
+            count += 1;
+        }
+    }
+    count
+}
+
+/// `None` for a sound line, and for one whose writer plainly meant something other than Google reads.
+fn mended(line: &Line) -> Option<Vec<u8>> {
+    let proper = line.directive.spelling()?;
+    let key = line.key();
+    if key.eq_ignore_ascii_case(proper.as_bytes()) && line.has_colon {
+        return None;
+    }
+    // `Sitemap https://…` has its first colon in the address.
+    let last_word = key.iter().rposition(u8::is_ascii_whitespace).map(|space| line.key.start + space + 1);
+    let address = last_word.map(|start| &line.raw[start..line.content.end]);
+    let address = address.filter(|text| line.directive == Directive::Sitemap && url::without_scheme(text).is_some());
+    // `Disallow /a:b` was not meant as `Disallow: b`, nor `DisallowAITraining` as `Disallow`.
+    let is_slip = key.len() <= proper.len() + 3 && !key.iter().any(|byte| b"/*".contains(byte));
+    let value = address.or(is_slip.then(|| line.value()))?;
+    Some([proper.as_bytes(), b": ", value].concat())
+}

@@ -1,0 +1,96 @@
+//! What sort of URLs a family holds.
+
+use serde::{Deserialize, Serialize};
+
+/// What sort of URLs a family holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum FamilyKind {
+    /// Ordinary pages.
+    #[default]
+    Pages,
+    /// Later pages of lists.
+    Pagination,
+    /// Other forms of a page that search engines want to see, such as translations.
+    Alternate,
+    /// What pages need to render.
+    Asset,
+    /// Images.
+    Image,
+    /// RSS and Atom.
+    Feed,
+    /// Sitemaps.
+    Sitemap,
+    /// URLs that the live file blocks.
+    Blocked,
+    /// URLs that redirect.
+    Redirect,
+    /// URLs that are answered with 404 or 410.
+    NotFound,
+    /// URLs that are answered with any other error.
+    Error,
+    /// Lists that are narrowed by filters.
+    Facet,
+    /// Lists in another order or length.
+    Sort,
+    /// Links that do something, such as adding to a basket.
+    Action,
+    /// URLs with a visitor's session in them.
+    Session,
+    /// The results of the site's own search.
+    Search,
+    /// A page for each date.
+    Calendar,
+    /// Paths that grow as relative links are followed.
+    Loop,
+    /// Pages again under another path, as for printing.
+    Copy,
+    /// A list for each tag.
+    Tags,
+    /// Pages again with a parameter whose meaning is not known.
+    Variant,
+    /// URLs with names that a machine made.
+    Generated,
+    /// Pages again with the parameters of a campaign.
+    Tracking,
+    /// URLs that show no sign of what they are.
+    Other,
+}
+
+impl FamilyKind {
+    /// As it is said to people.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Pages => "pages",
+            Self::Pagination => "pagination",
+            Self::Alternate => "alternates",
+            Self::Asset => "assets",
+            Self::Image => "images",
+            Self::Feed => "feeds",
+            Self::Sitemap => "sitemaps",
+            Self::Blocked => "already blocked",
+            Self::Redirect => "redirects",
+            Self::NotFound => "not found",
+            Self::Error => "errors",
+            Self::Facet => "facets",
+            Self::Sort => "sorting",
+            Self::Action => "actions",
+            Self::Session => "sessions",
+            Self::Search => "site search",
+            Self::Calendar => "calendar",
+            Self::Loop => "link loop",
+            Self::Copy => "copies of pages",
+            Self::Tags => "tag pages",
+            Self::Variant => "variants of pages",
+            Self::Generated => "generated URLs",
+            Self::Tracking => "tracking",
+            Self::Other => "other URLs",
+        }
+    }
+
+    /// Whether URLs of this kind are worth crawling although they earn no visit of their own.
+    pub(crate) fn is_useful(self) -> bool {
+        matches!(self, Self::Pagination | Self::Alternate | Self::Asset | Self::Image | Self::Feed | Self::Sitemap)
+    }
+}

@@ -1,0 +1,83 @@
+//! The names of parameters and folders whose meaning is known. They are in `names.toml`.
+
+mod kind;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+pub use kind::FamilyKind;
+use serde::Deserialize;
+
+/// No known name is longer.
+const NAME_LIMIT: usize = 24;
+
+type Table = HashMap<Box<[u8]>, FamilyKind>;
+
+#[derive(Default)]
+struct Names {
+    parameters: Table,
+    folders: Table,
+}
+
+static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    let mut names = Names::default();
+    for (kind, lists) in entries() {
+        let entry = |name: &String| (name.as_bytes().into(), kind);
+        names.parameters.extend(lists.parameters.iter().map(entry));
+        names.folders.extend(lists.folders.iter().map(entry));
+        if kind == FamilyKind::Pagination {
+            names.parameters.extend(lists.folders.iter().map(entry));
+        }
+    }
+    names
+});
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Lists {
+    parameters: Vec<String>,
+    folders: Vec<String>,
+}
+
+fn entries() -> BTreeMap<FamilyKind, Lists> {
+    toml::from_str(include_str!("names.toml")).expect("a test parses the names")
+}
+
+fn look_up(table: &Table, name: &[u8]) -> Option<FamilyKind> {
+    let mut buffer = [0; NAME_LIMIT];
+    let lower = buffer.get_mut(..name.len())?;
+    lower.copy_from_slice(name);
+    lower.make_ascii_lowercase();
+    table.get(&*lower).copied()
+}
+
+pub(crate) fn of_parameter(name: &[u8]) -> Option<FamilyKind> {
+    look_up(&NAMES.parameters, name)
+}
+
+pub(crate) fn of_folder(name: &[u8]) -> Option<FamilyKind> {
+    look_up(&NAMES.folders, name)
+}
+
+/// Whether some other known parameter ends in this name, as `page` does in `age`.
+pub(crate) fn is_end_of_a_parameter(name: &[u8]) -> bool {
+    NAMES.parameters.keys().any(|known| known.len() > name.len() && known.ends_with(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_name_is_found_in_any_case_and_has_one_kind() {
+        for (kind, lists) in entries() {
+            for name in lists.parameters {
+                assert_eq!(of_parameter(name.to_uppercase().as_bytes()), Some(kind), "{name}");
+            }
+            for name in lists.folders {
+                assert_eq!(of_folder(name.to_uppercase().as_bytes()), Some(kind), "{name}");
+            }
+        }
+    }
+}

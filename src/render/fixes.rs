@@ -1,0 +1,51 @@
+//! What `lint --fix` did to a file: as a sentence, and as a diff.
+
+use std::io::{self, Write};
+
+use similar::{ChangeTag, TextDiff};
+
+use super::Paint;
+use super::screen::PLAIN;
+use crate::lint::Fixed;
+use crate::wording::{count, list, printable};
+
+/// Writes one line on what was changed or, unless it `is_saved`, on what would be.
+pub fn write_fix_summary(fixed: &Fixed, is_saved: bool, mut out: impl Write) -> io::Result<()> {
+    let changes = [
+        (fixed.byte_order_mark.into(), "byte order mark", "dropped"),
+        (fixed.mended_lines, "key", "mended"),
+        (fixed.merged_groups, "identical group", "merged"),
+        (fixed.deleted_rules, "redundant rule", "deleted"),
+    ];
+    let made = changes.iter().filter(|(times, ..)| *times > 0);
+    let made = list(made.map(|(times, what, how)| format!("{} {how}", count(*times, what))), changes.len());
+    let lines = format!("{} to {}", fixed.original.lines.len(), count(fixed.robots.lines.len() as u64, "line"));
+    let outcome = match (fixed.is_changed(), is_saved) {
+        (false, _) => "nothing to fix".into(),
+        (true, true) => format!("{made}; from {lines}, proven to mean the same"),
+        (true, false) => format!("--fix would leave it with {made}; from {lines}, proven to mean the same"),
+    };
+    let rest = if fixed.unproven { ". What could not be proven is left alone" } else { "" };
+    writeln!(out, "{}: {outcome}{rest}", printable(&fixed.file))
+}
+
+/// Writes the changes as a unified diff to be read: control characters in it are spelled out.
+pub fn write_fix_diff(fixed: &Fixed, color: bool, mut out: impl Write) -> io::Result<()> {
+    let [old, new] = [&fixed.original, &fixed.robots].map(|file| String::from_utf8_lossy(file.bytes()));
+    if fixed.is_changed() {
+        writeln!(out, "--- {0}\n+++ {0}", printable(&fixed.file))?;
+    }
+    for hunk in TextDiff::from_lines(&*old, &*new).unified_diff().iter_hunks() {
+        writeln!(out, "{}", Paint(color).with(Paint::DIM, &hunk.header().to_string()))?;
+        for change in hunk.iter_changes() {
+            let style = match change.tag() {
+                ChangeTag::Equal => PLAIN,
+                ChangeTag::Delete => Paint::BAD,
+                ChangeTag::Insert => Paint::GOOD,
+            };
+            let text = printable(change.value().trim_end_matches(['\r', '\n']));
+            writeln!(out, "{}", Paint(color).with(style, &format!("{}{text}", change.tag())))?;
+        }
+    }
+    Ok(())
+}

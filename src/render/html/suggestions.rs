@@ -1,0 +1,121 @@
+//! Suggestions as one page, in the style of the report.
+
+use std::io;
+
+use askama::Template;
+
+use super::cards::Card;
+use super::{SCRIPT, STYLE};
+use crate::report::{Advice, FamilyRow, Suggestions};
+use crate::wording::{self, number, percent, printable, shorten};
+
+/// The picture shows the families with the largest share of the crawl or of the landings.
+const MOST_BARS: usize = 20;
+/// The lines of the live file that are shown on each side of new ones.
+const CONTEXT: u32 = 4;
+const MOST_LINES: usize = 1500;
+
+#[derive(Template)]
+#[template(path = "suggestions.html")]
+struct Page<'s> {
+    suggestions: &'s Suggestions,
+    cards: Vec<Card>,
+    bars: Vec<Bars<'s>>,
+    lines: Vec<DraftLine>,
+}
+
+/// One family in the picture.
+struct Bars<'s> {
+    row: &'s FamilyRow,
+    crawl: Bar,
+    landings: Option<Bar>,
+}
+
+struct Bar {
+    label: String,
+    /// In percent of the longest.
+    width: String,
+}
+
+struct DraftLine {
+    /// The lines before it that are not shown.
+    skipped: u32,
+    number: u32,
+    text: String,
+    is_added: bool,
+}
+
+pub(in crate::render) fn page(suggestions: &Suggestions) -> io::Result<String> {
+    let page = Page { suggestions, cards: cards(suggestions), bars: bars(suggestions), lines: lines(suggestions) };
+    page.render().map_err(io::Error::other)
+}
+
+fn cards(suggestions: &Suggestions) -> Vec<Card> {
+    let (Some(proof), Some(all)) = (&suggestions.proof, suggestions.requests) else { return Vec::new() };
+    let unit = printable(&suggestions.counted.plural());
+    let of_crawl = |requests, label| {
+        Card::known(requests, format!("{unit} {label}"), format!("{} of {}", percent(requests, all), number(all)))
+    };
+    let with = |advice| {
+        let rows = suggestions.families.iter().filter(|row| row.advice == advice && !row.in_draft);
+        rows.map(|row| row.requests).sum()
+    };
+    let landings = match (proof.landings_lost, suggestions.landings) {
+        (Some(lost), Some(all)) => Card::at_risk(lost, all, "landing", "search engines"),
+        _ => Card::unknown("landings at risk", "the input shows no visit from a search engine"),
+    };
+    vec![
+        of_crawl(proof.saved, "that the draft saves"),
+        landings,
+        of_crawl(with(Advice::YourCall), "that are your call"),
+        of_crawl(with(Advice::FixOnServer), "to fix on the server"),
+    ]
+}
+
+fn bars(suggestions: &Suggestions) -> Vec<Bars<'_>> {
+    let size = |row: &FamilyRow| row.share.max(row.landings_share.unwrap_or(0.0));
+    let mut rows: Vec<&FamilyRow> = suggestions.families.iter().collect();
+    rows.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    rows.truncate(MOST_BARS);
+    let longest = rows.first().map_or(0.0, |row| size(row)).max(f64::MIN_POSITIVE);
+    rows.sort_by_key(|row| std::cmp::Reverse(row.requests));
+    let bar = |part, whole| Bar {
+        label: percent(part, whole),
+        width: format!("{:.1}", 100.0 * wording::share(part, whole) / longest),
+    };
+    let bars = rows.into_iter().map(|row| Bars {
+        row,
+        crawl: bar(row.requests, suggestions.requests.unwrap_or(0)),
+        landings: row.landings.zip(suggestions.landings).map(|(own, all)| bar(own, all)),
+    });
+    bars.collect()
+}
+
+fn lines(suggestions: &Suggestions) -> Vec<DraftLine> {
+    let added = &suggestions.added_lines;
+    let is_near_added = |number: u32| {
+        let next = added.partition_point(|line| line.line + CONTEXT < number);
+        added.get(next).is_some_and(|line| line.line <= number + CONTEXT)
+    };
+    let mut last_shown = 0;
+    let shown = suggestions.draft.lines.iter().filter(|line| is_near_added(line.number)).take(MOST_LINES);
+    let lines = shown.map(|line| DraftLine {
+        skipped: line.number - 1 - std::mem::replace(&mut last_shown, line.number),
+        number: line.number,
+        text: shorten(&crate::url::text(&line.raw), 400),
+        is_added: added.binary_search_by_key(&line.number, |added| added.line).is_ok(),
+    });
+    lines.collect()
+}
+
+impl FamilyRow {
+    /// The class that colours its advice.
+    fn tone(&self) -> &'static str {
+        match self.advice {
+            Advice::Block => "error",
+            Advice::YourCall => "warning",
+            Advice::FixOnServer => "note",
+            Advice::Keep => "fine",
+        }
+    }
+}

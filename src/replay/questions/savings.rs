@@ -1,0 +1,53 @@
+//! What does each rule save? A sample of that is what a harmful rule's replacement is learnt from.
+
+use std::collections::BTreeMap;
+
+use super::{JudgedUrl, Question};
+use crate::error::Result;
+use crate::replay::census::role_of;
+use crate::replay::{Plan, SiteRule};
+use crate::waste::{Record, Role, Sample};
+
+/// A part with 3% of a rule's requests then has about 20 URLs in its sample.
+const SAMPLE: usize = 600;
+
+#[derive(Clone)]
+pub(crate) struct Savings {
+    pub by_rule: BTreeMap<SiteRule, Sample>,
+}
+
+impl Question for Savings {
+    fn new(_: &Plan) -> Result<Self> {
+        Ok(Self { by_rule: BTreeMap::new() })
+    }
+
+    #[inline]
+    fn observe(&mut self, url: &JudgedUrl) {
+        let blocked = || url.crawls.iter().filter(|crawl| crawl.ruling.blocked && crawl.was_requested());
+        for (index, first) in blocked().enumerate() {
+            let Some(rule) = first.ruling.site_rule() else { continue };
+            if blocked().take(index).any(|earlier| earlier.ruling.rule == first.ruling.rule) {
+                continue;
+            }
+            let crawls = || blocked().filter(|crawl| crawl.ruling.rule == first.ruling.rule);
+            let requests = crawls().map(|crawl| crawl.amount.requests_or_urls()).sum();
+            let record = || {
+                // What has visits is no saving, and its role keeps it from counting as one.
+                let role = if url.has_visits { Role::Protected } else { role_of(url) };
+                let mut record = Record { role, is_private: url.is_private, ..Record::default() };
+                record.tally.requests.add(requests, false);
+                for cell in crawls().flat_map(|crawl| url.cells_of(crawl)) {
+                    record.tally.statuses.add(cell.status(), cell.sums.requests);
+                }
+                record
+            };
+            self.by_rule.entry(rule).or_insert_with(|| Sample::new(SAMPLE)).offer(url.path, requests, record);
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (rule, sample) in other.by_rule {
+            self.by_rule.entry(rule).or_insert_with(|| Sample::new(SAMPLE)).merge(sample);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Puts every URL in its family, so that each figure that is shown is exact.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::fit::{Fit, Overlaps};
+use super::sections::{Section, Sections};
+use crate::cancel::CancelToken;
+use crate::error::Result;
+use crate::matcher::Search;
+use crate::spill::Rows;
+use crate::waste::{Record, Role, Tally};
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub overlaps: Overlaps,
+    /// The same for the rules of the back-test.
+    pub early_overlaps: Overlaps,
+    pub sections: BTreeMap<Section, Tally>,
+    pub protected: BTreeMap<Section, u64>,
+}
+
+/// One thread's share.
+#[derive(Default)]
+struct Part {
+    overlaps: Overlaps,
+    early_overlaps: Overlaps,
+    sections: HashMap<Section, Tally>,
+    protected: HashMap<Section, u64>,
+    search: Search,
+}
+
+impl Counts {
+    pub(super) fn new(
+        urls: &Rows<Record>,
+        fit: &Fit,
+        early_fit: Option<&Fit>,
+        sections: &Sections,
+        cancel: &CancelToken,
+    ) -> Result<Self> {
+        let parts = urls.fold(cancel, Part::default, |part, record, path| {
+            let matching = fit.matching(&record, path, &mut part.search);
+            if matching.first().is_some() {
+                *part.overlaps.0.entry(matching).or_default() += record.tally;
+            } else if record.role == Role::Protected {
+                *part.protected.entry(sections.of(&record, path)).or_default() += 1;
+            } else {
+                *part.sections.entry(sections.of(&record, path)).or_default() += record.tally;
+            }
+            let matching = early_fit.map(|fit| fit.matching(&record, path, &mut part.search)).unwrap_or_default();
+            if matching.first().is_some() {
+                *part.early_overlaps.0.entry(matching).or_default() += record.tally;
+            }
+        })?;
+        let mut all = Self::default();
+        for part in parts {
+            all.overlaps.merge(part.overlaps);
+            all.early_overlaps.merge(part.early_overlaps);
+            for (section, tally) in part.sections {
+                *all.sections.entry(section).or_default() += tally;
+            }
+            for (section, urls) in part.protected {
+                all.sections.entry(section).or_default();
+                *all.protected.entry(section).or_default() += urls;
+            }
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,141 @@
+//! Writes a fit's rules into the live file: in each group that the crawlers read, and so that they beat its `Allow` lines.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::fit::{ChoiceId, Choices, Fit};
+use crate::crawler::Crawler;
+use crate::id::TiSlice;
+use crate::matcher::{Matcher, Matchers, Search};
+use crate::robots::{Editor, GroupId, Robots};
+use crate::waste::PatternSet;
+
+/// The lines that were written, each with its choice.
+pub(super) type Written = BTreeMap<String, ChoiceId>;
+
+pub(super) struct Drafter<'a, 's> {
+    pub fit: &'a Fit<'s>,
+    pub in_force: Choices,
+    pub comments: &'a TiSlice<ChoiceId, String>,
+}
+
+impl Drafter<'_, '_> {
+    pub(super) fn write(&self, live: &Robots, readers: &[Crawler], editor: &mut Editor) -> Written {
+        let matchers = Matchers::new(live);
+        let mut written = Written::new();
+        let mut ends_with_a_rule = live.groups.last().is_none_or(|last| last.rule_lines > 0);
+        for (group, readings) in groups_to_add_to(live, readers) {
+            let matchers: Vec<&Matcher> = readings.iter().map(|groups| matchers.of_groups(groups)).collect();
+            for line in self.lines_for(&matchers, &mut written) {
+                ends_with_a_rule |= Some(group) == live.groups.last_key() && !line.starts_with('#');
+                editor.insert_after(live.last_line_of(group), line);
+            }
+        }
+
+        // A crawler that has no group gets one. One that ignores `*` does so only if it was asked for by itself.
+        let groupless = || readers.iter().filter(|crawler| live.choose(&crawler.tokens).groups.is_empty());
+        let mut tokens: BTreeSet<&str> = groupless().filter(|crawler| crawler.reads_star()).map(|_| "*").collect();
+        if readers.iter().all(|crawler| !crawler.reads_star()) {
+            tokens.extend(groupless().filter_map(|crawler| crawler.tokens.first()).map(String::as_str));
+        }
+        if !tokens.is_empty() && !self.fit.choices.is_empty() {
+            if let Some(last) = live.groups.last_key().filter(|_| !ends_with_a_rule) {
+                editor.insert_after(live.last_line_of(last), "Disallow:");
+            }
+            let agents = tokens.iter().map(|token| format!("User-agent: {token}"));
+            // With only comments in it, the group would join any that is added after it.
+            let empty_rule = (self.in_force == Choices::default()).then(|| "Disallow:".to_string());
+            let lines = self.lines_for(&[matchers.of_groups(&[])], &mut written);
+            editor.append_group(agents.chain(empty_rule).chain(lines));
+        }
+        written
+    }
+
+    /// For one group. `matchers` are those of the crawlers that read it.
+    fn lines_for(&self, matchers: &[&Matcher], written: &mut Written) -> Vec<String> {
+        let mut ids: Vec<ChoiceId> = self.fit.choices.keys().collect();
+        ids.sort_by_key(|&id| !self.in_force.has(id));
+        let mut search = Search::default();
+        let mut lines = Vec::new();
+        for id in ids {
+            let patterns = &self.fit.candidate(id).patterns;
+            let patterns = patterns.iter().flat_map(|pattern| self.strong_enough(id, pattern, matchers));
+            let mut rules: Vec<String> = patterns.map(|pattern| format!("Disallow: {pattern}")).collect();
+            if rules.is_empty() {
+                continue;
+            }
+            // An `Allow` must not lift what the live file blocks.
+            let exceptions = self.fit.choices[id].exceptions.iter().filter(|pattern| {
+                let path = pattern.trim_end_matches('$').as_bytes();
+                matchers.iter().all(|matcher| !matcher.judge(path, &mut search).blocked)
+            });
+            rules.extend(exceptions.map(|pattern| format!("Allow: {pattern}")));
+            let mark = if self.in_force.has(id) { "" } else { "# " };
+            for line in [self.comments[id].clone()].into_iter().chain(rules.iter().map(|rule| format!("{mark}{rule}")))
+            {
+                written.entry(line.clone()).or_insert(id);
+                lines.push(line);
+            }
+        }
+        lines
+    }
+
+    /// A pattern, in the forms that win on its URLs. There is none if the group blocks them all already.
+    fn strong_enough(&self, id: ChoiceId, pattern: &String, matchers: &[&Matcher]) -> BTreeSet<String> {
+        let mut search = Search::default();
+        let mut forms: BTreeMap<Option<&str>, Vec<&[u8]>> = BTreeMap::new();
+        let own = PatternSet::new([((), std::slice::from_ref(pattern))]);
+        for specimen in self.fit.study.members(self.fit.candidate(id)) {
+            let path = &specimen.drawn.path;
+            if own.matching(path, &mut search).next().is_none() {
+                continue;
+            }
+            for matcher in matchers {
+                let decision = matcher.judge(path, &mut search);
+                let allow = matcher.robots.rule(decision.rule).filter(|rule| rule.pattern.len() >= pattern.len());
+                if !decision.blocked {
+                    forms.entry(allow.map(|rule| rule.pattern.as_str())).or_default().push(path);
+                }
+            }
+        }
+        let form = |(allow, paths): (Option<&str>, Vec<&[u8]>)| match allow {
+            None => pattern.clone(),
+            Some(allow) => within(pattern, allow, &paths).unwrap_or_else(|| padded(pattern, allow.len() + 1)),
+        };
+        forms.into_iter().map(form).collect()
+    }
+}
+
+/// One group of each set that a crawler reads, with all the sets that it is in.
+fn groups_to_add_to<'r>(live: &'r Robots, readers: &[Crawler]) -> BTreeMap<GroupId, Vec<&'r [GroupId]>> {
+    let mut readings: Vec<&[GroupId]> = readers.iter().map(|crawler| live.choose(&crawler.tokens).groups).collect();
+    readings.sort_by_key(|groups| (groups.len(), *groups));
+    readings.dedup();
+    let mut chosen: BTreeMap<GroupId, Vec<&[GroupId]>> = BTreeMap::new();
+    for groups in readings {
+        // A group that other crawlers share is the last resort.
+        let own = groups.iter().min_by_key(|&&group| (!chosen.contains_key(&group), live.groups[group].agents.len()));
+        if let Some(&group) = own {
+            chosen.entry(group).or_default().push(groups);
+        }
+    }
+    chosen
+}
+
+/// `/*?add=` as `/teas/*?add=`, which beats `Allow: /teas/`, if that still matches all the paths.
+fn within(pattern: &str, allow: &str, paths: &[&[u8]]) -> Option<String> {
+    let (start, rest) = pattern.split_once('*')?;
+    let folder = allow.trim_end_matches('*');
+    let narrower = [format!("{folder}*{rest}")];
+    let set = PatternSet::new([((), &narrower[..])]);
+    let mut search = Search::default();
+    let is_sound = folder.starts_with(start) && !folder.contains(['*', '$', '?']) && narrower[0].len() > allow.len();
+    let matches_all = is_sound && paths.iter().all(|path| set.matching(path, &mut search).next().is_some());
+    matches_all.then(|| narrower[0].clone())
+}
+
+/// Stars make a pattern longer, and so stronger, without changing what it matches.
+fn padded(pattern: &str, length: usize) -> String {
+    let at = if pattern.ends_with('$') { pattern.find('*') } else { Some(pattern.len()) };
+    let Some((start, end)) = at.map(|at| pattern.split_at(at)) else { return pattern.into() };
+    format!("{start}{}{end}", "*".repeat(length - pattern.len()))
+}

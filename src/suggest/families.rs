@@ -1,0 +1,121 @@
+//! The table of families: exact counts, under a template and a reason.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::counts::Counts;
+use super::fit::{ChoiceId, Choices, Fit};
+use super::prose::{self, Figures};
+use super::sections::{self, Section, Sections};
+use super::template;
+use crate::id::TiVec;
+use crate::matcher::Search;
+use crate::names::FamilyKind;
+use crate::report::{Advice, FamilyRow};
+use crate::waste::{Days, Parts, Specimen, Tally};
+use crate::{url, wording};
+
+const EXAMPLES: usize = 3;
+
+pub(super) struct Families {
+    pub of_choices: TiVec<ChoiceId, FamilyRow>,
+    pub of_sections: Vec<FamilyRow>,
+}
+
+impl Families {
+    pub(super) fn new(fit: &Fit, sections: &Sections, counts: &Counts, in_force: Choices, figures: &Figures) -> Self {
+        let shown_in = sections.fold(&counts.sections, &figures.all);
+        let mut by_choice: TiVec<ChoiceId, Vec<&Specimen>> = vec![Vec::new(); fit.choices.len()].into();
+        let mut by_section: BTreeMap<Section, Vec<&Specimen>> = BTreeMap::new();
+        let mut search = Search::default();
+        for specimen in fit.study.specimens.iter().filter(|specimen| specimen.share > 0.0) {
+            let drawn = specimen.drawn;
+            if let Some(id) = fit.matching(&drawn.record, &drawn.path, &mut search).first() {
+                by_choice[id].push(specimen);
+            } else if let Some(&section) = shown_in.get(&sections.of(&drawn.record, &drawn.path)) {
+                by_section.entry(section).or_default().push(specimen);
+            }
+        }
+
+        let of_choice = |(id, members): (ChoiceId, &Vec<&Specimen>)| {
+            let choice = &fit.choices[id];
+            let own = counts.overlaps.of_family(id);
+            let blocked = counts.overlaps.blocked_by(Choices::from_iter([id]));
+            FamilyRow {
+                family: template::of_candidate(fit.candidate(id), &parts_of(members)),
+                kind: choice.kind,
+                advice: if choice.is_free() { Advice::Block } else { Advice::YourCall },
+                rules: fit.lines(id),
+                in_draft: in_force.has(id),
+                rules_save: Some(blocked.requests.on(Days::All)),
+                rules_cost: figures.if_known(blocked.landings.on(Days::All)),
+                reason: prose::of_choice(choice, &own, &blocked, figures),
+                ..counted(&own, members, figures)
+            }
+        };
+        let of_section = |(section, tally): (Section, Tally)| {
+            let members = by_section.get(&section).map_or(&[][..], Vec::as_slice);
+            let protected = counts.protected.iter().filter(|(own, _)| shown_in[own] == section).map(|(_, urls)| urls);
+            let parameter = section.parameter.map(|id| sections.parameters[id]);
+            let number = if section.kind == FamilyKind::Pagination { "{n}" } else { "{id}" };
+            let is_dead = matches!(section.kind, FamilyKind::Redirect | FamilyKind::NotFound | FamilyKind::Error);
+            FamilyRow {
+                family: template::of_section(&parts_of(members), parameter, number),
+                kind: section.kind,
+                advice: if is_dead { Advice::FixOnServer } else { Advice::Keep },
+                reason: prose::of_section(section.kind, &tally, protected.sum(), figures),
+                ..counted(&tally, members, figures)
+            }
+        };
+        let sums = sections::sum_by(&counts.sections, &shown_in).into_iter();
+        Self {
+            of_choices: by_choice.iter_enumerated().map(of_choice).collect(),
+            of_sections: sums
+                .filter(|(_, tally)| tally.urls > 0 || tally.visits(Days::All) > 0)
+                .map(of_section)
+                .collect(),
+        }
+    }
+
+    /// Busiest first.
+    pub(super) fn into_rows(self) -> Vec<FamilyRow> {
+        let mut rows: Vec<FamilyRow> = self.of_choices.into_iter().chain(self.of_sections).collect();
+        rows.sort_by_key(|row| (Reverse(row.requests), Reverse(row.landings), row.family.clone(), row.kind));
+        rows
+    }
+}
+
+fn parts_of<'s>(members: &[&Specimen<'s>]) -> Vec<Parts<'s>> {
+    members.iter().map(|specimen| specimen.parts).collect()
+}
+
+fn counted(tally: &Tally, members: &[&Specimen], figures: &Figures) -> FamilyRow {
+    let requests = tally.requests.on(Days::All);
+    let landings = figures.if_known(tally.landings.on(Days::All));
+    let of_status = |requests| (figures.all.statuses.known() > 0).then_some(requests);
+    let share = |part, whole| (wording::share(part, whole) * 1e6).round() / 1e6;
+    FamilyRow {
+        requests,
+        share: share(requests, figures.all.requests.on(Days::All)),
+        urls: tally.urls,
+        ok: of_status(tally.statuses.ok),
+        redirected: of_status(tally.statuses.redirected),
+        not_found: of_status(tally.statuses.not_found),
+        failed: of_status(tally.statuses.failed),
+        landings,
+        landings_share: landings.map(|landings| share(landings, figures.all.landings.on(Days::All))),
+        ai_visits: figures.if_known(tally.ai_visits.on(Days::All)).filter(|_| figures.knows_ai_visits),
+        examples: examples(members),
+        ..FamilyRow::default()
+    }
+}
+
+fn examples(members: &[&Specimen]) -> Vec<String> {
+    let mut busiest: Vec<_> = members.iter().map(|specimen| specimen.drawn).collect();
+    busiest.sort_by_key(|drawn| (Reverse(drawn.record.tally.requests.on(Days::All)), &drawn.path));
+    busiest.dedup_by_key(|drawn| &drawn.path);
+    let shown = busiest.into_iter().take(EXAMPLES).map(|drawn| {
+        if drawn.record.is_private { url::text(&url::mask_query(&drawn.path)) } else { url::text(&drawn.path) }
+    });
+    shown.collect()
+}

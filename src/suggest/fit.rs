@@ -1,0 +1,154 @@
+//! The rules that some days of the traffic call for, and what any set of them saves and costs.
+
+use std::collections::BTreeMap;
+
+use crate::cancel::CancelToken;
+use crate::error::Result;
+use crate::id::{TiVec, id};
+use crate::matcher::Search;
+use crate::spill::Rows;
+use crate::waste::{
+    self, Basis, Brief, Candidate, Choice, Days, Doubt, Evidence, PatternSet, Record, Role, Study, Tally,
+};
+
+id! {
+    pub(super) struct ChoiceId;
+}
+
+/// Some of a fit's choices, of which there are fewer than 64.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Choices(u64);
+
+impl Choices {
+    pub(super) fn has(self, id: ChoiceId) -> bool {
+        self.meets(Self::from_iter([id]))
+    }
+
+    fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub(super) fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// The family of a URL that they all match.
+    pub(super) fn first(self) -> Option<ChoiceId> {
+        (self.0 != 0).then(|| ChoiceId::from(self.0.trailing_zeros() as usize))
+    }
+}
+
+impl FromIterator<ChoiceId> for Choices {
+    fn from_iter<I: IntoIterator<Item = ChoiceId>>(ids: I) -> Self {
+        Self(ids.into_iter().fold(0, |bits, id| bits | 1 << usize::from(id)))
+    }
+}
+
+/// The traffic of the URLs that each set of choices matches, and no other choice does.
+#[derive(Clone, Default)]
+pub(super) struct Overlaps(pub BTreeMap<Choices, Tally>);
+
+impl Overlaps {
+    fn sum(&self, counts: impl Fn(Choices) -> bool) -> Tally {
+        let mut sum = Tally::default();
+        self.0.iter().filter(|(choices, _)| counts(**choices)).for_each(|(_, tally)| sum += *tally);
+        sum
+    }
+
+    /// What the rules of some choices block together.
+    pub(super) fn blocked_by(&self, choices: Choices) -> Tally {
+        self.sum(|matching| matching.meets(choices))
+    }
+
+    pub(super) fn of_family(&self, id: ChoiceId) -> Tally {
+        self.sum(|matching| matching.first() == Some(id))
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(choices, tally)| *self.0.entry(choices).or_default() += tally);
+    }
+}
+
+pub(super) struct Fit<'s> {
+    pub study: Study<'s>,
+    /// Those that are free come first.
+    pub choices: TiVec<ChoiceId, Choice>,
+    patterns: PatternSet<ChoiceId>,
+}
+
+impl<'s> Fit<'s> {
+    pub(super) fn new(
+        brief: Brief<'s>,
+        valued: &Rows<Record>,
+        evidence: Evidence,
+        cancel: &CancelToken,
+    ) -> Result<Self> {
+        let study = Study::new(brief);
+        let prices = waste::price(&study, valued, Some, cancel)?;
+        let choices = waste::choose(&study, &prices, evidence);
+        Ok(Self::of(study, choices))
+    }
+
+    fn of(study: Study<'s>, choices: Vec<Choice>) -> Self {
+        let choices: TiVec<ChoiceId, Choice> = choices.into();
+        let patterns_of = |(id, choice): (_, &Choice)| (id, study.candidates[choice.candidate].patterns.as_slice());
+        let patterns = PatternSet::new(choices.iter_enumerated().map(patterns_of));
+        Self { study, choices, patterns }
+    }
+
+    /// The same, with some choices left to the owner.
+    pub(super) fn without(mut self, unproven: Choices) -> Self {
+        for (_, choice) in self.choices.iter_mut_enumerated().filter(|(id, _)| unproven.has(*id)) {
+            choice.basis = Basis::Thin(Doubt::Unproven);
+        }
+        self.choices.sort_by_key(|choice| !choice.is_free());
+        Self::of(self.study, self.choices.into())
+    }
+
+    pub(super) fn candidate(&self, id: ChoiceId) -> &Candidate<'s> {
+        &self.study.candidates[self.choices[id].candidate]
+    }
+
+    /// A choice as the lines of a file with no other rule.
+    pub(super) fn lines(&self, id: ChoiceId) -> Vec<String> {
+        let disallows = self.candidate(id).patterns.iter().map(|pattern| format!("Disallow: {pattern}"));
+        disallows.chain(self.choices[id].exceptions.iter().map(|pattern| format!("Allow: {pattern}"))).collect()
+    }
+
+    /// The choices that would block a URL. Once one that is free does, no other matters.
+    #[inline]
+    pub(super) fn matching(&self, record: &Record, path: &[u8], search: &mut Search) -> Choices {
+        if record.role != Role::Page {
+            return Choices::default();
+        }
+        let is_excepted = |id: &ChoiceId| {
+            self.choices[*id].exceptions.iter().any(|pattern| pattern.as_bytes().strip_suffix(b"$") == Some(path))
+        };
+        let all: Choices = self.patterns.matching(path, search).filter(|id| !is_excepted(id)).collect();
+        match all.first() {
+            Some(first) if self.choices[first].is_free() => Choices::from_iter([first]),
+            _ => all,
+        }
+    }
+
+    /// Those that are free, and of those that earn a little, the set that saves most for at most so many visits.
+    pub(super) fn in_force(&self, overlaps: &Overlaps, most_visits: u64) -> Choices {
+        let days = self.study.brief.days;
+        let with = |is_it: fn(&Choice) -> bool| self.choices.iter_enumerated().filter(move |(_, choice)| is_it(choice));
+        let mut sets: Vec<Choices> = vec![with(Choice::is_free).map(|(id, _)| id).collect()];
+        for (id, _) in with(|choice| choice.basis == Basis::Earns && choice.needed_urls == 0) {
+            let larger: Vec<_> = sets.iter().map(|set| set.with(Choices::from_iter([id]))).collect();
+            sets.extend(larger.into_iter().filter(|&set| overlaps.blocked_by(set).visits(days) <= most_visits));
+        }
+        let rank = |set: &Choices| {
+            let blocked = overlaps.blocked_by(*set);
+            (std::cmp::Reverse(blocked.requests.on(days)), blocked.visits(days), set.0.count_ones())
+        };
+        sets.into_iter().min_by_key(rank).unwrap_or_default()
+    }
+}
+
+/// The visits that a percentage of the landings of some days allows to be lost.
+pub(super) fn allowance(all: &Tally, days: Days, percent: f64) -> u64 {
+    (all.landings.on(days) as f64 * percent / 100.0) as u64
+}

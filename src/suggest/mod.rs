@@ -1,0 +1,174 @@
+//! Finds where the crawl goes, and writes a draft that blocks the waste.
+//!
+//! `survey` takes a census of the traffic, fits rules to it, counts the families, writes the draft and proves it.
+//! `policy` then shuts out the crawlers of some purposes.
+
+mod counts;
+mod draft;
+mod families;
+mod fit;
+mod options;
+mod policy;
+mod proof;
+mod prose;
+mod sections;
+mod survey;
+mod template;
+
+pub use options::SuggestOptions;
+use proof::Prover;
+use prose::Limit;
+use similar::{Algorithm, DiffTag};
+use survey::Survey;
+
+use crate::crawler::Catalogue;
+use crate::error::{Error, Result};
+use crate::report::{AddedLine, Policy, Report, Suggestions};
+use crate::robots::Robots;
+use crate::traffic::Traffic;
+use crate::unit::Unit;
+use crate::url;
+use crate::waste::Days;
+
+/// Sorts the crawl into families, and adds to the live file the rules that block the waste among them. It runs on the
+/// current rayon pool.
+///
+/// The draft is replayed and diffed first: it does no harm beyond [`SuggestOptions::max_landings_lost`], and opens
+/// nothing. Without traffic there must be a purpose to [block](SuggestOptions::block). For a back-test, the traffic
+/// must have been read with its [`dates`](crate::ReadOptions::dates).
+///
+/// ```
+/// use robolog::{Catalogue, Inputs, ReadOptions, SuggestOptions, Traffic};
+///
+/// let catalogue = Catalogue::builtin();
+/// let traffic = Traffic::read(&Inputs::find(["samples/access.log.gz"])?, &catalogue, &ReadOptions::default())?;
+/// let suggestions = robolog::suggest(Some(&traffic), None, &catalogue, &SuggestOptions::default())?;
+///
+/// assert!(suggestions.draft.rules().iter().any(|rule| rule.pattern == "/search"));
+/// # Ok::<(), robolog::Error>(())
+/// ```
+pub fn suggest(
+    traffic: Option<&Traffic>,
+    baseline: Option<&Robots>,
+    catalogue: &Catalogue,
+    options: &SuggestOptions,
+) -> Result<Suggestions> {
+    options.check(baseline)?;
+    if traffic.is_none() && options.block.is_empty() {
+        return Err(Error::Options("there is nothing to suggest from; give a log, or a purpose to --block".into()));
+    }
+    let empty = Robots::parse("robots.txt", b"");
+    let live = baseline.unwrap_or(&empty);
+    let prover = traffic.map(|traffic| Prover { traffic, live, catalogue, options });
+    let mut survey = prover.as_ref().map(survey::survey).transpose()?;
+
+    let mut draft = survey.as_ref().map_or(live, |survey| &survey.draft).clone();
+    let mut policy = None;
+    if !options.block.is_empty() {
+        let (with_policy, mut outcome) = policy::apply(&draft, &options.block, catalogue)?;
+        check_size(&with_policy)?;
+        draft = with_policy;
+        if let (Some(prover), Some(survey)) = (&prover, &mut survey) {
+            price_policy(prover, &draft, survey, &mut outcome)?;
+        }
+        policy = Some(outcome);
+    }
+
+    let mut suggestions = Suggestions {
+        answer: policy.as_ref().map(prose::of_policy).unwrap_or_default(),
+        baseline: baseline.map(|live| live.name().into()),
+        input: None,
+        crawlers: Vec::new(),
+        requests: None,
+        landings: None,
+        families: Vec::new(),
+        added_lines: added_lines(live, &draft, survey.as_ref()),
+        proof: None,
+        back_test: None,
+        limits: limits(traffic.zip(survey.as_ref()), baseline, options).iter().map(Limit::text).collect(),
+        policy,
+        draft,
+        counted: Unit::Requests,
+    };
+    if let Some(Survey { figures, crawlers, families, proof, report, back_test, .. }) = survey {
+        suggestions.families = families.into_rows();
+        let of_waste = prose::answer(&suggestions.families, &proof, &figures);
+        suggestions.answer =
+            if suggestions.answer.is_empty() { of_waste } else { format!("{of_waste}. {}", suggestions.answer) };
+        suggestions.input = Some(report.input);
+        suggestions.crawlers = crawlers;
+        suggestions.requests = Some(figures.all.requests.on(Days::All));
+        suggestions.landings = figures.if_known(figures.all.landings.on(Days::All));
+        suggestions.proof = Some(proof);
+        suggestions.back_test = back_test;
+        suggestions.counted = figures.unit;
+    }
+    Ok(suggestions)
+}
+
+fn check_size(draft: &Robots) -> Result<()> {
+    if draft.is_too_large() {
+        let cause =
+            "with the new lines it would pass the 500 KiB that crawlers read; shorten it with `robolog lint --fix`";
+        return Err(Error::input(draft.name(), cause));
+    }
+    Ok(())
+}
+
+/// Replays the whole draft for every crawler, and makes that the survey's report.
+fn price_policy(prover: &Prover, draft: &Robots, survey: &mut Survey, policy: &mut Policy) -> Result<()> {
+    let mut options = prover.options.for_replay();
+    options.agents.clear();
+    options.all_traffic = false;
+    let report = prover.replay(draft, &options)?;
+    if report.counted.is_log() {
+        let is_meant =
+            |name: &String| prover.catalogue.resolve(name).tokens.iter().any(|own| policy.tokens.contains(own));
+        let rows = || report.crawlers.iter().filter(|row| is_meant(&row.crawler));
+        policy.requests = Some(rows().filter_map(|row| row.newly_blocked).sum());
+        policy.ai_visits_at_risk =
+            report.totals.ai_visits_blocked.map(|_| rows().filter_map(|row| row.ai_visits_blocked).sum());
+    }
+    survey.report = Report { input: std::mem::take(&mut survey.report.input), ..report };
+    Ok(())
+}
+
+fn added_lines(live: &Robots, draft: &Robots, survey: Option<&Survey>) -> Vec<AddedLine> {
+    fn texts(file: &Robots) -> Vec<&[u8]> {
+        file.lines.iter().map(|line| line.raw.as_slice()).collect()
+    }
+    let edits = similar::capture_diff_slices(Algorithm::Myers, &texts(live), &texts(draft));
+    let added =
+        edits.iter().filter(|edit| edit.tag() != DiffTag::Equal).flat_map(|edit| &draft.lines[edit.new_range()]);
+    let row = |line: &crate::robots::Line| {
+        let text = url::text(&line.raw);
+        let family =
+            survey.and_then(|survey| Some(survey.families.of_choices[*survey.written.get(&text)?].family.clone()));
+        let replayed = survey.and_then(|survey| survey.report.lines.iter().find(|row| row.line == line.number));
+        AddedLine { line: line.number, text, family, newly_blocked: replayed.and_then(|row| row.newly_blocked) }
+    };
+    added.filter(|line| !line.raw.is_empty()).map(row).collect()
+}
+
+fn limits(surveyed: Option<(&Traffic, &Survey)>, baseline: Option<&Robots>, options: &SuggestOptions) -> Vec<Limit> {
+    let mut all = Vec::new();
+    all.extend(baseline.is_none().then_some(Limit::NoBaseline));
+    if let Some((traffic, survey)) = surveyed {
+        let figures = &survey.figures;
+        let hosts = survey.report.input.hosts.len();
+        let has_rules = !survey.families.of_choices.is_empty();
+        all.extend((hosts > 1).then(|| Limit::SeveralHosts(traffic.named_hosts().count())));
+        all.extend(traffic.metadata().masked.then_some(Limit::Masked));
+        all.push(match figures.period {
+            _ if !figures.unit.is_log() => Limit::Export,
+            _ if !figures.knows_landings => Limit::NoLandings,
+            period => Limit::OnlyThePast { days: period.map(|period| period.days) },
+        });
+        if has_rules {
+            all.extend((survey.proof.protected_urls == 0).then_some(Limit::NothingProtected));
+            all.extend([Limit::BlockedIsNotBudgetGained, Limit::BlockedIsNotDeindexed]);
+        }
+    }
+    all.extend((!options.block.is_empty()).then_some(Limit::PolicyIsARequest));
+    all
+}

@@ -1,0 +1,57 @@
+//! What to suggest.
+
+use crate::cancel::CancelToken;
+use crate::crawler::Purpose;
+use crate::error::{Error, Result};
+use crate::lint;
+use crate::protected::Protected;
+use crate::replay::ReplayOptions;
+use crate::robots::Robots;
+
+/// What to suggest.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SuggestOptions {
+    /// The crawlers whose requests are studied, and whose groups get the rules. With none, the search crawlers.
+    /// Input with no user agents is taken to be theirs (default Googlebot).
+    pub agents: Vec<String>,
+    /// Takes every request to be one of `agents`, whoever sent it.
+    pub all_traffic: bool,
+    /// URLs that must stay crawlable.
+    pub protected: Protected,
+    /// The percentage of the landings that rules may cost. Within it, the owner's calls that save most are taken in.
+    pub max_landings_lost: f64,
+    /// Shuts out every crawler of the catalogue that has one of these purposes.
+    pub block: Vec<Purpose>,
+    /// Stops the work from another thread.
+    pub cancel: CancelToken,
+}
+
+impl SuggestOptions {
+    /// Refuses options that cannot work, and a live file that cannot be added to. [`suggest`](crate::suggest()) does
+    /// too, but this can be asked before a large log is read.
+    pub fn check(&self, baseline: Option<&Robots>) -> Result<()> {
+        if !(0.0..=100.0).contains(&self.max_landings_lost) {
+            return Err(Error::Options("--max-landings-lost is a percentage from 0 to 100".into()));
+        }
+        if self.block.iter().any(|purpose| matches!(purpose, Purpose::Search | Purpose::Other)) {
+            let cause = "--block takes neither search, which would take the site out of search engines, nor other";
+            return Err(Error::Options(cause.into()));
+        }
+        baseline.map_or(Ok(()), lint::check_editable)
+    }
+
+    /// For a replay that judges the same requests, and gathers nothing that only its own report would show.
+    pub(super) fn for_replay(&self) -> ReplayOptions {
+        ReplayOptions {
+            agents: self.agents.clone(),
+            all_traffic: self.all_traffic,
+            protected: self.protected.clone(),
+            max_urls: None,
+            listing: false,
+            all_patterns: false,
+            cancel: self.cancel.clone(),
+            ..ReplayOptions::default()
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Replays a draft and diffs it with the live file, as a reviewer would.
+
+use super::SuggestOptions;
+use super::draft::Written;
+use super::fit::{Choices, Fit};
+use crate::crawler::Catalogue;
+use crate::diff::diff;
+use crate::error::Result;
+use crate::finding::Code;
+use crate::matcher::Verdict;
+use crate::replay::{ReplayOptions, Site};
+use crate::report::{Count, Proof, Report};
+use crate::review::replay;
+use crate::robots::Robots;
+use crate::traffic::Traffic;
+
+pub(super) struct Prover<'a> {
+    pub traffic: &'a Traffic,
+    pub live: &'a Robots,
+    pub catalogue: &'a Catalogue,
+    pub options: &'a SuggestOptions,
+}
+
+/// A draft's rules against waste, and what may be lost for them.
+pub(super) struct Claim<'a, 's> {
+    pub draft: &'a Robots,
+    pub fit: &'a Fit<'s>,
+    pub in_force: Choices,
+    pub written: &'a Written,
+    pub most_visits: u64,
+    /// Those whose requests are in the families.
+    pub crawlers: &'a [Count],
+}
+
+pub(super) enum Outcome {
+    Proven(Proof, Box<Report>),
+    /// These choices do harm, or open something. There is at least one.
+    Refuted(Choices),
+}
+
+impl Prover<'_> {
+    pub(super) fn replay(&self, draft: &Robots, options: &ReplayOptions) -> Result<Report> {
+        replay(self.traffic, &[Site::new(draft.clone(), Some(self.live.clone()))], self.catalogue, options)
+    }
+
+    pub(super) fn prove(&self, claim: &Claim) -> Result<Outcome> {
+        let mut options = self.options.for_replay();
+        let (report, changes) =
+            rayon::join(|| self.replay(claim.draft, &options), || diff(self.live, claim.draft, self.catalogue));
+        let report = report?;
+        // The groups of some crawlers are others' too, whose landings count as much.
+        let mut for_everyone = None;
+        if !options.agents.is_empty() && !options.all_traffic {
+            options.agents.clear();
+            for_everyone = Some(self.replay(claim.draft, &options)?);
+        }
+        let widest = for_everyone.as_ref().unwrap_or(&report);
+
+        let lost =
+            widest.totals.landings_blocked.unwrap_or(0).saturating_add(widest.totals.ai_visits_blocked.unwrap_or(0));
+        let choice_on = |line: Option<u32>| claim.written.get(&claim.draft.line(line?).text()).copied();
+        let harms = report.at_risk.iter().chain(&widest.at_risk).filter(|harm| match harm.code {
+            Code::DeadEndsBlocked | Code::PaginationBlocked => false,
+            Code::LandingsBlocked | Code::AiVisitsBlocked => {
+                lost > claim.most_visits || choice_on(Some(harm.line)).is_none_or(|id| claim.fit.choices[id].is_free())
+            }
+            _ => true,
+        });
+        let openings = changes.changes.iter().chain(&changes.undecided).filter(|one| one.verdict == Verdict::Allowed);
+        let faults: Vec<Option<u32>> = harms.map(|harm| Some(harm.line)).chain(openings.map(|one| one.line)).collect();
+        if !faults.is_empty() && claim.in_force != Choices::default() {
+            let blamed: Option<Choices> = faults.into_iter().map(choice_on).collect();
+            return Ok(Outcome::Refuted(blamed.unwrap_or(claim.in_force)));
+        }
+
+        let is_studied = |name: &String| claim.crawlers.iter().any(|studied| studied.name == *name);
+        let blocked_in = |report: &Report, studied: bool| -> u64 {
+            let rows = report.crawlers.iter().filter(|row| is_studied(&row.crawler) == studied);
+            rows.filter_map(|row| row.newly_blocked).sum()
+        };
+        let urls_with = |code| report.at_risk.iter().filter(|harm| harm.code == code).map(|harm| harm.urls).sum();
+        let proof = Proof {
+            saved: blocked_in(&report, true),
+            saved_for_others: blocked_in(widest, false),
+            landings_lost: widest.totals.landings_blocked,
+            ai_visits_lost: widest.totals.ai_visits_blocked,
+            dead_ends: urls_with(Code::DeadEndsBlocked),
+            later_pages: urls_with(Code::PaginationBlocked),
+            opens_nothing: changes.complete && faults.is_empty(),
+            ..Proof::default()
+        };
+        Ok(Outcome::Proven(proof, Box::new(report)))
+    }
+}

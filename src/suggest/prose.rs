@@ -1,0 +1,213 @@
+//! The wording of suggestions: reasons, the comments of a draft, the answer and the limits.
+
+use crate::names::FamilyKind;
+use crate::report::{Advice, FamilyRow, Policy, Proof};
+use crate::traffic::Period;
+use crate::unit::Unit;
+use crate::waste::{Basis, Choice, Days, Doubt, Tally};
+use crate::wording::{capital, count, list, number, percent};
+
+/// What a family's figures are set against.
+pub(super) struct Figures {
+    pub all: Tally,
+    pub unit: Unit,
+    pub period: Option<Period>,
+    pub knows_landings: bool,
+    pub knows_ai_visits: bool,
+}
+
+impl Figures {
+    /// A count of visits, where the input can show those.
+    pub(super) fn if_known(&self, visits: u64) -> Option<u64> {
+        self.knows_landings.then_some(visits)
+    }
+
+    /// `8,000 requests (80%)`
+    fn requests(&self, requests: u64) -> String {
+        format!("{} ({})", self.unit.count(requests), percent(requests, self.all.requests.on(Days::All)))
+    }
+
+    /// `200 landings (20%)`
+    fn landings(&self, landings: Option<u64>) -> String {
+        match landings {
+            None => "an unknown number of landings".into(),
+            Some(0) => "no landings".into(),
+            Some(some) => format!("{} ({})", count(some, "landing"), percent(some, self.all.landings.on(Days::All))),
+        }
+    }
+}
+
+/// `own` is the family's traffic, and `blocked` all that its rules would block.
+pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: &Figures) -> String {
+    let mut reason = match choice.basis {
+        Basis::Free { expected } => format!(
+            "No landings, where about {} would have had some if these earned as the rest of the site does",
+            count(expected.min(own.urls), "URL")
+        ),
+        Basis::Earns => format!(
+            "It earns far less than it costs: blocking it saves {} and loses {}",
+            figures.requests(blocked.requests.on(Days::All)),
+            figures.landings(Some(blocked.landings.on(Days::All))),
+        ),
+        Basis::Tracking => "Visits through these count for the plain URL, so a log cannot price them. Once they are \
+            blocked, links to them no longer pass to the canonical page"
+            .into(),
+        Basis::Thin(doubt) => of_doubt(doubt, figures),
+    };
+    let ai_visits = blocked.ai_visits.on(Days::All);
+    if ai_visits > 0 {
+        reason += &format!(", and {} from AI assistants", count(ai_visits, "visit"));
+    }
+    if !choice.exceptions.is_empty() {
+        reason += &format!(". Allow saves {} of value", count(choice.exceptions.len() as u64, "URL"));
+    }
+    if choice.needed_urls > 0 {
+        reason += &format!(". The rule also matches {} that must stay crawlable", count(choice.needed_urls, "URL"));
+    }
+    reason
+}
+
+fn of_doubt(doubt: Doubt, figures: &Figures) -> String {
+    match doubt {
+        Doubt::NoLandings => {
+            "It looks like waste, but the input shows no landings at all, so it cannot show what this earns".into()
+        }
+        Doubt::PartialInput => "No landings, but the input is not whole".into(),
+        Doubt::FewLandings => format!(
+            "No landings, but the whole site has only {}: give a longer log",
+            count(figures.all.landings.on(Days::All), "landing")
+        ),
+        Doubt::FewRequests => "No landings, but with so little traffic that may be chance: give a longer log".into(),
+        Doubt::OthersEarn => "No landings, but URLs much like these earn a few".into(),
+        Doubt::Pages => {
+            "No landings, but they look like ordinary pages. If they should rank, list them in --protect".into()
+        }
+        Doubt::New => "No landings, but they were first crawled late in the period, and may be new".into(),
+        Doubt::Needed => "No landings, but not all of it can go".into(),
+        Doubt::TooManyLines => "No landings, but the draft has enough lines for larger waste".into(),
+        Doubt::Unproven => "A replay of its rules in the live file's groups showed harm".into(),
+    }
+}
+
+pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, figures: &Figures) -> String {
+    let landings = tally.landings.on(Days::All);
+    let mut reason = match kind {
+        FamilyKind::Redirect => "Link to where they lead. A rule would hide the redirects from crawlers".into(),
+        FamilyKind::NotFound => {
+            "Mend the links, or redirect what has moved. A rule would hide that they are gone".into()
+        }
+        FamilyKind::Error => "The server fails or refuses these, and 5xx and 429 slow all crawling".into(),
+        FamilyKind::Blocked => {
+            "The live file blocks these already: the rule is newer than the log, or is ignored".into()
+        }
+        FamilyKind::Pagination => "Later pages lead crawlers to what they list".into(),
+        FamilyKind::Alternate => "Search engines need to see each form of a page".into(),
+        FamilyKind::Asset => "Pages need these to render".into(),
+        FamilyKind::Image => "Images show in image search, and beside results".into(),
+        FamilyKind::Feed => "Feeds tell crawlers what is new".into(),
+        FamilyKind::Sitemap => "Sitemaps tell crawlers what there is".into(),
+        _ if !figures.knows_landings => "Pages that show no sign of waste".into(),
+        _ if landings == 0 => "Pages with no landing yet, and too little to show that they are waste".into(),
+        _ => format!("Pages that earn {}", figures.landings(Some(landings))),
+    };
+    if protected > 0 {
+        reason += &format!(". {} protected", number(protected));
+    }
+    let statuses = &tally.statuses;
+    if statuses.ok > 0 && 10 * statuses.failed >= statuses.known() {
+        reason += &format!(". {} of the requests fail", percent(statuses.failed, statuses.known()));
+    }
+    reason
+}
+
+/// The comment over a family's rules. It is plain ASCII, as editors differ on anything else.
+pub(super) fn comment(row: &FamilyRow, figures: &Figures) -> String {
+    let what = format!("{}, {}", row.kind.label(), row.family);
+    let what = match (row.advice, row.in_draft) {
+        (Advice::Block, _) => capital(&what),
+        (_, true) => format!("At a price: {what}"),
+        (_, false) => format!("Your call: {what}"),
+    };
+    let requests = figures.requests(row.rules_save.unwrap_or(row.requests));
+    let landings = figures.landings(row.rules_cost.filter(|_| row.kind != FamilyKind::Tracking));
+    let period = figures.period.map(|period| format!(", {}", period.first.until(period.last))).unwrap_or_default();
+    format!("# {what}: {requests} and {landings}{period}").replace('…', "...").replace('–', "-")
+}
+
+pub(super) fn answer(families: &[FamilyRow], proof: &Proof, figures: &Figures) -> String {
+    let all = figures.all.requests.on(Days::All);
+    let sum = |counts: fn(&FamilyRow) -> bool| -> u64 {
+        families.iter().filter(|row| counts(row)).map(|row| row.requests).sum()
+    };
+    let rules: usize = families.iter().filter(|row| row.in_draft).map(|row| row.rules.len()).sum();
+    let calls = sum(|row| row.advice == Advice::YourCall && !row.in_draft);
+    let dead = sum(|row| row.advice == Advice::FixOnServer);
+    let mut parts = vec![if rules > 0 {
+        let verb = if rules == 1 { "saves" } else { "save" };
+        let price = figures.landings(proof.landings_lost);
+        format!("{} {verb} {} of the crawl, for {price}", count(rules as u64, "rule"), percent(proof.saved, all))
+    } else if figures.all.landings.on(Days::All) == 0 {
+        "No rule can be proven safe, as the input shows no landings".into()
+    } else if calls > 0 {
+        "No rule is proven to be free".into()
+    } else {
+        "No waste found that a rule should block".into()
+    }];
+    if calls > 0 {
+        parts.push(format!(
+            "{}{} is your call",
+            percent(calls, all),
+            if rules > 0 { " more" } else { " of the crawl" }
+        ));
+    }
+    if 100 * dead >= all && dead > 0 {
+        parts.push(format!("{} goes to redirects and errors", percent(dead, all)));
+    }
+    parts.join("; ")
+}
+
+pub(super) fn of_policy(policy: &Policy) -> String {
+    let purposes = list(policy.purposes.iter().map(|purpose| purpose.label()), usize::MAX);
+    if policy.tokens.is_empty() {
+        format!("The live file shuts out the crawlers for {purposes} already")
+    } else {
+        format!("The draft shuts out {} for {purposes}", count(policy.tokens.len() as u64, "crawler"))
+    }
+}
+
+/// What suggestions must not be taken to claim.
+pub(super) enum Limit {
+    NoBaseline,
+    NoLandings,
+    Export,
+    /// The traffic is for so many hosts.
+    SeveralHosts(usize),
+    Masked,
+    OnlyThePast {
+        days: Option<f64>,
+    },
+    NothingProtected,
+    BlockedIsNotBudgetGained,
+    BlockedIsNotDeindexed,
+    PolicyIsARequest,
+}
+
+impl Limit {
+    pub(super) fn text(&self) -> String {
+        match self {
+            Self::NoBaseline => "There is no --baseline, so the draft holds only the new lines: do not ship it in place of a file that has rules.".into(),
+            Self::NoLandings => "The log shows no visit from a search engine. Without referrers it cannot, nor show what pages need to render.".into(),
+            Self::Export => "Rows of an export are URLs, not requests, and show no landings. Give an access log to price the rules.".into(),
+            Self::SeveralHosts(hosts) => format!("The input has {hosts} hosts, which are taken as one. A file governs one host: choose it with --host."),
+            Self::Masked => "Query values are masked in a snapshot, so no rule names a value.".into(),
+            Self::OnlyThePast { days } => format!(
+                "A log shows {} of visits. It cannot show other seasons, new pages, links from other sites, or what a CDN answered.",
+                days.map_or("one period".into(), |days| count(days.round() as u64, "day"))
+            ),
+            Self::NothingProtected => "Pages that have no visit yet are safe only by their looks. Pass your sitemap with --protect to be sure.".into(),
+            Self::BlockedIsNotBudgetGained => "Blocked requests are not budget gained: Google spends it elsewhere only on a site at its capacity limit.".into(),
+            Self::BlockedIsNotDeindexed => "Blocked is not deindexed, and a blocked page's links, canonical or noindex are never seen.".into(),
+            Self::PolicyIsARequest => "A robots.txt only asks. It does not take back what was crawled, nor reach crawlers outside the catalogue.".into(),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! From traffic to families and a proven draft.
+
+use std::cmp::Reverse;
+
+use super::counts::Counts;
+use super::draft::{Drafter, Written};
+use super::families::Families;
+use super::fit::{self, Fit};
+use super::proof::{Claim, Outcome, Prover};
+use super::prose::{self, Figures};
+use super::sections::Sections;
+use crate::crawler::{Crawler, Purpose};
+use crate::day::Day;
+use crate::error::{Error, Result};
+use crate::id::TiVec;
+use crate::replay::{Census, Plan, Site, Totals};
+use crate::report::{BackTest, Count, Proof, Report};
+use crate::robots::{Editor, Robots};
+use crate::traffic::{Dates, Traffic};
+use crate::unit::Unit;
+use crate::waste::{Brief, Days, Doubt, Evidence};
+
+pub(super) struct Survey {
+    pub figures: Figures,
+    pub crawlers: Vec<Count>,
+    pub families: Families,
+    pub draft: Robots,
+    pub written: Written,
+    pub proof: Proof,
+    /// Of the draft.
+    pub report: Report,
+    pub back_test: Option<BackTest>,
+}
+
+pub(super) fn survey(prover: &Prover) -> Result<Survey> {
+    let Prover { traffic, live, options, .. } = *prover;
+    let cancel = &options.cancel;
+    let sites = [Site::new(live.clone(), None)];
+    let replay_options = options.for_replay();
+    let plan = Plan::new(traffic, &sites, prover.catalogue, &replay_options)?;
+    let late_from = second_half(traffic, options.all_traffic);
+    let Census { counted, valued, crawled_sample, valued_sample, totals } = Census::take(&plan, late_from)?;
+    check_there_is_a_crawl(prover, &plan, &totals)?;
+    let figures = figures(traffic, &totals);
+    let crawlers = crawlers(&plan, &totals);
+
+    let (crawled_sample, valued_sample) = rayon::join(|| crawled_sample.finish(), || valued_sample.finish());
+    let fit_on = |days| {
+        let brief = Brief {
+            crawled: &crawled_sample,
+            valued: &valued_sample,
+            days,
+            tracking_parameters: &traffic.metadata().tracking_parameters,
+            is_masked: traffic.metadata().masked,
+            within: None,
+        };
+        Fit::new(brief, &valued, evidence(traffic, &totals, &figures, days), cancel)
+    };
+    let can_test = |days| totals.tally.requests.on(days) > 0 && totals.tally.landings.on(days) > 0;
+    let late_from = late_from.filter(|_| can_test(Days::Early) && can_test(Days::Late));
+    let (fit, early_fit) = rayon::join(|| fit_on(Days::All), || late_from.map(|_| fit_on(Days::Early)).transpose());
+    let (mut fit, early_fit) = (fit?, early_fit?);
+
+    let readers = readers(prover, &plan);
+    let most_visits = fit::allowance(&totals.tally, Days::All, options.max_landings_lost);
+    // Each turn but the last takes a choice out of force, and a draft with none in force is never refuted.
+    loop {
+        let sections = Sections::new(&fit.study);
+        let counts = Counts::new(&counted, &fit, early_fit.as_ref(), &sections, cancel)?;
+        let in_force = fit.in_force(&counts.overlaps, most_visits);
+        let families = Families::new(&fit, &sections, &counts, in_force, &figures);
+        let comments: TiVec<_, _> = families.of_choices.iter().map(|row| prose::comment(row, &figures)).collect();
+        let mut editor = Editor::new(live);
+        let written = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers, &mut editor);
+        let draft = editor.finish();
+        super::check_size(&draft)?;
+        let claim = Claim { draft: &draft, fit: &fit, in_force, written: &written, most_visits, crawlers: &crawlers };
+        match prover.prove(&claim)? {
+            Outcome::Refuted(choices) => fit = fit.without(choices),
+            Outcome::Proven(proof, report) => {
+                let proof = Proof { protected_urls: totals.protected_urls, ..proof };
+                let test = |(fit, from)| back_test(fit, &counts, from, &figures, options.max_landings_lost);
+                let back_test = early_fit.as_ref().zip(late_from).and_then(test);
+                return Ok(Survey { figures, crawlers, families, draft, written, proof, report: *report, back_test });
+            }
+        }
+    }
+}
+
+/// Its first day, if the requests that are studied have their dates and span two days or more.
+fn second_half(traffic: &Traffic, all_traffic: bool) -> Option<Day> {
+    let has_dates = traffic.dates() == Dates::All || (traffic.dates() == Dates::OfBots && !all_traffic);
+    let period = traffic.metadata().period().filter(|period| has_dates && period.first < period.last)?;
+    let (first, last) = (period.first.number(), period.last.number());
+    Day::from_number(first + (last - first) / 2 + 1)
+}
+
+fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &Totals) -> Result<()> {
+    if plan.weight_is_earned {
+        let cause = "this export shows what pages earn, and not where the crawl goes; give an access log, and the \
+            export with --protect";
+        return Err(Error::Options(cause.into()));
+    }
+    if totals.tally.urls == 0 {
+        // A replay knows why, where the flags have left everything out.
+        prover.replay(prover.live, &prover.options.for_replay())?;
+        let who = if prover.options.agents.is_empty() { "a search crawler" } else { "a crawler of --agent" };
+        return Err(Error::Options(format!(
+            "no request is from {who}, so there is no crawl to study; `robolog replay` lists those that came, and \
+            --all-traffic takes every request"
+        )));
+    }
+    Ok(())
+}
+
+fn figures(traffic: &Traffic, totals: &Totals) -> Figures {
+    let metadata = traffic.metadata();
+    let unit = match &metadata.weight {
+        _ if metadata.has_log() => Unit::Requests,
+        Some(column) => Unit::Weight(column.clone()),
+        None if totals.tally.urls == totals.tally.requests.on(Days::All) => Unit::Urls,
+        None => Unit::Rows,
+    };
+    Figures {
+        all: totals.tally,
+        unit,
+        period: metadata.period(),
+        // A log in which every referrer is `-` has the field, and shows as little as one without it.
+        knows_landings: totals.tally.landings.on(Days::All) > 0,
+        knows_ai_visits: !metadata.from_version_1,
+    }
+}
+
+fn evidence(traffic: &Traffic, totals: &Totals, figures: &Figures, days: Days) -> Evidence {
+    let is_partial = !traffic.damage().is_empty() || traffic.metadata().from_version_1;
+    Evidence {
+        landings: totals.tally.landings.on(days),
+        visits: totals.tally.visits(days),
+        visited_urls: if days == Days::All { totals.visited_urls } else { totals.early_visited_urls },
+        has_protected: totals.protected_urls > 0,
+        gap: if figures.knows_landings { is_partial.then_some(Doubt::PartialInput) } else { Some(Doubt::NoLandings) },
+    }
+}
+
+/// Busiest first.
+fn crawlers(plan: &Plan, totals: &Totals) -> Vec<Count> {
+    let count = |(&id, &requests)| Count { name: plan.crawler(id).name.clone(), requests };
+    let mut all: Vec<Count> = totals.by_crawler.iter().map(count).collect();
+    all.sort_by_key(|count| Reverse(count.requests));
+    all
+}
+
+/// Those whose groups get the rules, whether they came or not.
+fn readers(prover: &Prover, plan: &Plan) -> Vec<Crawler> {
+    if !prover.options.agents.is_empty() {
+        return plan.agents().iter().map(|&agent| plan.crawler(agent).clone()).collect();
+    }
+    let all = prover.catalogue.crawlers().iter().chain(plan.crawlers());
+    all.filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired).cloned().collect()
+}
+
+fn back_test(fit: &Fit, counts: &Counts, from: Day, figures: &Figures, max_landings_lost: f64) -> Option<BackTest> {
+    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&figures.all, Days::Early, max_landings_lost));
+    let blocked = counts.early_overlaps.blocked_by(in_force);
+    Some(BackTest {
+        from,
+        to: figures.period?.last,
+        rules: fit.choices.keys().filter(|&id| in_force.has(id)).flat_map(|id| fit.lines(id)).collect(),
+        requests: figures.all.requests.on(Days::Late),
+        saved: blocked.requests.on(Days::Late),
+        landings: figures.all.landings.on(Days::Late),
+        landings_lost: blocked.landings.on(Days::Late),
+    })
+}

@@ -1,0 +1,206 @@
+//! The sets of URLs that may be worth a rule: a place, alone or with a mark, that is crawled more than it is visited.
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use super::marks::{self, Found};
+use super::price::MOST_EXCEPTIONS;
+use super::spelling::Speller;
+use super::study::{Specimen, SpecimenId};
+use super::{Mark, PatternSet, PlaceId, Study};
+use crate::id::{TiVec, id};
+use crate::matcher::Search;
+use crate::names::FamilyKind;
+use crate::{crawler, url};
+
+/// A rule is worth its lines if it saves this share of the requests.
+pub(super) const LEAST_SHARE: f64 = 0.005;
+/// A rule that blocks more needed URLs than this, for each request that it saves, is not even shown.
+pub(super) const MOST_NEEDED: f64 = 0.01;
+/// Only the busiest so many are priced.
+const MOST_CANDIDATES: usize = 300;
+/// A parameter with more usual values than this is a filter, and no rule names one of them.
+const MOST_SETTINGS: usize = 6;
+
+id! {
+    pub(crate) struct CandidateId;
+}
+id! {
+    struct MarkId;
+}
+
+pub(crate) struct Candidate<'s> {
+    pub place: PlaceId,
+    pub mark: Option<Mark<'s>>,
+    /// What its names say that it is.
+    pub(super) hint: Option<FamilyKind>,
+    pub patterns: Vec<String>,
+    /// The crawled specimens that its patterns match.
+    pub(super) members: Vec<SpecimenId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Key {
+    place: PlaceId,
+    mark: Option<MarkId>,
+}
+
+/// What the samples show of a set of URLs.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    requests: f64,
+    visits: f64,
+    needed: f64,
+}
+
+/// The usual marks, and where each specimen has them.
+struct Marked<'s> {
+    marks: TiVec<MarkId, Mark<'s>>,
+    by_specimen: TiVec<SpecimenId, Vec<(MarkId, Found<'s>)>>,
+}
+
+pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>> {
+    let marked = Marked::new(study);
+    let keys = promising(study, &marked);
+    let mut spellers: HashMap<Key, Speller> = keys.iter().map(|&key| (key, Speller::default())).collect();
+    for (id, specimen) in study.specimens.iter_enumerated().filter(|(_, specimen)| specimen.requests > 0.0) {
+        marked.for_each_key(study, id, |key, found| {
+            if let Some(speller) = spellers.get_mut(&key) {
+                speller.observe(specimen, &study.places.all()[key.place], found);
+            }
+        });
+    }
+
+    let names = parameter_names(study);
+    let mut all: Vec<Candidate> = Vec::new();
+    let mut spelt = HashSet::default();
+    for key in keys {
+        let place = &study.places.all()[key.place];
+        let mark = key.mark.map(|id| marked.marks[id]);
+        let hint = hint(study, key.place, mark);
+        let spellings = spellers[&key].spellings(study, place, mark, &names);
+        for patterns in spellings.into_iter().filter(|_| !hint.is_some_and(FamilyKind::is_useful)) {
+            if spelt.insert(patterns.clone()) {
+                all.push(Candidate { place: key.place, mark, hint, patterns, members: Vec::new() });
+            }
+        }
+    }
+    with_members(study, all.into())
+}
+
+impl<'s> Marked<'s> {
+    fn new(study: &Study<'s>) -> Self {
+        let mut shares: HashMap<Mark, f64> = HashMap::default();
+        let mut all = Vec::new();
+        for (id, specimen) in study.specimens.iter_enumerated() {
+            marks::find(&specimen.parts, |found| {
+                all.push((id, found));
+                if specimen.requests > 0.0 {
+                    *shares.entry(found.mark).or_default() += specimen.requests;
+                }
+            });
+        }
+        let least = LEAST_SHARE * study.requests();
+        let usual: BTreeSet<Mark> = shares.into_iter().filter(|(_, sum)| *sum >= least).map(|(mark, _)| mark).collect();
+        let is_sound = |mark: &Mark| match mark {
+            Mark::Setting(_) | Mark::Joined(..) if study.brief.is_masked => false,
+            Mark::Setting(_) => {
+                let siblings = usual.iter().filter(|other| matches!(other, Mark::Setting(_)));
+                siblings.filter(|other| other.name() == mark.name()).count() <= MOST_SETTINGS
+            }
+            _ => true,
+        };
+        let marks: TiVec<MarkId, Mark> = usual.iter().copied().filter(is_sound).collect();
+        let ids: HashMap<Mark, MarkId> = marks.iter_enumerated().map(|(id, mark)| (*mark, id)).collect();
+        let mut by_specimen: TiVec<SpecimenId, Vec<_>> = vec![Vec::new(); study.specimens.len()].into();
+        for (specimen, found) in all {
+            by_specimen[specimen].extend(ids.get(&found.mark).map(|&id| (id, found)));
+        }
+        Self { marks, by_specimen }
+    }
+
+    /// Each place of a specimen, alone and with each mark that stands below it.
+    fn for_each_key(&self, study: &Study, specimen: SpecimenId, mut visit: impl FnMut(Key, Option<Found<'s>>)) {
+        let own = &self.by_specimen[specimen];
+        for place in study.places.upwards(study.specimens[specimen].place) {
+            visit(Key { place, mark: None }, None);
+            let depth = study.places.all()[place].depth;
+            let is_below = |found: &Found| match found.mark {
+                Mark::Depth(slashes) => slashes > depth + 1,
+                mark => mark.is_in_query() || found.at >= depth,
+            };
+            for (index, &(id, found)) in own.iter().enumerate().filter(|(_, (_, found))| is_below(found)) {
+                if !own[..index].iter().any(|(earlier, found)| *earlier == id && is_below(found)) {
+                    visit(Key { place, mark: Some(id) }, Some(found));
+                }
+            }
+        }
+    }
+}
+
+/// Busiest first. The samples only have to leave out what is plainly of value, as the rest is then priced.
+fn promising(study: &Study, marked: &Marked) -> Vec<Key> {
+    let mut sums: HashMap<Key, Sums> = HashMap::default();
+    for (id, specimen) in study.specimens.iter_enumerated() {
+        marked.for_each_key(study, id, |key, _| sums.entry(key).or_default().add(specimen));
+    }
+    let whole = sums.get(&Key { place: PlaceId::ROOT, mark: None }).copied().unwrap_or_default();
+    let is_promising = |sums: &Sums| {
+        sums.requests > 0.0
+            && sums.requests >= LEAST_SHARE * whole.requests
+            && (sums.needed <= MOST_EXCEPTIONS as f64 || sums.needed <= MOST_NEEDED * sums.requests)
+            && sums.visits * whole.requests <= 0.75 * whole.visits * sums.requests
+    };
+    let mut all: Vec<(Key, Sums)> = sums.into_iter().filter(|(_, sums)| is_promising(sums)).collect();
+    all.sort_by(|(a, of_a), (b, of_b)| of_b.requests.total_cmp(&of_a.requests).then(a.cmp(b)));
+    all.into_iter().map(|(key, _)| key).take(MOST_CANDIDATES).collect()
+}
+
+impl Sums {
+    fn add(&mut self, specimen: &Specimen) {
+        self.requests += specimen.requests;
+        self.visits += specimen.visits;
+        self.needed += specimen.needed;
+    }
+}
+
+/// A mark's name says more than its place's.
+fn hint(study: &Study, place: PlaceId, mark: Option<Mark>) -> Option<FamilyKind> {
+    let of_place = study.places.all()[place].kind;
+    let is_tracking = |start| {
+        let name = url::parameter_name(start);
+        crawler::is_tracking(name, study.brief.tracking_parameters)
+    };
+    match mark {
+        _ if of_place == Some(FamilyKind::Asset) => of_place,
+        Some(Mark::Parameter(start) | Mark::Setting(start)) if is_tracking(start) => Some(FamilyKind::Tracking),
+        Some(mark) => mark.kind().or(of_place.filter(|kind| !kind.is_useful())),
+        None => of_place,
+    }
+}
+
+fn parameter_names<'s>(study: &Study<'s>) -> HashSet<&'s [u8]> {
+    study.specimens.iter().flat_map(|specimen| specimen.parts.parameters().map(url::parameter_name)).collect()
+}
+
+/// Matches the candidates as a crawler would, and drops those that part a companion from its base.
+fn with_members<'s>(study: &Study, mut all: TiVec<CandidateId, Candidate<'s>>) -> TiVec<CandidateId, Candidate<'s>> {
+    let set = PatternSet::new(all.iter_enumerated().map(|(id, candidate)| (id, candidate.patterns.as_slice())));
+    let mut has_strays: TiVec<CandidateId, bool> = vec![false; all.len()].into();
+    let mut search = Search::default();
+    let mut matching = Vec::new();
+    for (id, specimen) in study.specimens.iter_enumerated().filter(|(_, specimen)| specimen.requests > 0.0) {
+        matching.clear();
+        matching.extend(set.matching(&specimen.drawn.path, &mut search));
+        matching.iter().for_each(|&candidate| all[candidate].members.push(id));
+        if !matching.is_empty() && specimen.companion.is_some() && !specimen.is_dead {
+            let of_base: Vec<_> = set.matching(&study.companions.base(&specimen.parts), &mut search).collect();
+            for &candidate in matching.iter().filter(|candidate| of_base.binary_search(candidate).is_err()) {
+                has_strays[candidate] |= all[candidate].hint != Some(FamilyKind::Tracking);
+            }
+        }
+    }
+    let sound = all.into_iter().zip(has_strays).filter(|(candidate, strays)| !strays && !candidate.members.is_empty());
+    sound.map(|(candidate, _)| candidate).collect()
+}

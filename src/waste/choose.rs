@@ -1,0 +1,254 @@
+//! Picks the candidates to block, and then those that are the owner's call.
+
+use super::candidates::{CandidateId, LEAST_SHARE, MOST_NEEDED};
+use super::cover::{Cover, Gain};
+use super::price::{Price, Prices};
+use super::study::SpecimenId;
+use super::{Days, Study};
+use crate::names::FamilyKind;
+
+/// No rule is written for fewer requests.
+const LEAST_REQUESTS: f64 = 20.0;
+/// With fewer landings on the whole site, having none means nothing.
+const LEAST_LANDINGS: u64 = 20;
+/// Having no visits means something where so many pages would have had some by chance.
+const LEAST_EXPECTED: f64 = 10.0;
+/// The same, for URLs whose name says that they are waste.
+const LEAST_EXPECTED_IF_NAMED: f64 = 4.0;
+/// Each page with visits that `Allow` saves calls for so many more.
+const EXPECTED_FOR_AN_EXCEPTION: f64 = 20.0;
+/// Ordinary pages are blocked only from this share of the requests on, and only if a list of protected URLs lacks them.
+const LEAST_SHARE_OF_PAGES: f64 = 0.1;
+/// The lines that a draft gains at most, the owner's calls aside.
+const MOST_LINES: usize = 20;
+/// Each round of calls takes so many at most.
+const MOST_CALLS: usize = 4;
+/// Visits for a request, against the rest of the site, up to which URLs earn far less than they cost. The first round
+/// finds the cheap parts of a family, such as two filters at once, before the second takes it whole.
+const LOW_YIELDS: [f64; 2] = [1.0 / 50.0, 1.0 / 5.0];
+
+/// What the whole site earned on the days of a study.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Evidence {
+    pub landings: u64,
+    /// Landings and AI visits.
+    pub visits: u64,
+    pub visited_urls: u64,
+    /// Whether the user has listed the URLs that matter.
+    pub has_protected: bool,
+    /// Why the input cannot show that a rule is free, if it cannot.
+    pub gap: Option<Doubt>,
+}
+
+/// Why URLs with no visits are not simply blocked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    NoLandings,
+    /// A file could not be read to its end, or a snapshot lacks what pages load.
+    PartialInput,
+    FewLandings,
+    FewRequests,
+    /// URLs like them earn a little.
+    OthersEarn,
+    /// They look like ordinary pages.
+    Pages,
+    /// They were first crawled in the second half of the period.
+    New,
+    /// Some URLs among them must stay crawlable.
+    Needed,
+    /// The draft has its fill of lines.
+    TooManyLines,
+    /// The replay of the draft showed harm that the prices did not.
+    Unproven,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// It costs nothing, where about so many pages would have had visits by chance.
+    Free {
+        expected: u64,
+    },
+    /// It earns far less than it costs.
+    Earns,
+    Tracking,
+    Thin(Doubt),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub candidate: CandidateId,
+    pub kind: FamilyKind,
+    pub basis: Basis,
+    /// The patterns of the `Allow` lines that go with it.
+    pub exceptions: Vec<String>,
+    /// The URLs that must stay crawlable, where they are too many for such lines. It is then never taken in.
+    pub needed_urls: u64,
+}
+
+impl Choice {
+    pub(crate) fn is_free(&self) -> bool {
+        matches!(self.basis, Basis::Free { .. })
+    }
+}
+
+/// Those that are free come first. A URL belongs to the first choice that matches it.
+pub(crate) fn choose(study: &Study, prices: &Prices, evidence: Evidence) -> Vec<Choice> {
+    let least = LEAST_REQUESTS.max(LEAST_SHARE * study.requests());
+    let mut chooser = Chooser { study, prices, evidence, least, cover: Cover::new(study), choices: Vec::new() };
+    chooser.round(MOST_LINES, Chooser::free);
+    if evidence.gap != Some(Doubt::NoLandings) {
+        for most_yield in LOW_YIELDS {
+            chooser.round(MOST_CALLS, |chooser, id| chooser.earning(id, most_yield));
+        }
+    }
+    chooser.round(MOST_CALLS, Chooser::tracking);
+    chooser.round(2 * MOST_CALLS, Chooser::thin);
+    chooser.choices
+}
+
+struct Chooser<'a, 's> {
+    study: &'a Study<'s>,
+    prices: &'a Prices,
+    evidence: Evidence,
+    /// The requests that a choice must add.
+    least: f64,
+    cover: Cover<'a, 's>,
+    choices: Vec<Choice>,
+}
+
+impl Chooser<'_, '_> {
+    /// Takes the best candidate that `judge` accepts, up to `most` times. Then it drops those that later ones made idle.
+    fn round(&mut self, most: usize, judge: impl Fn(&Self, CandidateId) -> Option<Choice>) {
+        let start = self.choices.len();
+        let mut left: Vec<CandidateId> = self.study.candidates.keys().collect();
+        while self.choices.len() - start < most {
+            let mut ranked = self.cover.ranked(left.into_iter(), self.least).into_iter();
+            let Some(choice) = ranked.find_map(|id| judge(self, id)) else { break };
+            left = ranked.collect();
+            self.cover.take(choice.candidate);
+            self.choices.push(choice);
+        }
+        let mut taken = self.choices.split_off(start);
+        taken.retain(|choice| !self.cover.drop_if_idle(choice.candidate, self.least));
+        self.choices.append(&mut taken);
+    }
+
+    fn free(&self, id: CandidateId) -> Option<Choice> {
+        let price = &self.prices[id];
+        let exceptions = price.to_save_all().filter(|_| price.visited_once <= 2)?;
+        let lines: usize = self.choices.iter().map(|choice| self.lines(choice.candidate, &choice.exceptions)).sum();
+        if lines + self.lines(id, &exceptions) > MOST_LINES {
+            return None;
+        }
+        let gain = self.cover.gain(id).filter(|gain| gain.kind != FamilyKind::Tracking)?;
+        let expected = self.expected_pages(&gain);
+        let is_sure =
+            self.doubt(id, &gain).is_none() && expected >= EXPECTED_FOR_AN_EXCEPTION * exceptions.len() as f64;
+        // Pages that earn a little are not waste, however many of them there are.
+        let is_waste = exceptions.is_empty() || gain.has_sign();
+        let basis = Basis::Free { expected: expected as u64 };
+        (is_sure && is_waste).then_some(Choice { candidate: id, kind: gain.kind, basis, exceptions, needed_urls: 0 })
+    }
+
+    fn earning(&self, id: CandidateId, most_yield: f64) -> Option<Choice> {
+        let price = Some(&self.prices[id]).filter(|price| price.visits > 0)?;
+        let requests = self.cover.open_requests(id);
+        let other_visits = self.evidence.visits.saturating_sub(price.visits) as f64;
+        if price.visits as f64 / requests > most_yield * other_visits / self.other_requests(requests) {
+            return None;
+        }
+        let gain = self.cover.gain(id)?;
+        let has_sign = gain.has_sign() && gain.kind != FamilyKind::Tracking;
+        let is_sure = self.expected_pages(&gain) >= self.least_expected(id) && self.evidence.landings >= LEAST_LANDINGS;
+        self.call(id, &gain, Basis::Earns).filter(|_| has_sign && is_sure)
+    }
+
+    fn tracking(&self, id: CandidateId) -> Option<Choice> {
+        self.study.candidates[id].hint.filter(|&kind| kind == FamilyKind::Tracking)?;
+        self.call(id, &self.cover.gain(id)?, Basis::Tracking)
+    }
+
+    fn thin(&self, id: CandidateId) -> Option<Choice> {
+        let price = Some(&self.prices[id]).filter(|price| price.visits == 0)?;
+        let gain = self.cover.gain(id).filter(|gain| gain.kind != FamilyKind::Tracking)?;
+        // What shows no sign of waste is worth a mention only if its lack of visits is more than chance.
+        let is_striking = price.needed_urls == 0 && self.expected_pages(&gain) >= LEAST_EXPECTED;
+        let is_section = gain.kind != FamilyKind::Pages || self.study.candidates[id].mark.is_none();
+        if !gain.has_sign() && !(is_striking && is_section) {
+            return None;
+        }
+        let otherwise = if price.needed_urls > 0 { Doubt::Needed } else { Doubt::TooManyLines };
+        self.call(id, &gain, Basis::Thin(self.doubt(id, &gain).unwrap_or(otherwise)))
+    }
+
+    /// `None` if more than a sliver of it must stay crawlable.
+    fn call(&self, id: CandidateId, gain: &Gain, basis: Basis) -> Option<Choice> {
+        let price = &self.prices[id];
+        let exceptions = price.to_save_the_needed();
+        let needed_urls = if exceptions.is_some() { 0 } else { price.needed_urls };
+        let exceptions = exceptions.unwrap_or_default();
+        let is_sliver = needed_urls as f64 <= MOST_NEEDED * gain.requests;
+        is_sliver.then_some(Choice { candidate: id, kind: gain.kind, basis, exceptions, needed_urls })
+    }
+
+    /// Why it would be rash to block a candidate for its lack of visits, if it would.
+    fn doubt(&self, id: CandidateId, gain: &Gain) -> Option<Doubt> {
+        let is_unlisted = self.evidence.has_protected && gain.requests >= LEAST_SHARE_OF_PAGES * self.study.requests();
+        if self.evidence.gap.is_some() {
+            self.evidence.gap
+        } else if self.evidence.landings < LEAST_LANDINGS {
+            Some(Doubt::FewLandings)
+        } else if self.expected_pages(gain) < self.least_expected(id) {
+            Some(Doubt::FewRequests)
+        } else if !gain.has_sign() && self.is_new(id) {
+            Some(Doubt::New)
+        } else if gain.kind == FamilyKind::Pages && !is_unlisted {
+            Some(Doubt::Pages)
+        } else if self.is_a_slice_of_what_earns(id, gain) {
+            Some(Doubt::OthersEarn)
+        } else {
+            None
+        }
+    }
+
+    fn lines(&self, id: CandidateId, exceptions: &[String]) -> usize {
+        self.study.candidates[id].patterns.len() + exceptions.len()
+    }
+
+    /// Those of the site beside some, and beside what has been taken. A sliver does not stand for a site.
+    fn other_requests(&self, requests: f64) -> f64 {
+        (self.cover.all_open_requests() - requests).max(requests / 20.0)
+    }
+
+    /// How many pages would have had visits, were they visited as the rest of the site is for its crawling. Pages are
+    /// counted and not visits, as one popular page would else make any other look unwanted.
+    fn expected_pages(&self, gain: &Gain) -> f64 {
+        self.evidence.visited_urls as f64 * gain.requests / self.other_requests(gain.requests)
+    }
+
+    fn least_expected(&self, id: CandidateId) -> f64 {
+        if self.study.candidates[id].hint.is_some() { LEAST_EXPECTED_IF_NAMED } else { LEAST_EXPECTED }
+    }
+
+    fn is_new(&self, id: CandidateId) -> bool {
+        let is_early =
+            |member: SpecimenId| self.study.specimens[member].drawn.record.tally.requests.on(Days::Early) > 0;
+        !self.cover.open_members(id).any(is_early)
+    }
+
+    /// Among hundreds of slices of a family that earns a little, some earn nothing by chance.
+    fn is_a_slice_of_what_earns(&self, id: CandidateId, gain: &Gain) -> bool {
+        let own = &self.prices[id];
+        let members: Vec<_> = self.cover.open_members(id).collect();
+        let explains = |(other, price): (CandidateId, &Price)| {
+            let pages = price.visited_urls.saturating_sub(own.visited_urls) as f64;
+            let rest = self.cover.open_requests(other) - gain.requests;
+            let of_other = &self.study.candidates[other].members;
+            let shared = || members.iter().filter(|member| of_other.binary_search(member).is_ok()).count();
+            pages > 0.0
+                && pages * gain.requests < 0.6 * self.least_expected(id) * rest
+                && 10 * shared() >= 9 * members.len()
+        };
+        self.prices.iter_enumerated().any(explains)
+    }
+}

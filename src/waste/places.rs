@@ -1,0 +1,172 @@
+//! The folders and single pages that a site's URLs gather under, such as `/teas/` and `/search`.
+
+use foldhash::HashMap;
+
+use super::Parts;
+use super::study::Specimen;
+use super::text::{self, Class};
+use crate::id::{TiSlice, TiVec, id};
+use crate::names::{self, FamilyKind};
+
+/// Folders deeper than this are no places.
+const MOST_DEPTH: usize = 4;
+/// A place has at least this share of the requests or of the visits.
+const LEAST_SHARE: f64 = 0.004;
+/// More places than this in one folder are its items, as the categories are in `/collections/`.
+const MOST_SIBLINGS: usize = 6;
+
+id! {
+    pub(crate) struct PlaceId;
+}
+
+impl PlaceId {
+    pub(crate) const ROOT: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place<'s> {
+    /// A folder's ends in `/`. It has no language.
+    pub text: &'s [u8],
+    /// Whether it is one page with any query, and not all that starts with its text.
+    pub is_page: bool,
+    pub parent: Option<PlaceId>,
+    /// Its segments.
+    pub depth: usize,
+    /// What its name means, or else the nearest name above it. All below `/api/` is an asset, whatever its name.
+    pub kind: Option<FamilyKind>,
+}
+
+pub(crate) struct Places<'s> {
+    all: TiVec<PlaceId, Place<'s>>,
+    folders: HashMap<&'s [u8], PlaceId>,
+    pages: HashMap<&'s [u8], PlaceId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Key<'s> {
+    text: &'s [u8],
+    is_page: bool,
+}
+
+#[derive(Default)]
+struct Seen<'s> {
+    share: f64,
+    share_with_query: f64,
+    stems: usize,
+    last_stem: &'s [u8],
+}
+
+impl<'s> Places<'s> {
+    pub(super) fn learn(specimens: &[Specimen<'s>]) -> Self {
+        let mut seen: HashMap<Key, Seen> = HashMap::default();
+        for specimen in specimens {
+            let stem = specimen.parts.stem;
+            let folders = folders_of(stem).map(|text| Key { text, is_page: false });
+            for key in folders.chain(page_of(stem).map(|text| Key { text, is_page: true })) {
+                let entry = seen.entry(key).or_default();
+                entry.share += specimen.share;
+                if specimen.parts.query.is_some() {
+                    entry.share_with_query += specimen.share;
+                }
+                // The specimens are sorted by path.
+                entry.stems += usize::from(std::mem::replace(&mut entry.last_stem, stem) != stem);
+            }
+        }
+        let mut fit: Vec<(Key, f64)> =
+            seen.iter().filter(|(key, seen)| key.is_place(seen)).map(|(key, seen)| (*key, seen.share)).collect();
+        fit.sort_by_key(|(key, _)| (key.folder(), *key));
+
+        let root = Place { text: b"/", is_page: false, parent: None, depth: 0, kind: None };
+        let mut places = Self { all: vec![root].into(), folders: HashMap::default(), pages: HashMap::default() };
+        places.folders.insert(root.text, PlaceId::ROOT);
+        for siblings in fit.chunk_by(|(a, _), (b, _)| a.folder() == b.folder()) {
+            if let Some(&parent) = places.folders.get(siblings[0].0.folder()) {
+                places.add_children(parent, siblings);
+            }
+        }
+        places
+    }
+
+    fn add_children(&mut self, parent: PlaceId, children: &[(Key<'s>, f64)]) {
+        let mut shares: Vec<f64> = children.iter().map(|(_, share)| *share).collect();
+        shares.sort_by(f64::total_cmp);
+        let are_items = parent != PlaceId::ROOT && children.len() > MOST_SIBLINGS;
+        let above = self.all[parent];
+        for &(key, share) in children {
+            if are_items && share < 4.0 * shares[shares.len() / 2] && key.kind().is_none() {
+                continue;
+            }
+            let id = self.all.push_and_get_key(Place {
+                text: key.text,
+                is_page: key.is_page,
+                parent: Some(parent),
+                depth: above.depth + 1,
+                kind: above.kind.filter(|&kind| kind == FamilyKind::Asset).or(key.kind()).or(above.kind),
+            });
+            let table = if key.is_page { &mut self.pages } else { &mut self.folders };
+            table.insert(key.text, id);
+        }
+    }
+
+    pub(crate) fn all(&self) -> &TiSlice<PlaceId, Place<'s>> {
+        &self.all
+    }
+
+    /// The narrowest place that a URL is in.
+    #[inline]
+    pub(crate) fn of(&self, parts: &Parts) -> PlaceId {
+        let page = page_of(parts.stem).and_then(|page| self.pages.get(page));
+        let folder = || folders_of(parts.stem).map_while(|folder| self.folders.get(folder)).last();
+        page.or_else(folder).copied().unwrap_or(PlaceId::ROOT)
+    }
+
+    /// A place, and each that it lies in.
+    pub(crate) fn upwards(&self, place: PlaceId) -> impl Iterator<Item = PlaceId> {
+        std::iter::successors(Some(place), |&place| self.all[place].parent)
+    }
+}
+
+#[inline]
+fn folders_of(stem: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let ends = stem.iter().enumerate().skip(1).filter(|(_, byte)| **byte == b'/');
+    ends.map(|(end, _)| &stem[..=end]).take(MOST_DEPTH)
+}
+
+/// A page that ends in `/` goes with its folder, the home page aside.
+#[inline]
+fn page_of(stem: &[u8]) -> Option<&[u8]> {
+    (stem == b"/" || !stem.ends_with(b"/")).then_some(stem)
+}
+
+impl<'s> Key<'s> {
+    /// The folder that it is in.
+    fn folder(&self) -> &'s [u8] {
+        let last_slash = self.text[..self.text.len() - 1].iter().rposition(|&byte| byte == b'/');
+        &self.text[..=last_slash.unwrap_or(0)]
+    }
+
+    fn name(&self) -> &'s [u8] {
+        let name = &self.text[self.folder().len()..];
+        name.strip_suffix(b"/").unwrap_or(name)
+    }
+
+    fn kind(&self) -> Option<FamilyKind> {
+        names::of_folder(text::without_extension(self.name()))
+    }
+
+    /// One busy article is no place, although it has a share and may have pages below it.
+    fn is_place(&self, seen: &Seen) -> bool {
+        let name = self.name();
+        if seen.share < LEAST_SHARE {
+            return false;
+        }
+        if self.text == b"/" || self.kind().is_some() {
+            return true;
+        }
+        if !text::is_literal(name) || !Class::of(name).is_name() {
+            return false;
+        }
+        let is_title = name.iter().filter(|&&byte| byte == b'-').count() >= 2;
+        if is_title { seen.stems >= 20 } else { seen.stems >= 3 || seen.share_with_query >= LEAST_SHARE }
+    }
+}

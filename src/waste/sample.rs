@@ -1,0 +1,113 @@
+//! A bounded sample of URLs that holds every heavy one, and is the same in whatever order they come.
+//!
+//! This is priority sampling. A URL's priority is its weight divided by a number from 0 to 1, which here is its hash.
+//! The highest priorities are kept, and each kept URL then stands for at least the highest priority that was not.
+
+use std::cmp::Ordering;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
+use super::Record;
+
+#[derive(Clone)]
+pub(crate) struct Sample {
+    size: usize,
+    kept: Vec<Drawn>,
+    /// The highest priority that has been cut.
+    threshold: f64,
+}
+
+/// One URL of a sample.
+#[derive(Clone, Debug)]
+pub(crate) struct Drawn {
+    pub path: Box<[u8]>,
+    pub record: Record,
+    weight: u64,
+    priority: f64,
+    /// How many URLs like it it stands for.
+    scale: f64,
+}
+
+impl Drawn {
+    /// One of its counts, as an estimate for all the URLs that it stands for.
+    pub(crate) fn scaled(&self, count: u64) -> f64 {
+        count as f64 * self.scale
+    }
+
+    /// A path can come more than once, as from two hosts. The rest tells those apart, so that order changes nothing.
+    fn by_path(&self, other: &Self) -> Ordering {
+        let packed = |drawn: &Self| postcard::to_stdvec(&drawn.record).unwrap_or_default();
+        self.path.cmp(&other.path).then_with(|| packed(self).cmp(&packed(other)))
+    }
+}
+
+impl Sample {
+    pub(crate) fn new(size: usize) -> Self {
+        Self { size, kept: Vec::new(), threshold: 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn offer(&mut self, path: &[u8], weight: u64, record: impl FnOnce() -> Record) {
+        let chance = ((FixedState::default().hash_one(path) >> 11) + 1) as f64 / (1_u64 << 53) as f64;
+        let priority = weight as f64 / chance;
+        if priority >= self.threshold {
+            self.kept.push(Drawn { path: path.into(), record: record(), weight, priority, scale: 1.0 });
+            if self.kept.len() >= self.size + self.size / 2 {
+                self.cut();
+            }
+        }
+    }
+
+    pub(crate) fn merge(&mut self, mut other: Self) {
+        self.kept.append(&mut other.kept);
+        self.threshold = self.threshold.max(other.threshold);
+        self.cut();
+    }
+
+    #[cold]
+    fn cut(&mut self) {
+        if self.kept.len() > self.size {
+            let by_priority = |a: &Drawn, b: &Drawn| b.priority.total_cmp(&a.priority).then_with(|| a.by_path(b));
+            let (_, first_cut, _) = self.kept.select_nth_unstable_by(self.size, by_priority);
+            self.threshold = self.threshold.max(first_cut.priority);
+            self.kept.truncate(self.size);
+        }
+    }
+
+    /// Sorted by path.
+    pub(crate) fn finish(mut self) -> Vec<Drawn> {
+        self.cut();
+        for drawn in &mut self.kept {
+            drawn.scale = (self.threshold / drawn.weight.max(1) as f64).max(1.0);
+        }
+        self.kept.sort_unstable_by(Drawn::by_path);
+        self.kept
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_is_the_same_in_any_order_and_estimates_the_whole() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut urls: Vec<(String, u64)> = (1..=20_000).map(|n| (format!("/{n}"), 1 + 5000 / n)).collect();
+        let mut draw = || {
+            random.shuffle(&mut urls);
+            let mut whole = Sample::new(1000);
+            for share in urls.chunks(random.usize(3000..9000)) {
+                let mut part = Sample::new(1000);
+                share.iter().for_each(|(path, weight)| part.offer(path.as_bytes(), *weight, Record::default));
+                whole.merge(part);
+            }
+            whole.finish().iter().map(|drawn| (drawn.path.clone(), drawn.scaled(drawn.weight))).collect::<Vec<_>>()
+        };
+        let (first, second) = (draw(), draw());
+        assert_eq!(first, second);
+        let estimate: f64 = first.iter().map(|(_, weight)| weight).sum();
+        let whole: u64 = urls.iter().map(|(_, weight)| weight).sum();
+        assert!((estimate / whole as f64 - 1.0).abs() < 0.1, "{estimate} for {whole}");
+    }
+}
