@@ -62,7 +62,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     let catalogue = arguments.catalogue.load()?;
     let mut fixes = Vec::new();
     if arguments.fix || arguments.diff {
-        fixes = files.iter().map(|file| robolog::fix(file, &catalogue)).collect::<Result<_, _>>()?;
+        fixes = files.iter().map(|file| robolog::fix(file, &catalogue)).collect();
     }
     if arguments.diff {
         return show(&fixes);

@@ -103,7 +103,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
 
     let mut read_options = reading.options(&catalogue)?;
     read_options.host = read_options.host.or(host.flatten().map(String::from));
-    read_options.dates = if arguments.all_traffic { Dates::All } else { Dates::OfBots };
+    read_options.dates = if arguments.all_traffic { Dates::All } else { Dates::OfBotsAndVisits };
     let mut options = arguments.options();
     options.check(baseline.as_ref())?;
     options.protected = reading::read_protected(&arguments.protect, &protected, &read_options)?;

@@ -17,7 +17,6 @@ pub(crate) use sitemaps::own_sitemaps;
 
 use crate::crawler::Catalogue;
 use crate::diff::diff;
-use crate::error::{Error, Result};
 use crate::finding::fact::{Difference, Redundancy};
 use crate::finding::{self, Accepted, Fact, Finding};
 use crate::matcher::{Matchers, Search};
@@ -85,18 +84,14 @@ pub fn check_compared(file: &Robots) -> Option<Finding> {
     Some(Finding::new(Fact::ComparedFileNotText { content }).in_file(file))
 }
 
-/// Refuses a file that robolog cannot write again without losing a part of it, or that is no robots.txt at all.
-pub(crate) fn check_editable(file: &Robots) -> Result<()> {
+/// Why robolog cannot write a file again, if it would lose a part of it or the file is no robots.txt at all.
+pub(crate) fn why_not_editable(file: &Robots) -> Option<String> {
     if let Some(content) = lines::not_text(file) {
         let finding = Finding::new(Fact::NotText { content, has_rules: !file.rules.is_empty() });
-        return Err(Error::input(file.name(), format!("{}; {}", finding.message, finding.fix.unwrap_or_default())));
+        return Some(format!("{}; {}", finding.message, finding.fix.unwrap_or_default()));
     }
-    if file.is_too_large() {
-        let cause =
-            "it is larger than the 500 KiB that crawlers read, so any edit changes where they stop; shorten it first";
-        return Err(Error::input(file.name(), cause));
-    }
-    Ok(())
+    let cause = "it is larger than the 500 KiB that crawlers read, so any edit moves where they stop; shorten it first";
+    file.is_too_large().then(|| cause.into())
 }
 
 /// Turns into notes the faults of a draft that its baseline has too.

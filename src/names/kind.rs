@@ -40,6 +40,8 @@ pub enum FamilyKind {
     Session,
     /// The results of the site's own search.
     Search,
+    /// Products side by side.
+    Comparison,
     /// A page for each date.
     Calendar,
     /// Paths that grow as relative links are followed.
@@ -78,6 +80,7 @@ impl FamilyKind {
             Self::Action => "actions",
             Self::Session => "sessions",
             Self::Search => "site search",
+            Self::Comparison => "comparisons",
             Self::Calendar => "calendar",
             Self::Loop => "link loop",
             Self::Copy => "copies of pages",

@@ -21,7 +21,7 @@ pub fn write_fix_summary(fixed: &Fixed, is_saved: bool, mut out: impl Write) -> 
     let made = list(made.map(|(times, what, how)| format!("{} {how}", count(*times, what))), changes.len());
     let lines = format!("{} to {}", fixed.original.lines.len(), count(fixed.robots.lines.len() as u64, "line"));
     let outcome = match (fixed.is_changed(), is_saved) {
-        (false, _) => "nothing to fix".into(),
+        (false, _) => fixed.left_alone.as_ref().map_or("nothing to fix".into(), |why| format!("left alone: {why}")),
         (true, true) => format!("{made}; from {lines}, proven to mean the same"),
         (true, false) => format!("--fix would leave it with {made}; from {lines}, proven to mean the same"),
     };

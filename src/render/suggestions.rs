@@ -78,7 +78,7 @@ fn screen(suggestions: &Suggestions, paint: Paint, rows: usize, most_families: u
         screen.gap();
         screen.say(Paint::BOLD, 0, 1, part.title);
         for row in part.families.iter().take(most_families) {
-            let what = if row.rules.is_empty() { shorten(&row.family, 60) } else { row.rules.join("   ") };
+            let what = if row.rules.is_empty() { row.with_an_example() } else { row.rules.join("   ") };
             screen.say(PLAIN, 2, 2, &what);
             screen.say(Paint::DIM, 4, 2, &format!("{}. {}", suggestions.weight_of(row), row.reason));
         }
@@ -103,6 +103,13 @@ fn screen(suggestions: &Suggestions, paint: Paint, rows: usize, most_families: u
 pub(super) struct Part<'s> {
     pub title: &'static str,
     pub families: Vec<&'s FamilyRow>,
+}
+
+impl FamilyRow {
+    fn with_an_example(&self) -> String {
+        let example = self.examples.first().filter(|example| **example != self.family);
+        shorten(&self.family, 50) + &example.map(|url| format!(", such as {}", shorten(url, 56))).unwrap_or_default()
+    }
 }
 
 impl Suggestions {

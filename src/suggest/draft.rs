@@ -42,10 +42,8 @@ impl Drafter<'_, '_> {
                 editor.insert_after(live.last_line_of(last), "Disallow:");
             }
             let agents = tokens.iter().map(|token| format!("User-agent: {token}"));
-            // With only comments in it, the group would join any that is added after it.
-            let empty_rule = (self.in_force == Choices::default()).then(|| "Disallow:".to_string());
             let lines = self.lines_for(&[matchers.of_groups(&[])], &mut written);
-            editor.append_group(agents.chain(empty_rule).chain(lines));
+            editor.append_group(agents.chain(lines));
         }
         written
     }

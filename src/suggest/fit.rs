@@ -121,9 +121,7 @@ impl<'s> Fit<'s> {
         if record.role != Role::Page {
             return Choices::default();
         }
-        let is_excepted = |id: &ChoiceId| {
-            self.choices[*id].exceptions.iter().any(|pattern| pattern.as_bytes().strip_suffix(b"$") == Some(path))
-        };
+        let is_excepted = |id: &ChoiceId| waste::is_exception(&self.choices[*id].exceptions, path);
         let all: Choices = self.patterns.matching(path, search).filter(|id| !is_excepted(id)).collect();
         match all.first() {
             Some(first) if self.choices[first].is_free() => Choices::from_iter([first]),

@@ -35,7 +35,7 @@ use crate::waste::Days;
 ///
 /// The draft is replayed and diffed first: it does no harm beyond [`SuggestOptions::max_landings_lost`], and opens
 /// nothing. Without traffic there must be a purpose to [block](SuggestOptions::block). For a back-test, the traffic
-/// must have been read with its [`dates`](crate::ReadOptions::dates).
+/// must have been read with the dates of [bots and visits](crate::Dates::OfBotsAndVisits), or with all.
 ///
 /// ```
 /// use robolog::{Catalogue, Inputs, ReadOptions, SuggestOptions, Traffic};

@@ -38,7 +38,8 @@ impl SuggestOptions {
             let cause = "--block takes neither search, which would take the site out of search engines, nor other";
             return Err(Error::Options(cause.into()));
         }
-        baseline.map_or(Ok(()), lint::check_editable)
+        let refusal = baseline.and_then(|live| Some(Error::input(live.name(), lint::why_not_editable(live)?)));
+        refusal.map_or(Ok(()), Err)
     }
 
     /// For a replay that judges the same requests, and gathers nothing that only its own report would show.

@@ -40,10 +40,9 @@ impl Figures {
 /// `own` is the family's traffic, and `blocked` all that its rules would block.
 pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: &Figures) -> String {
     let mut reason = match choice.basis {
-        Basis::Free { expected } => format!(
-            "No landings, where about {} would have had some if these earned as the rest of the site does",
-            count(expected.min(own.urls), "URL")
-        ),
+        Basis::Free { expected } => {
+            format!("No landings, where the site's rate would give some to {}", count(expected.min(own.urls), "URL"))
+        }
         Basis::Earns => format!(
             "It earns far less than it costs: blocking it saves {} and loses {}",
             figures.requests(blocked.requests.on(Days::All)),

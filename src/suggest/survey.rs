@@ -89,7 +89,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
 
 /// Its first day, if the requests that are studied have their dates and span two days or more.
 fn second_half(traffic: &Traffic, all_traffic: bool) -> Option<Day> {
-    let has_dates = traffic.dates() == Dates::All || (traffic.dates() == Dates::OfBots && !all_traffic);
+    let has_dates = traffic.dates() == Dates::All || (traffic.dates() == Dates::OfBotsAndVisits && !all_traffic);
     let period = traffic.metadata().period().filter(|period| has_dates && period.first < period.last)?;
     let (first, last) = (period.first.number(), period.last.number());
     Day::from_number(first + (last - first) / 2 + 1)

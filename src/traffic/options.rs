@@ -23,6 +23,8 @@ pub enum Dates {
     /// Everyone's, as a snapshot needs.
     #[default]
     All,
+    /// As [`Self::OfBots`], and those of visits, which is enough for the back-test of [`suggest`](crate::suggest()).
+    OfBotsAndVisits,
 }
 
 impl Dates {
@@ -30,7 +32,7 @@ impl Dates {
     pub(super) fn are_kept_for(self, client: ClientId) -> bool {
         match self {
             Self::None => false,
-            Self::OfBots => client != ClientId::PERSON,
+            Self::OfBots | Self::OfBotsAndVisits => client != ClientId::PERSON,
             Self::All => true,
         }
     }

@@ -35,6 +35,8 @@ pub(crate) struct Candidate<'s> {
     pub mark: Option<Mark<'s>>,
     /// What its names say that it is.
     pub(super) hint: Option<FamilyKind>,
+    /// Whether that is said by its own name, and not by that of a folder which it is a part of.
+    pub(super) is_named: bool,
     pub patterns: Vec<String>,
     /// The crawled specimens that its patterns match.
     pub(super) members: Vec<SpecimenId>,
@@ -79,10 +81,11 @@ pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>
         let place = &study.places.all()[key.place];
         let mark = key.mark.map(|id| marked.marks[id]);
         let hint = hint(study, key.place, mark);
+        let is_named = hint.is_some() && mark.map_or(place.is_named, |mark| mark.kind().is_some());
         let spellings = spellers[&key].spellings(study, place, mark, &names);
         for patterns in spellings.into_iter().filter(|_| !hint.is_some_and(FamilyKind::is_useful)) {
             if spelt.insert(patterns.clone()) {
-                all.push(Candidate { place: key.place, mark, hint, patterns, members: Vec::new() });
+                all.push(Candidate { place: key.place, mark, hint, is_named, patterns, members: Vec::new() });
             }
         }
     }

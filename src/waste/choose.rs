@@ -4,7 +4,7 @@ use super::candidates::{CandidateId, LEAST_SHARE, MOST_NEEDED};
 use super::cover::{Cover, Gain};
 use super::price::{Price, Prices};
 use super::study::SpecimenId;
-use super::{Days, Study};
+use super::{Days, Study, signs};
 use crate::names::FamilyKind;
 
 /// No rule is written for fewer requests.
@@ -140,14 +140,20 @@ impl Chooser<'_, '_> {
         if lines + self.lines(id, &exceptions) > MOST_LINES {
             return None;
         }
-        let gain = self.cover.gain(id).filter(|gain| gain.kind != FamilyKind::Tracking)?;
+        let gain = self.gain(id, &exceptions).filter(|gain| gain.kind != FamilyKind::Tracking)?;
         let expected = self.expected_pages(&gain);
         let is_sure =
             self.doubt(id, &gain).is_none() && expected >= EXPECTED_FOR_AN_EXCEPTION * exceptions.len() as f64;
         // Pages that earn a little are not waste, however many of them there are.
         let is_waste = exceptions.is_empty() || gain.has_sign();
         let basis = Basis::Free { expected: expected as u64 };
-        (is_sure && is_waste).then_some(Choice { candidate: id, kind: gain.kind, basis, exceptions, needed_urls: 0 })
+        (is_sure && is_waste).then_some(Choice {
+            candidate: id,
+            kind: self.label(id, &gain),
+            basis,
+            exceptions,
+            needed_urls: 0,
+        })
     }
 
     fn earning(&self, id: CandidateId, most_yield: f64) -> Option<Choice> {
@@ -157,7 +163,7 @@ impl Chooser<'_, '_> {
         if price.visits as f64 / requests > most_yield * other_visits / self.other_requests(requests) {
             return None;
         }
-        let gain = self.cover.gain(id)?;
+        let gain = self.gain_of_call(id)?;
         let has_sign = gain.has_sign() && gain.kind != FamilyKind::Tracking;
         let is_sure = self.expected_pages(&gain) >= self.least_expected(id) && self.evidence.landings >= LEAST_LANDINGS;
         self.call(id, &gain, Basis::Earns).filter(|_| has_sign && is_sure)
@@ -165,12 +171,12 @@ impl Chooser<'_, '_> {
 
     fn tracking(&self, id: CandidateId) -> Option<Choice> {
         self.study.candidates[id].hint.filter(|&kind| kind == FamilyKind::Tracking)?;
-        self.call(id, &self.cover.gain(id)?, Basis::Tracking)
+        self.call(id, &self.gain_of_call(id)?, Basis::Tracking)
     }
 
     fn thin(&self, id: CandidateId) -> Option<Choice> {
         let price = Some(&self.prices[id]).filter(|price| price.visits == 0)?;
-        let gain = self.cover.gain(id).filter(|gain| gain.kind != FamilyKind::Tracking)?;
+        let gain = self.gain_of_call(id).filter(|gain| gain.kind != FamilyKind::Tracking)?;
         // What shows no sign of waste is worth a mention only if its lack of visits is more than chance.
         let is_striking = price.needed_urls == 0 && self.expected_pages(&gain) >= LEAST_EXPECTED;
         let is_section = gain.kind != FamilyKind::Pages || self.study.candidates[id].mark.is_none();
@@ -181,6 +187,22 @@ impl Chooser<'_, '_> {
         self.call(id, &gain, Basis::Thin(self.doubt(id, &gain).unwrap_or(otherwise)))
     }
 
+    /// `None` unless it is enough for a rule.
+    fn gain(&self, id: CandidateId, exceptions: &[String]) -> Option<Gain> {
+        self.cover.gain(id, exceptions).filter(|gain| gain.requests >= self.least)
+    }
+
+    fn gain_of_call(&self, id: CandidateId) -> Option<Gain> {
+        self.gain(id, &self.prices[id].to_save_the_needed().unwrap_or_default())
+    }
+
+    /// What other choices leave of some facets may look like less than it is, so this goes by all of a candidate.
+    fn label(&self, id: CandidateId, gain: &Gain) -> FamilyKind {
+        let candidate = &self.study.candidates[id];
+        let of_all = signs::kind(self.study, candidate, &self.study.members(candidate).collect::<Vec<_>>());
+        if gain.kind == FamilyKind::Variant && of_all == FamilyKind::Facet { of_all } else { gain.kind }
+    }
+
     /// `None` if more than a sliver of it must stay crawlable.
     fn call(&self, id: CandidateId, gain: &Gain, basis: Basis) -> Option<Choice> {
         let price = &self.prices[id];
@@ -188,7 +210,7 @@ impl Chooser<'_, '_> {
         let needed_urls = if exceptions.is_some() { 0 } else { price.needed_urls };
         let exceptions = exceptions.unwrap_or_default();
         let is_sliver = needed_urls as f64 <= MOST_NEEDED * gain.requests;
-        is_sliver.then_some(Choice { candidate: id, kind: gain.kind, basis, exceptions, needed_urls })
+        is_sliver.then_some(Choice { candidate: id, kind: self.label(id, gain), basis, exceptions, needed_urls })
     }
 
     /// Why it would be rash to block a candidate for its lack of visits, if it would.
@@ -227,7 +249,7 @@ impl Chooser<'_, '_> {
     }
 
     fn least_expected(&self, id: CandidateId) -> f64 {
-        if self.study.candidates[id].hint.is_some() { LEAST_EXPECTED_IF_NAMED } else { LEAST_EXPECTED }
+        if self.study.candidates[id].is_named { LEAST_EXPECTED_IF_NAMED } else { LEAST_EXPECTED }
     }
 
     fn is_new(&self, id: CandidateId) -> bool {

@@ -1,8 +1,9 @@
 //! Takes candidates one at a time, each for what it adds to those before it.
 
 use super::candidates::CandidateId;
+use super::price::is_exception;
 use super::study::{Specimen, SpecimenId};
-use super::{Candidate, Mark, Study, signs};
+use super::{Candidate, Mark, PlaceId, Study, signs};
 use crate::id::TiVec;
 use crate::names::FamilyKind;
 
@@ -66,19 +67,22 @@ impl<'a, 's> Cover<'a, 's> {
         all.into_iter().map(|(_, id)| id).collect()
     }
 
-    /// `None` where most of it is dead ends, which a rule would hide, or the companions of a few pages.
-    pub(super) fn gain(&self, id: CandidateId) -> Option<Gain> {
+    /// Without the URLs of some `exceptions`. `None` where most of it is dead ends, which a rule would hide, or the
+    /// companions of a few pages.
+    pub(super) fn gain(&self, id: CandidateId, exceptions: &[String]) -> Option<Gain> {
         let candidate = &self.study.candidates[id];
-        let members: Vec<&Specimen> = self.open_members(id).map(|member| &self.study.specimens[member]).collect();
+        let open = self.open_members(id).map(|member| &self.study.specimens[member]);
+        let members: Vec<&Specimen> = open.filter(|one| !is_exception(exceptions, &one.drawn.path)).collect();
         let sum = |counts: &dyn Fn(&Specimen) -> bool| -> f64 {
             members.iter().filter(|specimen| counts(specimen)).map(|specimen| specimen.requests).sum()
         };
+        // The later pages of a search are waste as its first is.
+        let is_useful = |kind: FamilyKind| kind.is_useful() && !(kind == FamilyKind::Pagination && candidate.is_named);
         let requests = sum(&|_| true);
         let dead = sum(&|specimen| specimen.is_dead);
-        let useful = sum(&|specimen| specimen.companion.is_some_and(FamilyKind::is_useful));
+        let useful = sum(&|specimen| specimen.companion.is_some_and(is_useful));
         let kind = signs::kind(self.study, candidate, &members);
-        let is_own = useful <= 0.75 * requests || candidate.hint.is_some();
-        (dead <= 0.5 * requests && is_own).then_some(Gain { requests, kind })
+        (dead <= 0.5 * requests && useful <= 0.75 * requests).then_some(Gain { requests, kind })
     }
 
     pub(super) fn take(&mut self, id: CandidateId) {
@@ -97,7 +101,7 @@ impl<'a, 's> Cover<'a, 's> {
 }
 
 fn worth(study: &Study, candidate: &Candidate, specimen: &Specimen) -> f64 {
-    let is_page = specimen.is_plain && candidate.hint.is_none() && !signs::goes_by_query(study, candidate, specimen);
+    let is_page = specimen.is_plain && !candidate.is_named && !signs::goes_by_query(study, candidate, specimen);
     if is_page || specimen.is_in_dead_family { -PENALTY * specimen.requests } else { specimen.requests }
 }
 
@@ -106,11 +110,12 @@ fn worth(study: &Study, candidate: &Candidate, specimen: &Specimen) -> f64 {
 fn preference(study: &Study, candidate: &Candidate) -> f64 {
     let of_mark = match candidate.mark {
         None => 1.04,
+        Some(mark) if mark.is_vague() && candidate.place == PlaceId::ROOT => 0.35,
         Some(mark) if mark.is_vague() => 0.8,
         Some(Mark::Parameter(_) | Mark::PathParameter(_)) => 1.0,
         Some(_) => 0.97,
     };
-    let of_name = if candidate.hint.is_some() { 1.02 } else { 1.0 };
+    let of_name = if candidate.is_named { 1.02 } else { 1.0 };
     let of_place = 1.0 + 0.015 * study.places.all()[candidate.place].depth as f64;
     let of_lines = 1.0 - 0.005 * candidate.patterns.len() as f64;
     of_mark * of_name * of_place * of_lines

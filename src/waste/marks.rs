@@ -139,7 +139,8 @@ fn of_segment<'s>(segment: &'s [u8], mut note: impl FnMut(Mark<'s>)) {
     if matches!(class, Class::Year | Class::Date) && segment.get(..4).is_some_and(text::is_year) {
         note(Mark::Year);
     }
-    if class.is_name() && text::is_literal(segment) {
+    let is_one_page = text::is_title(segment) && names::of_folder(segment).is_none();
+    if class.is_name() && text::is_literal(segment) && !is_one_page {
         note(Mark::Segment(segment));
     }
     let name_end = segment.iter().position(|byte| !byte.is_ascii_alphabetic()).unwrap_or(0);

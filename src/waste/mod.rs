@@ -31,7 +31,7 @@ pub(crate) use narrow::{Narrowed, narrow};
 pub(crate) use parts::Parts;
 pub(crate) use patterns::PatternSet;
 pub(crate) use places::{PlaceId, Places};
-pub(crate) use price::{MOST_EXCEPTIONS, exception_for, price};
+pub(crate) use price::{MOST_EXCEPTIONS, exception_for, is_exception, price};
 pub(crate) use record::{Days, Record, Role, Tally};
 pub(crate) use sample::{Drawn, Sample};
 pub(crate) use study::{Brief, Specimen, Study};

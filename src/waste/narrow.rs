@@ -29,7 +29,7 @@ pub(crate) fn narrow(study: &Study, prices: &Prices) -> Narrowed {
         let is_free = |id: &CandidateId| prices[*id].to_save_all().is_some_and(|exceptions| exceptions.is_empty());
         let fits = |id: &CandidateId| lines + study.candidates[*id].patterns.len() <= MOST_LINES;
         let ranked = cover.ranked(study.candidates.keys().filter(is_free).filter(fits), least);
-        let Some(id) = ranked.into_iter().find(|&id| cover.gain(id).is_some()) else { break };
+        let Some(id) = ranked.into_iter().find(|&id| cover.gain(id, &[]).is_some()) else { break };
         lines += study.candidates[id].patterns.len();
         cover.take(id);
         taken.push(id);

@@ -34,6 +34,8 @@ pub(crate) struct Place<'s> {
     pub depth: usize,
     /// What its name means, or else the nearest name above it. All below `/api/` is an asset, whatever its name.
     pub kind: Option<FamilyKind>,
+    /// Whether its own name is a known one.
+    pub is_named: bool,
 }
 
 pub(crate) struct Places<'s> {
@@ -76,7 +78,7 @@ impl<'s> Places<'s> {
             seen.iter().filter(|(key, seen)| key.is_place(seen)).map(|(key, seen)| (*key, seen.share)).collect();
         fit.sort_by_key(|(key, _)| (key.folder(), *key));
 
-        let root = Place { text: b"/", is_page: false, parent: None, depth: 0, kind: None };
+        let root = Place { text: b"/", is_page: false, parent: None, depth: 0, kind: None, is_named: false };
         let mut places = Self { all: vec![root].into(), folders: HashMap::default(), pages: HashMap::default() };
         places.folders.insert(root.text, PlaceId::ROOT);
         for siblings in fit.chunk_by(|(a, _), (b, _)| a.folder() == b.folder()) {
@@ -102,6 +104,7 @@ impl<'s> Places<'s> {
                 parent: Some(parent),
                 depth: above.depth + 1,
                 kind: above.kind.filter(|&kind| kind == FamilyKind::Asset).or(key.kind()).or(above.kind),
+                is_named: key.kind().is_some(),
             });
             let table = if key.is_page { &mut self.pages } else { &mut self.folders };
             table.insert(key.text, id);
@@ -166,7 +169,6 @@ impl<'s> Key<'s> {
         if !text::is_literal(name) || !Class::of(name).is_name() {
             return false;
         }
-        let is_title = name.iter().filter(|&&byte| byte == b'-').count() >= 2;
-        if is_title { seen.stems >= 20 } else { seen.stems >= 3 || seen.share_with_query >= LEAST_SHARE }
+        if text::is_title(name) { seen.stems >= 20 } else { seen.stems >= 3 || seen.share_with_query >= LEAST_SHARE }
     }
 }

@@ -64,6 +64,12 @@ pub(crate) fn exception_for(path: &[u8], is_private: bool) -> Option<String> {
     (is_plain && !(is_private && url::has_query(path))).then(|| url::text(path) + "$")
 }
 
+/// Whether one of some patterns from [`exception_for`] is for a path.
+#[inline]
+pub(crate) fn is_exception(patterns: &[String], path: &[u8]) -> bool {
+    patterns.iter().any(|pattern| pattern.as_bytes().strip_suffix(b"$") == Some(path))
+}
+
 impl Price {
     fn add(&mut self, record: &Record, path: &[u8], days: Days) {
         let exception = || exception_for(path, record.is_private);

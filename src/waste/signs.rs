@@ -72,7 +72,11 @@ fn of_query(study: &Study, mark: Option<Mark>, specimen: &Specimen) -> FamilyKin
     // The pages of a site are too many for a sample to hold each, but a title in the path shows a page as well.
     let is_on_a_page = is_on_a_page || parts.last_segment().contains(&b'-');
 
-    if values().any(|value| matches!(Class::of(value), Class::Date)) {
+    let named = own.iter().copied().filter(is_marked).find_map(|parameter| Mark::Setting(parameter).kind());
+
+    if let Some(kind) = named.filter(|kind| !kind.is_useful()) {
+        kind
+    } else if values().any(|value| Class::of(value) == Class::Date) {
         FamilyKind::Calendar
     } else if values().any(|value| Class::of(value) == Class::Token) {
         if is_on_a_page || own.len() > 1 { FamilyKind::Session } else { FamilyKind::Generated }

@@ -148,7 +148,7 @@ fn alone(study: &Study, place: &Place) -> Vec<String> {
         .iter()
         .any(|specimen| !matches!(specimen.parts.stem.strip_prefix(place.text), None | Some([] | [b'/' | b';', ..])));
     let is_script = text.rsplit('/').next().is_some_and(|name| name.contains('.') && !name.starts_with("index."));
-    if (place.kind.is_some() || is_script) && text.len() > 4 && !starts_another {
+    if (place.is_named || is_script) && text.len() > 4 && !starts_another {
         vec![text]
     } else if place.text == b"/" {
         Vec::new()

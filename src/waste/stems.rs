@@ -40,6 +40,8 @@ impl<'s> Segments<'s> {
             FamilyKind::Loop
         } else if class != Class::Words && has_date(parts) {
             FamilyKind::Calendar
+        } else if marks::times_in(last, b"-vs-") > 0 {
+            FamilyKind::Comparison
         } else if last.contains(&b'+') {
             FamilyKind::Search
         } else if JOINERS.iter().any(is_joined) || parts.segments().filter(is_roaming).count() >= 2 {

@@ -89,6 +89,11 @@ fn has_word(text: &[u8]) -> bool {
     text.windows(3).any(|three| three.iter().all(u8::is_ascii_alphabetic) || matches!(three, [b'%', b'C'..=b'E', _]))
 }
 
+/// Whether a name has three words or more, as an article's does and few folders' do.
+pub(super) fn is_title(name: &[u8]) -> bool {
+    name.iter().filter(|&&byte| byte == b'-').count() >= 2
+}
+
 /// Whether a text can stand in a rule and mean itself.
 pub(super) fn is_literal(text: &[u8]) -> bool {
     (1..=LITERAL_LIMIT).contains(&text.len()) && !text.iter().any(|byte| b"*$#".contains(byte))

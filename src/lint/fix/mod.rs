@@ -5,10 +5,9 @@ mod keys;
 
 use serde::Serialize;
 
-use super::{check_editable, redundant};
+use super::{redundant, why_not_editable};
 use crate::crawler::Catalogue;
 use crate::diff::diff;
-use crate::error::Result;
 use crate::matcher::Matchers;
 use crate::robots::{Editor, Line, Robots};
 
@@ -28,6 +27,8 @@ pub struct Fixed {
     pub deleted_rules: u64,
     /// Whether a step was left out, as the search for its proof reached its bound.
     pub unproven: bool,
+    /// Why no step was tried, if none was.
+    pub left_alone: Option<String>,
     /// It gives every crawler the same verdict for every URL as the original. [`Robots::bytes`] is its text.
     #[serde(skip)]
     pub robots: Robots,
@@ -44,9 +45,8 @@ impl Fixed {
 
 /// Mends keys, merges identical groups and deletes redundant rules. Comments stay, and so does every other byte.
 ///
-/// It is an error if the file is no plain text, or is larger than crawlers read.
-pub fn fix(original: &Robots, catalogue: &Catalogue) -> Result<Fixed> {
-    check_editable(original)?;
+/// A file that is no plain text, or is larger than crawlers read, is [left alone](Fixed::left_alone).
+pub fn fix(original: &Robots, catalogue: &Catalogue) -> Fixed {
     let mut fixed = Fixed {
         file: original.name().into(),
         byte_order_mark: false,
@@ -54,23 +54,25 @@ pub fn fix(original: &Robots, catalogue: &Catalogue) -> Result<Fixed> {
         merged_groups: 0,
         deleted_rules: 0,
         unproven: false,
+        left_alone: why_not_editable(original),
         robots: original.clone(),
         original: original.clone(),
     };
     // One step can clear the way for another, as when two groups differ only in a redundant rule.
-    loop {
+    while fixed.left_alone.is_none() {
         let mark = fixed.step(catalogue, drop_mark);
         let mended = fixed.step(catalogue, keys::mend);
         let merged = fixed.step(catalogue, groups::merge);
         let deleted = fixed.step(catalogue, delete_redundant);
         if mark + mended + merged + deleted == 0 {
-            return Ok(fixed);
+            break;
         }
         fixed.byte_order_mark |= mark > 0;
         fixed.mended_lines += mended;
         fixed.merged_groups += merged;
         fixed.deleted_rules += deleted;
     }
+    fixed
 }
 
 impl Fixed {

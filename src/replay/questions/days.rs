@@ -37,7 +37,7 @@ impl Question for Days {
     fn new(plan: &Plan) -> Result<Self> {
         let has_dates = match plan.traffic.dates() {
             Dates::None => false,
-            Dates::OfBots => !plan.options.all_traffic,
+            Dates::OfBots | Dates::OfBotsAndVisits => !plan.options.all_traffic,
             Dates::All => true,
         };
         Ok(Self { counts: HashMap::default(), has_dates })

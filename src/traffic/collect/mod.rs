@@ -183,7 +183,7 @@ impl Sink for Collector<'_> {
         }
         let cell = self.cell(client, StatusClass::of(record.status()), date.day, sums);
         if self.may_be_referred(record, client) {
-            self.add_referred(host, record, cell);
+            self.add_referred(host, record, cell, date.day);
         } else {
             self.writer.add_one(host, record.path(), cell);
         }

@@ -3,9 +3,10 @@
 use super::Collector;
 use super::context::Visitors;
 use crate::crawler::{self, Referrer};
+use crate::day::Day;
 use crate::format::Record;
 use crate::traffic::entry::Extra;
-use crate::traffic::{Cell, ClientId, HostId, StatusClass, Sums};
+use crate::traffic::{Cell, ClientId, Dates, HostId, StatusClass, Sums};
 use crate::url::{self, Resource};
 
 /// The last referrer that sends no visits. Most referrers are the site itself, which is then known by its first bytes.
@@ -37,11 +38,11 @@ impl Collector<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn add_referred(&mut self, host: HostId, record: Record, cell: Cell) {
+    pub(super) fn add_referred(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
         if cell.client() != ClientId::PERSON {
             self.add_bots_request(host, record.path(), record.referrer(), record.agent(), cell);
         } else if record.is_get() && matches!(record.status(), None | Some(200 | 304)) {
-            self.add_persons_get(host, record.path(), record.referrer(), cell);
+            self.add_persons_get(host, record.path(), record.referrer(), cell, day);
         } else {
             self.writer.add_unusual(host, record.path(), cell);
         }
@@ -62,8 +63,9 @@ impl Collector<'_> {
         }
     }
 
+    /// `day` is the request's, which its cell may not keep.
     #[inline(never)]
-    fn add_persons_get(&mut self, host: HostId, path: &[u8], referrer: &[u8], cell: Cell) {
+    fn add_persons_get(&mut self, host: HostId, path: &[u8], referrer: &[u8], cell: Cell, day: Option<Day>) {
         let is_own_site = self.own_site.starts(referrer);
         let visitors = if is_own_site {
             None
@@ -94,7 +96,8 @@ impl Collector<'_> {
         };
         if let Some(visitor) = visitor {
             let visits = Sums::of_requests(cell.sums.requests);
-            self.add_visits(host, path, Cell::new(visitor, StatusClass::Ok, cell.day(), visits));
+            let day = if self.dates == Dates::OfBotsAndVisits { day } else { cell.day() };
+            self.add_visits(host, path, Cell::new(visitor, StatusClass::Ok, day, visits));
         }
     }
 
