@@ -9,8 +9,14 @@ use crate::matcher::{Matcher, Matchers, Search};
 use crate::robots::{Editor, GroupId, Robots};
 use crate::waste::PatternSet;
 
-/// The lines that were written, each with its choice.
-pub(super) type Written = BTreeMap<String, ChoiceId>;
+/// What a draft gained.
+#[derive(Default)]
+pub(super) struct Written {
+    /// Each line, comments too, with its choice.
+    pub lines: BTreeMap<String, ChoiceId>,
+    /// The rules of each choice, in any group. They differ from the choice's own where they have to beat an `Allow`.
+    pub rules: BTreeMap<ChoiceId, Vec<String>>,
+}
 
 pub(super) struct Drafter<'a, 's> {
     pub fit: &'a Fit<'s>,
@@ -21,7 +27,7 @@ pub(super) struct Drafter<'a, 's> {
 impl Drafter<'_, '_> {
     pub(super) fn write(&self, live: &Robots, readers: &[Crawler], editor: &mut Editor) -> Written {
         let matchers = Matchers::new(live);
-        let mut written = Written::new();
+        let mut written = Written::default();
         let mut ends_with_a_rule = live.groups.last().is_none_or(|last| last.rule_lines > 0);
         for (group, readings) in groups_to_add_to(live, readers) {
             let matchers: Vec<&Matcher> = readings.iter().map(|groups| matchers.of_groups(groups)).collect();
@@ -67,10 +73,13 @@ impl Drafter<'_, '_> {
                 matchers.iter().all(|matcher| !matcher.judge(path, &mut search).blocked)
             });
             rules.extend(exceptions.map(|pattern| format!("Allow: {pattern}")));
+            let known = written.rules.entry(id).or_default();
+            let further: Vec<String> = rules.iter().filter(|rule| !known.contains(rule)).cloned().collect();
+            known.extend(further);
             let mark = if self.in_force.has(id) { "" } else { "# " };
             for line in [self.comments[id].clone()].into_iter().chain(rules.iter().map(|rule| format!("{mark}{rule}")))
             {
-                written.entry(line.clone()).or_insert(id);
+                written.lines.entry(line.clone()).or_insert(id);
                 lines.push(line);
             }
         }

@@ -57,10 +57,9 @@ impl Families {
             let members = by_section.get(&section).map_or(&[][..], Vec::as_slice);
             let protected = counts.protected.iter().filter(|(own, _)| shown_in[own] == section).map(|(_, urls)| urls);
             let parameter = section.parameter.map(|id| sections.parameters[id]);
-            let number = if section.kind == FamilyKind::Pagination { "{n}" } else { "{id}" };
             let is_dead = matches!(section.kind, FamilyKind::Redirect | FamilyKind::NotFound | FamilyKind::Error);
             FamilyRow {
-                family: template::of_section(&parts_of(members), parameter, number),
+                family: template::of_section(&parts_of(members), parameter, section.kind),
                 kind: section.kind,
                 advice: if is_dead { Advice::FixOnServer } else { Advice::Keep },
                 reason: prose::of_section(section.kind, &tally, protected.sum(), figures),

@@ -142,8 +142,8 @@ fn added_lines(live: &Robots, draft: &Robots, survey: Option<&Survey>) -> Vec<Ad
         edits.iter().filter(|edit| edit.tag() != DiffTag::Equal).flat_map(|edit| &draft.lines[edit.new_range()]);
     let row = |line: &crate::robots::Line| {
         let text = url::text(&line.raw);
-        let family =
-            survey.and_then(|survey| Some(survey.families.of_choices[*survey.written.get(&text)?].family.clone()));
+        let family = survey
+            .and_then(|survey| Some(survey.families.of_choices[*survey.written.lines.get(&text)?].family.clone()));
         let replayed = survey.and_then(|survey| survey.report.lines.iter().find(|row| row.line == line.number));
         AddedLine { line: line.number, text, family, newly_blocked: replayed.and_then(|row| row.newly_blocked) }
     };

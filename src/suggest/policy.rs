@@ -25,8 +25,8 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
     let (meant, others): (Vec<&Crawler>, Vec<&Crawler>) = catalogue.crawlers().iter().partition(is_meant);
     let matchers = Matchers::new(file);
     let mut seen = BTreeSet::new();
-    for crawler in meant.iter().filter(|crawler| !crawler.retired) {
-        if crawler.obedience != Obedience::Obeys && !crawler.control_token {
+    for crawler in &meant {
+        if crawler.obedience != Obedience::Obeys && !crawler.control_token && !crawler.retired {
             policy.may_ignore.push(crawler.name.clone());
         }
         let Some(token) = crawler.tokens.first().filter(|token| seen.insert(token.to_ascii_lowercase())) else {

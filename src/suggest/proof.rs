@@ -58,7 +58,7 @@ impl Prover<'_> {
 
         let lost =
             widest.totals.landings_blocked.unwrap_or(0).saturating_add(widest.totals.ai_visits_blocked.unwrap_or(0));
-        let choice_on = |line: Option<u32>| claim.written.get(&claim.draft.line(line?).text()).copied();
+        let choice_on = |line: Option<u32>| claim.written.lines.get(&claim.draft.line(line?).text()).copied();
         let harms = report.at_risk.iter().chain(&widest.at_risk).filter(|harm| match harm.code {
             Code::DeadEndsBlocked | Code::PaginationBlocked => false,
             Code::LandingsBlocked | Code::AiVisitsBlocked => {

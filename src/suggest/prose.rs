@@ -106,7 +106,7 @@ pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, figure
         FamilyKind::Feed => "Feeds tell crawlers what is new".into(),
         FamilyKind::Sitemap => "Sitemaps tell crawlers what there is".into(),
         _ if !figures.knows_landings => "Pages that show no sign of waste".into(),
-        _ if landings == 0 => "Pages with no landing yet, and too little to show that they are waste".into(),
+        _ if landings == 0 => "Pages with no landing yet, and no sign of waste that is large enough for a rule".into(),
         _ => format!("Pages that earn {}", figures.landings(Some(landings))),
     };
     if protected > 0 {

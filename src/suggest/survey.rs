@@ -68,10 +68,11 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         let sections = Sections::new(&fit.study);
         let counts = Counts::new(&counted, &fit, early_fit.as_ref(), &sections, cancel)?;
         let in_force = fit.in_force(&counts.overlaps, most_visits);
-        let families = Families::new(&fit, &sections, &counts, in_force, &figures);
+        let mut families = Families::new(&fit, &sections, &counts, in_force, &figures);
         let comments: TiVec<_, _> = families.of_choices.iter().map(|row| prose::comment(row, &figures)).collect();
         let mut editor = Editor::new(live);
         let written = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers, &mut editor);
+        written.rules.iter().for_each(|(&id, rules)| families.of_choices[id].rules.clone_from(rules));
         let draft = editor.finish();
         super::check_size(&draft)?;
         let claim = Claim { draft: &draft, fit: &fit, in_force, written: &written, most_visits, crawlers: &crawlers };

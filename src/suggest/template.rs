@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::names::FamilyKind;
 use crate::url;
 use crate::waste::{Candidate, Class, Mark, Parts};
 
@@ -24,10 +25,13 @@ pub(super) fn of_candidate(candidate: &Candidate, members: &[Parts]) -> String {
     }
 }
 
-/// For any other URLs. `number` is what a number in their path is called.
-pub(super) fn of_section(members: &[Parts], parameter: Option<&[u8]>, number: &str) -> String {
+/// For any other URLs.
+pub(super) fn of_section(members: &[Parts], parameter: Option<&[u8]>, kind: FamilyKind) -> String {
     let query = parameter.map_or_else(|| usual_query(members), |name| format!("?{}=…", url::text(name)));
-    of_stems(members, number) + &query
+    let text = of_stems(members, if kind == FamilyKind::Pagination { "{n}" } else { "{id}" }) + &query;
+    // Many sites have their articles at the top, but redirects with nothing in common are no part of a site.
+    let says_nothing = text.contains('*') && text.trim_matches(['/', '*']).is_empty();
+    if says_nothing && kind != FamilyKind::Pages { "/* (here and there)".into() } else { text }
 }
 
 /// The value that nearly all have, if there is one.

@@ -9,6 +9,8 @@ use crate::names::FamilyKind;
 
 /// No rule is written for fewer requests.
 const LEAST_REQUESTS: f64 = 20.0;
+/// One or two URLs do not multiply, and need this many times the requests.
+const FEW_URLS_FACTOR: f64 = 4.0;
 /// With fewer landings on the whole site, having none means nothing.
 const LEAST_LANDINGS: u64 = 20;
 /// Having no visits means something where so many pages would have had some by chance.
@@ -95,7 +97,9 @@ impl Choice {
 pub(crate) fn choose(study: &Study, prices: &Prices, evidence: Evidence) -> Vec<Choice> {
     let least = LEAST_REQUESTS.max(LEAST_SHARE * study.requests());
     let mut chooser = Chooser { study, prices, evidence, least, cover: Cover::new(study), choices: Vec::new() };
-    chooser.round(MOST_LINES, Chooser::free);
+    if evidence.gap.is_none() {
+        chooser.round(MOST_LINES, Chooser::free);
+    }
     if evidence.gap != Some(Doubt::NoLandings) {
         for most_yield in LOW_YIELDS {
             chooser.round(MOST_CALLS, |chooser, id| chooser.earning(id, most_yield));
@@ -189,7 +193,9 @@ impl Chooser<'_, '_> {
 
     /// `None` unless it is enough for a rule.
     fn gain(&self, id: CandidateId, exceptions: &[String]) -> Option<Gain> {
-        self.cover.gain(id, exceptions).filter(|gain| gain.requests >= self.least)
+        self.cover
+            .gain(id, exceptions)
+            .filter(|gain| gain.requests >= self.least * if gain.urls < 3 { FEW_URLS_FACTOR } else { 1.0 })
     }
 
     fn gain_of_call(&self, id: CandidateId) -> Option<Gain> {

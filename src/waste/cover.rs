@@ -21,6 +21,8 @@ pub(super) struct Cover<'a, 's> {
 /// What a candidate would add.
 pub(super) struct Gain {
     pub requests: f64,
+    /// Of the sample.
+    pub urls: usize,
     pub kind: FamilyKind,
 }
 
@@ -82,7 +84,7 @@ impl<'a, 's> Cover<'a, 's> {
         let dead = sum(&|specimen| specimen.is_dead);
         let useful = sum(&|specimen| specimen.companion.is_some_and(is_useful));
         let kind = signs::kind(self.study, candidate, &members);
-        (dead <= 0.5 * requests && useful <= 0.75 * requests).then_some(Gain { requests, kind })
+        (dead <= 0.5 * requests && useful <= 0.75 * requests).then_some(Gain { requests, urls: members.len(), kind })
     }
 
     pub(super) fn take(&mut self, id: CandidateId) {

@@ -11,6 +11,7 @@ mod companions;
 mod cover;
 mod marks;
 mod narrow;
+mod page_numbers;
 mod parts;
 mod patterns;
 mod places;

@@ -10,6 +10,9 @@ use foldhash::quality::FixedState;
 
 use super::Record;
 
+/// Longer paths are left out, so that the memory of a sample is bounded.
+const PATH_LIMIT: usize = 2048;
+
 #[derive(Clone)]
 pub(crate) struct Sample {
     size: usize,
@@ -51,7 +54,7 @@ impl Sample {
     pub(crate) fn offer(&mut self, path: &[u8], weight: u64, record: impl FnOnce() -> Record) {
         let chance = ((FixedState::default().hash_one(path) >> 11) + 1) as f64 / (1_u64 << 53) as f64;
         let priority = weight as f64 / chance;
-        if priority >= self.threshold {
+        if priority >= self.threshold && path.len() <= PATH_LIMIT {
             self.kept.push(Drawn { path: path.into(), record: record(), weight, priority, scale: 1.0 });
             if self.kept.len() >= self.size + self.size / 2 {
                 self.cut();

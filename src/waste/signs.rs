@@ -11,6 +11,7 @@ use crate::url;
 
 /// A kind must fit this share of a family's URLs.
 const MAJORITY: f64 = 0.6;
+const LEAST_COPIES: f64 = 0.3;
 
 /// The kind of a candidate, going by its members.
 pub(super) fn kind(study: &Study, candidate: &Candidate, members: &[&Specimen]) -> FamilyKind {
@@ -32,6 +33,8 @@ pub(super) fn kind(study: &Study, candidate: &Candidate, members: &[&Specimen]) 
     match likeliest {
         // What only one language has is a part of its site.
         _ if is_one_language(members) && likeliest == Some(FamilyKind::Copy) => FamilyKind::Pages,
+        // Only pages with visits are known by their titles, so most copies are not seen to be.
+        Some(FamilyKind::Copy) if share_of(FamilyKind::Copy) >= LEAST_COPIES => FamilyKind::Copy,
         Some(kind) if signs.map(share_of).sum::<f64>() >= MAJORITY => kind,
         _ if share_of(FamilyKind::Pages) >= 1.0 - MAJORITY => FamilyKind::Pages,
         _ => FamilyKind::Other,

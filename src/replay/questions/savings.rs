@@ -10,15 +10,19 @@ use crate::waste::{Record, Role, Sample};
 
 /// A part with 3% of a rule's requests then has about 20 URLs in its sample.
 const SAMPLE: usize = 600;
+/// The samples of a draft with very many rules are smaller, so that together they hold about so many URLs.
+const ALL_SAMPLES: usize = 60_000;
 
 #[derive(Clone)]
 pub(crate) struct Savings {
     pub by_rule: BTreeMap<SiteRule, Sample>,
+    size: usize,
 }
 
 impl Question for Savings {
-    fn new(_: &Plan) -> Result<Self> {
-        Ok(Self { by_rule: BTreeMap::new() })
+    fn new(plan: &Plan) -> Result<Self> {
+        let rules: usize = plan.sites().iter().map(|site| site.draft.rules().len()).sum();
+        Ok(Self { by_rule: BTreeMap::new(), size: (ALL_SAMPLES / rules.max(1)).clamp(SAMPLE / 15, SAMPLE) })
     }
 
     #[inline]
@@ -41,13 +45,13 @@ impl Question for Savings {
                 }
                 record
             };
-            self.by_rule.entry(rule).or_insert_with(|| Sample::new(SAMPLE)).offer(url.path, requests, record);
+            self.by_rule.entry(rule).or_insert_with(|| Sample::new(self.size)).offer(url.path, requests, record);
         }
     }
 
     fn merge(&mut self, other: Self) {
         for (rule, sample) in other.by_rule {
-            self.by_rule.entry(rule).or_insert_with(|| Sample::new(SAMPLE)).merge(sample);
+            self.by_rule.entry(rule).or_insert_with(|| Sample::new(self.size)).merge(sample);
         }
     }
 }
