@@ -23,6 +23,7 @@ ROBOLOG = shlex.quote(str(ROOT / "target/release/robolog"))
 GENERATE = shlex.quote(str(ROOT / "target/release/examples/generate"))
 DRAFT, LIVE = (shlex.quote(str(ROOT / "samples" / name)) for name in ("new.txt", "live.txt"))
 REPLAY = f"{ROBOLOG} replay --robots {DRAFT} --baseline {LIVE}"
+SUGGEST = f"{ROBOLOG} suggest --baseline {LIVE}"
 PYTHON = shlex.quote(sys.executable)
 
 DUCKDB = """
@@ -69,6 +70,7 @@ def speed() -> None:
         "replay, gzipped": f"{REPLAY} access.log.gz",
         "replay, plain": f"{REPLAY} access.log",
         "replay, gzipped, --out": f"{REPLAY} access.log.gz --out report",
+        "suggest, gzipped": f"{SUGGEST} access.log.gz",
         "snapshot": f"{ROBOLOG} snapshot access.log.gz --output traffic.tsv.gz",
         "replay of the snapshot": f"{REPLAY} traffic.tsv.gz",
     }
@@ -99,6 +101,7 @@ def scale() -> None:
         "the same ten times": f"{REPLAY} {'access.log.gz ' * 10}",
         "30 million distinct URLs": f"{REPLAY} distinct.log.gz --temp-dir .",
         "the same, --memory 128MiB": f"{REPLAY} distinct.log.gz --temp-dir . --memory 128MiB",
+        "suggest on the same, --memory 128MiB": f"{SUGGEST} distinct.log.gz --temp-dir . --memory 128MiB",
     }
     table(commands, 1)
 

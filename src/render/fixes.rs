@@ -7,7 +7,7 @@ use similar::{ChangeTag, TextDiff};
 use super::Paint;
 use super::screen::PLAIN;
 use crate::lint::Fixed;
-use crate::wording::{count, list, printable};
+use crate::wording::{count, list, number, printable};
 
 /// Writes one line on what was changed or, unless it `is_saved`, on what would be.
 pub fn write_fix_summary(fixed: &Fixed, is_saved: bool, mut out: impl Write) -> io::Result<()> {
@@ -19,11 +19,16 @@ pub fn write_fix_summary(fixed: &Fixed, is_saved: bool, mut out: impl Write) -> 
     ];
     let made = changes.iter().filter(|(times, ..)| *times > 0);
     let made = list(made.map(|(times, what, how)| format!("{} {how}", count(*times, what))), changes.len());
-    let lines = format!("{} to {}", fixed.original.lines.len(), count(fixed.robots.lines.len() as u64, "line"));
+    let lines = [&fixed.original, &fixed.robots].map(|file| file.lines.len() as u64);
+    let size = if lines[0] == lines[1] {
+        String::new()
+    } else {
+        format!(", from {} lines to {}", number(lines[0]), number(lines[1]))
+    };
     let outcome = match (fixed.is_changed(), is_saved) {
         (false, _) => fixed.left_alone.as_ref().map_or("nothing to fix".into(), |why| format!("left alone: {why}")),
-        (true, true) => format!("{made}; from {lines}, proven to mean the same"),
-        (true, false) => format!("--fix would leave it with {made}; from {lines}, proven to mean the same"),
+        (true, true) => format!("{made}{size}. It is proven to mean the same"),
+        (true, false) => format!("not changed; with --fix, {made}{size}. That is proven to mean the same"),
     };
     let rest = if fixed.unproven { ". What could not be proven is left alone" } else { "" };
     writeln!(out, "{}: {outcome}{rest}", printable(&fixed.file))

@@ -72,6 +72,7 @@ fn screen(suggestions: &Suggestions, paint: Paint, rows: usize, most_families: u
     screen.say(Paint::BOLD, 0, 3, &suggestions.answer);
     suggestions.context().inspect(|line| screen.say(PLAIN, 0, 2, line));
     suggestions.damage_line().inspect(|line| screen.say(Paint::BAD, 0, 2, line));
+    suggestions.warning_lines().take(most_families.min(3)).for_each(|line| screen.say(Paint::DOUBTFUL, 0, 2, &line));
     screen.table(&suggestions.family_grid(rows, false));
 
     for part in suggestions.parts() {
@@ -125,6 +126,17 @@ impl Suggestions {
 
     pub(super) fn damage_line(&self) -> Option<String> {
         self.input.as_ref()?.damage_line()
+    }
+
+    /// One for each finding.
+    pub(super) fn warning_lines(&self) -> impl Iterator<Item = String> {
+        self.findings.iter().map(|finding| {
+            let what = match &finding.rule {
+                Some(rule) => format!("The live file's `{}` already {}", shorten(rule, 50), finding.message),
+                None => finding.capitalised_message(),
+            };
+            format!("{what} [{}]", finding.code.as_str())
+        })
     }
 
     /// Those that have any family. Dead ends with less than 1% of the requests are only in the table.

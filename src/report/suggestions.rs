@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Count, Input};
 use crate::crawler::Purpose;
 use crate::day::Day;
+use crate::finding::Finding;
 use crate::names::FamilyKind;
 use crate::robots::Robots;
 use crate::unit::Unit;
@@ -35,6 +36,8 @@ pub struct Suggestions {
     pub back_test: Option<BackTest>,
     /// `None` unless a purpose was to be blocked.
     pub policy: Option<Policy>,
+    /// What a replay warns of in the input, and the harm that the live file does already.
+    pub findings: Vec<Finding>,
     /// What the input cannot show.
     pub limits: Vec<String>,
     /// The live file with the lines added. [`Robots::bytes`] is its text.

@@ -23,8 +23,9 @@ use survey::Survey;
 
 use crate::crawler::Catalogue;
 use crate::error::{Error, Result};
+use crate::finding::{Code, Finding, Severity};
 use crate::report::{AddedLine, Policy, Report, Suggestions};
-use crate::robots::Robots;
+use crate::robots::{Line, Robots};
 use crate::traffic::Traffic;
 use crate::unit::Unit;
 use crate::url;
@@ -85,6 +86,7 @@ pub fn suggest(
         added_lines: added_lines(live, &draft, survey.as_ref()),
         proof: None,
         back_test: None,
+        findings: Vec::new(),
         limits: limits(traffic.zip(survey.as_ref()), baseline, options).iter().map(Limit::text).collect(),
         policy,
         draft,
@@ -95,6 +97,7 @@ pub fn suggest(
         let of_waste = prose::answer(&suggestions.families, &proof, &figures);
         suggestions.answer =
             if suggestions.answer.is_empty() { of_waste } else { format!("{of_waste}. {}", suggestions.answer) };
+        suggestions.findings = report.findings.into_iter().filter(bears_on_suggestions).collect();
         suggestions.input = Some(report.input);
         suggestions.crawlers = crawlers;
         suggestions.requests = Some(figures.all.requests.on(Days::All));
@@ -104,6 +107,12 @@ pub fn suggest(
         suggestions.counted = figures.unit;
     }
     Ok(suggestions)
+}
+
+/// Several hosts are a limit here, as the finding's fix is a flag of a replay.
+fn bears_on_suggestions(finding: &Finding) -> bool {
+    let is_of_input = finding.file.is_none() && finding.severity > Severity::Note && finding.code != Code::SeveralHosts;
+    is_of_input || (finding.existing && finding.is_harm())
 }
 
 fn check_size(draft: &Robots) -> Result<()> {
@@ -140,7 +149,7 @@ fn added_lines(live: &Robots, draft: &Robots, survey: Option<&Survey>) -> Vec<Ad
     let edits = similar::capture_diff_slices(Algorithm::Myers, &texts(live), &texts(draft));
     let added =
         edits.iter().filter(|edit| edit.tag() != DiffTag::Equal).flat_map(|edit| &draft.lines[edit.new_range()]);
-    let row = |line: &crate::robots::Line| {
+    let row = |line: &Line| {
         let text = url::text(&line.raw);
         let family = survey
             .and_then(|survey| Some(survey.families.of_choices[*survey.written.lines.get(&text)?].family.clone()));

@@ -182,7 +182,9 @@ impl Chooser<'_, '_> {
         let price = Some(&self.prices[id]).filter(|price| price.visits == 0)?;
         let gain = self.gain_of_call(id).filter(|gain| gain.kind != FamilyKind::Tracking)?;
         // What shows no sign of waste is worth a mention only if its lack of visits is more than chance.
-        let is_striking = price.needed_urls == 0 && self.expected_pages(&gain) >= LEAST_EXPECTED;
+        let is_striking = self.evidence.landings >= LEAST_LANDINGS
+            && price.needed_urls == 0
+            && self.expected_pages(&gain) >= LEAST_EXPECTED;
         let is_section = gain.kind != FamilyKind::Pages || self.study.candidates[id].mark.is_none();
         if !gain.has_sign() && !(is_striking && is_section) {
             return None;

@@ -1,6 +1,7 @@
-"""report.html in a real browser."""
+"""report.html and suggestions.html in a real browser."""
 
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -65,4 +66,25 @@ def test_the_page_is_complete_without_javascript_and_fits_a_phone(browser, addre
     page.click("#line1-7 summary")
     assert page.locator("#line1-7 table").first.is_visible()
     assert not page.locator("select").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_page_of_suggestions_has_its_picture_keeps_text_as_text_and_fits_a_phone(browser, robolog, root, tmp_path):
+    live, log = tmp_path / "live.txt", tmp_path / "attack.log"
+    live.write_text(f"User-agent: *\nDisallow: /basket # {ATTACK}\n")
+    line = '192.0.2.1 - - [02/Mar/2026:10:00:00 +0000] "GET /search?q={0}{1} HTTP/1.1" 200 1 "-" "Googlebot/2.1"\n'
+    log.write_text("".join(line.format(ATTACK, number % 3) for number in range(300)))
+    inputs = [root / "samples/access.log.gz", log]
+    subprocess.run([robolog, "suggest", *inputs, "--baseline", live, "--out", tmp_path], check=True)
+
+    page = browser.new_context(bypass_csp=True, viewport={"width": 360, "height": 700}).new_page()
+    problems = []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.goto((tmp_path / "suggestions.html").as_uri())
+    search = page.locator(".pair", has_text="site search")
+    crawl, visits = (search.locator("rect").nth(side).evaluate("bar => bar.getBBox().width") for side in (0, 1))
+    assert crawl > 0 and visits == 0
+    assert page.get_by_text(ATTACK).count() >= 2
+    assert (problems, page.evaluate("window.hacked"), page.locator("img").count()) == ([], None, 0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -16,13 +16,13 @@ fn blocks<'t>(text: &'t str, language: &str) -> Vec<&'t str> {
 }
 
 #[test]
-fn the_readme_shows_what_its_command_prints() {
+fn the_readme_shows_what_its_commands_print() {
     let readme = page("README.md");
-    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
+    let commands = readme.lines().filter_map(|line| line.strip_prefix("cargo run --release -- "));
     let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
     let folder =
         ["samples/access.log.gz", "samples/new.txt", "samples/live.txt"].into_iter().fold(Folder::new(), with_sample);
-    assert_eq!(folder.run(command).out, blocks(&readme, "text")[0]);
+    assert_eq!(commands.map(|command| folder.run(command).out).collect::<Vec<_>>(), blocks(&readme, "text"));
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn every_finding_is_documented_and_each_example_and_fix_works() {
 #[test]
 fn every_command_has_examples_and_completions() {
     let folder = Folder::new();
-    for command in ["", "replay", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions"] {
+    for command in ["", "replay", "suggest", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions"] {
         assert!(
             folder.run(&format!("{command} --help")).out.contains(&format!("Examples:\n  robolog {command}")),
             "{command}"

@@ -49,6 +49,23 @@ fn the_report_of_the_sample_log() {
 }
 
 #[test]
+fn the_suggestions_for_the_sample_log() {
+    let folder = samples();
+    pin("suggest.txt", &transcript(&folder, "suggest access.log.gz --baseline live.txt --block ai-training --out out"));
+    for file in folder.list("out") {
+        pin(&format!("suggest-{file}"), &folder.text(&format!("out/{file}")));
+    }
+    pin("suggest-list.txt", &transcript(&folder, "suggest urls.txt"));
+}
+
+#[test]
+fn the_fixes_for_a_file_with_every_fault() {
+    let folder = faults();
+    let runs = ["--diff", "--fix --format json"].map(|flags| transcript(&folder, &format!("lint faults.txt {flags}")));
+    pin("fix.txt", &runs.concat());
+}
+
+#[test]
 fn the_report_of_the_sample_url_list() {
     pin_replay("list", &samples(), "urls.txt --robots new.txt");
 }
@@ -156,7 +173,7 @@ fn the_flags_of_each_command_and_their_values() {
     let folder = Folder::new();
     let flag_or_values = Regex::new(r"(?m)^ +(?:-\w, )?(--[a-z-]+)|possible values:([^\]]+)").unwrap();
     let mut text = String::new();
-    for command in ["replay", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions"] {
+    for command in ["replay", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions", "suggest"] {
         let help = folder.run(&format!("{command} -h")).out;
         let mut lines = BTreeSet::new();
         let mut flag = "";

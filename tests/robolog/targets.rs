@@ -3,8 +3,10 @@
 use std::io::{Write, sink};
 use std::sync::LazyLock;
 
-use robolog::render::{self, ReportFile};
-use robolog::{Catalogue, InputFormat, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
+use robolog::render::{self, ReportFile, SuggestionFile};
+use robolog::{
+    Catalogue, InputFormat, Inputs, Purpose, ReadOptions, ReplayOptions, Robots, Site, SuggestOptions, Traffic, Verdict,
+};
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
 
@@ -26,6 +28,15 @@ fn robots(data: &[u8]) {
     let (new, old) = data.split_at(data.iter().position(|&byte| byte == 0x0c).unwrap_or(data.len()));
     let (new, old) = (Robots::parse("new", new), Robots::parse("old", old));
     render::write_findings(&robolog::lint(std::slice::from_ref(&new), &CATALOGUE, &[]), false, sink()).unwrap();
+    let fixed = robolog::fix(&new, &CATALOGUE);
+    render::write_fix_diff(&fixed, false, sink()).unwrap();
+    assert!(!robolog::fix(&fixed.robots, &CATALOGUE).is_changed() || fixed.unproven);
+    let mut options = SuggestOptions::default();
+    options.block.push(Purpose::AiTraining);
+    if let Ok(suggestions) = robolog::suggest(None, Some(&new), &CATALOGUE, &options) {
+        let case = &robolog::explain(&suggestions.draft, [("/a", CATALOGUE.get("GPTBot").unwrap())])[0];
+        assert_eq!(case.verdict, Verdict::Blocked);
+    }
     let diff = robolog::diff(&old, &new, &CATALOGUE);
     render::write_diff(&diff, "old", "new", false, sink()).unwrap();
     for change in diff.changes.iter().take(3) {
@@ -108,6 +119,10 @@ fn replay(data: &[u8]) {
         .map(|rules| Robots::parse("file", format!("User-agent: *\n{rules}").as_bytes()));
     with_file(data, |inputs| {
         let Ok(traffic) = Traffic::read(inputs, &CATALOGUE, &ReadOptions::default()) else { return };
+        if let Ok(suggestions) = robolog::suggest(Some(&traffic), Some(&live), &CATALOGUE, &SuggestOptions::default()) {
+            SuggestionFile::ALL.iter().for_each(|file| file.write(&suggestions, sink()).unwrap());
+            render::write_suggestions(&suggestions, false, sink()).unwrap();
+        }
         let Ok(report) =
             robolog::replay(&traffic, &[Site::new(draft, Some(live))], &CATALOGUE, &ReplayOptions::default())
         else {

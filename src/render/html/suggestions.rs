@@ -7,6 +7,7 @@ use askama::Template;
 use super::cards::Card;
 use super::{SCRIPT, STYLE};
 use crate::report::{Advice, FamilyRow, Suggestions};
+use crate::url;
 use crate::wording::{self, number, percent, printable, shorten};
 
 /// The picture shows the families with the largest share of the crawl or of the landings.
@@ -102,7 +103,7 @@ fn lines(suggestions: &Suggestions) -> Vec<DraftLine> {
     let lines = shown.map(|line| DraftLine {
         skipped: line.number - 1 - std::mem::replace(&mut last_shown, line.number),
         number: line.number,
-        text: shorten(&crate::url::text(&line.raw), 400),
+        text: shorten(&url::text(&line.raw), 400),
         is_added: added.binary_search_by_key(&line.number, |added| added.line).is_ok(),
     });
     lines.collect()

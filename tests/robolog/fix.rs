@@ -1,0 +1,119 @@
+//! `robolog lint --fix`
+
+use proptest::prelude::*;
+use robolog::{Catalogue, Code, Crawler, Matcher, Robots, Verdict};
+
+use crate::support::*;
+
+const UNTIDY: &str = "\u{feff}# The shop\r
+useragent: *\r
+Dissalow /cart # no colon\r
+Disallow: /cart/x # covered\r
+\r
+User-agent: a\r
+Disallow: /\r
+\r
+# Too greedy\r
+User-agent: b\r
+Disallow: /\r
+\r
+User-agent: slow\r
+Crawl-delay: 9\r
+Disallow: /\r
+Disallow /a:b\r
+Sitemap https://shop.example/map.xml";
+
+const TIDY: &str = "# The shop\r
+User-agent: *\r
+Disallow: /cart # no colon\r
+# covered\r
+\r
+User-agent: a\r
+# Too greedy\r
+User-agent: b\r
+Disallow: /\r
+\r
+User-agent: slow\r
+Crawl-delay: 9\r
+Disallow: /\r
+Disallow /a:b\r
+Sitemap: https://shop.example/map.xml";
+
+#[test]
+fn a_file_is_tidied_in_place_and_diff_only_looks() {
+    let folder = Folder::new().with("a.txt", UNTIDY);
+    let shown = folder.run("lint a.txt --diff").out;
+    assert!(shown.contains("-useragent: *\n") && shown.contains("+User-agent: *\n"), "{shown}");
+    assert_eq!(folder.text("a.txt"), UNTIDY);
+
+    let said = folder.run("lint a.txt --fix").out;
+    assert!(said.contains("3 keys mended, 1 identical group merged and 1 redundant rule deleted"), "{said}");
+    assert_eq!(folder.text("a.txt"), TIDY);
+    assert!(folder.run("lint a.txt --fix").out.ends_with("a.txt: nothing to fix\n"));
+}
+
+#[test]
+fn what_cannot_be_written_again_whole_is_left_alone() {
+    let large = "User-agent: *\n".to_string() + &"Disallow: /again\n".repeat(40_000);
+    for content in [large.into_bytes(), utf16(UNTIDY), b"<html>useragent: *\nDissalow: /".into()] {
+        let folder = Folder::new().with("a.txt", &content);
+        assert!(folder.run("lint a.txt --fix").out.contains("a.txt: left alone: "));
+        assert!(std::fs::read(folder.path("a.txt")).unwrap() == content);
+    }
+    Folder::new().refuses("lint - --fix", &["on disk", "--diff"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_permissions_and_a_link_stays_a_link() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = Folder::new().with("a.txt", UNTIDY);
+    let set_mode = |mode| std::fs::set_permissions(folder.path("a.txt"), PermissionsExt::from_mode(mode)).unwrap();
+    symlink("a.txt", folder.path("link.txt")).unwrap();
+    set_mode(0o440);
+    folder.refuses("lint link.txt --fix", &["read-only"]);
+    set_mode(0o640);
+    folder.run("lint link.txt --fix");
+    assert!(folder.path("link.txt").is_symlink() && folder.text("a.txt") == TIDY);
+    assert_eq!(folder.path("a.txt").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+const LINES: [&str; 14] = [
+    "User-agent: *",
+    "User-agent: a",
+    "useragent b # one",
+    "User-agent: c",
+    "Disallow: /a",
+    "Disalow: /ab # two",
+    "Disallow: /*b",
+    "Disallow:",
+    "Allow /ab",
+    "Allow: /",
+    "Crawl-delay: 1",
+    "Sitemap: https://shop.example/map.xml",
+    "# three",
+    "",
+];
+
+#[test]
+fn any_file_keeps_its_verdicts_comments_and_sitemaps_and_is_done_in_one_go() {
+    let catalogue = Catalogue::builtin();
+    let verdicts = |file: &Robots| {
+        let of = |name| {
+            ["/", "/a", "/ab", "/b", "/acb"]
+                .map(|url| Verdict::of(Matcher::new(file, &Crawler::named(name)).decide(url)))
+        };
+        ["a", "b", "c", "other"].map(of)
+    };
+    let kept = |file: &Robots| {
+        ["# one", "# two", "# three", "Sitemap"].map(|text| String::from_utf8_lossy(file.bytes()).matches(text).count())
+    };
+    proptest!(cases(200), |(lines in prop::collection::vec(prop::sample::select(&LINES[..]), 0..14))| {
+        let file = Robots::parse("file", lines.join("\n").as_bytes());
+        let fixed = robolog::fix(&file, &catalogue);
+        prop_assert_eq!((verdicts(&fixed.robots), kept(&fixed.robots), fixed.unproven), (verdicts(&file), kept(&file), false));
+        prop_assert!(!robolog::fix(&fixed.robots, &catalogue).is_changed());
+        let mendable = [Code::RedundantRule, Code::MisspelledDirective, Code::MissingColon];
+        prop_assert!(robolog::lint(&[fixed.robots], &catalogue, &[]).iter().all(|left| !mendable.contains(&left.code)));
+    });
+}

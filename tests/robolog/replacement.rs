@@ -1,0 +1,79 @@
+//! The lines that a finding of harm offers in place of its rule.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn urls(count: u32, url: fn(u32) -> String) -> Vec<String> {
+    (0..count).map(url).collect()
+}
+
+/// The replacement of a finding, on a site where some URLs are only crawled and others also landed on.
+#[track_caller]
+fn replacement(live: &str, draft: &str, code: &str, crawled: &[String], other_hits: &[Hit]) -> Value {
+    let hits: Vec<Hit> = crawled.iter().map(|url| crawl(url)).chain(other_hits.iter().copied()).collect();
+    finding(&site(live, draft, &hits).replay("a.log"), code)["replacement"].clone()
+}
+
+fn landings(urls: &[String]) -> Vec<Hit<'_>> {
+    urls.iter().flat_map(|url| [crawl(url), visit(url, GOOGLE)]).collect()
+}
+
+#[test]
+fn a_prefix_that_is_too_short_gets_the_waste_that_it_was_meant_for() {
+    let waste = [urls(90, |n| format!("/search?q={n}")), urls(30, |n| format!("/share/{}", 5000 + n))].concat();
+    let sale = urls(9, |n| format!("/sale/{n}"));
+    let lines = replacement("", "Disallow: /s", "landings-blocked", &waste, &landings(&sale));
+    assert_eq!(lines, json!(["Disallow: /search", "Disallow: /share/"]));
+}
+
+#[test]
+fn a_wildcard_is_narrowed_to_a_folder_or_to_a_parameter() {
+    let facets = urls(90, |n| format!("/teas/{}?size={n}0", n % 9));
+    let variants = urls(9, |n| format!("/cups/{n}?size=2"));
+    let lines = replacement("", "Disallow: /*?*size=", "landings-blocked", &facets, &landings(&variants));
+    assert_eq!(lines, json!(["Disallow: /teas/*?size="]));
+
+    let crawled = [facets, urls(40, |n| format!("/teas/{}?page={}", n % 9, 2 + n))].concat();
+    assert_eq!(
+        replacement("", "Disallow: /*?", "pagination-blocked", &crawled, &[]),
+        json!(["Disallow: /teas/*?size="])
+    );
+}
+
+#[test]
+fn one_page_among_much_waste_and_the_files_of_a_folder_get_an_allow() {
+    let crawled = urls(90, |n| format!("/search?q={n}"));
+    let popular = ["/search?q=tea".to_string()];
+    let lines = replacement("", "Disallow: /search", "landings-blocked", &crawled, &landings(&popular));
+    assert_eq!(lines, json!(["Disallow: /search", "Allow: /search?q=tea$"]));
+
+    let loads = ["/lib/a.js", "/lib/x/b.js", "/lib/c.css?v=1"].map(|url| visit(url, "https://shop.example/"));
+    let lines = replacement("", "Disallow: /lib/", "assets-blocked", &["/lib/setup.php".into()], &loads);
+    assert_eq!(lines, json!(["Disallow: /lib/", "Allow: /lib/*.css?", "Allow: /lib/*.js$"]));
+}
+
+#[test]
+fn a_rule_that_saves_nothing_else_is_deleted_without_joining_two_groups() {
+    let pages = urls(3, |n| format!("/sale/{n}"));
+    for (draft, lines) in [("Disallow: /sale\nDisallow: /a", json!([])), ("Disallow: /sale", json!(["Disallow:"]))] {
+        assert_eq!(replacement("", draft, "landings-blocked", &[], &landings(&pages)), lines);
+    }
+}
+
+#[test]
+fn a_rule_of_the_live_file_is_never_narrowed_as_the_log_cannot_show_what_it_is_for() {
+    let rule = "Disallow: /account/";
+    let one = [visit("/account/login", GOOGLE)];
+    assert_eq!(replacement(rule, rule, "landings-blocked", &[], &one), json!([rule, "Allow: /account/login$"]));
+    let many = urls(9, |n| format!("/account/{n}"));
+    assert_eq!(replacement(rule, rule, "landings-blocked", &[], &landings(&many)), Value::Null);
+}
+
+#[test]
+fn a_replacement_never_beats_an_allow_that_its_rule_lost_to() {
+    let waste = urls(90, |n| format!("/search?q={n}"));
+    let sale = urls(9, |n| format!("/sale/{n}"));
+    let lines = replacement("", "Disallow: /s\nAllow: /*ok", "landings-blocked", &waste, &landings(&sale));
+    assert_eq!(lines, Value::Null);
+}

@@ -1,0 +1,208 @@
+//! `robolog suggest`: which families it finds, and what it advises.
+
+mod draft;
+mod policy;
+mod sites;
+
+use robolog::{Catalogue, Matcher, Robots, Verdict};
+use serde_json::{Value, json};
+use sites::{Dice, LISTS, PRODUCTS, Part, SEARCH, SITES, Worth, log_of};
+
+use crate::support::*;
+
+const LINES: u32 = 6000;
+const FACETS: Part = Part(90, Worth::Earns(12), |dice| format!("/filter/{},{}", dice.plant(), dice.below(9000)));
+
+fn folder_with(parts: &[Part]) -> Folder {
+    Folder::new().with("a.log", log_of(parts, LINES)).with("live.txt", "User-agent: *\nDisallow: /admin/\n")
+}
+
+/// The JSON, with the draft written to `draft.txt`.
+#[track_caller]
+fn suggest(folder: &Folder, flags: &str) -> Value {
+    folder.json(&format!("suggest --baseline live.txt --output draft.txt {flags}"))
+}
+
+fn with_advice(suggestions: &Value, advice: &str, names: &str) -> Value {
+    let rows = suggestions["families"].as_array().unwrap().iter().filter(|row| row["advice"] == advice);
+    columns(&rows.cloned().collect(), names)
+}
+
+/// Those that the draft has and the live file does not, sorted.
+fn new_rules(folder: &Folder) -> Vec<String> {
+    let [live, draft] = ["live.txt", "draft.txt"].map(|name| Robots::read(folder.path(name)).unwrap());
+    let is_new = |text: &String| live.rules().iter().all(|rule| rule.text != *text);
+    let mut rules: Vec<String> = draft.rules().iter().map(|rule| rule.text.clone()).filter(is_new).collect();
+    rules.sort();
+    rules.dedup();
+    rules
+}
+
+#[test]
+fn each_kind_of_site_gets_the_rules_of_an_expert_which_hold_on_fresh_traffic() {
+    let googlebot = Catalogue::builtin().resolve("Googlebot");
+    for (parts, patterns) in SITES {
+        let folder = folder_with(parts);
+        let suggestions = suggest(&folder, "a.log");
+        assert_eq!(new_rules(&folder), patterns.iter().map(|one| format!("Disallow: {one}")).collect::<Vec<_>>());
+
+        let draft = Robots::read(folder.path("draft.txt")).unwrap();
+        let matcher = Matcher::new(&draft, &googlebot);
+        let dice = Dice::new(2);
+        for (worth, url) in parts.iter().flat_map(|part| (0..200).map(|_| (part.1, part.2(&dice)))) {
+            assert_eq!(Verdict::of(matcher.decide(&url)) == Verdict::Blocked, worth == Worth::Waste, "{url}");
+        }
+        let families = suggestions["families"].as_array().unwrap();
+        let sum = |name: &str| families.iter().map(|row| row[name].as_u64().unwrap()).sum::<u64>();
+        assert_eq!([sum("requests"), sum("landings")], [LINES * 3 / 4, LINES / 4].map(u64::from));
+    }
+}
+
+#[test]
+fn families_have_templates_and_kinds_that_a_person_recognises() {
+    let described =
+        |site: usize, advice| with_advice(&suggest(&folder_with(SITES[site].0), "a.log"), advice, "family kind");
+    assert_eq!(described(2, "block"), json!([["/{lang}/vv/*", "comparison"]]));
+    assert_eq!(described(3, "block"), json!([["/fairs/{year}/{month}/", "calendar"], ["/*;zz=…", "session"]]));
+    assert_eq!(described(4, "fix-on-server"), json!([["/old.php?id=…", "not-found"]]));
+    assert_eq!(described(4, "your-call"), json!([["/recipes/*", "pages"]]));
+    assert_eq!(described(5, "your-call"), json!([["/?utm_…", "tracking"]]));
+}
+
+#[test]
+fn what_earns_a_little_is_a_comment_with_its_price_until_that_price_is_allowed() {
+    let folder = folder_with(&[PRODUCTS, LISTS, FACETS]);
+    let suggestions = suggest(&folder, "a.log");
+    let call = &with_advice(&suggestions, "your-call", "requests landings rules in_draft")[0];
+    assert_eq!((&call[2], &call[3]), (&json!(["Disallow: /filter/"]), &json!(false)));
+    assert!(folder.text("draft.txt").contains("\n# Disallow: /filter/\n") && new_rules(&folder).is_empty());
+
+    let price = 100.0 * call[1].as_f64().unwrap() / f64::from(LINES / 4);
+    suggest(&folder, &format!("a.log --max-landings-lost {}", price - 0.1));
+    assert!(new_rules(&folder).is_empty());
+    let taken = suggest(&folder, &format!("a.log --max-landings-lost {}", price + 0.1));
+    let totals = &folder.json("replay a.log --robots draft.txt --baseline live.txt")["totals"];
+    assert_eq!([&totals["newly_blocked"], &totals["landings_blocked"]], [&call[0], &call[1]]);
+    assert_eq!([&taken["proof"]["saved"], &taken["proof"]["landings_lost"]], [&call[0], &call[1]]);
+}
+
+#[test]
+fn a_price_buys_the_family_that_saves_most() {
+    let sorted = Part(30, Worth::Earns(3), |dice| format!("/shop/{}?sort={}", dice.plant(), dice.below(9000)));
+    let folder = folder_with(&[PRODUCTS, LISTS, Part(90, Worth::Earns(8), FACETS.2), sorted]);
+    for (price, rules) in [(5, 1), (9, 1), (20, 2)] {
+        suggest(&folder, &format!("a.log --max-landings-lost {price}"));
+        assert_eq!((new_rules(&folder).len(), new_rules(&folder)[0].contains("filter")), (rules, price > 5));
+    }
+}
+
+#[test]
+fn a_few_pages_with_visits_or_protection_are_saved_by_allow() {
+    let popular = Part(1, Worth::Earns(2), |_| "/search?q=ferns".into());
+    let folder = folder_with(&[PRODUCTS, LISTS, SEARCH, popular]).with("keep.txt", "/search?q=about\n");
+    let suggestions = suggest(&folder, "a.log --protect keep.txt");
+    assert_eq!(new_rules(&folder), ["Allow: /search?q=about$", "Allow: /search?q=ferns$", "Disallow: /search"]);
+    assert_eq!(with_advice(&suggestions, "block", "landings"), json!([[0]]));
+}
+
+#[test]
+fn a_query_that_only_a_person_requested_is_never_written_down() {
+    let landings = log(&[visit("/search?q=to+ann@mail.example", GOOGLE); 3]);
+    let folder = folder_with(&[PRODUCTS, LISTS, SEARCH]).with("b.log", landings);
+    let suggestions = suggest(&folder, "a.log b.log --out out");
+    assert_eq!(with_advice(&suggestions, "your-call", "rules rules_cost"), json!([[["Disallow: /search"], 3]]));
+    assert!(folder.list("out").iter().all(|file| !folder.text(&format!("out/{file}")).contains("ann@")));
+}
+
+#[test]
+fn many_protected_urls_or_visits_from_assistants_keep_a_family_open() {
+    let listed: String = (0..50).map(|number| format!("/search?q=rose+{number}\n")).collect();
+    let sent: String = listed.lines().map(|url| log(&[visit(url, "https://chatgpt.com/")])).collect();
+    let folder = folder_with(&[PRODUCTS, LISTS, SEARCH]).with("keep.txt", listed).with("b.log", sent);
+    for flags in ["a.log --protect keep.txt --max-landings-lost 100", "a.log keep.txt", "a.log b.log"] {
+        suggest(&folder, flags);
+        assert_eq!(new_rules(&folder), [""; 0], "{flags}");
+    }
+}
+
+#[test]
+fn input_that_cannot_show_a_price_puts_no_rule_in_force() {
+    let whole = log_of(&[PRODUCTS, LISTS, SEARCH], LINES);
+    let packed = gzip(&whole);
+    let few: String = whole.lines().filter(|line| line.contains("Googlebot")).map(|line| format!("{line}\n")).collect();
+    let folder = folder_with(&[PRODUCTS])
+        .with("no-referrers.log", whole.replace(GOOGLE, "-"))
+        .with("few.log", few + &log(&[visit("/", GOOGLE); 5]))
+        .with("cut.gz", &packed[..packed.len() - 500]);
+    for (name, status, landings_known) in [("no-referrers.log", 0, false), ("few.log", 0, true), ("cut.gz", 2, true)] {
+        let run = folder.run(&format!(
+            "suggest {name} --baseline live.txt --output draft.txt --max-landings-lost 50 --format json"
+        ));
+        let calls = with_advice(&serde_json::from_str(&run.out).unwrap(), "your-call", "rules landings");
+        assert_eq!((run.status, new_rules(&folder).len()), (status, 0), "{name}");
+        assert_eq!((&calls[0][0], !calls[0][1].is_null()), (&json!(["Disallow: /search"]), landings_known), "{name}");
+    }
+}
+
+#[test]
+fn a_sites_own_tracking_parameter_is_not_taken_for_free_waste() {
+    let tagged = Part(20, Worth::Earns(20), |dice| format!("/plant/{}?zz={}", dice.title(), dice.plant()));
+    let suggestions = suggest(&folder_with(&[PRODUCTS, tagged]), "a.log --tracking-parameter zz");
+    assert_eq!(with_advice(&suggestions, "your-call", "kind in_draft"), json!([["tracking", false]]));
+}
+
+#[test]
+fn the_back_test_knows_nothing_of_the_second_half() {
+    let urls: Vec<String> = (0..30).map(|number| format!("/search?q=rose+{number}")).collect();
+    let late: Vec<Hit> = urls.iter().map(|url| Hit { day: 19, ..visit(url, GOOGLE) }).collect();
+    let folder = folder_with(&[PRODUCTS, LISTS, SEARCH]).with("b.log", log(&late));
+    let test = &suggest(&folder, "a.log b.log")["back_test"];
+    assert!(new_rules(&folder).is_empty());
+
+    let folder = folder.with("new.txt", "User-agent: *\nDisallow: /search\n");
+    let totals = &folder.json("replay a.log b.log --robots new.txt --since 2026-03-11")["totals"];
+    assert_eq!((&test["from"], &test["rules"]), (&json!("2026-03-11"), &json!(["Disallow: /search"])));
+    assert_eq!(
+        ["requests", "saved", "landings", "landings_lost"].map(|name| &test[name]),
+        ["requests", "blocked", "landings", "landings_blocked"].map(|name| &totals[name]),
+    );
+    assert_eq!(test["landings_lost"], 30);
+}
+
+#[test]
+fn the_result_is_the_same_for_any_threads_and_memory_and_from_a_snapshot() {
+    // More URLs than the samples hold.
+    let folder = Folder::new().with("a.log", log_of(SITES[0].0, 40_000));
+    folder.run("snapshot a.log --output a.tsv.gz");
+    let outcome = |flags| {
+        let mut suggestions = suggest(&folder, flags);
+        suggestions["input"].take();
+        (suggestions, folder.text("draft.txt"))
+    };
+    let plain = outcome("a.log --threads 1");
+    assert_eq!(plain, outcome("a.log --threads 5 --memory 1MiB"));
+    assert_eq!(plain, outcome("a.tsv.gz"));
+}
+
+#[test]
+fn the_summary_of_a_site_with_every_kind_of_waste_fits_one_screen() {
+    let parts: Vec<Part> = SITES.iter().flat_map(|site| site.0).copied().chain([FACETS, SEARCH]).collect();
+    let run = folder_with(&parts).run("suggest a.log --block ai-training,ai-search,seo,user-triggered");
+    assert!(run.out.lines().count() <= 70 && run.out.lines().all(|line| line.chars().count() <= 120), "{}", run.out);
+    assert!(run.out.contains("Back-test:") && run.out.contains("There is no --baseline"), "{}", run.out);
+}
+
+#[test]
+fn what_cannot_be_answered_is_refused_with_its_cause() {
+    let folder = folder_with(&[PRODUCTS])
+        .with("people.log", log(&[visit("/", GOOGLE)]))
+        .with("page.txt", "<!DOCTYPE html>")
+        .with("Pages.csv", "Page,Clicks\n/a,3\n");
+    folder.refuses("suggest", &["INPUT"]);
+    folder.refuses("suggest people.log", &["no request is from a search crawler"]);
+    folder.refuses("suggest a.log --since 2030-01-01", &["leave out all"]);
+    folder.refuses("suggest Pages.csv --weight Clicks", &["--protect"]);
+    folder.refuses("suggest a.log --baseline page.txt", &["page.txt", "web page"]);
+    folder.refuses("suggest a.log --baseline live.txt --output live.txt", &["also an input"]);
+    folder.refuses("suggest --block search", &["possible values"]);
+}
