@@ -31,7 +31,7 @@ pub struct Arguments {
     #[arg(long)]
     fix: bool,
     /// Show what --fix would change, and change nothing
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long)]
     diff: bool,
     #[command(flatten)]
     catalogue: CatalogueFile,
@@ -64,16 +64,17 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     if arguments.fix || arguments.diff {
         fixes = files.iter().map(|file| robolog::fix(file, &catalogue)).collect();
     }
-    if arguments.diff {
-        return show(&fixes);
-    }
-    if arguments.fix {
+    if arguments.fix && !arguments.diff {
         save(&places, &fixes)?;
         files = fixes.iter().map(|fixed| fixed.robots.clone()).collect();
     }
 
     let findings = robolog::lint(&files, &catalogue, &arguments.ignore);
     terminal::print(|out, color| match arguments.format {
+        Format::Text if arguments.diff => {
+            fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, color, &mut *out))?;
+            fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, false, &mut *out))
+        }
         Format::Text => {
             render::write_findings(&findings, color, &mut *out)?;
             fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, true, &mut *out))
@@ -83,14 +84,6 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         Format::Github => render::write_annotations(&findings, out),
     })?;
     Ok(Answer::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
-}
-
-fn show(fixes: &[Fixed]) -> Result<Answer> {
-    terminal::print(|out, color| {
-        fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, color, &mut *out))?;
-        fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, false, &mut *out))
-    })?;
-    Ok(Answer::Yes)
 }
 
 /// All files are replaced, or none is.

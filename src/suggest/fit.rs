@@ -148,5 +148,6 @@ impl<'s> Fit<'s> {
 
 /// The visits that a percentage of the landings of some days allows to be lost.
 pub(super) fn allowance(all: &Tally, days: Days, percent: f64) -> u64 {
-    (all.landings.on(days) as f64 * percent / 100.0) as u64
+    // 0.7% of 1,000 must not be rounded down to 6.
+    (all.landings.on(days) as f64 * percent / 100.0 + 1e-6) as u64
 }

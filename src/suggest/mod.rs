@@ -7,6 +7,7 @@ mod counts;
 mod draft;
 mod families;
 mod fit;
+mod limits;
 mod options;
 mod policy;
 mod proof;
@@ -17,7 +18,6 @@ mod template;
 
 pub use options::SuggestOptions;
 use proof::Prover;
-use prose::Limit;
 use similar::{Algorithm, DiffTag};
 use survey::Survey;
 
@@ -87,7 +87,7 @@ pub fn suggest(
         proof: None,
         back_test: None,
         findings: Vec::new(),
-        limits: limits(traffic.zip(survey.as_ref()), baseline, options).iter().map(Limit::text).collect(),
+        limits: limits::of(traffic.zip(survey.as_ref()), baseline, options),
         policy,
         draft,
         counted: Unit::Requests,
@@ -157,27 +157,4 @@ fn added_lines(live: &Robots, draft: &Robots, survey: Option<&Survey>) -> Vec<Ad
         AddedLine { line: line.number, text, family, newly_blocked: replayed.and_then(|row| row.newly_blocked) }
     };
     added.filter(|line| !line.raw.is_empty()).map(row).collect()
-}
-
-fn limits(surveyed: Option<(&Traffic, &Survey)>, baseline: Option<&Robots>, options: &SuggestOptions) -> Vec<Limit> {
-    let mut all = Vec::new();
-    all.extend(baseline.is_none().then_some(Limit::NoBaseline));
-    if let Some((traffic, survey)) = surveyed {
-        let figures = &survey.figures;
-        let hosts = survey.report.input.hosts.len();
-        let has_rules = !survey.families.of_choices.is_empty();
-        all.extend((hosts > 1).then(|| Limit::SeveralHosts(traffic.named_hosts().count())));
-        all.extend(traffic.metadata().masked.then_some(Limit::Masked));
-        all.push(match figures.period {
-            _ if !figures.unit.is_log() => Limit::Export,
-            _ if !figures.knows_landings => Limit::NoLandings,
-            period => Limit::OnlyThePast { days: period.map(|period| period.days) },
-        });
-        if has_rules {
-            all.extend((survey.proof.protected_urls == 0).then_some(Limit::NothingProtected));
-            all.extend([Limit::BlockedIsNotBudgetGained, Limit::BlockedIsNotDeindexed]);
-        }
-    }
-    all.extend((!options.block.is_empty()).then_some(Limit::PolicyIsARequest));
-    all
 }

@@ -1,4 +1,4 @@
-//! The wording of suggestions: reasons, the comments of a draft, the answer and the limits.
+//! The wording of suggestions: reasons, the comments of a draft, and the answer.
 
 use crate::names::FamilyKind;
 use crate::report::{Advice, FamilyRow, Policy, Proof};
@@ -39,15 +39,16 @@ impl Figures {
 
 /// `own` is the family's traffic, and `blocked` all that its rules would block.
 pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: &Figures) -> String {
+    let all_landings = figures.all.landings.on(Days::All);
     let mut reason = match choice.basis {
-        Basis::Free { expected } => {
-            format!("No landings, where the site's rate would give some to {}", count(expected.min(own.urls), "URL"))
+        Basis::Free => format!("No landings, while the rest of the site has {}", number(all_landings)),
+        Basis::Earns => {
+            let price = figures.landings(Some(blocked.landings.on(Days::All)));
+            let saved = blocked.requests.on(Days::All);
+            let overlap =
+                (saved != own.requests.on(Days::All)).then(|| format!(" save {} and", figures.requests(saved)));
+            format!("It earns far less than it costs. Its rules{} lose {price}", overlap.unwrap_or_default())
         }
-        Basis::Earns => format!(
-            "It earns far less than it costs: blocking it saves {} and loses {}",
-            figures.requests(blocked.requests.on(Days::All)),
-            figures.landings(Some(blocked.landings.on(Days::All))),
-        ),
         Basis::Tracking => "Visits through these count for the plain URL, so a log cannot price them. Once they are \
             blocked, links to them no longer pass to the canonical page"
             .into(),
@@ -62,6 +63,9 @@ pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: 
     }
     if choice.needed_urls > 0 {
         reason += &format!(". The rule also matches {} that must stay crawlable", count(choice.needed_urls, "URL"));
+    } else if choice.basis == Basis::Earns {
+        let percent = (1000.0 * blocked.visits(Days::All) as f64 / all_landings as f64 + 1.0).floor() / 10.0;
+        reason += &format!(", which --max-landings-lost {} allows", percent.min(100.0));
     }
     reason
 }
@@ -142,9 +146,9 @@ pub(super) fn answer(families: &[FamilyRow], proof: &Proof, figures: &Figures) -
     let calls = sum(|row| row.advice == Advice::YourCall && !row.in_draft);
     let dead = sum(|row| row.advice == Advice::FixOnServer);
     let mut parts = vec![if rules > 0 {
-        let verb = if rules == 1 { "saves" } else { "save" };
+        let (save, cost) = if rules == 1 { ("saves", "costs") } else { ("save", "cost") };
         let price = figures.landings(proof.landings_lost);
-        format!("{} {verb} {} of the crawl, for {price}", count(rules as u64, "rule"), percent(proof.saved, all))
+        format!("{} {save} {} of the crawl and {cost} {price}", count(rules as u64, "rule"), percent(proof.saved, all))
     } else if figures.all.landings.on(Days::All) == 0 {
         "No rule can be proven safe, as the input shows no landings".into()
     } else if calls > 0 {
@@ -171,42 +175,5 @@ pub(super) fn of_policy(policy: &Policy) -> String {
         format!("The live file shuts out the crawlers for {purposes} already")
     } else {
         format!("The draft shuts out {} for {purposes}", count(policy.tokens.len() as u64, "crawler"))
-    }
-}
-
-/// What suggestions must not be taken to claim.
-pub(super) enum Limit {
-    NoBaseline,
-    NoLandings,
-    Export,
-    /// The traffic is for so many hosts.
-    SeveralHosts(usize),
-    Masked,
-    OnlyThePast {
-        days: Option<f64>,
-    },
-    NothingProtected,
-    BlockedIsNotBudgetGained,
-    BlockedIsNotDeindexed,
-    PolicyIsARequest,
-}
-
-impl Limit {
-    pub(super) fn text(&self) -> String {
-        match self {
-            Self::NoBaseline => "There is no --baseline, so the draft holds only the new lines: do not ship it in place of a file that has rules.".into(),
-            Self::NoLandings => "The log shows no visit from a search engine. Without referrers it cannot, nor show what pages need to render.".into(),
-            Self::Export => "Rows of an export are URLs, not requests, and show no landings. Give an access log to price the rules.".into(),
-            Self::SeveralHosts(hosts) => format!("The input has {hosts} hosts, which are taken as one. A file governs one host: choose it with --host."),
-            Self::Masked => "Query values are masked in a snapshot, so no rule names a value.".into(),
-            Self::OnlyThePast { days } => format!(
-                "A log shows {} of visits. It cannot show other seasons, new pages, links from other sites, or what a CDN answered.",
-                days.map_or("one period".into(), |days| count(days.round() as u64, "day"))
-            ),
-            Self::NothingProtected => "Pages that have no visit yet are safe only by their looks. Pass your sitemap with --protect to be sure.".into(),
-            Self::BlockedIsNotBudgetGained => "Blocked requests are not budget gained: Google spends it elsewhere only on a site at its capacity limit.".into(),
-            Self::BlockedIsNotDeindexed => "Blocked is not deindexed, and a blocked page's links, canonical or noindex are never seen.".into(),
-            Self::PolicyIsARequest => "A robots.txt only asks. It does not take back what was crawled, nor reach crawlers outside the catalogue.".into(),
-        }
     }
 }

@@ -16,6 +16,8 @@ use crate::{crawler, url};
 
 /// A rule is worth its lines if it saves this share of the requests.
 pub(super) const LEAST_SHARE: f64 = 0.005;
+/// And at least so many.
+pub(super) const LEAST_REQUESTS: f64 = 20.0;
 /// A rule that blocks more needed URLs than this, for each request that it saves, is not even shown.
 pub(super) const MOST_NEEDED: f64 = 0.01;
 /// Only the busiest so many are priced.

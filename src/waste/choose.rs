@@ -1,14 +1,12 @@
 //! Picks the candidates to block, and then those that are the owner's call.
 
-use super::candidates::{CandidateId, LEAST_SHARE, MOST_NEEDED};
+use super::candidates::{CandidateId, LEAST_REQUESTS, LEAST_SHARE, MOST_NEEDED};
 use super::cover::{Cover, Gain};
 use super::price::{Price, Prices};
 use super::study::SpecimenId;
 use super::{Days, Study, signs};
 use crate::names::FamilyKind;
 
-/// No rule is written for fewer requests.
-const LEAST_REQUESTS: f64 = 20.0;
 /// One or two URLs do not multiply, and need this many times the requests.
 const FEW_URLS_FACTOR: f64 = 4.0;
 /// With fewer landings on the whole site, having none means nothing.
@@ -66,10 +64,8 @@ pub(crate) enum Doubt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Basis {
-    /// It costs nothing, where about so many pages would have had visits by chance.
-    Free {
-        expected: u64,
-    },
+    /// It costs nothing, and that is more than chance.
+    Free,
     /// It earns far less than it costs.
     Earns,
     Tracking,
@@ -89,7 +85,7 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub(crate) fn is_free(&self) -> bool {
-        matches!(self.basis, Basis::Free { .. })
+        self.basis == Basis::Free
     }
 }
 
@@ -150,7 +146,7 @@ impl Chooser<'_, '_> {
             self.doubt(id, &gain).is_none() && expected >= EXPECTED_FOR_AN_EXCEPTION * exceptions.len() as f64;
         // Pages that earn a little are not waste, however many of them there are.
         let is_waste = exceptions.is_empty() || gain.has_sign();
-        let basis = Basis::Free { expected: expected as u64 };
+        let basis = Basis::Free;
         (is_sure && is_waste).then_some(Choice {
             candidate: id,
             kind: self.label(id, &gain),
@@ -186,7 +182,8 @@ impl Chooser<'_, '_> {
             && price.needed_urls == 0
             && self.expected_pages(&gain) >= LEAST_EXPECTED;
         let is_section = gain.kind != FamilyKind::Pages || self.study.candidates[id].mark.is_none();
-        if !gain.has_sign() && !(is_striking && is_section) {
+        let is_worth_a_mention = gain.has_sign() || (is_striking && is_section);
+        if !is_worth_a_mention {
             return None;
         }
         let otherwise = if price.needed_urls > 0 { Doubt::Needed } else { Doubt::TooManyLines };

@@ -1,7 +1,7 @@
 //! The lines that keep what a harmful rule saves, and spare what it harms.
 
-use super::candidates::CandidateId;
-use super::cover::Cover;
+use super::candidates::{CandidateId, LEAST_REQUESTS};
+use super::cover::{Cover, Gain};
 use super::price::Prices;
 use super::{Study, spelling};
 
@@ -18,6 +18,11 @@ pub(crate) struct Narrowed {
     pub kept: f64,
 }
 
+/// A few requests for ordinary pages are not, as those may be the next to earn visits.
+fn is_worth_a_line(gain: Gain) -> bool {
+    gain.has_sign() || gain.requests >= LEAST_REQUESTS
+}
+
 /// The study is of the harmless URLs that the rule blocks. The user chose to block those, so it takes no evidence.
 pub(crate) fn narrow(study: &Study, prices: &Prices) -> Narrowed {
     let all = study.requests();
@@ -29,7 +34,7 @@ pub(crate) fn narrow(study: &Study, prices: &Prices) -> Narrowed {
         let is_free = |id: &CandidateId| prices[*id].to_save_all().is_some_and(|exceptions| exceptions.is_empty());
         let fits = |id: &CandidateId| lines + study.candidates[*id].patterns.len() <= MOST_LINES;
         let ranked = cover.ranked(study.candidates.keys().filter(is_free).filter(fits), least);
-        let Some(id) = ranked.into_iter().find(|&id| cover.gain(id, &[]).is_some()) else { break };
+        let Some(id) = ranked.into_iter().find(|&id| cover.gain(id, &[]).is_some_and(is_worth_a_line)) else { break };
         lines += study.candidates[id].patterns.len();
         cover.take(id);
         taken.push(id);

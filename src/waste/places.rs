@@ -59,7 +59,8 @@ struct Seen<'s> {
 }
 
 impl<'s> Places<'s> {
-    pub(super) fn learn(specimens: &[Specimen<'s>]) -> Self {
+    /// Where a rule `is_narrowed`, any busy page at the top is a place: the user has chosen to block it.
+    pub(super) fn learn(specimens: &[Specimen<'s>], is_narrowed: bool) -> Self {
         let mut seen: HashMap<Key, Seen> = HashMap::default();
         for specimen in specimens {
             let stem = specimen.parts.stem;
@@ -74,8 +75,10 @@ impl<'s> Places<'s> {
                 entry.stems += usize::from(std::mem::replace(&mut entry.last_stem, stem) != stem);
             }
         }
+        let is_chosen = |key: &Key| is_narrowed && key.is_page && key.folder() == b"/" && text::is_literal(key.name());
+        let is_place = |key: &Key, seen: &Seen| seen.share >= LEAST_SHARE && (is_chosen(key) || key.is_place(seen));
         let mut fit: Vec<(Key, f64)> =
-            seen.iter().filter(|(key, seen)| key.is_place(seen)).map(|(key, seen)| (*key, seen.share)).collect();
+            seen.iter().filter(|(key, seen)| is_place(key, seen)).map(|(key, seen)| (*key, seen.share)).collect();
         fit.sort_by_key(|(key, _)| (key.folder(), *key));
 
         let root = Place { text: b"/", is_page: false, parent: None, depth: 0, kind: None, is_named: false };
@@ -160,9 +163,6 @@ impl<'s> Key<'s> {
     /// One busy article is no place, although it has a share and may have pages below it.
     fn is_place(&self, seen: &Seen) -> bool {
         let name = self.name();
-        if seen.share < LEAST_SHARE {
-            return false;
-        }
         if self.text == b"/" || self.kind().is_some() {
             return true;
         }

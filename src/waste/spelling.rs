@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::marks::Found;
+use super::marks::{self, Found};
 use super::places::Place;
 use super::study::Specimen;
 use super::{Mark, Study};
@@ -19,7 +19,7 @@ const MOST_PATTERNS: usize = 4;
 /// How a mark stands on one URL.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Form<'s> {
-    /// Whether it is the first parameter, or the first segment below the place.
+    /// Whether it is the first parameter, or the first segment below the place. For a joiner, whether it is in the stem.
     is_first: bool,
     /// What follows a segment, or the century of a year.
     end: &'s [u8],
@@ -44,7 +44,10 @@ impl<'s> Speller<'s> {
             Mark::Segment(_) => b"$",
             _ => b"",
         };
-        let is_first = at == if mark.is_in_query() { 0 } else { place.depth };
+        let is_first = match mark {
+            Mark::Joined(joiner, _) => marks::times_in(parts.stem, joiner) > 0,
+            _ => at == if mark.is_in_query() { 0 } else { place.depth },
+        };
         *self.forms.entry(Form { is_first, end }).or_default() += specimen.requests;
     }
 
@@ -101,7 +104,7 @@ impl<'s> Speller<'s> {
             Mark::Year => forms.iter().map(|form| below(form, b"")).collect(),
             Mark::PathParameter(text) => vec![format!("{start}*{}", url::text(text))],
             Mark::Joined(joiner, times) => {
-                let start = if place.is_page { query } else { start };
+                let start = if place.is_page || !forms.iter().any(is_first) { query } else { start };
                 vec![start + &format!("*{}", url::text(joiner)).repeat(times)]
             }
             Mark::Repeat(name) => {
@@ -137,7 +140,8 @@ fn usual<T: Copy>(requests: &BTreeMap<T, f64>) -> Vec<T> {
     requests.iter().filter(|(_, own)| **own >= least).map(|(key, _)| *key).collect()
 }
 
-/// A page is blocked with its queries only if its name says that it is no content, and starts no other name.
+/// A page is blocked with its queries only if its name starts no other, and says that it is no content or the user
+/// meant to block it.
 fn alone(study: &Study, place: &Place) -> Vec<String> {
     let text = url::text(place.text);
     if !place.is_page {
@@ -148,7 +152,7 @@ fn alone(study: &Study, place: &Place) -> Vec<String> {
         .iter()
         .any(|specimen| !matches!(specimen.parts.stem.strip_prefix(place.text), None | Some([] | [b'/' | b';', ..])));
     let is_script = text.rsplit('/').next().is_some_and(|name| name.contains('.') && !name.starts_with("index."));
-    if (place.is_named || is_script) && text.len() > 4 && !starts_another {
+    if (place.is_named || is_script || study.brief.within.is_some()) && text.len() > 4 && !starts_another {
         vec![text]
     } else if place.text == b"/" {
         Vec::new()

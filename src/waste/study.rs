@@ -67,7 +67,7 @@ impl<'s> Study<'s> {
     pub(crate) fn new(brief: Brief<'s>) -> Self {
         let companions = Companions::learn(brief.crawled, brief.days, brief.tracking_parameters);
         let mut specimens = specimens_of(&brief, &companions);
-        let places = Places::learn(&specimens.raw);
+        let places = Places::learn(&specimens.raw, brief.within.is_some());
         let segments = Segments::new(&specimens.raw);
         for specimen in &mut specimens {
             specimen.place = places.of(&specimen.parts);

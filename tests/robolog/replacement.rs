@@ -22,9 +22,10 @@ fn landings(urls: &[String]) -> Vec<Hit<'_>> {
 #[test]
 fn a_prefix_that_is_too_short_gets_the_waste_that_it_was_meant_for() {
     let waste = [urls(90, |n| format!("/search?q={n}")), urls(30, |n| format!("/share/{}", 5000 + n))].concat();
+    let waste = [waste, vec!["/subscribe".into(); 25], vec!["/story".into(); 9]].concat();
     let sale = urls(9, |n| format!("/sale/{n}"));
     let lines = replacement("", "Disallow: /s", "landings-blocked", &waste, &landings(&sale));
-    assert_eq!(lines, json!(["Disallow: /search", "Disallow: /share/"]));
+    assert_eq!(lines, json!(["Disallow: /search", "Disallow: /share/", "Disallow: /subscribe"]));
 }
 
 #[test]
