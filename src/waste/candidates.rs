@@ -66,7 +66,9 @@ struct Marked<'s> {
 
 pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>> {
     let marked = Marked::new(study);
-    let keys = promising(study, &marked);
+    let mut keys = promising(study, &marked);
+    // Of two with the same patterns the first is kept, and a place says more by itself than as a mark of another.
+    keys.sort_by_key(|key| key.mark.is_some());
     let mut spellers: HashMap<Key, Speller> = keys.iter().map(|&key| (key, Speller::default())).collect();
     for (id, specimen) in study.specimens.iter_enumerated().filter(|(_, specimen)| specimen.requests > 0.0) {
         marked.for_each_key(study, id, |key, found| {

@@ -272,7 +272,10 @@ impl Chooser<'_, '_> {
             let rest = self.cover.open_requests(other) - gain.requests;
             let of_other = &self.study.candidates[other].members;
             let shared = || members.iter().filter(|member| of_other.binary_search(member).is_ok()).count();
+            // A few pages with many visits each, such as the lists that filters start from, say nothing of the rest.
+            let is_spread_thin = 3.0 * price.visited_once.saturating_sub(own.visited_once) as f64 >= pages;
             pages > 0.0
+                && is_spread_thin
                 && pages * gain.requests < 0.6 * self.least_expected(id) * rest
                 && 10 * shared() >= 9 * members.len()
         };

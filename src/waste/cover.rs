@@ -1,5 +1,7 @@
 //! Takes candidates one at a time, each for what it adds to those before it.
 
+use std::collections::BTreeSet;
+
 use super::candidates::CandidateId;
 use super::price::is_exception;
 use super::study::{Specimen, SpecimenId};
@@ -9,6 +11,8 @@ use crate::names::FamilyKind;
 
 /// To block a request that should be left alone costs this many times what blocking one of waste gains.
 const PENALTY: f64 = 3.0;
+/// A parameter that makes more lists than this is a filter, although nearly all of them have later pages.
+const MOST_LISTS: usize = 30;
 
 pub(super) struct Cover<'a, 's> {
     study: &'a Study<'s>,
@@ -84,7 +88,13 @@ impl<'a, 's> Cover<'a, 's> {
         let dead = sum(&|specimen| specimen.is_dead);
         let useful = sum(&|specimen| specimen.companion.is_some_and(is_useful));
         let kind = signs::kind(self.study, candidate, &members);
-        (dead <= 0.5 * requests && useful <= 0.75 * requests).then_some(Gain { requests, urls: members.len(), kind })
+        let is_of_many_lists = || {
+            let bases: BTreeSet<_> =
+                members.iter().map(|specimen| self.study.companions.base(&specimen.parts)).collect();
+            candidate.mark.is_some_and(Mark::is_in_query) && bases.len() > MOST_LISTS
+        };
+        let is_its_own = useful <= 0.75 * requests || is_of_many_lists();
+        (dead <= 0.5 * requests && is_its_own).then_some(Gain { requests, urls: members.len(), kind })
     }
 
     pub(super) fn take(&mut self, id: CandidateId) {
@@ -115,9 +125,10 @@ fn preference(study: &Study, candidate: &Candidate) -> f64 {
         Some(mark) if mark.is_vague() && candidate.place == PlaceId::ROOT => 0.35,
         Some(mark) if mark.is_vague() => 0.8,
         Some(Mark::Parameter(_) | Mark::PathParameter(_)) => 1.0,
+        Some(Mark::Word(_)) => 0.85,
         Some(_) => 0.97,
     };
-    let of_name = if candidate.is_named { 1.02 } else { 1.0 };
+    let of_name = if candidate.is_named { 1.06 } else { 1.0 };
     let of_place = 1.0 + 0.015 * study.places.all()[candidate.place].depth as f64;
     let of_lines = 1.0 - 0.005 * candidate.patterns.len() as f64;
     of_mark * of_name * of_place * of_lines

@@ -24,6 +24,8 @@ pub(crate) enum Mark<'s> {
     Segment(&'s [u8]),
     /// A segment starts with this: `colour-`, `Special:`.
     Lead(&'s [u8]),
+    /// A later word of a segment, with what stands on each side: `-colour-`, `_print.`.
+    Word(&'s [u8]),
     /// A segment starts with a year.
     Year,
     /// `;jsessionid=`
@@ -54,13 +56,14 @@ impl<'s> Mark<'s> {
         matches!(self, Self::Parameters(_) | Self::Joined(..) | Self::Depth(_))
     }
 
-    /// The name in a mark of a parameter, or in a lead.
+    /// The name in a mark of a parameter, in a lead or in a word.
     pub(crate) fn name(self) -> Option<&'s [u8]> {
         match self {
             Self::Parameter(start) | Self::Lead(start) => {
                 let name = start.strip_suffix(b"%5B").unwrap_or(start);
                 Some(&name[..name.iter().rposition(u8::is_ascii_alphanumeric).map_or(0, |last| last + 1)])
             }
+            Self::Word(word) => Some(&word[1..word.len() - 1]),
             Self::Setting(parameter) => Some(url::parameter_name(parameter)),
             Self::PathParameter(parameter) => Some(url::parameter_name(&parameter[1..])),
             _ => None,
@@ -73,8 +76,10 @@ impl<'s> Mark<'s> {
         match self {
             Self::Setting(parameter) => of_name.or_else(|| names::of_folder(url::parameter_value(parameter))),
             Self::Segment(name) => names::of_folder(text::without_extension(name)),
-            // `share-your-recipe` and `order-of-play` are titles.
-            Self::Lead(_) => of_name.filter(|kind| matches!(kind, FamilyKind::Facet | FamilyKind::Pagination)),
+            // ASP.NET writes a session as `/(S(…))/`.
+            Self::Lead(b"(S(" | b"(X(") => Some(FamilyKind::Session),
+            // `size-guide` and `order-of-play` are titles, so only their looks can make such URLs waste.
+            Self::Lead(_) | Self::Word(_) => of_name.filter(|&kind| kind == FamilyKind::Pagination),
             _ => of_name,
         }
     }
@@ -102,6 +107,11 @@ pub(super) fn find<'s>(parts: &Parts<'s>, mut found: impl FnMut(Found<'s>)) {
         let times = times_in(parts.stem, joiner) + times_in(parts.query.unwrap_or_default(), joiner);
         (1..=times.min(2)).for_each(|times| note(Mark::Joined(joiner, times), usize::MAX));
     }
+}
+
+/// The places of what parts the words of a segment.
+pub(super) fn word_gaps(segment: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr3_iter(b'-', b'_', b'.', segment)
 }
 
 pub(super) fn times_in(text: &[u8], part: &[u8]) -> usize {
@@ -145,11 +155,19 @@ fn of_segment<'s>(segment: &'s [u8], mut note: impl FnMut(Mark<'s>)) {
     }
     let name_end = segment.iter().position(|byte| !byte.is_ascii_alphabetic()).unwrap_or(0);
     let lead_end = match segment[name_end..] {
-        [b'-' | b'_' | b':' | b'=' | b'~' | b'(', _, ..] => name_end + 1,
+        [b'(', _, b'(', ..] => name_end + 3,
+        [b'-' | b'_' | b':' | b'=' | b'~', _, ..] => name_end + 1,
         [b'%', b'3', b'A' | b'D', _, ..] => name_end + 3,
         _ => 0,
     };
     if (name_end > 0 || segment.starts_with(b"(")) && text::is_literal(&segment[..lead_end]) {
         note(Mark::Lead(&segment[..lead_end]));
+    }
+    let mut gaps = word_gaps(segment).take(MOST_PARTS).peekable();
+    while let (Some(start), Some(&end)) = (gaps.next(), gaps.peek()) {
+        let word = &segment[start..=end];
+        if word.len() > 2 && text::is_literal(word) && word[1..word.len() - 1].iter().all(u8::is_ascii_alphabetic) {
+            note(Mark::Word(word));
+        }
     }
 }

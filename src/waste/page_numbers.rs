@@ -1,6 +1,6 @@
 //! Finds the numbers of pages that go by no known name, by their values: they start at the start, and go up evenly.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
@@ -34,9 +34,10 @@ enum Counter<'u> {
 
 #[derive(Default)]
 struct Values {
-    numbers: BTreeSet<u32>,
+    /// Each with its URLs.
+    numbers: BTreeMap<u32, usize>,
     urls: usize,
-    /// Those that speak against pagination: they are no number, earn visits, or have a page number besides.
+    /// Those that speak against pagination: they are no number, earn visits, or have a page number or a year besides.
     misfits: usize,
 }
 
@@ -47,11 +48,15 @@ impl PageNumbers {
             let parts = Parts::of(&drawn.path);
             let kind_of = |parameter| names::of_parameter(url::parameter_name(parameter));
             let is_paged = parts.parameters().any(|parameter| kind_of(parameter) == Some(FamilyKind::Pagination));
-            let is_misfit = is_paged || drawn.record.tally.visits(days) > 0;
+            // The number beside a year is a month.
+            let has_a_year = parts.parameters().any(|parameter| text::is_year(url::parameter_value(parameter)));
+            let is_misfit = is_paged || has_a_year || drawn.record.tally.visits(days) > 0;
             let mut note = |counter, number: Option<u32>| {
                 let values = all.entry(counter).or_default();
                 values.urls += 1;
-                values.numbers.extend(number);
+                if let Some(number) = number {
+                    *values.numbers.entry(number).or_default() += 1;
+                }
                 values.misfits += usize::from(is_misfit || number.is_none());
             };
             for parameter in parts.parameters().filter(|parameter| kind_of(parameter).is_none()) {
@@ -104,15 +109,24 @@ impl Counter<'_> {
 impl Values {
     /// As 2, 3, 4 or 15, 30, 45 are.
     fn are_page_numbers(&self, may_be_a_filter: bool) -> bool {
-        let first: Vec<u32> = self.numbers.iter().copied().take(LEAST_PAGES).collect();
-        let (&[lowest, second, ..], Some(&highest)) = (first.as_slice(), self.numbers.last()) else { return false };
+        let first: Vec<u32> = self.numbers.keys().copied().take(LEAST_PAGES).collect();
+        let (&[lowest, second, ..], Some(&highest)) = (first.as_slice(), self.numbers.keys().next_back()) else {
+            return false;
+        };
         let step = second - lowest;
         let is_even = first.windows(2).all(|pair| pair[1] - pair[0] == step);
         let starts_as_pages = if lowest == 2 && step == 1 {
             first.len() >= LEAST_PAGES_FROM_TWO
         } else {
-            lowest <= step + 1 && first.len() >= LEAST_PAGES && !may_be_a_filter
+            lowest <= step + 1 && first.len() >= LEAST_PAGES && !may_be_a_filter && !self.are_ids(highest, step)
         };
         is_even && starts_as_pages && highest / step <= MOST_PAGES && 5 * self.misfits <= self.urls
+    }
+
+    /// Of several long lists some end early, so low numbers are the usual ones. Ids are spread evenly.
+    fn are_ids(&self, highest: u32, step: u32) -> bool {
+        let in_lower_half: usize = self.numbers.range(..=highest / 2).map(|(_, urls)| urls).sum();
+        let has_several_lists = self.urls > self.numbers.len();
+        highest / step > 100 && has_several_lists && 5 * in_lower_half < 3 * self.urls
     }
 }

@@ -60,7 +60,7 @@ impl<'s> Speller<'s> {
         names: &HashSet<&[u8]>,
     ) -> Vec<Vec<String>> {
         let plain = match mark {
-            Some(mark) => self.with_mark(place, mark, names),
+            Some(mark) => self.with_mark(study, place, mark, names),
             None => alone(study, place),
         };
         let mut all = vec![plain];
@@ -77,7 +77,7 @@ impl<'s> Speller<'s> {
         all
     }
 
-    fn with_mark(&self, place: &Place, mark: Mark, names: &HashSet<&[u8]>) -> Vec<String> {
+    fn with_mark(&self, study: &Study, place: &Place, mark: Mark, names: &HashSet<&[u8]>) -> Vec<String> {
         let start = url::text(place.text);
         let query = if place.is_page { format!("{start}?") } else { format!("{start}*?") };
         let forms = usual(&self.forms);
@@ -97,12 +97,12 @@ impl<'s> Speller<'s> {
             // Any query at all, anywhere, would be a rule for what nobody has thought of yet.
             Mark::Parameters(1) if place.text == b"/" || place.is_page => Vec::new(),
             Mark::Parameters(count) => vec![query + &"*&".repeat(count - 1)],
-            // A name right below a place, and nowhere else, is one of its items or a place of its own.
-            Mark::Segment(_) if forms.iter().all(is_first) => Vec::new(),
+            // A name that stands only right below a place, and has a page of its own, is one of the place's items.
+            Mark::Segment(name) if forms.iter().all(is_first) && self.has_a_page(study, place, name) => Vec::new(),
             Mark::Segment(text) | Mark::Lead(text) => forms.iter().rev().map(|form| below(form, text)).collect(),
             Mark::Year if place.depth == 0 || !forms.iter().all(is_first) => Vec::new(),
             Mark::Year => forms.iter().map(|form| below(form, b"")).collect(),
-            Mark::PathParameter(text) => vec![format!("{start}*{}", url::text(text))],
+            Mark::PathParameter(text) | Mark::Word(text) => vec![format!("{start}*{}", url::text(text))],
             Mark::Joined(joiner, times) => {
                 let start = if place.is_page || !forms.iter().any(is_first) { query } else { start };
                 vec![start + &format!("*{}", url::text(joiner)).repeat(times)]
@@ -112,6 +112,11 @@ impl<'s> Speller<'s> {
             }
             Mark::Depth(slashes) => vec![start + &"*/".repeat(slashes - place.depth - 1)],
         }
+    }
+
+    fn has_a_page(&self, study: &Study, place: &Place, name: &[u8]) -> bool {
+        let is_seen = |language, end| study.paths.contains([language, place.text, name, end].concat().as_slice());
+        self.languages.keys().any(|language| is_seen(language, b"") || is_seen(language, b"/"))
     }
 
     /// A pattern that starts with a wildcard takes in a language already, unless it counts slashes.

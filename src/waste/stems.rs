@@ -15,6 +15,8 @@ const DOCUMENTS: [&[u8]; 6] = [b".pdf", b".doc", b".docx", b".xls", b".xlsx", b"
 pub(super) struct Segments<'s> {
     /// The last segment of each page of value, with that page's stem.
     titles: HashMap<&'s [u8], &'s [u8]>,
+    /// The stems of those pages, each without its extension or its final slash.
+    bare_stems: HashSet<&'s [u8]>,
     /// The names that stand in several folders, as the values of filters do.
     roaming: HashSet<&'s [u8]>,
 }
@@ -22,9 +24,10 @@ pub(super) struct Segments<'s> {
 impl<'s> Segments<'s> {
     pub(super) fn new(specimens: &[Specimen<'s>]) -> Self {
         let valued = specimens.iter().filter(|specimen| specimen.is_valued_page());
+        let bare_stems = valued.clone().map(|specimen| bare(specimen.parts.stem)).collect();
         let titles = valued.map(|specimen| (specimen.parts.last_segment(), specimen.parts.stem));
         let titles = titles.filter(|(title, _)| Class::of(title) == Class::Words && !is_index(title)).collect();
-        Self { titles, roaming: roaming(specimens) }
+        Self { titles, bare_stems, roaming: roaming(specimens) }
     }
 
     pub(super) fn kind_of_stem(&self, parts: &Parts) -> FamilyKind {
@@ -42,13 +45,13 @@ impl<'s> Segments<'s> {
             FamilyKind::Calendar
         } else if marks::times_in(last, b"-vs-") > 0 {
             FamilyKind::Comparison
-        } else if last.contains(&b'+') {
+        } else if is_typed_in(last) {
             FamilyKind::Search
         } else if JOINERS.iter().any(is_joined) || parts.segments().filter(is_roaming).count() >= 2 {
             FamilyKind::Facet
         } else if class != Class::Words && parts.segments().any(|segment| Class::of(segment) == Class::Token) {
             FamilyKind::Generated
-        } else if is_roaming(&last) && !is_below_a_title() {
+        } else if (is_roaming(&last) && !is_below_a_title()) || self.extends_a_page(parts) {
             FamilyKind::Facet
         } else if is_roaming(&last) || self.titles.get(last).is_some_and(|stem| *stem != parts.stem) {
             FamilyKind::Copy
@@ -58,6 +61,25 @@ impl<'s> Segments<'s> {
             FamilyKind::Other
         }
     }
+
+    /// Whether it is another page's with words added, as `/teas-colour-green.html` is for `/teas.html`.
+    fn extends_a_page(&self, parts: &Parts) -> bool {
+        let stem = bare(parts.stem);
+        let start = stem.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1);
+        !self.bare_stems.contains(stem)
+            && marks::word_gaps(&stem[start..]).take(8).any(|gap| self.bare_stems.contains(&stem[..start + gap]))
+    }
+}
+
+/// Whether it has the spaces of a search. A file's name may have them too, and so may a title in another script.
+fn is_typed_in(segment: &[u8]) -> bool {
+    let spaces = marks::times_in(segment, b"%20");
+    let is_plain = spaces == marks::times_in(segment, b"%") && text::without_extension(segment) == segment;
+    segment.contains(&b'+') || (spaces > 0 && is_plain)
+}
+
+fn bare(stem: &[u8]) -> &[u8] {
+    text::without_extension(stem.strip_suffix(b"/").unwrap_or(stem))
 }
 
 /// Whether a segment comes again, as relative links make it. `/shoes/shoes` can be a page, and is not enough.

@@ -66,7 +66,7 @@ fn families_have_templates_and_kinds_that_a_person_recognises() {
     assert_eq!(described(3, "block"), json!([["/fairs/{year}/{month}/", "calendar"], ["/*;zz=…", "session"]]));
     assert_eq!(described(4, "fix-on-server"), json!([["/old.php?id=…", "not-found"]]));
     assert_eq!(described(4, "your-call"), json!([["/recipes/*", "pages"]]));
-    assert_eq!(described(5, "your-call"), json!([["/?utm_…", "tracking"]]));
+    assert_eq!(described(7, "your-call"), json!([["/?utm_…", "tracking"]]));
 }
 
 #[test]
@@ -84,6 +84,15 @@ fn what_earns_a_little_is_a_comment_with_its_price_until_that_price_is_allowed()
     let totals = &folder.json("replay a.log --robots draft.txt --baseline live.txt")["totals"];
     assert_eq!([&totals["newly_blocked"], &totals["landings_blocked"]], [&call[0], &call[1]]);
     assert_eq!([&taken["proof"]["saved"], &taken["proof"]["landings_lost"]], [&call[0], &call[1]]);
+}
+
+#[test]
+fn no_part_of_a_family_that_earns_a_little_is_blocked_for_having_no_visit_by_chance() {
+    let rare =
+        Part(90, Worth::Earns(1), |dice| format!("/shop/{}?f{}=a,{}", dice.plant(), dice.below(20), dice.below(9000)));
+    let folder = folder_with(&[Part(30, Worth::Earns(99), PRODUCTS.2), rare]);
+    assert_eq!(with_advice(&suggest(&folder, "a.log"), "your-call", "rules"), json!([[["Disallow: /shop/*?"]]]));
+    assert_eq!(new_rules(&folder), [""; 0]);
 }
 
 #[test]

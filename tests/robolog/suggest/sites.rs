@@ -148,6 +148,29 @@ pub const SITES: &[(&[Part], &[&str])] = &[
         ],
         &["/help/*/*/"],
     ),
+    // Filters within a page's name, and a calendar whose month looks like a page's number.
+    (
+        &[
+            PRODUCTS,
+            LISTS,
+            Part(30, Worth::Waste, |dice| format!("/shop/{}-zq-{}", dice.plant(), dice.below(900))),
+            Part(2, Worth::Earns(5), |_| "/fairs".into()),
+            Part(20, Worth::Waste, |dice| format!("/fairs?mm={}&yy={}", 1 + dice.below(12), 1950 + dice.below(200))),
+        ],
+        &["/fairs?", "/shop/*-zq-"],
+    ),
+    // Many small filters on a few lists that earn much.
+    (
+        &[
+            PRODUCTS,
+            LISTS,
+            Part(5, Worth::Useful, |dice| format!("/shop/{}?p={}", dice.plant(), 1 + dice.rank(30))),
+            Part(40, Worth::Waste, |dice| {
+                format!("/shop/{}?{}={}", dice.plant(), dice.one_of("a b c d e f"), 200 + dice.below(50))
+            }),
+        ],
+        &["/shop/*?a=", "/shop/*?b=", "/shop/*?c=", "/shop/*?d=", "/shop/*?e=", "/shop/*?f="],
+    ),
     // One script serves everything.
     (
         &[
