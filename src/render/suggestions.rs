@@ -7,6 +7,7 @@ use super::grid::{Grid, Value};
 use super::screen::{HEIGHT, PLAIN, Screen};
 use super::{Paint, html, write_csv, write_json};
 use crate::report::{Advice, FamilyRow, Suggestions};
+use crate::unit::Unit;
 use crate::wording::{self, count, list, number, percent, shorten};
 
 /// The rows of the table, and the families under each heading, from the most that a screen shows to the fewest.
@@ -174,7 +175,7 @@ impl Suggestions {
                 ("Kind", &|row| Some(Value::text(row.kind.label()))),
                 (&unit, &|row| Some(Value::number(row.requests))),
                 ("Of crawl", &|row| Some(Value::share(row.requests, self.requests?))),
-                ("URLs", &|row| Some(Value::number(row.urls))),
+                ("URLs", &|row| (self.counted != Unit::Urls).then(|| Value::number(row.urls))),
                 ("Not OK", &|row| of_requests(row, dead(row))),
                 ("Landings", &|row| row.landings.map(Value::number)),
                 ("Of all", &|row| Some(Value::share(row.landings?, self.landings?))),

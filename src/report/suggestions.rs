@@ -112,7 +112,7 @@ pub struct FamilyRow {
     /// The requests that those lines block, beyond those that are advised to be blocked anyway. They may be more than
     /// its own, where families overlap.
     pub rules_save: Option<u64>,
-    /// The landings on the pages that they block.
+    /// The landings on the pages that they block. `None` for tracking, whose visits count for the plain URL.
     pub rules_cost: Option<u64>,
     /// Why the advice is what it is.
     pub reason: String,

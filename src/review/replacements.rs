@@ -90,8 +90,9 @@ impl Review<'_, '_> {
             rule: format!("Disallow: {}", rule.pattern),
             allows: patterns.iter().map(|pattern| format!("Allow: {pattern}")).collect(),
         });
-        // Crawlers keep away from what the live file blocks, so the traffic does not show what such a rule is for.
-        if self.is_live(id) {
+        // Crawlers keep away from what the live file blocks, so the traffic does not show what such a rule is for. Nor
+        // does an export of clicks.
+        if self.is_live(id) || self.plan.weight_is_earned {
             return Ok(with_exceptions);
         }
         let narrowed = self.narrowed(id, &saved, &valued)?;

@@ -12,7 +12,7 @@ use crate::id::TiVec;
 use crate::matcher::Search;
 use crate::names::FamilyKind;
 use crate::report::{Advice, FamilyRow};
-use crate::waste::{Days, Parts, Specimen, Tally};
+use crate::waste::{Basis, Days, Parts, Specimen, Tally};
 use crate::{url, wording};
 
 const EXAMPLES: usize = 3;
@@ -48,7 +48,9 @@ impl Families {
                 rules: fit.lines(id),
                 in_draft: in_force.has(id),
                 rules_save: Some(blocked.requests.on(Days::All)),
-                rules_cost: figures.if_known(blocked.landings.on(Days::All)),
+                rules_cost: figures
+                    .if_known(blocked.landings.on(Days::All))
+                    .filter(|_| choice.basis != Basis::Tracking),
                 reason: prose::of_choice(choice, &own, &blocked, figures),
                 ..counted(&own, members, figures)
             }
@@ -57,12 +59,15 @@ impl Families {
             let members = by_section.get(&section).map_or(&[][..], Vec::as_slice);
             let protected = counts.protected.iter().filter(|(own, _)| shown_in[own] == section).map(|(_, urls)| urls);
             let parameter = section.parameter.map(|id| sections.parameters[id]);
+            // A search that is too small for a rule is a search all the same.
+            let named = fit.study.places.all()[section.place].kind.filter(|kind| !kind.is_useful());
+            let kind = named.filter(|_| section.kind == FamilyKind::Pages).unwrap_or(section.kind);
             let is_dead = matches!(section.kind, FamilyKind::Redirect | FamilyKind::NotFound | FamilyKind::Error);
             FamilyRow {
                 family: template::of_section(&parts_of(members), parameter, section.kind),
-                kind: section.kind,
+                kind,
                 advice: if is_dead { Advice::FixOnServer } else { Advice::Keep },
-                reason: prose::of_section(section.kind, &tally, protected.sum(), figures),
+                reason: prose::of_section(kind, &tally, protected.sum(), figures),
                 ..counted(&tally, members, figures)
             }
         };

@@ -58,14 +58,17 @@ pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: 
     if ai_visits > 0 {
         reason += &format!(", and {} from AI assistants", count(ai_visits, "visit"));
     }
-    if !choice.exceptions.is_empty() {
-        reason += &format!(". Allow saves {} of value", count(choice.exceptions.len() as u64, "URL"));
-    }
     if choice.needed_urls > 0 {
         reason += &format!(". The rule also matches {} that must stay crawlable", count(choice.needed_urls, "URL"));
     } else if choice.basis == Basis::Earns {
         let percent = (1000.0 * blocked.visits(Days::All) as f64 / all_landings as f64 + 1.0).floor() / 10.0;
         reason += &format!(", which --max-landings-lost {} allows", percent.min(100.0));
+    }
+    if !choice.exceptions.is_empty() {
+        reason += &format!(". Allow saves {} of value", count(choice.exceptions.len() as u64, "URL"));
+    }
+    if choice.kind == FamilyKind::Other && !choice.is_free() {
+        reason += ". If these are pages that should rank, keep them";
     }
     reason
 }
@@ -75,7 +78,9 @@ fn of_doubt(doubt: Doubt, figures: &Figures) -> String {
         Doubt::NoLandings => {
             "It looks like waste, but the input shows no landings at all, so it cannot show what this earns".into()
         }
-        Doubt::PartialInput => "No landings, but the input is not whole".into(),
+        Doubt::PartialInput => {
+            "It looks like waste, but the input is not whole, so it cannot show all that this earns".into()
+        }
         Doubt::FewLandings => format!(
             "No landings, but the whole site has only {}: give a longer log",
             count(figures.all.landings.on(Days::All), "landing")
@@ -109,6 +114,7 @@ pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, figure
         FamilyKind::Image => "Images show in image search, and beside results".into(),
         FamilyKind::Feed => "Feeds tell crawlers what is new".into(),
         FamilyKind::Sitemap => "Sitemaps tell crawlers what there is".into(),
+        _ if kind != FamilyKind::Pages && landings == 0 => "Too few requests for a rule, or no rule is safe".into(),
         _ if !figures.knows_landings => "Pages that show no sign of waste".into(),
         _ if landings == 0 => "Pages with no landing yet, and no sign of waste that is large enough for a rule".into(),
         _ => format!("Pages that earn {}", figures.landings(Some(landings))),
@@ -132,7 +138,7 @@ pub(super) fn comment(row: &FamilyRow, figures: &Figures) -> String {
         (_, false) => format!("Your call: {what}"),
     };
     let requests = figures.requests(row.rules_save.unwrap_or(row.requests));
-    let landings = figures.landings(row.rules_cost.filter(|_| row.kind != FamilyKind::Tracking));
+    let landings = figures.landings(row.rules_cost);
     let period = figures.period.map(|period| format!(", {}", period.first.until(period.last))).unwrap_or_default();
     format!("# {what}: {requests} and {landings}{period}").replace('…', "...").replace('–', "-")
 }

@@ -15,10 +15,14 @@ const LEAST_LANDINGS: u64 = 20;
 const LEAST_EXPECTED: f64 = 10.0;
 /// The same, for URLs whose name says that they are waste.
 const LEAST_EXPECTED_IF_NAMED: f64 = 4.0;
+/// More pages than this with a single visit foretell that others will have theirs, and `Allow` cannot save those.
+const MOST_VISITED_ONCE: u64 = 2;
 /// Each page with visits that `Allow` saves calls for so many more.
 const EXPECTED_FOR_AN_EXCEPTION: f64 = 20.0;
 /// Ordinary pages are blocked only from this share of the requests on, and only if a list of protected URLs lacks them.
 const LEAST_SHARE_OF_PAGES: f64 = 0.1;
+/// URLs that earn a little and show no sign of waste are worth a call only from this share of the requests on.
+const LEAST_SHARE_WITH_NO_SIGN: f64 = 0.25;
 /// The lines that a draft gains at most, the owner's calls aside.
 const MOST_LINES: usize = 20;
 /// Each round of calls takes so many at most.
@@ -135,7 +139,7 @@ impl Chooser<'_, '_> {
 
     fn free(&self, id: CandidateId) -> Option<Choice> {
         let price = &self.prices[id];
-        let exceptions = price.to_save_all().filter(|_| price.visited_once <= 2)?;
+        let exceptions = price.to_save_all().filter(|_| price.visited_once <= MOST_VISITED_ONCE)?;
         let lines: usize = self.choices.iter().map(|choice| self.lines(choice.candidate, &choice.exceptions)).sum();
         if lines + self.lines(id, &exceptions) > MOST_LINES {
             return None;
@@ -146,14 +150,10 @@ impl Chooser<'_, '_> {
             self.doubt(id, &gain).is_none() && expected >= EXPECTED_FOR_AN_EXCEPTION * exceptions.len() as f64;
         // Pages that earn a little are not waste, however many of them there are.
         let is_waste = exceptions.is_empty() || gain.has_sign();
-        let basis = Basis::Free;
-        (is_sure && is_waste).then_some(Choice {
-            candidate: id,
-            kind: self.label(id, &gain),
-            basis,
-            exceptions,
-            needed_urls: 0,
-        })
+        if !is_sure || !is_waste {
+            return None;
+        }
+        Some(Choice { candidate: id, kind: self.label(id, &gain), basis: Basis::Free, exceptions, needed_urls: 0 })
     }
 
     fn earning(&self, id: CandidateId, most_yield: f64) -> Option<Choice> {
@@ -164,9 +164,16 @@ impl Chooser<'_, '_> {
             return None;
         }
         let gain = self.gain_of_call(id)?;
-        let has_sign = gain.has_sign() && gain.kind != FamilyKind::Tracking;
+        let may_be_waste = match gain.kind {
+            FamilyKind::Pages | FamilyKind::Tracking => false,
+            FamilyKind::Other => gain.requests >= LEAST_SHARE_WITH_NO_SIGN * self.study.requests(),
+            _ => true,
+        };
         let is_sure = self.expected_pages(&gain) >= self.least_expected(id) && self.evidence.landings >= LEAST_LANDINGS;
-        self.call(id, &gain, Basis::Earns).filter(|_| has_sign && is_sure)
+        if !may_be_waste || !is_sure {
+            return None;
+        }
+        self.call(id, &gain, self.evidence.gap.map_or(Basis::Earns, Basis::Thin))
     }
 
     fn tracking(&self, id: CandidateId) -> Option<Choice> {
@@ -192,9 +199,9 @@ impl Chooser<'_, '_> {
 
     /// `None` unless it is enough for a rule.
     fn gain(&self, id: CandidateId, exceptions: &[String]) -> Option<Gain> {
-        self.cover
-            .gain(id, exceptions)
-            .filter(|gain| gain.requests >= self.least * if gain.urls < 3 { FEW_URLS_FACTOR } else { 1.0 })
+        let gain = self.cover.gain(id, exceptions)?;
+        let least = if gain.urls < 3 { FEW_URLS_FACTOR * self.least } else { self.least };
+        (gain.requests >= least).then_some(gain)
     }
 
     fn gain_of_call(&self, id: CandidateId) -> Option<Gain> {
@@ -204,8 +211,8 @@ impl Chooser<'_, '_> {
     /// What other choices leave of some facets may look like less than it is, so this goes by all of a candidate.
     fn label(&self, id: CandidateId, gain: &Gain) -> FamilyKind {
         let candidate = &self.study.candidates[id];
-        let of_all = signs::kind(self.study, candidate, &self.study.members(candidate).collect::<Vec<_>>());
-        if gain.kind == FamilyKind::Variant && of_all == FamilyKind::Facet { of_all } else { gain.kind }
+        let of_all = || signs::kind(self.study, candidate, &self.study.members(candidate).collect::<Vec<_>>());
+        if gain.kind == FamilyKind::Variant && of_all() == FamilyKind::Facet { FamilyKind::Facet } else { gain.kind }
     }
 
     /// `None` if more than a sliver of it must stay crawlable.

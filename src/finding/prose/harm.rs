@@ -111,7 +111,7 @@ pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
 /// In place of a harm's usual fix.
 pub(in crate::finding) fn replacing(replacement: &Replacement) -> String {
     let quoted = |lines: &[String]| list(lines.iter().map(|line| format!("`{line}`")), usize::MAX);
-    let why = "no narrower rule would save anything worth a line";
+    let why = "no narrower rule was found that is safe and worth a line";
     match replacement {
         Replacement::Narrower { lines, kept } => {
             let share = if *kept >= 0.995 { "all".into() } else { format!("about {:.0}%", 100.0 * kept) };

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use robolog::{Catalogue, Inputs, Matcher, ReadOptions, Robots, SuggestOptions, Traffic, Verdict};
 
 use super::sites::{LISTS, PRODUCTS, Part, SEARCH, Worth, log_of};
-use super::{folder_with, new_rules, suggest};
+use super::{folder_with, new_rules, suggest, with_advice};
 use crate::support::*;
 
 const ACTIONS: Part =
@@ -31,6 +31,17 @@ fn rules_beat_the_allow_lines_that_are_there() {
         .with("live.txt", "User-agent: *\nAllow: /plant/\nAllow: /search\n");
     suggest(&folder, "a.log");
     assert_eq!(new_rules(&folder), ["Disallow: /*?add=", "Disallow: /plant/*?add=", "Disallow: /search*"]);
+}
+
+#[test]
+fn a_rule_that_the_proof_refutes_becomes_a_comment() {
+    // To beat the first line, the rule must be longer than the Allow that would save the popular search.
+    let popular = Part(1, Worth::Earns(2), |_| "/search?q=a+b".into());
+    let folder =
+        folder_with(&[PRODUCTS, SEARCH, popular]).with("live.txt", "User-agent: *\nAllow: /search?q=*********\n");
+    let suggestions = suggest(&folder, "a.log");
+    assert_eq!(new_rules(&folder), [""; 0]);
+    assert!(with_advice(&suggestions, "your-call", "reason").to_string().contains("showed harm"));
 }
 
 #[test]

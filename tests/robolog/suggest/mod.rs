@@ -154,6 +154,27 @@ fn input_that_cannot_show_a_price_puts_no_rule_in_force() {
 }
 
 #[test]
+fn no_price_is_paid_on_a_log_that_is_cut_short() {
+    let packed = gzip(log_of(&[PRODUCTS, LISTS, FACETS], LINES));
+    let folder = folder_with(&[PRODUCTS]).with("cut.gz", &packed[..packed.len() - 500]);
+    folder.refuses("suggest cut.gz --baseline live.txt --output draft.txt --max-landings-lost 50", &["partial input"]);
+    assert!(folder.text("draft.txt").contains("\n# Disallow: /filter/\n"));
+}
+
+#[test]
+fn doubts_about_the_input_and_harm_by_the_live_file_are_passed_on() {
+    let folder = folder_with(&[PRODUCTS, LISTS]).with("live.txt", "User-agent: *\nDisallow: /shop/\n");
+    let shown = folder
+        .with("b.log", log(&[crawl("/")]) + &"nonsense\n".repeat(9000))
+        .run("suggest a.log b.log --baseline live.txt")
+        .out;
+    assert!(
+        shown.contains("The live file's `Disallow: /shop/` already blocks") && shown.contains("[unreadable-input]"),
+        "{shown}"
+    );
+}
+
+#[test]
 fn a_sites_own_tracking_parameter_is_not_taken_for_free_waste() {
     let tagged = Part(20, Worth::Earns(20), |dice| format!("/plant/{}?zz={}", dice.title(), dice.plant()));
     let suggestions = suggest(&folder_with(&[PRODUCTS, tagged]), "a.log --tracking-parameter zz");
