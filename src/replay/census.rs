@@ -46,7 +46,7 @@ pub(crate) struct Totals {
 impl Census {
     /// `late_from` is the first day of the second half.
     pub(crate) fn take(plan: &Plan, late_from: Option<Day>) -> Result<Self> {
-        let rows = || Rows::new(plan.traffic.spare_memory() / 2, plan.traffic.new_spill());
+        let rows = || Rows::new(plan.traffic.spare_memory() / 4, plan.traffic.new_spill());
         let empty = Self {
             counted: rows(),
             valued: rows(),

@@ -53,11 +53,17 @@ impl Review<'_, '_> {
         Ok(())
     }
 
-    /// A few dead ends among much waste are no reason to change a rule.
+    /// A few dead ends among much waste are no reason to change a rule. Where it shuts out several crawlers by name, it is
+    /// the names that are wrong.
     fn harmful_rule(&self, finding: &Finding) -> Option<SiteRule> {
         let harm = finding.harm().filter(|harm| !harm.is_disputed)?;
         let site = self.site_of(finding)?;
         let id = SiteRule { site, rule: self.plan.site(site).draft.rule_at(finding.line?)? };
+        let rule = self.plan.rule(id);
+        let agents = &self.plan.site(site).draft.groups[rule.group].agents;
+        if rule.pattern.trim_matches(['/', '*']).is_empty() && agents.len() > 1 {
+            return None;
+        }
         let saved = || self.figures.by_rule[&id].newly_blocked.sums.requests;
         (finding.code != Code::DeadEndsBlocked || 2 * harm.count > saved()).then_some(id)
     }

@@ -78,3 +78,9 @@ fn a_replacement_never_beats_an_allow_that_its_rule_lost_to() {
     let lines = replacement("", "Disallow: /s\nAllow: /*ok", "landings-blocked", &waste, &landings(&sale));
     assert_eq!(lines, Value::Null);
 }
+
+#[test]
+fn a_crawler_in_the_wrong_group_is_no_reason_to_let_the_others_in() {
+    let draft = "Disallow:\nUser-agent: GPTBot\nUser-agent: OAI-SearchBot\nDisallow: /";
+    assert_eq!(replacement("", draft, "ai-visits-blocked", &[], &[visit("/a", "https://chatgpt.com/")]), Value::Null);
+}
