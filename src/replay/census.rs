@@ -16,7 +16,7 @@ use crate::matcher::Search;
 use crate::spill::Rows;
 use crate::traffic::{Accumulator, Coverage, UrlTraffic, Visit};
 use crate::url::{self, Resource};
-use crate::waste::{Days, Record, Role, Sample, Tally};
+use crate::waste::{self, Days, Record, Role, Sample, Tally};
 
 /// A family with 0.5% of the requests then has about 60 URLs in the sample.
 const CRAWLED_SAMPLE: usize = 12_000;
@@ -163,6 +163,8 @@ pub(super) fn role_of(url: &JudgedUrl) -> Role {
         Role::Asset
     } else if url::is_sitemap(url.path) {
         Role::Sitemap
+    } else if !url.has_visits && waste::looks_like_an_image(url.path) {
+        Role::Image
     } else {
         Role::Page
     }

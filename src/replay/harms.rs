@@ -76,7 +76,7 @@ pub(super) struct UrlAtRisk<'u> {
     pub is_private: bool,
 }
 
-/// A URL that a rule harms, and that the rule's replacement must spare.
+/// A URL that a rule blocks, and that the rule's replacement must spare.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Spared {
     pub rule: SiteRule,
@@ -124,6 +124,11 @@ impl Harms {
         if self.found.iter().all(|(known, _)| *known != key) {
             self.found.push((key, stake));
         }
+    }
+
+    /// Notes a file that only blocked pages load. It is no harm now, and would be once a replacement opens them.
+    pub(super) fn spare(&mut self, rule: SiteRule, url: &JudgedUrl) {
+        self.to_spare.push(&Spared { rule, is_private: url.is_private }, url.path);
     }
 
     /// Adds what has been noted of a URL of the traffic, and says whether that was anything.

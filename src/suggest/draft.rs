@@ -21,7 +21,8 @@ pub(super) struct Written {
 pub(super) struct Drafter<'a, 's> {
     pub fit: &'a Fit<'s>,
     pub in_force: Choices,
-    pub comments: &'a TiSlice<ChoiceId, String>,
+    /// A choice with none is left out.
+    pub comments: &'a TiSlice<ChoiceId, Option<String>>,
 }
 
 impl Drafter<'_, '_> {
@@ -61,6 +62,7 @@ impl Drafter<'_, '_> {
         let mut search = Search::default();
         let mut lines = Vec::new();
         for id in ids {
+            let Some(comment) = &self.comments[id] else { continue };
             let patterns = &self.fit.candidate(id).patterns;
             let patterns = patterns.iter().flat_map(|pattern| self.strong_enough(id, pattern, matchers));
             let mut rules: Vec<String> = patterns.map(|pattern| format!("Disallow: {pattern}")).collect();
@@ -77,8 +79,7 @@ impl Drafter<'_, '_> {
             let further: Vec<String> = rules.iter().filter(|rule| !known.contains(rule)).cloned().collect();
             known.extend(further);
             let mark = if self.in_force.has(id) { "" } else { "# " };
-            for line in [self.comments[id].clone()].into_iter().chain(rules.iter().map(|rule| format!("{mark}{rule}")))
-            {
+            for line in [comment.clone()].into_iter().chain(rules.iter().map(|rule| format!("{mark}{rule}"))) {
                 written.lines.entry(line.clone()).or_insert(id);
                 lines.push(line);
             }

@@ -30,7 +30,7 @@ impl Families {
         let mut search = Search::default();
         for specimen in fit.study.specimens.iter().filter(|specimen| specimen.share > 0.0) {
             let drawn = specimen.drawn;
-            if let Some(id) = fit.matching(&drawn.record, &drawn.path, &mut search).first() {
+            if let Some(id) = fit.matching(&drawn.record, &drawn.path, &mut search).family(in_force) {
                 by_choice[id].push(specimen);
             } else if let Some(&section) = shown_in.get(&sections.of(&drawn.record, &drawn.path)) {
                 by_section.entry(section).or_default().push(specimen);
@@ -39,7 +39,7 @@ impl Families {
 
         let of_choice = |(id, members): (ChoiceId, &Vec<&Specimen>)| {
             let choice = &fit.choices[id];
-            let own = counts.overlaps.of_family(id);
+            let own = counts.overlaps.of_family(id, in_force);
             let blocked = counts.overlaps.blocked_by(Choices::from_iter([id]));
             FamilyRow {
                 family: template::of_candidate(fit.candidate(id), &parts_of(members)),
@@ -83,10 +83,16 @@ impl Families {
 
     /// Busiest first.
     pub(super) fn into_rows(self) -> Vec<FamilyRow> {
-        let mut rows: Vec<FamilyRow> = self.of_choices.into_iter().chain(self.of_sections).collect();
+        let mut rows: Vec<FamilyRow> =
+            self.of_choices.into_iter().filter(|row| !is_swallowed(row)).chain(self.of_sections).collect();
         rows.sort_by_key(|row| (Reverse(row.requests), Reverse(row.landings), row.family.clone(), row.kind));
         rows
     }
+}
+
+/// Whether the rules in force block all of a family whose own are not, which leaves nothing to decide.
+pub(super) fn is_swallowed(row: &FamilyRow) -> bool {
+    !row.in_draft && row.urls == 0 && row.landings.unwrap_or(0) == 0
 }
 
 fn parts_of<'s>(members: &[&Specimen<'s>]) -> Vec<Parts<'s>> {

@@ -32,7 +32,11 @@ impl Choices {
         Self(self.0 | other.0)
     }
 
-    /// The family of a URL that they all match.
+    /// The family of a URL that they all match. One that blocks it comes before one that only could.
+    pub(super) fn family(self, in_force: Self) -> Option<ChoiceId> {
+        Self(self.0 & in_force.0).first().or(self.first())
+    }
+
     pub(super) fn first(self) -> Option<ChoiceId> {
         (self.0 != 0).then(|| ChoiceId::from(self.0.trailing_zeros() as usize))
     }
@@ -60,8 +64,8 @@ impl Overlaps {
         self.sum(|matching| matching.meets(choices))
     }
 
-    pub(super) fn of_family(&self, id: ChoiceId) -> Tally {
-        self.sum(|matching| matching.first() == Some(id))
+    pub(super) fn of_family(&self, id: ChoiceId, in_force: Choices) -> Tally {
+        self.sum(|matching| matching.family(in_force) == Some(id))
     }
 
     pub(super) fn merge(&mut self, other: Self) {

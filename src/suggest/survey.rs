@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::counts::Counts;
 use super::draft::{Drafter, Written};
-use super::families::Families;
+use super::families::{self, Families};
 use super::fit::{self, Fit};
 use super::proof::{Claim, Outcome, Prover};
 use super::prose::{self, Figures};
@@ -69,7 +69,8 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         let counts = Counts::new(&counted, &fit, early_fit.as_ref(), &sections, cancel)?;
         let in_force = fit.in_force(&counts.overlaps, most_visits);
         let mut families = Families::new(&fit, &sections, &counts, in_force, &figures);
-        let comments: TiVec<_, _> = families.of_choices.iter().map(|row| prose::comment(row, &figures)).collect();
+        let comment = |row| (!families::is_swallowed(row)).then(|| prose::comment(row, &figures));
+        let comments: TiVec<_, _> = families.of_choices.iter().map(comment).collect();
         let mut editor = Editor::new(live);
         let written = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers, &mut editor);
         written.rules.iter().for_each(|(&id, rules)| families.of_choices[id].rules.clone_from(rules));

@@ -12,7 +12,8 @@ const NEARLY_ALL: f64 = 0.9;
 /// For the URLs of a candidate.
 pub(super) fn of_candidate(candidate: &Candidate, members: &[Parts]) -> String {
     let stem = of_stems(members, "{id}");
-    let pattern = &candidate.patterns[0];
+    // The patterns with a wildcard in front come last, and stand for the others.
+    let pattern = &candidate.patterns[candidate.patterns.len() - 1];
     match candidate.mark {
         None => stem + &usual_query(members),
         Some(Mark::Parameter(start)) => format!("{stem}?{}…", url::text(start)),

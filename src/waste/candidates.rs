@@ -42,6 +42,8 @@ pub(crate) struct Candidate<'s> {
     pub patterns: Vec<String>,
     /// The crawled specimens that its patterns match.
     pub(super) members: Vec<SpecimenId>,
+    /// Theirs.
+    pub(super) requests: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,7 +91,15 @@ pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>
         let spellings = spellers[&key].spellings(study, place, mark, &names);
         for patterns in spellings.into_iter().filter(|_| !hint.is_some_and(FamilyKind::is_useful)) {
             if spelt.insert(patterns.clone()) {
-                all.push(Candidate { place: key.place, mark, hint, is_named, patterns, members: Vec::new() });
+                all.push(Candidate {
+                    place: key.place,
+                    mark,
+                    hint,
+                    is_named,
+                    patterns,
+                    members: Vec::new(),
+                    requests: 0.0,
+                });
             }
         }
     }
@@ -200,7 +210,10 @@ fn with_members<'s>(study: &Study, mut all: TiVec<CandidateId, Candidate<'s>>) -
     for (id, specimen) in study.specimens.iter_enumerated().filter(|(_, specimen)| specimen.requests > 0.0) {
         matching.clear();
         matching.extend(set.matching(&specimen.drawn.path, &mut search));
-        matching.iter().for_each(|&candidate| all[candidate].members.push(id));
+        for &candidate in &matching {
+            all[candidate].members.push(id);
+            all[candidate].requests += specimen.requests;
+        }
         if !matching.is_empty() && specimen.companion.is_some() && !specimen.is_dead {
             let of_base: Vec<_> = set.matching(&study.companions.base(&specimen.parts), &mut search).collect();
             for &candidate in matching.iter().filter(|candidate| of_base.binary_search(candidate).is_err()) {

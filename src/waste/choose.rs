@@ -1,10 +1,12 @@
 //! Picks the candidates to block, and then those that are the owner's call.
 
+use std::collections::BTreeSet;
+
 use super::candidates::{CandidateId, LEAST_REQUESTS, LEAST_SHARE, MOST_NEEDED};
 use super::cover::{Cover, Gain};
-use super::price::{Price, Prices};
+use super::price::Prices;
 use super::study::SpecimenId;
-use super::{Days, Study, signs};
+use super::{Days, Study, nesting, signs};
 use crate::names::FamilyKind;
 
 /// One or two URLs do not multiply, and need this many times the requests.
@@ -27,9 +29,8 @@ const LEAST_SHARE_WITH_NO_SIGN: f64 = 0.25;
 const MOST_LINES: usize = 20;
 /// Each round of calls takes so many at most.
 const MOST_CALLS: usize = 4;
-/// Visits for a request, against the rest of the site, up to which URLs earn far less than they cost. The first round
-/// finds the cheap parts of a family, such as two filters at once, before the second takes it whole.
-const LOW_YIELDS: [f64; 2] = [1.0 / 50.0, 1.0 / 5.0];
+/// Visits for a request, against the rest of the site, up to which URLs earn far less than they cost.
+const LOW_YIELD: f64 = 1.0 / 5.0;
 
 /// What the whole site earned on the days of a study.
 #[derive(Clone, Copy, Debug, Default)]
@@ -101,8 +102,13 @@ pub(crate) fn choose(study: &Study, prices: &Prices, evidence: Evidence) -> Vec<
         chooser.round(MOST_LINES, Chooser::free);
     }
     if evidence.gap != Some(Doubt::NoLandings) {
-        for most_yield in LOW_YIELDS {
-            chooser.round(MOST_CALLS, |chooser, id| chooser.earning(id, most_yield));
+        // The cheap parts of a family, such as three filters at once, are offered before the whole of it. The whole is
+        // still judged with them, so its yield is taken now.
+        let low: BTreeSet<CandidateId> = study.candidates.keys().filter(|&id| chooser.has_low_yield(id)).collect();
+        let cheap: BTreeSet<_> =
+            low.iter().copied().filter(|&id| nesting::is_a_cheap_part(study, prices, id)).collect();
+        for ids in [cheap, low] {
+            chooser.round(MOST_CALLS, |chooser, id| chooser.earning(*ids.get(&id)?));
         }
     }
     chooser.round(MOST_CALLS, Chooser::tracking);
@@ -156,13 +162,15 @@ impl Chooser<'_, '_> {
         Some(Choice { candidate: id, kind: self.label(id, &gain), basis: Basis::Free, exceptions, needed_urls: 0 })
     }
 
-    fn earning(&self, id: CandidateId, most_yield: f64) -> Option<Choice> {
-        let price = Some(&self.prices[id]).filter(|price| price.visits > 0)?;
+    /// Whether what is left of it earns something, and far less than it costs.
+    fn has_low_yield(&self, id: CandidateId) -> bool {
+        let visits = self.prices[id].visits;
         let requests = self.cover.open_requests(id);
-        let other_visits = self.evidence.visits.saturating_sub(price.visits) as f64;
-        if price.visits as f64 / requests > most_yield * other_visits / self.other_requests(requests) {
-            return None;
-        }
+        let other_visits = self.evidence.visits.saturating_sub(visits) as f64;
+        visits > 0 && visits as f64 / requests <= LOW_YIELD * other_visits / self.other_requests(requests)
+    }
+
+    fn earning(&self, id: CandidateId) -> Option<Choice> {
         let gain = self.gain_of_call(id)?;
         let may_be_waste = match gain.kind {
             FamilyKind::Pages | FamilyKind::Tracking => false,
@@ -238,7 +246,7 @@ impl Chooser<'_, '_> {
             Some(Doubt::New)
         } else if gain.kind == FamilyKind::Pages && !is_unlisted {
             Some(Doubt::Pages)
-        } else if self.is_a_slice_of_what_earns(id, gain) {
+        } else if nesting::may_lack_visits_by_chance(self.study, self.prices, id, 0.6 * self.least_expected(id)) {
             Some(Doubt::OthersEarn)
         } else {
             None
@@ -268,24 +276,5 @@ impl Chooser<'_, '_> {
         let is_early =
             |member: SpecimenId| self.study.specimens[member].drawn.record.tally.requests.on(Days::Early) > 0;
         !self.cover.open_members(id).any(is_early)
-    }
-
-    /// Among hundreds of slices of a family that earns a little, some earn nothing by chance.
-    fn is_a_slice_of_what_earns(&self, id: CandidateId, gain: &Gain) -> bool {
-        let own = &self.prices[id];
-        let members: Vec<_> = self.cover.open_members(id).collect();
-        let explains = |(other, price): (CandidateId, &Price)| {
-            let pages = price.visited_urls.saturating_sub(own.visited_urls) as f64;
-            let rest = self.cover.open_requests(other) - gain.requests;
-            let of_other = &self.study.candidates[other].members;
-            let shared = || members.iter().filter(|member| of_other.binary_search(member).is_ok()).count();
-            // A few pages with many visits each, such as the lists that filters start from, say nothing of the rest.
-            let is_spread_thin = 3.0 * price.visited_once.saturating_sub(own.visited_once) as f64 >= pages;
-            pages > 0.0
-                && is_spread_thin
-                && pages * gain.requests < 0.6 * self.least_expected(id) * rest
-                && 10 * shared() >= 9 * members.len()
-        };
-        self.prices.iter_enumerated().any(explains)
     }
 }

@@ -99,6 +99,12 @@ impl<'s> Speller<'s> {
             Mark::Parameters(count) => vec![query + &"*&".repeat(count - 1)],
             // A name that stands only right below a place, and has a page of its own, is one of the place's items.
             Mark::Segment(name) if forms.iter().all(is_first) && self.has_a_page(study, place, name) => Vec::new(),
+            Mark::Segment(name) if forms.iter().any(|form| form.end != forms[0].end) && needs_no_end(study, name) => {
+                let mut all: Vec<String> =
+                    forms.iter().rev().map(|form| below(&Form { end: b"", ..*form }, name)).collect();
+                all.dedup();
+                all
+            }
             Mark::Segment(text) | Mark::Lead(text) => forms.iter().rev().map(|form| below(form, text)).collect(),
             Mark::Year if place.depth == 0 || !forms.iter().all(is_first) => Vec::new(),
             Mark::Year => forms.iter().map(|form| below(form, b"")).collect(),
@@ -164,6 +170,14 @@ fn alone(study: &Study, place: &Place) -> Vec<String> {
     } else {
         vec![text + "?"]
     }
+}
+
+/// Whether a segment is known to mark waste, and starts no other.
+fn needs_no_end(study: &Study, name: &[u8]) -> bool {
+    let mut segments = study.specimens.iter().flat_map(|specimen| specimen.parts.segments());
+    name.len() > 5
+        && names::of_folder(name).is_some()
+        && !segments.any(|segment| segment.len() > name.len() && segment.starts_with(name))
 }
 
 /// Whether `?*` can stand before a parameter, and catch no other: `?*s=` would catch `?pages=`.

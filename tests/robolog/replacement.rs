@@ -84,3 +84,12 @@ fn a_crawler_in_the_wrong_group_is_no_reason_to_let_the_others_in() {
     let draft = "Disallow:\nUser-agent: GPTBot\nUser-agent: OAI-SearchBot\nDisallow: /";
     assert_eq!(replacement("", draft, "ai-visits-blocked", &[], &[visit("/a", "https://chatgpt.com/")]), Value::Null);
 }
+
+#[test]
+fn what_the_pages_that_it_opens_need_to_render_is_spared_too() {
+    let crawled = [urls(90, |n| format!("/search?q={n}")), urls(90, |n| format!("/stock?sku={}", 5000 + n))].concat();
+    let sale = urls(9, |n| format!("/sale/{n}"));
+    let rendered = Hit { referrer: "https://shop.example/sale/1", ..crawl("/stock?sku=1") };
+    let hits = [landings(&sale), vec![rendered]].concat();
+    assert_eq!(replacement("", "Disallow: /s", "landings-blocked", &crawled, &hits), json!(["Disallow: /search"]));
+}

@@ -38,10 +38,11 @@ impl Question for Assets {
         self.any_seen = true;
         for renderer in &self.renderers[url.site] {
             let mut pages = url.pages().iter().filter(needs_it);
-            if let Some(key) = url.harm_key_by(Code::AssetsBlocked, renderer.matchers)
-                && pages.any(|page| url.plan.is_crawlable(&renderer.crawler, page, &mut self.search))
-            {
+            let Some(key) = url.harm_key_by(Code::AssetsBlocked, renderer.matchers) else { continue };
+            if pages.any(|page| url.plan.is_crawlable(&renderer.crawler, page, &mut self.search)) {
                 self.harms.note_once(key, Stake::of(served));
+            } else {
+                self.harms.spare(key.rule, url);
             }
         }
         self.harms.close(url);

@@ -94,12 +94,12 @@ impl Images {
                 self.harms.note(key, Stake { image_visits, count: 0 });
             }
         }
-        for (crawler, matchers) in &readers.main {
-            if !image.pages().is_empty()
-                && let Some(key) = image.harm_key_by(Code::ImagesBlocked, *matchers)
-                && image.pages().iter().any(|page| image.plan.is_crawlable(crawler, page, &mut self.search))
-            {
+        for (crawler, matchers) in readers.main.iter().filter(|_| !image.pages().is_empty()) {
+            let Some(key) = image.harm_key_by(Code::ImagesBlocked, *matchers) else { continue };
+            if image.pages().iter().any(|page| image.plan.is_crawlable(crawler, page, &mut self.search)) {
                 self.harms.note_once(key, stake);
+            } else {
+                self.harms.spare(key.rule, image);
             }
         }
         if image.pages().is_empty() {

@@ -96,6 +96,17 @@ fn no_part_of_a_family_that_earns_a_little_is_blocked_for_having_no_visit_by_cha
 }
 
 #[test]
+fn the_cheap_part_of_a_family_is_offered_by_itself() {
+    let one = Part(40, Worth::Earns(12), |dice| format!("/filter/b{}", dice.below(9000)));
+    let folder = folder_with(&[PRODUCTS, LISTS, one, Part(90, Worth::Earns(1), FACETS.2)]);
+    let calls = with_advice(&suggest(&folder, "a.log --max-landings-lost 3"), "your-call", "rules in_draft");
+    assert_eq!(calls, json!([[["Disallow: /filter/*,"], true], [["Disallow: /filter/"], false]]));
+    let whole = suggest(&folder, "a.log --max-landings-lost 20");
+    let calls = with_advice(&whole, "your-call", "rules requests");
+    assert_eq!(calls, json!([[["Disallow: /filter/"], whole["proof"]["saved"]]]));
+}
+
+#[test]
 fn a_price_buys_the_family_that_saves_most() {
     let sorted = Part(30, Worth::Earns(3), |dice| format!("/shop/{}?sort={}", dice.plant(), dice.below(9000)));
     let folder = folder_with(&[PRODUCTS, LISTS, Part(90, Worth::Earns(8), FACETS.2), sorted]);

@@ -143,6 +143,8 @@ pub const SITES: &[(&[Part], &[&str])] = &[
                 format!("/help/{folders}{}", dice.title())
             }),
             Part(10, Worth::Rendered, |dice| format!("/zq/price?id={}", dice.below(9000))),
+            Part(10, Worth::Useful, |dice| format!("/image/{}/small", dice.below(9000))),
+            Part(10, Worth::Useful, |dice| format!("/get?name={}.jpg", dice.below(9000))),
             Part(10, Worth::Gone, |dice| format!("/old.php?id={}", dice.below(9000))),
             Part(10, Worth::Useful, |dice| format!("/recipes/soup-number-{}", dice.below(900))),
         ],

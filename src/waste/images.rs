@@ -1,0 +1,27 @@
+//! Tells an image that a script serves, and that no extension gives away.
+
+use super::Parts;
+use crate::names::{self, FamilyKind};
+use crate::url::{self, Resource};
+
+/// As `/image/7`, `/p/7/200x200` and `/get?name=7.jpg` do. A search among images does not.
+#[inline]
+pub(crate) fn looks_like_an_image(path: &[u8]) -> bool {
+    let parts = Parts::of(path);
+    let is_in_folder = parts.segments().next().and_then(names::of_folder) == Some(FamilyKind::Image);
+    let names_one = |parameter| {
+        let value = url::parameter_value(parameter);
+        value.contains(&b'.') && url::resource(value) == Resource::Image
+    };
+    let is_search = |parameter| names::of_parameter(url::parameter_name(parameter)) == Some(FamilyKind::Search);
+    (is_in_folder || is_a_size(parts.last_segment()) || parts.parameters().any(names_one))
+        && !parts.parameters().any(is_search)
+}
+
+fn is_a_size(segment: &[u8]) -> bool {
+    let is_pixels = |side: &[u8]| (2..=4).contains(&side.len()) && side.iter().all(u8::is_ascii_digit);
+    segment
+        .iter()
+        .position(|&byte| byte == b'x')
+        .is_some_and(|at| is_pixels(&segment[..at]) && is_pixels(&segment[at + 1..]))
+}
