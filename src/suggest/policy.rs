@@ -10,7 +10,7 @@ use crate::report::Policy;
 use crate::robots::{Directive, Editor, GroupId, Robots};
 use crate::wording;
 
-/// It crawls for an archive, which most models are trained on.
+/// It crawls for an archive, which many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
 
 /// The file with the policy, and what that does. It is proven before it is returned.

@@ -5,7 +5,7 @@ use crate::report::{Advice, FamilyRow, Policy, Proof};
 use crate::traffic::Period;
 use crate::unit::Unit;
 use crate::waste::{Basis, Choice, Days, Doubt, Tally};
-use crate::wording::{capital, count, list, number, percent};
+use crate::wording::{capital, count, list, number, percent, shorten};
 
 /// What a family's figures are set against.
 pub(super) struct Figures {
@@ -131,7 +131,7 @@ pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, figure
 
 /// The comment over a family's rules. It is plain ASCII, as editors differ on anything else.
 pub(super) fn comment(row: &FamilyRow, figures: &Figures) -> String {
-    let what = format!("{}, {}", row.kind.label(), row.family);
+    let what = format!("{}, {}", row.kind.label(), shorten(&row.family, 100));
     let what = match (row.advice, row.in_draft) {
         (Advice::Block, _) => capital(&what),
         (_, true) => format!("At a price: {what}"),
@@ -140,7 +140,9 @@ pub(super) fn comment(row: &FamilyRow, figures: &Figures) -> String {
     let requests = figures.requests(row.rules_save.unwrap_or(row.requests));
     let landings = figures.landings(row.rules_cost);
     let period = figures.period.map(|period| format!(", {}", period.first.until(period.last))).unwrap_or_default();
-    format!("# {what}: {requests} and {landings}{period}").replace('…', "...").replace('–', "-")
+    let text = format!("# {what}: {requests} and {landings}{period}").replace('…', "...").replace('–', "-");
+    // The name of a table's column could hold a line end, and so start a rule.
+    text.replace(|letter: char| letter != ' ' && !letter.is_ascii_graphic(), "?")
 }
 
 pub(super) fn answer(families: &[FamilyRow], proof: &Proof, figures: &Figures) -> String {

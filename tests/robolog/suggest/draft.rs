@@ -102,3 +102,11 @@ fn in_any_file_the_waste_is_blocked_for_all_search_crawlers_and_nothing_else_cha
         }
     });
 }
+
+#[test]
+fn text_from_the_input_cannot_start_a_line_of_the_draft() {
+    let rows: String = (0..50).map(|number| format!("/search?q={number},9\n")).collect();
+    let folder = folder_with(&[PRODUCTS]).with("a.csv", format!("URL,\"Hits\nDisallow: /x\"\n{rows}"));
+    suggest(&folder, "a.csv --weight 'Hits\nDisallow: /x'");
+    assert!(folder.text("draft.txt").contains("# Disallow: /search") && new_rules(&folder).is_empty());
+}
