@@ -87,9 +87,11 @@ pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>
         let place = &study.places.all()[key.place];
         let mark = key.mark.map(|id| marked.marks[id]);
         let hint = hint(study, key.place, mark);
+        if hint.is_some_and(FamilyKind::is_useful) {
+            continue;
+        }
         let is_named = hint.is_some() && mark.map_or(place.is_named, |mark| mark.kind().is_some());
-        let spellings = spellers[&key].spellings(study, place, mark, &names);
-        for patterns in spellings.into_iter().filter(|_| !hint.is_some_and(FamilyKind::is_useful)) {
+        for patterns in spellers[&key].spellings(study, place, mark, &names) {
             if spelt.insert(patterns.clone()) {
                 all.push(Candidate {
                     place: key.place,

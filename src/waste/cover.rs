@@ -87,14 +87,13 @@ impl<'a, 's> Cover<'a, 's> {
         let requests = sum(&|_| true);
         let dead = sum(&|specimen| specimen.is_dead);
         let useful = sum(&|specimen| specimen.companion.is_some_and(is_useful));
-        let kind = signs::kind(self.study, candidate, &members);
-        let is_of_many_lists = || {
-            let bases: BTreeSet<_> =
-                members.iter().map(|specimen| self.study.companions.base(&specimen.parts)).collect();
-            candidate.mark.is_some_and(Mark::is_in_query) && bases.len() > MOST_LISTS
-        };
-        let is_its_own = useful <= 0.75 * requests || is_of_many_lists();
-        (dead <= 0.5 * requests && is_its_own).then_some(Gain { requests, urls: members.len(), kind })
+        let base = |specimen: &&Specimen| self.study.companions.base(&specimen.parts);
+        let lists = || members.iter().map(base).collect::<BTreeSet<_>>().len();
+        let is_a_filter = || candidate.mark.is_some_and(Mark::is_in_query) && lists() > MOST_LISTS;
+        if dead > 0.5 * requests || (useful > 0.75 * requests && !is_a_filter()) {
+            return None;
+        }
+        Some(Gain { requests, urls: members.len(), kind: signs::kind(self.study, candidate, &members) })
     }
 
     pub(super) fn take(&mut self, id: CandidateId) {

@@ -1,6 +1,6 @@
 //! Tells an image that a script serves, and that no extension gives away.
 
-use super::Parts;
+use super::{Parts, text};
 use crate::names::{self, FamilyKind};
 use crate::url::{self, Resource};
 
@@ -19,7 +19,7 @@ pub(crate) fn looks_like_an_image(path: &[u8]) -> bool {
 }
 
 fn is_a_size(segment: &[u8]) -> bool {
-    let is_pixels = |side: &[u8]| (2..=4).contains(&side.len()) && side.iter().all(u8::is_ascii_digit);
+    let is_pixels = |side: &[u8]| (2..=4).contains(&side.len()) && text::number(side).is_some();
     segment
         .iter()
         .position(|&byte| byte == b'x')

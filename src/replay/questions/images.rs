@@ -94,20 +94,21 @@ impl Images {
                 self.harms.note(key, Stake { image_visits, count: 0 });
             }
         }
-        for (crawler, matchers) in readers.main.iter().filter(|_| !image.pages().is_empty()) {
-            let Some(key) = image.harm_key_by(Code::ImagesBlocked, *matchers) else { continue };
-            if image.pages().iter().any(|page| image.plan.is_crawlable(crawler, page, &mut self.search)) {
-                self.harms.note_once(key, stake);
-            } else {
-                self.harms.spare(key.rule, image);
-            }
-        }
         if image.pages().is_empty() {
             for crawl in image.blocked_search_crawls() {
                 let matchers = readers.by_crawler[crawl.ruling.who.crawler];
                 if let Some(key) = image.harm_key_by(Code::ImagesBlocked, matchers) {
                     self.harms.note_once(key, stake);
                 }
+            }
+            return;
+        }
+        for (crawler, matchers) in &readers.main {
+            let Some(key) = image.harm_key_by(Code::ImagesBlocked, *matchers) else { continue };
+            if image.pages().iter().any(|page| image.plan.is_crawlable(crawler, page, &mut self.search)) {
+                self.harms.note_once(key, stake);
+            } else {
+                self.harms.spare(key.rule, image);
             }
         }
     }
