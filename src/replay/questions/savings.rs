@@ -1,6 +1,6 @@
 //! What does each rule save? A sample of that is what a harmful rule's replacement is learnt from.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::{JudgedUrl, Question};
 use crate::error::Result;
@@ -15,14 +15,14 @@ const ALL_SAMPLES: usize = 60_000;
 
 #[derive(Clone)]
 pub(crate) struct Savings {
-    pub by_rule: BTreeMap<SiteRule, Sample>,
+    pub by_rule: HashMap<SiteRule, Sample>,
     size: usize,
 }
 
 impl Question for Savings {
     fn new(plan: &Plan) -> Result<Self> {
         let rules: usize = plan.sites().iter().map(|site| site.draft.rules().len()).sum();
-        Ok(Self { by_rule: BTreeMap::new(), size: (ALL_SAMPLES / rules.max(1)).clamp(SAMPLE / 15, SAMPLE) })
+        Ok(Self { by_rule: HashMap::default(), size: (ALL_SAMPLES / rules.max(1)).clamp(SAMPLE / 15, SAMPLE) })
     }
 
     #[inline]
