@@ -1,7 +1,8 @@
 //! Prints the invented shop's traffic: `cargo run --release --example generate -- LINES [FORMAT]`.
 //!
 //! FORMAT is a name in `shop/formats.rs`, or `urls` for the distinct URLs that crawlers asked for, or `distinct` for a
-//! combined log in which no URL repeats. `access.log.gz` is 12,000 lines of `combined`, and `urls.txt` is `300 urls`.
+//! combined log in which no URL repeats, or `deploy` for one of fewer lines that spans the deploy of `new.txt`.
+//! `access.log.gz` is `12000 combined`, `urls.txt` is `300 urls`, and `deploy.log.gz` is `40000 deploy`.
 
 mod shop;
 
@@ -14,7 +15,7 @@ fn main() -> io::Result<()> {
     let usage = || {
         let formats: Vec<_> = FORMATS.iter().map(|format| format!("{} ({})", format.name, format.read_as)).collect();
         io::Error::other(format!(
-            "usage: generate LINES [FORMAT], where FORMAT is urls, distinct, {}",
+            "usage: generate LINES [FORMAT], where FORMAT is urls, distinct, deploy, {}",
             formats.join(", ")
         ))
     };
@@ -32,6 +33,7 @@ fn main() -> io::Result<()> {
                 writeln!(out, "{}", combined(&request))?;
             }
         }
+        "deploy" => shop::deploy::requests(count, 1).try_for_each(|request| writeln!(out, "{}", combined(&request)))?,
         name => {
             let format = FORMATS.iter().find(|format| format.name == name).ok_or_else(usage)?;
             out.write_all(format.log(requests.by_ref().take(1)).as_bytes())?;

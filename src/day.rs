@@ -41,12 +41,27 @@ impl Day {
         i32::from(self.number()) - i32::from(other.number())
     }
 
+    /// It stops at the last day that there is.
+    pub(crate) fn plus(self, days: u16) -> Self {
+        Self(self.0.saturating_add(days))
+    }
+
     pub(crate) fn midnight(self) -> i64 {
         i64::from(self.number()) * SECONDS
     }
 
     pub(crate) fn date(self) -> Date {
         EPOCH.saturating_add(jiff::SignedDuration::from_secs(self.midnight()))
+    }
+
+    /// `17 May 2015`.
+    pub(crate) fn in_words(self) -> String {
+        self.until(self)
+    }
+
+    /// `17 May`, where the year is plain.
+    pub(crate) fn without_year(self) -> String {
+        self.date().strftime("%-d %b").to_string()
     }
 
     /// `17–20 May 2015`, with as much repeated as differs.

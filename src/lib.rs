@@ -7,6 +7,7 @@
 //!   and used for any number of drafts.
 //! - [`replay()`] turns traffic and a draft into a [`report::Report`], which [`render`] writes out.
 //! - [`suggest()`] finds the waste in traffic and writes the draft, and [`fix()`] tidies a file without changing its meaning.
+//! - [`followup()`] looks at the traffic on both sides of a deploy, and says what came of it.
 //!
 //! [`Inputs`] can be files, bytes or readers. Parallel work runs on as many threads as the current rayon pool has, and
 //! a [`CancelToken`] stops it. Nothing here prints or exits. With `default-features = false`, the dependencies of the
@@ -35,6 +36,7 @@ mod error;
 mod expect;
 mod fetch;
 mod finding;
+mod followup;
 mod format;
 mod id;
 mod input;
@@ -74,6 +76,7 @@ pub use error::{Error, Result};
 pub use expect::{Expectation, read_urls};
 pub use fetch::{Fetched, fetch_ranges, fetch_robots};
 pub use finding::{Accepted, Code, Finding, Severity};
+pub use followup::{FollowupOptions, followup};
 pub use format::{Hints, InputFormat};
 pub use input::Inputs;
 pub use inspect::{Inspection, Sample, inspect};

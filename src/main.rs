@@ -16,6 +16,7 @@ use cli::Answer;
 Examples:
   robolog replay access.log.gz --robots new.txt --baseline live.txt --out report
   robolog suggest access.log.gz --baseline live.txt --output new.txt
+  robolog followup logs/ --robots new.txt --baseline old.txt
   robolog test --robots new.txt /search?q=boots
   robolog diff https://shop.example new.txt
 
@@ -30,6 +31,7 @@ struct Arguments {
 enum Command {
     Replay(Box<cli::replay::Arguments>),
     Suggest(Box<cli::suggest::Arguments>),
+    Followup(Box<cli::followup::Arguments>),
     Test(cli::test::Arguments),
     Lint(cli::lint::Arguments),
     Diff(cli::diff::Arguments),
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
     let answer = match Arguments::parse().command {
         Command::Replay(arguments) => cli::replay::run(&arguments),
         Command::Suggest(arguments) => cli::suggest::run(&arguments),
+        Command::Followup(arguments) => cli::followup::run(&arguments),
         Command::Test(arguments) => cli::test::run(&arguments),
         Command::Lint(arguments) => cli::lint::run(&arguments),
         Command::Diff(arguments) => cli::diff::run(&arguments),

@@ -27,6 +27,11 @@ pub(crate) fn share(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
 }
 
+/// A figure with at most so many decimal places.
+pub(crate) fn rounded(value: f64, places: i32) -> f64 {
+    (value * 10f64.powi(places)).round() / 10f64.powi(places)
+}
+
 /// A share that is never rounded to a false `0%` or `100%`.
 pub(crate) fn percent(part: u64, whole: u64) -> String {
     match 100.0 * share(part, whole) {
@@ -35,6 +40,26 @@ pub(crate) fn percent(part: u64, whole: u64) -> String {
         value if value < 9.95 => format!("{value:.1}%"),
         value if value >= 99.5 => ">99%".into(),
         value => format!("{value:.0}%"),
+    }
+}
+
+/// A rate such as `1,204`, `3.5` or `<0.1`, which is never rounded to a false `0`.
+pub(crate) fn rate(value: f64) -> String {
+    match value {
+        _ if value < 0.0 => format!("−{}", rate(-value)),
+        0.0 => "0".into(),
+        ..0.05 => "<0.1".into(),
+        ..9.95 => format!("{value:.1}"),
+        _ => number(value.round() as u64),
+    }
+}
+
+/// A change, where 0 is none and -1 is all, as `+25%` or `−70%`.
+pub(crate) fn change(share: f64) -> String {
+    match (100.0 * share).round() {
+        0.0 => "0%".into(),
+        percent @ ..0.0 => format!("−{}%", number(-percent as u64)),
+        percent => format!("+{}%", number(percent as u64)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The traffic of an invented tea shop, the same for the same seed. Samples, tests and benchmarks all use it.
 
+pub mod deploy;
 pub mod formats;
 
 use fastrand::Rng;
@@ -63,10 +64,14 @@ struct Shop {
 
 /// `count` requests over two weeks, a third of them from bots.
 pub fn requests(count: u64, seed: u64) -> impl Iterator<Item = Request> {
+    requests_over(DAYS, count, seed)
+}
+
+fn requests_over(days: i64, count: u64, seed: u64) -> impl Iterator<Item = Request> {
     let start: Timestamp = "2026-03-02T00:00:00Z".parse().expect("a constant time");
     let mut shop = Shop { random: Rng::with_seed(seed), products: (count / 12).max(10) };
     (0..count)
-        .map(move |index| shop.request(start + SignedDuration::from_secs(index as i64 * DAYS * 86_400 / count as i64)))
+        .map(move |index| shop.request(start + SignedDuration::from_secs(index as i64 * days * 86_400 / count as i64)))
 }
 
 impl Shop {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use robolog::{Catalogue, Robots};
+use robolog::{Catalogue, Robots, Site};
 
 use super::terminal;
 
@@ -71,6 +71,16 @@ pub fn split_host(argument: &Path) -> (Option<&str>, &Path) {
 }
 
 impl Network {
+    /// Reads the files of `--robots` and `--baseline`, and pairs them by host.
+    pub fn sites(&self, robots: &[PathBuf], baselines: &[PathBuf]) -> Result<Vec<Site>> {
+        let load = |argument: &PathBuf| {
+            let (host, place) = split_host(argument);
+            Ok((host.map(String::from), self.robots(place, Refusal::Error)?))
+        };
+        let drafts = robots.iter().map(load).collect::<Result<Vec<_>>>()?;
+        Ok(Site::pair(&drafts, &baselines.iter().map(load).collect::<Result<Vec<_>>>()?)?)
+    }
+
     /// Reads a robots.txt from a file, from `-`, or from an http(s) address.
     pub fn robots(&self, place: &Path, refusal: Refusal) -> Result<Robots> {
         if place == Path::new("-") {

@@ -3,6 +3,8 @@
 pub mod completions;
 pub mod crawlers;
 pub mod diff;
+pub mod followup;
+mod gate;
 mod hints;
 pub mod inspect;
 pub mod lint;
@@ -36,6 +38,17 @@ enum Format {
     Text,
     Json,
     Csv,
+}
+
+/// The formats of a command that makes a report.
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum ReportFormat {
+    Text,
+    Json,
+    Csv,
+    Html,
+    Markdown,
+    Github,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {

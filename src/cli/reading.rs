@@ -1,4 +1,4 @@
-//! The flags that `replay`, `suggest` and `snapshot` share: what to read, and how.
+//! The flags that `replay`, `suggest`, `followup` and `snapshot` share: what to read, and how.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 use robolog::render::{self, ReportFile};
 use robolog::report::{Check, Report};
-use robolog::{Accepted, Dates, Day, Inputs, ReplayOptions, Severity, Site};
+use robolog::{Accepted, Dates, Day, Inputs, ReplayOptions, Severity};
 
-use super::files::{self, Refusal, split_host};
+use super::files::{self, split_host};
+use super::gate::{self, FailOn};
 use super::output::Outputs;
 use super::reading::{self, Reading};
-use super::{Answer, percent, terminal};
+use super::{Answer, ReportFormat as Format, percent, terminal};
 
 /// Replay logs or URL exports against a draft robots.txt: what does it block, and which line does it?
 #[derive(clap::Args)]
@@ -63,7 +63,7 @@ pub struct Arguments {
     #[arg(long, value_name = "PERCENT", value_parser = percent, help_heading = "Gate")]
     max_newly_blocked: Option<f64>,
     /// Exit 2 if the input does not allow this check
-    #[arg(long, value_name = "CHECK", value_parser = check(), value_delimiter = ',', ignore_case = true, help_heading = "Gate")]
+    #[arg(long, value_name = "CHECK", value_parser = gate::check_among(Check::ALL), value_delimiter = ',', ignore_case = true, help_heading = "Gate")]
     require: Vec<Check>,
     /// Accept a finding, or accept it for the rules and URLs that a pattern matches
     #[arg(long, value_name = "CODE[:PATTERN]", help_heading = "Gate")]
@@ -76,26 +76,6 @@ pub struct Arguments {
     reading: Reading,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Csv,
-    Html,
-    Markdown,
-    Github,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-}
-
-fn check() -> impl TypedValueParser<Value = Check> {
-    PossibleValuesParser::new(Check::ALL.iter().map(|check| check.as_str())).try_map(|name| name.parse::<Check>())
-}
-
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let Arguments { reading, out, verdicts, .. } = arguments;
     let robots_files = || arguments.robots.iter().chain(&arguments.baseline).map(|argument| split_host(argument).1);
@@ -103,7 +83,8 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         robots_files().chain(reading.inputs.iter().chain(&arguments.protect).map(PathBuf::as_path)),
     )?;
     let (inputs, protected) = (reading.start()?, Inputs::find(files::expand(&arguments.protect)?)?);
-    let (catalogue, sites) = (reading.catalogue.load()?, arguments.sites()?);
+    let (catalogue, sites) =
+        (reading.catalogue.load()?, reading.network.sites(&arguments.robots, &arguments.baseline)?);
     let (mut options, mut read_options) = (arguments.options(), reading.options(&catalogue)?);
     options.check(&sites)?;
     (read_options.dates, read_options.keep_order) = (arguments.dates(), verdicts.is_some());
@@ -145,19 +126,12 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     out.iter().for_each(|folder| {
         terminal::remark(&format!("The full report is in {}", folder.join(ReportFile::Html.name()).display()))
     });
-    traffic
-        .damage()
-        .iter()
-        .for_each(|damage| terminal::error(&format!("{damage}. The report covers only what could be read")));
-    let missing = report.gate.as_ref().map_or(&[][..], |gate| &gate.missing);
-    for row in report.checks.iter().filter(|row| missing.contains(&row.check)) {
-        terminal::error(&format!("--require {}: that check could not run, as {}", row.check.as_str(), row.reason));
+    if sites.iter().all(|site| site.baseline.as_ref().is_some_and(|live| live.bytes() == site.draft.bytes())) {
+        terminal::remark(
+            "If this file has shipped, `robolog followup` with the old one as --baseline shows what came of it",
+        );
     }
-    let answer = if report.input.complete && missing.is_empty() {
-        Answer::no_if(report.gate.as_ref().is_some_and(|gate| !gate.passed))
-    } else {
-        Answer::Unknown
-    };
+    let answer = gate::answer(&report.input, report.gate.as_ref(), &report.checks);
     // The process is about to end, which frees a million rows sooner than dropping each.
     std::mem::forget(report);
     Ok(answer)
@@ -175,15 +149,6 @@ fn print(report: &Report, format: Format) -> Result<()> {
 }
 
 impl Arguments {
-    fn sites(&self) -> Result<Vec<Site>> {
-        let load = |argument: &PathBuf| {
-            let (host, place) = split_host(argument);
-            Ok((host.map(String::from), self.reading.network.robots(place, Refusal::Error)?))
-        };
-        let drafts = self.robots.iter().map(load).collect::<Result<Vec<_>>>()?;
-        Ok(Site::pair(&drafts, &self.baseline.iter().map(load).collect::<Result<Vec<_>>>()?)?)
-    }
-
     fn options(&self) -> ReplayOptions {
         let mut options = ReplayOptions::default();
         options.agents.clone_from(&self.agent);
@@ -193,10 +158,7 @@ impl Arguments {
         options.landings_threshold = self.landings_threshold;
         options.max_newly_blocked = self.max_newly_blocked;
         options.required.clone_from(&self.require);
-        options.fail_on = self.fail_on.map(|least| match least {
-            FailOn::Error => Severity::Error,
-            FailOn::Warning => Severity::Warning,
-        });
+        options.fail_on = self.fail_on.map(Severity::from);
         options.max_urls = self.out.as_ref().map(|_| self.max_urls);
         options.listing = self.out.is_some() || self.format == Format::Html;
         options.all_patterns = options.listing || self.format == Format::Json;

@@ -53,6 +53,8 @@ codes! {
     NotText = 0, "not-text", Error, "The file is HTML, UTF-16 or binary.";
     BlocksEverything = 1, "blocks-everything", Error, "A search crawler or `*` is shut out of the whole site.";
     LandingsBlocked = 2, "landings-blocked", Error, "The draft newly blocks pages that earn search visits.";
+    LandingsFell = 48, "landings-fell", Error, "After a deploy, the pages that a line blocks lost search visits.";
+    AiVisitsFell = 49, "ai-visits-fell", Error, "After a deploy, the pages that a line blocks lost visits from AI assistants.";
     ProtectedUrlsBlocked = 3, "protected-urls-blocked", Error, "The draft blocks URLs that must stay crawlable.";
     UnreadableInput = 4, "unreadable-input", Warning, "Many lines of an input are unreadable.";
     NoQueries = 46, "no-queries", Warning, "A log seems to leave out the query of each URL.";
@@ -72,6 +74,7 @@ codes! {
     NearMiss = 10, "near-miss", Warning, "A rule matches nothing, and would with a small change.";
     RobotsTxtMissing = 44, "robots-txt-missing", Warning, "Crawlers got only 4xx for /robots.txt.";
     RobotsTxtErrors = 11, "robots-txt-errors", Warning, "Crawlers got 5xx or 429 for /robots.txt.";
+    DeployInDoubt = 50, "deploy-in-doubt", Warning, "The site may have served another file than the one that is followed up.";
     SeveralHosts = 12, "several-hosts", Warning, "One file was applied to several hosts.";
     NoUserAgent = 13, "no-user-agent", Warning, "A log has no user agents.";
     ProxyAddresses = 14, "proxy-addresses", Warning, "Nearly all crawler requests fail the address check.";
@@ -91,6 +94,7 @@ codes! {
     RelativeSitemap = 28, "relative-sitemap", Warning, "A `Sitemap` is not an absolute URL.";
     ByteOrderMark = 29, "byte-order-mark", Warning, "The file starts with a byte order mark.";
     RedundantRule = 30, "redundant-rule", Warning, "Deleting a rule provably changes no verdict.";
+    TooEarly = 51, "too-early", Note, "The log has too few days around a deploy to judge its visits.";
     PaginationBlocked = 45, "pagination-blocked", Note, "The draft newly blocks the later pages of crawlable lists.";
     DeadEndsBlocked = 31, "dead-ends-blocked", Note, "The draft newly blocks URLs that redirect or are gone.";
     Violations = 32, "violations", Note, "A crawler requested URLs that the live file forbade.";

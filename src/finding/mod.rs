@@ -142,6 +142,10 @@ impl Finding {
         self.harm().is_some()
     }
 
+    pub(crate) fn is_after_deploy(&self) -> bool {
+        matches!(self.fact, Some(Fact::Followup(_)))
+    }
+
     pub(crate) fn harm(&self) -> Option<&Harm> {
         if let Some(Fact::Harm(harm)) = &self.fact { Some(harm) } else { None }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::finding::{Finding, Severity};
-use crate::report::Report;
+use crate::report::{Followup, Report};
 use crate::wording::{self, printable, shorten};
 
 /// Writes each finding with its line, a marker, what crawlers will do and what to write instead; then a count.
@@ -47,11 +47,22 @@ fn data(text: &str) -> String {
 
 /// Writes a replay's decision and what it could not check as one workflow command, and then its findings as
 /// [`write_annotations`] does.
-pub fn write_report_annotations(report: &Report, mut out: impl Write) -> io::Result<()> {
+pub fn write_report_annotations(report: &Report, out: impl Write) -> io::Result<()> {
     let lines = [Some(report.headline()), report.damage_line(), report.gate_line(), report.unchecked_line()];
+    write_with_notice(&lines, &report.findings, out)
+}
+
+/// As [`write_report_annotations`], for a follow-up.
+pub fn write_followup_annotations(followup: &Followup, out: impl Write) -> io::Result<()> {
+    let damage = followup.input.damage_line();
+    let lines = [Some(followup.headline()), damage, followup.gate_line(), followup.unchecked_line()];
+    write_with_notice(&lines, &followup.findings, out)
+}
+
+fn write_with_notice(lines: &[Option<String>], findings: &[Finding], mut out: impl Write) -> io::Result<()> {
     let lines: Vec<String> = lines.iter().flatten().map(|line| data(line)).collect();
     writeln!(out, "::notice title=robolog::{}", lines.join("%0A"))?;
-    write_annotations(&report.findings, out)
+    write_annotations(findings, out)
 }
 
 /// Writes findings as workflow commands, which GitHub Actions shows on the lines of a pull request.

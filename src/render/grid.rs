@@ -45,6 +45,10 @@ impl Value {
         Self { number: Some(bytes as f64), ..Self::text(wording::size(bytes)) }
     }
 
+    pub(super) fn rate(value: f64) -> Self {
+        Self { number: Some(value), ..Self::text(wording::rate(value)) }
+    }
+
     pub(super) fn share(part: u64, whole: u64) -> Self {
         Self { number: Some(wording::share(part, whole)), ..Self::text(wording::percent(part, whole)) }
     }

@@ -21,6 +21,11 @@ pub(super) struct Entry<'r> {
 }
 
 impl<'r> Group<'r> {
+    /// A finding that is to be read by itself, whatever else is on its line.
+    pub(super) fn alone(finding: &'r Finding) -> Self {
+        Self { entries: vec![Entry { finding, repeats: 0 }], same_lines: Vec::new() }
+    }
+
     pub(super) fn first(&self) -> &'r Finding {
         self.entries[0].finding
     }

@@ -6,11 +6,11 @@ use crate::report::Report;
 use crate::wording::{shorten, without_code_marks};
 
 /// The comment stays under this many bytes.
-const SIZE_LIMIT: usize = 9_800;
+pub(super) const SIZE_LIMIT: usize = 9_800;
 const HOSTS_SHOWN: usize = 5;
 
 /// Text that can form no markup, link, mention or reference.
-fn escape(text: &str, columns: usize) -> String {
+pub(super) fn escape(text: &str, columns: usize) -> String {
     let mut safe = String::new();
     for letter in shorten(text, columns).chars() {
         match letter {
@@ -26,11 +26,11 @@ fn escape(text: &str, columns: usize) -> String {
     safe.replace("://", ":&#8203;//").replace("www.", "www&#8203;.")
 }
 
-fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     format!("<code>{}</code>", escape(text, 60))
 }
 
-fn table(grid: &Grid) -> String {
+pub(super) fn table(grid: &Grid) -> String {
     if grid.rows.is_empty() {
         return String::new();
     }
@@ -43,7 +43,7 @@ fn table(grid: &Grid) -> String {
 }
 
 /// The line, and under it each thing that is wrong with it.
-fn item(group: &Group) -> String {
+pub(super) fn item(group: &Group) -> String {
     let place = [group.place().map(|place| escape(&place, 60)), group.first().rule.as_deref().map(code)];
     let place = place.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let entries = group.entries.iter().map(|entry| {

@@ -6,6 +6,7 @@
 mod csv;
 mod findings;
 mod fixes;
+mod followup;
 mod grid;
 mod groups;
 mod html;
@@ -23,8 +24,9 @@ use serde::Serialize;
 
 pub(crate) use self::csv::VerdictWriter;
 pub use self::csv::write_csv;
-pub use self::findings::{write_annotations, write_findings, write_report_annotations};
+pub use self::findings::{write_annotations, write_findings, write_followup_annotations, write_report_annotations};
 pub use self::fixes::{write_fix_diff, write_fix_summary};
+pub use self::followup::{FollowupFile, write_followup};
 pub use self::inspection::write_inspections;
 pub use self::listings::{write_crawlers, write_diff, write_explanations};
 pub use self::suggestions::{SuggestionFile, write_suggestions};

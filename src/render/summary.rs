@@ -106,7 +106,7 @@ fn findings(report: &Report, screen: &mut Screen, room: usize) {
 }
 
 /// The line, and under it each thing that is wrong with it.
-fn describe(group: &Group, screen: &mut Screen) {
+pub(super) fn describe(group: &Group, screen: &mut Screen) {
     let mut indent = 2;
     if let Some(place) = group.place() {
         let rule = group.first().rule.as_ref().map(|rule| format!("  {}", shorten(rule, 60)));
@@ -115,7 +115,7 @@ fn describe(group: &Group, screen: &mut Screen) {
     }
     for entry in &group.entries {
         let finding = entry.finding;
-        let example = finding.examples.first().filter(|_| finding.is_harm());
+        let example = finding.examples.first().filter(|_| finding.is_harm() || finding.is_after_deploy());
         let example = example.map(|url| format!(", such as {}", shorten(url, 50))).unwrap_or_default();
         let message = shorten(&finding.message, 200);
         screen.say(PLAIN, indent, 3, &format!("{message}{example}{} [{}]", entry.more(), finding.code.as_str()));

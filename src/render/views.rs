@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::grid::{Grid, Value};
 use crate::crawler::Obedience;
 use crate::finding::Finding;
-use crate::report::{CrawlerRow, HostRow, Input, LineRow, OperatorRow, Report, Source, Status};
+use crate::report::{CheckRow, CrawlerRow, Gate, HostRow, Input, LineRow, OperatorRow, Report, Source, Status};
 use crate::unit::Unit;
 use crate::wording::{self, capital, count, number};
 
@@ -44,33 +44,12 @@ impl Report {
         format!("{}: {}", self.decision.label(), self.answer)
     }
 
-    /// The outcome of the gate. One that passed names what it did not check.
     pub(super) fn gate_line(&self) -> Option<String> {
-        let gate = self.gate.as_ref()?;
-        Some(if gate.passed && gate.not_checked.is_empty() {
-            "Gate passed".into()
-        } else if gate.passed {
-            let names = gate.not_checked.iter().map(|check| check.as_str());
-            format!("Gate passed, without checking {}", wording::list(names, gate.not_checked.len()))
-        } else if gate.failures.is_empty() {
-            "Gate failed: the input is incomplete".into()
-        } else {
-            format!("Gate failed: {}", gate.failures.join("; "))
-        })
+        self.gate.as_ref().map(Gate::line)
     }
 
-    /// The checks that could not run, with each reason once.
     pub(super) fn unchecked_line(&self) -> Option<String> {
-        let mut by_reason: Vec<(&str, Vec<&str>)> = Vec::new();
-        for row in self.checks.iter().filter(|row| !row.ran) {
-            match by_reason.iter_mut().find(|(reason, _)| *reason == row.reason) {
-                Some((_, names)) => names.push(row.check.as_str()),
-                None => by_reason.push((&row.reason, vec![row.check.as_str()])),
-            }
-        }
-        let parts: Vec<String> =
-            by_reason.iter().map(|(reason, names)| format!("{} ({reason})", names.join(", "))).collect();
-        (!parts.is_empty()).then(|| format!("Not checked: {}", parts.join(" · ")))
+        unchecked_line(&self.checks)
     }
 
     /// The gravest first.
@@ -181,6 +160,36 @@ impl Report {
             ],
         )
     }
+}
+
+impl Gate {
+    /// Its outcome. One that passed names what it did not check.
+    pub(super) fn line(&self) -> String {
+        if self.passed && self.not_checked.is_empty() {
+            "Gate passed".into()
+        } else if self.passed {
+            let names = self.not_checked.iter().map(|check| check.as_str());
+            format!("Gate passed, without checking {}", wording::list(names, self.not_checked.len()))
+        } else if self.failures.is_empty() {
+            "Gate failed: the input is incomplete".into()
+        } else {
+            format!("Gate failed: {}", self.failures.join("; "))
+        }
+    }
+}
+
+/// The checks that could not run, with each reason once.
+pub(super) fn unchecked_line(checks: &[CheckRow]) -> Option<String> {
+    let mut by_reason: Vec<(&str, Vec<&str>)> = Vec::new();
+    for row in checks.iter().filter(|row| !row.ran) {
+        match by_reason.iter_mut().find(|(reason, _)| *reason == row.reason) {
+            Some((_, names)) => names.push(row.check.as_str()),
+            None => by_reason.push((&row.reason, vec![row.check.as_str()])),
+        }
+    }
+    let parts: Vec<String> =
+        by_reason.iter().map(|(reason, names)| format!("{} ({reason})", names.join(", "))).collect();
+    (!parts.is_empty()).then(|| format!("Not checked: {}", parts.join(" · ")))
 }
 
 impl Input {

@@ -1,6 +1,7 @@
 //! Where every request went, those that get no verdict too.
 
 use std::collections::BTreeSet;
+use std::iter::Sum;
 
 use foldhash::HashMap;
 
@@ -9,6 +10,9 @@ use crate::day::Day;
 use crate::id::TiVec;
 use crate::traffic::{Accumulator, Cell, ClientId, HostId, StatusClass, UrlTraffic};
 use crate::url;
+
+/// Failed fetches of `/robots.txt` are rare while they are under one in this many.
+const RARE_FAILURES: u64 = 100;
 
 /// Counts of requests.
 pub(crate) struct Accounts {
@@ -42,6 +46,36 @@ impl Fetches {
     /// Whether the file was never there. Redirects may lead to it elsewhere, unless as many requests were refused.
     pub(crate) fn show_no_file(&self) -> bool {
         self.served == 0 && self.refused > 0 && self.refused >= self.redirected
+    }
+
+    /// As [`Self::show_no_file`], with failures too.
+    pub(crate) fn were_turned_away(&self) -> bool {
+        Self { refused: self.refused + self.failed, ..*self }.show_no_file()
+    }
+
+    pub(crate) fn rarely_fail(&self) -> bool {
+        self.failed == 0 || self.failed * RARE_FAILURES < self.all()
+    }
+
+    pub(crate) fn add(&mut self, status: StatusClass, requests: u64) {
+        let count = match status {
+            StatusClass::Ok | StatusClass::Unknown => &mut self.served,
+            StatusClass::Redirect => &mut self.redirected,
+            StatusClass::Gone | StatusClass::Other => &mut self.refused,
+            StatusClass::Failure => &mut self.failed,
+        };
+        *count += requests;
+    }
+}
+
+impl Sum for Fetches {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, more| Self {
+            served: sum.served + more.served,
+            redirected: sum.redirected + more.redirected,
+            refused: sum.refused + more.refused,
+            failed: sum.failed + more.failed,
+        })
     }
 }
 
@@ -118,10 +152,7 @@ impl Accumulator for Accounting<'_, '_> {
         // A host's `/robots.txt` can come with several queries, and so to several threads.
         for (host, more) in other.accounts.fetches {
             let own = accounts.fetches.entry(host).or_default();
-            own.served += more.served;
-            own.redirected += more.redirected;
-            own.refused += more.refused;
-            own.failed += more.failed;
+            *own = [*own, more].into_iter().sum();
         }
         accounts.failure_days.extend(other.accounts.failure_days);
         for (who, unjudged) in other.accounts.unjudged {
@@ -136,17 +167,10 @@ impl Accounts {
     }
 
     fn add_fetches(&mut self, host: HostId, cell: &Cell) {
-        let own = self.fetches.entry(host).or_default();
-        let count = match cell.status() {
-            StatusClass::Ok | StatusClass::Unknown => &mut own.served,
-            StatusClass::Redirect => &mut own.redirected,
-            StatusClass::Gone | StatusClass::Other => &mut own.refused,
-            StatusClass::Failure => {
-                self.failure_days.extend(cell.day());
-                &mut own.failed
-            }
-        };
-        *count += cell.sums.requests;
+        self.fetches.entry(host).or_default().add(cell.status(), cell.sums.requests);
+        if cell.status() == StatusClass::Failure {
+            self.failure_days.extend(cell.day());
+        }
     }
 
     fn add_unjudged(&mut self, who: SiteCrawler, more: Unjudged) {

@@ -162,6 +162,10 @@ impl<'a> Plan<'a> {
         &self.roles.agents
     }
 
+    pub(crate) fn agent_names(&self) -> Vec<String> {
+        self.agents().iter().map(|&agent| self.crawler(agent).name.clone()).collect()
+    }
+
     /// Whether a crawler's addresses were checked, so that its impostors are set aside.
     pub(crate) fn is_verified(&self, crawler: CrawlerId) -> bool {
         self.roles.verified.contains(&crawler)
@@ -174,6 +178,15 @@ impl<'a> Plan<'a> {
 
     pub(crate) fn place_of(&self, client: ClientId) -> Place {
         self.role(client).place
+    }
+
+    /// The crawlers that a client's requests can be held against. Those with no user agent count only for crawlers
+    /// that the options name.
+    #[inline]
+    pub(crate) fn senders(&self, client: ClientId) -> &[CrawlerId] {
+        let role = self.role(client);
+        let is_attributed = role.is_own || self.options.is_for_agents_only();
+        if role.place == Place::Replayed && is_attributed { &role.crawlers } else { &[] }
     }
 
     #[inline]
@@ -199,6 +212,11 @@ impl<'a> Plan<'a> {
     /// Whether hosts have files of their own.
     pub(crate) fn tells_hosts_apart(&self) -> bool {
         self.sites.first().is_some_and(|site| site.label.is_some())
+    }
+
+    /// Whether a path alone would not say which URL is meant.
+    pub(crate) fn shows_hosts(&self) -> bool {
+        self.tells_hosts_apart() || self.has_several_hosts()
     }
 
     /// The draft's decision on any path.

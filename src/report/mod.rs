@@ -5,6 +5,8 @@
 
 mod at_risk;
 mod decision;
+mod followup;
+mod followup_rows;
 mod listing;
 mod operators;
 mod rows;
@@ -14,6 +16,11 @@ mod urls;
 pub use at_risk::AtRiskUrl;
 pub(crate) use at_risk::{AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
 pub use decision::{Check, CheckRow, Decision, HostRow};
+pub use followup::{Arrival, Deploy, Followup, FollowupDecision, ShippedFrom};
+pub use followup_rows::{
+    CrawlDay, CrawlTrend, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
+    RemainingPages, RemainingRow, VisitDay, VisitKind, VisitOutcome,
+};
 pub(crate) use listing::{Edit, ListedLine, Listing};
 pub use operators::OperatorRow;
 pub use rows::{

@@ -224,7 +224,7 @@ impl Review<'_, '_> {
         let (name, figures) =
             losing.max_by_key(|(name, figures)| (*name == "Googlebot", figures.newly_blocked.sums.requests, *name))?;
         let googlebot_came = all.iter().any(|(name, figures)| *name == "Googlebot" && figures.has_requests());
-        let whose = if self.options.all_traffic || self.unattributed_requests() > 0 {
+        let whose = if self.options.all_traffic || self.intake().unattributed_requests() > 0 {
             Whose::JudgedAs(name.to_string())
         } else {
             Whose::Crawler { name: name.to_string(), spares_googlebot: googlebot_came && *name != "Googlebot" }

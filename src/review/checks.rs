@@ -79,7 +79,11 @@ impl Review<'_, '_> {
             return Err(NotRun::NoLog);
         }
         if !metadata.has_referrers {
-            return Err(if self.unattributed_requests() > 0 { NotRun::NoUserAgents } else { NotRun::NoReferrers });
+            return Err(if self.intake().unattributed_requests() > 0 {
+                NotRun::NoUserAgents
+            } else {
+                NotRun::NoReferrers
+            });
         }
         Ok(())
     }

@@ -1,38 +1,68 @@
 //! The findings about the input itself, and about how the site served its robots.txt.
 
 use super::Review;
-use super::input::by_name;
+use super::input::{Intake, by_name};
 use crate::finding::fact::InputFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
 use crate::replay::Fetches;
+use crate::replay::questions::masked::MaskedValues;
 use crate::warning::Warning;
-
-/// Failed fetches of `/robots.txt` are a note while they are under one in this many.
-const RARE_FAILURES: u64 = 100;
 
 impl Review<'_, '_> {
     pub(super) fn input_findings(&self) -> Vec<Finding> {
-        let mut facts = self.doubts_of_reading();
-        let hosts = by_name(self.by_host(|site| site.is_some_and(|site| self.plan.site(site).host.is_none())));
+        let intake = self.intake();
+        let mut facts = Vec::new();
+        let hosts = by_name(intake.by_host(|site| site.is_some_and(|site| self.plan.site(site).host.is_none())));
         if hosts.len() > 1 {
             facts.push(InputFact::SeveralHosts { hosts });
         }
-        let unattributed = self.unattributed_requests();
+        let unattributed = intake.unattributed_requests();
         if unattributed > 0 && !self.options.all_traffic {
-            facts.push(InputFact::NoUserAgent { requests: unattributed, judged_as: self.agent_names() });
-        }
-        if let Some(checks) = self.plan.proxied() {
-            facts.push(InputFact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
+            facts.push(InputFact::NoUserAgent { requests: unattributed, judged_as: self.plan.agent_names() });
         }
         facts.extend(self.missing_file());
         facts.extend(self.failing_fetches());
+        let mut findings = intake.doubts(&self.questions.masked);
+        findings.extend(facts.into_iter().map(Fact::Input).map(Finding::new));
+        findings
+    }
+
+    fn missing_file(&self) -> Option<InputFact> {
+        let missing = || self.accounts.fetches.iter().filter(|(_, fetches)| fetches.show_no_file());
+        let hosts = by_name(missing().map(|(host, fetches)| (&self.traffic.hosts()[*host], fetches.refused)));
+        let refused: u64 = missing().map(|(_, fetches)| fetches.refused).sum();
+        let hosts = hosts.into_iter().map(|(name, _)| name).collect();
+        (refused > 0).then_some(InputFact::RobotsTxtMissing { refused, hosts })
+    }
+
+    fn failing_fetches(&self) -> Option<InputFact> {
+        let by_host = || self.accounts.fetches.values();
+        let failed: u64 = by_host().map(|fetches| fetches.failed).sum();
+        let unjudged = self.accounts.unjudged.iter();
+        (failed > 0).then(|| InputFact::RobotsTxtErrors {
+            failed,
+            fetches: self.accounts.all_fetches(),
+            crawlers: by_name(unjudged.map(|(who, own)| (&self.plan.crawler(who.crawler).name, own.failed_fetches))),
+            days: self.accounts.failure_days.iter().copied().collect(),
+            are_rare: by_host().all(Fetches::rarely_fail),
+        })
+    }
+}
+
+impl Intake<'_, '_> {
+    /// What may be wrong with the input or the baselines, whatever is asked of them.
+    pub(crate) fn doubts(&self, masked: &MaskedValues) -> Vec<Finding> {
+        let mut facts = self.doubts_of_reading();
+        if let Some(checks) = self.plan.proxied() {
+            facts.push(InputFact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
+        }
         let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Input).map(Finding::new).collect();
         for site in self.plan.sites() {
             let not_text = site.baseline.and_then(lint::check_compared);
             findings.extend(not_text.map(|finding| finding.on_host(site.label.clone())));
         }
-        findings.extend(self.unjudged_rules());
+        findings.extend(self.unjudged_rules(masked));
         findings
     }
 
@@ -61,37 +91,17 @@ impl Review<'_, '_> {
         facts
     }
 
-    fn missing_file(&self) -> Option<InputFact> {
-        let missing = || self.accounts.fetches.iter().filter(|(_, fetches)| fetches.show_no_file());
-        let hosts = by_name(missing().map(|(host, fetches)| (&self.traffic.hosts()[*host], fetches.refused)));
-        let refused: u64 = missing().map(|(_, fetches)| fetches.refused).sum();
-        let hosts = hosts.into_iter().map(|(name, _)| name).collect();
-        (refused > 0).then_some(InputFact::RobotsTxtMissing { refused, hosts })
-    }
-
-    fn failing_fetches(&self) -> Option<InputFact> {
-        let by_host = || self.accounts.fetches.values();
-        let failed: u64 = by_host().map(|fetches| fetches.failed).sum();
-        let unjudged = self.accounts.unjudged.iter();
-        let is_rare = |fetches: &Fetches| fetches.failed == 0 || fetches.failed * RARE_FAILURES < fetches.all();
-        (failed > 0).then(|| InputFact::RobotsTxtErrors {
-            failed,
-            fetches: self.accounts.all_fetches(),
-            crawlers: by_name(unjudged.map(|(who, own)| (&self.plan.crawler(who.crawler).name, own.failed_fetches))),
-            days: self.accounts.failure_days.iter().copied().collect(),
-            are_rare: by_host().all(is_rare),
-        })
-    }
-
     /// The rules that a masked snapshot cannot judge. One that the baseline has too changes nothing, and is a note.
-    fn unjudged_rules(&self) -> Vec<Finding> {
+    fn unjudged_rules(&self, masked: &MaskedValues) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (unjudged, evidence) in self.questions.masked.unjudged.sorted() {
+        for (unjudged, evidence) in masked.unjudged.sorted() {
             let site = self.plan.site(unjudged.site);
             let file = site.baseline.filter(|_| unjudged.is_removed).unwrap_or(site.draft);
             let rule = &file.rules[unjudged.rule];
             let fact = Fact::MaskedValues { urls: evidence.urls, is_removed: unjudged.is_removed };
-            let mut finding = self.with_evidence(Finding::new(fact).at(file, rule.line), unjudged.site, evidence, 3);
+            let examples = evidence.top(self.plan.shows_hosts()).into_iter().take(3).map(|url| url.name);
+            let mut finding =
+                Finding::new(fact).at(file, rule.line).with_examples(examples).on_host(site.label.clone());
             let mut baseline_rules = site.baseline.iter().flat_map(|baseline| baseline.rules());
             if !unjudged.is_removed && baseline_rules.any(|old| old.meaning() == rule.meaning()) {
                 finding.inherit();

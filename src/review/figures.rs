@@ -9,7 +9,7 @@ use crate::id::TiVec;
 use crate::replay::questions::rulings::Rulings;
 use crate::replay::{Accounts, Amount, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule};
 use crate::robots::RuleId;
-use crate::wording;
+use crate::wording::{self, rounded};
 
 /// Some traffic, and the parts of it that a report tells apart.
 #[derive(Clone, Copy, Debug, Default)]
@@ -104,10 +104,6 @@ impl Figures {
         });
         figures
     }
-}
-
-pub(super) fn rounded(value: f64, places: i32) -> f64 {
-    (value * 10f64.powi(places)).round() / 10f64.powi(places)
 }
 
 /// The share of some requests among others. There is none of nothing.

@@ -2,8 +2,9 @@
 
 use super::Review;
 use crate::error::{Error, Result};
-use crate::finding::{Code, Severity};
-use crate::report::{Check, Gate, Report};
+use crate::finding::{Code, Finding, Severity};
+use crate::replay::ReplayOptions;
+use crate::report::{Check, CheckRow, Gate, Report};
 use crate::wording::count;
 
 /// A host that shares its file is held to `--max-newly-blocked` by itself from this many requests on. With fewer, it
@@ -11,10 +12,42 @@ use crate::wording::count;
 const LEAST_REQUESTS: u64 = 100;
 
 /// A condition of the gate that does not hold.
-pub(super) enum Failure {
+pub(crate) enum Failure {
     Findings { least: Severity, codes: Vec<Code> },
     TooMuchBlocked { most_percent: f64, newly_blocked: u64, requests: u64, host: Option<String> },
     NotChecked { check: Check, reason: String },
+}
+
+/// What a gate looks at.
+pub(crate) struct Seen<'r> {
+    pub findings: &'r [Finding],
+    pub checks: &'r [CheckRow],
+    pub is_complete: bool,
+}
+
+/// Holds a result to `fail_on` and `required`. `others` are the failures of any further conditions.
+pub(crate) fn gate_on(seen: &Seen, options: &ReplayOptions, others: Vec<Failure>) -> Gate {
+    let mut failures = Vec::new();
+    if let Some(least) = options.fail_on {
+        let grave = seen.findings.iter().filter(|finding| finding.severity >= least);
+        let mut codes: Vec<Code> = grave.map(|finding| finding.code).collect();
+        codes.dedup();
+        if !codes.is_empty() {
+            failures.push(Failure::Findings { least, codes });
+        }
+    }
+    failures.extend(others);
+    let mut gate = Gate::default();
+    for row in seen.checks.iter().filter(|row| !row.ran) {
+        gate.not_checked.push(row.check);
+        if options.required.contains(&row.check) {
+            gate.missing.push(row.check);
+            failures.push(Failure::NotChecked { check: row.check, reason: row.reason.clone() });
+        }
+    }
+    gate.passed = failures.is_empty() && seen.is_complete;
+    gate.failures = failures.iter().map(ToString::to_string).collect();
+    gate
 }
 
 impl Review<'_, '_> {
@@ -31,29 +64,9 @@ impl Review<'_, '_> {
                 count(report.input.requests, "request"),
             )));
         }
-        let mut failures = Vec::new();
-        if let Some(least) = options.fail_on {
-            let grave = report.findings.iter().filter(|finding| finding.severity >= least);
-            let mut codes: Vec<Code> = grave.map(|finding| finding.code).collect();
-            codes.dedup();
-            if !codes.is_empty() {
-                failures.push(Failure::Findings { least, codes });
-            }
-        }
-        if let Some(most_percent) = options.max_newly_blocked {
-            failures.extend(self.too_much_blocked(most_percent));
-        }
-        let mut gate = Gate::default();
-        for row in report.checks.iter().filter(|row| !row.ran) {
-            gate.not_checked.push(row.check);
-            if options.required.contains(&row.check) {
-                gate.missing.push(row.check);
-                failures.push(Failure::NotChecked { check: row.check, reason: row.reason.clone() });
-            }
-        }
-        gate.passed = failures.is_empty() && report.input.complete;
-        gate.failures = failures.iter().map(ToString::to_string).collect();
-        Ok(Some(gate))
+        let too_much = options.max_newly_blocked.map(|most_percent| self.too_much_blocked(most_percent));
+        let seen = Seen { findings: &report.findings, checks: &report.checks, is_complete: report.input.complete };
+        Ok(Some(gate_on(&seen, options, too_much.unwrap_or_default())))
     }
 
     /// The whole if that is over the limit, and otherwise each host that is.

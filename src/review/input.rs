@@ -4,19 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Review;
-use super::figures::rounded;
 use crate::error::{Error, Result};
-use crate::replay::{Place, SiteId};
+use crate::replay::{Accounts, Place, Plan, SiteId};
 use crate::report::{Count, Input};
-use crate::traffic::Client;
+use crate::traffic::{Client, Traffic};
 use crate::unit::Unit;
-use crate::wording::{count, list_with_counts};
+use crate::wording::{count, list_with_counts, rounded};
 
 /// How many hosts and unknown bots a report names.
 const BUSIEST: usize = 10;
 
 /// Sums requests by name, busiest first. What has no name or no request is left out.
-pub(super) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<(String, u64)> {
+pub(crate) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<(String, u64)> {
     let mut sums: BTreeMap<&String, u64> = BTreeMap::new();
     for (name, requests) in counts {
         if requests > 0 && !name.is_empty() {
@@ -39,7 +38,14 @@ struct Account<'t> {
     requests: u64,
 }
 
-impl Review<'_, '_> {
+/// What is known of the input, whatever the files say about it. A review and a follow-up both start from this.
+pub(crate) struct Intake<'i, 'a> {
+    pub traffic: &'i Traffic,
+    pub plan: &'i Plan<'a>,
+    pub accounts: &'i Accounts,
+}
+
+impl Intake<'_, '_> {
     fn by_client(&self) -> impl Iterator<Item = Account<'_>> {
         self.traffic.clients().iter_enumerated().map(|(id, client)| Account {
             client,
@@ -53,7 +59,7 @@ impl Review<'_, '_> {
     }
 
     /// Those in logs that have no user agents.
-    pub(super) fn unattributed_requests(&self) -> u64 {
+    pub(crate) fn unattributed_requests(&self) -> u64 {
         let unattributed = self.by_client().filter(|account| *account.client == Client::Unattributed);
         unattributed.map(|account| account.requests).sum()
     }
@@ -64,7 +70,7 @@ impl Review<'_, '_> {
         hosts.map(|(id, name)| (name, self.accounts.by_host[id]))
     }
 
-    pub(super) fn input(&self) -> Result<Input> {
+    pub(crate) fn input(&self) -> Result<Input> {
         let metadata = self.traffic.metadata();
         let without_file: u64 = self.by_host(|site| site.is_none()).map(|(_, requests)| requests).sum();
         let mut requests = metadata.total.requests;
@@ -116,6 +122,12 @@ impl Review<'_, '_> {
         } else {
             format!("no request is for a host that has a file; the input has {}", list_with_counts(&hosts))
         })
+    }
+}
+
+impl<'a> Review<'_, 'a> {
+    pub(super) fn intake(&self) -> Intake<'_, 'a> {
+        Intake { traffic: self.traffic, plan: self.plan, accounts: &self.accounts }
     }
 
     pub(super) fn unit(&self) -> Unit {

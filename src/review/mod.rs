@@ -28,6 +28,8 @@ mod violations;
 
 use answer::Scope;
 use figures::Figures;
+pub(crate) use gate::{Seen, gate_on};
+pub(crate) use input::{Intake, by_name};
 use rayon::prelude::*;
 
 use crate::crawler::Catalogue;
@@ -66,10 +68,10 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
         questions,
         harms,
         protected,
-        shows_hosts: plan.tells_hosts_apart() || plan.has_several_hosts(),
+        shows_hosts: plan.shows_hosts(),
     };
 
-    let input = review.input()?;
+    let input = review.intake().input()?;
     let unit = review.unit();
     let mut findings = review.input_findings();
     let lines = review.lines(&checked, &unit, &mut findings);
@@ -77,8 +79,8 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
         unit: unit.plural(),
         counted: unit.clone(),
         checks: review.checks(&unit),
-        agents: review.agent_names(),
-        sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
+        agents: plan.agent_names(),
+        sites: plan.sites().keys().map(|site| site_files(&plan, site)).collect(),
         input,
         totals: review.totals(changed_urls.len(), urls_at_risk.len()),
         crawlers: review.crawlers(),
@@ -140,21 +142,17 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
     checked
 }
 
+pub(crate) fn site_files(plan: &Plan, id: SiteId) -> SiteFiles {
+    let site = plan.site(id);
+    SiteFiles {
+        host: site.label.clone(),
+        draft: site.draft.name().into(),
+        baseline: site.baseline.map(|baseline| baseline.name().into()),
+        equivalent: plan.diff(id).and_then(|diff| diff.equivalent),
+    }
+}
+
 impl Review<'_, '_> {
-    fn agent_names(&self) -> Vec<String> {
-        self.plan.agents().iter().map(|&agent| self.plan.crawler(agent).name.clone()).collect()
-    }
-
-    fn site_files(&self, id: SiteId) -> SiteFiles {
-        let site = self.plan.site(id);
-        SiteFiles {
-            host: site.label.clone(),
-            draft: site.draft.name().into(),
-            baseline: site.baseline.map(|baseline| baseline.name().into()),
-            equivalent: self.plan.diff(id).and_then(|diff| diff.equivalent),
-        }
-    }
-
     /// A row's `host`.
     fn host(&self, site: SiteId) -> Option<String> {
         self.plan.site(site).label.clone()

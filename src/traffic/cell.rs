@@ -3,7 +3,7 @@
 use super::ClientId;
 use crate::day::Day;
 
-/// One client's requests for one URL, with one class of status, on one day.
+/// One client's requests for one URL, with one class of status, on one day. For `/robots.txt`, they also have one size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cell {
     pub(super) key: CellKey,
@@ -20,7 +20,20 @@ impl Cell {
 
     #[inline(always)]
     pub(crate) fn client(&self) -> ClientId {
-        ClientId::from((self.key.0 >> CLIENT_SHIFT) as usize)
+        ClientId::from((self.key.0 >> CLIENT_SHIFT) as usize & ClientId::LIMIT)
+    }
+
+    /// Keeps it from adding up with cells whose requests have another size.
+    #[cold]
+    pub(super) fn apart_by_size(self) -> Self {
+        let size = self.sums.bytes.checked_div(self.sums.requests).unwrap_or(0).min(SIZE_LIMIT);
+        Self { key: CellKey(self.key.0 | size << SIZE_SHIFT), ..self }
+    }
+
+    /// The size that it is kept apart by, or else 0.
+    #[inline]
+    pub(super) fn size_apart(&self) -> u64 {
+        self.key.0 >> SIZE_SHIFT
     }
 
     #[inline(always)]
@@ -37,12 +50,15 @@ impl Cell {
 }
 
 /// A cell's client, status and day in one number, which is quick to compare and to store. From the lowest bit up, it
-/// has 16 bits of day, 3 of status, and the client.
+/// has 16 bits of day, 3 of status, 24 of client, and 19 of size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct CellKey(pub u64);
 
 const STATUS_SHIFT: u32 = 16;
 const CLIENT_SHIFT: u32 = 19;
+const SIZE_SHIFT: u32 = 43;
+/// It is more than the 500 KiB that crawlers read.
+const SIZE_LIMIT: u64 = (1 << 19) - 1;
 
 /// The classes of HTTP status that a review tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -11,7 +11,9 @@ id! {
 impl ClientId {
     pub(super) const PERSON: Self = Self(0);
     /// Of a count of loads whose requests are in the table already. No cell of the finished table has it.
-    pub(super) const NOBODY: Self = Self(u32::MAX);
+    pub(super) const NOBODY: Self = Self(Self::LIMIT as u32);
+    /// The highest id that a cell can hold. Traffic with more clients is refused.
+    pub(super) const LIMIT: usize = (1 << 24) - 1;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

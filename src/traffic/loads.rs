@@ -5,8 +5,9 @@
 
 use super::aggregator::Aggregator;
 use super::entry::Extra;
+use super::shard::ShardId;
 use super::writer::Writer;
-use super::{Accumulator, Cell, ClientId, Coverage, HostId, Page, StatusClass, Store, Sums, UrlTraffic};
+use super::{Accumulator, Cell, ClientId, HostId, Page, StatusClass, Store, Sums, UrlTraffic};
 use crate::cancel::CancelToken;
 use crate::error::Result;
 
@@ -42,7 +43,7 @@ pub(super) fn fold(pairs: Store, urls: &Store, cancel: &CancelToken) -> Result<(
         return Ok(());
     }
     let new = || Folding { assets: Aggregator::default(), writer: Writer::new(urls) };
-    pairs.walk(Coverage::All, cancel, new).map(drop)
+    pairs.walk(ShardId::all().collect(), cancel, new).map(drop)
 }
 
 struct Folding<'s> {

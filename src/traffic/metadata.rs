@@ -1,6 +1,7 @@
 //! What is known of the traffic as a whole, beside the table.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use super::{ClientId, Sums};
 use crate::day::Day;
@@ -110,6 +111,11 @@ impl Metadata {
         // Version 1 does not say whether what it left out were requests or rows.
         let doubtful = if self.from_version_1 { self.filtered.saturating_sub(self.listed_filtered) } else { 0 };
         of_logs > doubtful
+    }
+
+    /// Each day that has a request, in order, with the seconds after its midnight of the first and the last.
+    pub(crate) fn hours(&self) -> impl Iterator<Item = (Day, RangeInclusive<i64>)> {
+        self.days.iter().map(|(&day, times)| (day, times.first - day.midnight()..=times.last - day.midnight()))
     }
 
     pub(crate) fn period(&self) -> Option<Period> {

@@ -72,6 +72,9 @@ impl Traffic {
             known => known,
         };
         let clients: TiVec<ClientId, Client> = context.clients.into_values().into_iter().map(settle).collect();
+        if clients.len() > ClientId::LIMIT {
+            return Err(Error::Options("the input names 2^24 distinct bots or more, which is the limit".into()));
+        }
         Ok(Self {
             store,
             hosts: context.hosts.into_values(),

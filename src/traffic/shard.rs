@@ -6,7 +6,7 @@ use crate::spill::Extent;
 pub(super) const SHARDS: usize = 256;
 
 /// A shard, by a byte of its URLs' hash.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ShardId(pub u8);
 
 impl ShardId {

@@ -1,10 +1,12 @@
 //! The one way to read the table: each URL once, with all of its cells, on every core.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
 use super::aggregator::Aggregator;
+use super::entry::{self, UrlKey};
 use super::shard::{SHARDS, ShardId};
 use super::{Store, Traffic, UrlTraffic};
 use crate::cancel::CancelToken;
@@ -49,6 +51,8 @@ pub(crate) enum Coverage {
     All,
     /// One in 64. Which ones differs from run to run, so a sample may save work, and must change no result.
     Sample,
+    /// Those with this path, on any host, and whichever others share a shard with one of them.
+    AtLeast(&'static [u8]),
 }
 
 impl Traffic {
@@ -59,22 +63,29 @@ impl Traffic {
         cancel: &CancelToken,
         new: impl Fn() -> A + Sync,
     ) -> Result<A> {
-        self.store.walk(coverage, cancel, new)
+        let shards = match coverage {
+            Coverage::All => ShardId::all().collect(),
+            Coverage::Sample => ShardId::all().take(SHARDS / 64).collect(),
+            Coverage::AtLeast(path) => self.shards_with(path),
+        };
+        self.store.walk(shards, cancel, new)
+    }
+
+    fn shards_with(&self, path: &[u8]) -> Vec<ShardId> {
+        let shard_on = |host| UrlKey::with_shard(entry::hash(&self.store.hasher, host, path), host, path).1;
+        let distinct: BTreeSet<ShardId> = self.hosts.keys().map(shard_on).collect();
+        distinct.into_iter().collect()
     }
 }
 
 impl Store {
     pub(super) fn walk<A: Accumulator>(
         &self,
-        coverage: Coverage,
+        shards: Vec<ShardId>,
         cancel: &CancelToken,
         new: impl Fn() -> A + Sync,
     ) -> Result<A> {
-        let count = match coverage {
-            Coverage::All => SHARDS,
-            Coverage::Sample => SHARDS / 64,
-        };
-        let shards = Mutex::new(ShardId::all().take(count));
+        let shards = Mutex::new(shards.into_iter());
         let next_shard = || shards.lock().expect("no holder panics").next();
         let work = |_| {
             let mut accumulator = new();

@@ -17,6 +17,9 @@ pub(crate) use resource::{Resource, is_sitemap, may_be_file_or_have_query, resou
 
 use crate::simd::Stops;
 
+/// The one path at which crawlers look for the file.
+pub(crate) const ROBOTS_TXT: &[u8] = b"/robots.txt";
+
 /// The bytes that encoding may change.
 pub(crate) const NOT_ENCODED: Stops<2> = Stops::at([b'%', b'#']).or_below(b'!');
 
@@ -148,7 +151,7 @@ pub(crate) fn is_domain(authority: &[u8]) -> bool {
 
 /// Whether this is the one path that no rule can block.
 pub(crate) fn is_robots_txt(path: &[u8]) -> bool {
-    matches!(path.strip_prefix(b"/robots.txt"), Some([] | [b'?', ..]))
+    matches!(path.strip_prefix(ROBOTS_TXT), Some([] | [b'?', ..]))
 }
 
 #[inline(always)]

@@ -1,10 +1,12 @@
 //! What each finding says, as data. `prose` puts it into words.
 
+mod followup;
 mod harm;
 mod input;
 
 use std::sync::Arc;
 
+pub(crate) use followup::{Compared, FollowupFact, Shortage};
 pub(crate) use harm::{Blocked, FixCost, Harm, Replacement, Share};
 pub(crate) use input::InputFact;
 
@@ -135,6 +137,7 @@ pub(crate) enum Fact {
     },
 
     Input(InputFact),
+    Followup(FollowupFact),
 }
 
 /// What a file holds in place of plain text.
@@ -283,6 +286,7 @@ impl Fact {
             Self::Violations { .. } => Code::Violations,
             Self::MaskedValues { .. } => Code::MaskedValues,
             Self::Input(fact) => fact.code(),
+            Self::Followup(fact) => fact.code(),
         }
     }
 
@@ -297,6 +301,7 @@ impl Fact {
             Self::ComparedFileNotText { .. } => Severity::Warning,
             Self::Harm(harm) => harm.severity(),
             Self::Input(fact) => fact.severity(),
+            Self::Followup(fact) => fact.severity(),
             _ => self.code().usual_severity(),
         }
     }
@@ -310,6 +315,7 @@ impl Fact {
             Self::UrlsOpened { urls, .. } | Self::MaskedValues { urls, .. } => urls,
             Self::NearMiss(NearMiss { would_match, .. }) => would_match,
             Self::Violations { requests, .. } => requests,
+            Self::Followup(ref fact) => fact.weight(),
             _ => 0,
         }
     }

@@ -1,5 +1,6 @@
 //! The wording of every finding. Text between backticks is to be typed as it stands.
 
+mod followup;
 mod harm;
 mod input;
 
@@ -162,11 +163,7 @@ fn of_one(fact: &Fact) -> Prose {
         Fact::Violations { crawler, requests, live_since, is_verified } => say_of(
             crawler,
             format!("made {} that this line has forbidden since {live_since}", count(*requests, "request")),
-            if *is_verified {
-                "robots.txt does not stop it; block it on the server or the CDN"
-            } else {
-                "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
-            },
+            against_offender(*is_verified),
         ),
         Fact::MaskedValues { urls, is_removed } => say(
             format!(
@@ -178,6 +175,15 @@ fn of_one(fact: &Fact) -> Prose {
         ),
 
         Fact::Input(fact) => input::of(fact),
+        Fact::Followup(fact) => followup::of(fact),
+    }
+}
+
+fn against_offender(is_verified: bool) -> &'static str {
+    if is_verified {
+        "robots.txt does not stop it; block it on the server or the CDN"
+    } else {
+        "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
     }
 }
 

@@ -38,11 +38,8 @@ impl Chart {
         let middle = |number: u16| LEFT + slot * (f64::from(number - first) + 0.5);
         let width = (slot * 0.8).min(60.0);
 
-        let tallest = days.iter().map(|row| row.requests).max()?.max(1);
-        let magnitude = 10u64.pow((tallest / 4).max(1).ilog10());
-        let step = [1, 2, 5, 10, 20].map(|times| times * magnitude).into_iter().find(|step| step * 4 >= tallest)?;
-        let ticks = tallest.div_ceil(step);
-        let height = |requests: u64| (BOTTOM - TOP) * requests as f64 / (step * ticks) as f64;
+        let scale = Scale::new(days.iter().map(|row| row.requests).max()?, TOP, BOTTOM);
+        let height = |requests: u64| scale.height(requests);
         let harm_label = if report.has_baseline() { "newly blocked" } else { "would be blocked" };
 
         let bar = |row: &crate::report::DayRow| {
@@ -69,18 +66,42 @@ impl Chart {
         let labelled = (first..=last).step_by(usize::from(last - first) / 7 + 1).filter_map(Day::from_number);
         Some(Self {
             bars: days.iter().map(bar).collect(),
-            x_ticks: labelled
-                .map(|day| (format!("{:.1}", middle(day.number())), day.date().strftime("%-d %b").to_string()))
-                .collect(),
-            y_ticks: (0..=ticks)
-                .map(|tick| (format!("{:.1}", BOTTOM - height(tick * step)), short(tick * step)))
-                .collect(),
+            x_ticks: labelled.map(|day| (format!("{:.1}", middle(day.number())), day.without_year())).collect(),
+            y_ticks: scale.ticks(),
             harm_label,
             has_old_blocks: days.iter().any(|row| row.newly_blocked.is_some_and(|newly| newly < row.blocked)),
             omitted: (days.len() < report.days.len()).then(|| {
                 format!("{} earlier in report.json", wording::count((report.days.len() - days.len()) as u64, "day"))
             }),
         })
+    }
+}
+
+/// An upright axis of counts, with up to four round steps.
+pub(super) struct Scale {
+    step: u64,
+    steps: u64,
+    top: f64,
+    bottom: f64,
+}
+
+impl Scale {
+    pub(super) fn new(tallest: u64, top: f64, bottom: f64) -> Self {
+        let least = tallest.div_ceil(4).max(1);
+        let magnitude = 10u64.pow(least.ilog10());
+        let round = [1, 2, 5].map(|times| times * magnitude).into_iter().find(|&step| step >= least);
+        let step = round.unwrap_or(magnitude.saturating_mul(10));
+        Self { step, steps: tallest.div_ceil(step).max(1), top, bottom }
+    }
+
+    pub(super) fn height(&self, count: u64) -> f64 {
+        (self.bottom - self.top) * count as f64 / (self.step as f64 * self.steps as f64)
+    }
+
+    /// Each place on the axis with its label.
+    pub(super) fn ticks(&self) -> Vec<(String, String)> {
+        let counts = (0..=self.steps).map(|tick| tick.saturating_mul(self.step));
+        counts.map(|count| (format!("{:.1}", self.bottom - self.height(count)), short(count))).collect()
     }
 }
 

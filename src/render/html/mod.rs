@@ -2,7 +2,9 @@
 
 mod cards;
 mod chart;
+mod deploy_chart;
 mod file;
+pub(super) mod followup;
 mod sections;
 pub(super) mod suggestions;
 
@@ -62,6 +64,20 @@ struct GroupView {
     findings: Vec<FindingView>,
 }
 
+impl GroupView {
+    /// `anchor` is the id of its line, if the page lists that.
+    fn new(group: &Group, anchor: Option<String>) -> Self {
+        let first = group.first();
+        Self {
+            severity: first.severity.as_str(),
+            place: group.place().map(|place| shorten(&place, 120)),
+            anchor,
+            rule: first.rule.as_ref().map(|rule| shorten(rule, 200)),
+            findings: group.entries.iter().map(FindingView::new).collect(),
+        }
+    }
+}
+
 struct FindingView {
     severity: &'static str,
     code: &'static str,
@@ -109,13 +125,9 @@ impl<'r> Page<'r> {
                 report.sites.iter().any(|site| site.host == first.host && Some(&site.draft) == first.file.as_ref());
             let removed =
                 |line| files.iter().find(|file| file.host == first.host).and_then(|file| file.removed_anchor(line));
-            GroupView {
-                severity: first.severity.as_str(),
-                place: group.place().map(|place| shorten(&place, 120)),
-                anchor: first.line.and_then(|line| if is_in_draft { anchor(&first.host, line) } else { removed(line) }),
-                rule: first.rule.as_ref().map(|rule| shorten(rule, 200)),
-                findings: group.entries.iter().map(FindingView::new).collect(),
-            }
+            let anchor =
+                first.line.and_then(|line| if is_in_draft { anchor(&first.host, line) } else { removed(line) });
+            GroupView::new(group, anchor)
         };
         let shown = report.findings.len().min(2 * scale);
         let findings = report.findings[..shown].iter().filter(|finding| !report.is_said_better(finding));

@@ -26,6 +26,7 @@ use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::format::{Clock, Content, Record};
 use crate::scan::{Sink, SourceId, Stream};
+use crate::url;
 
 pub(super) struct Collector<'a> {
     context: &'a Context<'a>,
@@ -117,10 +118,19 @@ impl<'a> Collector<'a> {
     }
 
     /// It has its day only if the client's dates are kept, or if it failed: a finding names the days of those.
+    ///
+    /// Where dates are kept, so is each size of `/robots.txt`: a follow-up finds the day of a deploy by them.
     #[inline(always)]
-    fn cell(&self, client: ClientId, status: StatusClass, day: Option<Day>, sums: Sums) -> Cell {
+    fn cell(&self, path: &[u8], client: ClientId, status: StatusClass, day: Option<Day>, sums: Sums) -> Cell {
         let is_dated = self.dates.are_kept_for(client) | (status == StatusClass::Failure);
-        Cell::new(client, status, select_unpredictable(is_dated, day, None), sums)
+        let cell = Cell::new(client, status, select_unpredictable(is_dated, day, None), sums);
+        if self.dates != Dates::None
+            && path == url::ROBOTS_TXT
+            && matches!(status, StatusClass::Ok | StatusClass::Unknown)
+        {
+            return cell.apart_by_size();
+        }
+        cell
     }
 
     #[inline(always)]
@@ -181,7 +191,7 @@ impl Sink for Collector<'_> {
         if let Some(journal) = &mut self.journal {
             journal.add(&Request { source: stream.id, line, client, host, path: record.path() });
         }
-        let cell = self.cell(client, StatusClass::of(record.status()), date.day, sums);
+        let cell = self.cell(record.path(), client, StatusClass::of(record.status()), date.day, sums);
         if self.may_be_referred(record, client) {
             self.add_referred(host, record, cell, date.day);
         } else {

@@ -76,7 +76,7 @@ impl Collector<'_> {
         if client.kind == Kind::CheckedRequests {
             self.metadata.add_checked(client.id, row.sums.requests);
         }
-        let cell = self.cell(client.id, row.status, row.day, row.sums);
+        let cell = self.cell(row.path, client.id, row.status, row.day, row.sums);
         if client.kind == Kind::Visits {
             self.add_visits(host, row.path, cell);
         } else {

@@ -28,6 +28,7 @@ struct RowKey {
     client: ClientRank,
     status: StatusClass,
     day: Option<Day>,
+    size: u64,
 }
 
 impl<'t> Names<'t> {
@@ -66,7 +67,12 @@ impl<'n> RowWriter<'n> {
         let names = self.names;
         self.cells.clear();
         for cell in url.cells {
-            let key = RowKey { client: names.ranks[cell.client()], status: cell.status(), day: cell.day() };
+            let key = RowKey {
+                client: names.ranks[cell.client()],
+                status: cell.status(),
+                day: cell.day(),
+                size: cell.size_apart(),
+            };
             self.cells.push((key, cell.sums));
         }
         self.cells.sort_unstable_by_key(|(key, _)| *key);

@@ -1,0 +1,120 @@
+//! What went wrong after a deploy.
+
+use crate::day::Day;
+use crate::finding::{Code, Severity};
+
+#[derive(Clone, Debug)]
+pub(crate) enum FollowupFact {
+    /// `lines` is 1 for one line's pages, and more for those of lines that only fell together.
+    VisitsFell {
+        is_ai: bool,
+        lines: u64,
+        /// The share that was lost, relative to the rest if there is one.
+        loss: f64,
+        since: Day,
+        pages: Compared,
+        rest: Option<Compared>,
+    },
+    TooEarly(Shortage),
+    /// `expected` is `None` where too few were expected to compare with.
+    Disobeyed {
+        crawler: String,
+        requests: u64,
+        expected: Option<u64>,
+        since: Day,
+        last: Day,
+        is_verified: bool,
+        says_so: bool,
+    },
+
+    /// Crawlers have had only 4xx from this day to the end of the log.
+    MissingSince {
+        day: Day,
+        refused: u64,
+    },
+    /// They had only 404 on these days, and have had the file since.
+    MissingOn {
+        days: Vec<Day>,
+    },
+    /// Others get the file, and these get only 4xx.
+    RefusedTo {
+        crawlers: Vec<String>,
+    },
+    /// Each crawler with its failed fetches, most first. It `goes_on` if the last days of the log have only those.
+    Failures {
+        failed: u64,
+        fetches: u64,
+        crawlers: Vec<(String, u64)>,
+        days: Vec<Day>,
+        goes_on: bool,
+        are_rare: bool,
+    },
+
+    /// No crawler has obeyed, and the served size is exactly the old file's length.
+    OldFileServed {
+        bytes: u64,
+    },
+    /// No crawler has obeyed. So many have ignored the file, or the served size has not changed, or both.
+    NoSignOfChange {
+        ignoring: u64,
+        has_same_size: bool,
+    },
+    /// The served size changed on days other than that of the deploy.
+    OtherChanges {
+        days: Vec<Day>,
+        shipped: Day,
+    },
+    /// The served size went from the new file's length to the old one's.
+    Swapped,
+}
+
+/// Visits a day on both sides of a deploy.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Compared {
+    pub before: f64,
+    pub after: f64,
+}
+
+/// On which side of a deploy a log has too few days.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortage {
+    Before { days: u64, needed: u64 },
+    After { days: u64, needed: u64 },
+}
+
+impl FollowupFact {
+    pub(super) fn code(&self) -> Code {
+        match self {
+            Self::VisitsFell { is_ai: false, .. } => Code::LandingsFell,
+            Self::VisitsFell { is_ai: true, .. } => Code::AiVisitsFell,
+            Self::TooEarly(_) => Code::TooEarly,
+            Self::Disobeyed { .. } => Code::Violations,
+            Self::MissingSince { .. } | Self::MissingOn { .. } | Self::RefusedTo { .. } => Code::RobotsTxtMissing,
+            Self::Failures { .. } => Code::RobotsTxtErrors,
+            Self::OldFileServed { .. } | Self::NoSignOfChange { .. } | Self::OtherChanges { .. } | Self::Swapped => {
+                Code::DeployInDoubt
+            }
+        }
+    }
+
+    /// A deploy that has failed, and is not mended yet, is an error.
+    pub(super) fn severity(&self) -> Severity {
+        match self {
+            Self::MissingSince { .. }
+            | Self::Failures { goes_on: true, .. }
+            | Self::OldFileServed { .. }
+            | Self::NoSignOfChange { ignoring: 2.., has_same_size: true } => Severity::Error,
+            Self::Failures { are_rare: true, .. } => Severity::Note,
+            _ => self.code().usual_severity(),
+        }
+    }
+
+    pub(super) fn weight(&self) -> u64 {
+        match self {
+            // In hundredths of a visit a day, so that the losses of a small site differ too.
+            Self::VisitsFell { loss, pages, .. } => (100.0 * loss * pages.before) as u64,
+            Self::Disobeyed { requests, .. } => *requests,
+            _ => 0,
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! What each crawler did with the newly blocked URLs, against what its other requests predict.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::calendar::{self, Days};
+use super::delivery::Delivery;
+use super::figure;
+use super::hosts::Host;
+use crate::crawler::Crawler;
+use crate::finding::fact::FollowupFact;
+use crate::finding::{Fact, Finding};
+use crate::replay::{CrawlerId, Daily, Urls};
+use crate::report::{CrawlDay, FollowedCrawler, FollowedRule, Outcome};
+use crate::robots::RuleId;
+
+/// With fewer requests expected, there is no outcome.
+const LEAST_EXPECTED: f64 = 10.0;
+/// The share of the expected requests up to which a crawler has obeyed, and that from which it has ignored the file.
+const OBEYED: f64 = 0.05;
+const IGNORED: f64 = 2.0 / 3.0;
+/// The other URLs are a control if they had this many requests, or more than one for this many to the blocked ones.
+const LEAST_CONTROL: u64 = 10;
+
+/// One crawler's requests on one host.
+pub(super) struct Followed<'h, 'p, 'a> {
+    pub host: &'h Host<'p, 'a>,
+    id: CrawlerId,
+    pub crawler: &'p Crawler,
+    /// The days on which it is held to the new file.
+    pub after: Days,
+    blocked: Daily,
+    other: Daily,
+    /// What its requests before the deploy are multiplied by, to give those expected since. `None` with no day since.
+    scale: Option<f64>,
+    /// An outcome that holds for all of its URLs, whatever it requested.
+    pub excuse: Option<Outcome>,
+}
+
+/// Each crawler that came, with the most requests for newly blocked URLs first.
+pub(super) fn follow<'h, 'p, 'a>(host: &'h Host<'p, 'a>, delivery: &Delivery) -> Vec<Followed<'h, 'p, 'a>> {
+    let came: BTreeSet<&CrawlerId> = host.history.requests.keys().chain(host.serving.by_crawler.keys()).collect();
+    let mut all: Vec<Followed> = came.into_iter().map(|&id| Followed::new(host, id, delivery)).collect();
+    all.sort_by_key(|one| {
+        (Reverse(host.days.sum(&one.blocked)), Reverse(host.days.sum(&one.other)), &one.crawler.name)
+    });
+    all
+}
+
+impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
+    fn new(host: &'h Host<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
+        let held_from = host.held_from(id);
+        let mut followed = Self {
+            host,
+            id,
+            crawler: host.plan.crawler(id),
+            after: host.days.only(|day| day >= held_from && delivery.binds_on(day)),
+            blocked: Daily::new(),
+            other: Daily::new(),
+            scale: None,
+            excuse: None,
+        };
+        followed.blocked = followed.requests(|urls| matches!(urls, Urls::NewlyBlocked(_)));
+        followed.other = followed.requests(|urls| !matches!(urls, Urls::NewlyBlocked(_)));
+        followed.scale = followed.after.span().map(|_| {
+            if followed.has_control() {
+                followed.after.sum(&followed.other) as f64 / host.before.sum(&followed.other) as f64
+            } else {
+                followed.after.length() / host.before.length()
+            }
+        });
+        followed.excuse = followed.excuse(delivery);
+        followed
+    }
+
+    pub(super) fn requests(&self, is_wanted: impl Fn(Urls) -> bool) -> Daily {
+        calendar::together(self.by_urls().filter(|(urls, _)| is_wanted(*urls)).map(|(_, daily)| daily))
+    }
+
+    fn by_urls(&self) -> impl Iterator<Item = (Urls, &'h Daily)> + use<'h> {
+        self.host.history.requests.get(&self.id).into_iter().flatten().map(|(urls, daily)| (*urls, daily))
+    }
+
+    /// False where the file shuts it out of all that it used to fetch. Its earlier rate is then all there is to go by.
+    fn has_control(&self) -> bool {
+        let open = self.requests(|urls| !matches!(urls, Urls::NewlyBlocked(_) | Urls::StillBlocked));
+        let open = self.host.before.sum(&open);
+        open >= LEAST_CONTROL || open * LEAST_CONTROL > self.host.before.sum(&self.blocked)
+    }
+
+    fn excuse(&self, delivery: &Delivery) -> Option<Outcome> {
+        let before = &self.host.before;
+        let fetches = self.host.serving.fetches_of(self.id, self.host.shipped.day);
+        if fetches.were_turned_away() {
+            return Some(Outcome::NotServed);
+        }
+        let all = calendar::together([&self.blocked, &self.other]);
+        let would_have_come = before.sum(&all) as f64 * self.after.length() / before.length() >= LEAST_EXPECTED;
+        // To stay away is how a crawler obeys a file that shuts it out.
+        let was_sent_away = !self.has_control() && fetches.served > 0;
+        if would_have_come && self.after.sum(&all) == 0 && !was_sent_away {
+            return Some(Outcome::Absent);
+        }
+        delivery.never_served().then_some(Outcome::NotServed)
+    }
+
+    fn expected(&self, blocked: &Daily) -> Option<f64> {
+        Some(self.host.before.sum(blocked) as f64 * self.scale?)
+    }
+
+    fn observed(&self, blocked: &Daily) -> Option<u64> {
+        self.scale.map(|_| self.after.sum(blocked))
+    }
+
+    fn share_left(&self, blocked: &Daily) -> Option<f64> {
+        let expected = self.expected(blocked).filter(|&expected| expected >= LEAST_EXPECTED)?;
+        Some(self.after.sum(blocked) as f64 / expected)
+    }
+
+    fn outcome(&self, blocked: &Daily) -> Outcome {
+        self.excuse.unwrap_or(match self.share_left(blocked) {
+            None => Outcome::TooFew,
+            Some(..=OBEYED) => Outcome::Obeyed,
+            Some(IGNORED..) => Outcome::Ignored,
+            Some(_) => Outcome::Partly,
+        })
+    }
+
+    pub(super) fn row(&self) -> FollowedCrawler {
+        let host = self.host;
+        let opened = self.requests(|urls| urls == Urls::Opened);
+        FollowedCrawler {
+            host: host.label.clone(),
+            crawler: self.crawler.name.clone(),
+            outcome: self.outcome(&self.blocked),
+            first_fetch: host.serving.days_served(self.id, host.shipped.day).next(),
+            counted_from: Some(host.held_from(self.id)),
+            blocked_per_day_before: host.before.per_day(&self.blocked).map(figure),
+            blocked_per_day_after: self.after.per_day(&self.blocked).map(figure),
+            other_per_day_before: host.before.per_day(&self.other).map(figure),
+            other_per_day_after: self.after.per_day(&self.other).map(figure),
+            expected: self.expected(&self.blocked).map(figure),
+            observed: self.observed(&self.blocked),
+            share_left: self.share_left(&self.blocked).map(figure),
+            last_blocked_request: self.blocked.keys().next_back().copied(),
+            opened_per_day_before: host.before.per_day(&opened).map(figure),
+            opened_per_day_after: self.after.per_day(&opened).map(figure),
+            verified: host.plan.is_verified(self.id),
+            purpose: self.crawler.purpose,
+            obedience: self.crawler.obedience,
+        }
+    }
+
+    /// The rules that newly block what it requested, each with those requests.
+    fn by_rule(&self) -> impl Iterator<Item = (RuleId, &'h Daily)> + use<'h> {
+        self.by_urls()
+            .filter_map(|(urls, daily)| if let Urls::NewlyBlocked(rule) = urls { Some((rule, daily)) } else { None })
+    }
+
+    pub(super) fn rule_rows(&self) -> impl Iterator<Item = FollowedRule> {
+        self.by_rule().map(|(rule, blocked)| {
+            let host = self.host;
+            let rule = &host.site.draft.rules[rule];
+            let predicted = host.before.sum(blocked);
+            let before = predicted as f64 / host.before.length();
+            let after = self.after.per_day(blocked);
+            FollowedRule {
+                host: host.label.clone(),
+                line: rule.line,
+                rule: rule.text.clone(),
+                crawler: self.crawler.name.clone(),
+                outcome: self.outcome(blocked),
+                predicted,
+                predicted_saved_per_day: figure(before),
+                observed_saved_per_day: after.map(|after| figure(before - after)),
+                blocked_per_day_after: after.map(figure),
+                expected: self.expected(blocked).map(figure),
+                observed: self.observed(blocked),
+            }
+        })
+    }
+
+    pub(super) fn day_rows(&self) -> impl Iterator<Item = CrawlDay> {
+        let fetches = self.host.serving.by_crawler.get(&self.id);
+        let rows = self.host.days.iter().map(move |logged| CrawlDay {
+            host: self.host.label.clone(),
+            crawler: self.crawler.name.clone(),
+            day: Some(logged.day),
+            blocked: calendar::on(&self.blocked, logged.day),
+            other: calendar::on(&self.other, logged.day),
+            fetches: fetches.and_then(|own| own.get(&logged.day)).map_or(0, |fetches| fetches.served),
+        });
+        rows.filter(|row| row.blocked + row.other + row.fetches > 0)
+    }
+
+    /// One that is new since the deploy has nothing expected of it, and can still go where it must not.
+    pub(super) fn offence(&self) -> Option<Finding> {
+        let requests = self.after.sum(&self.blocked);
+        let is_offender = match self.outcome(&self.blocked) {
+            Outcome::Ignored | Outcome::Partly => true,
+            Outcome::TooFew => requests as f64 >= LEAST_EXPECTED,
+            Outcome::Obeyed | Outcome::Absent | Outcome::NotServed => false,
+        };
+        if !is_offender {
+            return None;
+        }
+        let days = self.after.only(|day| self.blocked.contains_key(&day)).span()?;
+        let (rule, _) = self.by_rule().max_by_key(|&(rule, blocked)| (self.after.sum(blocked), Reverse(rule)))?;
+        let fact = FollowupFact::Disobeyed {
+            crawler: self.crawler.name.clone(),
+            requests,
+            expected: self
+                .share_left(&self.blocked)
+                .and(self.expected(&self.blocked))
+                .map(|count| count.round() as u64),
+            since: *days.start(),
+            last: *days.end(),
+            is_verified: self.host.plan.is_verified(self.id),
+            says_so: self.crawler.ignores_robots_txt(),
+        };
+        let file = self.host.site.draft;
+        let top = self.host.history.forbidden.get(&self.id).map(|urls| urls.top(false)).unwrap_or_default();
+        let finding = Finding::new(Fact::Followup(fact)).at(file, file.rules[rule].line);
+        Some(finding.with_examples(top.into_iter().take(3).map(|url| url.name)))
+    }
+}

@@ -1,0 +1,135 @@
+//! Whether crawlers could get the file after the deploy, and whether it was the new one.
+
+use std::collections::BTreeSet;
+
+use super::hosts::Host;
+use super::shipped::length;
+use crate::crawler::{MAIN_SEARCH_CRAWLERS, Obedience};
+use crate::day::Day;
+use crate::finding::fact::FollowupFact;
+use crate::replay::Fetches;
+use crate::report::{Arrival, FollowedCrawler, Outcome};
+use crate::review::by_name;
+
+/// Once the file has been served, it takes this many bad answers at the end of the log to show that it no longer is.
+const LEAST_BAD_ANSWERS: u64 = 3;
+
+/// What the statuses of crawlers' fetches show, from the day of the deploy on.
+pub(super) struct Delivery {
+    pub fetches: Fetches,
+    /// `Missing` or `Failing`, if that is so at the end of the log.
+    fault: Option<Arrival>,
+    /// The days on which there was no file.
+    days_without: BTreeSet<Day>,
+    pub facts: Vec<FollowupFact>,
+}
+
+impl Delivery {
+    pub(super) fn of(host: &Host) -> Self {
+        let serving = &host.serving;
+        let shipped = host.shipped.day;
+        // Where the deploy brought the first file, the hours before it had none.
+        let had_none = serving.of_crawlers.range(..shipped).next_back().is_some_and(|(_, day)| day.show_no_file());
+        let is_wanted = |day: Day, fetches: &Fetches| !(had_none && day == shipped && fetches.show_no_file());
+        let since = serving.of_crawlers.range(shipped..).map(|(day, fetches)| (*day, *fetches));
+        let days: Vec<(Day, Fetches)> = since.filter(|(day, fetches)| is_wanted(*day, fetches)).collect();
+        let fetches: Fetches = days.iter().map(|(_, fetches)| *fetches).sum();
+
+        let unserved = &days[days.iter().rposition(|(_, fetches)| fetches.served > 0).map_or(0, |last| last + 1)..];
+        let at_end: Fetches = unserved.iter().map(|(_, fetches)| *fetches).sum();
+        let is_lasting = fetches.served == 0 || at_end.refused + at_end.failed >= LEAST_BAD_ANSWERS;
+        let mut delivery = Self { fetches, fault: None, days_without: BTreeSet::new(), facts: Vec::new() };
+        if is_lasting && at_end.were_turned_away() {
+            delivery.fault = Some(if at_end.refused >= at_end.failed { Arrival::Missing } else { Arrival::Failing });
+        }
+
+        let mut missing_from = None;
+        if delivery.fault == Some(Arrival::Missing) {
+            missing_from = unserved.iter().find(|(_, fetches)| fetches.refused > 0).map(|(day, _)| *day);
+            delivery.facts.extend(missing_from.map(|day| FollowupFact::MissingSince { day, refused: at_end.refused }));
+        }
+        let is_mended = |day: Day| missing_from.is_none_or(|from| day < from);
+        let had_404 = |(day, fetches): &&(Day, Fetches)| fetches.show_no_file() && serving.days_with_404.contains(day);
+        let gaps: Vec<Day> = days.iter().filter(had_404).map(|(day, _)| *day).filter(|&day| is_mended(day)).collect();
+        delivery.days_without.extend(&gaps);
+        if fetches.served > 0 {
+            delivery.days_without.extend(host.days.iter().map(|logged| logged.day).filter(|&day| !is_mended(day)));
+        }
+        if !gaps.is_empty() {
+            delivery.facts.push(FollowupFact::MissingOn { days: gaps });
+        }
+        if delivery.fault.is_none() {
+            delivery.facts.extend(refusals(host));
+        }
+        delivery.facts.extend(delivery.failures(host, &days));
+        delivery
+    }
+
+    /// Whether no crawler got a file, and some tried.
+    pub(super) fn never_served(&self) -> bool {
+        self.fetches.served == 0 && self.fault.is_some()
+    }
+
+    /// False on a day without a file, and on the next, as crawlers keep that answer for a day too.
+    pub(super) fn binds_on(&self, day: Day) -> bool {
+        !self.days_without.range(..=day).next_back().is_some_and(|without| day <= without.plus(1))
+    }
+
+    fn failures(&self, host: &Host, days: &[(Day, Fetches)]) -> Option<FollowupFact> {
+        let crawlers = host.serving.by_crawler.keys().map(|&crawler| {
+            (&host.plan.crawler(crawler).name, host.serving.fetches_of(crawler, host.shipped.day).failed)
+        });
+        (self.fetches.failed > 0).then(|| FollowupFact::Failures {
+            failed: self.fetches.failed,
+            fetches: self.fetches.all(),
+            crawlers: by_name(crawlers),
+            days: days.iter().filter(|(_, fetches)| fetches.failed > 0).map(|(day, _)| *day).collect(),
+            goes_on: self.fault == Some(Arrival::Failing),
+            are_rare: self.fetches.rarely_fail(),
+        })
+    }
+
+    /// Weighs the served size and what crawlers did, and adds any doubt to the facts.
+    pub(super) fn arrival(&mut self, host: &Host, crawlers: &[FollowedCrawler]) -> Arrival {
+        let shipped = &host.shipped;
+        let (old, new) = (length(host.baseline()), length(host.site.draft));
+        if !shipped.other_changes.is_empty() && self.fault.is_none() && self.days_without.is_empty() {
+            self.facts.push(FollowupFact::OtherChanges { days: shipped.other_changes.clone(), shipped: shipped.day });
+        }
+        if let Some(fault) = self.fault {
+            return fault;
+        }
+        if shipped.sizes == Some((new, old)) {
+            self.facts.push(FollowupFact::Swapped);
+            return Arrival::Served;
+        }
+        let with = |outcome| crawlers.iter().filter(move |row| row.outcome == outcome);
+        if shipped.sizes.is_some() || with(Outcome::Obeyed).next().is_some() {
+            return Arrival::Arrived;
+        }
+
+        let sizes = &host.serving.sizes;
+        let has_same_size = old != new && sizes.are_the_same_around(shipped.day) && !sizes.has_after(shipped.day, new);
+        if has_same_size && sizes.has_after(shipped.day, old) {
+            self.facts.push(FollowupFact::OldFileServed { bytes: old });
+            return Arrival::Unchanged;
+        }
+        let ignoring = with(Outcome::Ignored).filter(|row| row.obedience != Obedience::Ignores).count() as u64;
+        if has_same_size || ignoring > 1 {
+            self.facts.push(FollowupFact::NoSignOfChange { ignoring, has_same_size });
+        }
+        if self.fetches.served > 0 { Arrival::Served } else { Arrival::Unknown }
+    }
+}
+
+/// The main search crawlers that were turned away each time, after the day of the deploy too.
+fn refusals(host: &Host) -> Option<FollowupFact> {
+    let shipped = host.shipped.day;
+    let refused = host.serving.by_crawler.keys().filter(|&&crawler| {
+        host.serving.fetches_of(crawler, shipped).show_no_file()
+            && host.serving.fetches_of(crawler, shipped.plus(1)).refused > 0
+    });
+    let names = refused.map(|&crawler| host.plan.crawler(crawler).name.clone());
+    let crawlers: Vec<String> = names.filter(|name| MAIN_SEARCH_CRAWLERS.contains(&name.as_str())).collect();
+    (!crawlers.is_empty()).then_some(FollowupFact::RefusedTo { crawlers })
+}

@@ -1,0 +1,211 @@
+//! Which hosts are followed up, and what is known of each before any verdict.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::calendar::Days;
+use super::serving::Serving;
+use super::shipped::{self, Shipped};
+use crate::day::Day;
+use crate::error::{Error, Result};
+use crate::replay::{self, CrawlerId, History, HostHistory, Marks, Plan, PlannedSite};
+use crate::robots::Robots;
+use crate::traffic::{HostId, Traffic};
+use crate::wording::count;
+
+/// A crawler that is not seen to fetch the file is held to it from so many days after the deploy. It keeps a copy for
+/// one.
+const DAYS_OF_GRACE: u16 = 2;
+/// Of the hosts that share a file, at most this many are followed up. Scanners make up any number.
+const MOST_SHARING: usize = 20;
+/// Each but the busiest needs this many requests, or one in this many of all.
+const LEAST_REQUESTS: u64 = 100;
+
+/// What the fetches of `/robots.txt` alone show of a host.
+pub(super) struct Scouted<'p, 'a> {
+    id: HostId,
+    site: &'p PlannedSite<'a>,
+    serving: Serving,
+    shipped: Option<Shipped>,
+}
+
+/// A host that is followed up.
+pub(super) struct Host<'p, 'a> {
+    pub id: HostId,
+    /// What the tables call it. `None` where there is no need to tell hosts apart.
+    pub label: Option<String>,
+    pub plan: &'p Plan<'a>,
+    pub site: &'p PlannedSite<'a>,
+    pub serving: Serving,
+    pub shipped: Shipped,
+    pub history: HostHistory,
+    /// Those of its log.
+    pub days: Days,
+    /// Those before the deploy. There is at least one.
+    pub before: Days,
+}
+
+/// A host with traffic that is not followed up.
+pub(super) struct LeftOut {
+    pub name: String,
+    pub why: Why,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Why {
+    SameFile,
+    NoDeploy,
+    Minor,
+}
+
+/// Each host that has a file.
+pub(super) fn scout<'p, 'a>(traffic: &Traffic, plan: &'p Plan<'a>, given: Option<Day>) -> Result<Vec<Scouted<'p, 'a>>> {
+    let log = replay::fetch_log(plan)?;
+    let hosts: Vec<_> = log.iter_enumerated().collect();
+    let scouted = hosts.into_par_iter().filter_map(|(id, fetches)| {
+        let site = plan.site(plan.site_of(id)?);
+        let serving = Serving::new(traffic, plan, site.draft, fetches);
+        let shipped = shipped::find(given, &serving.sizes, baseline_of(site), site.draft);
+        Some(Scouted { id, site, serving, shipped })
+    });
+    Ok(scouted.collect())
+}
+
+pub(super) fn marks(plan: &Plan, scouted: &[Scouted]) -> HashMap<HostId, Marks> {
+    let of_host = |host: &Scouted| {
+        let shipped = host.shipped.as_ref()?;
+        let held_from = plan.crawlers().keys().map(|crawler| held_from(&host.serving, crawler, shipped)).collect();
+        Some((host.id, Marks { shipped: shipped.day, held_from }))
+    };
+    scouted.iter().filter_map(of_host).collect()
+}
+
+/// The day after its first fetch. One in the hours before the deploy, which the size gives away, does not count.
+fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &Shipped) -> Day {
+    let got_the_new_file =
+        |&day: &Day| Some(day) > shipped.old_until || serving.got_a_new_size(crawler, day, shipped.day);
+    let first_fetch = serving.days_served(crawler, shipped.day).find(got_the_new_file);
+    first_fetch.map_or(shipped.day.plus(DAYS_OF_GRACE), |day| day.plus(1))
+}
+
+fn baseline_of<'a>(site: &PlannedSite<'a>) -> &'a Robots {
+    site.baseline.expect("the options were checked")
+}
+
+/// The hosts to follow up, busiest first, and the others. There is at least one of the former.
+pub(super) fn choose<'p, 'a>(
+    traffic: &Traffic,
+    plan: &'p Plan<'a>,
+    mut scouted: Vec<Scouted<'p, 'a>>,
+    history: &mut History,
+) -> Result<(Vec<Host<'p, 'a>>, Vec<LeftOut>)> {
+    scouted.retain(|host| history.hosts.contains_key(&host.id) || !host.serving.days.is_empty());
+    let requests = history.accounts.by_host.clone();
+    scouted.sort_by_key(|host| (Reverse(requests[host.id]), &traffic.hosts()[host.id]));
+    let all_requests: u64 = requests.iter().sum();
+    let are_several = scouted.len() > 1 || plan.shows_hosts();
+    let days_of_log = Days::of_log(&traffic.metadata().hours().collect::<Vec<_>>());
+    refuse_hosts_without_traffic(plan, &scouted)?;
+
+    let mut hosts = Vec::new();
+    let mut left_out = Vec::new();
+    let mut first_refusal = None;
+    let mut sharing = 0;
+    for (place, Scouted { id, site, serving, shipped }) in scouted.into_iter().enumerate() {
+        let name = &traffic.hosts()[id];
+        let mut leave_out = |why| left_out.push(LeftOut { name: name.clone(), why });
+        let is_minor = place > 0 && requests[id] < LEAST_REQUESTS && requests[id] * LEAST_REQUESTS < all_requests;
+        if site.host.is_none() && (is_minor || sharing == MOST_SHARING) {
+            leave_out(Why::Minor);
+            continue;
+        }
+        let label = (are_several && !name.is_empty()).then(|| name.clone());
+        let own = history.hosts.remove(&id).unwrap_or_default();
+        // Each host can have logs of its own, for days of its own.
+        let own_days = &own.days() | &serving.days;
+        let days = days_of_log.only(|day| !plan.has_several_hosts() || own_days.contains(&day));
+        match in_the_log(shipped, &days, label.as_deref()) {
+            Ok(shipped) => {
+                sharing += usize::from(site.host.is_none());
+                let before = days.only(|day| day < shipped.day);
+                hosts.push(Host { id, label, plan, site, serving, shipped, history: own, days, before });
+            }
+            Err(refusal) => {
+                let is_same_file = is_unchanged(site);
+                if site.host.is_some() && !is_same_file {
+                    return Err(refusal);
+                }
+                leave_out(if is_same_file { Why::SameFile } else { Why::NoDeploy });
+                first_refusal.get_or_insert(refusal);
+            }
+        }
+    }
+    if hosts.is_empty() {
+        return Err(first_refusal.unwrap_or_else(|| {
+            Error::Options(
+                "there is no crawler's request and no visit to follow up, on any host that has a file".into(),
+            )
+        }));
+    }
+    Ok((hosts, left_out))
+}
+
+fn is_unchanged(site: &PlannedSite) -> bool {
+    baseline_of(site).bytes() == site.draft.bytes()
+}
+
+fn refuse_hosts_without_traffic(plan: &Plan, scouted: &[Scouted]) -> Result<()> {
+    for site in plan.sites().iter().filter(|site| !is_unchanged(site)) {
+        if let Some(name) = &site.host
+            && !scouted.iter().any(|host| host.site.host == site.host)
+        {
+            let cause =
+                "the input has no crawler's request and no visit for this host; add its log, or leave out its file";
+            return Err(Error::input(name, cause));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a deploy that does not have the log on both sides of it.
+fn in_the_log(shipped: Option<Shipped>, days: &Days, host: Option<&str>) -> Result<Shipped> {
+    let (first, last) = days.span().map(std::ops::RangeInclusive::into_inner).expect("a host has a dated request");
+    let length = count(last.days_since(first) as u64 + 1, "day");
+    let period = format!("the log covers {first} to {last} ({length}, UTC)");
+    let cause = match shipped {
+        Some(shipped) if first < shipped.day && shipped.day <= last => return Ok(shipped),
+        Some(Shipped { day, .. }) if day > last => {
+            format!("--shipped {day} is after the end: {period}. Add later logs")
+        }
+        Some(Shipped { day, .. }) => format!(
+            "--shipped {day} leaves no day before the deploy to compare with: {period}. Add earlier logs, or see who \
+             disobeys with `robolog replay --live-since {day}`"
+        ),
+        None => format!(
+            "the day of the deploy is not known: {period}, and shows no lasting change in the size of /robots.txt. \
+             Give the day with --shipped DATE, or add the logs around it"
+        ),
+    };
+    Err(match host {
+        Some(host) => Error::input(host, cause),
+        None => Error::Options(cause),
+    })
+}
+
+impl<'a> Host<'_, 'a> {
+    pub(super) fn baseline(&self) -> &'a Robots {
+        baseline_of(self.site)
+    }
+
+    /// The first day on which a crawler is held to the new file.
+    pub(super) fn held_from(&self, crawler: CrawlerId) -> Day {
+        held_from(&self.serving, crawler, &self.shipped)
+    }
+
+    /// The days after that of the deploy.
+    pub(super) fn after(&self) -> Days {
+        self.days.only(|day| day > self.shipped.day)
+    }
+}

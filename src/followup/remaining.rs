@@ -1,0 +1,43 @@
+//! Whether a crawler's requests for the pages that stayed open rose.
+
+use super::crawlers::Followed;
+use super::figure;
+use super::shift::Shift;
+use super::visits::{LEAST_DAYS_AFTER, LEAST_DAYS_BEFORE};
+use crate::replay::Urls;
+use crate::report::{CrawlTrend, RemainingPages, RemainingRow};
+
+/// A smaller change is of no interest, however steady the days are.
+const LEAST_CHANGE: f64 = 0.1;
+
+/// A row for all those pages and one for those with landings, where it requested any.
+pub(super) fn rows(followed: &Followed) -> impl Iterator<Item = RemainingRow> {
+    let all = followed.requests(|urls| matches!(urls, Urls::Open | Urls::OpenWithLandings));
+    let with_landings = followed.requests(|urls| urls == Urls::OpenWithLandings);
+    let parts = [(RemainingPages::All, all), (RemainingPages::WithLandings, with_landings)];
+    parts.into_iter().filter(|(_, requests)| !requests.is_empty()).map(|(pages, requests)| {
+        let before = &followed.host.before;
+        let after = &followed.after;
+        let shift = Shift::of(&requests, None, before, after);
+        let has_days = before.whole_days() >= LEAST_DAYS_BEFORE && after.whole_days() >= LEAST_DAYS_AFTER;
+        RemainingRow {
+            host: followed.host.label.clone(),
+            crawler: followed.crawler.name.clone(),
+            pages,
+            per_day_before: before.per_day(&requests).map(figure),
+            per_day_after: after.per_day(&requests).map(figure),
+            change: shift.and_then(|shift| shift.change()).map(figure),
+            trend: shift.filter(|_| has_days).map_or(CrawlTrend::TooEarly, trend_of),
+        }
+    })
+}
+
+fn trend_of(shift: Shift) -> CrawlTrend {
+    if shift.is_clear && shift.observed >= shift.expected * (1.0 + LEAST_CHANGE) {
+        CrawlTrend::Rose
+    } else if shift.is_clear && shift.observed <= shift.expected * (1.0 - LEAST_CHANGE) {
+        CrawlTrend::Fell
+    } else {
+        CrawlTrend::NoClearChange
+    }
+}

@@ -1,0 +1,87 @@
+//! How one host served its `/robots.txt`: to whom, on which days, and at what size.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::sizes::{BotFetches, Sizes};
+use crate::day::Day;
+use crate::replay::{CrawlerId, Fetches, LoggedFetches, Place, Plan};
+use crate::robots::Robots;
+use crate::traffic::{Client, StatusClass, Traffic};
+
+pub(super) type FetchesByDay = BTreeMap<Day, Fetches>;
+
+pub(super) struct Serving {
+    pub sizes: Sizes,
+    /// Of each crawler that is followed.
+    pub by_crawler: BTreeMap<CrawlerId, FetchesByDay>,
+    /// Of all crawlers, those that the options leave out too. What a firewall says to other bots is no fault.
+    pub of_crawlers: FetchesByDay,
+    /// The days on which a crawler got 404 or 410, which unlike 403 is not meant for it alone.
+    pub days_with_404: BTreeSet<Day>,
+    /// The days on which any bot asked.
+    pub days: BTreeSet<Day>,
+    /// The sizes that each crawler got on each day.
+    sizes_got: BTreeMap<(CrawlerId, Day), Vec<u64>>,
+    /// The first day on which any bot got each size.
+    first_with_size: BTreeMap<u64, Day>,
+}
+
+impl Serving {
+    pub(super) fn new(traffic: &Traffic, plan: &Plan, shipped: &Robots, log: &[LoggedFetches]) -> Self {
+        let mut by_bot: BTreeMap<&Client, BotFetches> = BTreeMap::new();
+        let mut by_crawler: BTreeMap<CrawlerId, FetchesByDay> = BTreeMap::new();
+        let mut of_crawlers = FetchesByDay::new();
+        let mut days_with_404 = BTreeSet::new();
+        let mut sizes_got: BTreeMap<(CrawlerId, Day), Vec<u64>> = BTreeMap::new();
+        let mut first_with_size = BTreeMap::new();
+        for &LoggedFetches { client, day, status, sums } in log.iter().filter(|logged| logged.sums.requests > 0) {
+            let size = matches!(status, StatusClass::Ok | StatusClass::Unknown).then_some(sums.bytes / sums.requests);
+            if size.is_some() || status == StatusClass::Gone {
+                let own = by_bot.entry(&traffic.clients()[client]).or_default();
+                *own.entry((day, size)).or_default() += sums.requests;
+            }
+            if let Some(size) = size {
+                let first = first_with_size.entry(size).or_insert(day);
+                *first = day.min(*first);
+            }
+
+            // To take the file away is one way to ship one with no rules.
+            let status =
+                if status == StatusClass::Gone && shipped.rules().is_empty() { StatusClass::Ok } else { status };
+            for &crawler in plan.senders(client) {
+                by_crawler.entry(crawler).or_default().entry(day).or_default().add(status, sums.requests);
+                sizes_got.entry((crawler, day)).or_default().extend(size);
+            }
+            if matches!(plan.place_of(client), Place::Replayed | Place::Filtered) {
+                of_crawlers.entry(day).or_default().add(status, sums.requests);
+                days_with_404.extend((status == StatusClass::Gone).then_some(day));
+            }
+        }
+        Self {
+            sizes: Sizes::new(by_bot.into_values().collect()),
+            by_crawler,
+            of_crawlers,
+            days_with_404,
+            days: log.iter().map(|logged| logged.day).collect(),
+            sizes_got,
+            first_with_size,
+        }
+    }
+
+    /// The days of a crawler's successful fetches, from a day on.
+    pub(super) fn days_served(&self, crawler: CrawlerId, from: Day) -> impl Iterator<Item = Day> {
+        let later = self.by_crawler.get(&crawler).into_iter().flat_map(move |own| own.range(from..));
+        later.filter(|(_, fetches)| fetches.served > 0).map(|(day, _)| *day)
+    }
+
+    /// Whether a crawler got, on some day, a size that no bot had got before the deploy. A 304 is none.
+    pub(super) fn got_a_new_size(&self, crawler: CrawlerId, day: Day, shipped: Day) -> bool {
+        let mut sizes = self.sizes_got.get(&(crawler, day)).into_iter().flatten();
+        sizes.any(|size| *size > 0 && self.first_with_size[size] >= shipped)
+    }
+
+    /// A crawler's fetches from a day on.
+    pub(super) fn fetches_of(&self, crawler: CrawlerId, from: Day) -> Fetches {
+        self.by_crawler.get(&crawler).into_iter().flat_map(|own| own.range(from..)).map(|(_, fetches)| *fetches).sum()
+    }
+}

@@ -1,0 +1,167 @@
+//! Whether a daily count shifted at a deploy by more than it varies from day to day.
+//!
+//! Each day's count is taken as a share of itself and a reference, such as the visits to the rest of the site. The test
+//! is that of a quasi-binomial model: the gain of one share on each side over one share for both, against the scatter
+//! of the days around their own side's share.
+
+use super::calendar::{Days, on};
+use crate::replay::Daily;
+
+/// A shift must be this many standard errors, which chance gives in one direction about once in 740 times.
+const LEAST_ERRORS: f64 = 3.0;
+/// The reference of a whole day where there is none. It is far larger than any count, so it adds no chance of its own.
+const STEADY: f64 = 1e10;
+
+/// A count after a deploy, against what the days before predict.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shift {
+    pub expected: f64,
+    pub observed: f64,
+    /// Whether the two differ by more than the variation from day to day explains.
+    pub is_clear: bool,
+}
+
+impl Shift {
+    /// With no `reference`, the days before predict the same rate. `None` if a side has no day, or no reference.
+    pub(super) fn of(counts: &Daily, reference: Option<&Daily>, before: &Days, after: &Days) -> Option<Self> {
+        let before = Side::new(counts, reference, before)?;
+        let after = Side::new(counts, reference, after)?;
+        let whole = Point { count: before.sum.count + after.sum.count, rest: before.sum.rest + after.sum.rest };
+        let gain = before.sum.deviance_from(whole.share()) + after.sum.deviance_from(whole.share());
+        let freedom = before.freedom() + after.freedom();
+        // Counts never vary less than by chance alone.
+        let scatter = ((before.scatter() + after.scatter()) / freedom).max(1.0);
+        Some(Self {
+            expected: before.sum.count * after.sum.rest / before.sum.rest,
+            observed: after.sum.count,
+            is_clear: freedom > 0.0 && (gain / scatter).sqrt() >= least_errors(freedom),
+        })
+    }
+
+    /// 0 is no change, and -1 the loss of all. `None` if nothing was expected.
+    pub(super) fn change(&self) -> Option<f64> {
+        (self.expected > 0.0).then(|| self.observed / self.expected - 1.0)
+    }
+}
+
+/// [`LEAST_ERRORS`] as a quantile of Student's t, by Fisher's expansion: a scatter from few days is itself uncertain.
+fn least_errors(freedom: f64) -> f64 {
+    let normal = LEAST_ERRORS;
+    let first = (normal.powi(3) + normal) / 4.0;
+    let second = (5.0 * normal.powi(5) + 16.0 * normal.powi(3) + 3.0 * normal) / 96.0;
+    normal + first / freedom + second / freedom.powi(2)
+}
+
+/// A count with its reference, for one day or for several.
+#[derive(Clone, Copy)]
+struct Point {
+    count: f64,
+    rest: f64,
+}
+
+impl Point {
+    fn total(self) -> f64 {
+        self.count + self.rest
+    }
+
+    fn share(self) -> f64 {
+        self.count / self.total()
+    }
+
+    fn deviance_from(self, share: f64) -> f64 {
+        let part = |seen: f64, expected: f64| if seen > 0.0 { 2.0 * seen * (seen / expected).ln() } else { 0.0 };
+        part(self.count, self.total() * share) + part(self.rest, self.total() * (1.0 - share))
+    }
+}
+
+/// The days on one side of a deploy that have any count or reference.
+struct Side {
+    days: Vec<Point>,
+    sum: Point,
+}
+
+impl Side {
+    fn new(counts: &Daily, reference: Option<&Daily>, days: &Days) -> Option<Self> {
+        let points = days.iter().map(|logged| Point {
+            count: on(counts, logged.day) as f64,
+            rest: reference.map_or(STEADY * logged.length, |reference| on(reference, logged.day) as f64),
+        });
+        let days: Vec<Point> = points.filter(|point| point.total() > 0.0).collect();
+        let sum = Point { count: days.iter().map(|day| day.count).sum(), rest: days.iter().map(|day| day.rest).sum() };
+        (sum.rest > 0.0).then_some(Self { days, sum })
+    }
+
+    /// Days that are all 0 show nothing of how days vary.
+    fn freedom(&self) -> f64 {
+        if self.sum.count > 0.0 { (self.days.len() - 1) as f64 } else { 0.0 }
+    }
+
+    /// Pearson's chi-squared.
+    fn scatter(&self) -> f64 {
+        if self.sum.count == 0.0 {
+            return 0.0;
+        }
+        let share = self.sum.share();
+        let of_day = |day: &Point| (day.count - day.total() * share).powi(2) / (day.total() * share * (1.0 - share));
+        self.days.iter().map(of_day).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::day::Day;
+
+    /// The deploy is before the count at `first_after`.
+    fn shift(counts: &[u64], reference: Option<&[u64]>, first_after: u16) -> Shift {
+        let day = |index: usize| Day::from_number(index as u16 + 1).unwrap();
+        let daily =
+            |counts: &[u64]| -> Daily { counts.iter().enumerate().map(|(index, &n)| (day(index), n)).collect() };
+        let days = Days::of_log(&(0..counts.len()).map(|index| (day(index), 0..=0)).collect::<Vec<_>>());
+        let before = days.only(|day| day.number() <= first_after);
+        let after = days.only(|day| day.number() > first_after);
+        Shift::of(&daily(counts), reference.map(daily).as_ref(), &before, &after).unwrap()
+    }
+
+    #[test]
+    fn a_fall_is_clear_unless_the_reference_fell_too() {
+        let counts = [100, 90, 110, 95, 40, 35, 45, 38];
+        assert!(shift(&counts, None, 4).is_clear);
+        assert!(shift(&counts, Some(&[500; 8]), 4).is_clear);
+        let in_step = shift(&counts, Some(&counts.map(|count| count * 5)), 4);
+        assert!(!in_step.is_clear && in_step.change().unwrap().abs() < 1e-9);
+    }
+
+    #[test]
+    fn one_busy_day_before_makes_no_fall() {
+        let spike = shift(&[10, 12, 900, 9, 11, 10, 8, 11, 10, 9, 12, 10, 11, 9], Some(&[500; 14]), 7);
+        assert!(spike.change().unwrap() < -0.9 && !spike.is_clear);
+    }
+
+    #[test]
+    fn a_single_day_and_then_nothing_shows_no_variation_to_go_by() {
+        assert!(!shift(&[50, 0, 0, 0, 0, 0], Some(&[500; 6]), 1).is_clear);
+    }
+
+    #[test]
+    fn the_bar_is_near_the_quantile_of_t() {
+        for (freedom, quantile) in [(5.0, 5.51), (10.0, 3.96), (30.0, 3.27)] {
+            assert!((least_errors(freedom) / quantile - 1.0).abs() < 0.06, "{freedom}");
+        }
+    }
+
+    #[test]
+    fn noise_alone_is_rarely_clear() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut clear = 0;
+        for round in 0..4000 {
+            let usual = [3.0, 30.0, 3000.0][round % 3];
+            let mut draw = |mean: f64| (mean * (0.4 + 1.2 * random.f64()) + random.f64()) as u64;
+            let counts: Vec<u64> = (0..14).map(|_| draw(usual)).collect();
+            let reference: Vec<u64> = (0..14).map(|_| draw(8.0 * usual)).collect();
+            let found = shift(&counts, Some(&reference), 7);
+            clear += u32::from(found.is_clear && found.change() < Some(0.0));
+        }
+        assert!(clear <= 12, "{clear}");
+    }
+}

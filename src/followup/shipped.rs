@@ -1,0 +1,82 @@
+//! The day of the deploy on one host.
+
+use std::io::Write;
+
+use super::sizes::{Sizes, Step};
+use crate::day::Day;
+use crate::report::ShippedFrom;
+use crate::robots::Robots;
+
+pub(super) struct Shipped {
+    pub day: Day,
+    pub from: ShippedFrom,
+    /// The usual size before and after, if it changed at the deploy.
+    pub sizes: Option<(u64, u64)>,
+    /// If it changed from one file's to another's, the last day on which crawlers may have got the old one.
+    pub old_until: Option<Day>,
+    /// The other days on which it changed.
+    pub other_changes: Vec<Day>,
+}
+
+/// `None` if no day is given, and the size never changed.
+pub(super) fn find(given: Option<Day>, sizes: &Sizes, old: &Robots, new: &Robots) -> Option<Shipped> {
+    let mut steps = sizes.steps(length(old), length(new));
+    let expected = Expected::new(old, new);
+    let place = match given {
+        // A time zone can move it by a day, and a quiet site shows it only when someone asks.
+        Some(day) => steps.iter().position(|step| {
+            step.day.days_since(day).abs() <= 1 || (step.day > day && !sizes.has_any_in(day.plus(1)..step.day))
+        }),
+        // Of several changes it is the one most like that between the two files, and of those the last.
+        None => (0..steps.len()).rev().min_by_key(|&place| expected.misfit(expected.best_of(&steps[place]))),
+    };
+    let own = place.map(|place| steps.remove(place));
+    let sizes = own.as_ref().map(|step| expected.best_of(step));
+    let had_two_files = sizes.is_some_and(|(old, new)| old > 0 && new > 0);
+    Some(Shipped {
+        day: given.or(own.as_ref().map(|step| step.day))?,
+        from: if given.is_some() { ShippedFrom::Given } else { ShippedFrom::Size },
+        sizes,
+        old_until: own.filter(|_| had_two_files).map(|step| step.day),
+        other_changes: steps.iter().map(|step| step.day).collect(),
+    })
+}
+
+pub(super) fn length(file: &Robots) -> u64 {
+    file.bytes().len() as u64
+}
+
+/// By how many bytes the served size should grow. Headers add the same on both sides.
+struct Expected {
+    plain: i128,
+    compressed: i128,
+}
+
+impl Expected {
+    fn new(old: &Robots, new: &Robots) -> Self {
+        Self {
+            plain: growth((length(old), length(new))),
+            compressed: growth((compressed_length(old), compressed_length(new))),
+        }
+    }
+
+    /// The lower, the more alike. Of two that are, the plain one is first.
+    fn misfit(&self, sizes: (u64, u64)) -> (u128, u128) {
+        let from_plain = growth(sizes).abs_diff(self.plain);
+        (from_plain.min(growth(sizes).abs_diff(self.compressed)), from_plain)
+    }
+
+    fn best_of(&self, step: &Step) -> (u64, u64) {
+        step.sizes.iter().copied().min_by_key(|&sizes| self.misfit(sizes)).expect("a step has sizes")
+    }
+}
+
+fn growth((old, new): (u64, u64)) -> i128 {
+    i128::from(new) - i128::from(old)
+}
+
+fn compressed_length(file: &Robots) -> u64 {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    let compressed = encoder.write_all(file.bytes()).and_then(|()| encoder.finish());
+    compressed.expect("memory can be written").len() as u64
+}

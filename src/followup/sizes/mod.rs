@@ -1,0 +1,236 @@
+//! The days on which the size of the served `/robots.txt` changed.
+//!
+//! A logged size depends on who asked: one bot takes the file compressed, another gets 304 and no body, and some logs
+//! count headers. So each bot votes by its own usual sizes, on each day in turn.
+
+#[cfg(test)]
+mod tests;
+mod vote;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use vote::{Change, Sample, Tolerance, Vote};
+
+use crate::day::Day;
+
+/// How much sizes wobble depends on the server and its log, so each of these is tried.
+const TOLERANCES: [Tolerance; 4] = [Tolerance(0.0), Tolerance(0.005), Tolerance(0.03), Tolerance(0.15)];
+/// The days with fetches that are looked at on each side of a day.
+const WINDOW: usize = 14;
+/// One bot's fetches of one day count as at most this many, and only its most common sizes are kept.
+const FETCHES_A_DAY: u64 = 3;
+const SIZES_A_DAY: usize = 6;
+/// The bots that came on most days vote, up to this many for an average day. More would add only time.
+const BOTS_A_DAY: usize = 12;
+/// The most evidence that one vote carries, so that no single bot outweighs the others.
+const HEAVIEST_VOTE: f64 = 8.0;
+/// By how much the evidence for a change must outweigh that against.
+const LEAST_MARGIN: f64 = 6.0;
+/// Caches can serve the old file for this many days, which is no further change.
+const LINGERING: usize = 2;
+/// The new size first shows at most this many days from the day that parts the sizes best.
+const NEARBY: usize = 3;
+/// It shows on a day that has this many times the share of it that the earlier days have.
+const MORE_THAN_USUAL: f64 = 4.0;
+/// The days are parted at a change this many times over, which finds up to seven.
+const MOST_SPLITS: u32 = 3;
+
+/// One bot's fetches, by day and size. The size is `None` for 404 or 410.
+pub(super) type BotFetches = BTreeMap<(Day, Option<u64>), u64>;
+
+/// A change of the usual size.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Step {
+    /// The first day with the new size.
+    pub day: Day,
+    /// The old size and the new of each bot that saw it, the surest first. There is at least one. No file is 0.
+    pub sizes: Vec<(u64, u64)>,
+}
+
+/// What one host's log shows of the file's size. All samples are in order of day.
+pub(super) struct Sizes {
+    by_bot: Vec<Vec<Sample>>,
+    all: Vec<Sample>,
+    /// Each day that has a sample.
+    days: Vec<Day>,
+}
+
+/// The votes on one day, at one tolerance.
+struct Ballot<'s> {
+    /// Its place among the days.
+    place: usize,
+    /// Each with the samples that it was found in.
+    changes: Vec<(&'s [Sample], Change)>,
+    against: f64,
+}
+
+impl Ballot<'_> {
+    fn evidence(&self) -> f64 {
+        self.changes.iter().map(|(_, change)| change.evidence).sum()
+    }
+
+    fn margin(&self) -> f64 {
+        self.changes.iter().map(|(_, change)| change.evidence.min(HEAVIEST_VOTE)).sum::<f64>() - self.against
+    }
+
+    /// Whether nothing speaks against it, however little speaks for it.
+    fn is_clean(&self) -> bool {
+        self.against == 0.0 && self.changes.iter().any(|(_, change)| change.is_clean)
+    }
+}
+
+impl Sizes {
+    pub(super) fn new(mut fetches: Vec<BotFetches>) -> Self {
+        // A 304 has no size. Where no fetch has one, they still show that there was a file.
+        if fetches.iter().flat_map(BTreeMap::keys).any(|(_, size)| *size > Some(0)) {
+            fetches.iter_mut().for_each(|own| own.retain(|(_, size), _| *size != Some(0)));
+        }
+        keep_the_most_regular(&mut fetches);
+        let by_bot: Vec<Vec<Sample>> = fetches.iter().map(samples_of).collect();
+        let mut all = by_bot.concat();
+        all.sort_by_key(|sample| sample.day);
+        let mut days: Vec<Day> = all.iter().map(|sample| sample.day).collect();
+        days.dedup();
+        Self { by_bot, all, days }
+    }
+
+    /// In order of day. The lengths of the old file and the new settle a log with too few fetches for a vote.
+    pub(super) fn steps(&self, old_length: u64, new_length: u64) -> Vec<Step> {
+        let mut steps = Vec::new();
+        self.find_steps(0..self.days.len(), MOST_SPLITS, &mut steps);
+        if steps.is_empty() {
+            steps.extend(self.step_between(old_length, new_length));
+        }
+        steps
+    }
+
+    pub(super) fn has_any_in(&self, days: Range<Day>) -> bool {
+        self.days.iter().any(|day| days.contains(day))
+    }
+
+    /// Whether some fetch after a day had exactly this size.
+    pub(super) fn has_after(&self, day: Day, size: u64) -> bool {
+        self.all.iter().any(|sample| sample.day > day && sample.size == Some(size))
+    }
+
+    /// Whether most fetches after a day had a size that some had before it.
+    pub(super) fn are_the_same_around(&self, day: Day) -> bool {
+        let earlier: BTreeSet<_> =
+            self.all.iter().filter(|sample| sample.day < day).map(|sample| sample.size).collect();
+        let later = self.all.iter().filter(|sample| sample.day > day && sample.size > Some(0));
+        let balance = later.map(|sample| if earlier.contains(&sample.size) { sample.weight } else { -sample.weight });
+        balance.sum::<f64>() > 0.0
+    }
+
+    /// Takes the clearest change among the days in some places, and then looks on both sides of it.
+    fn find_steps(&self, places: Range<usize>, splits: u32, steps: &mut Vec<Step>) {
+        if splits == 0 {
+            return;
+        }
+        let each =
+            TOLERANCES.into_iter().flat_map(|tolerance| places.clone().skip(1).map(move |place| (place, tolerance)));
+        let ballots = each.map(|(place, tolerance)| self.ballot(place, &places, tolerance));
+        let carried =
+            ballots.filter(|ballot| ballot.margin() >= LEAST_MARGIN || (splits == MOST_SPLITS && ballot.is_clean()));
+        // Of equal ones this takes the first, and so the least tolerance.
+        let Some(mut best) = carried.min_by(|a, b| b.evidence().total_cmp(&a.evidence())) else { return };
+        let place = self.first_place_of(&best, &places);
+        best.changes.sort_by(|(_, a), (_, b)| b.evidence.total_cmp(&a.evidence));
+        let sizes = best.changes.iter().map(|(_, change)| (change.old.unwrap_or(0), change.new.unwrap_or(0))).collect();
+
+        self.find_steps(places.start..place, splits - 1, steps);
+        steps.push(Step { day: self.days[place], sizes });
+        self.find_steps(place.max(best.place) + LINGERING..places.end, splits - 1, steps);
+    }
+
+    fn ballot(&self, place: usize, places: &Range<usize>, tolerance: Tolerance) -> Ballot<'_> {
+        let earlier = window_before(place, places);
+        let later = place..(place + WINDOW).min(places.end);
+        let vote_of = |samples| vote::of(self.among(samples, &earlier), self.among(samples, &later), tolerance);
+        let mut ballot = Ballot { place, changes: Vec::new(), against: 0.0 };
+        for samples in &self.by_bot {
+            match vote_of(samples) {
+                Vote::For(change) => ballot.changes.push((samples, change)),
+                Vote::Against(evidence) => ballot.against += evidence.min(HEAVIEST_VOTE),
+                Vote::None => {}
+            }
+        }
+        // On a quiet site no bot comes often enough to tell by itself.
+        if self.by_bot.len() > 1
+            && let Vote::For(change) = vote_of(&self.all)
+        {
+            ballot.changes.push((&self.all, change));
+        }
+        ballot
+    }
+
+    /// A deploy comes in the middle of a day, so that day can have more of the old size than of the new.
+    fn first_place_of(&self, ballot: &Ballot, places: &Range<usize>) -> usize {
+        let share_of_new = |places: Range<usize>| {
+            let mut all = f64::MIN_POSITIVE;
+            let mut new = 0.0;
+            for (samples, change) in &ballot.changes {
+                for sample in self.among(samples, &places) {
+                    all += sample.weight;
+                    new += if change.is_new(sample) { sample.weight } else { 0.0 };
+                }
+            }
+            new / all
+        };
+        let first_nearby = ballot.place.saturating_sub(NEARBY).max(places.start + 1);
+        let usual = share_of_new(window_before(first_nearby, places));
+        let shows_new = |&place: &usize| share_of_new(place..place + 1) > MORE_THAN_USUAL * usual;
+        let earlier = (first_nearby..ballot.place).rev().take_while(shows_new).last();
+        earlier.or_else(|| (ballot.place..places.end).take(NEARBY).find(shows_new)).unwrap_or(ballot.place)
+    }
+
+    /// The samples of the days in some places.
+    fn among<'s>(&self, samples: &'s [Sample], places: &Range<usize>) -> &'s [Sample] {
+        let start_of = |place: usize| match self.days.get(place) {
+            Some(&day) => samples.partition_point(|sample| sample.day < day),
+            None => samples.len(),
+        };
+        &samples[start_of(places.start)..start_of(places.end)]
+    }
+
+    /// The first day with exactly the new length, if an earlier one had exactly the old.
+    fn step_between(&self, old: u64, new: u64) -> Option<Step> {
+        let has = |sample: &Sample, length: u64| sample.size == Some(length).filter(|&length| length > 0);
+        let day = self.all.iter().find(|sample| has(sample, new))?.day;
+        let had_old = self.all.iter().any(|sample| sample.day < day && has(sample, old));
+        had_old.then(|| Step { day, sizes: vec![(old, new)] })
+    }
+}
+
+fn window_before(place: usize, places: &Range<usize>) -> Range<usize> {
+    place.saturating_sub(WINDOW).max(places.start)..place
+}
+
+fn keep_the_most_regular(fetches: &mut Vec<BotFetches>) {
+    let days_of = |own: &BotFetches| -> BTreeSet<Day> { own.keys().map(|(day, _)| *day).collect() };
+    let all_days: BTreeSet<Day> = fetches.iter().flat_map(days_of).collect();
+    fetches.sort_by_cached_key(|own| Reverse(days_of(own).len()));
+    let mut visits = 0;
+    fetches.retain(|own| {
+        visits += days_of(own).len();
+        !own.is_empty() && visits <= BOTS_A_DAY * all_days.len()
+    });
+}
+
+fn samples_of(fetches: &BotFetches) -> Vec<Sample> {
+    let mut by_day: BTreeMap<Day, Vec<(Option<u64>, u64)>> = BTreeMap::new();
+    for (&(day, size), &count) in fetches {
+        by_day.entry(day).or_default().push((size, count));
+    }
+    let mut samples = Vec::new();
+    for (day, mut sizes) in by_day {
+        sizes.sort_by_key(|(_, count)| Reverse(*count));
+        sizes.truncate(SIZES_A_DAY);
+        let all: u64 = sizes.iter().map(|(_, count)| count).sum();
+        let scale = all.min(FETCHES_A_DAY) as f64 / all as f64;
+        samples.extend(sizes.into_iter().map(|(size, count)| Sample { day, size, weight: scale * count as f64 }));
+    }
+    samples
+}

@@ -1,0 +1,131 @@
+//! Whether one bot's usual size differs on the two sides of a day.
+
+use crate::day::Day;
+
+/// A size is usual if it has this share of the fetches on its side. A file can have a few, by its encoding.
+const LEAST_SHARE: f64 = 0.25;
+/// It has gone or come if that is at least this many times its share on the other side.
+const LEAST_RATIO: f64 = 4.0;
+/// The evidence that picking two sizes to suit the fetches gives by itself.
+const BY_CHANCE: f64 = 1.0;
+
+/// One size that one bot got on one day.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sample {
+    pub day: Day,
+    /// `None` for 404 or 410.
+    pub size: Option<u64>,
+    /// How many fetches it counts as.
+    pub weight: f64,
+}
+
+/// The share by which two sizes can differ and be the same, as where a log counts headers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tolerance(pub f64);
+
+impl Tolerance {
+    fn joins(self, one: Option<u64>, other: Option<u64>) -> bool {
+        match (one, other) {
+            (Some(one), Some(other)) => one.abs_diff(other) as f64 <= self.0 * one.max(other) as f64,
+            _ => one == other,
+        }
+    }
+}
+
+pub(super) enum Vote {
+    For(Change),
+    /// With the evidence that a change would have given.
+    Against(f64),
+    /// It has too few fetches.
+    None,
+}
+
+pub(super) struct Change {
+    pub old: Option<u64>,
+    pub new: Option<u64>,
+    /// The logarithm of how much likelier the fetches are with a change than without.
+    pub evidence: f64,
+    /// Whether there are no other sizes, and the two have at most the day of the change in common.
+    pub is_clean: bool,
+    tolerance: Tolerance,
+}
+
+impl Change {
+    pub(super) fn is_new(&self, sample: &Sample) -> bool {
+        self.tolerance.joins(sample.size, self.new) && !self.tolerance.joins(sample.size, self.old)
+    }
+
+    fn is_old(&self, sample: &Sample) -> bool {
+        self.tolerance.joins(sample.size, self.old) && !self.tolerance.joins(sample.size, self.new)
+    }
+}
+
+/// The fetches on one side of a day.
+struct Side {
+    /// Sorted, each with the weight of all before it.
+    sizes: Vec<(Option<u64>, f64)>,
+    weight: f64,
+    tolerance: Tolerance,
+}
+
+impl Side {
+    fn new(samples: &[Sample], tolerance: Tolerance) -> Self {
+        let mut sizes: Vec<_> = samples.iter().map(|sample| (sample.size, sample.weight)).collect();
+        sizes.sort_by_key(|(size, _)| *size);
+        let mut weight = 0.0;
+        for (_, own) in &mut sizes {
+            weight += std::mem::replace(own, weight);
+        }
+        Self { sizes, weight, tolerance }
+    }
+
+    fn share_of(&self, size: Option<u64>) -> f64 {
+        let start = self.sizes.partition_point(|&(own, _)| own < size && !self.tolerance.joins(own, size));
+        let end = self.sizes.partition_point(|&(own, _)| own <= size || self.tolerance.joins(own, size));
+        let weight_before = |place: usize| self.sizes.get(place).map_or(self.weight, |(_, before)| *before);
+        (weight_before(end) - weight_before(start)) / self.weight
+    }
+
+    /// The most usual of the sizes that the other side hardly has.
+    fn own_size(&self, other: &Self) -> Option<Option<u64>> {
+        let shares = self.sizes.iter().map(|&(size, _)| (size, self.share_of(size)));
+        let own = shares.filter(|&(size, share)| share >= LEAST_SHARE && share >= LEAST_RATIO * other.share_of(size));
+        own.max_by(|(_, one), (_, other)| one.total_cmp(other)).map(|(size, _)| size)
+    }
+}
+
+pub(super) fn of(earlier: &[Sample], later: &[Sample], tolerance: Tolerance) -> Vote {
+    let (Some(_), Some(first_later)) = (earlier.first(), later.first()) else { return Vote::None };
+    let before = Side::new(earlier, tolerance);
+    let after = Side::new(later, tolerance);
+    let whole = disorder(before.weight, after.weight);
+    let (Some(old), Some(new)) = (before.own_size(&after), after.own_size(&before)) else {
+        return Vote::Against(whole);
+    };
+    let mut change = Change { old, new, evidence: 0.0, is_clean: false, tolerance };
+
+    let weight_of = |samples: &[Sample], is_wanted: &dyn Fn(&Sample) -> bool| -> f64 {
+        samples.iter().filter(|sample| is_wanted(sample)).map(|sample| sample.weight).sum()
+    };
+    let on_both_sides =
+        |is_wanted: &dyn Fn(&Sample) -> bool| (weight_of(earlier, is_wanted), weight_of(later, is_wanted));
+    // A size that came once says no more than any other stray one.
+    let old_counts = weight_of(earlier, &|sample| change.is_old(sample)) > 1.0;
+    let new_counts = weight_of(later, &|sample| change.is_new(sample)) > 1.0;
+    let is_old = |sample: &Sample| old_counts && change.is_old(sample);
+    let is_new = |sample: &Sample| new_counts && change.is_new(sample);
+    let is_stray = |sample: &Sample| !is_old(sample) && !is_new(sample);
+    let kinds = [on_both_sides(&is_old), on_both_sides(&is_new), on_both_sides(&is_stray)];
+    let left: f64 = kinds.into_iter().map(|(earlier, later)| disorder(earlier, later)).sum();
+
+    change.evidence = whole - left - BY_CHANCE;
+    change.is_clean = earlier.iter().all(|sample| change.is_old(sample))
+        && later.iter().all(|sample| change.is_new(sample) || (change.is_old(sample) && sample.day == first_later.day));
+    if change.evidence > 0.0 { Vote::For(change) } else { Vote::None }
+}
+
+/// The entropy of which side some fetches are on, over all of them. It is 0 if all are on one.
+fn disorder(earlier: f64, later: f64) -> f64 {
+    let part = |weight: f64| if weight > 0.0 { weight * ((earlier + later) / weight).ln() } else { 0.0 };
+    part(earlier) + part(later)
+}

@@ -1,0 +1,131 @@
+//! All that a follow-up says of one host.
+
+use super::delivery::Delivery;
+use super::hosts::Host;
+use super::shipped::length;
+use super::visits::{self, Unjudged, Visits};
+use super::{crawlers, figure, remaining};
+use crate::finding::fact::FollowupFact;
+use crate::finding::{Fact, Finding};
+use crate::lint;
+use crate::replay::OpenedUrl;
+use crate::report::{
+    Arrival, CrawlDay, Deploy, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
+    RemainingRow, VisitDay,
+};
+use crate::traffic::{Traffic, Visit};
+use crate::url;
+
+pub(super) struct Tables {
+    /// Its decision and answer wait for the findings of all hosts.
+    pub deploy: Deploy,
+    pub findings: Vec<Finding>,
+    pub unjudged_landings: Option<Unjudged>,
+    pub unjudged_ai_visits: Option<Unjudged>,
+    pub crawlers: Vec<FollowedCrawler>,
+    pub rules: Vec<FollowedRule>,
+    pub lines: Vec<FollowedLine>,
+    pub visits: Vec<FollowedVisits>,
+    pub remaining: Vec<RemainingRow>,
+    pub opened: Vec<OpenedUrlRow>,
+    pub days: Vec<CrawlDay>,
+    pub visit_days: Vec<VisitDay>,
+}
+
+impl Tables {
+    /// `opened` is of all hosts.
+    pub(super) fn of(traffic: &Traffic, host: &Host, opened: &[OpenedUrl]) -> Self {
+        let mut delivery = Delivery::of(host);
+        let mut followed = crawlers::follow(host, &delivery);
+        let arrival = delivery.arrival(host, &followed.iter().map(|one| one.row()).collect::<Vec<_>>());
+        if arrival == Arrival::Unchanged {
+            followed.iter_mut().for_each(|one| one.excuse = one.excuse.or(Some(Outcome::NotServed)));
+        }
+
+        let landings = Visits::new(traffic, host, Visit::Landing);
+        let ai_visits = Visits::new(traffic, host, Visit::Ai);
+        let mut facts = std::mem::take(&mut delivery.facts);
+        facts.extend(visits::shortage(host).map(FollowupFact::TooEarly));
+        let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Followup).map(Finding::new).collect();
+        findings.extend(lint::check_compared(host.site.draft));
+        findings.extend(followed.iter().filter_map(|one| one.offence()));
+        let visits = [landings.rows(&mut findings), ai_visits.rows(&mut findings)].concat();
+
+        let mut rules: Vec<FollowedRule> = followed.iter().flat_map(|one| one.rule_rows()).collect();
+        rules.sort_by_key(|row| row.line);
+        let counted = followed.iter().filter(|one| !one.crawler.ignores_robots_txt());
+        let lines = lines(counted.flat_map(|one| one.rule_rows()).collect());
+        Self {
+            deploy: deploy(host, &delivery, arrival, &lines),
+            findings: findings.into_iter().map(|finding| finding.on_host(host.label.clone())).collect(),
+            unjudged_landings: landings.unjudged,
+            unjudged_ai_visits: ai_visits.unjudged,
+            crawlers: followed.iter().map(|one| one.row()).collect(),
+            rules,
+            lines,
+            visits,
+            remaining: followed.iter().flat_map(remaining::rows).collect(),
+            opened: opened.iter().filter(|url| url.host == host.id).map(|url| opened_row(host, url)).collect(),
+            days: followed.iter().flat_map(|one| one.day_rows()).collect(),
+            visit_days: visits::day_rows(&landings, &ai_visits),
+        }
+    }
+}
+
+/// The sum of the figures that are known, if any is.
+fn known_sum(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
+    figures.flatten().reduce(|sum, more| sum + more).map(figure)
+}
+
+fn lines(mut rules: Vec<FollowedRule>) -> Vec<FollowedLine> {
+    rules.sort_by_key(|row| row.line);
+    let line = |rows: &[FollowedRule]| FollowedLine {
+        host: rows[0].host.clone(),
+        line: rows[0].line,
+        rule: rows[0].rule.clone(),
+        predicted_saved_per_day: figure(rows.iter().map(|row| row.predicted_saved_per_day).sum()),
+        observed_saved_per_day: known_sum(rows.iter().map(|row| row.observed_saved_per_day)),
+        blocked_per_day_after: known_sum(rows.iter().map(|row| row.blocked_per_day_after)),
+    };
+    rules.chunk_by(|one, next| one.line == next.line).map(line).collect()
+}
+
+fn deploy(host: &Host, delivery: &Delivery, arrival: Arrival, lines: &[FollowedLine]) -> Deploy {
+    let (size_before, size_after) = host.shipped.sizes.unzip();
+    Deploy {
+        host: host.label.clone(),
+        file: host.site.draft.name().into(),
+        baseline: host.baseline().name().into(),
+        shipped: Some(host.shipped.day),
+        shipped_from: host.shipped.from,
+        arrival,
+        size_before,
+        size_after,
+        file_bytes: length(host.site.draft),
+        baseline_bytes: length(host.baseline()),
+        fetches_served: delivery.fetches.served,
+        fetches_refused: delivery.fetches.refused,
+        fetches_failed: delivery.fetches.failed,
+        days_before: figure(host.before.length()),
+        days_after: figure(host.after().length()),
+        predicted_saved_per_day: figure(lines.iter().map(|line| line.predicted_saved_per_day).sum()),
+        observed_saved_per_day: known_sum(lines.iter().map(|line| line.observed_saved_per_day)),
+        opened_urls: host.history.opened_urls,
+        ..Deploy::default()
+    }
+}
+
+fn opened_row(host: &Host, opened: &OpenedUrl) -> OpenedUrlRow {
+    let (_, rule) = opened.crawlers[0];
+    let rule = &host.baseline().rules[rule];
+    OpenedUrlRow {
+        host: host.label.clone(),
+        url: if opened.is_private { url::text(&url::mask_query(&opened.path)) } else { url::text(&opened.path) },
+        crawlers: opened.crawlers.iter().map(|&(crawler, _)| host.plan.crawler(crawler).name.clone()).collect(),
+        requests: opened.requests,
+        requests_before: opened.requests_before,
+        first_crawled: Some(opened.first_day),
+        baseline_line: rule.line,
+        baseline_rule: rule.text.clone(),
+    }
+}

@@ -1,0 +1,230 @@
+//! Whether the newly blocked pages lost visits, relative to the rest of the site.
+
+use super::calendar::{self, Days};
+use super::figure;
+use super::hosts::Host;
+use super::shift::Shift;
+use crate::finding::fact::{Compared, FollowupFact, Shortage};
+use crate::finding::{Fact, Finding};
+use crate::replay::{Daily, Evidence, VisitedPages};
+use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
+use crate::robots::RuleId;
+use crate::traffic::{Traffic, Visit};
+
+/// With fewer days on either side, a fall cannot be told from the variation between days.
+pub(super) const LEAST_DAYS_BEFORE: u64 = 3;
+pub(super) const LEAST_DAYS_AFTER: u64 = 4;
+/// Visits have held only once they have done so on each day of the week.
+const WEEK: u64 = 7;
+/// The share of its visits that a line must have lost.
+const LEAST_LOSS: f64 = 1.0 / 3.0;
+/// With fewer visits expected, there is no outcome.
+const LEAST_EXPECTED: f64 = 10.0;
+/// The rest of the site can be compared with if it had this many visits, or one for this many to the blocked pages.
+const ENOUGH_REST: u64 = 100;
+const MOST_FOR_EACH_OF_THE_REST: u64 = 5;
+
+/// Why a host's visits of one kind cannot be judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Unjudged {
+    NoReferrers,
+    Version1,
+    NoVisits,
+    /// The log has visits before the deploy, and not one after it.
+    NoVisitsSince,
+    TooEarly(Shortage),
+}
+
+/// One kind of visit on one host.
+pub(super) struct Visits<'h, 'p, 'a> {
+    host: &'h Host<'p, 'a>,
+    kind: Visit,
+    pub unjudged: Option<Unjudged>,
+}
+
+/// The visits to some blocked pages, judged over some days after the deploy.
+struct Judged {
+    after: Days,
+    visits: Daily,
+    rest: Option<Daily>,
+    shift: Option<Shift>,
+    outcome: VisitOutcome,
+}
+
+/// `None` if the log has days enough to say that visits held.
+pub(super) fn shortage(host: &Host) -> Option<Shortage> {
+    let before = host.before.whole_days();
+    let after = host.after().whole_days();
+    if before < LEAST_DAYS_BEFORE {
+        return Some(Shortage::Before { days: before, needed: LEAST_DAYS_BEFORE });
+    }
+    (after < WEEK).then_some(Shortage::After { days: after, needed: WEEK })
+}
+
+impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
+    pub(super) fn new(traffic: &Traffic, host: &'h Host<'p, 'a>, kind: Visit) -> Self {
+        // To find no AI visit is a result in a log that shows other visits.
+        let shown = host.history.visits.iter().filter(|(pages, _)| pages.kind == kind || kind == Visit::Ai);
+        let shown = calendar::together(shown.map(|(_, visits)| visits));
+        let unjudged = if !traffic.metadata().has_referrers {
+            Some(Unjudged::NoReferrers)
+        } else if kind == Visit::Ai && traffic.metadata().from_version_1 {
+            Some(Unjudged::Version1)
+        } else if host.before.sum(&shown) == 0 {
+            Some(Unjudged::NoVisits)
+        } else if let Some(shortage) = shortage(host) {
+            Some(Unjudged::TooEarly(shortage))
+        } else {
+            (host.after().sum(&shown) == 0).then_some(Unjudged::NoVisitsSince)
+        };
+        Self { host, kind, unjudged }
+    }
+
+    /// Whether the log can show such visits at all.
+    pub(super) fn are_logged(&self) -> bool {
+        match self.unjudged {
+            Some(Unjudged::NoReferrers | Unjudged::Version1) => false,
+            _ => !self.host.history.visits.is_empty(),
+        }
+    }
+
+    fn sum_of(&self, is_wanted: impl Fn(VisitedPages) -> bool) -> Daily {
+        let wanted = self.host.history.visits.iter().filter(|(pages, _)| is_wanted(**pages));
+        calendar::together(wanted.map(|(_, visits)| visits))
+    }
+
+    /// To the pages that a rule newly blocks or, with `None`, that any does.
+    fn to_blocked(&self, rule: Option<RuleId>) -> Daily {
+        self.sum_of(|pages| self.is_blocked_by(rule, pages))
+    }
+
+    fn is_blocked_by(&self, rule: Option<RuleId>, pages: VisitedPages) -> bool {
+        pages.kind == self.kind && pages.blocked_by.is_some() && (rule.is_none() || rule == pages.blocked_by)
+    }
+
+    fn to_the_rest(&self) -> Daily {
+        self.sum_of(|pages| pages.kind == self.kind && pages.blocked_by.is_none())
+    }
+
+    /// The rest of the site's visits of this kind or, if those are too few, of both kinds.
+    fn rest_for(&self, visits: &Daily) -> Option<Daily> {
+        let before = &self.host.before;
+        let least = ENOUGH_REST.min(before.sum(visits) / MOST_FOR_EACH_OF_THE_REST).max(1);
+        let of_both_kinds = self.sum_of(|pages| pages.blocked_by.is_none());
+        [self.to_the_rest(), of_both_kinds].into_iter().find(|rest| before.sum(rest) >= least)
+    }
+
+    /// Search engines drop pages by degrees, so the last week can show a fall that the whole time since hides.
+    fn judge(&self, rule: Option<RuleId>) -> Judged {
+        let after = self.host.after();
+        let last_week = self.judge_over(rule, after.last(WEEK));
+        let whole = self.judge_over(rule, after);
+        if last_week.outcome == VisitOutcome::Fell && whole.outcome != VisitOutcome::Fell { last_week } else { whole }
+    }
+
+    fn judge_over(&self, rule: Option<RuleId>, after: Days) -> Judged {
+        let before = &self.host.before;
+        let visits = self.to_blocked(rule);
+        let rest = self.rest_for(&visits);
+        let shift = Shift::of(&visits, rest.as_ref(), before, &after);
+        let has_days = before.whole_days() >= LEAST_DAYS_BEFORE && after.whole_days() >= LEAST_DAYS_AFTER;
+        let is_down = |shift: Shift| shift.observed <= shift.expected * (1.0 - LEAST_LOSS);
+        let outcome = match shift {
+            Some(shift) if has_days && shift.expected >= LEAST_EXPECTED && shift.is_clear && is_down(shift) => {
+                VisitOutcome::Fell
+            }
+            _ if shortage(self.host).is_some() => VisitOutcome::TooEarly,
+            Some(shift) if shift.expected < LEAST_EXPECTED => VisitOutcome::TooFew,
+            Some(shift) if !is_down(shift) => VisitOutcome::Held,
+            _ => VisitOutcome::Unclear,
+        };
+        Judged { after, visits, rest, shift, outcome }
+    }
+
+    /// A row for all blocked pages, and then one for each line. A fall is added to `findings`.
+    pub(super) fn rows(&self, findings: &mut Vec<Finding>) -> Vec<FollowedVisits> {
+        let of_kind = self.host.history.visits.keys().filter(|pages| pages.kind == self.kind);
+        if !self.are_logged() || of_kind.clone().next().is_none() {
+            return Vec::new();
+        }
+        let rules: Vec<RuleId> = of_kind.filter_map(|pages| pages.blocked_by).collect();
+        let all = self.judge(None);
+        let by_rule: Vec<(RuleId, Judged)> = rules.iter().map(|&rule| (rule, self.judge(Some(rule)))).collect();
+
+        let fallen = || by_rule.iter().filter(|(_, judged)| judged.outcome == VisitOutcome::Fell);
+        findings.extend(fallen().filter_map(|(rule, judged)| self.finding(Some(*rule), judged, 1, *rule)));
+        // Lines that each have too few visits to tell can have enough together.
+        if all.outcome == VisitOutcome::Fell && fallen().next().is_none() {
+            let lost = |judged: &Judged| judged.shift.map_or(0.0, |shift| shift.expected - shift.observed);
+            let worst = by_rule.iter().min_by(|(_, a), (_, b)| lost(b).total_cmp(&lost(a)));
+            findings.extend(worst.and_then(|(rule, _)| self.finding(None, &all, rules.len() as u64, *rule)));
+        }
+        let of_lines = by_rule.iter().map(|(rule, judged)| self.row(Some(*rule), judged));
+        [self.row(None, &all)].into_iter().chain(of_lines).collect()
+    }
+
+    fn row(&self, rule: Option<RuleId>, judged: &Judged) -> FollowedVisits {
+        let host = self.host;
+        let rest = judged.rest.as_ref();
+        let line = host.site.draft.rule(rule);
+        FollowedVisits {
+            host: host.label.clone(),
+            kind: if self.kind == Visit::Ai { VisitKind::AiVisits } else { VisitKind::Landings },
+            line: line.map(|rule| rule.line),
+            rule: line.map(|rule| rule.text.clone()),
+            outcome: judged.outcome,
+            counted_from: judged.after.span().map(|days| *days.start()),
+            per_day_before: host.before.per_day(&judged.visits).map(figure),
+            per_day_after: judged.after.per_day(&judged.visits).map(figure),
+            rest_per_day_before: rest.and_then(|rest| host.before.per_day(rest)).map(figure),
+            rest_per_day_after: rest.and_then(|rest| judged.after.per_day(rest)).map(figure),
+            change: judged.shift.and_then(|shift| shift.change()).map(figure),
+            examples: self.examples(rule),
+        }
+    }
+
+    fn examples(&self, rule: Option<RuleId>) -> Vec<String> {
+        let mut evidence = Evidence::default();
+        for (_, more) in self.host.history.pages.iter().filter(|(pages, _)| self.is_blocked_by(rule, **pages)) {
+            evidence.merge(more);
+        }
+        evidence.top(false).into_iter().take(5).map(|page| page.name).collect()
+    }
+
+    fn finding(&self, rule: Option<RuleId>, judged: &Judged, lines: u64, named: RuleId) -> Option<Finding> {
+        let compared = |visits: &Daily| {
+            Some(Compared { before: self.host.before.per_day(visits)?, after: judged.after.per_day(visits)? })
+        };
+        let fact = FollowupFact::VisitsFell {
+            is_ai: self.kind == Visit::Ai,
+            lines,
+            loss: -judged.shift?.change()?,
+            since: *judged.after.span()?.start(),
+            pages: compared(&judged.visits)?,
+            rest: judged.rest.as_ref().and_then(compared),
+        };
+        let file = self.host.site.draft;
+        Some(Finding::new(Fact::Followup(fact)).at(file, file.rules[named].line).with_examples(self.examples(rule)))
+    }
+}
+
+pub(super) fn day_rows(landings: &Visits, ai_visits: &Visits) -> Vec<VisitDay> {
+    let host = landings.host;
+    let blocked = |visits: &Visits| visits.are_logged().then(|| visits.to_blocked(None));
+    let other = |visits: &Visits| visits.are_logged().then(|| visits.to_the_rest());
+    let columns = [blocked(landings), other(landings), blocked(ai_visits), other(ai_visits)];
+    let rows = host.days.iter().map(|logged| {
+        let [landings_blocked, landings_other, ai_visits_blocked, ai_visits_other] =
+            columns.each_ref().map(|column| Some(calendar::on(column.as_ref()?, logged.day)));
+        VisitDay {
+            host: host.label.clone(),
+            day: Some(logged.day),
+            logged: figure(logged.length),
+            landings_blocked,
+            landings_other,
+            ai_visits_blocked,
+            ai_visits_other,
+        }
+    });
+    rows.collect()
+}

@@ -1,0 +1,160 @@
+//! The result of [`followup`](crate::followup()) as one plain, sorted value.
+
+use serde::Serialize;
+
+use super::{
+    CheckRow, CrawlDay, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, Gate, Input, OpenedUrlRow,
+    RemainingRow, VisitDay,
+};
+use crate::day::Day;
+use crate::finding::Finding;
+
+/// What came of a deploy. Every table is by host first, in the order of [`Self::deploys`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Followup {
+    /// The gravest of the hosts' decisions.
+    pub decision: FollowupDecision,
+    /// The result in one sentence.
+    pub answer: String,
+    /// The UTC day of the deploy, on the first of [`Self::deploys`].
+    pub shipped: Day,
+    /// How that day is known.
+    pub shipped_from: ShippedFrom,
+    /// Whether landings and AI visits could be judged.
+    pub checks: Vec<CheckRow>,
+    /// One row for each host that was followed up, busiest first. There is at least one.
+    pub deploys: Vec<Deploy>,
+    /// What was read, and where it went.
+    pub input: Input,
+    /// The outcome of the gate, if one was asked for.
+    pub gate: Option<Gate>,
+    /// Gravest first.
+    pub findings: Vec<Finding>,
+    /// How many findings were accepted, and so are not listed.
+    pub accepted_findings: u64,
+    /// One row for each crawler that came, with the most requests for newly blocked URLs first.
+    pub crawlers: Vec<FollowedCrawler>,
+    /// One row for each line of the new file and crawler that requested what it newly blocks.
+    pub rules: Vec<FollowedRule>,
+    /// The same over all crawlers but those that say they ignore robots.txt.
+    pub lines: Vec<FollowedLine>,
+    /// The visits to the newly blocked pages: in all, and for each line whose pages had any.
+    pub visits: Vec<FollowedVisits>,
+    /// Each crawler's requests for the pages that both files allow.
+    pub remaining: Vec<RemainingRow>,
+    /// The 1,000 busiest URLs that the change opened, and that have been crawled since.
+    pub opened: Vec<OpenedUrlRow>,
+    /// One row for each crawler and day on which it came.
+    pub days: Vec<CrawlDay>,
+    /// One row for each day of the log.
+    pub visit_days: Vec<VisitDay>,
+    /// What these figures must not be taken to mean.
+    pub limits: Vec<String>,
+}
+
+/// Whether anything needs doing after a deploy. The gravest is the greatest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum FollowupDecision {
+    /// The file is in force, landings were judged over a week or more, and there is no error and no warning.
+    NoHarmFound,
+    /// Nothing is wrong so far, and the log has too few days to judge landings.
+    TooEarly,
+    /// There is a warning, or the log does not show the file in force or what became of the landings.
+    #[default]
+    Check,
+    /// There is an error.
+    ActNow,
+}
+
+impl FollowupDecision {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::NoHarmFound => "No harm found",
+            Self::TooEarly => "Too early to tell",
+            Self::Check => "Check",
+            Self::ActNow => "Act now",
+        }
+    }
+}
+
+/// How the day of a deploy is known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ShippedFrom {
+    /// The caller gave it.
+    #[default]
+    Given,
+    /// The size of the served `/robots.txt` changed on it.
+    Size,
+}
+
+/// What the log shows of the file since the deploy.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Arrival {
+    /// Its size changed at the deploy, or a crawler has obeyed it.
+    Arrived,
+    /// Crawlers were served a file, and nothing shows which.
+    Served,
+    /// Crawlers seem to get the old file still.
+    Unchanged,
+    /// Crawlers get 4xx.
+    Missing,
+    /// Crawlers get 5xx or 429.
+    Failing,
+    /// No crawler has asked this host for it, or all were sent elsewhere.
+    #[default]
+    Unknown,
+}
+
+/// The deploy on one host.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Deploy {
+    /// The host, where there are several or it has a file of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Whether anything needs doing.
+    pub decision: FollowupDecision,
+    /// The result in one sentence.
+    pub answer: String,
+    /// The name of the file that was shipped.
+    pub file: String,
+    /// The name of the file that it replaced.
+    pub baseline: String,
+    /// The UTC day of the deploy. It is always known.
+    pub shipped: Option<Day>,
+    /// How it is known.
+    pub shipped_from: ShippedFrom,
+    /// Whether the file arrived.
+    pub arrival: Arrival,
+    /// The usual logged size of `/robots.txt` before the deploy, if it changed then. It is 0 where there was no file.
+    pub size_before: Option<u64>,
+    /// The same after it.
+    pub size_after: Option<u64>,
+    /// The length of the file that was shipped. A logged size may be compressed, and may count headers.
+    pub file_bytes: u64,
+    /// The length of the file that it replaced.
+    pub baseline_bytes: u64,
+    /// Crawlers' successful fetches from the day of the deploy on.
+    pub fetches_served: u64,
+    /// Those that got 4xx.
+    pub fetches_refused: u64,
+    /// Those that got 5xx or 429.
+    pub fetches_failed: u64,
+    /// The days of log before the deploy. A day that the log has only a part of counts as that part.
+    pub days_before: f64,
+    /// The days of log after the day of the deploy.
+    pub days_after: f64,
+    /// The sum of that of [`Followup::lines`].
+    pub predicted_saved_per_day: f64,
+    /// Likewise. `None` until a crawler has been held to the file for a day.
+    pub observed_saved_per_day: Option<f64>,
+    /// The distinct URLs that the change opened, and that have been crawled since.
+    pub opened_urls: u64,
+}
