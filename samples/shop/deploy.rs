@@ -32,8 +32,12 @@ impl Deploy {
     }
 
     fn pass(&mut self, request: Request) -> Option<Request> {
-        if request.url == "/robots.txt" {
-            return Some(self.fetch(request));
+        // Crawlers keep their copy for a day at most.
+        let is_overdue = request.time > self.shipped + SignedDuration::from_hours(24)
+            && !["", "Googlebot-Image"].contains(&request.crawler)
+            && !self.told.contains(&request.crawler);
+        if request.url == "/robots.txt" || is_overdue {
+            return Some(self.fetch(Request { url: "/robots.txt".into(), ..request }));
         }
         if self.told.contains(&request.crawler) {
             return self.crawl(request);

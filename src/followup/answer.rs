@@ -1,14 +1,17 @@
 //! The decision on one host's deploy, the sentence that explains it, and how far it reaches.
 
+use super::crawlers::is_offender;
 use super::tables::Tables;
 use super::visits::Unjudged;
+use crate::finding::fact::Shortage;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::{Arrival, Check, CheckRow, FollowedVisits, FollowupDecision, Outcome, VisitKind, VisitOutcome};
 use crate::wording::{file_name, list};
 
 /// `findings` are those that concern the host, and that were not accepted.
 pub(super) fn decision(tables: &Tables, findings: &[&Finding], is_complete: bool) -> FollowupDecision {
-    let is_too_early = matches!(tables.unjudged_landings, Some(Unjudged::TooEarly(_)));
+    // To wait does not help a log that lacks the days before.
+    let is_too_early = matches!(tables.unjudged_landings, Some(Unjudged::TooEarly(Shortage::After { .. })));
     let is_unknown = tables.unjudged_landings.is_some() || tables.deploy.arrival != Arrival::Arrived;
     let is_unclear = tables.visits.iter().any(|row| row.outcome == VisitOutcome::Unclear);
     match findings.iter().map(|finding| finding.severity).max() {
@@ -30,6 +33,7 @@ pub(super) fn sentence(tables: &Tables, findings: &[&Finding]) -> String {
         Arrival::Served => format!("crawlers get a robots.txt, and nothing shows that it is {file}"),
         Arrival::Unknown => format!("the log shows no fetch of {file}"),
         Arrival::Unchanged => return format!("{file} has not arrived: crawlers still get the old file"),
+        Arrival::RolledBack => format!("{file} arrived, and crawlers seem to get the old file again"),
         Arrival::Missing => format!("{file} is not in force: crawlers get 4xx for /robots.txt"),
         Arrival::Failing => format!("{file} cannot be fetched: crawlers get 5xx or 429 for /robots.txt"),
     };
@@ -74,7 +78,8 @@ fn without_loss(tables: &Tables) -> String {
     let any_with = |outcome| tables.visits.iter().any(|row| row.outcome == outcome);
     let all = landings().find(|row| row.line.is_none());
     match tables.unjudged_landings {
-        Some(Unjudged::TooEarly(_)) => "it is too early to judge visits",
+        Some(Unjudged::TooEarly(Shortage::After { .. })) => "it is too early to judge visits",
+        Some(Unjudged::TooEarly(Shortage::Before { .. })) => "the deploy comes too early in the log to judge visits",
         Some(_) => "its cost in visits is unknown",
         None if any_with(VisitOutcome::Unclear) => "some blocked pages have fewer visits, within the daily variation",
         None if any_with(VisitOutcome::Fell) => "the blocked pages lost only visits whose loss was accepted",
@@ -95,6 +100,11 @@ fn obedience(tables: &Tables) -> Vec<String> {
     for (outcome, verb) in outcomes {
         let names = tables.crawlers.iter().filter(|row| row.outcome == outcome).map(|row| &row.crawler);
         parts.extend(Some(list(names, 2)).filter(|names| !names.is_empty()).map(|names| format!("{names} {verb}")));
+    }
+    let newcomers = tables.crawlers.iter().filter(|row| is_offender(row) && row.outcome == Outcome::TooFew);
+    let newcomers = list(newcomers.map(|row| &row.crawler), 2);
+    if !newcomers.is_empty() {
+        parts.push(format!("{newcomers} requested blocked URLs"));
     }
     if parts.is_empty() && tables.rules.is_empty() {
         parts.push("it newly blocks nothing that crawlers requested".into());

@@ -47,6 +47,15 @@ pub(super) fn follow<'h, 'p, 'a>(host: &'h Host<'p, 'a>, delivery: &Delivery) ->
     all
 }
 
+/// One that is new since the deploy has nothing expected of it, and can still go where it must not.
+pub(super) fn is_offender(row: &FollowedCrawler) -> bool {
+    match row.outcome {
+        Outcome::Ignored | Outcome::Partly => true,
+        Outcome::TooFew => row.observed.is_some_and(|requests| requests as f64 >= LEAST_EXPECTED),
+        Outcome::Obeyed | Outcome::Absent | Outcome::NotServed => false,
+    }
+}
+
 impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
     fn new(host: &'h Host<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
         let held_from = host.held_from(id);
@@ -193,19 +202,12 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
         rows.filter(|row| row.blocked + row.other + row.fetches > 0)
     }
 
-    /// One that is new since the deploy has nothing expected of it, and can still go where it must not.
     pub(super) fn offence(&self) -> Option<Finding> {
-        let requests = self.after.sum(&self.blocked);
-        let is_offender = match self.outcome(&self.blocked) {
-            Outcome::Ignored | Outcome::Partly => true,
-            Outcome::TooFew => requests as f64 >= LEAST_EXPECTED,
-            Outcome::Obeyed | Outcome::Absent | Outcome::NotServed => false,
-        };
-        if !is_offender {
+        if !is_offender(&self.row()) {
             return None;
         }
+        let requests = self.after.sum(&self.blocked);
         let days = self.after.only(|day| self.blocked.contains_key(&day)).span()?;
-        let (rule, _) = self.by_rule().max_by_key(|&(rule, blocked)| (self.after.sum(blocked), Reverse(rule)))?;
         let fact = FollowupFact::Disobeyed {
             crawler: self.crawler.name.clone(),
             requests,
@@ -220,7 +222,11 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
         };
         let file = self.host.site.draft;
         let top = self.host.history.forbidden.get(&self.id).map(|urls| urls.top(false)).unwrap_or_default();
-        let finding = Finding::new(Fact::Followup(fact)).at(file, file.rules[rule].line);
-        Some(finding.with_examples(top.into_iter().take(3).map(|url| url.name)))
+        let finding = Finding::new(Fact::Followup(fact)).with_examples(top.into_iter().take(3).map(|url| url.name));
+        let broken: Vec<_> = self.by_rule().filter(|(_, blocked)| self.after.sum(blocked) > 0).collect();
+        Some(match broken[..] {
+            [(rule, _)] => finding.at(file, file.rules[rule].line),
+            _ => finding.in_file(file),
+        })
     }
 }

@@ -19,7 +19,7 @@ pub(super) struct Delivery {
     pub fetches: Fetches,
     /// `Missing` or `Failing`, if that is so at the end of the log.
     fault: Option<Arrival>,
-    /// The days on which there was no file.
+    /// The days on which there was no file, or the old one again.
     days_without: BTreeSet<Day>,
     pub facts: Vec<FollowupFact>,
 }
@@ -55,6 +55,9 @@ impl Delivery {
         if fetches.served > 0 {
             delivery.days_without.extend(host.days.iter().map(|logged| logged.day).filter(|&day| !is_mended(day)));
         }
+        if let Some(from) = host.shipped.rolled_back {
+            delivery.days_without.extend(host.days.iter().map(|logged| logged.day).filter(|&day| day >= from));
+        }
         if !gaps.is_empty() {
             delivery.facts.push(FollowupFact::MissingOn { days: gaps });
         }
@@ -70,7 +73,7 @@ impl Delivery {
         self.fetches.served == 0 && self.fault.is_some()
     }
 
-    /// False on a day without a file, and on the next, as crawlers keep that answer for a day too.
+    /// False on a day without the file, and on the next, as crawlers keep that answer for a day too.
     pub(super) fn binds_on(&self, day: Day) -> bool {
         !self.days_without.range(..=day).next_back().is_some_and(|without| day <= without.plus(1))
     }
@@ -93,18 +96,27 @@ impl Delivery {
     pub(super) fn arrival(&mut self, host: &Host, crawlers: &[FollowedCrawler]) -> Arrival {
         let shipped = &host.shipped;
         let (old, new) = (length(host.baseline()), length(host.site.draft));
-        if !shipped.other_changes.is_empty() && self.fault.is_none() && self.days_without.is_empty() {
-            self.facts.push(FollowupFact::OtherChanges { days: shipped.other_changes.clone(), shipped: shipped.day });
+        let late = shipped.old_until.filter(|_| shipped.is_late);
+        let mut days: Vec<Day> = shipped.other_changes.iter().copied().chain(late).collect();
+        days.sort();
+        if !days.is_empty() {
+            self.facts.push(FollowupFact::OtherChanges { days, shipped: shipped.day });
         }
         if let Some(fault) = self.fault {
             return fault;
+        }
+        if let Some(day) = shipped.rolled_back {
+            self.facts.push(FollowupFact::RolledBack { day });
+            return Arrival::RolledBack;
         }
         if shipped.sizes == Some((new, old)) {
             self.facts.push(FollowupFact::Swapped);
             return Arrival::Served;
         }
         let with = |outcome| crawlers.iter().filter(move |row| row.outcome == outcome);
-        if shipped.sizes.is_some() || with(Outcome::Obeyed).next().is_some() {
+        let has_only_gone =
+            |(before, after): (u64, u64)| before > 0 && after == 0 && !host.site.draft.rules().is_empty();
+        if shipped.sizes.is_some_and(|sizes| !has_only_gone(sizes)) || with(Outcome::Obeyed).next().is_some() {
             return Arrival::Arrived;
         }
 
@@ -115,7 +127,8 @@ impl Delivery {
             return Arrival::Unchanged;
         }
         let ignoring = with(Outcome::Ignored).filter(|row| row.obedience != Obedience::Ignores).count() as u64;
-        if has_same_size || ignoring > 1 {
+        let is_ignored_by_main = with(Outcome::Ignored).any(|row| MAIN_SEARCH_CRAWLERS.contains(&row.crawler.as_str()));
+        if has_same_size || ignoring > 1 || is_ignored_by_main {
             self.facts.push(FollowupFact::NoSignOfChange { ignoring, has_same_size });
         }
         if self.fetches.served > 0 { Arrival::Served } else { Arrival::Unknown }

@@ -1,6 +1,7 @@
 //! Which hosts are followed up, and what is known of each before any verdict.
 
 use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -87,7 +88,8 @@ fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &Shipped) -> Day {
     let got_the_new_file =
         |&day: &Day| Some(day) > shipped.old_until || serving.got_a_new_size(crawler, day, shipped.day);
     let first_fetch = serving.days_served(crawler, shipped.day).find(got_the_new_file);
-    first_fetch.map_or(shipped.day.plus(DAYS_OF_GRACE), |day| day.plus(1))
+    let arrived = shipped.old_until.filter(|_| shipped.is_late).unwrap_or(shipped.day);
+    first_fetch.map_or(arrived.plus(DAYS_OF_GRACE), |day| day.plus(1))
 }
 
 fn baseline_of<'a>(site: &PlannedSite<'a>) -> &'a Robots {
@@ -105,7 +107,7 @@ pub(super) fn choose<'p, 'a>(
     let requests = history.accounts.by_host.clone();
     scouted.sort_by_key(|host| (Reverse(requests[host.id]), &traffic.hosts()[host.id]));
     let all_requests: u64 = requests.iter().sum();
-    let are_several = scouted.len() > 1 || plan.shows_hosts();
+    let are_several = scouted.len() > 1;
     let days_of_log = Days::of_log(&traffic.metadata().hours().collect::<Vec<_>>());
     refuse_hosts_without_traffic(plan, &scouted)?;
 
@@ -121,11 +123,11 @@ pub(super) fn choose<'p, 'a>(
             leave_out(Why::Minor);
             continue;
         }
-        let label = (are_several && !name.is_empty()).then(|| name.clone());
+        let label = ((are_several || plan.shows_hosts()) && !name.is_empty()).then(|| name.clone());
         let own = history.hosts.remove(&id).unwrap_or_default();
         // Each host can have logs of its own, for days of its own.
         let own_days = &own.days() | &serving.days;
-        let days = days_of_log.only(|day| !plan.has_several_hosts() || own_days.contains(&day));
+        let days = days_of_log.only(|day| !(are_several || plan.has_several_hosts()) || own_days.contains(&day));
         match in_the_log(shipped, &days, label.as_deref()) {
             Ok(shipped) => {
                 sharing += usize::from(site.host.is_none());
@@ -171,7 +173,13 @@ fn refuse_hosts_without_traffic(plan: &Plan, scouted: &[Scouted]) -> Result<()> 
 
 /// Refuses a deploy that does not have the log on both sides of it.
 fn in_the_log(shipped: Option<Shipped>, days: &Days, host: Option<&str>) -> Result<Shipped> {
-    let (first, last) = days.span().map(std::ops::RangeInclusive::into_inner).expect("a host has a dated request");
+    let refuse = |cause: String| match host {
+        Some(host) => Err(Error::input(host, cause)),
+        None => Err(Error::Options(cause)),
+    };
+    let Some((first, last)) = days.span().map(RangeInclusive::into_inner) else {
+        return refuse("the log has no request with a date".into());
+    };
     let length = count(last.days_since(first) as u64 + 1, "day");
     let period = format!("the log covers {first} to {last} ({length}, UTC)");
     let cause = match shipped {
@@ -188,10 +196,7 @@ fn in_the_log(shipped: Option<Shipped>, days: &Days, host: Option<&str>) -> Resu
              Give the day with --shipped DATE, or add the logs around it"
         ),
     };
-    Err(match host {
-        Some(host) => Error::input(host, cause),
-        None => Error::Options(cause),
-    })
+    refuse(cause)
 }
 
 impl<'a> Host<'_, 'a> {

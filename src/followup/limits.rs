@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::crawlers::is_offender;
 use super::hosts::{LeftOut, Why};
 use super::visits::LEAST_DAYS_BEFORE;
-use crate::report::{Followup, Outcome};
+use crate::report::Followup;
 use crate::wording::{count, list};
 
 /// What was in the input and is not in the figures.
@@ -28,10 +29,15 @@ pub(super) fn of(followup: &Followup, uncounted: &Uncounted) -> Vec<String> {
         limits.push(format!("{why}: {}.", count(amount, noun)));
     }
 
-    let offenders = followup.crawlers.iter().filter(|row| matches!(row.outcome, Outcome::Ignored | Outcome::Partly));
+    let offenders = followup.crawlers.iter().filter(|row| is_offender(row));
     let is_short = followup.deploys.iter().any(|deploy| deploy.days_before.round() < LEAST_DAYS_BEFORE as f64);
     let opened: u64 = followup.deploys.iter().map(|deploy| deploy.opened_urls).sum();
+    let mut major = uncounted.hosts.iter().filter(|host| host.why != Why::Minor);
+    let has_nameless = major.clone().any(|host| host.name.is_empty())
+        || (followup.deploys.iter().any(|deploy| deploy.host.is_none())
+            && (followup.deploys.len() > 1 || major.next().is_some()));
     let sentences = [
+        (has_nameless, "Some requests name their host, and some do not. If they are one site's, say so with --host."),
         (is_short, "So short a log before the deploy gives only a rough idea of what is usual for each crawler."),
         (
             offenders.into_iter().any(|row| !row.verified),

@@ -23,6 +23,7 @@ pub(super) fn rows(followed: &Followed) -> impl Iterator<Item = RemainingRow> {
         RemainingRow {
             host: followed.host.label.clone(),
             crawler: followed.crawler.name.clone(),
+            purpose: followed.crawler.purpose,
             pages,
             per_day_before: before.per_day(&requests).map(figure),
             per_day_after: after.per_day(&requests).map(figure),

@@ -1,5 +1,6 @@
 //! The day of the deploy on one host.
 
+use std::cell::LazyCell;
 use std::io::Write;
 
 use super::sizes::{Sizes, Step};
@@ -10,35 +11,46 @@ use crate::robots::Robots;
 pub(super) struct Shipped {
     pub day: Day,
     pub from: ShippedFrom,
-    /// The usual size before and after, if it changed at the deploy.
+    /// The usual size before and after, if it changed at the deploy. No file is 0.
     pub sizes: Option<(u64, u64)>,
     /// If it changed from one file's to another's, the last day on which crawlers may have got the old one.
     pub old_until: Option<Day>,
-    /// The other days on which it changed.
+    /// Whether that is days after the day that was given, as where a CDN kept its copy.
+    pub is_late: bool,
+    /// The day on which it went back to the old size, if it has stayed there.
+    pub rolled_back: Option<Day>,
+    /// The other days on which it changed from one file's to another's.
     pub other_changes: Vec<Day>,
 }
 
 /// `None` if no day is given, and the size never changed.
 pub(super) fn find(given: Option<Day>, sizes: &Sizes, old: &Robots, new: &Robots) -> Option<Shipped> {
     let mut steps = sizes.steps(length(old), length(new));
-    let expected = Expected::new(old, new);
+    let expected = LazyCell::new(|| Expected::new(old, new));
+    let misfit = |step: &Step| expected.misfit(expected.best_of(step));
+    // A time zone can move it by a day, and a quiet site shows it only when someone asks.
+    let is_near = |step: &Step, day: Day| {
+        step.day.days_since(day).abs() <= 1 || (step.day > day && !sizes.has_any_in(day.plus(1)..step.day))
+    };
     let place = match given {
-        // A time zone can move it by a day, and a quiet site shows it only when someone asks.
-        Some(day) => steps.iter().position(|step| {
-            step.day.days_since(day).abs() <= 1 || (step.day > day && !sizes.has_any_in(day.plus(1)..step.day))
-        }),
+        Some(day) => {
+            let late = || steps.iter().position(|step| step.day > day && misfit(step).0 == 0);
+            steps.iter().position(|step| is_near(step, day)).or_else(late)
+        }
         // Of several changes it is the one most like that between the two files, and of those the last.
-        None => (0..steps.len()).rev().min_by_key(|&place| expected.misfit(expected.best_of(&steps[place]))),
+        None => (0..steps.len()).rev().min_by_key(|&place| misfit(&steps[place])),
     };
     let own = place.map(|place| steps.remove(place));
-    let sizes = own.as_ref().map(|step| expected.best_of(step));
-    let had_two_files = sizes.is_some_and(|(old, new)| old > 0 && new > 0);
+    let day = given.or(own.as_ref().map(|step| step.day))?;
+    let back = steps.pop_if(|last| own.as_ref().is_some_and(|own| last.undoes(own)));
     Some(Shipped {
-        day: given.or(own.as_ref().map(|step| step.day))?,
+        day,
         from: if given.is_some() { ShippedFrom::Given } else { ShippedFrom::Size },
-        sizes,
-        old_until: own.filter(|_| had_two_files).map(|step| step.day),
-        other_changes: steps.iter().map(|step| step.day).collect(),
+        sizes: own.as_ref().map(|step| expected.best_of(step)),
+        old_until: own.as_ref().filter(|step| step.is_between_files()).map(|step| step.day),
+        is_late: own.is_some_and(|step| !is_near(&step, day)),
+        rolled_back: back.map(|step| step.day),
+        other_changes: steps.iter().filter(|step| step.is_between_files()).map(|step| step.day).collect(),
     })
 }
 

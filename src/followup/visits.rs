@@ -53,12 +53,10 @@ struct Judged {
 
 /// `None` if the log has days enough to say that visits held.
 pub(super) fn shortage(host: &Host) -> Option<Shortage> {
-    let before = host.before.whole_days();
-    let after = host.after().whole_days();
-    if before < LEAST_DAYS_BEFORE {
-        return Some(Shortage::Before { days: before, needed: LEAST_DAYS_BEFORE });
+    if host.before.whole_days() < LEAST_DAYS_BEFORE {
+        return Some(Shortage::Before { needed: LEAST_DAYS_BEFORE });
     }
-    (after < WEEK).then_some(Shortage::After { days: after, needed: WEEK })
+    (host.after().whole_days() < WEEK).then_some(Shortage::After { needed: WEEK })
 }
 
 impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {

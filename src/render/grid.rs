@@ -2,6 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::day::Day;
 use crate::wording::{self, shorten};
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +48,10 @@ impl Value {
 
     pub(super) fn rate(value: f64) -> Self {
         Self { number: Some(value), ..Self::text(wording::rate(value)) }
+    }
+
+    pub(super) fn day(day: Day) -> Self {
+        Self { number: Some(day.number().into()), ..Self::text(day.without_year()) }
     }
 
     pub(super) fn share(part: u64, whole: u64) -> Self {

@@ -60,7 +60,7 @@ pub struct Followup {
 pub enum FollowupDecision {
     /// The file is in force, landings were judged over a week or more, and there is no error and no warning.
     NoHarmFound,
-    /// Nothing is wrong so far, and the log has too few days to judge landings.
+    /// Nothing is wrong so far, and the log has too few days after the deploy to judge landings.
     TooEarly,
     /// There is a warning, or the log does not show the file in force or what became of the landings.
     #[default]
@@ -103,6 +103,8 @@ pub enum Arrival {
     Served,
     /// Crawlers seem to get the old file still.
     Unchanged,
+    /// It arrived, and then the size went back to the old file's.
+    RolledBack,
     /// Crawlers get 4xx.
     Missing,
     /// Crawlers get 5xx or 429.

@@ -254,6 +254,8 @@ pub struct RemainingRow {
     pub host: Option<String>,
     /// The crawler.
     pub crawler: String,
+    /// Why it crawls.
+    pub purpose: Purpose,
     /// Which pages.
     pub pages: RemainingPages,
     /// Its requests for them.

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use robolog::{Catalogue, Code, Robots};
 
+use crate::shop;
 use crate::support::*;
 
 fn page(path: &str) -> String {
@@ -20,16 +21,21 @@ fn the_readme_shows_what_its_commands_print() {
     let readme = page("README.md");
     let commands = readme.lines().filter_map(|line| line.strip_prefix("cargo run --release -- "));
     let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
-    let folder =
-        ["samples/access.log.gz", "samples/new.txt", "samples/live.txt"].into_iter().fold(Folder::new(), with_sample);
+    let folder = ["samples/access.log.gz", "samples/deploy.log.gz", "samples/new.txt", "samples/live.txt"]
+        .into_iter()
+        .fold(Folder::new(), with_sample);
     assert_eq!(commands.map(|command| folder.run(command).out).collect::<Vec<_>>(), blocks(&readme, "text"));
 }
 
 #[test]
-fn the_sample_log_is_what_the_generator_makes() {
-    let mut sample = String::new();
-    flate2::read::GzDecoder::new(&project_file("samples/access.log.gz")[..]).read_to_string(&mut sample).unwrap();
-    assert!(sample == shop_log(12_000));
+fn the_sample_logs_are_what_the_generator_makes() {
+    let unpacked = |name: &str| {
+        let mut text = String::new();
+        flate2::read::GzDecoder::new(&project_file(name)[..]).read_to_string(&mut text).unwrap();
+        text
+    };
+    assert!(unpacked("samples/access.log.gz") == shop_log(12_000));
+    assert!(unpacked("samples/deploy.log.gz") == shop::formats::FORMATS[0].log(shop::deploy::requests(40_000, 1)));
 }
 
 #[test]
@@ -66,7 +72,9 @@ fn every_finding_is_documented_and_each_example_and_fix_works() {
 #[test]
 fn every_command_has_examples_and_completions() {
     let folder = Folder::new();
-    for command in ["", "replay", "suggest", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions"] {
+    for command in
+        ["", "replay", "suggest", "followup", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions"]
+    {
         assert!(
             folder.run(&format!("{command} --help")).out.contains(&format!("Examples:\n  robolog {command}")),
             "{command}"

@@ -10,6 +10,7 @@ mod exports;
 mod faults;
 mod fetch;
 mod fix;
+mod followup;
 mod formats;
 mod harm;
 mod layouts;

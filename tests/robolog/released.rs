@@ -59,6 +59,17 @@ fn the_suggestions_for_the_sample_log() {
 }
 
 #[test]
+fn the_follow_up_of_the_sample_deploy() {
+    let folder = Folder::new().with("deploy.log.gz", project_file("samples/deploy.log.gz"));
+    let arguments = format!("followup deploy.log.gz {BOTH} --agent Googlebot --agent SemrushBot --fail-on error");
+    pin("followup.txt", &transcript(&folder, &format!("{arguments} --out out")));
+    for file in folder.list("out") {
+        pin(&format!("followup-{file}"), &folder.text(&format!("out/{file}")));
+    }
+    pin("followup-github.txt", &transcript(&folder, &format!("{arguments} --format github")));
+}
+
+#[test]
 fn the_fixes_for_a_file_with_every_fault() {
     let folder = faults();
     let runs = ["--diff", "--fix --format json"].map(|flags| transcript(&folder, &format!("lint faults.txt {flags}")));
@@ -173,7 +184,9 @@ fn the_flags_of_each_command_and_their_values() {
     let folder = Folder::new();
     let flag_or_values = Regex::new(r"(?m)^ +(?:-\w, )?(--[a-z-]+)|possible values:([^\]]+)").unwrap();
     let mut text = String::new();
-    for command in ["replay", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions", "suggest"] {
+    for command in
+        ["replay", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions", "suggest", "followup"]
+    {
         let help = folder.run(&format!("{command} -h")).out;
         let mut lines = BTreeSet::new();
         let mut flag = "";

@@ -3,9 +3,10 @@
 use std::io::{Write, sink};
 use std::sync::LazyLock;
 
-use robolog::render::{self, ReportFile, SuggestionFile};
+use robolog::render::{self, FollowupFile, ReportFile, SuggestionFile};
 use robolog::{
-    Catalogue, InputFormat, Inputs, Purpose, ReadOptions, ReplayOptions, Robots, Site, SuggestOptions, Traffic, Verdict,
+    Catalogue, FollowupOptions, InputFormat, Inputs, Purpose, ReadOptions, ReplayOptions, Robots, Site, SuggestOptions,
+    Traffic, Verdict,
 };
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
@@ -123,11 +124,16 @@ fn replay(data: &[u8]) {
             SuggestionFile::ALL.iter().for_each(|file| file.write(&suggestions, sink()).unwrap());
             render::write_suggestions(&suggestions, false, sink()).unwrap();
         }
-        let Ok(report) =
-            robolog::replay(&traffic, &[Site::new(draft, Some(live))], &CATALOGUE, &ReplayOptions::default())
-        else {
-            return;
-        };
+        let sites = [Site::new(draft, Some(live))];
+        let Ok(report) = robolog::replay(&traffic, &sites, &CATALOGUE, &ReplayOptions::default()) else { return };
+        for shipped in [None, report.days.get(report.days.len() / 2).map(|row| row.day)] {
+            let mut options = FollowupOptions::default();
+            options.shipped = shipped;
+            if let Ok(followup) = robolog::followup(&traffic, &sites, &CATALOGUE, &options) {
+                FollowupFile::ALL.iter().for_each(|file| file.write(&followup, sink()).unwrap());
+                render::write_followup(&followup, false, sink()).unwrap();
+            }
+        }
         ReportFile::ALL.iter().for_each(|file| file.write(&report, sink()).unwrap());
         render::write_summary(&report, false, sink()).unwrap();
         let _ = traffic.write_snapshot("", sink());

@@ -64,6 +64,10 @@ pub(crate) enum FollowupFact {
         days: Vec<Day>,
         shipped: Day,
     },
+    /// On this day the served size went back to what it was before the deploy.
+    RolledBack {
+        day: Day,
+    },
     /// The served size went from the new file's length to the old one's.
     Swapped,
 }
@@ -78,8 +82,8 @@ pub(crate) struct Compared {
 /// On which side of a deploy a log has too few days.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shortage {
-    Before { days: u64, needed: u64 },
-    After { days: u64, needed: u64 },
+    Before { needed: u64 },
+    After { needed: u64 },
 }
 
 impl FollowupFact {
@@ -91,9 +95,11 @@ impl FollowupFact {
             Self::Disobeyed { .. } => Code::Violations,
             Self::MissingSince { .. } | Self::MissingOn { .. } | Self::RefusedTo { .. } => Code::RobotsTxtMissing,
             Self::Failures { .. } => Code::RobotsTxtErrors,
-            Self::OldFileServed { .. } | Self::NoSignOfChange { .. } | Self::OtherChanges { .. } | Self::Swapped => {
-                Code::DeployInDoubt
-            }
+            Self::OldFileServed { .. }
+            | Self::NoSignOfChange { .. }
+            | Self::OtherChanges { .. }
+            | Self::RolledBack { .. }
+            | Self::Swapped => Code::DeployInDoubt,
         }
     }
 
@@ -103,6 +109,7 @@ impl FollowupFact {
             Self::MissingSince { .. }
             | Self::Failures { goes_on: true, .. }
             | Self::OldFileServed { .. }
+            | Self::RolledBack { .. }
             | Self::NoSignOfChange { ignoring: 2.., has_same_size: true } => Severity::Error,
             Self::Failures { are_rare: true, .. } => Severity::Note,
             _ => self.code().usual_severity(),

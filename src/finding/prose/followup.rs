@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Prose, against_offender, say, say_of};
+use super::{Prose, say, say_of};
 use crate::day::Day;
 use crate::finding::fact::{Compared, FollowupFact, Shortage};
 use crate::wording::{count, list, list_with_counts, number, percent, rate};
@@ -49,7 +49,11 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                     since.until(*last),
                     usual.unwrap_or_default(),
                 ),
-                against_offender(*is_verified || *says_so),
+                if *is_verified || *says_so {
+                    "robots.txt does not stop it; block it on the server or the CDN"
+                } else {
+                    "check its addresses with --verify or --ip-ranges; block a real offender on the server or the CDN"
+                },
             )
         }
 
@@ -109,6 +113,13 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
             ),
             "if that was this deploy, give its day with --shipped; if it was another, leave it out with --since or --until",
         ),
+        FollowupFact::RolledBack { day } => say(
+            format!(
+                "on {} the size of /robots.txt went back to the old file's, and crawlers are not held to the new one since",
+                day.in_words()
+            ),
+            "see whether a later release brought the old file back; if that was meant, end the log there with --until",
+        ),
         FollowupFact::Swapped => say(
             "the size of /robots.txt went from the length of the --robots file to that of the --baseline",
             "give the file that was shipped as --robots, and the one that it replaced as --baseline",
@@ -130,14 +141,16 @@ impl fmt::Display for Compared {
 
 impl fmt::Display for Shortage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (days, side, needed) = match *self {
-            Self::Before { days, needed } => (days, "before", needed),
-            Self::After { days, needed } => (days, "after", needed),
-        };
-        write!(
-            out,
-            "it is too early to judge visits: the log has {} {side} the deploy, of {needed} needed",
-            count(days, "day")
-        )
+        match *self {
+            Self::Before { needed } => {
+                write!(
+                    out,
+                    "the deploy comes too early in the log to judge visits, which takes {needed} days before it"
+                )
+            }
+            Self::After { needed } => {
+                write!(out, "it is too early to judge visits, which takes {needed} days after the deploy")
+            }
+        }
     }
 }

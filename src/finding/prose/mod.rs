@@ -163,7 +163,11 @@ fn of_one(fact: &Fact) -> Prose {
         Fact::Violations { crawler, requests, live_since, is_verified } => say_of(
             crawler,
             format!("made {} that this line has forbidden since {live_since}", count(*requests, "request")),
-            against_offender(*is_verified),
+            if *is_verified {
+                "robots.txt does not stop it; block it on the server or the CDN"
+            } else {
+                "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
+            },
         ),
         Fact::MaskedValues { urls, is_removed } => say(
             format!(
@@ -176,14 +180,6 @@ fn of_one(fact: &Fact) -> Prose {
 
         Fact::Input(fact) => input::of(fact),
         Fact::Followup(fact) => followup::of(fact),
-    }
-}
-
-fn against_offender(is_verified: bool) -> &'static str {
-    if is_verified {
-        "robots.txt does not stop it; block it on the server or the CDN"
-    } else {
-        "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
     }
 }
 

@@ -3,27 +3,25 @@
 //! A logged size depends on who asked: one bot takes the file compressed, another gets 304 and no body, and some logs
 //! count headers. So each bot votes by its own usual sizes, on each day in turn.
 
+mod samples;
 #[cfg(test)]
 mod tests;
 mod vote;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use vote::{Change, Sample, Tolerance, Vote};
+pub(super) use samples::BotFetches;
+use samples::Sample;
+use vote::{Change, Tolerance, Vote};
 
 use crate::day::Day;
 
 /// How much sizes wobble depends on the server and its log, so each of these is tried.
 const TOLERANCES: [Tolerance; 4] = [Tolerance(0.0), Tolerance(0.005), Tolerance(0.03), Tolerance(0.15)];
-/// The days with fetches that are looked at on each side of a day.
-const WINDOW: usize = 14;
-/// One bot's fetches of one day count as at most this many, and only its most common sizes are kept.
-const FETCHES_A_DAY: u64 = 3;
-const SIZES_A_DAY: usize = 6;
-/// The bots that came on most days vote, up to this many for an average day. More would add only time.
-const BOTS_A_DAY: usize = 12;
+/// The days with fetches that are looked at on each side of a day: many for a quiet site, and few for a file that was
+/// soon rolled back.
+const WINDOWS: [usize; 2] = [14, 4];
 /// The most evidence that one vote carries, so that no single bot outweighs the others.
 const HEAVIEST_VOTE: f64 = 8.0;
 /// By how much the evidence for a change must outweigh that against.
@@ -37,9 +35,6 @@ const MORE_THAN_USUAL: f64 = 4.0;
 /// The days are parted at a change this many times over, which finds up to seven.
 const MOST_SPLITS: u32 = 3;
 
-/// One bot's fetches, by day and size. The size is `None` for 404 or 410.
-pub(super) type BotFetches = BTreeMap<(Day, Option<u64>), u64>;
-
 /// A change of the usual size.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Step {
@@ -47,6 +42,19 @@ pub(super) struct Step {
     pub day: Day,
     /// The old size and the new of each bot that saw it, the surest first. There is at least one. No file is 0.
     pub sizes: Vec<(u64, u64)>,
+}
+
+impl Step {
+    /// False where there was no file before it, or none after.
+    pub(super) fn is_between_files(&self) -> bool {
+        self.sizes.iter().any(|&(old, new)| old > 0 && new > 0)
+    }
+
+    /// Whether it comes later than another, and brings back a size that was usual before that.
+    pub(super) fn undoes(&self, other: &Self) -> bool {
+        let was_usual = |size: u64| size > 0 && other.sizes.iter().any(|&(old, _)| old == size);
+        self.day > other.day && self.sizes.iter().any(|&(_, new)| was_usual(new))
+    }
 }
 
 /// What one host's log shows of the file's size. All samples are in order of day.
@@ -57,10 +65,24 @@ pub(super) struct Sizes {
     days: Vec<Day>,
 }
 
-/// The votes on one day, at one tolerance.
+/// One way to look at the two sides of a day.
+#[derive(Clone, Copy)]
+struct View {
+    window: usize,
+    tolerance: Tolerance,
+}
+
+impl View {
+    fn before(self, place: usize, places: &Range<usize>) -> Range<usize> {
+        place.saturating_sub(self.window).max(places.start)..place
+    }
+}
+
+/// The votes on one day.
 struct Ballot<'s> {
     /// Its place among the days.
     place: usize,
+    view: View,
     /// Each with the samples that it was found in.
     changes: Vec<(&'s [Sample], Change)>,
     against: f64,
@@ -75,6 +97,13 @@ impl Ballot<'_> {
         self.changes.iter().map(|(_, change)| change.evidence.min(HEAVIEST_VOTE)).sum::<f64>() - self.against
     }
 
+    /// As in a [`Step`].
+    fn sizes(&self) -> Vec<(u64, u64)> {
+        let mut changes: Vec<&Change> = self.changes.iter().map(|(_, change)| change).collect();
+        changes.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+        changes.iter().map(|change| (change.old.unwrap_or(0), change.new.unwrap_or(0))).collect()
+    }
+
     /// Whether nothing speaks against it, however little speaks for it.
     fn is_clean(&self) -> bool {
         self.against == 0.0 && self.changes.iter().any(|(_, change)| change.is_clean)
@@ -82,13 +111,8 @@ impl Ballot<'_> {
 }
 
 impl Sizes {
-    pub(super) fn new(mut fetches: Vec<BotFetches>) -> Self {
-        // A 304 has no size. Where no fetch has one, they still show that there was a file.
-        if fetches.iter().flat_map(BTreeMap::keys).any(|(_, size)| *size > Some(0)) {
-            fetches.iter_mut().for_each(|own| own.retain(|(_, size), _| *size != Some(0)));
-        }
-        keep_the_most_regular(&mut fetches);
-        let by_bot: Vec<Vec<Sample>> = fetches.iter().map(samples_of).collect();
+    pub(super) fn new(fetches: Vec<BotFetches>) -> Self {
+        let by_bot = samples::by_bot(fetches);
         let mut all = by_bot.concat();
         all.sort_by_key(|sample| sample.day);
         let mut days: Vec<Day> = all.iter().map(|sample| sample.day).collect();
@@ -98,8 +122,17 @@ impl Sizes {
 
     /// In order of day. The lengths of the old file and the new settle a log with too few fetches for a vote.
     pub(super) fn steps(&self, old_length: u64, new_length: u64) -> Vec<Step> {
+        let mut found = Vec::new();
+        self.find_changes(0..self.days.len(), MOST_SPLITS, &mut found);
         let mut steps = Vec::new();
-        self.find_steps(0..self.days.len(), MOST_SPLITS, &mut steps);
+        for (index, (place, ballot)) in found.iter().enumerate() {
+            // The first vote may have looked past another change, and taken that one's size.
+            let start = found[..index].last().map_or(0, |(place, _)| *place);
+            let end = found.get(index + 1).map_or(self.days.len(), |(place, _)| *place);
+            let again = self.ballot(ballot.place, &(start..end), ballot.view);
+            let ballot = if again.changes.is_empty() { ballot } else { &again };
+            steps.push(Step { day: self.days[*place], sizes: ballot.sizes() });
+        }
         if steps.is_empty() {
             steps.extend(self.step_between(old_length, new_length));
         }
@@ -124,32 +157,32 @@ impl Sizes {
         balance.sum::<f64>() > 0.0
     }
 
-    /// Takes the clearest change among the days in some places, and then looks on both sides of it.
-    fn find_steps(&self, places: Range<usize>, splits: u32, steps: &mut Vec<Step>) {
+    /// Takes the clearest change among the days in some places, and then looks on both sides of it. Each is added
+    /// with the place of its first day.
+    fn find_changes<'s>(&'s self, places: Range<usize>, splits: u32, found: &mut Vec<(usize, Ballot<'s>)>) {
         if splits == 0 {
             return;
         }
-        let each =
-            TOLERANCES.into_iter().flat_map(|tolerance| places.clone().skip(1).map(move |place| (place, tolerance)));
-        let ballots = each.map(|(place, tolerance)| self.ballot(place, &places, tolerance));
-        let carried =
-            ballots.filter(|ballot| ballot.margin() >= LEAST_MARGIN || (splits == MOST_SPLITS && ballot.is_clean()));
+        let views = WINDOWS.into_iter().flat_map(|window| TOLERANCES.map(|tolerance| View { window, tolerance }));
+        let each = views.flat_map(|view| places.clone().skip(1).map(move |place| (place, view)));
+        let ballots = each.map(|(place, view)| self.ballot(place, &places, view));
+        let may_be_weak =
+            |ballot: &Ballot| splits == MOST_SPLITS && ballot.view.window == WINDOWS[0] && ballot.is_clean();
+        let carried = ballots.filter(|ballot| ballot.margin() >= LEAST_MARGIN || may_be_weak(ballot));
         // Of equal ones this takes the first, and so the least tolerance.
-        let Some(mut best) = carried.min_by(|a, b| b.evidence().total_cmp(&a.evidence())) else { return };
+        let Some(best) = carried.min_by(|a, b| b.evidence().total_cmp(&a.evidence())) else { return };
         let place = self.first_place_of(&best, &places);
-        best.changes.sort_by(|(_, a), (_, b)| b.evidence.total_cmp(&a.evidence));
-        let sizes = best.changes.iter().map(|(_, change)| (change.old.unwrap_or(0), change.new.unwrap_or(0))).collect();
-
-        self.find_steps(places.start..place, splits - 1, steps);
-        steps.push(Step { day: self.days[place], sizes });
-        self.find_steps(place.max(best.place) + LINGERING..places.end, splits - 1, steps);
+        let rest = place.max(best.place) + LINGERING..places.end;
+        self.find_changes(places.start..place, splits - 1, found);
+        found.push((place, best));
+        self.find_changes(rest, splits - 1, found);
     }
 
-    fn ballot(&self, place: usize, places: &Range<usize>, tolerance: Tolerance) -> Ballot<'_> {
-        let earlier = window_before(place, places);
-        let later = place..(place + WINDOW).min(places.end);
-        let vote_of = |samples| vote::of(self.among(samples, &earlier), self.among(samples, &later), tolerance);
-        let mut ballot = Ballot { place, changes: Vec::new(), against: 0.0 };
+    fn ballot(&self, place: usize, places: &Range<usize>, view: View) -> Ballot<'_> {
+        let earlier = view.before(place, places);
+        let later = place..(place + view.window).min(places.end);
+        let vote_of = |samples| vote::of(self.among(samples, &earlier), self.among(samples, &later), view.tolerance);
+        let mut ballot = Ballot { place, view, changes: Vec::new(), against: 0.0 };
         for samples in &self.by_bot {
             match vote_of(samples) {
                 Vote::For(change) => ballot.changes.push((samples, change)),
@@ -180,7 +213,7 @@ impl Sizes {
             new / all
         };
         let first_nearby = ballot.place.saturating_sub(NEARBY).max(places.start + 1);
-        let usual = share_of_new(window_before(first_nearby, places));
+        let usual = share_of_new(ballot.view.before(first_nearby, places));
         let shows_new = |&place: &usize| share_of_new(place..place + 1) > MORE_THAN_USUAL * usual;
         let earlier = (first_nearby..ballot.place).rev().take_while(shows_new).last();
         earlier.or_else(|| (ballot.place..places.end).take(NEARBY).find(shows_new)).unwrap_or(ballot.place)
@@ -202,35 +235,4 @@ impl Sizes {
         let had_old = self.all.iter().any(|sample| sample.day < day && has(sample, old));
         had_old.then(|| Step { day, sizes: vec![(old, new)] })
     }
-}
-
-fn window_before(place: usize, places: &Range<usize>) -> Range<usize> {
-    place.saturating_sub(WINDOW).max(places.start)..place
-}
-
-fn keep_the_most_regular(fetches: &mut Vec<BotFetches>) {
-    let days_of = |own: &BotFetches| -> BTreeSet<Day> { own.keys().map(|(day, _)| *day).collect() };
-    let all_days: BTreeSet<Day> = fetches.iter().flat_map(days_of).collect();
-    fetches.sort_by_cached_key(|own| Reverse(days_of(own).len()));
-    let mut visits = 0;
-    fetches.retain(|own| {
-        visits += days_of(own).len();
-        !own.is_empty() && visits <= BOTS_A_DAY * all_days.len()
-    });
-}
-
-fn samples_of(fetches: &BotFetches) -> Vec<Sample> {
-    let mut by_day: BTreeMap<Day, Vec<(Option<u64>, u64)>> = BTreeMap::new();
-    for (&(day, size), &count) in fetches {
-        by_day.entry(day).or_default().push((size, count));
-    }
-    let mut samples = Vec::new();
-    for (day, mut sizes) in by_day {
-        sizes.sort_by_key(|(_, count)| Reverse(*count));
-        sizes.truncate(SIZES_A_DAY);
-        let all: u64 = sizes.iter().map(|(_, count)| count).sum();
-        let scale = all.min(FETCHES_A_DAY) as f64 / all as f64;
-        samples.extend(sizes.into_iter().map(|(size, count)| Sample { day, size, weight: scale * count as f64 }));
-    }
-    samples
 }

@@ -1,6 +1,6 @@
 //! Whether one bot's usual size differs on the two sides of a day.
 
-use crate::day::Day;
+use super::samples::Sample;
 
 /// A size is usual if it has this share of the fetches on its side. A file can have a few, by its encoding.
 const LEAST_SHARE: f64 = 0.25;
@@ -8,16 +8,8 @@ const LEAST_SHARE: f64 = 0.25;
 const LEAST_RATIO: f64 = 4.0;
 /// The evidence that picking two sizes to suit the fetches gives by itself.
 const BY_CHANCE: f64 = 1.0;
-
-/// One size that one bot got on one day.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sample {
-    pub day: Day,
-    /// `None` for 404 or 410.
-    pub size: Option<u64>,
-    /// How many fetches it counts as.
-    pub weight: f64,
-}
+/// Two sizes this near are only two of many, if others as near are usual too.
+const WOBBLE: Tolerance = Tolerance(0.05);
 
 /// The share by which two sizes can differ and be the same, as where a log counts headers.
 #[derive(Clone, Copy, Debug)]
@@ -109,6 +101,13 @@ pub(super) fn of(earlier: &[Sample], later: &[Sample], tolerance: Tolerance) -> 
     };
     let on_both_sides =
         |is_wanted: &dyn Fn(&Sample) -> bool| (weight_of(earlier, is_wanted), weight_of(later, is_wanted));
+    let is_either = |sample: &Sample| change.is_old(sample) || change.is_new(sample);
+    let is_neighbour = |sample: &Sample| WOBBLE.joins(sample.size, old) && !is_either(sample);
+    let in_all = |is_wanted: &dyn Fn(&Sample) -> bool| weight_of(earlier, is_wanted) + weight_of(later, is_wanted);
+    if WOBBLE.joins(old, new) && in_all(&is_neighbour) > LEAST_SHARE * in_all(&is_either) {
+        return Vote::Against(whole);
+    }
+
     // A size that came once says no more than any other stray one.
     let old_counts = weight_of(earlier, &|sample| change.is_old(sample)) > 1.0;
     let new_counts = weight_of(later, &|sample| change.is_new(sample)) > 1.0;

@@ -59,10 +59,8 @@ impl<'f> Tables<'f> {
                 ("Host", &|row| self.host(&row.host)),
                 ("Crawler", &|row| Some(Value::text(&row.crawler))),
                 ("Outcome", &|row| Some(Value::text(row.outcome.as_str()))),
-                ("First fetch", &|row| {
-                    Some(Value::text(row.first_fetch.map_or("none".into(), |day| day.without_year())))
-                }),
-                ("Held from", &|row| row.counted_from.map(|day| Value::text(day.without_year()))),
+                ("First fetch", &|row| Some(row.first_fetch.map_or(Value::text("none"), Value::day))),
+                ("Held from", &|row| row.counted_from.map(Value::day)),
                 ("Newly blocked, a day", &|row| {
                     before_and_after(row.blocked_per_day_before, row.blocked_per_day_after)
                 }),
@@ -142,16 +140,12 @@ impl<'f> Tables<'f> {
     /// The busiest first. With `search_only`, those of other crawlers are not even counted as left out.
     pub(in crate::render) fn remaining(self, most: usize, search_only: bool) -> Grid {
         let followup = self.followup;
-        let is_search = |row: &RemainingRow| {
-            let mut own = followup.crawlers.iter().filter(|own| (&own.host, &own.crawler) == (&row.host, &row.crawler));
-            own.any(|own| own.purpose == Purpose::Search)
-        };
         let with_landings = |all: &RemainingRow| {
             let mut rows = followup.remaining.iter().filter(|row| row.pages == RemainingPages::WithLandings);
             rows.find(|row| (&row.host, &row.crawler) == (&all.host, &all.crawler))
         };
         let of_all_pages = followup.remaining.iter().filter(|row| row.pages == RemainingPages::All);
-        let mut rows: Vec<_> = of_all_pages.filter(|row| !search_only || is_search(row)).collect();
+        let mut rows: Vec<_> = of_all_pages.filter(|row| !search_only || row.purpose == Purpose::Search).collect();
         rows.sort_by(|a, b| b.per_day_before.unwrap_or(0.0).total_cmp(&a.per_day_before.unwrap_or(0.0)));
         let rates = |row: &RemainingRow| before_and_after(row.per_day_before, row.per_day_after);
         let trend = |row: &RemainingRow| {

@@ -13,7 +13,9 @@ use crate::finding::Severity;
 use crate::render::followup::Tables;
 use crate::render::grid::Grid;
 use crate::render::groups::Group;
-use crate::report::{Deploy, FollowedCrawler, Followup, FollowupDecision, Outcome, VisitDay, VisitKind, VisitOutcome};
+use crate::report::{
+    CrawlDay, Deploy, FollowedCrawler, Followup, FollowupDecision, Outcome, VisitDay, VisitKind, VisitOutcome,
+};
 use crate::wording::{change, code_spans, count, file_name, rate, shorten};
 
 #[derive(Template)]
@@ -91,6 +93,7 @@ impl<'f> HostView<'f> {
         let tables = Tables { followup, only: Some(deploy) };
         let crawlers = tables.rows(&followup.crawlers, 0, |row| &row.host);
         let days = tables.rows(&followup.visit_days, 0, |row| &row.host);
+        let crawl_days = tables.rows(&followup.days, 0, |row| &row.host);
         let shipped = deploy.shipped.unwrap_or(followup.shipped);
         let first = days.first().and_then(|row| row.day).unwrap_or(shipped);
         let last = days.last().and_then(|row| row.day).unwrap_or(shipped);
@@ -107,7 +110,7 @@ impl<'f> HostView<'f> {
             deploy,
             cards: cards(followup, deploy, &crawlers),
             crawlers: tables.crawlers(3 * scale),
-            crawl_charts: crawlers.iter().take(scale).map(|row| crawl_chart(followup, row, &frame)).collect(),
+            crawl_charts: crawlers.iter().take(scale).map(|row| crawl_chart(&crawl_days, row, &frame)).collect(),
             omitted,
             lines: tables.lines(3 * scale),
             rules: tables.rules(3 * scale),
@@ -165,8 +168,8 @@ fn landings_card(followup: &Followup, deploy: &Deploy) -> Card {
     }
 }
 
-fn crawl_chart(followup: &Followup, crawler: &FollowedCrawler, frame: &Frame) -> DeployChart {
-    let own = followup.days.iter().filter(|row| (&row.host, &row.crawler) == (&crawler.host, &crawler.crawler));
+fn crawl_chart(days: &[&CrawlDay], crawler: &FollowedCrawler, frame: &Frame) -> DeployChart {
+    let own = days.iter().filter(|row| row.crawler == crawler.crawler);
     let counts = own.filter_map(|row| Some((row.day?, Counts { blocked: row.blocked, other: row.other }))).collect();
     frame.chart(shorten(&crawler.crawler, 60), crawler.outcome.as_str().into(), &counts, crawler.counted_from)
 }

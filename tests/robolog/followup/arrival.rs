@@ -1,0 +1,158 @@
+//! When the file was shipped, and whether it arrived.
+
+use serde_json::{Value, json};
+
+use super::story::*;
+use crate::support::*;
+
+/// Two crawlers that go on as they always have.
+fn unmoved() -> Story {
+    let crawling = |story: Story, agent| story.crawls(ALWAYS, 6, "/filter/", agent).crawls(ALWAYS, 10, "/p/", agent);
+    [GOOGLEBOT, BINGBOT].into_iter().fold(Story::default(), crawling).visits(ALWAYS, 40, "/p/", GOOGLE)
+}
+
+fn outcomes(report: &Value) -> Vec<&str> {
+    report["crawlers"].as_array().unwrap().iter().map(|row| text(&row["outcome"])).collect()
+}
+
+#[test]
+fn the_report_says_whether_the_day_was_given_or_found() {
+    let columns_of = |arguments| {
+        columns(&Story::usual().follow(arguments)["deploys"], "shipped shipped_from arrival size_before size_after")
+    };
+    assert_eq!(columns_of(""), json!([["2026-03-15", "size", "arrived", OLD.len(), NEW.len()]]));
+    assert_eq!(columns_of("--shipped 2026-03-14"), json!([["2026-03-14", "given", "arrived", OLD.len(), NEW.len()]]));
+}
+
+#[test]
+fn sizes_that_wobble_within_each_day_give_the_same_day_from_a_snapshot() {
+    let mut story = unmoved();
+    let mut random = fastrand::Rng::with_seed(3);
+    for day in ALWAYS {
+        for agent in [GOOGLEBOT, BINGBOT].repeat(6) {
+            let (plain, compressed) = if day < 15 { (1200, 431) } else { (1240, 447) };
+            let (status, size) = [(200, plain), (200, plain), (200, compressed), (304, 0)][random.usize(..4)];
+            story = story.add(day..=day, 1, Hit { agent, status, ..crawl("/robots.txt") }, size);
+        }
+    }
+    let folder = story.folder();
+    folder.run("snapshot a.log --output a.tsv.gz");
+    for input in ["a.log", "a.tsv.gz"] {
+        assert_eq!(folder.json(&format!("followup {input} {BOTH}"))["shipped"], "2026-03-15", "{input}");
+    }
+}
+
+#[test]
+fn a_first_file_is_found_and_the_404s_before_it_are_no_fault() {
+    let story = Story::default().crawls(1..=15, 6, "/filter/", GOOGLEBOT).crawls(ALWAYS, 10, "/p/", GOOGLEBOT);
+    let story = story.fetches(1..=15, GOOGLEBOT, 404, 153).fetches(SINCE, GOOGLEBOT, 200, 0);
+    let report = story.folder().with("live.txt", "").json(&format!("followup a.log {BOTH}"));
+    assert_eq!((text(&report["shipped"]), outcomes(&report), alarms(&report)), ("2026-03-15", vec!["obeyed"], vec![]));
+}
+
+#[test]
+fn of_two_changes_the_one_like_that_between_the_files_is_taken_and_the_other_is_named() {
+    let story =
+        unmoved().fetches(BEFORE, GOOGLEBOT, 200, 500 + OLD.len()).fetches(15..=21, GOOGLEBOT, 200, 500 + NEW.len());
+    let report = story.fetches(22..=28, GOOGLEBOT, 200, 900).follow("");
+    assert_eq!(report["shipped"], "2026-03-15");
+    assert!(text(&finding(&report, "deploy-in-doubt")["message"]).contains("changed on 22 Mar 2026"));
+}
+
+#[test]
+fn a_day_that_is_unknown_or_leaves_no_two_sides_is_refused_with_the_period() {
+    let folder = unmoved().fetches(ALWAYS, GOOGLEBOT, 200, 77).folder();
+    for (shipped, cause) in [
+        ("", "--shipped DATE"),
+        ("--shipped 2026-03-29", "after the end"),
+        ("--shipped 2026-03-01", "no day before"),
+        ("--shipped 2025-03-15", "no day before"),
+    ] {
+        folder.refuses(&format!("followup a.log {BOTH} {shipped}"), &[cause, "2026-03-01 to 2026-03-28"]);
+    }
+}
+
+#[test]
+fn a_file_that_is_not_served_is_an_error_and_accuses_nobody() {
+    for (status, code, arrival) in [
+        (404, "robots-txt-missing", "missing"),
+        (403, "robots-txt-missing", "missing"),
+        (503, "robots-txt-errors", "failing"),
+    ] {
+        let report =
+            unmoved().fetches(BEFORE, GOOGLEBOT, 200, OLD.len()).fetches(SINCE, GOOGLEBOT, status, 150).follow(SHIPPED);
+        assert_eq!(columns(&report["findings"], "code severity"), json!([[code, "error"]]));
+        assert_eq!((outcomes(&report), text(&report["deploys"][0]["arrival"])), (vec!["not-served"; 2], arrival));
+    }
+}
+
+#[test]
+fn a_file_that_goes_missing_or_is_rolled_back_binds_nobody_from_then_on() {
+    for (status, size, code) in [(404, 150, "robots-txt-missing"), (200, OLD.len(), "deploy-in-doubt")] {
+        let story = Story::default().crawls(1..=15, 6, "/filter/", GOOGLEBOT).crawls(22..=28, 6, "/filter/", GOOGLEBOT);
+        let story = story.crawls(ALWAYS, 10, "/p/", GOOGLEBOT).fetches(BEFORE, GOOGLEBOT, 200, OLD.len());
+        let report =
+            story.fetches(15..=21, GOOGLEBOT, 200, NEW.len()).fetches(22..=28, GOOGLEBOT, status, size).follow("");
+        assert_eq!((text(&report["shipped"]), outcomes(&report)), ("2026-03-15", vec!["obeyed"]));
+        assert_eq!(columns(&report["findings"], "code severity"), json!([[code, "error"]]));
+        assert!(text(&finding(&report, code)["message"]).contains("22 Mar 2026"));
+    }
+}
+
+#[test]
+fn trouble_that_is_over_or_that_one_crawler_has_is_a_warning() {
+    let outage = Story::usual().fetches(18..=18, BINGBOT, 503, 0).fetches(3..=4, BINGBOT, 503, 0).follow("");
+    assert_eq!(findings(&outage, "robots-txt-errors"), json!([[null, "warning"]]));
+    assert!(text(&finding(&outage, "robots-txt-errors")["message"]).contains("2 of 30 fetches"));
+
+    let refused = Story::usual().crawls(ALWAYS, 9, "/filter/", BINGBOT).fetches(SINCE, BINGBOT, 403, 0).follow("");
+    assert_eq!(findings(&refused, "robots-txt-missing"), json!([[null, "warning"]]));
+    assert_eq!(crawler(&refused, "bingbot")["outcome"], "not-served");
+
+    let story = Story::default().crawls(ALWAYS, 10, "/p/", GOOGLEBOT).crawls(1..=15, 6, "/filter/", GOOGLEBOT);
+    let story = story.crawls(20..=21, 6, "/filter/", GOOGLEBOT).fetches(20..=20, GOOGLEBOT, 404, 0);
+    let gap =
+        story.fetches(15..=19, GOOGLEBOT, 200, NEW.len()).fetches(21..=28, GOOGLEBOT, 200, NEW.len()).follow(SHIPPED);
+    assert_eq!((findings(&gap, "robots-txt-missing"), outcomes(&gap)), (json!([[null, "warning"]]), vec!["obeyed"]));
+}
+
+#[test]
+fn a_site_that_still_serves_the_old_file_is_found_out() {
+    let stale = unmoved().fetches(ALWAYS, GOOGLEBOT, 200, OLD.len()).follow(SHIPPED);
+    assert_eq!((outcomes(&stale), text(&stale["deploys"][0]["arrival"])), (vec!["not-served"; 2], "unchanged"));
+    assert_eq!(columns(&stale["findings"], "code severity"), json!([["deploy-in-doubt", "error"]]));
+
+    let compressed = unmoved().fetches(ALWAYS, GOOGLEBOT, 200, 61).follow(SHIPPED);
+    assert_eq!(findings(&compressed, "deploy-in-doubt"), json!([[null, "error"]]));
+    assert_eq!(findings(&unmoved().follow(SHIPPED), "deploy-in-doubt"), json!([[null, "warning"]]));
+}
+
+#[test]
+fn a_file_that_a_cache_held_back_binds_only_from_its_arrival() {
+    let crawling = |story: Story, agent| story.crawls(1..=20, 6, "/filter/", agent).crawls(ALWAYS, 10, "/p/", agent);
+    let story = [GOOGLEBOT, BINGBOT].into_iter().fold(Story::default(), crawling);
+    let report =
+        story.fetches(1..=19, GOOGLEBOT, 200, OLD.len()).fetches(20..=28, GOOGLEBOT, 200, NEW.len()).follow(SHIPPED);
+    assert_eq!(
+        columns(&report["crawlers"], "outcome counted_from"),
+        json!([["obeyed", "2026-03-21"], ["obeyed", "2026-03-22"]])
+    );
+    assert_eq!(alarms(&report), ["deploy-in-doubt"]);
+}
+
+#[test]
+fn files_that_are_the_same_or_the_wrong_way_round_are_named() {
+    let folder = Story::usual().folder();
+    folder.refuses("followup a.log --robots new.txt --baseline new.txt", &["the same file", "before the deploy"]);
+    let swapped = folder.json("followup a.log --robots live.txt --baseline new.txt");
+    assert!(
+        text(&finding(&swapped, "deploy-in-doubt")["fix"]).starts_with("give the file that was shipped as --robots")
+    );
+}
+
+#[test]
+fn to_take_the_file_away_is_a_way_to_ship_an_empty_one() {
+    let story = unmoved().fetches(BEFORE, GOOGLEBOT, 200, OLD.len()).fetches(SINCE, GOOGLEBOT, 404, 150);
+    let report = story.folder().with("new.txt", "").json(&format!("followup a.log {BOTH}"));
+    assert_eq!((text(&report["shipped"]), text(&report["decision"])), ("2026-03-15", "no-harm-found"));
+}
