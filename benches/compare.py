@@ -24,6 +24,7 @@ GENERATE = shlex.quote(str(ROOT / "target/release/examples/generate"))
 DRAFT, LIVE = (shlex.quote(str(ROOT / "samples" / name)) for name in ("new.txt", "live.txt"))
 REPLAY = f"{ROBOLOG} replay --robots {DRAFT} --baseline {LIVE}"
 SUGGEST = f"{ROBOLOG} suggest --baseline {LIVE}"
+FOLLOWUP = f"{ROBOLOG} followup --robots {DRAFT} --baseline {LIVE} --shipped 2026-03-09"
 PYTHON = shlex.quote(sys.executable)
 
 DUCKDB = """
@@ -71,6 +72,7 @@ def speed() -> None:
         "replay, plain": f"{REPLAY} access.log",
         "replay, gzipped, --out": f"{REPLAY} access.log.gz --out report",
         "suggest, gzipped": f"{SUGGEST} access.log.gz",
+        "followup, gzipped": f"{FOLLOWUP} access.log.gz",
         "snapshot": f"{ROBOLOG} snapshot access.log.gz --output traffic.tsv.gz",
         "replay of the snapshot": f"{REPLAY} traffic.tsv.gz",
     }
@@ -102,6 +104,7 @@ def scale() -> None:
         "30 million distinct URLs": f"{REPLAY} distinct.log.gz --temp-dir .",
         "the same, --memory 128MiB": f"{REPLAY} distinct.log.gz --temp-dir . --memory 128MiB",
         "suggest on the same, --memory 128MiB": f"{SUGGEST} distinct.log.gz --temp-dir . --memory 128MiB",
+        "followup on the same, --memory 128MiB": f"{FOLLOWUP} distinct.log.gz --temp-dir . --memory 128MiB",
     }
     table(commands, 1)
 

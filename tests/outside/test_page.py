@@ -1,4 +1,4 @@
-"""report.html and suggestions.html in a real browser."""
+"""The pages of a replay, of suggestions and of a follow-up, in a real browser."""
 
 import shutil
 import subprocess
@@ -86,5 +86,30 @@ def test_the_page_of_suggestions_has_its_picture_keeps_text_as_text_and_fits_a_p
     crawl, visits = (search.locator("rect").nth(side).evaluate("bar => bar.getBBox().width") for side in (0, 1))
     assert crawl > 0 and visits == 0
     assert page.get_by_text(ATTACK).count() >= 2
+    assert (problems, page.evaluate("window.hacked"), page.locator("img").count()) == ([], None, 0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_page_of_a_follow_up_marks_the_deploy_in_each_chart_and_fits_a_phone(browser, robolog, root, tmp_path):
+    log = tmp_path / "attack.log"
+    line = '192.0.2.1 - - [20/Mar/2026:10:00:00 +0000] "GET /account/{0} HTTP/1.1" 200 1 "-" "Googlebot/2.1"\n'
+    log.write_text(line.format(ATTACK))
+    files = ["--robots", root / "samples/new.txt", "--baseline", root / "samples/live.txt"]
+    subprocess.run([robolog, "followup", root / "samples/deploy.log.gz", log, *files, "--out", tmp_path], check=True)
+
+    page = browser.new_context(bypass_csp=True, viewport={"width": 360, "height": 700}).new_page()
+    problems = []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.goto((tmp_path / "report.html").as_uri())
+    crawlers = page.locator(".crawlers tbody tr").count()
+    assert (page.locator(".crawlers figure").count(), page.locator(".visits figure").count()) == (crawlers, 4)
+    assert page.locator("figure line.deploy").count() == crawlers + 4
+
+    chart = page.locator(".crawlers figure", has_text="GPTBot")
+    deploy, held = (float(chart.locator(f"line.{mark}").get_attribute("x1")) for mark in ("deploy", "held"))
+    bars = chart.locator("rect.new").evaluate_all("bars => bars.map(bar => bar.getBBox().x)")
+    assert sum(bar < deploy for bar in bars) == 14 and deploy < max(bars) < held
+    assert page.get_by_text(ATTACK).count() == 1
     assert (problems, page.evaluate("window.hacked"), page.locator("img").count()) == ([], None, 0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -86,45 +86,62 @@ impl Side {
     }
 }
 
+/// The weight of some fetches on the two sides of a day.
+#[derive(Clone, Copy)]
+struct Split {
+    earlier: f64,
+    later: f64,
+}
+
+impl Split {
+    fn total(self) -> f64 {
+        self.earlier + self.later
+    }
+
+    fn without(self, part: Self) -> Self {
+        Self { earlier: self.earlier - part.earlier, later: self.later - part.later }
+    }
+
+    /// The entropy of which side a fetch is on, over all of them. It is 0 if all are on one.
+    fn entropy(self) -> f64 {
+        // Rounding can leave a trace of weight on a side that has none.
+        let part = |weight: f64| if weight > 1e-9 { weight * (self.total() / weight).ln() } else { 0.0 };
+        part(self.earlier) + part(self.later)
+    }
+}
+
 pub(super) fn of(earlier: &[Sample], later: &[Sample], tolerance: Tolerance) -> Vote {
     let (Some(_), Some(first_later)) = (earlier.first(), later.first()) else { return Vote::None };
     let before = Side::new(earlier, tolerance);
     let after = Side::new(later, tolerance);
-    let whole = disorder(before.weight, after.weight);
+    let all = Split { earlier: before.weight, later: after.weight };
     let (Some(old), Some(new)) = (before.own_size(&after), after.own_size(&before)) else {
-        return Vote::Against(whole);
+        return Vote::Against(all.entropy());
     };
     let mut change = Change { old, new, evidence: 0.0, is_clean: false, tolerance };
 
-    let weight_of = |samples: &[Sample], is_wanted: &dyn Fn(&Sample) -> bool| -> f64 {
-        samples.iter().filter(|sample| is_wanted(sample)).map(|sample| sample.weight).sum()
+    let split = |is_wanted: &dyn Fn(&Sample) -> bool| {
+        let weight = |samples: &[Sample]| samples.iter().filter(|one| is_wanted(one)).map(|one| one.weight).sum();
+        Split { earlier: weight(earlier), later: weight(later) }
     };
-    let on_both_sides =
-        |is_wanted: &dyn Fn(&Sample) -> bool| (weight_of(earlier, is_wanted), weight_of(later, is_wanted));
-    let is_either = |sample: &Sample| change.is_old(sample) || change.is_new(sample);
-    let is_neighbour = |sample: &Sample| WOBBLE.joins(sample.size, old) && !is_either(sample);
-    let in_all = |is_wanted: &dyn Fn(&Sample) -> bool| weight_of(earlier, is_wanted) + weight_of(later, is_wanted);
-    if WOBBLE.joins(old, new) && in_all(&is_neighbour) > LEAST_SHARE * in_all(&is_either) {
-        return Vote::Against(whole);
+    let with_old = split(&|sample| change.is_old(sample));
+    let with_new = split(&|sample| change.is_new(sample));
+    let near = split(&|sample| WOBBLE.joins(sample.size, old) && !change.is_old(sample) && !change.is_new(sample));
+    if WOBBLE.joins(old, new) && near.total() > LEAST_SHARE * (with_old.total() + with_new.total()) {
+        return Vote::Against(all.entropy());
     }
 
-    // A size that came once says no more than any other stray one.
-    let old_counts = weight_of(earlier, &|sample| change.is_old(sample)) > 1.0;
-    let new_counts = weight_of(later, &|sample| change.is_new(sample)) > 1.0;
-    let is_old = |sample: &Sample| old_counts && change.is_old(sample);
-    let is_new = |sample: &Sample| new_counts && change.is_new(sample);
-    let is_stray = |sample: &Sample| !is_old(sample) && !is_new(sample);
-    let kinds = [on_both_sides(&is_old), on_both_sides(&is_new), on_both_sides(&is_stray)];
-    let left: f64 = kinds.into_iter().map(|(earlier, later)| disorder(earlier, later)).sum();
-
-    change.evidence = whole - left - BY_CHANCE;
+    // The evidence is how much a fetch's size says about its side. One that came once says no more than any stray one.
+    let mut strays = all;
+    change.evidence = all.entropy() - BY_CHANCE;
+    for (with_size, on_own_side) in [(with_old, with_old.earlier), (with_new, with_new.later)] {
+        if on_own_side > 1.0 {
+            change.evidence -= with_size.entropy();
+            strays = strays.without(with_size);
+        }
+    }
+    change.evidence -= strays.entropy();
     change.is_clean = earlier.iter().all(|sample| change.is_old(sample))
         && later.iter().all(|sample| change.is_new(sample) || (change.is_old(sample) && sample.day == first_later.day));
     if change.evidence > 0.0 { Vote::For(change) } else { Vote::None }
-}
-
-/// The entropy of which side some fetches are on, over all of them. It is 0 if all are on one.
-fn disorder(earlier: f64, later: f64) -> f64 {
-    let part = |weight: f64| if weight > 0.0 { weight * ((earlier + later) / weight).ln() } else { 0.0 };
-    part(earlier) + part(later)
 }
