@@ -217,6 +217,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
                 .map(|count| count.round() as u64),
             since: *days.start(),
             last: *days.end(),
+            has_fetched: self.host.serving.days_served(self.id, self.host.shipped.day).next().is_some(),
             is_verified: self.host.plan.is_verified(self.id),
             says_so: self.crawler.ignores_robots_txt(),
         };

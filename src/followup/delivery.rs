@@ -75,7 +75,7 @@ impl Delivery {
 
     /// False on a day without the file, and on the next, as crawlers keep that answer for a day too.
     pub(super) fn binds_on(&self, day: Day) -> bool {
-        !self.days_without.range(..=day).next_back().is_some_and(|without| day <= without.plus(1))
+        self.days_without.range(..=day).next_back().is_none_or(|without| day > without.plus(1))
     }
 
     fn failures(&self, host: &Host, days: &[(Day, Fetches)]) -> Option<FollowupFact> {

@@ -11,7 +11,7 @@ use crate::lint;
 use crate::replay::OpenedUrl;
 use crate::report::{
     Arrival, CrawlDay, Deploy, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
-    RemainingRow, VisitDay,
+    RemainingRow, VisitDay, VisitOutcome,
 };
 use crate::traffic::{Traffic, Visit};
 use crate::url;
@@ -44,12 +44,15 @@ impl Tables {
 
         let landings = Visits::new(traffic, host, Visit::Landing);
         let ai_visits = Visits::new(traffic, host, Visit::Ai);
-        let mut facts = std::mem::take(&mut delivery.facts);
-        facts.extend(visits::shortage(host).map(FollowupFact::TooEarly));
+        let facts = std::mem::take(&mut delivery.facts);
         let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Followup).map(Finding::new).collect();
         findings.extend(lint::check_compared(host.site.draft));
         findings.extend(followed.iter().filter_map(|one| one.offence()));
         let visits = [landings.rows(&mut findings), ai_visits.rows(&mut findings)].concat();
+        if visits.iter().all(|row| row.outcome != VisitOutcome::Fell) {
+            findings
+                .extend(visits::shortage(host).map(|why| Finding::new(Fact::Followup(FollowupFact::TooEarly(why)))));
+        }
 
         let mut rules: Vec<FollowedRule> = followed.iter().flat_map(|one| one.rule_rows()).collect();
         rules.sort_by_key(|row| row.line);

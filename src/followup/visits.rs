@@ -14,7 +14,7 @@ use crate::traffic::{Traffic, Visit};
 /// With fewer days on either side, a fall cannot be told from the variation between days.
 pub(super) const LEAST_DAYS_BEFORE: u64 = 3;
 pub(super) const LEAST_DAYS_AFTER: u64 = 4;
-/// Visits have held only once they have done so on each day of the week.
+/// Visits have held only once the log has this many days, from that of the deploy on.
 const WEEK: u64 = 7;
 /// The share of its visits that a line must have lost.
 const LEAST_LOSS: f64 = 1.0 / 3.0;
@@ -56,7 +56,7 @@ pub(super) fn shortage(host: &Host) -> Option<Shortage> {
     if host.before.whole_days() < LEAST_DAYS_BEFORE {
         return Some(Shortage::Before { needed: LEAST_DAYS_BEFORE });
     }
-    (host.after().whole_days() < WEEK).then_some(Shortage::After { needed: WEEK })
+    (1 + host.after().whole_days() < WEEK).then_some(Shortage::After { needed: WEEK })
 }
 
 impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {

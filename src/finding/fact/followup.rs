@@ -23,6 +23,7 @@ pub(crate) enum FollowupFact {
         expected: Option<u64>,
         since: Day,
         last: Day,
+        has_fetched: bool,
         is_verified: bool,
         says_so: bool,
     },

@@ -34,8 +34,9 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                 }
             },
         ),
-        FollowupFact::Disobeyed { crawler, requests, expected, since, last, is_verified, says_so } => {
+        FollowupFact::Disobeyed { crawler, requests, expected, since, last, has_fetched, is_verified, says_so } => {
             let usual = expected.map(|expected| format!(", {} of those expected", percent(*requests, expected)));
+            let unaware = if *has_fetched { "" } else { ", with no fetch of the new file in the log" };
             let doubt = match (says_so, is_verified) {
                 (true, _) => "; its operator says that it may",
                 (false, true) => "",
@@ -44,7 +45,7 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
             say_of(
                 crawler,
                 format!(
-                    "made {} for newly blocked URLs on {}{}{doubt}",
+                    "made {} for newly blocked URLs on {}{}{unaware}{doubt}",
                     count(*requests, "request"),
                     since.until(*last),
                     usual.unwrap_or_default(),
@@ -149,7 +150,7 @@ impl fmt::Display for Shortage {
                 )
             }
             Self::After { needed } => {
-                write!(out, "it is too early to judge visits, which takes {needed} days after the deploy")
+                write!(out, "it is too early to say that visits held, which takes {needed} days from the deploy on")
             }
         }
     }

@@ -46,7 +46,7 @@ fn a_short_period_is_too_early_unless_the_fall_is_plain() {
     let decision =
         |story: Story, until: u8| text(&story.follow(&format!("--until 2026-03-{until}"))["decision"]).to_string();
     assert_eq!([15, 18, 19].map(|until| decision(with_sale(30, 3), until)), ["too-early", "too-early", "act-now"]);
-    assert_eq!([21, 22].map(|until| decision(with_sale(30, 30), until)), ["too-early", "no-harm-found"]);
+    assert_eq!([20, 21].map(|until| decision(with_sale(30, 30), until)), ["too-early", "no-harm-found"]);
     let folder = with_sale(30, 3).folder();
     let arguments = format!("followup a.log {BOTH} --until 2026-03-17");
     assert!(folder.run(&arguments).out.contains("too early to judge visits"));
