@@ -154,7 +154,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
             last_blocked_request: self.blocked.keys().next_back().copied(),
             opened_per_day_before: host.before.per_day(&opened).map(figure),
             opened_per_day_after: self.after.per_day(&opened).map(figure),
-            verified: host.plan.is_verified(self.id),
+            verified: host.verified.contains(&self.id),
             purpose: self.crawler.purpose,
             obedience: self.crawler.obedience,
         }
@@ -218,7 +218,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
             since: *days.start(),
             last: *days.end(),
             has_fetched: self.host.serving.days_served(self.id, self.host.shipped.day).next().is_some(),
-            is_verified: self.host.plan.is_verified(self.id),
+            is_verified: self.host.verified.contains(&self.id),
             says_so: self.crawler.ignores_robots_txt(),
         };
         let file = self.host.site.draft;

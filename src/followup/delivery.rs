@@ -114,21 +114,27 @@ impl Delivery {
             return Arrival::Served;
         }
         let with = |outcome| crawlers.iter().filter(move |row| row.outcome == outcome);
-        let has_only_gone =
-            |(before, after): (u64, u64)| before > 0 && after == 0 && !host.site.draft.rules().is_empty();
-        if shipped.sizes.is_some_and(|sizes| !has_only_gone(sizes)) || with(Outcome::Obeyed).next().is_some() {
+        let ignoring = with(Outcome::Ignored).filter(|row| row.obedience != Obedience::Ignores).count() as u64;
+        let is_ignored_by_main = with(Outcome::Ignored).any(|row| MAIN_SEARCH_CRAWLERS.contains(&row.crawler.as_str()));
+        let is_widely_ignored = ignoring > 1 || is_ignored_by_main;
+        let size_shows_it = shipped.sizes.is_some_and(|(before, after)| {
+            let has_only_gone = before > 0 && after == 0 && !host.site.draft.rules().is_empty();
+            after == new || !(has_only_gone || is_widely_ignored)
+        });
+        if size_shows_it || with(Outcome::Obeyed).next().is_some() {
             return Arrival::Arrived;
         }
 
         let sizes = &host.serving.sizes;
-        let has_same_size = old != new && sizes.are_the_same_around(shipped.day) && !sizes.has_after(shipped.day, new);
+        let has_same_size = old != new
+            && shipped.sizes.is_none()
+            && sizes.are_the_same_around(shipped.day)
+            && !sizes.has_after(shipped.day, new);
         if has_same_size && sizes.has_after(shipped.day, old) {
             self.facts.push(FollowupFact::OldFileServed { bytes: old });
             return Arrival::Unchanged;
         }
-        let ignoring = with(Outcome::Ignored).filter(|row| row.obedience != Obedience::Ignores).count() as u64;
-        let is_ignored_by_main = with(Outcome::Ignored).any(|row| MAIN_SEARCH_CRAWLERS.contains(&row.crawler.as_str()));
-        if has_same_size || ignoring > 1 || is_ignored_by_main {
+        if has_same_size || is_widely_ignored {
             self.facts.push(FollowupFact::NoSignOfChange { ignoring, has_same_size });
         }
         if self.fetches.served > 0 { Arrival::Served } else { Arrival::Unknown }

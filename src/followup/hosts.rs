@@ -1,6 +1,7 @@
 //! Which hosts are followed up, and what is known of each before any verdict.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
@@ -8,12 +9,13 @@ use rayon::prelude::*;
 
 use super::calendar::Days;
 use super::serving::Serving;
-use super::shipped::{self, Shipped};
+use super::shipped::{self, Expected, Shipped};
 use crate::day::Day;
 use crate::error::{Error, Result};
-use crate::replay::{self, CrawlerId, History, HostHistory, Marks, Plan, PlannedSite};
+use crate::id::TiVec;
+use crate::replay::{self, CrawlerId, History, HostHistory, Marks, Plan, PlannedSite, SiteId};
 use crate::robots::Robots;
-use crate::traffic::{HostId, Traffic};
+use crate::traffic::{Client, HostId, Traffic, Verification};
 use crate::wording::count;
 
 /// A crawler that is not seen to fetch the file is held to it from so many days after the deploy. It keeps a copy for
@@ -42,6 +44,8 @@ pub(super) struct Host<'p, 'a> {
     pub serving: Serving,
     pub shipped: Shipped,
     pub history: HostHistory,
+    /// The crawlers all of whose requests had their address checked.
+    pub verified: BTreeSet<CrawlerId>,
     /// Those of its log.
     pub days: Days,
     /// Those before the deploy. There is at least one.
@@ -64,11 +68,14 @@ pub(super) enum Why {
 /// Each host that has a file.
 pub(super) fn scout<'p, 'a>(traffic: &Traffic, plan: &'p Plan<'a>, given: Option<Day>) -> Result<Vec<Scouted<'p, 'a>>> {
     let log = replay::fetch_log(plan)?;
+    let expected: TiVec<SiteId, _> =
+        plan.sites().iter().map(|site| Expected::new(baseline_of(site), site.draft)).collect();
     let hosts: Vec<_> = log.iter_enumerated().collect();
     let scouted = hosts.into_par_iter().filter_map(|(id, fetches)| {
-        let site = plan.site(plan.site_of(id)?);
+        let site_id = plan.site_of(id)?;
+        let site = plan.site(site_id);
         let serving = Serving::new(traffic, plan, site.draft, fetches);
-        let shipped = shipped::find(given, &serving.sizes, baseline_of(site), site.draft);
+        let shipped = shipped::find(given, &serving.sizes, &expected[site_id]);
         Some(Scouted { id, site, serving, shipped })
     });
     Ok(scouted.collect())
@@ -109,6 +116,7 @@ pub(super) fn choose<'p, 'a>(
     let all_requests: u64 = requests.iter().sum();
     let are_several = scouted.len() > 1;
     let days_of_log = Days::of_log(&traffic.metadata().hours().collect::<Vec<_>>());
+    let verified = verified_crawlers(traffic, plan, history);
     refuse_hosts_without_traffic(plan, &scouted)?;
 
     let mut hosts = Vec::new();
@@ -132,11 +140,23 @@ pub(super) fn choose<'p, 'a>(
             Ok(shipped) => {
                 sharing += usize::from(site.host.is_none());
                 let before = days.only(|day| day < shipped.day);
-                hosts.push(Host { id, label, plan, site, serving, shipped, history: own, days, before });
+                hosts.push(Host {
+                    id,
+                    label,
+                    plan,
+                    site,
+                    serving,
+                    shipped,
+                    history: own,
+                    verified: verified.clone(),
+                    days,
+                    before,
+                });
             }
             Err(refusal) => {
                 let is_same_file = is_unchanged(site);
-                if site.host.is_some() && !is_same_file {
+                // A lesser host's deploy must not pass for that of the site.
+                if (site.host.is_some() || place == 0) && !is_same_file {
                     return Err(refusal);
                 }
                 leave_out(if is_same_file { Why::SameFile } else { Why::NoDeploy });
@@ -152,6 +172,18 @@ pub(super) fn choose<'p, 'a>(
         }));
     }
     Ok((hosts, left_out))
+}
+
+/// A snapshot of the days before can be verified while the later logs are not.
+fn verified_crawlers(traffic: &Traffic, plan: &Plan, history: &History) -> BTreeSet<CrawlerId> {
+    let mut verified: BTreeSet<CrawlerId> =
+        plan.crawlers().keys().filter(|&crawler| plan.is_verified(crawler)).collect();
+    for (id, client) in traffic.clients().iter_enumerated() {
+        if history.accounts.by_client[id] > 0 && !matches!(client, Client::Bot(_, Verification::Verified)) {
+            verified.retain(|crawler| !plan.senders(id).contains(crawler));
+        }
+    }
+    verified
 }
 
 fn is_unchanged(site: &PlannedSite) -> bool {
@@ -174,7 +206,7 @@ fn refuse_hosts_without_traffic(plan: &Plan, scouted: &[Scouted]) -> Result<()> 
 /// Refuses a deploy that does not have the log on both sides of it.
 fn in_the_log(shipped: Option<Shipped>, days: &Days, host: Option<&str>) -> Result<Shipped> {
     let refuse = |cause: String| match host {
-        Some(host) => Err(Error::input(host, cause)),
+        Some(host) => Err(Error::input(host, format!("{cause}. For another host, give --host"))),
         None => Err(Error::Options(cause)),
     };
     let Some((first, last)) = days.span().map(RangeInclusive::into_inner) else {

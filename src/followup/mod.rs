@@ -18,6 +18,7 @@ mod sizes;
 mod tables;
 mod visits;
 
+use std::cmp::Reverse;
 use std::mem::take;
 
 use hosts::Host;
@@ -29,8 +30,8 @@ use crate::crawler::Catalogue;
 use crate::error::{Error, Result};
 use crate::finding::fact::InputFact;
 use crate::finding::{self, Fact, Finding};
-use crate::replay::{History, Plan, Site};
-use crate::report::Followup;
+use crate::replay::{History, Plan, ReplayOptions, Site};
+use crate::report::{Followup, Gate};
 use crate::review::{self, Intake, Seen};
 use crate::traffic::{Dates, Traffic};
 use crate::wording;
@@ -77,15 +78,10 @@ pub fn followup(
     let raised = findings.len();
     findings.retain(|finding| !options.accepted.iter().any(|accepted| accepted.covers(finding)));
     let accepted_findings = (raised - findings.len()) as u64;
-    for own in &mut tables {
-        let concerns_it = |finding: &&Finding| finding.host.is_none() || finding.host == own.deploy.host;
-        let findings: Vec<&Finding> = findings.iter().filter(concerns_it).collect();
-        own.deploy.decision = answer::decision(own, &findings, input.complete);
-        own.deploy.answer = answer::sentence(own, &findings);
-    }
+    tables.iter_mut().for_each(|own| decide(own, &findings, input.complete));
 
-    let gravest =
-        tables.iter().map(|own| &own.deploy).rev().max_by_key(|deploy| deploy.decision).expect("there is a host");
+    let deploys = tables.iter().map(|own| &own.deploy);
+    let gravest = deploys.min_by_key(|deploy| Reverse(deploy.decision)).expect("there is a host");
     let mut followup = Followup {
         decision: gravest.decision,
         answer: match &gravest.host {
@@ -117,17 +113,29 @@ pub fn followup(
         missing_days: hosts.iter().map(|host| host.days.missing()).max().unwrap_or(0),
     };
     followup.limits = limits::of(&followup, &uncounted);
-    if options.fail_on.is_some() || !options.required.is_empty() {
-        if followup.crawlers.is_empty() {
-            return Err(Error::Options(
-                "the gate has no crawler request to judge. Give it a log that crawlers appear in".into(),
-            ));
-        }
-        let seen =
-            Seen { findings: &followup.findings, checks: &followup.checks, is_complete: followup.input.complete };
-        followup.gate = Some(review::gate_on(&seen, &replay_options, Vec::new()));
-    }
+    followup.gate = gate(&followup, &replay_options)?;
     Ok(followup)
+}
+
+/// `findings` are of all hosts.
+fn decide(own: &mut Tables, findings: &[Finding], is_complete: bool) {
+    let concerns_it = |finding: &&Finding| finding.host.is_none() || finding.host == own.deploy.host;
+    let findings: Vec<&Finding> = findings.iter().filter(concerns_it).collect();
+    own.deploy.decision = answer::decision(own, &findings, is_complete);
+    own.deploy.answer = answer::sentence(own, &findings);
+}
+
+/// `None` if the options ask for no gate.
+fn gate(followup: &Followup, options: &ReplayOptions) -> Result<Option<Gate>> {
+    if options.fail_on.is_none() && options.required.is_empty() {
+        return Ok(None);
+    }
+    if followup.crawlers.is_empty() {
+        let cause = "the gate has no crawler request to judge. Give it a log that crawlers appear in";
+        return Err(Error::Options(cause.into()));
+    }
+    let seen = Seen { findings: &followup.findings, checks: &followup.checks, is_complete: followup.input.complete };
+    Ok(Some(review::gate_on(&seen, options, Vec::new())))
 }
 
 /// Refuses traffic that cannot show a deploy, whatever its day.

@@ -1,6 +1,5 @@
 //! The day of the deploy on one host.
 
-use std::cell::LazyCell;
 use std::io::Write;
 
 use super::sizes::{Sizes, Step};
@@ -24,9 +23,8 @@ pub(super) struct Shipped {
 }
 
 /// `None` if no day is given, and the size never changed.
-pub(super) fn find(given: Option<Day>, sizes: &Sizes, old: &Robots, new: &Robots) -> Option<Shipped> {
-    let mut steps = sizes.steps(length(old), length(new));
-    let expected = LazyCell::new(|| Expected::new(old, new));
+pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &Expected) -> Option<Shipped> {
+    let mut steps = sizes.steps(expected.old_length, expected.new_length);
     let misfit = |step: &Step| expected.misfit(expected.best_of(step));
     // A time zone can move it by a day, and a quiet site shows it only when someone asks.
     let is_near = |step: &Step, day: Day| {
@@ -58,24 +56,26 @@ pub(super) fn length(file: &Robots) -> u64 {
     file.bytes().len() as u64
 }
 
-/// By how many bytes the served size should grow. Headers add the same on both sides.
-struct Expected {
-    plain: i128,
-    compressed: i128,
+/// What the served size should do at the deploy. Headers add the same on both sides.
+pub(super) struct Expected {
+    old_length: u64,
+    new_length: u64,
+    compressed_growth: i128,
 }
 
 impl Expected {
-    fn new(old: &Robots, new: &Robots) -> Self {
+    pub(super) fn new(old: &Robots, new: &Robots) -> Self {
         Self {
-            plain: growth((length(old), length(new))),
-            compressed: growth((compressed_length(old), compressed_length(new))),
+            old_length: length(old),
+            new_length: length(new),
+            compressed_growth: growth((compressed_length(old), compressed_length(new))),
         }
     }
 
     /// The lower, the more alike. Of two that are, the plain one is first.
     fn misfit(&self, sizes: (u64, u64)) -> (u128, u128) {
-        let from_plain = growth(sizes).abs_diff(self.plain);
-        (from_plain.min(growth(sizes).abs_diff(self.compressed)), from_plain)
+        let from_plain = growth(sizes).abs_diff(growth((self.old_length, self.new_length)));
+        (from_plain.min(growth(sizes).abs_diff(self.compressed_growth)), from_plain)
     }
 
     fn best_of(&self, step: &Step) -> (u64, u64) {

@@ -8,9 +8,11 @@ mod samples;
 mod tests;
 mod vote;
 
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use rayon::prelude::*;
 pub(super) use samples::BotFetches;
 use samples::Sample;
 use vote::{Change, Tolerance, Vote};
@@ -32,8 +34,6 @@ const LINGERING: usize = 2;
 const NEARBY: usize = 3;
 /// It shows on a day that has this many times the share of it that the earlier days have.
 const MORE_THAN_USUAL: f64 = 4.0;
-/// The days are parted at a change this many times over, which finds up to seven.
-const MOST_SPLITS: u32 = 3;
 
 /// A change of the usual size.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,8 +122,7 @@ impl Sizes {
 
     /// In order of day. The lengths of the old file and the new settle a log with too few fetches for a vote.
     pub(super) fn steps(&self, old_length: u64, new_length: u64) -> Vec<Step> {
-        let mut found = Vec::new();
-        self.find_changes(0..self.days.len(), MOST_SPLITS, &mut found);
+        let found = self.changes();
         let mut steps = Vec::new();
         for (index, (place, ballot)) in found.iter().enumerate() {
             // The first vote may have looked past another change, and taken that one's size.
@@ -157,25 +156,40 @@ impl Sizes {
         balance.sum::<f64>() > 0.0
     }
 
-    /// Takes the clearest change among the days in some places, and then looks on both sides of it. Each is added
-    /// with the place of its first day.
-    fn find_changes<'s>(&'s self, places: Range<usize>, splits: u32, found: &mut Vec<(usize, Ballot<'s>)>) {
-        if splits == 0 {
-            return;
+    /// Each with the place of its first day, in order. It takes the clearest, and then looks on both sides of that.
+    fn changes(&self) -> Vec<(usize, Ballot<'_>)> {
+        let all = 0..self.days.len();
+        let mut carried: Vec<_> = all.clone().into_par_iter().map(|place| self.carried(place, &all, true)).collect();
+        let mut found = Vec::new();
+        let mut stretches = vec![all];
+        while let Some(places) = stretches.pop() {
+            // A weak vote counts only where there is no other.
+            let counts = |ballot: &&Ballot| found.is_empty() || ballot.margin() >= LEAST_MARGIN;
+            let best = clearest(carried[places.clone()].iter().flatten().filter(counts));
+            let Some(best) = best.map(|ballot| ballot.place).and_then(|place| carried[place].take()) else { continue };
+            let place = self.first_place_of(&best, &places);
+            let earlier = places.start..place;
+            let later = (place.max(best.place) + LINGERING).min(places.end)..places.end;
+            // The days whose votes looked across the change vote again.
+            for near in earlier.clone().rev().take(WINDOWS[0]) {
+                carried[near] = self.carried(near, &earlier, false);
+            }
+            for near in later.clone().take(WINDOWS[0]) {
+                carried[near] = self.carried(near, &later, false);
+            }
+            stretches.extend([earlier, later]);
+            found.push((place, best));
         }
+        found.sort_by_key(|(place, _)| *place);
+        found
+    }
+
+    /// The clearest of the ballots on one day that are for a change, among the days in some places.
+    fn carried(&self, place: usize, places: &Range<usize>, may_be_weak: bool) -> Option<Ballot<'_>> {
         let views = WINDOWS.into_iter().flat_map(|window| TOLERANCES.map(|tolerance| View { window, tolerance }));
-        let each = views.flat_map(|view| places.clone().skip(1).map(move |place| (place, view)));
-        let ballots = each.map(|(place, view)| self.ballot(place, &places, view));
-        let may_be_weak =
-            |ballot: &Ballot| splits == MOST_SPLITS && ballot.view.window == WINDOWS[0] && ballot.is_clean();
-        let carried = ballots.filter(|ballot| ballot.margin() >= LEAST_MARGIN || may_be_weak(ballot));
-        // Of equal ones this takes the first, and so the least tolerance.
-        let Some(best) = carried.min_by(|a, b| b.evidence().total_cmp(&a.evidence())) else { return };
-        let place = self.first_place_of(&best, &places);
-        let rest = place.max(best.place) + LINGERING..places.end;
-        self.find_changes(places.start..place, splits - 1, found);
-        found.push((place, best));
-        self.find_changes(rest, splits - 1, found);
+        let ballots = views.map(|view| self.ballot(place, places, view));
+        let is_clean = |ballot: &Ballot| may_be_weak && ballot.view.window == WINDOWS[0] && ballot.is_clean();
+        clearest(ballots.filter(|ballot| ballot.margin() >= LEAST_MARGIN || is_clean(ballot)))
     }
 
     fn ballot(&self, place: usize, places: &Range<usize>, view: View) -> Ballot<'_> {
@@ -235,4 +249,9 @@ impl Sizes {
         let had_old = self.all.iter().any(|sample| sample.day < day && has(sample, old));
         had_old.then(|| Step { day, sizes: vec![(old, new)] })
     }
+}
+
+/// Of equal ones this is the first, and so has the least tolerance.
+fn clearest<'s, B: Borrow<Ballot<'s>>>(ballots: impl Iterator<Item = B>) -> Option<B> {
+    ballots.min_by(|a, b| b.borrow().evidence().total_cmp(&a.borrow().evidence()))
 }

@@ -124,6 +124,9 @@ fn a_site_that_still_serves_the_old_file_is_found_out() {
 
     let compressed = unmoved().fetches(ALWAYS, GOOGLEBOT, 200, 61).follow(SHIPPED);
     assert_eq!(findings(&compressed, "deploy-in-doubt"), json!([[null, "error"]]));
+    let other_file =
+        unmoved().fetches(BEFORE, GOOGLEBOT, 200, OLD.len()).fetches(SINCE, GOOGLEBOT, 200, 900).follow("");
+    assert_eq!((alarms(&other_file), text(&other_file["deploys"][0]["arrival"])), (vec!["deploy-in-doubt"], "served"));
     assert_eq!(findings(&unmoved().follow(SHIPPED), "deploy-in-doubt"), json!([[null, "warning"]]));
 }
 

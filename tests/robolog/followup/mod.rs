@@ -93,6 +93,11 @@ fn an_offender_may_be_an_impostor_until_addresses_are_checked() {
     let checked = folder.json(&format!("followup a.log {BOTH} --ip-ranges Googlebot=google.txt"));
     assert_eq!(columns(&checked["crawlers"], "outcome verified"), json!([["obeyed", true]]));
     assert!(!checked.to_string().contains("impostor"));
+
+    folder.run("snapshot a.log --until 2026-03-14 --ip-ranges Googlebot=google.txt --output before.tsv.gz");
+    folder.run("snapshot a.log --since 2026-03-15 --output since.tsv.gz");
+    let half_checked = folder.json(&format!("followup before.tsv.gz since.tsv.gz {BOTH}"));
+    assert_eq!(columns(&half_checked["crawlers"], "outcome verified"), json!([["ignored", false]]));
 }
 
 #[test]
