@@ -239,7 +239,7 @@ impl Sizes {
             Some(&day) => samples.partition_point(|sample| sample.day < day),
             None => samples.len(),
         };
-        &samples[start_of(places.start)..start_of(places.end)]
+        samples.get(start_of(places.start)..start_of(places.end)).unwrap_or_default()
     }
 
     /// The first day with exactly the new length, if an earlier one had exactly the old.

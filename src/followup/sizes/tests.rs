@@ -103,3 +103,18 @@ fn two_fetches_are_enough_if_they_have_the_lengths_of_the_files() {
     assert_eq!(days_of_steps(&sizes), [0; 0]);
     assert_eq!(sizes.steps(24, 51), [Step { day: Day::from_number(4).unwrap(), sizes: vec![(24, 51)] }]);
 }
+
+#[test]
+fn a_file_that_keeps_changing_gives_each_day_once_and_in_order() {
+    let mut random = Rng::with_seed(1);
+    let mut changes = 0;
+    for round in 0..60 {
+        let lengths: Vec<u64> = (0..=DAYS + 1).map(|_| [0, 300, 310, 800, 2000][random.usize(..5)]).collect();
+        let days_each = 1.0 + 4.0 * random.f64();
+        let sizes = simulate(&mut random, BLURS[round % 6], 1 + round % 4, |time| lengths[(time / days_each) as usize]);
+        let days = days_of_steps(&sizes);
+        assert!(days.is_sorted_by(|day, next| day < next) && !days.contains(&1), "{days:?}");
+        changes += days.len();
+    }
+    assert!(changes > 60, "{changes}");
+}
