@@ -38,7 +38,7 @@ pub(super) fn sentence(tables: &Tables, findings: &[&Finding]) -> String {
         Arrival::Failing => format!("{file} cannot be fetched: crawlers get 5xx or 429 for /robots.txt"),
     };
     let losses = losses(tables, findings);
-    if deploy.fetches_served == 0 && deploy.arrival != Arrival::Unknown && losses.is_empty() {
+    if matches!(deploy.arrival, Arrival::Missing | Arrival::Failing) && losses.is_empty() {
         return arrival;
     }
     let cost = if losses.is_empty() { without_loss(tables) } else { losses.join(", and ") };

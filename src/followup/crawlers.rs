@@ -59,11 +59,14 @@ pub(super) fn is_offender(row: &FollowedCrawler) -> bool {
 impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
     fn new(host: &'h Host<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
         let held_from = host.held_from(id);
+        // One that never got the file keeps its days, to show what it did without it.
+        let is_turned_away = host.serving.turned_away(id, host.shipped.day);
+        let binds_on = |day| delivery.binds_on(day) && (is_turned_away || !host.serving.told_of_no_file(id, day));
         let mut followed = Self {
             host,
             id,
             crawler: host.plan.crawler(id),
-            after: host.days.only(|day| day >= held_from && delivery.binds_on(day)),
+            after: host.days.only(|day| day >= held_from && binds_on(day)),
             blocked: Daily::new(),
             other: Daily::new(),
             scale: None,
@@ -100,7 +103,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
     fn excuse(&self, delivery: &Delivery) -> Option<Outcome> {
         let before = &self.host.before;
         let fetches = self.host.serving.fetches_of(self.id, self.host.shipped.day);
-        if fetches.were_turned_away() {
+        if self.host.serving.turned_away(self.id, self.host.shipped.day) {
             return Some(Outcome::NotServed);
         }
         let all = calendar::together([&self.blocked, &self.other]);
@@ -110,7 +113,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
         if would_have_come && self.after.sum(&all) == 0 && !was_sent_away {
             return Some(Outcome::Absent);
         }
-        delivery.never_served().then_some(Outcome::NotServed)
+        delivery.never_served.then_some(Outcome::NotServed)
     }
 
     fn expected(&self, blocked: &Daily) -> Option<f64> {

@@ -19,6 +19,8 @@ pub(super) struct Delivery {
     pub fetches: Fetches,
     /// `Missing` or `Failing`, if that is so at the end of the log.
     fault: Option<Arrival>,
+    /// Whether crawlers asked, and none got the new file.
+    pub never_served: bool,
     /// The days on which there was no file, or the old one again.
     days_without: BTreeSet<Day>,
     pub facts: Vec<FollowupFact>,
@@ -38,10 +40,15 @@ impl Delivery {
         let unserved = &days[days.iter().rposition(|(_, fetches)| fetches.served > 0).map_or(0, |last| last + 1)..];
         let at_end: Fetches = unserved.iter().map(|(_, fetches)| *fetches).sum();
         let is_lasting = fetches.served == 0 || at_end.refused + at_end.failed >= LEAST_BAD_ANSWERS;
-        let mut delivery = Self { fetches, fault: None, days_without: BTreeSet::new(), facts: Vec::new() };
+        let mut delivery =
+            Self { fetches, fault: None, never_served: false, days_without: BTreeSet::new(), facts: Vec::new() };
         if is_lasting && at_end.were_turned_away() {
             delivery.fault = Some(if at_end.refused >= at_end.failed { Arrival::Missing } else { Arrival::Failing });
         }
+
+        let was_served = days.iter().any(|(day, fetches)| *day > shipped && fetches.served > 0)
+            || serving.by_crawler.keys().any(|&crawler| serving.got_a_new_size(crawler, shipped, shipped));
+        delivery.never_served = delivery.fault.is_some() && !was_served;
 
         let mut missing_from = None;
         if delivery.fault == Some(Arrival::Missing) {
@@ -52,7 +59,7 @@ impl Delivery {
         let had_404 = |(day, fetches): &&(Day, Fetches)| fetches.show_no_file() && serving.days_with_404.contains(day);
         let gaps: Vec<Day> = days.iter().filter(had_404).map(|(day, _)| *day).filter(|&day| is_mended(day)).collect();
         delivery.days_without.extend(&gaps);
-        if fetches.served > 0 {
+        if !delivery.never_served {
             delivery.days_without.extend(host.days.iter().map(|logged| logged.day).filter(|&day| !is_mended(day)));
         }
         if let Some(from) = host.shipped.rolled_back {
@@ -66,11 +73,6 @@ impl Delivery {
         }
         delivery.facts.extend(delivery.failures(host, &days));
         delivery
-    }
-
-    /// Whether no crawler got a file, and some tried.
-    pub(super) fn never_served(&self) -> bool {
-        self.fetches.served == 0 && self.fault.is_some()
     }
 
     /// False on a day without the file, and on the next, as crawlers keep that answer for a day too.
@@ -141,12 +143,14 @@ impl Delivery {
     }
 }
 
-/// The main search crawlers that were turned away each time, after the day of the deploy too.
+/// The main search crawlers that have had only 4xx after the day of the deploy, or many times since they last had the file.
 fn refusals(host: &Host) -> Option<FollowupFact> {
+    let serving = &host.serving;
     let shipped = host.shipped.day;
-    let refused = host.serving.by_crawler.keys().filter(|&&crawler| {
-        host.serving.fetches_of(crawler, shipped).show_no_file()
-            && host.serving.fetches_of(crawler, shipped.plus(1)).refused > 0
+    let refused = serving.by_crawler.keys().filter(|&&crawler| {
+        let last_served = serving.days_served(crawler, shipped).last();
+        let since = serving.fetches_of(crawler, last_served.unwrap_or(shipped).plus(1));
+        since.show_no_file() && (last_served.is_none() || since.refused >= LEAST_BAD_ANSWERS)
     });
     let names = refused.map(|&crawler| host.plan.crawler(crawler).name.clone());
     let crawlers: Vec<String> = names.filter(|name| MAIN_SEARCH_CRAWLERS.contains(&name.as_str())).collect();

@@ -80,6 +80,20 @@ impl Serving {
         sizes.any(|size| *size > 0 && self.first_with_size[size] >= shipped)
     }
 
+    /// Whether a crawler asked after the deploy, and never got the file. What it was served on the day of the deploy
+    /// is taken for the old file, unless it had a new size.
+    pub(super) fn turned_away(&self, crawler: CrawlerId, shipped: Day) -> bool {
+        let only_later = self.fetches_of(crawler, shipped.plus(1)).were_turned_away();
+        self.fetches_of(crawler, shipped).were_turned_away()
+            || (only_later && !self.got_a_new_size(crawler, shipped, shipped))
+    }
+
+    /// Whether a crawler got only 4xx on a day or on the one before, which told it that there are no rules.
+    pub(super) fn told_of_no_file(&self, crawler: CrawlerId, day: Day) -> bool {
+        let earlier = self.by_crawler.get(&crawler).into_iter().flat_map(|own| own.range(..=day).rev());
+        earlier.take_while(|(asked, _)| day <= asked.plus(1)).any(|(_, fetches)| fetches.show_no_file())
+    }
+
     /// A crawler's fetches from a day on.
     pub(super) fn fetches_of(&self, crawler: CrawlerId, from: Day) -> Fetches {
         self.by_crawler.get(&crawler).into_iter().flat_map(|own| own.range(from..)).map(|(_, fetches)| *fetches).sum()

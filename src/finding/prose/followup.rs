@@ -74,7 +74,10 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
             "find out what took the file away, such as a release that lacked it",
         ),
         FollowupFact::RefusedTo { crawlers } => say(
-            format!("since the deploy, {} got only 4xx for /robots.txt, and so had no rule to obey", list(crawlers, 3)),
+            format!(
+                "others get /robots.txt, but for {} it has answered only 4xx of late, which means no rules",
+                list(crawlers, 3)
+            ),
             SERVE_IT,
         ),
         FollowupFact::Failures { failed, fetches, crawlers, days, goes_on, .. } => say(

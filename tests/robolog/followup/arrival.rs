@@ -87,6 +87,26 @@ fn a_file_that_is_not_served_is_an_error_and_accuses_nobody() {
 }
 
 #[test]
+fn a_fetch_in_the_hours_before_a_failed_deploy_is_no_fetch_of_the_new_file() {
+    for status in [404, 503] {
+        let story = unmoved().fetches(1..=15, GOOGLEBOT, 200, OLD.len()).fetches(SINCE, GOOGLEBOT, status, 150);
+        let report = story.follow(SHIPPED);
+        assert_eq!(
+            columns(&report["crawlers"], "outcome blocked_per_day_after"),
+            json!([["not-served", 6.0], ["not-served", 6.0]])
+        );
+    }
+}
+
+#[test]
+fn a_crawler_is_not_held_to_the_file_on_days_when_a_firewall_keeps_it_from_that() {
+    let story = Story::usual().crawls(1..=15, 6, "/filter/", BINGBOT).crawls(ALWAYS, 10, "/p/", BINGBOT);
+    let story = story.fetches(15..=21, BINGBOT, 200, NEW.len()).fetches(22..=28, BINGBOT, 403, 0);
+    let report = story.crawls(22..=28, 6, "/filter/", BINGBOT).follow("");
+    assert_eq!((outcomes(&report), alarms(&report)), (vec!["obeyed"; 2], vec!["robots-txt-missing"]));
+}
+
+#[test]
 fn a_file_that_goes_missing_or_is_rolled_back_binds_nobody_from_then_on() {
     for (status, size, code) in [(404, 150, "robots-txt-missing"), (200, OLD.len(), "deploy-in-doubt")] {
         let story = Story::default().crawls(1..=15, 6, "/filter/", GOOGLEBOT).crawls(22..=28, 6, "/filter/", GOOGLEBOT);
