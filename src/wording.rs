@@ -4,6 +4,9 @@ use std::fmt::Write;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+/// Stands for the requests that name no host, in a list of hosts.
+pub(crate) const NO_HOST: &str = "(no host)";
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn number(value: u64) -> String {
     let digits = value.to_string();

@@ -6,7 +6,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 use robolog::render::{self, ReportFile};
 use robolog::report::{Check, Report};
-use robolog::{Accepted, Dates, Day, Inputs, ReplayOptions, Severity};
+use robolog::{Accepted, Dates, Day, Inputs, ReplayOptions, Severity, Site};
 
 use super::files::{self, split_host};
 use super::gate::{self, FailOn};
@@ -126,7 +126,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     out.iter().for_each(|folder| {
         terminal::remark(&format!("The full report is in {}", folder.join(ReportFile::Html.name()).display()))
     });
-    if sites.iter().all(|site| site.baseline.as_ref().is_some_and(|live| live.bytes() == site.draft.bytes())) {
+    if sites.iter().all(Site::is_unchanged) {
         terminal::remark(
             "If this file has shipped, `robolog followup` with the old one as --baseline shows what came of it",
         );

@@ -180,6 +180,13 @@ impl Finding {
     }
 }
 
+/// Takes out the findings that were accepted, and says how many those were.
+pub(crate) fn drop_accepted(findings: &mut Vec<Finding>, accepted: &[Accepted]) -> u64 {
+    let raised = findings.len();
+    findings.retain(|finding| !accepted.iter().any(|accepted| accepted.covers(finding)));
+    (raised - findings.len()) as u64
+}
+
 /// Findings fold if they have all this in common. They are shown in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Kind {

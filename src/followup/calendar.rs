@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::day::Day;
-use crate::replay::Daily;
+use crate::replay::{Daily, add_to};
 
 /// A day that lacks less than this share of the log's hours is whole. No site has a request at every second.
 const SLACK: f64 = 0.05;
@@ -99,8 +99,7 @@ pub(super) fn on(daily: &Daily, day: Day) -> u64 {
 pub(super) fn together<'d>(parts: impl IntoIterator<Item = &'d Daily>) -> Daily {
     let mut all = Daily::new();
     for (&day, &count) in parts.into_iter().flatten() {
-        let sum = all.entry(day).or_default();
-        *sum = sum.saturating_add(count);
+        add_to(all.entry(day).or_default(), count);
     }
     all
 }

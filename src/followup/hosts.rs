@@ -13,14 +13,11 @@ use super::shipped::{self, Expected, Shipped};
 use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::id::TiVec;
-use crate::replay::{self, CrawlerId, History, HostHistory, Marks, Plan, PlannedSite, SiteId};
+use crate::replay::{self, CrawlerId, DAYS_OF_GRACE, History, HostHistory, Marks, Plan, PlannedSite, SiteId};
 use crate::robots::Robots;
 use crate::traffic::{Client, HostId, Traffic, Verification};
 use crate::wording::count;
 
-/// A crawler that is not seen to fetch the file is held to it from so many days after the deploy. It keeps a copy for
-/// one.
-const DAYS_OF_GRACE: u16 = 2;
 /// Of the hosts that share a file, at most this many are followed up. Scanners make up any number.
 const MOST_SHARING: usize = 20;
 /// Each but the busiest needs this many requests, or one in this many of all.
@@ -154,12 +151,11 @@ pub(super) fn choose<'p, 'a>(
                 });
             }
             Err(refusal) => {
-                let is_same_file = is_unchanged(site);
                 // A lesser host's deploy must not pass for that of the site.
-                if (site.host.is_some() || place == 0) && !is_same_file {
+                if (site.host.is_some() || place == 0) && !site.is_unchanged {
                     return Err(refusal);
                 }
-                leave_out(if is_same_file { Why::SameFile } else { Why::NoDeploy });
+                leave_out(if site.is_unchanged { Why::SameFile } else { Why::NoDeploy });
                 first_refusal.get_or_insert(refusal);
             }
         }
@@ -186,12 +182,8 @@ fn verified_crawlers(traffic: &Traffic, plan: &Plan, history: &History) -> BTree
     verified
 }
 
-fn is_unchanged(site: &PlannedSite) -> bool {
-    baseline_of(site).bytes() == site.draft.bytes()
-}
-
 fn refuse_hosts_without_traffic(plan: &Plan, scouted: &[Scouted]) -> Result<()> {
-    for site in plan.sites().iter().filter(|site| !is_unchanged(site)) {
+    for site in plan.sites().iter().filter(|site| !site.is_unchanged) {
         if let Some(name) = &site.host
             && !scouted.iter().any(|host| host.site.host == site.host)
         {

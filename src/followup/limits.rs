@@ -6,7 +6,7 @@ use super::crawlers::is_offender;
 use super::hosts::{LeftOut, Why};
 use super::visits::LEAST_DAYS_BEFORE;
 use crate::report::Followup;
-use crate::wording::{count, list};
+use crate::wording::{NO_HOST, count, list};
 
 /// What was in the input and is not in the figures.
 pub(super) struct Uncounted {
@@ -61,7 +61,7 @@ pub(super) fn of(followup: &Followup, uncounted: &Uncounted) -> Vec<String> {
 fn left_out(hosts: &[LeftOut]) -> Vec<String> {
     let mut by_reason: BTreeMap<Why, Vec<&str>> = BTreeMap::new();
     for host in hosts {
-        by_reason.entry(host.why).or_default().push(if host.name.is_empty() { "(no host)" } else { &host.name });
+        by_reason.entry(host.why).or_default().push(if host.name.is_empty() { NO_HOST } else { &host.name });
     }
     let sentence = |(why, names): (Why, Vec<&str>)| {
         let why = match why {

@@ -75,9 +75,7 @@ pub fn followup(
     let intake = Intake { traffic, plan: &plan, accounts: &history.accounts };
     let mut findings = input_findings(&intake, &history, &hosts, options);
     findings.extend(gather(&mut tables, |tables| &mut tables.findings));
-    let raised = findings.len();
-    findings.retain(|finding| !options.accepted.iter().any(|accepted| accepted.covers(finding)));
-    let accepted_findings = (raised - findings.len()) as u64;
+    let accepted_findings = finding::drop_accepted(&mut findings, &options.accepted);
     tables.iter_mut().for_each(|own| decide(own, &findings, input.complete));
 
     let deploys = tables.iter().map(|own| &own.deploy);

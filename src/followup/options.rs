@@ -38,7 +38,7 @@ impl FollowupOptions {
                 "a follow-up needs the file that was shipped as --robots, and the one it replaced as --baseline",
             );
         }
-        if sites.iter().all(|site| site.baseline.as_ref().is_some_and(|old| old.bytes() == site.draft.bytes())) {
+        if sites.iter().all(Site::is_unchanged) {
             return refuse(
                 "--robots and --baseline are the same file. Give the one that was live before the deploy as --baseline, \
                  from version control or a backup; if there was none, give an empty file",

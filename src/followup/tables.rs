@@ -123,7 +123,7 @@ fn opened_row(host: &Host, opened: &OpenedUrl) -> OpenedUrlRow {
     let rule = &host.baseline().rules[rule];
     OpenedUrlRow {
         host: host.label.clone(),
-        url: if opened.is_private { url::text(&url::mask_query(&opened.path)) } else { url::text(&opened.path) },
+        url: url::text(&url::masked_if(opened.is_private, &opened.path)),
         crawlers: opened.crawlers.iter().map(|&(crawler, _)| host.plan.crawler(crawler).name.clone()).collect(),
         requests: opened.requests,
         requests_before: opened.requests_before,

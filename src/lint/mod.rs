@@ -27,7 +27,7 @@ pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> V
     let mut findings: Vec<_> =
         files.iter().flat_map(|file| check(&Matchers::new(file), catalogue, None).findings).collect();
     findings.extend(files.iter().skip(1).filter_map(|file| difference(&files[0], file, catalogue)));
-    findings.retain(|finding| !accepted.iter().any(|accepted| accepted.covers(finding)));
+    finding::drop_accepted(&mut findings, accepted);
     finding::fold(findings)
 }
 

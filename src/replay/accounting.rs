@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::iter::Sum;
+use std::ops::AddAssign;
 
 use foldhash::HashMap;
 
@@ -68,14 +69,20 @@ impl Fetches {
     }
 }
 
+impl AddAssign for Fetches {
+    fn add_assign(&mut self, more: Self) {
+        self.served += more.served;
+        self.redirected += more.redirected;
+        self.refused += more.refused;
+        self.failed += more.failed;
+    }
+}
+
 impl Sum for Fetches {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        parts.fold(Self::default(), |sum, more| Self {
-            served: sum.served + more.served,
-            redirected: sum.redirected + more.redirected,
-            refused: sum.refused + more.refused,
-            failed: sum.failed + more.failed,
-        })
+        let mut sum = Self::default();
+        parts.for_each(|more| sum += more);
+        sum
     }
 }
 
@@ -151,8 +158,7 @@ impl Accumulator for Accounting<'_, '_> {
         }
         // A host's `/robots.txt` can come with several queries, and so to several threads.
         for (host, more) in other.accounts.fetches {
-            let own = accounts.fetches.entry(host).or_default();
-            *own = [*own, more].into_iter().sum();
+            *accounts.fetches.entry(host).or_default() += more;
         }
         accounts.failure_days.extend(other.accounts.failure_days);
         for (who, unjudged) in other.accounts.unjudged {

@@ -55,7 +55,7 @@ impl Evidence {
     pub(crate) fn top(&self, with_hosts: bool) -> Vec<Count> {
         let shown = |example: &Example| {
             let host = if with_hosts { &example.host } else { "" };
-            let path = if example.is_private { url::mask_query(&example.path) } else { example.path.clone() };
+            let path = url::masked_if(example.is_private, &example.path);
             Count { name: format!("{host}{}", url::text(&path)), requests: example.count.0 }
         };
         self.top.iter().map(shown).collect()

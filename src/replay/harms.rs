@@ -155,7 +155,7 @@ impl Harms {
             sums.image_visits = sums.image_visits.saturating_add(stake.image_visits);
             if self.list.is_wanted() && !plan.options.accepts_rule(key.code, plan.rule(key.rule)) {
                 let HarmKey { standing, code, rule } = key;
-                let path = if url.is_private { url::mask_query(url.path).into() } else { url.path.into() };
+                let path = url::masked_if(url.is_private, url.path).into();
                 let row = HarmedUrl { standing, code, stake: Reverse(stake), path, host: url.host.into(), rule };
                 self.list.push(row, Ord::cmp);
                 self.listed += 1;

@@ -43,6 +43,15 @@ pub(crate) use verdicts::for_each_verdict;
 use crate::error::Result;
 use crate::traffic::Coverage;
 
+/// Crawlers keep a robots.txt for a day, so only the second day after it went live is sure to be under it.
+pub(crate) const DAYS_OF_GRACE: u16 = 2;
+
+/// Visits are in no total that has a limit, so sums of them must saturate.
+#[inline]
+pub(crate) fn add_to(sum: &mut u64, more: u64) {
+    *sum = sum.saturating_add(more);
+}
+
 /// All that a replay has learnt.
 pub(crate) struct Replayed {
     pub accounts: Accounts,

@@ -49,6 +49,11 @@ impl Site {
         Ok(sites)
     }
 
+    /// Whether the draft is the baseline, byte for byte.
+    pub fn is_unchanged(&self) -> bool {
+        self.baseline.as_ref().is_some_and(|baseline| baseline.bytes() == self.draft.bytes())
+    }
+
     /// Its host as the traffic has it.
     pub(super) fn normal_host(&self) -> Option<String> {
         normal(&self.host)

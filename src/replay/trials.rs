@@ -62,7 +62,7 @@ pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -
             // Whatever stands behind an `Allow` cannot take over.
             let rules: BTreeSet<RuleId> = shapes.take_while(|shape| !shape.allow).map(|shape| shape.rule).collect();
             if !rules.is_empty() {
-                let shown = if to.is_private { url::mask_query(path) } else { path.to_vec() };
+                let shown = url::masked_if(to.is_private, path).into_owned();
                 losses.by_trial.entry(index).or_default().merge(Loss {
                     worth,
                     rules,

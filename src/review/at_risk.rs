@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::Review;
 use super::figures::Decider;
 use super::shares::Shares;
+use super::{Review, with_evidence};
 use crate::finding::fact::{Blocked, Harm};
 use crate::finding::{Code, Fact, Finding};
 use crate::replay::{HarmKey, HarmSums, HarmedUrl, Standing};
@@ -28,7 +28,8 @@ impl Review<'_, '_> {
                 count: evidence.count,
                 is_disputed: key.standing == Standing::Disputed,
             }));
-            let mut finding = self.with_evidence(finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
+            let mut finding =
+                with_evidence(self.plan, finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
             if key.standing == Standing::Existing {
                 finding.inherit();
             } else {
@@ -87,7 +88,7 @@ impl Review<'_, '_> {
     }
 
     pub(super) fn at_risk_table(&self, urls: Vec<HarmedUrl>) -> AtRiskTable {
-        let mut table = AtRiskTable { has_hosts: self.shows_hosts, ..AtRiskTable::default() };
+        let mut table = AtRiskTable { has_hosts: self.plan.shows_hosts(), ..AtRiskTable::default() };
         let mut known = HashMap::default();
         let rows = urls.into_iter().map(|url| {
             let key = HarmKey { standing: url.standing, code: url.code, rule: url.rule };

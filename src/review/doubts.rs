@@ -1,7 +1,7 @@
 //! The findings about the input itself, and about how the site served its robots.txt.
 
-use super::Review;
 use super::input::{Intake, by_name};
+use super::{Review, with_evidence};
 use crate::finding::fact::InputFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
@@ -99,9 +99,8 @@ impl Intake<'_, '_> {
             let file = site.baseline.filter(|_| unjudged.is_removed).unwrap_or(site.draft);
             let rule = &file.rules[unjudged.rule];
             let fact = Fact::MaskedValues { urls: evidence.urls, is_removed: unjudged.is_removed };
-            let examples = evidence.top(self.plan.shows_hosts()).into_iter().take(3).map(|url| url.name);
             let mut finding =
-                Finding::new(fact).at(file, rule.line).with_examples(examples).on_host(site.label.clone());
+                with_evidence(self.plan, Finding::new(fact).at(file, rule.line), unjudged.site, evidence, 3);
             let mut baseline_rules = site.baseline.iter().flat_map(|baseline| baseline.rules());
             if !unjudged.is_removed && baseline_rules.any(|old| old.meaning() == rule.meaning()) {
                 finding.inherit();

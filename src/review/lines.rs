@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Review;
 use super::figures::Breakdown;
 use super::overlaps::{OtherRules, Overlaps};
+use super::{Review, with_evidence};
 use crate::finding::fact::{NearMiss, Redundancy};
 use crate::finding::{Fact, Finding};
 use crate::id::{TiSlice, TiVec};
@@ -113,7 +113,7 @@ impl Review<'_, '_> {
                 if in_baseline.contains(&rule.meaning()) {
                     finding.inherit();
                 }
-                findings.push(self.with_evidence(finding, site, evidence, 3));
+                findings.push(with_evidence(self.plan, finding, site, evidence, 3));
             }
         }
         rows

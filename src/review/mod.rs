@@ -68,7 +68,6 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
         questions,
         harms,
         protected,
-        shows_hosts: plan.shows_hosts(),
     };
 
     let input = review.intake().input()?;
@@ -80,7 +79,7 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
         counted: unit.clone(),
         checks: review.checks(&unit),
         agents: plan.agent_names(),
-        sites: plan.sites().keys().map(|site| site_files(&plan, site)).collect(),
+        sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
         input,
         totals: review.totals(changed_urls.len(), urls_at_risk.len()),
         crawlers: review.crawlers(),
@@ -102,9 +101,7 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
 
     findings.extend(checked.into_iter().flat_map(|checked| checked.findings));
     at_risk::drop_confirmed_sitemaps(&mut findings);
-    let raised = findings.len();
-    findings.retain(|finding| !options.accepted.iter().any(|accepted| accepted.covers(finding)));
-    report.accepted_findings = (raised - findings.len()) as u64;
+    report.accepted_findings = finding::drop_accepted(&mut findings, &options.accepted);
     report.findings = finding::fold(findings);
     review.replay_advice(open_pages, &unit, &mut report.findings)?;
     review.add_replacements(&mut report.findings)?;
@@ -127,8 +124,6 @@ struct Review<'p, 'a> {
     harms: Harms,
     protected: JudgedProtected,
     figures: Figures,
-    /// Whether a path alone would not say which URL is meant.
-    shows_hosts: bool,
 }
 
 fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
@@ -142,17 +137,23 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
     checked
 }
 
-pub(crate) fn site_files(plan: &Plan, id: SiteId) -> SiteFiles {
-    let site = plan.site(id);
-    SiteFiles {
-        host: site.label.clone(),
-        draft: site.draft.name().into(),
-        baseline: site.baseline.map(|baseline| baseline.name().into()),
-        equivalent: plan.diff(id).and_then(|diff| diff.equivalent),
-    }
+/// Ties a finding to a site, with up to `most` of the URLs behind it.
+fn with_evidence(plan: &Plan, finding: Finding, site: SiteId, evidence: &Evidence, most: usize) -> Finding {
+    let examples = evidence.top(plan.shows_hosts()).into_iter().take(most).map(|url| url.name);
+    finding.with_examples(examples).on_host(plan.site(site).label.clone())
 }
 
 impl Review<'_, '_> {
+    fn site_files(&self, id: SiteId) -> SiteFiles {
+        let site = self.plan.site(id);
+        SiteFiles {
+            host: site.label.clone(),
+            draft: site.draft.name().into(),
+            baseline: site.baseline.map(|baseline| baseline.name().into()),
+            equivalent: self.plan.diff(id).and_then(|diff| diff.equivalent),
+        }
+    }
+
     /// A row's `host`.
     fn host(&self, site: SiteId) -> Option<String> {
         self.plan.site(site).label.clone()
@@ -165,12 +166,6 @@ impl Review<'_, '_> {
     }
 
     fn top_urls(&self, evidence: &Evidence) -> Vec<Count> {
-        evidence.top(self.shows_hosts)
-    }
-
-    /// Ties a finding to a site, with up to `most` of the URLs behind it.
-    fn with_evidence(&self, finding: Finding, site: SiteId, evidence: &Evidence, most: usize) -> Finding {
-        let examples = self.top_urls(evidence).into_iter().take(most).map(|url| url.name);
-        finding.with_examples(examples).on_host(self.host(site))
+        evidence.top(self.plan.shows_hosts())
     }
 }

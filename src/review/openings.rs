@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Review;
+use super::{Review, with_evidence};
 use crate::diff::{Cause, OldNew, Reason, RulePair};
 use crate::finding::fact::OpenedTo;
 use crate::finding::{Fact, Finding};
@@ -61,7 +61,7 @@ impl Review<'_, '_> {
         for (key, SharedCause { file, to, reason, evidence, edits }) in by_cause {
             let mut finding = Finding::new(Fact::UrlsOpened { urls: evidence.urls, to, reason });
             finding.stated_edits = edits;
-            let finding = self.with_evidence(finding, key.site, &evidence, 5);
+            let finding = with_evidence(self.plan, finding, key.site, &evidence, 5);
             findings.push(match key.line {
                 Some(line) => finding.at(file, line),
                 None => finding.in_file(file),

@@ -11,7 +11,7 @@ use crate::report::{CompactUrlRow, SharedColumns, UrlTable};
 impl Review<'_, '_> {
     pub(super) fn url_table(&self, urls: Vec<ChangedUrl>) -> UrlTable {
         let mut table = UrlTable::default();
-        if self.plan.tells_hosts_apart() || (self.shows_hosts && !urls.is_empty()) {
+        if self.plan.tells_hosts_apart() || (self.plan.shows_hosts() && !urls.is_empty()) {
             table.hosts = Some(self.traffic.hosts().to_owned());
         }
         let mut known = HashMap::default();

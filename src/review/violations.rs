@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Review;
+use super::{Review, with_evidence};
 use crate::finding::{Fact, Finding};
 use crate::replay::{Evidence, Fetches, SiteCrawler};
 use crate::report::Violation;
@@ -32,7 +32,7 @@ impl Review<'_, '_> {
                 live_since,
                 is_verified: self.plan.is_verified(who.crawler),
             });
-            findings.push(self.with_evidence(finding.at(baseline, rule.line), who.site, evidence, 3));
+            findings.push(with_evidence(self.plan, finding.at(baseline, rule.line), who.site, evidence, 3));
             rows.push(Violation {
                 host: self.host(who.site),
                 crawler: crawler.clone(),

@@ -124,8 +124,9 @@ fn examples(members: &[&Specimen]) -> Vec<String> {
     let mut busiest: Vec<_> = members.iter().map(|specimen| specimen.drawn).collect();
     busiest.sort_by_key(|drawn| (Reverse(drawn.record.tally.requests.on(Days::All)), &drawn.path));
     busiest.dedup_by_key(|drawn| &drawn.path);
-    let shown = busiest.into_iter().take(EXAMPLES).map(|drawn| {
-        if drawn.record.is_private { url::text(&url::mask_query(&drawn.path)) } else { url::text(&drawn.path) }
-    });
+    let shown = busiest
+        .into_iter()
+        .take(EXAMPLES)
+        .map(|drawn| url::text(&url::masked_if(drawn.record.is_private, &drawn.path)));
     shown.collect()
 }

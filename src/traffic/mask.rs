@@ -1,7 +1,5 @@
 //! Takes what may be personal out of the table.
 
-use std::borrow::Cow;
-
 use super::loads::{self, LoadWriter};
 use super::writer::Writer;
 use super::{Accumulator, Coverage, Page, Traffic, UrlTraffic};
@@ -36,7 +34,7 @@ struct Masking<'a> {
 impl Accumulator for Masking<'_> {
     fn observe(&mut self, url: &UrlTraffic) {
         let is_public = url.cells.iter().any(|cell| self.traffic.is_public(cell.client()));
-        let path = if is_public { Cow::from(url.path) } else { url::mask_query(url.path).into() };
+        let path = url::masked_if(!is_public, url.path);
         self.writer.add(url.host, &path, url.cells, &[]);
         for page in url.pages {
             let masked = Page { host_and_path: &url::mask_query(page.host_and_path), loads: page.loads };

@@ -1,5 +1,7 @@
 //! Takes what may be personal out of a query.
 
+use std::borrow::Cow;
+
 use super::{parameter_name, parameter_value, parameters, stem_and_query};
 
 /// No site's parameter has a longer name.
@@ -20,6 +22,12 @@ pub(crate) fn mask_query(path: &[u8]) -> Vec<u8> {
         }
     };
     [stem, b"?", &parameters(query).map(mask).collect::<Vec<_>>().join(&b'&')].concat()
+}
+
+/// A path as a report or a snapshot may have it. A private one is one that only people requested.
+#[inline]
+pub(crate) fn masked_if(is_private: bool, path: &[u8]) -> Cow<'_, [u8]> {
+    if is_private { mask_query(path).into() } else { path.into() }
 }
 
 /// Whether a part of a query starts with a name and `=`, and is not a token or an address that happens to hold a `=`.

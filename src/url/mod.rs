@@ -9,7 +9,7 @@ mod paging;
 mod resource;
 
 pub(crate) use locale::is_locale;
-pub(crate) use mask::{Masked, is_plain_name, mask_query, masked_parts};
+pub(crate) use mask::{Masked, is_plain_name, mask_query, masked_if, masked_parts};
 use memchr::memchr;
 pub(crate) use paging::{first_page, without_numbered_folder};
 use percent_encoding::percent_encode_byte;

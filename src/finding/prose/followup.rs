@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Prose, say, say_of};
+use super::{BLOCK_IT, Prose, SERVE_IT_STATIC, say, say_of};
 use crate::day::Day;
 use crate::finding::fact::{Compared, FollowupFact, Shortage};
 use crate::wording::{count, list, list_with_counts, number, percent, rate};
@@ -51,7 +51,7 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                     usual.unwrap_or_default(),
                 ),
                 if *is_verified || *says_so {
-                    "robots.txt does not stop it; block it on the server or the CDN"
+                    BLOCK_IT
                 } else {
                     "check its addresses with --verify or --ip-ranges; block a real offender on the server or the CDN"
                 },
@@ -90,7 +90,7 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                 if *goes_on { " and still at the end of the log" } else { "" },
                 list_with_counts(crawlers),
             ),
-            "serve /robots.txt as a static file, outside any rate limit",
+            SERVE_IT_STATIC,
         ),
 
         FollowupFact::OldFileServed { bytes } => say(

@@ -1,6 +1,6 @@
 //! The wording of what is doubtful about the traffic itself.
 
-use super::{Prose, say};
+use super::{Prose, SERVE_IT_STATIC, say};
 use crate::finding::fact::InputFact;
 use crate::warning::Warning;
 use crate::wording::{count, list, list_with_counts, number};
@@ -93,7 +93,7 @@ pub(super) fn of(fact: &InputFact) -> Prose {
                 if days.is_empty() { String::new() } else { format!(" on {}", list(days, 4)) },
                 list_with_counts(crawlers),
             ),
-            "serve /robots.txt as a static file, outside any rate limit",
+            SERVE_IT_STATIC,
         ),
     }
 }

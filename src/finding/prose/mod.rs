@@ -14,6 +14,9 @@ use crate::diff::Reason;
 use crate::matcher::Verdict;
 use crate::wording::{count, list, shorten};
 
+const BLOCK_IT: &str = "robots.txt does not stop it; block it on the server or the CDN";
+const SERVE_IT_STATIC: &str = "serve /robots.txt as a static file, outside any rate limit";
+
 pub(super) struct Prose {
     /// What happens, and to whom. It has no capital or full stop of its own.
     pub message: String,
@@ -164,7 +167,7 @@ fn of_one(fact: &Fact) -> Prose {
             crawler,
             format!("made {} that this line has forbidden since {live_since}", count(*requests, "request")),
             if *is_verified {
-                "robots.txt does not stop it; block it on the server or the CDN"
+                BLOCK_IT
             } else {
                 "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
             },

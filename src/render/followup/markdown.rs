@@ -24,7 +24,7 @@ fn with_rows(followup: &Followup, rows: usize) -> String {
     let deploys = followup.deploys_by_decision();
     for deploy in deploys.iter().take(rows.max(1)) {
         if followup.has_several_hosts() {
-            let host = code(deploy.host.as_deref().unwrap_or("(no host)"));
+            let host = code(deploy.host_name());
             text += &format!("- {host} **{}**: {}. ", deploy.decision.label(), escape(&deploy.answer, 200));
         }
         text += &format!("{}\n", escape(&deploy.shipped_line(), 300));

@@ -6,7 +6,7 @@ use crate::finding::{Code, Finding, Severity};
 use crate::render::groups::{self, Group};
 use crate::render::views;
 use crate::report::{Deploy, Followup, Gate, ShippedFrom};
-use crate::wording::{count, number, rate};
+use crate::wording::{NO_HOST, count, number, rate};
 
 impl Followup {
     /// The decision, and the sentence that explains it.
@@ -51,6 +51,11 @@ impl Followup {
 }
 
 impl Deploy {
+    /// What it is called beside other hosts.
+    pub(in crate::render) fn host_name(&self) -> &str {
+        self.host.as_deref().unwrap_or(NO_HOST)
+    }
+
     /// The day and how it is known, the days on each side, and the fetches since.
     pub(in crate::render) fn shipped_line(&self) -> String {
         let day = self.shipped.map(|day| day.in_words()).unwrap_or_default();

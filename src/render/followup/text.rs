@@ -60,7 +60,7 @@ fn deploys(followup: &Followup, screen: &mut Screen, most: usize) {
     }
     let deploys = followup.deploys_by_decision();
     for deploy in deploys.iter().take(most) {
-        let host = shorten(deploy.host.as_deref().unwrap_or("(no host)"), 40);
+        let host = shorten(deploy.host_name(), 40);
         screen.say(PLAIN, 2, 2, &format!("{host}  {}: {}", deploy.decision.label(), deploy.answer));
         screen.say(Paint::DIM, 4, 2, &deploy.shipped_line());
     }

@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::cards::Card;
 use super::deploy_chart::{Counts, DeployChart, Frame};
-use super::{GroupView, SCRIPT, SIZE_LIMIT, STYLE};
+use super::{GroupView, SCRIPT, STYLE, within_the_limit};
 use crate::day::Day;
 use crate::finding::Severity;
 use crate::render::followup::Tables;
@@ -44,14 +44,7 @@ struct HostView<'f> {
 }
 
 pub(in crate::render) fn page(followup: &Followup) -> io::Result<String> {
-    let mut scale = 64;
-    loop {
-        let html = Page::new(followup, scale).render().map_err(io::Error::other)?;
-        if html.len() < SIZE_LIMIT || scale == 1 {
-            return Ok(html);
-        }
-        scale /= 2;
-    }
+    within_the_limit(1, |scale| Page::new(followup, scale))
 }
 
 impl<'f> Page<'f> {

@@ -102,10 +102,15 @@ impl FindingView {
 }
 
 pub(super) fn page(report: &Report) -> io::Result<String> {
+    within_the_limit(0, |scale| Page::new(report, scale))
+}
+
+/// Halves the scale of a page's lists, down to `least`, until the page is small enough.
+fn within_the_limit<T: Template>(least: usize, page_at: impl Fn(usize) -> T) -> io::Result<String> {
     let mut scale = 64;
     loop {
-        let html = Page::new(report, scale).render().map_err(io::Error::other)?;
-        if html.len() < SIZE_LIMIT || scale == 0 {
+        let html = page_at(scale).render().map_err(io::Error::other)?;
+        if html.len() < SIZE_LIMIT || scale == least {
             return Ok(html);
         }
         scale /= 2;

@@ -14,7 +14,7 @@ use crate::replay::evidence::EvidenceBy;
 use crate::replay::judged_url::{Crawl, JudgedUrl, Workspace};
 use crate::replay::questions::Question;
 use crate::replay::questions::masked::MaskedValues;
-use crate::replay::{CrawlerId, Place, Plan};
+use crate::replay::{CrawlerId, Place, Plan, add_to};
 use crate::traffic::{Accumulator, Coverage, HostId, UrlTraffic, Visit};
 use crate::url;
 
@@ -133,10 +133,6 @@ fn visits_of(url: &JudgedUrl) -> impl Iterator<Item = (VisitedPages, Option<Day>
         let blocked_by = if ruling.is_newly_blocked() { ruling.rule } else { None };
         Some((VisitedPages { kind, blocked_by }, cell.day(), cell.sums.requests))
     })
-}
-
-fn add_to(sum: &mut u64, more: u64) {
-    *sum = sum.saturating_add(more);
 }
 
 impl Counts<'_, '_> {

@@ -46,7 +46,7 @@ impl Question for ChangedUrls {
         }
         for crawl in url.crawls {
             if crawl.was_requested() && crawl.ruling.blocked != crawl.ruling.was_blocked {
-                let path = if url.is_private { url::mask_query(url.path).into() } else { url.path.into() };
+                let path = url::masked_if(url.is_private, url.path).into();
                 let requests = crawl.amount.sums.requests;
                 let changed = ChangedUrl { requests, path, host: url.host, ruling: crawl.ruling };
                 self.0.push(changed, |a, b| a.compare(b, url.plan));

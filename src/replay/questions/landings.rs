@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{JudgedUrl, Question};
 use crate::error::Result;
 use crate::finding::Code;
-use crate::replay::{HarmKey, Harms, Plan, Stake};
+use crate::replay::{HarmKey, Harms, Plan, Stake, add_to};
 use crate::traffic::HostId;
 
 #[derive(Clone)]
@@ -15,10 +15,6 @@ pub(crate) struct Landings {
     pub all: HashMap<HostId, u64>,
     /// What the blocked pages earn.
     pub blocked: HashMap<(HarmKey, HostId), u64>,
-}
-
-fn add_to(sum: &mut u64, more: u64) {
-    *sum = sum.saturating_add(more);
 }
 
 impl Question for Landings {

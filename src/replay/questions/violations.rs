@@ -6,12 +6,9 @@ use crate::error::{Error, Result};
 use crate::finding::Code;
 use crate::replay::evidence::EvidenceBy;
 use crate::replay::judged_url::Crawl;
-use crate::replay::{Place, Plan, SiteCrawler};
+use crate::replay::{DAYS_OF_GRACE, Place, Plan, SiteCrawler};
 use crate::robots::RuleId;
 use crate::traffic::{Cell, Dates, HostId};
-
-/// Crawlers keep a robots.txt for a day, so only the second day after it went live is sure to be under it.
-const DAYS_OF_GRACE: i32 = 2;
 
 /// A rule of the baseline, and who went against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,7 +67,7 @@ fn live_since(plan: &Plan) -> Result<Day, NotCounted> {
         return Err(NotCounted::NoOwnRequests);
     }
     let period = plan.traffic.metadata().period().ok_or(NotCounted::NoDates)?;
-    if period.last.days_since(day) < DAYS_OF_GRACE { Err(NotCounted::TooEarly) } else { Ok(day) }
+    if period.last.days_since(day) < DAYS_OF_GRACE.into() { Err(NotCounted::TooEarly) } else { Ok(day) }
 }
 
 fn violation(url: &JudgedUrl, crawl: &Crawl, live_since: Day) -> Option<(Violated, u64)> {
@@ -78,7 +75,8 @@ fn violation(url: &JudgedUrl, crawl: &Crawl, live_since: Day) -> Option<(Violate
         return None;
     }
     let was_bound = |cell: &&Cell| {
-        url.plan.role(cell.client()).is_own && cell.day().is_some_and(|day| day.days_since(live_since) >= DAYS_OF_GRACE)
+        url.plan.role(cell.client()).is_own
+            && cell.day().is_some_and(|day| day.days_since(live_since) >= DAYS_OF_GRACE.into())
     };
     let requests: u64 = url.cells_of(crawl).filter(was_bound).map(|cell| cell.sums.requests).sum();
     let violation = Violated { who: crawl.ruling.who, baseline_rule: crawl.ruling.baseline_rule?, host: url.host };
