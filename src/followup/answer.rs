@@ -53,8 +53,7 @@ fn losses(tables: &Tables, findings: &[&Finding]) -> Vec<String> {
     let mut losses = Vec::new();
     for (kind, code, visits) in kinds {
         let of_kind = || findings.iter().filter(|finding| finding.code == code);
-        let is_raised =
-            |line: u32| of_kind().any(|finding| finding.line == Some(line) || finding.other_lines.contains(&line));
+        let is_raised = |line: u32| of_kind().any(|finding| finding.line == Some(line));
         let fallen = || tables.visits.iter().filter(|row| row.kind == kind && row.outcome == VisitOutcome::Fell);
         let by_line: Vec<&FollowedVisits> = fallen().filter(|row| row.line.is_some_and(is_raised)).collect();
         let loss = |row: &FollowedVisits| format!("{:.0}% of their {visits}", -100.0 * row.change.unwrap_or_default());

@@ -56,64 +56,52 @@ pub(super) fn is_offender(row: &FollowedCrawler) -> bool {
     }
 }
 
+fn by_urls<'h>(host: &'h Host, crawler: CrawlerId) -> impl Iterator<Item = (Urls, &'h Daily)> + use<'h> {
+    host.history.requests.get(&crawler).into_iter().flatten().map(|(urls, daily)| (*urls, daily))
+}
+
+fn requests(host: &Host, crawler: CrawlerId, is_wanted: impl Fn(Urls) -> bool) -> Daily {
+    calendar::together(by_urls(host, crawler).filter(|(urls, _)| is_wanted(*urls)).map(|(_, daily)| daily))
+}
+
 impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
     fn new(host: &'h Host<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
+        let before = &host.before;
+        let blocked = requests(host, id, |urls| matches!(urls, Urls::NewlyBlocked(_)));
+        let other = requests(host, id, |urls| !matches!(urls, Urls::NewlyBlocked(_)));
+        let open = before.sum(&requests(host, id, |urls| !matches!(urls, Urls::NewlyBlocked(_) | Urls::StillBlocked)));
+        // Where the file shuts it out of all that it used to fetch, its earlier rate is all there is to go by.
+        let has_control = open >= LEAST_CONTROL || open * LEAST_CONTROL > before.sum(&blocked);
+
         let held_from = host.held_from(id);
         // One that never got the file keeps its days, to show what it did without it.
         let is_turned_away = host.serving.turned_away(id, host.shipped.day);
         let binds_on = |day| delivery.binds_on(day) && (is_turned_away || !host.serving.told_of_no_file(id, day));
-        let mut followed = Self {
-            host,
-            id,
-            crawler: host.plan.crawler(id),
-            after: host.days.only(|day| day >= held_from && binds_on(day)),
-            blocked: Daily::new(),
-            other: Daily::new(),
-            scale: None,
-            excuse: None,
-        };
-        followed.blocked = followed.requests(|urls| matches!(urls, Urls::NewlyBlocked(_)));
-        followed.other = followed.requests(|urls| !matches!(urls, Urls::NewlyBlocked(_)));
-        followed.scale = followed.after.span().map(|_| {
-            if followed.has_control() {
-                followed.after.sum(&followed.other) as f64 / host.before.sum(&followed.other) as f64
+        let after = host.days.only(|day| day >= held_from && binds_on(day));
+        let scale = after.span().map(|_| {
+            if has_control {
+                after.sum(&other) as f64 / before.sum(&other) as f64
             } else {
-                followed.after.length() / host.before.length()
+                after.length() / before.length()
             }
         });
-        followed.excuse = followed.excuse(delivery);
-        followed
+
+        let all = calendar::together([&blocked, &other]);
+        let would_have_come = before.sum(&all) as f64 * after.length() / before.length() >= LEAST_EXPECTED;
+        // To stay away is how a crawler obeys a file that shuts it out.
+        let was_sent_away = !has_control && host.serving.fetches_of(id, host.shipped.day).served > 0;
+        let excuse = if is_turned_away {
+            Some(Outcome::NotServed)
+        } else if would_have_come && after.sum(&all) == 0 && !was_sent_away {
+            Some(Outcome::Absent)
+        } else {
+            delivery.never_served.then_some(Outcome::NotServed)
+        };
+        Self { host, id, crawler: host.plan.crawler(id), after, blocked, other, scale, excuse }
     }
 
     pub(super) fn requests(&self, is_wanted: impl Fn(Urls) -> bool) -> Daily {
-        calendar::together(self.by_urls().filter(|(urls, _)| is_wanted(*urls)).map(|(_, daily)| daily))
-    }
-
-    fn by_urls(&self) -> impl Iterator<Item = (Urls, &'h Daily)> + use<'h> {
-        self.host.history.requests.get(&self.id).into_iter().flatten().map(|(urls, daily)| (*urls, daily))
-    }
-
-    /// False where the file shuts it out of all that it used to fetch. Its earlier rate is then all there is to go by.
-    fn has_control(&self) -> bool {
-        let open = self.requests(|urls| !matches!(urls, Urls::NewlyBlocked(_) | Urls::StillBlocked));
-        let open = self.host.before.sum(&open);
-        open >= LEAST_CONTROL || open * LEAST_CONTROL > self.host.before.sum(&self.blocked)
-    }
-
-    fn excuse(&self, delivery: &Delivery) -> Option<Outcome> {
-        let before = &self.host.before;
-        let fetches = self.host.serving.fetches_of(self.id, self.host.shipped.day);
-        if self.host.serving.turned_away(self.id, self.host.shipped.day) {
-            return Some(Outcome::NotServed);
-        }
-        let all = calendar::together([&self.blocked, &self.other]);
-        let would_have_come = before.sum(&all) as f64 * self.after.length() / before.length() >= LEAST_EXPECTED;
-        // To stay away is how a crawler obeys a file that shuts it out.
-        let was_sent_away = !self.has_control() && fetches.served > 0;
-        if would_have_come && self.after.sum(&all) == 0 && !was_sent_away {
-            return Some(Outcome::Absent);
-        }
-        delivery.never_served.then_some(Outcome::NotServed)
+        requests(self.host, self.id, is_wanted)
     }
 
     fn expected(&self, blocked: &Daily) -> Option<f64> {
@@ -165,7 +153,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
 
     /// The rules that newly block what it requested, each with those requests.
     fn by_rule(&self) -> impl Iterator<Item = (RuleId, &'h Daily)> + use<'h> {
-        self.by_urls()
+        by_urls(self.host, self.id)
             .filter_map(|(urls, daily)| if let Urls::NewlyBlocked(rule) = urls { Some((rule, daily)) } else { None })
     }
 
@@ -205,23 +193,23 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
         rows.filter(|row| row.blocked + row.other + row.fetches > 0)
     }
 
-    pub(super) fn offence(&self) -> Option<Finding> {
-        if !is_offender(&self.row()) {
+    /// `row` is its own.
+    pub(super) fn offence(&self, row: &FollowedCrawler) -> Option<Finding> {
+        if !is_offender(row) {
             return None;
         }
-        let requests = self.after.sum(&self.blocked);
         let days = self.after.only(|day| self.blocked.contains_key(&day)).span()?;
         let fact = FollowupFact::Disobeyed {
             crawler: self.crawler.name.clone(),
-            requests,
+            requests: row.observed?,
             expected: self
                 .share_left(&self.blocked)
                 .and(self.expected(&self.blocked))
                 .map(|count| count.round() as u64),
             since: *days.start(),
             last: *days.end(),
-            has_fetched: self.host.serving.days_served(self.id, self.host.shipped.day).next().is_some(),
-            is_verified: self.host.verified.contains(&self.id),
+            has_fetched: row.first_fetch.is_some(),
+            is_verified: row.verified,
             says_so: self.crawler.ignores_robots_txt(),
         };
         let file = self.host.site.draft;

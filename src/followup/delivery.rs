@@ -98,8 +98,7 @@ impl Delivery {
     pub(super) fn arrival(&mut self, host: &Host, crawlers: &[FollowedCrawler]) -> Arrival {
         let shipped = &host.shipped;
         let (old, new) = (length(host.baseline()), length(host.site.draft));
-        let late = shipped.old_until.filter(|_| shipped.is_late);
-        let mut days: Vec<Day> = shipped.other_changes.iter().copied().chain(late).collect();
+        let mut days: Vec<Day> = shipped.other_changes.iter().copied().chain(shipped.arrived_late).collect();
         days.sort();
         if !days.is_empty() {
             self.facts.push(FollowupFact::OtherChanges { days, shipped: shipped.day });

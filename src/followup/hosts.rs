@@ -1,7 +1,7 @@
 //! Which hosts are followed up, and what is known of each before any verdict.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
@@ -13,7 +13,8 @@ use super::shipped::{self, Expected, Shipped};
 use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::id::TiVec;
-use crate::replay::{self, CrawlerId, DAYS_OF_GRACE, History, HostHistory, Marks, Plan, PlannedSite, SiteId};
+use crate::replay::{self, CrawlerId, DAYS_OF_GRACE, HostHistory, Marks, Plan, PlannedSite, SiteId};
+use crate::review::Intake;
 use crate::robots::Robots;
 use crate::traffic::{Client, HostId, Traffic, Verification};
 use crate::wording::count;
@@ -92,7 +93,7 @@ fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &Shipped) -> Day {
     let got_the_new_file =
         |&day: &Day| Some(day) > shipped.old_until || serving.got_a_new_size(crawler, day, shipped.day);
     let first_fetch = serving.days_served(crawler, shipped.day).find(got_the_new_file);
-    let arrived = shipped.old_until.filter(|_| shipped.is_late).unwrap_or(shipped.day);
+    let arrived = shipped.arrived_late.unwrap_or(shipped.day);
     first_fetch.map_or(arrived.plus(DAYS_OF_GRACE), |day| day.plus(1))
 }
 
@@ -102,18 +103,18 @@ fn baseline_of<'a>(site: &PlannedSite<'a>) -> &'a Robots {
 
 /// The hosts to follow up, busiest first, and the others. There is at least one of the former.
 pub(super) fn choose<'p, 'a>(
-    traffic: &Traffic,
-    plan: &'p Plan<'a>,
+    intake: &Intake<'p, 'a>,
     mut scouted: Vec<Scouted<'p, 'a>>,
-    history: &mut History,
+    mut histories: BTreeMap<HostId, HostHistory>,
 ) -> Result<(Vec<Host<'p, 'a>>, Vec<LeftOut>)> {
-    scouted.retain(|host| history.hosts.contains_key(&host.id) || !host.serving.days.is_empty());
-    let requests = history.accounts.by_host.clone();
+    let Intake { traffic, plan, accounts } = *intake;
+    scouted.retain(|host| histories.contains_key(&host.id) || !host.serving.days.is_empty());
+    let requests = &accounts.by_host;
     scouted.sort_by_key(|host| (Reverse(requests[host.id]), &traffic.hosts()[host.id]));
     let all_requests: u64 = requests.iter().sum();
     let are_several = scouted.len() > 1;
     let days_of_log = Days::of_log(&traffic.metadata().hours().collect::<Vec<_>>());
-    let verified = verified_crawlers(traffic, plan, history);
+    let verified = verified_crawlers(intake);
     refuse_hosts_without_traffic(plan, &scouted)?;
 
     let mut hosts = Vec::new();
@@ -129,7 +130,7 @@ pub(super) fn choose<'p, 'a>(
             continue;
         }
         let label = ((are_several || plan.shows_hosts()) && !name.is_empty()).then(|| name.clone());
-        let own = history.hosts.remove(&id).unwrap_or_default();
+        let own = histories.remove(&id).unwrap_or_default();
         // Each host can have logs of its own, for days of its own.
         let own_days = &own.days() | &serving.days;
         let days = days_of_log.only(|day| !(are_several || plan.has_several_hosts()) || own_days.contains(&day));
@@ -171,11 +172,11 @@ pub(super) fn choose<'p, 'a>(
 }
 
 /// A snapshot of the days before can be verified while the later logs are not.
-fn verified_crawlers(traffic: &Traffic, plan: &Plan, history: &History) -> BTreeSet<CrawlerId> {
+fn verified_crawlers(&Intake { traffic, plan, accounts }: &Intake) -> BTreeSet<CrawlerId> {
     let mut verified: BTreeSet<CrawlerId> =
         plan.crawlers().keys().filter(|&crawler| plan.is_verified(crawler)).collect();
     for (id, client) in traffic.clients().iter_enumerated() {
-        if history.accounts.by_client[id] > 0 && !matches!(client, Client::Bot(_, Verification::Verified)) {
+        if accounts.by_client[id] > 0 && !matches!(client, Client::Bot(_, Verification::Verified)) {
             verified.retain(|crawler| !plan.senders(id).contains(crawler));
         }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::crawlers::is_offender;
 use super::hosts::{LeftOut, Why};
-use super::visits::LEAST_DAYS_BEFORE;
+use super::shift::LEAST_DAYS_BEFORE;
 use crate::report::Followup;
 use crate::wording::{NO_HOST, count, list};
 
@@ -29,7 +29,6 @@ pub(super) fn of(followup: &Followup, uncounted: &Uncounted) -> Vec<String> {
         limits.push(format!("{why}: {}.", count(amount, noun)));
     }
 
-    let offenders = followup.crawlers.iter().filter(|row| is_offender(row));
     let is_short = followup.deploys.iter().any(|deploy| deploy.days_before.round() < LEAST_DAYS_BEFORE as f64);
     let opened: u64 = followup.deploys.iter().map(|deploy| deploy.opened_urls).sum();
     let mut major = uncounted.hosts.iter().filter(|host| host.why != Why::Minor);
@@ -40,7 +39,7 @@ pub(super) fn of(followup: &Followup, uncounted: &Uncounted) -> Vec<String> {
         (has_nameless, "Some requests name their host, and some do not. If they are one site's, say so with --host."),
         (is_short, "So short a log before the deploy gives only a rough idea of what is usual for each crawler."),
         (
-            offenders.into_iter().any(|row| !row.verified),
+            followup.crawlers.iter().any(|row| is_offender(row) && !row.verified),
             "An offender whose addresses were not verified may be an impostor. Check them with --verify or --ip-ranges.",
         ),
         (

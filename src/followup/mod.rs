@@ -30,6 +30,7 @@ use crate::crawler::Catalogue;
 use crate::error::{Error, Result};
 use crate::finding::fact::InputFact;
 use crate::finding::{self, Fact, Finding};
+use crate::replay::questions::masked::MaskedValues;
 use crate::replay::{History, Plan, ReplayOptions, Site};
 use crate::report::{Followup, Gate};
 use crate::review::{self, Intake, Seen};
@@ -66,14 +67,14 @@ pub fn followup(
     let replay_options = options.for_replay();
     let plan = Plan::new(traffic, sites, catalogue, &replay_options)?;
     let scouted = hosts::scout(traffic, &plan, options.shipped)?;
-    let mut history = History::take(&plan, &hosts::marks(&plan, &scouted))?;
-    let input = Intake { traffic, plan: &plan, accounts: &history.accounts }.input()?;
-    check_traffic(traffic, &plan, &history)?;
-    let (hosts, left_out) = hosts::choose(traffic, &plan, scouted, &mut history)?;
+    let history = History::take(&plan, &hosts::marks(&plan, &scouted))?;
+    let intake = Intake { traffic, plan: &plan, accounts: &history.accounts };
+    let input = intake.input()?;
+    check_traffic(&intake)?;
+    let (hosts, left_out) = hosts::choose(&intake, scouted, history.hosts)?;
     let mut tables: Vec<Tables> = hosts.iter().map(|host| Tables::of(traffic, host, &history.opened)).collect();
 
-    let intake = Intake { traffic, plan: &plan, accounts: &history.accounts };
-    let mut findings = input_findings(&intake, &history, &hosts, options);
+    let mut findings = input_findings(&intake, &history.masked, &hosts, options);
     findings.extend(gather(&mut tables, |tables| &mut tables.findings));
     let accepted_findings = finding::drop_accepted(&mut findings, &options.accepted);
     tables.iter_mut().for_each(|own| decide(own, &findings, input.complete));
@@ -137,7 +138,8 @@ fn gate(followup: &Followup, options: &ReplayOptions) -> Result<Option<Gate>> {
 }
 
 /// Refuses traffic that cannot show a deploy, whatever its day.
-fn check_traffic(traffic: &Traffic, plan: &Plan, history: &History) -> Result<()> {
+fn check_traffic(intake: &Intake) -> Result<()> {
+    let Intake { traffic, plan, .. } = intake;
     let refuse = |cause: &str| Err(Error::Options(cause.into()));
     let metadata = traffic.metadata();
     if !metadata.has_log() {
@@ -155,7 +157,7 @@ fn check_traffic(traffic: &Traffic, plan: &Plan, history: &History) -> Result<()
         );
     }
     let has_senders = traffic.clients().keys().any(|client| !plan.senders(client).is_empty());
-    if !has_senders && (Intake { traffic, plan, accounts: &history.accounts }).unattributed_requests() > 0 {
+    if !has_senders && intake.unattributed_requests() > 0 {
         return refuse(
             "the log has no user agents, so it cannot show who obeyed. Log the User-Agent header; or, if it holds only \
              one crawler's requests, name that with --agent",
@@ -164,11 +166,11 @@ fn check_traffic(traffic: &Traffic, plan: &Plan, history: &History) -> Result<()
     Ok(())
 }
 
-fn input_findings(intake: &Intake, history: &History, hosts: &[Host], options: &FollowupOptions) -> Vec<Finding> {
+fn input_findings(intake: &Intake, masked: &MaskedValues, hosts: &[Host], options: &FollowupOptions) -> Vec<Finding> {
     let mut facts = Vec::new();
     let sharing = hosts.iter().filter(|host| host.site.host.is_none());
     let sharing =
-        review::by_name(sharing.map(|host| (&intake.traffic.hosts()[host.id], history.accounts.by_host[host.id])));
+        review::by_name(sharing.map(|host| (&intake.traffic.hosts()[host.id], intake.accounts.by_host[host.id])));
     if sharing.len() > 1 {
         facts.push(InputFact::SeveralHosts { hosts: sharing });
     }
@@ -176,7 +178,7 @@ fn input_findings(intake: &Intake, history: &History, hosts: &[Host], options: &
     if unattributed > 0 && !options.agents.is_empty() {
         facts.push(InputFact::NoUserAgent { requests: unattributed, judged_as: intake.plan.agent_names() });
     }
-    let mut findings = intake.doubts(&history.masked);
+    let mut findings = intake.doubts(masked);
     findings.extend(facts.into_iter().map(Fact::Input).map(Finding::new));
     // A finding about the file for "all other hosts" concerns each of them.
     for finding in findings.iter_mut().filter(|finding| finding.host.as_deref() == Some("*")) {

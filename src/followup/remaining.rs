@@ -2,8 +2,7 @@
 
 use super::crawlers::Followed;
 use super::figure;
-use super::shift::Shift;
-use super::visits::{LEAST_DAYS_AFTER, LEAST_DAYS_BEFORE};
+use super::shift::{Shift, has_days};
 use crate::replay::Urls;
 use crate::report::{CrawlTrend, RemainingPages, RemainingRow};
 
@@ -19,7 +18,6 @@ pub(super) fn rows(followed: &Followed) -> impl Iterator<Item = RemainingRow> {
         let before = &followed.host.before;
         let after = &followed.after;
         let shift = Shift::of(&requests, None, before, after);
-        let has_days = before.whole_days() >= LEAST_DAYS_BEFORE && after.whole_days() >= LEAST_DAYS_AFTER;
         RemainingRow {
             host: followed.host.label.clone(),
             crawler: followed.crawler.name.clone(),
@@ -28,7 +26,7 @@ pub(super) fn rows(followed: &Followed) -> impl Iterator<Item = RemainingRow> {
             per_day_before: before.per_day(&requests).map(figure),
             per_day_after: after.per_day(&requests).map(figure),
             change: shift.and_then(|shift| shift.change()).map(figure),
-            trend: shift.filter(|_| has_days).map_or(CrawlTrend::TooEarly, trend_of),
+            trend: shift.filter(|_| has_days(before, after)).map_or(CrawlTrend::TooEarly, trend_of),
         }
     })
 }

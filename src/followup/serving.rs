@@ -8,7 +8,7 @@ use crate::replay::{CrawlerId, Fetches, LoggedFetches, Place, Plan};
 use crate::robots::Robots;
 use crate::traffic::{Client, StatusClass, Traffic};
 
-pub(super) type FetchesByDay = BTreeMap<Day, Fetches>;
+type FetchesByDay = BTreeMap<Day, Fetches>;
 
 pub(super) struct Serving {
     pub sizes: Sizes,

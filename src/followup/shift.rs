@@ -11,6 +11,13 @@ use crate::replay::Daily;
 const LEAST_ERRORS: f64 = 3.0;
 /// The reference of a whole day where there is none. It is far larger than any count, so it adds no chance of its own.
 const STEADY: f64 = 1e10;
+/// With fewer days on either side, a shift cannot be told from the variation between days.
+pub(super) const LEAST_DAYS_BEFORE: u64 = 3;
+const LEAST_DAYS_AFTER: u64 = 4;
+
+pub(super) fn has_days(before: &Days, after: &Days) -> bool {
+    before.whole_days() >= LEAST_DAYS_BEFORE && after.whole_days() >= LEAST_DAYS_AFTER
+}
 
 /// A count after a deploy, against what the days before predict.
 #[derive(Clone, Copy, Debug)]

@@ -14,8 +14,8 @@ pub(super) struct Shipped {
     pub sizes: Option<(u64, u64)>,
     /// If it changed from one file's to another's, the last day on which crawlers may have got the old one.
     pub old_until: Option<Day>,
-    /// Whether that is days after the day that was given, as where a CDN kept its copy.
-    pub is_late: bool,
+    /// That day again, if it is days after the one that was given, as where a CDN kept its copy.
+    pub arrived_late: Option<Day>,
     /// The day on which it went back to the old size, if it has stayed there.
     pub rolled_back: Option<Day>,
     /// The other days on which it changed from one file's to another's.
@@ -41,12 +41,13 @@ pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &Expected) -> Op
     let own = place.map(|place| steps.remove(place));
     let day = given.or(own.as_ref().map(|step| step.day))?;
     let back = steps.pop_if(|last| own.as_ref().is_some_and(|own| last.undoes(own)));
+    let between_files = own.as_ref().filter(|step| step.is_between_files());
     Some(Shipped {
         day,
         from: if given.is_some() { ShippedFrom::Given } else { ShippedFrom::Size },
         sizes: own.as_ref().map(|step| expected.best_of(step)),
-        old_until: own.as_ref().filter(|step| step.is_between_files()).map(|step| step.day),
-        is_late: own.is_some_and(|step| !is_near(&step, day)),
+        old_until: between_files.map(|step| step.day),
+        arrived_late: between_files.filter(|step| !is_near(step, day)).map(|step| step.day),
         rolled_back: back.map(|step| step.day),
         other_changes: steps.iter().filter(|step| step.is_between_files()).map(|step| step.day).collect(),
     })

@@ -1,10 +1,11 @@
 //! All that a follow-up says of one host.
 
+use super::crawlers::{self, Followed};
 use super::delivery::Delivery;
 use super::hosts::Host;
 use super::shipped::length;
 use super::visits::{self, Unjudged, Visits};
-use super::{crawlers, figure, remaining};
+use super::{figure, remaining};
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
@@ -37,9 +38,12 @@ impl Tables {
     pub(super) fn of(traffic: &Traffic, host: &Host, opened: &[OpenedUrl]) -> Self {
         let mut delivery = Delivery::of(host);
         let mut followed = crawlers::follow(host, &delivery);
-        let arrival = delivery.arrival(host, &followed.iter().map(|one| one.row()).collect::<Vec<_>>());
+        let mut crawlers: Vec<FollowedCrawler> = followed.iter().map(Followed::row).collect();
+        let arrival = delivery.arrival(host, &crawlers);
         if arrival == Arrival::Unchanged {
-            followed.iter_mut().for_each(|one| one.excuse = one.excuse.or(Some(Outcome::NotServed)));
+            for (one, row) in followed.iter_mut().zip(&mut crawlers) {
+                row.outcome = *one.excuse.get_or_insert(Outcome::NotServed);
+            }
         }
 
         let landings = Visits::new(traffic, host, Visit::Landing);
@@ -47,7 +51,7 @@ impl Tables {
         let facts = std::mem::take(&mut delivery.facts);
         let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Followup).map(Finding::new).collect();
         findings.extend(lint::check_compared(host.site.draft));
-        findings.extend(followed.iter().filter_map(|one| one.offence()));
+        findings.extend(followed.iter().zip(&crawlers).filter_map(|(one, row)| one.offence(row)));
         let visits = [landings.rows(&mut findings), ai_visits.rows(&mut findings)].concat();
         if visits.iter().all(|row| row.outcome != VisitOutcome::Fell) {
             findings
@@ -63,7 +67,7 @@ impl Tables {
             findings: findings.into_iter().map(|finding| finding.on_host(host.label.clone())).collect(),
             unjudged_landings: landings.unjudged,
             unjudged_ai_visits: ai_visits.unjudged,
-            crawlers: followed.iter().map(|one| one.row()).collect(),
+            crawlers,
             rules,
             lines,
             visits,

@@ -3,7 +3,7 @@
 use super::calendar::{self, Days};
 use super::figure;
 use super::hosts::Host;
-use super::shift::Shift;
+use super::shift::{LEAST_DAYS_BEFORE, Shift, has_days};
 use crate::finding::fact::{Compared, FollowupFact, Shortage};
 use crate::finding::{Fact, Finding};
 use crate::replay::{Daily, Evidence, VisitedPages};
@@ -11,9 +11,6 @@ use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
 use crate::robots::RuleId;
 use crate::traffic::{Traffic, Visit};
 
-/// With fewer days on either side, a fall cannot be told from the variation between days.
-pub(super) const LEAST_DAYS_BEFORE: u64 = 3;
-pub(super) const LEAST_DAYS_AFTER: u64 = 4;
 /// Visits have held only once the log has this many days, from that of the deploy on.
 const WEEK: u64 = 7;
 /// The share of its visits that a line must have lost.
@@ -79,7 +76,7 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
     }
 
     /// Whether the log can show such visits at all.
-    pub(super) fn are_logged(&self) -> bool {
+    fn are_logged(&self) -> bool {
         match self.unjudged {
             Some(Unjudged::NoReferrers | Unjudged::Version1) => false,
             _ => !self.host.history.visits.is_empty(),
@@ -114,29 +111,27 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
 
     /// Search engines drop pages by degrees, so the last week can show a fall that the whole time since hides.
     fn judge(&self, rule: Option<RuleId>) -> Judged {
-        let after = self.host.after();
-        let last_week = self.judge_over(rule, after.last(WEEK));
-        let whole = self.judge_over(rule, after);
-        if last_week.outcome == VisitOutcome::Fell && whole.outcome != VisitOutcome::Fell { last_week } else { whole }
-    }
-
-    fn judge_over(&self, rule: Option<RuleId>, after: Days) -> Judged {
-        let before = &self.host.before;
         let visits = self.to_blocked(rule);
         let rest = self.rest_for(&visits);
-        let shift = Shift::of(&visits, rest.as_ref(), before, &after);
-        let has_days = before.whole_days() >= LEAST_DAYS_BEFORE && after.whole_days() >= LEAST_DAYS_AFTER;
+        let shift_over = |after: &Days| Shift::of(&visits, rest.as_ref(), &self.host.before, after);
+        let fell_over = |after: &Days| self.outcome(shift_over(after), after) == VisitOutcome::Fell;
+        let whole = self.host.after();
+        let last_week = whole.last(WEEK);
+        let after = if fell_over(&last_week) && !fell_over(&whole) { last_week } else { whole };
+        let shift = shift_over(&after);
+        Judged { outcome: self.outcome(shift, &after), after, visits, rest, shift }
+    }
+
+    fn outcome(&self, shift: Option<Shift>, after: &Days) -> VisitOutcome {
         let is_down = |shift: Shift| shift.observed <= shift.expected * (1.0 - LEAST_LOSS);
-        let outcome = match shift {
-            Some(shift) if has_days && shift.expected >= LEAST_EXPECTED && shift.is_clear && is_down(shift) => {
-                VisitOutcome::Fell
-            }
+        let has_fallen = |shift: Shift| shift.expected >= LEAST_EXPECTED && shift.is_clear && is_down(shift);
+        match shift {
+            Some(shift) if has_days(&self.host.before, after) && has_fallen(shift) => VisitOutcome::Fell,
             _ if shortage(self.host).is_some() => VisitOutcome::TooEarly,
             Some(shift) if shift.expected < LEAST_EXPECTED => VisitOutcome::TooFew,
             Some(shift) if !is_down(shift) => VisitOutcome::Held,
             _ => VisitOutcome::Unclear,
-        };
-        Judged { after, visits, rest, shift, outcome }
+        }
     }
 
     /// A row for all blocked pages, and then one for each line. A fall is added to `findings`.

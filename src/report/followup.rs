@@ -97,7 +97,7 @@ pub enum ShippedFrom {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Arrival {
-    /// Its size changed at the deploy, or a crawler has obeyed it.
+    /// A crawler has obeyed it, or its size changed at the deploy and nothing suggests that it is another file.
     Arrived,
     /// Crawlers were served a file, and nothing shows which.
     Served,
@@ -155,7 +155,7 @@ pub struct Deploy {
     pub days_after: f64,
     /// The sum of that of [`Followup::lines`].
     pub predicted_saved_per_day: f64,
-    /// Likewise. `None` until a crawler has been held to the file for a day.
+    /// Likewise. `None` if there are none, and until a crawler has been held to the file for a day.
     pub observed_saved_per_day: Option<f64>,
     /// The distinct URLs that the change opened, and that have been crawled since.
     pub opened_urls: u64,

@@ -51,7 +51,8 @@ pub(crate) enum Coverage {
     All,
     /// One in 64. Which ones differs from run to run, so a sample may save work, and must change no result.
     Sample,
-    /// Those with this path, on any host, and whichever others share a shard with one of them.
+    /// Those with this path, on any host, and whichever others share a shard with one of them. With `All` in its
+    /// place, a follow-up takes 12% more instructions.
     AtLeast(&'static [u8]),
 }
 

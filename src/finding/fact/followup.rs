@@ -121,7 +121,6 @@ impl FollowupFact {
         match self {
             // In hundredths of a visit a day, so that the losses of a small site differ too.
             Self::VisitsFell { loss, pages, .. } => (100.0 * loss * pages.before) as u64,
-            Self::Disobeyed { requests, .. } => *requests,
             _ => 0,
         }
     }

@@ -16,14 +16,12 @@ const MOST_DAYS: u16 = 120;
 const DAYS_BEFORE: u16 = 30;
 
 /// The days that the charts of one host show.
-#[derive(Clone)]
 pub(super) struct Frame {
     pub days: RangeInclusive<Day>,
     shipped: Day,
 }
 
 /// One day's requests or visits.
-#[derive(Clone, Copy, Default)]
 pub(super) struct Counts {
     pub blocked: u64,
     pub other: u64,

@@ -184,7 +184,7 @@ impl Counts<'_, '_> {
 
     fn note_opened(&mut self, url: &JudgedUrl, shipped: Day) {
         let mut requests_before = 0;
-        let mut days = Vec::new();
+        let mut first_day: Option<Day> = None;
         let mut crawlers = Vec::new();
         for crawl in url.crawls.iter().filter(|crawl| crawl.ruling.is_newly_allowed()) {
             let mut since = 0;
@@ -192,7 +192,7 @@ impl Counts<'_, '_> {
                 match day {
                     Some(day) if day >= shipped => {
                         since += requests;
-                        days.push(day);
+                        first_day = Some(first_day.map_or(day, |first| first.min(day)));
                     }
                     Some(_) => requests_before += requests,
                     None => {}
@@ -204,7 +204,7 @@ impl Counts<'_, '_> {
                 crawlers.push((Reverse(since), crawl.ruling.who.crawler, rule));
             }
         }
-        let Some(first_day) = days.into_iter().min().filter(|_| !crawlers.is_empty()) else { return };
+        let Some(first_day) = first_day.filter(|_| !crawlers.is_empty()) else { return };
         crawlers.sort();
         let row = OpenedUrl {
             host: url.host,
