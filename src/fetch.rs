@@ -17,7 +17,7 @@ const REDIRECT_LIMIT: u32 = 5;
 /// What firewalls answer: a challenge comes as 202 or 405, and a demand for payment as 402.
 const REFUSALS: [u16; 6] = [202, 401, 402, 403, 405, 406];
 const WHAT_CRAWLERS_DO: &str = "A crawler that gets this answer stops crawling for 12 hours, then uses its last copy \
-    of the file for up to 30 days. Try again, or save the file and give its path";
+    of the file for up to 30 days. Try again, or save the file from a browser and give that file";
 
 /// A site's robots.txt as Google would take it.
 #[derive(Clone, Debug)]

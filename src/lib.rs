@@ -6,6 +6,7 @@
 //! - [`Traffic`] is any amount of input, summed by URL. Reading it needs no robots.txt, so it can be kept as a snapshot
 //!   and used for any number of drafts.
 //! - [`replay()`] turns traffic and a draft into a [`report::Report`], which [`render`] writes out.
+//! - [`search()`] finds single URLs in the traffic, each with its figures and its verdict.
 //! - [`suggest()`] finds the waste in traffic and writes the draft, and [`fix()`] tidies a file without changing its meaning.
 //! - [`followup()`] looks at the traffic on both sides of a deploy, and says what came of it.
 //!
@@ -83,7 +84,7 @@ pub use inspect::{Inspection, Sample, inspect};
 pub use lint::{Fixed, check_compared, fix, lint};
 pub use matcher::{Explanation, Matcher, Verdict, explain};
 pub use protected::Protected;
-pub use replay::{ReplayOptions, Site};
+pub use replay::{Query, ReplayOptions, Site, search};
 pub use review::replay;
 pub use robots::{Robots, Rule};
 pub use suggest::{SuggestOptions, suggest};

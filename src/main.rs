@@ -15,6 +15,7 @@ use cli::Answer;
     after_help = "\
 Examples:
   robolog replay access.log.gz --robots new.txt --baseline live.txt --out report
+  robolog ui
   robolog suggest access.log.gz --baseline live.txt --output new.txt
   robolog followup logs/ --robots new.txt --baseline old.txt
   robolog test --robots new.txt /search?q=boots
@@ -32,6 +33,7 @@ enum Command {
     Replay(Box<cli::replay::Arguments>),
     Suggest(Box<cli::suggest::Arguments>),
     Followup(Box<cli::followup::Arguments>),
+    Ui(Box<cli::ui::Arguments>),
     Test(cli::test::Arguments),
     Lint(cli::lint::Arguments),
     Diff(cli::diff::Arguments),
@@ -46,6 +48,7 @@ fn main() -> ExitCode {
         Command::Replay(arguments) => cli::replay::run(&arguments),
         Command::Suggest(arguments) => cli::suggest::run(&arguments),
         Command::Followup(arguments) => cli::followup::run(&arguments),
+        Command::Ui(arguments) => cli::ui::run(&arguments),
         Command::Test(arguments) => cli::test::run(&arguments),
         Command::Lint(arguments) => cli::lint::run(&arguments),
         Command::Diff(arguments) => cli::diff::run(&arguments),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use robolog::{Catalogue, Robots, Site};
+use robolog::{Catalogue, Fetched, Robots, Site};
 
 use super::terminal;
 
@@ -45,7 +45,8 @@ pub enum Refusal {
     Error,
 }
 
-fn address(place: &OsStr) -> Option<&str> {
+/// The place as text, if it is an http(s) address.
+pub fn address(place: &OsStr) -> Option<&str> {
     place.to_str().filter(|text| {
         text.split_once("://")
             .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|known| scheme.eq_ignore_ascii_case(known)))
@@ -87,20 +88,25 @@ impl Network {
             return Ok(Robots::read_from("standard input", std::io::stdin())?);
         }
         let Some(address) = address(place.as_os_str()) else { return Ok(Robots::read(place)?) };
-        let fetched = robolog::fetch_robots(address, self.timeout)?;
-        if let Some(status) = fetched.status
-            && fetched.refused
-            && refusal == Refusal::Error
-        {
-            bail!(
-                "{}: the site answers {status}. Crawlers would read that as no restrictions, but a firewall may \
-                 be turning only robolog away; save the file from a browser and give its path",
-                fetched.robots.name()
-            );
-        }
+        let fetched = fetch(address, self.timeout, refusal)?;
         fetched.warnings.iter().for_each(|warning| terminal::warn(warning));
         Ok(fetched.robots)
     }
+}
+
+pub fn fetch(address: &str, timeout: Duration, refusal: Refusal) -> Result<Fetched> {
+    let fetched = robolog::fetch_robots(address, timeout)?;
+    if let Some(status) = fetched.status
+        && fetched.refused
+        && refusal == Refusal::Error
+    {
+        bail!(
+            "{}: the site answers {status}. Crawlers would read that as no restrictions, but a firewall may \
+             be turning only robolog away; save the file from a browser and give that file",
+            fetched.robots.name()
+        );
+    }
+    Ok(fetched)
 }
 
 /// Replaces each name that holds wildcards with the files that it matches, as shells on Windows do not.

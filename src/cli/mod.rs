@@ -12,6 +12,7 @@ pub mod replay;
 pub mod snapshot;
 pub mod suggest;
 pub mod test;
+pub mod ui;
 
 mod files;
 mod output;

@@ -1,4 +1,4 @@
-//! The flags that `replay`, `suggest`, `followup` and `snapshot` share: what to read, and how.
+//! The flags that `replay`, `suggest`, `followup`, `snapshot` and `ui` share: what to read, and how.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -79,7 +79,7 @@ fn parameter_name(text: &str) -> Result<String, &'static str> {
     Ok(name.into())
 }
 
-fn size(text: &str) -> Result<usize, &'static str> {
+pub fn size(text: &str) -> Result<usize, &'static str> {
     let lower = text.to_ascii_lowercase();
     let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
     let power =

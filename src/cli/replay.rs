@@ -115,7 +115,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         false => print(&report, arguments.format)?,
     }
     for (file, cut) in [(ReportFile::Urls, report.totals.urls_cut), (ReportFile::AtRisk, report.totals.at_risk_cut)] {
-        if cut > 0 {
+        if cut > 0 && out.is_some() {
             let kept = arguments.max_urls;
             terminal::warn(&format!(
                 "{} holds the busiest {kept} rows and leaves out {cut}; see --max-urls",
@@ -159,8 +159,8 @@ impl Arguments {
         options.max_newly_blocked = self.max_newly_blocked;
         options.required.clone_from(&self.require);
         options.fail_on = self.fail_on.map(Severity::from);
-        options.max_urls = self.out.as_ref().map(|_| self.max_urls);
         options.listing = self.out.is_some() || self.format == Format::Html;
+        options.max_urls = options.listing.then_some(self.max_urls);
         options.all_patterns = options.listing || self.format == Format::Json;
         options
     }

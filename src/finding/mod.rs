@@ -72,7 +72,7 @@ pub struct Finding {
     pub(crate) has_costly_fix: bool,
     /// Those that were folded into it.
     #[serde(skip)]
-    absorbed: Vec<Finding>,
+    pub(crate) absorbed: Vec<Finding>,
 }
 
 impl Finding {

@@ -94,6 +94,12 @@ impl Inputs {
         self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: false });
     }
 
+    /// As [`Self::add_reader`], for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
+    pub fn add_reader_from_folder(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
+        let origin = Origin::Reader(OnceReader::new(reader));
+        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: true });
+    }
+
     /// The inputs that are files.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter_map(|file| match &file.origin {

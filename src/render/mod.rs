@@ -27,6 +27,8 @@ pub use self::csv::write_csv;
 pub use self::findings::{write_annotations, write_findings, write_followup_annotations, write_report_annotations};
 pub use self::fixes::{write_fix_diff, write_fix_summary};
 pub use self::followup::{FollowupFile, write_followup};
+#[doc(hidden)]
+pub use self::html::workbench;
 pub use self::inspection::write_inspections;
 pub use self::listings::{write_crawlers, write_diff, write_explanations};
 pub use self::suggestions::{SuggestionFile, write_suggestions};
@@ -109,7 +111,7 @@ impl ReportFile {
             Self::Patterns => write_csv(&report.patterns, out),
             Self::Findings => write_csv(&report.findings, out),
             Self::Json => write_json(report, out),
-            Self::Html => out.write_all(html::page(report)?.as_bytes()),
+            Self::Html => out.write_all(html::report::page(report)?.as_bytes()),
             Self::Markdown => out.write_all(markdown::comment(report).as_bytes()),
             Self::AtRisk => self::csv::write_at_risk(report, out),
             Self::Checks => write_csv(&report.checks, out),

@@ -34,7 +34,8 @@ pub struct ReplayOptions {
     /// Fails the gate if one of these could not run.
     pub required: Vec<Check>,
     /// How many [changed URLs](crate::report::Report::changed_urls) and how many
-    /// [URLs at risk](crate::report::Report::urls_at_risk) to keep, or `None` for none.
+    /// [URLs at risk](crate::report::Report::urls_at_risk) to keep, or `None` for none. The search of the HTML report
+    /// looks through these.
     pub max_urls: Option<usize>,
     /// Whether to gather what only the HTML report shows: the draft as a diff, and each line's top URLs.
     pub listing: bool,

@@ -8,8 +8,16 @@ use crate::robots::{Directive, GroupId, Line, Robots};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Listing {
     pub lines: Vec<ListedLine>,
-    /// Each crawler that was seen, with the groups that it reads.
-    pub readers: Vec<(String, Vec<GroupId>)>,
+    /// Each crawler that was seen.
+    pub readers: Vec<Reader>,
+}
+
+/// A crawler, with the groups that it reads in each file.
+#[derive(Clone, Debug)]
+pub(crate) struct Reader {
+    pub name: String,
+    pub groups: Vec<GroupId>,
+    pub baseline_groups: Vec<GroupId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,17 +27,30 @@ pub(crate) enum Edit {
     Removed,
 }
 
+/// A removed line has its number and its group from the baseline, and any other has them from the draft.
 #[derive(Clone, Debug)]
 pub(crate) struct ListedLine {
     pub edit: Edit,
-    /// In the draft; for a removed line, in the baseline.
     pub number: u32,
     pub text: String,
-    pub is_user_agent: bool,
-    /// The draft's group that it stands in.
+    pub directive: Directive,
     pub group: Option<GroupId>,
-    /// The URLs for which it decides the most requests.
+    /// How many requested URLs it decides.
+    pub urls: u64,
+    /// Those of them with the most requests.
     pub top: Vec<Count>,
+    /// For a removed rule, what it decides in the baseline, with the busiest crawler first.
+    pub formerly: Option<Vec<Former>>,
+}
+
+/// What a rule of the baseline decides for one crawler, and what the draft makes of those requests.
+#[derive(Clone, Debug)]
+pub(crate) struct Former {
+    pub crawler: String,
+    pub requests: u64,
+    pub landings: Option<u64>,
+    pub newly_allowed: u64,
+    pub newly_blocked: u64,
 }
 
 impl Listing {
@@ -37,23 +58,30 @@ impl Listing {
         let baseline = baseline.unwrap_or(draft);
         let [old, new] =
             [baseline, draft].map(|file| file.lines.iter().map(|line| line.raw.trim_ascii()).collect::<Vec<_>>());
-        let listed = |edit, line: &Line| ListedLine {
-            edit,
-            number: line.number,
-            text: crate::url::text(&line.raw),
-            is_user_agent: line.directive == Directive::UserAgent,
-            group: if edit == Edit::Removed { None } else { draft.group_at(line.number) },
-            top: Vec::new(),
-        };
         let mut lines = Vec::new();
         for operation in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
             let (tag, old, new) = operation.as_tag_tuple();
             if tag != DiffTag::Equal {
-                lines.extend(baseline.lines[old].iter().map(|line| listed(Edit::Removed, line)));
+                lines.extend(baseline.lines[old].iter().map(|line| ListedLine::new(Edit::Removed, baseline, line)));
             }
             let edit = if tag == DiffTag::Equal { Edit::Kept } else { Edit::Added };
-            lines.extend(draft.lines[new].iter().map(|line| listed(edit, line)));
+            lines.extend(draft.lines[new].iter().map(|line| ListedLine::new(edit, draft, line)));
         }
         lines
+    }
+}
+
+impl ListedLine {
+    fn new(edit: Edit, file: &Robots, line: &Line) -> Self {
+        Self {
+            edit,
+            number: line.number,
+            text: crate::url::text(&line.raw),
+            directive: line.directive,
+            group: file.group_at(line.number),
+            urls: 0,
+            top: Vec::new(),
+            formerly: None,
+        }
     }
 }

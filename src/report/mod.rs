@@ -7,6 +7,7 @@ mod at_risk;
 mod decision;
 mod followup;
 mod followup_rows;
+mod found;
 mod listing;
 mod operators;
 mod rows;
@@ -21,7 +22,8 @@ pub use followup_rows::{
     CrawlDay, CrawlTrend, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
     RemainingPages, RemainingRow, VisitDay, VisitKind, VisitOutcome,
 };
-pub(crate) use listing::{Edit, ListedLine, Listing};
+pub use found::{Found, FoundUrl};
+pub(crate) use listing::{Edit, Former, ListedLine, Listing, Reader};
 pub use operators::OperatorRow;
 pub use rows::{
     AtRisk, CrawlerRow, DayRow, LineRow, Opened, PatternKind, PatternRow, PurposeRow, RuleRow, Status, Violation,

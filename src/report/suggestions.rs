@@ -118,6 +118,10 @@ pub struct FamilyRow {
     pub reason: String,
     /// Some of its busiest URLs.
     pub examples: Vec<String>,
+    /// The live file with only this family's rules added, and in force, if
+    /// [such drafts](crate::SuggestOptions::family_drafts) were asked for. It has not been replayed by itself.
+    #[serde(skip)]
+    pub draft: Option<Robots>,
 }
 
 /// A line that the draft has and the live file does not.

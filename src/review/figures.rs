@@ -23,7 +23,7 @@ pub(super) struct Breakdown {
 }
 
 impl Breakdown {
-    fn add(&mut self, ruling: &Ruling, amount: Amount) {
+    pub(super) fn add(&mut self, ruling: &Ruling, amount: Amount) {
         self.all += amount;
         if ruling.blocked {
             self.blocked += amount;

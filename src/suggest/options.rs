@@ -23,6 +23,8 @@ pub struct SuggestOptions {
     pub max_landings_lost: f64,
     /// Shuts out every crawler of the catalogue that has one of these purposes.
     pub block: Vec<Purpose>,
+    /// Also writes a [draft for each family](crate::report::FamilyRow::draft) that has rules.
+    pub family_drafts: bool,
     /// Stops the work from another thread.
     pub cancel: CancelToken,
 }

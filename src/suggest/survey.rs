@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::counts::Counts;
 use super::draft::{Drafter, Written};
 use super::families::{self, Families};
-use super::fit::{self, Fit};
+use super::fit::{self, ChoiceId, Choices, Fit};
 use super::proof::{Claim, Outcome, Prover};
 use super::prose::{self, Figures};
 use super::sections::Sections;
@@ -14,7 +14,7 @@ use crate::day::Day;
 use crate::error::{Error, Result};
 use crate::id::TiVec;
 use crate::replay::{Census, Plan, Site, Totals};
-use crate::report::{BackTest, Count, Proof, Report};
+use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
 use crate::robots::{Editor, Robots};
 use crate::traffic::{Dates, Traffic};
 use crate::unit::Unit;
@@ -80,6 +80,11 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         match prover.prove(&claim)? {
             Outcome::Refuted(choices) => fit = fit.without(choices),
             Outcome::Proven(proof, report) => {
+                if options.family_drafts {
+                    for (id, row) in families.of_choices.iter_mut_enumerated() {
+                        row.draft = family_draft(&fit, id, row, &figures, live, &readers);
+                    }
+                }
                 let proof = Proof { protected_urls: totals.protected_urls, ..proof };
                 let test = |(fit, from)| back_test(fit, &counts, from, &figures, options.max_landings_lost);
                 let back_test = early_fit.as_ref().zip(late_from).and_then(test);
@@ -87,6 +92,24 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
             }
         }
     }
+}
+
+/// `None` if the live file blocks the whole family already, or has no room for its rules.
+fn family_draft(
+    fit: &Fit,
+    id: ChoiceId,
+    row: &FamilyRow,
+    figures: &Figures,
+    live: &Robots,
+    readers: &[Crawler],
+) -> Option<Robots> {
+    let mut comments: TiVec<ChoiceId, Option<String>> = vec![None; fit.choices.len()].into();
+    comments[id] = Some(prose::comment(&FamilyRow { in_draft: true, ..row.clone() }, figures));
+    let drafter = Drafter { fit, in_force: Choices::from_iter([id]), comments: &comments };
+    let mut editor = Editor::new(live);
+    let written = drafter.write(live, readers, &mut editor);
+    let draft = editor.finish();
+    (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
 }
 
 /// Its first day, if the requests that are studied have their dates and span two days or more.

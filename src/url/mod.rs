@@ -5,12 +5,14 @@
 
 mod locale;
 mod mask;
+mod needle;
 mod paging;
 mod resource;
 
 pub(crate) use locale::is_locale;
 pub(crate) use mask::{Masked, is_plain_name, mask_query, masked_if, masked_parts};
 use memchr::memchr;
+pub(crate) use needle::{Match, Needle};
 pub(crate) use paging::{first_page, without_numbered_folder};
 use percent_encoding::percent_encode_byte;
 pub(crate) use resource::{Resource, is_sitemap, may_be_file_or_have_query, resource};

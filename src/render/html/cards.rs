@@ -1,7 +1,8 @@
 //! The figures at the top of the page.
 
+use crate::crawler::Obedience;
 use crate::report::Report;
-use crate::wording::{count, number, percent, printable};
+use crate::wording::{count, list, number, percent, printable, shorten};
 
 pub(super) struct Card {
     pub value: String,
@@ -29,28 +30,40 @@ impl Card {
 
 pub(super) fn cards(report: &Report) -> Vec<Card> {
     let totals = &report.totals;
-    let blocked = totals.newly_blocked.unwrap_or(totals.blocked);
-    let what = if report.is_about_requests() { "crawler requests".into() } else { printable(&report.unit) };
-    let how = if report.has_baseline() { "newly blocked" } else { "that would be blocked" };
-    let share = format!("{} of {}", percent(blocked, totals.requests), number(totals.requests));
-    let mut cards = vec![Card::known(blocked, format!("{what} {how}"), share)];
-
-    cards.push(match (totals.landings_blocked, totals.landings) {
-        (Some(at_risk), Some(all @ 1..)) => Card::at_risk(at_risk, all, "landing", "search engines"),
-        _ if report.is_about_requests() => {
-            Card::unknown("landings at risk", "the log shows no visit from a search engine")
-        }
-        _ => Card::unknown("landings at risk", "a list of URLs shows no visits"),
-    });
+    let mut cards = vec![blocked(report)];
+    if report.is_about_requests() {
+        cards.push(match (totals.landings_blocked, totals.landings) {
+            (Some(at_risk), Some(all @ 1..)) => Card::at_risk(at_risk, all, "landing", "search engines"),
+            _ => Card::unknown("landings at risk", "the log shows no visit from a search engine"),
+        });
+    }
     if let (Some(at_risk), Some(all @ 1..)) = (totals.ai_visits_blocked, totals.ai_visits) {
         cards.push(Card::at_risk(at_risk, all, "AI visit", "AI assistants"));
     }
-    cards.push(match totals.urls_opened {
-        Some(urls) => {
-            let label = if urls == 1 { "URL opened" } else { "URLs opened" };
-            Card::known(urls, label, "at least: only URLs in this input are counted")
-        }
-        None => Card::unknown("URLs opened", "there is no baseline"),
-    });
+    if let Some(urls) = totals.urls_opened {
+        let label = if urls == 1 { "URL opened" } else { "URLs opened" };
+        cards.push(Card::known(urls, label, "at least: only URLs in this input are counted"));
+    } else if report.is_about_requests() {
+        cards.push(Card::unknown("URLs opened", "there is no baseline"));
+    }
     cards
+}
+
+/// Where its whole is not the count of replayed requests that stands above it, it says why.
+fn blocked(report: &Report) -> Card {
+    let totals = &report.totals;
+    let blocked = totals.newly_blocked.unwrap_or(totals.blocked);
+    let what = if report.is_about_requests() { "crawler requests".into() } else { printable(&report.unit) };
+    let how = if report.has_baseline() { "newly blocked" } else { "that would be blocked" };
+    let mut detail = format!("{} of {}", percent(blocked, totals.requests), number(totals.requests));
+    let ignoring = report.crawlers.iter().filter(|row| row.obedience == Obedience::Ignores);
+    let ignored: u64 = ignoring.map(|row| row.requests).sum();
+    if totals.requests + ignored > report.input.replayed {
+        detail +=
+            &format!(", counted once for each of {}", list(report.agents.iter().map(|name| shorten(name, 30)), 3));
+    }
+    if ignored > 0 {
+        detail += &format!(", which leaves out {} of crawlers that ignore robots.txt", number(ignored));
+    }
+    Card::known(blocked, format!("{what} {how}"), detail)
 }

@@ -7,7 +7,9 @@ use askama::Template;
 
 use super::cards::Card;
 use super::deploy_chart::{Counts, DeployChart, Frame};
-use super::{GroupView, SCRIPT, STYLE, within_the_limit};
+use super::findings::GroupView;
+use super::names::ShortNames;
+use super::{SCRIPT, STYLE, within_the_limit};
 use crate::day::Day;
 use crate::finding::Severity;
 use crate::render::followup::Tables;
@@ -22,6 +24,7 @@ use crate::wording::{change, code_spans, count, file_name, rate, shorten};
 #[template(path = "followup.html")]
 struct Page<'f> {
     followup: &'f Followup,
+    names: &'f ShortNames,
     title: String,
     groups: Vec<GroupView>,
     omitted_findings: usize,
@@ -44,16 +47,18 @@ struct HostView<'f> {
 }
 
 pub(in crate::render) fn page(followup: &Followup) -> io::Result<String> {
-    within_the_limit(1, |scale| Page::new(followup, scale))
+    let files = followup.deploys.iter().flat_map(|deploy| [&deploy.file, &deploy.baseline]);
+    let names = ShortNames::new(files, Some(&followup.input));
+    within_the_limit(1, |scale| Page::new(followup, &names, scale))
 }
 
 impl<'f> Page<'f> {
     /// The length of every list is in proportion to `scale`.
-    fn new(followup: &'f Followup, scale: usize) -> Self {
+    fn new(followup: &'f Followup, names: &'f ShortNames, scale: usize) -> Self {
         let mut groups = followup.groups(Severity::Note);
         groups.extend(followup.offences().map(Group::alone));
         let view = |group: &Group| {
-            let mut view = GroupView::new(group, None);
+            let mut view = GroupView::new(group, None, names);
             view.place = view.place.or_else(|| group.first().host.as_ref().map(|host| shorten(host, 120)));
             view
         };
@@ -62,6 +67,7 @@ impl<'f> Page<'f> {
         let deploys = followup.deploys_by_decision().into_iter().take(scale);
         Self {
             followup,
+            names,
             title: format!("{}, shipped on {}", shorten(subject, 60), followup.shipped.in_words()),
             groups: groups.iter().take(2 * scale).map(view).collect(),
             omitted_findings: groups.len().saturating_sub(2 * scale),

@@ -1,31 +1,30 @@
-// The page is complete without this script, which adds the crawler control, sorting and filtering.
+// Sorting and filtering for the tables of every page. A page is complete without it.
 // It only ever moves nodes and sets text, so nothing from a log can become markup here.
 
 /** Tables with more rows than this get a filter. */
 const FILTER_ABOVE = 8;
 
 /**
- * Shows one crawler's figures on each line, and dims the groups that it does not read.
- * @param {HTMLElement} file
- * @param {HTMLOptionElement} choice
- * @returns {void}
+ * Text as it is compared in a search: decoded, and in lower case.
+ * @param {string} text
+ * @returns {string}
  */
-function showCrawler(file, choice) {
-  const groups = new Set((choice.dataset.groups ?? "").split(" ").filter(Boolean));
-  const longest = (file.dataset.longest ?? "").split(" ").map(Number);
-  for (const row of /** @type {NodeListOf<HTMLElement>} */ (file.querySelectorAll(".row"))) {
-    row.classList.toggle("dim", choice.value !== "" && !groups.has(row.dataset.group ?? ""));
-    const figures = (row.dataset.figures ?? "").split(" ").map((entry) => entry.split(":"));
-    const own = figures.find(([reader]) => reader === choice.value);
-    row.querySelectorAll("summary .meter").forEach((meter, index) => {
-      const [label, bar] = [meter.querySelector("b"), meter.querySelector("i")];
-      if (!label || !bar) return;
-      label.dataset.total ??= (label.textContent ?? "").replaceAll(",", "");
-      const figure = Number(choice.value === "" ? label.dataset.total : (own?.[index + 1] ?? 0));
-      label.textContent = figure.toLocaleString("en-US");
-      bar.style.width = `${(100 * figure) / (longest[index] || 1)}%`;
-    });
-  }
+function folded(text) {
+  /** @type {(escapes: string) => string} */
+  const decode = (escapes) => new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split("%"), (hex) => Number.parseInt(hex, 16)));
+  return text.replace(/(%[0-9a-f]{2})+/gi, decode).replaceAll("+", " ").toLowerCase();
+}
+
+/**
+ * What to look for, given what was typed. A whole URL is looked for by its path, as most lists name no host.
+ * @param {string} typed
+ * @returns {string}
+ */
+function needleOf(typed) {
+  const text = typed.trim();
+  const url = /^(?:[a-z]+:\/\/[^/?#]*|[\w-]+(?:\.[\w-]+)+(?::\d+)?(?=\/))([^#]*)/i.exec(text);
+  if (!url) return folded(text.replace(/^(\/[^#]*)#.*/, "$1"));
+  return folded(url[1].startsWith("/") ? url[1] : `/${url[1]}`);
 }
 
 /**
@@ -51,38 +50,58 @@ function sortBy(body, header) {
 }
 
 /**
- * @param {HTMLTableElement} table
+ * It is no button element, which Chromium leaves out of a heading that it repeats on the next printed page.
+ * @param {HTMLTableSectionElement} body
+ * @param {HTMLTableCellElement} header
  * @returns {void}
  */
-function enhance(table) {
-  const body = table.tBodies[0];
-  if (body.rows.length < 2) return;
-  for (const header of table.querySelectorAll("th")) {
-    const button = document.createElement("button");
-    button.append(...header.childNodes);
-    button.addEventListener("click", () => sortBy(body, header));
-    header.append(button);
-  }
-  if (body.rows.length <= FILTER_ABOVE) return;
-  const filter = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter" });
-  filter.setAttribute("aria-label", "Filter the table");
-  filter.addEventListener("input", () => {
-    for (const row of body.rows) row.hidden = !row.textContent?.toLowerCase().includes(filter.value.toLowerCase());
+function addSorting(body, header) {
+  const control = Object.assign(document.createElement("span"), { tabIndex: 0 });
+  control.setAttribute("role", "button");
+  control.append(...header.childNodes);
+  control.addEventListener("click", () => sortBy(body, header));
+  control.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    control.click();
   });
-  table.closest(".table")?.prepend(filter);
+  header.append(control);
 }
 
-/** @returns {void} */
-function openTarget() {
-  const target = document.getElementById(location.hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
+/**
+ * A sentence says that the filter applies, on paper too.
+ * @param {Element} frame
+ * @param {HTMLTableSectionElement} body
+ * @returns {void}
+ */
+function addFilter(frame, body) {
+  const filter = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter", autocomplete: "off" });
+  filter.setAttribute("aria-label", "Filter the table");
+  const label = Object.assign(document.createElement("p"), { className: "applied" });
+  label.setAttribute("role", "status");
+  filter.addEventListener("input", () => {
+    const needle = needleOf(filter.value);
+    const rows = [...body.rows];
+    for (const row of rows) row.hidden = ![...row.cells].some((cell) => folded(cell.textContent ?? "").includes(needle));
+    const shown = rows.filter((row) => !row.hidden).length;
+    const rest = frame.querySelector(".omitted") ? " The rows that this table leaves out were not searched." : "";
+    label.textContent = needle && `Filtered by “${filter.value.trim()}”: ${shown} of ${rows.length} rows.${rest}`;
+  });
+  frame.prepend(filter, label);
 }
 
-for (const file of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".file"))) {
-  const select = file.querySelector("select");
-  select?.addEventListener("change", () => showCrawler(file, select.selectedOptions[0]));
-  select?.parentElement?.removeAttribute("hidden");
+/**
+ * A table of top URLs gets no filter, which would miss the others. The page's search has them.
+ * @param {ParentNode} root
+ * @returns {void}
+ */
+function enhanceTables(root) {
+  for (const frame of root.querySelectorAll(".table")) {
+    const body = frame.querySelector("tbody");
+    if (!body || body.rows.length < 2) continue;
+    for (const header of frame.querySelectorAll("th")) addSorting(body, header);
+    if (body.rows.length > FILTER_ABOVE && !frame.closest(".more, [data-code], #search")) addFilter(frame, body);
+  }
 }
-for (const table of document.querySelectorAll("table")) enhance(table);
-addEventListener("hashchange", openTarget);
-if (location.hash) openTarget();
+
+enhanceTables(document);

@@ -2,23 +2,28 @@
 
 use std::cmp::Reverse;
 
+use super::harm::Harm;
+use super::names::ShortNames;
 use crate::crawler::Obedience;
 use crate::finding::Code;
 use crate::render::grid::{Grid, Value};
-use crate::report::{Count, CrawlerRow, PatternKind, Report, Status};
+use crate::report::{Count, CrawlerRow, PatternKind, Report, Source, Status};
 use crate::wording::{self, capital, number, without_code_marks};
 
 pub(super) struct Section {
     pub title: &'static str,
     pub lead: &'static str,
     pub grid: Grid,
+    /// The harm whose top URLs it lists, if it lists any.
+    pub harm: Option<Code>,
 }
 
 /// The id of a line of a host's draft, if the page shows it.
-type Anchor<'a> = dyn Fn(&Option<String>, u32) -> Option<String> + 'a;
+pub(super) type Anchor<'a> = dyn Fn(&Option<String>, u32) -> Option<String> + 'a;
 
 pub(super) struct Tables<'a> {
     pub report: &'a Report,
+    pub names: &'a ShortNames,
     /// The rows that a table may have.
     pub most: usize,
     pub anchor: &'a Anchor<'a>,
@@ -28,7 +33,7 @@ fn filled<const N: usize>(sections: [(&'static str, &'static str, Grid); N]) -> 
     sections
         .into_iter()
         .filter(|section| !section.2.rows.is_empty())
-        .map(|(title, lead, grid)| Section { title, lead, grid })
+        .map(|(title, lead, grid)| Section { title, lead, grid, harm: None })
         .collect()
 }
 
@@ -38,6 +43,24 @@ fn host(host: &Option<String>) -> Option<Value> {
 
 fn first(top: &[Count]) -> Option<Value> {
     top.first().map(|url| Value::code(&url.name))
+}
+
+pub(super) fn source_grid(sources: &[Source], names: &ShortNames, most: usize) -> Grid {
+    let read_as = |source: &Source| match &source.skipped {
+        Some(why) => format!("skipped: {why}"),
+        None => source.read_as(),
+    };
+    Grid::new(
+        sources,
+        most,
+        "report.json",
+        &[
+            ("Input", &|source| Some(Value::code(names.of(&source.name)))),
+            ("Read as", &|source| Some(Value::text(read_as(source)))),
+            ("Lines", &|source| Some(Value::number(source.lines))),
+            ("Unreadable", &|source| Some(Value::number(source.unreadable))),
+        ],
+    )
 }
 
 impl Tables<'_> {
@@ -53,7 +76,7 @@ impl Tables<'_> {
             &[
                 ("Host", &|row| Some(Value::text(&row.host))),
                 ("Decision", &|row| Some(Value::text(row.decision.label()))),
-                ("Why", &|row| Some(Value::text(&row.answer))),
+                ("Why", &|row| Some(Value::text(self.names.within(&row.answer)))),
             ],
         );
         filled([("Each host", "", hosts)])
@@ -80,9 +103,11 @@ impl Tables<'_> {
                 (if report.has_baseline() { "Blocked after" } else { "Would block" }, &|row| {
                     Some(Value::number(row.blocked))
                 }),
-                ("Share", &|row| Some(Value::share(row.blocked, row.requests))),
-                ("Size", &|row| row.blocked_bytes.map(Value::size)),
-                ("Server seconds", &|row| row.blocked_seconds.map(|seconds| Value::number(seconds.round() as u64))),
+                ("Share blocked", &|row| Some(Value::share(row.blocked, row.requests))),
+                ("Size blocked", &|row| row.blocked_bytes.map(Value::size)),
+                ("Server seconds blocked", &|row| {
+                    row.blocked_seconds.map(|seconds| Value::number(seconds.round() as u64))
+                }),
                 ("Spoofed", &|row| row.spoofed.map(Value::number)),
                 ("Group", &|row| {
                     let before = (report.has_baseline() && row.baseline_group != row.group)
@@ -92,6 +117,7 @@ impl Tables<'_> {
                 ("Why", &|row| Some(Value::text(&row.group_reason))),
             ],
         );
+        let newly = if report.has_baseline() { "newly blocked" } else { "blocked" };
         let purposes = Grid::new(
             report.purposes.iter().filter(|_| report.purposes.len() > 1),
             usize::MAX,
@@ -100,13 +126,15 @@ impl Tables<'_> {
                 ("Purpose", &|row| Some(Value::text(capital(row.purpose.label())))),
                 (unit, &|row| Some(Value::number(row.requests))),
                 (report.blocked_label(), &|row| Some(Value::number(row.newly_blocked.unwrap_or(row.blocked)))),
-                ("Share", &|row| Some(Value::share(row.newly_blocked.unwrap_or(row.blocked), row.requests))),
-                ("Size", &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size)),
+                (&format!("Share {newly}"), &|row| {
+                    Some(Value::share(row.newly_blocked.unwrap_or(row.blocked), row.requests))
+                }),
+                (&format!("Size {newly}"), &|row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size)),
             ],
         );
         filled([
             ("", "A crawler reads one group: the first of its names that the file has.", crawlers),
-            ("By purpose", "", purposes),
+            ("By purpose", "Crawlers that say they ignore robots.txt are left out.", purposes),
             (
                 "By operator",
                 "The requests that each operator made, the visits that it sent back, and who may still crawl.",
@@ -116,38 +144,41 @@ impl Tables<'_> {
     }
 
     pub(super) fn details(&self) -> Vec<Section> {
-        let earned = if self.report.is_about_requests() { "Landings".into() } else { capital(&self.report.unit) };
-        filled([
-            (
-                "Pages at risk",
-                "Pages that earn visits from search engines, and that the draft newly blocks.",
-                self.at_risk(Code::LandingsBlocked, &earned),
-            ),
-            (
+        let of_landings = if self.report.is_about_requests() {
+            "Pages that earn visits from search engines, and that the draft newly blocks."
+        } else {
+            "Pages that the export gives some weight, and that the draft newly blocks."
+        };
+        let of_opened = if self.report.is_about_requests() {
+            "URLs that someone fetched, which the live file blocks and the draft allows. There may be more."
+        } else {
+            "URLs of the list which the live file blocks and the draft allows. There may be more."
+        };
+        let harms = [
+            self.at_risk(Code::LandingsBlocked, "Pages at risk", of_landings),
+            self.at_risk(
+                Code::AiVisitsBlocked,
                 "AI visits at risk",
                 "Pages that AI assistants send visits to, and that the draft newly blocks for them.",
-                self.at_risk(Code::AiVisitsBlocked, "Visits"),
             ),
-            (
+            self.at_risk(
+                Code::ProtectedUrlsBlocked,
                 "Protected URLs",
                 "URLs that must stay crawlable, and that the draft newly blocks.",
-                self.at_risk(Code::ProtectedUrlsBlocked, "Clicks"),
             ),
-            (
+            self.at_risk(
+                Code::AssetsBlocked,
                 "Assets at risk",
                 "Files that crawlable pages need to render, and that the draft newly blocks.",
-                self.at_risk(Code::AssetsBlocked, "Requests"),
             ),
-            (
+            self.at_risk(
+                Code::ImagesBlocked,
                 "Images at risk",
                 "Images that the draft newly keeps out of image search.",
-                self.at_risk(Code::ImagesBlocked, "Requests"),
             ),
-            (
-                "What opens up",
-                "URLs that someone fetched, which the live file blocks and the draft allows. There may be more.",
-                self.opened(),
-            ),
+        ];
+        let others = filled([
+            ("What opens up", of_opened, self.opened()),
             ("Changes that this input does not show", "They are proven from the two files alone.", self.unseen()),
             ("Who disobeyed", "Requests that the live file forbade at the time.", self.violations()),
             (
@@ -156,10 +187,12 @@ impl Tables<'_> {
                 self.remaining(),
             ),
             ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
-        ])
+        ]);
+        harms.into_iter().flatten().chain(others).collect()
     }
 
-    fn at_risk(&self, code: Code, what: &str) -> Grid {
+    fn at_risk(&self, code: Code, title: &'static str, lead: &'static str) -> Option<Section> {
+        let figure = Harm::of(code, self.report).figure;
         let groups = self.report.at_risk.iter().filter(|group| group.code == code);
         let mut urls: Vec<_> = groups.clone().flat_map(|group| group.top.iter().map(move |url| (group, url))).collect();
         urls.sort_by_key(|(_, url)| Reverse(url.requests));
@@ -169,13 +202,16 @@ impl Tables<'_> {
             "",
             &[
                 ("URL", &|(_, url)| Some(Value::code(&url.name))),
-                (what, &|(_, url)| (url.requests > 0).then(|| Value::number(url.requests))),
+                (figure.as_deref().unwrap_or_default(), &|(_, url)| {
+                    (figure.is_some() && url.requests > 0).then(|| Value::number(url.requests))
+                }),
                 ("Line", &|(group, _)| self.line(&group.host, group.line)),
                 ("Rule", &|(group, _)| Some(Value::code(&group.rule))),
             ],
         );
         let rest = groups.map(|group| group.urls).sum::<u64>() - grid.rows.len() as u64;
-        Grid { omitted: (rest > 0).then(|| format!("and {} more in at-risk.csv", number(rest))), ..grid }
+        let grid = Grid { omitted: (rest > 0).then(|| format!("and {} more in at-risk.csv", number(rest))), ..grid };
+        (!grid.rows.is_empty()).then_some(Section { title, lead, grid, harm: Some(code) })
     }
 
     fn opened(&self) -> Grid {
@@ -273,21 +309,7 @@ impl Tables<'_> {
 
     pub(super) fn method(&self) -> Vec<Section> {
         let (report, input) = (self.report, &self.report.input);
-        let sources = Grid::new(
-            &input.sources,
-            self.most.min(50),
-            "report.json",
-            &[
-                ("Input", &|source| Some(Value::code(&source.name))),
-                ("Read as", &|source| {
-                    Some(Value::text(
-                        source.skipped.as_ref().map_or_else(|| source.read_as(), |why| format!("skipped: {why}")),
-                    ))
-                }),
-                ("Lines", &|source| Some(Value::number(source.lines))),
-                ("Unreadable", &|source| Some(Value::number(source.unreadable))),
-            ],
-        );
+        let sources = source_grid(&input.sources, self.names, self.most.min(50));
         let places = report.places().map(|(place, requests)| (format!("{} {place}", capital(&report.unit)), requests));
         let lines = [
             ("Unreadable lines".into(), input.unreadable),

@@ -5,6 +5,7 @@ use std::io;
 use askama::Template;
 
 use super::cards::Card;
+use super::names::ShortNames;
 use super::{SCRIPT, STYLE};
 use crate::report::{Advice, FamilyRow, Suggestions};
 use crate::url;
@@ -20,6 +21,7 @@ const MOST_LINES: usize = 1500;
 #[template(path = "suggestions.html")]
 struct Page<'s> {
     suggestions: &'s Suggestions,
+    names: ShortNames,
     cards: Vec<Card>,
     bars: Vec<Bars<'s>>,
     lines: Vec<DraftLine>,
@@ -47,7 +49,13 @@ struct DraftLine {
 }
 
 pub(in crate::render) fn page(suggestions: &Suggestions) -> io::Result<String> {
-    let page = Page { suggestions, cards: cards(suggestions), bars: bars(suggestions), lines: lines(suggestions) };
+    let page = Page {
+        suggestions,
+        names: ShortNames::new(suggestions.baseline.iter(), suggestions.input.as_ref()),
+        cards: cards(suggestions),
+        bars: bars(suggestions),
+        lines: lines(suggestions),
+    };
     page.render().map_err(io::Error::other)
 }
 

@@ -1,0 +1,75 @@
+//! Which lines matter, and which of a long file's the page has room for.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use super::index::{Decided, Index, Place};
+use crate::finding::Severity;
+use crate::report::{Edit, ListedLine};
+use crate::robots::Directive;
+
+impl Index<'_> {
+    /// The lines with an error or a warning, with traffic, or with a change that is more than a comment, and the
+    /// `User-agent` lines of their groups.
+    pub(super) fn lines_that_matter(&self) -> BTreeSet<Place> {
+        let matters = |line: &&ListedLine| self.alarm(line).is_some() || self.has_traffic(line) || is_change(line);
+        let lines: Vec<&ListedLine> = self.listing.lines.iter().filter(matters).collect();
+        lines.iter().copied().chain(self.agents_of(&lines)).map(Place::of).collect()
+    }
+
+    /// All lines of a short file. Of a long one, each reason to show a line gets a share of the room, so that no
+    /// reason can crowd out another.
+    pub(super) fn lines_to_show(&self, scale: usize) -> BTreeSet<Place> {
+        let all = &self.listing.lines;
+        if all.len() <= 3 * scale {
+            return all.iter().map(Place::of).collect();
+        }
+        let decided = |line: &ListedLine| self.decided(line).unwrap_or_default();
+        let positive = |figure: u64| (figure > 0).then_some(figure);
+        let lines = [
+            self.first(scale, |line| Some((self.findings(line).first()?.severity, decided(line).requests))),
+            self.first(scale, |line| positive(decided(line).requests)),
+            self.first(scale / 2, |line| positive(decided(line).landings)),
+            self.first(scale / 2, |line| positive(self.urls_opened(line))),
+            self.first(scale, |line| is_change(line).then(|| decided(line).requests)),
+        ]
+        .concat();
+        lines.iter().copied().chain(self.agents_of(&lines).take(2 * scale)).map(Place::of).collect()
+    }
+
+    /// The gravest error or warning on a line.
+    pub(super) fn alarm(&self, line: &ListedLine) -> Option<Severity> {
+        self.findings(line).first().map(|finding| finding.severity).filter(|severity| *severity > Severity::Note)
+    }
+
+    fn has_traffic(&self, line: &ListedLine) -> bool {
+        self.decided(line).is_some_and(|decided| decided != Decided::default())
+    }
+
+    /// So many of the lines that have a rank, from the highest down.
+    fn first<R: Ord>(&self, most: usize, rank: impl Fn(&ListedLine) -> Option<R>) -> Vec<&ListedLine> {
+        let mut ranked: Vec<_> =
+            self.listing.lines.iter().filter_map(|line| Some((Reverse(rank(line)?), line))).collect();
+        ranked.sort_by(|a, b| a.0.cmp(&b.0));
+        ranked.into_iter().take(most).map(|(_, line)| line).collect()
+    }
+
+    /// The `User-agent` lines of the draft's groups that some lines stand in. The first of every group comes before
+    /// the second of any.
+    fn agents_of(&self, lines: &[&ListedLine]) -> impl Iterator<Item = &ListedLine> {
+        let in_draft = |line: &ListedLine| line.edit != Edit::Removed;
+        let groups: BTreeSet<_> = lines.iter().filter(|line| in_draft(line)).map(|line| line.group).collect();
+        let is_wanted = |line: &&ListedLine| {
+            line.directive == Directive::UserAgent && in_draft(line) && groups.contains(&line.group)
+        };
+        let agents: Vec<&ListedLine> = self.listing.lines.iter().filter(is_wanted).collect();
+        let of_each_group = agents.chunk_by(|a, b| a.group == b.group);
+        let mut numbered: Vec<_> = of_each_group.flat_map(|group| group.iter().copied().enumerate()).collect();
+        numbered.sort_by_key(|(place_in_group, _)| *place_in_group);
+        numbered.into_iter().map(|(_, line)| line)
+    }
+}
+
+fn is_change(line: &ListedLine) -> bool {
+    line.edit != Edit::Kept && line.directive != Directive::Nothing
+}

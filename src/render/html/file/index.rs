@@ -1,0 +1,157 @@
+//! A report's rows about one file, by the line that they are about.
+
+use std::collections::BTreeMap;
+
+use crate::finding::Finding;
+use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, RuleRow, SiteFiles};
+
+/// A line of either file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render::html) enum Place {
+    Draft(u32),
+    Baseline(u32),
+}
+
+impl Place {
+    pub(in crate::render::html) fn of(line: &ListedLine) -> Self {
+        if line.edit == Edit::Removed { Self::Baseline(line.number) } else { Self::Draft(line.number) }
+    }
+
+    /// `None` for a finding that is on no line.
+    pub(in crate::render::html) fn of_finding(finding: &Finding, draft: &str) -> Option<Self> {
+        let line = finding.line?;
+        Some(if finding.file.as_deref() == Some(draft) { Self::Draft(line) } else { Self::Baseline(line) })
+    }
+
+    /// The id of its row, in the listing of the site with this index.
+    pub(in crate::render::html) fn id(self, site: usize) -> String {
+        match self {
+            Self::Draft(line) => format!("line{}-{line}", site + 1),
+            Self::Baseline(line) => format!("old{}-{line}", site + 1),
+        }
+    }
+}
+
+/// What a line decides, for all crawlers or for one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::render::html) struct Decided {
+    pub requests: u64,
+    pub landings: u64,
+}
+
+pub(in crate::render::html) struct Index<'r> {
+    pub report: &'r Report,
+    /// The site's place among those of the report.
+    pub site: usize,
+    pub files: &'r SiteFiles,
+    pub listing: &'r Listing,
+    /// The most that any one line decides.
+    pub longest: Decided,
+    lines: BTreeMap<Place, &'r LineRow>,
+    rules: ByPlace<'r, RuleRow>,
+    at_risk: ByPlace<'r, AtRisk>,
+    opened: ByPlace<'r, Opened>,
+    findings: ByPlace<'r, Finding>,
+}
+
+impl<'r> Index<'r> {
+    /// `None` unless the report has a listing of that site.
+    pub(in crate::render::html) fn new(report: &'r Report, site: usize) -> Option<Self> {
+        let files = report.sites.get(site)?;
+        let host = &files.host;
+        let lines = report.lines.iter().filter(|row| row.host == *host);
+        let rules = report.rules.iter().filter(|row| row.host == *host && row.crawler.is_some());
+        let at_risk = report.at_risk.iter().filter(|row| row.host == *host);
+        let opened = report.opened.iter().filter(|row| row.host == *host);
+        let findings = report.findings.iter().filter(|finding| finding.host == *host);
+        let mut index = Self {
+            report,
+            site,
+            files,
+            listing: report.listings.get(site)?,
+            longest: Decided::default(),
+            lines: lines.map(|row| (Place::Draft(row.line), row)).collect(),
+            rules: ByPlace::new(rules.filter_map(|row| Some((Place::Draft(row.line?), row)))),
+            at_risk: ByPlace::new(at_risk.map(|row| (Place::Draft(row.line), row))),
+            opened: ByPlace::new(opened.map(|row| (Place::Baseline(row.baseline_line), row))),
+            findings: ByPlace::of_findings(findings, &files.draft),
+        };
+        for line in &index.listing.lines {
+            let decided = index.decided(line).unwrap_or_default();
+            index.longest.requests = index.longest.requests.max(decided.requests);
+            index.longest.landings = index.longest.landings.max(decided.landings);
+        }
+        Some(index)
+    }
+
+    /// `None` unless the line is a rule of the draft.
+    pub(in crate::render::html) fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
+        self.lines.get(&Place::of(line)).copied()
+    }
+
+    /// `None` unless the line is a rule. One that is removed decides in the baseline.
+    pub(in crate::render::html) fn decided(&self, line: &ListedLine) -> Option<Decided> {
+        if let Some(rows) = &line.formerly {
+            return Some(Decided {
+                requests: rows.iter().map(|row| row.requests).fold(0, u64::saturating_add),
+                landings: rows.iter().filter_map(|row| row.landings).fold(0, u64::saturating_add),
+            });
+        }
+        self.row(line).map(|row| Decided { requests: row.requests, landings: row.landings.unwrap_or(0) })
+    }
+
+    pub(super) fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
+        self.rules.at(Place::of(line))
+    }
+
+    pub(super) fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
+        self.at_risk.at(Place::of(line))
+    }
+
+    pub(super) fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
+        self.opened.at(Place::of(line))
+    }
+
+    /// How many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open to
+    /// several crawlers, so their counts must not be added.
+    pub(in crate::render::html) fn urls_opened(&self, line: &ListedLine) -> u64 {
+        let mut by_crawler: BTreeMap<&str, u64> = BTreeMap::new();
+        for row in self.opened(line) {
+            *by_crawler.entry(&row.crawler).or_default() += row.urls;
+        }
+        by_crawler.into_values().max().unwrap_or(0)
+    }
+
+    /// Gravest first.
+    pub(in crate::render::html) fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
+        self.findings.at(Place::of(line))
+    }
+}
+
+/// Some rows for each line, in the order in which they were given.
+pub(in crate::render::html) struct ByPlace<'r, T>(BTreeMap<Place, Vec<&'r T>>);
+
+impl<'r, T> ByPlace<'r, T> {
+    fn new(rows: impl Iterator<Item = (Place, &'r T)>) -> Self {
+        let mut by_place: BTreeMap<Place, Vec<&T>> = BTreeMap::new();
+        for (place, row) in rows {
+            by_place.entry(place).or_default().push(row);
+        }
+        Self(by_place)
+    }
+
+    pub(in crate::render::html) fn at(&self, place: Place) -> &[&'r T] {
+        self.0.get(&place).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl<'r> ByPlace<'r, Finding> {
+    /// A finding that others were folded into is on their lines too.
+    pub(in crate::render::html) fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
+        let on_each_line = |finding: &'r Finding| {
+            let all = [finding].into_iter().chain(&finding.absorbed);
+            all.filter_map(|one| Some((Place::of_finding(one, draft)?, one)))
+        };
+        Self::new(findings.flat_map(on_each_line))
+    }
+}

@@ -1,0 +1,216 @@
+//! The centrepiece: the draft as a diff, with what each line decides beside it.
+
+mod choice;
+mod index;
+mod rule;
+
+use std::collections::BTreeSet;
+
+use askama::Template;
+pub(super) use index::{ByPlace, Decided, Index, Place};
+pub(super) use rule::RuleDetails;
+
+use super::names::ShortNames;
+use crate::report::{Edit, ListedLine, Reader, Report};
+use crate::robots::{Directive, GroupId};
+use crate::wording::{self, count, number, shorten};
+
+/// A crawler's choice in the control names at most so many groups of each file.
+const MOST_GROUPS: usize = 1000;
+
+pub(super) struct FileView {
+    pub host: Option<String>,
+    pub title: String,
+    pub readers: Vec<ReaderView>,
+    pub rows: Vec<Row>,
+    pub longest: Decided,
+    pub omitted: Option<String>,
+    site: usize,
+    shown: BTreeSet<Place>,
+}
+
+/// One choice of the control.
+pub(super) struct ReaderView {
+    pub name: String,
+    /// The ids of those that it reads, with spaces between.
+    pub groups: String,
+}
+
+#[derive(Template)]
+#[template(path = "row.html")]
+pub(super) struct Row {
+    /// How many lines are left out before this one.
+    skipped: usize,
+    id: String,
+    number: u32,
+    edit: Edit,
+    text: String,
+    group: String,
+    /// Whether "only lines that matter" hides it.
+    is_quiet: bool,
+    /// The gravest finding on it.
+    flag: Option<&'static str>,
+    /// For a removed rule, the URLs that open without it.
+    opens: Option<String>,
+    rule: Option<RuleView>,
+}
+
+struct RuleView {
+    verdict: &'static str,
+    meters: Meters,
+    /// For the control: `reader:requests:landings`, with spaces between.
+    figures: String,
+    details: RuleDetails,
+}
+
+/// Requests and, if the traffic shows them, landings.
+#[derive(Template)]
+#[template(path = "meters.html")]
+pub(super) struct Meters(Vec<Meter>);
+
+struct Meter {
+    figure: String,
+    /// In percent of the longest.
+    width: String,
+}
+
+/// The heading of a listing.
+#[derive(Template)]
+#[template(path = "heading.html")]
+pub(super) struct Heading<'r> {
+    pub report: &'r Report,
+}
+
+pub(super) fn views(report: &Report, names: &ShortNames, scale: usize) -> Vec<FileView> {
+    let share = scale.div_ceil(report.sites.len().max(1));
+    let indexes = (0..scale).map_while(|site| Index::new(report, site));
+    indexes.map(|index| FileView::new(&index, names, share)).collect()
+}
+
+impl FileView {
+    fn new(index: &Index, names: &ShortNames, scale: usize) -> Self {
+        let listing = index.listing;
+        let readers = &listing.readers[..listing.readers.len().min(2 * scale)];
+        let shown = index.lines_to_show(scale);
+        let that_matter = index.lines_that_matter();
+        let mut rows = Vec::new();
+        let mut skipped = 0;
+        for line in &listing.lines {
+            if !shown.contains(&Place::of(line)) {
+                skipped += 1;
+                continue;
+            }
+            let is_quiet = !that_matter.contains(&Place::of(line));
+            rows.push(Row { skipped, is_quiet, ..Row::new(index, line, readers) });
+            skipped = 0;
+        }
+        let left_out = (listing.lines.len() - rows.len()) as u64;
+        let omitted = format!("{} with the least to show left out; rules.csv has every rule", count(left_out, "line"));
+        Self {
+            host: index.files.host.clone(),
+            title: shorten(&title(index, names), 300),
+            readers: readers.iter().map(ReaderView::new).collect(),
+            rows,
+            longest: index.longest,
+            omitted: (left_out > 0).then_some(omitted),
+            site: index.site,
+            shown,
+        }
+    }
+
+    /// The id of a line's row, if it is shown.
+    pub(super) fn anchor(&self, place: Place) -> Option<String> {
+        self.shown.contains(&place).then(|| place.id(self.site))
+    }
+}
+
+fn title(index: &Index, names: &ShortNames) -> String {
+    let files = index.files;
+    let host = files.host.as_ref().map(|host| format!("{host}: ")).unwrap_or_default();
+    let against = files.baseline.as_ref().map(|name| format!(", against {}", names.of(name))).unwrap_or_default();
+    format!("{host}{}{against}", names.of(&files.draft))
+}
+
+fn group_id(group: GroupId, is_of_baseline: bool) -> String {
+    format!("{}{}", if is_of_baseline { "old" } else { "" }, usize::from(group))
+}
+
+impl ReaderView {
+    fn new(reader: &Reader) -> Self {
+        let in_draft = reader.groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, false));
+        let in_baseline = reader.baseline_groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, true));
+        Self { name: shorten(&reader.name, 60), groups: in_draft.chain(in_baseline).collect::<Vec<_>>().join(" ") }
+    }
+}
+
+impl Row {
+    /// `readers` are the choices of the page's control.
+    pub(super) fn new(index: &Index, line: &ListedLine, readers: &[Reader]) -> Self {
+        let urls_opened = index.urls_opened(line);
+        Self {
+            skipped: 0,
+            id: Place::of(line).id(index.site),
+            number: line.number,
+            edit: line.edit,
+            text: shorten(&line.text, 300),
+            group: line.group.map(|group| group_id(group, line.edit == Edit::Removed)).unwrap_or_default(),
+            is_quiet: false,
+            flag: index.alarm(line).map(|severity| severity.as_str()),
+            opens: (urls_opened > 0).then(|| format!("opens at least {}", count(urls_opened, "URL"))),
+            rule: RuleView::new(index, line, readers),
+        }
+    }
+}
+
+impl RuleView {
+    fn new(index: &Index, line: &ListedLine, readers: &[Reader]) -> Option<Self> {
+        let entry = |crawler: &str, requests: u64, landings: Option<u64>| {
+            let reader = readers.iter().position(|reader| reader.name == crawler)?;
+            Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))
+        };
+        let in_draft = index.by_crawler(line).iter();
+        let in_draft = in_draft.filter_map(|row| entry(row.crawler.as_ref()?, row.requests, row.landings));
+        let in_baseline =
+            line.formerly.iter().flatten().filter_map(|row| entry(&row.crawler, row.requests, row.landings));
+        Some(Self {
+            verdict: if line.directive == Directive::Allow { "allowed" } else { "blocked" },
+            meters: Meters::new(index, line)?,
+            figures: in_draft.chain(in_baseline).collect::<Vec<_>>().join(" "),
+            details: index.details(line)?,
+        })
+    }
+}
+
+impl Meters {
+    /// `None` unless the line is a rule.
+    pub(super) fn new(index: &Index, line: &ListedLine) -> Option<Self> {
+        let decided = index.decided(line)?;
+        let meter = |figure, longest| Meter {
+            figure: number(figure),
+            width: format!("{:.1}", 100.0 * wording::share(figure, longest)),
+        };
+        let mut meters = vec![meter(decided.requests, index.longest.requests)];
+        if index.report.has_landings() {
+            meters.push(meter(decided.landings, index.longest.landings));
+        }
+        Some(Self(meters))
+    }
+}
+
+impl Edit {
+    pub(super) fn class(self) -> &'static str {
+        match self {
+            Self::Kept => "kept",
+            Self::Added => "added",
+            Self::Removed => "removed",
+        }
+    }
+
+    fn mark(self) -> &'static str {
+        match self {
+            Self::Kept => "",
+            Self::Added => "+",
+            Self::Removed => "−",
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! What opening a rule shows: its harm first, then its crawlers and its URLs.
+
+use askama::Template;
+
+use super::index::Index;
+use crate::render::grid::{Grid, Value};
+use crate::render::html::harm::Harm;
+use crate::report::{Count, Former, LineRow, ListedLine, Status};
+use crate::robots::Directive;
+use crate::wording::{capital, count, number, shorten};
+
+const MOST_ROWS: usize = 10;
+
+#[derive(Template)]
+#[template(path = "rule.html")]
+pub(in crate::render::html) struct RuleDetails {
+    status: String,
+    grids: Vec<Grid>,
+}
+
+impl Index<'_> {
+    /// `None` unless the line is a rule.
+    pub(in crate::render::html) fn details(&self, line: &ListedLine) -> Option<RuleDetails> {
+        let mut details = match &line.formerly {
+            Some(formerly) => self.of_removed_rule(line, formerly),
+            None => self.of_rule(line, self.row(line)?),
+        };
+        details.grids.retain(|grid| !grid.rows.is_empty());
+        Some(details)
+    }
+
+    fn of_rule(&self, line: &ListedLine, row: &LineRow) -> RuleDetails {
+        let unit = capital(&self.report.unit);
+        let harms = self.at_risk(line).iter().map(|risk| {
+            let harm = Harm::of(risk.code, self.report);
+            url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref())
+        });
+        let crawlers = Grid::new(
+            self.by_crawler(line),
+            MOST_ROWS,
+            "rules.csv",
+            &[
+                ("Crawler", &|row| row.crawler.as_ref().map(Value::text)),
+                (&unit, &|row| Some(Value::number(row.requests))),
+                ("Newly blocked", &|row| row.newly_blocked.map(Value::number)),
+                ("If deleted", &|row| row.flips_if_deleted.map(Value::number)),
+                ("Landings", &|row| row.landings.map(Value::number)),
+            ],
+        );
+        let heading = if line.directive == Directive::Allow { "URLs that it allows" } else { "URLs that it blocks" };
+        let urls = url_grid(&line.top, line.urls, heading, self.report.url_figure().as_deref());
+        RuleDetails { status: shorten(&status(row), 300), grids: harms.chain([urls, crawlers]).collect() }
+    }
+
+    fn of_removed_rule(&self, line: &ListedLine, formerly: &[Former]) -> RuleDetails {
+        let figure =
+            if self.report.is_about_requests() { Some("Anyone's requests".into()) } else { self.report.url_figure() };
+        let opened = self.opened(line).iter().take(MOST_ROWS).map(|row| {
+            let heading = format!("URLs that open to {}", row.crawler);
+            url_grid(&row.top, row.urls, &heading, figure.as_deref())
+        });
+        let crawlers = Grid::new(
+            formerly,
+            MOST_ROWS,
+            "crawlers.csv",
+            &[
+                ("Crawler", &|row| Some(Value::text(&row.crawler))),
+                (&format!("{} it decided", capital(&self.report.unit)), &|row| Some(Value::number(row.requests))),
+                ("Newly allowed", &|row| Some(Value::number(row.newly_allowed))),
+                ("Newly blocked", &|row| Some(Value::number(row.newly_blocked))),
+                ("Landings", &|row| row.landings.map(Value::number)),
+            ],
+        );
+        RuleDetails { status: self.status_of_removed(line), grids: opened.chain([crawlers]).collect() }
+    }
+
+    fn status_of_removed(&self, line: &ListedLine) -> String {
+        let mut text =
+            format!("This is line {} of the live file, and its figures are what it decides there.", line.number);
+        if line.directive == Directive::Disallow {
+            text += &match self.urls_opened(line) {
+                0 => " No URL of this input opens without it, but others may".into(),
+                urls => format!(" At least {} that it blocks will be open", count(urls, "URL")),
+            };
+            text += ": crawlers keep away from what it blocks, so few such URLs are ever seen.";
+        }
+        let mut unseen = self.report.unseen_changes.iter().filter(|unseen| unseen.host == self.files.host);
+        if let Some(unseen) = unseen.find(|unseen| unseen.change.baseline_line == Some(line.number))
+            && let Some(example) = &unseen.change.example
+        {
+            text += &format!(
+                " The two files prove that {} is now {} for {}.",
+                shorten(example, 100),
+                unseen.change.verdict.as_str(),
+                shorten(&unseen.change.crawler, 60),
+            );
+        }
+        text
+    }
+}
+
+/// The top of `all` URLs. `figure` is what their counts are called, if they mean anything.
+fn url_grid(top: &[Count], all: u64, heading: &str, figure: Option<&str>) -> Grid {
+    let is_counted = |url: &Count| figure.is_some() && url.requests > 0;
+    let grid = Grid::new(
+        top,
+        MOST_ROWS,
+        "",
+        &[
+            (heading, &|url| Some(Value::code(&url.name))),
+            (figure.unwrap_or_default(), &|url| is_counted(url).then(|| Value::number(url.requests))),
+        ],
+    );
+    let rest = all - grid.rows.len() as u64;
+    Grid { omitted: (rest > 0).then(|| format!("and {} more", number(rest))), ..grid }
+}
+
+fn status(line: &LineRow) -> String {
+    let detail =
+        |joint: &str| line.status_detail.as_ref().map(|detail| format!("{joint} {detail}")).unwrap_or_default();
+    if line.status == Status::Deciding {
+        let flips = number(line.flips_if_deleted);
+        return format!("Deleting it would change the verdict on {flips} of {}{}.", number(line.requests), detail(";"));
+    }
+    format!("{}{}.", capital(line.status.label()), detail(":"))
+}

@@ -1,0 +1,49 @@
+//! What the URLs of each kind of harm are called, and what their figures count.
+
+use crate::finding::Code;
+use crate::report::Report;
+use crate::unit::Unit;
+use crate::wording::capital;
+
+pub(super) struct Harm {
+    /// A heading for the URLs.
+    pub urls: String,
+    /// A heading for their figures. `None` where each URL counts one.
+    pub figure: Option<String>,
+}
+
+impl Harm {
+    pub(super) fn of(code: Code, report: &Report) -> Self {
+        let urls = match code {
+            Code::LandingsBlocked if report.is_about_requests() => "Pages that lose search visits",
+            Code::LandingsBlocked => &format!("Pages that lose {}", report.unit),
+            Code::AiVisitsBlocked => "Pages with AI visits at risk",
+            Code::ProtectedUrlsBlocked => "Protected URLs that are blocked",
+            Code::HreflangBlocked => "Translations that are blocked",
+            Code::AssetsBlocked => "Blocked files that pages need",
+            Code::ImagesBlocked => "Images kept out of image search",
+            Code::SitemapBlocked => "Sitemaps that are blocked",
+            Code::PaginationBlocked => "Later pages that are blocked",
+            Code::DeadEndsBlocked => "Blocked redirects and gone pages",
+            _ => "URLs at risk",
+        };
+        let figure = match code {
+            Code::LandingsBlocked if report.is_about_requests() => Some("Landings".into()),
+            Code::AiVisitsBlocked => Some("AI visits".into()),
+            Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Some("Clicks".into()),
+            _ => report.url_figure(),
+        };
+        Self { urls: urls.into(), figure }
+    }
+}
+
+impl Report {
+    /// A heading for one URL's figure. `None` for a plain list, in which each URL counts one.
+    pub(super) fn url_figure(&self) -> Option<String> {
+        (self.counted != Unit::Urls).then(|| capital(&self.unit))
+    }
+
+    pub(super) fn has_landings(&self) -> bool {
+        self.totals.landings.is_some()
+    }
+}

@@ -1,0 +1,81 @@
+//! Files by their names alone. A page is passed on, and its reader has no business with the sender's folders.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use crate::report::{Input, Report};
+use crate::wording::file_name;
+
+#[derive(Default)]
+pub(super) struct ShortNames {
+    /// Each path that is longer than it need be, with its shortest ending that no other path has.
+    endings: BTreeMap<String, String>,
+    /// Finds the keys of `endings`.
+    finder: Option<AhoCorasick>,
+}
+
+impl ShortNames {
+    pub(super) fn of_report(report: &Report) -> Self {
+        let files = report.sites.iter().flat_map(|site| [&site.draft].into_iter().chain(&site.baseline));
+        Self::new(files, Some(&report.input))
+    }
+
+    /// For some robots.txt files, and the files of an input.
+    pub(super) fn new<'n>(files: impl Iterator<Item = &'n String>, input: Option<&'n Input>) -> Self {
+        let sources = input.iter().flat_map(|input| &input.sources).map(|source| source.name.as_str());
+        // A file that could not be opened is no source, and only its damage names it.
+        let damaged = input.iter().flat_map(|input| &input.damage).filter_map(|damage| damage.split(": ").next());
+        let paths: BTreeSet<&str> = files.map(String::as_str).chain(sources).chain(damaged).collect();
+        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+        for ending in paths.iter().flat_map(|path| endings_of(path)) {
+            *uses.entry(ending).or_default() += 1;
+        }
+        let shortened = paths.iter().filter_map(|&path| {
+            let ending = endings_of(path).find(|ending| uses[ending] == 1 && *ending != path)?;
+            Some((path.to_string(), ending.to_string()))
+        });
+        let endings: BTreeMap<String, String> = shortened.collect();
+        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(endings.keys()).ok();
+        Self { endings, finder }
+    }
+
+    pub(super) fn of<'n>(&'n self, path: &'n str) -> &'n str {
+        self.endings.get(path).map_or(path, String::as_str)
+    }
+
+    /// Some prose with the short name for each path. A URL that merely ends in such a path stays whole.
+    pub(super) fn within(&self, prose: &str) -> String {
+        let Some(finder) = &self.finder else { return prose.into() };
+        let mut text = String::new();
+        finder.replace_all_with(prose, &mut text, |_, path, text| {
+            let starts_a_word = text.is_empty() || text.ends_with([' ', '(', '\n']);
+            text.push_str(if starts_a_word { self.of(path) } else { path });
+            true
+        });
+        text
+    }
+}
+
+/// The file's name, then that with one folder more each time, and last the whole path.
+fn endings_of(path: &str) -> impl Iterator<Item = &str> {
+    let has_folders = file_name(path) != path;
+    let separators = path.rmatch_indices(['/', '\\']).filter(move |_| has_folders);
+    separators.map(|(at, _)| &path[at + 1..]).chain([path])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_keeps_only_the_folders_that_tell_it_from_another() {
+        let paths =
+            ["/home/jo/new/robots.txt", "/home/jo/live/robots.txt", r"C:\Jo\a.log", "https://a.example/b", "x/y"];
+        let paths = paths.map(String::from);
+        let names = ShortNames::new(paths.iter(), None);
+        let short = paths.each_ref().map(|path| names.of(path));
+        assert_eq!(short, ["new/robots.txt", "live/robots.txt", "a.log", "https://a.example/b", "y"]);
+        assert_eq!(names.within(r"C:\Jo\a.log and x/y name /x/y"), "a.log and y name /x/y");
+    }
+}

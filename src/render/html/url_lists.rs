@@ -1,0 +1,194 @@
+//! The URLs that the page's search looks through, and what it says about those that it lacks.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use super::harm::Harm;
+use super::sections::Anchor;
+use crate::finding::Code;
+use crate::matcher::Verdict;
+use crate::report::{Count, Report};
+use crate::wording::{count, number, shorten};
+
+/// The bytes that the URLs at risk may take, for each unit of the page's scale.
+const ROOM_FOR_RISKS: usize = 16_000;
+/// Likewise, for those that merely change.
+const ROOM_FOR_CHANGES: usize = 4_000;
+/// About what the markup of one list takes.
+const BYTES_OF_A_LIST: usize = 160;
+
+/// URLs to which one line does one thing.
+pub(super) struct UrlList {
+    pub what: String,
+    /// For a list of harm.
+    pub code: Option<&'static str>,
+    pub line: String,
+    pub anchor: Option<String>,
+    /// What the figures are called.
+    pub figure: Option<String>,
+    /// A line for each: the URL and, after a space, its figure if it has one. An encoded URL holds no space.
+    pub urls: String,
+}
+
+pub(super) struct UrlLists {
+    pub lists: Vec<UrlList>,
+    /// What the lists hold, and what they leave out.
+    pub extent: String,
+}
+
+/// What sets one list apart. Lists are searched in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Key<'r> {
+    Risk {
+        existing: bool,
+        code: Code,
+        host: Option<&'r str>,
+        line: u32,
+    },
+    /// By its place among the report's rows.
+    Opened(usize),
+    Changed {
+        is_blocked: bool,
+        crawler: &'r str,
+        host: Option<&'r str>,
+        line: Option<u32>,
+    },
+}
+
+/// Takes URLs while there is room.
+struct Filler<'r> {
+    urls: BTreeMap<Key<'r>, String>,
+    room: usize,
+}
+
+impl<'r> Filler<'r> {
+    /// Whether there was room.
+    fn add(&mut self, key: Key<'r>, host: Option<&str>, path: &str, figure: Option<u64>) -> bool {
+        let host = host.unwrap_or_default();
+        let figure = figure.map(number).unwrap_or_default();
+        let markup = if self.urls.contains_key(&key) { 2 } else { BYTES_OF_A_LIST };
+        let Some(room) = self.room.checked_sub(host.len() + path.len() + figure.len() + markup) else { return false };
+        self.room = room;
+        let _ = writeln!(self.urls.entry(key).or_default(), "{host}{path} {figure}");
+        true
+    }
+
+    /// The host of an example is a part of its name.
+    fn add_examples(&mut self, key: Key<'r>, examples: &[Count]) -> u64 {
+        let is_added = |url: &&Count| self.add(key, None, &url.name, Some(url.requests).filter(|count| *count > 0));
+        examples.iter().filter(is_added).count() as u64
+    }
+}
+
+impl UrlLists {
+    pub(super) fn new(report: &Report, scale: usize, anchor: &Anchor) -> Self {
+        let mut filler = Filler { urls: BTreeMap::new(), room: scale * ROOM_FOR_RISKS };
+        let risks = add_risks(report, &mut filler);
+        filler.room = scale * ROOM_FOR_CHANGES;
+        for (index, row) in report.opened.iter().enumerate() {
+            filler.add_examples(Key::Opened(index), &row.top);
+        }
+        let changes = add_changes(report, &mut filler);
+
+        let mut extent = format!(
+            "It looks through the URLs at risk ({}) and those that {} for a crawler ({}).",
+            risks.in_words("at-risk.csv"),
+            if report.has_baseline() { "change" } else { "would be blocked" },
+            changes.in_words("urls.csv"),
+        );
+        if report.totals.urls_opened > Some(0) {
+            extent += " Of the URLs that open up and that only people requested, it has the busiest.";
+        }
+        Self { lists: filler.urls.into_iter().map(|(key, urls)| key.list(urls, report, anchor)).collect(), extent }
+    }
+}
+
+/// How many rows of a table are on the page.
+struct Held {
+    here: u64,
+    all: u64,
+}
+
+impl Held {
+    fn in_words(&self, file: &str) -> String {
+        if self.here >= self.all {
+            return format!("all {}", count(self.all, "row"));
+        }
+        format!("only {} of {}; see {file}", number(self.here), count(self.all, "row"))
+    }
+}
+
+fn add_risks<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Held {
+    // A program may have asked for no URLs, which leaves the examples.
+    if report.urls_at_risk().len() == 0 {
+        let mut held = Held { here: 0, all: 0 };
+        for risk in &report.at_risk {
+            let key = Key::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
+            held.here += filler.add_examples(key, &risk.top);
+            held.all += risk.urls;
+        }
+        return held;
+    }
+    let added = report.urls_at_risk().filter(|url| {
+        let key = Key::Risk { existing: url.existing, code: url.code, host: site_of(report, url.host), line: url.line };
+        let visits = url.visits.filter(|_| url.code != Code::ImagesBlocked);
+        filler.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))
+    });
+    Held { here: added.count() as u64, all: report.urls_at_risk().len() as u64 + report.totals.at_risk_cut }
+}
+
+fn add_changes<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Held {
+    let added = report.changed_urls().take_while(|url| {
+        let is_blocked = url.verdict == Verdict::Blocked;
+        let key = Key::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
+        filler.add(key, url.host, url.url, Some(url.requests))
+    });
+    Held { here: added.count() as u64, all: report.totals.changed_urls }
+}
+
+/// The `host` of the site that governs a URL's host.
+fn site_of<'r>(report: &'r Report, host: Option<&str>) -> Option<&'r str> {
+    let labels = || report.sites.iter().filter_map(|site| site.host.as_deref());
+    labels().find(|label| Some(*label) == host).or_else(|| labels().find(|label| *label == "*"))
+}
+
+impl Key<'_> {
+    fn list(self, urls: String, report: &Report, anchor: &Anchor) -> UrlList {
+        let mut list = UrlList {
+            what: String::new(),
+            code: None,
+            line: String::new(),
+            anchor: None,
+            figure: report.url_figure(),
+            urls,
+        };
+        let mut decided_by = |host: Option<&str>, line: Option<u32>| {
+            list.line = line.map(|line| line.to_string()).unwrap_or_default();
+            list.anchor = line.and_then(|line| anchor(&host.map(String::from), line));
+        };
+        match self {
+            Self::Risk { existing, code, host, line } => {
+                decided_by(host, Some(line));
+                let harm = Harm::of(code, report);
+                list.what = if existing { format!("{}, by the live file too", harm.urls) } else { harm.urls };
+                list.code = (!existing).then_some(code.as_str());
+                list.figure = harm.figure;
+            }
+            Self::Opened(index) => {
+                let row = &report.opened[index];
+                decided_by(row.host.as_deref(), row.line);
+                list.what = format!("Opens up to {}", row.crawler);
+            }
+            Self::Changed { is_blocked, crawler, host, line } => {
+                decided_by(host, line);
+                let change = match (is_blocked, report.has_baseline()) {
+                    (false, _) => "Newly allowed",
+                    (true, true) => "Newly blocked",
+                    (true, false) => "Would be blocked",
+                };
+                list.what = format!("{change} for {crawler}");
+            }
+        }
+        UrlList { what: shorten(&list.what, 100), ..list }
+    }
+}

@@ -1,0 +1,50 @@
+//! The top of a page: the decision, the worst line, what was not checked, and the main figures.
+
+use askama::Template;
+
+use super::cards::{Card, cards};
+use super::findings::GroupView;
+use super::names::ShortNames;
+use crate::report::{Decision, Report};
+use crate::wording::shorten;
+
+#[derive(Template)]
+#[template(path = "verdict.html")]
+pub(super) struct VerdictView<'v> {
+    report: &'v Report,
+    answer: String,
+    worst: Option<&'v GroupView>,
+    alerts: Vec<Alert>,
+    cards: Vec<Card>,
+}
+
+struct Alert {
+    is_good: bool,
+    text: String,
+}
+
+impl<'v> VerdictView<'v> {
+    pub(super) fn new(report: &'v Report, worst: Option<&'v GroupView>, names: &ShortNames) -> Self {
+        let alert = |is_good, line: String| Alert { is_good, text: shorten(&names.within(&line), 500) };
+        let damage = report.damage_line().map(|line| alert(false, line));
+        let gate = report.gate.as_ref().map(|gate| alert(gate.passed, gate.line()));
+        Self {
+            report,
+            answer: shorten(&names.within(&report.answer), 500),
+            worst,
+            alerts: damage.into_iter().chain(gate).collect(),
+            cards: cards(report),
+        }
+    }
+}
+
+impl Decision {
+    /// The class that colours it.
+    pub(super) fn tone(self) -> &'static str {
+        match self {
+            Self::DoNotShip => "error",
+            Self::Check => "warning",
+            Self::NoHarmFound => "fine",
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! What follows the draft as it is typed: the decision, each line's figures, the findings and the crawlers.
+
+use askama::Template;
+use serde::Serialize;
+
+use super::{html, text_of};
+use crate::finding::{Code, Finding};
+use crate::render::groups::{self, Group};
+use crate::render::html::action::{Action, Splice};
+use crate::render::html::file::{ByPlace, Index, Meters, Place, Row, RuleDetails};
+use crate::render::html::findings::GroupView;
+use crate::render::html::names::ShortNames;
+use crate::render::html::sections::{Section, Tables};
+use crate::render::html::verdict::VerdictView;
+use crate::report::{Edit, ListedLine, Report};
+use crate::robots::{Directive, Robots};
+use crate::wording::{capital, code_spans, count, printable, shorten};
+
+const MOST_FINDINGS: usize = 200;
+const MOST_REMOVED: usize = 100;
+const MOST_CRAWLERS: usize = 100;
+/// The faults that [`fix`](crate::fix()) can mend.
+const TIDIED: [Code; 3] = [Code::MisspelledDirective, Code::MissingColon, Code::RedundantRule];
+
+/// Each is the content of the element with that id.
+#[derive(Default, Serialize)]
+pub struct Figures {
+    verdict: String,
+    /// The decision alone, for the bar that stays in sight.
+    decision: String,
+    heading: String,
+    beside: String,
+    removed: String,
+    findings: String,
+    crawlers: String,
+}
+
+#[derive(Template)]
+#[template(path = "workbench/beside.html")]
+struct Beside(Vec<BesideLine>);
+
+struct BesideLine {
+    number: u32,
+    is_added: bool,
+    is_allow: bool,
+    meters: Option<Meters>,
+    flag: Option<Flag>,
+}
+
+/// The gravest finding on a line.
+struct Flag {
+    severity: &'static str,
+    label: String,
+    message: String,
+}
+
+#[derive(Template)]
+#[template(path = "workbench/parts.html")]
+enum Part<'p> {
+    #[template(block = "decision")]
+    Decision { report: &'p Report },
+    #[template(block = "heading")]
+    Heading { unit: String, has_landings: bool },
+    #[template(block = "removed")]
+    Removed { rows: Vec<Row>, has_landings: bool, omitted: u64 },
+    #[template(block = "findings")]
+    Findings { groups: Vec<GroupView>, omitted: u64 },
+    #[template(block = "crawlers")]
+    Crawlers { sections: Vec<Section>, limits: &'p [String] },
+    #[template(block = "line")]
+    Line { line: &'p ListedLine, groups: Vec<GroupView>, details: Option<RuleDetails> },
+}
+
+impl Figures {
+    /// The report is of this draft alone, and has its listing.
+    pub fn new(report: &Report, draft: &Robots) -> Self {
+        let index = Index::new(report, 0).expect("the workbench asks for a listing");
+        let names = ShortNames::default();
+        let tables = Tables { report, names: &names, most: MOST_CRAWLERS, anchor: &|_, _| None };
+        let has_landings = report.has_landings();
+        let in_draft = index.listing.lines.iter().filter(|line| line.edit != Edit::Removed);
+        let beside = in_draft.map(|line| BesideLine {
+            number: line.number,
+            is_added: line.edit == Edit::Added,
+            is_allow: line.directive == Directive::Allow,
+            meters: Meters::new(&index, line),
+            flag: Flag::new(index.findings(line)),
+        });
+        let findings: Vec<&Finding> = report.findings.iter().filter(|one| !report.is_said_better(one)).collect();
+        Self {
+            verdict: html(&VerdictView::new(report, None, &names)),
+            decision: html(&Part::Decision { report }),
+            heading: html(&Part::Heading { unit: capital(&printable(&report.unit)), has_landings }),
+            beside: Beside::html(beside),
+            removed: removed(&index),
+            findings: findings_html(&findings, draft),
+            crawlers: html(&Part::Crawlers { sections: tables.crawlers(), limits: &report.limits }),
+        }
+    }
+
+    /// With no traffic, there are only the findings of the file itself.
+    pub fn without_traffic(findings: &[Finding], draft: &Robots) -> Self {
+        let by_place = ByPlace::of_findings(findings.iter(), draft.name());
+        let beside = draft.lines.iter().map(|line| BesideLine {
+            number: line.number,
+            is_added: false,
+            is_allow: false,
+            meters: None,
+            flag: Flag::new(by_place.at(Place::Draft(line.number))),
+        });
+        Self {
+            beside: Beside::html(beside),
+            findings: findings_html(&findings.iter().collect::<Vec<_>>(), draft),
+            ..Self::default()
+        }
+    }
+}
+
+/// All that is known of one line of the draft. It is empty for a line that has nothing to show.
+pub fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
+    let index = Index::new(report, 0).expect("the workbench asks for a listing");
+    let Some(line) = index.listing.lines.iter().find(|line| Place::of(line) == Place::Draft(number)) else {
+        return String::new();
+    };
+    let findings = index.findings(line).iter().copied().filter(|finding| !report.is_said_better(finding));
+    let without_place = |group: &Group| GroupView { place: None, ..group_view(group, draft) };
+    let groups: Vec<GroupView> = groups::by_line(findings).iter().map(without_place).collect();
+    let details = index.details(line);
+    if groups.is_empty() && details.is_none() {
+        return String::new();
+    }
+    html(&Part::Line { line, groups, details })
+}
+
+impl Beside {
+    fn html(lines: impl Iterator<Item = BesideLine>) -> String {
+        html(&Self(lines.filter(|line| line.is_added || line.meters.is_some() || line.flag.is_some()).collect()))
+    }
+}
+
+impl Flag {
+    fn new(findings: &[&Finding]) -> Option<Self> {
+        let (gravest, others) = findings.split_first()?;
+        let more = if others.is_empty() { String::new() } else { format!(" +{}", others.len()) };
+        Some(Self {
+            severity: gravest.severity.as_str(),
+            label: format!("{}{more}", gravest.code.as_str()),
+            message: shorten(&gravest.capitalised_message(), 200),
+        })
+    }
+}
+
+/// Where there are many, those with a finding or with open URLs come first.
+fn removed(index: &Index) -> String {
+    let is_removed = |line: &&ListedLine| line.edit == Edit::Removed && line.directive != Directive::Nothing;
+    let mut lines: Vec<&ListedLine> = index.listing.lines.iter().filter(is_removed).collect();
+    if lines.is_empty() {
+        return String::new();
+    }
+    lines.sort_by_key(|line| (index.findings(line).is_empty(), index.urls_opened(line) == 0));
+    let omitted = lines.len().saturating_sub(MOST_REMOVED) as u64;
+    lines.truncate(MOST_REMOVED);
+    lines.sort_by_key(|line| line.number);
+    let rows = lines.iter().map(|line| Row::new(index, line, &[])).collect();
+    html(&Part::Removed { rows, has_landings: index.report.has_landings(), omitted })
+}
+
+fn findings_html(findings: &[&Finding], draft: &Robots) -> String {
+    let groups = groups::by_line(findings.iter().copied().take(MOST_FINDINGS));
+    html(&Part::Findings {
+        groups: groups.iter().map(|group| group_view(group, draft)).collect(),
+        omitted: findings.len().saturating_sub(MOST_FINDINGS) as u64,
+    })
+}
+
+fn group_view(group: &Group, draft: &Robots) -> GroupView {
+    let place = Place::of_finding(group.first(), draft.name());
+    let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
+    let Some(Place::Draft(line)) = place else { return view };
+    let findings = || group.entries.iter().map(|entry| entry.finding);
+    if let Some(replacement) = findings().find_map(|finding| finding.replacement.as_ref()) {
+        view.actions.push(replacing(draft, line, replacement));
+    }
+    if findings().any(|finding| TIDIED.contains(&finding.code) && !finding.has_costly_fix) {
+        view.actions.push(Action::Tidy);
+    }
+    view
+}
+
+/// The line's comment stays, on a line of its own.
+fn replacing(draft: &Robots, line: u32, replacement: &[String]) -> Action {
+    let comment = draft.line(line).comment().map(text_of);
+    let lines = comment.iter().chain(replacement).map(String::as_str).collect();
+    let label = if replacement.is_empty() { "Delete the line" } else { "Apply the replacement" };
+    Action::edit(label, &[Splice { start: line as usize - 1, removed: 1, lines }])
+}

@@ -1,0 +1,45 @@
+//! How far the reading is, and how each file was read.
+
+use askama::Template;
+
+use super::html;
+use crate::protected::Protected;
+use crate::render::grid::Grid;
+use crate::render::html::names::ShortNames;
+use crate::render::html::sections::source_grid;
+use crate::traffic::Traffic;
+use crate::wording::{count, printable, size};
+
+const MOST_SOURCES: usize = 200;
+
+#[derive(Template)]
+#[template(path = "workbench/inputs.html")]
+enum Part<'p> {
+    #[template(block = "progress")]
+    Progress { done: u64, total: u64 },
+    #[template(block = "protected")]
+    Protected { urls: u64 },
+    #[template(block = "sources")]
+    Sources { grid: Grid, damage: &'p [String], warnings: &'p [String] },
+}
+
+/// A bar of the bytes that have been read.
+pub fn progress(done: u64, total: u64) -> String {
+    html(&Part::Progress { done: done.min(total), total })
+}
+
+/// Each file with its format and its lines, and what went wrong in reading them.
+pub fn sources(traffic: &Traffic) -> String {
+    let grid = source_grid(traffic.sources(), &ShortNames::default(), MOST_SOURCES);
+    html(&Part::Sources { grid, damage: traffic.damage(), warnings: traffic.warnings() })
+}
+
+/// How many URLs are protected.
+pub fn protected(protected: &Protected) -> String {
+    html(&Part::Protected { urls: protected.urls.len() as u64 })
+}
+
+/// `1.5 MB`, or `12 files, 1.5 MB`.
+pub fn weight(files: usize, bytes: u64) -> String {
+    if files == 1 { size(bytes) } else { format!("{}, {}", count(files as u64, "file"), size(bytes)) }
+}

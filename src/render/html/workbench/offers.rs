@@ -1,0 +1,58 @@
+//! Suggestions, each with its price and a button that adds it to the draft.
+
+use askama::Template;
+
+use super::{html, text_of};
+use crate::render::html::action::Action;
+use crate::report::{Advice, FamilyRow, Suggestions};
+use crate::robots::Robots;
+use crate::wording::{capital, count, percent, printable, shorten};
+
+#[derive(Template)]
+#[template(path = "workbench/offers.html")]
+struct Offers<'s> {
+    suggestions: &'s Suggestions,
+    offers: Vec<Offer<'s>>,
+    /// Adds all that are advised, if those are several.
+    all: Option<Action>,
+}
+
+struct Offer<'s> {
+    row: &'s FamilyRow,
+    price: String,
+    add: Action,
+}
+
+/// The suggestions were made with `draft` as their baseline, and with a draft for each family.
+pub fn offers(suggestions: &Suggestions, draft: &Robots) -> String {
+    let text = text_of(draft.bytes());
+    let adding = |label, added: &Robots| Action::between(label, &text, &text_of(added.bytes()));
+    let with_drafts = suggestions.families.iter().filter_map(|row| Some((row, row.draft.as_ref()?)));
+    let offer = |(row, added)| Offer { row, price: price(row, suggestions), add: adding("Add", added) };
+    let mut offers: Vec<Offer> = with_drafts.map(offer).collect();
+    offers.sort_by_key(|offer| offer.row.advice);
+    let advised = offers.iter().filter(|offer| offer.row.in_draft).count();
+    let all = (advised > 1).then(|| adding("Add all that are advised", &suggestions.draft));
+    html(&Offers { suggestions, offers, all })
+}
+
+fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
+    let saved = row.rules_save.unwrap_or(row.requests);
+    let share = percent(saved, suggestions.requests.unwrap_or(0));
+    let cost = match (row.rules_cost, suggestions.landings) {
+        (Some(0), Some(_)) => "costs no landing".into(),
+        (Some(lost), Some(all)) => format!("costs {} ({})", count(lost, "landing"), percent(lost, all)),
+        _ => "its cost in landings is unknown".into(),
+    };
+    printable(&format!("Saves {} ({share}), and {cost}", suggestions.counted.count(saved)))
+}
+
+impl Offer<'_> {
+    fn advice(&self) -> &'static str {
+        if self.row.advice == Advice::Block { "advised" } else { "your call" }
+    }
+
+    fn tone(&self) -> &'static str {
+        if self.row.advice == Advice::Block { "fine" } else { "warning" }
+    }
+}

@@ -1,0 +1,75 @@
+//! The verdicts on one URL, and the result of a search.
+
+use askama::Template;
+
+use super::html;
+use crate::matcher::{Explanation, Verdict};
+use crate::render::grid::{Grid, Value};
+use crate::render::html::file::Place;
+use crate::report::{Found, Report};
+use crate::wording::{capital, count, list, number, printable, shorten};
+
+#[derive(Template)]
+#[template(path = "workbench/urls.html")]
+enum Part<'p> {
+    #[template(block = "tested")]
+    Tested { own: &'p Explanation, anchor: Option<String>, in_baseline: Option<&'p Explanation>, others: Grid },
+    #[template(block = "found")]
+    Found { summary: String, grid: Grid },
+}
+
+fn line(number: u32) -> Value {
+    Value { anchor: Some(Place::Draft(number).id(0)), ..Value::line(number) }
+}
+
+/// One crawler's verdict in the draft and in the baseline, and those of other crawlers in the draft where they differ.
+pub fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Explanation]) -> String {
+    let mut differing: Vec<&Explanation> = others.iter().filter(|other| other.verdict != own.verdict).collect();
+    differing.sort_by_key(|other| (other.line.is_none(), other.line));
+    let others = Grid::new(
+        differing.chunk_by(|a, b| a.line == b.line),
+        10,
+        "other groups",
+        &[
+            (
+                &format!("{} for", capital(if own.verdict == Verdict::Blocked { "allowed" } else { "blocked" })),
+                &|alike| Some(Value::text(list(alike.iter().map(|one| &one.agent), 6))),
+            ),
+            ("By line", &|alike| alike[0].line.map(line)),
+        ],
+    );
+    html(&Part::Tested { own, anchor: own.line.map(|line| Place::Draft(line).id(0)), in_baseline, others })
+}
+
+/// `report` is of the same traffic. `of_line` is the line that the search was limited to.
+pub fn found(found: &Found, report: &Report, of_line: Option<u32>) -> String {
+    let scope = of_line.map(|line| format!(" among those that line {line} decides")).unwrap_or_default();
+    let summary = match (found.total, found.urls.len() as u64) {
+        (0, _) => format!(
+            "No URL of the traffic matches{scope}. That says nothing of whether it is blocked: use “Test a URL” for that."
+        ),
+        (total, shown) if shown < total => {
+            format!("Found {}{scope}. These are the {} most visited and crawled.", count(total, "URL"), number(shown))
+        }
+        (total, _) => format!("Found {}{scope}.", count(total, "URL")),
+    };
+    let figure = if report.is_about_requests() { Some("Crawler requests".into()) } else { report.url_figure() };
+    let counted = |value| figure.is_some().then(|| Value::number(value));
+    let verdict = |verdict: Verdict| Value::text(verdict.as_str());
+    let grid = Grid::new(
+        &found.urls,
+        usize::MAX,
+        "",
+        &[
+            ("URL", &|url| Some(Value::code(url.host.clone().unwrap_or_default() + &url.url))),
+            (&format!("For {}", found.agent), &|url| Some(verdict(url.verdict))),
+            ("Line", &|url| url.line.map(line)),
+            ("In the live file", &|url| url.baseline_verdict.map(verdict)),
+            ("Landings", &|url| url.landings.map(Value::number)),
+            (&printable(figure.as_deref().unwrap_or_default()), &|url| counted(url.requests)),
+            ("Of those, blocked", &|url| counted(url.blocked)),
+            ("People's requests", &|url| url.people.map(Value::number)),
+        ],
+    );
+    html(&Part::Found { summary, grid })
+}

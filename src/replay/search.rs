@@ -1,0 +1,194 @@
+//! Finds single URLs in the traffic, and judges only those.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::judged_url::{JudgedUrl, Workspace};
+use super::{Amount, Place, Plan, ReplayOptions, Site};
+use crate::crawler::Catalogue;
+use crate::error::Result;
+use crate::matcher::Verdict;
+use crate::report::{Found, FoundUrl};
+use crate::robots::RuleId;
+use crate::traffic::{Accumulator, Coverage, HostId, Traffic, UrlTraffic};
+use crate::url::{self, Match, Needle};
+
+/// What to search for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Query {
+    /// A whole URL, or any part of a path or query, encoded or not, in any letter case. Empty text matches every URL.
+    /// A URL's host counts only if the traffic has that host.
+    pub text: String,
+    /// Only URLs that this line of the draft decides, for the agent or for a crawler that has traffic for them.
+    pub line: Option<u32>,
+    /// How many URLs to return.
+    pub most: usize,
+}
+
+impl Default for Query {
+    fn default() -> Self {
+        Self { text: String::new(), line: None, most: 100 }
+    }
+}
+
+/// Looks through every URL of the traffic, whoever requested it. It runs on the current rayon pool.
+///
+/// ```
+/// use robolog::{Catalogue, Inputs, Query, ReadOptions, ReplayOptions, Robots, Site, Traffic, Verdict};
+///
+/// let catalogue = Catalogue::builtin();
+/// let traffic = Traffic::read(&Inputs::find(["samples/access.log.gz"])?, &catalogue, &ReadOptions::default())?;
+/// let sites = [Site::new(Robots::read("samples/new.txt")?, None)];
+///
+/// let mut query = Query::default();
+/// query.text = "https://shop.example/sale/ceylon".into();
+/// let found = robolog::search(&traffic, &sites, &catalogue, &ReplayOptions::default(), &query)?;
+/// assert_eq!((found.urls[0].verdict, found.urls[0].line), (Verdict::Blocked, Some(7)));
+/// # Ok::<(), robolog::Error>(())
+/// ```
+pub fn search(
+    traffic: &Traffic,
+    sites: &[Site],
+    catalogue: &Catalogue,
+    options: &ReplayOptions,
+    query: &Query,
+) -> Result<Found> {
+    let plan = Plan::new(traffic, sites, catalogue, options)?;
+    let needle = Needle::new(&query.text);
+    let host = traffic.hosts().position(|host| Some(host) == needle.host.as_ref());
+    let new = || Searcher {
+        plan: &plan,
+        query,
+        host,
+        needle: needle.clone(),
+        workspace: Workspace::new(&plan),
+        best: Best { most: query.most, total: 0, hits: BinaryHeap::new() },
+    };
+    let best = traffic.walk(Coverage::All, &options.cancel, new)?.best;
+    Ok(Found {
+        total: best.total,
+        agent: plan.crawler(plan.agents()[0]).name.clone(),
+        urls: best.hits.into_sorted_vec().into_iter().map(|hit| hit.row(&plan)).collect(),
+    })
+}
+
+/// Ordered as they are listed. No two have the same path and host.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Hit {
+    rank: Rank,
+    path: Vec<u8>,
+    host: String,
+    landings: u64,
+    blocked: u64,
+    is_blocked: bool,
+    was_blocked: bool,
+    line: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    quality: Match,
+    visits: Reverse<u64>,
+    requests: Reverse<u64>,
+    people: Reverse<u64>,
+}
+
+impl Hit {
+    fn row(self, plan: &Plan) -> FoundUrl {
+        let metadata = plan.traffic.metadata();
+        let verdict = |is_blocked| if is_blocked { Verdict::Blocked } else { Verdict::Allowed };
+        FoundUrl {
+            host: plan.shows_hosts().then_some(self.host),
+            url: url::text(&self.path),
+            requests: self.rank.requests.0,
+            blocked: self.blocked,
+            people: metadata.has_log().then_some(self.rank.people.0),
+            landings: metadata.has_referrers.then_some(self.landings),
+            verdict: verdict(self.is_blocked),
+            line: self.line,
+            baseline_verdict: plan.has_baseline().then(|| verdict(self.was_blocked)),
+        }
+    }
+}
+
+/// The first hits, and the count of all.
+struct Best {
+    most: usize,
+    total: u64,
+    /// The last of them is on top.
+    hits: BinaryHeap<Hit>,
+}
+
+impl Best {
+    fn could_take(&self, rank: Rank) -> bool {
+        self.hits.len() < self.most || self.hits.peek().is_some_and(|last| rank <= last.rank)
+    }
+
+    fn offer(&mut self, hit: Hit) {
+        self.hits.push(hit);
+        if self.hits.len() > self.most {
+            self.hits.pop();
+        }
+    }
+}
+
+struct Searcher<'p, 'a> {
+    plan: &'p Plan<'a>,
+    query: &'p Query,
+    host: Option<HostId>,
+    needle: Needle,
+    workspace: Workspace,
+    best: Best,
+}
+
+impl Accumulator for Searcher<'_, '_> {
+    fn observe(&mut self, traffic: &UrlTraffic) {
+        if self.host.is_some_and(|host| host != traffic.host) {
+            return;
+        }
+        let Some(quality) = self.needle.find_in(traffic.path) else { return };
+        let Some(url) = self.workspace.judge(self.plan, traffic) else { return };
+        let site = self.plan.site(url.site);
+        let line_of = |rule: Option<RuleId>| site.draft.rule(rule).map(|rule| rule.line);
+        let matchers = site.by_crawler()[self.plan.agents()[0]];
+        let decision = url.draft_decision(matchers);
+        let mut rules = url.crawls.iter().map(|crawl| crawl.ruling.rule).chain([decision.rule]);
+        if self.query.line.is_some() && !rules.any(|rule| line_of(rule) == self.query.line) {
+            return;
+        }
+
+        self.best.total += 1;
+        let mut all = Amount::default();
+        url.crawls.iter().for_each(|crawl| all += crawl.amount);
+        let rank = Rank {
+            quality,
+            visits: Reverse(all.visits()),
+            requests: Reverse(all.sums.requests),
+            people: Reverse(requests_of_people(&url)),
+        };
+        if self.best.could_take(rank) {
+            let blocked = url.crawls.iter().filter(|crawl| crawl.ruling.blocked);
+            self.best.offer(Hit {
+                rank,
+                path: url.path.into(),
+                host: url.host_name().into(),
+                landings: all.landings,
+                blocked: blocked.map(|crawl| crawl.amount.sums.requests).sum(),
+                is_blocked: decision.blocked,
+                was_blocked: url.baseline_decision(matchers).blocked,
+                line: line_of(decision.rule),
+            });
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.best.total += other.best.total;
+        other.best.hits.into_iter().for_each(|hit| self.best.offer(hit));
+    }
+}
+
+fn requests_of_people(url: &JudgedUrl) -> u64 {
+    let own = url.cells().iter().filter(|cell| url.plan.place_of(cell.client()) == Place::Person);
+    own.map(|cell| cell.sums.requests).sum()
+}
