@@ -109,13 +109,17 @@ def scale() -> None:
     table(commands, 1)
 
 
+def prepare() -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
+    make("access.log", f"{GENERATE} 3000000")
+    make("access.log.gz", "gzip -6 < access.log")
+
+
 def main() -> None:
     tables = {function.__name__: function for function in (speed, rivals, scale)}
     if len(sys.argv) != 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
-    WORK.mkdir(parents=True, exist_ok=True)
-    make("access.log", f"{GENERATE} 3000000")
-    make("access.log.gz", "gzip -6 < access.log")
+    prepare()
     tables[sys.argv[1]]()
 
 

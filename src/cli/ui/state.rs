@@ -47,6 +47,7 @@ pub struct InputState {
     warnings: Vec<String>,
     /// Whether anything about the reading deserves a look.
     is_doubtful: bool,
+    formats: Option<String>,
     /// HTML: the progress, or how each file was read.
     reading: String,
 }
@@ -85,9 +86,11 @@ impl InputState {
             failures: Vec::new(),
             warnings: session.live.iter().flat_map(|live| &live.warnings).map(|text| printable(text)).collect(),
             is_doubtful: false,
+            formats: None,
             reading: String::new(),
         };
         if let Some(traffic) = state.note(session.traffic.job.as_ref()) {
+            state.formats = Some(workbench::formats(traffic));
             state.reading += &workbench::sources(traffic);
             state.is_doubtful = !traffic.warnings().is_empty() || !traffic.damage().is_empty();
         }

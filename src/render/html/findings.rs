@@ -14,8 +14,6 @@ pub(super) struct GroupView {
     pub anchor: Option<String>,
     pub rule: Option<String>,
     pub findings: Vec<FindingView>,
-    /// What a click can do about them, in the workbench.
-    pub actions: Vec<Action>,
 }
 
 pub(super) struct FindingView {
@@ -25,6 +23,8 @@ pub(super) struct FindingView {
     pub message: String,
     pub fix: Option<String>,
     pub examples: Vec<String>,
+    /// In the workbench, a button that carries out the fix.
+    pub action: Option<Action>,
 }
 
 impl GroupView {
@@ -46,7 +46,6 @@ impl GroupView {
             anchor,
             rule: first.rule.as_ref().map(|rule| shorten(rule, 200)),
             findings,
-            actions: Vec::new(),
         }
     }
 }
@@ -65,6 +64,7 @@ impl FindingView {
             message: shorten(&message, 500) + &entry.more(),
             fix: finding.fix.as_ref().map(|fix| shorten(&names.within(fix), 400)),
             examples: finding.examples.iter().take(3).map(|url| shorten(url, 200)).collect(),
+            action: None,
         }
     }
 }

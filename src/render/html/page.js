@@ -91,7 +91,7 @@ function addFilter(frame, body) {
 }
 
 /**
- * A table of top URLs gets no filter, which would miss the others. The page's search has them.
+ * A table of the first few URLs gets no filter, which would miss the others. The page's search has those.
  * @param {ParentNode} root
  * @returns {void}
  */
@@ -100,7 +100,7 @@ function enhanceTables(root) {
     const body = frame.querySelector("tbody");
     if (!body || body.rows.length < 2) continue;
     for (const header of frame.querySelectorAll("th")) addSorting(body, header);
-    if (body.rows.length > FILTER_ABOVE && !frame.closest(".more, [data-code], #search")) addFilter(frame, body);
+    if (body.rows.length > FILTER_ABOVE && !frame.closest(".more, [data-code], #search, #found")) addFilter(frame, body);
   }
 }
 

@@ -60,19 +60,23 @@ export function messageOf(error) {
 }
 
 /**
- * Does what the user asked for. A failure is shown in the bar, which is always in sight.
+ * It is shown in the bar, which is always in sight.
+ * @param {unknown} error
+ * @returns {void}
+ */
+export function showProblem(error) {
+  element("problem").firstElementChild?.replaceChildren(messageOf(error));
+  element("problem").hidden = false;
+}
+
+/**
+ * Does what the user asked for, or says why it failed.
  * @param {() => Promise<unknown>} work
  * @returns {Promise<void>}
  */
 export async function attempt(work) {
-  const problem = element("problem");
-  problem.hidden = true;
-  try {
-    await work();
-  } catch (error) {
-    problem.firstElementChild?.replaceChildren(messageOf(error));
-    problem.hidden = false;
-  }
+  element("problem").hidden = true;
+  await work().catch(showProblem);
 }
 
 onClick("#problem button", () => {

@@ -1,6 +1,6 @@
 // The files that the draft is judged by: taking them in, and showing how they were read.
 
-import { attempt, element, fill, make, onClick } from "./dom.js";
+import { attempt, element, fill, make, onClick, showProblem } from "./dom.js";
 import * as editor from "./editor.js";
 import { inputsChanged } from "./figures.js";
 import { get, post, upload } from "./server.js";
@@ -25,6 +25,7 @@ const ROLES = /** @type {const} */ (["traffic", "live", "protect"]);
  * @property {boolean} is_doubtful
  * @property {string[]} failures
  * @property {string[]} warnings
+ * @property {string | null} formats
  * @property {string} reading
  */
 
@@ -33,6 +34,7 @@ const panel = /** @type {HTMLDetailsElement} */ (element("inputs"));
 /** @type {State | undefined} */
 let known;
 let looks = 0;
+let hasMadeWay = false;
 
 /**
  * @param {string} role
@@ -70,7 +72,9 @@ function whyNoDecision(state) {
  */
 function showChange(state, before) {
   for (const role of ROLES) list(role, state[role]);
-  element("given").textContent = ROLES.flatMap((role) => state[role].slice(0, 5).map(({ name }) => name)).join(" · ");
+  const [traffic, live, protect] = ROLES.map((role) => state[role].slice(0, 5).map(({ name }) => name).join(", "));
+  element("given").textContent = [traffic, state.formats, live, protect].filter(Boolean).join(" · ");
+  element("no-live").hidden = state.live.length > 0;
   const nextStep = "Remove that file above, or say under “Options” how to read it.";
   element("failures").replaceChildren(
     ...state.failures.map((text) => make("p", `${text}\n${nextStep}`, "alert")),
@@ -91,8 +95,11 @@ function showChange(state, before) {
   element("bench").hidden = isEmpty;
   element("downloads").hidden = isEmpty;
   const reason = whyNoDecision(state);
-  // The panel stays open while something is missing from it, or needs a look.
-  panel.open = reason !== "" || state.is_doubtful || state.live.length === 0;
+  // The panel makes way for the first full answer. If the user opens it again, it stays open.
+  const isComplete = reason === "" && !state.is_doubtful && state.live.length > 0;
+  if (state.traffic.length === 0) hasMadeWay = false;
+  if (!isComplete || !hasMadeWay) panel.open = !isComplete;
+  hasMadeWay ||= isComplete;
   inputsChanged(reason);
 }
 
@@ -124,7 +131,7 @@ export async function look(prepare) {
  * @returns {Promise<void>}
  */
 function change(request) {
-  return attempt(() => request().finally(look));
+  return attempt(() => request().finally(() => void look().catch(showProblem)));
 }
 
 /**

@@ -104,7 +104,7 @@ impl<'r> Index<'r> {
         self.rules.at(Place::of(line))
     }
 
-    pub(super) fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
+    pub(in crate::render::html) fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
         self.at_risk.at(Place::of(line))
     }
 

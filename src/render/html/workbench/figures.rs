@@ -7,7 +7,7 @@ use super::{html, text_of};
 use crate::finding::{Code, Finding};
 use crate::render::groups::{self, Group};
 use crate::render::html::action::{Action, Splice};
-use crate::render::html::file::{ByPlace, Index, Meters, Place, Row, RuleDetails};
+use crate::render::html::file::{ByPlace, Heading, Index, Meters, Place, Row, RuleDetails};
 use crate::render::html::findings::GroupView;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{Section, Tables};
@@ -62,7 +62,7 @@ enum Part<'p> {
     #[template(block = "heading")]
     Heading { unit: String, has_landings: bool },
     #[template(block = "removed")]
-    Removed { rows: Vec<Row>, has_landings: bool, omitted: u64 },
+    Removed { heading: Heading<'p>, rows: Vec<Row>, omitted: u64 },
     #[template(block = "findings")]
     Findings { groups: Vec<GroupView>, omitted: u64 },
     #[template(block = "crawlers")]
@@ -84,7 +84,7 @@ impl Figures {
             is_added: line.edit == Edit::Added,
             is_allow: line.directive == Directive::Allow,
             meters: Meters::new(&index, line),
-            flag: Flag::new(index.findings(line)),
+            flag: Flag::new(&worth_showing(&index, line)),
         });
         let findings: Vec<&Finding> = report.findings.iter().filter(|one| !report.is_said_better(one)).collect();
         Self {
@@ -122,14 +122,27 @@ pub fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
     let Some(line) = index.listing.lines.iter().find(|line| Place::of(line) == Place::Draft(number)) else {
         return String::new();
     };
-    let findings = index.findings(line).iter().copied().filter(|finding| !report.is_said_better(finding));
-    let without_place = |group: &Group| GroupView { place: None, ..group_view(group, draft) };
-    let groups: Vec<GroupView> = groups::by_line(findings).iter().map(without_place).collect();
+    let view = |group: &Group| {
+        let mut view = group_view(group, draft);
+        view.place = None;
+        for (entry, shown) in group.entries.iter().zip(&mut view.findings) {
+            // The details have these URLs, and more.
+            if index.at_risk(line).iter().any(|risk| risk.code == entry.finding.code) {
+                shown.examples.clear();
+            }
+        }
+        view
+    };
+    let groups: Vec<GroupView> = groups::by_line(worth_showing(&index, line).into_iter()).iter().map(view).collect();
     let details = index.details(line);
     if groups.is_empty() && details.is_none() {
         return String::new();
     }
     html(&Part::Line { line, groups, details })
+}
+
+fn worth_showing<'r>(index: &Index<'r>, line: &ListedLine) -> Vec<&'r Finding> {
+    index.findings(line).iter().copied().filter(|finding| !index.report.is_said_better(finding)).collect()
 }
 
 impl Beside {
@@ -162,7 +175,7 @@ fn removed(index: &Index) -> String {
     lines.truncate(MOST_REMOVED);
     lines.sort_by_key(|line| line.number);
     let rows = lines.iter().map(|line| Row::new(index, line, &[])).collect();
-    html(&Part::Removed { rows, has_landings: index.report.has_landings(), omitted })
+    html(&Part::Removed { heading: Heading { report: index.report }, rows, omitted })
 }
 
 fn findings_html(findings: &[&Finding], draft: &Robots) -> String {
@@ -177,12 +190,13 @@ fn group_view(group: &Group, draft: &Robots) -> GroupView {
     let place = Place::of_finding(group.first(), draft.name());
     let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
     let Some(Place::Draft(line)) = place else { return view };
-    let findings = || group.entries.iter().map(|entry| entry.finding);
-    if let Some(replacement) = findings().find_map(|finding| finding.replacement.as_ref()) {
-        view.actions.push(replacing(draft, line, replacement));
-    }
-    if findings().any(|finding| TIDIED.contains(&finding.code) && !finding.has_costly_fix) {
-        view.actions.push(Action::Tidy);
+    for (entry, shown) in group.entries.iter().zip(&mut view.findings).filter(|(_, shown)| shown.fix.is_some()) {
+        let finding = entry.finding;
+        if let Some(replacement) = &finding.replacement {
+            shown.action = Some(replacing(draft, line, replacement));
+        } else if TIDIED.contains(&finding.code) && !finding.has_costly_fix {
+            shown.action = Some(Action::Tidy);
+        }
     }
     view
 }

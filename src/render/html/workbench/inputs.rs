@@ -1,5 +1,7 @@
 //! How far the reading is, and how each file was read.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 
 use super::html;
@@ -8,7 +10,7 @@ use crate::render::grid::Grid;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::source_grid;
 use crate::traffic::Traffic;
-use crate::wording::{count, printable, size};
+use crate::wording::{count, list, printable, size};
 
 const MOST_SOURCES: usize = 200;
 
@@ -32,6 +34,13 @@ pub fn progress(done: u64, total: u64) -> String {
 pub fn sources(traffic: &Traffic) -> String {
     let grid = source_grid(traffic.sources(), &ShortNames::default(), MOST_SOURCES);
     html(&Part::Sources { grid, damage: traffic.damage(), warnings: traffic.warnings() })
+}
+
+/// `read as combined`, for a line that stands for the whole table.
+pub fn formats(traffic: &Traffic) -> String {
+    let used = traffic.sources().iter().filter(|source| source.skipped.is_none());
+    let formats: BTreeSet<&String> = used.filter_map(|source| source.format.as_ref()).collect();
+    printable(&format!("read as {}", list(formats, 3)))
 }
 
 /// How many URLs are protected.

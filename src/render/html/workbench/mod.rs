@@ -10,7 +10,7 @@ mod urls;
 
 use askama::Template;
 pub use figures::{Figures, line_panel};
-pub use inputs::{progress, protected, sources, weight};
+pub use inputs::{formats, progress, protected, sources, weight};
 pub use offers::offers;
 pub use text::{bytes_of, text_of, why_not_text};
 pub use urls::{found, tested};
