@@ -1,10 +1,12 @@
 """Tests that need more than Rust: Chromium, Spark and DuckDB. `.ci/run` installs those and runs these."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 ROBOLOG = ROOT / "target/debug/robolog"
@@ -18,6 +20,14 @@ def root():
 @pytest.fixture
 def robolog():
     return ROBOLOG
+
+
+@pytest.fixture
+def browser():
+    chromium = shutil.which("chromium")
+    assert chromium, "chromium is not on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -1,20 +1,10 @@
 """The pages of a replay, of suggestions and of a follow-up, in a real browser."""
 
-import shutil
 import subprocess
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 ATTACK = "</script></code><img/src=x/onerror=window.hacked=1><script>window.hacked=1</script>"
-
-
-@pytest.fixture
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -50,9 +40,8 @@ def test_the_controls_work_with_no_error_request_or_injected_script(browser, add
         table.get_by_role("button", name="Requests").click()
         assert table.locator("td").first.inner_text() == first
 
-    pages = page.locator("section", has_text="Pages at risk")
-    pages.get_by_role("searchbox").fill("matcha")
-    assert pages.locator("tbody tr:visible").count() == 1
+    page.get_by_label("Find a URL").fill("onerror")
+    assert ATTACK in page.inner_text("#search tbody")
 
     page.locator("#findings a").first.click()
     page.get_by_text(ATTACK).locator("visible=true").first.wait_for()

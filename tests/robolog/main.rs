@@ -24,9 +24,11 @@ mod replacement;
 mod replay;
 mod reports;
 mod review;
+mod search;
 #[path = "../../samples/shop/mod.rs"]
 mod shop;
 mod snapshot;
 mod suggest;
 mod support;
 mod targets;
+mod ui;

@@ -97,3 +97,42 @@ fn the_page_starts_a_finding_with_a_capital_unless_it_starts_with_a_name() {
     let page = folder.run("replay urls.txt --robots new.txt --format html").out;
     assert!(page.contains("</span> This is no directive") && page.contains("</span> the bot reads this group"));
 }
+
+#[test]
+fn no_page_shows_the_senders_folders() {
+    let cut_short = gzip(shop_log(300));
+    let folder = Folder::new()
+        .with("private/live/robots.txt", project_file("samples/live.txt"))
+        .with("private/new/robots.txt", project_file("samples/new.txt"))
+        .with("private/a.log", shop_log(500) + &"nonsense\n".repeat(600))
+        .with("private/b.log", shop_log(500))
+        .with("private/c.gz", &cut_short[..cut_short.len() - 4]);
+    let top = folder.path("private").display().to_string();
+    let given = format!("'{top}/a.log' '{top}/b.log' '{top}/c.gz' --baseline '{top}/live/robots.txt' --format html");
+    let draft = format!("--robots '{top}/new/robots.txt'");
+    for command in [format!("replay {draft}"), format!("followup {draft} --shipped 2026-03-09"), "suggest".into()] {
+        let page = folder.run(&format!("{command} {given}")).out;
+        assert!(page.contains("c.gz") && !page.to_lowercase().contains("private/"), "{command}");
+    }
+    let page = folder.run(&format!("replay {draft} {given}")).out;
+    assert!(page.contains("<title>Do not ship: new/robots.txt · a.log and 2 more · 2–15 Mar 2026</title>"));
+}
+
+#[test]
+fn the_page_says_why_its_two_totals_of_requests_differ() {
+    let folder = site("", "Disallow: /a", &[crawl("/a"), crawl("/"), Hit { agent: "Google-Safety", ..crawl("/a") }])
+        .with("urls.txt", "/a\n/\n");
+    let page = folder.run(&format!("replay a.log {BOTH} --format html")).out;
+    assert!(page.contains("3 crawler requests replayed") && page.contains("50% of 2, which leaves out 1 of crawlers"));
+    let page = folder.run(&format!("replay urls.txt {BOTH} --agent Googlebot --agent bingbot --format html")).out;
+    assert!(page.contains("50% of 4, counted once for each of Googlebot and bingbot"));
+}
+
+#[test]
+fn the_page_of_a_list_has_no_empty_card_and_names_visits_only_as_what_it_cannot_show() {
+    let folder = Folder::new().with("urls.txt", project_file("samples/urls.txt"));
+    let page = folder.run("replay urls.txt --robots new.txt --format html").out;
+    let main = page.split("<main>").nth(1).unwrap().split("</main>").next().unwrap();
+    assert!(main.matches("class=\"card\"").count() == 1 && !main.contains("unknown:"));
+    assert!(!main.replace("ai-visits", "").replace("cannot show whether it costs visits", "").contains("visit"));
+}

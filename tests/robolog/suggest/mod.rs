@@ -247,3 +247,25 @@ fn what_cannot_be_answered_is_refused_with_its_cause() {
     folder.refuses("suggest a.log --baseline live.txt --output live.txt", &["also an input"]);
     folder.refuses("suggest --block search", &["possible values"]);
 }
+
+#[test]
+fn the_draft_of_one_family_saves_and_costs_what_its_row_says() {
+    let catalogue = Catalogue::builtin();
+    let mut inputs = robolog::Inputs::default();
+    inputs.add_bytes("a.log", log_of(&[PRODUCTS, LISTS, SEARCH, FACETS], LINES));
+    let traffic = robolog::Traffic::read(&inputs, &catalogue, &Default::default()).unwrap();
+    let mut options = robolog::SuggestOptions::default();
+    options.family_drafts = true;
+    for live in ["", "User-agent: *\nAllow: /filter/\nUser-agent: Googlebot\nDisallow: /admin/\nUser-agent: GPTBot\n"] {
+        let live = Robots::parse("live.txt", live.as_bytes());
+        let suggestions = robolog::suggest(Some(&traffic), Some(&live), &catalogue, &options).unwrap();
+        let rows: Vec<_> = suggestions.families.iter().filter(|row| row.draft.is_some()).collect();
+        assert!(rows.iter().any(|row| row.in_draft) && rows.iter().any(|row| row.rules_cost > Some(0)));
+        for row in rows {
+            let site = robolog::Site::new(row.draft.clone().unwrap(), Some(live.clone()));
+            let totals = robolog::replay(&traffic, &[site], &catalogue, &Default::default()).unwrap().totals;
+            let replayed = [totals.newly_blocked, totals.landings_blocked, totals.urls_opened];
+            assert_eq!(replayed, [row.rules_save, row.rules_cost, Some(0)], "{}", row.family);
+        }
+    }
+}

@@ -19,6 +19,7 @@ use crate::wording::{capital, code_spans, count, printable, shorten};
 const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;
 const MOST_CRAWLERS: usize = 100;
+const ONLY_LINTED: &str = "None in the file itself. What it does to your traffic has not been checked.";
 /// The faults that [`fix`](crate::fix()) can mend.
 const TIDIED: [Code; 3] = [Code::MisspelledDirective, Code::MissingColon, Code::RedundantRule];
 
@@ -64,7 +65,7 @@ enum Part<'p> {
     #[template(block = "removed")]
     Removed { heading: Heading<'p>, rows: Vec<Row>, omitted: u64 },
     #[template(block = "findings")]
-    Findings { groups: Vec<GroupView>, omitted: u64 },
+    Findings { groups: Vec<GroupView>, omitted: u64, if_none: &'static str },
     #[template(block = "crawlers")]
     Crawlers { sections: Vec<Section>, limits: &'p [String] },
     #[template(block = "line")]
@@ -93,7 +94,7 @@ impl Figures {
             heading: html(&Part::Heading { unit: capital(&printable(&report.unit)), has_landings }),
             beside: Beside::html(beside),
             removed: removed(&index),
-            findings: findings_html(&findings, draft),
+            findings: findings_html(&findings, draft, "None."),
             crawlers: html(&Part::Crawlers { sections: tables.crawlers(), limits: &report.limits }),
         }
     }
@@ -110,7 +111,7 @@ impl Figures {
         });
         Self {
             beside: Beside::html(beside),
-            findings: findings_html(&findings.iter().collect::<Vec<_>>(), draft),
+            findings: findings_html(&findings.iter().collect::<Vec<_>>(), draft, ONLY_LINTED),
             ..Self::default()
         }
     }
@@ -178,11 +179,12 @@ fn removed(index: &Index) -> String {
     html(&Part::Removed { heading: Heading { report: index.report }, rows, omitted })
 }
 
-fn findings_html(findings: &[&Finding], draft: &Robots) -> String {
+fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -> String {
     let groups = groups::by_line(findings.iter().copied().take(MOST_FINDINGS));
     html(&Part::Findings {
         groups: groups.iter().map(|group| group_view(group, draft)).collect(),
         omitted: findings.len().saturating_sub(MOST_FINDINGS) as u64,
+        if_none,
     })
 }
 

@@ -1,0 +1,195 @@
+//! The server of `robolog ui`. Its page is tested in a browser, in `tests/outside/`.
+
+use std::io::{BufRead, BufReader, Cursor, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+struct Server {
+    process: Child,
+    host: String,
+    secret: String,
+}
+
+struct Reply {
+    status: u16,
+    body: Vec<u8>,
+}
+
+impl Reply {
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into_owned()
+    }
+
+    #[track_caller]
+    fn json(&self) -> Value {
+        assert_eq!(self.status, 200, "{}", self.text());
+        serde_json::from_slice(&self.body).unwrap()
+    }
+}
+
+impl Server {
+    fn start(folder: &Folder, arguments: &str) -> Self {
+        let mut process = folder.command(&format!("ui {arguments} --no-open")).stdout(Stdio::piped()).spawn().unwrap();
+        let mut address = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut address).unwrap();
+        let parts: Vec<&str> = address.split('/').collect();
+        Self { process, host: parts[2].into(), secret: parts[3].into() }
+    }
+
+    /// `head` is the request line and the headers.
+    fn send(&self, head: &str, body: &[u8]) -> Reply {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        let head = format!("{head}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+        stream.write_all(&[head.as_bytes(), body].concat()).unwrap();
+        let mut reply = Vec::new();
+        stream.read_to_end(&mut reply).unwrap();
+        let start = reply.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4;
+        Reply { status: String::from_utf8_lossy(&reply[9..12]).parse().unwrap(), body: reply.split_off(start) }
+    }
+
+    fn head(&self, method: &str, path: &str) -> String {
+        format!("{method} /{}/{path} HTTP/1.1\r\nHost: {}", self.secret, self.host)
+    }
+
+    fn get(&self, path: &str) -> Value {
+        self.send(&self.head("GET", path), b"").json()
+    }
+
+    fn post(&self, path: &str, body: Value) -> Reply {
+        self.send(&(self.head("POST", path) + "\r\nContent-Type: application/json"), body.to_string().as_bytes())
+    }
+
+    fn upload(&self, path: &str, name: &str, content: &[u8]) -> Reply {
+        let start = format!("--cut\r\nContent-Disposition: form-data; name=\"file\"; filename=\"{name}\"\r\n\r\n");
+        let head = self.head("POST", path) + "\r\nContent-Type: multipart/form-data; boundary=cut";
+        self.send(&head, &[start.as_bytes(), content, b"\r\n--cut--\r\n"].concat())
+    }
+
+    fn when_read(&self) -> Value {
+        loop {
+            let state = self.get("inputs");
+            if state["is_reading"] == false {
+                return state;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+}
+
+#[test]
+fn a_request_needs_the_secret_the_host_and_the_origin_of_the_page() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, BOTH);
+    assert!(server.host.starts_with("127.0.0.1:") && server.secret != Server::start(&folder, "").secret);
+    for (method, path) in [("GET", ""), ("GET", "main.js"), ("GET", "opening"), ("POST", "samples")] {
+        let own = server.head(method, path);
+        assert_eq!(server.send(&format!("{own}\r\nOrigin: http://{}", server.host), b"").status, 200, "{path}");
+        for head in [
+            own.replace(&format!("/{}", server.secret), ""),
+            own.replace(&server.secret, &server.secret[1..]),
+            own.replace(&server.host, "shop.example"),
+            own.replace("127.0.0.1", "localhost"),
+            format!("{own}\r\nHost: shop.example"),
+            format!("{own}\r\nOrigin: http://127.0.0.1:1"),
+            format!("{own}\r\nOrigin: null"),
+        ] {
+            let reply = server.send(&head, b"");
+            assert!(reply.status == 403 && !reply.text().contains(&server.secret), "{head}");
+        }
+    }
+}
+
+#[test]
+fn the_page_names_no_path_and_its_uploads_are_bounded_and_leave_nothing() {
+    let folder = Folder::new().with("temp/.keep", "");
+    let server = Server::start(&folder, "--temp-dir temp --max-upload 1MiB");
+    let path = folder.path("live.txt").display().to_string();
+    for address in [path.clone(), format!("file://{path}")] {
+        assert_eq!(server.post("fetch", json!(address)).status, 422);
+    }
+    assert!(server.post("save", json!({ "text": "", "path": "other.txt" })).text().contains("no file to save to"));
+
+    let urls = "/a\n".repeat(250_000);
+    assert_eq!(server.upload("upload/traffic", "../out.txt", urls.as_bytes()).status, 200);
+    assert!(server.upload("upload/traffic", "more.txt", urls.as_bytes()).text().contains("--max-upload"));
+    let state = server.when_read();
+    assert_eq!((state["traffic"].as_array().unwrap().len(), &state["live"]), (1, &json!([])));
+    assert_eq!(folder.list(""), ["live.txt", "new.txt", "temp"]);
+
+    server.post("remove", json!({ "role": "traffic" }));
+    assert_eq!(server.upload("upload/traffic", "more.txt", urls.as_bytes()).status, 200);
+    drop(server);
+    assert_eq!(folder.list("temp"), [".keep"]);
+}
+
+#[test]
+fn the_full_report_of_uploaded_files_is_that_of_a_replay() {
+    let (log, protected) = (zip(&[("a.log", shop_log(3000).as_bytes())]), b"Page,Clicks\n/sale/x,5\n");
+    let folder = Folder::new().with("a.zip", &log).with("pages.csv", protected);
+    folder.run(&format!("replay a.zip {BOTH} --protect pages.csv --out out"));
+    let server = Server::start(&folder, BOTH);
+    server.upload("upload/traffic", "a.zip", &log);
+    server.upload("upload/protect", "pages.csv", protected);
+    server.when_read();
+
+    let reply = server.post("download/report.zip", json!({ "text": folder.text("new.txt") }));
+    let mut archive = zip::ZipArchive::new(Cursor::new(reply.body)).unwrap();
+    for name in folder.list("out") {
+        let text = std::io::read_to_string(archive.by_name(&name).unwrap()).unwrap();
+        assert!(text == folder.text(&format!("out/{name}")), "{name}");
+    }
+}
+
+#[test]
+fn there_is_no_decision_while_the_pages_to_protect_cannot_be_read() {
+    let folder = Folder::new().with("a.log", shop_log(500));
+    let server = Server::start(&folder, "a.log");
+    server.upload("upload/protect", "letter.txt", b"Dear reader,\n");
+    assert!(server.when_read()["failures"][0].as_str().unwrap().contains("letter.txt"));
+    assert_eq!(server.post("figures", json!({ "text": "" })).json()["verdict"], "");
+    assert_eq!(server.post("download/report.html", json!({ "text": "" })).status, 422);
+}
+
+#[test]
+fn saving_keeps_the_bytes_that_were_not_edited_and_never_a_change_that_the_page_has_not_seen() {
+    let folder = Folder::new().with("new.txt", b"User-agent: *\r\nDisallow: /caf\xe9\r\n");
+    let server = Server::start(&folder, "--robots new.txt");
+    let file = &server.get("opening")["file"];
+    let edited = json!({ "text": file["text"].as_str().unwrap().to_string() + "#\n", "version": file["version"] });
+    assert_eq!(server.post("save", edited).json()["is_saved"], true);
+    let second_tab = server.post("save", json!({ "text": "", "version": file["version"] }));
+    assert_eq!(second_tab.json()["is_saved"], false);
+    assert_eq!(std::fs::read(folder.path("new.txt")).unwrap(), b"User-agent: *\r\nDisallow: /caf\xe9\r\n#\r\n");
+}
+
+#[test]
+fn a_draft_that_does_not_exist_yet_starts_as_the_live_file_and_is_made_by_saving() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "--robots drafts/live.txt --baseline live.txt");
+    let text = &server.get("inputs")["untouched_text"];
+    assert_eq!(*text, folder.text("live.txt"));
+    server.post("save", json!({ "text": text, "version": server.get("opening")["file"]["version"] }));
+    assert_eq!(*text, folder.text("drafts/live.txt"));
+}
+
+#[test]
+fn what_the_workbench_cannot_start_with_is_refused_with_its_cause() {
+    let folder = Folder::new().with("wide.txt", utf16("User-agent: *\n"));
+    folder.refuses("ui missing.log --no-open", &["missing.log"]);
+    folder.refuses("ui - --no-open", &["takes no pipe"]);
+    folder.refuses("ui --robots wide.txt --no-open", &["wide.txt", "UTF-16"]);
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    folder.refuses(&format!("ui --port {} --no-open", taken.local_addr().unwrap().port()), &["leave out --port"]);
+}
