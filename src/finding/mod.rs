@@ -135,6 +135,8 @@ impl Finding {
     pub(crate) fn withdraw_fix(&mut self, cost: &FixCost) {
         self.fix = self.fact.as_ref().map(|fact| prose::costly_fix(fact, cost));
         self.has_costly_fix = true;
+        // The cost is that of all their fixes together, so none of them is known to be free.
+        self.absorbed.iter_mut().for_each(|other| other.withdraw_fix(cost));
     }
 
     /// Whether it is about URLs that a rule blocks in the traffic, or among the protected ones.

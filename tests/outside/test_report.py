@@ -14,7 +14,7 @@ A4_IN_PIXELS = 718
 
 # Anything in a table or a listing whose right edge is past that of its frame, or of the page.
 CUT_OFF = """() => [...document.querySelectorAll("td, th, .meter b")].filter((cell) => {
-  const frame = cell.closest(".scroll, .listing").getBoundingClientRect();
+  const frame = cell.closest(".scroll, .listing, main").getBoundingClientRect();
   return cell.getBoundingClientRect().right > Math.min(frame.right, innerWidth) + 1;
 }).map((cell) => cell.textContent)"""
 

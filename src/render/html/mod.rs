@@ -41,13 +41,11 @@ impl Grid {
 }
 
 impl GridView<'_> {
-    /// The class that says how much room the columns need. With less, each row is laid out as a block.
-    fn need(&self) -> &'static str {
+    fn class(&self) -> &'static str {
         match self.grid.names.len() {
-            0..=2 => "",
-            3 => " needs-little",
-            4..=7 => " needs-some",
-            _ => " needs-much",
+            0..=2 => "table",
+            3..=7 => "table some-columns",
+            _ => "table many-columns",
         }
     }
 }

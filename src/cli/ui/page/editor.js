@@ -133,9 +133,21 @@ export function select(line) {
   events.dispatchEvent(new Event("select"));
 }
 
-/** @returns {number} */
+/**
+ * It is measured, as a zoomed browser rounds the height of each line, and over a long file that adds up.
+ * @returns {number}
+ */
 function lineHeight() {
-  return Number.parseFloat(getComputedStyle(area).lineHeight);
+  return Number.parseFloat(getComputedStyle(element("numbers")).height) / Number(area.style.getPropertyValue("--lines"));
+}
+
+/** @returns {void} */
+function alignFigures() {
+  const step = lineHeight();
+  const known = Number.parseFloat(element("editor").style.getPropertyValue("--step"));
+  // Setting it restyles every figure, so a difference that no file is long enough to show is let pass.
+  const isKnown = Math.abs(step - known) < 1e-4;
+  if (step > 0 && !isKnown) element("editor").style.setProperty("--step", `${step}px`);
 }
 
 /**
@@ -182,6 +194,7 @@ area.addEventListener("input", (event) => {
 area.addEventListener("scroll", () => {
   area.scrollTop = 0;
 });
+new ResizeObserver(alignFigures).observe(element("numbers"));
 for (const name of ["click", "keyup"]) area.addEventListener(name, () => select(lineAtCaret()));
 onClick("#numbers, #beside", (column, event) => {
   goTo(Math.floor((event.clientY - column.getBoundingClientRect().top) / lineHeight()) + 1);

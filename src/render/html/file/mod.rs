@@ -39,7 +39,7 @@ pub(super) struct ReaderView {
 #[derive(Template)]
 #[template(path = "row.html")]
 pub(super) struct Row {
-    /// How many lines are left out before this one.
+    /// How many lines are left out before this one, blank ones aside.
     skipped: usize,
     id: String,
     number: u32,
@@ -97,7 +97,7 @@ impl FileView {
         let mut skipped = 0;
         for line in &listing.lines {
             if !shown.contains(&Place::of(line)) {
-                skipped += 1;
+                skipped += usize::from(!line.text.trim().is_empty());
                 continue;
             }
             let is_quiet = !that_matter.contains(&Place::of(line));
