@@ -159,7 +159,7 @@ def test_a_line_shows_its_urls_and_any_url_can_be_tested_or_found(shop):
 
 def test_the_figures_stay_beside_their_lines_in_a_long_file_that_is_zoomed(shop):
     shop.evaluate("document.documentElement.style.zoom = 1.1")
-    shop.fill("#draft", "User-agent: *\n" + "#\n" * 3000 + "Disallow: /teas/")
+    shop.evaluate(DROP, ["#draft", [["long.txt", "User-agent: *\n" + "#\n" * 3000 + "Disallow: /teas/"]]])
     row = shop.locator("#beside:not(.stale) [data-line='3002']").bounding_box()
     numbers = shop.locator("#numbers").bounding_box()
     assert row["y"] + row["height"] == pytest.approx(numbers["y"] + numbers["height"], abs=2)

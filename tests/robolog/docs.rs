@@ -72,20 +72,7 @@ fn every_finding_is_documented_and_each_example_and_fix_works() {
 #[test]
 fn every_command_has_examples_and_completions() {
     let folder = Folder::new();
-    for command in [
-        "",
-        "replay",
-        "suggest",
-        "followup",
-        "ui",
-        "inspect",
-        "test",
-        "lint",
-        "diff",
-        "snapshot",
-        "crawlers",
-        "completions",
-    ] {
+    for command in COMMANDS.into_iter().chain([""]) {
         assert!(
             folder.run(&format!("{command} --help")).out.contains(&format!("Examples:\n  robolog {command}")),
             "{command}"

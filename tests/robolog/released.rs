@@ -184,19 +184,7 @@ fn the_flags_of_each_command_and_their_values() {
     let folder = Folder::new();
     let flag_or_values = Regex::new(r"(?m)^ +(?:-\w, )?(--[a-z-]+)|possible values:([^\]]+)").unwrap();
     let mut text = String::new();
-    for command in [
-        "replay",
-        "inspect",
-        "test",
-        "lint",
-        "diff",
-        "snapshot",
-        "crawlers",
-        "completions",
-        "suggest",
-        "followup",
-        "ui",
-    ] {
+    for command in COMMANDS {
         let help = folder.run(&format!("{command} -h")).out;
         let mut lines = BTreeSet::new();
         let mut flag = "";

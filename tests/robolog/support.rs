@@ -12,6 +12,8 @@ pub const GOOGLEBOT: &str = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www
 pub const BROWSER: &str = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0";
 pub const GOOGLE: &str = "https://www.google.com/";
 pub const BOTH: &str = "--robots new.txt --baseline live.txt";
+pub const COMMANDS: [&str; 11] =
+    ["replay", "inspect", "test", "lint", "diff", "snapshot", "crawlers", "completions", "suggest", "followup", "ui"];
 
 pub fn project_file(path: &str) -> Vec<u8> {
     std::fs::read(PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()

@@ -73,9 +73,9 @@ enum Part<'p> {
 }
 
 impl Figures {
-    /// The report is of this draft alone, and has its listing.
+    /// The report is of this draft alone, and has its listing. Without one, every part is empty.
     pub fn new(report: &Report, draft: &Robots) -> Self {
-        let index = Index::new(report, 0).expect("the workbench asks for a listing");
+        let Some(index) = Index::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
         let tables = Tables { report, names: &names, most: MOST_CRAWLERS, anchor: &|_, _| None };
         let has_landings = report.has_landings();
@@ -119,7 +119,7 @@ impl Figures {
 
 /// All that is known of one line of the draft. It is empty for a line that has nothing to show.
 pub fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
-    let index = Index::new(report, 0).expect("the workbench asks for a listing");
+    let Some(index) = Index::new(report, 0) else { return String::new() };
     let Some(line) = index.listing.lines.iter().find(|line| Place::of(line) == Place::Draft(number)) else {
         return String::new();
     };

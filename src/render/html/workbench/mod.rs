@@ -1,6 +1,6 @@
 //! The parts of the page of `robolog ui`, as HTML, from the templates of the report.
 //!
-//! They change with that page, and so are no part of the released interface.
+//! They are public for the command's sake. Their markup changes with that page.
 
 mod figures;
 mod inputs;
