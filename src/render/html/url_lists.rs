@@ -129,7 +129,7 @@ fn add_risks<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Held {
         }
         return held;
     }
-    let added = report.urls_at_risk().filter(|url| {
+    let added = report.urls_at_risk().take_while(|url| {
         let key = Key::Risk { existing: url.existing, code: url.code, host: site_of(report, url.host), line: url.line };
         let visits = url.visits.filter(|_| url.code != Code::ImagesBlocked);
         filler.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))

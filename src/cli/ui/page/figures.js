@@ -154,7 +154,10 @@ editor.events.addEventListener("change", () => {
   element("remark").textContent = hint;
   follow();
 });
-editor.events.addEventListener("select", showLine);
+editor.events.addEventListener("select", () => {
+  element("line").parentElement?.scrollTo({ top: 0 });
+  showLine();
+});
 for (const id of ["test", "test-agent"]) element(id).addEventListener("input", test);
 element("query").addEventListener("input", search);
 
