@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Cursor, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -34,7 +34,11 @@ impl Reply {
 
 impl Server {
     fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut process = folder.command(&format!("ui {arguments} --no-open")).stdout(Stdio::piped()).spawn().unwrap();
+        Self::of(&mut folder.command(&format!("ui {arguments} --no-open")))
+    }
+
+    fn of(command: &mut Command) -> Self {
+        let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut address = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut address).unwrap();
         let parts: Vec<&str> = address.split('/').collect();
@@ -192,4 +196,19 @@ fn what_the_workbench_cannot_start_with_is_refused_with_its_cause() {
     folder.refuses("ui --robots wide.txt --no-open", &["wide.txt", "UTF-16"]);
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     folder.refuses(&format!("ui --port {} --no-open", taken.local_addr().unwrap().port()), &["leave out --port"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_is_given_the_address_that_is_printed() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::new().with("bin/xdg-open", "#!/bin/sh\necho \"$1\" > opened\n");
+    std::fs::set_permissions(folder.path("bin/xdg-open"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    let server = Server::of(folder.command("ui").env("PATH", folder.path("bin")));
+    let opened = (0..3000).find_map(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        std::fs::read_to_string(folder.path("opened")).ok().filter(|text| text.ends_with('\n'))
+    });
+    assert_eq!(opened, Some(format!("http://{}/{}/\n", server.host, server.secret)));
 }

@@ -44,7 +44,11 @@ fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
         (Some(lost), Some(all)) => format!("costs {} ({})", count(lost, "landing"), percent(lost, all)),
         _ => "its cost in landings is unknown".into(),
     };
-    printable(&format!("Saves {} ({share}), and {cost}", suggestions.counted.count(saved)))
+    let mut price = format!("Saves {} ({share}), and {cost}", suggestions.counted.count(saved));
+    if let Some(visits @ 1..) = row.ai_visits {
+        price += &format!(". Its pages have {}", count(visits, "AI visit"));
+    }
+    printable(&price)
 }
 
 impl Offer<'_> {
