@@ -94,6 +94,15 @@ def test_a_first_time_user_loads_the_samples_and_clicks_the_draft_into_shape(ope
     decides(page, "Check before shipping")
 
 
+def test_one_click_adds_all_that_suggest_would(open_page, robolog, root):
+    given = [root / "samples/access.log.gz", "--baseline", root / "samples/live.txt"]
+    page = open_page(*given)
+    page.get_by_role("button", name="Add all that are advised").click()
+    expect(page.locator("#suggestions")).to_contain_text("no further rule")
+    draft = subprocess.check_output([robolog, "suggest", *given, "--output", "-"], text=True)
+    assert page.input_value("#draft") == draft
+
+
 def test_the_figures_follow_the_typing_and_are_those_of_a_replay(shop, replay, root, tmp_path):
     type_at_end_of(shop, 7, "earch\nDissallow: /guides/")
     expect(beside(shop, 8).first).to_be_visible()

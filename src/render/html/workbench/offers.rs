@@ -6,7 +6,7 @@ use super::{html, text_of};
 use crate::render::html::action::Action;
 use crate::report::{Advice, FamilyRow, Suggestions};
 use crate::robots::Robots;
-use crate::wording::{capital, count, percent, printable, shorten};
+use crate::wording::{capital, count, list, percent, printable, shorten};
 
 #[derive(Template)]
 #[template(path = "workbench/offers.html")]
@@ -49,6 +49,12 @@ fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
         price += &format!(". Its pages have {}", count(visits, "AI visit"));
     }
     printable(&price)
+}
+
+impl Offers<'_> {
+    fn crawlers(&self) -> String {
+        list(self.suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30)), 4)
+    }
 }
 
 impl Offer<'_> {
