@@ -14,24 +14,28 @@ pub struct HintFlags {
         conflicts_with = "input_format",
         allow_hyphen_values = true
     )]
-    log_format: Option<String>,
+    pub log_format: Option<String>,
     /// The JSON key, column or column number that holds a field, such as url=request.path or agent=7
     #[arg(long, value_name = "FIELD=KEY", value_parser = pair, help_heading = "Input")]
-    field: Vec<(String, String)>,
+    pub field: Vec<(String, String)>,
     /// Read every file as this format
     #[arg(long, value_name = "FORMAT", value_parser = input_format(), help_heading = "Input", ignore_case = true)]
-    input_format: Option<InputFormat>,
+    pub input_format: Option<InputFormat>,
     /// The encoding of text that is not UTF-8 and has no byte order mark, such as windows-1252
     #[arg(long, value_name = "NAME", help_heading = "Input")]
-    encoding: Option<String>,
+    pub encoding: Option<String>,
     /// Count each row of a table as the number in this column
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
-    weight: Option<String>,
+    pub weight: Option<String>,
 }
 
 impl HintFlags {
     pub fn hints(&self) -> Result<Hints> {
-        let mut hints = Hints::default();
+        self.over(Hints::default())
+    }
+
+    /// Some hints, with these on top.
+    pub fn over(&self, mut hints: Hints) -> Result<Hints> {
         self.input_format.inspect(|&format| hints.set_format(format));
         self.weight.iter().for_each(|column| hints.set_weight(column));
         self.log_format.iter().try_for_each(|text| hints.set_log_format(text))?;

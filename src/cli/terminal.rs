@@ -48,8 +48,13 @@ pub fn print_file(bytes: &[u8]) -> Result<()> {
     print(|out, _| String::from_utf8_lossy(bytes).lines().try_for_each(|line| writeln!(out, "{}", printable(line))))
 }
 
+/// A message with its lines kept, and any other control character spelled out.
+pub fn printable_lines(message: &str) -> String {
+    message.lines().map(printable).collect::<Vec<_>>().join("\n")
+}
+
 fn tell(label: &str, style: Style, text: &str) {
-    let text = text.lines().map(printable).collect::<Vec<_>>().join("\n");
+    let text = printable_lines(text);
     // There is nobody to tell if standard error fails.
     let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{text}");
 }

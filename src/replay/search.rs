@@ -81,8 +81,8 @@ struct Hit {
     host: String,
     landings: u64,
     blocked: u64,
-    is_blocked: bool,
-    was_blocked: bool,
+    verdict: Verdict,
+    baseline_verdict: Option<Verdict>,
     line: Option<u32>,
 }
 
@@ -97,7 +97,6 @@ struct Rank {
 impl Hit {
     fn row(self, plan: &Plan) -> FoundUrl {
         let metadata = plan.traffic.metadata();
-        let verdict = |is_blocked| if is_blocked { Verdict::Blocked } else { Verdict::Allowed };
         FoundUrl {
             host: plan.shows_hosts().then_some(self.host),
             url: url::text(&self.path),
@@ -105,9 +104,9 @@ impl Hit {
             blocked: self.blocked,
             people: metadata.has_log().then_some(self.rank.people.0),
             landings: metadata.has_referrers.then_some(self.landings),
-            verdict: verdict(self.is_blocked),
+            verdict: self.verdict,
             line: self.line,
-            baseline_verdict: plan.has_baseline().then(|| verdict(self.was_blocked)),
+            baseline_verdict: self.baseline_verdict,
         }
     }
 }
@@ -175,8 +174,10 @@ impl Accumulator for Searcher<'_, '_> {
                 host: url.host_name().into(),
                 landings: all.landings,
                 blocked: blocked.map(|crawl| crawl.amount.sums.requests).sum(),
-                is_blocked: decision.blocked,
-                was_blocked: url.baseline_decision(matchers).blocked,
+                verdict: Verdict::of(site.draft.rule(decision.rule)),
+                baseline_verdict: site
+                    .baseline
+                    .map(|live| Verdict::of(live.rule(url.baseline_decision(matchers).rule))),
                 line: line_of(decision.rule),
             });
         }

@@ -9,7 +9,6 @@ use robolog::Robots;
 use robolog::render::printable;
 use serde::Serialize;
 
-use super::editor::editable;
 use crate::cli::output::Outputs;
 
 pub struct DraftFile {
@@ -19,43 +18,27 @@ pub struct DraftFile {
     saving: Mutex<()>,
 }
 
-pub struct OnDisk {
-    /// `None` if there is no such file.
-    pub robots: Option<Robots>,
-    /// It changes whenever the content does.
-    version: String,
-    name: String,
-}
-
 /// The file as a page last read or wrote it.
 #[derive(Clone, Serialize)]
 pub struct FileState {
-    pub name: String,
+    name: String,
     /// `None` if it does not exist.
-    pub text: Option<String>,
-    pub version: String,
+    text: Option<String>,
+    /// It changes whenever the content does.
+    version: String,
 }
 
-impl OnDisk {
-    pub fn state(&self) -> Result<FileState> {
-        let text = self.robots.as_ref().map(editable).transpose()?;
-        Ok(FileState { name: printable(&self.name), text, version: self.version.clone() })
-    }
+#[derive(Serialize)]
+pub struct Saving {
+    /// False if the file has another version than the page knows.
+    pub is_saved: bool,
+    /// Of the file as it is now. To overwrite a change, the page sends this back.
+    version: String,
 }
 
-pub enum Saved {
-    As {
-        version: String,
-    },
-    /// Nothing was written, as the file has another version than the page knows.
-    NotOver {
-        version: String,
-    },
-}
-
-fn version_of(bytes: Option<&[u8]>) -> String {
+fn version_of(content: Option<&Robots>) -> String {
     let mut hasher = DefaultHasher::new();
-    bytes.hash(&mut hasher);
+    content.map(Robots::bytes).hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
@@ -69,22 +52,28 @@ impl DraftFile {
         &self.name
     }
 
-    pub fn read(&self) -> Result<OnDisk> {
-        let robots = if matches!(self.path.try_exists(), Ok(false)) { None } else { Some(Robots::read(&self.path)?) };
-        Ok(OnDisk { version: version_of(robots.as_ref().map(Robots::bytes)), robots, name: self.name.clone() })
+    /// `None` if there is no such file.
+    pub fn read(&self) -> Result<Option<Robots>> {
+        if matches!(self.path.try_exists(), Ok(false)) { Ok(None) } else { Ok(Some(Robots::read(&self.path)?)) }
+    }
+
+    /// Its state while it holds `content`, which the editor shows as `text`.
+    pub fn state(&self, content: Option<&Robots>, text: Option<String>) -> FileState {
+        FileState { name: printable(&self.name), text, version: version_of(content) }
     }
 
     /// Writes the file whole, unless it has changed since `known_version`.
-    pub fn save(&self, bytes: &[u8], known_version: &str) -> Result<Saved> {
+    pub fn save(&self, draft: &Robots, known_version: &str) -> Result<Saving> {
         let _turn = self.saving.lock().expect("no holder panics");
         let now = self.read()?;
-        if now.version != known_version {
-            return Ok(Saved::NotOver { version: now.version });
+        let version = version_of(now.as_ref());
+        if version != known_version {
+            return Ok(Saving { is_saved: false, version });
         }
         let mut outputs = Outputs::new(Vec::new());
-        let output = if now.robots.is_some() { outputs.replace(&self.path)? } else { outputs.create(&self.path)? };
-        output.write(|out| out.write_all(bytes))?;
+        let output = if now.is_some() { outputs.replace(&self.path)? } else { outputs.create(&self.path)? };
+        output.write(|out| out.write_all(draft.bytes()))?;
         outputs.finish()?;
-        Ok(Saved::As { version: version_of(Some(bytes)) })
+        Ok(Saving { is_saved: true, version: version_of(Some(draft)) })
     }
 }

@@ -26,7 +26,6 @@ use anyhow::{Context, Result, bail};
 use draft_file::DraftFile;
 use given::Given;
 use guard::Guard;
-use robolog::render::printable;
 use robolog::{Catalogue, Dates};
 use session::{Role, Session};
 use upload::Room;
@@ -91,11 +90,6 @@ impl Workbench {
     }
 }
 
-/// A message with its lines kept, and any other control character spelled out.
-fn for_the_page(message: &str) -> String {
-    message.lines().map(printable).collect::<Vec<_>>().join("\n")
-}
-
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port))
         .with_context(|| format!("port {} cannot be used; leave out --port to take a free one", arguments.port))?;
@@ -138,13 +132,11 @@ impl Arguments {
         let file = draft.filter(|place| files::address(place.as_os_str()).is_none()).map(DraftFile::new).transpose()?;
         match (&file, draft) {
             (Some(file), _) => {
-                let on_disk = file.read()?;
-                session.file = Some(on_disk.state()?);
-                session.draft_starts_as(file.name(), on_disk.robots.as_ref())?;
+                session.draft_starts_as(file.name(), file.read()?)?;
+                session.file = Some(file.state(session.first_draft.as_ref(), session.last_text.clone()));
             }
             (None, Some(address)) => {
-                let robots = reading.network.robots(address, Refusal::Error)?;
-                session.draft_starts_as(session::DRAFT_NAME, Some(&robots))?;
+                session.draft_starts_as(session::DRAFT_NAME, Some(reading.network.robots(address, Refusal::Error)?))?;
             }
             (None, None) => {}
         }

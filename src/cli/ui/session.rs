@@ -70,7 +70,7 @@ pub struct Session {
     pub protect: Pile<Protected>,
     pub live: Option<Live>,
     pub settings: Settings,
-    /// The text that was last judged, for a tab that is opened later.
+    /// For a tab that is opened: the text that was last judged, or else that of `--robots`.
     pub last_text: Option<String>,
     /// The draft of `--robots`, as it was at the start.
     pub first_draft: Option<Robots>,
@@ -113,10 +113,10 @@ impl Session {
         }
     }
 
-    pub fn draft_starts_as(&mut self, name: &str, draft: Option<&Robots>) -> Result<()> {
-        draft.map(editable).transpose()?;
+    pub fn draft_starts_as(&mut self, name: &str, draft: Option<Robots>) -> Result<()> {
+        self.last_text = draft.as_ref().map(editable).transpose()?;
         self.draft_name = name.into();
-        self.first_draft = draft.cloned();
+        self.first_draft = draft;
         Ok(())
     }
 

@@ -4,6 +4,8 @@ use anyhow::{Context, Result};
 use robolog::ReadOptions;
 use serde::{Deserialize, Serialize};
 
+use crate::cli::hints::HintFlags;
+
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -49,23 +51,22 @@ impl Settings {
         options.host = filled(&self.host).map(String::from);
         options.since = filled(&self.since).map(str::parse).transpose()?;
         options.until = filled(&self.until).map(str::parse).transpose()?;
-        if let Some(column) = filled(&self.weight) {
-            options.hints.set_weight(column);
-        }
-        if let Some(text) = filled(&self.log_format) {
-            options.hints.set_log_format(text)?;
-        }
-        if let Some(name) = filled(&self.input_format) {
-            options.hints.set_format(name.parse()?);
-        }
-        for pair in self.field.lines().filter_map(filled) {
-            let (field, key) = pair.split_once('=').context("--field: write a name, then =, then its key or column")?;
-            options.hints.set_field(field, key.trim())?;
-        }
-        if let Some(label) = filled(&self.encoding) {
-            options.hints.set_encoding(label)?;
-        }
+        options.hints = self.hint_flags()?.over(options.hints)?;
         options.check()?;
         Ok(options)
+    }
+
+    fn hint_flags(&self) -> Result<HintFlags> {
+        let field = |line: &str| {
+            let (field, key) = line.split_once('=').context("--field: write a name, then =, then its key or column")?;
+            Ok((field.into(), key.trim().into()))
+        };
+        Ok(HintFlags {
+            log_format: filled(&self.log_format).map(String::from),
+            input_format: filled(&self.input_format).map(str::parse).transpose()?,
+            field: self.field.lines().filter_map(filled).map(field).collect::<Result<_>>()?,
+            encoding: filled(&self.encoding).map(String::from),
+            weight: filled(&self.weight).map(String::from),
+        })
     }
 }

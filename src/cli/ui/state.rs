@@ -4,11 +4,12 @@ use robolog::InputFormat;
 use robolog::render::{printable, workbench};
 use serde::Serialize;
 
+use super::Workbench;
 use super::draft_file::FileState;
 use super::job::{Job, Status};
 use super::session::{EntryId, Pile, Session};
 use super::settings::Settings;
-use super::{Workbench, for_the_page};
+use crate::cli::terminal::printable_lines;
 
 /// What a tab needs once, when it opens.
 #[derive(Serialize)]
@@ -23,9 +24,8 @@ pub struct Opening {
 impl Opening {
     pub fn new(workbench: &Workbench) -> Self {
         let session = workbench.session();
-        let first_text = session.first_draft.as_ref().map(|draft| workbench::text_of(draft.bytes()));
         Self {
-            text: session.last_text.clone().or(first_text),
+            text: session.last_text.clone(),
             file: session.file.clone(),
             crawlers: workbench.catalogue.crawlers().iter().map(|crawler| crawler.name.clone()).collect(),
             formats: InputFormat::NAMES.iter().map(|(name, _)| *name).collect(),
@@ -106,7 +106,7 @@ impl InputState {
     fn note<'j, T: Send + Sync + 'static>(&mut self, job: Option<&'j Job<T>>) -> Option<&'j T> {
         match job?.status() {
             Status::Done(value) => return Some(value),
-            Status::Failed(cause) => self.failures.push(for_the_page(cause)),
+            Status::Failed(cause) => self.failures.push(printable_lines(cause)),
             Status::Reading { done, total } => {
                 self.is_reading = true;
                 self.reading += &workbench::progress(done, total);

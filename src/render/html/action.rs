@@ -15,7 +15,7 @@ pub(super) enum Action {
 }
 
 /// Some lines of a text, and those to put in their place.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Serialize)]
 pub(super) struct Splice<'t> {
     /// Counted from 0.
     pub start: usize,

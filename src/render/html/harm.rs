@@ -1,18 +1,19 @@
 //! What the URLs of each kind of harm are called, and what their figures count.
 
 use crate::finding::Code;
-use crate::report::Report;
+use crate::render::grid::Value;
+use crate::report::{Count, Report};
 use crate::unit::Unit;
 use crate::wording::capital;
 
-pub(super) struct Harm {
+pub(super) struct Headings {
     /// A heading for the URLs.
     pub urls: String,
     /// A heading for their figures. `None` where each URL counts one.
     pub figure: Option<String>,
 }
 
-impl Harm {
+impl Headings {
     pub(super) fn of(code: Code, report: &Report) -> Self {
         let urls = match code {
             Code::LandingsBlocked if report.is_about_requests() => "Pages that lose search visits",
@@ -35,6 +36,11 @@ impl Harm {
         };
         Self { urls: urls.into(), figure }
     }
+}
+
+/// A URL's figure under a heading. It has none where there is no heading, or where only a sitemap lists it.
+pub(super) fn figure_of(url: &Count, heading: Option<&str>) -> Option<Value> {
+    (heading.is_some() && url.requests > 0).then(|| Value::number(url.requests))
 }
 
 impl Report {

@@ -1,8 +1,7 @@
 //! Files by their names alone. A page is passed on, and its reader has no business with the sender's folders.
 
 use std::collections::{BTreeMap, BTreeSet};
-
-use aho_corasick::{AhoCorasick, MatchKind};
+use std::ops::Bound;
 
 use crate::report::{Input, Report};
 use crate::wording::file_name;
@@ -11,8 +10,6 @@ use crate::wording::file_name;
 pub(super) struct ShortNames {
     /// Each path that is longer than it need be, with its shortest ending that no other path has.
     endings: BTreeMap<String, String>,
-    /// Finds the keys of `endings`.
-    finder: Option<AhoCorasick>,
 }
 
 impl ShortNames {
@@ -35,9 +32,7 @@ impl ShortNames {
             let ending = endings_of(path).find(|ending| uses[ending] == 1 && *ending != path)?;
             Some((path.to_string(), ending.to_string()))
         });
-        let endings: BTreeMap<String, String> = shortened.collect();
-        let finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(endings.keys()).ok();
-        Self { endings, finder }
+        Self { endings: shortened.collect() }
     }
 
     pub(super) fn of<'n>(&'n self, path: &'n str) -> &'n str {
@@ -46,14 +41,25 @@ impl ShortNames {
 
     /// Some prose with the short name for each path. A URL that merely ends in such a path stays whole.
     pub(super) fn within(&self, prose: &str) -> String {
-        let Some(finder) = &self.finder else { return prose.into() };
         let mut text = String::new();
-        finder.replace_all_with(prose, &mut text, |_, path, text| {
-            let starts_a_word = text.is_empty() || text.ends_with([' ', '(', '\n']);
-            text.push_str(if starts_a_word { self.of(path) } else { path });
-            true
-        });
+        let mut rest = prose;
+        while !rest.is_empty() {
+            if let Some((path, ending)) = self.longest_at_start_of(rest) {
+                text += ending;
+                rest = &rest[path.len()..];
+            }
+            let next_word = rest.find([' ', '(', '\n']).map_or(rest.len(), |at| at + 1);
+            text += &rest[..next_word];
+            rest = &rest[next_word..];
+        }
         text
+    }
+
+    /// A path that some text starts with sorts before that text, and after any shorter such path.
+    fn longest_at_start_of(&self, text: &str) -> Option<(&String, &String)> {
+        let first_letter = &text[..text.ceil_char_boundary(1)];
+        let candidates = self.endings.range::<str, _>((Bound::Included(first_letter), Bound::Included(text)));
+        candidates.rev().find(|(path, _)| text.starts_with(path.as_str()))
     }
 }
 

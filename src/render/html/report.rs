@@ -6,7 +6,7 @@ use std::io;
 use askama::Template;
 
 use super::chart::Chart;
-use super::file::{self, FileView, Heading, Place};
+use super::file::{self, FileLine, FileView, Heading};
 use super::findings::GroupView;
 use super::names::ShortNames;
 use super::sections::{Section, Tables};
@@ -46,11 +46,11 @@ impl<'r> Page<'r> {
     fn new(report: &'r Report, names: &'r ShortNames, scale: usize) -> Self {
         let files = file::views(report, names, scale);
         let anchor_of = |host: &Option<String>, place| files.iter().find(|file| file.host == *host)?.anchor(place);
-        let anchor = |host: &Option<String>, line| anchor_of(host, Place::Draft(line));
+        let anchor = |host: &Option<String>, line| anchor_of(host, FileLine::Draft(line));
         let view = |group: &Group| {
             let first = group.first();
             let site = report.sites.iter().find(|site| site.host == first.host);
-            let place = site.and_then(|site| Place::of_finding(first, &site.draft));
+            let place = site.and_then(|site| FileLine::of_finding(first, &site.draft));
             GroupView::new(group, place.and_then(|place| anchor_of(&first.host, place)), names)
         };
         let shown = report.findings.len().min(2 * scale);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::harm::Harm;
+use super::harm::{Headings, figure_of};
 use super::names::ShortNames;
 use crate::crawler::Obedience;
 use crate::finding::Code;
@@ -192,7 +192,7 @@ impl Tables<'_> {
     }
 
     fn at_risk(&self, code: Code, title: &'static str, lead: &'static str) -> Option<Section> {
-        let figure = Harm::of(code, self.report).figure;
+        let figure = Headings::of(code, self.report).figure;
         let groups = self.report.at_risk.iter().filter(|group| group.code == code);
         let mut urls: Vec<_> = groups.clone().flat_map(|group| group.top.iter().map(move |url| (group, url))).collect();
         urls.sort_by_key(|(_, url)| Reverse(url.requests));
@@ -202,9 +202,7 @@ impl Tables<'_> {
             "",
             &[
                 ("URL", &|(_, url)| Some(Value::code(&url.name))),
-                (figure.as_deref().unwrap_or_default(), &|(_, url)| {
-                    (figure.is_some() && url.requests > 0).then(|| Value::number(url.requests))
-                }),
+                (figure.as_deref().unwrap_or_default(), &|(_, url)| figure_of(url, figure.as_deref())),
                 ("Line", &|(group, _)| self.line(&group.host, group.line)),
                 ("Rule", &|(group, _)| Some(Value::code(&group.rule))),
             ],

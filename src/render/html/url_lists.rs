@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::harm::Harm;
+use super::harm::Headings;
 use super::sections::Anchor;
 use crate::finding::Code;
 use crate::matcher::Verdict;
@@ -104,12 +104,12 @@ impl UrlLists {
 }
 
 /// How many rows of a table are on the page.
-struct Held {
+struct Extent {
     here: u64,
     all: u64,
 }
 
-impl Held {
+impl Extent {
     fn in_words(&self, file: &str) -> String {
         if self.here >= self.all {
             return format!("all {}", count(self.all, "row"));
@@ -118,32 +118,32 @@ impl Held {
     }
 }
 
-fn add_risks<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Held {
+fn add_risks<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Extent {
     // A program may have asked for no URLs, which leaves the examples.
     if report.urls_at_risk().len() == 0 {
-        let mut held = Held { here: 0, all: 0 };
+        let mut extent = Extent { here: 0, all: 0 };
         for risk in &report.at_risk {
             let key = Key::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
-            held.here += filler.add_examples(key, &risk.top);
-            held.all += risk.urls;
+            extent.here += filler.add_examples(key, &risk.top);
+            extent.all += risk.urls;
         }
-        return held;
+        return extent;
     }
     let added = report.urls_at_risk().take_while(|url| {
         let key = Key::Risk { existing: url.existing, code: url.code, host: site_of(report, url.host), line: url.line };
         let visits = url.visits.filter(|_| url.code != Code::ImagesBlocked);
         filler.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))
     });
-    Held { here: added.count() as u64, all: report.urls_at_risk().len() as u64 + report.totals.at_risk_cut }
+    Extent { here: added.count() as u64, all: report.urls_at_risk().len() as u64 + report.totals.at_risk_cut }
 }
 
-fn add_changes<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Held {
+fn add_changes<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Extent {
     let added = report.changed_urls().take_while(|url| {
         let is_blocked = url.verdict == Verdict::Blocked;
         let key = Key::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
         filler.add(key, url.host, url.url, Some(url.requests))
     });
-    Held { here: added.count() as u64, all: report.totals.changed_urls }
+    Extent { here: added.count() as u64, all: report.totals.changed_urls }
 }
 
 /// The `host` of the site that governs a URL's host.
@@ -169,7 +169,7 @@ impl Key<'_> {
         match self {
             Self::Risk { existing, code, host, line } => {
                 decided_by(host, Some(line));
-                let harm = Harm::of(code, report);
+                let harm = Headings::of(code, report);
                 list.what = if existing { format!("{}, by the live file too", harm.urls) } else { harm.urls };
                 list.code = (!existing).then_some(code.as_str());
                 list.figure = harm.figure;

@@ -57,7 +57,7 @@ function show(step) {
   present = { text: area.value, caret: step.caret };
   lastTyped = Number.NEGATIVE_INFINITY;
   changed();
-  select(selected === null ? null : lineAtCaret());
+  if (selected !== null) select(lineAtCaret());
 }
 
 /** @returns {void} */

@@ -4,14 +4,13 @@ use anyhow::Context;
 use axum::Json;
 use axum::extract::{Multipart, Path, State};
 use robolog::Query;
-use robolog::render::printable;
 use robolog::render::workbench::Figures;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::inputs::only_robots_txt;
 use super::{Answer, Shared};
 use crate::cli::ui::download::Download;
-use crate::cli::ui::draft_file::{FileState, Saved};
+use crate::cli::ui::draft_file::{FileState, Saving};
 use crate::cli::ui::editor::editable;
 use crate::cli::ui::judge::{Tidied, in_the_background};
 use crate::cli::ui::upload;
@@ -77,29 +76,21 @@ pub async fn download(
     Ok(in_the_background(move |cancel| file.bytes(&case, &workbench.catalogue, cancel)).await?)
 }
 
-#[derive(Serialize)]
-pub struct Saving {
-    is_saved: bool,
-    /// Of the file as it is now. To overwrite a change, the page sends this back.
-    version: String,
-}
-
 pub async fn save(State(workbench): Shared, Json(about): Json<About>) -> Answer<Json<Saving>> {
     let file = workbench.file.as_ref().context(NO_FILE)?;
     let case = workbench.case(&about.text)?;
-    Ok(Json(match file.save(case.draft.bytes(), &about.version)? {
-        Saved::NotOver { version } => Saving { is_saved: false, version },
-        Saved::As { version } => {
-            let state = FileState { name: printable(file.name()), text: Some(about.text), version: version.clone() };
-            workbench.session().file = Some(state);
-            Saving { is_saved: true, version }
-        }
-    }))
+    let saving = file.save(&case.draft, &about.version)?;
+    if saving.is_saved {
+        workbench.session().file = Some(file.state(Some(&case.draft), Some(about.text)));
+    }
+    Ok(Json(saving))
 }
 
 /// Reads the file of `--robots` again.
 pub async fn reload(State(workbench): Shared) -> Answer<Json<FileState>> {
-    let state = workbench.file.as_ref().context(NO_FILE)?.read()?.state()?;
+    let file = workbench.file.as_ref().context(NO_FILE)?;
+    let content = file.read()?;
+    let state = file.state(content.as_ref(), content.as_ref().map(editable).transpose()?);
     workbench.session().file = Some(state.clone());
     Ok(Json(state))
 }

@@ -13,7 +13,8 @@ use axum::{Router, middleware};
 
 use super::editor::DRAFT_LIMIT;
 use super::guard::{self, Guard};
-use super::{Workbench, assets, for_the_page};
+use super::{Workbench, assets};
+use crate::cli::terminal::printable_lines;
 
 /// JSON can take six bytes for one of a draft.
 const JSON_LIMIT: usize = 7 * DRAFT_LIMIT;
@@ -33,7 +34,7 @@ impl<E: Into<anyhow::Error>> From<E> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (StatusCode::UNPROCESSABLE_ENTITY, for_the_page(&format!("{:#}", self.0))).into_response()
+        (StatusCode::UNPROCESSABLE_ENTITY, printable_lines(&format!("{:#}", self.0))).into_response()
     }
 }
 

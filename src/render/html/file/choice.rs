@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::index::{Decided, Index, Place};
+use super::index::{Decided, FileLine, Index};
 use crate::finding::Severity;
 use crate::report::{Edit, ListedLine};
 use crate::robots::Directive;
@@ -11,18 +11,18 @@ use crate::robots::Directive;
 impl Index<'_> {
     /// The lines with an error or a warning, with traffic, or with a change that is more than a comment, and the
     /// `User-agent` lines of their groups.
-    pub(super) fn lines_that_matter(&self) -> BTreeSet<Place> {
+    pub(super) fn lines_that_matter(&self) -> BTreeSet<FileLine> {
         let matters = |line: &&ListedLine| self.alarm(line).is_some() || self.has_traffic(line) || is_change(line);
         let lines: Vec<&ListedLine> = self.listing.lines.iter().filter(matters).collect();
-        lines.iter().copied().chain(self.agents_of(&lines)).map(Place::of).collect()
+        lines.iter().copied().chain(self.agents_of(&lines)).map(FileLine::of).collect()
     }
 
     /// All lines of a short file. Of a long one, each reason to show a line gets a share of the room, so that no
     /// reason can crowd out another.
-    pub(super) fn lines_to_show(&self, scale: usize) -> BTreeSet<Place> {
+    pub(super) fn lines_to_show(&self, scale: usize) -> BTreeSet<FileLine> {
         let all = &self.listing.lines;
         if all.len() <= 3 * scale {
-            return all.iter().map(Place::of).collect();
+            return all.iter().map(FileLine::of).collect();
         }
         let decided = |line: &ListedLine| self.decided(line).unwrap_or_default();
         let positive = |figure: u64| (figure > 0).then_some(figure);
@@ -34,7 +34,7 @@ impl Index<'_> {
             self.first(scale, |line| is_change(line).then(|| decided(line).requests)),
         ]
         .concat();
-        lines.iter().copied().chain(self.agents_of(&lines).take(2 * scale)).map(Place::of).collect()
+        lines.iter().copied().chain(self.agents_of(&lines).take(2 * scale)).map(FileLine::of).collect()
     }
 
     /// The gravest error or warning on a line.

@@ -7,12 +7,12 @@ use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, 
 
 /// A line of either file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render::html) enum Place {
+pub(in crate::render::html) enum FileLine {
     Draft(u32),
     Baseline(u32),
 }
 
-impl Place {
+impl FileLine {
     pub(in crate::render::html) fn of(line: &ListedLine) -> Self {
         if line.edit == Edit::Removed { Self::Baseline(line.number) } else { Self::Draft(line.number) }
     }
@@ -47,11 +47,11 @@ pub(in crate::render::html) struct Index<'r> {
     pub listing: &'r Listing,
     /// The most that any one line decides.
     pub longest: Decided,
-    lines: BTreeMap<Place, &'r LineRow>,
-    rules: ByPlace<'r, RuleRow>,
-    at_risk: ByPlace<'r, AtRisk>,
-    opened: ByPlace<'r, Opened>,
-    findings: ByPlace<'r, Finding>,
+    lines: BTreeMap<FileLine, &'r LineRow>,
+    rules: ByLine<'r, RuleRow>,
+    at_risk: ByLine<'r, AtRisk>,
+    opened: ByLine<'r, Opened>,
+    findings: ByLine<'r, Finding>,
 }
 
 impl<'r> Index<'r> {
@@ -70,11 +70,11 @@ impl<'r> Index<'r> {
             files,
             listing: report.listings.get(site)?,
             longest: Decided::default(),
-            lines: lines.map(|row| (Place::Draft(row.line), row)).collect(),
-            rules: ByPlace::new(rules.filter_map(|row| Some((Place::Draft(row.line?), row)))),
-            at_risk: ByPlace::new(at_risk.map(|row| (Place::Draft(row.line), row))),
-            opened: ByPlace::new(opened.map(|row| (Place::Baseline(row.baseline_line), row))),
-            findings: ByPlace::of_findings(findings, &files.draft),
+            lines: lines.map(|row| (FileLine::Draft(row.line), row)).collect(),
+            rules: ByLine::new(rules.filter_map(|row| Some((FileLine::Draft(row.line?), row)))),
+            at_risk: ByLine::new(at_risk.map(|row| (FileLine::Draft(row.line), row))),
+            opened: ByLine::new(opened.map(|row| (FileLine::Baseline(row.baseline_line), row))),
+            findings: ByLine::of_findings(findings, &files.draft),
         };
         for line in &index.listing.lines {
             let decided = index.decided(line).unwrap_or_default();
@@ -86,7 +86,7 @@ impl<'r> Index<'r> {
 
     /// `None` unless the line is a rule of the draft.
     pub(in crate::render::html) fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
-        self.lines.get(&Place::of(line)).copied()
+        self.lines.get(&FileLine::of(line)).copied()
     }
 
     /// `None` unless the line is a rule. One that is removed decides in the baseline.
@@ -101,15 +101,15 @@ impl<'r> Index<'r> {
     }
 
     pub(super) fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
-        self.rules.at(Place::of(line))
+        self.rules.at(FileLine::of(line))
     }
 
     pub(in crate::render::html) fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
-        self.at_risk.at(Place::of(line))
+        self.at_risk.at(FileLine::of(line))
     }
 
     pub(super) fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
-        self.opened.at(Place::of(line))
+        self.opened.at(FileLine::of(line))
     }
 
     /// How many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open to
@@ -124,33 +124,33 @@ impl<'r> Index<'r> {
 
     /// Gravest first.
     pub(in crate::render::html) fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
-        self.findings.at(Place::of(line))
+        self.findings.at(FileLine::of(line))
     }
 }
 
 /// Some rows for each line, in the order in which they were given.
-pub(in crate::render::html) struct ByPlace<'r, T>(BTreeMap<Place, Vec<&'r T>>);
+pub(in crate::render::html) struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
 
-impl<'r, T> ByPlace<'r, T> {
-    fn new(rows: impl Iterator<Item = (Place, &'r T)>) -> Self {
-        let mut by_place: BTreeMap<Place, Vec<&T>> = BTreeMap::new();
+impl<'r, T> ByLine<'r, T> {
+    fn new(rows: impl Iterator<Item = (FileLine, &'r T)>) -> Self {
+        let mut by_line: BTreeMap<FileLine, Vec<&T>> = BTreeMap::new();
         for (place, row) in rows {
-            by_place.entry(place).or_default().push(row);
+            by_line.entry(place).or_default().push(row);
         }
-        Self(by_place)
+        Self(by_line)
     }
 
-    pub(in crate::render::html) fn at(&self, place: Place) -> &[&'r T] {
+    pub(in crate::render::html) fn at(&self, place: FileLine) -> &[&'r T] {
         self.0.get(&place).map_or(&[], Vec::as_slice)
     }
 }
 
-impl<'r> ByPlace<'r, Finding> {
+impl<'r> ByLine<'r, Finding> {
     /// A finding that others were folded into is on their lines too.
     pub(in crate::render::html) fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
         let on_each_line = |finding: &'r Finding| {
             let all = [finding].into_iter().chain(&finding.absorbed);
-            all.filter_map(|one| Some((Place::of_finding(one, draft)?, one)))
+            all.filter_map(|one| Some((FileLine::of_finding(one, draft)?, one)))
         };
         Self::new(findings.flat_map(on_each_line))
     }

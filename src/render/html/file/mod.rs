@@ -7,7 +7,7 @@ mod rule;
 use std::collections::BTreeSet;
 
 use askama::Template;
-pub(super) use index::{ByPlace, Decided, Index, Place};
+pub(super) use index::{ByLine, Decided, FileLine, Index};
 pub(super) use rule::RuleDetails;
 
 use super::names::ShortNames;
@@ -26,7 +26,7 @@ pub(super) struct FileView {
     pub longest: Decided,
     pub omitted: Option<String>,
     site: usize,
-    shown: BTreeSet<Place>,
+    shown: BTreeSet<FileLine>,
 }
 
 /// One choice of the control.
@@ -96,11 +96,11 @@ impl FileView {
         let mut rows = Vec::new();
         let mut skipped = 0;
         for line in &listing.lines {
-            if !shown.contains(&Place::of(line)) {
+            if !shown.contains(&FileLine::of(line)) {
                 skipped += usize::from(!line.text.trim().is_empty());
                 continue;
             }
-            let is_quiet = !that_matter.contains(&Place::of(line));
+            let is_quiet = !that_matter.contains(&FileLine::of(line));
             rows.push(Row { skipped, is_quiet, ..Row::new(index, line, readers) });
             skipped = 0;
         }
@@ -119,7 +119,7 @@ impl FileView {
     }
 
     /// The id of a line's row, if it is shown.
-    pub(super) fn anchor(&self, place: Place) -> Option<String> {
+    pub(super) fn anchor(&self, place: FileLine) -> Option<String> {
         self.shown.contains(&place).then(|| place.id(self.site))
     }
 }
@@ -149,7 +149,7 @@ impl Row {
         let urls_opened = index.urls_opened(line);
         Self {
             skipped: 0,
-            id: Place::of(line).id(index.site),
+            id: FileLine::of(line).id(index.site),
             number: line.number,
             edit: line.edit,
             text: shorten(&line.text, 300),

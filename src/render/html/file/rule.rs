@@ -1,10 +1,10 @@
-//! What opening a rule shows: its harm first, then its crawlers and its URLs.
+//! What opening a rule shows: its harm first, then its URLs and its crawlers.
 
 use askama::Template;
 
 use super::index::Index;
 use crate::render::grid::{Grid, Value};
-use crate::render::html::harm::Harm;
+use crate::render::html::harm::{Headings, figure_of};
 use crate::report::{Count, Former, LineRow, ListedLine, Status};
 use crate::robots::Directive;
 use crate::wording::{capital, count, number, shorten};
@@ -32,7 +32,7 @@ impl Index<'_> {
     fn of_rule(&self, line: &ListedLine, row: &LineRow) -> RuleDetails {
         let unit = capital(&self.report.unit);
         let harms = self.at_risk(line).iter().map(|risk| {
-            let harm = Harm::of(risk.code, self.report);
+            let harm = Headings::of(risk.code, self.report);
             url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref())
         });
         let crawlers = Grid::new(
@@ -101,15 +101,11 @@ impl Index<'_> {
 
 /// The top of `all` URLs. `figure` is what their counts are called, if they mean anything.
 fn url_grid(top: &[Count], all: u64, heading: &str, figure: Option<&str>) -> Grid {
-    let is_counted = |url: &Count| figure.is_some() && url.requests > 0;
     let grid = Grid::new(
         top,
         MOST_ROWS,
         "",
-        &[
-            (heading, &|url| Some(Value::code(&url.name))),
-            (figure.unwrap_or_default(), &|url| is_counted(url).then(|| Value::number(url.requests))),
-        ],
+        &[(heading, &|url| Some(Value::code(&url.name))), (figure.unwrap_or_default(), &|url| figure_of(url, figure))],
     );
     let rest = all - grid.rows.len() as u64;
     Grid { omitted: (rest > 0).then(|| format!("and {} more", number(rest))), ..grid }

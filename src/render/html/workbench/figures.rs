@@ -7,7 +7,7 @@ use super::{html, text_of};
 use crate::finding::{Code, Finding};
 use crate::render::groups::{self, Group};
 use crate::render::html::action::{Action, Splice};
-use crate::render::html::file::{ByPlace, Heading, Index, Meters, Place, Row, RuleDetails};
+use crate::render::html::file::{ByLine, FileLine, Heading, Index, Meters, Row, RuleDetails};
 use crate::render::html::findings::GroupView;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{Section, Tables};
@@ -101,13 +101,13 @@ impl Figures {
 
     /// With no traffic, there are only the findings of the file itself.
     pub fn without_traffic(findings: &[Finding], draft: &Robots) -> Self {
-        let by_place = ByPlace::of_findings(findings.iter(), draft.name());
+        let by_line = ByLine::of_findings(findings.iter(), draft.name());
         let beside = draft.lines.iter().map(|line| BesideLine {
             number: line.number,
             is_added: false,
             is_allow: false,
             meters: None,
-            flag: Flag::new(by_place.at(Place::Draft(line.number))),
+            flag: Flag::new(by_line.at(FileLine::Draft(line.number))),
         });
         Self {
             beside: Beside::html(beside),
@@ -120,7 +120,7 @@ impl Figures {
 /// All that is known of one line of the draft. It is empty for a line that has nothing to show.
 pub fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
     let Some(index) = Index::new(report, 0) else { return String::new() };
-    let Some(line) = index.listing.lines.iter().find(|line| Place::of(line) == Place::Draft(number)) else {
+    let Some(line) = index.listing.lines.iter().find(|line| FileLine::of(line) == FileLine::Draft(number)) else {
         return String::new();
     };
     let view = |group: &Group| {
@@ -189,9 +189,9 @@ fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -
 }
 
 fn group_view(group: &Group, draft: &Robots) -> GroupView {
-    let place = Place::of_finding(group.first(), draft.name());
+    let place = FileLine::of_finding(group.first(), draft.name());
     let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
-    let Some(Place::Draft(line)) = place else { return view };
+    let Some(FileLine::Draft(line)) = place else { return view };
     for (entry, shown) in group.entries.iter().zip(&mut view.findings).filter(|(_, shown)| shown.fix.is_some()) {
         let finding = entry.finding;
         if let Some(replacement) = &finding.replacement {

@@ -5,7 +5,7 @@ use askama::Template;
 use super::html;
 use crate::matcher::{Explanation, Verdict};
 use crate::render::grid::{Grid, Value};
-use crate::render::html::file::Place;
+use crate::render::html::file::FileLine;
 use crate::report::{Found, Report};
 use crate::wording::{capital, count, list, number, printable, shorten};
 
@@ -19,7 +19,7 @@ enum Part<'p> {
 }
 
 fn line(number: u32) -> Value {
-    Value { anchor: Some(Place::Draft(number).id(0)), ..Value::line(number) }
+    Value { anchor: Some(FileLine::Draft(number).id(0)), ..Value::line(number) }
 }
 
 /// One crawler's verdict in the draft and in the baseline, and those of other crawlers in the draft where they differ.
@@ -31,14 +31,13 @@ pub fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Ex
         10,
         "other groups",
         &[
-            (
-                &format!("{} for", capital(if own.verdict == Verdict::Blocked { "allowed" } else { "blocked" })),
-                &|alike| Some(Value::text(list(alike.iter().map(|one| &one.agent), 6))),
-            ),
+            (if own.verdict == Verdict::Blocked { "Allowed for" } else { "Blocked for" }, &|alike| {
+                Some(Value::text(list(alike.iter().map(|one| &one.agent), 6)))
+            }),
             ("By line", &|alike| alike[0].line.map(line)),
         ],
     );
-    html(&Part::Tested { own, anchor: own.line.map(|line| Place::Draft(line).id(0)), in_baseline, others })
+    html(&Part::Tested { own, anchor: own.line.map(|line| FileLine::Draft(line).id(0)), in_baseline, others })
 }
 
 /// `report` is of the same traffic. `of_line` is the line that the search was limited to.
