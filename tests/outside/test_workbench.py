@@ -254,6 +254,9 @@ def test_a_folder_and_the_address_of_a_site_give_an_answer(open_page, root, tmp_
         Site.status = 200
         page.get_by_role("button", name="Fetch").click()
         expect(page.locator("#draft")).to_have_value(live)
+        Site.status = 404
+        without_file = open_page("--baseline", f"http://127.0.0.1:{site.server_port}")
+        expect(without_file.locator("#failures")).to_contain_text("answers 404")
         site.shutdown()
     expect(page.locator("#verdict")).to_contain_text("means the same as")
     expect(page.locator("#findings")).to_contain_text("landings-blocked, also in the live file")
@@ -264,8 +267,10 @@ def test_dropped_files_are_sorted_and_one_that_cannot_be_read_leaves_no_figures(
     export = "Top pages,Clicks\nhttps://shop.example/sale,30\nhttps://shop.example/,70\n"
     page.evaluate(DROP, ["h1", [["Pages.csv", export], ["saved.txt", "User-agent: *\r\nDisallow: /a\r\n"]]])
     expect(page.locator("[data-role=live] li")).to_contain_text("saved.txt")
+    expect(page.locator("#verdict .caution")).to_contain_text("saved.txt is taken to be live")
     page.evaluate(DROP, ["#draft", [["mine.txt", "User-agent: *\nDisallow: /a\nDisallow: /sale\n"]]])
     expect(page.locator("#verdict")).to_contain_text("newly blocks 1 of 2 URLs")
+    expect(page.locator("#verdict .caution")).to_have_count(0)
 
     page.evaluate(DROP, ["main", [["letter.txt", "Dear reader,\n"]]])
     expect(page.locator("#failures")).to_contain_text(re.compile("letter.txt.*Remove that file", re.S))

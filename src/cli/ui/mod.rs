@@ -126,7 +126,11 @@ impl Arguments {
         let room = Room::new(self.max_upload as u64, &options.temp_dir);
 
         let mut session = Session::new(Arc::clone(&catalogue), options, self.agent.clone());
-        if let Some(place) = live {
+        if let Some(address) = live.and_then(|place| files::address(place.as_os_str())) {
+            let fetched = files::fetch(address, reading.network.timeout, Refusal::Error)?;
+            fetched.warnings.iter().for_each(|warning| terminal::warn(warning));
+            session.set_live(&fetched.robots, fetched.warnings);
+        } else if let Some(place) = live {
             session.set_live(&reading.network.robots(place, Refusal::Error)?, Vec::new());
         }
         let file = draft.filter(|place| files::address(place.as_os_str()).is_none()).map(DraftFile::new).transpose()?;

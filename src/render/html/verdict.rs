@@ -13,6 +13,8 @@ use crate::wording::shorten;
 pub(super) struct VerdictView<'v> {
     report: &'v Report,
     answer: String,
+    /// What the decision must not be taken to mean.
+    pub caution: Option<String>,
     worst: Option<&'v GroupView>,
     alerts: Vec<Alert>,
     cards: Vec<Card>,
@@ -31,6 +33,7 @@ impl<'v> VerdictView<'v> {
         Self {
             report,
             answer: shorten(&names.within(&report.answer), 500),
+            caution: None,
             worst,
             alerts: damage.into_iter().chain(gate).collect(),
             cards: cards(report),

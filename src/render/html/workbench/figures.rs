@@ -12,7 +12,7 @@ use crate::render::html::findings::GroupView;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{Section, Tables};
 use crate::render::html::verdict::VerdictView;
-use crate::report::{Edit, ListedLine, Report};
+use crate::report::{Edit, ListedLine, Report, SiteFiles};
 use crate::robots::{Directive, Robots};
 use crate::wording::{capital, code_spans, count, printable, shorten};
 
@@ -88,8 +88,10 @@ impl Figures {
             flag: Flag::new(&worth_showing(&index, line)),
         });
         let findings: Vec<&Finding> = report.findings.iter().filter(|one| !report.is_said_better(one)).collect();
+        let mut verdict = VerdictView::new(report, None, &names);
+        verdict.caution = caution(index.files);
         Self {
-            verdict: html(&VerdictView::new(report, None, &names)),
+            verdict: html(&verdict),
             decision: html(&Part::Decision { report }),
             heading: html(&Part::Heading { unit: capital(&printable(&report.unit)), has_landings }),
             beside: Beside::html(beside),
@@ -115,6 +117,15 @@ impl Figures {
             ..Self::default()
         }
     }
+}
+
+/// A draft that was dropped as the live file is compared with itself, and so shows no harm, whatever it blocks.
+fn caution(files: &SiteFiles) -> Option<String> {
+    let live = shorten(files.baseline.as_ref().filter(|_| files.equivalent == Some(true))?, 80);
+    Some(format!(
+        "{live} is taken to be live, so any harm that it does is only a note. If it is your draft, remove it under \
+         “Files” and drop it on the editor."
+    ))
 }
 
 /// All that is known of one line of the draft. It is empty for a line that has nothing to show.
