@@ -45,6 +45,7 @@ mod inspect;
 mod lint;
 mod matcher;
 mod names;
+mod ordered;
 mod protected;
 mod recognise;
 pub mod render;

@@ -4,6 +4,7 @@ mod cli;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 use cli::Answer;
 
@@ -43,8 +44,23 @@ enum Command {
     Completions(cli::completions::Arguments),
 }
 
+/// clap quotes a wrong argument as it is, and that can be a file's name with a line break in it.
+fn arguments() -> Arguments {
+    Arguments::try_parse().unwrap_or_else(|mut error| {
+        for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
+            if let Some(ContextValue::String(text)) = error.get(kind)
+                && text.contains(char::is_control)
+            {
+                error.insert(kind, ContextValue::String(robolog::render::printable(text)));
+                error.remove(ContextKind::Suggested);
+            }
+        }
+        error.exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let answer = match Arguments::parse().command {
+    let answer = match arguments().command {
         Command::Replay(arguments) => cli::replay::run(&arguments),
         Command::Suggest(arguments) => cli::suggest::run(&arguments),
         Command::Followup(arguments) => cli::followup::run(&arguments),
@@ -58,7 +74,7 @@ fn main() -> ExitCode {
         Command::Completions(arguments) => cli::completions::run(&arguments, Arguments::command()),
     };
     ExitCode::from(answer.unwrap_or_else(|error| {
-        cli::terminal::error(&format!("{error:#}"));
+        cli::terminal::failure(&error);
         Answer::Unknown
     }) as u8)
 }

@@ -4,7 +4,8 @@ use std::io::Write;
 
 use crate::crawler::Catalogue;
 use crate::error::{Error, Result};
-use crate::render::VerdictWriter;
+use crate::ordered::make_in_order;
+use crate::render::{push_verdict, verdicts_header};
 use crate::replay::{Plan, ReplayOptions, Site, for_each_verdict};
 use crate::traffic::Traffic;
 
@@ -17,11 +18,18 @@ pub fn write_verdicts(
     catalogue: &Catalogue,
     options: &ReplayOptions,
     name: &str,
-    out: impl Write,
+    mut out: impl Write,
 ) -> Result<()> {
-    let failed = |cause| Error::io(name, cause);
+    let Some(journal) = traffic.journal() else {
+        return Err(Error::Options("single verdicts need traffic that was read with `keep_order`".into()));
+    };
     let plan = Plan::new(traffic, sites, catalogue, options)?;
-    let mut writer = VerdictWriter::new(out).map_err(failed)?;
-    for_each_verdict(&plan, |row| writer.write(row).map_err(failed))?;
-    writer.finish().map_err(failed)
+    let failed = |cause| Error::io(name, cause);
+    out.write_all(&verdicts_header()).map_err(failed)?;
+    make_in_order(
+        &journal.parts,
+        |part, text| for_each_verdict(&plan, journal, part, |row| push_verdict(row, text)),
+        |texts| texts.iter().try_for_each(|text| out.write_all(text)).map_err(failed),
+    )?;
+    out.flush().map_err(failed)
 }

@@ -131,6 +131,12 @@ pub enum Warning {
         /// What went wrong.
         cause: String,
     },
+    /// Some inputs are sitemap indexes, which were left out. The sitemaps that they list are not fetched.
+    #[non_exhaustive]
+    SitemapIndex {
+        /// Those inputs.
+        sources: Vec<String>,
+    },
 }
 
 impl fmt::Display for Warning {
@@ -139,6 +145,11 @@ impl fmt::Display for Warning {
             Self::RepeatedInputs { names } => {
                 write!(out, "given more than once, and counted each time: {}", list(names, 3))
             }
+            Self::SitemapIndex { sources } => write!(
+                out,
+                "left out {}: a sitemap index lists no pages. Check that each sitemap that it names is given too",
+                list(sources, 3)
+            ),
             Self::SameLines { pairs } => {
                 write!(out, "the same lines are in {}, and are counted each time", list_pairs(pairs))
             }

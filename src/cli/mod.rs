@@ -15,8 +15,10 @@ pub mod test;
 pub mod ui;
 
 mod files;
+mod folder_lock;
 mod output;
 mod reading;
+mod signals;
 pub mod terminal;
 
 /// The exit status.

@@ -1,17 +1,20 @@
 //! Output files, written whole or not at all, and never over an input.
 //!
 //! Each is written beside its target under another name, and all are renamed at the end. Until then a failure, or
-//! Ctrl-C, removes them and any folder that was made for them.
+//! Ctrl-C, removes them and any folder that was made for them. No file exists while the input is read, so a run that is
+//! killed outright leaves none.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::collections::BTreeSet;
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-#[cfg(unix)]
-use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use same_file::Handle;
+
+use super::folder_lock::FolderLock;
+use super::signals;
 
 /// What has to go if the run does not finish, newest last.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -26,58 +29,66 @@ fn remove_all(paths: &mut Vec<PathBuf>) {
     }
 }
 
+fn stop() {
+    // The lock is held through the exit, so that no file is made or renamed after the clean-up.
+    let mut paths = unfinished();
+    remove_all(&mut paths);
+    std::process::exit(130);
+}
+
 /// The output files of one run.
 pub struct Outputs {
-    /// Each temporary file with its target.
-    renames: Vec<(PathBuf, PathBuf)>,
+    renames: Vec<Rename>,
     inputs: Vec<PathBuf>,
 }
 
-/// One file that is being written.
+#[derive(Clone)]
+struct Rename {
+    /// The folder of both.
+    folder: PathBuf,
+    temporary: PathBuf,
+    target: PathBuf,
+}
+
+/// One file that is to be written.
 pub struct Output {
     pub name: String,
-    file: File,
+    way: Way,
+}
+
+enum Way {
+    Renamed(Rename),
+    /// A device or a pipe cannot be replaced.
+    Direct(File),
 }
 
 impl Outputs {
     /// `inputs` are the files that the run reads.
     pub fn new(inputs: Vec<PathBuf>) -> Self {
-        // The lock is held through the exit, so that no file is made or renamed after the clean-up.
-        let _ = ctrlc::set_handler(|| {
-            let mut paths = unfinished();
-            remove_all(&mut paths);
-            std::process::exit(130);
-        });
-        // Once this signal is caught, passing a limit on file size is an error like a full disk, and does not kill.
-        #[cfg(unix)]
-        let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::new(AtomicBool::new(false)));
+        signals::on_stop(stop);
         Self { renames: Vec::new(), inputs }
     }
 
-    /// Starts a file. Do so before the work, so that a folder that cannot be written is found out at once.
+    /// Plans a file. Do so before the work, so that a folder that cannot be written is found out at once.
     pub fn create(&mut self, path: &Path) -> Result<Output> {
         let name = path.display().to_string();
-        let file = self.start(path).with_context(|| format!("{name} cannot be written"))?;
-        Ok(Output { name, file })
+        let way = self.plan(path).with_context(|| format!("{name} cannot be written"))?;
+        Ok(Output { name, way })
     }
 
-    /// As [`Self::create`], for a file that exists. It keeps its permissions, and is refused if it is read-only.
+    /// As [`Self::create`], for a file of the user's own, which is refused if it is read-only.
     pub fn replace(&mut self, path: &Path) -> Result<Output> {
         let cannot = || format!("{} cannot be written", path.display());
-        let permissions = path.metadata().with_context(cannot)?.permissions();
-        if permissions.readonly() {
+        if path.metadata().with_context(cannot)?.permissions().readonly() {
             bail!("{}: it is read-only", cannot());
         }
-        let output = self.create(path)?;
-        output.file.set_permissions(permissions).with_context(cannot)?;
-        Ok(output)
+        self.create(path)
     }
 
-    fn start(&mut self, path: &Path) -> Result<File> {
+    fn plan(&mut self, path: &Path) -> Result<Way> {
         match path.metadata() {
             Ok(existing) if existing.is_dir() => bail!("it is a folder"),
-            // A device or a pipe cannot be replaced.
-            Ok(existing) if !existing.is_file() => return Ok(File::options().write(true).open(path)?),
+            Ok(existing) if !existing.is_file() => return Ok(Way::Direct(File::options().write(true).open(path)?)),
             Ok(_) if self.is_input(path) => bail!("it is also an input; choose another name"),
             _ => {}
         }
@@ -87,15 +98,16 @@ impl Outputs {
         let missing: Vec<_> = folder.ancestors().take_while(|folder| !folder.exists()).collect();
         paths.extend(missing.iter().rev().map(PathBuf::from));
         fs::create_dir_all(folder)?;
-        if self.renames.iter().any(|(_, other)| *other == target) {
+        let folder = folder.canonicalize()?;
+        let target = folder.join(target.file_name().context("it has no name")?);
+        if self.renames.iter().any(|other| other.target == target) {
             bail!("it is named as an output twice");
         }
-        // Made like any other file, so that it gets the usual permissions.
-        let (file, temporary) =
-            tempfile::Builder::new().prefix(".robolog-").make_in(folder, |path| File::create_new(path))?.keep()?;
-        paths.push(temporary.clone());
-        self.renames.push((temporary, target));
-        Ok(file)
+        // A trial file shows that the folder can be written, and gives a name that is free.
+        let temporary = tempfile::Builder::new().prefix(".robolog-").tempfile_in(&folder)?.path().to_path_buf();
+        let rename = Rename { folder, temporary, target };
+        self.renames.push(rename.clone());
+        Ok(Way::Renamed(rename))
     }
 
     fn is_input(&self, path: &Path) -> bool {
@@ -105,13 +117,17 @@ impl Outputs {
         inputs.any(|input| input.is_ok_and(|input| input == target))
     }
 
-    /// Puts every file in its place.
+    /// Puts every file in its place. Runs take turns at this, so that a folder never keeps a mix of two reports.
     pub fn finish(self) -> Result<()> {
+        // They are locked in order, so that two runs cannot wait for each other.
+        let folders: BTreeSet<&PathBuf> = self.renames.iter().map(|rename| &rename.folder).collect();
+        let locks: Vec<_> = folders.into_iter().map(|folder| FolderLock::wait_for(folder)).collect();
         let mut paths = unfinished();
-        for (temporary, target) in &self.renames {
+        for Rename { temporary, target, .. } in &self.renames {
             fs::rename(temporary, target)
                 .with_context(|| format!("{} cannot be replaced; is it open in another program?", target.display()))?;
         }
+        drop(locks);
         paths.clear();
         Ok(())
     }
@@ -126,8 +142,50 @@ impl Drop for Outputs {
 impl Output {
     /// Fills the file and closes it.
     pub fn write<E: Into<anyhow::Error>>(self, write: impl FnOnce(&mut dyn Write) -> Result<(), E>) -> Result<()> {
-        let mut out = BufWriter::with_capacity(1 << 16, self.file);
+        let file = match self.way {
+            Way::Renamed(rename) => rename.start().with_context(|| format!("{} cannot be written", self.name))?,
+            Way::Direct(file) => file,
+        };
+        let mut out = BufWriter::with_capacity(1 << 16, file);
         let written = write(&mut out).map_err(Into::into).and_then(|()| Ok(out.flush()?));
         written.map_err(|error| if error.is::<robolog::Error>() { error } else { error.context(self.name) })
     }
+}
+
+impl Rename {
+    /// The file has the permissions of the one that it replaces, or else the usual ones.
+    fn start(&self) -> io::Result<File> {
+        let mut paths = unfinished();
+        // Another run may have made the folder, failed, and removed it.
+        fs::create_dir_all(&self.folder)?;
+        let file = match self.target.metadata() {
+            Ok(replaced) => create_like(&self.temporary, &replaced)?,
+            Err(_) => File::create_new(&self.temporary)?,
+        };
+        paths.push(self.temporary.clone());
+        Ok(file)
+    }
+}
+
+/// At no moment can anyone read the new file who could not read the old one.
+#[cfg(unix)]
+fn create_like(path: &Path, replaced: &Metadata) -> io::Result<File> {
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+
+    let file = File::options().write(true).create_new(true).mode(0o600).open(path)?;
+    let mut mode = replaced.mode() & 0o777;
+    if fchown(&file, None, Some(replaced.gid())).is_err() {
+        // It stays in this user's group, whose members get what everyone else had.
+        mode = mode & 0o707 | (mode & 0o007) << 3;
+    }
+    // Some file systems have no permissions, and only root can give a file away.
+    let _ = file.set_permissions(fs::Permissions::from_mode(mode));
+    let _ = fchown(&file, Some(replaced.uid()), None);
+    Ok(file)
+}
+
+/// On Windows, a file takes its permissions from its folder.
+#[cfg(not(unix))]
+fn create_like(path: &Path, _: &Metadata) -> io::Result<File> {
+    File::create_new(path)
 }

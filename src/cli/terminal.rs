@@ -10,6 +10,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use robolog::Finding;
 use robolog::render::printable;
 
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+
 /// Set when whoever reads standard output has stopped, after which the run ends in silence.
 static PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
 
@@ -53,14 +55,23 @@ pub fn printable_lines(message: &str) -> String {
     message.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
+/// `text` must be printable.
 fn tell(label: &str, style: Style, text: &str) {
-    let text = printable_lines(text);
     // There is nobody to tell if standard error fails.
     let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{text}");
 }
 
 pub fn error(text: &str) {
-    tell("error: ", AnsiColor::Red.on_default().bold(), text);
+    tell("error: ", ERROR, &printable(text));
+}
+
+/// Tells why the run ends. Only the library's account of an input keeps its lines, so no file's name starts one.
+pub fn failure(error: &anyhow::Error) {
+    let word = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
+        Some(robolog::Error::Input { name, cause }) => format!("{}: {}", printable(name), printable_lines(cause)),
+        _ => printable(&cause.to_string()),
+    };
+    tell("error: ", ERROR, &error.chain().map(word).collect::<Vec<_>>().join(": "));
 }
 
 pub fn warn(text: &str) {
@@ -78,7 +89,7 @@ pub fn warn_of(finding: &Finding) {
 /// Tells a person at a terminal, and no script.
 pub fn remark(text: &str) {
     if io::stderr().is_terminal() && !PIPE_CLOSED.load(Relaxed) {
-        tell("", Style::new(), text);
+        tell("", Style::new(), &printable(text));
     }
 }
 

@@ -8,6 +8,7 @@ use std::io::{self, BufRead, Read};
 use flate2::bufread::GzDecoder;
 use flate2::{Decompress, FlushDecompress, Status};
 
+use super::frames::skip_padding;
 use super::invalid;
 
 pub(super) struct Gzip<R> {
@@ -49,16 +50,14 @@ impl<R: BufRead> Read for Gzip<R> {
             if self.at_trailer {
                 self.end_member()?;
             }
-            let packed = self.packed.fill_buf()?;
             let Some(checksum) = &mut self.checksum else {
-                match packed.iter().take_while(|&&byte| byte == 0).count() {
-                    _ if packed.is_empty() => break,
-                    0 => self.start_member()?,
-                    // Tapes and block devices pad with zeros.
-                    padding => self.packed.consume(padding),
+                if !skip_padding(&mut self.packed)? {
+                    break;
                 }
+                self.start_member()?;
                 continue;
             };
+            let packed = self.packed.fill_buf()?;
             let (read_before, written_before) = (self.inflater.total_in(), self.inflater.total_out());
             let status = self.inflater.decompress(packed, out, FlushDecompress::None).map_err(invalid)?;
             let read = (self.inflater.total_in() - read_before) as usize;

@@ -1,6 +1,9 @@
 //! From names on a command line to chunks of whole records: open, decompress, decode, cut.
 
 mod chunk;
+mod damage;
+mod folder;
+mod frames;
 mod gzip;
 mod json_array;
 mod member;
@@ -17,13 +20,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use chunk::{Buffer, Chunker, Latch};
+pub(crate) use folder::LeftOut;
 pub(crate) use json_array::{one_record_a_line, record_depth};
 pub(crate) use member::{Member, Packing};
 use origin::{OnceReader, Origin};
 pub(crate) use repeats::without_repeated_requests;
 pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, Xml, sitemap_rows};
 pub(crate) use unpack::unpack;
-use walkdir::WalkDir;
 
 use crate::error::{Error, Result};
 use crate::warning::Warning;
@@ -102,10 +105,7 @@ impl Inputs {
 
     /// The inputs that are files.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter_map(|file| match &file.origin {
-            Origin::Path(path) => Some(path.as_path()),
-            _ => None,
-        })
+        self.files.iter().filter_map(InputFile::path)
     }
 
     /// The size of all inputs as they are stored, unless one is a pipe or a reader.
@@ -119,32 +119,28 @@ impl Inputs {
             self.files.push(InputFile { origin: Origin::StandardInput, name, size: None, in_folder: false });
             return Ok(());
         }
-        if !path.is_dir() {
-            return self.add_file(path, false);
+        if path.is_dir() {
+            self.files.extend(folder::files_in(path)?);
+            return Ok(());
         }
-        let known = self.files.len();
-        let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-        let is_hidden_folder = |entry: &walkdir::DirEntry| {
-            entry.depth() > 0 && entry.file_type().is_dir() && entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        for entry in walk.filter_entry(|entry| !is_hidden_folder(entry)) {
-            let entry = entry.map_err(|cause| Error::input(path.display(), cause))?;
-            if entry.file_type().is_file() {
-                self.add_file(entry.path(), true)?;
-            }
-        }
-        if self.files.len() == known {
-            return Err(Error::input(path.display(), "the folder holds no files"));
-        }
-        Ok(())
-    }
-
-    fn add_file(&mut self, path: &Path, in_folder: bool) -> Result<()> {
-        let metadata = path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
+        let metadata = path.metadata().map_err(|cause| match path.read_link() {
+            Ok(target) => Error::io(format!("{}, a link to {}", path.display(), target.display()), cause),
+            Err(_) => Error::io(path.display(), cause),
+        })?;
         let size = metadata.is_file().then_some(metadata.len());
         let name = path.display().to_string();
-        self.files.push(InputFile { origin: Origin::Path(path.into()), name, size, in_folder });
+        self.files.push(InputFile { origin: Origin::Path(path.into()), name, size, in_folder: false });
         Ok(())
+    }
+}
+
+impl InputFile {
+    fn path(&self) -> Option<&Path> {
+        if let Origin::Path(path) = &self.origin { Some(path) } else { None }
+    }
+
+    pub(crate) fn left_out(&self) -> Option<LeftOut> {
+        if let Origin::LeftOut(why) = self.origin { Some(why) } else { None }
     }
 }
 

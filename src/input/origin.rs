@@ -5,12 +5,15 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use super::LeftOut;
+
 #[derive(Clone)]
 pub(super) enum Origin {
     Path(PathBuf),
     StandardInput,
     Bytes(Arc<Vec<u8>>),
     Reader(OnceReader),
+    LeftOut(LeftOut),
 }
 
 impl fmt::Debug for Origin {
@@ -20,6 +23,7 @@ impl fmt::Debug for Origin {
             Self::StandardInput => out.write_str("StandardInput"),
             Self::Bytes(_) => out.write_str("Bytes"),
             Self::Reader(_) => out.write_str("Reader"),
+            Self::LeftOut(why) => why.fmt(out),
         }
     }
 }

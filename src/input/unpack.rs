@@ -1,9 +1,14 @@
 //! Opens compression and archives, recognised by their first bytes, down to the streams inside.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
+use bzip2::bufread::BzDecoder;
+use lzma_rust2::XzReader;
+
+use super::damage::{self, Labelled};
+use super::frames::Frames;
 use super::gzip::Gzip;
 use super::member::{Member, Packing, Visit};
 use super::origin::Origin;
@@ -13,6 +18,8 @@ use super::{InputFile, invalid, workbook};
 const DEPTH_LIMIT: usize = 8;
 /// An xz stream may ask for this much memory, in KiB. `xz -9` needs 65 MiB.
 const XZ_MEMORY_LIMIT: u32 = 256 * 1024;
+/// A zstd frame may look back 2 GiB, as with `--long=31`, which is the most that the format's own tool writes.
+const ZSTD_WINDOW_BITS: u32 = 31;
 const READ_SIZE: usize = 128 * 1024;
 
 /// Hears of each count of bytes that is read from an input. If it fails, so does that read.
@@ -29,6 +36,7 @@ pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit:
         Origin::StandardInput => unpacker.whole(name, io::stdin().lock(), on_read),
         Origin::Bytes(bytes) => unpacker.seekable(name, Cursor::new(bytes.as_slice()), on_read),
         Origin::Reader(reader) => unpacker.whole(name, reader.take()?, on_read),
+        Origin::LeftOut(_) => Ok(()),
     }
 }
 
@@ -64,13 +72,15 @@ impl Unpacker<'_, '_> {
         match start.as_slice() {
             [0x1f, 0x8b, ..] => inflate("gzip", &mut Gzip::new(buffered(whole))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                inflate("zstd", &mut zstd::Decoder::new(whole)?)
+                inflate("zstd", &mut Frames::new(buffered(whole), open_zstd, zstd::Decoder::finish)?)
             }
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
-                inflate("bzip2", &mut bzip2::bufread::MultiBzDecoder::new(buffered(whole)))
+                let open = |packed| Ok(BzDecoder::new(packed));
+                inflate("bzip2", &mut Frames::new(buffered(whole), open, BzDecoder::into_inner)?)
             }
             [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
-                inflate("xz", &mut lzma_rust2::XzReader::new_mem_limit(buffered(whole), true, XZ_MEMORY_LIMIT))
+                let open = |packed| Ok(XzReader::new_mem_limit(packed, false, XZ_MEMORY_LIMIT));
+                inflate("xz", &mut Frames::new(buffered(whole), open, XzReader::into_inner)?)
             }
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
                 let mut copy = tempfile::spooled_tempfile_in(8 << 20, self.temp_dir);
@@ -83,8 +93,7 @@ impl Unpacker<'_, '_> {
     }
 
     fn zip(&mut self, name: &str, bytes: impl Read + Seek, packing: Packing, depth: usize) -> io::Result<()> {
-        let unreadable = |cause| invalid(format!("the zip cannot be read, and may be cut short: {cause}"));
-        let mut archive = zip::ZipArchive::new(BufReader::new(bytes)).map_err(unreadable)?;
+        let mut archive = zip::ZipArchive::new(BufReader::new(bytes)).map_err(damage::of_zip)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
             return workbook::sheets(name, archive, self.visit);
         }
@@ -95,7 +104,7 @@ impl Unpacker<'_, '_> {
             return (self.visit)(Member { name, packing, bytes: &mut bytes });
         }
         for index in 0..archive.len() {
-            let entry = archive.by_index(index).map_err(unreadable)?;
+            let entry = archive.by_index(index).map_err(damage::of_zip)?;
             if entry.is_file() {
                 let inner = entry.name().map_or_else(|_| crate::url::text(entry.name_raw()), String::from);
                 self.stream(&format!("{name}/{inner}"), &mut Labelled("zip", entry), Packing::Archive, depth)?;
@@ -121,6 +130,12 @@ impl Unpacker<'_, '_> {
     }
 }
 
+fn open_zstd<R: BufRead>(packed: R) -> io::Result<zstd::Decoder<'static, R>> {
+    let mut decoder = zstd::Decoder::with_buffer(packed)?.single_frame();
+    decoder.window_log_max(ZSTD_WINDOW_BITS)?;
+    Ok(decoder)
+}
+
 fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
     let mut start = Cursor::new(Vec::new());
     io::copy(&mut bytes.take(512), &mut start)?;
@@ -143,22 +158,3 @@ impl<R: Seek> Seek for Counted<'_, R> {
         self.0.seek(to)
     }
 }
-
-/// Puts a decoder's failures into words.
-struct Labelled<R>(&'static str, R);
-
-impl<R: Read> Read for Labelled<R> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        self.1.read(out).map_err(|cause| match cause.kind() {
-            io::ErrorKind::Interrupted => cause,
-            // `Other` marks a failure that an inner layer has put into words already.
-            io::ErrorKind::Other if cause.get_ref().is_some_and(|inner| inner.is::<Damage>()) => cause,
-            io::ErrorKind::UnexpectedEof => io::Error::other(Damage(format!("the {} is cut short", self.0))),
-            _ => io::Error::other(Damage(format!("the {} is corrupt ({cause})", self.0))),
-        })
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}; fetch or copy the file again")]
-struct Damage(String);

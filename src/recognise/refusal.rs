@@ -12,6 +12,7 @@ const WAYS_OUT: &str = "Give the layout of a log with --log-format, the key or c
 pub(crate) enum Unrecognised {
     /// It has no lines but blank ones and comments.
     Empty,
+    SitemapIndex,
     /// It is understood, and is not about URLs.
     NoUrls {
         /// What it is. This quotes nothing of the file.
@@ -49,7 +50,7 @@ impl Unrecognised {
 
 pub(super) fn explain(first: &[u8], lines: &[&[u8]], table: Option<Sample>, hints: &Hints) -> Unrecognised {
     let shown =
-        format!("Its first line is:\n  {}\n", wording::shorten(&url::text(&first[..first.len().min(1000)]), 200));
+        format!("Its first line is:\n  > {}\n", wording::shorten(&url::text(&first[..first.len().min(1000)]), 200));
     let keys: Vec<String> =
         json::columns(&lines[..lines.len().min(20)]).into_iter().map(|column| column.name).collect();
     let other_file = [
@@ -58,6 +59,8 @@ pub(super) fn explain(first: &[u8], lines: &[&[u8]], table: Option<Sample>, hint
         (b"PK\x03\x04", "an OpenDocument file; save it as .xlsx or CSV"),
         (b"PAR1", "Parquet; export it as CSV or JSON"),
         (b"7z\xbc\xaf", "a 7z archive; unpack it first"),
+        (b"\x04\x22\x4d\x18", "packed with LZ4; unpack it first"),
+        (b"\x1f\x9d", "packed with `compress`; unpack it first"),
         (b"Rar!", "a RAR archive; unpack it first"),
     ];
     Unrecognised::Unknown(match table {

@@ -15,8 +15,16 @@ pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// Excel spills a longer cell into the next row.
 const CELL_LIMIT: usize = 32_000;
 
+/// A cell with a `;` is quoted too, as Excel parts cells there in much of Europe. The csv crate does that for the
+/// comment character, which has no other effect on writing.
+fn builder() -> csv::WriterBuilder {
+    let mut builder = csv::WriterBuilder::new();
+    builder.comment(Some(b';'));
+    builder
+}
+
 fn writer<W: Write>(out: W) -> csv::Writer<W> {
-    csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
+    builder().terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
 }
 
 /// The csv crate hides the kind of an I/O error, by which a closed pipe is known.
@@ -28,10 +36,12 @@ fn io_error(error: csv::Error) -> io::Error {
 }
 
 fn text_cell(text: &str) -> Cow<'_, str> {
-    let is_formula = text.starts_with(['=', '+', '-', '@', '\t', '\r']);
-    match is_formula || !text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-        true => format!("{}{}", if is_formula { "'" } else { "" }, printable(text)).into(),
-        false => text.into(),
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{}", printable(text)).into()
+    } else if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
+        text.into()
+    } else {
+        printable(text).into()
     }
 }
 
@@ -76,7 +86,7 @@ fn digits(buffer: &mut itoa::Buffer, number: Option<impl itoa::Integer>) -> &str
 
 /// Some cells as they stand in a row, with no line ending.
 fn joined<const N: usize>(cells: [&str; N]) -> io::Result<Vec<u8>> {
-    let mut out = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
+    let mut out = builder().buffer_capacity(256).from_writer(Vec::new());
     out.write_record(cells).map_err(io_error)?;
     let mut text = out.into_inner().map_err(|error| error.into_error())?;
     text.pop();
@@ -97,15 +107,15 @@ fn around_requests(shared: &SharedColumns) -> io::Result<[Vec<u8>; 2]> {
     Ok([joined(["", &text_cell(&shared.crawler), ""])?, after])
 }
 
-/// Appends a path as a cell. It starts with `/` and holds no control byte, so quotes are all that it may need.
+/// Appends a path, which starts with `/`, or a [`text_cell`]. Neither holds a control byte, so it needs at most quotes.
 #[inline]
-fn push_path(path: &[u8], out: &mut Vec<u8>) {
-    if memchr::memchr2(b',', b'"', path).is_none() {
-        return out.extend_from_slice(path);
+fn push_cell(text: &[u8], out: &mut Vec<u8>) {
+    if memchr::memchr3(b',', b';', b'"', text).is_none() {
+        return out.extend_from_slice(text);
     }
     let start = out.len() + 1;
-    out.resize(start + 2 * path.len() + 1, b'"');
-    let (_, _, written) = csv_core::quote(path, &mut out[start..], b'"', b'"', true);
+    out.resize(start + 2 * text.len() + 1, b'"');
+    let (_, _, written) = csv_core::quote(text, &mut out[start..], b'"', b'"', true);
     out.truncate(start + written + 1);
 }
 
@@ -122,9 +132,9 @@ pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()
         for row in rows {
             part.extend_from_slice(hosts.get(row.host).map_or(&[], Vec::as_slice));
             if row.path.len() <= CELL_LIMIT {
-                push_path(&row.path, &mut part);
+                push_cell(&row.path, &mut part);
             } else {
-                push_path(bounded(&String::from_utf8_lossy(&row.path)).as_bytes(), &mut part);
+                push_cell(bounded(&String::from_utf8_lossy(&row.path)).as_bytes(), &mut part);
             }
             let [before, after] = &shared[row.shared];
             for text in [before, count.format(row.requests).as_bytes(), after, b"\r\n"] {
@@ -164,32 +174,27 @@ pub(super) fn write_at_risk(report: &Report, mut out: impl Write) -> io::Result<
     out.flush()
 }
 
-/// Writes the file of `--verdicts`, one row at a time.
-pub(crate) struct VerdictWriter<W: Write>(csv::Writer<W>);
+/// The start of the file of `--verdicts`.
+pub(crate) fn verdicts_header() -> Vec<u8> {
+    [BYTE_ORDER_MARK, b"url,host,crawler,verdict,line,rule,source,source_line\r\n"].concat()
+}
 
-impl<W: Write> VerdictWriter<W> {
-    pub(crate) fn new(mut out: W) -> io::Result<Self> {
-        out.write_all(BYTE_ORDER_MARK)?;
-        out.write_all(b"url,host,crawler,verdict,line,rule,source,source_line\r\n")?;
-        Ok(Self(writer(out)))
+pub(crate) fn push_verdict(row: &VerdictRow, out: &mut Vec<u8>) {
+    let [mut line, mut number] = [itoa::Buffer::new(); 2];
+    push_cell(row.path, out);
+    let texts = [
+        row.host,
+        row.crawler,
+        row.verdict.as_str(),
+        digits(&mut line, row.rule.map(|rule| rule.line)),
+        row.rule.map_or("", |rule| &rule.text),
+        row.source,
+    ];
+    for text in texts {
+        out.push(b',');
+        push_cell(text_cell(text).as_bytes(), out);
     }
-
-    pub(crate) fn write(&mut self, row: &VerdictRow) -> io::Result<()> {
-        let [mut line, mut source_line] = [itoa::Buffer::new(); 2];
-        let cells = [
-            &*String::from_utf8_lossy(row.path),
-            &text_cell(row.host),
-            &text_cell(row.crawler),
-            row.verdict.as_str(),
-            digits(&mut line, row.rule.map(|rule| rule.line)),
-            &text_cell(row.rule.map_or("", |rule| &rule.text)),
-            &text_cell(row.source),
-            source_line.format(row.source_line),
-        ];
-        self.0.write_record(cells).map_err(io_error)
-    }
-
-    pub(crate) fn finish(mut self) -> io::Result<()> {
-        self.0.flush()
-    }
+    out.push(b',');
+    out.extend_from_slice(number.format(row.source_line).as_bytes());
+    out.extend_from_slice(b"\r\n");
 }

@@ -22,8 +22,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-pub(crate) use self::csv::VerdictWriter;
 pub use self::csv::write_csv;
+pub(crate) use self::csv::{push_verdict, verdicts_header};
 pub use self::findings::{write_annotations, write_findings, write_followup_annotations, write_report_annotations};
 pub use self::fixes::{write_fix_diff, write_fix_summary};
 pub use self::followup::{FollowupFile, write_followup};

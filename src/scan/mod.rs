@@ -21,7 +21,7 @@ pub use source::{Problem, Source};
 use crate::cancel::CancelToken;
 use crate::error::{Error, Result};
 use crate::format::{Content, Format, Hints, Parsed, Record, Syntax};
-use crate::input::{self, Buffer, InputFile, Inputs};
+use crate::input::{self, Buffer, InputFile, Inputs, LeftOut};
 use crate::recognise::Section;
 use crate::simd::count_lines;
 
@@ -208,14 +208,17 @@ impl<'a, S: Sink> Worker<'a, S> {
                 id.member += 1;
                 self.read(id, file, member, &sender)
             });
-            match read {
-                Ok(()) => {}
-                Err(cause) if file.in_folder && id.member == 0 && cause.kind() == io::ErrorKind::PermissionDenied => {
-                    let why = "there is no permission to read it";
-                    self.skipped.push(Source::not_read(id, &file.name, why, file.size.unwrap_or(0)));
+            let left_out = match read {
+                Ok(()) => file.left_out(),
+                Err(cause) => {
+                    let left_out = LeftOut::of(&cause).filter(|_| file.in_folder && id.member == 0);
+                    if left_out.is_none() {
+                        self.damage.push((id, Error::io(&file.name, cause)));
+                    }
+                    left_out
                 }
-                Err(cause) => self.damage.push((id, Error::io(&file.name, cause))),
-            }
+            };
+            self.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
         }
         drop(sender);
         for chunk in &shared.queue {

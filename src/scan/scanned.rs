@@ -95,12 +95,14 @@ fn check_not_read(sources: &[Source]) -> Result<()> {
     Err(Error::Options(format!("{share} of the input cannot be read, and the limit is a tenth{}", reasons(&not_read))))
 }
 
-/// Why each of some sources was skipped, a line for each, and what to do about those that may hold traffic.
+/// Why each of some sources was skipped, and what to do about those that may hold traffic.
 fn reasons(skipped: &[Source]) -> String {
-    let line = |source: &Source| format!("\n  {}: {}", source.name, source.skipped.as_deref().unwrap_or_default());
-    let mut text: String = skipped.iter().take(10).map(line).collect();
+    let reason = |source: &Source| {
+        format!(". {}: {}", wording::printable(&source.name), source.skipped.as_deref().unwrap_or_default())
+    };
+    let mut text: String = skipped.iter().take(10).map(reason).collect();
     if skipped.iter().any(|source| source.notes.is_not_read) {
-        text += "\nName only the logs, or give such a file by itself to see what is wrong with it";
+        text += ". Name only the logs, or give such a file by itself to see what is wrong with it";
     }
     text
 }
@@ -125,6 +127,9 @@ fn warnings(sources: &[Source]) -> Vec<Warning> {
     };
     if let Some(sources) = names_of(|source| source.notes.is_not_read) {
         warnings.push(Warning::InputsSkipped { sources });
+    }
+    if let Some(sources) = names_of(|source| source.notes.is_sitemap_index) {
+        warnings.push(Warning::SitemapIndex { sources });
     }
     if let Some(sources) = names_of(Source::is_mostly_unreadable) {
         warnings.push(Warning::MostlyUnreadable { sources });

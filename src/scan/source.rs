@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::format::{Content, Field, Format, Skip, Tally};
+use crate::input::{InputFile, LeftOut};
 
 /// How many unreadable lines of a stream are named.
 const NAMED_PROBLEMS: usize = 5;
@@ -77,6 +78,7 @@ pub(crate) struct Notes {
     pub size: u64,
     /// Whether it was skipped although it may hold traffic.
     pub is_not_read: bool,
+    pub is_sitemap_index: bool,
     /// Unreadable lines that are not even in the format.
     pub malformed: u64,
     pub tally: Tally,
@@ -118,6 +120,13 @@ impl Source {
     /// A stream of this size that may hold traffic, and that could not be read.
     pub(super) fn not_read(id: SourceId, name: &str, why: &str, size: u64) -> Self {
         Self { notes: Notes { size, is_not_read: true, ..Notes::default() }, ..Self::skipped(id, name, why) }
+    }
+
+    pub(super) fn left_out(id: SourceId, file: &InputFile, why: LeftOut) -> Self {
+        if why == LeftOut::Repeat {
+            return Self::skipped(id, &file.name, why.reason());
+        }
+        Self::not_read(id, &file.name, why.reason(), file.size.unwrap_or(0))
     }
 
     pub(super) fn skip_line(&mut self, line: u64, why: Skip) {

@@ -75,8 +75,13 @@ impl<S: Sink> Worker<'_, S> {
 
     /// Skips a stream that holds no traffic, or fails if the user asked for it. What is skipped is never quoted.
     fn leave_out(&mut self, id: SourceId, name: &str, found: Found, why: Unrecognised) {
+        let is_sitemap_index = matches!(why, Unrecognised::SitemapIndex);
         let reason = match why {
             Unrecognised::Empty => "it is empty",
+            // A wildcard for a site's sitemaps takes their index with it.
+            Unrecognised::SitemapIndex => {
+                "it is a sitemap index, which lists sitemaps and no pages; give those sitemaps"
+            }
             Unrecognised::NoUrls { what, .. } if found != Found::ByName => what,
             Unrecognised::Unknown(_) if found != Found::ByName => NO_FORMAT,
             Unrecognised::NoUrls { what, advice } => {
@@ -84,7 +89,9 @@ impl<S: Sink> Worker<'_, S> {
             }
             Unrecognised::Mismatch(why) | Unrecognised::Unknown(why) => return self.fail(id, Error::input(name, why)),
         };
-        self.skipped.push(Source::skipped(id, name, reason));
+        let mut source = Source::skipped(id, name, reason);
+        source.notes.is_sitemap_index = is_sitemap_index;
+        self.skipped.push(source);
     }
 
     fn cut(
@@ -146,10 +153,7 @@ fn open<'a>(
     let chunker = |text: Box<dyn Read + 'a>| Chunker::new(Box::new(Latch(text, damage)) as Box<dyn Read>);
     let mut text: Text = Chunker::new(Box::new(text) as Box<dyn Read>)?;
     match Xml::of(text.head()) {
-        Some(Xml::Index) => {
-            let what = "it is a sitemap index, which holds the addresses of sitemaps and no page URLs";
-            return Ok(Err(Unrecognised::NoUrls { what, advice: "give those sitemaps".into() }));
-        }
+        Some(Xml::Index) => return Ok(Err(Unrecognised::SitemapIndex)),
         Some(kind) => {
             let format =
                 Format::new(if kind == Xml::Sitemap { "sitemap" } else { "feed" }, Content::Urls, Syntax::Sitemap);

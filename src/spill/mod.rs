@@ -59,7 +59,7 @@ impl Spill {
     }
 
     /// A spilled block is read into `buffer`.
-    fn bytes_of<'b>(&self, block: &'b Block, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+    pub(crate) fn bytes_of<'b>(&self, block: &'b Block, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
         match block {
             Block::Held(bytes) => Ok(bytes),
             Block::Spilled(extent) => self.read(*extent, buffer).map(|()| buffer.as_slice()),
@@ -76,7 +76,7 @@ impl Spill {
     }
 }
 
-pub(crate) fn no_room(folder: &Path, cause: &io::Error) -> Error {
+fn no_room(folder: &Path, cause: &io::Error) -> Error {
     Error::input(
         folder.display(),
         format!("a temporary file cannot be kept here ({cause}); choose a folder with --temp-dir"),

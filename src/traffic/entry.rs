@@ -113,6 +113,12 @@ pub(super) fn write(out: &mut Vec<u8>, key: UrlKey, cells: &[Cell], pages: &[Pag
     }
 }
 
+/// About how many bytes [`write()`] takes.
+#[inline]
+pub(super) fn usual_size(path: &[u8], cells: &[Cell], pages: &[Page]) -> usize {
+    8 + path.len() + 9 * cells.len() + pages.iter().map(|page| 2 + page.host_and_path.len()).sum::<usize>()
+}
+
 /// As [`write()`], for one cell.
 pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: Extra) {
     match extra {
@@ -195,6 +201,7 @@ fn put_wide(out: &mut Vec<u8>, value: u64) {
 }
 
 /// Reads what [`write()`] wrote: [`Self::header`], then as many cells and pages as it names.
+#[derive(Clone)]
 pub(super) struct Entries<'b> {
     rest: &'b [u8],
 }

@@ -1,97 +1,101 @@
-//! Every request in the order of the input, kept on disk for `--verdicts`.
+//! Every request, kept on disk for `--verdicts`.
 //!
 //! Whose a request is can depend on the whole run (whether its log has any user agents, whether all addresses are a
-//! proxy's), so requests are noted as they pass and judged afterwards.
-//!
-//! Each is written as five numbers, its path, and a line feed, which no path holds.
-
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
-use std::path::Path;
-use std::sync::Mutex;
+//! proxy's), so requests are noted as they pass and judged afterwards. Each chunk of input becomes one part, and
+//! sorting the parts gives back the order of the input.
 
 use super::{ClientId, HostId};
 use crate::error::Result;
 use crate::scan::SourceId;
-use crate::spill::no_room;
-
-const BUFFER_SIZE: usize = 1 << 16;
+use crate::spill::{Extent, Spill};
 
 pub(crate) struct Request<'a> {
-    pub source: SourceId,
     pub line: u64,
     pub client: ClientId,
     pub host: HostId,
     pub path: &'a [u8],
 }
 
-impl Request<'_> {
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        out.write_all(&self.line.to_le_bytes())?;
-        out.write_all(&self.source.file.to_le_bytes())?;
-        out.write_all(&self.source.member.to_le_bytes())?;
-        out.write_all(&(usize::from(self.client) as u32).to_le_bytes())?;
-        out.write_all(&(usize::from(self.host) as u32).to_le_bytes())?;
-        out.write_all(self.path)?;
-        out.write_all(b"\n")
+impl<'a> Request<'a> {
+    /// It is written as four numbers of 32 bits, and its path. No chunk has that many lines, and no path is that long.
+    #[inline]
+    fn write(&self, first_line: u64, out: &mut Vec<u8>) {
+        let numbers = [(self.line - first_line) as usize, self.client.into(), self.host.into(), self.path.len()];
+        out.extend_from_slice(numbers.map(|number| (number as u32).to_le_bytes()).as_flattened());
+        out.extend_from_slice(self.path);
     }
 
-    fn read<'p>(file: &mut impl BufRead, path: &'p mut Vec<u8>) -> io::Result<Request<'p>> {
-        let line = u64::from_le_bytes(read_bytes(file)?);
-        let mut number = || read_bytes(file).map(u32::from_le_bytes);
-        let source = SourceId { file: number()?, member: number()? };
-        let client = ClientId::from(number()? as usize);
-        let host = HostId::from(number()? as usize);
-        path.clear();
-        file.read_until(b'\n', path)?;
-        Ok(Request { source, line, client, host, path: path.trim_ascii_end() })
+    #[inline]
+    fn read(first_line: u64, rest: &mut &'a [u8]) -> Option<Self> {
+        let numbers: &[[u8; 4]; 4] = rest.split_off(..16)?.as_chunks().0.first_chunk()?;
+        let [line, client, host, length] = numbers.map(|bytes| u32::from_le_bytes(bytes) as usize);
+        let path = rest.split_off(..length)?;
+        Some(Self { line: first_line + line as u64, client: client.into(), host: host.into(), path })
     }
 }
 
-fn read_bytes<const N: usize>(file: &mut impl Read) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    file.read_exact(&mut bytes)?;
-    Ok(bytes)
+/// The place in the input of a part's first request.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Start {
+    pub source: SourceId,
+    line: u64,
 }
 
-/// Keeps its first failure until it is finished.
-pub(super) struct JournalWriter(io::Result<BufWriter<File>>);
+/// Some requests that follow each other in one source.
+pub(crate) struct Part {
+    pub start: Start,
+    extent: Extent,
+}
 
-impl JournalWriter {
-    pub(super) fn new(temp_dir: &Path) -> Self {
-        Self(tempfile::tempfile_in(temp_dir).map(|file| BufWriter::with_capacity(BUFFER_SIZE, file)))
+/// One worker's parts.
+pub(super) struct JournalWriter<'s> {
+    spill: &'s Spill,
+    pub parts: Vec<Part>,
+    /// The requests of the current chunk.
+    open: Vec<u8>,
+    start: Start,
+}
+
+impl<'s> JournalWriter<'s> {
+    pub(super) fn new(spill: &'s Spill) -> Self {
+        Self { spill, parts: Vec::new(), open: Vec::new(), start: Start::default() }
     }
 
     #[inline(never)]
-    pub(super) fn add(&mut self, request: &Request) {
-        if let Ok(file) = &mut self.0
-            && let Err(failure) = request.write(file)
-        {
-            self.0 = Err(failure);
+    pub(super) fn add(&mut self, source: SourceId, request: &Request) {
+        if self.open.is_empty() {
+            self.start = Start { source, line: request.line };
         }
+        request.write(self.start.line, &mut self.open);
     }
 
-    pub(super) fn finish(self, temp_dir: &Path) -> Result<Journal> {
-        let file = self.0.and_then(|file| file.into_inner().map_err(io::IntoInnerError::into_error));
-        let file = file.map_err(|cause| no_room(temp_dir, &cause))?;
-        Ok(Journal { file: Mutex::new(file), temp_dir: temp_dir.into() })
+    pub(super) fn end_chunk(&mut self) -> Result<()> {
+        if !self.open.is_empty() {
+            self.parts.push(Part { start: self.start, extent: self.spill.write(&self.open)? });
+            self.open.clear();
+        }
+        Ok(())
     }
 }
 
 pub(crate) struct Journal {
-    file: Mutex<File>,
-    temp_dir: Box<Path>,
+    spill: Spill,
+    /// In the order of the input.
+    pub parts: Vec<Part>,
 }
 
 impl Journal {
-    pub(crate) fn for_each(&self, mut visit: impl FnMut(Request) -> Result<()>) -> Result<()> {
-        let failed = |cause| no_room(&self.temp_dir, &cause);
-        let mut file = self.file.lock().expect("no holder panics");
-        file.rewind().map_err(failed)?;
-        let mut file = BufReader::with_capacity(BUFFER_SIZE, &*file);
-        let mut path = Vec::new();
-        while !file.fill_buf().map_err(failed)?.is_empty() {
-            visit(Request::read(&mut file, &mut path).map_err(failed)?)?;
+    pub(super) fn new(spill: Spill, mut parts: Vec<Part>) -> Self {
+        parts.sort_unstable_by_key(|part| part.start);
+        Self { spill, parts }
+    }
+
+    pub(crate) fn for_each(&self, part: &Part, mut visit: impl FnMut(Request)) -> Result<()> {
+        let mut bytes = Vec::new();
+        self.spill.read(part.extent, &mut bytes)?;
+        let mut rest = bytes.as_slice();
+        while let Some(request) = Request::read(part.start.line, &mut rest) {
+            visit(request);
         }
         Ok(())
     }

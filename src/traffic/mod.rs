@@ -31,7 +31,7 @@ use std::fmt;
 
 pub(crate) use cell::{Cell, StatusClass, Sums};
 pub(crate) use client::{Client, ClientId, Verification, Visit};
-pub(crate) use journal::Journal;
+pub(crate) use journal::{Journal, Part as JournalPart};
 pub(crate) use metadata::{Metadata, Period};
 pub use options::{Dates, ReadOptions};
 pub(crate) use page_sample::Page;

@@ -59,7 +59,6 @@ pub struct ReadOptions {
     /// Whose requests are kept by day.
     pub dates: Dates,
     /// Also keeps each request in order, for [`write_verdicts`](crate::render::write_verdicts).
-    /// This reads on one thread.
     pub keep_order: bool,
     /// The bytes that the table may take in memory. Beyond them it spills to `temp_dir`, and stays exact.
     pub memory: usize,
@@ -119,7 +118,7 @@ impl ReadOptions {
     pub(crate) fn scanner(&self) -> Scan<'_> {
         Scan {
             hints: &self.hints,
-            threads: if self.keep_order { 1 } else { rayon::current_num_threads() },
+            threads: rayon::current_num_threads(),
             chunk_size: self.chunk_size,
             temp_dir: &self.temp_dir,
             progress: self.progress.as_deref(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::collect::{Collector, Context};
-use super::journal::JournalWriter;
+use super::journal::{Journal, JournalWriter};
 use super::loads::{self, LoadWriter};
 use super::overlap::Footprints;
 use super::snapshot::Seen;
@@ -15,6 +15,7 @@ use crate::format::{Field, Record};
 use crate::id::TiVec;
 use crate::input::Inputs;
 use crate::scan::{Scanned, Sink, Source, SourceId, Stream};
+use crate::spill::Spill;
 use crate::warning::{self, Warning};
 
 /// What a report calls requests with no user agent in a log that has others.
@@ -32,8 +33,9 @@ impl Traffic {
         let store = Store::new(options.memory, &options.temp_dir);
         let pairs = store.sibling();
         let context = Context::new(catalogue, options);
+        let journal_spill = Spill::new(&options.temp_dir);
         let new_collector = || {
-            let journal = options.keep_order.then(|| JournalWriter::new(&options.temp_dir));
+            let journal = options.keep_order.then(|| JournalWriter::new(&journal_spill));
             Collector::new(&context, Writer::new(&store), LoadWriter::new(&pairs), journal)
         };
         let (collectors, mut scanned) = options.scan(inputs, new_collector)?;
@@ -41,7 +43,7 @@ impl Traffic {
         let mut metadata = Metadata::default();
         let mut snapshots: BTreeMap<SourceId, Seen> = BTreeMap::new();
         let mut footprints = Footprints::default();
-        let mut journal = None;
+        let mut journal_parts = Vec::new();
         for mut collector in collectors {
             collector.finish()?;
             metadata.merge(collector.metadata);
@@ -49,10 +51,7 @@ impl Traffic {
             for (source, seen) in collector.snapshots {
                 snapshots.entry(source).or_default().merge(seen);
             }
-            // With a journal there is only one collector.
-            if let Some(writer) = collector.journal {
-                journal = Some(writer.finish(&options.temp_dir)?);
-            }
+            journal_parts.extend(collector.journal.into_iter().flat_map(|writer| writer.parts));
         }
         settle_snapshots(&mut scanned, &snapshots, options)?;
         if let Some(column) = scanned.sources.iter().find_map(|source| source.weight_column.clone()) {
@@ -84,7 +83,7 @@ impl Traffic {
             warnings: warning::texts(&scanned.warnings),
             scanned,
             dates: options.dates,
-            journal,
+            journal: options.keep_order.then(|| Journal::new(journal_spill, journal_parts)),
         })
     }
 }

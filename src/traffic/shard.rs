@@ -27,8 +27,10 @@ pub(super) struct Shard {
     pub fresh: Vec<u8>,
     /// With one entry for each URL.
     pub summed: Vec<u8>,
-    /// Blocks of summed entries.
+    /// Blocks of entries.
     pub spilled: Vec<Extent>,
+    /// How many more bytes of fresh entries are spilled as they are, because summing last saved little.
+    pub unsummed_quota: usize,
 }
 
 impl Shard {

@@ -49,11 +49,15 @@ impl<A: Accumulator, B: Accumulator> Accumulator for (A, B) {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Coverage {
     All,
-    /// One in 64. Which ones differs from run to run, so a sample may save work, and must change no result.
+    /// A few. Which ones differs from run to run, so a sample may save work, and must change no result.
     Sample,
     /// Those with this path, on any host, and whichever others share a shard with one of them. With `All` in its
     /// place, a follow-up takes 12% more instructions.
     AtLeast(&'static [u8]),
+}
+
+impl Coverage {
+    pub(super) const SAMPLE_ONE_IN: usize = 64;
 }
 
 impl Traffic {
@@ -66,7 +70,7 @@ impl Traffic {
     ) -> Result<A> {
         let shards = match coverage {
             Coverage::All => ShardId::all().collect(),
-            Coverage::Sample => ShardId::all().take(SHARDS / 64).collect(),
+            Coverage::Sample => ShardId::all().take(SHARDS / Coverage::SAMPLE_ONE_IN).collect(),
             Coverage::AtLeast(path) => self.shards_with(path),
         };
         self.store.walk(shards, cancel, new)

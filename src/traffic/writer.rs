@@ -17,6 +17,8 @@ use crate::spill::Share;
 const BUFFER_SIZE: usize = 1024;
 /// A shard is summed when its fresh entries take about this many bytes, or as many as its summed ones.
 const FRESH_SIZE: usize = 288 * 1024;
+/// Where URLs hardly repeat, a shard spills this many blocks as they come before it tries summing again.
+const UNSUMMED_BLOCKS: usize = 7;
 
 pub(super) struct Writer<'s> {
     store: &'s Store,
@@ -150,6 +152,12 @@ impl<'s> Writer<'s> {
             return;
         }
         let fresh = mem::replace(&mut shard.fresh, mem::take(&mut self.spare));
+        if shard.unsummed_quota > 0 {
+            shard.unsummed_quota = shard.unsummed_quota.saturating_sub(fresh.len());
+            drop(shard);
+            self.spill(id, &fresh, None);
+            return self.keep_spare(fresh);
+        }
         let summed = mem::take(&mut shard.summed);
         // Other workers can go on adding to the shard meanwhile.
         drop(shard);
@@ -157,24 +165,37 @@ impl<'s> Writer<'s> {
     }
 
     /// Sums the two blocks that were taken from a shard, and gives it the result.
-    fn sum(&mut self, id: ShardId, mut summed: Vec<u8>, mut fresh: Vec<u8>) {
+    fn sum(&mut self, id: ShardId, mut summed: Vec<u8>, fresh: Vec<u8>) {
+        let before = summed.len() + fresh.len();
         self.aggregator.clear();
         self.aggregator.add_block(&summed, Share::WHOLE);
         self.aggregator.add_block(&fresh, Share::WHOLE);
-        fresh.clear();
-        self.spare = fresh;
+        self.keep_spare(fresh);
         summed.clear();
         self.aggregator.pack(&mut summed);
         if summed.len() > self.store.block_limit() {
-            match self.store.spill.write(&summed) {
-                Ok(extent) => self.store.shard(id).spilled.push(extent),
-                Err(failure) => self.failure = Some(failure),
-            }
-            return;
+            let saved_little = summed.len() > before - before / 8;
+            return self.spill(id, &summed, saved_little.then_some(summed.len() * UNSUMMED_BLOCKS));
         }
         let mut shard = self.store.shard(id);
         // Another worker may have summed the shard in the meantime.
         summed.append(&mut shard.summed);
         shard.summed = summed;
+    }
+
+    fn keep_spare(&mut self, mut block: Vec<u8>) {
+        block.clear();
+        self.spare = block;
+    }
+
+    fn spill(&mut self, id: ShardId, block: &[u8], unsummed_quota: Option<usize>) {
+        match self.store.spill.write(block) {
+            Ok(extent) => {
+                let mut shard = self.store.shard(id);
+                shard.spilled.push(extent);
+                shard.unsummed_quota += unsummed_quota.unwrap_or(0);
+            }
+            Err(failure) => self.failure = Some(failure),
+        }
     }
 }

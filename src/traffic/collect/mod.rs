@@ -33,7 +33,7 @@ pub(super) struct Collector<'a> {
     dates: Dates,
     writer: Writer<'a>,
     loads: LoadWriter<'a>,
-    pub journal: Option<JournalWriter>,
+    pub journal: Option<JournalWriter<'a>>,
     pub metadata: Metadata,
     pub snapshots: BTreeMap<SourceId, Seen>,
     pub footprints: Footprints,
@@ -62,7 +62,7 @@ impl<'a> Collector<'a> {
         context: &'a Context<'a>,
         writer: Writer<'a>,
         loads: LoadWriter<'a>,
-        journal: Option<JournalWriter>,
+        journal: Option<JournalWriter<'a>>,
     ) -> Self {
         Self {
             context,
@@ -189,7 +189,7 @@ impl Sink for Collector<'_> {
         }
         let client = self.client(stream, record);
         if let Some(journal) = &mut self.journal {
-            journal.add(&Request { source: stream.id, line, client, host, path: record.path() });
+            journal.add(stream.id, &Request { line, client, host, path: record.path() });
         }
         let cell = self.cell(record.path(), client, StatusClass::of(record.status()), date.day, sums);
         if self.may_be_referred(record, client) {
@@ -208,6 +208,9 @@ impl Sink for Collector<'_> {
 
     fn check(&mut self) -> Result<()> {
         self.close_day();
+        if let Some(journal) = &mut self.journal {
+            journal.end_chunk()?;
+        }
         match self.failure.take() {
             Some(failure) => Err(failure),
             None => self.writer.check().and(self.loads.writer.check()),

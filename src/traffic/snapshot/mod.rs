@@ -3,9 +3,9 @@
 //! Users keep these files, so whatever a version means here must stay readable in every later release.
 
 mod members;
+mod ranges;
 mod read;
 mod rows;
-mod runs;
 mod write;
 
 pub(super) use read::{Requests, Row, Seen, parse};

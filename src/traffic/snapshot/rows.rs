@@ -14,9 +14,15 @@ id! {
     struct ClientRank;
 }
 
+id! {
+    /// A host's place among all hosts, sorted by their names.
+    pub(super) struct HostRank;
+}
+
 /// The text of the ids and days in the table.
 pub(super) struct Names<'t> {
     hosts: &'t TiSlice<HostId, String>,
+    host_ranks: TiVec<HostId, HostRank>,
     clients: TiVec<ClientRank, String>,
     ranks: TiVec<ClientId, ClientRank>,
     days: HashMap<Day, String>,
@@ -37,12 +43,21 @@ impl<'t> Names<'t> {
         clients.sort();
         clients.dedup();
         let rank = |client| clients.binary_search(&who(client)).expect("every client is listed");
+        let mut hosts: TiVec<HostRank, &String> = traffic.hosts.iter().collect();
+        hosts.sort();
+        let host_rank = |host| hosts.binary_search(&host).expect("every host is listed");
         Self {
             hosts: &traffic.hosts,
+            host_ranks: traffic.hosts.iter().map(host_rank).collect(),
             ranks: traffic.clients.iter().map(rank).collect(),
             clients,
             days: traffic.metadata.days.keys().map(|&day| (day, day.to_string())).collect(),
         }
+    }
+
+    #[inline]
+    pub(super) fn host_rank(&self, host: HostId) -> HostRank {
+        self.host_ranks[host]
     }
 
     fn day(&self, day: Option<Day>) -> Cow<'_, str> {
@@ -55,11 +70,13 @@ pub(super) struct RowWriter<'n> {
     names: &'n Names<'n>,
     /// Memory for one URL's cells.
     cells: Vec<(RowKey, Sums)>,
+    /// How many it has written.
+    pub rows: u64,
 }
 
 impl<'n> RowWriter<'n> {
     pub(super) fn new(names: &'n Names) -> Self {
-        Self { names, cells: Vec::new() }
+        Self { names, cells: Vec::new(), rows: 0 }
     }
 
     /// Appends a URL's rows, in a fixed order.
@@ -83,6 +100,8 @@ impl<'n> RowWriter<'n> {
             }
             key == kept_key
         });
+
+        self.rows += (self.cells.len() + url.pages.len()) as u64;
 
         let host = names.hosts[url.host].as_bytes();
         let mut digits = itoa::Buffer::new();

@@ -1,23 +1,26 @@
 //! The only code that uses the network: a site's robots.txt, and crawlers' published addresses.
 
+mod client;
+mod failure;
+
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::time::Duration;
 
+use client::{Answer, Client, REDIRECT_LIMIT};
+use failure::Failure;
 use rayon::prelude::*;
 
 use crate::crawler::{AddressRanges, Catalogue};
 use crate::error::{Error, Result};
-use crate::robots::{READ_LIMIT, Robots};
+use crate::robots::Robots;
 use crate::url;
 use crate::warning::{self, Warning};
 
-const USER_AGENT: &str = concat!("robolog/", env!("CARGO_PKG_VERSION"), " (checks a robots.txt; not a crawler)");
-const REDIRECT_LIMIT: u32 = 5;
 /// What firewalls answer: a challenge comes as 202 or 405, and a demand for payment as 402.
 const REFUSALS: [u16; 6] = [202, 401, 402, 403, 405, 406];
-const WHAT_CRAWLERS_DO: &str = "A crawler that gets this answer stops crawling for 12 hours, then uses its last copy \
-    of the file for up to 30 days. Try again, or save the file from a browser and give that file";
+const WHAT_CRAWLERS_DO: &str = "A crawler that gets the same stops crawling for 12 hours, then uses its last copy \
+    of the file for up to 30 days";
+const WAYS_OUT: &str = "Try again, or save the file from a browser and give that file";
 
 /// A site's robots.txt as Google would take it.
 #[derive(Clone, Debug)]
@@ -39,8 +42,8 @@ pub struct Fetched {
 /// Fetches `/robots.txt` from a site, or the address as given if it has a path.
 ///
 /// More than five redirects, or a 4xx other than 429, give an empty file with a warning. A 429, a 5xx or no answer
-/// within `timeout` is an error. The usual proxy variables are honoured. A user and a password in the address are sent,
-/// and are in no name, warning or error.
+/// within `timeout` is an error. The usual proxy variables are honoured, and so are the system's certificate
+/// authorities and `SSL_CERT_FILE`. A user and a password in the address are sent, and are in no name, warning or error.
 pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     let mut warnings = Vec::new();
     let (public, login) = without_login(address);
@@ -56,25 +59,31 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     if login.contains(['/', '?', '#']) {
         return Err(Error::input(name, "its password has a /, ? or #; write those as %2F, %3F and %23"));
     }
-    let answer = get(&name.replacen("://", &format!("://{login}"), 1), timeout);
-    let status = answer.as_ref().ok().map(|(status, _)| *status);
+    let answer = Client::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
+    let status = answer.as_ref().ok().map(|answer| answer.status);
     let body = match answer {
-        Ok((200..300, body)) => body,
-        Ok((status @ 300..500, _)) if status != 429 => {
+        Ok(Answer { status: 200..300, body, .. }) => body,
+        Ok(Answer { status: status @ 300..500, .. }) if status != 429 => {
             warnings.push(Warning::NoFile { address: name.clone(), status });
             Vec::new()
         }
-        Err(ureq::Error::TooManyRedirects) => {
+        Err(Failure::TooManyRedirects) => {
             warnings.push(Warning::TooManyRedirects { address: name.clone(), limit: REDIRECT_LIMIT });
             Vec::new()
         }
-        Ok((status, _)) => return Err(Error::input(name, format!("it answers {status}. {WHAT_CRAWLERS_DO}"))),
-        Err(cause @ (ureq::Error::Http(_) | ureq::Error::BadUri(_))) => {
-            return Err(Error::input(name, format!("it is not a valid address ({})", explain(&cause, login))));
+        Ok(Answer { status, proxy_variable: Some(variable), .. }) => {
+            return Err(Error::input(
+                name,
+                format!("it answers {status}, or the proxy in {variable} does. {WAYS_OUT}"),
+            ));
         }
-        Err(cause) => {
-            return Err(Error::input(name, format!("no answer ({}). {WHAT_CRAWLERS_DO}", explain(&cause, login))));
+        Ok(Answer { status, .. }) => {
+            return Err(Error::input(name, format!("it answers {status}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}")));
         }
+        Err(failure @ Failure::NoAnswer(_)) => {
+            return Err(Error::input(name, format!("{}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}", explain(&failure, login))));
+        }
+        Err(failure) => return Err(Error::input(name, explain(&failure, login))),
     };
     Ok(Fetched {
         robots: Robots::parse(name, &body),
@@ -97,8 +106,8 @@ fn without_login(address: &str) -> (String, &str) {
 }
 
 /// An error can quote the address.
-fn explain(cause: &ureq::Error, login: &str) -> String {
-    cause.to_string().replace(login, "")
+fn explain(failure: &Failure, login: &str) -> String {
+    failure.to_string().replace(login, "")
 }
 
 /// Downloads the address lists that the catalogue names into `ranges`, and returns a warning for each that failed.
@@ -110,14 +119,15 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     let mut addresses: Vec<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
     addresses.sort();
     addresses.dedup();
-    let download =
-        |address: &str| match get(address, timeout).map_err(|cause| explain(&cause, without_login(address).1))? {
-            (200, body) => {
-                let list = url::text(&body);
-                AddressRanges::default().add([], &list).map(|()| list)
-            }
-            (status, _) => Err(format!("it answers {status}")),
-        };
+    let client = Client::new(timeout)?;
+    let download = |address: &str| {
+        let answer = client.get(address).map_err(|failure| explain(&failure, without_login(address).1))?;
+        if answer.status != 200 {
+            return Err(format!("it answers {}", answer.status));
+        }
+        let list = url::text(&answer.body);
+        AddressRanges::default().add([], &list).map(|()| list)
+    };
     let lists: BTreeMap<_, _> = addresses.into_par_iter().map(|address| (address, download(address))).collect();
     for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[address].is_ok())) {
         for list in crawler.ip_ranges.iter().flat_map(|address| &lists[address]) {
@@ -133,20 +143,4 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     }
     let warnings = failures.map(|(address, cause)| Warning::NoAddressList { address, cause: cause.clone() });
     Ok(warnings.map(|warning| warning.to_string()).collect())
-}
-
-/// The status, and the first bytes of a successful answer after gzip transfer is undone.
-fn get(address: &str, timeout: Duration) -> Result<(u16, Vec<u8>), ureq::Error> {
-    let config = ureq::Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(REDIRECT_LIMIT)
-        .max_idle_connections(0)
-        .timeout_global(Some(timeout))
-        .user_agent(USER_AGENT);
-    let response = config.build().new_agent().get(address).call()?;
-    let (status, mut body) = (response.status(), Vec::new());
-    if status.is_success() {
-        response.into_body().into_reader().take(READ_LIMIT).read_to_end(&mut body)?;
-    }
-    Ok((status.as_u16(), body))
 }

@@ -1,0 +1,175 @@
+//! Sorts all URLs in bounded memory. They are dealt into ranges, whose bounds come from a sample, and each range is
+//! then sorted by itself. The bounds differ from run to run, and the order does not.
+
+use super::rows::{HostRank, Names};
+use crate::cancel::CancelToken;
+use crate::error::Result;
+use crate::spill::{Block, Spill};
+use crate::traffic::entry::{self, Entries, UrlKey};
+use crate::traffic::{Accumulator, Coverage, Traffic, UrlTraffic};
+
+/// A range of about this many packed bytes is sorted within a core's cache.
+const RANGE_SIZE: usize = 256 * 1024;
+/// A larger table has larger ranges, as each thread holds an open block for each.
+const RANGE_LIMIT: usize = 2048;
+/// With this many sampled URLs for each range, the sizes of ranges differ by about a third.
+const SAMPLES_FOR_A_RANGE: usize = 8;
+const BLOCK_SIZE: usize = 8 * 1024;
+
+/// Sorts by host, and then by path.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct SortKey<P> {
+    host: HostRank,
+    /// The first 16 bytes of the path, which decide most comparisons in one step.
+    head: [u64; 2],
+    path: P,
+}
+
+impl<'p> SortKey<&'p [u8]> {
+    #[inline]
+    fn new(host: HostRank, path: &'p [u8]) -> Self {
+        let head = path.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 16];
+            padded[..path.len()].copy_from_slice(path);
+            padded
+        });
+        let head = u128::from_be_bytes(head);
+        Self { host, head: [(head >> 64) as u64, head as u64], path }
+    }
+}
+
+/// The packed entries of some URLs that are neighbours in the order.
+#[derive(Clone, Default)]
+pub(super) struct Range {
+    blocks: Vec<Block>,
+}
+
+/// All URLs, in ranges that are in order.
+pub(super) fn deal(traffic: &Traffic, names: &Names, spill: &Spill) -> Result<Vec<Range>> {
+    let never = CancelToken::default();
+    let size = traffic.store.size();
+    let step = RANGE_SIZE.max(size / RANGE_LIMIT) / Coverage::SAMPLE_ONE_IN / SAMPLES_FOR_A_RANGE;
+    let sample = traffic.walk(Coverage::Sample, &never, || Sample { names, step, passed: 0, urls: Vec::new() })?;
+    let mut keys: Vec<_> = sample.urls.iter().map(|(host, path)| SortKey::new(*host, path)).collect();
+    keys.sort_unstable();
+    let mut bounds: Vec<_> = keys.into_iter().step_by(SAMPLES_FOR_A_RANGE).collect();
+    bounds.dedup();
+
+    let new = || Dealer {
+        names,
+        bounds: &bounds,
+        spill: (size >= traffic.spare_memory()).then_some(spill),
+        open: vec![Vec::new(); bounds.len() + 1],
+        full: Vec::new(),
+        ranges: vec![Range::default(); bounds.len() + 1],
+    };
+    let mut dealer = traffic.walk(Coverage::All, &never, new)?;
+    dealer.close();
+    Ok(dealer.ranges)
+}
+
+impl Range {
+    /// Visits its URLs in order.
+    pub(super) fn for_each(&self, names: &Names, spill: &Spill, mut visit: impl FnMut(&UrlTraffic)) -> Result<()> {
+        let mut buffers = vec![Vec::new(); self.blocks.len()];
+        // Each URL's key, and the entries from its own on.
+        let mut urls = Vec::new();
+        for (block, buffer) in self.blocks.iter().zip(&mut buffers) {
+            let mut entries = Entries::new(spill.bytes_of(block, buffer)?);
+            let mut start = entries.clone();
+            while let Some(header) = entries.header() {
+                urls.push((SortKey::new(names.host_rank(header.key.host), header.key.path), start));
+                entries.skip(&header);
+                start = entries.clone();
+            }
+        }
+        urls.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+
+        let mut cells = Vec::new();
+        let mut pages = Vec::new();
+        for (_, mut entry) in urls {
+            let header = entry.header().expect("it was read before");
+            cells.clear();
+            cells.extend((0..header.cells).map(|_| entry.cell()));
+            pages.clear();
+            pages.extend((0..header.pages).map(|_| entry.page()));
+            let UrlKey { hash, host, path } = header.key;
+            visit(&UrlTraffic { host, path, cells: &cells, pages: &pages, hash });
+        }
+        Ok(())
+    }
+}
+
+/// Takes a URL for every `step` bytes of entries, so that busy URLs get narrow ranges.
+struct Sample<'a> {
+    names: &'a Names<'a>,
+    step: usize,
+    passed: usize,
+    urls: Vec<(HostRank, Vec<u8>)>,
+}
+
+impl Accumulator for Sample<'_> {
+    fn observe(&mut self, url: &UrlTraffic) {
+        self.passed += entry::usual_size(url.path, url.cells, url.pages);
+        while self.passed >= self.step {
+            self.passed -= self.step;
+            self.urls.push((self.names.host_rank(url.host), url.path.to_vec()));
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.urls.extend(other.urls);
+    }
+}
+
+struct Dealer<'a> {
+    names: &'a Names<'a>,
+    /// The first key of each range but the first.
+    bounds: &'a [SortKey<&'a [u8]>],
+    /// Where full blocks go, if the table is too large for a copy in memory.
+    spill: Option<&'a Spill>,
+    /// By range.
+    open: Vec<Vec<u8>>,
+    /// The blocks that this batch has filled, each with the index of its range.
+    full: Vec<(usize, Vec<u8>)>,
+    ranges: Vec<Range>,
+}
+
+impl Accumulator for Dealer<'_> {
+    #[inline]
+    fn observe(&mut self, url: &UrlTraffic) {
+        let key = SortKey::new(self.names.host_rank(url.host), url.path);
+        let range = self.bounds.partition_point(|bound| *bound <= key);
+        let block = &mut self.open[range];
+        if block.len() + entry::usual_size(url.path, url.cells, url.pages) > block.capacity() {
+            self.full.push((range, std::mem::replace(block, Vec::with_capacity(BLOCK_SIZE))));
+        }
+        entry::write(block, UrlKey { hash: url.hash, host: url.host, path: url.path }, url.cells, url.pages);
+    }
+
+    fn end_batch(&mut self) -> Result<()> {
+        for (range, bytes) in self.full.drain(..) {
+            let block = match self.spill {
+                Some(spill) => Block::Spilled(spill.write(&bytes)?),
+                None => Block::Held(bytes),
+            };
+            self.ranges[range].blocks.push(block);
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, mut other: Self) {
+        other.close();
+        for (range, more) in self.ranges.iter_mut().zip(other.ranges) {
+            range.blocks.extend(more.blocks);
+        }
+    }
+}
+
+impl Dealer<'_> {
+    fn close(&mut self) {
+        for (range, bytes) in self.ranges.iter_mut().zip(self.open.drain(..)) {
+            range.blocks.push(Block::Held(bytes));
+        }
+    }
+}
