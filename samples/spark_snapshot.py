@@ -2,41 +2,106 @@
 
     spark-submit samples/spark_snapshot.py --output /shared/traffic.tsv.gz /shared/logs -- --host shop.example
 
-robolog must be installed on every worker, and the logs and the output's folder must be at the same path on all of
-them. Whatever follows `--` is passed to robolog when it reads the logs.
+It needs Python 3.9 or later. robolog must be installed on every worker, and the logs and the output's folder must be at
+the same path on all of them. Whatever follows `--` is passed to robolog when it reads the logs.
 """
 
+from __future__ import annotations
+
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from pyspark.sql import SparkSession
 
 # How many parts one task merges.
 FAN_IN = 16
+# robolog's words for input that it would skip beside more logs.
+TOO_LITTLE_TRAFFIC = ("there is no request or URL to read", "of the input cannot be read, and the limit is")
 
 
-def balanced(files: list[Path], count: int) -> list[list[Path]]:
+class Input(NamedTuple):
+    path: Path
+    # robolog skips a file of a folder that holds no traffic, and refuses one that is named.
+    is_in_folder: bool
+    size: int
+
+
+class Part(NamedTuple):
+    inputs: list[Input]
+    # None if the inputs are refused by themselves.
+    file: Path | None
+    messages: str
+
+
+def found(path: Path, is_in_folder: bool) -> Input:
+    return Input(path, is_in_folder, os.path.getsize(path) if os.path.isfile(path) else 0)
+
+
+def files_in(folder: Path, seen: set[str]) -> Iterator[Input]:
+    """As robolog finds them: links are followed, and hidden folders and second names are passed over."""
+    try:
+        entries = sorted(folder.iterdir(), key=lambda entry: (entry.is_symlink(), entry))
+    except OSError:
+        # robolog will report it as skipped.
+        yield found(folder, True)
+        return
+    for entry in entries:
+        real = os.path.realpath(entry)
+        if real in seen or (os.path.isdir(entry) and entry.name.startswith(".")):
+            continue
+        seen.add(real)
+        yield from files_in(entry, seen) if os.path.isdir(entry) else [found(entry, True)]
+
+
+def balanced(inputs: list[Input], count: int) -> list[list[Input]]:
     """Deals the files out, largest first, so that the shares are about equal in size."""
-    files = sorted(files, key=lambda file: -file.stat().st_size)
-    return [files[start::count] for start in range(min(count, len(files)))]
+    inputs = sorted(inputs, key=lambda one: -one.size)
+    return [inputs[start::count] for start in range(min(count, len(inputs)))]
 
 
-def snapshot(command: list[str], inputs: list[Path], output: Path) -> Path | None:
-    """The part, or None if the share holds nothing but empty files. robolog writes whole files, so a retry is safe."""
-    done = subprocess.run([*command, "--output", output, *inputs], stderr=subprocess.PIPE, text=True, check=False)
-    if done.returncode != 0 and "there is no request or URL to read" not in done.stderr:
-        raise RuntimeError(done.stderr)
-    print(done.stderr, end="", file=sys.stderr)
-    return output if done.returncode == 0 else None
+def snapshot(command: list[str], inputs: list[Input], output: Path) -> Part:
+    """robolog writes whole files, so a retry is safe. It gets the files of folders in a folder of links."""
+    with tempfile.TemporaryDirectory() as links:
+        paths = [str(one.path) for one in inputs if not one.is_in_folder]
+        targets = [one.path for one in inputs if one.is_in_folder]
+        for number, target in enumerate(targets):
+            Path(links, str(number)).mkdir()
+            Path(links, str(number), target.name).symlink_to(target)
+        paths += [links] if targets else []
+        done = subprocess.run([*command, "--output", str(output), *paths], capture_output=True, encoding="utf-8")
+    messages = done.stderr
+    for number, target in enumerate(targets):
+        messages = messages.replace(os.path.join(links, str(number), ""), os.path.join(target.parent, ""))
+    if done.returncode != 0 and not any(words in messages for words in TOO_LITTLE_TRAFFIC):
+        raise RuntimeError(messages)
+    return Part(inputs, output if done.returncode == 0 else None, messages)
 
 
-def stage(spark: SparkSession, command: list[str], shares: list[list[Path]], folder: Path) -> list[Path]:
+def stage(spark: SparkSession, command: list[str], shares: list[list[Input]], scratch: str) -> list[Part]:
+    folder = Path(tempfile.mkdtemp(dir=scratch))
     tasks = spark.sparkContext.parallelize(list(enumerate(shares)), len(shares))
-    parts = tasks.map(lambda task: snapshot(command, task[1], folder / f"{task[0]}.tsv.gz")).collect()
-    return [part for part in parts if part]
+    return tasks.map(lambda task: snapshot(command, task[1], folder / f"{task[0]}.tsv.gz")).collect()
+
+
+def read(spark: SparkSession, command: list[str], shares: list[list[Input]], scratch: str) -> list[Input]:
+    """The parts. Shares that are refused by themselves are read again beside more and more of the others."""
+    parts = stage(spark, command, shares, scratch)
+    more = 1
+    while refused := [part for part in parts if not part.file]:
+        if len(parts) == 1:
+            sys.exit(refused[0].messages.strip())
+        made = [part for part in parts if part.file]
+        again = [one for part in refused + made[:more] for one in part.inputs]
+        parts = made[more:] + stage(spark, command, [again], scratch)
+        more *= 2
+    print("".join(part.messages for part in parts), end="", file=sys.stderr)
+    return [found(part.file, False) for part in parts if part.file]
 
 
 def main() -> None:
@@ -48,21 +113,20 @@ def main() -> None:
     parser.add_argument("--tasks", type=int, help="default: four for each core of the cluster")
     arguments = parser.parse_args(sys.argv[1:split])
 
-    files = [file for path in arguments.inputs for file in (path.rglob("*") if path.is_dir() else [path])]
-    files = [file for file in files if not file.is_dir() and not file.name.startswith(".")]
+    inputs: list[Input] = []
+    for path in arguments.inputs:
+        inputs += files_in(path, {str(path)}) if path.is_dir() else [found(path, False)]
+    if not inputs:
+        sys.exit("the inputs hold no files")
     spark = SparkSession.builder.appName("robolog snapshot").getOrCreate()
     # At most 1,000 files a task, so that its command line stays short enough.
-    tasks = max(arguments.tasks or 4 * spark.sparkContext.defaultParallelism, len(files) // 1000 + 1)
+    tasks = max(arguments.tasks or 4 * spark.sparkContext.defaultParallelism, len(inputs) // 1000 + 1)
     command = [arguments.robolog, "snapshot", "--threads", spark.conf.get("spark.task.cpus", "1") or "1"]
     with tempfile.TemporaryDirectory(dir=arguments.output.parent) as scratch:
-        parts = stage(spark, command + sys.argv[split + 1 :], balanced(files, tasks), Path(scratch)) if files else []
+        parts = read(spark, command + sys.argv[split + 1 :], balanced(inputs, tasks), scratch)
         while len(parts) > 1:
-            parts = stage(
-                spark, command, balanced(parts, -(-len(parts) // FAN_IN)), Path(tempfile.mkdtemp(dir=scratch))
-            )
-        if not parts:
-            sys.exit("the inputs hold no request")
-        parts[0].replace(arguments.output)
+            parts = read(spark, command, balanced(parts, -(-len(parts) // FAN_IN)), scratch)
+        parts[0].path.replace(arguments.output)
     spark.stop()
 
 

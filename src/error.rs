@@ -2,12 +2,14 @@
 
 use std::io;
 
+use crate::wording::printable;
+
 /// A reason that robolog could not answer. Its text names the file, the cause and, where there is one, the next step.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file could not be opened, read or written.
-    #[error("{name}: {cause}")]
+    #[error("{}: {cause}", printable(name))]
     Io {
         /// The file, as the user named it.
         name: String,
@@ -15,7 +17,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file or a site was reached, and what it holds cannot be used.
-    #[error("{name}: {cause}")]
+    #[error("{}: {cause}", printable(name))]
     Input {
         /// The file or address, with a line number where there is one.
         name: String,

@@ -42,6 +42,7 @@ mod format;
 mod id;
 mod input;
 mod inspect;
+mod line_diff;
 mod lint;
 mod matcher;
 mod names;

@@ -2,9 +2,9 @@
 
 mod cli;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 use cli::Answer;
 
@@ -46,14 +46,11 @@ enum Command {
 
 /// clap quotes a wrong argument as it is, and that can be a file's name with a line break in it.
 fn arguments() -> Arguments {
-    Arguments::try_parse().unwrap_or_else(|mut error| {
-        for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue, ContextKind::InvalidSubcommand] {
-            if let Some(ContextValue::String(text)) = error.get(kind)
-                && text.contains(char::is_control)
-            {
-                error.insert(kind, ContextValue::String(robolog::render::printable(text)));
-                error.remove(ContextKind::Suggested);
-            }
+    Arguments::try_parse().unwrap_or_else(|error| {
+        let has_control = |word: OsString| word.to_string_lossy().contains(char::is_control);
+        if std::env::args_os().any(has_control) {
+            let spelled_out = std::env::args_os().map(|word| robolog::render::printable(&word.to_string_lossy()));
+            Arguments::try_parse_from(spelled_out).err().unwrap_or(error).exit()
         }
         error.exit()
     })

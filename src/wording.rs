@@ -79,7 +79,12 @@ pub(crate) fn size(bytes: u64) -> String {
 pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    match items.count() {
+    // Counting would word each of the rest.
+    let rest = match items.size_hint() {
+        (least, Some(most)) if least == most => least,
+        _ => items.count(),
+    };
+    match rest {
         0 => {}
         rest => shown.push(format!("{} more", number(rest as u64))),
     }

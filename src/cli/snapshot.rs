@@ -48,5 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         None => terminal::print_named(|out| traffic.write_snapshot("standard output", out))?,
     }
     outputs.finish()?;
+    // The process is about to end, which frees the table sooner than dropping its parts.
+    std::mem::forget(traffic);
     Ok(Answer::Yes)
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 
+use zip::CompressionMethod;
 use zip::result::ZipError;
 
 use super::invalid;
@@ -45,15 +46,17 @@ pub(super) fn of_zip(cause: ZipError) -> io::Error {
     invalid(match cause {
         ZipError::UnsupportedArchive(ZipError::PASSWORD_REQUIRED) => "the zip has a password; unpack it first".into(),
         ZipError::UnsupportedArchive(what) => format!("robolog cannot read this kind of zip ({what}); unpack it first"),
-        ZipError::CompressionMethodNotSupported(method) => {
-            let name = match method {
-                14 => "LZMA".into(),
-                95 => "xz".into(),
-                98 => "PPMd".into(),
-                _ => format!("method {method}"),
-            };
-            format!("the zip is packed with {name}, which robolog does not read in a zip; unpack it first")
-        }
         _ => format!("the zip cannot be read, and may be cut short: {cause}"),
     })
+}
+
+pub(super) fn check_method(method: CompressionMethod) -> io::Result<()> {
+    let name = match method {
+        _ if zip::SUPPORTED_COMPRESSION_METHODS.contains(&method) => return Ok(()),
+        CompressionMethod::LZMA => "LZMA",
+        CompressionMethod::XZ => "xz",
+        CompressionMethod::PPMD => "PPMd",
+        _ => "a rare method",
+    };
+    Err(invalid(format!("the zip is packed with {name}, which robolog does not read in a zip; unpack it first")))
 }

@@ -40,6 +40,11 @@ pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit:
     }
 }
 
+/// With a type for each source, the readers of zips and workbooks would be compiled three times.
+trait Seekable: Read + Seek {}
+
+impl<T: Read + Seek> Seekable for T {}
+
 struct Unpacker<'a, 'v> {
     temp_dir: &'a Path,
     visit: &'a mut Visit<'v>,
@@ -50,7 +55,7 @@ impl Unpacker<'_, '_> {
         let is_zip = peek(&mut bytes)?.starts_with(b"PK\x03\x04");
         bytes.rewind()?;
         if is_zip {
-            self.zip(name, Counted(bytes, on_read), Packing::Alone, 1)
+            self.zip(name, &mut Counted(bytes, on_read), Packing::Alone, 1)
         } else {
             self.whole(name, bytes, on_read)
         }
@@ -85,14 +90,14 @@ impl Unpacker<'_, '_> {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
                 let mut copy = tempfile::spooled_tempfile_in(8 << 20, self.temp_dir);
                 io::copy(&mut whole, &mut copy)?;
-                self.zip(name, copy, packing, depth + 1)
+                self.zip(name, &mut copy, packing, depth + 1)
             }
             _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => self.tar(name, &mut whole, depth + 1),
             _ => (self.visit)(Member { name, packing, bytes: &mut whole }),
         }
     }
 
-    fn zip(&mut self, name: &str, bytes: impl Read + Seek, packing: Packing, depth: usize) -> io::Result<()> {
+    fn zip(&mut self, name: &str, bytes: &mut dyn Seekable, packing: Packing, depth: usize) -> io::Result<()> {
         let mut archive = zip::ZipArchive::new(BufReader::new(bytes)).map_err(damage::of_zip)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
             return workbook::sheets(name, archive, self.visit);
@@ -106,6 +111,7 @@ impl Unpacker<'_, '_> {
         for index in 0..archive.len() {
             let entry = archive.by_index(index).map_err(damage::of_zip)?;
             if entry.is_file() {
+                damage::check_method(entry.compression())?;
                 let inner = entry.name().map_or_else(|_| crate::url::text(entry.name_raw()), String::from);
                 self.stream(&format!("{name}/{inner}"), &mut Labelled("zip", entry), Packing::Archive, depth)?;
             }

@@ -1,6 +1,7 @@
 //! A crawler's rules compiled once; a path to the rule that decides it.
 
 mod explain;
+mod joint;
 mod matchers;
 mod set;
 mod shape;
@@ -9,6 +10,7 @@ use std::cmp::Reverse;
 
 pub(crate) use explain::why_this_group;
 pub use explain::{Explanation, explain};
+pub(crate) use joint::{JointMatcher, ReaderId, Winners};
 pub(crate) use matchers::{MatcherId, Matchers};
 use serde::Serialize;
 pub(crate) use set::{Search, ShapeId, ShapeSet};

@@ -2,12 +2,16 @@
 
 use std::io::{self, Write};
 
-use similar::{ChangeTag, TextDiff};
+use similar::udiff::UnifiedHunkHeader;
+use similar::{ChangeTag, DiffableStr};
 
 use super::Paint;
 use super::screen::PLAIN;
+use crate::line_diff;
 use crate::lint::Fixed;
 use crate::wording::{count, list, number, printable};
+
+const CONTEXT_LINES: usize = 3;
 
 /// Writes one line on what was changed or, unless it `is_saved`, on what would be.
 pub fn write_fix_summary(fixed: &Fixed, is_saved: bool, mut out: impl Write) -> io::Result<()> {
@@ -40,15 +44,16 @@ pub fn write_fix_diff(fixed: &Fixed, color: bool, mut out: impl Write) -> io::Re
     if fixed.is_changed() {
         writeln!(out, "--- {0}\n+++ {0}", printable(&fixed.file))?;
     }
-    for hunk in TextDiff::from_lines(&*old, &*new).unified_diff().iter_hunks() {
-        writeln!(out, "{}", Paint(color).with(Paint::DIM, &hunk.header().to_string()))?;
-        for change in hunk.iter_changes() {
+    let [old, new] = [&old, &new].map(|text| text.tokenize_lines().into_iter().map(str::as_bytes).collect::<Vec<_>>());
+    for hunk in similar::group_diff_ops(line_diff::between(&old, &new), CONTEXT_LINES) {
+        writeln!(out, "{}", Paint(color).with(Paint::DIM, &UnifiedHunkHeader::new(&hunk).to_string()))?;
+        for change in hunk.iter().flat_map(|run| run.iter_changes(&old, &new)) {
             let style = match change.tag() {
                 ChangeTag::Equal => PLAIN,
                 ChangeTag::Delete => Paint::BAD,
                 ChangeTag::Insert => Paint::GOOD,
             };
-            let text = printable(change.value().trim_end_matches(['\r', '\n']));
+            let text = printable(String::from_utf8_lossy(change.value()).trim_end_matches(['\r', '\n']));
             writeln!(out, "{}", Paint(color).with(style, &format!("{}{text}", change.tag())))?;
         }
     }

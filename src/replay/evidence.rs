@@ -93,8 +93,14 @@ impl<K: Copy + Ord + Hash> EvidenceBy<K> {
             }
         }
         while let Some((key, count)) = self.counts.pop() {
-            self.by_key.entry(key).or_default().add(count, url.host_name(), url.path, url.is_private);
+            self.add_under(url, key, count);
         }
+    }
+
+    /// Call this at most once for a URL and a key.
+    #[inline]
+    pub(super) fn add_under(&mut self, url: &JudgedUrl, key: K, count: u64) {
+        self.by_key.entry(key).or_default().add(count, url.host_name(), url.path, url.is_private);
     }
 
     pub(super) fn merge(&mut self, other: Self) {

@@ -6,6 +6,7 @@
 mod accounting;
 mod bounded;
 mod census;
+mod cohorts;
 mod evidence;
 mod fetch_log;
 mod harms;
@@ -27,6 +28,7 @@ mod verdicts;
 use accounting::Accounting;
 pub(crate) use accounting::{Accounts, Fetches};
 pub(crate) use census::{Census, Totals};
+pub(crate) use cohorts::MemberId;
 pub(crate) use evidence::Evidence;
 pub(crate) use fetch_log::{LoggedFetches, fetch_log};
 pub(crate) use harms::{HarmKey, HarmSums, HarmedUrl, Harms, Spared, Stake, Standing};

@@ -1,8 +1,9 @@
 //! The draft itself, line by line, as a diff against its baseline.
 
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 
 use super::Count;
+use crate::line_diff;
 use crate::robots::{Directive, GroupId, Line, Robots};
 
 #[derive(Clone, Debug, Default)]
@@ -59,7 +60,7 @@ impl Listing {
         let [old, new] =
             [baseline, draft].map(|file| file.lines.iter().map(|line| line.raw.trim_ascii()).collect::<Vec<_>>());
         let mut lines = Vec::new();
-        for operation in similar::capture_diff_slices(Algorithm::Patience, &old, &new) {
+        for operation in line_diff::between(&old, &new) {
             let (tag, old, new) = operation.as_tag_tuple();
             if tag != DiffTag::Equal {
                 lines.extend(baseline.lines[old].iter().map(|line| ListedLine::new(Edit::Removed, baseline, line)));

@@ -7,8 +7,8 @@ use super::{Review, with_evidence};
 use crate::diff::{Cause, OldNew, Reason, RulePair};
 use crate::finding::fact::OpenedTo;
 use crate::finding::{Fact, Finding};
-use crate::replay::questions::openings::{Opening, RepresentativeId};
-use crate::replay::{Evidence, SiteId};
+use crate::replay::questions::openings::Opening;
+use crate::replay::{Evidence, MemberId, SiteId};
 use crate::report::{Opened, UnseenChange};
 use crate::robots::{EditPlace, LineEdit, Robots};
 
@@ -16,7 +16,7 @@ use crate::robots::{EditPlace, LineEdit, Robots};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct CauseKey {
     site: SiteId,
-    to: RepresentativeId,
+    to: MemberId,
     cause: Cause,
     /// Of the baseline for a removed rule, and otherwise of the draft. `None` if the crawler now reads no group.
     line: Option<u32>,
@@ -37,7 +37,7 @@ impl Review<'_, '_> {
     pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
         let mut rows = Vec::new();
         let mut by_cause: BTreeMap<CauseKey, SharedCause> = BTreeMap::new();
-        for (opening, evidence) in self.questions.openings.opened.sorted() {
+        for (opening, evidence) in self.questions.openings.sorted(self.plan) {
             let site = self.plan.site(opening.site);
             let Some(baseline) = site.baseline else { continue };
             let (key, shared) = self.cause_of(opening, OldNew { old: baseline, new: site.draft });
@@ -117,7 +117,7 @@ impl Review<'_, '_> {
         for ruling in self.questions.rulings.amounts.keys() {
             seen.insert((ruling.who.site, RulePair { old: ruling.baseline_rule, new: ruling.rule }));
         }
-        for (opening, _) in self.questions.openings.opened.sorted() {
+        for (opening, _) in self.questions.openings.sorted(self.plan) {
             seen.insert((opening.site, RulePair { old: Some(opening.baseline_rule), new: opening.rule }));
         }
         let mut unseen = Vec::new();

@@ -18,7 +18,7 @@ mod template;
 
 pub use options::SuggestOptions;
 use proof::Prover;
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
 use survey::Survey;
 
 use crate::crawler::Catalogue;
@@ -146,7 +146,7 @@ fn added_lines(live: &Robots, draft: &Robots, survey: Option<&Survey>) -> Vec<Ad
     fn texts(file: &Robots) -> Vec<&[u8]> {
         file.lines.iter().map(|line| line.raw.as_slice()).collect()
     }
-    let edits = similar::capture_diff_slices(Algorithm::Myers, &texts(live), &texts(draft));
+    let edits = crate::line_diff::between(&texts(live), &texts(draft));
     let added =
         edits.iter().filter(|edit| edit.tag() != DiffTag::Equal).flat_map(|edit| &draft.lines[edit.new_range()]);
     let row = |line: &Line| {

@@ -40,9 +40,20 @@ def test_spark_gives_the_report_of_a_single_machine(replay, robolog, root, lines
     for part in range(20):
         (logs / f"{part}.log.gz").write_bytes(gzip.compress(b"".join(lines[part::20])))
     (logs / "empty.log").touch()
-    job = [root / "samples/spark_snapshot.py", "--robolog", robolog, "--tasks", "21", "--output", "all.tsv.gz", logs]
+    (logs / "19.log.gz").rename(logs / ".19.log.gz")
+    (logs / "README").write_text("These are the logs of the shop.\n")
+    (logs / "error.log").write_text("2026/03/02 10:00:00 [error] 7#7: oops\n")
+    (logs / "current.log").symlink_to("0.log.gz")
+    (logs / "gone.log").symlink_to("nowhere")
+    (logs / ".trash").mkdir()
+    (logs / ".trash/old.log").write_bytes(b"".join(lines[:100]))
+    job = [root / "samples/spark_snapshot.py", "--robolog", robolog, "--tasks", "30", "--output", "all.tsv.gz", logs]
     run_on_spark(*job, "--", "--since", "2026-03-03", folder=tmp_path)
-    assert replay(tmp_path / "all.tsv.gz") == replay(logs, "--since", "2026-03-03")
+    merged, direct = replay(tmp_path / "all.tsv.gz"), replay(logs, "--since", "2026-03-03")
+    for table in ("totals", "crawlers", "rules", "patterns", "days", "at_risk", "opened"):
+        assert merged[table] == direct[table], table
+    codes = [[finding["code"] for finding in report["findings"]] for report in (merged, direct)]
+    assert codes[0] == codes[1] and "input-skipped" in codes[0]
 
 
 def test_spark_and_duckdb_read_a_snapshot_as_it_is(replay, root, snapshot, monkeypatch):

@@ -13,6 +13,24 @@ fn tar(name: &str, content: &[u8]) -> Vec<u8> {
     archive.into_inner().unwrap()
 }
 
+/// As `zstd --long=30` writes it from a pipe.
+fn long_zstd(content: &[u8]) -> Vec<u8> {
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    // After a flush, the encoder does not state the content's size in the window's place.
+    encoder.write_all(content).and_then(|()| encoder.flush()).unwrap();
+    let mut packed = encoder.finish().unwrap();
+    // The byte after the magic number and the flags holds the window's size.
+    packed[5] = (30 - 10) << 3;
+    packed
+}
+
+fn zip_with(method: zip::CompressionMethod, content: &[u8]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    archive.start_file("a.log", zip::write::SimpleFileOptions::default().compression_method(method)).unwrap();
+    archive.write_all(content).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
 fn packings(log: &[u8]) -> Vec<Vec<u8>> {
     let mut bzip2 = Vec::new();
     bzip2::read::BzEncoder::new(log, bzip2::Compression::fast()).read_to_end(&mut bzip2).unwrap();
@@ -28,7 +46,10 @@ fn packings(log: &[u8]) -> Vec<Vec<u8>> {
         bzip2,
         xz.finish().unwrap(),
         zstd::encode_all(log, 1).unwrap(),
+        long_zstd(log),
         zip(&[("a.log", log)]),
+        zip_with(zip::CompressionMethod::Bzip2, log),
+        zip_with(zip::CompressionMethod::Zstd, log),
         tar("a.log", log),
         nested,
     ]
@@ -43,6 +64,64 @@ fn every_packing_is_opened_from_a_file_and_from_standard_input() {
         assert_eq!(folder.run("replay input --robots new.txt --format csv").out, expected);
         assert_eq!(folder.feed("replay - --robots new.txt --format csv", &packed).out, expected);
     }
+}
+
+#[test]
+fn padding_after_a_whole_stream_is_no_damage_and_streams_may_follow_each_other() {
+    let log = shop_log(300);
+    for packed in packings(log.as_bytes()) {
+        let is_a_stream = !packed.starts_with(b"PK") && !packed.starts_with(b"a.log");
+        let is_a_tar = packed == *packings(log.as_bytes()).last().unwrap();
+        for padding in [&b"\n"[..], b"\r\n", &[0; 513]] {
+            let times = if is_a_stream && !is_a_tar { 2 } else { 1 };
+            let report = Folder::new().with("input", [&packed, padding].concat().repeat(times)).replay("input");
+            assert_eq!(
+                (&report["input"]["complete"], &report["input"]["requests"]),
+                (&json!(true), &json!(300 * times))
+            );
+        }
+    }
+}
+
+#[test]
+fn a_zip_that_is_whole_and_cannot_be_read_is_refused_for_what_it_is() {
+    let plain = zip_with(zip::CompressionMethod::Stored, shop_log(10).as_bytes());
+    let index = plain.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+    // The flags are at 6 of a member's header and the method at 8, and both are two bytes later in the index.
+    for (place, value, words) in [(6, 1, "password"), (8, 98, "PPMd"), (8, 14, "LZMA")] {
+        let mut packed = plain.clone();
+        packed[place] = value;
+        packed[index + 2 + place] = value;
+        Folder::new().with("a.zip", packed).refuses("replay a.zip --robots new.txt", &[words, "unpack it first"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn links_in_a_folder_stop_nothing_and_count_no_log_twice() {
+    let folder = Folder::new().with("logs/z.log", log(&[crawl("/s")])).with("elsewhere.log", log(&[crawl("/sale")]));
+    for (name, target) in
+        [("current", "z.log"), ("other", "../elsewhere.log"), ("up", "."), ("gone", "nothing"), ("self", "self")]
+    {
+        std::os::unix::fs::symlink(target, folder.path("logs").join(name)).unwrap();
+    }
+    let report = folder.replay("logs");
+    assert_eq!(report["totals"]["blocked"], 2);
+    assert!(finding(&report, "input-skipped")["message"].as_str().unwrap().contains("gone"));
+    folder.refuses("replay logs/gone --robots new.txt", &["a link to nothing"]);
+}
+
+#[test]
+fn a_sitemap_index_beside_its_sitemaps_is_left_out_with_a_warning() {
+    let folder = Folder::new()
+        .with("a.log", log(&[crawl("/")]))
+        .with("maps/index.xml", "<sitemapindex><sitemap><loc>https://shop.example/1.xml</loc></sitemap></sitemapindex>")
+        .with("maps/1.xml", "<urlset><url><loc>https://shop.example/sale</loc></url></urlset>");
+    for maps in ["maps/*", "maps"] {
+        let run = folder.run(&format!("replay a.log --robots new.txt --protect {maps}"));
+        assert!(run.out.contains("protected-urls-blocked") && run.err.contains("sitemap index"), "{}", run.err);
+    }
+    folder.refuses("replay a.log --robots new.txt --protect maps/index.xml", &["sitemap index"]);
 }
 
 #[test]

@@ -72,22 +72,137 @@ fn a_failed_run_leaves_the_last_report_and_no_stray_file() {
     );
 }
 
+/// Starts a replay of standard input through a shell, and returns once it has made its folder.
 #[cfg(unix)]
-#[test]
-fn an_interrupt_leaves_nothing_behind_and_reports_have_the_usual_permissions() {
-    let folder = Folder::new().with("a.log", shop_log(10));
-    let mut child = folder.command("replay - --robots new.txt --out out").stdin(Stdio::piped()).spawn().unwrap();
-    let _open_input = child.stdin.take();
+fn waiting_replay(folder: &Folder, prelude: &str) -> std::process::Child {
+    let script = format!("{prelude} exec \"$0\" replay - --robots new.txt --out out");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script, env!("CARGO_BIN_EXE_robolog")]).current_dir(folder.path(""));
+    let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     while !folder.path("out").exists() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::yield_now();
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!((child.wait().unwrap().code(), folder.path("out").exists()), (Some(130), false));
+    child
+}
 
-    folder.run("replay a.log --robots new.txt --out out");
-    let permissions = |name| folder.path(name).metadata().unwrap().permissions();
-    assert_eq!(permissions("out/rules.csv"), permissions("a.log"));
+#[cfg(unix)]
+fn signal(child: &std::process::Child, name: &str) {
+    std::process::Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status().unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_told_to_stop_leaves_nothing_behind() {
+    for prelude in ["", "trap '' HUP;"] {
+        let folder = Folder::new();
+        let mut child = waiting_replay(&folder, prelude);
+        let _open_input = child.stdin.take();
+        signal(&child, "TERM");
+        assert_eq!((child.wait().unwrap().code(), folder.path("out").exists()), (Some(130), false));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_that_was_ignored_at_the_start_stays_ignored() {
+    use std::io::Write;
+
+    for name in ["HUP", "INT"] {
+        let folder = Folder::new();
+        let mut child = waiting_replay(&folder, &format!("trap '' {name};"));
+        signal(&child, name);
+        child.stdin.take().unwrap().write_all(shop_log(10).as_bytes()).unwrap();
+        assert!(child.wait().unwrap().success() && folder.path("out/rules.csv").exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_file_has_the_usual_permissions_and_a_replaced_one_keeps_its_own() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::new().with("a.log", shop_log(10)).with("out/urls.csv", "");
+    std::fs::set_permissions(folder.path("out/urls.csv"), std::fs::Permissions::from_mode(0o640)).unwrap();
+    assert_eq!(folder.run("replay a.log --robots new.txt --out out").status, 0);
+    let mode = |name| folder.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    assert_eq!([mode("out/rules.csv"), mode("out/urls.csv")], [mode("a.log"), 0o640]);
+}
+
+#[test]
+fn a_run_waits_while_another_puts_its_files_in_place() {
+    let folder = Folder::new().with("a.log", shop_log(10)).with("out/.robolog-lock", "");
+    let lock = std::fs::File::options().write(true).open(folder.path("out/.robolog-lock")).unwrap();
+    lock.lock().unwrap();
+    let mut child = folder.command("replay a.log --robots new.txt --out out").stdout(Stdio::null()).spawn().unwrap();
+    let files = robolog::render::ReportFile::ALL.len();
+    while folder.list("out").len() <= files {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::yield_now();
+    }
+    // This only gives a run that does not wait the time to show it.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert!(folder.list("out").iter().all(|name| name.starts_with(".robolog-")));
+    drop(lock);
+    assert!(child.wait().unwrap().success());
+    assert_eq!(folder.list("out").iter().filter(|name| !name.starts_with('.')).count(), files);
+    assert_eq!(folder.list("out").len(), files);
+}
+
+#[cfg(unix)]
+#[test]
+fn neither_a_files_name_nor_its_text_starts_a_line() {
+    let folder = Folder::new()
+        .with("a.log", log(&[crawl("/")]))
+        .with("junk\n::x", "::x Dear all,\nthe tea has arrived.\n")
+        .with("only/empty\n::x", "")
+        .with("logs/log\n::x", shop_log(50) + "no request\n")
+        .with("logs/cut\n::x", &gzip(shop_log(500))[..3000])
+        .with("draft\n::x", "Disallow: /a\n");
+    for command in [
+        "replay 'gone\n::x' --robots new.txt",
+        "replay 'gone*\n::x' --robots new.txt",
+        "replay 'junk\n::x' --robots new.txt",
+        "replay only --robots new.txt",
+        "replay logs --robots 'draft\n::x'",
+        "replay a.log --robots new.txt --out 'a.log/\n::x'",
+        "replay a.log --robots new.txt --since '\n::x'",
+        "inspect logs 'junk\n::x'",
+        "lint 'draft\n::x'",
+        "diff new.txt live.txt 'third\n::x'",
+    ] {
+        let run = folder.run(command);
+        let text = run.err + &run.out;
+        assert!(text.contains("::x") && !text.lines().any(|line| line.trim_start().starts_with("::")), "{text}");
+    }
+}
+
+#[test]
+fn a_cell_with_a_semicolon_is_quoted_in_every_table() {
+    let folder = site("", "Disallow: /a;=1\n", &[crawl("/a;=1;b/"), visit("/a;=1;b/", GOOGLE)]);
+    assert_eq!(folder.run(&format!("replay a.log {BOTH} --out out --verdicts out/verdicts.csv")).status, 0);
+    for name in ["urls", "at-risk", "rules", "patterns", "findings", "verdicts"] {
+        let text = folder.text(&format!("out/{name}.csv"));
+        assert!(text.contains(";=1") && text.split('"').step_by(2).all(|unquoted| !unquoted.contains(';')), "{text}");
+    }
+}
+
+#[test]
+fn each_of_many_dropped_groups_is_reported_with_its_own_line() {
+    let name = |number: u8| format!("bad{}", char::from(b'a' + number));
+    let groups: String =
+        (0..20).map(|number| format!("User-agent: {}\nDisallow: /a\nDisallow: /\n", name(number))).collect();
+    let report =
+        site(&format!("Allow: /\n{groups}"), "Allow: /\n", &[crawl("/a"), crawl("/b"), crawl("/c")]).replay("a.log");
+    let rows = columns(&report["opened"], "crawler baseline_line urls");
+    for number in 0..20 {
+        let first_line = 4 + 3 * u32::from(number);
+        for row in
+            [serde_json::json!([name(number), first_line, 1]), serde_json::json!([name(number), first_line + 1, 2])]
+        {
+            assert!(rows.as_array().unwrap().contains(&row), "{row} is not in {rows}");
+        }
+    }
 }
 
 #[test]

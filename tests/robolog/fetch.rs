@@ -1,7 +1,8 @@
 //! Fetching, against a server of the test's own on 127.0.0.1.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
+use std::sync::Arc;
 
 use serde_json::json;
 
@@ -14,20 +15,51 @@ const FILE: &[u8] = b"User-agent: *\nDisallow: /a\n";
 fn serve(answer: impl Fn(&str, &str) -> (String, Vec<u8>) + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| reply(stream, &answer)));
+    address
+}
+
+fn reply(mut stream: impl Read + Write, answer: impl Fn(&str, &str) -> (String, Vec<u8>)) {
+    let lines = BufReader::new(&mut stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty());
+    let head = lines.collect::<Vec<_>>().join("\n");
+    let (status, body) = answer(head.split(' ').nth(1).unwrap_or_default(), &head.to_lowercase());
+    let head = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+    let _ = stream.write_all(&[head.as_bytes(), &body].concat()).and_then(|()| stream.flush());
+}
+
+/// Serves [`FILE`] over HTTPS, with a certificate for `name`. It returns the address, and the authority as PEM.
+fn serve_securely(name: &str) -> (String, String) {
+    let mut authority = rcgen::CertificateParams::default();
+    authority.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    authority.distinguished_name.push(rcgen::DnType::CommonName, "A private authority");
+    let authority = rcgen::CertifiedIssuer::self_signed(authority, rcgen::KeyPair::generate().unwrap()).unwrap();
+    let key = rcgen::KeyPair::generate().unwrap();
+    let certificate = rcgen::CertificateParams::new([name.into()]).unwrap().signed_by(&key, &authority).unwrap();
+    #[allow(deprecated)]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+    let config = config.unwrap().with_no_client_auth();
+    let config = Arc::new(config.with_single_cert(vec![certificate.der().clone()], key.into()).unwrap());
+
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("https://{}", listener.local_addr().unwrap());
     std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let head = BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n");
-            let (status, body) = answer(head.split(' ').nth(1).unwrap_or_default(), &head.to_lowercase());
-            let _ = write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len())
-                .and_then(|()| stream.write_all(&body));
+        for stream in listener.incoming().flatten() {
+            let connection = rustls::ServerConnection::new(Arc::clone(&config)).unwrap();
+            reply(rustls::StreamOwned::new(connection, stream), |_, _| ("200 OK".into(), FILE.into()));
         }
     });
-    address
+    (address, authority.pem())
+}
+
+/// The exit status and standard error of a test of `/a`, with no setting for the network but one variable.
+fn test_with(folder: &Folder, address: &str, variable: &str, value: &str) -> (i32, String) {
+    let mut command = folder.command(&format!("test --robots {address} /a --timeout 5"));
+    for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"] {
+        command.env_remove(name).env_remove(name.to_lowercase());
+    }
+    let done = command.env(variable, value).output().unwrap();
+    (done.status.code().unwrap(), String::from_utf8(done.stderr).unwrap())
 }
 
 fn after_redirects(hops: u32, status: u16) -> String {
@@ -100,14 +132,46 @@ fn a_site_that_never_answers_is_given_up_on() {
 }
 
 #[test]
-fn a_proxy_variable_is_honoured() {
-    let (proxy, site) = (TcpListener::bind("127.0.0.1:0").unwrap(), after_redirects(0, 200));
-    let mut command = Folder::new().command(&format!("lint {site} --timeout 5"));
-    command.env_clear().env("HTTP_PROXY", format!("http://{}", proxy.local_addr().unwrap())).current_dir(".");
-    let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
-    let request = BufReader::new(proxy.accept().unwrap().0).lines().next().unwrap().unwrap();
-    child.wait().unwrap();
-    assert!(request.contains(site.trim_start_matches("http://")), "{request}");
+fn https_is_trusted_only_with_its_authority_and_its_name() {
+    let (address, authority) = serve_securely("127.0.0.1");
+    let (misnamed, its_authority) = serve_securely("shop.example");
+    let folder = Folder::new().with("own/a.pem", authority).with("other.pem", its_authority);
+    for (address, variable, value, exit, words) in [
+        (&address, "SSL_CERT_FILE", "own/a.pem", 1, ""),
+        (&address, "SSL_CERT_DIR", "own", 1, ""),
+        (&address, "NO_PROXY", "*", 2, "SSL_CERT_FILE"),
+        (&address, "SSL_CERT_FILE", "missing.pem", 2, "missing.pem"),
+        (&address, "SSL_CERT_FILE", "other.pem", 2, "certificate"),
+        (&misnamed, "SSL_CERT_FILE", "other.pem", 2, "not valid"),
+    ] {
+        let (status, told) = test_with(&folder, address, variable, value);
+        assert!(status == exit && told.contains(words) && !told.contains("12 hours"), "{value}: {status}: {told}");
+    }
+}
+
+#[test]
+fn a_proxy_is_used_and_its_failure_is_neither_bypassed_nor_blamed_on_the_site() {
+    // The site allows everything, so exit 0 would show that the proxy was passed over.
+    let site = serve(|_, _| ("200 OK".into(), Vec::new()));
+    let secure_site = serve_securely("127.0.0.1").0;
+    let hangs_up = TcpListener::bind("127.0.0.1:0").unwrap();
+    let dead = hangs_up.local_addr().unwrap();
+    std::thread::spawn(move || hangs_up.incoming().for_each(drop));
+    for (address, proxy, exit, words) in [
+        (&site, serve(|_, _| ("200 OK".into(), FILE.into())), 1, ""),
+        (&site, serve(|_, _| ("407 Who".into(), Vec::new())), 2, "login"),
+        (&site, serve(|_, _| ("502 Bad".into(), Vec::new())), 2, "the proxy in HTTP_PROXY"),
+        (&secure_site, serve(|_, _| ("403 No".into(), Vec::new())), 2, "the proxy in HTTP_PROXY"),
+        (&site, format!("http://{dead}"), 2, "the proxy in HTTP_PROXY"),
+        (&site, format!("socks5://{dead}"), 2, "the proxy in HTTP_PROXY"),
+        (&site, format!("ftp://ci:hunter2@{dead}"), 2, "HTTP_PROXY is not"),
+        (&site, "not a proxy".into(), 2, "HTTP_PROXY is not"),
+        (&site, String::new(), 0, ""),
+    ] {
+        let (status, told) = test_with(&Folder::new(), address, "HTTP_PROXY", &proxy);
+        assert!(status == exit && told.contains(words), "{proxy}: {status}: {told}");
+        assert!(!told.contains("12 hours") && !told.contains("hunter2"), "{told}");
+    }
 }
 
 #[test]

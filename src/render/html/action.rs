@@ -32,7 +32,9 @@ impl Action {
     /// The edit that turns one text into another.
     pub(super) fn between(label: &'static str, old: &str, new: &str) -> Self {
         let [old, new] = [old, new].map(|text| text.split('\n').collect::<Vec<_>>());
-        let operations = similar::capture_diff_slices(similar::Algorithm::Myers, &old, &new);
+        let [old_bytes, new_bytes] =
+            [&old, &new].map(|lines| lines.iter().map(|line| line.as_bytes()).collect::<Vec<_>>());
+        let operations = crate::line_diff::between(&old_bytes, &new_bytes);
         let mut splices = Vec::new();
         let mut start = 0;
         for operation in operations {

@@ -8,25 +8,21 @@ use foldhash::HashSet;
 
 use super::{JudgedUrl, Question};
 use crate::crawler::Crawler;
+use crate::diff::OldNew;
 use crate::error::Result;
 use crate::finding::Code;
-use crate::id::{TiVec, id};
-use crate::matcher::Verdict;
+use crate::id::TiVec;
+use crate::matcher::{ReaderId, Search, Verdict, Winners};
+use crate::replay::cohorts::Cohorts;
 use crate::replay::evidence::EvidenceBy;
-use crate::replay::plan::Representative;
-use crate::replay::{Plan, SiteId};
-use crate::robots::RuleId;
+use crate::replay::{Evidence, MemberId, Plan, SiteId};
+use crate::robots::{Robots, RuleId};
 
-id! {
-    /// One of the crawlers that something may open to on a site. The best known is first.
-    pub(crate) struct RepresentativeId;
-}
-
-/// One way in which URLs open up.
+/// One way in which URLs open up, to one crawler or to a cohort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Opening {
+pub(crate) struct Opening<To = MemberId> {
     pub site: SiteId,
-    pub to: RepresentativeId,
+    pub to: To,
     pub baseline_rule: RuleId,
     /// The draft's rule that allows them, if any matches.
     pub rule: Option<RuleId>,
@@ -35,52 +31,85 @@ pub(crate) struct Opening {
 #[derive(Clone)]
 pub(crate) struct Openings {
     /// The counts are anyone's successful requests.
-    pub opened: EvidenceBy<Opening>,
+    opened: EvidenceBy<Opening<ReaderId>>,
     /// The distinct URLs that open to any crawler, the accepted ones too.
     pub urls: u64,
-    representatives: Arc<TiVec<SiteId, TiVec<RepresentativeId, Representative>>>,
-    /// Memory for the ways in which one URL opens.
-    ways: Vec<Opening>,
+    /// Of the crawlers that something may open to, best known first. `None` with no baseline.
+    cohorts: Arc<TiVec<SiteId, Option<Cohorts>>>,
+    search: Search,
+    winners: OldNew<Winners>,
 }
 
 impl Openings {
     /// The best known of the crawlers that some URLs open to.
     pub(crate) fn crawler(&self, opening: Opening) -> &Crawler {
-        &self.representatives[opening.site][opening.to].crawler
+        &self.cohorts[opening.site].as_ref().expect("only a baseline opens anything").crawlers[opening.to]
+    }
+
+    /// One for each member of a cohort, with that member's own rules.
+    pub(crate) fn sorted(&self, plan: &Plan) -> Vec<(Opening, &Evidence)> {
+        let mut all = Vec::new();
+        for (Opening { site, to: cohort, baseline_rule, rule }, evidence) in self.opened.sorted() {
+            let (Some(cohorts), Some(files)) = (&self.cohorts[site], files(plan, site)) else { continue };
+            for &to in &cohorts.members[cohort] {
+                let baseline_rule = cohorts.own_rule(files.old, cohort, to, baseline_rule);
+                let rule = rule.map(|rule| cohorts.own_rule(files.new, cohort, to, rule));
+                all.push((Opening { site, to, baseline_rule, rule }, evidence));
+            }
+        }
+        all.sort_by_key(|(opening, _)| *opening);
+        all
     }
 }
 
 impl Question for Openings {
     fn new(plan: &Plan) -> Result<Self> {
-        let of_site = |site| plan.site(site).representatives(crawlers_that_may_gain(plan, site)).into();
-        let representatives = Arc::new(plan.sites().keys().map(of_site).collect());
-        Ok(Self { opened: EvidenceBy::default(), urls: 0, representatives, ways: Vec::new() })
+        let of_site = |site| {
+            let representatives = plan.site(site).representatives(crawlers_that_may_gain(plan, site));
+            Some(Cohorts::new(files(plan, site)?, representatives.into_iter().map(|one| one.crawler).collect()))
+        };
+        Ok(Self {
+            opened: EvidenceBy::default(),
+            urls: 0,
+            cohorts: Arc::new(plan.sites().keys().map(of_site).collect()),
+            search: Search::default(),
+            winners: OldNew::default(),
+        })
     }
 
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        let Some(served) = url.served else { return };
-        self.ways.clear();
-        for (to, representative) in self.representatives[url.site].iter_enumerated() {
-            let Some(baseline_rule) = url.baseline_decision(representative.matchers).blocking_rule() else { continue };
-            let draft = url.draft_decision(representative.matchers);
-            if !draft.blocked {
-                self.ways.push(Opening { site: url.site, to, baseline_rule, rule: draft.rule });
-            }
-        }
-        if self.ways.is_empty() {
+        let (Some(served), Some(cohorts)) = (url.served, &self.cohorts[url.site]) else { return };
+        cohorts.matchers.old.judge(url.path, &mut self.search, &mut self.winners.old);
+        if self.winners.old.blocked().next().is_none() {
             return;
         }
-        self.urls += 1;
-        if !url.is_accepted_for(Code::UrlsOpened) {
-            self.opened.add(url, self.ways.iter().map(|&opening| (opening, served)));
+        cohorts.matchers.new.judge(url.path, &mut self.search, &mut self.winners.new);
+        let is_accepted = url.is_accepted_for(Code::UrlsOpened);
+        let mut opens = false;
+        for (to, baseline_rule) in self.winners.old.blocked() {
+            let winner = self.winners.new.of(to);
+            if winner.is_some_and(|winner| winner.blocks) {
+                continue;
+            }
+            opens = true;
+            if !is_accepted {
+                let rule = winner.map(|winner| winner.rule);
+                self.opened.add_under(url, Opening { site: url.site, to, baseline_rule, rule }, served);
+            }
         }
+        self.urls += u64::from(opens);
     }
 
     fn merge(&mut self, other: Self) {
         self.opened.merge(other.opened);
         self.urls += other.urls;
     }
+}
+
+fn files<'a>(plan: &Plan<'a>, site: SiteId) -> Option<OldNew<&'a Robots>> {
+    let site = plan.site(site);
+    Some(OldNew { old: site.baseline?, new: site.draft })
 }
 
 /// All crawlers but those for which it is proven that nothing opens.

@@ -3,6 +3,7 @@
 //! On a snapshot's rows, libdeflate's first level is seven times as fast as zlib's seventh, and a fifth larger.
 
 use std::io::{self, Write};
+use std::sync::Mutex;
 
 use libdeflater::{CompressionLvl, Compressor};
 use rayon::prelude::*;
@@ -14,11 +15,14 @@ pub(super) struct Members<W> {
     out: W,
     /// The text that does not fill a member yet.
     rest: Vec<u8>,
+    /// Members that are written while the next ones are compressed.
+    waiting: Vec<Vec<u8>>,
+    idle: Mutex<Vec<Packer>>,
 }
 
 impl<W: Write> Members<W> {
     pub(super) fn new(out: W) -> Self {
-        Self { out, rest: Vec::new() }
+        Self { out, rest: Vec::new(), waiting: Vec::new(), idle: Mutex::default() }
     }
 
     pub(super) fn add(&mut self, texts: &[Vec<u8>]) -> io::Result<()> {
@@ -35,25 +39,56 @@ impl<W: Write> Members<W> {
             open.push(text);
             room -= text.len();
         }
-        let members: Vec<Vec<u8>> = full.par_iter().with_max_len(1).map(|pieces| compress(pieces)).collect();
+        let idle = &self.idle;
+        let pack = |pieces: &Vec<&[u8]>| {
+            let taken = idle.lock().expect("no holder panics").pop();
+            let mut packer = taken.unwrap_or_else(Packer::new);
+            let member = packer.pack(pieces);
+            idle.lock().expect("no holder panics").push(packer);
+            member
+        };
+        let mut packed = Vec::new();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| packed = full.par_iter().with_max_len(1).map(pack).collect());
+            self.waiting.iter().try_for_each(|member| self.out.write_all(member))
+        })?;
+        self.waiting = packed;
         self.rest = open.concat();
-        members.iter().try_for_each(|member| self.out.write_all(member))
+        Ok(())
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
-        self.out.write_all(&compress(&[&self.rest]))?;
+        self.waiting.push(Packer::new().pack(&[&self.rest]));
+        self.waiting.iter().try_for_each(|member| self.out.write_all(member))?;
         self.out.flush()
     }
 }
 
-fn compress(pieces: &[&[u8]]) -> Vec<u8> {
-    let mut text = pieces.concat();
-    let length = text.len();
-    let mut compressor = Compressor::new(CompressionLvl::new(1).expect("1 is a level"));
-    text.resize(length + compressor.gzip_compress_bound(length), 0);
-    let (text, member) = text.split_at_mut(length);
-    let size = compressor.gzip_compress(text, member).expect("the bound is enough");
-    member[..size].to_vec()
+/// A compressor with its memory, which is used again so that the system does not have to clear new pages.
+struct Packer {
+    compressor: Compressor,
+    text: Vec<u8>,
+    member: Vec<u8>,
+}
+
+impl Packer {
+    fn new() -> Self {
+        let mut compressor = Compressor::new(CompressionLvl::new(1).expect("1 is a level"));
+        let member = vec![0; compressor.gzip_compress_bound(MEMBER_SIZE)];
+        Self { compressor, text: Vec::with_capacity(MEMBER_SIZE), member }
+    }
+
+    fn pack(&mut self, pieces: &[&[u8]]) -> Vec<u8> {
+        let text = if let [whole] = pieces {
+            whole
+        } else {
+            self.text.clear();
+            pieces.iter().for_each(|piece| self.text.extend_from_slice(piece));
+            self.text.as_slice()
+        };
+        let size = self.compressor.gzip_compress(text, &mut self.member).expect("the bound is enough");
+        self.member[..size].to_vec()
+    }
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use super::rows::{HostRank, Names};
 use crate::cancel::CancelToken;
 use crate::error::Result;
 use crate::spill::{Block, Spill};
-use crate::traffic::entry::{self, Entries, UrlKey};
+use crate::traffic::entry::{self, Entries, Header, UrlKey};
 use crate::traffic::{Accumulator, Coverage, Traffic, UrlTraffic};
 
 /// A range of about this many packed bytes is sorted within a core's cache.
@@ -18,23 +18,31 @@ const BLOCK_SIZE: usize = 8 * 1024;
 
 /// Sorts by host, and then by path.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct SortKey<P> {
-    host: HostRank,
-    /// The first 16 bytes of the path, which decide most comparisons in one step.
-    head: [u64; 2],
-    path: P,
+struct SortKey<'p> {
+    /// The host's rank, and then the first 12 bytes of the path. It decides most comparisons in one step.
+    head: u128,
+    path: &'p [u8],
 }
 
-impl<'p> SortKey<&'p [u8]> {
-    #[inline]
+impl<'p> SortKey<'p> {
+    #[inline(always)]
     fn new(host: HostRank, path: &'p [u8]) -> Self {
-        let head = path.first_chunk().copied().unwrap_or_else(|| {
-            let mut padded = [0; 16];
-            padded[..path.len()].copy_from_slice(path);
-            padded
-        });
-        let head = u128::from_be_bytes(head);
-        Self { host, head: [(head >> 64) as u64, head as u64], path }
+        let start = match path.first_chunk() {
+            Some(&start) => u128::from_be_bytes(start),
+            None => (0..16).rev().zip(path).fold(0, |start, (place, &byte)| start | u128::from(byte) << (8 * place)),
+        };
+        Self { head: (usize::from(host) as u128) << 96 | start >> 32, path }
+    }
+
+    /// How many of some sorted keys are at most this one.
+    #[inline(always)]
+    fn place_among(self, keys: &[Self]) -> usize {
+        let lesser = keys.partition_point(|key| key.head < self.head);
+        if keys.get(lesser).is_none_or(|key| key.head > self.head) {
+            return lesser;
+        }
+        let alike = keys[lesser..].partition_point(|key| key.head == self.head);
+        lesser + keys[lesser..][..alike].partition_point(|key| key.path <= self.path)
     }
 }
 
@@ -72,23 +80,31 @@ impl Range {
     /// Visits its URLs in order.
     pub(super) fn for_each(&self, names: &Names, spill: &Spill, mut visit: impl FnMut(&UrlTraffic)) -> Result<()> {
         let mut buffers = vec![Vec::new(); self.blocks.len()];
-        // Each URL's key, and the entries from its own on.
-        let mut urls = Vec::new();
+        // Each URL, with what follows its header.
+        let mut urls: Vec<(Header, Entries)> = Vec::new();
         for (block, buffer) in self.blocks.iter().zip(&mut buffers) {
             let mut entries = Entries::new(spill.bytes_of(block, buffer)?);
-            let mut start = entries.clone();
             while let Some(header) = entries.header() {
-                urls.push((SortKey::new(names.host_rank(header.key.host), header.key.path), start));
+                let rest = entries.clone();
                 entries.skip(&header);
-                start = entries.clone();
+                urls.push((header, rest));
             }
         }
-        urls.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+        // Neighbours start alike, so the keys start where they first differ.
+        let mut shared = urls.first().map_or(&[][..], |(header, _)| header.key.path);
+        for (header, _) in &urls {
+            let length = shared.iter().zip(header.key.path).take_while(|(one, other)| one == other).count();
+            shared = &shared[..length];
+        }
+        let keys =
+            urls.iter().map(|(url, _)| SortKey::new(names.host_rank(url.key.host), &url.key.path[shared.len()..]));
+        let mut order: Vec<(SortKey, usize)> = keys.zip(0..).collect();
+        order.sort_unstable();
 
         let mut cells = Vec::new();
         let mut pages = Vec::new();
-        for (_, mut entry) in urls {
-            let header = entry.header().expect("it was read before");
+        for (_, index) in order {
+            let (header, entry) = &mut urls[index];
             cells.clear();
             cells.extend((0..header.cells).map(|_| entry.cell()));
             pages.clear();
@@ -125,7 +141,7 @@ impl Accumulator for Sample<'_> {
 struct Dealer<'a> {
     names: &'a Names<'a>,
     /// The first key of each range but the first.
-    bounds: &'a [SortKey<&'a [u8]>],
+    bounds: &'a [SortKey<'a>],
     /// Where full blocks go, if the table is too large for a copy in memory.
     spill: Option<&'a Spill>,
     /// By range.
@@ -139,7 +155,7 @@ impl Accumulator for Dealer<'_> {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
         let key = SortKey::new(self.names.host_rank(url.host), url.path);
-        let range = self.bounds.partition_point(|bound| *bound <= key);
+        let range = key.place_among(self.bounds);
         let block = &mut self.open[range];
         if block.len() + entry::usual_size(url.path, url.cells, url.pages) > block.capacity() {
             self.full.push((range, std::mem::replace(block, Vec::with_capacity(BLOCK_SIZE))));

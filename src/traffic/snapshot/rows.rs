@@ -1,13 +1,12 @@
 //! A URL's cells and pages as rows of text.
 
-use std::borrow::Cow;
-
 use foldhash::HashMap;
 
 use super::{status_name, who};
 use crate::day::Day;
 use crate::id::{TiSlice, TiVec, id};
-use crate::traffic::{ClientId, HostId, StatusClass, Sums, Traffic, UrlTraffic};
+use crate::simd;
+use crate::traffic::{Cell, ClientId, HostId, StatusClass, Traffic, UrlTraffic};
 
 id! {
     /// A client's place among the distinct clients, sorted by their text.
@@ -23,18 +22,10 @@ id! {
 pub(super) struct Names<'t> {
     hosts: &'t TiSlice<HostId, String>,
     host_ranks: TiVec<HostId, HostRank>,
-    clients: TiVec<ClientRank, String>,
+    /// The columns of kind, client and status, by the class of status.
+    labels: TiVec<ClientRank, [Repeated; StatusClass::ALL.len()]>,
     ranks: TiVec<ClientId, ClientRank>,
-    days: HashMap<Day, String>,
-}
-
-/// What tells one URL's rows apart, in the order in which they are sorted.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct RowKey {
-    client: ClientRank,
-    status: StatusClass,
-    day: Option<Day>,
-    size: u64,
+    days: HashMap<Day, Repeated>,
 }
 
 impl<'t> Names<'t> {
@@ -46,12 +37,13 @@ impl<'t> Names<'t> {
         let mut hosts: TiVec<HostRank, &String> = traffic.hosts.iter().collect();
         hosts.sort();
         let host_rank = |host| hosts.binary_search(&host).expect("every host is listed");
+        let labels = |who| StatusClass::ALL.map(|status| Repeated::new(format!("{who}\t{}\t", status_name(status))));
         Self {
             hosts: &traffic.hosts,
             host_ranks: traffic.hosts.iter().map(host_rank).collect(),
             ranks: traffic.clients.iter().map(rank).collect(),
-            clients,
-            days: traffic.metadata.days.keys().map(|&day| (day, day.to_string())).collect(),
+            labels: clients.iter().map(labels).collect(),
+            days: traffic.metadata.days.keys().map(|&day| (day, Repeated::new(format!("{day}\t")))).collect(),
         }
     }
 
@@ -60,76 +52,111 @@ impl<'t> Names<'t> {
         self.host_ranks[host]
     }
 
-    fn day(&self, day: Option<Day>) -> Cow<'_, str> {
-        let Some(day) = day else { return "".into() };
-        self.days.get(&day).map_or_else(|| day.to_string().into(), Cow::from)
+    /// Sorts a URL's rows by client, status, day and size. The last three take 3, 16 and 19 bits.
+    #[inline(always)]
+    fn place_of(&self, cell: &Cell) -> u64 {
+        let client = usize::from(self.ranks[cell.client()]) as u64;
+        let day = u64::from(cell.day().map_or(0, Day::number));
+        client << 38 | (cell.status() as u64) << 35 | day << 19 | cell.size_apart()
+    }
+
+    #[inline(always)]
+    fn append_day(&self, day: Option<Day>, out: &mut Vec<u8>) {
+        let Some(day) = day else { return out.push(b'\t') };
+        match self.days.get(&day) {
+            Some(column) => column.append_to(out),
+            None => out.extend_from_slice(format!("{day}\t").as_bytes()),
+        }
     }
 }
 
 pub(super) struct RowWriter<'n> {
     names: &'n Names<'n>,
-    /// Memory for one URL's cells.
-    cells: Vec<(RowKey, Sums)>,
+    /// Memory for the place and the index of each of a URL's cells.
+    order: Vec<(u64, usize)>,
     /// How many it has written.
     pub rows: u64,
 }
 
 impl<'n> RowWriter<'n> {
     pub(super) fn new(names: &'n Names) -> Self {
-        Self { names, cells: Vec::new(), rows: 0 }
+        Self { names, order: Vec::new(), rows: 0 }
     }
 
     /// Appends a URL's rows, in a fixed order.
     pub(super) fn write(&mut self, url: &UrlTraffic, out: &mut Vec<u8>) {
         let names = self.names;
-        self.cells.clear();
-        for cell in url.cells {
-            let key = RowKey {
-                client: names.ranks[cell.client()],
-                status: cell.status(),
-                day: cell.day(),
-                size: cell.size_apart(),
-            };
-            self.cells.push((key, cell.sums));
-        }
-        self.cells.sort_unstable_by_key(|(key, _)| *key);
-        // Several ids may stand for one client, whose cells then share a row.
-        self.cells.dedup_by(|(key, sums), (kept_key, kept_sums)| {
-            if key == kept_key {
-                *kept_sums += *sums;
-            }
-            key == kept_key
-        });
-
-        self.rows += (self.cells.len() + url.pages.len()) as u64;
-
         let host = names.hosts[url.host].as_bytes();
-        let mut digits = itoa::Buffer::new();
-        for (key, sums) in &self.cells {
-            let client = names.clients[key.client].as_bytes();
-            let day = names.day(key.day);
-            for column in [host, url.path, client, status_name(key.status).as_bytes(), day.as_bytes()] {
-                push_column(out, column);
+        let start_row = |out: &mut Vec<u8>| {
+            if !host.is_empty() {
+                out.extend_from_slice(host);
             }
-            for number in [sums.requests, sums.bytes, sums.micros] {
-                push_column(out, digits.format(number).as_bytes());
-            }
+            out.push(b'\t');
+            simd::append(out, url.path);
+            out.push(b'\t');
+        };
+        self.order.clear();
+        self.order.extend(url.cells.iter().map(|cell| names.place_of(cell)).zip(0..));
+        self.order.sort_unstable_by_key(|&(place, _)| place);
+        // Several ids may stand for one client, whose cells then share a row.
+        for alike in self.order.chunk_by(|(one, _), (other, _)| one == other) {
+            let cell = &url.cells[alike[0].1];
+            let mut sums = cell.sums;
+            alike[1..].iter().for_each(|&(_, index)| sums += url.cells[index].sums);
+            start_row(out);
+            names.labels[names.ranks[cell.client()]][cell.status() as usize].append_to(out);
+            names.append_day(cell.day(), out);
+            push_number(out, sums.requests);
+            push_number(out, sums.bytes);
+            push_number(out, sums.micros);
             out.push(b'\n');
+            self.rows += 1;
         }
+        self.rows += url.pages.len() as u64;
         for page in url.pages {
-            push_column(out, host);
-            push_column(out, url.path);
+            start_row(out);
             out.extend_from_slice(b"referrer\t\t\t\t");
-            push_column(out, digits.format(page.loads).as_bytes());
+            push_number(out, page.loads);
             out.extend_from_slice(b"\t\t");
-            out.extend_from_slice(page.host_and_path);
+            simd::append(out, page.host_and_path);
             out.push(b'\n');
         }
     }
 }
 
-#[inline]
-fn push_column(out: &mut Vec<u8>, text: &[u8]) {
-    out.extend_from_slice(text);
-    out.push(b'\t');
+#[inline(always)]
+fn push_number(out: &mut Vec<u8>, number: u64) {
+    if number < 10 {
+        out.extend_from_slice(&[b'0' + number as u8, b'\t']);
+    } else {
+        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        out.push(b'\t');
+    }
+}
+
+/// Text that many rows repeat. Short text is padded, as a copy of a fixed length needs no call.
+struct Repeated {
+    padded: Vec<u8>,
+    length: usize,
+}
+
+impl Repeated {
+    const SHORT: usize = 32;
+
+    fn new(text: String) -> Self {
+        let length = text.len();
+        let mut padded = text.into_bytes();
+        padded.resize(length.max(Self::SHORT), 0);
+        Self { padded, length }
+    }
+
+    #[inline(always)]
+    fn append_to(&self, out: &mut Vec<u8>) {
+        let end = out.len() + self.length;
+        match <&[u8; Self::SHORT]>::try_from(self.padded.as_slice()) {
+            Ok(short) => out.extend_from_slice(short),
+            Err(_) => out.extend_from_slice(&self.padded),
+        }
+        out.truncate(end);
+    }
 }

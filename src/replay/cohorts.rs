@@ -1,0 +1,67 @@
+//! Crawlers that read the same rules in the same order, in both of a site's files. They are judged as one.
+//!
+//! A list of bad bots gives each of hundreds a group of its own, and all are one cohort.
+
+use foldhash::HashMap;
+
+use crate::crawler::Crawler;
+use crate::diff::OldNew;
+use crate::id::{TiVec, id};
+use crate::matcher::{JointMatcher, ReaderId};
+use crate::robots::{GroupId, Robots, RuleId};
+
+id! {
+    /// A crawler's place among those that the cohorts were made of.
+    pub(crate) struct MemberId;
+}
+id! {
+    /// The groups of one file that have the same rules in the same order.
+    struct ContentId;
+}
+
+pub(super) struct Cohorts {
+    pub crawlers: TiVec<MemberId, Crawler>,
+    /// The first of each is the one that is judged.
+    pub members: TiVec<ReaderId, Vec<MemberId>>,
+    pub matchers: OldNew<JointMatcher>,
+}
+
+impl Cohorts {
+    pub(super) fn new(files: OldNew<&Robots>, crawlers: TiVec<MemberId, Crawler>) -> Self {
+        let contents = files.map(contents);
+        let mut members: TiVec<ReaderId, Vec<MemberId>> = TiVec::new();
+        let mut by_content = HashMap::default();
+        for (member, crawler) in crawlers.iter_enumerated() {
+            let content = |file: &Robots, contents: &TiVec<GroupId, ContentId>| -> Vec<ContentId> {
+                file.choose(&crawler.tokens).groups.iter().map(|&group| contents[group]).collect()
+            };
+            let key = OldNew { old: content(files.old, &contents.old), new: content(files.new, &contents.new) };
+            let cohort = *by_content.entry(key).or_insert_with(|| members.push_and_get_key(Vec::new()));
+            members[cohort].push(member);
+        }
+        let matchers = files.map(|file| {
+            let readings = members.iter().map(|members| file.choose(&crawlers[members[0]].tokens).groups);
+            JointMatcher::new(file, &readings.collect::<TiVec<_, _>>())
+        });
+        Self { crawlers, members, matchers }
+    }
+
+    /// The rule that is to `member` what `rule` is to the first of its cohort.
+    pub(super) fn own_rule(&self, file: &Robots, cohort: ReaderId, member: MemberId, rule: RuleId) -> RuleId {
+        let groups_of = |member: MemberId| file.choose(&self.crawlers[member].tokens).groups;
+        let group = file.rules[rule].group;
+        let group_index = groups_of(self.members[cohort][0]).binary_search(&group).expect("it reads the rule");
+        let rule_index = file.groups[group].rules.binary_search(&rule).expect("a rule is in its group");
+        file.groups[groups_of(member)[group_index]].rules[rule_index]
+    }
+}
+
+fn contents(file: &Robots) -> TiVec<GroupId, ContentId> {
+    let mut known = HashMap::default();
+    let content = |group| {
+        let rules: Vec<_> = file.rules_in(&[group]).map(|(id, _)| file.rules[id].meaning()).collect();
+        let new = ContentId::from(known.len());
+        *known.entry(rules).or_insert(new)
+    };
+    file.groups.keys().map(content).collect()
+}
