@@ -215,9 +215,10 @@ pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
     let mut folded = Vec::new();
     for mut alike in kinds.into_values() {
         alike.sort_by(|a, b| (Reverse(a.weight()), a.line, &a.message).cmp(&(Reverse(b.weight()), b.line, &b.message)));
-        if alike.len() > FOLD_ABOVE && alike.iter().all(|finding| finding.line.is_some()) {
-            let others = alike.split_off(1);
-            alike[0].absorb(others);
+        if alike.iter().filter(|finding| finding.line.is_some()).count() > FOLD_ABOVE {
+            let first = alike.iter().position(|finding| finding.line.is_some()).expect("there are several");
+            let others = alike.extract_if(first + 1.., |finding| finding.line.is_some()).collect();
+            alike[first].absorb(others);
         }
         folded.append(&mut alike);
     }

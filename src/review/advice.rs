@@ -10,7 +10,7 @@ use crate::finding::Finding;
 use crate::finding::fact::FixCost;
 use crate::replay::questions::open_pages::OpenPages;
 use crate::replay::{self, SiteId, Trial};
-use crate::robots::GroupId;
+use crate::robots::{GroupId, LineEdit, Reach};
 use crate::unit::Unit;
 
 impl Review<'_, '_> {
@@ -25,7 +25,16 @@ impl Review<'_, '_> {
             let site = self.site_of(finding).filter(|&site| pages.crawlers.iter().any(|who| who.site == site))?;
             let draft = self.plan.site(site).draft;
             let edits = finding.edits(draft, &|group| read_groups.contains(&(site, group)));
-            (!edits.is_empty()).then(|| Trial { site, edited: draft.edited(edits) })
+            let crawlers = pages.crawlers.iter().filter(|who| who.site == site);
+            let may_matter = |edit: &LineEdit| match draft.reach_of(edit) {
+                Reach::Group(group) => read_groups.contains(&(site, group)),
+                Reach::Appended(text) => {
+                    crawlers.clone().any(|who| text.choose(&self.plan.crawler(who.crawler).tokens).token.is_some())
+                }
+                Reach::Anyone => true,
+            };
+            // A trial copies the draft, and a list of bad bots has a finding for each.
+            edits.iter().any(may_matter).then(|| Trial { site, edited: draft.edited(edits) })
         };
         let tried = findings.par_iter_mut().filter_map(|finding| Some((trial_of(finding)?, finding)));
         let (trials, tried): (Vec<Trial>, Vec<&mut Finding>) = tried.unzip();

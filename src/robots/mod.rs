@@ -11,7 +11,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use edit::{EditPlace, LineEdit};
+pub(crate) use edit::{EditPlace, LineEdit, Reach};
 pub(crate) use editor::Editor;
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
 
