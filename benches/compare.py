@@ -25,6 +25,7 @@ DRAFT, LIVE = (shlex.quote(str(ROOT / "samples" / name)) for name in ("new.txt",
 REPLAY = f"{ROBOLOG} replay --robots {DRAFT} --baseline {LIVE}"
 SUGGEST = f"{ROBOLOG} suggest --baseline {LIVE}"
 FOLLOWUP = f"{ROBOLOG} followup --robots {DRAFT} --baseline {LIVE} --shipped 2026-03-09"
+SNAPSHOT = f"{ROBOLOG} snapshot --output /dev/null"
 PYTHON = shlex.quote(sys.executable)
 
 DUCKDB = """
@@ -71,6 +72,7 @@ def speed() -> None:
         "replay, gzipped": f"{REPLAY} access.log.gz",
         "replay, plain": f"{REPLAY} access.log",
         "replay, gzipped, --out": f"{REPLAY} access.log.gz --out report",
+        "replay, gzipped, --verdicts": f"{REPLAY} access.log.gz --verdicts verdicts.csv",
         "suggest, gzipped": f"{SUGGEST} access.log.gz",
         "followup, gzipped": f"{FOLLOWUP} access.log.gz",
         "snapshot": f"{ROBOLOG} snapshot access.log.gz --output traffic.tsv.gz",
@@ -103,6 +105,7 @@ def scale() -> None:
         "the same ten times": f"{REPLAY} {'access.log.gz ' * 10}",
         "30 million distinct URLs": f"{REPLAY} distinct.log.gz --temp-dir .",
         "the same, --memory 128MiB": f"{REPLAY} distinct.log.gz --temp-dir . --memory 128MiB",
+        "snapshot of the same, --memory 128MiB": f"{SNAPSHOT} distinct.log.gz --temp-dir . --memory 128MiB",
         "suggest on the same, --memory 128MiB": f"{SUGGEST} distinct.log.gz --temp-dir . --memory 128MiB",
         "followup on the same, --memory 128MiB": f"{FOLLOWUP} distinct.log.gz --temp-dir . --memory 128MiB",
     }

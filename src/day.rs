@@ -66,7 +66,8 @@ impl Day {
 
     /// `17–20 May 2015`, with as much repeated as differs.
     pub(crate) fn until(self, last: Self) -> String {
-        let (first, last) = (self.date(), last.date());
+        let first = self.date();
+        let last = last.date();
         let start = match (first.year() == last.year(), first.month() == last.month()) {
             _ if first == last => "",
             (true, true) => "%-d–",

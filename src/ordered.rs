@@ -2,19 +2,17 @@
 
 use rayon::prelude::*;
 
-use crate::error::Result;
-
 /// Enough that a thread seldom waits for the last part of a round, and few enough to take little memory.
 const PARTS_FOR_A_THREAD: usize = 8;
 
 /// Has `make` append the text of each item to an empty buffer, and shows those texts to `take`, some at a time.
 ///
 /// `take` runs on the calling thread, while the next texts are made.
-pub(crate) fn make_in_order<T: Sync>(
+pub(crate) fn make_in_order<T: Sync, E: Send>(
     items: &[T],
-    make: impl Fn(&T, &mut Vec<u8>) -> Result<()> + Sync,
-    mut take: impl FnMut(&[Vec<u8>]) -> Result<()>,
-) -> Result<()> {
+    make: impl Fn(&T, &mut Vec<u8>) -> Result<(), E> + Sync,
+    mut take: impl FnMut(&[Vec<u8>]) -> Result<(), E>,
+) -> Result<(), E> {
     let mut ready: Vec<Vec<u8>> = Vec::new();
     let mut next: Vec<Vec<u8>> = Vec::new();
     for round in items.chunks(PARTS_FOR_A_THREAD * rayon::current_num_threads()) {

@@ -166,39 +166,6 @@ pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
     Some([block(16), block(text.len().min(32)), block(text.len().min(48)), block(text.len())])
 }
 
-/// As `==`, with no call and no branch on the length for text that [`cover`] takes.
-#[inline(always)]
-pub(crate) fn same(one: &[u8], other: &[u8]) -> bool {
-    if one.len() != other.len() {
-        return false;
-    }
-    let (Some(blocks), Some(others)) = (cover(one), cover(other)) else { return one == other };
-    let differences = blocks.into_iter().zip(others).map(|(a, b)| u128::from_ne_bytes(*a) ^ u128::from_ne_bytes(*b));
-    differences.fold(0, |all, bits| all | bits) == 0
-}
-
-/// As `copy_from_slice`, in the manner of [`same`].
-#[inline(always)]
-pub(crate) fn copy(to: &mut [u8], text: &[u8]) {
-    let Some(blocks) = cover(text).filter(|_| to.len() == text.len()) else { return to.copy_from_slice(text) };
-    for (end, block) in [16, 32, 48, 64].into_iter().zip(blocks) {
-        let end = text.len().min(end);
-        to[end - 16..end].copy_from_slice(block);
-    }
-}
-
-/// As `extend_from_slice`, in the manner of [`same`].
-#[inline(always)]
-pub(crate) fn append(out: &mut Vec<u8>, text: &[u8]) {
-    if cover(text).is_none() {
-        return out.extend_from_slice(text);
-    }
-    let start = out.len();
-    out.extend_from_slice(&[0; 64]);
-    out.truncate(start + text.len());
-    copy(&mut out[start..], text);
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;

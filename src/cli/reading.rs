@@ -130,7 +130,8 @@ impl Reading {
 
 /// Reads the traffic behind a progress bar, and passes on its warnings.
 pub fn read(inputs: &Inputs, catalogue: &Catalogue, mut options: ReadOptions) -> Result<Traffic> {
-    let (start, bar) = (Instant::now(), terminal::progress(inputs.total_bytes()));
+    let start = Instant::now();
+    let bar = terminal::progress(inputs.total_bytes());
     let ticker = bar.clone();
     options.progress = Some(Arc::new(move |bytes| ticker.inc(bytes)));
     let traffic = Traffic::read(inputs, catalogue, &options);

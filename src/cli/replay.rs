@@ -82,12 +82,15 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     files::check_standard_input(
         robots_files().chain(reading.inputs.iter().chain(&arguments.protect).map(PathBuf::as_path)),
     )?;
-    let (inputs, protected) = (reading.start()?, Inputs::find(files::expand(&arguments.protect)?)?);
-    let (catalogue, sites) =
-        (reading.catalogue.load()?, reading.network.sites(&arguments.robots, &arguments.baseline)?);
-    let (mut options, mut read_options) = (arguments.options(), reading.options(&catalogue)?);
+    let inputs = reading.start()?;
+    let protected = Inputs::find(files::expand(&arguments.protect)?)?;
+    let catalogue = reading.catalogue.load()?;
+    let sites = reading.network.sites(&arguments.robots, &arguments.baseline)?;
+    let mut options = arguments.options();
+    let mut read_options = reading.options(&catalogue)?;
     options.check(&sites)?;
-    (read_options.dates, read_options.keep_order) = (arguments.dates(), verdicts.is_some());
+    read_options.dates = arguments.dates();
+    read_options.keep_order = verdicts.is_some();
     options.protected = reading::read_protected(&arguments.protect, &protected, &read_options)?;
 
     let mut outputs = Outputs::new(
@@ -108,11 +111,11 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     }
     outputs.finish()?;
 
-    match prints_verdicts {
-        true => terminal::print_named(|out| {
-            render::write_verdicts(&traffic, &sites, &catalogue, &options, "standard output", out)
-        })?,
-        false => print(&report, arguments.format)?,
+    if prints_verdicts {
+        let name = "standard output";
+        terminal::print_named(|out| render::write_verdicts(&traffic, &sites, &catalogue, &options, name, out))?;
+    } else {
+        print(&report, arguments.format)?;
     }
     for (file, cut) in [(ReportFile::Urls, report.totals.urls_cut), (ReportFile::AtRisk, report.totals.at_risk_cut)] {
         if cut > 0 && out.is_some() {
@@ -167,10 +170,10 @@ impl Arguments {
 
     /// Days are kept only where an output shows them.
     fn dates(&self) -> Dates {
-        match self.out.is_some() || matches!(self.format, Format::Json | Format::Html) || self.live_since.is_some() {
-            false => Dates::None,
-            true if self.all_traffic => Dates::All,
-            true => Dates::OfBots,
+        let shows_days = self.out.is_some() || matches!(self.format, Format::Json | Format::Html);
+        if !shows_days && self.live_since.is_none() {
+            return Dates::None;
         }
+        if self.all_traffic { Dates::All } else { Dates::OfBots }
     }
 }

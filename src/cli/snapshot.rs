@@ -29,7 +29,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let (inputs, catalogue) = (arguments.reading.start()?, arguments.reading.catalogue.load()?);
+    let inputs = arguments.reading.start()?;
+    let catalogue = arguments.reading.catalogue.load()?;
     let options = arguments.reading.options(&catalogue)?;
     let mut outputs = Outputs::new(arguments.reading.files(&inputs));
     let output = (arguments.output != Path::new("-")).then(|| outputs.create(&arguments.output)).transpose()?;

@@ -61,7 +61,8 @@ pub(super) fn is_claimed(header: &[u8], start: usize, end: usize) -> bool {
     // Headers are strangers' text: looking only so far keeps a huge one from taking quadratic time.
     const REACH: usize = 200;
     let is_gap = |byte: &u8| b" \t;(),[]<>\"".contains(byte);
-    let (before, after) = (&header[start.saturating_sub(REACH)..start], &header[end..header.len().min(end + REACH)]);
+    let before = &header[start.saturating_sub(REACH)..start];
+    let after = &header[end..header.len().min(end + REACH)];
     let lead = before.rsplit(is_gap).next().unwrap_or_default();
     let trail = after.split(|byte| is_gap(byte) || *byte == b'/').next().unwrap_or_default();
     let word_before = before.trim_ascii_end().rsplit(is_gap).next().unwrap_or_default();

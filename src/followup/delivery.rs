@@ -97,7 +97,8 @@ impl Delivery {
     /// Weighs the served size and what crawlers did, and adds any doubt to the facts.
     pub(super) fn arrival(&mut self, host: &Host, crawlers: &[FollowedCrawler]) -> Arrival {
         let shipped = &host.shipped;
-        let (old, new) = (length(host.baseline()), length(host.site.draft));
+        let old = length(host.baseline());
+        let new = length(host.site.draft);
         let mut days: Vec<Day> = shipped.other_changes.iter().copied().chain(shipped.arrived_late).collect();
         days.sort();
         if !days.is_empty() {

@@ -70,18 +70,22 @@ impl Cells {
     pub(crate) fn split<'c>(&'c mut self, mut row: &[u8]) -> impl Iterator<Item = &'c [u8]> + use<'c> {
         self.reader.reset();
         self.text.resize(self.text.len().max(row.len() + 1), 0);
-        let (mut written, mut cells) = (0, 0);
+        let mut written = 0;
+        let mut cells = 0;
         loop {
             let (result, read, bytes, ends) =
                 self.reader.read_record(row, &mut self.text[written..], &mut self.ends[cells..]);
-            (row, written, cells) = (&row[read..], written + bytes, cells + ends);
+            row = &row[read..];
+            written += bytes;
+            cells += ends;
             match result {
                 ReadRecordResult::InputEmpty => {}
                 ReadRecordResult::OutputEndsFull => self.ends.resize(self.ends.len() * 2, 0),
                 _ => break,
             }
         }
-        let (text, ends) = (&self.text, &self.ends[..cells]);
+        let text = &self.text;
+        let ends = &self.ends[..cells];
         [0].iter().chain(ends).zip(ends).map(|(&start, &end)| &text[start..end])
     }
 }

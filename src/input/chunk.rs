@@ -64,7 +64,8 @@ pub(crate) struct Chunker<R> {
 impl<R: Read> Chunker<R> {
     /// Reads the head of a stream, less the NULs that log rotation by `copytruncate` leaves in front.
     pub(crate) fn new(mut text: R) -> io::Result<Self> {
-        let (mut head, mut ended) = (Vec::new(), false);
+        let mut head = Vec::new();
+        let mut ended = false;
         while head.is_empty() && !ended {
             ended = text.by_ref().take(HEAD_SIZE).read_to_end(&mut head)? < HEAD_SIZE as usize;
             head.drain(..head.iter().take_while(|&&byte| byte == 0).count());
@@ -122,7 +123,8 @@ impl<R: Read> Chunker<R> {
                 if self.carriage_returns {
                     use_line_feeds(&mut buffer.memory[filled..filled + count]);
                 }
-                (filled, self.ended) = (filled + count, count == 0);
+                filled += count;
+                self.ended = count == 0;
             }
             buffer.length = whole(&buffer.memory[..filled]);
             if buffer.length > 0 || self.ended {

@@ -26,6 +26,9 @@ impl<R: BufRead> Gzip<R> {
     }
 
     fn start_member(&mut self) -> io::Result<()> {
+        if !self.packed.fill_buf()?.starts_with(b"\x1f") {
+            return Err(invalid("other data follows its end"));
+        }
         let mut decoder = GzDecoder::new(&mut self.packed);
         if decoder.header().is_none() {
             return Err(decoder.read(&mut [0]).err().unwrap_or_else(|| invalid("a header cannot be read")));
@@ -58,7 +61,8 @@ impl<R: BufRead> Read for Gzip<R> {
                 continue;
             };
             let packed = self.packed.fill_buf()?;
-            let (read_before, written_before) = (self.inflater.total_in(), self.inflater.total_out());
+            let read_before = self.inflater.total_in();
+            let written_before = self.inflater.total_out();
             let status = self.inflater.decompress(packed, out, FlushDecompress::None).map_err(invalid)?;
             let read = (self.inflater.total_in() - read_before) as usize;
             let written = (self.inflater.total_out() - written_before) as usize;
@@ -116,7 +120,8 @@ mod tests {
 
     #[test]
     fn members_are_joined_and_every_cut_or_wrong_trailer_is_noticed() {
-        let (first, rest) = (member(b"one one one\n"), [member(b""), vec![0; 5], member(b"two\n")].concat());
+        let first = member(b"one one one\n");
+        let rest = [member(b""), vec![0; 5], member(b"two\n")].concat();
         assert_eq!(unpack(&[&first[..], &rest].concat()).unwrap(), b"one one one\ntwo\n");
         assert!((1..first.len()).all(|length| unpack(&first[..length]).is_err()));
         for at in first.len() - 8..first.len() {

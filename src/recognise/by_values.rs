@@ -195,7 +195,8 @@ fn bytes(all: &Assignment, open: Vec<usize>) -> Option<usize> {
         rows.map(|(_, size)| digits(size.as_bytes()).unwrap_or(0)).collect()
     };
     let shrinks_with_no_body = |&at: &usize| {
-        let (empty, full) = (sizes(at, "304"), sizes(at, "200"));
+        let empty = sizes(at, "304");
+        let full = sizes(at, "200");
         empty.len() >= 3
             && empty.iter().all(|&size| size == 0)
             && full.iter().filter(|&&size| size > 100).count() * 2 > full.len()

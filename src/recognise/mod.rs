@@ -19,7 +19,7 @@ mod words;
 mod wrapped;
 
 pub(crate) use follow::{Follower, Section};
-pub(crate) use refusal::Unrecognised;
+pub(crate) use refusal::{Unrecognised, other_file};
 
 use crate::format::{
     Content, Format, Hints, InputFormat, Parsed, SNAPSHOT_MARK, Skip, Syntax, is_error_line, is_rotation_notice,

@@ -48,25 +48,30 @@ impl Unrecognised {
     }
 }
 
+/// Kinds of file that are known by their first bytes. Some hold enough plain text to pass for a damaged log.
+const OTHER_FILES: [(&[u8], &str); 8] = [
+    (b"\xd0\xcf\x11\xe0", "an old or encrypted Excel file; save it as .xlsx or CSV"),
+    // Every other zip has been unpacked by now.
+    (b"PK\x03\x04", "an OpenDocument file; save it as .xlsx or CSV"),
+    (b"PK\x07\x08", "the first part of a split zip; unpack it first"),
+    (b"PAR1", "Parquet; export it as CSV or JSON"),
+    (b"7z\xbc\xaf", "a 7z archive; unpack it first"),
+    (b"Rar!", "a RAR archive; unpack it first"),
+    (b"\x04\x22\x4d\x18", "packed with LZ4; unpack it first"),
+    (b"\x1f\x9d", "packed with `compress`; unpack it first"),
+];
+
+pub(crate) fn other_file(head: &[u8]) -> Option<Unrecognised> {
+    let (_, what) = OTHER_FILES.iter().find(|(mark, _)| head.starts_with(mark))?;
+    Some(Unrecognised::Unknown(format!("it is {what}")))
+}
+
 pub(super) fn explain(first: &[u8], lines: &[&[u8]], table: Option<Sample>, hints: &Hints) -> Unrecognised {
     let shown =
         format!("Its first line is:\n  > {}\n", wording::shorten(&url::text(&first[..first.len().min(1000)]), 200));
     let keys: Vec<String> =
         json::columns(&lines[..lines.len().min(20)]).into_iter().map(|column| column.name).collect();
-    let other_file = [
-        (&b"\xd0\xcf\x11\xe0"[..], "an old or encrypted Excel file; save it as .xlsx or CSV"),
-        // Every other zip has been unpacked by now.
-        (b"PK\x03\x04", "an OpenDocument file; save it as .xlsx or CSV"),
-        (b"PAR1", "Parquet; export it as CSV or JSON"),
-        (b"7z\xbc\xaf", "a 7z archive; unpack it first"),
-        (b"\x04\x22\x4d\x18", "packed with LZ4; unpack it first"),
-        (b"\x1f\x9d", "packed with `compress`; unpack it first"),
-        (b"Rar!", "a RAR archive; unpack it first"),
-    ];
     Unrecognised::Unknown(match table {
-        _ if let Some((_, what)) = other_file.iter().find(|(mark, _)| first.starts_with(mark)) => {
-            format!("it is {what}")
-        }
         _ if first.contains(&0) => {
             "it is not UTF-8 text. If it is UTF-16 with no byte order mark, add --encoding utf-16".into()
         }

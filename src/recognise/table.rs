@@ -38,7 +38,9 @@ impl Sample {
     }
 
     fn split(mut text: &[u8], delimiter: u8) -> Self {
-        let (mut rows, mut line, mut cells) = (Vec::new(), 1, Cells::new(delimiter));
+        let mut rows = Vec::new();
+        let mut line = 1;
+        let mut cells = Cells::new(delimiter);
         while !text.is_empty() && rows.len() < SAMPLE_LINES {
             let (row, rest) = text.split_at(row_length(text, delimiter).unwrap_or(text.len()));
             let values: Vec<String> = cells.split(row.trim_ascii_end()).map(trim).map(url::text).collect();
@@ -47,7 +49,8 @@ impl Sample {
             if !is_comment && values.iter().any(|value| !value.is_empty()) {
                 rows.push((line, values));
             }
-            (text, line) = (rest, line + memchr::memchr_iter(b'\n', row).count() as u64);
+            text = rest;
+            line += memchr::memchr_iter(b'\n', row).count() as u64;
         }
         Self { delimiter, rows }
     }

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::id::TiVec;
+use crate::ordered::make_in_order;
 use crate::report::{CompactUrlRow, Report, SharedColumns, UrlTable, VerdictRow};
 use crate::wording::printable;
 
@@ -126,28 +126,24 @@ pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()
     let hosts = table.hosts.iter().flatten().map(|host| joined([&text_cell(host), ""]));
     let hosts: TiVec<_, _> = hosts.collect::<io::Result<_>>()?;
     let shared: TiVec<_, _> = table.shared.iter().map(around_requests).collect::<io::Result<_>>()?;
-    let render = |rows: &[CompactUrlRow]| {
-        let mut part = Vec::with_capacity(rows.len() * 128);
+    let render = |rows: &&[CompactUrlRow], part: &mut Vec<u8>| {
         let mut count = itoa::Buffer::new();
-        for row in rows {
+        for row in *rows {
             part.extend_from_slice(hosts.get(row.host).map_or(&[], Vec::as_slice));
             if row.path.len() <= CELL_LIMIT {
-                push_cell(&row.path, &mut part);
+                push_cell(&row.path, part);
             } else {
-                push_cell(bounded(&String::from_utf8_lossy(&row.path)).as_bytes(), &mut part);
+                push_cell(bounded(&String::from_utf8_lossy(&row.path)).as_bytes(), part);
             }
             let [before, after] = &shared[row.shared];
             for text in [before, count.format(row.requests).as_bytes(), after, b"\r\n"] {
                 part.extend_from_slice(text);
             }
         }
-        part
+        Ok(())
     };
-    for batch in table.rows.chunks(2048 * 8 * rayon::current_num_threads()) {
-        let parts: Vec<_> = batch.par_chunks(2048).map(render).collect();
-        parts.iter().try_for_each(|part| out.write_all(part))?;
-    }
-    Ok(())
+    let parts: Vec<_> = table.rows.chunks(2048).collect();
+    make_in_order(&parts, render, |texts| texts.iter().try_for_each(|text| out.write_all(text)))
 }
 
 pub(super) fn write_at_risk(report: &Report, mut out: impl Write) -> io::Result<()> {

@@ -23,7 +23,8 @@ pub fn write_findings(findings: &[Finding], color: bool, mut out: impl Write) ->
         let file = printable(finding.file.as_deref().unwrap_or_default());
         if let (Some(line), Some(text)) = (finding.line, &finding.rule) {
             let part = |span: std::ops::Range<usize>| shorten(text.get(span).unwrap_or_default(), 90);
-            let (before, marked) = (part(0..finding.span.start), part(finding.span.clone()));
+            let before = part(0..finding.span.start);
+            let marked = part(finding.span.clone());
             let marker = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
             let source = before + &marked + &part(finding.span.end..text.len());
             group = group.element(Snippet::source(source).line_start(line as usize).path(file).annotation(marker));

@@ -49,7 +49,9 @@ pub fn write_explanations(explanations: &[Explanation], color: bool, mut out: im
 
 /// Writes how the file called `new` differs in meaning from the one called `old`.
 pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl Write) -> io::Result<()> {
-    let (paint, old, new) = (Paint(color), printable(old), printable(new));
+    let paint = Paint(color);
+    let old = printable(old);
+    let new = printable(new);
     let answer = match diff.equivalent {
         Some(true) => format!("{old} and {new} are equivalent: every crawler gets the same verdict for every URL"),
         Some(false) => format!("{new} differs from {old} in {}", count(diff.changes.len() as u64, "way")),

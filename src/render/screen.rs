@@ -29,7 +29,9 @@ impl Screen {
 
     /// Wraps text onto at most `most` lines. Later lines are indented further than the first.
     pub(super) fn say(&mut self, style: Style, indent: usize, most: usize, text: &str) {
-        let (text, first, later) = (shorten(text, most * WIDTH), " ".repeat(indent), " ".repeat(indent + 2));
+        let text = shorten(text, most * WIDTH);
+        let first = " ".repeat(indent);
+        let later = " ".repeat(indent + 2);
         let options = textwrap::Options::new(WIDTH)
             .initial_indent(&first)
             .subsequent_indent(&later)

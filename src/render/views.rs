@@ -97,7 +97,8 @@ impl Report {
         let mut rows: Vec<&CrawlerRow> = seen.collect();
         rows.sort_by_key(|row| Reverse(row.requests));
         let any = |figure: fn(&CrawlerRow) -> Option<u64>| rows.iter().any(|row| figure(row) > Some(0));
-        let (any_allowed, any_spoofed) = (any(|row| row.newly_allowed), any(|row| row.spoofed));
+        let any_allowed = any(|row| row.newly_allowed);
+        let any_spoofed = any(|row| row.spoofed);
         Grid::new(
             rows.iter().copied(),
             most,

@@ -138,7 +138,8 @@ impl Accumulator for Taking<'_, '_> {
     }
 
     fn merge(&mut self, other: Self) {
-        let (own, other) = (&mut self.census, other.census);
+        let own = &mut self.census;
+        let other = other.census;
         own.counted.merge(other.counted);
         own.valued.merge(other.valued);
         own.crawled_sample.merge(other.crawled_sample);

@@ -161,7 +161,8 @@ impl Source {
         self.problems.extend(chunk.problems);
         self.problems.sort();
         self.problems.truncate(NAMED_PROBLEMS);
-        let (own, other) = (&mut self.notes, chunk.notes);
+        let own = &mut self.notes;
+        let other = chunk.notes;
         own.malformed += other.malformed;
         own.tally += other.tally;
         own.first_other_header = own.first_other_header.into_iter().chain(other.first_other_header).min();

@@ -11,7 +11,7 @@ use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
 use crate::error::Error;
 use crate::format::{Content, Format, Hints, Skip, Syntax};
 use crate::input::{self, Buffer, Chunker, InputFile, Latch, Member, Packing, Xml};
-use crate::recognise::{Follower, Unrecognised, recognise};
+use crate::recognise::{Follower, Unrecognised, other_file, recognise};
 use crate::simd::count_lines;
 
 const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
@@ -101,7 +101,8 @@ impl<S: Sink> Worker<'_, S> {
         damage: &OnceCell<io::Error>,
         queue: &Sender<Chunk>,
     ) -> io::Result<()> {
-        let (shared, format) = (self.shared, &stream.format);
+        let shared = self.shared;
+        let format = &stream.format;
         let mut lines = 0;
         let mut follower = Follower::new(format, shared.scan.hints);
         let mut chunk = |buffer: Buffer, first_line| {
@@ -127,8 +128,9 @@ impl<S: Sink> Worker<'_, S> {
         if text.head().is_empty() || shared.must_stop() {
             return Ok(());
         }
-        let (last, mut counts) = ([text.head(), b"\n"].concat(), Source::default());
-        counts.lines = count_lines(last.strip_suffix(b"\n\n").unwrap_or(text.head())) + 1;
+        let last = [text.head(), b"\n"].concat();
+        let last_lines = count_lines(last.strip_suffix(b"\n\n").unwrap_or(text.head())) + 1;
+        let mut counts = Source { lines: last_lines, ..Source::default() };
         if damage.get().is_some() {
             counts.skip_line(lines + 1, Skip::Malformed("the file breaks off in this line"));
         } else if format.whole_records(&last) < last.len() {
@@ -152,6 +154,9 @@ fn open<'a>(
 ) -> io::Result<Result<(Format, Text<'a>), Unrecognised>> {
     let chunker = |text: Box<dyn Read + 'a>| Chunker::new(Box::new(Latch(text, damage)) as Box<dyn Read>);
     let mut text: Text = Chunker::new(Box::new(text) as Box<dyn Read>)?;
+    if let Some(why) = other_file(text.head()) {
+        return Ok(Err(why));
+    }
     match Xml::of(text.head()) {
         Some(Xml::Index) => return Ok(Err(Unrecognised::SitemapIndex)),
         Some(kind) => {

@@ -59,7 +59,8 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     let can_test = |days| totals.tally.requests.on(days) > 0 && totals.tally.landings.on(days) > 0;
     let late_from = late_from.filter(|_| can_test(Days::Early) && can_test(Days::Late));
     let (fit, early_fit) = rayon::join(|| fit_on(Days::All), || late_from.map(|_| fit_on(Days::Early)).transpose());
-    let (mut fit, early_fit) = (fit?, early_fit?);
+    let mut fit = fit?;
+    let early_fit = early_fit?;
 
     let readers = readers(prover, &plan);
     let most_visits = fit::allowance(&totals.tally, Days::All, options.max_landings_lost);
@@ -116,7 +117,8 @@ fn family_draft(
 fn second_half(traffic: &Traffic, all_traffic: bool) -> Option<Day> {
     let has_dates = traffic.dates() == Dates::All || (traffic.dates() == Dates::OfBotsAndVisits && !all_traffic);
     let period = traffic.metadata().period().filter(|period| has_dates && period.first < period.last)?;
-    let (first, last) = (period.first.number(), period.last.number());
+    let first = period.first.number();
+    let last = period.last.number();
     Day::from_number(first + (last - first) / 2 + 1)
 }
 

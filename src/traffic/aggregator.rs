@@ -9,7 +9,6 @@ use super::entry::{self, Entries, UrlKey};
 use super::page_sample::PageSample;
 use super::{Cell, HostId, Page, UrlTraffic};
 use crate::id::{TiVec, id};
-use crate::simd;
 use crate::spill::Share;
 
 /// Most URLs have few cells. This many are found by following the URL's list, and only later ones by their hash.
@@ -116,7 +115,7 @@ impl Aggregator {
         // The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
         if let Some(&id) = self.urls_by_hash.find(widen(hash), |&id| self.urls[id].hash == hash) {
             let url = &self.urls[id];
-            if url.host == host && simd::same(self.path(url), path) {
+            if url.host == host && self.path(url) == path {
                 return id;
             }
             if let Some(id) = self.find_among_alike(key) {
@@ -124,7 +123,7 @@ impl Aggregator {
             }
         }
         let start = self.paths.len();
-        simd::append(&mut self.paths, path);
+        self.paths.extend_from_slice(path);
         let url = Url { start, length: path.len() as u32, hash, host, first_slot: NO_SLOT, last_page: NO_PAGE };
         let id = self.urls.push_and_get_key(url);
         self.urls_by_hash.insert_unique(widen(hash), id, |&id| widen(self.urls[id].hash));
@@ -181,7 +180,7 @@ impl Aggregator {
     #[inline]
     pub(super) fn add_page(&mut self, url: UrlId, page: Page) {
         let start = self.paths.len();
-        simd::append(&mut self.paths, page.host_and_path);
+        self.paths.extend_from_slice(page.host_and_path);
         let url = &mut self.urls[url];
         let length = page.host_and_path.len() as u32;
         url.last_page =

@@ -102,14 +102,14 @@ pub(super) fn write(out: &mut Vec<u8>, key: UrlKey, cells: &[Cell], pages: &[Pag
         put_narrow(out, cell_count);
         put_narrow(out, page_count);
     }
-    simd::append(out, key.path);
+    out.extend_from_slice(key.path);
     for cell in cells {
         put_cell(out, cell);
     }
     for page in pages {
         put_narrow(out, page.loads);
         put_narrow(out, page.host_and_path.len() as u64);
-        simd::append(out, page.host_and_path);
+        out.extend_from_slice(page.host_and_path);
     }
 }
 
@@ -144,13 +144,10 @@ pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell, e
         return None;
     }
     let mut size = 0;
-    let mut put = std::convert::identity(
-        #[inline(always)]
-        |bytes: &[u8]| {
-            simd::copy(&mut out[size..size + bytes.len()], bytes);
-            size += bytes.len();
-        },
-    );
+    let mut put = |bytes: &[u8]| {
+        out[size..size + bytes.len()].copy_from_slice(bytes);
+        size += bytes.len();
+    };
     put(&key.header(length as u64, 1, u64::from(page.is_some())));
     put(key.path);
     if let Extra::Suffix(suffix) = extra {

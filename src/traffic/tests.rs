@@ -12,7 +12,8 @@ use crate::shop;
 
 #[test]
 fn every_format_gives_the_same_table_and_line_numbers_with_tiny_chunks() {
-    let (folder, catalogue) = (tempfile::tempdir().unwrap(), Catalogue::builtin());
+    let folder = tempfile::tempdir().unwrap();
+    let catalogue = Catalogue::builtin();
     let quoted = format!("Address,Title\n{}", "/a,\"two\n\"\"lines\"\"\"\n".repeat(9000));
     let logs = shop::formats::FORMATS.iter().map(|format| format.log(shop::requests(900, 2)));
     for log in logs.chain([quoted]) {
@@ -29,7 +30,8 @@ fn every_format_gives_the_same_table_and_line_numbers_with_tiny_chunks() {
             traffic.write_snapshot("", &mut snapshot).unwrap();
             (snapshot, traffic.sources()[0].problems.last().map(|problem| problem.line))
         };
-        let (whole, tiny) = (read(CHUNK_SIZE), read(100));
+        let whole = read(CHUNK_SIZE);
+        let tiny = read(100);
         assert!(whole == tiny && whole.1 == Some(log.lines().count() as u64 + 1), "{}", &log[..200]);
     }
 }

@@ -138,7 +138,8 @@ pub(crate) fn host(authority: &[u8]) -> String {
 /// Whether the text reads as a domain name, with or without a port, rather than as a file name or a word.
 pub(crate) fn is_domain(authority: &[u8]) -> bool {
     let mut parts = authority.splitn(2, |&byte| byte == b':');
-    let (name, port) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let name = parts.next().unwrap_or_default();
+    let port = parts.next().unwrap_or_default();
     let Some(dot) = name.iter().rposition(|&byte| byte == b'.') else { return name == b"localhost" };
     let ending = &name[dot + 1..];
     const FILES: [&str; 12] = ["html", "htm", "php", "asp", "aspx", "jsp", "pdf", "txt", "xml", "csv", "log", "gz"];

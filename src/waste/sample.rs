@@ -107,7 +107,8 @@ mod tests {
             }
             whole.finish().iter().map(|drawn| (drawn.path.clone(), drawn.scaled(drawn.weight))).collect::<Vec<_>>()
         };
-        let (first, second) = (draw(), draw());
+        let first = draw();
+        let second = draw();
         assert_eq!(first, second);
         let estimate: f64 = first.iter().map(|(_, weight)| weight).sum();
         let whole: u64 = urls.iter().map(|(_, weight)| weight).sum();

@@ -96,6 +96,14 @@ fn a_zip_that_is_whole_and_cannot_be_read_is_refused_for_what_it_is() {
     }
 }
 
+#[test]
+fn a_packing_that_leaves_text_in_sight_does_not_pass_for_a_log() {
+    for (mark, words) in [(&b"\x04\x22\x4d\x18"[..], "LZ4"), (b"PK\x07\x08", "split zip"), (b"Rar!\x1a\x07", "RAR")] {
+        let folder = Folder::new().with("input", [mark, shop_log(100).as_bytes()].concat());
+        folder.refuses("replay input --robots new.txt", &[words, "unpack it first"]);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn links_in_a_folder_stop_nothing_and_count_no_log_twice() {

@@ -19,12 +19,23 @@ fn blocks<'t>(text: &'t str, language: &str) -> Vec<&'t str> {
 #[test]
 fn the_readme_shows_what_its_commands_print() {
     let readme = page("README.md");
-    let commands = readme.lines().filter_map(|line| line.strip_prefix("cargo run --release -- "));
+    let commands: Vec<&str> = blocks(&readme, "sh")
+        .into_iter()
+        .filter_map(|block| block.strip_prefix("cargo run --release -- ").or(block.strip_prefix("robolog ")))
+        .filter(|command| command.contains("samples/"))
+        .collect();
     let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
     let folder = ["samples/access.log.gz", "samples/deploy.log.gz", "samples/new.txt", "samples/live.txt"]
         .into_iter()
         .fold(Folder::new(), with_sample);
-    assert_eq!(commands.map(|command| folder.run(command).out).collect::<Vec<_>>(), blocks(&readme, "text"));
+    assert_eq!((commands.len(), blocks(&readme, "text").len()), (3, 3));
+    for (command, shown) in commands.into_iter().zip(blocks(&readme, "text")) {
+        // A line of dots stands for lines that are left out.
+        let parts: Vec<String> = shown.split("⋮\n").map(regex::escape).collect();
+        let pattern = regex::Regex::new(&format!("^{}$", parts.join("(?:.*\n)+"))).unwrap();
+        let printed = folder.run(command).out;
+        assert!(pattern.is_match(&printed), "{printed}");
+    }
 }
 
 #[test]

@@ -53,12 +53,15 @@ fn threads_and_spilling_change_no_byte_of_any_file() {
     for (name, flags) in
         [("one", "--threads 1"), ("many", "--threads 7"), ("spilled", "--memory 1MiB --temp-dir spill")]
     {
-        assert_eq!(folder.run(&format!("replay a.log {BOTH} --max-urls 500 --out {name} {flags}")).status, 0);
+        let outputs = format!("--out {name} --verdicts {name}/verdicts.csv");
+        assert_eq!(folder.run(&format!("replay a.log {BOTH} --max-urls 500 {outputs} {flags}")).status, 0);
     }
     for file in folder.list("one") {
         let [one, many, spilled] = ["one", "many", "spilled"].map(|name| folder.text(&format!("{name}/{file}")));
         assert!(one == many && one == spilled, "{file}");
     }
+    let verdicts = table(&folder.text("many/verdicts.csv"));
+    assert!(verdicts.iter().map(|row| row["source_line"].parse::<u64>().unwrap()).is_sorted());
     assert_eq!((table(&folder.text("one/urls.csv")).len(), folder.list("spill").len()), (500, 1));
 }
 

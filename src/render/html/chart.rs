@@ -43,7 +43,8 @@ impl Chart {
         let harm_label = if report.has_baseline() { "newly blocked" } else { "would be blocked" };
 
         let bar = |row: &crate::report::DayRow| {
-            let (harm, mut base) = (row.newly_blocked.unwrap_or(row.blocked), 0);
+            let harm = row.newly_blocked.unwrap_or(row.blocked);
+            let mut base = 0;
             let parts = [("allowed", row.requests - row.blocked), ("old", row.blocked - harm), ("new", harm)]
                 .into_iter()
                 .filter(|part| part.1 > 0);

@@ -83,7 +83,8 @@ impl Tables<'_> {
     }
 
     pub(super) fn crawlers(&self) -> Vec<Section> {
-        let (report, unit) = (self.report, &capital(&self.report.unit));
+        let report = self.report;
+        let unit = &capital(&self.report.unit);
         let before = |row: &CrawlerRow| Some(row.blocked - row.newly_blocked? + row.newly_allowed?);
         let crawlers = Grid::new(
             &report.crawlers,
@@ -306,7 +307,8 @@ impl Tables<'_> {
     }
 
     pub(super) fn method(&self) -> Vec<Section> {
-        let (report, input) = (self.report, &self.report.input);
+        let report = self.report;
+        let input = &self.report.input;
         let sources = source_grid(&input.sources, self.names, self.most.min(50));
         let places = report.places().map(|(place, requests)| (format!("{} {place}", capital(&report.unit)), requests));
         let lines = [

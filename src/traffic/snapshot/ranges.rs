@@ -189,3 +189,25 @@ impl Dealer<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_sort_and_are_placed_as_their_hosts_and_paths() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut url = |_| {
+            let mut path = vec![b'a'; random.usize(..20)];
+            path.extend((0..random.usize(..3)).map(|_| random.u8(b'a'..b'c')));
+            (HostRank::from(random.usize(..2)), path)
+        };
+        let mut urls: Vec<_> = (0..200).map(&mut url).collect();
+        urls.sort();
+        let keys: Vec<_> = urls.iter().map(|(host, path)| SortKey::new(*host, path)).collect();
+        assert!(keys.is_sorted());
+        for other in (0..500).map(url) {
+            assert_eq!(SortKey::new(other.0, &other.1).place_among(&keys), urls.partition_point(|url| *url <= other));
+        }
+    }
+}
