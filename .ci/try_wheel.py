@@ -1,6 +1,6 @@
 """Installs a wheel in an empty environment, with no compiler in reach, and replays the samples in another folder.
 
-    python .ci/try_wheel.py dist/robolog_seo-*.whl
+Usage: python .ci/try_wheel.py dist/robolog_seo-*.whl
 """
 
 import os

@@ -1,6 +1,4 @@
 //! Compresses text as a series of gzip members, several at once.
-//!
-//! On a snapshot's rows, libdeflate's first level is seven times as fast as zlib's seventh, and a fifth larger.
 
 use std::io::{self, Write};
 use std::sync::Mutex;
@@ -11,8 +9,16 @@ use rayon::prelude::*;
 /// Each member but the last holds exactly this much text, so the file does not depend on how the text came.
 const MEMBER_SIZE: usize = 512 * 1024;
 
+/// How hard to compress. On a snapshot's rows, the quick way takes a seventh of zlib's time, and is a fifth larger.
+#[derive(Clone, Copy)]
+pub(super) enum Effort {
+    Quick = 1,
+    Thorough = 7,
+}
+
 pub(super) struct Members<W> {
     out: W,
+    effort: Effort,
     /// The text that does not fill a member yet.
     rest: Vec<u8>,
     /// Members that are written while the next ones are compressed.
@@ -21,8 +27,8 @@ pub(super) struct Members<W> {
 }
 
 impl<W: Write> Members<W> {
-    pub(super) fn new(out: W) -> Self {
-        Self { out, rest: Vec::new(), waiting: Vec::new(), idle: Mutex::default() }
+    pub(super) fn new(out: W, effort: Effort) -> Self {
+        Self { out, effort, rest: Vec::new(), waiting: Vec::new(), idle: Mutex::default() }
     }
 
     pub(super) fn add(&mut self, texts: &[Vec<u8>]) -> io::Result<()> {
@@ -42,7 +48,7 @@ impl<W: Write> Members<W> {
         let idle = &self.idle;
         let pack = |pieces: &Vec<&[u8]>| {
             let taken = idle.lock().expect("no holder panics").pop();
-            let mut packer = taken.unwrap_or_else(Packer::new);
+            let mut packer = taken.unwrap_or_else(|| Packer::new(self.effort));
             let member = packer.pack(pieces);
             idle.lock().expect("no holder panics").push(packer);
             member
@@ -58,7 +64,7 @@ impl<W: Write> Members<W> {
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
-        self.waiting.push(Packer::new().pack(&[&self.rest]));
+        self.waiting.push(Packer::new(self.effort).pack(&[&self.rest]));
         self.waiting.iter().try_for_each(|member| self.out.write_all(member))?;
         self.out.flush()
     }
@@ -72,8 +78,8 @@ struct Packer {
 }
 
 impl Packer {
-    fn new() -> Self {
-        let mut compressor = Compressor::new(CompressionLvl::new(1).expect("1 is a level"));
+    fn new(effort: Effort) -> Self {
+        let mut compressor = Compressor::new(CompressionLvl::new(effort as i32).expect("an effort is a level"));
         let member = vec![0; compressor.gzip_compress_bound(MEMBER_SIZE)];
         Self { compressor, text: Vec::with_capacity(MEMBER_SIZE), member }
     }
@@ -103,7 +109,7 @@ mod tests {
         let text: Vec<u8> = (0..MEMBER_SIZE * 3).map(|_| random.u8(b'a'..b'e')).collect();
         let file_from = |piece: usize, at_once: usize| {
             let mut file = Vec::new();
-            let mut members = Members::new(&mut file);
+            let mut members = Members::new(&mut file, Effort::Quick);
             let pieces: Vec<Vec<u8>> = text.chunks(piece).map(Vec::from).collect();
             pieces.chunks(at_once).for_each(|pieces| members.add(pieces).unwrap());
             members.finish().unwrap();

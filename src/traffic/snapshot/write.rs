@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::members::Members;
+use super::members::{Effort, Members};
 use super::ranges::{self, Range};
 use super::rows::{Names, RowWriter};
 use super::{COLUMNS, End, VERSION};
@@ -11,6 +11,9 @@ use crate::error::{Error, Result};
 use crate::format::SNAPSHOT_MARK;
 use crate::ordered::make_in_order;
 use crate::traffic::{Dates, Traffic};
+
+/// Up to here, thorough compression takes under a tenth of a second, and the file may well go into a repository.
+const FEW_REQUESTS: u64 = 100_000;
 
 impl Traffic {
     /// Writes the traffic as a snapshot, which can be read again like any log. `name` is used in errors.
@@ -24,7 +27,8 @@ impl Traffic {
             return Err(Error::Options("a snapshot needs traffic that was read with `Dates::All`".into()));
         }
         let failed = |cause| Error::io(name, cause);
-        let mut out = Members::new(out);
+        let effort = if self.metadata.total.requests <= FEW_REQUESTS { Effort::Thorough } else { Effort::Quick };
+        let mut out = Members::new(out, effort);
         let mut head = format!("{COLUMNS}{SNAPSHOT_MARK}{VERSION}\n");
         for (day, times) in &self.metadata.days {
             let first = jiff::Timestamp::from_second(times.first).unwrap_or_default();
