@@ -77,7 +77,9 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
             stream.formats().iter().for_each(|format| inspection.add_flags(format));
             all.push(inspection);
         }
-        let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && file.in_folder;
+        let is_index = gathered.skipped.iter().any(|source| source.notes.is_sitemap_index);
+        let may_be_skipped = file.in_folder || (is_index && inputs.files.len() > 1);
+        let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && may_be_skipped;
         all.extend(
             gathered.skipped.iter().map(|source| Inspection { source: source.clone(), ..Inspection::default() }),
         );

@@ -1,6 +1,7 @@
 //! What a finished scan amounts to: its sources in order, its warnings, or the reason that it cannot be used.
 
 use super::source::Found;
+use super::stream::SITEMAP;
 use super::{Problem, Source, SourceId};
 use crate::error::{Error, Result};
 use crate::format::Content;
@@ -51,6 +52,7 @@ impl Scanned {
                 settle_unused(source, is_damaged)?;
             }
         }
+        check_sitemap_indexes(&sources)?;
         let names = || wording::list(inputs.files.iter().map(|file| &file.name), 3);
         if !anything_read {
             return Err(Error::input(names(), format!("there is no request or URL to read{}", reasons(&sources))));
@@ -83,6 +85,15 @@ fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
     }
     source.skipped = Some("it holds no request for a URL".into());
     Ok(())
+}
+
+/// A wildcard for a site's sitemaps takes their index with it. An index that is named with no sitemap is a mistake.
+fn check_sitemap_indexes(sources: &[Source]) -> Result<()> {
+    let has_sitemap = sources.iter().any(|source| source.format.as_deref() == Some(SITEMAP));
+    match sources.iter().find(|source| source.notes.is_sitemap_index && source.notes.found == Found::ByName) {
+        Some(index) if !has_sitemap => Err(Error::input(&index.name, index.skipped.as_deref().unwrap_or_default())),
+        _ => Ok(()),
+    }
 }
 
 fn check_not_read(sources: &[Source]) -> Result<()> {

@@ -14,6 +14,8 @@ use crate::input::{self, Buffer, Chunker, InputFile, Latch, Member, Packing, Xml
 use crate::recognise::{Follower, Unrecognised, other_file, recognise};
 use crate::simd::count_lines;
 
+/// The name of the format.
+pub(super) const SITEMAP: &str = "sitemap";
 const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 
 type Text<'a> = Chunker<Box<dyn Read + 'a>>;
@@ -78,7 +80,6 @@ impl<S: Sink> Worker<'_, S> {
         let is_sitemap_index = matches!(why, Unrecognised::SitemapIndex);
         let reason = match why {
             Unrecognised::Empty => "it is empty",
-            // A wildcard for a site's sitemaps takes their index with it.
             Unrecognised::SitemapIndex => {
                 "it is a sitemap index, which lists sitemaps and no pages; give those sitemaps"
             }
@@ -90,6 +91,7 @@ impl<S: Sink> Worker<'_, S> {
             Unrecognised::Mismatch(why) | Unrecognised::Unknown(why) => return self.fail(id, Error::input(name, why)),
         };
         let mut source = Source::skipped(id, name, reason);
+        source.notes.found = found;
         source.notes.is_sitemap_index = is_sitemap_index;
         self.skipped.push(source);
     }
@@ -161,7 +163,7 @@ fn open<'a>(
         Some(Xml::Index) => return Ok(Err(Unrecognised::SitemapIndex)),
         Some(kind) => {
             let format =
-                Format::new(if kind == Xml::Sitemap { "sitemap" } else { "feed" }, Content::Urls, Syntax::Sitemap);
+                Format::new(if kind == Xml::Sitemap { SITEMAP } else { "feed" }, Content::Urls, Syntax::Sitemap);
             return Ok(Ok((format, chunker(Box::new(input::sitemap_rows(text.into_reader(), kind)))?)));
         }
         None => {}

@@ -129,7 +129,7 @@ fn a_sitemap_index_beside_its_sitemaps_is_left_out_with_a_warning() {
         let run = folder.run(&format!("replay a.log --robots new.txt --protect {maps}"));
         assert!(run.out.contains("protected-urls-blocked") && run.err.contains("sitemap index"), "{}", run.err);
     }
-    folder.refuses("replay a.log --robots new.txt --protect maps/index.xml", &["sitemap index"]);
+    folder.refuses("replay a.log --robots new.txt --protect maps/index.xml --protect a.log", &["sitemap index"]);
 }
 
 #[test]
