@@ -167,7 +167,7 @@ impl Rename {
     }
 }
 
-/// At no moment can anyone read the new file who could not read the old one.
+/// At no moment is the new file's mode wider than the old one's. An access list is not copied.
 #[cfg(unix)]
 fn create_like(path: &Path, replaced: &Metadata) -> io::Result<File> {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};

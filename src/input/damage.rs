@@ -1,4 +1,4 @@
-//! Puts the failures of decoders into words. A file that is whole is never called damaged.
+//! Puts the failures of decoders into words. A known limit of a decoder is not called damage.
 
 use std::io::{self, Read};
 

@@ -94,11 +94,19 @@ fn signal(child: &std::process::Child, name: &str) {
 #[cfg(unix)]
 #[test]
 fn a_run_that_is_told_to_stop_leaves_nothing_behind() {
-    for prelude in ["", "trap '' HUP;"] {
+    // Tests that were started in the background, or under nohup, pass an ignored signal on to the command.
+    let is_ignored = |name: &str| {
+        std::process::Command::new("sh").args(["-c", &format!("kill -{name} $$")]).status().unwrap().success()
+    };
+    let mut cases = vec![("", "TERM"), ("trap '' HUP;", "TERM")];
+    if !is_ignored("INT") && !is_ignored("HUP") {
+        cases.extend([("", "INT"), ("", "HUP")]);
+    }
+    for (prelude, name) in cases {
         let folder = Folder::new();
         let mut child = waiting_replay(&folder, prelude);
         let _open_input = child.stdin.take();
-        signal(&child, "TERM");
+        signal(&child, name);
         assert_eq!((child.wait().unwrap().code(), folder.path("out").exists()), (Some(130), false));
     }
 }
