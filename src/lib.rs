@@ -29,67 +29,46 @@
 //! # Ok::<(), robolog::Error>(())
 //! ```
 
-mod cancel;
+mod base;
 mod crawler;
-mod day;
-mod diff;
-mod error;
-mod expect;
 mod fetch;
 mod finding;
 mod followup;
-mod format;
-mod id;
-mod input;
-mod inspect;
-mod line_diff;
 mod lint;
-mod matcher;
-mod names;
-mod ordered;
-mod protected;
-mod recognise;
+mod project;
+mod read;
 pub mod render;
 mod replay;
 pub mod report;
-mod review;
-mod robots;
-mod scan;
+mod rules;
 #[cfg(test)]
 #[path = "../samples/shop/mod.rs"]
 #[allow(dead_code)]
 mod shop;
-mod simd;
-mod spill;
 mod suggest;
-mod text_file;
 mod traffic;
-mod unit;
 mod url;
-mod verdicts;
-mod warning;
 mod waste;
-mod wording;
 
-pub use cancel::CancelToken;
+pub use base::cancel::CancelToken;
+pub use base::day::Day;
+pub use base::error::{Error, Result};
+pub use base::setting::Setting;
 pub use crawler::{AddressRanges, Catalogue, Crawler, Identity, Obedience, Purpose};
-pub use day::Day;
-pub use diff::{Cause, Change, Diff, diff};
-pub use error::{Error, Result};
-pub use expect::{Expectation, read_urls};
 pub use fetch::{Fetched, fetch_ranges, fetch_robots};
 pub use finding::{Accepted, Code, Finding, Severity};
 pub use followup::{FollowupOptions, followup};
-pub use format::{Hints, InputFormat};
-pub use input::Inputs;
-pub use inspect::{Inspection, Sample, inspect};
 pub use lint::{Fixed, check_compared, fix, fix_except, lint};
-pub use matcher::{Explanation, Matcher, Verdict, explain};
-pub use protected::Protected;
-pub use recognise::{OwnOutput, is_skipped_in_folders};
-pub use replay::{Query, ReplayOptions, Site, search};
-pub use review::replay;
-pub use robots::{Robots, Rule};
+pub use project::{Protected, Site};
+pub use read::format::{Hints, InputFormat};
+pub use read::input::Inputs;
+pub use read::recognise::{OwnOutput, is_skipped_in_folders};
+pub use read::warning::Warning;
+pub use replay::{Query, ReplayOptions, replay, search};
+pub use rules::diff::{Cause, Change, Diff, diff};
+pub use rules::expect::{Expectation, read_urls};
+pub use rules::matcher::{Explanation, Matcher, Verdict, explain};
+pub use rules::robots::{Robots, Rule};
 pub use suggest::{SuggestOptions, suggest};
+pub use traffic::inspect::{Inspection, Sample, inspect};
 pub use traffic::{Dates, ReadOptions, Traffic, survey};
-pub use warning::Warning;

@@ -3,6 +3,7 @@
 pub mod completions;
 pub mod crawlers;
 pub mod diff;
+mod flags;
 pub mod followup;
 mod gate;
 mod hints;

@@ -1,7 +1,8 @@
 //! Standard output and standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -9,6 +10,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use robolog::Finding;
 use robolog::render::printable;
+
+use super::flags;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 
@@ -68,8 +71,11 @@ pub fn error(text: &str) {
 /// Tells why the run ends. Only the library's account of an input keeps its lines, so no file's name starts one.
 pub fn failure(error: &anyhow::Error) {
     let word = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref() {
-        Some(robolog::Error::Input { name, cause }) => format!("{}: {}", printable(name), printable_lines(cause)),
-        _ => printable(&cause.to_string()),
+        Some(robolog::Error::Input { name, cause, settings }) => {
+            flags::after(format!("{}: {}", printable(name), printable_lines(cause)), settings)
+        }
+        Some(error) => flags::after(printable(&error.to_string()), error.settings()),
+        None => printable(&cause.to_string()),
     };
     tell("error: ", ERROR, &error.chain().map(word).collect::<Vec<_>>().join(": "));
 }

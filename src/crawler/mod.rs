@@ -17,8 +17,8 @@ pub(crate) use referrer::Referrer;
 use serde::{Deserialize, Serialize};
 pub(crate) use tracking::{campaign_source, is_tracking, without_tracking};
 
-use crate::error::{Error, Result};
-use crate::text_file;
+use crate::base::error::{Error, Result};
+use crate::base::text_file;
 
 /// The two crawlers that nearly every site depends on. Shutting one out is an error, and assets are judged for them.
 pub(crate) const MAIN_SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];

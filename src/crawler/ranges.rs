@@ -9,8 +9,8 @@ use ipnet::IpNet;
 use serde_json::Value;
 
 use super::Catalogue;
-use crate::error::{Error, Result};
-use crate::text_file;
+use crate::base::error::{Error, Result};
+use crate::base::text_file;
 
 /// For some crawlers, the addresses that their real requests come from.
 #[derive(Clone, Debug, Default)]
@@ -77,7 +77,7 @@ fn crawlers_called<'c>(name: &str, catalogue: &'c Catalogue) -> Result<Vec<&'c s
     let operated = catalogue.crawlers().iter().filter(|crawler| crawler.operator.as_ref().is_some_and(is_named));
     let names: Vec<&str> = operated.map(|crawler| crawler.name.as_str()).collect();
     if names.is_empty() {
-        return Err(Error::Options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
+        return Err(Error::options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
     }
     Ok(names)
 }
@@ -85,7 +85,7 @@ fn crawlers_called<'c>(name: &str, catalogue: &'c Catalogue) -> Result<Vec<&'c s
 fn parse_list(text: &str) -> Result<Vec<IpNet>, String> {
     let network = |item: &str| {
         let parsed = item.parse::<IpNet>().ok().or_else(|| item.parse::<IpAddr>().ok().map(IpNet::from));
-        parsed.ok_or_else(|| format!("`{}` is not an address or a network", crate::wording::shorten(item, 60)))
+        parsed.ok_or_else(|| format!("`{}` is not an address or a network", crate::base::wording::shorten(item, 60)))
     };
     let networks: Vec<IpNet> = if text.trim_start().starts_with('{') {
         let list: Value = serde_json::from_str(text).map_err(|cause| format!("it is not valid JSON: {cause}"))?;

@@ -8,8 +8,8 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, ResponseExt};
 
 use super::failure::Failure;
-use crate::error::{Error, Result};
-use crate::robots::READ_LIMIT;
+use crate::base::error::{Error, Result};
+use crate::rules::robots::READ_LIMIT;
 
 const USER_AGENT: &str = concat!("robolog/", env!("CARGO_PKG_VERSION"), " (checks a robots.txt; not a crawler)");
 pub(super) const REDIRECT_LIMIT: u32 = 5;
@@ -94,7 +94,7 @@ fn proxy_variable() -> Result<Option<&'static str>> {
             return Ok(Some(variable));
         }
         // The value may hold a password.
-        return Err(Error::Options(format!(
+        return Err(Error::options(format!(
             "{variable} is not the address of a proxy that robolog can use; write it as http://HOST:PORT or \
              socks5://HOST:PORT, or unset it"
         )));

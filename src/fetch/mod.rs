@@ -10,11 +10,12 @@ use client::{Answer, Client, REDIRECT_LIMIT};
 use failure::Failure;
 use rayon::prelude::*;
 
+use crate::base::error::{Error, Result};
 use crate::crawler::{AddressRanges, Catalogue};
-use crate::error::{Error, Result};
-use crate::robots::Robots;
+use crate::read::warning;
+use crate::read::warning::Warning;
+use crate::rules::robots::Robots;
 use crate::url;
-use crate::warning::{self, Warning};
 
 /// What firewalls answer: a challenge comes as 202 or 405, and a demand for payment as 402.
 const REFUSALS: [u16; 6] = [202, 401, 402, 403, 405, 406];
@@ -131,7 +132,7 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     let lists: BTreeMap<_, _> = addresses.into_par_iter().map(|address| (address, download(address))).collect();
     for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[address].is_ok())) {
         for list in crawler.ip_ranges.iter().flat_map(|address| &lists[address]) {
-            ranges.add([crawler.name.as_str()], list).map_err(Error::Options)?;
+            ranges.add([crawler.name.as_str()], list).map_err(Error::options)?;
         }
     }
     let mut failures =

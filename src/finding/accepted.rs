@@ -4,8 +4,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::{Code, Finding};
-use crate::error::Error;
-use crate::matcher::{Search, Shape, ShapeSet};
+use crate::base::error::Error;
+use crate::rules::matcher::{Search, Shape, ShapeSet};
 use crate::url;
 
 /// A finding that a team has accepted, read from `CODE` or `CODE:PATTERN`.
@@ -26,7 +26,7 @@ impl FromStr for Accepted {
         let distance = |code: &&Code| strsim::damerau_levenshtein(code.as_str(), &name.trim().to_lowercase());
         let code = *Code::ALL.iter().min_by_key(distance).expect("there are codes");
         if distance(&&code) > 0 {
-            return Err(Error::Options(format!("`{name}` is no finding's code; the nearest is {}", code.as_str())));
+            return Err(Error::options(format!("`{name}` is no finding's code; the nearest is {}", code.as_str())));
         }
         let compile = |pattern: &str| {
             let pattern = url::encode_pattern(pattern.as_bytes());

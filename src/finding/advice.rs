@@ -2,7 +2,7 @@
 
 use super::fact::{Guess, Rewrite};
 use super::{Fact, Finding};
-use crate::robots::{EditPlace, GroupId, LineEdit, Robots};
+use crate::rules::robots::{EditPlace, GroupId, LineEdit, Robots};
 
 impl Finding {
     /// For this finding and those folded into it. It is empty for a fix that can block nothing.

@@ -16,8 +16,9 @@ pub(crate) use fact::Fact;
 use fact::{FixCost, Harm, Replacement};
 use serde::Serialize;
 
-use crate::robots::{LineEdit, Robots};
-use crate::{url, wording};
+use crate::base::wording;
+use crate::rules::robots::{LineEdit, Robots};
+use crate::url;
 
 /// More findings than this of one code and severity, in one file, fold into one.
 const FOLD_ABOVE: usize = 6;

@@ -3,10 +3,10 @@
 use super::crawlers::is_offender;
 use super::tables::Tables;
 use super::visits::Unjudged;
+use crate::base::wording::{file_name, list};
 use crate::finding::fact::Shortage;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::{Arrival, Check, CheckRow, FollowedVisits, FollowupDecision, Outcome, VisitKind, VisitOutcome};
-use crate::wording::{file_name, list};
 
 /// `findings` are those that concern the host, and that were not accepted.
 pub(super) fn decision(tables: &Tables, findings: &[&Finding], is_complete: bool) -> FollowupDecision {

@@ -2,8 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::day::Day;
-use crate::replay::{Daily, add_to};
+use super::history::Daily;
+use crate::base::day::Day;
+use crate::project::add_to;
 
 /// A day that lacks less than this share of the log's hours is whole. No site has a request at every second.
 const SLACK: f64 = 0.05;

@@ -6,13 +6,14 @@ use std::collections::BTreeSet;
 use super::calendar::{self, Days};
 use super::delivery::Delivery;
 use super::figure;
+use super::history::{Daily, Urls};
 use super::hosts::Host;
 use crate::crawler::Crawler;
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
-use crate::replay::{CrawlerId, Daily, Urls};
+use crate::project::CrawlerId;
 use crate::report::{CrawlDay, FollowedCrawler, FollowedRule, Outcome};
-use crate::robots::RuleId;
+use crate::rules::robots::RuleId;
 
 /// With fewer requests expected, there is no outcome.
 const LEAST_EXPECTED: f64 = 10.0;

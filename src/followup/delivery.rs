@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use super::hosts::Host;
 use super::shipped::length;
+use crate::base::day::Day;
 use crate::crawler::{MAIN_SEARCH_CRAWLERS, Obedience};
-use crate::day::Day;
 use crate::finding::fact::FollowupFact;
-use crate::replay::Fetches;
+use crate::project::Fetches;
+use crate::project::input_summary::by_name;
 use crate::report::{Arrival, FollowedCrawler, Outcome};
-use crate::review::by_name;
 
 /// Once the file has been served, it takes this many bad answers at the end of the log to show that it no longer is.
 const LEAST_BAD_ANSWERS: u64 = 3;

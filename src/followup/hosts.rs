@@ -8,16 +8,17 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::calendar::Days;
+use super::history::{HostHistory, Marks};
 use super::serving::Serving;
 use super::shipped::{self, Expected, Shipped};
-use crate::day::Day;
-use crate::error::{Error, Result};
-use crate::id::TiVec;
-use crate::replay::{self, CrawlerId, DAYS_OF_GRACE, HostHistory, Marks, Plan, PlannedSite, SiteId};
-use crate::review::Intake;
-use crate::robots::Robots;
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
+use crate::base::id::TiVec;
+use crate::base::wording::count;
+use crate::project::input_summary::Intake;
+use crate::project::{CrawlerId, DAYS_OF_GRACE, Plan, PlannedSite, SiteId};
+use crate::rules::robots::Robots;
 use crate::traffic::{Client, HostId, Traffic, Verification};
-use crate::wording::count;
 
 /// Of the hosts that share a file, at most this many are followed up. Scanners make up any number.
 const MOST_SHARING: usize = 20;
@@ -65,7 +66,7 @@ pub(super) enum Why {
 
 /// Each host that has a file.
 pub(super) fn scout<'p, 'a>(traffic: &Traffic, plan: &'p Plan<'a>, given: Option<Day>) -> Result<Vec<Scouted<'p, 'a>>> {
-    let log = replay::fetch_log(plan)?;
+    let log = super::fetch_log::fetch_log(plan)?;
     let expected: TiVec<SiteId, _> =
         plan.sites().iter().map(|site| Expected::new(baseline_of(site), site.draft)).collect();
     let hosts: Vec<_> = log.iter_enumerated().collect();
@@ -163,9 +164,7 @@ pub(super) fn choose<'p, 'a>(
     }
     if hosts.is_empty() {
         return Err(first_refusal.unwrap_or_else(|| {
-            Error::Options(
-                "there is no crawler's request and no visit to follow up, on any host that has a file".into(),
-            )
+            Error::options("there is no crawler's request and no visit to follow up, on any host that has a file")
         }));
     }
     Ok((hosts, left_out))
@@ -200,7 +199,7 @@ fn refuse_hosts_without_traffic(plan: &Plan, scouted: &[Scouted]) -> Result<()> 
 fn in_the_log(shipped: Option<Shipped>, days: &Days, host: Option<&str>) -> Result<Shipped> {
     let refuse = |cause: String| match host {
         Some(host) => Err(Error::input(host, format!("{cause}. For another host, give --host"))),
-        None => Err(Error::Options(cause)),
+        None => Err(Error::options(cause)),
     };
     let Some((first, last)) = days.span().map(RangeInclusive::into_inner) else {
         return refuse("the log has no request with a date".into());

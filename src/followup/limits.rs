@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::crawlers::is_offender;
 use super::hosts::{LeftOut, Why};
 use super::shift::LEAST_DAYS_BEFORE;
+use crate::base::wording::{NO_HOST, count, list};
 use crate::report::Followup;
-use crate::wording::{NO_HOST, count, list};
 
 /// What was in the input and is not in the figures.
 pub(super) struct Uncounted {

@@ -7,6 +7,8 @@ mod answer;
 mod calendar;
 mod crawlers;
 mod delivery;
+mod fetch_log;
+mod history;
 mod hosts;
 mod limits;
 mod options;
@@ -26,16 +28,18 @@ use limits::Uncounted;
 pub use options::FollowupOptions;
 use tables::Tables;
 
+use crate::base::error::{Error, Result};
+use crate::base::wording;
 use crate::crawler::Catalogue;
-use crate::error::{Error, Result};
 use crate::finding::fact::InputFact;
 use crate::finding::{self, Fact, Finding};
-use crate::replay::questions::masked::MaskedValues;
-use crate::replay::{History, Plan, ReplayOptions, Site};
+use crate::followup::history::History;
+use crate::project::gate::Seen;
+use crate::project::input_summary::Intake;
+use crate::project::{MaskedValues, Plan, Site};
+use crate::replay::ReplayOptions;
 use crate::report::{Followup, Gate};
-use crate::review::{self, Intake, Seen};
 use crate::traffic::{Dates, Traffic};
-use crate::wording;
 
 /// Compares the traffic on the two sides of a deploy. Each site's `draft` is the file that was shipped, and its
 /// `baseline` the one that it replaced. It runs on the current rayon pool.
@@ -131,16 +135,16 @@ fn gate(followup: &Followup, options: &ReplayOptions) -> Result<Option<Gate>> {
     }
     if followup.crawlers.is_empty() {
         let cause = "the gate has no crawler request to judge. Give it a log that crawlers appear in";
-        return Err(Error::Options(cause.into()));
+        return Err(Error::options(cause));
     }
     let seen = Seen { findings: &followup.findings, checks: &followup.checks, is_complete: followup.input.complete };
-    Ok(Some(review::gate_on(&seen, options, Vec::new())))
+    Ok(Some(crate::project::gate::gate_on(&seen, options, Vec::new())))
 }
 
 /// Refuses traffic that cannot show a deploy, whatever its day.
 fn check_traffic(intake: &Intake) -> Result<()> {
     let Intake { traffic, plan, .. } = intake;
-    let refuse = |cause: &str| Err(Error::Options(cause.into()));
+    let refuse = |cause: &str| Err(Error::options(cause));
     let metadata = traffic.metadata();
     if !metadata.has_log() {
         return refuse("a follow-up needs an access log, and the input is a list of URLs");
@@ -169,8 +173,9 @@ fn check_traffic(intake: &Intake) -> Result<()> {
 fn input_findings(intake: &Intake, masked: &MaskedValues, hosts: &[Host], options: &FollowupOptions) -> Vec<Finding> {
     let mut facts = Vec::new();
     let sharing = hosts.iter().filter(|host| host.site.host.is_none());
-    let sharing =
-        review::by_name(sharing.map(|host| (&intake.traffic.hosts()[host.id], intake.accounts.by_host[host.id])));
+    let sharing = crate::project::input_summary::by_name(
+        sharing.map(|host| (&intake.traffic.hosts()[host.id], intake.accounts.by_host[host.id])),
+    );
     if sharing.len() > 1 {
         facts.push(InputFact::SeveralHosts { hosts: sharing });
     }

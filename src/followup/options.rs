@@ -1,10 +1,11 @@
 //! How to follow up a deploy.
 
-use crate::cancel::CancelToken;
-use crate::day::Day;
-use crate::error::{Error, Result};
+use crate::base::cancel::CancelToken;
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
 use crate::finding::{Accepted, Severity};
-use crate::replay::{ReplayOptions, Site};
+use crate::project::Site;
+use crate::replay::ReplayOptions;
 use crate::report::Check;
 
 /// How to follow up a deploy.
@@ -32,7 +33,7 @@ impl FollowupOptions {
     /// Refuses options that cannot work with these sites. [`followup`](crate::followup()) does too, but this can be
     /// asked before a large log is read.
     pub fn check(&self, sites: &[Site]) -> Result<()> {
-        let refuse = |cause: &str| Err(Error::Options(cause.into()));
+        let refuse = |cause: &str| Err(Error::options(cause));
         if sites.is_empty() || sites.iter().any(|site| site.baseline.is_none()) {
             return refuse(
                 "a follow-up needs the file that was shipped as --robots, and the one it replaced as --baseline",
@@ -45,7 +46,7 @@ impl FollowupOptions {
             );
         }
         if let Some(check) = self.required.iter().find(|check| !Self::CHECKS.contains(check)) {
-            return Err(Error::Options(format!("a follow-up has no check `{}`", check.as_str())));
+            return Err(Error::options(format!("a follow-up has no check `{}`", check.as_str())));
         }
         Ok(())
     }

@@ -2,8 +2,8 @@
 
 use super::crawlers::Followed;
 use super::figure;
+use super::history::Urls;
 use super::shift::{Shift, has_days};
-use crate::replay::Urls;
 use crate::report::{CrawlTrend, RemainingPages, RemainingRow};
 
 /// A smaller change is of no interest, however steady the days are.

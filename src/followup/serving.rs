@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::fetch_log::LoggedFetches;
 use super::sizes::{BotFetches, Sizes};
-use crate::day::Day;
-use crate::replay::{CrawlerId, Fetches, LoggedFetches, Place, Plan};
-use crate::robots::Robots;
+use crate::base::day::Day;
+use crate::project::{CrawlerId, Fetches, Place, Plan};
+use crate::rules::robots::Robots;
 use crate::traffic::{Client, StatusClass, Traffic};
 
 type FetchesByDay = BTreeMap<Day, Fetches>;

@@ -5,7 +5,7 @@
 //! of the days around their own side's share.
 
 use super::calendar::{Days, on};
-use crate::replay::Daily;
+use super::history::Daily;
 
 /// A shift must be this many standard errors, which chance gives in one direction about once in 740 times.
 const LEAST_ERRORS: f64 = 3.0;
@@ -117,7 +117,7 @@ impl Side {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::day::Day;
+    use crate::base::day::Day;
 
     /// The deploy is before the count at `first_after`.
     fn shift(counts: &[u64], reference: Option<&[u64]>, first_after: u16) -> Shift {

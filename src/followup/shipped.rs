@@ -3,9 +3,9 @@
 use std::io::Write;
 
 use super::sizes::{Sizes, Step};
-use crate::day::Day;
+use crate::base::day::Day;
 use crate::report::ShippedFrom;
-use crate::robots::Robots;
+use crate::rules::robots::Robots;
 
 pub(super) struct Shipped {
     pub day: Day,

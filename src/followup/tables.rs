@@ -2,6 +2,7 @@
 
 use super::crawlers::{self, Followed};
 use super::delivery::Delivery;
+use super::history::OpenedUrl;
 use super::hosts::Host;
 use super::shipped::length;
 use super::visits::{self, Unjudged, Visits};
@@ -9,7 +10,6 @@ use super::{figure, remaining};
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
-use crate::replay::OpenedUrl;
 use crate::report::{
     Arrival, CrawlDay, Deploy, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
     RemainingRow, VisitDay, VisitOutcome,

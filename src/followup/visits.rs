@@ -2,13 +2,14 @@
 
 use super::calendar::{self, Days};
 use super::figure;
+use super::history::{Daily, VisitedPages};
 use super::hosts::Host;
 use super::shift::{LEAST_DAYS_BEFORE, Shift, has_days};
 use crate::finding::fact::{Compared, FollowupFact, Shortage};
 use crate::finding::{Fact, Finding};
-use crate::replay::{Daily, Evidence, VisitedPages};
+use crate::project::Evidence;
 use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
-use crate::robots::RuleId;
+use crate::rules::robots::RuleId;
 use crate::traffic::{Traffic, Visit};
 
 /// Visits have held only once the log has this many days, from that of the deploy on.

@@ -1,7 +1,7 @@
 //! Rules that keep a search crawler from CSS and JavaScript, as the matcher judges paths that such files usually have.
 
-use crate::matcher::{Matcher, RuleShape, Search};
-use crate::robots::RuleId;
+use crate::rules::matcher::{Matcher, RuleShape, Search};
+use crate::rules::robots::RuleId;
 
 /// Folders that hold a site's CSS and JavaScript.
 const ASSET_FOLDERS: &str = "js css javascript javascripts stylesheets styles static assets _next _nuxt \

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::finding::{Fact, Finding};
-use crate::matcher::{Matchers, Search};
-use crate::robots::{GroupId, Rule, RuleId};
+use crate::rules::matcher::{Matchers, Search};
+use crate::rules::robots::{GroupId, Rule, RuleId};
 
 /// The work that this check may take for one file. Real files need a hundredth of it.
 const STEP_LIMIT: u64 = 10_000_000;

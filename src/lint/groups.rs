@@ -6,8 +6,8 @@ use super::reach::shutting_rule;
 use crate::crawler::{Catalogue, Crawler, Purpose};
 use crate::finding::fact::{DroppedRule, JoinedGroups};
 use crate::finding::{Fact, Finding};
-use crate::matcher::{Matcher, Matchers, RuleShape, Search};
-use crate::robots::{Agent, GroupId, Joint, Robots, RuleId};
+use crate::rules::matcher::{Matcher, Matchers, RuleShape, Search};
+use crate::rules::robots::{Agent, GroupId, Joint, Robots, RuleId};
 
 /// The work that comparing named groups with the `*` group may take. Real files need a hundredth of it.
 const STEP_LIMIT: u64 = 10_000_000;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::crawler::Catalogue;
 use crate::finding::fact::{Content, Guess, Rewrite, Unsupported};
 use crate::finding::{Fact, Finding};
-use crate::robots::{Directive, LINE_LIMIT, Line, Robots};
+use crate::rules::robots::{Directive, LINE_LIMIT, Line, Robots};
 use crate::url;
 
 pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<Finding>) {

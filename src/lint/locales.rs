@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::matcher::{Matcher, Search};
-use crate::robots::{Directive, Robots, RuleId};
+use crate::rules::matcher::{Matcher, Search};
+use crate::rules::robots::{Directive, Robots, RuleId};
 use crate::url;
 
 /// The language folders in a file's rules and sitemaps, such as `fr` and `en-GB`.

@@ -19,11 +19,11 @@ pub(crate) use reach::shutting_rule;
 pub(crate) use sitemaps::own_sitemaps;
 
 use crate::crawler::Catalogue;
-use crate::diff::diff;
 use crate::finding::fact::{Difference, Redundancy};
 use crate::finding::{self, Accepted, Fact, Finding};
-use crate::matcher::{Matchers, Search};
-use crate::robots::{Robots, RuleId};
+use crate::rules::diff::diff;
+use crate::rules::matcher::{Matchers, Search};
+use crate::rules::robots::{Robots, RuleId};
 
 /// The findings for each file, gravest first. Of several files, it also notes how each differs from the first.
 pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> Vec<Finding> {

@@ -8,8 +8,8 @@ use regex::Regex;
 
 use crate::crawler::{Catalogue, MAIN_SEARCH_CRAWLERS, Purpose};
 use crate::finding::{Fact, Finding};
-use crate::matcher::{Matcher, Matchers, Search};
-use crate::robots::{Robots, Rule};
+use crate::rules::matcher::{Matcher, Matchers, Search};
+use crate::rules::robots::{Robots, Rule};
 
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;

@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::simple_reader::SimpleReading;
-use crate::diff::{Prover, Witness};
+use crate::base::id::TiVec;
 use crate::finding::fact::Redundancy;
-use crate::id::TiVec;
-use crate::matcher::{ByPrefix, Decision, Matcher, Matchers, Search, ShapeId};
-use crate::robots::{GroupId, Rule, RuleId};
+use crate::rules::diff::{Prover, Witness};
+use crate::rules::matcher::{ByPrefix, Decision, Matcher, Matchers, Search, ShapeId};
+use crate::rules::robots::{GroupId, Rule, RuleId};
 
 /// The steps that all proofs for one file may take. A rule that is not reached is not reported.
 const STEP_LIMIT: u64 = 15_000_000;

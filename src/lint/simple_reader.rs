@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use crate::robots::{Directive, GroupId, Robots, Rule};
+use crate::rules::robots::{Directive, GroupId, Robots, Rule};
 use crate::url;
 
 /// One group as such a reader has it.

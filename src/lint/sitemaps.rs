@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::reach::shutting_rule;
 use crate::crawler::Catalogue;
 use crate::finding::{Fact, Finding};
-use crate::matcher::{Matchers, Search};
-use crate::robots::{Directive, Robots, RuleId};
+use crate::rules::matcher::{Matchers, Search};
+use crate::rules::robots::{Directive, Robots, RuleId};
 use crate::url;
 
 /// `host` is the one that the file governs, where that is known.

@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::id::TiVec;
-use crate::ordered::make_in_order;
+use crate::base::id::TiVec;
+use crate::base::ordered::make_in_order;
+use crate::base::wording::printable;
 use crate::report::{CompactUrlRow, Report, SharedColumns, UrlTable, VerdictRow};
-use crate::wording::printable;
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// Excel spills a longer cell into the next row.

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+use crate::base::wording;
+use crate::base::wording::{printable, shorten};
 use crate::finding::{Finding, Severity};
 use crate::report::{Followup, Report};
-use crate::wording::{self, printable, shorten};
 
 /// Writes each finding with its line, a marker, what crawlers will do and what to write instead; then a count.
 pub fn write_findings(findings: &[Finding], color: bool, mut out: impl Write) -> io::Result<()> {

@@ -7,9 +7,9 @@ use similar::{ChangeTag, DiffableStr};
 
 use super::Paint;
 use super::screen::PLAIN;
-use crate::line_diff;
+use crate::base::line_diff;
+use crate::base::wording::{count, list, number, printable};
 use crate::lint::Fixed;
-use crate::wording::{count, list, number, printable};
 
 const CONTEXT_LINES: usize = 3;
 

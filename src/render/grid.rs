@@ -2,8 +2,9 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::day::Day;
-use crate::wording::{self, shorten};
+use crate::base::day::Day;
+use crate::base::wording;
+use crate::base::wording::shorten;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Grid {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::wording;
 use crate::finding::{Code, Finding, Severity};
 use crate::report::Report;
-use crate::wording;
 
 /// The findings on one line, or one that is on no line.
 pub(super) struct Group<'r> {

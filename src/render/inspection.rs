@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::Paint;
-use crate::inspect::{Inspection, Sample};
-use crate::wording::{count, list, number, printable, shell_word, shorten};
+use crate::base::wording::{count, list, number, printable, shell_word, shorten};
+use crate::traffic::inspect::{Inspection, Sample};
 
 /// Writes each file's layout and records. Of several in a row that are read alike, only the first is shown whole.
 pub fn write_inspections(inspections: &[Inspection], color: bool, mut out: impl Write) -> io::Result<()> {

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use super::Paint;
 use super::grid::{Grid, Value};
+use crate::base::wording;
+use crate::base::wording::{count, printable, shorten};
 use crate::crawler::{Crawler, Obedience};
-use crate::diff::{Cause, Change, Diff};
-use crate::matcher::{Explanation, Verdict};
-use crate::wording::{self, count, printable, shorten};
+use crate::rules::diff::{Cause, Change, Diff};
+use crate::rules::matcher::{Explanation, Verdict};
 
 /// Of the changes for one set of crawlers, text shows this many.
 const CHANGES_SHOWN: usize = 40;

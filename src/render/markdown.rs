@@ -2,8 +2,8 @@
 
 use super::grid::{Grid, Value};
 use super::groups::Group;
+use crate::base::wording::{shorten, without_code_marks};
 use crate::report::Report;
-use crate::wording::{shorten, without_code_marks};
 
 /// The comment stays under this many bytes.
 pub(super) const SIZE_LIMIT: usize = 9_800;

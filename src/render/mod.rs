@@ -16,6 +16,7 @@ mod markdown;
 mod screen;
 mod suggestions;
 mod summary;
+mod verdicts;
 mod views;
 
 use std::io::{self, Write};
@@ -33,10 +34,10 @@ pub use self::inspection::write_inspections;
 pub use self::listings::{write_crawlers, write_diff, write_explanations};
 pub use self::suggestions::{SuggestionFile, write_suggestions};
 pub use self::summary::write_summary;
+pub use self::verdicts::write_verdicts;
+use crate::base::setting::Setting;
+pub use crate::base::wording::printable;
 use crate::report::Report;
-// Programs know it by this path. It judges requests, and so lives above this module, where nothing here calls it.
-pub use crate::verdicts::write_verdicts;
-pub use crate::wording::printable;
 
 /// One of the files of a full report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,4 +149,17 @@ impl Paint {
     fn with(self, style: anstyle::Style, text: &str) -> String {
         if self.0 { format!("{style}{text}{style:#}") } else { text.into() }
     }
+}
+
+/// Gives a front end's name for a setting, such as its flag.
+pub type SettingName = fn(Setting) -> &'static str;
+
+/// Returns a message, followed by a front end's names for the settings that it points to.
+pub fn with_settings(message: &str, settings: &[Setting], name: SettingName) -> String {
+    if settings.is_empty() {
+        return message.into();
+    }
+    let names: Vec<&str> = settings.iter().map(|&setting| name(setting)).collect();
+    let sentence = message.trim_end_matches('.');
+    format!("{sentence} (see {}){}", names.join(", "), &message[sentence.len()..])
 }

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::Paint;
 use super::grid::Grid;
-use crate::wording::shorten;
+use crate::base::wording::shorten;
 
 pub(super) const WIDTH: usize = 120;
 pub(super) const HEIGHT: usize = 70;

@@ -6,9 +6,10 @@ use super::csv::BYTE_ORDER_MARK;
 use super::grid::{Grid, Value};
 use super::screen::{HEIGHT, PLAIN, Screen};
 use super::{Paint, html, write_csv, write_json};
+use crate::base::unit::Unit;
+use crate::base::wording;
+use crate::base::wording::{count, list, number, percent, shorten};
 use crate::report::{Advice, FamilyRow, Suggestions};
-use crate::unit::Unit;
-use crate::wording::{self, count, list, number, percent, shorten};
 
 /// The rows of the table, and the families under each heading, from the most that a screen shows to the fewest.
 const SIZES: [(usize, usize); 5] = [(16, 8), (12, 6), (10, 4), (8, 3), (5, 1)];

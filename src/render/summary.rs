@@ -6,10 +6,11 @@ use std::io::{self, Write};
 use super::Paint;
 use super::groups::Group;
 use super::screen::{HEIGHT, PLAIN, Screen};
+use crate::base::wording;
+use crate::base::wording::{count, number, percent, shorten};
 use crate::finding::Severity;
-use crate::matcher::Verdict;
 use crate::report::{Decision, PatternKind, Report};
-use crate::wording::{self, count, number, percent, shorten};
+use crate::rules::matcher::Verdict;
 
 const MOST_ROWS: usize = 8;
 const LEAST_ROWS: usize = 4;

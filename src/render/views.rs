@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 
 use super::grid::{Grid, Value};
+use crate::base::unit::Unit;
+use crate::base::wording;
+use crate::base::wording::{capital, count, number};
 use crate::crawler::Obedience;
 use crate::finding::Finding;
 use crate::report::{CheckRow, CrawlerRow, Gate, HostRow, Input, LineRow, OperatorRow, Report, Source, Status};
-use crate::unit::Unit;
-use crate::wording::{self, capital, count, number};
 
 impl Report {
     /// What the figure of harm is called: with no baseline, nothing is new.

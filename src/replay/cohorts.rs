@@ -4,11 +4,11 @@
 
 use foldhash::HashMap;
 
+use crate::base::id::{TiVec, id};
 use crate::crawler::Crawler;
-use crate::diff::OldNew;
-use crate::id::{TiVec, id};
-use crate::matcher::{JointMatcher, ReaderId};
-use crate::robots::{GroupId, Robots, RuleId};
+use crate::rules::diff::OldNew;
+use crate::rules::matcher::{JointMatcher, ReaderId};
+use crate::rules::robots::{GroupId, Robots, RuleId};
 
 id! {
     /// A crawler's place among those that the cohorts were made of.

@@ -4,34 +4,11 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::bounded::BoundedList;
-use super::judged_url::JudgedUrl;
-use super::{Evidence, Plan, SiteRule};
+use super::ReplayOptions;
+use crate::base::bounded::BoundedList;
 use crate::finding::Code;
+use crate::project::{Evidence, HarmKey, JudgedUrl, Plan, SiteRule, Standing};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Standing {
-    New,
-    /// It is new, and only for Yandex in a group that its own parser would not give it.
-    Disputed,
-    /// The baseline blocks it too.
-    Existing,
-}
-
-impl Standing {
-    pub(super) fn given(was_blocked: bool) -> Self {
-        if was_blocked { Self::Existing } else { Self::New }
-    }
-}
-
-/// The URLs with one key are one finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct HarmKey {
-    pub standing: Standing,
-    pub code: Code,
-    pub rule: SiteRule,
-}
 
 /// What one URL has at stake.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,11 +63,12 @@ pub(crate) struct Harms {
 }
 
 impl Harms {
-    pub(super) fn new(plan: &Plan) -> Self {
+    /// Returns empty harms. Its clones share one temporary file, so that they can be merged.
+    pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
         Self {
-            to_spare: plan.no_spared_urls.clone(),
+            to_spare: PathList::new(plan.traffic, plan.traffic.spare_memory() / 8),
             sums: HashMap::default(),
-            list: BoundedList::new(plan.options.max_urls),
+            list: BoundedList::new(options.max_urls),
             listed: 0,
             found: Vec::new(),
         }

@@ -1,13 +1,12 @@
 //! How to replay.
 
-use super::Site;
-use crate::cancel::CancelToken;
-use crate::day::Day;
-use crate::error::{Error, Result};
+use crate::base::cancel::CancelToken;
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
 use crate::finding::{Accepted, Code, Severity};
-use crate::protected::Protected;
+use crate::project::{Protected, Site};
 use crate::report::Check;
-use crate::robots::Rule;
+use crate::rules::robots::Rule;
 
 /// How to replay.
 #[derive(Clone, Debug)]
@@ -72,7 +71,7 @@ impl ReplayOptions {
     /// Refuses options that cannot work with these sites. [`replay`](crate::replay()) does too, but this can be asked
     /// before a large log is read.
     pub fn check(&self, sites: &[Site]) -> Result<()> {
-        let refuse = |cause: &str| Err(Error::Options(cause.into()));
+        let refuse = |cause: &str| Err(Error::options(cause));
         let baselines = sites.iter().filter(|site| site.baseline.is_some()).count();
         if sites.is_empty() {
             return refuse("there is no draft to replay; give one with --robots");
@@ -99,7 +98,7 @@ impl ReplayOptions {
     }
 
     /// Whether a URL is to be left out of the findings with this code.
-    pub(super) fn accepts(&self, code: Code, path: &[u8]) -> bool {
+    pub(crate) fn accepts(&self, code: Code, path: &[u8]) -> bool {
         self.accepted.iter().any(|accepted| accepted.covers_url(code, path))
     }
 

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::judged_url::{JudgedUrl, Workspace};
-use super::{Amount, Place, Plan, ReplayOptions, Site};
+use super::ReplayOptions;
+use crate::base::error::Result;
 use crate::crawler::Catalogue;
-use crate::error::Result;
-use crate::matcher::Verdict;
+use crate::project::{Amount, JudgedUrl, Place, Plan, Site, Workspace};
 use crate::report::{Found, FoundUrl};
-use crate::robots::RuleId;
+use crate::rules::matcher::Verdict;
+use crate::rules::robots::RuleId;
 use crate::traffic::{Accumulator, Coverage, HostId, Traffic, UrlTraffic};
 use crate::url::{self, Match, Needle};
 

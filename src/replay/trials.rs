@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::questions::open_pages::{OpenPages, OpenTo, Worth};
-use super::{CrawlerId, Plan, SiteId};
-use crate::error::Result;
-use crate::id::TiVec;
-use crate::matcher::{MatcherId, Matchers, Search};
-use crate::robots::{Robots, RuleId};
+use crate::base::error::Result;
+use crate::base::id::TiVec;
+use crate::project::{CrawlerId, Plan, SiteId};
+use crate::rules::matcher::{MatcherId, Matchers, Search};
+use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::{LoggedPath, ShownPath};
 
 /// A site's draft as it would be after a fix.

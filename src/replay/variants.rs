@@ -1,8 +1,8 @@
 //! Small changes to a rule, one of which may be what its author meant.
 
-use crate::id::{TiVec, id};
-use crate::matcher::{Search, Shape, ShapeId, ShapeSet};
-use crate::robots::{Rule, RuleId};
+use crate::base::id::{TiVec, id};
+use crate::rules::matcher::{Search, Shape, ShapeId, ShapeSet};
+use crate::rules::robots::{Rule, RuleId};
 
 id! {
     /// One of a pattern's [`variants`].

@@ -1,9 +1,9 @@
 //! Judges requests one by one.
 
-use super::{Plan, SiteCrawler};
-use crate::error::Result;
-use crate::matcher::{Search, Verdict};
+use crate::base::error::Result;
+use crate::project::{Plan, SiteCrawler};
 use crate::report::VerdictRow;
+use crate::rules::matcher::{Search, Verdict};
 use crate::traffic::{ClientId, Journal, JournalPart, PublicPaths, UrlTraffic};
 use crate::url;
 

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::Report;
+use crate::base::id::{TiVec, id};
 use crate::finding::Code;
-use crate::id::{TiVec, id};
 use crate::traffic::ShownPath;
 
 /// One URL that one line harms in one way. It is a row of `at-risk.csv`.

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::error::Error;
-use crate::wording;
+use crate::base::error::Error;
+use crate::base::wording;
 
 /// Whether a draft should ship. The gravest is the greatest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -75,7 +75,7 @@ impl FromStr for Check {
     fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::ALL.iter().find(|check| check.as_str().eq_ignore_ascii_case(name.trim()));
         let all = || wording::list(Self::ALL.iter().map(|check| check.as_str()), Self::ALL.len());
-        found.copied().ok_or_else(|| Error::Options(format!("`{name}` is no check; there are {}", all())))
+        found.copied().ok_or_else(|| Error::options(format!("`{name}` is no check; there are {}", all())))
     }
 }
 

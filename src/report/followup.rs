@@ -6,7 +6,7 @@ use super::{
     CheckRow, CrawlDay, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, Gate, Input, OpenedUrlRow,
     RemainingRow, VisitDay,
 };
-use crate::day::Day;
+use crate::base::day::Day;
 use crate::finding::Finding;
 
 /// What came of a deploy. Every table is by host first, in the order of [`Self::deploys`].

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use crate::base::day::Day;
 use crate::crawler::{Obedience, Purpose};
-use crate::day::Day;
 
 /// What a crawler did with the newly blocked URLs, against what its other requests predict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::matcher::Verdict;
+use crate::rules::matcher::Verdict;
 
 /// The URLs of some traffic that match a query.
 #[derive(Clone, Debug, Default, Serialize)]

@@ -3,8 +3,8 @@
 use similar::DiffTag;
 
 use super::Count;
-use crate::line_diff;
-use crate::robots::{Directive, GroupId, Line, Robots};
+use crate::base::line_diff;
+use crate::rules::robots::{Directive, GroupId, Line, Robots};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Listing {

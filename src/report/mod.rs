@@ -33,12 +33,12 @@ pub use suggestions::{AddedLine, Advice, BackTest, FamilyRow, Policy, Proof, Sug
 pub use urls::UrlRow;
 pub(crate) use urls::{CompactUrlRow, SharedColumns, UrlTable, VerdictRow};
 
-use crate::day::Day;
-use crate::diff::Change;
+use crate::base::day::Day;
+use crate::base::unit::Unit;
 use crate::finding::Finding;
-pub use crate::names::FamilyKind;
-pub use crate::scan::{Problem, Source};
-use crate::unit::Unit;
+pub use crate::read::scan::{Problem, Source};
+use crate::rules::diff::Change;
+pub use crate::url::names::FamilyKind;
 
 /// What a draft does to some traffic. As JSON it is `report.json`.
 #[derive(Clone, Debug, Default, Serialize)]

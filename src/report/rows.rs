@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::Count;
+use crate::base::day::Day;
 use crate::crawler::{Obedience, Purpose};
-use crate::day::Day;
-use crate::diff::Cause;
 use crate::finding::Code;
-use crate::matcher::Verdict;
+use crate::rules::diff::Cause;
+use crate::rules::matcher::Verdict;
 
 /// What the draft does to one crawler.
 #[derive(Clone, Debug, Default, Serialize)]

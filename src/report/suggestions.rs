@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use super::{Count, Input};
+use crate::base::day::Day;
+use crate::base::unit::Unit;
 use crate::crawler::Purpose;
-use crate::day::Day;
 use crate::finding::Finding;
-use crate::names::FamilyKind;
-use crate::robots::Robots;
-use crate::unit::Unit;
+use crate::rules::robots::Robots;
+use crate::url::names::FamilyKind;
 
 /// Where the crawl goes, and a draft that blocks the waste.
 #[derive(Clone, Debug, Serialize)]

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Report;
-use crate::id::{TiVec, id};
-use crate::matcher::Verdict;
-use crate::robots::Rule;
+use crate::base::id::{TiVec, id};
+use crate::rules::matcher::Verdict;
+use crate::rules::robots::Rule;
 use crate::traffic::{HostId, ShownPath};
 
 /// One crawler's requests for one URL whose verdict changes; with no baseline, that is blocked. It is a row of

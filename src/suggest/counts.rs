@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::fit::{Fit, Overlaps};
 use super::sections::{Section, Sections};
-use crate::cancel::CancelToken;
-use crate::error::Result;
-use crate::matcher::Search;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::rules::matcher::Search;
 use crate::traffic::PathList;
 use crate::waste::{Record, Role, Tally};
 

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::fit::{ChoiceId, Choices, Fit};
+use crate::base::id::TiSlice;
 use crate::crawler::Crawler;
-use crate::id::TiSlice;
-use crate::matcher::{Matcher, Matchers, Search};
-use crate::robots::{Editor, GroupId, Robots};
+use crate::rules::matcher::{Matcher, Matchers, Search};
+use crate::rules::robots::{Editor, GroupId, Robots};
 use crate::waste::PatternSet;
 
 /// What a draft gained.

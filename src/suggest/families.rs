@@ -8,12 +8,12 @@ use super::fit::{ChoiceId, Choices, Fit};
 use super::prose::{self, Figures};
 use super::sections::{self, Section, Sections};
 use super::template;
-use crate::id::TiVec;
-use crate::matcher::Search;
-use crate::names::FamilyKind;
+use crate::base::id::TiVec;
+use crate::base::wording;
 use crate::report::{Advice, FamilyRow};
+use crate::rules::matcher::Search;
+use crate::url::names::FamilyKind;
 use crate::waste::{Basis, Days, Parts, Specimen, Tally};
-use crate::wording;
 
 const EXAMPLES: usize = 3;
 

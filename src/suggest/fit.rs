@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::cancel::CancelToken;
-use crate::error::Result;
-use crate::id::{TiVec, id};
-use crate::matcher::Search;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::base::id::{TiVec, id};
+use crate::rules::matcher::Search;
 use crate::traffic::PathList;
 use crate::waste::{
     self, Basis, Brief, Candidate, Choice, Days, Doubt, Evidence, PatternSet, Record, Role, Study, Tally,

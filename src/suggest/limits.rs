@@ -2,7 +2,7 @@
 
 use super::SuggestOptions;
 use super::survey::Survey;
-use crate::robots::Robots;
+use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
 
 const NO_BASELINE: &str =

@@ -3,6 +3,7 @@
 //! `survey` takes a census of the traffic, fits rules to it, counts the families, writes the draft and proves it.
 //! `policy` then shuts out the crawlers of some purposes.
 
+mod census;
 mod counts;
 mod draft;
 mod families;
@@ -23,13 +24,13 @@ use proof::Prover;
 use similar::DiffTag;
 use survey::Survey;
 
+use crate::base::error::{Error, Result};
+use crate::base::unit::Unit;
 use crate::crawler::Catalogue;
-use crate::error::{Error, Result};
 use crate::finding::{Code, Finding, Severity};
 use crate::report::{AddedLine, Policy, Report, Suggestions};
-use crate::robots::{Line, Robots};
+use crate::rules::robots::{Line, Robots};
 use crate::traffic::Traffic;
-use crate::unit::Unit;
 use crate::url;
 use crate::waste::Days;
 
@@ -58,7 +59,7 @@ pub fn suggest(
 ) -> Result<Suggestions> {
     options.check(baseline)?;
     if traffic.is_none() && options.block.is_empty() {
-        return Err(Error::Options("there is nothing to suggest from; give a log, or a purpose to --block".into()));
+        return Err(Error::options("there is nothing to suggest from; give a log, or a purpose to --block"));
     }
     let empty = Robots::parse("robots.txt", b"");
     let live = baseline.unwrap_or(&empty);
@@ -161,7 +162,7 @@ fn added_lines(live: &Robots, draft: &Robots, survey: Option<&Survey>) -> Vec<Ad
     fn texts(file: &Robots) -> Vec<&[u8]> {
         file.lines.iter().map(|line| line.raw.as_slice()).collect()
     }
-    let edits = crate::line_diff::between(&texts(live), &texts(draft));
+    let edits = crate::base::line_diff::between(&texts(live), &texts(draft));
     let added =
         edits.iter().filter(|edit| edit.tag() != DiffTag::Equal).flat_map(|edit| &draft.lines[edit.new_range()]);
     let row = |line: &Line| {

@@ -1,12 +1,12 @@
 //! What to suggest.
 
-use crate::cancel::CancelToken;
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
 use crate::crawler::Purpose;
-use crate::error::{Error, Result};
 use crate::lint;
-use crate::protected::Protected;
+use crate::project::Protected;
 use crate::replay::ReplayOptions;
-use crate::robots::Robots;
+use crate::rules::robots::Robots;
 
 /// What to suggest.
 #[derive(Clone, Debug, Default)]
@@ -34,11 +34,11 @@ impl SuggestOptions {
     /// too, but this can be asked before a large log is read.
     pub fn check(&self, baseline: Option<&Robots>) -> Result<()> {
         if !(0.0..=100.0).contains(&self.max_landings_lost) {
-            return Err(Error::Options("--max-landings-lost is a percentage from 0 to 100".into()));
+            return Err(Error::options("--max-landings-lost is a percentage from 0 to 100"));
         }
         if self.block.iter().any(|purpose| matches!(purpose, Purpose::Search | Purpose::Other)) {
             let cause = "--block takes neither search, which would take the site out of search engines, nor other";
-            return Err(Error::Options(cause.into()));
+            return Err(Error::options(cause));
         }
         let refusal = baseline.and_then(|live| Some(Error::input(live.name(), lint::why_not_editable(live)?)));
         refusal.map_or(Ok(()), Err)

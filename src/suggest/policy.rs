@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use crate::base::error::{Error, Result};
+use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Obedience, Purpose};
-use crate::diff::diff;
-use crate::error::{Error, Result};
-use crate::matcher::{Matchers, Search, Verdict};
 use crate::report::Policy;
-use crate::robots::{Directive, Editor, GroupId, Robots};
-use crate::wording;
+use crate::rules::diff::diff;
+use crate::rules::matcher::{Matchers, Search, Verdict};
+use crate::rules::robots::{Directive, Editor, GroupId, Robots};
 
 /// It crawls for an archive, which many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";

@@ -3,15 +3,15 @@
 use super::SuggestOptions;
 use super::draft::Written;
 use super::fit::{Choices, Fit};
+use crate::base::error::Result;
 use crate::crawler::Catalogue;
-use crate::diff::diff;
-use crate::error::Result;
 use crate::finding::Code;
-use crate::matcher::Verdict;
-use crate::replay::{ReplayOptions, Site};
+use crate::project::Site;
+use crate::replay::{ReplayOptions, replay};
 use crate::report::{Count, Proof, Report};
-use crate::review::replay;
-use crate::robots::Robots;
+use crate::rules::diff::diff;
+use crate::rules::matcher::Verdict;
+use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
 
 pub(super) struct Prover<'a> {

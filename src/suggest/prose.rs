@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::names::FamilyKind;
+use crate::base::unit::Unit;
+use crate::base::wording::{capital, count, list, number, percent, shorten};
 use crate::report::{Advice, FamilyRow, Policy, Proof};
 use crate::traffic::Period;
-use crate::unit::Unit;
+use crate::url::names::FamilyKind;
 use crate::waste::{Basis, Choice, Days, Doubt, Tally};
-use crate::wording::{capital, count, list, number, percent, shorten};
 
 /// What a family's figures are set against.
 pub(super) struct Figures {

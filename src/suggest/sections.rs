@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::id::{TiVec, id};
-use crate::names::FamilyKind;
+use crate::base::id::{TiVec, id};
 use crate::url;
+use crate::url::names::FamilyKind;
 use crate::waste::{Days, Parts, PlaceId, Record, Role, Study, Tally};
 
 /// A section with a smaller share of the requests, and of the landings, is folded into a wider one.

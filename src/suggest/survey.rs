@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use super::census::{Census, Totals};
 use super::counts::Counts;
 use super::draft::{Drafter, Written};
 use super::families::{self, Families};
@@ -9,15 +10,15 @@ use super::fit::{self, ChoiceId, Choices, Fit};
 use super::proof::{Claim, Outcome, Prover};
 use super::prose::{self, Figures};
 use super::sections::Sections;
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
+use crate::base::id::TiVec;
+use crate::base::unit::Unit;
 use crate::crawler::{Crawler, Purpose};
-use crate::day::Day;
-use crate::error::{Error, Result};
-use crate::id::TiVec;
-use crate::replay::{Census, Plan, Site, Totals};
+use crate::project::{Plan, Site};
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
-use crate::robots::{Editor, Robots};
+use crate::rules::robots::{Editor, Robots};
 use crate::traffic::{Dates, Traffic};
-use crate::unit::Unit;
 use crate::waste::{Brief, Days, Doubt, Evidence};
 
 pub(super) struct Survey {
@@ -126,13 +127,13 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &Totals) -> Resu
     if plan.weight_is_earned {
         let cause = "this export shows what pages earn, and not where the crawl goes; give an access log, and the \
             export with --protect";
-        return Err(Error::Options(cause.into()));
+        return Err(Error::options(cause));
     }
     if totals.tally.urls == 0 {
         // A replay knows why, where the flags have left everything out.
         prover.replay(prover.live, &prover.options.for_replay())?;
         let who = if prover.options.agents.is_empty() { "a search crawler" } else { "a crawler of --agent" };
-        return Err(Error::Options(format!(
+        return Err(Error::options(format!(
             "no request is from {who}, so there is no crawl to study; `robolog replay` lists those that came, and \
             --all-traffic takes every request"
         )));

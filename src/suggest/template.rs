@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::names::FamilyKind;
 use crate::url;
+use crate::url::names::FamilyKind;
 use crate::waste::{Candidate, Class, Mark, Parts};
 
 /// A template shows what this share of the URLs have in common.

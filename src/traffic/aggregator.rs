@@ -8,8 +8,8 @@ use hashbrown::HashTable;
 use super::entry::{self, Entries, UrlKey};
 use super::page_sample::PageSample;
 use super::{Cell, HostId, Page, UrlTraffic};
-use crate::id::{TiVec, id};
-use crate::spill::Share;
+use crate::base::id::{TiVec, id};
+use crate::base::spill::Share;
 
 /// Most URLs have few cells. This many are found by following the URL's list, and only later ones by their hash.
 const LISTED_CELLS: usize = 3;

@@ -7,7 +7,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use crate::id::{TiVec, id};
+use crate::base::id::{TiVec, id};
 
 /// It starts again at this many bytes, as strangers can send any number of headers and hosts.
 const SIZE_LIMIT: usize = 8 << 20;

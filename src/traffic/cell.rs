@@ -1,7 +1,7 @@
 //! What the table keeps for a URL: one cell of sums for each client, class of status and day.
 
 use super::ClientId;
-use crate::day::Day;
+use crate::base::day::Day;
 
 /// One client's requests for one URL, with one class of status, on one day. For `/robots.txt`, they also have one size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Who made some requests. Nothing here depends on a robots.txt.
 
-use crate::id::id;
-use crate::scan::SourceId;
+use crate::base::id::id;
+use crate::read::scan::SourceId;
 
 id! {
     /// A [`Client`] of the traffic.

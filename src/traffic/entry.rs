@@ -13,7 +13,7 @@ use std::hash::{BuildHasher, Hasher};
 use super::cell::CellKey;
 use super::shard::ShardId;
 use super::{Cell, HostId, Page, Sums};
-use crate::simd;
+use crate::base::simd;
 
 const LENGTH_SHIFT: u32 = 32;
 const HOST_SHIFT: u32 = 40;

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use crate::id::TiVec;
+use crate::base::id::TiVec;
 
 /// Workers cache the ids, so the lock is taken once for each new value.
 /// Ids depend on timing: whatever is shown must be sorted by value.

@@ -5,9 +5,9 @@
 //! sorting the parts gives back the order of the input.
 
 use super::{ClientId, HostId};
-use crate::error::Result;
-use crate::scan::SourceId;
-use crate::spill::{Extent, Spill};
+use crate::base::error::Result;
+use crate::base::spill::{Extent, Spill};
+use crate::read::scan::SourceId;
 
 pub(crate) struct Request<'a> {
     pub line: u64,

@@ -8,8 +8,8 @@ use super::entry::Extra;
 use super::shard::ShardId;
 use super::writer::Writer;
 use super::{Accumulator, Cell, ClientId, HostId, Page, StatusClass, Store, Sums, UrlTraffic};
-use crate::cancel::CancelToken;
-use crate::error::Result;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
 
 /// One worker's way into the table of pairs.
 pub(super) struct LoadWriter<'s> {

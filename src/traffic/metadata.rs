@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::{ClientId, Sums};
-use crate::day::Day;
+use crate::base::day::Day;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Metadata {

@@ -9,6 +9,7 @@ mod cell;
 mod client;
 mod collect;
 mod entry;
+pub(crate) mod inspect;
 mod interner;
 mod journal;
 mod loads;
@@ -45,10 +46,10 @@ use store::Store;
 pub(crate) use url_traffic::UrlTraffic;
 pub(crate) use walk::{Accumulator, Coverage};
 
-use crate::id::{TiSlice, TiVec, id};
-use crate::scan::{Scanned, Source, SourceId};
-use crate::spill::Spill;
-use crate::warning::Warning;
+use crate::base::id::{TiSlice, TiVec, id};
+use crate::base::spill::Spill;
+use crate::read::scan::{Scanned, Source, SourceId};
+use crate::read::warning::Warning;
 
 id! {
     /// A host of the traffic.

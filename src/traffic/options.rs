@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::ClientId;
-use crate::cancel::CancelToken;
+use crate::base::cancel::CancelToken;
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
 use crate::crawler::AddressRanges;
-use crate::day::Day;
-use crate::error::{Error, Result};
-use crate::format::Hints;
-use crate::input::Inputs;
-use crate::scan::{CHUNK_SIZE, Scan, Scanned, Sink};
+use crate::read::format::Hints;
+use crate::read::input::Inputs;
+use crate::read::scan::{CHUNK_SIZE, Scan, Scanned, Sink};
 
 /// Whose requests are kept by day. Fewer days take less time and memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,7 +98,7 @@ impl ReadOptions {
         if let (Some(since), Some(until)) = (self.since, self.until)
             && since > until
         {
-            return Err(Error::Options("--since is later than --until".into()));
+            return Err(Error::options("--since is later than --until"));
         }
         Ok(())
     }

@@ -11,9 +11,9 @@ use foldhash::quality::FixedState;
 
 use super::HostId;
 use super::metadata::Times;
-use crate::day::Day;
-use crate::format::Record;
-use crate::scan::SourceId;
+use crate::base::day::Day;
+use crate::read::format::Record;
+use crate::read::scan::SourceId;
 
 /// How many requests of an hour are kept.
 const SAMPLE_SIZE: usize = 16;

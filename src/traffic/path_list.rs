@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{LoggedPath, Publicity, Traffic};
-use crate::cancel::CancelToken;
-use crate::error::Result;
-use crate::spill::Rows;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::base::spill::Rows;
 
 /// Paths that each have a value. It is filled and read as [`Rows`] are.
 #[derive(Clone)]

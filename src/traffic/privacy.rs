@@ -15,9 +15,9 @@ use foldhash::quality::RandomState;
 use serde::{Deserialize, Serialize};
 
 use super::{Accumulator, Client, ClientId, Coverage, Traffic, UrlTraffic, Verification};
-use crate::cancel::CancelToken;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
 use crate::crawler::{Catalogue, Identity};
-use crate::error::Result;
 use crate::url;
 
 /// Whether a URL is public. Only this module can decide that it is.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Client, ClientId, Metadata, Verification};
-use crate::id::TiSlice;
-use crate::wording;
+use crate::base::id::TiSlice;
+use crate::base::wording;
 
 /// From this share of failed checks on, the addresses are taken to be a proxy's.
 const PROXY_SHARE: f64 = 0.95;

@@ -9,14 +9,15 @@ use super::overlap::Footprints;
 use super::snapshot::Seen;
 use super::writer::Writer;
 use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Store, Sums, Traffic, Verification, proxy};
+use crate::base::error::{Error, Result};
+use crate::base::id::TiVec;
+use crate::base::spill::Spill;
 use crate::crawler::Catalogue;
-use crate::error::{Error, Result};
-use crate::format::{Field, Record};
-use crate::id::TiVec;
-use crate::input::Inputs;
-use crate::scan::{Scanned, Sink, Source, SourceId, Stream};
-use crate::spill::Spill;
-use crate::warning::{self, Warning};
+use crate::read::format::{Field, Record};
+use crate::read::input::Inputs;
+use crate::read::scan::{Scanned, Sink, Source, SourceId, Stream};
+use crate::read::warning;
+use crate::read::warning::Warning;
 
 /// What a report calls requests with no user agent in a log that has others.
 const NAMELESS_BOT: &str = "(no user agent)";
@@ -72,7 +73,7 @@ impl Traffic {
         };
         let clients: TiVec<ClientId, Client> = context.clients.into_values().into_iter().map(settle).collect();
         if clients.len() > ClientId::LIMIT {
-            return Err(Error::Options("the input names 2^24 distinct bots or more, which is the limit".into()));
+            return Err(Error::options("the input names 2^24 distinct bots or more, which is the limit"));
         }
         let proxied = proxy::proxied(&metadata, &clients);
         Ok(Self {
@@ -115,17 +116,17 @@ fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
     let Sums { requests, bytes, micros } = metadata.total;
     if requests.max(bytes).max(micros) >= Sums::LIMIT {
         let cause = "the input's weights, sizes or times add up to more than 2^56, which is the limit";
-        return Err(Error::Options(cause.into()));
+        return Err(Error::options(cause));
     }
     if let Some(column) = options.hints.named(Field::Weight)
         && metadata.weight.is_none()
     {
-        return Err(Error::Options(format!("--weight {column}: no input is a table or a JSON log with such a column")));
+        return Err(Error::options(format!("--weight {column}: no input is a table or a JSON log with such a column")));
     }
     let is_undated_export =
         metadata.listed > metadata.listed_filtered && !metadata.has_log() && metadata.days.is_empty();
     if is_undated_export && !options.is_in_period(None) {
-        return Err(Error::Options("--since and --until need a log: the rows of an export have no date".into()));
+        return Err(Error::options("--since and --until need a log: the rows of an export have no date"));
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! One 256th of the table.
 
-use crate::spill::Extent;
+use crate::base::spill::Extent;
 
 /// One for each value of a byte.
 pub(super) const SHARDS: usize = 256;

@@ -10,8 +10,8 @@ use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
 use super::shard::{SHARDS, Shard, ShardId};
-use crate::error::Result;
-use crate::spill::{Share, Spill};
+use crate::base::error::Result;
+use crate::base::spill::{Share, Spill};
 
 /// Summing takes up to this many times the size of the packed entries.
 const EXPANSION: usize = 4;

@@ -1,13 +1,14 @@
 //! What cannot be tried from outside: the size of a chunk, and a walk of one's own.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::*;
-use crate::cancel::CancelToken;
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
 use crate::crawler::Catalogue;
-use crate::error::{Error, Result};
-use crate::input::Inputs;
-use crate::scan::CHUNK_SIZE;
+use crate::read::input::Inputs;
+use crate::read::scan::CHUNK_SIZE;
 use crate::shop;
 
 #[test]

@@ -9,8 +9,8 @@ use super::aggregator::Aggregator;
 use super::entry::{self, UrlKey};
 use super::shard::{SHARDS, ShardId};
 use super::{Store, Traffic, UrlTraffic};
-use crate::cancel::CancelToken;
-use crate::error::Result;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
 
 /// What an analysis keeps while it walks. Each thread has one, and they are merged at the end.
 ///

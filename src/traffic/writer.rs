@@ -9,8 +9,8 @@ use super::entry::{self, Extra, USUAL_SIZE, UrlKey};
 use super::shard::{SHARDS, ShardId};
 use super::store::Store;
 use super::{Cell, HostId, Page};
-use crate::error::{Error, Result};
-use crate::spill::Share;
+use crate::base::error::{Error, Result};
+use crate::base::spill::Share;
 
 /// The entries for a shard are handed over once they take this many bytes. At twice the size, the buffers crowd the
 /// cache, and a replay takes 2% more time.

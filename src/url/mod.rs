@@ -5,6 +5,7 @@
 
 mod locale;
 mod mask;
+pub(crate) mod names;
 mod needle;
 mod paging;
 mod resource;
@@ -19,7 +20,7 @@ use percent_encoding::percent_encode_byte;
 pub(crate) use resource::{Resource, is_sitemap, known_extension, may_be_file_or_have_query, resource};
 pub(crate) use secret::has_token;
 
-use crate::simd::Stops;
+use crate::base::simd::Stops;
 
 /// The one path at which crawlers look for the file.
 pub(crate) const ROBOTS_TXT: &[u8] = b"/robots.txt";

@@ -1,7 +1,7 @@
 //! Tells a later page of a list, such as `/teas?page=2`, by its URL.
 
-use super::{parameter_name, parameter_value, parameters, stem_and_query};
-use crate::names::{self, FamilyKind};
+use super::names::FamilyKind;
+use super::{names, parameter_name, parameter_value, parameters, stem_and_query};
 
 /// The first page of the list, if this is plain pagination: a page's number, and at most one other parameter.
 pub(crate) fn first_page(path: &[u8]) -> Option<Vec<u8>> {

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::{has_query, parameter_name, parameter_value, parameters, stem_and_query};
-use crate::simd::{self, Stops};
+use crate::base::simd;
+use crate::base::simd::Stops;
 
 /// The parameters in which a script that resizes images takes their address, as in `/_next/image?url=/a.jpg`.
 const IMAGE_PARAMETERS: [&[u8]; 6] = [b"url", b"src", b"file", b"image", b"img", b"href"];

@@ -4,7 +4,8 @@
 
 use std::ops::Range;
 
-use crate::names::{self, FamilyKind};
+use super::names;
+use super::names::FamilyKind;
 
 /// A shorter text is never taken for a random token.
 const SHORTEST_TOKEN: usize = 12;

@@ -9,9 +9,9 @@ use super::price::MOST_EXCEPTIONS;
 use super::spelling::Speller;
 use super::study::{Specimen, SpecimenId};
 use super::{Mark, PatternSet, PlaceId, Study};
-use crate::id::{TiVec, id};
-use crate::matcher::Search;
-use crate::names::FamilyKind;
+use crate::base::id::{TiVec, id};
+use crate::rules::matcher::Search;
+use crate::url::names::FamilyKind;
 use crate::{crawler, url};
 
 /// A rule is worth its lines if it saves this share of the requests.

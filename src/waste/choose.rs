@@ -7,7 +7,7 @@ use super::cover::{Cover, Gain};
 use super::price::{MOST_EXCEPTIONS, Prices};
 use super::study::SpecimenId;
 use super::{Days, Study, nesting, signs};
-use crate::names::FamilyKind;
+use crate::url::names::FamilyKind;
 
 /// One or two URLs do not multiply, and need this many times the requests.
 const FEW_URLS_FACTOR: f64 = 4.0;

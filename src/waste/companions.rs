@@ -5,7 +5,8 @@
 use super::page_numbers::{MOST_PAGES, PageNumbers};
 use super::text::{self, Class};
 use super::{Days, Drawn, Parts};
-use crate::names::{self, FamilyKind};
+use crate::url::names;
+use crate::url::names::FamilyKind;
 use crate::{crawler, url};
 
 #[derive(Clone, Debug, Default)]

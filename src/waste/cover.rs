@@ -6,8 +6,8 @@ use super::candidates::CandidateId;
 use super::price::is_exception;
 use super::study::{Specimen, SpecimenId};
 use super::{Candidate, Mark, PlaceId, Study, signs};
-use crate::id::TiVec;
-use crate::names::FamilyKind;
+use crate::base::id::TiVec;
+use crate::url::names::FamilyKind;
 
 /// To block a request that should be left alone costs this many times what blocking one of waste gains.
 const PENALTY: f64 = 3.0;

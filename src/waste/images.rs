@@ -1,8 +1,8 @@
 //! Tells an image that a script serves, and that no extension gives away.
 
 use super::{Parts, text};
-use crate::names::{self, FamilyKind};
-use crate::url::{self, Resource};
+use crate::url::names::FamilyKind;
+use crate::url::{self, Resource, names};
 
 /// As `/image/7`, `/p/7/200x200` and `/get?name=7.jpg` do. A search among images does not.
 #[inline]

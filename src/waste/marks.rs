@@ -2,8 +2,9 @@
 
 use super::Parts;
 use super::text::{self, Class};
-use crate::names::{self, FamilyKind};
 use crate::url;
+use crate::url::names;
+use crate::url::names::FamilyKind;
 
 /// What joins the values of a filter, or the words of a search.
 pub(super) const JOINERS: [&[u8]; 9] = [b",", b"%2C", b"+", b"|", b"%7C", b"~", b"--", b"-vs-", b";"];

@@ -36,7 +36,7 @@ pub(crate) use parts::Parts;
 pub(crate) use patterns::PatternSet;
 pub(crate) use places::{PlaceId, Places};
 pub(crate) use price::{MOST_EXCEPTIONS, exception_for, is_exception, price};
-pub(crate) use record::{Days, Record, Role, Tally};
+pub(crate) use record::{Days, Record, Role, Tally, role_of};
 pub(crate) use sample::{Drawn, Sample};
 pub(crate) use study::{Brief, Specimen, Study};
 pub(crate) use text::Class;

@@ -8,8 +8,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::text::{self, Class};
 use super::{Days, Drawn, Parts};
-use crate::names::{self, FamilyKind};
 use crate::url;
+use crate::url::names;
+use crate::url::names::FamilyKind;
 
 /// A number beyond so many steps is an id.
 pub(super) const MOST_PAGES: u32 = 2000;

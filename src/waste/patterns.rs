@@ -1,7 +1,7 @@
 //! The patterns of many owners, compiled to be matched at once as rules are.
 
-use crate::id::TiVec;
-use crate::matcher::{Search, Shape, ShapeId, ShapeSet};
+use crate::base::id::TiVec;
+use crate::rules::matcher::{Search, Shape, ShapeId, ShapeSet};
 
 pub(crate) struct PatternSet<Owner> {
     set: ShapeSet,

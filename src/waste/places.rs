@@ -5,8 +5,9 @@ use foldhash::HashMap;
 use super::Parts;
 use super::study::Specimen;
 use super::text::{self, Class};
-use crate::id::{TiSlice, TiVec, id};
-use crate::names::{self, FamilyKind};
+use crate::base::id::{TiSlice, TiVec, id};
+use crate::url::names;
+use crate::url::names::FamilyKind;
 
 /// Folders deeper than this are no places.
 const MOST_DEPTH: usize = 4;

@@ -7,10 +7,10 @@ use serde::de::DeserializeOwned;
 
 use super::candidates::CandidateId;
 use super::{Days, PatternSet, Record, Study};
-use crate::cancel::CancelToken;
-use crate::error::Result;
-use crate::id::TiVec;
-use crate::matcher::{Certainty, MaskedMatcher, Search};
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::base::id::TiVec;
+use crate::rules::matcher::{Certainty, MaskedMatcher, Search};
 use crate::traffic::{LoggedPath, PathList};
 use crate::url;
 

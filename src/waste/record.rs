@@ -4,8 +4,10 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use crate::names::FamilyKind;
+use crate::project::JudgedUrl;
 use crate::traffic::StatusClass;
+use crate::url::names::FamilyKind;
+use crate::url::{self, Resource};
 
 /// A part of the period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,5 +157,23 @@ impl Record {
     #[inline]
     pub(crate) fn is_valued(&self, days: Days) -> bool {
         self.role.is_needed() || (self.role == Role::Page && self.tally.visits(days) > 0)
+    }
+}
+
+/// Returns what a URL is needed as. Nothing needs a URL that nobody was served.
+#[inline]
+pub(crate) fn role_of(url: &JudgedUrl) -> Role {
+    if url.served.is_none() && !url.has_image_visits {
+        Role::Page
+    } else if url.is_image() {
+        Role::Image
+    } else if !url.pages().is_empty() || url::resource(url.path) != Resource::Page {
+        Role::Asset
+    } else if url::is_sitemap(url.path) {
+        Role::Sitemap
+    } else if !url.has_visits && super::looks_like_an_image(url.path) {
+        Role::Image
+    } else {
+        Role::Page
     }
 }

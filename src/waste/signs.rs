@@ -6,8 +6,8 @@ use super::marks::{self, JOINERS};
 use super::study::Specimen;
 use super::text::Class;
 use super::{Candidate, Mark, Study};
-use crate::names::FamilyKind;
 use crate::url;
+use crate::url::names::FamilyKind;
 
 /// A kind must fit this share of a family's URLs.
 const MAJORITY: f64 = 0.6;

@@ -8,8 +8,9 @@ use super::marks::{self, Found};
 use super::places::Place;
 use super::study::Specimen;
 use super::{Mark, Study};
-use crate::matcher::{Search, Shape, ShapeSet};
-use crate::{names, url};
+use crate::rules::matcher::{Search, Shape, ShapeSet};
+use crate::url;
+use crate::url::names;
 
 /// A form with less than this share of a candidate's requests gets no line.
 const LEAST_SHARE: f64 = 0.02;

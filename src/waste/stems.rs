@@ -6,7 +6,7 @@ use super::Parts;
 use super::marks::{self, JOINERS};
 use super::study::Specimen;
 use super::text::{self, Class};
-use crate::names::FamilyKind;
+use crate::url::names::FamilyKind;
 
 /// A segment that stands in this many folders is a value, and no title.
 const LEAST_FOLDERS: usize = 3;

@@ -5,9 +5,9 @@ use foldhash::{HashMap, HashSet};
 use super::candidates::{self, Candidate, CandidateId};
 use super::stems::Segments;
 use super::{Companions, Days, Drawn, Parts, PlaceId, Places, Role};
-use crate::id::{TiVec, id};
-use crate::names::FamilyKind;
+use crate::base::id::{TiVec, id};
 use crate::url;
+use crate::url::names::FamilyKind;
 
 id! {
     pub(crate) struct SpecimenId;

@@ -202,7 +202,7 @@ fn options_that_cannot_work_together_are_refused() {
     let inputs = bytes(log(&[Hit { day: 9, ..crawl("/basket") }]));
     let with_dates = |dates| Traffic::read(&inputs, &CATALOGUE, &reading(|it| it.dates = dates)).unwrap();
     let refusal = |error: Error| match error {
-        Error::Options(cause) => cause,
+        Error::Options { cause, .. } => cause,
         other => panic!("{other}"),
     };
 

@@ -1,6 +1,6 @@
 //! What went wrong after a deploy.
 
-use crate::day::Day;
+use crate::base::day::Day;
 use crate::finding::{Code, Severity};
 
 #[derive(Clone, Debug)]

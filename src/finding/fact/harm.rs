@@ -1,7 +1,7 @@
 //! What a rule costs, and what a fix would.
 
+use crate::base::unit::Unit;
 use crate::finding::{Code, Severity};
-use crate::unit::Unit;
 
 /// The URLs of one kind that one rule blocks.
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! What is doubtful about the traffic itself.
 
-use crate::day::Day;
+use crate::base::day::Day;
 use crate::finding::{Code, Severity};
 
 #[derive(Clone, Debug)]

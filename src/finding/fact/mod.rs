@@ -11,10 +11,10 @@ pub(crate) use harm::{Blocked, FixCost, Harm, Replacement, Share};
 pub(crate) use input::InputFact;
 
 use super::{Code, Severity};
-use crate::day::Day;
-use crate::diff::Reason;
-use crate::matcher::Verdict;
-use crate::unit::Unit;
+use crate::base::day::Day;
+use crate::base::unit::Unit;
+use crate::rules::diff::Reason;
+use crate::rules::matcher::Verdict;
 
 /// A finding's kind with its figures. Where it is found is in the [`Finding`](super::Finding).
 #[derive(Clone, Debug)]

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{BLOCK_IT, Prose, SERVE_IT_STATIC, say, say_of};
-use crate::day::Day;
+use crate::base::day::Day;
+use crate::base::wording::{count, list, list_with_counts, number, percent, rate};
 use crate::finding::fact::{Compared, FollowupFact, Shortage};
-use crate::wording::{count, list, list_with_counts, number, percent, rate};
 
 const SERVE_IT: &str = "make the server answer /robots.txt with 200, and let no firewall turn crawlers away from it";
 const LOOK_AT_IT: &str = "compare the live file with yours, by `robolog diff https://SITE FILE`; purge the CDN's copy";

@@ -1,9 +1,9 @@
 //! The wording of what a rule costs, and of what a fix would.
 
 use super::{Prose, say};
+use crate::base::wording::{count, list, percent, shorten};
 use crate::finding::Fact;
 use crate::finding::fact::{Blocked, FixCost, Harm, Replacement, Share};
-use crate::wording::{count, list, percent, shorten};
 
 pub(super) fn of(harm: &Harm) -> Prose {
     let urls = |noun| count(harm.urls, noun);

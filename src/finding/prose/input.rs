@@ -1,9 +1,9 @@
 //! The wording of what is doubtful about the traffic itself.
 
 use super::{Prose, SERVE_IT_STATIC, say};
+use crate::base::wording::{count, list, list_with_counts, number};
 use crate::finding::fact::InputFact;
-use crate::warning::Warning;
-use crate::wording::{count, list, list_with_counts, number};
+use crate::read::warning::Warning;
 
 pub(super) fn of(fact: &InputFact) -> Prose {
     match fact {

@@ -10,9 +10,9 @@ pub(super) use harm::{costly_fix, replacing};
 
 use super::Fact;
 use super::fact::{Content, Difference, Guess, JoinedGroups, NearMiss, OpenedTo, Redundancy, Rewrite, Unsupported};
-use crate::diff::Reason;
-use crate::matcher::Verdict;
-use crate::wording::{count, list, shorten};
+use crate::base::wording::{count, list, shorten};
+use crate::rules::diff::Reason;
+use crate::rules::matcher::Verdict;
 
 const BLOCK_IT: &str = "robots.txt does not stop it; block it on the server or the CDN";
 const SERVE_IT_STATIC: &str = "serve /robots.txt as a static file, outside any rate limit";

@@ -17,7 +17,7 @@ pub(super) use samples::BotFetches;
 use samples::Sample;
 use vote::{Change, Tolerance, Vote};
 
-use crate::day::Day;
+use crate::base::day::Day;
 
 /// How much sizes wobble depends on the server and its log, so each of these is tried.
 const TOLERANCES: [Tolerance; 4] = [Tolerance(0.0), Tolerance(0.005), Tolerance(0.03), Tolerance(0.15)];

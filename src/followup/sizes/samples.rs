@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::day::Day;
+use crate::base::day::Day;
 
 /// One bot's fetches of one day count as at most this many, and only its most common sizes are kept.
 const FETCHES_A_DAY: u64 = 3;

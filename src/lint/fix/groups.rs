@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::delete_but_its_comment;
-use crate::robots::{Directive, Editor, GroupId, Line, Robots};
+use crate::rules::robots::{Directive, Editor, GroupId, Line, Robots};
 use crate::url;
 
 /// All that a group says to those that it names.

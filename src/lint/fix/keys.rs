@@ -1,7 +1,7 @@
 //! Mends the keys that Google obeys and stricter crawlers do not.
 
 use crate::finding::{Accepted, Code};
-use crate::robots::{Directive, Editor, LINE_LIMIT, Line, Robots};
+use crate::rules::robots::{Directive, Editor, LINE_LIMIT, Line, Robots};
 use crate::url;
 
 pub(super) fn mend(robots: &Robots, accepted: &[Accepted], editor: &mut Editor) -> u64 {

@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::{redundant, why_not_editable};
 use crate::crawler::Catalogue;
-use crate::diff::diff;
 use crate::finding::{Accepted, Code};
-use crate::matcher::Matchers;
-use crate::robots::{Editor, Line, Robots, Rule};
+use crate::rules::diff::diff;
+use crate::rules::matcher::Matchers;
+use crate::rules::robots::{Editor, Line, Robots, Rule};
 
 /// A file after [`fix`], and what was done to it.
 #[derive(Clone, Debug, Serialize)]

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
+use crate::base::wording::{NO_HOST, count, number, rate};
 use crate::finding::{Code, Finding, Severity};
 use crate::render::groups::{self, Group};
 use crate::render::views;
 use crate::report::{Deploy, Followup, Gate, ShippedFrom};
-use crate::wording::{NO_HOST, count, number, rate};
 
 impl Followup {
     /// The decision, and the sentence that explains it.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crate::base::wording::{change, list, rate};
 use crate::crawler::{Obedience, Purpose};
 use crate::render::grid::{Grid, Value};
 use crate::report::{Deploy, FollowedVisits, Followup, Outcome, RemainingPages, RemainingRow, VisitKind};
-use crate::wording::{change, list, rate};
 
 /// Those of one host, or of all.
 #[derive(Clone, Copy)]

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 
 use super::Tables;
+use crate::base::wording::{count, shorten};
 use crate::finding::Severity;
 use crate::render::Paint;
 use crate::render::screen::{HEIGHT, PLAIN, Screen};
 use crate::render::summary::describe;
 use crate::report::{Followup, FollowupDecision};
-use crate::wording::{count, shorten};
 
 /// The rows of the longest table, from the most that a screen shows to the fewest. Other lists are in proportion.
 const SIZES: [usize; 6] = [12, 10, 8, 6, 4, 2];

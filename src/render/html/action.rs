@@ -34,7 +34,7 @@ impl Action {
         let [old, new] = [old, new].map(|text| text.split('\n').collect::<Vec<_>>());
         let [old_bytes, new_bytes] =
             [&old, &new].map(|lines| lines.iter().map(|line| line.as_bytes()).collect::<Vec<_>>());
-        let operations = crate::line_diff::between(&old_bytes, &new_bytes);
+        let operations = crate::base::line_diff::between(&old_bytes, &new_bytes);
         let mut splices = Vec::new();
         let mut start = 0;
         for operation in operations {

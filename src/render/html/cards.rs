@@ -1,8 +1,8 @@
 //! The figures at the top of the page.
 
+use crate::base::wording::{count, list, number, percent, printable, shorten};
 use crate::crawler::Obedience;
 use crate::report::Report;
-use crate::wording::{count, list, number, percent, printable, shorten};
 
 pub(super) struct Card {
     pub value: String,

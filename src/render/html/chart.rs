@@ -1,8 +1,9 @@
 //! The geometry of the chart of requests by day.
 
-use crate::day::Day;
+use crate::base::day::Day;
+use crate::base::wording;
+use crate::base::wording::number;
 use crate::report::Report;
-use crate::wording::{self, number};
 
 const LEFT: f64 = 78.0;
 const RIGHT: f64 = 712.0;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::chart::{Bar, Scale};
-use crate::day::Day;
-use crate::wording::number;
+use crate::base::day::Day;
+use crate::base::wording::number;
 
 const LEFT: f64 = 58.0;
 const RIGHT: f64 = 472.0;

@@ -2,9 +2,9 @@
 
 use super::action::Action;
 use super::names::ShortNames;
+use crate::base::wording::shorten;
 use crate::finding::Severity;
 use crate::render::groups::{Entry, Group};
-use crate::wording::shorten;
 
 /// The findings on one line.
 pub(super) struct GroupView {

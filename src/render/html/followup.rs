@@ -10,7 +10,8 @@ use super::deploy_chart::{Counts, DeployChart, Frame};
 use super::findings::GroupView;
 use super::names::ShortNames;
 use super::{SCRIPT, STYLE, within_the_limit};
-use crate::day::Day;
+use crate::base::day::Day;
+use crate::base::wording::{change, code_spans, count, file_name, rate, shorten};
 use crate::finding::Severity;
 use crate::render::followup::Tables;
 use crate::render::grid::Grid;
@@ -18,7 +19,6 @@ use crate::render::groups::Group;
 use crate::report::{
     CrawlDay, Deploy, FollowedCrawler, Followup, FollowupDecision, Outcome, VisitDay, VisitKind, VisitOutcome,
 };
-use crate::wording::{change, code_spans, count, file_name, rate, shorten};
 
 #[derive(Template)]
 #[template(path = "followup.html")]

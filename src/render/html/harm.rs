@@ -1,10 +1,10 @@
 //! What the URLs of each kind of harm are called, and what their figures count.
 
+use crate::base::unit::Unit;
+use crate::base::wording::capital;
 use crate::finding::Code;
 use crate::render::grid::Value;
 use crate::report::{Count, Report};
-use crate::unit::Unit;
-use crate::wording::capital;
 
 pub(super) struct Headings {
     /// A heading for the URLs.

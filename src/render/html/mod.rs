@@ -21,7 +21,7 @@ use std::io;
 use askama::Template;
 
 use super::grid::Grid;
-use crate::wording::shorten;
+use crate::base::wording::shorten;
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");

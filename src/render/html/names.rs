@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
+use crate::base::wording::file_name;
 use crate::report::{Input, Report};
-use crate::wording::file_name;
 
 #[derive(Default)]
 pub(super) struct ShortNames {

@@ -13,10 +13,10 @@ use super::sections::{Section, Tables};
 use super::url_lists::UrlLists;
 use super::verdict::VerdictView;
 use super::{SCRIPT, STYLE, within_the_limit};
+use crate::base::wording::{code_spans, list, number, shorten};
 use crate::finding::Severity;
 use crate::render::groups::{self, Group};
 use crate::report::Report;
-use crate::wording::{code_spans, list, number, shorten};
 
 const OWN_SCRIPT: &str = include_str!("report.js");
 

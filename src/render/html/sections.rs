@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use super::harm::{Headings, figure_of};
 use super::names::ShortNames;
+use crate::base::wording;
+use crate::base::wording::{capital, number, without_code_marks};
 use crate::crawler::Obedience;
 use crate::finding::Code;
 use crate::render::grid::{Grid, Value};
 use crate::report::{Count, CrawlerRow, PatternKind, Report, Source, Status};
-use crate::wording::{self, capital, number, without_code_marks};
 
 pub(super) struct Section {
     pub title: &'static str,

@@ -7,9 +7,10 @@ use askama::Template;
 use super::cards::Card;
 use super::names::ShortNames;
 use super::{SCRIPT, STYLE};
+use crate::base::wording;
+use crate::base::wording::{number, percent, printable, shorten};
 use crate::report::{Advice, FamilyRow, Suggestions};
 use crate::url;
-use crate::wording::{self, number, percent, printable, shorten};
 
 /// The picture shows the families with the largest share of the crawl or of the landings.
 const MOST_BARS: usize = 20;

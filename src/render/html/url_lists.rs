@@ -5,10 +5,10 @@ use std::fmt::Write;
 
 use super::harm::Headings;
 use super::sections::Anchor;
+use crate::base::wording::{count, number, shorten};
 use crate::finding::Code;
-use crate::matcher::Verdict;
 use crate::report::{Count, Report};
-use crate::wording::{count, number, shorten};
+use crate::rules::matcher::Verdict;
 
 /// The bytes that the URLs at risk may take, for each unit of the page's scale.
 const ROOM_FOR_RISKS: usize = 16_000;

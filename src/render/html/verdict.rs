@@ -5,8 +5,8 @@ use askama::Template;
 use super::cards::{Card, cards};
 use super::findings::GroupView;
 use super::names::ShortNames;
+use crate::base::wording::shorten;
 use crate::report::{Decision, Report};
-use crate::wording::shorten;
 
 #[derive(Template)]
 #[template(path = "verdict.html")]

@@ -1,20 +1,21 @@
 //! Which pages that AI assistants send visits to does the draft block, for the tokens that govern their answers?
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
 use crate::finding::Code;
-use crate::replay::{Harms, Plan, Stake};
+use crate::project::{JudgedUrl, Question};
+use crate::replay::{Harms, Stake};
 
 #[derive(Clone)]
 pub(crate) struct AiVisits {
     pub harms: Harms,
 }
 
-impl Question for AiVisits {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self { harms: Harms::new(plan) })
+impl AiVisits {
+    pub(super) fn new(harms: Harms) -> Self {
+        Self { harms: harms }
     }
+}
 
+impl Question for AiVisits {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !url.has_visits {

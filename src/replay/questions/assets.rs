@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
+use crate::base::id::TiVec;
 use crate::finding::Code;
-use crate::id::TiVec;
-use crate::matcher::Search;
-use crate::replay::plan::Representative;
-use crate::replay::{Harms, Plan, SiteId, Stake};
+use crate::project::{JudgedUrl, Plan, Question, Representative, SiteId};
+use crate::replay::{Harms, Stake};
+use crate::rules::matcher::Search;
 use crate::traffic::Page;
 
 #[derive(Clone)]
@@ -21,12 +19,14 @@ pub(crate) struct Assets {
     search: Search,
 }
 
-impl Question for Assets {
-    fn new(plan: &Plan) -> Result<Self> {
+impl Assets {
+    pub(super) fn new(plan: &Plan, harms: Harms) -> Self {
         let renderers = plan.sites().iter().map(|site| site.representatives(plan.main_crawlers())).collect();
-        Ok(Self { harms: Harms::new(plan), any_seen: false, renderers: Arc::new(renderers), search: Search::default() })
+        Self { harms: harms, any_seen: false, renderers: Arc::new(renderers), search: Search::default() }
     }
+}
 
+impl Question for Assets {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         // An image that only people loaded is not needed to render.

@@ -1,9 +1,7 @@
 //! How much of each host's traffic does its draft newly block?
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::id::TiVec;
-use crate::replay::{Amount, Plan};
+use crate::base::id::TiVec;
+use crate::project::{Amount, JudgedUrl, Plan, Question};
 use crate::traffic::HostId;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,12 +17,14 @@ pub(crate) struct ByHost {
     pub amounts: TiVec<HostId, HostAmounts>,
 }
 
-impl Question for ByHost {
-    fn new(plan: &Plan) -> Result<Self> {
+impl ByHost {
+    pub(super) fn new(plan: &Plan) -> Self {
         let count = if plan.traffic.named_hosts().next().is_some() { plan.traffic.hosts().len() } else { 0 };
-        Ok(Self { amounts: vec![HostAmounts::default(); count].into() })
+        Self { amounts: vec![HostAmounts::default(); count].into() }
     }
+}
 
+impl Question for ByHost {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         let Some(amounts) = self.amounts.get_mut(url.host) else { return };

@@ -2,10 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::replay::bounded::BoundedList;
-use crate::replay::{Plan, Ruling};
+use crate::base::bounded::BoundedList;
+use crate::project::{JudgedUrl, Plan, Question, Ruling};
+use crate::replay::ReplayOptions;
 use crate::traffic::{HostId, ShownPath};
 
 /// One crawler's requests for one URL.
@@ -33,10 +32,6 @@ impl ChangedUrl {
 pub(crate) struct ChangedUrls(BoundedList<ChangedUrl>);
 
 impl Question for ChangedUrls {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self(BoundedList::new(plan.options.max_urls)))
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !self.0.is_wanted() {
@@ -58,6 +53,10 @@ impl Question for ChangedUrls {
 }
 
 impl ChangedUrls {
+    pub(super) fn new(options: &ReplayOptions) -> Self {
+        Self(BoundedList::new(options.max_urls))
+    }
+
     /// Takes them out, busiest first.
     pub(crate) fn take_sorted(&mut self, plan: &Plan) -> Vec<ChangedUrl> {
         self.0.take_sorted(|a, b| a.compare(b, plan))

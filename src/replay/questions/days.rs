@@ -4,10 +4,8 @@ use std::ops::AddAssign;
 
 use foldhash::HashMap;
 
-use super::{JudgedUrl, Question};
-use crate::day::Day;
-use crate::error::Result;
-use crate::replay::Plan;
+use crate::base::day::Day;
+use crate::project::{JudgedUrl, Plan, Question};
 use crate::traffic::Dates;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,16 +31,18 @@ pub(crate) struct Days {
     has_dates: bool,
 }
 
-impl Question for Days {
-    fn new(plan: &Plan) -> Result<Self> {
+impl Days {
+    pub(super) fn new(plan: &Plan) -> Self {
         let has_dates = match plan.traffic.dates() {
             Dates::None => false,
             Dates::OfBots | Dates::OfBotsAndVisits => !plan.options.all_traffic,
             Dates::All => true,
         };
-        Ok(Self { counts: HashMap::default(), has_dates })
+        Self { counts: HashMap::default(), has_dates }
     }
+}
 
+impl Question for Days {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !self.has_dates {

@@ -1,9 +1,8 @@
 //! Which URLs that redirect or are gone does the draft newly keep search crawlers from?
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
 use crate::finding::Code;
-use crate::replay::{Harms, Plan, Stake};
+use crate::project::{JudgedUrl, Question};
+use crate::replay::{Harms, Stake};
 use crate::traffic::StatusClass;
 
 #[derive(Clone)]
@@ -12,11 +11,13 @@ pub(crate) struct DeadEnds {
     pub harms: Harms,
 }
 
-impl Question for DeadEnds {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self { harms: Harms::new(plan) })
+impl DeadEnds {
+    pub(super) fn new(harms: Harms) -> Self {
+        Self { harms: harms }
     }
+}
 
+impl Question for DeadEnds {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         // A URL that anyone was served is no dead end: the redirect was from http to https, or it came back.

@@ -7,15 +7,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{JudgedUrl, Question};
+use crate::base::id::TiVec;
 use crate::crawler::{Crawler, Purpose};
-use crate::error::Result;
 use crate::finding::Code;
-use crate::id::TiVec;
-use crate::matcher::Search;
-use crate::replay::plan::MatcherPair;
-use crate::replay::{CrawlerId, Harms, Plan, PlannedSite, SiteId, Stake};
-use crate::url::{self, Resource};
+use crate::project::{CrawlerId, JudgedUrl, MatcherPair, Plan, PlannedSite, Question, SiteId};
+use crate::replay::{Harms, Stake};
+use crate::rules::matcher::Search;
 
 #[derive(Clone)]
 pub(crate) struct Images {
@@ -51,23 +48,12 @@ impl Readers {
 }
 
 impl Question for Images {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self {
-            harms: Harms::new(plan),
-            any_seen: false,
-            also_listed: HashSet::default(),
-            listed: Arc::new(plan.protected.images.iter().map(|image| image.path.clone()).collect()),
-            sites: Arc::new(plan.sites().iter().map(|site| Readers::new(plan, site)).collect()),
-            search: Search::default(),
-        })
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         // Once one image has been seen, those that are crawled and stay open have nothing to add.
         let is_crawled = || url.is_blocked_for_search || (!self.any_seen && url.search_crawls().next().is_some());
         let counts = url.has_image_visits || (url.served.is_some() && (!url.pages().is_empty() || is_crawled()));
-        if !counts || !is_image(url) {
+        if !counts || !url.is_image() {
             return;
         }
         self.any_seen = true;
@@ -85,6 +71,17 @@ impl Question for Images {
 }
 
 impl Images {
+    pub(super) fn new(plan: &Plan, harms: Harms) -> Self {
+        Self {
+            harms: harms,
+            any_seen: false,
+            also_listed: HashSet::default(),
+            listed: Arc::new(plan.protected.images.iter().map(|image| image.path.clone()).collect()),
+            sites: Arc::new(plan.sites().iter().map(|site| Readers::new(plan, site)).collect()),
+            search: Search::default(),
+        }
+    }
+
     fn note_harms(&mut self, image: &JudgedUrl) {
         let readers = &self.sites[image.site];
         let stake = Stake::of(image.served.unwrap_or(0));
@@ -110,21 +107,6 @@ impl Images {
             } else {
                 self.harms.spare(key.rule, image);
             }
-        }
-    }
-}
-
-/// By its extension or, where it has none, by being fetched only by crawlers of images.
-#[inline]
-pub(in crate::replay) fn is_image(url: &JudgedUrl) -> bool {
-    match url::resource(url.path) {
-        Resource::Image => true,
-        Resource::Code | Resource::Media => false,
-        Resource::Page => {
-            let mut crawlers = url.crawls.iter().map(|crawl| url.plan.crawler(crawl.ruling.who.crawler));
-            url.plan.traffic.metadata().has_log()
-                && !url.crawls.is_empty()
-                && crawlers.all(Crawler::fetches_only_images)
         }
     }
 }

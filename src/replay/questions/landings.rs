@@ -2,10 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
 use crate::finding::Code;
-use crate::replay::{HarmKey, Harms, Plan, Stake, add_to};
+use crate::project::{HarmKey, JudgedUrl, Question, add_to};
+use crate::replay::{Harms, Stake};
 use crate::traffic::HostId;
 
 #[derive(Clone)]
@@ -17,11 +16,13 @@ pub(crate) struct Landings {
     pub blocked: HashMap<(HarmKey, HostId), u64>,
 }
 
-impl Question for Landings {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self { harms: Harms::new(plan), all: HashMap::default(), blocked: HashMap::default() })
+impl Landings {
+    pub(super) fn new(harms: Harms) -> Self {
+        Self { harms: harms, all: HashMap::default(), blocked: HashMap::default() }
     }
+}
 
+impl Question for Landings {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !url.has_visits {

@@ -1,38 +1,39 @@
 //! What a replay asks of each URL. Each question is one small accumulator, in a file of its own.
 
-use super::judged_url::{JudgedUrl, Workspace};
-use super::{Harms, Plan};
-use crate::error::Result;
-use crate::traffic::{Accumulator, UrlTraffic};
+pub(crate) mod ai_visits;
+pub(crate) mod assets;
+pub(crate) mod by_host;
+pub(crate) mod changed_urls;
+pub(crate) mod days;
+pub(crate) mod dead_ends;
+pub(crate) mod images;
+pub(crate) mod landings;
+pub(crate) mod near_misses;
+pub(crate) mod open_pages;
+pub(crate) mod openings;
+pub(crate) mod outranked;
+pub(crate) mod pagination;
+pub(crate) mod patterns;
+pub(crate) mod rulings;
+pub(crate) mod savings;
+pub(crate) mod sitemaps;
+pub(crate) mod top_urls;
+pub(crate) mod violations;
 
-/// It is made once, and each thread then works on a clone of it. So what takes time to make goes in an `Arc`.
-///
-/// Which thread gets a URL, and when, differs from run to run. The answer must not depend on either.
-pub(super) trait Question: Clone + Send + Sync {
-    /// Having observed nothing. It is an error if the options ask for an answer that the traffic cannot give.
-    fn new(plan: &Plan) -> Result<Self>;
+use super::{Harms, ReplayOptions};
+use crate::base::error::Result;
+use crate::project::{JudgedUrl, MaskedValues, Plan, Question};
 
-    fn observe(&mut self, url: &JudgedUrl);
-
-    fn merge(&mut self, other: Self);
-}
-
-/// For each `name: Type`, declares the module `name`, and a field `name` of [`Questions`] that holds its `Type`.
-macro_rules! questions {
-    ($($name:ident: $question:ident,)*) => {
-        $(pub(crate) mod $name;)*
-
-        /// Every question, asked in one walk.
+/// Declares [`Questions`] from its fields, and passes each URL on to all of them.
+macro_rules! all_questions {
+    ($($name:ident: $question:ty,)*) => {
+        /// Every question of a replay. They are asked together, in one walk.
         #[derive(Clone)]
         pub(crate) struct Questions {
-            $(pub $name: $name::$question,)*
+            $(pub $name: $question,)*
         }
 
         impl Question for Questions {
-            fn new(plan: &Plan) -> Result<Self> {
-                Ok(Self { $($name: Question::new(plan)?,)* })
-            }
-
             #[inline]
             fn observe(&mut self, url: &JudgedUrl) {
                 $(self.$name.observe(url);)*
@@ -45,33 +46,59 @@ macro_rules! questions {
     };
 }
 
-questions! {
-    ai_visits: AiVisits,
-    assets: Assets,
-    by_host: ByHost,
-    changed_urls: ChangedUrls,
-    days: Days,
-    dead_ends: DeadEnds,
-    images: Images,
-    landings: Landings,
+all_questions! {
+    ai_visits: ai_visits::AiVisits,
+    assets: assets::Assets,
+    by_host: by_host::ByHost,
+    changed_urls: changed_urls::ChangedUrls,
+    days: days::Days,
+    dead_ends: dead_ends::DeadEnds,
+    images: images::Images,
+    landings: landings::Landings,
     masked: MaskedValues,
-    near_misses: NearMisses,
-    open_pages: OpenPages,
-    openings: Openings,
-    outranked: Outranked,
-    pagination: Pagination,
-    patterns: Patterns,
-    rulings: Rulings,
-    savings: Savings,
-    sitemaps: Sitemaps,
-    top_urls: TopUrls,
-    violations: Violations,
+    near_misses: near_misses::NearMisses,
+    open_pages: open_pages::OpenPages,
+    openings: openings::Openings,
+    outranked: outranked::Outranked,
+    pagination: pagination::Pagination,
+    patterns: patterns::Patterns,
+    rulings: rulings::Rulings,
+    savings: savings::Savings,
+    sitemaps: sitemaps::Sitemaps,
+    top_urls: top_urls::TopUrls,
+    violations: violations::Violations,
 }
 
 impl Questions {
-    /// Takes out the harms that all questions have found.
-    pub(super) fn take_harms(&mut self, plan: &Plan) -> Harms {
-        let mut all = Harms::new(plan);
+    /// Returns an error if the options ask for an answer that the traffic cannot give. `harms` is empty.
+    pub(super) fn new(plan: &Plan, options: &ReplayOptions, harms: &Harms) -> Result<Self> {
+        Ok(Self {
+            ai_visits: ai_visits::AiVisits::new(harms.clone()),
+            assets: assets::Assets::new(plan, harms.clone()),
+            by_host: by_host::ByHost::new(plan),
+            changed_urls: changed_urls::ChangedUrls::new(options),
+            days: days::Days::new(plan),
+            dead_ends: dead_ends::DeadEnds::new(harms.clone()),
+            images: images::Images::new(plan, harms.clone()),
+            landings: landings::Landings::new(harms.clone()),
+            masked: MaskedValues::new(plan),
+            near_misses: near_misses::NearMisses::new(plan)?,
+            open_pages: open_pages::OpenPages::new(plan),
+            openings: openings::Openings::new(plan),
+            outranked: outranked::Outranked::default(),
+            pagination: pagination::Pagination::new(harms.clone()),
+            patterns: patterns::Patterns::new(plan, options),
+            rulings: rulings::Rulings::default(),
+            savings: savings::Savings::new(plan),
+            sitemaps: sitemaps::Sitemaps::new(plan, harms.clone()),
+            top_urls: top_urls::TopUrls::new(options),
+            violations: violations::Violations::new(plan, options)?,
+        })
+    }
+
+    /// Takes out the harms that all questions have found, and leaves `empty` in their place.
+    pub(super) fn take_harms(&mut self, empty: &Harms) -> Harms {
+        let mut all = empty.clone();
         for harms in [
             &mut self.ai_visits.harms,
             &mut self.assets.harms,
@@ -81,34 +108,8 @@ impl Questions {
             &mut self.pagination.harms,
             &mut self.sitemaps.harms,
         ] {
-            all.merge(std::mem::replace(harms, Harms::new(plan)));
+            all.merge(std::mem::replace(harms, empty.clone()));
         }
         all
-    }
-}
-
-/// Puts a question to each URL of a walk.
-pub(super) struct Asking<'p, 'a, Q> {
-    plan: &'p Plan<'a>,
-    workspace: Workspace,
-    pub question: Q,
-}
-
-impl<'p, 'a, Q> Asking<'p, 'a, Q> {
-    pub(super) fn new(plan: &'p Plan<'a>, question: Q) -> Self {
-        Self { plan, workspace: Workspace::new(plan), question }
-    }
-}
-
-impl<Q: Question> Accumulator for Asking<'_, '_, Q> {
-    #[inline]
-    fn observe(&mut self, url: &UrlTraffic) {
-        if let Some(judged) = self.workspace.judge(self.plan, url) {
-            self.question.observe(&judged);
-        }
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.question.merge(other.question);
     }
 }

@@ -6,14 +6,12 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Asking, JudgedUrl, Question};
-use crate::error::Result;
-use crate::id::TiVec;
-use crate::matcher::{Matcher, MatcherId, Search};
-use crate::replay::evidence::EvidenceBy;
-use crate::replay::variants::{FormId, Variant, VariantSet};
-use crate::replay::{Evidence, Plan, SiteId, SiteRule};
-use crate::robots::RuleId;
+use crate::base::error::Result;
+use crate::base::id::TiVec;
+use crate::project::{Asking, Evidence, EvidenceBy, JudgedUrl, Plan, Question, SiteId, SiteRule};
+use crate::replay::variants::{self, FormId, Variant, VariantSet};
+use crate::rules::matcher::{Matcher, MatcherId, Search};
+use crate::rules::robots::RuleId;
 use crate::traffic::Coverage;
 use crate::url;
 
@@ -45,20 +43,6 @@ pub(crate) struct BestVariant<'e> {
 }
 
 impl Question for NearMisses {
-    fn new(plan: &Plan) -> Result<Self> {
-        let new = || Asking::new(plan, MatchingRules::default());
-        let matching = plan.traffic.walk(Coverage::Sample, &plan.options.cancel, new)?.question;
-        let sites: Vec<SiteId> = plan.sites().keys().collect();
-        let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
-        Ok(Self {
-            matched: EvidenceBy::default(),
-            variants: Arc::new(variants.into()),
-            search: Search::default(),
-            lower: Vec::new(),
-            found: Vec::new(),
-        })
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         self.lower.clear();
@@ -96,6 +80,20 @@ impl Question for NearMisses {
 }
 
 impl NearMisses {
+    pub(super) fn new(plan: &Plan) -> Result<Self> {
+        let new = || Asking::new(plan, MatchingRules::default());
+        let matching = plan.traffic.walk(Coverage::Sample, &plan.options.cancel, new)?.question;
+        let sites: Vec<SiteId> = plan.sites().keys().collect();
+        let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
+        Ok(Self {
+            matched: EvidenceBy::default(),
+            variants: Arc::new(variants.into()),
+            search: Search::default(),
+            lower: Vec::new(),
+            found: Vec::new(),
+        })
+    }
+
     /// For each rule that has one. It holds only for a rule that matches nothing itself: whether any other rule has an
     /// entry differs from run to run.
     pub(crate) fn best_variants(&self, plan: &Plan) -> BTreeMap<SiteRule, BestVariant<'_>> {
@@ -103,7 +101,8 @@ impl NearMisses {
         for ((site, variant), evidence) in self.matched.sorted() {
             let rule = SiteRule { site, rule: variant.rule };
             if best.get(&rule).is_none_or(|known| evidence.count > known.evidence.count) {
-                let pattern = evidence.respelled(&plan.rule(rule).pattern, variant.form);
+                let pattern = evidence
+                    .in_case_of_top_url(|path| variants::respelled(&plan.rule(rule).pattern, variant.form, path));
                 best.insert(rule, BestVariant { pattern, only_case_differs: variant.form == FormId::SAME, evidence });
             }
         }
@@ -138,10 +137,6 @@ fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<Matcher
 struct MatchingRules(HashSet<SiteRule>);
 
 impl Question for MatchingRules {
-    fn new(_: &Plan) -> Result<Self> {
-        Ok(Self::default())
-    }
-
     fn observe(&mut self, url: &JudgedUrl) {
         let mut add = |rule| {
             self.0.insert(SiteRule { site: url.site, rule });

@@ -4,11 +4,9 @@ use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
+use crate::base::spill::SumsByKey;
 use crate::finding::Code;
-use crate::replay::{Plan, SiteCrawler};
-use crate::spill::SumsByKey;
+use crate::project::{JudgedUrl, Plan, Question, SiteCrawler};
 use crate::traffic::{LoggedPath, Publicity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,10 +41,6 @@ pub(crate) struct OpenPages {
 }
 
 impl Question for OpenPages {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self::empty(plan))
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !url.has_visits {
@@ -75,6 +69,10 @@ impl Question for OpenPages {
 }
 
 impl OpenPages {
+    pub(super) fn new(plan: &Plan) -> Self {
+        Self::empty(plan)
+    }
+
     fn empty(plan: &Plan) -> Self {
         Self { worth: SumsByKey::new(plan.traffic.spare_memory() / 2, plan.traffic.new_spill()), crawlers: Vec::new() }
     }

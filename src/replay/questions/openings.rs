@@ -6,17 +6,15 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{JudgedUrl, Question};
+use crate::base::id::TiVec;
 use crate::crawler::Crawler;
-use crate::diff::OldNew;
-use crate::error::Result;
 use crate::finding::Code;
-use crate::id::TiVec;
-use crate::matcher::{ReaderId, Search, Verdict, Winners};
+use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, SiteId};
+use crate::replay::MemberId;
 use crate::replay::cohorts::Cohorts;
-use crate::replay::evidence::EvidenceBy;
-use crate::replay::{Evidence, MemberId, Plan, SiteId};
-use crate::robots::{Robots, RuleId};
+use crate::rules::diff::OldNew;
+use crate::rules::matcher::{ReaderId, Search, Verdict, Winners};
+use crate::rules::robots::{Robots, RuleId};
 
 /// One way in which URLs open up, to one crawler or to a cohort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +39,20 @@ pub(crate) struct Openings {
 }
 
 impl Openings {
+    pub(super) fn new(plan: &Plan) -> Self {
+        let of_site = |site| {
+            let representatives = plan.site(site).representatives(crawlers_that_may_gain(plan, site));
+            Some(Cohorts::new(files(plan, site)?, representatives.into_iter().map(|one| one.crawler).collect()))
+        };
+        Self {
+            opened: EvidenceBy::default(),
+            urls: 0,
+            cohorts: Arc::new(plan.sites().keys().map(of_site).collect()),
+            search: Search::default(),
+            winners: OldNew::default(),
+        }
+    }
+
     /// The best known of the crawlers that some URLs open to.
     pub(crate) fn crawler(&self, opening: Opening) -> &Crawler {
         &self.cohorts[opening.site].as_ref().expect("only a baseline opens anything").crawlers[opening.to]
@@ -63,20 +75,6 @@ impl Openings {
 }
 
 impl Question for Openings {
-    fn new(plan: &Plan) -> Result<Self> {
-        let of_site = |site| {
-            let representatives = plan.site(site).representatives(crawlers_that_may_gain(plan, site));
-            Some(Cohorts::new(files(plan, site)?, representatives.into_iter().map(|one| one.crawler).collect()))
-        };
-        Ok(Self {
-            opened: EvidenceBy::default(),
-            urls: 0,
-            cohorts: Arc::new(plan.sites().keys().map(of_site).collect()),
-            search: Search::default(),
-            winners: OldNew::default(),
-        })
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         let (Some(served), Some(cohorts)) = (url.served, &self.cohorts[url.site]) else { return };

@@ -2,10 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::replay::{Plan, SiteRule};
-use crate::robots::RuleId;
+use crate::project::{JudgedUrl, Question, SiteRule};
+use crate::rules::robots::RuleId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Outranking {
@@ -27,10 +25,6 @@ impl Outranked {
 }
 
 impl Question for Outranked {
-    fn new(_: &Plan) -> Result<Self> {
-        Ok(Self::default())
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         for crawl in url.crawls {

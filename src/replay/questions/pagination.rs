@@ -1,10 +1,9 @@
 //! Which later pages of a list does the draft newly keep search crawlers from, although the first stays crawlable?
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
 use crate::finding::Code;
-use crate::matcher::Search;
-use crate::replay::{Harms, Plan, Stake};
+use crate::project::{JudgedUrl, Question};
+use crate::replay::{Harms, Stake};
+use crate::rules::matcher::Search;
 use crate::url;
 
 #[derive(Clone)]
@@ -14,11 +13,13 @@ pub(crate) struct Pagination {
     search: Search,
 }
 
-impl Question for Pagination {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self { harms: Harms::new(plan), search: Search::default() })
+impl Pagination {
+    pub(super) fn new(harms: Harms) -> Self {
+        Self { harms: harms, search: Search::default() }
     }
+}
 
+impl Question for Pagination {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !url.is_blocked_for_search || url.served.is_none() {

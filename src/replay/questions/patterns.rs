@@ -6,10 +6,10 @@ use std::ops::{AddAssign, Range};
 
 use serde::{Deserialize, Serialize};
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::replay::{CrawlerId, Plan, SiteCrawler};
-use crate::spill::SumsByKey;
+use crate::base::error::Result;
+use crate::base::spill::SumsByKey;
+use crate::project::{CrawlerId, JudgedUrl, Plan, Question, SiteCrawler};
+use crate::replay::ReplayOptions;
 use crate::url;
 
 /// For each crawler, this many folders and this many parameters are reported.
@@ -61,14 +61,6 @@ pub(crate) struct Patterns {
 }
 
 impl Question for Patterns {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self {
-            counts: SumsByKey::new(plan.traffic.spare_memory() / 2, plan.traffic.new_spill()),
-            only: if plan.options.all_patterns { None } else { plan.agents().first().copied() },
-            names: Vec::new(),
-        })
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         let is_wanted = |crawler| self.only.is_none_or(|only| only == crawler);
@@ -128,6 +120,14 @@ fn find_names(query: &[u8], names: &mut Vec<Range<usize>>) {
 }
 
 impl Patterns {
+    pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
+        Self {
+            counts: SumsByKey::new(plan.traffic.spare_memory() / 2, plan.traffic.new_spill()),
+            only: if options.all_patterns { None } else { plan.agents().first().copied() },
+            names: Vec::new(),
+        }
+    }
+
     /// Takes out the busiest patterns of each list, busiest first.
     pub(crate) fn take_busiest(&mut self, plan: &Plan) -> Result<BTreeMap<PatternList, Vec<Pattern>>> {
         let mut all = Busiest::default();

@@ -2,9 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::replay::{Amount, Plan, Ruling};
+use crate::project::{Amount, JudgedUrl, Question, Ruling};
 
 #[derive(Clone, Default)]
 pub(crate) struct Rulings {
@@ -12,10 +10,6 @@ pub(crate) struct Rulings {
 }
 
 impl Question for Rulings {
-    fn new(_: &Plan) -> Result<Self> {
-        Ok(Self::default())
-    }
-
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         for crawl in url.crawls {

@@ -2,11 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::replay::census::role_of;
-use crate::replay::{Plan, SiteRule};
-use crate::waste::{Record, Role, Sample};
+use crate::project::{JudgedUrl, Plan, Question, SiteRule};
+use crate::waste::{Record, Role, Sample, role_of};
 
 /// A part with 3% of a rule's requests then has about 20 URLs in its sample.
 const SAMPLE: usize = 600;
@@ -19,12 +16,14 @@ pub(crate) struct Savings {
     size: usize,
 }
 
-impl Question for Savings {
-    fn new(plan: &Plan) -> Result<Self> {
+impl Savings {
+    pub(super) fn new(plan: &Plan) -> Self {
         let rules: usize = plan.sites().iter().map(|site| site.draft.rules().len()).sum();
-        Ok(Self { by_rule: HashMap::default(), size: (ALL_SAMPLES / rules.max(1)).clamp(SAMPLE / 15, SAMPLE) })
+        Self { by_rule: HashMap::default(), size: (ALL_SAMPLES / rules.max(1)).clamp(SAMPLE / 15, SAMPLE) }
     }
+}
 
+impl Question for Savings {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         let blocked = || url.crawls.iter().filter(|crawl| crawl.ruling.blocked && crawl.was_requested());

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
 use crate::finding::Code;
-use crate::replay::{Harms, Plan, Stake};
+use crate::project::{JudgedUrl, Plan, Question};
+use crate::replay::{Harms, Stake};
 use crate::{lint, url};
 
 #[derive(Clone)]
@@ -18,8 +17,8 @@ pub(crate) struct Sitemaps {
     oddly_named: Arc<HashSet<Vec<u8>>>,
 }
 
-impl Question for Sitemaps {
-    fn new(plan: &Plan) -> Result<Self> {
+impl Sitemaps {
+    pub(super) fn new(plan: &Plan, harms: Harms) -> Self {
         let mut oddly_named = HashSet::default();
         for site in plan.sites() {
             for file in [site.draft].into_iter().chain(site.baseline) {
@@ -27,9 +26,11 @@ impl Question for Sitemaps {
             }
         }
         oddly_named.retain(|path| !url::is_sitemap(path));
-        Ok(Self { harms: Harms::new(plan), oddly_named: Arc::new(oddly_named) })
+        Self { harms: harms, oddly_named: Arc::new(oddly_named) }
     }
+}
 
+impl Question for Sitemaps {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !url.is_blocked_for_search || url.served.is_none() {

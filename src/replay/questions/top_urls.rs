@@ -1,9 +1,7 @@
 //! For which URLs does each rule decide the most requests?
 
-use super::{JudgedUrl, Question};
-use crate::error::Result;
-use crate::replay::evidence::EvidenceBy;
-use crate::replay::{Plan, SiteRule};
+use crate::project::{EvidenceBy, JudgedUrl, Question, SiteRule};
+use crate::replay::ReplayOptions;
 
 #[derive(Clone)]
 pub(crate) struct TopUrls {
@@ -11,11 +9,13 @@ pub(crate) struct TopUrls {
     is_wanted: bool,
 }
 
-impl Question for TopUrls {
-    fn new(plan: &Plan) -> Result<Self> {
-        Ok(Self { decided: EvidenceBy::default(), is_wanted: plan.options.listing })
+impl TopUrls {
+    pub(super) fn new(options: &ReplayOptions) -> Self {
+        Self { decided: EvidenceBy::default(), is_wanted: options.listing }
     }
+}
 
+impl Question for TopUrls {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !self.is_wanted {

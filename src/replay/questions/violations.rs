@@ -1,13 +1,11 @@
 //! Who requested what the baseline forbade, while it was live?
 
-use super::{JudgedUrl, Question};
-use crate::day::Day;
-use crate::error::{Error, Result};
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
 use crate::finding::Code;
-use crate::replay::evidence::EvidenceBy;
-use crate::replay::judged_url::Crawl;
-use crate::replay::{DAYS_OF_GRACE, Place, Plan, SiteCrawler};
-use crate::robots::RuleId;
+use crate::project::{Crawl, DAYS_OF_GRACE, EvidenceBy, JudgedUrl, Place, Plan, Question, SiteCrawler};
+use crate::replay::ReplayOptions;
+use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, Dates, HostId};
 
 /// A rule of the baseline, and who went against it.
@@ -36,18 +34,19 @@ pub(crate) struct Violations {
     pub violated: EvidenceBy<Violated>,
 }
 
-impl Question for Violations {
-    fn new(plan: &Plan) -> Result<Self> {
-        if plan.options.live_since.is_some() && plan.traffic.dates() == Dates::None {
-            return Err(Error::Options(
+impl Violations {
+    pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Result<Self> {
+        if options.live_since.is_some() && plan.traffic.dates() == Dates::None {
+            return Err(Error::options(
                 "`live_since` needs the day of each request, and this traffic was read with `Dates::None`; read it \
-                 with `Dates::OfBots`"
-                    .into(),
+                 with `Dates::OfBots`",
             ));
         }
-        Ok(Self { live_since: live_since(plan), violated: EvidenceBy::default() })
+        Ok(Self { live_since: live_since(plan, options), violated: EvidenceBy::default() })
     }
+}
 
+impl Question for Violations {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         let Ok(live_since) = self.live_since else { return };
@@ -60,8 +59,8 @@ impl Question for Violations {
     }
 }
 
-fn live_since(plan: &Plan) -> Result<Day, NotCounted> {
-    let day = plan.options.live_since.ok_or(NotCounted::NotAsked)?;
+fn live_since(plan: &Plan, options: &ReplayOptions) -> Result<Day, NotCounted> {
+    let day = options.live_since.ok_or(NotCounted::NotAsked)?;
     let is_replayed_as_itself = |client| plan.role(client).is_own && plan.place_of(client) == Place::Replayed;
     if !plan.traffic.clients().keys().any(is_replayed_as_itself) {
         return Err(NotCounted::NoOwnRequests);

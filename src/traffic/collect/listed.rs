@@ -2,7 +2,7 @@
 
 use super::Collector;
 use super::today::Date;
-use crate::format::Record;
+use crate::read::format::Record;
 use crate::traffic::{Cell, Client, HostId, StatusClass, Sums};
 use crate::url;
 

@@ -21,12 +21,11 @@ use super::overlap::Footprints;
 use super::snapshot::Seen;
 use super::writer::Writer;
 use super::{Cell, Client, ClientId, Dates, HostId, Metadata, StatusClass, Sums};
-use crate::crawler;
-use crate::day::Day;
-use crate::error::{Error, Result};
-use crate::format::{Clock, Content, Record};
-use crate::scan::{Sink, SourceId, Stream};
-use crate::url;
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
+use crate::read::format::{Clock, Content, Record};
+use crate::read::scan::{Sink, SourceId, Stream};
+use crate::{crawler, url};
 
 pub(super) struct Collector<'a> {
     context: &'a Context<'a>,

@@ -2,9 +2,9 @@
 
 use super::Collector;
 use super::context::Visitors;
+use crate::base::day::Day;
 use crate::crawler::{self, Referrer};
-use crate::day::Day;
-use crate::format::Record;
+use crate::read::format::Record;
 use crate::traffic::entry::Extra;
 use crate::traffic::{Cell, ClientId, Dates, HostId, StatusClass, Sums};
 use crate::url::{self, Resource};

@@ -2,7 +2,7 @@
 
 use super::Collector;
 use super::today::Date;
-use crate::scan::{SourceId, Stream};
+use crate::read::scan::{SourceId, Stream};
 use crate::traffic::snapshot::{self, Requests, Row};
 use crate::traffic::{Client, ClientId, Sums, Verification};
 

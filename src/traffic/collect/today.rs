@@ -3,7 +3,7 @@
 //! Working it out for each request takes 5% more instructions in a replay.
 
 use super::Collector;
-use crate::day::Day;
+use crate::base::day::Day;
 use crate::traffic::ReadOptions;
 use crate::traffic::metadata::Times;
 

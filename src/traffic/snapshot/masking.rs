@@ -7,8 +7,8 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
-use crate::cancel::CancelToken;
-use crate::error::Result;
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
 use crate::traffic::loads::{self, LoadWriter};
 use crate::traffic::writer::Writer;
 use crate::traffic::{Accumulator, Coverage, Page, PublicPaths, Store, Traffic, UrlTraffic};

@@ -13,8 +13,8 @@ pub(super) use read::{Requests, Row, Seen, parse};
 use serde::{Deserialize, Serialize};
 
 use super::{Client, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
+use crate::read::warning::Warning;
 use crate::url;
-use crate::warning::Warning;
 
 /// The version that is written. Version 1 has the same columns, and fewer kinds of row.
 const VERSION: u64 = 2;

@@ -3,9 +3,9 @@
 
 use super::masking::{self, Masked};
 use super::rows::{HostRank, Names};
-use crate::cancel::CancelToken;
-use crate::error::Result;
-use crate::spill::{Block, Spill};
+use crate::base::cancel::CancelToken;
+use crate::base::error::Result;
+use crate::base::spill::{Block, Spill};
 use crate::traffic::entry::{self, Entries, Header, UrlKey};
 use crate::traffic::shard::ShardId;
 use crate::traffic::{Accumulator, Coverage, Traffic, UrlTraffic};

@@ -1,8 +1,8 @@
 //! Reads the rows of a snapshot, and tells whether all of them are there.
 
 use super::{COLUMNS, End, VERSION, status_name};
-use crate::day::Day;
-use crate::format::{Clock, SNAPSHOT_MARK};
+use crate::base::day::Day;
+use crate::read::format::{Clock, SNAPSHOT_MARK};
 use crate::traffic::metadata::Times;
 use crate::traffic::{LineCounts, Page, StatusClass, Sums};
 

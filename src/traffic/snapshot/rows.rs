@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::masking::masked_pages;
 use super::{status_name, who};
-use crate::day::Day;
-use crate::id::{TiSlice, TiVec, id};
+use crate::base::day::Day;
+use crate::base::id::{TiSlice, TiVec, id};
 use crate::traffic::{Cell, ClientId, HostId, PublicPaths, StatusClass, Traffic, UrlTraffic};
 
 id! {

@@ -1,15 +1,16 @@
 //! Writes a snapshot. Its rows are sorted, which makes it small, and the same on any machine and any budget.
 
 use std::io::Write;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::members::{Effort, Members};
 use super::ranges::{self, Range};
 use super::rows::{Names, RowWriter};
 use super::{COLUMNS, End, VERSION};
-use crate::error::{Error, Result};
-use crate::format::SNAPSHOT_MARK;
-use crate::ordered::make_in_order;
+use crate::base::error::{Error, Result};
+use crate::base::ordered::make_in_order;
+use crate::read::format::SNAPSHOT_MARK;
 use crate::traffic::{Dates, Traffic};
 
 /// Up to here, thorough compression takes under a tenth of a second, and the file may well go into a repository.
@@ -33,10 +34,10 @@ impl Traffic {
 
     fn write_rows(&self, name: &str, out: &mut dyn Write, masks: bool) -> Result<()> {
         if let Some(damage) = self.damage().first() {
-            return Err(Error::Options(format!("{damage}. No snapshot is made of part of the traffic")));
+            return Err(Error::options(format!("{damage}. No snapshot is made of part of the traffic")));
         }
         if self.dates != Dates::All && !self.metadata.days.is_empty() {
-            return Err(Error::Options("a snapshot needs traffic that was read with `Dates::All`".into()));
+            return Err(Error::options("a snapshot needs traffic that was read with `Dates::All`"));
         }
         let failed = |cause| Error::io(name, cause);
         let effort = if self.metadata.total.requests <= FEW_REQUESTS { Effort::Thorough } else { Effort::Quick };

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::index::{Decided, FileLine, Index};
 use crate::finding::Severity;
 use crate::report::{Edit, ListedLine};
-use crate::robots::Directive;
+use crate::rules::robots::Directive;
 
 impl Index<'_> {
     /// The lines with an error or a warning, with traffic, or with a change that is more than a comment, and the

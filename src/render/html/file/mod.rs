@@ -11,9 +11,10 @@ pub(super) use index::{ByLine, Decided, FileLine, Index};
 pub(super) use rule::RuleDetails;
 
 use super::names::ShortNames;
+use crate::base::wording;
+use crate::base::wording::{count, number, shorten};
 use crate::report::{Edit, ListedLine, Reader, Report};
-use crate::robots::{Directive, GroupId};
-use crate::wording::{self, count, number, shorten};
+use crate::rules::robots::{Directive, GroupId};
 
 /// A crawler's choice in the control names at most so many groups of each file.
 const MOST_GROUPS: usize = 1000;

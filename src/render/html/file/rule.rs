@@ -3,11 +3,11 @@
 use askama::Template;
 
 use super::index::Index;
+use crate::base::wording::{capital, count, number, shorten};
 use crate::render::grid::{Grid, Value};
 use crate::render::html::harm::{Headings, figure_of};
 use crate::report::{Count, Former, LineRow, ListedLine, Status};
-use crate::robots::Directive;
-use crate::wording::{capital, count, number, shorten};
+use crate::rules::robots::Directive;
 
 const MOST_ROWS: usize = 10;
 

@@ -4,6 +4,7 @@ use askama::Template;
 use serde::Serialize;
 
 use super::{html, text_of};
+use crate::base::wording::{capital, code_spans, count, printable, shorten};
 use crate::finding::{Code, Finding};
 use crate::render::groups::{self, Group};
 use crate::render::html::action::{Action, Splice};
@@ -13,8 +14,7 @@ use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{Section, Tables};
 use crate::render::html::verdict::VerdictView;
 use crate::report::{Edit, ListedLine, Report, SiteFiles};
-use crate::robots::{Directive, Robots};
-use crate::wording::{capital, code_spans, count, printable, shorten};
+use crate::rules::robots::{Directive, Robots};
 
 const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;

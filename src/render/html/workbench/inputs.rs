@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use askama::Template;
 
 use super::html;
-use crate::protected::Protected;
+use crate::base::wording::{count, list, printable, size};
+use crate::project::Protected;
 use crate::render::grid::Grid;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::source_grid;
 use crate::traffic::Traffic;
-use crate::wording::{count, list, printable, size};
 
 const MOST_SOURCES: usize = 200;
 

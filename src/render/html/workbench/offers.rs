@@ -3,10 +3,10 @@
 use askama::Template;
 
 use super::{html, text_of};
+use crate::base::wording::{capital, count, list, percent, printable, shorten};
 use crate::render::html::action::Action;
 use crate::report::{Advice, FamilyRow, Suggestions};
-use crate::robots::Robots;
-use crate::wording::{capital, count, list, percent, printable, shorten};
+use crate::rules::robots::Robots;
 
 #[derive(Template)]
 #[template(path = "workbench/offers.html")]

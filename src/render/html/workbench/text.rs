@@ -4,7 +4,7 @@
 //! crawlers match that byte. So it becomes a private character, and turns back into that byte.
 
 use crate::lint;
-use crate::robots::Robots;
+use crate::rules::robots::Robots;
 
 /// This plus a byte from 0x80 on is in the last private plane of Unicode.
 const STAND_INS: u32 = 0x10_FE00;

@@ -3,11 +3,11 @@
 use askama::Template;
 
 use super::html;
-use crate::matcher::{Explanation, Verdict};
+use crate::base::wording::{capital, count, list, number, printable, shorten};
 use crate::render::grid::{Grid, Value};
 use crate::render::html::file::FileLine;
 use crate::report::{Found, Report};
-use crate::wording::{capital, count, list, number, printable, shorten};
+use crate::rules::matcher::{Explanation, Verdict};
 
 #[derive(Template)]
 #[template(path = "workbench/urls.html")]

@@ -1,0 +1,66 @@
+//! The first rows of a list that is too long to keep whole.
+
+use std::cmp::Ordering;
+use std::sync::{Arc, Mutex};
+
+use rayon::prelude::*;
+
+/// A thread hands its rows over this many at a time.
+const BATCH: usize = 1024;
+
+/// Each thread adds to a clone of one empty list. Rows that compare equal must be the same, so that the result does not
+/// depend on timing.
+#[derive(Clone)]
+pub(crate) struct BoundedList<T> {
+    /// How many are wanted, if any are.
+    limit: Option<usize>,
+    /// All threads share these, so that the memory does not grow with the threads.
+    kept: Arc<Mutex<Vec<T>>>,
+    /// Not yet handed over.
+    own: Vec<T>,
+}
+
+impl<T: Send> BoundedList<T> {
+    pub(crate) fn new(limit: Option<usize>) -> Self {
+        Self { limit, kept: Arc::default(), own: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.limit.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, row: T, compare: impl Fn(&T, &T) -> Ordering) {
+        self.own.push(row);
+        if self.own.len() >= BATCH {
+            self.hand_over(compare);
+        }
+    }
+
+    /// The list is cut back to the limit whenever it is half as long again.
+    fn hand_over(&mut self, compare: impl Fn(&T, &T) -> Ordering) {
+        let limit = self.limit.unwrap_or(0);
+        let mut kept = self.kept.lock().expect("no holder panics");
+        kept.append(&mut self.own);
+        if kept.len() > limit.saturating_add(limit / 2) {
+            kept.select_nth_unstable_by(limit, compare);
+            kept.truncate(limit);
+        }
+    }
+
+    pub(crate) fn merge(&mut self, mut other: Self) {
+        self.own.append(&mut other.own);
+        if !Arc::ptr_eq(&self.kept, &other.kept) {
+            self.own.append(&mut other.kept.lock().expect("no holder panics"));
+        }
+    }
+
+    pub(crate) fn take_sorted(&mut self, compare: impl Fn(&T, &T) -> Ordering + Sync) -> Vec<T> {
+        let mut all = std::mem::take(&mut *self.kept.lock().expect("no holder panics"));
+        all.append(&mut self.own);
+        all.par_sort_unstable_by(compare);
+        all.truncate(self.limit.unwrap_or(0));
+        all
+    }
+}

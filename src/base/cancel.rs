@@ -1,0 +1,41 @@
+//! Stopping long work from another thread.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::error::{Error, Result};
+
+/// Stops a read or a replay that has a clone of it in its options, which then ends in [`Error::Cancelled`].
+///
+/// A read stops within one chunk of input, unless a reader keeps it waiting. A replay stops within one 256th of the
+/// URLs, once its proofs are done; those are bounded, and usually take milliseconds.
+///
+/// ```
+/// use robolog::{Catalogue, Error, Inputs, ReadOptions, Traffic};
+///
+/// let options = ReadOptions::default();
+/// let token = options.cancel.clone();
+/// token.cancel();
+/// let read = Traffic::read(&Inputs::find(["samples/access.log.gz"])?, &Catalogue::builtin(), &options);
+/// assert!(matches!(read, Err(Error::Cancelled)));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct CancelToken(Arc<AtomicBool>);
+
+impl CancelToken {
+    /// Stops all work that has this token, now and later. Further work needs a new one.
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether [`Self::cancel`] was called on it, or on a clone.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,57 @@
+//! The settings that a message can point to.
+//!
+//! The library's messages state a cause in plain words. Each front end has its own name for a setting, such as a flag or
+//! a field of a form, and adds that name.
+
+/// Something that a user can set in order to act on an error, a warning or a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setting {
+    /// The robots.txt that is judged.
+    Draft,
+    /// The robots.txt that the draft replaces.
+    Baseline,
+    /// A robots.txt of its own for each host.
+    FilePerHost,
+    /// The URLs that must stay crawlable.
+    Protected,
+    /// The only crawlers to judge.
+    Agents,
+    /// Whether every request is judged, whoever sent it.
+    AllTraffic,
+    /// The findings that are accepted.
+    Accepted,
+    /// Further crawlers for the catalogue.
+    Catalogue,
+    /// The only host to read.
+    Host,
+    /// The first and the last day to read.
+    Period,
+    /// The layout of a text log.
+    LogFormat,
+    /// The format of every input.
+    InputFormat,
+    /// The key or column that holds a field.
+    Field,
+    /// The encoding of the input.
+    Encoding,
+    /// The column that gives each row its weight.
+    Weight,
+    /// Whether crawlers' addresses are checked against their published ranges.
+    Verify,
+    /// Which logged address is checked.
+    ClientAddress,
+    /// The memory that the traffic may take.
+    Memory,
+    /// The folder for temporary files.
+    TempDir,
+    /// The day on which the baseline went live.
+    LiveSince,
+    /// The day on which the draft was deployed.
+    Shipped,
+    /// The share of the crawl that a draft may newly block.
+    MaxNewlyBlocked,
+    /// The share of the landings that suggested rules may cost.
+    MaxLandingsLost,
+    /// The purposes of the crawlers to shut out.
+    Block,
+}

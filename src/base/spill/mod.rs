@@ -1,0 +1,106 @@
+//! A temporary file that takes whatever does not fit in memory. It has no name, so no failure leaves it behind.
+
+mod rows;
+mod sums;
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+pub(crate) use rows::Rows;
+pub(crate) use sums::SumsByKey;
+
+use super::error::{Error, Result};
+
+pub(crate) struct Spill {
+    pub folder: PathBuf,
+    file: Mutex<Option<File>>,
+}
+
+/// Where one block lies in the file.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    offset: u64,
+    pub length: usize,
+}
+
+/// Bytes that wait in memory, or on a spill.
+#[derive(Clone)]
+pub(crate) enum Block {
+    Held(Vec<u8>),
+    Spilled(Extent),
+}
+
+impl Block {
+    fn length(&self) -> usize {
+        match self {
+            Self::Held(bytes) => bytes.len(),
+            Self::Spilled(extent) => extent.length,
+        }
+    }
+}
+
+impl Spill {
+    pub(crate) fn new(folder: &Path) -> Self {
+        Self { folder: folder.into(), file: Mutex::default() }
+    }
+
+    pub(crate) fn write(&self, block: &[u8]) -> Result<Extent> {
+        self.with_file(|file| {
+            let offset = file.seek(SeekFrom::End(0))?;
+            file.write_all(block).map(|()| Extent { offset, length: block.len() })
+        })
+    }
+
+    pub(crate) fn read(&self, extent: Extent, block: &mut Vec<u8>) -> Result<()> {
+        block.resize(extent.length, 0);
+        self.with_file(|file| file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(block)))
+    }
+
+    /// A spilled block is read into `buffer`.
+    pub(crate) fn bytes_of<'b>(&self, block: &'b Block, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+        match block {
+            Block::Held(bytes) => Ok(bytes),
+            Block::Spilled(extent) => self.read(*extent, buffer).map(|()| buffer.as_slice()),
+        }
+    }
+
+    fn with_file<T>(&self, work: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
+        let mut file = self.file.lock().expect("no holder panics");
+        let opened = match &mut *file {
+            Some(file) => Ok(file),
+            none => tempfile::tempfile_in(&self.folder).map(|file| none.insert(file)),
+        };
+        opened.and_then(work).map_err(|cause| no_room(&self.folder, &cause))
+    }
+}
+
+fn no_room(folder: &Path, cause: &io::Error) -> Error {
+    Error::input(
+        folder.display(),
+        format!("a temporary file cannot be kept here ({cause}); choose a folder with --temp-dir"),
+    )
+}
+
+/// One of some equal shares of all keys, by hash. What is too large to sum at once is read once for each share.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Share {
+    index: u64,
+    count: u64,
+}
+
+impl Share {
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
+
+    /// As many as it takes for each share of `size` bytes to fit in `room`.
+    pub(crate) fn all(size: usize, room: usize) -> impl Iterator<Item = Self> {
+        let count = size.div_ceil(room) as u64;
+        (0..count).map(move |index| Self { index, count })
+    }
+
+    #[inline(always)]
+    pub(crate) fn holds(self, hash: u32) -> bool {
+        (u64::from(hash) * self.count) >> 32 == self.index
+    }
+}

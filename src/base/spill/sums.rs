@@ -1,0 +1,269 @@
+//! Exact sums for any number of keys, in bounded memory.
+
+use std::hash::{BuildHasher, Hash};
+use std::mem;
+use std::ops::{AddAssign, Range};
+use std::sync::{Arc, Mutex};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Block, Share, Spill};
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
+
+/// What is packed is parted by a byte of its hash, so that each part can be summed by itself.
+const PARTS: usize = 256;
+/// The hash table is packed and emptied at this many bytes, so that it stays in a core's cache.
+const TABLE_SIZE: usize = 1 << 20;
+/// In a hash table, sums take up to this many times the room that they take when packed.
+const EXPANSION: usize = 12;
+
+/// Sums by a key and a text. They are added up in a small hash table, which is packed into blocks whenever it is full.
+/// The blocks that outgrow their room in memory go to a spill.
+///
+/// Each thread adds to a clone of one empty value, and the clones are then merged.
+#[derive(Clone)]
+pub(crate) struct SumsByKey<K, V> {
+    table: Table<K, V>,
+    table_size: usize,
+    packed: Vec<Packed>,
+    /// The bytes that the blocks may take in memory.
+    room: usize,
+    /// The bytes of all blocks that this thread has packed.
+    packed_size: usize,
+    shared: Arc<Shared>,
+}
+
+/// Some sums of one part.
+#[derive(Clone)]
+struct Packed {
+    part: u8,
+    block: Block,
+}
+
+struct Shared {
+    hasher: RandomState,
+    spill: Spill,
+    /// The first failure to spill, after which the sums are not whole.
+    failure: Mutex<Option<Error>>,
+}
+
+#[derive(Clone)]
+struct Table<K, V> {
+    /// End to end.
+    texts: Vec<u8>,
+    sums: HashTable<Sum<K, V>>,
+}
+
+#[derive(Clone)]
+struct Sum<K, V> {
+    hash: u64,
+    key: K,
+    text: Range<usize>,
+    value: V,
+}
+
+impl<K: Eq, V: AddAssign> Table<K, V> {
+    fn new() -> Self {
+        Self { texts: Vec::new(), sums: HashTable::new() }
+    }
+
+    /// Says whether the key and text are new.
+    #[inline]
+    fn add(&mut self, hash: u64, key: K, text: &[u8], value: V) -> bool {
+        let is_it = |sum: &Sum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
+        if let Some(sum) = self.sums.find_mut(hash, is_it) {
+            sum.value += value;
+            return false;
+        }
+        let start = self.texts.len();
+        self.texts.extend_from_slice(text);
+        self.sums.insert_unique(hash, Sum { hash, key, text: start..self.texts.len(), value }, |sum| sum.hash);
+        true
+    }
+
+    /// A hash table that has just grown is half empty.
+    fn size(&self) -> usize {
+        self.texts.len() + 2 * self.sums.len() * size_of::<Sum<K, V>>()
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (&Sum<K, V>, &[u8])> {
+        self.sums.iter().map(|sum| (sum, &self.texts[sum.text.clone()]))
+    }
+
+    fn clear(&mut self) {
+        self.texts.clear();
+        self.sums.clear();
+    }
+}
+
+impl<K, V> SumsByKey<K, V>
+where
+    K: Copy + Eq + Hash + Serialize + DeserializeOwned + Sync,
+    V: Copy + AddAssign + Serialize + DeserializeOwned + Sync,
+{
+    /// `memory` is for all the threads of the current rayon pool together.
+    pub(crate) fn new(memory: usize, spill: Spill) -> Self {
+        Self {
+            table: Table::new(),
+            table_size: TABLE_SIZE,
+            packed: Vec::new(),
+            room: memory / rayon::current_num_threads(),
+            packed_size: 0,
+            shared: Arc::new(Shared { hasher: RandomState::default(), spill, failure: Mutex::default() }),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, key: K, text: &[u8], value: V) {
+        let hash = self.shared.hasher.hash_one((key, text));
+        if self.table.add(hash, key, text, value) && self.table.size() > self.table_size {
+            self.pack();
+        }
+    }
+
+    pub(crate) fn merge(&mut self, mut other: Self) {
+        self.packed.append(&mut other.packed);
+        for (sum, text) in other.table.iter() {
+            self.add(sum.key, text, sum.value);
+        }
+    }
+
+    #[cold]
+    fn pack(&mut self) {
+        let mut blocks = vec![Vec::new(); PARTS];
+        for (sum, text) in self.table.iter() {
+            // The hash table goes by the lowest and the highest bits, so the part is taken from those between.
+            let block = &mut blocks[usize::from((sum.hash >> 32) as u8)];
+            postcard::to_io(&(sum.key, sum.value, text.len()), &mut *block).expect("writing to memory cannot fail");
+            block.extend_from_slice(text);
+        }
+        self.table.clear();
+        for (part, bytes) in (0..=u8::MAX).zip(blocks).filter(|(_, bytes)| !bytes.is_empty()) {
+            self.packed_size += bytes.capacity();
+            let block = if self.packed_size <= self.room {
+                Ok(Block::Held(bytes))
+            } else {
+                self.shared.spill.write(&bytes).map(Block::Spilled)
+            };
+            match block {
+                Ok(block) => self.packed.push(Packed { part, block }),
+                Err(failure) => {
+                    self.shared.failure.lock().expect("no holder panics").get_or_insert(failure);
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Takes out each key and text with its whole sum, and shows it to one of several states, which it returns.
+    pub(crate) fn drain<S: Default + Send>(
+        &mut self,
+        cancel: &CancelToken,
+        visit: impl Fn(&mut S, K, &[u8], V) + Sync,
+    ) -> Result<Vec<S>> {
+        if !self.packed.is_empty() {
+            self.pack();
+        }
+        let table = mem::replace(&mut self.table, Table::new());
+        let mut packed = mem::take(&mut self.packed);
+        if let Some(failure) = self.shared.failure.lock().expect("no holder panics").take() {
+            return Err(failure);
+        }
+        let visit_all = |state: &mut S, table: &Table<K, V>| {
+            table.iter().for_each(|(sum, text)| visit(state, sum.key, text, sum.value));
+        };
+        if packed.is_empty() {
+            let mut state = S::default();
+            visit_all(&mut state, &table);
+            return Ok(vec![state]);
+        }
+        drop(table);
+        packed.sort_unstable_by_key(|packed| packed.part);
+        let fold_part = |mut state: S, part: &[Packed]| {
+            let size: usize = part.iter().map(|packed| packed.block.length()).sum();
+            for share in Share::all(size * EXPANSION, self.room.max(self.table_size)) {
+                cancel.check()?;
+                visit_all(&mut state, &self.load(part, share)?);
+            }
+            Ok(state)
+        };
+        packed.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
+    }
+
+    /// Sums one share of one part.
+    fn load(&self, part: &[Packed], share: Share) -> Result<Table<K, V>> {
+        let mut table = Table::new();
+        let mut buffer = Vec::new();
+        for packed in part {
+            let mut rest = self.shared.spill.bytes_of(&packed.block, &mut buffer)?;
+            while !rest.is_empty() {
+                let ((key, value, length), after): ((K, V, usize), _) =
+                    postcard::take_from_bytes(rest).expect("a block holds what was written to it");
+                let text = &after[..length];
+                let hash = self.shared.hasher.hash_one((key, text));
+                if share.holds(hash as u32) {
+                    table.add(hash, key, text, value);
+                }
+                rest = &after[length..];
+            }
+        }
+        Ok(table)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::path::Path;
+
+    use super::*;
+
+    type Key = (u8, Vec<u8>);
+    type Plain = BTreeMap<Key, u64>;
+
+    /// Adds the same seeded values to three clones, which are then merged, and to a plain map.
+    fn filled(table_size: usize, room: usize, folder: &Path) -> (SumsByKey<u8, u64>, Plain) {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut whole = SumsByKey { table_size, room, ..SumsByKey::new(0, Spill::new(folder)) };
+        let mut plain = Plain::new();
+        for mut part in [whole.clone(), whole.clone(), whole.clone()] {
+            for _ in 0..4000 {
+                let key = random.u8(..3);
+                let text = random.u32(..900).to_string().repeat(random.usize(..3));
+                let value = random.u64(..1 << 40);
+                part.add(key, text.as_bytes(), value);
+                *plain.entry((key, text.into())).or_default() += value;
+            }
+            whole.merge(part);
+        }
+        (whole, plain)
+    }
+
+    fn listed(mut sums: SumsByKey<u8, u64>) -> Result<Vec<(Key, u64)>> {
+        let list = |all: &mut Vec<_>, key, text: &[u8], value| all.push(((key, text.to_vec()), value));
+        let mut all = sums.drain(&CancelToken::default(), list)?.concat();
+        all.sort();
+        Ok(all)
+    }
+
+    #[test]
+    fn the_sums_are_those_of_a_plain_map_in_any_room() {
+        for (table_size, room) in [(2000, 0), (2000, 20_000), (50_000, usize::MAX), (usize::MAX, usize::MAX)] {
+            let (sums, plain) = filled(table_size, room, &std::env::temp_dir());
+            assert_eq!(sums.packed.is_empty(), table_size == usize::MAX);
+            assert_eq!(sums.packed.iter().any(|packed| matches!(packed.block, Block::Spilled(_))), room < usize::MAX);
+            assert!(listed(sums).unwrap() == plain.into_iter().collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn sums_that_could_not_be_spilled_are_an_error() {
+        let (sums, _) = filled(2000, 0, Path::new("no such folder"));
+        assert!(listed(sums).unwrap_err().to_string().contains("--temp-dir"));
+    }
+}

@@ -1,0 +1,37 @@
+//! The command line's name for each setting that the library's messages can point to.
+
+use robolog::Setting;
+
+pub fn name(setting: Setting) -> &'static str {
+    match setting {
+        Setting::Draft => "--robots",
+        Setting::Baseline => "--baseline",
+        Setting::FilePerHost => "--robots HOST=FILE",
+        Setting::Protected => "--protect",
+        Setting::Agents => "--agent",
+        Setting::AllTraffic => "--all-traffic",
+        Setting::Accepted => "--ignore",
+        Setting::Catalogue => "--crawlers",
+        Setting::Host => "--host",
+        Setting::Period => "--since, --until",
+        Setting::LogFormat => "--log-format",
+        Setting::InputFormat => "--input-format",
+        Setting::Field => "--field",
+        Setting::Encoding => "--encoding",
+        Setting::Weight => "--weight",
+        Setting::Verify => "--verify",
+        Setting::ClientAddress => "--client-ip",
+        Setting::Memory => "--memory",
+        Setting::TempDir => "--temp-dir",
+        Setting::LiveSince => "--live-since",
+        Setting::Shipped => "--shipped",
+        Setting::MaxNewlyBlocked => "--max-newly-blocked",
+        Setting::MaxLandingsLost => "--max-landings-lost",
+        Setting::Block => "--block",
+    }
+}
+
+/// Returns a message of the library, followed by the flags of the settings that it points to.
+pub fn after(message: impl ToString, settings: &[Setting]) -> String {
+    robolog::render::with_settings(&message.to_string(), settings, name)
+}

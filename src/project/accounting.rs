@@ -1,0 +1,188 @@
+//! Where every request went, those that get no verdict too.
+
+use std::collections::BTreeSet;
+use std::iter::Sum;
+use std::ops::AddAssign;
+
+use foldhash::HashMap;
+
+use super::{Place, Plan, SiteCrawler};
+use crate::base::day::Day;
+use crate::base::id::TiVec;
+use crate::traffic::{Accumulator, Cell, ClientId, HostId, StatusClass, UrlTraffic};
+use crate::url;
+
+/// Failed fetches of `/robots.txt` are rare while they are under one in this many.
+const RARE_FAILURES: u64 = 100;
+
+/// Counts of requests.
+pub(crate) struct Accounts {
+    pub by_host: TiVec<HostId, u64>,
+    /// On hosts that have a file.
+    pub by_client: TiVec<ClientId, u64>,
+    /// Fetches of `/robots.txt`, each counted once however many crawlers it counts for.
+    pub fetches: HashMap<HostId, Fetches>,
+    /// The days on which one of them failed.
+    pub failure_days: BTreeSet<Day>,
+    pub unjudged: HashMap<SiteCrawler, Unjudged>,
+}
+
+/// How one host answered crawlers' requests for `/robots.txt`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Fetches {
+    /// With the file, or in a way that the log does not show.
+    pub served: u64,
+    pub redirected: u64,
+    /// With 4xx other than 429.
+    pub refused: u64,
+    /// With 5xx or 429.
+    pub failed: u64,
+}
+
+impl Fetches {
+    pub(crate) fn all(&self) -> u64 {
+        self.served + self.redirected + self.refused + self.failed
+    }
+
+    /// Whether the file was never there. Redirects may lead to it elsewhere, unless as many requests were refused.
+    pub(crate) fn show_no_file(&self) -> bool {
+        self.served == 0 && self.refused > 0 && self.refused >= self.redirected
+    }
+
+    /// As [`Self::show_no_file`], with failures too.
+    pub(crate) fn were_turned_away(&self) -> bool {
+        Self { refused: self.refused + self.failed, ..*self }.show_no_file()
+    }
+
+    pub(crate) fn rarely_fail(&self) -> bool {
+        self.failed == 0 || self.failed * RARE_FAILURES < self.all()
+    }
+
+    pub(crate) fn add(&mut self, status: StatusClass, requests: u64) {
+        let count = match status {
+            StatusClass::Ok | StatusClass::Unknown => &mut self.served,
+            StatusClass::Redirect => &mut self.redirected,
+            StatusClass::Gone | StatusClass::Other => &mut self.refused,
+            StatusClass::Failure => &mut self.failed,
+        };
+        *count += requests;
+    }
+}
+
+impl AddAssign for Fetches {
+    fn add_assign(&mut self, more: Self) {
+        self.served += more.served;
+        self.redirected += more.redirected;
+        self.refused += more.refused;
+        self.failed += more.failed;
+    }
+}
+
+impl Sum for Fetches {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|more| sum += more);
+        sum
+    }
+}
+
+/// The requests in one crawler's name that get no verdict.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Unjudged {
+    /// Of `/robots.txt`.
+    pub fetches: u64,
+    /// Those of them that were answered with 5xx or 429.
+    pub failed_fetches: u64,
+    pub spoofed: u64,
+}
+
+pub(crate) struct Accounting<'p, 'a> {
+    plan: &'p Plan<'a>,
+    pub accounts: Accounts,
+}
+
+impl<'p, 'a> Accounting<'p, 'a> {
+    pub(crate) fn new(plan: &'p Plan<'a>) -> Self {
+        let accounts = Accounts {
+            by_host: vec![0; plan.traffic.hosts().len()].into(),
+            by_client: vec![0; plan.traffic.clients().len()].into(),
+            fetches: HashMap::default(),
+            failure_days: BTreeSet::new(),
+            unjudged: HashMap::default(),
+        };
+        Self { plan, accounts }
+    }
+}
+
+impl Accumulator for Accounting<'_, '_> {
+    #[inline]
+    fn observe(&mut self, url: &UrlTraffic) {
+        let accounts = &mut self.accounts;
+        let site = self.plan.site_of(url.host);
+        let is_robots_txt = url::is_robots_txt(url.path);
+        for cell in url.cells {
+            let role = self.plan.role(cell.client());
+            if matches!(role.place, Place::Visit(_) | Place::Protected) {
+                continue;
+            }
+            let requests = cell.sums.requests;
+            accounts.by_host[url.host] += requests;
+            let Some(site) = site else { continue };
+            accounts.by_client[cell.client()] += requests;
+
+            let mut unjudged = Unjudged::default();
+            if role.place == Place::Spoofed {
+                unjudged.spoofed = requests;
+            } else if is_robots_txt && role.place == Place::Replayed {
+                accounts.add_fetches(url.host, cell);
+                unjudged.fetches = requests;
+                if cell.status() == StatusClass::Failure {
+                    unjudged.failed_fetches = requests;
+                }
+            } else {
+                continue;
+            }
+            for &crawler in &role.crawlers {
+                accounts.add_unjudged(SiteCrawler { site, crawler }, unjudged);
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        let accounts = &mut self.accounts;
+        for (host, requests) in other.accounts.by_host.into_iter_enumerated() {
+            accounts.by_host[host] += requests;
+        }
+        for (client, requests) in other.accounts.by_client.into_iter_enumerated() {
+            accounts.by_client[client] += requests;
+        }
+        // A host's `/robots.txt` can come with several queries, and so to several threads.
+        for (host, more) in other.accounts.fetches {
+            *accounts.fetches.entry(host).or_default() += more;
+        }
+        accounts.failure_days.extend(other.accounts.failure_days);
+        for (who, unjudged) in other.accounts.unjudged {
+            accounts.add_unjudged(who, unjudged);
+        }
+    }
+}
+
+impl Accounts {
+    pub(crate) fn all_fetches(&self) -> u64 {
+        self.fetches.values().map(Fetches::all).sum()
+    }
+
+    fn add_fetches(&mut self, host: HostId, cell: &Cell) {
+        self.fetches.entry(host).or_default().add(cell.status(), cell.sums.requests);
+        if cell.status() == StatusClass::Failure {
+            self.failure_days.extend(cell.day());
+        }
+    }
+
+    fn add_unjudged(&mut self, who: SiteCrawler, more: Unjudged) {
+        let own = self.unjudged.entry(who).or_default();
+        own.fetches += more.fetches;
+        own.failed_fetches += more.failed_fetches;
+        own.spoofed += more.spoofed;
+    }
+}

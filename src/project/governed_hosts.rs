@@ -1,0 +1,36 @@
+//! Which draft, if any, governs the host of a protected URL.
+
+use std::collections::BTreeSet;
+
+use super::{Plan, ProtectedUrl, SiteId};
+
+/// Lists can hold other sites' URLs, which a draft with no host must not be applied to.
+pub(crate) struct GovernedHosts<'p, 'a> {
+    plan: &'p Plan<'a>,
+    /// The hosts of the traffic or, if the lists name only others, the lists' own.
+    of_draft_with_no_host: BTreeSet<&'p String>,
+}
+
+impl<'p, 'a> GovernedHosts<'p, 'a> {
+    pub(crate) fn new(plan: &'p Plan<'a>) -> Self {
+        let hosts = plan.protected.urls.keys().map(|url| &url.host);
+        let listed: BTreeSet<&String> = hosts.filter(|host| !host.is_empty()).collect();
+        let names_only_others = !listed.is_empty() && listed.is_disjoint(&plan.own_hosts);
+        Self { plan, of_draft_with_no_host: if names_only_others { listed } else { plan.own_hosts.clone() } }
+    }
+
+    /// Returns the protected URLs, their alternates and their images, where a draft governs them.
+    pub(crate) fn protected_paths(&self) -> Vec<(SiteId, &'p [u8])> {
+        let all: BTreeSet<&ProtectedUrl> = self.plan.protected.all().collect();
+        all.into_iter().filter_map(|url| Some((self.site_for(&url.host)?, url.path.as_slice()))).collect()
+    }
+
+    pub(crate) fn site_for(&self, host: &String) -> Option<SiteId> {
+        let sites = self.plan.sites();
+        if host.is_empty() {
+            return if sites.len() == 1 { sites.first_key() } else { self.plan.site_for(host) };
+        }
+        let site = self.plan.site_for(host)?;
+        (sites[site].host.is_some() || self.of_draft_with_no_host.contains(host)).then_some(site)
+    }
+}

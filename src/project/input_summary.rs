@@ -1,0 +1,124 @@
+//! Where every request went.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Accounts, Place, Plan, SiteId};
+use crate::base::error::{Error, Result};
+use crate::base::wording::{count, list_with_counts, rounded};
+use crate::report::{Count, Input};
+use crate::traffic::{Client, Traffic};
+
+/// How many hosts and unknown bots a report names.
+const BUSIEST: usize = 10;
+
+/// Sums requests by name, busiest first. What has no name or no request is left out.
+pub(crate) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<(String, u64)> {
+    let mut sums: BTreeMap<&String, u64> = BTreeMap::new();
+    for (name, requests) in counts {
+        if requests > 0 && !name.is_empty() {
+            *sums.entry(name).or_default() += requests;
+        }
+    }
+    let mut all: Vec<_> = sums.into_iter().map(|(name, requests)| (name.clone(), requests)).collect();
+    all.sort_by_key(|(_, requests)| Reverse(*requests));
+    all
+}
+
+fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
+    counts.into_iter().take(BUSIEST).map(|(name, requests)| Count { name, requests }).collect()
+}
+
+/// One client's requests on the hosts that have a file.
+struct Account<'t> {
+    client: &'t Client,
+    place: Place,
+    requests: u64,
+}
+
+/// What is known of the input, whatever the files say about it. A review and a follow-up both start from this.
+pub(crate) struct Intake<'i, 'a> {
+    pub traffic: &'i Traffic,
+    pub plan: &'i Plan<'a>,
+    pub accounts: &'i Accounts,
+}
+
+impl Intake<'_, '_> {
+    fn by_client(&self) -> impl Iterator<Item = Account<'_>> {
+        self.traffic.clients().iter_enumerated().map(|(id, client)| Account {
+            client,
+            place: self.plan.place_of(id),
+            requests: self.accounts.by_client[id],
+        })
+    }
+
+    fn requests_in(&self, place: Place) -> u64 {
+        self.by_client().filter(|account| account.place == place).map(|account| account.requests).sum()
+    }
+
+    /// Those in logs that have no user agents.
+    pub(crate) fn unattributed_requests(&self) -> u64 {
+        let unattributed = self.by_client().filter(|account| *account.client == Client::Unattributed);
+        unattributed.map(|account| account.requests).sum()
+    }
+
+    /// The requests of each host whose site, or lack of one, is wanted.
+    pub(crate) fn by_host(&self, is_wanted: impl Fn(Option<SiteId>) -> bool) -> impl Iterator<Item = (&String, u64)> {
+        let hosts = self.traffic.hosts().iter_enumerated().filter(move |(id, _)| is_wanted(self.plan.site_of(*id)));
+        hosts.map(|(id, name)| (name, self.accounts.by_host[id]))
+    }
+
+    pub(crate) fn input(&self) -> Result<Input> {
+        let metadata = self.traffic.metadata();
+        let without_file: u64 = self.by_host(|site| site.is_none()).map(|(_, requests)| requests).sum();
+        let mut requests = metadata.total.requests;
+        let mut left_out = metadata.filtered + without_file;
+        // The rows of an export beside a log are protected URLs.
+        if metadata.has_log() {
+            requests -= metadata.listed;
+            left_out -= metadata.listed_filtered;
+        }
+        if left_out > 0 && left_out == requests {
+            return Err(self.all_left_out(left_out));
+        }
+        let unknown_bots = self.by_client().filter_map(|account| match account.client {
+            Client::Bot(name, _) if account.place == Place::UnknownBot => Some((name, account.requests)),
+            _ => None,
+        });
+        let counts = self.traffic.line_counts();
+        let period = metadata.period();
+        let fetches = self.accounts.all_fetches();
+        Ok(Input {
+            lines: counts.lines,
+            requests,
+            unreadable: counts.unreadable,
+            other_lines: counts.lines.saturating_sub(counts.records).saturating_sub(counts.unreadable),
+            complete: self.traffic.damage().is_empty(),
+            damage: self.traffic.damage().to_vec(),
+            replayed: self.requests_in(Place::Replayed) + self.requests_in(Place::Listed) - fetches,
+            robots_txt_fetches: fetches,
+            spoofed: self.requests_in(Place::Spoofed),
+            filtered: left_out + self.requests_in(Place::Filtered),
+            unknown_bots: self.requests_in(Place::UnknownBot),
+            people: self.requests_in(Place::Person),
+            first_day: period.map(|period| period.first),
+            last_day: period.map(|period| period.last),
+            days: period.map(|period| rounded(period.days, 3)),
+            hosts: busiest(by_name(self.by_host(|site| site.is_some()))),
+            busiest_unknown_bots: busiest(by_name(unknown_bots)),
+            sources: self.traffic.sources().to_vec(),
+        })
+    }
+
+    fn all_left_out(&self, requests: u64) -> Error {
+        let hosts = by_name(self.by_host(|site| site.is_none()));
+        Error::options(if hosts.is_empty() {
+            format!(
+                "--host, --since or --until leave out all {}; run without them to see the hosts and the period",
+                count(requests, "request")
+            )
+        } else {
+            format!("no request is for a host that has a file; the input has {}", list_with_counts(&hosts))
+        })
+    }
+}

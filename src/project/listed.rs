@@ -1,0 +1,58 @@
+//! What the traffic itself says must stay crawlable: the rows of exports beside a log, and the images of sitemaps.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::roles::Roles;
+use super::{Place, Protected, ProtectedUrl};
+use crate::base::error::Result;
+use crate::replay::ReplayOptions;
+use crate::traffic::{Accumulator, Client, Coverage, HostId, Traffic, UrlTraffic};
+
+pub(crate) struct Listed<'a> {
+    /// With those of the options.
+    pub protected: Cow<'a, Protected>,
+    /// The named hosts that have any other traffic.
+    pub own_hosts: BTreeSet<&'a String>,
+}
+
+pub(crate) fn gather<'a>(traffic: &'a Traffic, roles: &Roles, options: &'a ReplayOptions) -> Result<Listed<'a>> {
+    if roles.by_client.iter().all(|role| role.place != Place::Protected) {
+        return Ok(Listed { protected: Cow::Borrowed(&options.protected), own_hosts: traffic.named_hosts().collect() });
+    }
+    let new = || Gathering { traffic, roles, protected: Protected::default(), own_hosts: BTreeSet::new() };
+    let mut gathered = traffic.walk(Coverage::All, &options.cancel, new)?;
+    gathered.protected.merge(options.protected.clone());
+    let names = gathered.own_hosts.into_iter().map(|host| &traffic.hosts()[host]);
+    Ok(Listed { protected: Cow::Owned(gathered.protected), own_hosts: names.filter(|name| !name.is_empty()).collect() })
+}
+
+struct Gathering<'a> {
+    traffic: &'a Traffic,
+    roles: &'a Roles,
+    protected: Protected,
+    own_hosts: BTreeSet<HostId>,
+}
+
+impl Accumulator for Gathering<'_> {
+    fn observe(&mut self, url: &UrlTraffic) {
+        for cell in url.cells {
+            if self.roles.by_client[cell.client()].place != Place::Protected {
+                self.own_hosts.insert(url.host);
+                continue;
+            }
+            let listed = ProtectedUrl { host: self.traffic.hosts()[url.host].clone(), path: url.path.to_vec() };
+            if self.traffic.clients()[cell.client()] == Client::ListedImage {
+                self.protected.images.insert(listed);
+            } else {
+                let clicks = if self.traffic.metadata().weight.is_some() { cell.sums.requests } else { 0 };
+                self.protected.add(listed, clicks);
+            }
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.protected.merge(other.protected);
+        self.own_hosts.extend(other.own_hosts);
+    }
+}

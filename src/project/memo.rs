@@ -1,0 +1,79 @@
+//! The decisions on the current URL, so that each matcher runs at most once for it, however many ask.
+//!
+//! Without it, a replay takes 4% more instructions.
+
+use super::{Plan, SiteId};
+use crate::base::id::TiVec;
+use crate::rules::matcher::{Decision, Matcher, MatcherId, Matchers, Search};
+use crate::rules::robots::RuleId;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum File {
+    Draft,
+    Baseline,
+}
+
+pub(crate) struct Memo {
+    /// Counts URLs. A slot with an older count is about an earlier URL, so nothing has to be cleared.
+    current_url: u64,
+    sites: TiVec<SiteId, SiteSlots>,
+    search: Search,
+}
+
+struct SiteSlots {
+    draft: TiVec<MatcherId, Slot>,
+    baseline: TiVec<MatcherId, Slot>,
+}
+
+#[derive(Default)]
+pub(crate) struct Slot {
+    url: u64,
+    pub decision: Decision,
+    /// The rules of the shapes that match and come third or later.
+    pub outranked: Vec<RuleId>,
+}
+
+impl Memo {
+    pub(crate) fn new(plan: &Plan) -> Self {
+        let slots = |matchers: &Matchers| matchers.ids().map(|_| Slot::default()).collect();
+        let sites = plan.sites().iter().map(|site| SiteSlots {
+            draft: slots(&site.draft_matchers),
+            baseline: site.baseline_matchers.as_ref().map(slots).unwrap_or_default(),
+        });
+        Self { current_url: 0, sites: sites.collect(), search: Search::default() }
+    }
+
+    #[inline]
+    pub(crate) fn next_url(&mut self) {
+        self.current_url += 1;
+    }
+
+    /// What one of a file's `matchers` makes of the current URL, whose path is `path`.
+    #[inline(always)]
+    pub(crate) fn get(&mut self, site: SiteId, file: File, matchers: &Matchers, id: MatcherId, path: &[u8]) -> &Slot {
+        let slots = &mut self.sites[site];
+        let slot = match file {
+            File::Draft => &mut slots.draft[id],
+            File::Baseline => &mut slots.baseline[id],
+        };
+        if slot.url != self.current_url {
+            slot.url = self.current_url;
+            slot.fill(matchers.get(id), path, &mut self.search);
+        }
+        slot
+    }
+}
+
+impl Slot {
+    #[inline(never)]
+    fn fill(&mut self, matcher: &Matcher, path: &[u8], search: &mut Search) {
+        let matches = matcher.matches(path, search);
+        self.decision = matcher.decision(matches);
+        self.outranked.clear();
+        if let [_, _, later @ ..] = matches
+            && !later.is_empty()
+        {
+            self.outranked.extend(later.iter().map(|&shape| matcher.shapes[shape].rule));
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What every job on traffic shares: the request, and the way that a URL is judged.
+//!
+//! A [`Plan`] says which crawlers are judged by which rules on which host. A walk over the traffic turns each distinct
+//! URL into a [`JudgedUrl`], and shows it to a job's [`Question`]s.
+
+mod accounting;
+mod evidence;
+pub(crate) mod gate;
+mod governed_hosts;
+mod harm_key;
+pub(crate) mod input_findings;
+pub(crate) mod input_summary;
+mod judged_url;
+mod listed;
+mod masked;
+mod memo;
+mod plan;
+mod protected;
+mod question;
+mod roles;
+mod site;
+
+pub(crate) use accounting::{Accounting, Accounts, Fetches};
+pub(crate) use evidence::{Evidence, EvidenceBy, with_evidence};
+pub(crate) use governed_hosts::GovernedHosts;
+pub(crate) use harm_key::{HarmKey, Standing};
+pub(crate) use judged_url::{Amount, Crawl, JudgedUrl, Ruling, Workspace};
+pub(crate) use masked::MaskedValues;
+pub(crate) use plan::{MatcherPair, Plan, PlannedSite, Representative, SiteCrawler, SiteId, SiteRule};
+pub use protected::Protected;
+pub(crate) use protected::ProtectedUrl;
+pub(crate) use question::{Asking, Question};
+pub(crate) use roles::{CrawlerId, Place};
+pub use site::Site;
+
+/// Crawlers keep a robots.txt for a day, so only the second day after it went live is sure to be under it.
+pub(crate) const DAYS_OF_GRACE: u16 = 2;
+
+/// Adds to a sum of visits. Visits are in no total that has a limit, so their sums must saturate.
+#[inline]
+pub(crate) fn add_to(sum: &mut u64, more: u64) {
+    *sum = sum.saturating_add(more);
+}

@@ -1,0 +1,332 @@
+//! Who is judged by which rules: the sites, the crawlers, and each crawler's matchers on each site.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::roles::{Role, Roles};
+use super::{CrawlerId, Place, Protected, Site, Standing, listed};
+use crate::base::error::{Error, Result};
+use crate::base::id::{TiSlice, TiVec, id};
+use crate::crawler::{Catalogue, Crawler, Purpose};
+use crate::replay::ReplayOptions;
+use crate::rules::diff;
+use crate::rules::diff::{Diff, OldNew};
+use crate::rules::matcher::{Decision, MatcherId, Matchers, Search};
+use crate::rules::robots::{GroupId, Robots, Rule, RuleId};
+use crate::traffic::{ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
+use crate::url;
+
+/// The steps that proving the changes between a baseline and a draft may take.
+const DIFF_STEP_LIMIT: u64 = 10_000_000;
+/// A column with one of these in its name counts what crawlers fetch, and not what a page earns.
+const CRAWLING_WORDS: [&str; 4] = ["request", "hits", "crawl", "bot"];
+
+id! {
+    /// A [`Site`], by its place among those that were given.
+    #[derive(Serialize, Deserialize)]
+    pub(crate) struct SiteId;
+}
+
+/// One crawler on one site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct SiteCrawler {
+    pub site: SiteId,
+    pub crawler: CrawlerId,
+}
+
+/// One rule of a site's draft.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct SiteRule {
+    pub site: SiteId,
+    pub rule: RuleId,
+}
+
+/// What one crawler reads in a site's draft, and in its baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MatcherPair {
+    pub draft: MatcherId,
+    pub baseline: Option<MatcherId>,
+}
+
+/// It is made once, and shared by all threads.
+pub(crate) struct Plan<'a> {
+    pub(crate) traffic: &'a Traffic,
+    pub(crate) catalogue: &'a Catalogue,
+    pub(crate) options: &'a ReplayOptions,
+    /// Those of the options, with those that the traffic lists.
+    pub(crate) protected: Cow<'a, Protected>,
+    /// The named hosts of the logs or, where there is no log, of the exports.
+    pub(crate) own_hosts: BTreeSet<&'a String>,
+    /// Whether the traffic is an export whose weight is what its pages earn, such as clicks.
+    pub weight_is_earned: bool,
+    /// The paths that the user has listed as protected, which makes them public.
+    pub(crate) listed_paths: PublicPaths,
+    roles: Roles,
+    sites: TiVec<SiteId, PlannedSite<'a>>,
+    site_of_host: TiVec<HostId, Option<SiteId>>,
+}
+
+pub(crate) struct PlannedSite<'a> {
+    /// In normal form. `None` is every host that no other site has.
+    pub host: Option<String>,
+    /// What the tables call it. `None` where no site has a host.
+    pub label: Option<String>,
+    pub draft: &'a Robots,
+    pub baseline: Option<&'a Robots>,
+    pub is_unchanged: bool,
+    pub draft_matchers: Matchers<'a>,
+    pub baseline_matchers: Option<Matchers<'a>>,
+    by_crawler: TiVec<CrawlerId, MatcherPair>,
+    /// For each of Yandex's crawlers, the draft's groups that Yandex's own parser would not give it.
+    disputed: TiVec<CrawlerId, Vec<GroupId>>,
+    diff: OnceLock<Diff>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(
+        traffic: &'a Traffic,
+        sites: &'a [Site],
+        catalogue: &'a Catalogue,
+        options: &'a ReplayOptions,
+    ) -> Result<Self> {
+        options.check(sites)?;
+        options.cancel.check()?;
+        let roles = Roles::new(traffic, sites, catalogue, options);
+        let listed = listed::gather(traffic, &roles, options)?;
+        let any_site_has_a_host = sites.iter().any(|site| site.host.is_some());
+        if any_site_has_a_host && listed.own_hosts.is_empty() {
+            return Err(Error::options(
+                "HOST=FILE needs input that names its hosts, and this names none; say whose log it is with --host",
+            ));
+        }
+        let sites = sites.iter().map(|site| PlannedSite::new(site, any_site_has_a_host, &roles)).collect();
+        let metadata = traffic.metadata();
+        let is_earned = |column: &String| !CRAWLING_WORDS.iter().any(|word| column.to_lowercase().contains(word));
+        let mut listed_paths = PublicPaths::default();
+        options.protected.all().for_each(|url| listed_paths.insert(LoggedPath::listed(&url.path)));
+        let mut plan = Self {
+            traffic,
+            catalogue,
+            options,
+            protected: listed.protected,
+            own_hosts: listed.own_hosts,
+            weight_is_earned: !metadata.has_log() && metadata.weight.as_ref().is_some_and(is_earned),
+            listed_paths,
+            roles,
+            sites,
+            site_of_host: TiVec::new(),
+        };
+        plan.site_of_host = traffic.hosts().iter().map(|host| plan.site_for(host)).collect();
+        Ok(plan)
+    }
+
+    /// There is at least one.
+    pub(crate) fn sites(&self) -> &TiSlice<SiteId, PlannedSite<'a>> {
+        &self.sites
+    }
+
+    #[inline]
+    pub(crate) fn site(&self, id: SiteId) -> &PlannedSite<'a> {
+        &self.sites[id]
+    }
+
+    /// The site that governs a host of the traffic, if one does.
+    #[inline]
+    pub(crate) fn site_of(&self, host: HostId) -> Option<SiteId> {
+        self.site_of_host[host]
+    }
+
+    /// The site that governs any host in normal form, if one does.
+    pub(crate) fn site_for(&self, host: &str) -> Option<SiteId> {
+        let own = self.sites.position(|site| site.host.as_deref() == Some(host));
+        own.or_else(|| self.sites.position(|site| site.host.is_none()))
+    }
+
+    pub(crate) fn rule(&self, id: SiteRule) -> &'a Rule {
+        &self.sites[id.site].draft.rules[id.rule]
+    }
+
+    #[inline]
+    pub(crate) fn crawler(&self, id: CrawlerId) -> &Crawler {
+        &self.roles.crawlers[id]
+    }
+
+    pub(crate) fn crawlers(&self) -> &TiSlice<CrawlerId, Crawler> {
+        &self.roles.crawlers
+    }
+
+    /// The crawlers of `--agent`, or Googlebot. There is at least one.
+    pub(crate) fn agents(&self) -> &[CrawlerId] {
+        &self.roles.agents
+    }
+
+    pub(crate) fn agent_names(&self) -> Vec<String> {
+        self.agents().iter().map(|&agent| self.crawler(agent).name.clone()).collect()
+    }
+
+    /// Whether a crawler's addresses were checked, so that its impostors are set aside.
+    pub(crate) fn is_verified(&self, crawler: CrawlerId) -> bool {
+        self.roles.verified.contains(&crawler)
+    }
+
+    pub(crate) fn place_of(&self, client: ClientId) -> Place {
+        self.role(client).place
+    }
+
+    /// The crawlers that a client's requests can be held against. Those with no user agent count only for crawlers
+    /// that the options name.
+    #[inline]
+    pub(crate) fn senders(&self, client: ClientId) -> &[CrawlerId] {
+        let role = self.role(client);
+        let is_attributed = role.is_own || self.options.is_for_agents_only();
+        if role.place == Place::Replayed && is_attributed { &role.crawlers } else { &[] }
+    }
+
+    #[inline]
+    pub(crate) fn role(&self, client: ClientId) -> &Role {
+        &self.roles.by_client[client]
+    }
+
+    /// All sites have a baseline, or none has.
+    pub(crate) fn has_baseline(&self) -> bool {
+        self.sites.iter().any(|site| site.baseline.is_some())
+    }
+
+    /// Whether the traffic is for several hosts.
+    pub(crate) fn has_several_hosts(&self) -> bool {
+        self.own_hosts.len() > 1
+    }
+
+    /// Whether the options leave out the crawler that a client's visits would be judged for.
+    pub(crate) fn leaves_out(&self, client: ClientId) -> bool {
+        self.role(client).crawlers.is_empty()
+    }
+
+    /// Whether hosts have files of their own.
+    pub(crate) fn tells_hosts_apart(&self) -> bool {
+        self.sites.first().is_some_and(|site| site.label.is_some())
+    }
+
+    /// Whether a path alone would not say which URL is meant.
+    pub(crate) fn shows_hosts(&self) -> bool {
+        self.tells_hosts_apart() || self.has_several_hosts()
+    }
+
+    /// The draft's decision on any path.
+    pub(crate) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> Decision {
+        let site = &self.sites[who.site];
+        site.draft_matchers.get(site.by_crawler[who.crawler].draft).judge(path, search)
+    }
+
+    /// Whether the drafts leave a page open to any crawler.
+    pub(crate) fn is_crawlable(&self, crawler: &Crawler, page: &Page, search: &mut Search) -> bool {
+        let (host, path) = page.authority_and_path();
+        // A page on a host with no file is not blocked by any that is under review.
+        let Some(site) = self.site_for(&url::host(host)) else { return true };
+        !self.site(site).draft_matchers.of(crawler).judge(path, search).blocked
+    }
+
+    /// Of the harm that a rule of the draft does to a crawler.
+    #[inline]
+    pub(crate) fn standing(&self, who: SiteCrawler, rule: RuleId, was_blocked: bool) -> Standing {
+        let site = &self.sites[who.site];
+        if !was_blocked && site.disputed[who.crawler].contains(&site.draft.rules[rule].group) {
+            return Standing::Disputed;
+        }
+        Standing::given(was_blocked)
+    }
+
+    /// Whether there is a baseline, and it blocks a path.
+    pub(crate) fn baseline_blocks(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> bool {
+        let site = &self.sites[who.site];
+        let (Some(matchers), Some(id)) = (&site.baseline_matchers, site.by_crawler[who.crawler].baseline) else {
+            return false;
+        };
+        matchers.get(id).judge(path, search).blocked
+    }
+
+    /// The proven changes between a site's baseline and its draft. The proof runs when it is first asked for.
+    pub(crate) fn diff(&self, site: SiteId) -> Option<&Diff> {
+        let site = &self.sites[site];
+        let matchers = OldNew { old: site.baseline_matchers.as_ref()?, new: &site.draft_matchers };
+        Some(site.diff.get_or_init(|| diff::compare(matchers, &self.compared_crawlers(site), DIFF_STEP_LIMIT)))
+    }
+
+    /// Those for whom a site's two files are compared, whether they came or not. The best known are first.
+    pub(crate) fn compared_crawlers(&self, site: &PlannedSite) -> Vec<Crawler> {
+        let Some(baseline) = site.baseline else { return Vec::new() };
+        let all = || diff::all_crawlers(self.catalogue, OldNew { old: baseline, new: site.draft });
+        let mut crawlers = self.chosen_crawlers().unwrap_or_else(all);
+        crawlers.retain(|crawler| !crawler.ignores_robots_txt() && !crawler.retired);
+        crawlers
+    }
+
+    /// False if the options limit the replay to crawlers that have no image search.
+    pub(crate) fn judges_images(&self) -> bool {
+        self.main_crawlers().iter().any(|crawler| crawler.purpose == Purpose::Search)
+    }
+
+    /// Those that assets and images are judged for, whether they came or not.
+    pub(crate) fn main_crawlers(&self) -> Vec<Crawler> {
+        self.chosen_crawlers().unwrap_or_else(|| self.catalogue.main_search_crawlers().cloned().collect())
+    }
+
+    /// The agents, if the options limit the replay to them.
+    fn chosen_crawlers(&self) -> Option<Vec<Crawler>> {
+        let agents = self.agents().iter().map(|&id| self.crawler(id).clone());
+        self.options.is_for_agents_only().then(|| agents.collect())
+    }
+}
+
+impl<'a> PlannedSite<'a> {
+    fn new(site: &'a Site, is_labelled: bool, roles: &Roles) -> Self {
+        let host = site.normal_host();
+        let disputed = |crawler: &Crawler| {
+            if crawler.is_yandex() { site.draft.joined_groups(&crawler.tokens) } else { Vec::new() }
+        };
+        let mut planned = Self {
+            label: is_labelled.then(|| host.clone().unwrap_or_else(|| "*".into())),
+            host,
+            draft: &site.draft,
+            baseline: site.baseline.as_ref(),
+            is_unchanged: site.is_unchanged(),
+            draft_matchers: Matchers::new(&site.draft),
+            baseline_matchers: site.baseline.as_ref().map(Matchers::new),
+            by_crawler: TiVec::new(),
+            disputed: roles.crawlers.iter().map(disputed).collect(),
+            diff: OnceLock::new(),
+        };
+        planned.by_crawler = roles.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
+        planned
+    }
+
+    /// The matchers of each crawler that is replayed.
+    #[inline]
+    pub(crate) fn by_crawler(&self) -> &TiSlice<CrawlerId, MatcherPair> {
+        &self.by_crawler
+    }
+
+    pub(crate) fn matchers_for(&self, crawler: &Crawler) -> MatcherPair {
+        MatcherPair {
+            draft: self.draft_matchers.id_for(crawler),
+            baseline: self.baseline_matchers.as_ref().map(|matchers| matchers.id_for(crawler)),
+        }
+    }
+
+    /// Of the crawlers that read the same groups in both files, the first stands for all.
+    pub(crate) fn representatives(&self, crawlers: impl IntoIterator<Item = Crawler>) -> Vec<Representative> {
+        let mut seen = HashSet::default();
+        let all = crawlers.into_iter().map(|crawler| Representative { matchers: self.matchers_for(&crawler), crawler });
+        all.filter(|one| seen.insert(one.matchers)).collect()
+    }
+}
+
+/// A crawler that stands for all those with the same matchers on one site.
+pub(crate) struct Representative {
+    pub crawler: Crawler,
+    pub matchers: MatcherPair,
+}

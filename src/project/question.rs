@@ -1,0 +1,40 @@
+//! The way that a job gathers figures from the traffic: it puts questions to each judged URL.
+
+use super::{JudgedUrl, Plan, Workspace};
+use crate::traffic::{Accumulator, UrlTraffic};
+
+/// Gathers one kind of figure from judged URLs.
+///
+/// A question is made once, and each thread works on a clone of it, so whatever takes time to make goes in an `Arc`.
+/// Which thread gets a URL, and when, differs from run to run. The answer must not depend on either.
+pub(crate) trait Question: Clone + Send + Sync {
+    fn observe(&mut self, url: &JudgedUrl);
+
+    fn merge(&mut self, other: Self);
+}
+
+/// Puts a question to each URL of a walk.
+pub(crate) struct Asking<'p, 'a, Q> {
+    plan: &'p Plan<'a>,
+    workspace: Workspace,
+    pub question: Q,
+}
+
+impl<'p, 'a, Q> Asking<'p, 'a, Q> {
+    pub(crate) fn new(plan: &'p Plan<'a>, question: Q) -> Self {
+        Self { plan, workspace: Workspace::new(plan), question }
+    }
+}
+
+impl<Q: Question> Accumulator for Asking<'_, '_, Q> {
+    #[inline]
+    fn observe(&mut self, url: &UrlTraffic) {
+        if let Some(judged) = self.workspace.judge(self.plan, url) {
+            self.question.observe(&judged);
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.question.merge(other.question);
+    }
+}

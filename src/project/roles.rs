@@ -1,0 +1,153 @@
+//! Which crawlers are replayed, and where each client's requests go.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::Site;
+use crate::base::id::{TiVec, id};
+use crate::crawler::{Catalogue, Crawler};
+use crate::replay::ReplayOptions;
+use crate::traffic::{Client, ClientId, Traffic, Verification, Visit};
+
+id! {
+    /// A crawler that is replayed. Ids are the same in every run on the same input.
+    #[derive(Serialize, Deserialize)]
+    pub(crate) struct CrawlerId;
+}
+
+/// Where a client's requests are counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Replayed,
+    /// Rows of an export: replayed, and `/robots.txt` among them is a URL like any other.
+    Listed,
+    Spoofed,
+    Filtered,
+    UnknownBot,
+    Person,
+    /// Not requests of their own.
+    Visit(Visit),
+    /// Rows of an export beside a log, and the images of a sitemap. They are no requests.
+    Protected,
+}
+
+/// What a replay does with one client's cells.
+#[derive(Clone, Debug)]
+pub(crate) struct Role {
+    pub place: Place,
+    /// The crawlers that they count for.
+    pub crawlers: Vec<CrawlerId>,
+    /// Whether its requests were made by the crawler that they are judged for.
+    pub is_own: bool,
+}
+
+impl Role {
+    /// Whether its requests for a URL get a verdict. A crawler's fetches of `/robots.txt` get none.
+    #[inline]
+    pub(crate) fn is_judged(&self, is_robots_txt: bool) -> bool {
+        self.place == Place::Listed || (self.place == Place::Replayed && !is_robots_txt)
+    }
+}
+
+/// The role of each client, and the crawlers that those roles name.
+pub(crate) struct Roles {
+    pub crawlers: TiVec<CrawlerId, Crawler>,
+    /// Those of `--agent`, or Googlebot.
+    pub agents: Vec<CrawlerId>,
+    pub by_client: TiVec<ClientId, Role>,
+    /// The crawlers whose impostors are set aside.
+    pub verified: BTreeSet<CrawlerId>,
+}
+
+impl Roles {
+    pub(crate) fn new(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Self {
+        let roles =
+            Self { crawlers: TiVec::new(), agents: Vec::new(), by_client: TiVec::new(), verified: BTreeSet::new() };
+        let mut builder = Builder { traffic, sites, catalogue, options, ids: BTreeMap::new(), roles };
+        for agent in &options.agents {
+            builder.enrol(catalogue.resolve(agent));
+        }
+        if options.agents.is_empty() {
+            builder.enrol(catalogue.resolve("Googlebot"));
+        }
+        builder.roles.agents = builder.roles.crawlers.keys().collect();
+
+        // Client ids depend on timing. Going by value numbers and spells the crawlers alike in every run.
+        let sorted: BTreeMap<&Client, ClientId> =
+            traffic.clients().iter_enumerated().map(|(id, client)| (client, id)).collect();
+        let by_value: BTreeMap<&Client, Role> =
+            sorted.into_iter().map(|(client, id)| (client, builder.role(id))).collect();
+        Self { by_client: traffic.clients().iter().map(|client| by_value[client].clone()).collect(), ..builder.roles }
+    }
+}
+
+struct Builder<'a> {
+    traffic: &'a Traffic,
+    sites: &'a [Site],
+    catalogue: &'a Catalogue,
+    options: &'a ReplayOptions,
+    /// By name in lower case.
+    ids: BTreeMap<String, CrawlerId>,
+    roles: Roles,
+}
+
+impl Builder<'_> {
+    fn enrol(&mut self, crawler: Crawler) -> CrawlerId {
+        let id = self.ids.entry(crawler.name.to_ascii_lowercase());
+        *id.or_insert_with(|| self.roles.crawlers.push_and_get_key(crawler))
+    }
+
+    /// The crawler of this name if it is replayed, and otherwise the place of its requests.
+    fn crawler_called(&mut self, name: &str) -> Result<CrawlerId, Place> {
+        if let Some(&id) = self.ids.get(&name.to_ascii_lowercase()) {
+            return Ok(id);
+        }
+        let mut files = self.sites.iter().flat_map(|site| [&site.draft].into_iter().chain(&site.baseline));
+        let is_named = files.any(|file| !file.groups_naming(name).is_empty());
+        let crawler = match (self.catalogue.get(name), self.catalogue.parent(name)) {
+            (Some(known), _) => known.clone(),
+            (None, Some(parent)) if is_named => parent.sub_bot(name),
+            (None, Some(parent)) => return self.crawler_called(&parent.name),
+            (None, None) if is_named => Crawler::named(name),
+            (None, None) => return Err(Place::UnknownBot),
+        };
+        if self.options.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.enrol(crawler)) }
+    }
+
+    /// The crawler that some visits are judged for, unless the options leave it out. It need not have come.
+    fn governing(&mut self, token: &str) -> Option<CrawlerId> {
+        match self.crawler_called(token) {
+            Err(Place::UnknownBot) if !self.options.is_for_agents_only() => Some(self.enrol(Crawler::named(token))),
+            found => found.ok(),
+        }
+    }
+
+    fn role(&mut self, id: ClientId) -> Role {
+        let client = &self.traffic.clients()[id];
+        let (place, crawlers) = match client {
+            Client::Visit(visit, token) => (Place::Visit(*visit), self.governing(token).into_iter().collect()),
+            Client::ListedImage => (Place::Protected, Vec::new()),
+            Client::Listed if self.traffic.metadata().has_log() => (Place::Protected, Vec::new()),
+            Client::Listed => (Place::Listed, self.roles.agents.clone()),
+            Client::Unattributed | Client::Blank(_) => (Place::Replayed, self.roles.agents.clone()),
+            Client::Person | Client::Bot(..) if self.options.all_traffic => {
+                (Place::Replayed, self.roles.agents.clone())
+            }
+            Client::Person => (Place::Person, Vec::new()),
+            Client::Bot(name, verification) => match self.crawler_called(name) {
+                Ok(crawler) => (self.place_of_crawler(crawler, *verification), vec![crawler]),
+                Err(place) => (place, Vec::new()),
+            },
+        };
+        Role { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.options.all_traffic }
+    }
+
+    fn place_of_crawler(&mut self, crawler: CrawlerId, verification: Verification) -> Place {
+        if verification == Verification::Unchecked || self.traffic.proxied().is_some() {
+            return Place::Replayed;
+        }
+        self.roles.verified.insert(crawler);
+        if verification == Verification::Failed { Place::Spoofed } else { Place::Replayed }
+    }
+}

@@ -1,0 +1,131 @@
+//! How a file is laid out, and the one reader that turns its chunks into records.
+//!
+//! A [`Layout`] describes a line as fixed text and values. Text logs, tables and the usual lines of a JSON log are all
+//! read by their layouts. The [`Syntax`] says how to read a line that fits none.
+
+mod cells;
+mod dialect;
+mod escape;
+mod field;
+mod hints;
+mod json;
+mod layout;
+mod names;
+mod number;
+mod plan;
+mod read;
+mod skip;
+mod table;
+mod target;
+mod template;
+mod time;
+mod wrapper;
+
+use std::borrow::Cow;
+
+pub(crate) use cells::{Cells, row_length, trim};
+pub(crate) use dialect::Dialect;
+pub(crate) use escape::Escape;
+pub(crate) use field::{Field, Meaning, OPTION_NAMES};
+pub use hints::{Hints, InputFormat};
+pub(crate) use json::{KeyMeanings, Walker};
+pub(crate) use layout::{Layout, Quoting, Slot};
+pub(crate) use names::{counts_visits, normal, usual_meaning};
+pub(crate) use number::digits;
+pub(crate) use read::{Parsed, Record, Tally, is_error_line, is_rotation_notice};
+pub(crate) use skip::Skip;
+pub(crate) use table::Table;
+pub(crate) use target::{appended_text, is_url, split_request};
+pub(crate) use template::{variable_for, variable_meaning};
+pub(crate) use time::Clock;
+pub(crate) use wrapper::Wrapper;
+
+/// The last column of a snapshot's header is this, then the format's version. Every version keeps to that.
+pub(crate) const SNAPSHOT_MARK: &str = "robolog_snapshot_";
+
+/// What the records of a file are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Requests,
+    Urls,
+    Snapshot,
+}
+
+/// How some lines are read.
+#[derive(Clone, Debug)]
+pub(crate) struct Format {
+    /// What a report calls it.
+    pub name: String,
+    pub content: Content,
+    /// The column or key that URLs come from, where robolog chose one.
+    pub url_column: Option<String>,
+    pub weight_column: Option<String>,
+    /// Each field that a named or numbered column gives, with that column.
+    pub columns: Vec<(Field, String)>,
+    /// Outermost first.
+    pub wrappers: Vec<Wrapper>,
+    /// A line is read by the first that it fits.
+    pub layouts: Vec<Layout>,
+    pub syntax: Syntax,
+    pub dialect: Dialect,
+    /// Lines up to this one are titles or a header.
+    pub header_line: u64,
+}
+
+/// How a line that fits no layout is read.
+#[derive(Clone, Debug)]
+pub(crate) enum Syntax {
+    /// By a layout after all, if some value may hold the text that should end it.
+    Text,
+    /// It is not read. A header says what the lines after it are.
+    W3c,
+    Json(KeyMeanings),
+    Table(Table),
+    /// One URL a line.
+    List,
+    /// What [`crate::read::input::sitemap_rows`] writes.
+    Sitemap,
+}
+
+impl Format {
+    pub(crate) fn new(name: &str, content: Content, syntax: Syntax) -> Self {
+        Self {
+            name: name.into(),
+            content,
+            url_column: None,
+            weight_column: None,
+            columns: Vec::new(),
+            wrappers: Vec::new(),
+            layouts: Vec::new(),
+            syntax,
+            dialect: Dialect { must_be_utf8: content == Content::Urls, ..Dialect::default() },
+            header_line: 0,
+        }
+    }
+
+    /// Whether the lines that it was recognised from have a place for a field.
+    pub(crate) fn has(&self, field: Field) -> bool {
+        let mut needed = self.layouts.iter().filter(|layout| !layout.is_spare);
+        needed.any(|layout| layout.has(field)) || self.columns.iter().any(|column| column.0 == field)
+    }
+
+    /// Puts a wrapper around its lines.
+    pub(crate) fn wrap(&mut self, wrapper: Wrapper) {
+        self.name = format!("{} in {}", self.name, wrapper.name());
+        self.wrappers.insert(0, wrapper);
+    }
+
+    /// Whether a line is in a layout just as it stands. This is quick, and a line that is not may still be read.
+    pub(crate) fn fits_a_layout(&self, line: &[u8]) -> bool {
+        let inner = self.wrappers.iter().fold(Cow::from(line), |line, wrapper| wrapper.inside(&line).into());
+        self.layouts.iter().any(|layout| layout.fits(&inner))
+    }
+
+    /// The length of the whole records at the start of `text`.
+    pub(crate) fn whole_records(&self, text: &[u8]) -> usize {
+        match &self.syntax {
+            Syntax::Table(table) => cells::whole_rows(text, table.delimiter),
+            _ => memchr::memrchr(b'\n', text).map_or(0, |at| at + 1),
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! One row of a batch that has been read.
+
+use super::batch::{Batch, Row};
+use crate::read::format::Field;
+use crate::read::input::{ALTERNATE_MARK, IMAGE_MARK};
+
+/// One request, or one row of a URL export. Absent text is empty.
+///
+/// A field is looked up when it is asked for. With all of them copied out for each row, a replay takes 2% more time.
+#[derive(Clone, Copy)]
+pub(crate) struct Record<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) batch: &'a Batch,
+    pub(super) row: Row,
+}
+
+impl<'a> Record<'a> {
+    #[inline(always)]
+    fn value(self, field: Field) -> &'a [u8] {
+        &self.text[self.batch.values[field][self.row].range()]
+    }
+
+    /// As it was logged.
+    #[inline(always)]
+    pub(crate) fn host(self) -> &'a [u8] {
+        self.value(Field::Host)
+    }
+
+    /// Encoded, with its query.
+    #[inline(always)]
+    pub(crate) fn path(self) -> &'a [u8] {
+        self.value(Field::Url)
+    }
+
+    #[inline(always)]
+    pub(crate) fn agent(self) -> &'a [u8] {
+        self.value(Field::Agent)
+    }
+
+    #[inline(always)]
+    pub(crate) fn client(self) -> &'a [u8] {
+        self.value(Field::Client)
+    }
+
+    #[inline(always)]
+    pub(crate) fn forwarded(self) -> &'a [u8] {
+        self.value(Field::Forwarded)
+    }
+
+    #[inline(always)]
+    pub(crate) fn referrer(self) -> &'a [u8] {
+        self.value(Field::Referrer)
+    }
+
+    /// Whether its line has a place for a referrer, filled or not.
+    #[inline(always)]
+    pub(crate) fn logs_referrer(self) -> bool {
+        self.batch.given[Field::Referrer].has(self.row)
+    }
+
+    /// True also where the method is not logged.
+    #[inline(always)]
+    pub(crate) fn is_get(self) -> bool {
+        !self.batch.other_methods.has(self.row)
+    }
+
+    #[inline(always)]
+    pub(crate) fn status(self) -> Option<u16> {
+        self.batch.figures[self.row].status
+    }
+
+    #[inline(always)]
+    pub(crate) fn bytes(self) -> Option<u64> {
+        self.batch.figures[self.row].bytes
+    }
+
+    #[inline(always)]
+    pub(crate) fn micros(self) -> Option<u64> {
+        self.batch.figures[self.row].micros
+    }
+
+    #[inline(always)]
+    pub(crate) fn time(self) -> Option<i64> {
+        self.batch.figures[self.row].time
+    }
+
+    #[inline(always)]
+    pub(crate) fn weight(self) -> u64 {
+        self.batch.figures[self.row].weight
+    }
+
+    /// Whether it is a sitemap's page with alternates or images.
+    #[inline(always)]
+    pub(crate) fn has_links(self) -> bool {
+        !self.value(Field::Links).is_empty()
+    }
+
+    /// The addresses of a sitemap's page in other languages.
+    pub(crate) fn alternates(self) -> impl Iterator<Item = &'a [u8]> {
+        self.links_marked(ALTERNATE_MARK)
+    }
+
+    /// The addresses of the images that a sitemap lists for its page.
+    pub(crate) fn images(self) -> impl Iterator<Item = &'a [u8]> {
+        self.links_marked(IMAGE_MARK)
+    }
+
+    /// Each link is a tab, a mark for its kind, and its address.
+    fn links_marked(self, mark: u8) -> impl Iterator<Item = &'a [u8]> {
+        let links = self.value(Field::Links).split(|&byte| byte == b'\t');
+        links.filter_map(move |link| link.strip_prefix(&[mark])).filter(|address| !address.is_empty())
+    }
+}

@@ -1,0 +1,174 @@
+//! From names on a command line to chunks of whole records: open, decompress, decode, cut.
+
+mod chunk;
+mod damage;
+mod folder;
+mod frames;
+mod gzip;
+mod json_array;
+mod member;
+mod origin;
+mod pull;
+mod repeats;
+mod rotation;
+mod sitemap;
+mod unpack;
+mod workbook;
+
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(crate) use chunk::{Buffer, Chunker, Latch};
+pub(crate) use folder::LeftOut;
+pub(crate) use json_array::{one_record_a_line, record_depth};
+pub(crate) use member::{Member, Packing};
+use origin::{OnceReader, Origin};
+pub(crate) use repeats::without_repeated_requests;
+use rotation::AsFound;
+pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, Xml, sitemap_rows};
+pub(crate) use unpack::unpack;
+
+use super::warning::Warning;
+use crate::base::error::{Error, Result};
+
+/// What to read: files, with folders expanded, and bytes or readers. No file is open yet, so there may be any number.
+///
+/// ```
+/// use robolog::{Catalogue, Inputs, ReadOptions, Traffic};
+///
+/// let mut inputs = Inputs::default();
+/// inputs.add_bytes("pasted URLs", "https://shop.example/sale\n");
+/// inputs.add_reader("upload", std::fs::File::open("samples/access.log.gz")?);
+/// let traffic = Traffic::read(&inputs, &Catalogue::builtin(), &ReadOptions::default())?;
+/// assert_eq!(traffic.sources()[1].records, 12_000);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    pub(crate) files: Vec<InputFile>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct InputFile {
+    origin: Origin,
+    pub name: String,
+    /// `None` for a pipe or a reader.
+    pub size: Option<u64>,
+    pub in_folder: bool,
+}
+
+impl Inputs {
+    /// Finds the files that `paths` name. A folder is searched recursively, and `-` is standard input.
+    pub fn find<P: AsRef<Path>>(paths: impl IntoIterator<Item = P>) -> Result<Self> {
+        let mut inputs = Self::default();
+        for path in paths {
+            inputs.add(path.as_ref())?;
+        }
+        if inputs.files.iter().filter(|file| matches!(file.origin, Origin::StandardInput)).count() > 1 {
+            return Err(Error::options("standard input can be read only once, and `-` is given twice"));
+        }
+        let mut seen = HashSet::new();
+        let is_repeat = |path: &&Path| path.canonicalize().is_ok_and(|real| !seen.insert(real));
+        let repeated: Vec<_> = inputs.paths().filter(is_repeat).map(|path| path.display().to_string()).collect();
+        if !repeated.is_empty() {
+            inputs.warnings.push(Warning::RepeatedInputs { names: repeated });
+        }
+        Ok(inputs)
+    }
+
+    /// Adds the content of a file, in any format that a file may have. Reports call it `name`.
+    pub fn add_bytes(&mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) {
+        let bytes = bytes.into();
+        let size = Some(bytes.len() as u64);
+        self.files.push(InputFile {
+            origin: Origin::Bytes(Arc::new(bytes)),
+            name: name.into(),
+            size,
+            in_folder: false,
+        });
+    }
+
+    /// As [`Self::add_bytes`], for content of any length that is read as it comes.
+    ///
+    /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
+    pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
+        let origin = Origin::Reader(OnceReader::new(reader));
+        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: false });
+    }
+
+    /// As [`Self::add_reader`], for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
+    pub fn add_reader_from_folder(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
+        let origin = Origin::Reader(OnceReader::new(reader));
+        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: true });
+    }
+
+    /// The inputs that are files.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter_map(InputFile::path)
+    }
+
+    /// Returns the paths of the files that were given by name.
+    pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|file| !file.in_folder).filter_map(InputFile::path)
+    }
+
+    /// Returns the paths of the files that were found in a folder.
+    pub fn paths_in_folders(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().filter(|file| file.in_folder).filter_map(InputFile::path)
+    }
+
+    /// The size of all inputs as they are stored, unless one is a pipe or a reader.
+    pub fn total_bytes(&self) -> Option<u64> {
+        self.files.iter().map(|file| file.size).sum()
+    }
+
+    fn add(&mut self, path: &Path) -> Result<()> {
+        if path == Path::new("-") {
+            let name = "standard input".into();
+            self.files.push(InputFile { origin: Origin::StandardInput, name, size: None, in_folder: false });
+            return Ok(());
+        }
+        if path.is_dir() {
+            self.files.extend(folder::files_in(path)?);
+            return Ok(());
+        }
+        let metadata = path.metadata().map_err(|cause| match path.read_link() {
+            Ok(target) => Error::io(format!("{}, a link to {}", path.display(), target.display()), cause),
+            Err(_) => Error::io(path.display(), cause),
+        })?;
+        let size = metadata.is_file().then_some(metadata.len());
+        let name = path.display().to_string();
+        let origin = if metadata.is_file() {
+            Origin::File(path.into(), AsFound::new(&metadata))
+        } else {
+            Origin::Pipe(path.into())
+        };
+        self.files.push(InputFile { origin, name, size, in_folder: false });
+        Ok(())
+    }
+}
+
+impl InputFile {
+    fn path(&self) -> Option<&Path> {
+        if let Origin::File(path, _) | Origin::Pipe(path) = &self.origin { Some(path) } else { None }
+    }
+
+    pub(crate) fn left_out(&self) -> Option<LeftOut> {
+        if let Origin::LeftOut(why) = self.origin { Some(why) } else { None }
+    }
+}
+
+/// Whether a file is one that macOS, Windows or Office leaves in folders and archives, or that robolog is just writing.
+pub(crate) fn is_system_file(name: &str) -> bool {
+    let name = crate::base::wording::file_name(name);
+    matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
+        || ["._", "~$", ".robolog-"].iter().any(|start| name.starts_with(start))
+}
+
+/// A fault in what a stream holds.
+fn invalid(cause: impl ToString) -> std::io::Error {
+    std::io::Error::new(std::io::ErrorKind::InvalidData, cause.to_string())
+}

@@ -1,0 +1,152 @@
+//! What the keys of a JSON log mean, and the layouts of its usual lines.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Attempt;
+use super::assign::{Assignment, BY_VALUES};
+use super::column::{Column, Kind};
+use super::vendor::{self, AKAMAI, VENDORS, VERCEL, Vendor};
+use crate::read::format::{
+    Content, Escape, Field, Format, Hints, KeyMeanings, Layout, OPTION_NAMES, Quoting, Slot, Syntax, Walker,
+};
+use crate::url;
+
+/// Strangers choose header names, so the keys that are looked at are bounded.
+const KEY_LIMIT: usize = 500;
+/// An order of keys is worth a layout if one line in this many has it.
+const COMMON: usize = 12;
+
+/// A column for each key of those lines that are JSON objects, in the order in which the keys first appear.
+pub(super) fn columns(lines: &[&[u8]]) -> Vec<Column> {
+    let no_meanings = KeyMeanings::default();
+    let mut walker = Walker::new(&no_meanings);
+    let mut places = BTreeMap::<String, usize>::new();
+    let mut all: Vec<(String, Vec<String>)> = Vec::new();
+    let objects: Vec<_> = lines.iter().filter(|line| line.starts_with(b"{")).collect();
+    for (row, line) in objects.iter().enumerate() {
+        walker.walk(line, |scalar| {
+            if !places.contains_key(scalar.path) && !scalar.path.is_empty() && all.len() < KEY_LIMIT {
+                places.insert(scalar.path.into(), all.len());
+                all.push((scalar.path.into(), vec![String::new(); objects.len()]));
+            }
+            if let Some(&at) = places.get(scalar.path) {
+                all[at].1[row] = url::text(Escape::Backslash.undo(&line[scalar.place], &mut Vec::new()));
+            }
+        });
+    }
+    all.into_iter().map(|(name, values)| Column::new(&name, values)).collect()
+}
+
+pub(super) fn format(lines: &[&[u8]], mut columns: Vec<Column>, hints: &Hints) -> Attempt {
+    let vendor = tell(&mut columns);
+    let mut assignment = Assignment::new(&columns, hints);
+    let is_named =
+        |at: Option<usize>| at.and_then(|at| assignment.meanings[at]).is_some_and(|meaning| meaning.rank < BY_VALUES);
+    let is_log = vendor.is_some()
+        || assignment.has_any(&[Field::Agent, Field::Client, Field::Method, Field::Request])
+        || is_named(assignment.position(Field::Time));
+    // Any JSON file may hold some address.
+    if assignment.target().is_none() || !(is_log || is_named(assignment.target())) {
+        return Ok(None);
+    }
+    assignment.check_missing("key")?;
+    assignment.check_rivals()?;
+    if !is_log {
+        assignment.keep_to_an_export();
+    }
+
+    let mut dialect = vendor::dialect(&assignment, true);
+    dialect.escape = Escape::Backslash;
+    dialect.shares_stream = vendor.is_some_and(|vendor| vendor.shared_stream);
+    dialect.bare_path = vendor.is_some_and(|vendor| vendor.name == AKAMAI);
+    dialect.negative_is_internal = vendor.is_some_and(|vendor| vendor.name == VERCEL);
+    let name = vendor.map_or(if dialect.percent_layer { "CloudFront JSON" } else { "JSON" }, |vendor| vendor.name);
+    let meanings = meanings(&assignment, vendor, hints);
+    let layouts = layouts(lines, &meanings);
+    let content = if is_log { Content::Requests } else { Content::Urls };
+    let mut format = Format { layouts, dialect, ..Format::new(name, content, Syntax::Json(meanings)) };
+    assignment.describe(&mut format);
+    if vendor.is_some() {
+        format.url_column = None;
+    }
+    Ok(Some(format))
+}
+
+/// Finds the vendor whose keys these are, and tells the columns what they are.
+fn tell(columns: &mut [Column]) -> Option<&'static Vendor> {
+    let has = |key: &&(&str, Field)| columns.iter().any(|column| column.name == key.0);
+    // One key alone may be anyone's, so a vendor's format must show a fair part of its others too.
+    let has_urls = |vendor: &Vendor| vendor.keys.iter().filter(has).any(|key| key.1.is_target());
+    let fits =
+        |vendor: &&Vendor| has(&&vendor.keys[0]) && has_urls(vendor) && vendor.keys.iter().filter(has).count() >= 3;
+    let vendor = VENDORS.iter().find(fits)?;
+    for column in columns {
+        let key = vendor.keys.iter().zip(1..).find(|(key, _)| key.0 == column.name);
+        column.told = key.map(|(key, rank)| key.1.ranked(rank));
+        // Version 1 of the gateway logs whole milliseconds under the name that version 2 has for seconds.
+        if column.name == "properties.timeTaken"
+            && column.filled() > 0
+            && !column.has(&[Kind::Decimal])
+            && column.values.iter().any(|value| value.len() > 1)
+        {
+            column.told = Some(Field::Millis.ranked(1));
+        }
+    }
+    Some(vendor)
+}
+
+fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> KeyMeanings {
+    let is_open = |field: Field| {
+        !hints.fields.iter().any(|(placed, _)| *placed == field || (placed.is_target() && field.is_target()))
+    };
+    let mut meanings = KeyMeanings::default();
+    // A key may be left out where it is empty, and so be missing from the sample.
+    for (&(key, field), rank) in vendor.iter().flat_map(|vendor| vendor.keys).zip(1..) {
+        meanings.known.insert(key.into(), is_open(field).then(|| field.ranked(rank)));
+    }
+    for (column, meaning) in assignment.columns.iter().zip(&assignment.meanings) {
+        meanings.known.insert(column.name.clone(), *meaning);
+    }
+    let fields = OPTION_NAMES.iter().map(|(_, field)| *field).chain([Field::Source, Field::IsFromClient]);
+    meanings.open = fields.filter(|&field| is_open(field) && (vendor.is_none() || field > Field::Weight)).collect();
+    meanings
+}
+
+/// Most logs write the same keys in the same order, so that a line is an earlier one with other values.
+fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
+    let mut walker = Walker::new(meanings);
+    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<Slot>)>::new();
+    for line in lines.iter().filter(|line| line.starts_with(b"{")) {
+        let mut texts = Vec::new();
+        let mut slots = Vec::new();
+        let mut end = 0;
+        let is_whole = walker.walk(line, |scalar| {
+            texts.push(&line[end..scalar.place.start]);
+            end = scalar.place.end;
+            slots.push(Slot {
+                meaning: scalar.meaning,
+                quoting: if scalar.is_string { Quoting::Always } else { Quoting::Never },
+                is_number: !scalar.is_string && line[scalar.place.start] <= b'9',
+                ..Slot::default()
+            });
+        });
+        texts.push(&line[end..]);
+        if is_whole && !slots.is_empty() {
+            shapes.entry(texts).or_insert((0, slots)).0 += 1;
+        }
+    }
+    let mut shapes: Vec<_> = shapes.into_iter().filter(|(_, (count, _))| count * COMMON >= lines.len()).collect();
+    shapes.sort_by_key(|(_, (count, _))| Reverse(*count));
+    let layout = |(texts, (_, slots)): (Vec<&[u8]>, (usize, Vec<Slot>))| {
+        let mut layout = Layout::default();
+        layout.escapes_quotes = true;
+        layout.push_text(texts[0]);
+        for (slot, text) in slots.into_iter().zip(&texts[1..]) {
+            layout.push_value(slot);
+            layout.push_text(text);
+        }
+        layout
+    };
+    shapes.into_iter().map(layout).collect()
+}

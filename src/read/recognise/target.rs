@@ -1,0 +1,107 @@
+//! Which column has the URL that was asked for. A wrong choice changes every figure, so there is no guessing.
+
+use super::assign::{Assignment, BY_VALUES};
+use super::by_values::has_engines;
+use super::column::{Column, Kind};
+use crate::read::format::{Field, normal, split_request};
+use crate::url;
+
+/// What exports of links call the page that is linked to, in [`normal`] form.
+const LINKED_TO: [&str; 8] =
+    ["target", "targeturl", "targetpage", "destination", "destinationurl", "to", "linkurl", "ziel"];
+/// Words in the names of a page's own address, in the languages that tools export in.
+const OWN_ADDRESS: &str = "adres direcci indirizzo endereço адрес アドレス";
+
+pub(super) fn choose(assignment: &mut Assignment) {
+    let columns = assignment.columns;
+    let free = || (0..columns.len()).filter(|&at| assignment.meanings[at].is_none());
+    let named = free().filter_map(|at| Some((columns[at].told.is_none(), assignment.names[at]?, at)));
+    let mut named: Vec<_> = named.filter(|(_, meaning, _)| meaning.field.is_target()).collect();
+    named.sort();
+    let holds_urls = |&at: &usize| {
+        let is_free = assignment.names[at].is_none_or(|meaning| meaning.field.is_target()) && columns[at].is_open();
+        is_free && columns[at].mostly(&[Kind::Request, Kind::Path, Kind::Url])
+    };
+    let candidates: Vec<usize> = free().filter(holds_urls).collect();
+
+    if let Some(&(is_untold, meaning, best)) = named.first() {
+        let is_fuller = |&&at: &&usize| has_queries(&columns[at]) && columns[at].agrees_with(&columns[best], stem);
+        let fuller = candidates.iter().find(is_fuller).filter(|_| is_untold && !has_queries(&columns[best]));
+        if let Some(&at) = fuller {
+            return take(assignment, at);
+        }
+        assignment.meanings[best] = Some(meaning);
+        // Lines of several kinds may each have their own key.
+        for &(_, meaning, at) in named.iter().filter(|(other_is_untold, ..)| *other_is_untold == is_untold) {
+            let fills_a_gap =
+                |row: usize| columns[best].kinds[row] == Kind::Blank && columns[at].kinds[row] != Kind::Blank;
+            let is_alone =
+                |row: usize| columns[at].kinds[row] == Kind::Blank && columns[best].kinds[row] != Kind::Blank;
+            let rows = || 0..columns[at].kinds.len();
+            if rows().any(fills_a_gap) && rows().any(is_alone) {
+                assignment.meanings[at] = Some(meaning);
+            }
+        }
+        return;
+    }
+    let left = narrow(candidates, columns);
+    if let Some(&first) = left.first() {
+        take(assignment, first);
+    }
+    if left.len() > 1 {
+        assignment.rivals = left;
+    }
+}
+
+fn take(assignment: &mut Assignment, at: usize) {
+    let field = if assignment.columns[at].mostly(&[Kind::Request]) { Field::Request } else { Field::Url };
+    assignment.meanings[at] = Some(field.ranked(BY_VALUES));
+}
+
+/// The candidates that are left when each piece of evidence has been heard, the strongest first.
+fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
+    let most_filled = left.iter().map(|&at| columns[at].filled()).max().unwrap_or(0);
+    let is_log = columns.iter().any(|column| column.mostly(&[Kind::Agent, Kind::Method, Kind::Address]));
+    let tests: [&dyn Fn(usize) -> bool; 9] = [
+        &|at| columns[at].mostly(&[Kind::Request]),
+        &|at| !is_log && LINKED_TO.contains(&normal(&columns[at].name).as_str()),
+        &|at| columns[at].is_called(OWN_ADDRESS),
+        &|at| !columns[at].is_called("referer referrer referring"),
+        &|at| !has_engines(&columns[at]),
+        // Every request has a URL, and many have no referrer.
+        &|at| !is_log || columns[at].filled() * 20 >= most_filled * 19,
+        // A referrer is never a bare path.
+        &|at| is_log && (columns[at].mostly(&[Kind::Path]) || has_twin(at, columns)),
+        &|at| at > 0 && columns[at - 1].mostly(&[Kind::Method]),
+        &|at| columns[at].distinct() > 1,
+    ];
+    for test in tests {
+        if left.iter().any(|&at| test(at)) {
+            left.retain(|&at| test(at));
+        }
+    }
+    // Columns that differ only in their queries are one URL, and the one with the queries is the whole of it.
+    let Some(&first) = left.first() else { return left };
+    if left.iter().all(|&at| at == first || columns[at].agrees_with(&columns[first], stem)) {
+        let whole = (0..columns.len()).filter(|&at| columns[at].is_open() && has_queries(&columns[at]));
+        let mut whole = whole.filter(|&at| left.contains(&at) || columns[at].agrees_with(&columns[first], stem));
+        return vec![if has_queries(&columns[first]) { first } else { whole.next().unwrap_or(first) }];
+    }
+    left
+}
+
+/// Whether a column of paths says the same as this one.
+fn has_twin(at: usize, columns: &[Column]) -> bool {
+    columns.iter().any(|other| other.mostly(&[Kind::Path]) && other.agrees_with(&columns[at], stem))
+}
+
+pub(super) fn has_queries(column: &Column) -> bool {
+    column.values.iter().any(|value| value.contains('?'))
+}
+
+/// The path of a URL or a request, decoded and with no query.
+pub(super) fn stem(value: &str) -> String {
+    let target = split_request(value.as_bytes()).map_or(value.as_bytes(), |(_, target)| target);
+    let stem = url::stem_and_query(url::split(target).1).0;
+    percent_encoding::percent_decode(stem).decode_utf8_lossy().into()
+}

@@ -1,0 +1,140 @@
+//! The layouts of a text log. Each is written as a template, which a user can paste, and is read from that.
+
+use super::assign::Assignment;
+use super::known::{self, Match};
+use super::words::{Grid, SEPARATORS};
+use super::{Attempt, Trial, Unrecognised, holds, vendor};
+use crate::read::format::{Content, Field, Format, Hints, InputFormat, Layout, Syntax, variable_for};
+use crate::url;
+
+/// How many layouts are looked for in one sample.
+const LAYOUT_LIMIT: usize = 6;
+/// A further layout that no vendor has needs so many lines, as damaged lines have shapes too.
+const LEAST_LINES: usize = 3;
+
+/// One reading of the commonest shape of line.
+struct Guess {
+    format: Format,
+    family: Option<InputFormat>,
+    /// The lines that have the shape, times the fields that they give.
+    score: usize,
+    lines: usize,
+    doubt: Result<(), Unrecognised>,
+}
+
+pub(super) fn format(lines: &[&[u8]], hints: &Hints) -> Attempt {
+    // Where other messages are most of a stream, the commonest shape is theirs.
+    let requests = || lines.iter().copied().filter(|line| holds(line, " HTTP/")).collect::<Vec<_>>();
+    let Some(first) = best_guess(lines, hints).or_else(|| best_guess(&requests(), hints)) else { return Ok(None) };
+    if first.family.is_none() && first.lines * 10 < lines.len() {
+        return Ok(None);
+    }
+    first.doubt?;
+    let mut format = first.format;
+    let mut left = lines.to_vec();
+    while format.layouts.len() < LAYOUT_LIMIT {
+        left = Trial::of_lines(&format, &left).malformed.into_iter().map(|at| left[at]).collect();
+        let is_sound = |guess: &Guess| guess.doubt.is_ok() && (guess.family.is_some() || guess.lines >= LEAST_LINES);
+        let Some(next) = best_guess(&left, hints).filter(is_sound) else { break };
+        if !add(&mut format, next.format.layouts) {
+            break;
+        }
+    }
+    let is_kin = first.family.map_or(format.has(Field::Request), |family| family == InputFormat::Combined);
+    if is_kin && hints.fields.is_empty() {
+        let relatives = known::relatives().into_iter().filter_map(|template| Layout::parse(&template, true).ok());
+        let spare = |(layout, _)| Layout::spare(layout);
+        add(&mut format, relatives.map(spare).collect());
+    }
+    Ok(Some(format))
+}
+
+/// Adds those of some layouts that a format lacks, and says whether there were any.
+fn add(format: &mut Format, mut layouts: Vec<Layout>) -> bool {
+    layouts.retain(|new| format.layouts.iter().all(|known| known.template != new.template));
+    let is_new = !layouts.is_empty();
+    format.layouts.extend(layouts);
+    is_new
+}
+
+fn best_guess(lines: &[&[u8]], hints: &Hints) -> Option<Guess> {
+    let lines: Vec<String> = lines.iter().map(|line| url::text(line)).collect();
+    let mut best: Option<Guess> = None;
+    for separator in SEPARATORS.into_iter().rev() {
+        let is_used = lines.iter().filter(|line| line.contains(separator)).count() * 3 >= lines.len();
+        let Some(guess) = is_used.then(|| guess(&lines, separator, hints)).flatten() else { continue };
+        if guess.family.is_some() && guess.lines * 2 > lines.len() {
+            return Some(guess);
+        }
+        if best.as_ref().is_none_or(|best| guess.score >= best.score) {
+            best = Some(guess);
+        }
+    }
+    best
+}
+
+fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<Guess> {
+    let mut grid = Grid::new(lines, separator)?;
+    let found = known::tell(&mut grid, hints.format);
+    let assignment = Assignment::new(&grid.columns, hints);
+    assignment.target()?;
+    // A list of URLs may have a status and a date beside each.
+    let is_log = assignment.has_any(&[Field::Request, Field::Agent, Field::Method, Field::Client])
+        || (matches!(separator, " " | "|" | " | ")
+            && assignment.has_any(&[Field::Status])
+            && assignment.has_any(&[Field::Time]));
+    if found.is_none() && (!is_log || hints.format.is_some()) {
+        return None;
+    }
+    let is_cut = |found: &Match| {
+        found.known.is_closed && assignment.meanings[found.variables.len()..].iter().all(Option::is_none)
+    };
+    let length = found.as_ref().filter(|found| is_cut(found)).map_or(grid.columns.len(), |found| found.variables.len());
+    let (mut layout, dialect) = Layout::parse(&template(&grid, &assignment, found.as_ref(), length), true).ok()?;
+    layout.allows_rest = found.as_ref().is_some_and(|found| found.known.is_closed) && ends_enclosed(&grid, length);
+    layout.guards_agent &= hints.named(Field::Agent).is_none();
+
+    let family = found.as_ref().map(|found| found.known.family);
+    let name = match found.map_or("text log", |found| found.known.name) {
+        "common" if layout.has(Field::Agent) => "text log",
+        "combined" if layout.has(Field::Host) => "combined, with hosts",
+        name => name,
+    };
+    let mut format = Format { layouts: vec![layout], dialect, ..Format::new(name, Content::Requests, Syntax::Text) };
+    format.dialect.has_status_messages = family == Some(InputFormat::Haproxy);
+    format.dialect.appends_to_query = vendor::appends_to_query(&assignment);
+    let lines = grid.columns[0].values.len();
+    // Spaces cut a request or a time into parts, which tell no more than the whole.
+    let is_part = |field| matches!(field, Field::Method | Field::Date | Field::Zone);
+    let score = lines * assignment.meanings.iter().flatten().filter(|meaning| !is_part(meaning.field)).count();
+    Some(Guess { format, family, score, lines, doubt: assignment.check_rivals() })
+}
+
+fn ends_enclosed(grid: &Grid, length: usize) -> bool {
+    grid.texts[length].starts_with(['"', ']'])
+}
+
+/// The template of a grid. If the column before `length` is enclosed, it ends there.
+fn template(grid: &Grid, assignment: &Assignment, found: Option<&Match>, length: usize) -> String {
+    let is_whole = length == grid.columns.len() || !ends_enclosed(grid, length);
+    let length = if is_whole { grid.columns.len() } else { length };
+    let mut template = String::from(found.map_or("", |found| found.known.escape));
+    for (at, column) in grid.columns[..length].iter().enumerate() {
+        let field = assignment.meanings[at].map(|meaning| meaning.field);
+        let known =
+            found.and_then(|found| found.variables.get(at)).filter(|_| field == column.told.map(|told| told.field));
+        template += &grid.texts[at];
+        template += match field {
+            _ if let Some(variable) = known => variable,
+            Some(Field::Time) if column.values[0].contains(' ') => "$time_local",
+            Some(field) => variable_for(field),
+            None => "$_",
+        };
+    }
+    template += if is_whole { &grid.texts[length] } else { &grid.texts[length][..1] };
+    // One that starts with a quote would be taken for the quoted text of a directive.
+    if template.starts_with('\'') {
+        template.insert_str(0, "escape=default ");
+    }
+    template.replace('\t', "\\t")
+}

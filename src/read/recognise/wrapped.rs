@@ -1,0 +1,104 @@
+//! A log of text or JSON, inside whatever log shippers put around its lines.
+
+use super::column::{Column, Kind};
+use super::{Attempt, Trial, allows, holds, json, text};
+use crate::read::format::{Content, Field, Format, Hints, InputFormat, Syntax, Wrapper};
+
+/// How many wrappers a line may have, one inside the other.
+const DEPTH_LIMIT: usize = 4;
+const PREFIXES: [Wrapper; 6] =
+    [Wrapper::Kubernetes, Wrapper::Syslog, Wrapper::Compose, Wrapper::Timestamp, Wrapper::Console, Wrapper::Quotes];
+
+pub(super) fn log(lines: &[&[u8]], hints: &Hints) -> Attempt {
+    at_depth(lines, hints, 0)
+}
+
+/// The log inside a wrapper.
+fn log_in(wrapper: Wrapper, lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
+    let inner: Vec<Vec<u8>> = lines.iter().map(|line| wrapper.inside(line)).collect();
+    let inner: Vec<&[u8]> = inner.iter().map(|line| super::tidy(line)).filter(|line| !line.is_empty()).collect();
+    let Some(mut format) = at_depth(&inner, hints, depth + 1)? else { return Ok(None) };
+    format.wrap(wrapper);
+    Ok(Some(format))
+}
+
+fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
+    let columns = json::columns(lines);
+    let message = message_key(&columns);
+    let own = || {
+        if let Some((layout, dialect)) = &hints.template {
+            let format = Format::new("--log-format", Content::Requests, Syntax::Text);
+            let format = Format { layouts: vec![layout.clone()], dialect: *dialect, ..format };
+            return Ok((Trial::of_lines(&format, lines).records > 0).then_some(format));
+        }
+        let others: Vec<&[u8]> = lines.iter().copied().filter(|line| !line.starts_with(b"{")).collect();
+        let objects = if allows(hints, InputFormat::Json) { json::format(lines, columns, hints)? } else { None };
+        if objects.is_some() && others.len() * 2 < lines.len() {
+            return Ok(objects);
+        }
+        Ok(better(text::format(&others, hints)?, objects, lines))
+    };
+    let Some(wrapper) = message.or_else(|| prefix(lines)).filter(|_| depth < DEPTH_LIMIT) else { return own() };
+    let is_surely_wrapper =
+        matches!(wrapper, Wrapper::Kubernetes | Wrapper::Syslog | Wrapper::Compose | Wrapper::Quotes);
+    let is_timestamp = wrapper == Wrapper::Timestamp;
+    let inside = log_in(wrapper, lines, hints, depth)?;
+    // A line may start with its own time, and a JSON object may have its own fields beside the line that it quotes.
+    let is_whole =
+        |format: &Format| is_surely_wrapper || format.has(if is_timestamp { Field::Time } else { Field::Agent });
+    match inside {
+        Some(format) if hints.template.is_some() => Ok(better(Some(format), own()?, lines)),
+        Some(format) if is_whole(&format) && !names_outer_key(hints, lines) => Ok(Some(format)),
+        inside => Ok(better(own()?.filter(|own| inside.is_none() || own.content == Content::Requests), inside, lines)),
+    }
+}
+
+/// Whether the user placed a field in the object around a message.
+fn names_outer_key(hints: &Hints, lines: &[&[u8]]) -> bool {
+    let is_key = |name: &String| json::columns(lines).iter().any(|column| column.name == *name);
+    hints.fields.iter().any(|(_, name)| is_key(name))
+}
+
+/// The format that reads more of some lines, or the first.
+fn better(first: Option<Format>, second: Option<Format>, lines: &[&[u8]]) -> Option<Format> {
+    match (first, second) {
+        (Some(first), Some(second)) => {
+            let is_worse = Trial::of_lines(&first, lines).records < Trial::of_lines(&second, lines).records;
+            Some(if is_worse { second } else { first })
+        }
+        (first, second) => first.or(second),
+    }
+}
+
+/// Whether a value is a whole line of a log.
+pub(super) fn is_message(value: &str, kind: Kind) -> bool {
+    let has_fields = value.contains(" HTTP/") || value.contains("Mozilla/");
+    (has_fields && !matches!(kind, Kind::Request | Kind::Agent | Kind::Url | Kind::Path)) || value.starts_with("{\"")
+}
+
+fn message_key(columns: &[Column]) -> Option<Wrapper> {
+    let messages = |column: &Column| {
+        let found = column.values.iter().zip(&column.kinds).filter(|(value, kind)| is_message(value, **kind)).count();
+        if column.name == "log" { found + 1 } else { found }
+    };
+    let is_free = |column: &&Column| !column.is_called("agent body cookie") && messages(column) > 0;
+    let column = columns.iter().filter(is_free).max_by_key(|column| messages(column))?;
+    Some(Wrapper::Message(format!("\"{}\"", column.name.rsplit('.').next()?).into()))
+}
+
+/// The prefix that half of some lines have.
+fn prefix(lines: &[&[u8]]) -> Option<Wrapper> {
+    PREFIXES.into_iter().find(|prefix| {
+        let has_it = |line: &&&[u8]| {
+            let inner = prefix.inside(line);
+            let outer = &line[..line.len().saturating_sub(inner.len())];
+            match prefix {
+                _ if outer.is_empty() => false,
+                Wrapper::Compose => !holds(&inner, " | "),
+                Wrapper::Console => inner.ends_with(b"}") && !holds(outer, " HTTP/") && !outer.starts_with(b"{"),
+                _ => true,
+            }
+        };
+        !lines.is_empty() && lines.iter().filter(has_it).count() * 2 >= lines.len()
+    })
+}

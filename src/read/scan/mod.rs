@@ -1,0 +1,270 @@
+//! The pipeline: files to chunks to records, on every core.
+//!
+//! All workers are alike. Each takes the next file, inflates it, and offers its chunks to a short queue; when the queue
+//! is full it parses the chunk itself, and when no file is left it drains the queue. So one file keeps a core on
+//! inflating and the rest on parsing, many files inflate at once, and nobody waits while there is work.
+
+mod scanned;
+mod source;
+mod stream;
+
+use std::io;
+use std::path::Path;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex};
+
+use crossbeam_channel::{Receiver, Sender};
+pub(crate) use scanned::Scanned;
+pub(crate) use source::SourceId;
+pub use source::{Problem, Source};
+
+use super::format::{Content, Format, Hints, Parsed, Record, Syntax};
+use super::input;
+use super::input::{Buffer, InputFile, Inputs, LeftOut};
+use super::recognise::Section;
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
+use crate::base::simd::count_lines;
+
+/// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
+pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
+
+/// How many changes of format in one stream are remembered.
+const NOTED_FORMATS: usize = 8;
+
+/// Where one worker's records go.
+pub(crate) trait Sink: Send {
+    fn record(&mut self, stream: &Stream, line: u64, record: Record);
+
+    /// Takes a row of a snapshot.
+    fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]);
+
+    /// Called after each chunk, to give up a failure that was met in it.
+    fn check(&mut self) -> Result<()>;
+}
+
+/// A stream that is being read.
+pub(crate) struct Stream {
+    pub id: SourceId,
+    pub name: String,
+    pub format: Format,
+    /// Whether the input may have other streams.
+    pub is_one_of_several: bool,
+    counts: Mutex<Source>,
+    /// The first few that it changes to.
+    later_formats: Mutex<Vec<Arc<Format>>>,
+}
+
+impl Stream {
+    /// What is known of it so far.
+    pub(crate) fn source(&self) -> Source {
+        let mut names: Vec<String> = Vec::new();
+        for format in self.formats() {
+            if !names.contains(&format.name) {
+                names.push(format.name);
+            }
+        }
+        Source { format: Some(names.join(", then ")), ..self.counts.lock().expect("no holder panics").clone() }
+    }
+
+    pub(crate) fn formats(&self) -> Vec<Format> {
+        let later = self.later_formats.lock().expect("no holder panics");
+        [&self.format].into_iter().chain(later.iter().map(Arc::as_ref)).cloned().collect()
+    }
+
+    fn note_format(&self, format: &Arc<Format>) {
+        let mut later = self.later_formats.lock().expect("no holder panics");
+        if later.len() < NOTED_FORMATS && !matches!(format.syntax, Syntax::W3c) {
+            later.push(Arc::clone(format));
+        }
+    }
+}
+
+/// What the workers of a scan found, before it is checked.
+pub(crate) struct Gathered<S> {
+    pub sinks: Vec<S>,
+    pub streams: Vec<Arc<Stream>>,
+    pub skipped: Vec<Source>,
+    damage: Vec<(SourceId, Error)>,
+    failures: Vec<(SourceId, Error)>,
+}
+
+impl<S> Gathered<S> {
+    pub(crate) fn settle(self, inputs: &Inputs) -> Result<(Vec<S>, Scanned)> {
+        if let Some((_, failure)) = self.failures.into_iter().min_by_key(|(source, _)| *source) {
+            return Err(failure);
+        }
+        let sources = self.streams.iter().map(|stream| stream.source()).chain(self.skipped).collect();
+        Ok((self.sinks, Scanned::new(inputs, sources, self.damage)?))
+    }
+}
+
+/// How to scan.
+pub(crate) struct Scan<'a> {
+    pub hints: &'a Hints,
+    /// With one thread, records reach the sink in the order of the input.
+    pub threads: usize,
+    pub chunk_size: usize,
+    pub temp_dir: &'a Path,
+    pub progress: Option<&'a (dyn Fn(u64) + Send + Sync)>,
+    pub cancel: &'a CancelToken,
+}
+
+struct Chunk {
+    stream: Arc<Stream>,
+    buffer: Buffer,
+    first_line: u64,
+    sections: Vec<Section>,
+}
+
+/// What the workers share.
+struct Shared<'a> {
+    scan: &'a Scan<'a>,
+    files: &'a [InputFile],
+    next_file: AtomicUsize,
+    /// Set at the first failure that ends the run.
+    has_failed: AtomicBool,
+    queue: Receiver<Chunk>,
+    spare: Mutex<Vec<Buffer>>,
+}
+
+struct Worker<'a, S> {
+    shared: &'a Shared<'a>,
+    sink: S,
+    streams: Vec<Arc<Stream>>,
+    skipped: Vec<Source>,
+    /// Files that could not be read to their end, each with its place in the input.
+    damage: Vec<(SourceId, Error)>,
+    failures: Vec<(SourceId, Error)>,
+}
+
+impl Scan<'_> {
+    /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
+    pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<Gathered<S>> {
+        // Deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
+        let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
+        let shared = Shared {
+            scan: self,
+            files: &inputs.files,
+            next_file: AtomicUsize::new(0),
+            has_failed: AtomicBool::new(false),
+            queue,
+            spare: Mutex::default(),
+        };
+        let work = |sender| Worker::new(&shared, new_sink()).run(sender);
+        let workers: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> =
+                vec![sender; self.threads].into_iter().map(|sender| scope.spawn(|| work(sender))).collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
+        });
+        // A cancelled read fails, and must not pass for a damaged file.
+        self.cancel.check()?;
+
+        let mut all = Gathered {
+            sinks: Vec::new(),
+            streams: Vec::new(),
+            skipped: Vec::new(),
+            damage: Vec::new(),
+            failures: Vec::new(),
+        };
+        for worker in workers {
+            all.sinks.push(worker.sink);
+            all.streams.extend(worker.streams);
+            all.skipped.extend(worker.skipped);
+            all.damage.extend(worker.damage);
+            all.failures.extend(worker.failures);
+        }
+        Ok(all)
+    }
+
+    fn on_read(&self, bytes: u64) -> io::Result<()> {
+        if let Some(progress) = self.progress {
+            progress(bytes);
+        }
+        self.cancel.check().map_err(io::Error::other)
+    }
+}
+
+impl Shared<'_> {
+    fn must_stop(&self) -> bool {
+        self.has_failed.load(Relaxed) || self.scan.cancel.is_cancelled()
+    }
+}
+
+impl<'a, S: Sink> Worker<'a, S> {
+    fn new(shared: &'a Shared<'a>, sink: S) -> Self {
+        Self { shared, sink, streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
+    }
+
+    fn run(mut self, sender: Sender<Chunk>) -> Self {
+        let shared = self.shared;
+        while !shared.must_stop() {
+            let index = shared.next_file.fetch_add(1, Relaxed);
+            let Some(file) = shared.files.get(index) else { break };
+            let mut id = SourceId { file: index as u32, member: 0 };
+            let read = input::unpack(file, shared.scan.temp_dir, &|bytes| shared.scan.on_read(bytes), &mut |member| {
+                id.member += 1;
+                self.read(id, file, member, &sender)
+            });
+            let left_out = match read {
+                Ok(()) => file.left_out(),
+                Err(cause) => {
+                    let left_out = LeftOut::of(&cause).filter(|_| file.in_folder && id.member == 0);
+                    if left_out.is_none() {
+                        self.damage.push((id, Error::io(&file.name, cause)));
+                    }
+                    left_out
+                }
+            };
+            self.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
+        }
+        drop(sender);
+        for chunk in &shared.queue {
+            self.parse(chunk);
+        }
+        self
+    }
+
+    fn fail(&mut self, id: SourceId, failure: Error) {
+        self.shared.has_failed.store(true, Relaxed);
+        self.failures.push((id, failure));
+    }
+
+    fn parse(&mut self, chunk: Chunk) {
+        let Chunk { stream, mut buffer, mut first_line, sections } = chunk;
+        let length = buffer.bytes().len();
+        let mut counts = Source::default();
+        counts.notes.has_bad_text =
+            stream.format.content == Content::Urls && std::str::from_utf8(buffer.bytes()).is_err();
+        for (index, section) in sections.iter().enumerate() {
+            let next = sections.get(index + 1);
+            let part = section.start..next.map_or(length, |next| next.start);
+            let tally = section.format.read(
+                buffer.memory(),
+                length,
+                part.clone(),
+                first_line,
+                #[inline(always)]
+                |line, parsed| match parsed {
+                    Parsed::Record(record) => self.sink.record(&stream, line, record),
+                    Parsed::Stored(row) => self.sink.stored(&stream, line, row),
+                    Parsed::Skipped(why) => counts.skip_line(line, why),
+                },
+            );
+            counts.records += tally.records;
+            counts.notes.tally += tally;
+            if next.is_some() {
+                first_line += count_lines(&buffer.bytes()[part]);
+            }
+        }
+        stream.counts.lock().expect("no holder panics").add(counts);
+        if let Err(failure) = self.sink.check() {
+            self.fail(stream.id, failure);
+        }
+        self.shared.spare.lock().expect("no holder panics").push(buffer);
+    }
+}

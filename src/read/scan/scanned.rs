@@ -1,0 +1,207 @@
+//! What a finished scan amounts to: its sources in order, its warnings, or the reason that it cannot be used.
+
+use super::source::Found;
+use super::stream::SITEMAP;
+use super::{Problem, Source, SourceId};
+use crate::base::error::{Error, Result};
+use crate::base::wording;
+use crate::read::format::Content;
+use crate::read::input::Inputs;
+use crate::read::warning::{ENCODING_ADVICE, Warning};
+
+/// Across all sources, this many unreadable lines are named in warnings.
+const NAMED_PROBLEMS: usize = 5;
+/// Files that cannot be read may be up to one part in this many of the input, by their unpacked size.
+const NOT_READ_LIMIT: u64 = 10;
+/// Fewer lines than this show nothing about a layout.
+const LEAST_TO_TELL: u64 = 20;
+/// A field that should hold whole URLs is doubted only if so many have no query.
+const LEAST_FOR_URLS: u64 = 500;
+
+#[derive(Debug, Default)]
+pub(crate) struct Scanned {
+    /// In the order of the input.
+    pub sources: Vec<Source>,
+    /// For each file that could not be read to its end, its name and the cause.
+    pub damage: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Scanned {
+    pub(super) fn new(inputs: &Inputs, mut sources: Vec<Source>, mut damage: Vec<(SourceId, Error)>) -> Result<Self> {
+        sources.sort_by_key(|source| source.id);
+        damage.sort_by_key(|damage| damage.0);
+        let anything_read = sources.iter().any(Source::is_used);
+        if !anything_read && !damage.is_empty() {
+            return Err(damage.swap_remove(0).1);
+        }
+        for source in &mut sources {
+            if let Some(line) = source.notes.first_bad_url {
+                return Err(Error::input(
+                    format!("{}:{line}", source.name),
+                    format!("this URL is not valid UTF-8; {ENCODING_ADVICE}"),
+                ));
+            }
+            if let Some(line) = source.notes.first_other_header {
+                let cause =
+                    "this is the header of another table, with other columns; give each table as a file of its own";
+                return Err(Error::input(format!("{}:{line}", source.name), cause));
+            }
+            if !source.is_used() && source.skipped.is_none() {
+                let is_damaged = damage.iter().any(|damage| damage.0 == source.id);
+                settle_unused(source, is_damaged)?;
+            }
+        }
+        check_sitemap_indexes(&sources)?;
+        let names = || wording::list(inputs.files.iter().map(|file| &file.name), 3);
+        if !anything_read {
+            return Err(Error::input(names(), format!("there is no request or URL to read{}", reasons(&sources))));
+        }
+        check_not_read(&sources)?;
+        let warnings = inputs.warnings.iter().cloned().chain(warnings(&sources)).collect();
+        Ok(Self { sources, damage: damage.iter().map(|damage| damage.1.to_string()).collect(), warnings })
+    }
+
+    pub(crate) fn source(&self, id: SourceId) -> &Source {
+        &self.sources[self.sources.partition_point(|source| source.id < id)]
+    }
+}
+
+/// Skips a stream that was recognised and gave no record, unless the user named it and its lines are out of shape.
+fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
+    if let Some(first) = source.problems.first()
+        && source.notes.malformed > 0
+        && !is_damaged
+    {
+        if source.notes.found == Found::ByName {
+            let format = source.format.as_deref().unwrap_or_default();
+            let cause = format!(
+                "{}, and no other line could be read as {format} either. `robolog inspect` shows how the file is read",
+                first.reason
+            );
+            return Err(Error::input(format!("{}:{}", source.name, first.line), cause));
+        }
+        source.notes.is_not_read = source.notes.found == Found::AmongOthers;
+    }
+    source.skipped = Some("it holds no request for a URL".into());
+    Ok(())
+}
+
+/// A wildcard for a site's sitemaps takes their index with it. An index that is named with no sitemap is a mistake.
+fn check_sitemap_indexes(sources: &[Source]) -> Result<()> {
+    let has_sitemap = sources.iter().any(|source| source.format.as_deref() == Some(SITEMAP));
+    match sources.iter().find(|source| source.notes.is_sitemap_index && source.notes.found == Found::ByName) {
+        Some(index) if !has_sitemap => Err(Error::input(&index.name, index.skipped.as_deref().unwrap_or_default())),
+        _ => Ok(()),
+    }
+}
+
+fn check_not_read(sources: &[Source]) -> Result<()> {
+    let not_read: Vec<Source> = sources.iter().filter(|source| source.notes.is_not_read).cloned().collect();
+    let size = |sources: &[Source]| sources.iter().map(|source| source.notes.size).sum::<u64>();
+    if size(&not_read) <= size(sources) / NOT_READ_LIMIT {
+        return Ok(());
+    }
+    let share = wording::percent(size(&not_read), size(sources));
+    Err(Error::options(format!("{share} of the input cannot be read, and the limit is a tenth{}", reasons(&not_read))))
+}
+
+/// Why each of some sources was skipped, and what to do about those that may hold traffic.
+fn reasons(skipped: &[Source]) -> String {
+    let reason = |source: &Source| {
+        format!(". {}: {}", wording::printable(&source.name), source.skipped.as_deref().unwrap_or_default())
+    };
+    let mut text: String = skipped.iter().take(10).map(reason).collect();
+    if skipped.iter().any(|source| source.notes.is_not_read) {
+        text += ". Name only the logs, or give such a file by itself to see what is wrong with it";
+    }
+    text
+}
+
+fn warnings(sources: &[Source]) -> Vec<Warning> {
+    let unreadable_lines = sources.iter().flat_map(|source| {
+        let warning = |problem: &Problem| Warning::UnreadableLine {
+            source: source.name.clone(),
+            line: problem.line,
+            reason: problem.reason,
+        };
+        source.problems.iter().map(warning)
+    });
+    let mut warnings: Vec<Warning> = unreadable_lines.take(NAMED_PROBLEMS).collect();
+    let unnamed = sources.iter().map(|source| source.unreadable).sum::<u64>() - warnings.len() as u64;
+    if unnamed > 0 {
+        warnings.push(Warning::MoreUnreadableLines { lines: unnamed });
+    }
+    let names_of = |test: fn(&Source) -> bool| {
+        let names: Vec<_> = sources.iter().filter(|source| test(source)).map(|source| source.name.clone()).collect();
+        (!names.is_empty()).then_some(names)
+    };
+    if let Some(sources) = names_of(|source| source.notes.is_not_read) {
+        warnings.push(Warning::InputsSkipped { sources });
+    }
+    if let Some(sources) = names_of(|source| source.notes.is_sitemap_index) {
+        warnings.push(Warning::SitemapIndex { sources });
+    }
+    if let Some(sources) = names_of(Source::is_mostly_unreadable) {
+        warnings.push(Warning::MostlyUnreadable { sources });
+    }
+    if let Some(sources) = names_of(Source::has_other_layout) {
+        warnings.push(Warning::OtherLayout { sources });
+    }
+    if let Some(sources) = names_of(Source::lacks_queries).filter(|_| !sources.iter().any(Source::shows_queries)) {
+        warnings.push(Warning::NoQueries { sources });
+    } else if let Some(sources) = names_of(|source| source.lacks_queries() && source.records >= LEAST_FOR_URLS) {
+        warnings.push(Warning::NoQueries { sources });
+    }
+    if let Some(names) = names_of(Source::lacks_agents) {
+        let lacking = sources.iter().filter(|source| source.lacks_agents());
+        warnings.push(Warning::AgentsMissing {
+            sources: names,
+            requests: lacking.map(|source| source.notes.tally.without_agent).sum(),
+        });
+    }
+    if let Some(sources) = names_of(|source| source.notes.has_bad_text) {
+        warnings.push(Warning::NotUtf8 { sources });
+    }
+    if let Some(sources) = names_of(|source| source.notes.tally.odd_times > 0) {
+        warnings.push(Warning::UnreadableTimes { sources });
+    }
+    warnings
+}
+
+impl Source {
+    fn is_used(&self) -> bool {
+        self.records > 0 || self.content == Some(Content::Snapshot)
+    }
+
+    pub(crate) fn is_mostly_unreadable(&self) -> bool {
+        self.records > 0 && self.unreadable > self.records
+    }
+
+    /// Whether one line in fifty is out of shape, or one in five holds the separator in a value.
+    fn has_other_layout(&self) -> bool {
+        let is_many = |lines: u64, one_in: u64| lines >= LEAST_TO_TELL && lines * one_in >= self.lines;
+        self.content == Some(Content::Requests)
+            && !self.is_mostly_unreadable()
+            && (is_many(self.notes.malformed, 50) || is_many(self.notes.tally.doubtful, 5))
+    }
+
+    fn shows_queries(&self) -> bool {
+        self.content == Some(Content::Requests) && self.notes.tally.has_query
+    }
+
+    fn lacks_queries(&self) -> bool {
+        let least = if self.notes.is_path_alone { LEAST_TO_TELL } else { LEAST_FOR_URLS };
+        self.content == Some(Content::Requests)
+            && self.notes.may_lack_queries
+            && !self.notes.tally.has_query
+            && self.records >= least
+    }
+
+    /// Whether one request in five has no user agent, or one in fifty no place for it. Health checks send none.
+    fn lacks_agents(&self) -> bool {
+        let tally = self.notes.tally;
+        let is_many = |requests: u64, one_in: u64| requests >= LEAST_TO_TELL && requests * one_in >= self.records;
+        self.has_agents() && (is_many(tally.without_agent, 5) || is_many(tally.without_agent_field, 50))
+    }
+}

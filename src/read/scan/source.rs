@@ -1,0 +1,172 @@
+//! What is known of each stream that was read: its format, and where its lines went.
+
+use serde::Serialize;
+
+use crate::read::format::{Content, Field, Format, Skip, Tally};
+use crate::read::input::{InputFile, LeftOut};
+
+/// How many unreadable lines of a stream are named.
+const NAMED_PROBLEMS: usize = 5;
+
+/// A stream's place in the input. Ids sort in the order of the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct SourceId {
+    pub file: u32,
+    /// Its place within the file, counted from 1.
+    pub member: u32,
+}
+
+/// One file, archive member or sheet.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Source {
+    /// The file, followed by the member or sheet.
+    pub name: String,
+    /// The format that it was read as, unless it was skipped.
+    pub format: Option<String>,
+    /// The column or key that its URLs came from, in a table or in JSON with keys of the user's own.
+    pub url_column: Option<String>,
+    /// The column or key that weighted its rows.
+    pub weight_column: Option<String>,
+    /// All of its lines. In a JSON array or a sitemap, each entry counts as one.
+    pub lines: u64,
+    /// The lines that are requests or URLs.
+    pub records: u64,
+    /// The lines that should have been, and could not be read.
+    pub unreadable: u64,
+    /// The lines that are a server's own requests, or its copies of visitors' requests. They are not replayed.
+    pub internal: u64,
+    /// Why it was left out.
+    pub skipped: Option<String>,
+    /// The first unreadable lines.
+    pub problems: Vec<Problem>,
+    #[serde(skip)]
+    pub(crate) id: SourceId,
+    #[serde(skip)]
+    pub(crate) content: Option<Content>,
+    #[serde(skip)]
+    pub(crate) notes: Notes,
+}
+
+/// A line that could not be read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Its number, counted from 1.
+    pub line: u64,
+    /// What is wrong with it.
+    pub reason: &'static str,
+}
+
+/// How a stream came to be in the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Found {
+    /// The user named it, so it is an error if it cannot be read.
+    #[default]
+    ByName,
+    /// In a folder or an archive.
+    AmongOthers,
+    /// Most sheets of an export are not about URLs.
+    InWorkbook,
+}
+
+/// What else the lines showed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Notes {
+    pub(super) found: Found,
+    /// Its bytes, unpacked.
+    pub size: u64,
+    /// Whether it was skipped although it may hold traffic.
+    pub is_not_read: bool,
+    pub is_sitemap_index: bool,
+    /// Unreadable lines that are not even in the format.
+    pub malformed: u64,
+    pub tally: Tally,
+    /// Whether its URLs come from a field whose name says that it may leave out queries.
+    pub is_path_alone: bool,
+    /// False if they come from request lines, which are always whole.
+    pub may_lack_queries: bool,
+    /// The first line that is the header of a table with other columns.
+    pub first_other_header: Option<u64>,
+    /// The first line of an export with a URL that is not UTF-8.
+    pub first_bad_url: Option<u64>,
+    /// Whether any text of an export is not UTF-8.
+    pub has_bad_text: bool,
+}
+
+impl Source {
+    pub(super) fn new(id: SourceId, name: &str, format: &Format, found: Found) -> Self {
+        Self {
+            id,
+            name: name.into(),
+            format: Some(format.name.clone()),
+            url_column: format.url_column.clone(),
+            weight_column: format.weight_column.clone(),
+            content: Some(format.content),
+            notes: Notes {
+                found,
+                is_path_alone: format.has(Field::Path),
+                may_lack_queries: !format.has(Field::Request),
+                ..Notes::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn skipped(id: SourceId, name: &str, why: &str) -> Self {
+        Self { id, name: name.into(), skipped: Some(why.into()), ..Self::default() }
+    }
+
+    /// A stream of this size that may hold traffic, and that could not be read.
+    pub(super) fn not_read(id: SourceId, name: &str, why: &str, size: u64) -> Self {
+        Self { notes: Notes { size, is_not_read: true, ..Notes::default() }, ..Self::skipped(id, name, why) }
+    }
+
+    pub(super) fn left_out(id: SourceId, file: &InputFile, why: LeftOut) -> Self {
+        if why == LeftOut::Repeat {
+            return Self::skipped(id, &file.name, why.reason());
+        }
+        Self::not_read(id, &file.name, why.reason(), file.size.unwrap_or(0))
+    }
+
+    pub(super) fn skip_line(&mut self, line: u64, why: Skip) {
+        match why {
+            Skip::NoRequest => return,
+            Skip::Internal => return self.internal += 1,
+            Skip::OtherHeader => drop(self.notes.first_other_header.get_or_insert(line)),
+            Skip::NoUrl => {}
+            Skip::NotUtf8 => drop(self.notes.first_bad_url.get_or_insert(line)),
+            Skip::Malformed(_) => self.notes.malformed += 1,
+        }
+        self.unreadable += 1;
+        if self.problems.len() < NAMED_PROBLEMS {
+            self.problems.push(Problem { line, reason: why.reason() });
+        }
+    }
+
+    pub(crate) fn has_agents(&self) -> bool {
+        self.notes.tally.without_agent < self.records
+    }
+
+    pub(crate) fn has_agent_field(&self) -> bool {
+        self.notes.tally.without_agent_field < self.records
+    }
+
+    /// Adds the counts of one chunk. Chunks may come in any order.
+    pub(super) fn add(&mut self, chunk: Self) {
+        self.lines += chunk.lines;
+        self.records += chunk.records;
+        self.unreadable += chunk.unreadable;
+        self.internal += chunk.internal;
+        self.problems.extend(chunk.problems);
+        self.problems.sort();
+        self.problems.truncate(NAMED_PROBLEMS);
+        let own = &mut self.notes;
+        let other = chunk.notes;
+        own.malformed += other.malformed;
+        own.tally += other.tally;
+        own.first_other_header = own.first_other_header.into_iter().chain(other.first_other_header).min();
+        own.first_bad_url = own.first_bad_url.into_iter().chain(other.first_bad_url).min();
+        own.has_bad_text |= other.has_bad_text;
+    }
+}

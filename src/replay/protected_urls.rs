@@ -1,0 +1,112 @@
+//! What the drafts do to URLs that must stay crawlable, to sets of translations, and to the images of sitemaps.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::harms::UrlAtRisk;
+use super::questions::Questions;
+use super::questions::open_pages::Worth;
+use super::{Harms, Stake};
+use crate::base::error::Result;
+use crate::crawler::Purpose;
+use crate::finding::Code;
+use crate::project::{GovernedHosts, HarmKey, Plan, ProtectedUrl, SiteCrawler, SiteId, SiteRule, Standing};
+use crate::rules::matcher::Search;
+use crate::traffic::LoggedPath;
+
+#[derive(Default)]
+pub(crate) struct JudgedProtected {
+    /// How many URLs each draft governs.
+    pub judged: BTreeMap<SiteId, u64>,
+    pub all_clicks: u64,
+    /// How many URLs are on hosts that no draft governs.
+    pub unjudged: u64,
+    /// How many images the drafts govern.
+    pub images: u64,
+}
+
+/// Adds those that are blocked to the harms, and the others to the pages that a fix must leave open.
+pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mut Harms) -> Result<JudgedProtected> {
+    let protected = &plan.protected;
+    let hosts = GovernedHosts::new(plan);
+    // An alternate is protected too, although it may not be listed itself.
+    let mut clicks: BTreeMap<&ProtectedUrl, u64> = protected.alternates.iter().flatten().map(|url| (url, 0)).collect();
+    clicks.extend(protected.urls.iter().map(|(url, clicks)| (url, *clicks)));
+    let mut judged = JudgedProtected {
+        all_clicks: clicks.values().sum(),
+        unjudged: protected.urls.keys().filter(|url| hosts.site_for(&url.host).is_none()).count() as u64,
+        ..JudgedProtected::default()
+    };
+
+    let mut search = Search::default();
+    let mut blocks: BTreeMap<&ProtectedUrl, HarmKey> = BTreeMap::new();
+    for &url in clicks.keys() {
+        plan.options.cancel.check()?;
+        let Some(site) = hosts.site_for(&url.host) else { continue };
+        *judged.judged.entry(site).or_default() += 1;
+        if let Some(key) = block(plan, site, &url.path, &mut search) {
+            blocks.insert(url, key);
+        } else if !plan.options.accepts(Code::ProtectedUrlsBlocked, &url.path) {
+            let who = SiteCrawler { site, crawler: plan.agents()[0] };
+            questions.open_pages.add(
+                who,
+                LoggedPath::listed(&url.path),
+                Worth { protected_urls: 1, ..Worth::default() },
+            );
+        }
+    }
+    let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));
+    let has_open_translation: BTreeSet<&ProtectedUrl> = partly_open.flatten().collect();
+    for (url, key) in blocks {
+        harms.note(key, Stake::of(clicks[url]));
+        if has_open_translation.contains(url) {
+            harms.note(HarmKey { code: Code::HreflangBlocked, ..key }, Stake::of(clicks[url]));
+        }
+        harms.close_for(plan, at_risk(url));
+    }
+
+    for image in &protected.images {
+        plan.options.cancel.check()?;
+        let Some(site) = hosts.site_for(&image.host) else { continue };
+        judged.images += 1;
+        if let Some(key) = image_block(plan, site, &image.path, &mut search)
+            && !questions.images.also_listed.contains(&(site, image.path.clone()))
+        {
+            harms.note(key, Stake::default());
+            harms.close_for(plan, at_risk(image));
+        }
+    }
+    Ok(judged)
+}
+
+fn at_risk(url: &ProtectedUrl) -> UrlAtRisk<'_> {
+    UrlAtRisk { host: &url.host, path: LoggedPath::listed(&url.path) }
+}
+
+/// The rule that blocks a path for one of the agents, a new block before an old one.
+fn block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<HarmKey> {
+    let blocks = plan.agents().iter().filter_map(|&crawler| {
+        let who = SiteCrawler { site, crawler };
+        let rule = plan.judge_draft(who, path, search).blocking_rule()?;
+        let standing = plan.standing(who, rule, plan.baseline_blocks(who, path, search));
+        Some(HarmKey { standing, code: Code::ProtectedUrlsBlocked, rule: SiteRule { site, rule } })
+    });
+    blocks.min_by_key(|key| key.standing)
+}
+
+/// As [`block`], for the crawlers that fetch images for the agents' search engines.
+fn image_block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<HarmKey> {
+    let files = plan.site(site);
+    let agents = plan.agents().iter().map(|&agent| plan.crawler(agent));
+    let blocks = agents.filter(|agent| agent.purpose == Purpose::Search).filter_map(|agent| {
+        let crawler = plan.catalogue.image_crawler(agent);
+        let rule = files.draft_matchers.of(crawler).judge(path, search).blocking_rule()?;
+        let was_blocked =
+            files.baseline_matchers.as_ref().is_some_and(|all| all.of(crawler).judge(path, search).blocked);
+        Some(HarmKey {
+            standing: Standing::given(was_blocked),
+            code: Code::ImagesBlocked,
+            rule: SiteRule { site, rule },
+        })
+    });
+    blocks.min_by_key(|key| key.standing)
+}

@@ -1,0 +1,144 @@
+//! What the draft costs: a finding for each harm, and the tables of the URLs behind them.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::Review;
+use super::figures::Decider;
+use super::shares::Shares;
+use crate::base::unit::Unit;
+use crate::finding::fact::{Blocked, Harm};
+use crate::finding::{Code, Fact, Finding};
+use crate::project::{HarmKey, Standing, with_evidence};
+use crate::replay::{HarmSums, HarmedUrl};
+use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
+
+impl Review<'_, '_> {
+    /// Each harm is a finding, and each new one also a row.
+    pub(super) fn at_risk(&self, unit: &Unit, findings: &mut Vec<Finding>) -> Vec<AtRisk> {
+        let shares = Shares::new(self);
+        let mut rows = Vec::new();
+        for (key, sums) in self.harms.sorted() {
+            let site = key.rule.site;
+            let rule = self.plan.rule(key.rule);
+            let evidence = &sums.evidence;
+            let finding = Finding::new(Fact::Harm(Harm {
+                blocked: self.blocked(key, sums, &shares, unit),
+                urls: evidence.urls,
+                count: evidence.count,
+                is_disputed: key.standing == Standing::Disputed,
+            }));
+            let mut finding =
+                with_evidence(self.plan, finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
+            if key.standing == Standing::Existing {
+                finding.inherit();
+            } else {
+                rows.push(AtRisk {
+                    host: self.host(site),
+                    code: key.code,
+                    line: rule.line,
+                    rule: rule.text.clone(),
+                    urls: evidence.urls,
+                    requests: evidence.count,
+                    top: self.top_urls(evidence),
+                });
+            }
+            findings.push(finding);
+        }
+        rows
+    }
+
+    fn blocked(&self, key: HarmKey, sums: &HarmSums, shares: &Shares, unit: &Unit) -> Blocked {
+        match key.code {
+            Code::LandingsBlocked if self.plan.weight_is_earned => {
+                Blocked::Weight { share: shares.of(key), unit: unit.clone() }
+            }
+            Code::LandingsBlocked => {
+                let saved = self.figures.by_rule[&key.rule].newly_blocked.sums.requests;
+                let requests_saved = (key.standing != Standing::Existing).then_some(saved);
+                Blocked::Landings { share: shares.of(key), requests_saved }
+            }
+            Code::AiVisitsBlocked => Blocked::AiVisits {
+                all: self.figures.by_site[key.rule.site].all.ai_visits,
+                tokens: self.ai_tokens(key),
+            },
+            Code::ProtectedUrlsBlocked => Blocked::Protected { all_clicks: self.protected.all_clicks },
+            Code::HreflangBlocked => Blocked::Translations,
+            Code::AssetsBlocked => Blocked::Assets,
+            Code::ImagesBlocked => Blocked::Images { visits: sums.image_visits },
+            Code::SitemapBlocked => Blocked::Sitemaps,
+            Code::PaginationBlocked => Blocked::Pagination,
+            Code::DeadEndsBlocked => Blocked::DeadEnds,
+            other => unreachable!("no question raises {other:?} as a harm"),
+        }
+    }
+
+    /// The tokens for which a rule blocks pages with AI visits.
+    fn ai_tokens(&self, key: HarmKey) -> Vec<String> {
+        let by_crawler = &self.figures.by_decider[&Decider { site: key.rule.site, rule: Some(key.rule.rule) }];
+        let harmed = by_crawler.iter().filter(|(_, figures)| {
+            let newly_blocked = figures.newly_blocked.ai_visits;
+            if key.standing == Standing::Existing {
+                figures.blocked.ai_visits > newly_blocked
+            } else {
+                newly_blocked > 0
+            }
+        });
+        harmed.map(|(&crawler, _)| self.plan.crawler(crawler).name.clone()).collect()
+    }
+
+    pub(super) fn at_risk_table(&self, urls: Vec<HarmedUrl>) -> AtRiskTable {
+        let mut table = AtRiskTable { has_hosts: self.plan.shows_hosts(), ..AtRiskTable::default() };
+        let mut known = HashMap::default();
+        let rows = urls.into_iter().map(|url| {
+            let key = HarmKey { standing: url.standing, code: url.code, rule: url.rule };
+            let harm = *known.entry(key).or_insert_with(|| table.harms.push_and_get_key(self.listed_harm(key)));
+            let stake = url.stake.0;
+            CompactAtRiskRow {
+                host: url.host,
+                path: url.path,
+                harm,
+                count: stake.count,
+                image_visits: stake.image_visits,
+            }
+        });
+        table.rows = rows.collect();
+        table
+    }
+
+    fn listed_harm(&self, key: HarmKey) -> ListedHarm {
+        let rule = self.plan.rule(key.rule);
+        let metadata = self.traffic.metadata();
+        let counted = match key.code {
+            Code::ProtectedUrlsBlocked | Code::HreflangBlocked if self.protected.all_clicks == 0 => Counted::Nothing,
+            Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Counted::Clicks,
+            _ if self.plan.weight_is_earned => Counted::Clicks,
+            Code::LandingsBlocked | Code::AiVisitsBlocked => Counted::Visits,
+            _ if metadata.has_log() || metadata.weight.is_some() => Counted::Requests,
+            _ => Counted::Nothing,
+        };
+        ListedHarm {
+            code: key.code,
+            line: rule.line,
+            rule: rule.text.clone(),
+            existing: key.standing == Standing::Existing,
+            counted,
+            has_image_visits: key.code == Code::ImagesBlocked && metadata.has_referrers && !metadata.from_version_1,
+        }
+    }
+}
+
+/// Drops each finding that a file blocks its own sitemap, where the traffic shows the same of that line.
+pub(super) fn drop_confirmed_sitemaps(findings: &mut Vec<Finding>) {
+    let place = |finding: &Finding| (finding.host.clone(), finding.line);
+    let mut gravest_harm = BTreeMap::new();
+    for finding in findings.iter().filter(|finding| finding.code == Code::SitemapBlocked && finding.is_harm()) {
+        let known = gravest_harm.entry(place(finding)).or_insert(finding.severity);
+        *known = finding.severity.max(*known);
+    }
+    findings.retain(|finding| {
+        let is_suspicion = finding.code == Code::SitemapBlocked && !finding.is_harm();
+        !is_suspicion || gravest_harm.get(&place(finding)).is_none_or(|harm| *harm < finding.severity)
+    });
+}

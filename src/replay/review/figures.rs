@@ -1,0 +1,149 @@
+//! The rulings of a replay, summed by crawler and by line, and how a sum becomes a figure of the report.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Review;
+use crate::base::id::TiVec;
+use crate::base::wording;
+use crate::base::wording::rounded;
+use crate::crawler::Purpose;
+use crate::project::{Accounts, Amount, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule};
+use crate::replay::questions::rulings::Rulings;
+use crate::rules::robots::RuleId;
+
+/// Some traffic, and the parts of it that a report tells apart.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Breakdown {
+    pub all: Amount,
+    pub blocked: Amount,
+    pub newly_blocked: Amount,
+    pub newly_allowed: Amount,
+    /// What would change verdict were the deciding rule ignored.
+    pub flips: Amount,
+}
+
+impl Breakdown {
+    pub(super) fn add(&mut self, ruling: &Ruling, amount: Amount) {
+        self.all += amount;
+        if ruling.blocked {
+            self.blocked += amount;
+        }
+        if ruling.is_newly_blocked() {
+            self.newly_blocked += amount;
+        }
+        if ruling.is_newly_allowed() {
+            self.newly_allowed += amount;
+        }
+        if ruling.flips() {
+            self.flips += amount;
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.all += other.all;
+        self.blocked += other.blocked;
+        self.newly_blocked += other.newly_blocked;
+        self.newly_allowed += other.newly_allowed;
+        self.flips += other.flips;
+    }
+
+    /// False for a crawler that has only visits, or only fetched `/robots.txt`.
+    pub(super) fn has_requests(&self) -> bool {
+        self.all.urls > 0
+    }
+}
+
+/// What decides some URLs of a site: a rule of its draft or, with `None`, that no rule matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Decider {
+    pub site: SiteId,
+    pub rule: Option<RuleId>,
+}
+
+#[derive(Default)]
+pub(super) struct Figures {
+    /// Every crawler that has anything to show on a site.
+    pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
+    pub by_decider: BTreeMap<Decider, BTreeMap<CrawlerId, Breakdown>>,
+    pub by_rule: BTreeMap<SiteRule, Breakdown>,
+    /// Over the crawlers that do not say that they ignore robots.txt.
+    pub by_purpose: BTreeMap<Purpose, Breakdown>,
+    /// Over those crawlers too.
+    pub headline: Breakdown,
+    /// Likewise.
+    pub by_site: TiVec<SiteId, Breakdown>,
+    /// The keys of `by_crawler`: by site, then busiest first.
+    pub busiest: Vec<SiteCrawler>,
+}
+
+impl Figures {
+    pub(super) fn new(plan: &Plan, accounts: &Accounts, rulings: &Rulings) -> Self {
+        let mut figures = Self { by_site: vec![Breakdown::default(); plan.sites().len()].into(), ..Self::default() };
+        for &who in accounts.unjudged.keys() {
+            figures.by_crawler.insert(who, Breakdown::default());
+        }
+        for (ruling, &amount) in &rulings.amounts {
+            let who = ruling.who;
+            figures.by_crawler.entry(who).or_default().add(ruling, amount);
+            let of_decider = figures.by_decider.entry(Decider { site: who.site, rule: ruling.rule }).or_default();
+            of_decider.entry(who.crawler).or_default().add(ruling, amount);
+            if let Some(rule) = ruling.site_rule() {
+                figures.by_rule.entry(rule).or_default().add(ruling, amount);
+            }
+            let crawler = plan.crawler(who.crawler);
+            if !crawler.ignores_robots_txt() {
+                figures.by_purpose.entry(crawler.purpose).or_default().add(ruling, amount);
+                figures.headline.add(ruling, amount);
+                figures.by_site[who.site].add(ruling, amount);
+            }
+        }
+        figures.busiest = figures.by_crawler.keys().copied().collect();
+        figures.busiest.sort_by_key(|who| {
+            let requests = figures.by_crawler[who].all.sums.requests;
+            (who.site, Reverse(requests), &plan.crawler(who.crawler).name)
+        });
+        figures
+    }
+}
+
+/// The share of some requests among others. There is none of nothing.
+pub(super) fn share(part: Amount, whole: Amount) -> Option<f64> {
+    (whole.sums.requests > 0).then(|| rounded(wording::share(part.sums.requests, whole.sums.requests), 12))
+}
+
+/// Each of these is `None` where the input cannot know it.
+impl Review<'_, '_> {
+    /// A figure that compares the draft with the baseline.
+    pub(super) fn compared(&self, value: u64) -> Option<u64> {
+        self.plan.has_baseline().then_some(value)
+    }
+
+    pub(super) fn compared_bytes(&self, amount: Amount) -> Option<u64> {
+        self.compared(self.bytes(amount)?)
+    }
+
+    pub(super) fn landings(&self, amount: Amount) -> Option<u64> {
+        self.traffic.metadata().has_referrers.then_some(amount.landings)
+    }
+
+    /// A snapshot of version 1 holds none, so with one they are known only if other traffic has some.
+    pub(super) fn ai_visits(&self, amount: Amount) -> Option<u64> {
+        let metadata = self.traffic.metadata();
+        let are_kept = !metadata.from_version_1 || self.figures.headline.all.ai_visits > 0;
+        (metadata.has_referrers && are_kept).then_some(amount.ai_visits)
+    }
+
+    pub(super) fn bytes(&self, amount: Amount) -> Option<u64> {
+        self.traffic.metadata().has_bytes.then_some(amount.sums.bytes)
+    }
+
+    pub(super) fn seconds(&self, amount: Amount) -> Option<f64> {
+        self.traffic.metadata().has_response_times.then(|| rounded(amount.sums.micros as f64 / 1e6, 3))
+    }
+
+    pub(super) fn per_day(&self, amount: Amount) -> Option<f64> {
+        let period = self.traffic.metadata().period()?;
+        Some(rounded(amount.sums.requests as f64 / period.days, 2))
+    }
+}

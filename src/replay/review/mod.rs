@@ -1,0 +1,180 @@
+//! Turns the answers of a replay into a review: tables, findings from traffic, the answer and the gate.
+//!
+//! Each file here works out facts. `prose` words those that are not findings.
+
+mod advice;
+mod answer;
+mod at_risk;
+mod checks;
+mod crawlers;
+mod figures;
+mod gate;
+mod hosts;
+mod limits;
+mod lines;
+mod listing;
+mod openings;
+mod operators;
+mod overlaps;
+mod prose;
+mod replacements;
+mod rules;
+mod serving;
+mod shares;
+mod totals;
+mod urls;
+mod violations;
+
+use answer::Scope;
+use figures::Figures;
+use rayon::prelude::*;
+
+use super::questions::Questions;
+use super::{Harms, JudgedProtected, ReplayOptions, Replayed};
+use crate::base::error::Result;
+use crate::base::id::TiVec;
+use crate::base::unit::Unit;
+use crate::crawler::Catalogue;
+use crate::finding::{self, Finding};
+use crate::lint::{self, Checked};
+use crate::project::input_summary::Intake;
+use crate::project::{Accounts, Evidence, Plan, PlannedSite, Site, SiteId};
+use crate::report::{Count, Report, SiteFiles};
+use crate::traffic::{Client, Traffic};
+
+/// Replays traffic against each site's draft, and reviews the result. It runs on the current rayon pool.
+///
+/// A gate that fails is no error: see [`Report::gate`]. A gate with no crawler request to judge is one, and so are
+/// options that the traffic cannot serve, such as `live_since` for traffic that was read without its dates.
+pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Result<Report> {
+    let plan = Plan::new(traffic, sites, catalogue, options)?;
+    let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
+    let (checked, replayed) = rayon::join(lint_all, || super::run(&plan, options));
+    let checked: TiVec<SiteId, Checked> = checked.into();
+    let Replayed { accounts, mut questions, mut harms, protected } = replayed?;
+    let open_pages = questions.open_pages.take(&plan);
+    let urls_at_risk = harms.take_urls();
+    let patterns = questions.patterns.take_busiest(&plan)?;
+    let changed_urls = questions.changed_urls.take_sorted(&plan);
+    let review = Review {
+        traffic,
+        catalogue,
+        options,
+        plan: &plan,
+        figures: Figures::new(&plan, &accounts, &questions.rulings),
+        accounts,
+        questions,
+        harms,
+        protected,
+    };
+
+    let input = review.intake().input()?;
+    let unit = review.unit();
+    let mut findings = review.input_findings();
+    let lines = review.lines(&checked, &unit, &mut findings);
+    let mut report = Report {
+        unit: unit.plural(),
+        counted: unit.clone(),
+        checks: review.checks(&unit),
+        agents: plan.agent_names(),
+        sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
+        input,
+        totals: review.totals(changed_urls.len(), urls_at_risk.len()),
+        crawlers: review.crawlers(),
+        rules: review.rules(&lines),
+        lines: lines.into_iter().flatten().collect(),
+        purposes: review.purposes(),
+        operators: review.operators(),
+        patterns: review.patterns(&patterns),
+        days: review.days(),
+        at_risk: review.at_risk(&unit, &mut findings),
+        opened: review.opened(&mut findings),
+        unseen_changes: review.unseen_changes(),
+        violations: review.violations(&mut findings),
+        urls: review.url_table(changed_urls),
+        at_risk_urls: review.at_risk_table(urls_at_risk),
+        listings: review.listings(),
+        ..Report::default()
+    };
+
+    findings.extend(checked.into_iter().flat_map(|checked| checked.findings));
+    at_risk::drop_confirmed_sitemaps(&mut findings);
+    report.accepted_findings = finding::drop_accepted(&mut findings, &options.accepted);
+    report.findings = finding::fold(findings);
+    review.replay_advice(open_pages, &unit, &mut report.findings)?;
+    review.add_replacements(&mut report.findings)?;
+    report.decision = review.decision(&report);
+    report.answer = review.answer(&report, Scope::Everything).to_string();
+    report.hosts = review.hosts(&report);
+    report.limits = review.limits(&report).iter().map(ToString::to_string).collect();
+    report.gate = review.gate(&report)?;
+    Ok(report)
+}
+
+/// What each part of a report is worked out from.
+struct Review<'p, 'a> {
+    traffic: &'a Traffic,
+    catalogue: &'a Catalogue,
+    options: &'a ReplayOptions,
+    plan: &'p Plan<'a>,
+    accounts: Accounts,
+    questions: Questions,
+    harms: Harms,
+    protected: JudgedProtected,
+    figures: Figures,
+}
+
+fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
+    let check = |matchers| lint::check(matchers, catalogue, site.host.as_deref());
+    let lint_baseline = || site.baseline_matchers.as_ref().map(|baseline| check(baseline).findings);
+    let (mut checked, baseline) = rayon::join(|| check(&site.draft_matchers), lint_baseline);
+    lint::inherit(&mut checked.findings, &baseline.unwrap_or_default());
+    for finding in &mut checked.findings {
+        finding.host.clone_from(&site.label);
+    }
+    checked
+}
+
+impl Review<'_, '_> {
+    fn site_files(&self, id: SiteId) -> SiteFiles {
+        let site = self.plan.site(id);
+        SiteFiles {
+            host: site.label.clone(),
+            draft: site.draft.name().into(),
+            baseline: site.baseline.map(|baseline| baseline.name().into()),
+            equivalent: self.plan.diff(id).and_then(|diff| diff.equivalent),
+        }
+    }
+
+    /// A row's `host`.
+    fn host(&self, site: SiteId) -> Option<String> {
+        self.plan.site(site).label.clone()
+    }
+
+    /// The site that a finding about a robots.txt is about.
+    fn site_of(&self, finding: &Finding) -> Option<SiteId> {
+        finding.file.as_ref()?;
+        self.plan.sites().position(|site| site.label == finding.host)
+    }
+
+    fn top_urls(&self, evidence: &Evidence) -> Vec<Count> {
+        evidence.top(self.plan.shows_hosts())
+    }
+}
+
+impl<'a> Review<'_, 'a> {
+    pub(super) fn intake(&self) -> Intake<'_, 'a> {
+        Intake { traffic: self.traffic, plan: self.plan, accounts: &self.accounts }
+    }
+
+    pub(super) fn unit(&self) -> Unit {
+        if self.traffic.metadata().has_log() || !self.traffic.clients().contains(&Client::Listed) {
+            return Unit::Requests;
+        }
+        if let Some(column) = &self.traffic.metadata().weight {
+            return Unit::Weight(column.clone());
+        }
+        let all = self.figures.headline.all;
+        if all.urls == all.sums.requests { Unit::Urls } else { Unit::Rows }
+    }
+}

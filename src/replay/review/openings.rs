@@ -1,0 +1,132 @@
+//! The draft against the baseline: what opens up, and what changes unseen.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Review;
+use crate::finding::fact::OpenedTo;
+use crate::finding::{Fact, Finding};
+use crate::project::{Evidence, SiteId, with_evidence};
+use crate::replay::MemberId;
+use crate::replay::questions::openings::Opening;
+use crate::report::{Opened, UnseenChange};
+use crate::rules::diff::{Cause, OldNew, Reason, RulePair};
+use crate::rules::robots::{EditPlace, LineEdit, Robots};
+
+/// What some openings come down to. Those with one key are one finding.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct CauseKey {
+    site: SiteId,
+    to: MemberId,
+    cause: Cause,
+    /// Of the baseline for a removed rule, and otherwise of the draft. `None` if the crawler now reads no group.
+    line: Option<u32>,
+}
+
+/// The openings with one key.
+struct SharedCause<'a> {
+    /// The file that the key's line is in.
+    file: &'a Robots,
+    to: OpenedTo,
+    reason: Reason,
+    evidence: Evidence,
+    /// What would close them again.
+    edits: Vec<LineEdit>,
+}
+
+impl Review<'_, '_> {
+    pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
+        let mut rows = Vec::new();
+        let mut by_cause: BTreeMap<CauseKey, SharedCause> = BTreeMap::new();
+        for (opening, evidence) in self.questions.openings.sorted(self.plan) {
+            let site = self.plan.site(opening.site);
+            let Some(baseline) = site.baseline else { continue };
+            let (key, shared) = self.cause_of(opening, OldNew { old: baseline, new: site.draft });
+            let baseline_rule = &baseline.rules[opening.baseline_rule];
+            rows.push(Opened {
+                host: site.label.clone(),
+                crawler: self.questions.openings.crawler(opening).name.clone(),
+                baseline_line: baseline_rule.line,
+                baseline_rule: baseline_rule.text.clone(),
+                line: site.draft.rule(opening.rule).map(|rule| rule.line),
+                cause: key.cause,
+                reason: shared.reason.to_string(),
+                urls: evidence.urls,
+                requests: evidence.count,
+                top: self.top_urls(evidence),
+            });
+            let shared = by_cause.entry(key).or_insert(shared);
+            shared.evidence.merge(evidence);
+            shared.edits.extend(self.closing(opening, key.cause, &baseline_rule.text));
+        }
+        for (key, SharedCause { file, to, reason, evidence, edits }) in by_cause {
+            let mut finding = Finding::new(Fact::UrlsOpened { urls: evidence.urls, to, reason });
+            finding.stated_edits = edits;
+            let finding = with_evidence(self.plan, finding, key.site, &evidence, 5);
+            findings.push(match key.line {
+                Some(line) => finding.at(file, line),
+                None => finding.in_file(file),
+            });
+        }
+        rows.sort_by_key(|row| Reverse(row.urls));
+        rows
+    }
+
+    /// The cause of an opening, as yet with no evidence.
+    fn cause_of<'f>(&self, opening: Opening, files: OldNew<&'f Robots>) -> (CauseKey, SharedCause<'f>) {
+        let crawler = self.questions.openings.crawler(opening);
+        let choices = files.map(|file| file.choose(&crawler.tokens));
+        let old_rule = &files.old.rules[opening.baseline_rule];
+        let new_rule = files.new.rule(opening.rule);
+        let is_kept = files.new.rules_in(choices.new.groups).any(|(_, rule)| rule.meaning() == old_rule.meaning());
+        let reason = Reason::new(&choices, if is_kept { None } else { Some(old_rule) }, new_rule);
+        let cause = reason.cause();
+        let (file, line) = match cause {
+            Cause::Group => (files.new, choices.new.line),
+            Cause::RuleRemoved => (files.old, Some(old_rule.line)),
+            Cause::RuleAdded => (files.new, new_rule.map(|rule| rule.line)),
+        };
+        let to = if crawler.name == "*" {
+            OpenedTo::Unnamed
+        } else if choices.new.token.as_deref() == Some("*") && cause != Cause::Group {
+            OpenedTo::StarReaders(crawler.name.clone())
+        } else {
+            OpenedTo::Crawler(crawler.name.clone())
+        };
+        let key = CauseKey { site: opening.site, to: opening.to, cause, line };
+        (key, SharedCause { file, to, reason, evidence: Evidence::default(), edits: Vec::new() })
+    }
+
+    /// The edits to the draft that the finding advises. `old_rule` is the one that blocked the URLs.
+    fn closing(&self, opening: Opening, cause: Cause, old_rule: &str) -> Vec<LineEdit> {
+        let draft = self.plan.site(opening.site).draft;
+        let tokens = &self.questions.openings.crawler(opening).tokens;
+        if cause == Cause::RuleAdded {
+            return draft.rule(opening.rule).map(|rule| LineEdit::deleting_rule(rule.line)).into_iter().collect();
+        }
+        if let Some(&group) = draft.choose(tokens).groups.first() {
+            return vec![draft.adding_to(group, old_rule.into())];
+        }
+        let baseline = self.plan.site(opening.site).baseline;
+        let token = baseline.and_then(|baseline| baseline.choose(tokens).token).unwrap_or_default();
+        vec![LineEdit { line: u32::MAX, place: EditPlace::After, text: format!("User-agent: {token}\n{old_rule}") }]
+    }
+
+    /// The proven changes whose pair of rules no request, landing or opened URL has.
+    pub(super) fn unseen_changes(&self) -> Vec<UnseenChange> {
+        let mut seen: BTreeSet<(SiteId, RulePair)> = BTreeSet::new();
+        for ruling in self.questions.rulings.amounts.keys() {
+            seen.insert((ruling.who.site, RulePair { old: ruling.baseline_rule, new: ruling.rule }));
+        }
+        for (opening, _) in self.questions.openings.sorted(self.plan) {
+            seen.insert((opening.site, RulePair { old: Some(opening.baseline_rule), new: opening.rule }));
+        }
+        let mut unseen = Vec::new();
+        for site in self.plan.sites().keys() {
+            let Some(diff) = self.plan.diff(site) else { continue };
+            let changes = diff.changes.iter().filter(|change| !seen.contains(&(site, change.pair)));
+            unseen.extend(changes.map(|change| UnseenChange { host: self.host(site), change: change.clone() }));
+        }
+        unseen
+    }
+}

@@ -1,0 +1,94 @@
+//! The table of what each operator takes, what it sends back, and what the draft leaves open to it.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Review;
+use super::figures::Breakdown;
+use crate::crawler::{Crawler, Purpose};
+use crate::lint;
+use crate::project::SiteId;
+use crate::report::OperatorRow;
+
+/// Some crawlers' traffic, and how many of their requests would still be made.
+#[derive(Default)]
+struct Taken {
+    figures: Breakdown,
+    open: u64,
+}
+
+#[derive(Default)]
+struct Operator<'c> {
+    training: Taken,
+    search: Taken,
+    user: Taken,
+    all: Breakdown,
+    seen: BTreeSet<&'c str>,
+}
+
+impl<'c> Operator<'c> {
+    fn add(&mut self, crawler: &'c Crawler, figures: &Breakdown) {
+        let taken = match crawler.purpose {
+            Purpose::AiTraining => &mut self.training,
+            Purpose::Search | Purpose::AiSearch => &mut self.search,
+            Purpose::UserTriggered => &mut self.user,
+            _ => return,
+        };
+        let stopped = if crawler.ignores_robots_txt() { 0 } else { figures.blocked.sums.requests };
+        taken.figures.merge(figures);
+        taken.open += figures.all.sums.requests - stopped;
+        self.all.merge(figures);
+        self.seen.insert(&crawler.name);
+    }
+}
+
+impl Review<'_, '_> {
+    /// It is empty for an export, whose rows are nobody's requests.
+    pub(super) fn operators(&self) -> Vec<OperatorRow> {
+        if !self.traffic.metadata().has_log() || self.options.all_traffic {
+            return Vec::new();
+        }
+        let mut operators: BTreeMap<(SiteId, &str), Operator> = BTreeMap::new();
+        for (who, figures) in &self.figures.by_crawler {
+            let crawler = self.plan.crawler(who.crawler);
+            if let Some(name) = &crawler.operator {
+                operators.entry((who.site, name)).or_default().add(crawler, figures);
+            }
+        }
+        let mut seen: Vec<_> =
+            operators.into_iter().filter(|(_, own)| own.all.has_requests() || own.all.all.visits() > 0).collect();
+        seen.sort_by_key(|((site, _), own)| (*site, Reverse(own.all.all.sums.requests)));
+        seen.iter().map(|((site, name), own)| self.operator_row(*site, name, own)).collect()
+    }
+
+    fn operator_row(&self, site: SiteId, name: &str, own: &Operator) -> OperatorRow {
+        let crawlers = self.catalogue.crawlers().iter().filter(|crawler| {
+            let is_for_ai = matches!(crawler.purpose, Purpose::AiTraining | Purpose::AiSearch) && !crawler.retired;
+            crawler.operator.as_deref() == Some(name) && (is_for_ai || own.seen.contains(crawler.name.as_str()))
+        });
+        let is_open = |crawler: &&Crawler| {
+            crawler.ignores_robots_txt()
+                || lint::shutting_rule(self.plan.site(site).draft_matchers.of(crawler)).is_none()
+        };
+        let (open, closed): (Vec<&Crawler>, Vec<&Crawler>) = crawlers.partition(is_open);
+        let names = |crawlers: Vec<&Crawler>| crawlers.iter().map(|crawler| crawler.name.clone()).collect();
+        OperatorRow {
+            host: self.host(site),
+            operator: name.into(),
+            training_requests: own.training.figures.all.sums.requests,
+            training_bytes: self.bytes(own.training.figures.all),
+            training_open: own.training.open,
+            search_requests: own.search.figures.all.sums.requests,
+            search_bytes: self.bytes(own.search.figures.all),
+            search_open: own.search.open,
+            user_requests: own.user.figures.all.sums.requests,
+            user_bytes: self.bytes(own.user.figures.all),
+            user_open: own.user.open,
+            landings: self.landings(own.all.all),
+            ai_visits: self.ai_visits(own.all.all),
+            ai_visits_blocked: self.ai_visits(own.all.newly_blocked),
+            open_to: names(open),
+            closed_to: names(closed),
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Compares two files for many crawlers, and groups the changes by who is affected.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::pairs::changed_pairs;
+use super::{Change, Diff, OldNew, Prover, Reason, RulePair};
+use crate::base::id::{TiSlice, TiVec, id};
+use crate::crawler::Crawler;
+use crate::rules::matcher::{Matchers, Verdict};
+use crate::rules::robots::{Choice, Robots};
+
+/// What it costs to compile a rule, in steps of a proof.
+const STEPS_FOR_A_RULE: u64 = 20;
+
+id! {
+    /// A crawler's place among those that are compared for, best known first.
+    struct CrawlerRank;
+}
+id! {
+    /// The crawlers that read the same groups in both files. They are compared once.
+    struct CohortId;
+}
+
+/// A change, described for the best known crawler that it affects.
+struct SharedChange {
+    change: Change,
+    /// All that it affects, in order.
+    cohorts: Vec<CohortId>,
+}
+
+/// One pair of rules can be proven to change a verdict for some crawlers, and be undecided for others.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ChangeKey {
+    is_undecided: bool,
+    pair: RulePair,
+}
+
+/// `crawlers` are best known first.
+pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_limit: u64) -> Diff {
+    let crawlers: &TiSlice<CrawlerRank, Crawler> = TiSlice::from_ref(crawlers);
+    let files = OldNew { old: matchers.old.robots, new: matchers.new.robots };
+    let cohorts = cohorts(files, crawlers);
+    let mut prover = Prover::new(step_limit);
+    let mut complete = true;
+    let mut changes: BTreeMap<ChangeKey, SharedChange> = BTreeMap::new();
+    for (cohort, members) in cohorts.iter_enumerated() {
+        if prover.is_spent() {
+            complete = false;
+            break;
+        }
+        let readings = Readings::new(files, &crawlers[members[0]]);
+        prover.spend(STEPS_FOR_A_RULE * (readings.rules.old.len() + readings.rules.new.len()) as u64);
+        if readings.rules.old == readings.rules.new {
+            continue;
+        }
+        let own = OldNew { old: matchers.old.of(readings.crawler), new: matchers.new.of(readings.crawler) };
+        let pairs = changed_pairs(own, &mut prover);
+        complete &= !pairs.cut_short;
+        let proven = pairs.proven.into_iter().map(|(pair, example)| (pair, Some(example)));
+        let undecided = pairs.undecided.into_iter().map(|pair| (pair, None));
+        for (pair, example) in proven.chain(undecided) {
+            let shared = changes
+                .entry(ChangeKey { is_undecided: example.is_none(), pair })
+                .or_insert_with(|| SharedChange { change: readings.describe(pair, example), cohorts: Vec::new() });
+            shared.cohorts.push(cohort);
+        }
+    }
+
+    let mut diff = Diff { complete, ..Diff::default() };
+    let mut by_audience: BTreeMap<Vec<CohortId>, Vec<Change>> = BTreeMap::new();
+    for shared in changes.into_values() {
+        by_audience.entry(shared.cohorts).or_default().push(shared.change);
+    }
+    for (audience, changes) in by_audience {
+        let mut members: Vec<CrawlerRank> = audience.iter().flat_map(|&cohort| &cohorts[cohort]).copied().collect();
+        members.sort_unstable();
+        diff.add_audience(members.iter().map(|&member| crawlers[member].name.clone()).collect(), changes);
+    }
+    if !diff.changes.is_empty() {
+        diff.equivalent = Some(false);
+    } else if complete && diff.undecided.is_empty() {
+        diff.equivalent = Some(true);
+    }
+    diff
+}
+
+/// The members of each cohort, best known first.
+fn cohorts(files: OldNew<&Robots>, crawlers: &TiSlice<CrawlerRank, Crawler>) -> TiVec<CohortId, Vec<CrawlerRank>> {
+    let mut cohorts: TiVec<CohortId, Vec<CrawlerRank>> = TiVec::new();
+    let mut by_groups = HashMap::default();
+    for (member, crawler) in crawlers.iter_enumerated() {
+        let groups = files.map(|file| file.choose(&crawler.tokens).groups);
+        let cohort = *by_groups.entry(groups).or_insert_with(|| cohorts.push_and_get_key(Vec::new()));
+        cohorts[cohort].push(member);
+    }
+    cohorts
+}
+
+impl Diff {
+    fn add_audience(&mut self, names: Vec<String>, mut changes: Vec<Change>) {
+        changes.sort_by_key(|change| (change.verdict, change.line, change.baseline_line));
+        for mut change in changes {
+            change.audience = self.audiences.len();
+            if change.example.is_some() {
+                self.changes.push(change);
+            } else {
+                self.undecided.push(change);
+            }
+        }
+        self.audiences.push(names);
+    }
+}
+
+/// What one crawler reads in both files.
+struct Readings<'a> {
+    crawler: &'a Crawler,
+    files: OldNew<&'a Robots>,
+    choices: OldNew<Choice<'a>>,
+    /// The meaning of each rule.
+    rules: OldNew<HashSet<(bool, &'a str)>>,
+}
+
+impl<'a> Readings<'a> {
+    fn new(files: OldNew<&'a Robots>, crawler: &'a Crawler) -> Self {
+        let rules = files.map(|file| {
+            let groups = file.choose(&crawler.tokens).groups;
+            file.rules_in(groups).map(|(_, rule)| rule.meaning()).collect()
+        });
+        Self { crawler, files, choices: files.map(|file| file.choose(&crawler.tokens)), rules }
+    }
+
+    fn describe(&self, pair: RulePair, example: Option<String>) -> Change {
+        let old_rule = self.files.old.rule(pair.old);
+        let new_rule = self.files.new.rule(pair.new);
+        let removed = old_rule.filter(|rule| !self.rules.new.contains(&rule.meaning()));
+        let reason = Reason::new(&self.choices, removed, new_rule);
+        Change {
+            crawler: self.crawler.name.clone(),
+            verdict: Verdict::of(new_rule),
+            line: new_rule.map(|rule| rule.line),
+            baseline_line: old_rule.map(|rule| rule.line),
+            example,
+            rule: new_rule.map(|rule| rule.text.clone()),
+            baseline_rule: old_rule.map(|rule| rule.text.clone()),
+            cause: reason.cause(),
+            reason: reason.to_string(),
+            audience: 0,
+            pair,
+        }
+    }
+}

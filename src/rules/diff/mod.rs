@@ -1,0 +1,102 @@
+//! Every change of meaning between two files, proven from the files alone.
+
+mod compare;
+mod pairs;
+mod prove;
+mod reason;
+
+pub(crate) use compare::compare;
+use foldhash::HashSet;
+pub(crate) use prove::{Prover, Witness};
+pub use reason::Cause;
+pub(crate) use reason::Reason;
+use serde::Serialize;
+
+use super::matcher::{Matchers, Verdict};
+use super::robots::{Robots, RuleId};
+use crate::crawler::{Catalogue, Crawler};
+
+/// The steps that a whole comparison may take.
+const STEP_LIMIT: u64 = 40_000_000;
+
+/// How two files differ in meaning.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// Whether every crawler gets the same verdict for every URL. `None` if the search reached its bound before it
+    /// could prove or refute that.
+    pub equivalent: Option<bool>,
+    /// One for each pair of deciding lines between which some URL changes verdict.
+    pub changes: Vec<Change>,
+    /// Pairs whose search reached its bound. They have no example.
+    pub undecided: Vec<Change>,
+    /// Whether every pair was tried.
+    pub complete: bool,
+    /// The sets of crawlers that changes affect alike. `*` stands for any crawler that is not named.
+    pub audiences: Vec<Vec<String>>,
+}
+
+/// URLs that one line decided, and that another now decides the other way.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The best known of the crawlers affected.
+    pub crawler: String,
+    /// The new verdict.
+    pub verdict: Verdict,
+    /// The line that decides now, if one does.
+    pub line: Option<u32>,
+    /// The line that decided before, if one did.
+    pub baseline_line: Option<u32>,
+    /// A path that shows the change.
+    pub example: Option<String>,
+    /// The rule that decides now.
+    pub rule: Option<String>,
+    /// The rule that decided before.
+    pub baseline_rule: Option<String>,
+    /// What brought the change about.
+    pub cause: Cause,
+    /// The same, in words.
+    pub reason: String,
+    /// Where in [`Diff::audiences`] all the crawlers affected are listed.
+    pub audience: usize,
+    #[serde(skip)]
+    pub(crate) pair: RulePair,
+}
+
+/// Something of the old file, and the same of the new one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct OldNew<T> {
+    pub old: T,
+    pub new: T,
+}
+
+impl<T> OldNew<T> {
+    pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> OldNew<U> {
+        OldNew { old: convert(self.old), new: convert(self.new) }
+    }
+}
+
+/// The rule that decides a URL in each file. `None` is "no rule matches".
+pub(crate) type RulePair = OldNew<Option<RuleId>>;
+
+/// Compares two files for every crawler of the catalogue, every crawler that either names, and any other.
+pub fn diff(old: &Robots, new: &Robots, catalogue: &Catalogue) -> Diff {
+    let crawlers = all_crawlers(catalogue, OldNew { old, new });
+    compare(OldNew { old: &Matchers::new(old), new: &Matchers::new(new) }, &crawlers, STEP_LIMIT)
+}
+
+/// All who can tell two files apart, best known first.
+pub(crate) fn all_crawlers(catalogue: &Catalogue, files: OldNew<&Robots>) -> Vec<Crawler> {
+    let mut crawlers = catalogue.crawlers().to_vec();
+    let mut seen: HashSet<String> = crawlers.iter().map(|crawler| crawler.name.to_ascii_lowercase()).collect();
+    let agents = files.old.agents().chain(files.new.agents());
+    // A list of names is no crawler's name: only its first word can be.
+    let names = agents.map(|agent| if agent.name.contains([',', '*']) { agent.leading_word() } else { &agent.name });
+    for name in names.chain(["*"]) {
+        if !name.is_empty() && seen.insert(name.to_ascii_lowercase()) {
+            crawlers.push(Crawler::named(name));
+        }
+    }
+    crawlers
+}

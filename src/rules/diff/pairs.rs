@@ -1,0 +1,165 @@
+//! For one crawler: each pair of an old and a new deciding rule between which some URL changes verdict.
+//!
+//! Two rules that both files have rank alike in both. So of any pair that changes a verdict, at least one rule is
+//! itself a change, and only those rules need to be tried against the other file's.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashSet;
+
+use super::{OldNew, Prover, RulePair, Witness};
+use crate::rules::matcher::{ByPrefix, Matcher, Search, Shape};
+use crate::rules::robots::RuleId;
+
+#[derive(Default)]
+pub(super) struct Pairs {
+    /// Each with an example.
+    pub proven: BTreeMap<RulePair, String>,
+    pub undecided: BTreeSet<RulePair>,
+    /// Whether the bound for the whole search was reached, so that some pairs were never tried.
+    pub cut_short: bool,
+}
+
+/// A rule's shape, or "no rule matches" as the weakest `Allow` of all.
+struct Candidate<'m> {
+    shape: &'m Shape,
+    rule: Option<RuleId>,
+    allow: bool,
+    strength: usize,
+    is_in_both_files: bool,
+    /// Whether it wins on any URL in its own file.
+    ever_wins: OnceCell<bool>,
+}
+
+impl Candidate<'_> {
+    fn beats(&self, other: &Self) -> bool {
+        (self.strength, self.allow) > (other.strength, other.allow)
+    }
+
+    fn ever_wins(&self, matcher: &Matcher, search: &mut Search) -> bool {
+        *self.ever_wins.get_or_init(|| matcher.judge(self.shape.generic_path(), search).rule == self.rule)
+    }
+}
+
+fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<Candidate<'m>> {
+    let others: HashSet<_> = other.shapes.iter().map(|shape| (&shape.shape, shape.allow, shape.strength)).collect();
+    let no_rule = Candidate {
+        shape: everything,
+        rule: None,
+        allow: true,
+        strength: 0,
+        is_in_both_files: true,
+        ever_wins: OnceCell::new(),
+    };
+    let rules = own.shapes.iter().map(|shape| Candidate {
+        shape: &shape.shape,
+        rule: Some(shape.rule),
+        allow: shape.allow,
+        strength: shape.strength,
+        is_in_both_files: others.contains(&(&shape.shape, shape.allow, shape.strength)),
+        ever_wins: OnceCell::new(),
+    });
+    [no_rule].into_iter().chain(rules).collect()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Edit {
+    Added,
+    Removed,
+}
+
+/// The changed rules of one kind, against one kind of counterpart in the other file.
+#[derive(Clone, Copy)]
+struct Pass {
+    edit: Edit,
+    /// Whether the changed rules are `Allow`s. Their counterparts have the other verdict.
+    allow: bool,
+    /// Whether the counterpart is "no rule matches", and not a rule.
+    against_no_rule: bool,
+}
+
+impl Pass {
+    fn pairs_with(self, other: &Candidate) -> bool {
+        // A pair of two changed rules is tried once, as an added rule against a removed one.
+        let is_tried_elsewhere = self.edit == Edit::Removed && !other.is_in_both_files;
+        other.allow != self.allow && other.rule.is_none() == self.against_no_rule && !is_tried_elsewhere
+    }
+}
+
+pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut Prover) -> Pairs {
+    let everything = Shape::everything();
+    let old = candidates(matchers.old, matchers.new, &everything);
+    let new = candidates(matchers.new, matchers.old, &everything);
+    let mut pairs = Pairs::default();
+    // Pairs with "no rule" say the most and are the quickest, so they go first in case the bound is reached.
+    for against_no_rule in [true, false] {
+        for allow in [false, true] {
+            for edit in [Edit::Added, Edit::Removed] {
+                let pass = Pass { edit, allow, against_no_rule };
+                pairs.try_all(pass, matchers, OldNew { old: &old, new: &new }, prover);
+                if pairs.cut_short {
+                    return pairs;
+                }
+            }
+        }
+    }
+    pairs
+}
+
+impl Pairs {
+    fn try_all(&mut self, pass: Pass, matchers: OldNew<&Matcher>, all: OldNew<&[Candidate]>, prover: &mut Prover) {
+        let (own_file, other_file) = match pass.edit {
+            Edit::Added => (all.new, all.old),
+            Edit::Removed => (all.old, all.new),
+        };
+        let changed: Vec<_> = own_file.iter().filter(|own| !own.is_in_both_files && own.allow == pass.allow).collect();
+        if changed.is_empty() {
+            return;
+        }
+        let counterparts = other_file.iter().filter(|other| pass.pairs_with(other));
+        let counterparts = ByPrefix::new(counterparts.map(|counterpart| (counterpart.shape, counterpart)));
+        for own in changed {
+            for counterpart in counterparts.meeting(own.shape.prefix()) {
+                prover.spend(1);
+                if prover.is_spent() {
+                    self.cut_short = true;
+                    return;
+                }
+                // A counterpart that the changed rule's own file has too must lose to it there.
+                if counterpart.is_in_both_files && !own.beats(counterpart) {
+                    continue;
+                }
+                let pair = match pass.edit {
+                    Edit::Added => OldNew { old: counterpart, new: own },
+                    Edit::Removed => OldNew { old: own, new: counterpart },
+                };
+                self.try_pair(matchers, pair, prover);
+            }
+        }
+    }
+
+    /// Looks for a URL that one candidate decides in the old file, and the other in the new.
+    fn try_pair(&mut self, matchers: OldNew<&Matcher>, candidates: OldNew<&Candidate>, prover: &mut Prover) {
+        let pair = candidates.map(|candidate| candidate.rule);
+        if self.proven.contains_key(&pair)
+            || !candidates.old.ever_wins(matchers.old, &mut prover.search)
+            || !candidates.new.ever_wins(matchers.new, &mut prover.search)
+        {
+            return;
+        }
+        let shows_it = |path: &[u8], search: &mut Search| {
+            matchers.old.judge(path, search).rule == pair.old && matchers.new.judge(path, search).rule == pair.new
+        };
+        match prover.find([candidates.old.shape, candidates.new.shape], shows_it) {
+            Witness::Found(path) => {
+                self.proven.insert(pair, prover.readable(path, shows_it));
+                self.undecided.remove(&pair);
+            }
+            Witness::Undecided => {
+                self.undecided.insert(pair);
+            }
+            Witness::None => {}
+        }
+    }
+}

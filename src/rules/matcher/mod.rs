@@ -1,0 +1,150 @@
+//! A crawler's rules compiled once; a path to the rule that decides it.
+
+mod explain;
+mod joint;
+mod masked;
+mod matchers;
+mod prefixes;
+mod set;
+mod shape;
+
+use std::cmp::Reverse;
+
+pub(crate) use explain::why_this_group;
+pub use explain::{Explanation, explain};
+pub(crate) use joint::{JointMatcher, ReaderId, Winners};
+pub(crate) use masked::{Certainty, MaskedMatcher};
+pub(crate) use matchers::{MatcherId, Matchers};
+pub(crate) use prefixes::ByPrefix;
+use serde::Serialize;
+pub(crate) use set::{Search, ShapeId, ShapeSet};
+pub(crate) use shape::{ANY, END, Shape};
+
+use super::robots::{GroupId, Robots, Rule, RuleId};
+use crate::base::id::TiVec;
+use crate::crawler::Crawler;
+use crate::url;
+
+/// Whether a crawler may fetch a URL.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// An `Allow` won, or no rule matched.
+    #[default]
+    Allowed,
+    /// A `Disallow` won.
+    Blocked,
+}
+
+impl Verdict {
+    /// The verdict of a deciding rule, or of none.
+    pub fn of(rule: Option<&Rule>) -> Self {
+        if rule.is_some_and(|rule| !rule.allow) { Self::Blocked } else { Self::Allowed }
+    }
+
+    /// `allowed` or `blocked`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Allowed => "allowed",
+            Self::Blocked => "blocked",
+        }
+    }
+}
+
+/// The rules that one crawler reads in one file, compiled for matching.
+#[derive(Debug)]
+pub struct Matcher<'r> {
+    pub(crate) robots: &'r Robots,
+    /// Strongest first, so of two shapes that match, the one with the smaller id wins.
+    pub(crate) shapes: TiVec<ShapeId, RuleShape>,
+    set: ShapeSet,
+}
+
+/// One way for a rule to match. Most rules have one.
+#[derive(Debug)]
+pub(crate) struct RuleShape {
+    pub shape: Shape,
+    pub rule: RuleId,
+    pub allow: bool,
+    /// The length of the pattern that the shape came from.
+    pub strength: usize,
+}
+
+/// What a matcher makes of one path. The default is that no rule matches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Decision {
+    /// The rule that won.
+    pub rule: Option<RuleId>,
+    pub blocked: bool,
+    /// The rule that would win were that one ignored.
+    pub runner_up: Option<RuleId>,
+    /// Whether the path would then be blocked.
+    pub blocked_without: bool,
+}
+
+impl Decision {
+    /// The rule that won, if it blocks.
+    pub(crate) fn blocking_rule(self) -> Option<RuleId> {
+        if self.blocked { self.rule } else { None }
+    }
+}
+
+impl<'r> Matcher<'r> {
+    /// Compiles the groups that `crawler` reads.
+    pub fn new(robots: &'r Robots, crawler: &Crawler) -> Self {
+        Self::of_groups(robots, robots.choose(&crawler.tokens).groups)
+    }
+
+    pub(crate) fn of_groups(robots: &'r Robots, groups: &[GroupId]) -> Self {
+        let mut shapes = TiVec::new();
+        for (id, rule) in robots.rules_in(groups) {
+            let mut add = |pattern: &str| {
+                for shape in Shape::all(pattern) {
+                    shapes.push(RuleShape { shape, rule: id, allow: rule.allow, strength: pattern.len() });
+                }
+            };
+            add(&rule.pattern);
+            if let Some(folder) = index_folder(rule) {
+                add(&folder);
+            }
+        }
+        // The longest pattern wins, then Allow, then the earlier line.
+        shapes.sort_by_key(|shape| (Reverse(shape.strength), Reverse(shape.allow), shape.rule));
+        let set = ShapeSet::new(shapes.iter().map(|shape| &shape.shape));
+        Self { robots, shapes, set }
+    }
+
+    /// The rule that decides a URL or a path, if any matches. [`Verdict::of`] says what it decides.
+    pub fn decide(&self, url: &str) -> Option<&'r Rule> {
+        let path = url::path_of(url.as_bytes());
+        self.robots.rule(self.judge(&path, &mut Search::default()).rule)
+    }
+
+    /// All shapes that match an encoded path, strongest first.
+    pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
+        if self.shapes.is_empty() || url::is_robots_txt(path) { &[] } else { self.set.matches(path, search) }
+    }
+
+    pub(crate) fn judge(&self, path: &[u8], search: &mut Search) -> Decision {
+        self.decision(self.matches(path, search))
+    }
+
+    /// What some shapes that match come to. They are strongest first.
+    pub(crate) fn decision(&self, matches: &[ShapeId]) -> Decision {
+        let mut shapes = matches.iter().map(|&id| &self.shapes[id]);
+        let Some(winner) = shapes.next() else { return Decision::default() };
+        let next = shapes.find(|shape| shape.rule != winner.rule);
+        Decision {
+            rule: Some(winner.rule),
+            blocked: !winner.allow,
+            runner_up: next.map(|shape| shape.rule),
+            blocked_without: next.is_some_and(|shape| !shape.allow),
+        }
+    }
+}
+
+/// The second pattern of `Allow: /d/index.htm…`, which Google also reads as `Allow: /d/$`.
+fn index_folder(rule: &Rule) -> Option<String> {
+    let (folder, name) = rule.pattern.rsplit_once('/')?;
+    (rule.allow && name.starts_with("index.htm")).then(|| format!("{folder}/$"))
+}

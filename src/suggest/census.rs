@@ -1,0 +1,150 @@
+//! Every URL that a suggestion is made from, in lists that are much quicker to read again than the traffic is.
+//!
+//! The plan's draft is the live file, so what that blocks is set aside.
+
+use std::collections::BTreeMap;
+
+use crate::base::day::Day;
+use crate::base::error::Result;
+use crate::crawler::Purpose;
+use crate::lint;
+use crate::project::{CrawlerId, GovernedHosts, Place, Plan, SiteCrawler, Workspace};
+use crate::rules::matcher::Search;
+use crate::traffic::{Accumulator, Coverage, LoggedPath, PathList, UrlTraffic, Visit};
+use crate::url::{self};
+use crate::waste::{Days, Record, Role, Sample, Tally, role_of};
+
+/// A family with 0.5% of the requests then has about 60 URLs in the sample.
+const CRAWLED_SAMPLE: usize = 12_000;
+const VALUED_SAMPLE: usize = 4000;
+
+#[derive(Clone)]
+pub(crate) struct Census {
+    /// Every URL that has requests or visits, or is protected.
+    pub counted: PathList<Record>,
+    /// Every URL that it would cost something to block.
+    pub valued: PathList<Record>,
+    pub crawled_sample: Sample,
+    pub valued_sample: Sample,
+    pub totals: Totals,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Totals {
+    pub tally: Tally,
+    pub visited_urls: u64,
+    /// Those with a visit in the first half of the period.
+    pub early_visited_urls: u64,
+    pub protected_urls: u64,
+    pub by_crawler: BTreeMap<CrawlerId, u64>,
+}
+
+impl Census {
+    /// `late_from` is the first day of the second half.
+    pub(crate) fn take(plan: &Plan, late_from: Option<Day>) -> Result<Self> {
+        let rows = || PathList::new(plan.traffic, plan.traffic.spare_memory() / 4);
+        let empty = Self {
+            counted: rows(),
+            valued: rows(),
+            crawled_sample: Sample::new(CRAWLED_SAMPLE),
+            valued_sample: Sample::new(VALUED_SAMPLE),
+            totals: Totals::default(),
+        };
+        let new = || Taking { plan, late_from, workspace: Workspace::new(plan), census: empty.clone() };
+        let mut census = plan.traffic.walk(Coverage::All, &plan.options.cancel, new)?.census;
+
+        let mut search = Search::default();
+        for (site, path) in GovernedHosts::new(plan).protected_paths() {
+            census.totals.protected_urls += 1;
+            if !plan.judge_draft(SiteCrawler { site, crawler: plan.agents()[0] }, path, &mut search).blocked {
+                census.add(LoggedPath::listed(path), &Record { role: Role::Protected, ..Record::default() });
+            }
+        }
+        for path in plan.sites().iter().flat_map(|site| lint::own_sitemaps(site.draft, site.host.as_deref())) {
+            census.add(LoggedPath::listed(&path), &Record { role: Role::Sitemap, ..Record::default() });
+        }
+        Ok(census)
+    }
+
+    #[inline]
+    fn add(&mut self, path: LoggedPath, record: &Record) {
+        let tally = &record.tally;
+        let visits = tally.visits(Days::All);
+        if tally.urls > 0 || visits > 0 || record.role == Role::Protected {
+            self.counted.push(*record, path);
+            self.totals.tally += *tally;
+            self.totals.visited_urls += u64::from(visits > 0);
+            self.totals.early_visited_urls += u64::from(tally.visits(Days::Early) > 0);
+        }
+        if tally.urls > 0 {
+            self.crawled_sample.offer(path, tally.requests.on(Days::All), || *record);
+        }
+        if record.is_valued(Days::All) {
+            self.valued.push(*record, path);
+            self.valued_sample.offer(path, visits.saturating_add(1), || *record);
+        }
+    }
+}
+
+struct Taking<'p, 'a> {
+    plan: &'p Plan<'a>,
+    late_from: Option<Day>,
+    workspace: Workspace,
+    census: Census,
+}
+
+impl Accumulator for Taking<'_, '_> {
+    #[inline]
+    fn observe(&mut self, url: &UrlTraffic) {
+        let plan = self.plan;
+        let Some(url) = self.workspace.judge(plan, url).filter(|url| !url::is_robots_txt(url.path)) else { return };
+        let is_studied = |crawler: &CrawlerId| {
+            plan.options.is_for_agents_only() || plan.crawler(*crawler).purpose == Purpose::Search
+        };
+        let is_blocked_for = |crawler: &CrawlerId| {
+            url.crawls.iter().any(|crawl| crawl.ruling.who.crawler == *crawler && crawl.ruling.blocked)
+        };
+        let mut open = Tally::default();
+        let mut blocked = Tally::default();
+        for cell in url.cells() {
+            let role = plan.role(cell.client());
+            let is_blocked = !role.crawlers.is_empty() && role.crawlers.iter().all(is_blocked_for);
+            let tally = if is_blocked { &mut blocked } else { &mut open };
+            let count = cell.sums.requests;
+            let is_late = self.late_from.is_some() && cell.day() >= self.late_from;
+            match role.place {
+                Place::Visit(Visit::Landing) => tally.landings.add(count, is_late),
+                Place::Visit(Visit::Ai) => tally.ai_visits.add(count, is_late),
+                Place::Replayed | Place::Listed => {
+                    let Some(&crawler) = role.crawlers.iter().find(|crawler| is_studied(crawler)) else { continue };
+                    tally.requests.add(count, is_late);
+                    tally.statuses.add(cell.status(), count);
+                    tally.urls = 1;
+                    *self.census.totals.by_crawler.entry(crawler).or_default() += count;
+                }
+                _ => {}
+            }
+        }
+        let path = url.logged_path();
+        let is_wanted = open.urls > 0 || !url.pages().is_empty() || url.has_image_visits || url.has_visits;
+        if is_wanted || url.search_crawls().any(|crawl| !crawl.ruling.blocked) {
+            self.census.add(path, &Record { tally: open, role: role_of(&url) });
+        }
+        self.census.add(path, &Record { tally: blocked, role: Role::Blocked });
+    }
+
+    fn merge(&mut self, other: Self) {
+        let own = &mut self.census;
+        let other = other.census;
+        own.counted.merge(other.counted);
+        own.valued.merge(other.valued);
+        own.crawled_sample.merge(other.crawled_sample);
+        own.valued_sample.merge(other.valued_sample);
+        own.totals.tally += other.totals.tally;
+        own.totals.visited_urls += other.totals.visited_urls;
+        own.totals.early_visited_urls += other.totals.early_visited_urls;
+        for (crawler, requests) in other.totals.by_crawler {
+            *own.totals.by_crawler.entry(crawler).or_default() += requests;
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! How each file is read: its layout, where its lines went, and a few of its records.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::{LoggedPath, Publicity, ReadOptions};
+use crate::base::error::Result;
+use crate::crawler::Catalogue;
+use crate::read::format::{Content, Format, OPTION_NAMES, Record};
+use crate::read::input::Inputs;
+use crate::read::scan::{Scan, Scanned, Sink, Source, SourceId, Stream};
+use crate::read::warning;
+use crate::url;
+
+/// How one file, archive member or sheet is read.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// Its name, its format, and where its lines went.
+    #[serde(flatten)]
+    pub source: Source,
+    /// Why a replay could not use it.
+    pub error: Option<String>,
+    /// What a replay would warn of.
+    pub warnings: Vec<String>,
+    /// The layouts of a text log, each as `--log-format` takes it. The usual one is first.
+    pub log_formats: Vec<String>,
+    /// The columns or keys that are read, each as `--field` takes it.
+    pub fields: Vec<String>,
+    /// Its first records, and its first with a query.
+    pub samples: Vec<Sample>,
+}
+
+/// One record, as it was read. What its line does not give is `None`.
+///
+/// Unless it is a row of an export or the request of a crawler that follows links, its secrets are masked as in a
+/// report, and its IP addresses are cut short.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Sample {
+    /// Its line, counted from 1.
+    pub line: u64,
+    /// The path and query, as rules see them.
+    pub url: String,
+    /// The host that was asked.
+    pub host: Option<String>,
+    /// The User-Agent header.
+    pub agent: Option<String>,
+    /// The Referer header.
+    pub referrer: Option<String>,
+    /// The address that connected.
+    pub client: Option<String>,
+    /// The X-Forwarded-For header.
+    pub forwarded: Option<String>,
+    /// The time in UTC, as `2026-11-01T10:00:00Z`.
+    pub time: Option<String>,
+    /// The HTTP status.
+    pub status: Option<u16>,
+    /// The size of the answer.
+    pub bytes: Option<u64>,
+    /// The response time.
+    pub seconds: Option<f64>,
+    /// What it counts as, if a column says so.
+    pub weight: Option<u64>,
+}
+
+/// Reads all of the input, and says how each part of it was read. A file that cannot be read is no error here: its
+/// [`Inspection::error`] says why.
+pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>> {
+    // One thread keeps the records in order.
+    let scan = Scan { threads: 1, ..options.scanner() };
+    let catalogue = Catalogue::builtin();
+    let new_sampler = || Sampler { catalogue: &catalogue, samples: BTreeMap::new() };
+    let mut all = Vec::new();
+    for file in &inputs.files {
+        let one = Inputs { files: vec![file.clone()], warnings: Vec::new() };
+        let mut gathered = scan.gather(&one, new_sampler)?;
+        let mut samples = gathered.sinks.pop().map(|sampler| sampler.samples).unwrap_or_default();
+        let first = all.len();
+        for stream in &gathered.streams {
+            let samples = samples.remove(&stream.id).unwrap_or_default();
+            let mut inspection = Inspection { source: stream.source(), samples, ..Inspection::default() };
+            stream.formats().iter().for_each(|format| inspection.add_flags(format));
+            all.push(inspection);
+        }
+        let is_index = gathered.skipped.iter().any(|source| source.notes.is_sitemap_index);
+        let may_be_skipped = file.in_folder || (is_index && inputs.files.len() > 1);
+        let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && may_be_skipped;
+        all.extend(
+            gathered.skipped.iter().map(|source| Inspection { source: source.clone(), ..Inspection::default() }),
+        );
+        all[first..].sort_by_key(|inspection| inspection.source.id);
+        if all.len() == first {
+            let source = Source { name: file.name.clone(), ..Source::default() };
+            all.push(Inspection { source, ..Inspection::default() });
+        }
+        match gathered.settle(&one) {
+            Ok((_, scanned)) => all[first].add_verdict(&scanned),
+            Err(_) if is_skipped => {}
+            Err(error) => all[first].error = Some(error.to_string()),
+        }
+    }
+    Ok(all)
+}
+
+impl Inspection {
+    fn add_flags(&mut self, format: &Format) {
+        let needed = format.layouts.iter().filter(|layout| !layout.is_spare);
+        for template in needed.filter_map(|layout| layout.template.clone()) {
+            if !self.log_formats.contains(&template) {
+                self.log_formats.push(template);
+            }
+        }
+        if self.fields.is_empty() {
+            let flag = |(field, column): &(_, String)| {
+                OPTION_NAMES.iter().find(|option| option.1 == *field).map(|(name, _)| format!("{name}={column}"))
+            };
+            self.fields = format.columns.iter().filter_map(flag).collect();
+        }
+    }
+
+    fn add_verdict(&mut self, scanned: &Scanned) {
+        self.warnings = warning::texts(&scanned.warnings);
+        self.error = scanned.damage.first().cloned();
+    }
+
+    /// Whether it is a log, and not an export or a snapshot.
+    pub(crate) fn is_log(&self) -> bool {
+        self.source.content == Some(Content::Requests)
+    }
+}
+
+struct Sampler<'c> {
+    catalogue: &'c Catalogue,
+    samples: BTreeMap<SourceId, Vec<Sample>>,
+}
+
+impl Sink for Sampler<'_> {
+    fn record(&mut self, stream: &Stream, line: u64, record: Record) {
+        let samples = self.samples.entry(stream.id).or_default();
+        if samples.len() > 2 || (samples.len() == 2 && !url::has_query(record.path())) {
+            return;
+        }
+        let path = match stream.format.content {
+            Content::Urls => LoggedPath::listed(record.path()),
+            _ => LoggedPath::new(record.path(), Publicity::proven_by_header(record.agent(), self.catalogue)),
+        };
+        let is_given = |value: &[u8]| !matches!(value, b"" | b"-");
+        let text = |value: &[u8]| is_given(value).then(|| url::text(value));
+        let masked = |value: &[u8]| is_given(value).then(|| url::mask_text(value));
+        let personal = |value: &[u8]| if path.if_public().is_some() { text(value) } else { masked(value) };
+        samples.push(Sample {
+            line,
+            url: path.shown().as_str().into(),
+            host: text(record.host()),
+            agent: text(record.agent()),
+            referrer: masked(record.referrer()),
+            client: personal(record.client()),
+            forwarded: personal(record.forwarded()),
+            time: record.time().and_then(|time| jiff::Timestamp::from_second(time).ok()).map(|time| time.to_string()),
+            status: record.status(),
+            bytes: record.bytes(),
+            seconds: record.micros().map(|micros| micros as f64 / 1e6),
+            weight: stream.format.weight_column.as_ref().map(|_| record.weight()),
+        });
+    }
+
+    fn stored(&mut self, _: &Stream, _: u64, _: &[u8]) {}
+
+    fn check(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
