@@ -122,7 +122,9 @@ pub(super) fn check(check: Check, hosts: &[Tables]) -> CheckRow {
     };
     let reason = match why {
         Unjudged::NoReferrers => "the log has no referrers".into(),
-        Unjudged::Version1 => "a snapshot of version 1 has no AI visits; make it again from the logs".into(),
+        Unjudged::OldSnapshot => {
+            "an old snapshot lacks the AI visits that this check needs; make it again from the logs".into()
+        }
         Unjudged::NoVisits => {
             "the log shows no search visit before the deploy, for the crawlers that are followed".into()
         }

@@ -26,7 +26,7 @@ const MOST_FOR_EACH_OF_THE_REST: u64 = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Unjudged {
     NoReferrers,
-    Version1,
+    OldSnapshot,
     NoVisits,
     /// The log has visits before the deploy, and not one after it.
     NoVisitsSince,
@@ -64,8 +64,8 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
         let shown = calendar::together(shown.map(|(_, visits)| visits));
         let unjudged = if !traffic.metadata().has_referrers {
             Some(Unjudged::NoReferrers)
-        } else if kind == Visit::Ai && traffic.metadata().from_version_1 {
-            Some(Unjudged::Version1)
+        } else if kind == Visit::Ai && traffic.metadata().omits.ai_visits {
+            Some(Unjudged::OldSnapshot)
         } else if host.before.sum(&shown) == 0 {
             Some(Unjudged::NoVisits)
         } else if let Some(shortage) = shortage(host) {
@@ -79,7 +79,7 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
     /// Whether the log can show such visits at all.
     fn are_logged(&self) -> bool {
         match self.unjudged {
-            Some(Unjudged::NoReferrers | Unjudged::Version1) => false,
+            Some(Unjudged::NoReferrers | Unjudged::OldSnapshot) => false,
             _ => !self.host.history.visits.is_empty(),
         }
     }

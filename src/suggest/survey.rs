@@ -155,12 +155,12 @@ fn figures(traffic: &Traffic, totals: &Totals) -> Figures {
         period: metadata.period(),
         // A log in which every referrer is `-` has the field, and shows as little as one without it.
         knows_landings: totals.tally.landings.on(Days::All) > 0,
-        knows_ai_visits: !metadata.from_version_1,
+        knows_ai_visits: !metadata.omits.ai_visits,
     }
 }
 
 fn evidence(traffic: &Traffic, totals: &Totals, figures: &Figures, days: Days) -> Evidence {
-    let is_partial = !traffic.damage().is_empty() || traffic.metadata().from_version_1;
+    let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.any();
     Evidence {
         landings: totals.tally.landings.on(days),
         visits: totals.tally.visits(days),

@@ -27,9 +27,7 @@ pub(crate) struct Metadata {
     pub has_response_times: bool,
     /// Whether some came from a snapshot in which URLs are masked.
     pub masked: bool,
-    /// Whether some came from a snapshot of version 1, which has no visits from AI assistants or to images, and pages
-    /// only for CSS and JavaScript.
-    pub from_version_1: bool,
+    pub omits: Omissions,
     /// The files that were skipped when its snapshots were made.
     pub skipped_earlier: u64,
     /// The files that held another's lines when its snapshots were made.
@@ -40,6 +38,25 @@ pub(crate) struct Metadata {
     pub weight: Option<String>,
     /// The site's own, which came off the URLs of visits. They are encoded.
     pub tracking_parameters: Vec<String>,
+}
+
+/// What part of the input did not keep, although its logs may have had it. To find none of it then proves nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Omissions {
+    /// Visits from AI assistants.
+    pub ai_visits: bool,
+    /// Visits from search engines to images, and the pages that load images.
+    pub image_visits: bool,
+    /// The pages that load any resource other than CSS and JavaScript.
+    pub other_resources: bool,
+    /// Whether what was filtered out was requests of a log or rows of an export.
+    pub kind_of_filtered: bool,
+}
+
+impl Omissions {
+    pub(crate) fn any(self) -> bool {
+        self.ai_visits || self.image_visits || self.other_resources || self.kind_of_filtered
+    }
 }
 
 /// The first and the last second with a request, in Unix time.
@@ -100,7 +117,10 @@ impl Metadata {
         self.has_referrers |= other.has_referrers;
         self.has_response_times |= other.has_response_times;
         self.masked |= other.masked;
-        self.from_version_1 |= other.from_version_1;
+        self.omits.ai_visits |= other.omits.ai_visits;
+        self.omits.image_visits |= other.omits.image_visits;
+        self.omits.other_resources |= other.omits.other_resources;
+        self.omits.kind_of_filtered |= other.omits.kind_of_filtered;
         // Of two names the smaller is kept, so that the order of merging changes nothing.
         self.weight = self.weight.take().into_iter().chain(other.weight).min();
     }
@@ -108,8 +128,7 @@ impl Metadata {
     /// Whether any of the input is a log, and not an export.
     pub(crate) fn has_log(&self) -> bool {
         let of_logs = self.total.requests.saturating_sub(self.listed);
-        // Version 1 does not say whether what it left out were requests or rows.
-        let doubtful = if self.from_version_1 { self.filtered.saturating_sub(self.listed_filtered) } else { 0 };
+        let doubtful = if self.omits.kind_of_filtered { self.filtered.saturating_sub(self.listed_filtered) } else { 0 };
         of_logs > doubtful
     }
 

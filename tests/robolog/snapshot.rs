@@ -104,12 +104,18 @@ fn version_1_merges_with_version_2_and_the_checks_that_it_cannot_serve_say_so() 
         .with("v1.tsv.gz", project_file("tests/fixtures/version-1.tsv.gz"))
         .with("v2.tsv.gz", project_file("tests/fixtures/version-2.tsv.gz"));
     assert_eq!(folder.run("snapshot v1.tsv.gz v2.tsv.gz --output both.tsv.gz").status, 0);
+    // Earlier releases read this key to learn what the merged file lacks.
+    let merged = unzipped(&std::fs::read(folder.path("both.tsv.gz")).unwrap());
+    assert!(merged.ends_with("\"from_version_1\":true,\"weight\":null}\n"));
     let requests = |input| folder.replay(input)["input"]["requests"].as_u64().unwrap();
     assert_eq!(requests("both.tsv.gz"), requests("v1.tsv.gz") + requests("v2.tsv.gz"));
     for input in ["v1.tsv.gz", "both.tsv.gz"] {
         let report = folder.replay(input);
-        let lacking =
-            report["checks"].as_array().unwrap().iter().filter(|row| row["reason"].to_string().contains("version 1"));
+        let lacking = report["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|row| row["reason"].to_string().contains("old snapshot"));
         assert_eq!(
             columns(&lacking.cloned().collect(), "check ran"),
             json!([["ai-visits", false], ["images", false], ["resources", false]])

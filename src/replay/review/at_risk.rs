@@ -124,7 +124,7 @@ impl Review<'_, '_> {
             rule: rule.text.clone(),
             existing: key.standing == Standing::Existing,
             counted,
-            has_image_visits: key.code == Code::ImagesBlocked && metadata.has_referrers && !metadata.from_version_1,
+            has_image_visits: key.code == Code::ImagesBlocked && metadata.has_referrers && !metadata.omits.image_visits,
         }
     }
 }

@@ -29,7 +29,7 @@ pub(super) enum NotRun {
     /// The sites that have no landings, where others have.
     NoLandingsOn(Vec<String>),
     LeftOutByAgent,
-    Version1,
+    OldSnapshot,
     NoImages,
     NoResources,
     NothingProtected,
@@ -88,8 +88,8 @@ impl Review<'_, '_> {
         Ok(())
     }
 
-    fn need_version_2(&self) -> Result<(), NotRun> {
-        if self.traffic.metadata().from_version_1 { Err(NotRun::Version1) } else { Ok(()) }
+    fn need_kept(is_omitted: bool) -> Result<(), NotRun> {
+        if is_omitted { Err(NotRun::OldSnapshot) } else { Ok(()) }
     }
 
     fn leaves_out(&self, kind: Visit) -> bool {
@@ -124,7 +124,7 @@ impl Review<'_, '_> {
     /// To find none is a result only in a log that shows other visits, and so has people's referrers.
     fn ai_visits_check(&self) -> Result<Ran, NotRun> {
         self.need_referrers()?;
-        self.need_version_2()?;
+        Self::need_kept(self.traffic.metadata().omits.ai_visits)?;
         if self.leaves_out(Visit::Ai) {
             return Err(NotRun::LeftOutByAgent);
         }
@@ -136,7 +136,7 @@ impl Review<'_, '_> {
     }
 
     fn images_check(&self) -> Result<Ran, NotRun> {
-        self.need_version_2()?;
+        Self::need_kept(self.traffic.metadata().omits.image_visits)?;
         if !self.plan.judges_images() {
             return Err(NotRun::LeftOutByAgent);
         }
@@ -149,7 +149,7 @@ impl Review<'_, '_> {
 
     fn resources_check(&self) -> Result<Ran, NotRun> {
         self.need_referrers()?;
-        self.need_version_2()?;
+        Self::need_kept(self.traffic.metadata().omits.other_resources)?;
         if self.questions.assets.any_seen { Ok(Ran::Resources) } else { Err(NotRun::NoResources) }
     }
 

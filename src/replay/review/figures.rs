@@ -127,10 +127,10 @@ impl Review<'_, '_> {
         self.traffic.metadata().has_referrers.then_some(amount.landings)
     }
 
-    /// A snapshot of version 1 holds none, so with one they are known only if other traffic has some.
+    /// Returns the AI visits, if they are known. Where some input omits them, they are known only if the rest has some.
     pub(super) fn ai_visits(&self, amount: Amount) -> Option<u64> {
         let metadata = self.traffic.metadata();
-        let are_kept = !metadata.from_version_1 || self.figures.headline.all.ai_visits > 0;
+        let are_kept = !metadata.omits.ai_visits || self.figures.headline.all.ai_visits > 0;
         (metadata.has_referrers && are_kept).then_some(amount.ai_visits)
     }
 

@@ -124,7 +124,7 @@ impl Display for NotRun {
                 return write!(out, "no referrer or click shows a visit from a search engine to {}", list(hosts, 3));
             }
             Self::LeftOutByAgent => "--agent or --all-traffic leaves out the crawlers that it is judged for",
-            Self::Version1 => "a snapshot of version 1 lacks what it needs; make it again from the logs",
+            Self::OldSnapshot => "an old snapshot lacks what this check needs; make it again from the logs",
             Self::NoImages => "the log shows no image that a page loads; a CDN may serve them",
             Self::NoResources => "the log shows no file that a page needs; a CDN may serve them",
             Self::NothingProtected => "no --protect list was given",

@@ -4,11 +4,13 @@
 
 mod masking;
 mod members;
+mod old_versions;
 mod ranges;
 mod read;
 mod rows;
 mod write;
 
+use old_versions::SnapshotAncestry;
 pub(super) use read::{Requests, Row, Seen, parse};
 use serde::{Deserialize, Serialize};
 
@@ -16,12 +18,12 @@ use super::{Client, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
 use crate::read::warning::Warning;
 use crate::url;
 
-/// The version that is written. Version 1 has the same columns, and fewer kinds of row.
+/// The version that is written.
 const VERSION: u64 = 2;
 const COLUMNS: &str = "host\turl\tkind\tclient\tstatus\tday\trequests\tbytes\tmicroseconds\t";
 
 /// The note of the last row.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct End {
     /// How many rows stand between the header and this one.
@@ -38,14 +40,9 @@ pub(super) struct End {
     has_referrers: bool,
     has_response_times: bool,
     masked: bool,
-    /// Version 1 does not write this.
-    #[serde(default = "yes")]
-    from_version_1: bool,
+    #[serde(flatten)]
+    ancestry: SnapshotAncestry,
     weight: Option<String>,
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl End {
@@ -66,7 +63,7 @@ impl End {
             has_referrers: metadata.has_referrers,
             has_response_times: metadata.has_response_times,
             masked: metadata.masked || has_lost_text,
-            from_version_1: metadata.from_version_1,
+            ancestry: SnapshotAncestry::of(metadata.omits),
             weight: metadata.weight.clone(),
         };
         for warning in traffic.typed_warnings() {
@@ -99,7 +96,7 @@ impl End {
             skipped_earlier: self.skipped_inputs,
             repeated_earlier: self.repeated_inputs,
             misread_earlier: self.doubtful_inputs,
-            from_version_1: self.from_version_1,
+            omits: self.ancestry.omissions(),
             has_bytes: self.has_bytes,
             has_referrers: self.has_referrers,
             has_response_times: self.has_response_times,

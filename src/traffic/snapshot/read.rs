@@ -1,5 +1,6 @@
 //! Reads the rows of a snapshot, and tells whether all of them are there.
 
+use super::old_versions::LOADS_WITHOUT_COUNT;
 use super::{COLUMNS, End, VERSION, status_name};
 use crate::base::day::Day;
 use crate::read::format::{Clock, SNAPSHOT_MARK};
@@ -68,8 +69,7 @@ pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result
         return Err("the URL is damaged".into());
     }
     if kind == b"referrer" {
-        // Version 1 gives no count, and has only pages whose loads would be counted.
-        let loads = if requests.is_empty() { 1 } else { number(requests)? };
+        let loads = if requests.is_empty() { LOADS_WITHOUT_COUNT } else { number(requests)? };
         return Ok(Row::Page { host, path, page: Page { host_and_path: note, loads } });
     }
     let is_named = |class: &StatusClass| status_name(*class).as_bytes() == status;

@@ -1,0 +1,32 @@
+//! Converts snapshots of version 1 to today's model. No other file knows how they differ.
+//!
+//! Version 1 has today's columns and fewer kinds of row, so its rows are parsed like any others.
+
+use serde::{Deserialize, Serialize};
+
+use crate::traffic::metadata::Omissions;
+
+/// The loads of a referring page whose row gives no count. Version 1 gives none, but it lists only the pages that load
+/// CSS or JavaScript. Such loads are counted today, so each page stands for one.
+pub(super) const LOADS_WITHOUT_COUNT: u64 = 1;
+
+/// The part of an end row that says whether any of the traffic was first stored as version 1.
+///
+/// A rewrite or a merge cannot bring back what version 1 left out, so it must pass this on.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SnapshotAncestry {
+    /// Version 1 itself does not write this key, so its absence means true.
+    from_version_1: Option<bool>,
+}
+
+impl SnapshotAncestry {
+    /// Returns the ancestry to write for traffic with these omissions. Only version 1 omits anything.
+    pub(super) fn of(omissions: Omissions) -> Self {
+        Self { from_version_1: Some(omissions.any()) }
+    }
+
+    pub(super) fn omissions(&self) -> Omissions {
+        let is_old = self.from_version_1.unwrap_or(true);
+        Omissions { ai_visits: is_old, image_visits: is_old, other_resources: is_old, kind_of_filtered: is_old }
+    }
+}
