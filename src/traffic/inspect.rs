@@ -24,9 +24,9 @@ pub struct Inspection {
     pub error: Option<String>,
     /// What a replay would warn of.
     pub warnings: Vec<String>,
-    /// The layouts of a text log, each as `--log-format` takes it. The usual one is first.
+    /// The layouts of a text log, each as the hint for a log format takes it. The usual one is first.
     pub log_formats: Vec<String>,
-    /// The columns or keys that are read, each as `--field` takes it.
+    /// The columns or keys that are read, each as `field=column`.
     pub fields: Vec<String>,
     /// Its first records, and its first with a query.
     pub samples: Vec<Sample>,

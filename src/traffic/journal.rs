@@ -1,4 +1,4 @@
-//! Every request, kept on disk for `--verdicts`.
+//! Keeps every request on disk, so that each can be given its own verdict in the order of the input.
 //!
 //! Whose a request is can depend on the whole run (whether its log has any user agents, whether all addresses are a
 //! proxy's), so requests are noted as they pass and judged afterwards. Each chunk of input becomes one part, and

@@ -10,7 +10,7 @@ use crate::base::day::Day;
 pub(crate) struct Metadata {
     /// Over all requests, the filtered ones too.
     pub total: Sums,
-    /// Requests that `--host`, `--since` or `--until` left out.
+    /// The requests that were left out for being on another host or outside the period.
     pub filtered: u64,
     /// Those of them that were left out for having no date.
     pub undated: u64,

@@ -7,6 +7,7 @@ use super::ClientId;
 use crate::base::cancel::CancelToken;
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::crawler::AddressRanges;
 use crate::read::format::Hints;
 use crate::read::input::Inputs;
@@ -98,7 +99,7 @@ impl ReadOptions {
         if let (Some(since), Some(until)) = (self.since, self.until)
             && since > until
         {
-            return Err(Error::options("--since is later than --until"));
+            return Err(Error::options("the first day is later than the last").see(&[Setting::Period]));
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use super::writer::Writer;
 use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Store, Sums, Traffic, Verification, proxy};
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
+use crate::base::setting::Setting;
 use crate::base::spill::Spill;
 use crate::crawler::Catalogue;
 use crate::read::format::{Field, Record};
@@ -99,7 +100,7 @@ fn settle_snapshots(scanned: &mut Scanned, snapshots: &BTreeMap<SourceId, Seen>,
             return Err(Error::input(&source.name, "the snapshot is cut short or damaged; copy or make it again"));
         }
         if options.keep_order {
-            let cause = "a snapshot holds sums and no single requests, so --verdicts needs the logs";
+            let cause = "a snapshot holds sums and no single requests, so a verdict for each request needs the logs";
             return Err(Error::input(&source.name, cause));
         }
         if !options.ranges.is_empty() {
@@ -121,12 +122,14 @@ fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
     if let Some(column) = options.hints.named(Field::Weight)
         && metadata.weight.is_none()
     {
-        return Err(Error::options(format!("--weight {column}: no input is a table or a JSON log with such a column")));
+        let cause = format!("no input is a table or a JSON log with a column `{column}` to take weights from");
+        return Err(Error::options(cause).see(&[Setting::Weight]));
     }
     let is_undated_export =
         metadata.listed > metadata.listed_filtered && !metadata.has_log() && metadata.days.is_empty();
     if is_undated_export && !options.is_in_period(None) {
-        return Err(Error::options("--since and --until need a log: the rows of an export have no date"));
+        let cause = "only a log can be limited to a period, as the rows of an export have no date";
+        return Err(Error::options(cause).see(&[Setting::Period]));
     }
     Ok(())
 }

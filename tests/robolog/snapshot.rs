@@ -27,7 +27,19 @@ fn a_snapshot_gives_the_report_of_its_logs() {
     let mut masked = without_sources(folder.replay("masked.tsv.gz"));
     assert!(masked["limits"].as_array_mut().unwrap().pop().unwrap().as_str().unwrap().contains("masks"));
     assert_eq!(masked, without_sources(folder.replay("a.log")));
-    folder.refuses("replay s.tsv.gz --robots new.txt --verdicts v.csv", &["--verdicts needs the logs"]);
+    folder.refuses("replay s.tsv.gz --robots new.txt --verdicts v.csv", &["a verdict for each request needs the logs"]);
+}
+
+#[test]
+fn an_option_that_cannot_be_met_is_refused_with_its_flag() {
+    let folder = Folder::new().with("a.log", shop_log(10)).with("urls.txt", "/a\n");
+    for (arguments, words) in [
+        ("a.log --since 2026-03-02 --until 2026-03-01", ["later than the last", "--since"]),
+        ("urls.txt --until 2026-03-01", ["have no date", "--until"]),
+        ("a.log --weight Clicks", ["column `Clicks`", "--weight"]),
+    ] {
+        folder.refuses(&format!("snapshot {arguments} --output s.tsv.gz"), &words);
+    }
 }
 
 #[test]
