@@ -9,17 +9,17 @@ use super::identify::{holds, is_claimed};
 /// A bot's name is cut at this many bytes.
 pub(super) const NAME_LIMIT: usize = 48;
 
-type Pattern = LazyLock<Regex>;
+type LazyRegex = LazyLock<Regex>;
 
 fn pattern(source: &str) -> Regex {
     RegexBuilder::new(source).case_insensitive(true).unicode(false).build().expect("a constant pattern")
 }
 
 /// A name that ends in what only programs call themselves.
-static BOT_WORD: Pattern =
+static BOT_WORD: LazyRegex =
     LazyLock::new(|| pattern(r"\w[\w.-]*(?:bot|crawler|spider|fetcher|scraper|scanner|checker)(?:[\d_-][\w-]*)?\b"));
 /// What monitors, testers and previews append to a browser's header: the words for their work, then the busiest brands.
-static TOOL: Pattern = LazyLock::new(|| {
+static TOOL: LazyRegex = LazyLock::new(|| {
     pattern(concat!(
         r"[\w.-]*(?:monitor|synthetic|inspector|crawl|scrap(?:er|ing)|robots|preview|transcoder|diagnostics|observatory",
         r"|linkcheck|sitecheck|httpagent|-agent\b|imageproxy|emailproxy|headless|lighthouse|phantomjs|playwright|puppeteer",
@@ -28,28 +28,28 @@ static TOOL: Pattern = LazyLock::new(|| {
         r"|\bPTST\b|\bGoogle-[\w-]+|\b[a-z]+-User\b",
     ))
 });
-static COMPATIBLE: Pattern = LazyLock::new(|| pattern(r"compatible; ?(\d*[a-z][\w.! -]*)"));
+static COMPATIBLE: LazyRegex = LazyLock::new(|| pattern(r"compatible; ?(\d*[a-z][\w.! -]*)"));
 /// No browser adds to this comment, and Google's fetchers have their names in it.
-static AFTER_GECKO: Pattern = LazyLock::new(|| pattern(r"like Gecko; ?([a-z][\w. -]*);?\)"));
-static BARE_WORD: Pattern = LazyLock::new(|| pattern(r"(?:[a-z][\w.-]* )+(?:bot|robot|crawler|spider)\b"));
-static BEFORE_CONTACT: Pattern =
+static AFTER_GECKO: LazyRegex = LazyLock::new(|| pattern(r"like Gecko; ?([a-z][\w. -]*);?\)"));
+static BARE_WORD: LazyRegex = LazyLock::new(|| pattern(r"(?:[a-z][\w.-]* )+(?:bot|robot|crawler|spider)\b"));
+static BEFORE_CONTACT: LazyRegex =
     LazyLock::new(|| pattern(r"([a-z][\w.-]*)(?:/[\w.-]*)?[ ;,(+]+(?:https?://|[\w.+-]+@[\w-]+\.[a-z])"));
 /// A way to reach its operator, which no browser gives.
-static CONTACT: Pattern = LazyLock::new(|| {
+static CONTACT: LazyRegex = LazyLock::new(|| {
     pattern(
         r"\+http|https?://[\w-]+\.|\w(?:@|\(at\)|\[at\])[\w-]+\.[a-z]{2}|[ (+](?:[\w-]+\.)+(?:com|org|net|io|ai)(?:$|[ /);])",
     )
 });
-static FIRST: Pattern = LazyLock::new(|| pattern(r"[a-z][\w.! -]*"));
+static FIRST: LazyRegex = LazyLock::new(|| pattern(r"[a-z][\w.! -]*"));
 /// A header that starts as a browser's, and then names something that is no platform.
-static AFTER_MOZILLA: Pattern = LazyLock::new(|| pattern(r"^Mozilla/[\d.]+;? \(?([a-z][\w.-]*)"));
-static PLATFORM: Pattern = LazyLock::new(|| {
+static AFTER_MOZILLA: LazyRegex = LazyLock::new(|| pattern(r"^Mozilla/[\d.]+;? \(?([a-z][\w.-]*)"));
+static PLATFORM: LazyRegex = LazyLock::new(|| {
     pattern(
         r"WebKit|Gecko|Trident|MSIE|Opera|Windows|Linux|Android|Mac|iPhone|iPad|X11|Mobile|Profile|PlayStation|Nintendo|compatible",
     )
 });
 /// What browsers and apps put where a bot would put its name.
-static NOT_A_NAME: Pattern = LazyLock::new(|| {
+static NOT_A_NAME: LazyRegex = LazyLock::new(|| {
     pattern(concat!(
         r"^(?:cubot|mozilla|msie|opera|konqueror|windows|safari|chrome|firefox|gecko|dalvik|lynx|e?links|w3m|ucweb",
         r"|nokia|blackberry|samsung|sonyericsson|mqqbrowser|duckduckgo|instagram)(?:$|[^a-z])",

@@ -21,13 +21,13 @@ pub enum Identity<'c> {
 
 /// Finds the catalogue's names in a header.
 #[derive(Clone, Debug)]
-pub(super) struct Names {
+pub(super) struct NameFinder {
     automaton: AhoCorasick,
     /// For each name: its crawler, and whether it must start the header.
     owners: Vec<(usize, bool)>,
 }
 
-impl Names {
+impl NameFinder {
     pub(super) fn new(crawlers: &[Crawler]) -> Self {
         let all = crawlers
             .iter()

@@ -10,7 +10,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use identify::Identity;
-use identify::Names;
+use identify::NameFinder;
 pub use ranges::AddressRanges;
 pub(crate) use ranges::{Addresses, parse_address};
 pub(crate) use referrer::Referrer;
@@ -172,14 +172,14 @@ impl Crawler {
 #[derive(Clone, Debug)]
 pub struct Catalogue {
     crawlers: Vec<Crawler>,
-    names: Names,
+    names: NameFinder,
 }
 
 impl Catalogue {
     /// The catalogue that ships with robolog.
     pub fn builtin() -> Self {
         let crawlers = parse(include_str!("crawlers.toml")).expect("a test parses the built-in catalogue");
-        Self { names: Names::new(&crawlers), crawlers }
+        Self { names: NameFinder::new(&crawlers), crawlers }
     }
 
     /// Adds the crawlers of a TOML file. An entry with a known name replaces the built-in one.
@@ -197,7 +197,7 @@ impl Catalogue {
                 None => self.crawlers.push(crawler),
             }
         }
-        self.names = Names::new(&self.crawlers);
+        self.names = NameFinder::new(&self.crawlers);
         Ok(())
     }
 
@@ -271,11 +271,11 @@ impl Catalogue {
 fn parse(text: &str) -> Result<Vec<Crawler>, String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
-    struct File {
+    struct CatalogueFile {
         crawler: Vec<toml::Table>,
     }
     let advice = "an entry is a [[crawler]] table, as in docs/crawlers.md";
-    let file: File = toml::from_str(text).map_err(|cause| {
+    let file: CatalogueFile = toml::from_str(text).map_err(|cause| {
         let line =
             cause.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
         format!("line {line}: {}; {advice}", cause.message())

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::entry::{self, Entries, UrlKey};
+use super::entry::{self, EntryReader, UrlKey};
 use super::page_sample::PageSample;
 use super::{Cell, HostId, Page, UrlTraffic};
 use crate::base::id::{TiVec, id};
@@ -19,14 +19,14 @@ id! {
     pub(super) struct UrlId;
 }
 id! {
-    struct SlotId;
+    struct CellId;
 }
 id! {
     struct PageId;
 }
 
 // These are past the end of any table. They take half the room of an `Option`, in structs that must fit in the cache.
-const NO_SLOT: SlotId = SlotId(u32::MAX);
+const NO_CELL: CellId = CellId(u32::MAX);
 const NO_PAGE: PageId = PageId(u32::MAX);
 
 #[derive(Default)]
@@ -34,26 +34,26 @@ pub(super) struct Aggregator {
     hasher: RandomState,
     /// The paths of all URLs and pages, end to end.
     paths: Vec<u8>,
-    urls: TiVec<UrlId, Url>,
+    urls: TiVec<UrlId, UrlNode>,
     urls_by_hash: HashTable<UrlId>,
-    slots: TiVec<SlotId, Slot>,
+    cells: TiVec<CellId, CellNode>,
     /// The slots that are not among the first of their URL, by the hash of the URL's id and the cell's key.
-    later_slots: HashTable<SlotId>,
-    pages: TiVec<PageId, ListedPage>,
+    later_cells: HashTable<CellId>,
+    pages: TiVec<PageId, PageNode>,
 }
 
-struct Url {
+struct UrlNode {
     /// Where in `paths` its path is.
     start: usize,
     length: u32,
     hash: u32,
     host: HostId,
-    first_slot: SlotId,
+    first_cell: CellId,
     last_page: PageId,
 }
 
 /// A page in the linked list of those that load a URL.
-struct ListedPage {
+struct PageNode {
     /// Where in `paths` its text is.
     start: usize,
     length: u32,
@@ -62,10 +62,10 @@ struct ListedPage {
 }
 
 /// A cell in the linked list of its URL's cells.
-struct Slot {
+struct CellNode {
     cell: Cell,
     url: UrlId,
-    next: SlotId,
+    next: CellId,
 }
 
 /// Spreads 32 bits of hash over 64, as the hash table goes by the lowest bits and by the highest.
@@ -79,14 +79,14 @@ impl Aggregator {
         self.paths.clear();
         self.urls.clear();
         self.urls_by_hash.clear();
-        self.slots.clear();
-        self.later_slots.clear();
+        self.cells.clear();
+        self.later_cells.clear();
         self.pages.clear();
     }
 
     /// Adds a block's entries for one share of all URLs.
     pub(super) fn add_block(&mut self, block: &[u8], share: Share) {
-        let mut entries = Entries::new(block);
+        let mut entries = EntryReader::new(block);
         while let Some(header) = entries.header() {
             if !share.holds(header.key.hash) {
                 entries.skip(&header);
@@ -124,7 +124,7 @@ impl Aggregator {
         }
         let start = self.paths.len();
         self.paths.extend_from_slice(path);
-        let url = Url { start, length: path.len() as u32, hash, host, first_slot: NO_SLOT, last_page: NO_PAGE };
+        let url = UrlNode { start, length: path.len() as u32, hash, host, first_cell: NO_CELL, last_page: NO_PAGE };
         let id = self.urls.push_and_get_key(url);
         self.urls_by_hash.insert_unique(widen(hash), id, |&id| widen(self.urls[id].hash));
         id
@@ -132,48 +132,48 @@ impl Aggregator {
 
     #[cold]
     fn find_among_alike(&self, key: UrlKey) -> Option<UrlId> {
-        let is_it = |url: &Url| url.host == key.host && self.path(url) == key.path;
+        let is_it = |url: &UrlNode| url.host == key.host && self.path(url) == key.path;
         self.urls_by_hash.find(widen(key.hash), |&id| is_it(&self.urls[id])).copied()
     }
 
     #[inline(always)]
-    fn path(&self, url: &Url) -> &[u8] {
+    fn path(&self, url: &UrlNode) -> &[u8] {
         &self.paths[url.start..][..url.length as usize]
     }
 
     #[inline(always)]
     pub(super) fn add_cell(&mut self, url: UrlId, cell: Cell) {
-        let mut previous = NO_SLOT;
-        let mut next = self.urls[url].first_slot;
+        let mut previous = NO_CELL;
+        let mut next = self.urls[url].first_cell;
         let mut followed = 0;
-        while next != NO_SLOT && followed < LISTED_CELLS {
-            let slot = &mut self.slots[next];
-            if slot.cell.key == cell.key {
-                slot.cell.sums += cell.sums;
+        while next != NO_CELL && followed < LISTED_CELLS {
+            let node = &mut self.cells[next];
+            if node.cell.key == cell.key {
+                node.cell.sums += cell.sums;
                 return;
             }
             previous = next;
-            next = slot.next;
+            next = node.next;
             followed += 1;
         }
 
-        let new = self.slots.next_key();
+        let new = self.cells.next_key();
         if followed == LISTED_CELLS {
-            let key_of = |slot: &Slot| (slot.url, slot.cell.key);
+            let key_of = |node: &CellNode| (node.url, node.cell.key);
             let key = (url, cell.key);
             let hash = self.hasher.hash_one(key);
-            if let Some(&id) = self.later_slots.find(hash, |&id| key_of(&self.slots[id]) == key) {
-                self.slots[id].cell.sums += cell.sums;
+            if let Some(&id) = self.later_cells.find(hash, |&id| key_of(&self.cells[id]) == key) {
+                self.cells[id].cell.sums += cell.sums;
                 return;
             }
-            self.later_slots.insert_unique(hash, new, |&id| self.hasher.hash_one(key_of(&self.slots[id])));
+            self.later_cells.insert_unique(hash, new, |&id| self.hasher.hash_one(key_of(&self.cells[id])));
         }
         // It goes in right after the first cells, so that those stay the first.
-        self.slots.push(Slot { cell, url, next });
-        if previous == NO_SLOT {
-            self.urls[url].first_slot = new;
+        self.cells.push(CellNode { cell, url, next });
+        if previous == NO_CELL {
+            self.urls[url].first_cell = new;
         } else {
-            self.slots[previous].next = new;
+            self.cells[previous].next = new;
         }
     }
 
@@ -184,7 +184,7 @@ impl Aggregator {
         let url = &mut self.urls[url];
         let length = page.host_and_path.len() as u32;
         url.last_page =
-            self.pages.push_and_get_key(ListedPage { start, length, previous: url.last_page, loads: page.loads });
+            self.pages.push_and_get_key(PageNode { start, length, previous: url.last_page, loads: page.loads });
     }
 
     /// Visits each URL once, in no particular order.
@@ -195,16 +195,16 @@ impl Aggregator {
         let mut sample = PageSample::default();
         for url in &self.urls {
             cells.clear();
-            let mut next = url.first_slot;
-            while let Some(slot) = self.slots.get(next) {
-                cells.push(slot.cell);
-                next = slot.next;
+            let mut next = url.first_cell;
+            while let Some(node) = self.cells.get(next) {
+                cells.push(node.cell);
+                next = node.next;
             }
             pages.clear();
             let mut next = url.last_page;
             while let Some(page) = self.pages.get(next) {
-                pages
-                    .push(Page { host_and_path: &self.paths[page.start..][..page.length as usize], loads: page.loads });
+                let host_and_path = &self.paths[page.start..][..page.length as usize];
+                pages.push(Page { host_and_path, loads: page.loads });
                 next = page.previous;
             }
             if pages.len() > 1 {

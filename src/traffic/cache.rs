@@ -20,7 +20,7 @@ id! {
 }
 
 pub(super) struct Cache<T> {
-    answers: TiVec<AnswerId, Answer<T>>,
+    answers: TiVec<AnswerId, CachedAnswer<T>>,
     by_hash: HashTable<AnswerId>,
     hasher: RandomState,
     /// By [`fingerprint`], the answer that last had it. Checking this guess is quicker than hashing a whole header:
@@ -29,7 +29,7 @@ pub(super) struct Cache<T> {
     size: usize,
 }
 
-struct Answer<T> {
+struct CachedAnswer<T> {
     text: Box<[u8]>,
     value: T,
 }
@@ -81,7 +81,7 @@ impl<T> Cache<T> {
             Some(&known) => known,
             None => {
                 self.size += text.len() + OVERHEAD;
-                let new = self.answers.push_and_get_key(Answer { text: text.into(), value: work(text) });
+                let new = self.answers.push_and_get_key(CachedAnswer { text: text.into(), value: work(text) });
                 self.by_hash.insert_unique(hash, new, |&id| self.hasher.hash_one(&*self.answers[id].text));
                 new
             }

@@ -1,7 +1,18 @@
 //! What the table keeps for a URL: one cell of sums for each client, class of status and day.
 
-use super::ClientId;
+use super::{ClientId, HostId, Page};
 use crate::base::day::Day;
+
+/// All that is known of one URL.
+pub(crate) struct UrlTraffic<'a> {
+    pub host: HostId,
+    pub path: &'a [u8],
+    /// The URL's cells, in no particular order.
+    pub cells: &'a [Cell],
+    /// Some of the pages that load the URL.
+    pub pages: &'a [Page<'a>],
+    pub(super) hash: u32,
+}
 
 /// One client's requests for one URL, with one class of status, on one day. For `/robots.txt`, they also have one size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

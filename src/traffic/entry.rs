@@ -38,7 +38,7 @@ pub(super) const USUAL_SIZE: usize = 8 + USUAL_TEXT + 8 + 2;
 
 /// What an entry of one cell has beside its path.
 #[derive(Clone, Copy)]
-pub(super) enum Extra<'e> {
+pub(super) enum EntryExtra<'e> {
     Nothing,
     /// More of the path, which follows a space.
     Suffix(&'e [u8]),
@@ -120,22 +120,24 @@ pub(super) fn usual_size(path: &[u8], cells: &[Cell], pages: &[Page]) -> usize {
 }
 
 /// As [`write()`], for one cell.
-pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: Extra) {
+pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: EntryExtra) {
     match extra {
-        Extra::Nothing => write(out, key, &[cell], &[]),
-        Extra::Suffix(suffix) => write(out, UrlKey { path: &[key.path, b" ", suffix].concat(), ..key }, &[cell], &[]),
-        Extra::Page(host_and_path) => write(out, key, &[cell], &[Page { host_and_path, loads: 0 }]),
+        EntryExtra::Nothing => write(out, key, &[cell], &[]),
+        EntryExtra::Suffix(suffix) => {
+            write(out, UrlKey { path: &[key.path, b" ", suffix].concat(), ..key }, &[cell], &[])
+        }
+        EntryExtra::Page(host_and_path) => write(out, key, &[cell], &[Page { host_and_path, loads: 0 }]),
     }
 }
 
 /// As [`write_one`], for the usual entry: one untimed request, with text of usual length. It gives the entry's size, or
 /// declines.
 #[inline(always)]
-pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell, extra: Extra) -> Option<usize> {
+pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell, extra: EntryExtra) -> Option<usize> {
     let (length, page) = match extra {
-        Extra::Nothing => (key.path.len(), None),
-        Extra::Suffix(suffix) => (key.path.len() + 1 + suffix.len(), None),
-        Extra::Page(page) => (key.path.len(), Some(page)),
+        EntryExtra::Nothing => (key.path.len(), None),
+        EntryExtra::Suffix(suffix) => (key.path.len() + 1 + suffix.len(), None),
+        EntryExtra::Page(page) => (key.path.len(), Some(page)),
     };
     let flagged_key = cell.key.0 << FLAG_BITS;
     // Each of these is zero if its part fits, so one test serves for all.
@@ -150,7 +152,7 @@ pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell, e
     };
     put(&key.header(length as u64, 1, u64::from(page.is_some())));
     put(key.path);
-    if let Extra::Suffix(suffix) = extra {
+    if let EntryExtra::Suffix(suffix) = extra {
         put(b" ");
         put(suffix);
     }
@@ -202,24 +204,24 @@ fn put_wide(out: &mut Vec<u8>, value: u64) {
 
 /// Reads what [`write()`] wrote: [`Self::header`], then as many cells and pages as it names.
 #[derive(Clone)]
-pub(super) struct Entries<'b> {
+pub(super) struct EntryReader<'b> {
     rest: &'b [u8],
 }
 
-pub(super) struct Header<'b> {
+pub(super) struct EntryHeader<'b> {
     pub key: UrlKey<'b>,
     pub cells: u64,
     pub pages: u64,
 }
 
-impl<'b> Entries<'b> {
+impl<'b> EntryReader<'b> {
     pub(super) fn new(block: &'b [u8]) -> Self {
         Self { rest: block }
     }
 
     /// Of the next entry, if there is one.
     #[inline(always)]
-    pub(super) fn header(&mut self) -> Option<Header<'b>> {
+    pub(super) fn header(&mut self) -> Option<EntryHeader<'b>> {
         let bits = u64::from_le_bytes(*self.rest.split_off(..8)?.first_chunk()?);
         let mut length = bits >> LENGTH_SHIFT & 0xff;
         let mut host = bits >> HOST_SHIFT & HOST_MASK;
@@ -232,7 +234,7 @@ impl<'b> Entries<'b> {
             pages = self.narrow();
         }
         let key = UrlKey { hash: bits as u32, host: HostId::from(host as usize), path: self.bytes(length) };
-        Some(Header { key, cells, pages })
+        Some(EntryHeader { key, cells, pages })
     }
 
     #[inline(always)]
@@ -262,7 +264,7 @@ impl<'b> Entries<'b> {
 
     /// Passes over what follows a header.
     #[inline(always)]
-    pub(super) fn skip(&mut self, header: &Header) {
+    pub(super) fn skip(&mut self, header: &EntryHeader) {
         for _ in 0..header.cells {
             self.cell();
         }
@@ -322,14 +324,14 @@ mod tests {
 
             let mut block = Vec::new();
             write(&mut block, key, &[cell], &[]);
-            let mut entries = Entries::new(&block);
+            let mut entries = EntryReader::new(&block);
             let header = entries.header().unwrap();
             assert_eq!((header.key.hash, header.key.host, header.key.path), (key.hash, host, key.path));
             assert_eq!((header.cells, header.pages, entries.cell()), (1, 0, cell));
             assert!(entries.header().is_none());
 
             let more = &path[..random.usize(..=path.len())];
-            for extra in [Extra::Nothing, Extra::Suffix(more), Extra::Page(more)] {
+            for extra in [EntryExtra::Nothing, EntryExtra::Suffix(more), EntryExtra::Page(more)] {
                 let mut room = [0; USUAL_SIZE];
                 let Some(size) = write_usual(&mut room, key, cell, extra) else { continue };
                 block.clear();

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::crawler::Catalogue;
 use crate::read::format::{Content, Format, OPTION_NAMES, Record};
 use crate::read::input::Inputs;
-use crate::read::scan::{Scan, Scanned, Sink, Source, SourceId, Stream};
+use crate::read::scan::{Scan, Sink, Source, SourceId, Stream};
 use crate::read::warning;
 use crate::url;
 
@@ -71,7 +71,8 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
     // One thread keeps the records in order.
     let scan = Scan { threads: 1, ..options.scanner() };
     let catalogue = Catalogue::builtin();
-    let new_sampler = || Sampler { catalogue: &catalogue, samples: BTreeMap::new() };
+    let new_sampler = || RecordSampler { catalogue: &catalogue, samples: BTreeMap::new() };
+    let unread = |source| Inspection { source, ..Inspection::default() };
     let mut all = Vec::new();
     for file in &inputs.files {
         let one = Inputs { files: vec![file.clone()], warnings: Vec::new() };
@@ -81,22 +82,22 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
         for stream in &gathered.streams {
             let samples = samples.remove(&stream.id).unwrap_or_default();
             let mut inspection = Inspection { source: stream.source(), samples, ..Inspection::default() };
-            stream.formats().iter().for_each(|format| inspection.add_flags(format));
+            stream.formats().iter().for_each(|format| inspection.add_hints(format));
             all.push(inspection);
         }
         let is_index = gathered.skipped.iter().any(|source| source.notes.is_sitemap_index);
         let may_be_skipped = file.in_folder || (is_index && inputs.files.len() > 1);
         let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && may_be_skipped;
-        all.extend(
-            gathered.skipped.iter().map(|source| Inspection { source: source.clone(), ..Inspection::default() }),
-        );
+        all.extend(gathered.skipped.iter().cloned().map(unread));
         all[first..].sort_by_key(|inspection| inspection.source.id);
         if all.len() == first {
-            let source = Source { name: file.name.clone(), ..Source::default() };
-            all.push(Inspection { source, ..Inspection::default() });
+            all.push(unread(Source { name: file.name.clone(), ..Source::default() }));
         }
         match gathered.settle(&one) {
-            Ok((_, scanned)) => all[first].add_verdict(&scanned),
+            Ok((_, scanned)) => {
+                all[first].warnings = warning::texts(&scanned.warnings);
+                all[first].error = scanned.damage.first().cloned();
+            }
             Err(_) if is_skipped => {}
             Err(error) => all[first].error = Some(error.to_string()),
         }
@@ -105,7 +106,7 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
 }
 
 impl Inspection {
-    fn add_flags(&mut self, format: &Format) {
+    fn add_hints(&mut self, format: &Format) {
         let needed = format.layouts.iter().filter(|layout| !layout.is_spare);
         for template in needed.filter_map(|layout| layout.template.clone()) {
             if !self.log_formats.contains(&template) {
@@ -113,16 +114,11 @@ impl Inspection {
             }
         }
         if self.fields.is_empty() {
-            let flag = |(field, column): &(_, String)| {
+            let hint = |(field, column): &(_, String)| {
                 OPTION_NAMES.iter().find(|option| option.1 == *field).map(|(name, _)| format!("{name}={column}"))
             };
-            self.fields = format.columns.iter().filter_map(flag).collect();
+            self.fields = format.columns.iter().filter_map(hint).collect();
         }
-    }
-
-    fn add_verdict(&mut self, scanned: &Scanned) {
-        self.warnings = warning::texts(&scanned.warnings);
-        self.error = scanned.damage.first().cloned();
     }
 
     /// Whether it is a log, and not an export or a snapshot.
@@ -131,12 +127,12 @@ impl Inspection {
     }
 }
 
-struct Sampler<'c> {
+struct RecordSampler<'c> {
     catalogue: &'c Catalogue,
     samples: BTreeMap<SourceId, Vec<Sample>>,
 }
 
-impl Sink for Sampler<'_> {
+impl Sink for RecordSampler<'_> {
     fn record(&mut self, stream: &Stream, line: u64, record: Record) {
         let samples = self.samples.entry(stream.id).or_default();
         if samples.len() > 2 || (samples.len() == 2 && !url::has_query(record.path())) {

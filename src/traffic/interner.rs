@@ -9,9 +9,9 @@ use crate::base::id::TiVec;
 
 /// Workers cache the ids, so the lock is taken once for each new value.
 /// Ids depend on timing: whatever is shown must be sorted by value.
-pub(super) struct Interner<Id, T>(Mutex<Known<Id, T>>);
+pub(super) struct Interner<Id, T>(Mutex<Interned<Id, T>>);
 
-struct Known<Id, T> {
+struct Interned<Id, T> {
     ids: HashMap<T, Id>,
     values: TiVec<Id, T>,
 }
@@ -19,13 +19,13 @@ struct Known<Id, T> {
 impl<Id: Copy + From<usize>, T: Clone + Eq + Hash> Interner<Id, T> {
     /// `first` gets the first id.
     pub(super) fn new(first: T) -> Self {
-        let interner = Self(Mutex::new(Known { ids: HashMap::default(), values: TiVec::new() }));
+        let interner = Self(Mutex::new(Interned { ids: HashMap::default(), values: TiVec::new() }));
         interner.id_of(first);
         interner
     }
 
     pub(super) fn id_of(&self, value: T) -> Id {
-        let Known { ids, values } = &mut *self.0.lock().expect("no holder panics");
+        let Interned { ids, values } = &mut *self.0.lock().expect("no holder panics");
         *ids.entry(value).or_insert_with_key(|value| values.push_and_get_key(value.clone()))
     }
 

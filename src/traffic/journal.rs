@@ -9,14 +9,14 @@ use crate::base::error::Result;
 use crate::base::spill::{Extent, Spill};
 use crate::read::scan::SourceId;
 
-pub(crate) struct Request<'a> {
+pub(crate) struct JournalEntry<'a> {
     pub line: u64,
     pub client: ClientId,
     pub host: HostId,
     pub path: &'a [u8],
 }
 
-impl<'a> Request<'a> {
+impl<'a> JournalEntry<'a> {
     /// It is written as four numbers of 32 bits, and its path. No chunk has that many lines, and no path is that long.
     #[inline]
     fn write(&self, first_line: u64, out: &mut Vec<u8>) {
@@ -36,42 +36,42 @@ impl<'a> Request<'a> {
 
 /// The place in the input of a part's first request.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Start {
+pub(crate) struct InputPosition {
     pub source: SourceId,
     line: u64,
 }
 
 /// Some requests that follow each other in one source.
-pub(crate) struct Part {
-    pub start: Start,
+pub(crate) struct JournalPart {
+    pub start: InputPosition,
     extent: Extent,
 }
 
 /// One worker's parts.
 pub(super) struct JournalWriter<'s> {
     spill: &'s Spill,
-    pub parts: Vec<Part>,
+    pub parts: Vec<JournalPart>,
     /// The requests of the current chunk.
     open: Vec<u8>,
-    start: Start,
+    start: InputPosition,
 }
 
 impl<'s> JournalWriter<'s> {
     pub(super) fn new(spill: &'s Spill) -> Self {
-        Self { spill, parts: Vec::new(), open: Vec::new(), start: Start::default() }
+        Self { spill, parts: Vec::new(), open: Vec::new(), start: InputPosition::default() }
     }
 
     #[inline(never)]
-    pub(super) fn add(&mut self, source: SourceId, request: &Request) {
+    pub(super) fn add(&mut self, source: SourceId, request: &JournalEntry) {
         if self.open.is_empty() {
-            self.start = Start { source, line: request.line };
+            self.start = InputPosition { source, line: request.line };
         }
         request.write(self.start.line, &mut self.open);
     }
 
     pub(super) fn end_chunk(&mut self) -> Result<()> {
         if !self.open.is_empty() {
-            self.parts.push(Part { start: self.start, extent: self.spill.write(&self.open)? });
+            self.parts.push(JournalPart { start: self.start, extent: self.spill.write(&self.open)? });
             self.open.clear();
         }
         Ok(())
@@ -81,20 +81,20 @@ impl<'s> JournalWriter<'s> {
 pub(crate) struct Journal {
     spill: Spill,
     /// In the order of the input.
-    pub parts: Vec<Part>,
+    pub parts: Vec<JournalPart>,
 }
 
 impl Journal {
-    pub(super) fn new(spill: Spill, mut parts: Vec<Part>) -> Self {
+    pub(super) fn new(spill: Spill, mut parts: Vec<JournalPart>) -> Self {
         parts.sort_unstable_by_key(|part| part.start);
         Self { spill, parts }
     }
 
-    pub(crate) fn for_each(&self, part: &Part, mut visit: impl FnMut(Request)) -> Result<()> {
+    pub(crate) fn for_each(&self, part: &JournalPart, mut visit: impl FnMut(JournalEntry)) -> Result<()> {
         let mut bytes = Vec::new();
         self.spill.read(part.extent, &mut bytes)?;
         let mut rest = bytes.as_slice();
-        while let Some(request) = Request::read(part.start.line, &mut rest) {
+        while let Some(request) = JournalEntry::read(part.start.line, &mut rest) {
             visit(request);
         }
         Ok(())

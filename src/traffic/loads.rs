@@ -4,7 +4,7 @@
 //! the page. [`fold`] then gives each asset its cells and its sample of pages.
 
 use super::aggregator::Aggregator;
-use super::entry::Extra;
+use super::entry::EntryExtra;
 use super::shard::ShardId;
 use super::writer::Writer;
 use super::{Accumulator, Cell, ClientId, HostId, Page, StatusClass, Store, Sums, UrlTraffic};
@@ -24,7 +24,7 @@ impl<'s> LoadWriter<'s> {
     /// Adds requests for an asset, which then need not be added to the table of URLs.
     #[inline(always)]
     pub(super) fn add(&mut self, host: HostId, asset: &[u8], page: &[u8], cell: Cell) {
-        self.writer.add_one_with(host, asset, cell, Extra::Suffix(page));
+        self.writer.add_one_with(host, asset, cell, EntryExtra::Suffix(page));
     }
 
     /// Adds a page of an asset whose requests go to the table of `urls` by themselves.
@@ -42,17 +42,17 @@ pub(super) fn fold(pairs: Store, urls: &Store, cancel: &CancelToken) -> Result<(
     if pairs.size() == 0 {
         return Ok(());
     }
-    let new = || Folding { assets: Aggregator::default(), writer: Writer::new(urls) };
+    let new = || AssetSummer { assets: Aggregator::default(), writer: Writer::new(urls) };
     pairs.walk(ShardId::all().collect(), cancel, new).map(drop)
 }
 
-struct Folding<'s> {
+struct AssetSummer<'s> {
     /// Those of the current batch, so that only the pages which may be kept are written.
     assets: Aggregator,
     writer: Writer<'s>,
 }
 
-impl Accumulator for Folding<'_> {
+impl Accumulator for AssetSummer<'_> {
     #[inline]
     fn observe(&mut self, pair: &UrlTraffic) {
         let space = memchr::memchr(b' ', pair.path).expect("a pair has its space");

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::{ClientId, Sums};
 use crate::base::day::Day;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Metadata {
     /// Over all requests, the filtered ones too.
     pub total: Sums,
@@ -18,7 +18,7 @@ pub(crate) struct Metadata {
     pub listed: u64,
     pub listed_filtered: u64,
     /// When each day's requests came.
-    pub(super) days: BTreeMap<Day, Times>,
+    pub(super) days: BTreeMap<Day, TimeSpan>,
     /// The requests whose address was checked.
     pub checked: BTreeMap<ClientId, u64>,
     pub has_bytes: bool,
@@ -41,7 +41,7 @@ pub(crate) struct Metadata {
 }
 
 /// What part of the input did not keep, although its logs may have had it. To find none of it then proves nothing.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Omissions {
     /// Visits from AI assistants.
     pub ai_visits: bool,
@@ -60,13 +60,13 @@ impl Omissions {
 }
 
 /// The first and the last second with a request, in Unix time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Times {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct TimeSpan {
     pub first: i64,
     pub last: i64,
 }
 
-impl Times {
+impl TimeSpan {
     #[inline(always)]
     pub(super) const fn at(second: i64) -> Self {
         Self { first: second, last: second }
@@ -89,7 +89,7 @@ pub(crate) struct Period {
 }
 
 impl Metadata {
-    pub(super) fn add_times(&mut self, day: Day, times: Times) {
+    pub(super) fn add_times(&mut self, day: Day, times: TimeSpan) {
         self.days.entry(day).or_insert(times).include(times);
     }
 

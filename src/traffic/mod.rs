@@ -26,24 +26,22 @@ mod snapshot;
 mod store;
 #[cfg(test)]
 mod tests;
-mod url_traffic;
 mod walk;
 mod writer;
 
 use std::fmt;
 
-pub(crate) use cell::{Cell, StatusClass, Sums};
+pub(crate) use cell::{Cell, StatusClass, Sums, UrlTraffic};
 pub(crate) use client::{Client, ClientId, Verification, Visit};
-pub(crate) use journal::{Journal, Part as JournalPart};
+pub(crate) use journal::{Journal, JournalPart};
 pub(crate) use metadata::{Metadata, Period};
 pub use options::{Dates, ReadOptions};
 pub(crate) use page_sample::Page;
 pub(crate) use path_list::PathList;
 pub(crate) use privacy::{LoggedPath, PublicPaths, Publicity, ShownPath};
-pub(crate) use proxy::Checks;
+use proxy::AddressChecks;
 pub use read::survey;
 use store::Store;
-pub(crate) use url_traffic::UrlTraffic;
 pub(crate) use walk::{Accumulator, Coverage};
 
 use crate::base::id::{TiSlice, TiVec, id};
@@ -69,7 +67,7 @@ pub struct Traffic {
     clients: TiVec<ClientId, Client>,
     /// For each client, what its request for a URL proves about that URL.
     proofs: TiVec<ClientId, Publicity>,
-    proxied: Option<Checks>,
+    proxied: Option<AddressChecks>,
     metadata: Metadata,
     scanned: Scanned,
     /// The text of the scan's warnings.
@@ -80,7 +78,8 @@ pub struct Traffic {
 }
 
 /// Where the lines of the input went.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(default)]
 pub(crate) struct LineCounts {
     pub lines: u64,
     pub records: u64,
@@ -122,7 +121,7 @@ impl Traffic {
     }
 
     /// All checks of addresses, if so many fail that the addresses seem to be a proxy's. No request then counts as spoofed.
-    pub(crate) fn proxied(&self) -> Option<Checks> {
+    pub(crate) fn proxied(&self) -> Option<AddressChecks> {
         self.proxied
     }
 

@@ -10,10 +10,11 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use super::HostId;
-use super::metadata::Times;
+use super::metadata::TimeSpan;
 use crate::base::day::Day;
 use crate::read::format::Record;
-use crate::read::scan::SourceId;
+use crate::read::scan::{Scanned, SourceId};
+use crate::read::warning::Warning;
 
 /// How many requests of an hour are kept.
 const SAMPLE_SIZE: usize = 16;
@@ -22,41 +23,33 @@ const LEAST_SHARED_PERCENT: usize = 98;
 /// Fewer shared requests than this are chance, unless they are all that either log has.
 const LEAST_SHARED: usize = 3;
 
-/// An input, and an earlier one that it overlaps.
-pub(super) struct Overlap {
-    pub earlier: SourceId,
-    pub later: SourceId,
-    /// Otherwise one is a snapshot, and they only cover the same time.
-    pub has_same_lines: bool,
-}
-
 /// What each input has shown of itself.
 #[derive(Default)]
-pub(super) struct Footprints {
-    hours: BTreeMap<(SourceId, i64), Hour>,
+pub(super) struct OverlapFinder {
+    hours: BTreeMap<(SourceId, i64), HourSample>,
     /// The hour of the last request. It is taken out of `hours` meanwhile.
-    current: Option<((SourceId, i64), Hour)>,
-    stored_days: BTreeMap<(SourceId, Day), Times>,
+    current: Option<((SourceId, i64), HourSample)>,
+    stored_days: BTreeMap<(SourceId, Day), TimeSpan>,
     hosts: BTreeSet<(SourceId, HostId)>,
     last_host: Option<(SourceId, HostId)>,
 }
 
 /// One log's requests in one hour. Those with no time count as made at time 0.
-struct Hour {
-    times: Times,
+struct HourSample {
+    times: TimeSpan,
     /// Sorted.
-    sample: Vec<Request>,
+    sample: Vec<HashedRequest>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Request {
+struct HashedRequest {
     hash: u64,
     time: i64,
 }
 
-impl Hour {
+impl HourSample {
     #[inline]
-    fn offer(&mut self, request: Request) {
+    fn offer(&mut self, request: HashedRequest) {
         if request.hash <= self.highest_hash()
             && let Err(at) = self.sample.binary_search(&request)
         {
@@ -72,7 +65,7 @@ impl Hour {
     }
 }
 
-impl Footprints {
+impl OverlapFinder {
     #[inline(always)]
     pub(super) fn add_request(&mut self, source: SourceId, host: HostId, record: Record) {
         // A visitor's address tells requests apart as well as the header does, and is shorter.
@@ -90,10 +83,10 @@ impl Footprints {
             self.hours.extend(self.current.take());
         }
         let (_, hour) = self.current.get_or_insert_with(|| {
-            (key, self.hours.remove(&key).unwrap_or(Hour { times: Times::at(time), sample: Vec::new() }))
+            (key, self.hours.remove(&key).unwrap_or(HourSample { times: TimeSpan::at(time), sample: Vec::new() }))
         });
-        hour.times.include(Times::at(time));
-        hour.offer(Request { hash: FixedState::default().hash_one((numbers, texts)), time });
+        hour.times.include(TimeSpan::at(time));
+        hour.offer(HashedRequest { hash: FixedState::default().hash_one((numbers, texts)), time });
     }
 
     #[inline]
@@ -104,14 +97,14 @@ impl Footprints {
         }
     }
 
-    pub(super) fn add_stored_day(&mut self, source: SourceId, day: Day, times: Times) {
+    pub(super) fn add_stored_day(&mut self, source: SourceId, day: Day, times: TimeSpan) {
         self.stored_days.entry((source, day)).or_insert(times).include(times);
     }
 
     /// Adds a worker's footprints to the whole.
     pub(super) fn merge(&mut self, other: Self) {
         for (key, hour) in other.hours.into_iter().chain(other.current) {
-            let own = self.hours.entry(key).or_insert(Hour { times: hour.times, sample: Vec::new() });
+            let own = self.hours.entry(key).or_insert(HourSample { times: hour.times, sample: Vec::new() });
             own.times.include(hour.times);
             hour.sample.into_iter().for_each(|request| own.offer(request));
         }
@@ -121,28 +114,38 @@ impl Footprints {
         self.hosts.extend(other.hosts);
     }
 
-    /// At most one for each later input, in the order of the input.
-    pub(super) fn overlaps(&self) -> Vec<Overlap> {
-        let mut by_later: BTreeMap<SourceId, Overlap> = BTreeMap::new();
+    /// Returns one warning for the logs that share lines, and one for the snapshots that share their time. Each input is
+    /// paired with at most one earlier input.
+    pub(super) fn warnings(&self, scanned: &Scanned) -> impl Iterator<Item = Warning> + use<> {
+        // Both maps lead from an input to the earlier input that it overlaps.
+        let mut same_lines = BTreeMap::new();
+        let mut same_time = BTreeMap::new();
         for (earlier, later) in self.logs_with_a_request_in_common() {
-            if !by_later.contains_key(&later) && self.have_same_lines(earlier, later) {
-                by_later.insert(later, Overlap { earlier, later, has_same_lines: true });
+            if !same_lines.contains_key(&later) && self.have_same_lines(earlier, later) {
+                same_lines.insert(later, earlier);
             }
         }
         for sources in self.times_by_day().values() {
             for (index, &(later, times)) in sources.iter().enumerate() {
-                let overlaps = |(earlier, other): &&(SourceId, Times)| {
+                let overlaps = |(earlier, other): &&(SourceId, TimeSpan)| {
                     let is_same_time = *other == times || other.first.max(times.first) < other.last.min(times.last);
                     is_same_time
                         && (self.is_snapshot(*earlier) || self.is_snapshot(later))
                         && self.share_a_host(*earlier, later)
                 };
-                if let Some(&(earlier, _)) = sources[..index].iter().find(overlaps) {
-                    by_later.entry(later).or_insert(Overlap { earlier, later, has_same_lines: false });
+                if let Some(&(earlier, _)) = sources[..index].iter().find(overlaps)
+                    && !same_lines.contains_key(&later)
+                {
+                    same_time.entry(later).or_insert(earlier);
                 }
             }
         }
-        by_later.into_values().collect()
+        let name = |source| scanned.source(source).name.clone();
+        let [same_lines, same_time] = [same_lines, same_time].map(|pairs| {
+            (!pairs.is_empty()).then(|| pairs.into_iter().map(|(later, earlier)| [earlier, later].map(name)).collect())
+        });
+        let same_lines = same_lines.map(|pairs| Warning::SameLines { pairs });
+        same_lines.into_iter().chain(same_time.map(|pairs| Warning::SameTime { pairs }))
     }
 
     /// Each log with the first log that has one of its sampled requests.
@@ -160,23 +163,23 @@ impl Footprints {
         pairs
     }
 
-    fn hours_of(&self, source: SourceId) -> impl DoubleEndedIterator<Item = (i64, &Hour)> {
+    fn hours_of(&self, source: SourceId) -> impl DoubleEndedIterator<Item = (i64, &HourSample)> {
         self.hours.range((source, i64::MIN)..=(source, i64::MAX)).map(|(&(_, number), hour)| (number, hour))
     }
 
-    fn span(&self, source: SourceId) -> Option<Times> {
+    fn span(&self, source: SourceId) -> Option<TimeSpan> {
         let (_, first) = self.hours_of(source).next()?;
         let (_, last) = self.hours_of(source).next_back()?;
-        Some(Times { first: first.times.first, last: last.times.last })
+        Some(TimeSpan { first: first.times.first, last: last.times.last })
     }
 
     /// Whether, in the time that both cover, one log holds nearly nothing that the other does not.
     fn have_same_lines(&self, one: SourceId, other: SourceId) -> bool {
         let (Some(own_span), Some(other_span)) = (self.span(one), self.span(other)) else { return false };
         let common = own_span.first.max(other_span.first)..=own_span.last.min(other_span.last);
-        let comparable = |source: SourceId, partner: SourceId| -> BTreeSet<Request> {
+        let comparable = |source: SourceId, partner: SourceId| -> BTreeSet<HashedRequest> {
             let requests = self.hours_of(source).flat_map(|(number, hour)| {
-                let highest = self.hours.get(&(partner, number)).map_or(u64::MAX, Hour::highest_hash);
+                let highest = self.hours.get(&(partner, number)).map_or(u64::MAX, HourSample::highest_hash);
                 hour.sample.iter().filter(move |request| request.hash <= highest)
             });
             requests.filter(|request| common.contains(&request.time)).copied().collect()
@@ -189,8 +192,8 @@ impl Footprints {
     }
 
     /// For each day that a snapshot covers, the inputs that cover some of it, in order.
-    fn times_by_day(&self) -> BTreeMap<Day, Vec<(SourceId, Times)>> {
-        let mut by_day: BTreeMap<Day, BTreeMap<SourceId, Times>> = BTreeMap::new();
+    fn times_by_day(&self) -> BTreeMap<Day, Vec<(SourceId, TimeSpan)>> {
+        let mut by_day: BTreeMap<Day, BTreeMap<SourceId, TimeSpan>> = BTreeMap::new();
         for (&(source, day), &times) in &self.stored_days {
             by_day.entry(day).or_default().insert(source, times);
         }

@@ -12,25 +12,21 @@ const PROXY_SHARE: f64 = 0.95;
 const LEAST_VERIFIED: u64 = 5;
 
 /// Requests whose address was checked.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Checks {
+#[derive(Clone, Copy, Default)]
+pub(crate) struct AddressChecks {
     pub verified: u64,
     pub failed: u64,
 }
 
 /// Returns all checks of addresses, if so many fail that the addresses seem to be a proxy's.
-pub(super) fn proxied(metadata: &Metadata, clients: &TiSlice<ClientId, Client>) -> Option<Checks> {
-    let mut all = Checks::default();
-    let mut by_crawler: BTreeMap<&str, Checks> = BTreeMap::new();
+pub(super) fn proxied(metadata: &Metadata, clients: &TiSlice<ClientId, Client>) -> Option<AddressChecks> {
+    let mut all = AddressChecks::default();
+    let mut by_crawler: BTreeMap<&str, AddressChecks> = BTreeMap::new();
     for (&client, requests) in &metadata.checked {
         let Client::Bot(name, verification) = &clients[client] else { continue };
-        let own = by_crawler.entry(name).or_default();
-        if *verification == Verification::Failed {
-            own.failed += requests;
-            all.failed += requests;
-        } else {
-            own.verified += requests;
-            all.verified += requests;
+        for checks in [by_crawler.entry(name).or_default(), &mut all] {
+            let count = if *verification == Verification::Failed { &mut checks.failed } else { &mut checks.verified };
+            *count += requests;
         }
     }
     let anyone_is_real = by_crawler.values().any(|own| own.verified >= LEAST_VERIFIED && own.verified > own.failed);

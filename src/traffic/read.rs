@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::collect::{Collector, Context};
-use super::journal::{Journal, JournalWriter};
-use super::loads::{self, LoadWriter};
-use super::overlap::Footprints;
-use super::snapshot::Seen;
-use super::writer::Writer;
-use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Store, Sums, Traffic, Verification, proxy};
+use super::collect::{Collector, ReadContext};
+use super::journal::Journal;
+use super::overlap::OverlapFinder;
+use super::snapshot::SnapshotCounts;
+use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Store, Sums, Traffic, Verification, loads, proxy};
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
@@ -34,22 +32,19 @@ impl Traffic {
         options.check()?;
         let store = Store::new(options.memory, &options.temp_dir);
         let pairs = store.sibling();
-        let context = Context::new(catalogue, options);
+        let context = ReadContext::new(catalogue, options);
         let journal_spill = Spill::new(&options.temp_dir);
-        let new_collector = || {
-            let journal = options.keep_order.then(|| JournalWriter::new(&journal_spill));
-            Collector::new(&context, Writer::new(&store), LoadWriter::new(&pairs), journal)
-        };
+        let new_collector = || Collector::new(&context, &store, &pairs, &journal_spill);
         let (collectors, mut scanned) = options.scan(inputs, new_collector)?;
 
         let mut metadata = Metadata::default();
-        let mut snapshots: BTreeMap<SourceId, Seen> = BTreeMap::new();
-        let mut footprints = Footprints::default();
+        let mut snapshots: BTreeMap<SourceId, SnapshotCounts> = BTreeMap::new();
+        let mut overlaps = OverlapFinder::default();
         let mut journal_parts = Vec::new();
         for mut collector in collectors {
             collector.finish()?;
             metadata.merge(collector.metadata);
-            footprints.merge(collector.footprints);
+            overlaps.merge(collector.overlaps);
             for (source, seen) in collector.snapshots {
                 snapshots.entry(source).or_default().merge(seen);
             }
@@ -65,7 +60,7 @@ impl Traffic {
         if metadata.undated > 0 {
             scanned.warnings.push(Warning::UndatedLeftOut { requests: metadata.undated });
         }
-        scanned.warnings.extend(overlaps(&footprints, &scanned));
+        scanned.warnings.extend(overlaps.warnings(&scanned));
 
         let run_has_agents = scanned.sources.iter().any(|source| source.has_agents());
         let settle = |client| match client {
@@ -93,7 +88,11 @@ impl Traffic {
 }
 
 /// Checks each snapshot among the sources, and gives it the counts of the logs that it was made from.
-fn settle_snapshots(scanned: &mut Scanned, snapshots: &BTreeMap<SourceId, Seen>, options: &ReadOptions) -> Result<()> {
+fn settle_snapshots(
+    scanned: &mut Scanned,
+    snapshots: &BTreeMap<SourceId, SnapshotCounts>,
+    options: &ReadOptions,
+) -> Result<()> {
     for source in &mut scanned.sources {
         let Some(seen) = snapshots.get(&source.id) else { continue };
         if !seen.is_whole() {
@@ -132,28 +131,6 @@ fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
         return Err(Error::options(cause).see(&[Setting::Period]));
     }
     Ok(())
-}
-
-/// One warning for the logs that share lines, and one for the snapshots that share their time.
-fn overlaps(footprints: &Footprints, scanned: &Scanned) -> Vec<Warning> {
-    let mut same_lines = Vec::new();
-    let mut same_time = Vec::new();
-    for overlap in footprints.overlaps() {
-        let names = [overlap.earlier, overlap.later].map(|source| scanned.source(source).name.clone());
-        if overlap.has_same_lines {
-            same_lines.push(names);
-        } else {
-            same_time.push(names);
-        }
-    }
-    let mut warnings = Vec::new();
-    if !same_lines.is_empty() {
-        warnings.push(Warning::SameLines { pairs: same_lines });
-    }
-    if !same_time.is_empty() {
-        warnings.push(Warning::SameTime { pairs: same_time });
-    }
-    warnings
 }
 
 /// Who made a source's requests that have no user agent: anyone, if its log records none, and otherwise a bot.

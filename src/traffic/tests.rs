@@ -21,12 +21,8 @@ fn every_format_gives_the_same_table_and_line_numbers_with_tiny_chunks() {
         let path = folder.path().join("log");
         std::fs::write(&path, format!("{log}\"nonsense\"\n")).unwrap();
         let read = |chunk_size| {
-            let traffic = Traffic::read(
-                &Inputs::find([&path]).unwrap(),
-                &catalogue,
-                &ReadOptions { chunk_size, ..Default::default() },
-            )
-            .unwrap();
+            let options = ReadOptions { chunk_size, ..Default::default() };
+            let traffic = Traffic::read(&Inputs::find([&path]).unwrap(), &catalogue, &options).unwrap();
             let mut snapshot = Vec::new();
             traffic.write_snapshot("", &mut snapshot).unwrap();
             (snapshot, traffic.sources()[0].problems.last().map(|problem| problem.line))

@@ -46,7 +46,7 @@ impl<A: Accumulator, B: Accumulator> Accumulator for (A, B) {
 }
 
 /// Which URLs a walk takes in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) enum Coverage {
     All,
     /// A few. Which ones differs from run to run, so a sample may save work, and must change no result.

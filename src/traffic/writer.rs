@@ -5,7 +5,7 @@ use std::mem;
 use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
-use super::entry::{self, Extra, USUAL_SIZE, UrlKey};
+use super::entry::{self, EntryExtra, USUAL_SIZE, UrlKey};
 use super::shard::{SHARDS, ShardId};
 use super::store::Store;
 use super::{Cell, HostId, Page};
@@ -52,19 +52,19 @@ impl<'s> Writer<'s> {
 
     #[inline]
     pub(super) fn add(&mut self, host: HostId, path: &[u8], cells: &[Cell], pages: &[Page]) {
-        let (key, shard) = self.key(host, path, Extra::Nothing);
+        let (key, shard) = self.key(host, path, EntryExtra::Nothing);
         self.add_written(shard, |out| entry::write(out, key, cells, pages));
     }
 
     /// As [`Self::add`], for one cell and no pages.
     #[inline(always)]
     pub(super) fn add_one(&mut self, host: HostId, path: &[u8], cell: Cell) {
-        self.add_one_with(host, path, cell, Extra::Nothing);
+        self.add_one_with(host, path, cell, EntryExtra::Nothing);
     }
 
     /// A table takes paths with a suffix or paths without, not both: their hashes differ.
     #[inline(always)]
-    pub(super) fn add_one_with(&mut self, host: HostId, path: &[u8], cell: Cell, extra: Extra) {
+    pub(super) fn add_one_with(&mut self, host: HostId, path: &[u8], cell: Cell, extra: EntryExtra) {
         if self.add_usual(host, path, cell, extra).is_none() {
             self.add_unusual_with(host, path, cell, extra);
         }
@@ -72,7 +72,7 @@ impl<'s> Writer<'s> {
 
     /// Writes straight into the buffer, or declines. Without it, a replay takes 10% more instructions.
     #[inline(always)]
-    fn add_usual(&mut self, host: HostId, path: &[u8], cell: Cell, extra: Extra) -> Option<()> {
+    fn add_usual(&mut self, host: HostId, path: &[u8], cell: Cell, extra: EntryExtra) -> Option<()> {
         let (key, shard) = self.key(host, path, extra);
         // The remainder changes nothing, and shows the compiler that the room is there.
         let start = usize::from(self.filled[shard.index()]) % BUFFER_SIZE;
@@ -88,19 +88,19 @@ impl<'s> Writer<'s> {
     /// As [`Self::add_one`], for a place that few records reach.
     #[inline]
     pub(super) fn add_unusual(&mut self, host: HostId, path: &[u8], cell: Cell) {
-        self.add_unusual_with(host, path, cell, Extra::Nothing);
+        self.add_unusual_with(host, path, cell, EntryExtra::Nothing);
     }
 
     #[inline(never)]
-    fn add_unusual_with(&mut self, host: HostId, path: &[u8], cell: Cell, extra: Extra) {
+    fn add_unusual_with(&mut self, host: HostId, path: &[u8], cell: Cell, extra: EntryExtra) {
         let (key, shard) = self.key(host, path, extra);
         self.add_written(shard, |out| entry::write_one(out, key, cell, extra));
     }
 
     #[inline(always)]
-    fn key<'p>(&self, host: HostId, path: &'p [u8], extra: Extra) -> (UrlKey<'p>, ShardId) {
+    fn key<'p>(&self, host: HostId, path: &'p [u8], extra: EntryExtra) -> (UrlKey<'p>, ShardId) {
         let mut hash = entry::hash(&self.hasher, host, path);
-        if let Extra::Suffix(suffix) = extra {
+        if let EntryExtra::Suffix(suffix) = extra {
             hash ^= entry::hash(&self.hasher, host, suffix).rotate_left(16);
         }
         UrlKey::with_shard(hash, host, path)
@@ -156,7 +156,7 @@ impl<'s> Writer<'s> {
         if shard.unsummed_quota > 0 {
             shard.unsummed_quota = shard.unsummed_quota.saturating_sub(fresh.len());
             drop(shard);
-            self.spill(id, &fresh, None);
+            self.spill(id, &fresh, 0);
             return self.keep_spare(fresh);
         }
         let summed = mem::take(&mut shard.summed);
@@ -176,7 +176,7 @@ impl<'s> Writer<'s> {
         self.aggregator.pack(&mut summed);
         if summed.len() > self.store.block_limit() {
             let saved_little = summed.len() > before - before / 8;
-            return self.spill(id, &summed, saved_little.then_some(summed.len() * UNSUMMED_BLOCKS));
+            return self.spill(id, &summed, if saved_little { summed.len() * UNSUMMED_BLOCKS } else { 0 });
         }
         let mut shard = self.store.shard(id);
         // Another worker may have summed the shard in the meantime.
@@ -189,12 +189,12 @@ impl<'s> Writer<'s> {
         self.spare = block;
     }
 
-    fn spill(&mut self, id: ShardId, block: &[u8], unsummed_quota: Option<usize>) {
+    fn spill(&mut self, id: ShardId, block: &[u8], unsummed_quota: usize) {
         match self.store.spill.write(block) {
             Ok(extent) => {
                 let mut shard = self.store.shard(id);
                 shard.spilled.push(extent);
-                shard.unsummed_quota += unsummed_quota.unwrap_or(0);
+                shard.unsummed_quota += unsummed_quota;
             }
             Err(failure) => self.failure = Some(failure),
         }

@@ -7,7 +7,7 @@ use super::{host, is_domain, path_of, split, without_scheme};
 
 /// The better is the lesser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Match {
+pub(crate) enum UrlMatch {
     Whole,
     Part,
 }
@@ -33,10 +33,10 @@ impl Needle {
         Self { host: has_host.then(|| host(typed)), finder: Finder::new(&folded).into_owned(), folded }
     }
 
-    pub(crate) fn find_in(&mut self, path: &[u8]) -> Option<Match> {
+    pub(crate) fn find_in(&mut self, path: &[u8]) -> Option<UrlMatch> {
         fold(path, &mut self.folded);
         self.finder.find(&self.folded)?;
-        Some(if self.folded == self.finder.needle() { Match::Whole } else { Match::Part })
+        Some(if self.folded == self.finder.needle() { UrlMatch::Whole } else { UrlMatch::Part })
     }
 }
 
@@ -55,10 +55,10 @@ mod tests {
     fn a_url_is_found_as_people_type_or_paste_it() {
         let path = b"/fr/Th%C3%A9s/shop.js?q=earl+grey";
         for typed in ["THÉS", "th%c3%a9s", "earl grey", "shop.js", "shop.example/fr/", " /fr/ ", ""] {
-            assert_eq!(Needle::new(typed).find_in(path), Some(Match::Part), "{typed}");
+            assert_eq!(Needle::new(typed).find_in(path), Some(UrlMatch::Part), "{typed}");
         }
         let mut pasted = Needle::new("https://Shop.Example/fr/thés/shop.js?q=earl%20grey#top");
-        assert_eq!((pasted.find_in(path), pasted.host), (Some(Match::Whole), Some("shop.example".into())));
+        assert_eq!((pasted.find_in(path), pasted.host), (Some(UrlMatch::Whole), Some("shop.example".into())));
         assert_eq!(Needle::new("thes").find_in(path), None);
     }
 }

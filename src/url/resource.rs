@@ -57,15 +57,17 @@ fn names_an_image(query: &[u8]) -> bool {
 /// the extension in its place, a replay takes 1% more instructions.
 #[inline(always)]
 fn by_extension(name: &[u8]) -> Resource {
-    const CODE: [Ending; 3] = endings([".css", ".js", ".mjs"]);
-    const IMAGES: [Ending; 9] = endings([".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico", ".bmp"]);
-    const MEDIA: [Ending; 12] =
-        endings([".woff", ".woff2", ".ttf", ".otf", ".eot", ".mp4", ".webm", ".mp3", ".ogg", ".map", ".json", ".wasm"]);
+    const CODE: [Extension; 3] = extensions([".css", ".js", ".mjs"]);
+    const IMAGES: [Extension; 9] =
+        extensions([".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico", ".bmp"]);
+    const MEDIA: [Extension; 12] = extensions([
+        ".woff", ".woff2", ".ttf", ".otf", ".eot", ".mp4", ".webm", ".mp3", ".ogg", ".map", ".json", ".wasm",
+    ]);
     let end = match name.last_chunk() {
         Some(end) => u64::from_be_bytes(*end),
         None => name.iter().fold(0, |end, &byte| end << 8 | u64::from(byte)),
     };
-    let is_one_of = |all: &[Ending]| all.iter().fold(false, |found, one| found | (end & one.mask == one.bits));
+    let is_one_of = |all: &[Extension]| all.iter().fold(false, |found, one| found | (end & one.mask == one.bits));
     if is_one_of(&IMAGES) {
         Resource::Image
     } else if is_one_of(&CODE) {
@@ -90,13 +92,13 @@ pub(crate) fn known_extension(name: &[u8]) -> &[u8] {
 
 /// A text ends in it, in any letter case, if its last eight bytes under `mask` are `bits`.
 #[derive(Clone, Copy)]
-struct Ending {
+struct Extension {
     mask: u64,
     bits: u64,
 }
 
-const fn endings<const N: usize>(texts: [&str; N]) -> [Ending; N] {
-    let mut all = [Ending { mask: 0, bits: 0 }; N];
+const fn extensions<const N: usize>(texts: [&str; N]) -> [Extension; N] {
+    let mut all = [Extension { mask: 0, bits: 0 }; N];
     let mut index = 0;
     while index < N {
         let mut text = texts[index].as_bytes();

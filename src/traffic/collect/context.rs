@@ -5,7 +5,7 @@ use crate::traffic::interner::Interner;
 use crate::traffic::{Client, ClientId, HostId, ReadOptions, Verification, Visit};
 use crate::url;
 
-pub(in crate::traffic) struct Context<'a> {
+pub(in crate::traffic) struct ReadContext<'a> {
     catalogue: &'a Catalogue,
     pub options: &'a ReadOptions,
     /// The normal form of the one host that is wanted.
@@ -28,7 +28,7 @@ pub(super) struct Sender<'a> {
 
 /// The clients of the visits that one search engine or assistant sends.
 #[derive(Clone, Copy)]
-pub(super) struct Visitors {
+pub(super) struct VisitClients {
     pub to_pages: ClientId,
     pub to_images: Option<ClientId>,
 }
@@ -41,17 +41,14 @@ pub(super) struct AddressCheck<'a> {
     pub failed: ClientId,
 }
 
-impl<'a> Context<'a> {
+impl<'a> ReadContext<'a> {
     pub(in crate::traffic) fn new(catalogue: &'a Catalogue, options: &'a ReadOptions) -> Self {
+        let encode = |name: &String| url::encode_pattern(name.as_bytes());
         Self {
             catalogue,
             options,
             wanted_host: options.host.as_ref().map(|host| url::host(host.as_bytes())),
-            tracking_parameters: options
-                .tracking_parameters
-                .iter()
-                .map(|name| url::encode_pattern(name.as_bytes()))
-                .collect(),
+            tracking_parameters: options.tracking_parameters.iter().map(encode).collect(),
             // These first values are `ClientId::PERSON` and `HostId::NONE`.
             clients: Interner::new(Client::Person),
             hosts: Interner::new(String::new()),
@@ -59,32 +56,31 @@ impl<'a> Context<'a> {
     }
 
     pub(super) fn sender(&self, header: &[u8]) -> Sender<'a> {
-        let bot = |name: &str, verification| self.clients.id_of(Client::Bot(name.into(), verification));
         let (identity, own_token) = self.catalogue.identify_closely(header);
-        match identity {
-            Identity::Person => Sender { unchecked: ClientId::PERSON, check: None, renders: false },
-            Identity::Bot(name) => {
-                Sender { unchecked: bot(&name, Verification::Unchecked), check: None, renders: false }
-            }
-            Identity::Crawler(crawler) => Sender {
-                unchecked: bot(own_token.as_ref().unwrap_or(&crawler.name), Verification::Unchecked),
-                check: self.options.ranges.of(&crawler.name).map(|addresses| AddressCheck {
-                    addresses,
-                    verified: bot(own_token.as_ref().unwrap_or(&crawler.name), Verification::Verified),
-                    failed: bot(own_token.as_ref().unwrap_or(&crawler.name), Verification::Failed),
-                }),
-                renders: crawler.name == RENDERER,
-            },
+        let (name, crawler) = match &identity {
+            Identity::Person => return Sender { unchecked: ClientId::PERSON, check: None, renders: false },
+            Identity::Bot(name) => (name, None),
+            Identity::Crawler(crawler) => (own_token.as_ref().unwrap_or(&crawler.name), Some(&crawler.name)),
+        };
+        let bot = |verification| self.clients.id_of(Client::Bot(name.clone(), verification));
+        Sender {
+            unchecked: bot(Verification::Unchecked),
+            check: crawler.and_then(|name| self.options.ranges.of(name)).map(|addresses| AddressCheck {
+                addresses,
+                verified: bot(Verification::Verified),
+                failed: bot(Verification::Failed),
+            }),
+            renders: crawler.is_some_and(|name| name == RENDERER),
         }
     }
 
-    pub(super) fn visitors(&self, referrer: Referrer) -> Visitors {
+    pub(super) fn visitors(&self, referrer: Referrer) -> VisitClients {
         let client = |visit, token: &str| self.clients.id_of(Client::Visit(visit, token.into()));
         match referrer {
             Referrer::Engine(token) => {
-                Visitors { to_pages: client(Visit::Landing, token), to_images: Some(client(Visit::Image, token)) }
+                VisitClients { to_pages: client(Visit::Landing, token), to_images: Some(client(Visit::Image, token)) }
             }
-            Referrer::Assistant(token) => Visitors { to_pages: client(Visit::Ai, token), to_images: None },
+            Referrer::Assistant(token) => VisitClients { to_pages: client(Visit::Ai, token), to_images: None },
         }
     }
 

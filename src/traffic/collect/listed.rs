@@ -1,7 +1,7 @@
 //! The rows of exports and sitemaps. They seldom have a day, and no period leaves out those that have none.
 
 use super::Collector;
-use super::today::Date;
+use super::today::RequestDate;
 use crate::read::format::Record;
 use crate::traffic::{Cell, Client, HostId, StatusClass, Sums};
 use crate::url;
@@ -9,7 +9,7 @@ use crate::url;
 impl Collector<'_> {
     /// Counts rows, and gives their host unless they are filtered out.
     #[inline]
-    pub(super) fn admit_listed(&mut self, host: &[u8], date: Date, sums: Sums) -> Option<HostId> {
+    pub(super) fn admit_listed(&mut self, host: &[u8], date: RequestDate, sums: Sums) -> Option<HostId> {
         let host = if date.is_in_period || date.day.is_none() { self.host(host) } else { None };
         let metadata = &mut self.metadata;
         metadata.total += sums;

@@ -9,47 +9,48 @@ mod today;
 use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
-pub(super) use context::Context;
-use context::{Sender, Visitors};
-use referred::OwnSite;
-use today::{Date, Today};
+pub(super) use context::ReadContext;
+use context::{Sender, VisitClients};
+use referred::OwnSitePrefix;
+use today::{CurrentDay, RequestDate};
 
 use super::cache::Cache;
-use super::journal::{JournalWriter, Request};
+use super::journal::{JournalEntry, JournalWriter};
 use super::loads::LoadWriter;
-use super::overlap::Footprints;
-use super::snapshot::Seen;
+use super::overlap::OverlapFinder;
+use super::snapshot::SnapshotCounts;
 use super::writer::Writer;
-use super::{Cell, Client, ClientId, Dates, HostId, Metadata, StatusClass, Sums};
+use super::{Cell, Client, ClientId, Dates, HostId, Metadata, StatusClass, Store, Sums};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
+use crate::base::spill::Spill;
 use crate::read::format::{Clock, Content, Record};
 use crate::read::scan::{Sink, SourceId, Stream};
 use crate::{crawler, url};
 
 pub(super) struct Collector<'a> {
-    context: &'a Context<'a>,
+    context: &'a ReadContext<'a>,
     dates: Dates,
     writer: Writer<'a>,
     loads: LoadWriter<'a>,
     pub journal: Option<JournalWriter<'a>>,
     pub metadata: Metadata,
-    pub snapshots: BTreeMap<SourceId, Seen>,
-    pub footprints: Footprints,
+    pub snapshots: BTreeMap<SourceId, SnapshotCounts>,
+    pub overlaps: OverlapFinder,
     /// By User-Agent header.
     senders: Cache<Sender<'a>>,
     /// By host as it is logged. `None` is a host that is filtered out.
     hosts: Cache<Option<HostId>>,
     /// By a referrer's host.
-    visitors_by_host: Cache<Option<Visitors>>,
+    visitors_by_host: Cache<Option<VisitClients>>,
     /// By the value of `utm_source`.
-    visitors_by_source: Cache<Option<Visitors>>,
+    visitors_by_source: Cache<Option<VisitClients>>,
     /// By the kind and the name in a row of a snapshot.
     stored_clients: Cache<Option<stored::StoredClient>>,
     /// The last stream that had a record with no user agent, and the client of such records.
     nameless: Option<(SourceId, ClientId)>,
-    today: Today,
-    own_site: OwnSite,
+    today: CurrentDay,
+    own_site: OwnSitePrefix,
     clock: Clock,
     /// Memory for a path that is not the record's own.
     text: Vec<u8>,
@@ -57,29 +58,24 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub(super) fn new(
-        context: &'a Context<'a>,
-        writer: Writer<'a>,
-        loads: LoadWriter<'a>,
-        journal: Option<JournalWriter<'a>>,
-    ) -> Self {
+    pub(super) fn new(context: &'a ReadContext<'a>, urls: &'a Store, pairs: &'a Store, journal: &'a Spill) -> Self {
         Self {
             context,
             dates: context.options.dates,
-            writer,
-            loads,
-            journal,
+            writer: Writer::new(urls),
+            loads: LoadWriter::new(pairs),
+            journal: context.options.keep_order.then(|| JournalWriter::new(journal)),
             metadata: Metadata::default(),
             snapshots: BTreeMap::new(),
-            footprints: Footprints::default(),
+            overlaps: OverlapFinder::default(),
             senders: Cache::new(),
             hosts: Cache::new(),
             visitors_by_host: Cache::new(),
             visitors_by_source: Cache::new(),
             stored_clients: Cache::new(),
             nameless: None,
-            today: Today::NONE,
-            own_site: OwnSite::default(),
+            today: CurrentDay::NONE,
+            own_site: OwnSitePrefix::default(),
             clock: Clock::default(),
             text: Vec::new(),
             failure: None,
@@ -94,7 +90,7 @@ impl<'a> Collector<'a> {
 
     /// Counts requests, and gives their host unless they are filtered out.
     #[inline(always)]
-    fn admit(&mut self, host: &[u8], date: Date, sums: Sums) -> Option<HostId> {
+    fn admit(&mut self, host: &[u8], date: RequestDate, sums: Sums) -> Option<HostId> {
         self.metadata.total += sums;
         if date.is_in_period
             && let Some(host) = self.host(host)
@@ -184,11 +180,11 @@ impl Sink for Collector<'_> {
             self.add_listed_images(host, record);
         }
         if stream.is_one_of_several && !is_listed {
-            self.footprints.add_request(stream.id, host, record);
+            self.overlaps.add_request(stream.id, host, record);
         }
         let client = self.client(stream, record);
         if let Some(journal) = &mut self.journal {
-            journal.add(stream.id, &Request { line, client, host, path: record.path() });
+            journal.add(stream.id, &JournalEntry { line, client, host, path: record.path() });
         }
         let cell = self.cell(record.path(), client, StatusClass::of(record.status()), date.day, sums);
         if self.may_be_referred(record, client) {

@@ -1,25 +1,25 @@
 //! What a referrer shows: a visit from a search engine or an AI assistant, or a page that loads an asset.
 
 use super::Collector;
-use super::context::Visitors;
+use super::context::VisitClients;
 use crate::base::day::Day;
 use crate::crawler::{self, Referrer};
 use crate::read::format::Record;
-use crate::traffic::entry::Extra;
+use crate::traffic::entry::EntryExtra;
 use crate::traffic::{Cell, ClientId, Dates, HostId, StatusClass, Sums};
 use crate::url::{self, Resource};
 
 /// The last referrer that sends no visits. Most referrers are the site itself, which is then known by its first bytes.
 /// Without this, a replay takes 4% more instructions.
 #[derive(Default)]
-pub(super) struct OwnSite {
+pub(super) struct OwnSitePrefix {
     /// `scheme://host/`, or nothing.
     start: Vec<u8>,
     /// Where the host is in `start`. Finding it again for each load takes 1% more instructions in a replay.
     host_start: usize,
 }
 
-impl OwnSite {
+impl OwnSitePrefix {
     #[inline(always)]
     fn starts(&self, referrer: &[u8]) -> bool {
         !self.start.is_empty() && referrer.starts_with(&self.start)
@@ -84,7 +84,7 @@ impl Collector<'_> {
             if resource == Resource::Code {
                 self.loads.add(host, path, page, cell);
             } else {
-                self.writer.add_one_with(host, path, cell, Extra::Page(page));
+                self.writer.add_one_with(host, path, cell, EntryExtra::Page(page));
             }
             return;
         }
@@ -110,7 +110,7 @@ impl Collector<'_> {
     }
 
     /// `None` unless the referrer is a search engine or an AI assistant.
-    fn look_up_visitors(&mut self, referrer: &[u8]) -> Option<Visitors> {
+    fn look_up_visitors(&mut self, referrer: &[u8]) -> Option<VisitClients> {
         let (authority, page) = url::split(referrer);
         let look_up = |authority: &[u8]| Some(self.context.visitors(Referrer::at(&url::host(authority))?));
         let visitors = *self.visitors_by_host.get(authority, look_up);
@@ -123,7 +123,7 @@ impl Collector<'_> {
     }
 
     /// `None` unless `utm_source` names an AI assistant.
-    fn campaign_visitors(&mut self, path: &[u8]) -> Option<Visitors> {
+    fn campaign_visitors(&mut self, path: &[u8]) -> Option<VisitClients> {
         let look_up = |source: &[u8]| Some(self.context.visitors(Referrer::named_as_source(source)?));
         *self.visitors_by_source.get(crawler::campaign_source(path)?, look_up)
     }

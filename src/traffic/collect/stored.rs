@@ -1,20 +1,20 @@
 //! The rows of a snapshot, back into the table.
 
 use super::Collector;
-use super::today::Date;
+use super::today::RequestDate;
 use crate::read::scan::{SourceId, Stream};
-use crate::traffic::snapshot::{self, Requests, Row};
+use crate::traffic::snapshot::{self, SnapshotRow, StoredCell};
 use crate::traffic::{Client, ClientId, Sums, Verification};
 
 /// The client of some rows, and how they are counted.
 #[derive(Clone, Copy)]
 pub(super) struct StoredClient {
     id: ClientId,
-    kind: Kind,
+    kind: StoredKind,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+#[derive(Clone, Copy, PartialEq)]
+enum StoredKind {
     Requests,
     CheckedRequests,
     /// They are also in a person's row, and must not be in the total twice.
@@ -23,7 +23,7 @@ enum Kind {
     ListedImages,
 }
 
-impl Kind {
+impl StoredKind {
     fn of(client: &Client) -> Self {
         match client {
             Client::Bot(_, Verification::Verified | Verification::Failed) => Self::CheckedRequests,
@@ -40,44 +40,44 @@ impl Collector<'_> {
         let row = snapshot::parse(line, &mut self.clock)?;
         self.snapshots.entry(stream.id).or_default().count(&row);
         match row {
-            Row::Blank | Row::Header => {}
-            Row::End(end) => self.metadata.merge(end.into_metadata()),
-            Row::Period { day, times } => {
+            SnapshotRow::Blank | SnapshotRow::Header => {}
+            SnapshotRow::End(end) => self.metadata.merge(end.into_metadata()),
+            SnapshotRow::Period { day, times } => {
                 if self.context.options.is_in_period(Some(day)) {
                     self.metadata.add_times(day, times);
-                    self.footprints.add_stored_day(stream.id, day, times);
+                    self.overlaps.add_stored_day(stream.id, day, times);
                 }
             }
-            Row::Page { host, path, page } => {
+            SnapshotRow::Page { host, path, page } => {
                 if let Some(host) = self.host(host) {
                     self.loads.add_page(host, path, page, &mut self.writer);
                 }
             }
-            Row::Requests(requests) => self.add_stored_requests(stream.id, &requests)?,
+            SnapshotRow::Requests(requests) => self.add_stored_requests(stream.id, &requests)?,
         }
         Ok(())
     }
 
-    fn add_stored_requests(&mut self, source: SourceId, row: &Requests) -> Result<(), &'static str> {
+    fn add_stored_requests(&mut self, source: SourceId, row: &StoredCell) -> Result<(), &'static str> {
         let look_up = |who: &[u8]| {
             let client = snapshot::client(who)?;
-            Some(StoredClient { kind: Kind::of(&client), id: self.context.clients.id_of(client) })
+            Some(StoredClient { kind: StoredKind::of(&client), id: self.context.clients.id_of(client) })
         };
         let client = self.stored_clients.get(row.who, look_up).ok_or("its kind is unknown")?;
-        let date = Date::new(row.day, self.context.options);
+        let date = RequestDate::new(row.day, self.context.options);
         let host = match client.kind {
-            Kind::Requests | Kind::CheckedRequests => self.admit(row.host, date, row.sums),
-            Kind::Visits => self.admit(row.host, date, Sums::default()),
-            Kind::Listed => self.admit_listed(row.host, date, row.sums),
-            Kind::ListedImages => self.host(row.host),
+            StoredKind::Requests | StoredKind::CheckedRequests => self.admit(row.host, date, row.sums),
+            StoredKind::Visits => self.admit(row.host, date, Sums::default()),
+            StoredKind::Listed => self.admit_listed(row.host, date, row.sums),
+            StoredKind::ListedImages => self.host(row.host),
         };
         let Some(host) = host else { return Ok(()) };
-        self.footprints.add_host(source, host);
-        if client.kind == Kind::CheckedRequests {
+        self.overlaps.add_host(source, host);
+        if client.kind == StoredKind::CheckedRequests {
             self.metadata.add_checked(client.id, row.sums.requests);
         }
         let cell = self.cell(row.path, client.id, row.status, row.day, row.sums);
-        if client.kind == Kind::Visits {
+        if client.kind == StoredKind::Visits {
             self.add_visits(host, row.path, cell);
         } else {
             self.writer.add_one(host, row.path, cell);

@@ -5,16 +5,16 @@
 use super::Collector;
 use crate::base::day::Day;
 use crate::traffic::ReadOptions;
-use crate::traffic::metadata::Times;
+use crate::traffic::metadata::TimeSpan;
 
 /// A request's day, and whether that day is wanted.
 #[derive(Clone, Copy)]
-pub(super) struct Date {
+pub(super) struct RequestDate {
     pub day: Option<Day>,
     pub is_in_period: bool,
 }
 
-impl Date {
+impl RequestDate {
     #[inline(always)]
     pub(super) fn new(day: Option<Day>, options: &ReadOptions) -> Self {
         Self { day, is_in_period: options.is_in_period(day) }
@@ -23,17 +23,17 @@ impl Date {
 
 /// The day of the last request.
 #[derive(Clone, Copy)]
-pub(super) struct Today {
-    date: Date,
+pub(super) struct CurrentDay {
+    date: RequestDate,
     midnight: i64,
     /// Of the requests since the day came up.
-    times: Times,
+    times: TimeSpan,
 }
 
-impl Today {
+impl CurrentDay {
     /// No time falls on it.
     pub(super) const NONE: Self =
-        Self { date: Date { day: None, is_in_period: false }, midnight: i64::MAX, times: Times::at(0) };
+        Self { date: RequestDate { day: None, is_in_period: false }, midnight: i64::MAX, times: TimeSpan::at(0) };
 
     #[inline(always)]
     fn holds(&self, time: i64) -> bool {
@@ -45,12 +45,12 @@ impl Today {
 impl Collector<'_> {
     /// Notes a request's time, and gives its date.
     #[inline(always)]
-    pub(super) fn date(&mut self, time: Option<i64>) -> Date {
-        let Some(time) = time else { return Date::new(None, self.context.options) };
+    pub(super) fn date(&mut self, time: Option<i64>) -> RequestDate {
+        let Some(time) = time else { return RequestDate::new(None, self.context.options) };
         if !self.today.holds(time) {
             self.open_day(time);
         }
-        self.today.times.include(Times::at(time));
+        self.today.times.include(TimeSpan::at(time));
         self.today.date
     }
 
@@ -58,15 +58,15 @@ impl Collector<'_> {
     fn open_day(&mut self, time: i64) {
         self.close_day();
         let day = Day::of(time);
-        self.today = Today {
-            date: Date::new(day, self.context.options),
-            midnight: day.map_or(Today::NONE.midnight, Day::midnight),
-            times: Times::at(time),
+        self.today = CurrentDay {
+            date: RequestDate::new(day, self.context.options),
+            midnight: day.map_or(CurrentDay::NONE.midnight, Day::midnight),
+            times: TimeSpan::at(time),
         };
     }
 
     pub(super) fn close_day(&mut self) {
-        let today = std::mem::replace(&mut self.today, Today::NONE);
+        let today = std::mem::replace(&mut self.today, CurrentDay::NONE);
         if let Some(day) = today.date.day
             && today.date.is_in_period
         {

@@ -15,7 +15,7 @@ use crate::traffic::{Accumulator, Coverage, Page, PublicPaths, Store, Traffic, U
 use crate::url::{self, MASK};
 
 /// What masking has made of the traffic, beside the URLs that it leaves as they are.
-pub(super) struct Masked {
+pub(super) struct MaskedUrls {
     /// The masked URLs, and the URLs that look masked and so may equal one of them.
     pub store: Store,
     /// The referring pages that stay whole, although they look as if they held a secret.
@@ -25,7 +25,7 @@ pub(super) struct Masked {
 }
 
 /// Shows each URL that stays as it is to one of the accumulators that `new` makes, and masks the others.
-pub(super) fn walk<A: Accumulator>(traffic: &Traffic, new: impl Fn() -> A + Sync) -> Result<(A, Masked)> {
+pub(super) fn walk<A: Accumulator>(traffic: &Traffic, new: impl Fn() -> A + Sync) -> Result<(A, MaskedUrls)> {
     let never = CancelToken::default();
     let store = traffic.store.sibling();
     let pairs = store.sibling();
@@ -46,7 +46,7 @@ pub(super) fn walk<A: Accumulator>(traffic: &Traffic, new: impl Fn() -> A + Sync
     }
     let has_lost_text =
         has_masked_a_url || maskable_pages.iter().any(|path| public_pages.referrer(path).if_public().is_none());
-    Ok((unchanged, Masked { store, public_pages, has_lost_text }))
+    Ok((unchanged, MaskedUrls { store, public_pages, has_lost_text }))
 }
 
 /// Returns the referring pages as a snapshot may have them, each with its loads. Pages that become one add up.

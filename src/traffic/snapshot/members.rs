@@ -10,25 +10,22 @@ use rayon::prelude::*;
 const MEMBER_SIZE: usize = 512 * 1024;
 
 /// How hard to compress. On a snapshot's rows, the quick way takes a seventh of zlib's time, and is a fifth larger.
-#[derive(Clone, Copy)]
-pub(super) enum Effort {
-    Quick = 1,
-    Thorough = 7,
-}
+pub(super) const QUICK: i32 = 1;
+pub(super) const THOROUGH: i32 = 7;
 
-pub(super) struct Members<W> {
+pub(super) struct ParallelGzip<W> {
     out: W,
-    effort: Effort,
+    level: i32,
     /// The text that does not fill a member yet.
     rest: Vec<u8>,
     /// Members that are written while the next ones are compressed.
     waiting: Vec<Vec<u8>>,
-    idle: Mutex<Vec<Packer>>,
+    idle: Mutex<Vec<Deflater>>,
 }
 
-impl<W: Write> Members<W> {
-    pub(super) fn new(out: W, effort: Effort) -> Self {
-        Self { out, effort, rest: Vec::new(), waiting: Vec::new(), idle: Mutex::default() }
+impl<W: Write> ParallelGzip<W> {
+    pub(super) fn new(out: W, level: i32) -> Self {
+        Self { out, level, rest: Vec::new(), waiting: Vec::new(), idle: Mutex::default() }
     }
 
     pub(super) fn add(&mut self, texts: &[Vec<u8>]) -> io::Result<()> {
@@ -48,9 +45,9 @@ impl<W: Write> Members<W> {
         let idle = &self.idle;
         let pack = |pieces: &Vec<&[u8]>| {
             let taken = idle.lock().expect("no holder panics").pop();
-            let mut packer = taken.unwrap_or_else(|| Packer::new(self.effort));
-            let member = packer.pack(pieces);
-            idle.lock().expect("no holder panics").push(packer);
+            let mut deflater = taken.unwrap_or_else(|| Deflater::new(self.level));
+            let member = deflater.pack(pieces);
+            idle.lock().expect("no holder panics").push(deflater);
             member
         };
         let mut packed = Vec::new();
@@ -64,22 +61,22 @@ impl<W: Write> Members<W> {
     }
 
     pub(super) fn finish(mut self) -> io::Result<()> {
-        self.waiting.push(Packer::new(self.effort).pack(&[&self.rest]));
+        self.waiting.push(Deflater::new(self.level).pack(&[&self.rest]));
         self.waiting.iter().try_for_each(|member| self.out.write_all(member))?;
         self.out.flush()
     }
 }
 
 /// A compressor with its memory, which is used again so that the system does not have to clear new pages.
-struct Packer {
+struct Deflater {
     compressor: Compressor,
     text: Vec<u8>,
     member: Vec<u8>,
 }
 
-impl Packer {
-    fn new(effort: Effort) -> Self {
-        let mut compressor = Compressor::new(CompressionLvl::new(effort as i32).expect("an effort is a level"));
+impl Deflater {
+    fn new(level: i32) -> Self {
+        let mut compressor = Compressor::new(CompressionLvl::new(level).expect("a constant level"));
         let member = vec![0; compressor.gzip_compress_bound(MEMBER_SIZE)];
         Self { compressor, text: Vec::with_capacity(MEMBER_SIZE), member }
     }
@@ -109,7 +106,7 @@ mod tests {
         let text: Vec<u8> = (0..MEMBER_SIZE * 3).map(|_| random.u8(b'a'..b'e')).collect();
         let file_from = |piece: usize, at_once: usize| {
             let mut file = Vec::new();
-            let mut members = Members::new(&mut file, Effort::Quick);
+            let mut members = ParallelGzip::new(&mut file, QUICK);
             let pieces: Vec<Vec<u8>> = text.chunks(piece).map(Vec::from).collect();
             pieces.chunks(at_once).for_each(|pieces| members.add(pieces).unwrap());
             members.finish().unwrap();

@@ -11,10 +11,10 @@ mod rows;
 mod write;
 
 use old_versions::SnapshotAncestry;
-pub(super) use read::{Requests, Row, Seen, parse};
+pub(super) use read::{SnapshotCounts, SnapshotRow, StoredCell, parse};
 use serde::{Deserialize, Serialize};
 
-use super::{Client, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
+use super::{Client, LineCounts, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
 use crate::read::warning::Warning;
 use crate::url;
 
@@ -25,12 +25,11 @@ const COLUMNS: &str = "host\turl\tkind\tclient\tstatus\tday\trequests\tbytes\tmi
 /// The note of the last row.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct End {
+pub(super) struct EndRow {
     /// How many rows stand between the header and this one.
     rows: u64,
-    lines: u64,
-    records: u64,
-    unreadable: u64,
+    #[serde(flatten)]
+    logs: LineCounts,
     filtered: u64,
     filtered_listed: u64,
     skipped_inputs: u64,
@@ -45,15 +44,12 @@ pub(super) struct End {
     weight: Option<String>,
 }
 
-impl End {
+impl EndRow {
     fn new(rows: u64, traffic: &Traffic, has_lost_text: bool) -> Self {
-        let logs = traffic.line_counts();
         let metadata = traffic.metadata();
         let mut end = Self {
             rows,
-            lines: logs.lines,
-            records: logs.records,
-            unreadable: logs.unreadable,
+            logs: traffic.line_counts(),
             filtered: metadata.filtered,
             filtered_listed: metadata.listed_filtered,
             skipped_inputs: metadata.skipped_earlier,
@@ -67,21 +63,16 @@ impl End {
             weight: metadata.weight.clone(),
         };
         for warning in traffic.typed_warnings() {
-            match warning {
-                Warning::InputsSkipped { sources } => {
-                    end.skipped_inputs = end.skipped_inputs.saturating_add(sources.len() as u64);
-                }
-                Warning::SameLines { pairs } => {
-                    end.repeated_inputs = end.repeated_inputs.saturating_add(pairs.len() as u64);
-                }
+            let (count, files) = match warning {
+                Warning::InputsSkipped { sources } => (&mut end.skipped_inputs, sources.len()),
+                Warning::SameLines { pairs } => (&mut end.repeated_inputs, pairs.len()),
                 Warning::MostlyUnreadable { sources }
                 | Warning::OtherLayout { sources }
                 | Warning::NoQueries { sources }
-                | Warning::AgentsMissing { sources, .. } => {
-                    end.doubtful_inputs = end.doubtful_inputs.saturating_add(sources.len() as u64);
-                }
-                _ => {}
-            }
+                | Warning::AgentsMissing { sources, .. } => (&mut end.doubtful_inputs, sources.len()),
+                _ => continue,
+            };
+            *count = count.saturating_add(files as u64);
         }
         end
     }

@@ -1,12 +1,12 @@
 //! Sorts all URLs in bounded memory. They are dealt into ranges, whose bounds come from a sample, and each range is
 //! then sorted by itself. The bounds differ from run to run, and the order does not.
 
-use super::masking::{self, Masked};
-use super::rows::{HostRank, Names};
+use super::masking::{self, MaskedUrls};
+use super::rows::{ColumnTexts, HostRank};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::spill::{Block, Spill};
-use crate::traffic::entry::{self, Entries, Header, UrlKey};
+use crate::traffic::entry::{self, EntryHeader, EntryReader, UrlKey};
 use crate::traffic::shard::ShardId;
 use crate::traffic::{Accumulator, Coverage, Traffic, UrlTraffic};
 
@@ -50,54 +50,59 @@ impl<'p> SortKey<'p> {
 
 /// The packed entries of some URLs that are neighbours in the order.
 #[derive(Clone, Default)]
-pub(super) struct Range {
+pub(super) struct UrlRange {
     blocks: Vec<Block>,
 }
 
 /// Returns all URLs in ranges that are in order and, if it `masks` them, what came of that.
-pub(super) fn deal(
+pub(super) fn partition(
     traffic: &Traffic,
-    names: &Names,
+    texts: &ColumnTexts,
     spill: &Spill,
     masks: bool,
-) -> Result<(Vec<Range>, Option<Masked>)> {
+) -> Result<(Vec<UrlRange>, Option<MaskedUrls>)> {
     let never = CancelToken::default();
     let size = traffic.store.size();
     let step = RANGE_SIZE.max(size / RANGE_LIMIT) / Coverage::SAMPLE_ONE_IN / SAMPLES_FOR_A_RANGE;
-    let new_sample = || Sample { traffic, names, masks, step, passed: 0, urls: Vec::new() };
+    let new_sample = || BoundSampler { traffic, texts, masks, step, passed: 0, urls: Vec::new() };
     let sample = traffic.walk(Coverage::Sample, &never, new_sample)?;
     let mut keys: Vec<_> = sample.urls.iter().map(|(host, path)| SortKey::new(*host, path)).collect();
     keys.sort_unstable();
     let mut bounds: Vec<_> = keys.into_iter().step_by(SAMPLES_FOR_A_RANGE).collect();
     bounds.dedup();
 
-    let new = || Dealer {
-        names,
+    let new = || Partitioner {
+        texts,
         bounds: &bounds,
         spill: (size >= traffic.spare_memory()).then_some(spill),
         open: vec![Vec::new(); bounds.len() + 1],
         full: Vec::new(),
-        ranges: vec![Range::default(); bounds.len() + 1],
+        ranges: vec![UrlRange::default(); bounds.len() + 1],
     };
-    let (mut dealer, masked) = if masks {
-        let (mut dealer, masked) = masking::walk(traffic, new)?;
-        dealer.merge(masked.store.walk(ShardId::all().collect(), &never, new)?);
-        (dealer, Some(masked))
+    let (mut partitioner, masked) = if masks {
+        let (mut partitioner, masked) = masking::walk(traffic, new)?;
+        partitioner.merge(masked.store.walk(ShardId::all().collect(), &never, new)?);
+        (partitioner, Some(masked))
     } else {
         (traffic.walk(Coverage::All, &never, new)?, None)
     };
-    dealer.close();
-    Ok((dealer.ranges, masked))
+    partitioner.close();
+    Ok((partitioner.ranges, masked))
 }
 
-impl Range {
+impl UrlRange {
     /// Visits its URLs in order.
-    pub(super) fn for_each(&self, names: &Names, spill: &Spill, mut visit: impl FnMut(&UrlTraffic)) -> Result<()> {
+    pub(super) fn for_each(
+        &self,
+        texts: &ColumnTexts,
+        spill: &Spill,
+        mut visit: impl FnMut(&UrlTraffic),
+    ) -> Result<()> {
         let mut buffers = vec![Vec::new(); self.blocks.len()];
         // Each URL, with what follows its header.
-        let mut urls: Vec<(Header, Entries)> = Vec::new();
+        let mut urls: Vec<(EntryHeader, EntryReader)> = Vec::new();
         for (block, buffer) in self.blocks.iter().zip(&mut buffers) {
-            let mut entries = Entries::new(spill.bytes_of(block, buffer)?);
+            let mut entries = EntryReader::new(spill.bytes_of(block, buffer)?);
             while let Some(header) = entries.header() {
                 let rest = entries.clone();
                 entries.skip(&header);
@@ -111,7 +116,7 @@ impl Range {
             shared = &shared[..length];
         }
         let keys =
-            urls.iter().map(|(url, _)| SortKey::new(names.host_rank(url.key.host), &url.key.path[shared.len()..]));
+            urls.iter().map(|(url, _)| SortKey::new(texts.host_rank(url.key.host), &url.key.path[shared.len()..]));
         let mut order: Vec<(SortKey, usize)> = keys.zip(0..).collect();
         order.sort_unstable();
 
@@ -131,22 +136,22 @@ impl Range {
 }
 
 /// Takes a URL for every `step` bytes of entries, so that busy URLs get narrow ranges.
-struct Sample<'a> {
+struct BoundSampler<'a> {
     traffic: &'a Traffic,
-    names: &'a Names<'a>,
+    texts: &'a ColumnTexts<'a>,
     masks: bool,
     step: usize,
     passed: usize,
     urls: Vec<(HostRank, Vec<u8>)>,
 }
 
-impl Accumulator for Sample<'_> {
+impl Accumulator for BoundSampler<'_> {
     fn observe(&mut self, url: &UrlTraffic) {
         self.passed += entry::usual_size(url.path, url.cells, url.pages);
         while self.passed >= self.step {
             self.passed -= self.step;
             let path = if self.masks { self.traffic.logged_path(url).shown().to_vec() } else { url.path.to_vec() };
-            self.urls.push((self.names.host_rank(url.host), path));
+            self.urls.push((self.texts.host_rank(url.host), path));
         }
     }
 
@@ -155,8 +160,8 @@ impl Accumulator for Sample<'_> {
     }
 }
 
-struct Dealer<'a> {
-    names: &'a Names<'a>,
+struct Partitioner<'a> {
+    texts: &'a ColumnTexts<'a>,
     /// The first key of each range but the first.
     bounds: &'a [SortKey<'a>],
     /// Where full blocks go, if the table is too large for a copy in memory.
@@ -165,13 +170,13 @@ struct Dealer<'a> {
     open: Vec<Vec<u8>>,
     /// The blocks that this batch has filled, each with the index of its range.
     full: Vec<(usize, Vec<u8>)>,
-    ranges: Vec<Range>,
+    ranges: Vec<UrlRange>,
 }
 
-impl Accumulator for Dealer<'_> {
+impl Accumulator for Partitioner<'_> {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
-        let key = SortKey::new(self.names.host_rank(url.host), url.path);
+        let key = SortKey::new(self.texts.host_rank(url.host), url.path);
         let range = key.place_among(self.bounds);
         let block = &mut self.open[range];
         if block.len() + entry::usual_size(url.path, url.cells, url.pages) > block.capacity() {
@@ -199,7 +204,7 @@ impl Accumulator for Dealer<'_> {
     }
 }
 
-impl Dealer<'_> {
+impl Partitioner<'_> {
     fn close(&mut self) {
         for (range, bytes) in self.ranges.iter_mut().zip(self.open.drain(..)) {
             range.blocks.push(Block::Held(bytes));

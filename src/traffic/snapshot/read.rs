@@ -1,33 +1,33 @@
 //! Reads the rows of a snapshot, and tells whether all of them are there.
 
 use super::old_versions::LOADS_WITHOUT_COUNT;
-use super::{COLUMNS, End, VERSION, status_name};
+use super::{COLUMNS, EndRow, VERSION, status_name};
 use crate::base::day::Day;
 use crate::read::format::{Clock, SNAPSHOT_MARK};
-use crate::traffic::metadata::Times;
+use crate::traffic::metadata::TimeSpan;
 use crate::traffic::{LineCounts, Page, StatusClass, Sums};
 
 const COLUMN_COUNT: usize = 10;
 
-pub(in crate::traffic) enum Row<'a> {
+pub(in crate::traffic) enum SnapshotRow<'a> {
     Blank,
     Header,
     Period {
         day: Day,
-        times: Times,
+        times: TimeSpan,
     },
-    Requests(Requests<'a>),
+    Requests(StoredCell<'a>),
     /// A page that loads the asset at `host` and `path`.
     Page {
         host: &'a [u8],
         path: &'a [u8],
         page: Page<'a>,
     },
-    End(Box<End>),
+    End(Box<EndRow>),
 }
 
 /// One cell of the table.
-pub(in crate::traffic) struct Requests<'a> {
+pub(in crate::traffic) struct StoredCell<'a> {
     pub host: &'a [u8],
     pub path: &'a [u8],
     /// The kind and the client, for [`client`](super::client).
@@ -37,9 +37,9 @@ pub(in crate::traffic) struct Requests<'a> {
     pub sums: Sums,
 }
 
-pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result<Row<'a>, String> {
+pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result<SnapshotRow<'a>, String> {
     if line.is_empty() {
-        return Ok(Row::Blank);
+        return Ok(SnapshotRow::Blank);
     }
     let (columns, count) = split(line);
     let [host, path, kind, name, status, date, requests, bytes, micros, note] = columns;
@@ -55,7 +55,7 @@ pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result
     }
     if kind == b"end" {
         let end = serde_json::from_slice(note).map_err(|cause| format!("its last row is damaged ({cause})"))?;
-        return Ok(Row::End(end));
+        return Ok(SnapshotRow::End(end));
     }
     let day = match date {
         b"" => None,
@@ -70,14 +70,14 @@ pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result
     }
     if kind == b"referrer" {
         let loads = if requests.is_empty() { LOADS_WITHOUT_COUNT } else { number(requests)? };
-        return Ok(Row::Page { host, path, page: Page { host_and_path: note, loads } });
+        return Ok(SnapshotRow::Page { host, path, page: Page { host_and_path: note, loads } });
     }
     let is_named = |class: &StatusClass| status_name(*class).as_bytes() == status;
     let status = StatusClass::ALL.into_iter().find(is_named).ok_or("the status is damaged")?;
     let who_start = host.len() + 1 + path.len() + 1;
     let who = &line[who_start..][..kind.len() + 1 + name.len()];
     let sums = Sums { requests: number(requests)?, bytes: number(bytes)?, micros: number(micros)? };
-    Ok(Row::Requests(Requests { host, path, who, status, day, sums }))
+    Ok(SnapshotRow::Requests(StoredCell { host, path, who, status, day, sums }))
 }
 
 /// A line's columns, and how many it has. If it has too many, its last one takes the last place.
@@ -94,22 +94,22 @@ fn split(line: &[u8]) -> ([&[u8]; COLUMN_COUNT], usize) {
     (columns, count)
 }
 
-fn header(line: &[u8], version: u64) -> Result<Row<'static>, String> {
+fn header(line: &[u8], version: u64) -> Result<SnapshotRow<'static>, String> {
     if version > VERSION {
         return Err(format!("it has version {version}, and this robolog reads up to {VERSION}; upgrade robolog"));
     }
     if version == 0 || !line.starts_with(COLUMNS.as_bytes()) {
         return Err("its header is damaged".into());
     }
-    Ok(Row::Header)
+    Ok(SnapshotRow::Header)
 }
 
 /// The note is the first and the last time, with a `/` between.
-fn period(day: Option<Day>, note: &[u8], clock: &mut Clock) -> Option<Row<'static>> {
+fn period(day: Option<Day>, note: &[u8], clock: &mut Clock) -> Option<SnapshotRow<'static>> {
     let mut times = note.split(|&byte| byte == b'/');
     let first = clock.seconds(b"", times.next()?)?;
     let last = clock.seconds(b"", times.next()?)?;
-    Some(Row::Period { day: day?, times: Times { first, last } })
+    Some(SnapshotRow::Period { day: day?, times: TimeSpan { first, last } })
 }
 
 fn number(text: &[u8]) -> Result<u64, &'static str> {
@@ -118,8 +118,8 @@ fn number(text: &[u8]) -> Result<u64, &'static str> {
 }
 
 /// What has been read of one snapshot. Snapshots may be joined end to end, so all of it adds up.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::traffic) struct Seen {
+#[derive(Default)]
+pub(in crate::traffic) struct SnapshotCounts {
     headers: u64,
     ends: u64,
     rows: u64,
@@ -128,15 +128,14 @@ pub(in crate::traffic) struct Seen {
     pub logs: LineCounts,
 }
 
-impl Seen {
-    pub(in crate::traffic) fn count(&mut self, row: &Row) {
+impl SnapshotCounts {
+    pub(in crate::traffic) fn count(&mut self, row: &SnapshotRow) {
         match row {
-            Row::Blank => {}
-            Row::Header => self.headers += 1,
-            Row::Period { .. } | Row::Requests(_) | Row::Page { .. } => self.rows += 1,
-            Row::End(end) => {
-                let logs = LineCounts { lines: end.lines, records: end.records, unreadable: end.unreadable };
-                self.merge(Self { ends: 1, promised_rows: end.rows, logs, ..Self::default() });
+            SnapshotRow::Blank => {}
+            SnapshotRow::Header => self.headers += 1,
+            SnapshotRow::Period { .. } | SnapshotRow::Requests(_) | SnapshotRow::Page { .. } => self.rows += 1,
+            SnapshotRow::End(end) => {
+                self.merge(Self { ends: 1, promised_rows: end.rows, logs: end.logs, ..Self::default() })
             }
         }
     }

@@ -19,16 +19,16 @@ id! {
 }
 
 /// The text of the ids and days in the table.
-pub(super) struct Names<'t> {
+pub(super) struct ColumnTexts<'t> {
     hosts: &'t TiSlice<HostId, String>,
     host_ranks: TiVec<HostId, HostRank>,
     /// The columns of kind, client and status, by the class of status.
-    labels: TiVec<ClientRank, [Repeated; StatusClass::ALL.len()]>,
+    labels: TiVec<ClientRank, [PaddedText; StatusClass::ALL.len()]>,
     ranks: TiVec<ClientId, ClientRank>,
-    days: HashMap<Day, Repeated>,
+    days: HashMap<Day, PaddedText>,
 }
 
-impl<'t> Names<'t> {
+impl<'t> ColumnTexts<'t> {
     pub(super) fn new(traffic: &'t Traffic) -> Self {
         let mut clients: TiVec<ClientRank, String> = traffic.clients.iter().map(who).collect();
         clients.sort();
@@ -37,13 +37,13 @@ impl<'t> Names<'t> {
         let mut hosts: TiVec<HostRank, &String> = traffic.hosts.iter().collect();
         hosts.sort();
         let host_rank = |host| hosts.binary_search(&host).expect("every host is listed");
-        let labels = |who| StatusClass::ALL.map(|status| Repeated::new(format!("{who}\t{}\t", status_name(status))));
+        let labels = |who| StatusClass::ALL.map(|status| PaddedText::new(format!("{who}\t{}\t", status_name(status))));
         Self {
             hosts: &traffic.hosts,
             host_ranks: traffic.hosts.iter().map(host_rank).collect(),
             ranks: traffic.clients.iter().map(rank).collect(),
             labels: clients.iter().map(labels).collect(),
-            days: traffic.metadata.days.keys().map(|&day| (day, Repeated::new(format!("{day}\t")))).collect(),
+            days: traffic.metadata.days.keys().map(|&day| (day, PaddedText::new(format!("{day}\t")))).collect(),
         }
     }
 
@@ -71,7 +71,7 @@ impl<'t> Names<'t> {
 }
 
 pub(super) struct RowWriter<'n> {
-    names: &'n Names<'n>,
+    texts: &'n ColumnTexts<'n>,
     /// The referring pages that are not masked. `None` where nothing is masked.
     public_pages: Option<&'n PublicPaths>,
     /// Memory for the place and the index of each of a URL's cells.
@@ -81,14 +81,14 @@ pub(super) struct RowWriter<'n> {
 }
 
 impl<'n> RowWriter<'n> {
-    pub(super) fn new(names: &'n Names, public_pages: Option<&'n PublicPaths>) -> Self {
-        Self { names, public_pages, order: Vec::new(), rows: 0 }
+    pub(super) fn new(texts: &'n ColumnTexts, public_pages: Option<&'n PublicPaths>) -> Self {
+        Self { texts, public_pages, order: Vec::new(), rows: 0 }
     }
 
     /// Appends a URL's rows, in a fixed order.
     pub(super) fn write(&mut self, url: &UrlTraffic, out: &mut Vec<u8>) {
-        let names = self.names;
-        let host = names.hosts[url.host].as_bytes();
+        let texts = self.texts;
+        let host = texts.hosts[url.host].as_bytes();
         let start_row = |out: &mut Vec<u8>| {
             if !host.is_empty() {
                 out.extend_from_slice(host);
@@ -98,7 +98,7 @@ impl<'n> RowWriter<'n> {
             out.push(b'\t');
         };
         self.order.clear();
-        self.order.extend(url.cells.iter().map(|cell| names.place_of(cell)).zip(0..));
+        self.order.extend(url.cells.iter().map(|cell| texts.place_of(cell)).zip(0..));
         self.order.sort_unstable_by_key(|&(place, _)| place);
         // Several ids may stand for one client, whose cells then share a row.
         for alike in self.order.chunk_by(|(one, _), (other, _)| one == other) {
@@ -106,8 +106,8 @@ impl<'n> RowWriter<'n> {
             let mut sums = cell.sums;
             alike[1..].iter().for_each(|&(_, index)| sums += url.cells[index].sums);
             start_row(out);
-            names.labels[names.ranks[cell.client()]][cell.status() as usize].append_to(out);
-            names.append_day(cell.day(), out);
+            texts.labels[texts.ranks[cell.client()]][cell.status() as usize].append_to(out);
+            texts.append_day(cell.day(), out);
             push_number(out, sums.requests);
             push_number(out, sums.bytes);
             push_number(out, sums.micros);
@@ -143,12 +143,12 @@ fn push_number(out: &mut Vec<u8>, number: u64) {
 /// Text that many rows repeat. Short text is padded, as a copy of a fixed length needs no call.
 ///
 /// With that and [`push_number`], writing the rows takes 30% fewer instructions.
-struct Repeated {
+struct PaddedText {
     padded: Vec<u8>,
     length: usize,
 }
 
-impl Repeated {
+impl PaddedText {
     const SHORT: usize = 32;
 
     fn new(text: String) -> Self {
@@ -179,7 +179,7 @@ mod tests {
         let mut expected = String::new();
         for length in 0..100 {
             let text = "x".repeat(length);
-            Repeated::new(text.clone()).append_to(&mut out);
+            PaddedText::new(text.clone()).append_to(&mut out);
             push_number(&mut out, length as u64);
             expected += &format!("{text}{length}\t");
         }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::members::{Effort, Members};
-use super::ranges::{self, Range};
-use super::rows::{Names, RowWriter};
-use super::{COLUMNS, End, VERSION};
+use super::members::{ParallelGzip, QUICK, THOROUGH};
+use super::ranges::{self, UrlRange};
+use super::rows::{ColumnTexts, RowWriter};
+use super::{COLUMNS, EndRow, VERSION};
 use crate::base::error::{Error, Result};
 use crate::base::ordered::make_in_order;
 use crate::read::format::SNAPSHOT_MARK;
@@ -40,8 +40,8 @@ impl Traffic {
             return Err(Error::options("a snapshot needs traffic that was read with `Dates::All`"));
         }
         let failed = |cause| Error::io(name, cause);
-        let effort = if self.metadata.total.requests <= FEW_REQUESTS { Effort::Thorough } else { Effort::Quick };
-        let mut out = Members::new(out, effort);
+        let level = if self.metadata.total.requests <= FEW_REQUESTS { THOROUGH } else { QUICK };
+        let mut out = ParallelGzip::new(out, level);
         let mut head = format!("{COLUMNS}{SNAPSHOT_MARK}{VERSION}\n");
         for (day, times) in &self.metadata.days {
             let first = jiff::Timestamp::from_second(times.first).unwrap_or_default();
@@ -50,20 +50,20 @@ impl Traffic {
         }
         out.add(&[head.into()]).map_err(failed)?;
 
-        let names = Names::new(self);
+        let texts = ColumnTexts::new(self);
         let spill = self.new_spill();
-        let (ranges, masked) = ranges::deal(self, &names, &spill, masks)?;
+        let (ranges, masked) = ranges::partition(self, &texts, &spill, masks)?;
         let public_pages = masked.as_ref().map(|masked| &masked.public_pages);
         let rows = AtomicU64::new(self.metadata.days.len() as u64);
-        let write_range = |range: &Range, text: &mut Vec<u8>| {
-            let mut writer = RowWriter::new(&names, public_pages);
-            range.for_each(&names, &spill, |url| writer.write(url, text))?;
+        let write_range = |range: &UrlRange, text: &mut Vec<u8>| {
+            let mut writer = RowWriter::new(&texts, public_pages);
+            range.for_each(&texts, &spill, |url| writer.write(url, text))?;
             rows.fetch_add(writer.rows, Relaxed);
             Ok(())
         };
-        make_in_order(&ranges, write_range, |texts| out.add(texts).map_err(failed))?;
+        make_in_order(&ranges, write_range, |parts| out.add(parts).map_err(failed))?;
 
-        let end = End::new(rows.into_inner(), self, masked.is_some_and(|masked| masked.has_lost_text));
+        let end = EndRow::new(rows.into_inner(), self, masked.is_some_and(|masked| masked.has_lost_text));
         let end = serde_json::to_string(&end).map_err(|cause| failed(cause.into()))?;
         out.add(&[format!("\t\tend\t\t\t\t\t\t\t{end}\n").into()]).map_err(failed)?;
         out.finish().map_err(failed)

@@ -12,16 +12,16 @@ use serde::Deserialize;
 /// No known name is longer.
 const NAME_LIMIT: usize = 24;
 
-type Table = HashMap<Box<[u8]>, FamilyKind>;
+type KindsByName = HashMap<Box<[u8]>, FamilyKind>;
 
 #[derive(Default)]
-struct Names {
-    parameters: Table,
-    folders: Table,
+struct KnownNames {
+    parameters: KindsByName,
+    folders: KindsByName,
 }
 
-static NAMES: LazyLock<Names> = LazyLock::new(|| {
-    let mut names = Names::default();
+static NAMES: LazyLock<KnownNames> = LazyLock::new(|| {
+    let mut names = KnownNames::default();
     for (kind, lists) in entries() {
         let entry = |name: &String| (name.as_bytes().into(), kind);
         names.parameters.extend(lists.parameters.iter().map(entry));
@@ -35,16 +35,16 @@ static NAMES: LazyLock<Names> = LazyLock::new(|| {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Lists {
+struct NameLists {
     parameters: Vec<String>,
     folders: Vec<String>,
 }
 
-fn entries() -> BTreeMap<FamilyKind, Lists> {
+fn entries() -> BTreeMap<FamilyKind, NameLists> {
     toml::from_str(include_str!("names.toml")).expect("a test parses the names")
 }
 
-fn look_up(table: &Table, name: &[u8]) -> Option<FamilyKind> {
+fn look_up(table: &KindsByName, name: &[u8]) -> Option<FamilyKind> {
     let mut buffer = [0; NAME_LIMIT];
     let lower = buffer.get_mut(..name.len())?;
     lower.copy_from_slice(name);
