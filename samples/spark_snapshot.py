@@ -39,7 +39,7 @@ class Input(NamedTuple):
 
 class Part(NamedTuple):
     inputs: list[Input]
-    # None if the inputs are refused by themselves.
+    # The part's snapshot, or None if robolog refuses these inputs by themselves.
     file: Path | None
     messages: str
 
@@ -49,7 +49,7 @@ def found(path: Path, is_in_folder: bool) -> Input:
 
 
 def files_in(folder: Path, seen: set[str]) -> Iterator[Input]:
-    """As robolog finds them: links are followed, and hidden folders and second names are passed over."""
+    """Yields a folder's files as robolog finds them: it follows links, and skips hidden folders and repeats."""
     try:
         entries = sorted(folder.iterdir(), key=lambda entry: (entry.is_symlink(), entry))
     except OSError:
@@ -71,7 +71,7 @@ def balanced(inputs: list[Input], count: int) -> list[list[Input]]:
 
 
 def snapshot(command: list[str], inputs: list[Input], output: Path) -> Part:
-    """robolog writes whole files, so a retry is safe. It gets the files of folders in a folder of links."""
+    """Makes one part, and is safe to retry. Files found in folders go to robolog as a folder of links."""
     with tempfile.TemporaryDirectory() as links:
         paths = [str(one.path) for one in inputs if not one.is_in_folder]
         targets = [one.path for one in inputs if one.is_in_folder]
@@ -95,7 +95,7 @@ def stage(spark: SparkSession, command: list[str], shares: list[list[Input]], sc
 
 
 def read(spark: SparkSession, command: list[str], shares: list[list[Input]], scratch: str) -> list[Input]:
-    """The parts. Shares that are refused by themselves are read again beside more and more of the others."""
+    """Returns the parts. A share that robolog refuses is read again with more and more of the others."""
     parts = stage(spark, command, shares, scratch)
     more = 1
     while refused := [part for part in parts if not part.file]:

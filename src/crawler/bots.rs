@@ -1,4 +1,4 @@
-//! The bots that the catalogue lacks: whether a header declares a program, and what it calls itself.
+//! Recognises and names the bots that the catalogue lacks, by their User-Agent headers.
 
 use std::sync::LazyLock;
 
@@ -29,12 +29,12 @@ static TOOL: LazyRegex = LazyLock::new(|| {
     ))
 });
 static COMPATIBLE: LazyRegex = LazyLock::new(|| pattern(r"compatible; ?(\d*[a-z][\w.! -]*)"));
-/// No browser adds to this comment, and Google's fetchers have their names in it.
+/// A name after `like Gecko`, where Google's fetchers put theirs and no browser adds anything.
 static AFTER_GECKO: LazyRegex = LazyLock::new(|| pattern(r"like Gecko; ?([a-z][\w. -]*);?\)"));
 static BARE_WORD: LazyRegex = LazyLock::new(|| pattern(r"(?:[a-z][\w.-]* )+(?:bot|robot|crawler|spider)\b"));
 static BEFORE_CONTACT: LazyRegex =
     LazyLock::new(|| pattern(r"([a-z][\w.-]*)(?:/[\w.-]*)?[ ;,(+]+(?:https?://|[\w.+-]+@[\w-]+\.[a-z])"));
-/// A way to reach its operator, which no browser gives.
+/// A way to reach a bot's operator, which no browser gives.
 static CONTACT: LazyRegex = LazyLock::new(|| {
     pattern(
         r"\+http|https?://[\w-]+\.|\w(?:@|\(at\)|\[at\])[\w-]+\.[a-z]{2}|[ (+](?:[\w-]+\.)+(?:com|org|net|io|ai)(?:$|[ /);])",
@@ -56,7 +56,7 @@ static NOT_A_NAME: LazyRegex = LazyLock::new(|| {
     ))
 });
 
-/// The product token of a header that declares a program, or `None` for a browser or an app.
+/// Returns the product token of a header that declares a program, or `None` for a browser or an app.
 pub(super) fn name(header: &[u8]) -> Option<String> {
     let header = header[..header.len().min(1000)].trim_ascii();
     let claimed = |found: Match| {
@@ -81,7 +81,7 @@ pub(super) fn name(header: &[u8]) -> Option<String> {
         .or_else(|| (!is_browser || CONTACT.is_match(header)).then(|| "(unnamed)".into()))
 }
 
-/// `HTTrack 3.0x` as `HTTrack`. The name starts with no space, so something is always left.
+/// Turns `HTTrack 3.0x` into `HTTrack`. The name starts with no space, so something is always left.
 fn without_version(name: &[u8]) -> &[u8] {
     let version = |rest: &[u8]| matches!(rest, [b' ', b'0'..=b'9' | b'-', ..] | [b' ', b'v', b'0'..=b'9', ..]);
     name[..(0..name.len()).find(|&at| version(&name[at..])).unwrap_or(name.len())].trim_ascii_end()

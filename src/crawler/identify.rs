@@ -1,4 +1,4 @@
-//! A User-Agent header to a crawler of the catalogue, another bot, or a person.
+//! Tells whether a User-Agent header is a crawler of the catalogue, another bot or a person.
 
 use std::cmp::Reverse;
 
@@ -7,7 +7,7 @@ use aho_corasick::AhoCorasick;
 use super::Crawler;
 use super::bots::NAME_LIMIT;
 
-/// Who a User-Agent header says that it is.
+/// Who a User-Agent header claims to be.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Identity<'c> {
@@ -23,7 +23,7 @@ pub enum Identity<'c> {
 #[derive(Clone, Debug)]
 pub(super) struct NameFinder {
     automaton: AhoCorasick,
-    /// For each name: its crawler, and whether it must start the header.
+    /// For each name, its crawler's index and whether the name must start the header.
     owners: Vec<(usize, bool)>,
 }
 
@@ -41,7 +41,8 @@ impl NameFinder {
         Self { automaton: automaton.expect("the names in 16 MiB of catalogue fit an automaton"), owners }
     }
 
-    /// The crawler with the longest name that the header claims as its own, and the whole token that starts with it.
+    /// Returns the crawler with the longest name that the header claims as its own, and the whole token that starts
+    /// with it.
     pub(super) fn find<'h>(&self, header: &'h [u8]) -> Option<(usize, &'h [u8])> {
         let token = |start: usize| {
             let is_in_token = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
@@ -56,7 +57,8 @@ impl NameFinder {
     }
 }
 
-/// Whether `header[start..end]` is a name of its own: not part of a word, a URL or an e-mail address, nor after "like".
+/// Returns whether `header[start..end]` is a name of its own: not part of a word, a URL or an e-mail address, nor after
+/// "like".
 pub(super) fn is_claimed(header: &[u8], start: usize, end: usize) -> bool {
     // Headers are strangers' text: looking only so far keeps a huge one from taking quadratic time.
     const REACH: usize = 200;
@@ -74,7 +76,8 @@ pub(super) fn is_claimed(header: &[u8], start: usize, end: usize) -> bool {
     !(joined_left || joined_right || in_address || word_before.eq_ignore_ascii_case(b"like"))
 }
 
-/// The header as it was sent. Logs that cannot hold a space write `%20`, `%2520` or `+`, and their exports keep that.
+/// Returns the header as it was sent. Logs that cannot hold a space write `%20`, `%2520` or `+`, and their exports keep
+/// that.
 pub(super) fn with_spaces(header: &[u8]) -> Vec<u8> {
     let mut header = header.to_vec();
     for _ in 0..2 {

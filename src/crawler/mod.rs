@@ -24,7 +24,7 @@ use crate::base::text_file;
 pub(crate) const MAIN_SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
 /// The crawler that names a page as the referrer when it fetches something to render that page, and hardly ever else.
 pub(crate) const RENDERER: &str = "Googlebot";
-/// The search crawlers that leave images to another, each with that one.
+/// Pairs of a search crawler and the crawler that fetches its images.
 const IMAGE_CRAWLERS: [(&str, &str); 4] = [
     ("coccocbot-web", "coccocbot-image"),
     ("Googlebot", "Googlebot-Image"),
@@ -37,23 +37,23 @@ const IMAGE_CRAWLERS: [(&str, &str); 4] = [
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Purpose {
-    /// For a search engine's index.
+    /// It fills a search engine's index.
     Search,
-    /// To train models.
+    /// It gathers data to train models.
     AiTraining,
-    /// For an AI assistant's index.
+    /// It fills an AI assistant's index.
     AiSearch,
-    /// To check the pages behind adverts.
+    /// It checks the pages behind adverts.
     Ads,
-    /// For an SEO tool.
+    /// It feeds an SEO tool.
     Seo,
-    /// For link previews.
+    /// It makes link previews.
     Social,
-    /// Because a person asked for one page.
+    /// It fetches a page that a person asked for.
     UserTriggered,
-    /// For a public archive.
+    /// It fills a public archive.
     Archive,
-    /// For any other or an unknown reason.
+    /// It has another or an unknown purpose.
     #[default]
     Other,
 }
@@ -84,12 +84,12 @@ impl Purpose {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Obedience {
-    /// It obeys.
+    /// The crawler obeys the file.
     #[default]
     Obeys,
-    /// It may ignore the file in some cases.
+    /// The crawler may ignore the file in some cases.
     MayIgnore,
-    /// It ignores the file, and so is left out of headline figures.
+    /// The crawler ignores the file, and so is left out of headline figures.
     Ignores,
     /// The operator does not say.
     Unknown,
@@ -100,17 +100,17 @@ pub enum Obedience {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Crawler {
-    /// What reports call it.
+    /// The crawler's name in reports.
     pub name: String,
-    /// Who runs it.
+    /// The crawler's operator.
     pub operator: Option<String>,
-    /// Why it crawls.
+    /// Why the crawler fetches pages.
     pub purpose: Purpose,
     /// The names that mark its User-Agent header. A leading `^` ties one to the start.
     pub headers: Vec<String>,
     /// The groups that it looks for, most specific first. `*` is listed if it reads that group.
     pub tokens: Vec<String>,
-    /// Whether it says that it obeys.
+    /// What its operator says about obeying robots.txt.
     pub obedience: Obedience,
     /// Whether it is only a name for use in a robots.txt, which never appears in a log.
     #[serde(skip_deserializing)]
@@ -123,7 +123,7 @@ pub struct Crawler {
     pub ip_ranges: Vec<String>,
     /// Where these facts come from.
     pub sources: Vec<String>,
-    /// How firm they are: `operator`, `third-party` or `unchecked`.
+    /// How firm these facts are: `operator`, `third-party` or `unchecked`.
     pub evidence: Option<String>,
     /// Anything else worth knowing.
     pub note: Option<String>,
@@ -133,14 +133,14 @@ pub struct Crawler {
 }
 
 impl Crawler {
-    /// A crawler outside the catalogue: it looks for its own token, then `*`.
+    /// Returns a crawler outside the catalogue, which looks for its own token, then `*`.
     pub fn named(token: &str) -> Self {
         let mut tokens = vec![token.to_string(), "*".into()];
         tokens.dedup();
         Self { name: token.into(), tokens, obedience: Obedience::Unknown, ..Self::default() }
     }
 
-    /// One of its sub-bots, which looks for its own token before this crawler's.
+    /// Returns a sub-bot, which looks for its own token before this crawler's.
     pub(crate) fn sub_bot(&self, token: &str) -> Self {
         let tokens = [token.to_string()].into_iter().chain(self.tokens.iter().cloned()).collect();
         Self { name: token.into(), headers: vec![token.into()], tokens, ..self.clone() }
@@ -158,7 +158,8 @@ impl Crawler {
         IMAGE_CRAWLERS.iter().any(|(_, name)| *name == self.name)
     }
 
-    /// False for those that crawl to train models, for a tool or for an archive, which it costs no visit to block.
+    /// Returns whether blocking the crawler could cost visits, as blocking one for training, a tool or an archive
+    /// cannot.
     pub(crate) fn can_send_visits(&self) -> bool {
         matches!(self.purpose, Purpose::Search | Purpose::AiSearch | Purpose::Other)
     }
@@ -176,7 +177,7 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    /// The catalogue that ships with robolog.
+    /// Returns the catalogue that ships with robolog.
     pub fn builtin() -> Self {
         let crawlers = parse(include_str!("crawlers.toml")).expect("a test parses the built-in catalogue");
         Self { names: NameFinder::new(&crawlers), crawlers }
@@ -188,7 +189,7 @@ impl Catalogue {
         self.extend_from(&path.display().to_string(), text_file::open(path)?)
     }
 
-    /// As [`Self::extend`], from a stream or from bytes. `name` is used in errors.
+    /// Adds the crawlers of a TOML stream, as [`Self::extend`] does. `name` is used in errors.
     pub fn extend_from(&mut self, name: &str, toml: impl Read) -> Result<()> {
         let text = text_file::read(name, toml)?;
         for crawler in parse(&text).map_err(|cause| Error::input(name, cause))? {
@@ -201,12 +202,12 @@ impl Catalogue {
         Ok(())
     }
 
-    /// Every crawler, best known first.
+    /// Returns every crawler, best known first.
     pub fn crawlers(&self) -> &[Crawler] {
         &self.crawlers
     }
 
-    /// The crawler of this name, in any letter case.
+    /// Returns the crawler of this name, in any letter case.
     pub fn get(&self, name: &str) -> Option<&Crawler> {
         self.position(name).map(|index| &self.crawlers[index])
     }
@@ -215,13 +216,12 @@ impl Catalogue {
         self.crawlers.iter().position(|crawler| crawler.name.eq_ignore_ascii_case(name))
     }
 
-    /// Who a User-Agent header says that it is.
+    /// Returns who a User-Agent header claims to be.
     pub fn identify(&self, header: &[u8]) -> Identity<'_> {
         self.identify_closely(header).0
     }
 
-    /// As [`Self::identify`], with the header's own token if that is not the name of its crawler, as `SemrushBot-OCOB`
-    /// is not `SemrushBot`.
+    /// Identifies a header, and also returns its token if that is a sub-bot's, such as `SemrushBot-OCOB`.
     pub(crate) fn identify_closely(&self, header: &[u8]) -> (Identity<'_>, Option<String>) {
         let header = &identify::with_spaces(header);
         let Some((index, token)) = self.names.find(header) else {
@@ -233,7 +233,7 @@ impl Catalogue {
         (Identity::Crawler(crawler), is_own.then_some(token))
     }
 
-    /// The crawler that a sub-bot's token counts as, unless a file names the token.
+    /// Returns the crawler that a sub-bot's token counts as, unless a file names the token.
     pub(crate) fn parent(&self, token: &str) -> Option<&Crawler> {
         let (index, found) = self.names.find(token.as_bytes())?;
         let parent = &self.crawlers[index];
@@ -241,7 +241,7 @@ impl Catalogue {
         (found == token.as_bytes() && !is_known).then_some(parent)
     }
 
-    /// The crawler that a user means by a catalogue name, a whole User-Agent header, or any other token.
+    /// Returns the crawler that a user means by a catalogue name, a whole User-Agent header, or any other token.
     pub fn resolve(&self, agent: &str) -> Crawler {
         let agent = agent.trim();
         if let Some(crawler) = self.get(agent) {
@@ -261,7 +261,7 @@ impl Catalogue {
         MAIN_SEARCH_CRAWLERS.iter().filter_map(|name| self.get(name))
     }
 
-    /// The crawler that fetches images for the same search engine as this one.
+    /// Returns the crawler that fetches images for the same search engine as this one.
     pub(crate) fn image_crawler<'c>(&'c self, crawler: &'c Crawler) -> &'c Crawler {
         let pair = IMAGE_CRAWLERS.iter().find(|(name, _)| *name == crawler.name);
         pair.and_then(|(_, name)| self.get(name)).unwrap_or(crawler)
@@ -271,11 +271,11 @@ impl Catalogue {
 fn parse(text: &str) -> Result<Vec<Crawler>, String> {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
-    struct CatalogueFile {
+    struct CatalogueToml {
         crawler: Vec<toml::Table>,
     }
     let advice = "an entry is a [[crawler]] table, as in docs/crawlers.md";
-    let file: CatalogueFile = toml::from_str(text).map_err(|cause| {
+    let file: CatalogueToml = toml::from_str(text).map_err(|cause| {
         let line =
             cause.span().map_or(1, |span| 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count());
         format!("line {line}: {}; {advice}", cause.message())

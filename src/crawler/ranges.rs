@@ -1,4 +1,4 @@
-//! The published addresses of crawlers, against which impostors are told apart.
+//! The published addresses of crawlers, which tell real crawlers from impostors.
 
 use std::collections::BTreeMap;
 use std::io::Read;
@@ -30,7 +30,7 @@ impl AddressRanges {
         self.read_list(crawlers, &path.display().to_string(), text_file::open(path)?)
     }
 
-    /// As [`Self::read`], from a stream or from bytes. `list_name` is used in errors.
+    /// Adds a list from a stream, as [`Self::read`] does. `list_name` is used in errors.
     pub fn read_from(&mut self, name: &str, list_name: &str, list: impl Read, catalogue: &Catalogue) -> Result<()> {
         self.read_list(crawlers_called(name, catalogue)?, list_name, list)
     }
@@ -40,7 +40,7 @@ impl AddressRanges {
         self.add(crawlers, &text).map_err(|cause| Error::input(list_name, cause))
     }
 
-    /// Whether no crawler has addresses.
+    /// Returns whether no crawler has addresses.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -68,7 +68,7 @@ impl Addresses {
     }
 }
 
-/// The crawler of this name, or else every crawler of the operator of this name.
+/// Returns the crawler of this name, or else every crawler of the operator of this name.
 fn crawlers_called<'c>(name: &str, catalogue: &'c Catalogue) -> Result<Vec<&'c str>> {
     if let Some(crawler) = catalogue.get(name) {
         return Ok(vec![&crawler.name]);
@@ -105,7 +105,7 @@ fn parse_list(text: &str) -> Result<Vec<IpNet>, String> {
     Ok(networks)
 }
 
-/// The first address in a log's client field, which may be a list and may have a port.
+/// Returns the first address in a log's client field, which may be a list and may have a port.
 pub(crate) fn parse_address(field: &[u8]) -> Option<IpAddr> {
     let first = field.trim_ascii().split(|&byte| byte == b',' || byte == b' ').next()?;
     let text = std::str::from_utf8(first).ok()?;

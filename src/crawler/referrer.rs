@@ -1,4 +1,4 @@
-//! Who sent a visit: a search engine or an AI assistant, and the token that governs what it shows.
+//! Tells which search engine or AI assistant sent a visit, and which token governs what it shows.
 
 use crate::url;
 
@@ -69,7 +69,7 @@ const ASSISTANTS: &[(&str, &str)] = &[
 const SHORT_SOURCES: [(&str, &str); 3] =
     [("perplexity", "perplexity.ai"), ("chatgpt", "chatgpt.com"), ("openai", "chatgpt.com")];
 
-/// Each has the token that its visits are judged for.
+/// A sender of visits, with the token that its visits are judged for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Referrer {
     Engine(&'static str),
@@ -77,7 +77,7 @@ pub(crate) enum Referrer {
 }
 
 impl Referrer {
-    /// `host` is in normal form.
+    /// Returns the engine or assistant at a host, which must be in normal form.
     pub(crate) fn at(host: &str) -> Option<Self> {
         let host = host.strip_prefix("www.").or(host.strip_prefix("m.")).unwrap_or(host);
         let token_in = |table: &[(&str, &'static str)]| {
@@ -86,7 +86,7 @@ impl Referrer {
         token_in(ASSISTANTS).map(Self::Assistant).or_else(|| token_in(ENGINES).map(Self::Engine))
     }
 
-    /// The assistant that a value of `utm_source` names. Their apps send that, and no referrer.
+    /// Returns the assistant that a value of `utm_source` names. Their apps send that, and no referrer.
     pub(crate) fn named_as_source(value: &[u8]) -> Option<Self> {
         let value = url::text(value).to_ascii_lowercase();
         let host = SHORT_SOURCES.iter().find(|(short, _)| *short == value).map_or(value.as_str(), |(_, host)| host);

@@ -1,17 +1,17 @@
-//! The parameters that are added to a link on its way to a visitor. Crawlers know the page without them.
+//! Removes the parameters that are added to a link on its way to a visitor. Crawlers know the page without them.
 
 use crate::url;
 
 /// Parameters that mark a paid click.
 const PAID: [&[u8]; 8] =
     [b"gclid", b"gclsrc", b"gad_source", b"gad_campaignid", b"gbraid", b"wbraid", b"msclkid", b"yclid"];
-/// Values of `utm_medium` that do.
+/// Values of `utm_medium` that mark a paid click.
 const PAID_MEDIA: [&[u8]; 5] = [b"cpc", b"ppc", b"paid", b"paidsearch", b"paid_search"];
 /// Parameters that mark any other click, beside `utm_*`.
 const CLICK_IDS: [&[u8]; 6] = [b"srsltid", b"ysclid", b"msockid", b"fbclid", b"_ga", b"_gl"];
 
-/// The URL that a visit was for, without the usual tracking parameters and the site's `own`.
-/// It is `None` for a paid click.
+/// Returns the URL that a visit was for, without the usual tracking parameters and the site's `own`. A paid click gives
+/// `None`.
 pub(crate) fn without_tracking<'p>(path: &'p [u8], own: &[String], buffer: &'p mut Vec<u8>) -> Option<&'p [u8]> {
     let (stem, Some(query)) = url::stem_and_query(path) else { return Some(path) };
     buffer.clear();
@@ -28,7 +28,7 @@ pub(crate) fn without_tracking<'p>(path: &'p [u8], own: &[String], buffer: &'p m
     Some(buffer)
 }
 
-/// Whether a parameter of this name comes off the URL of a visit, or makes it a paid click.
+/// Returns whether a parameter of this name comes off the URL of a visit, or makes it a paid click.
 #[inline]
 pub(crate) fn is_tracking(name: &[u8], own: &[String]) -> bool {
     name.starts_with(b"utm_")
@@ -44,7 +44,7 @@ fn is_paid(parameter: &[u8]) -> bool {
     }
 }
 
-/// The value of `utm_source`.
+/// Returns the value of `utm_source`.
 pub(crate) fn campaign_source(path: &[u8]) -> Option<&[u8]> {
     let (_, query) = url::stem_and_query(path);
     url::parameters(query?).find_map(|parameter| parameter.strip_prefix(b"utm_source="))

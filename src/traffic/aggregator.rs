@@ -15,7 +15,7 @@ use crate::base::spill::Share;
 const LISTED_CELLS: usize = 3;
 
 id! {
-    /// A URL in one aggregator, until that is cleared.
+    /// A URL's id, which is valid until its aggregator is cleared.
     pub(super) struct UrlId;
 }
 id! {
@@ -25,7 +25,7 @@ id! {
     struct PageId;
 }
 
-// These are past the end of any table. They take half the room of an `Option`, in structs that must fit in the cache.
+// These ids end a list. They take half the room of an `Option`, in structs that must fit in the cache.
 const NO_CELL: CellId = CellId(u32::MAX);
 const NO_PAGE: PageId = PageId(u32::MAX);
 
@@ -37,13 +37,13 @@ pub(super) struct Aggregator {
     urls: TiVec<UrlId, UrlNode>,
     urls_by_hash: HashTable<UrlId>,
     cells: TiVec<CellId, CellNode>,
-    /// The slots that are not among the first of their URL, by the hash of the URL's id and the cell's key.
+    /// Each URL's cells beyond the first few, by the hash of the URL's id and the cell's key.
     later_cells: HashTable<CellId>,
     pages: TiVec<PageId, PageNode>,
 }
 
 struct UrlNode {
-    /// Where in `paths` its path is.
+    /// The offset of the path in `paths`.
     start: usize,
     length: u32,
     hash: u32,
@@ -54,7 +54,7 @@ struct UrlNode {
 
 /// A page in the linked list of those that load a URL.
 struct PageNode {
-    /// Where in `paths` its text is.
+    /// The offset of the page's text in `paths`.
     start: usize,
     length: u32,
     previous: PageId,
@@ -102,7 +102,7 @@ impl Aggregator {
         }
     }
 
-    /// The id of a URL, which is added if it is new. An aggregator takes these or blocks, not both: the hashes differ.
+    /// Returns a URL's id, and adds the URL if it is new. Do not mix this with [`Self::add_block`]: the hashes differ.
     #[inline]
     pub(super) fn url(&mut self, host: HostId, path: &[u8]) -> UrlId {
         let (key, _) = UrlKey::with_shard(entry::hash(&self.hasher, host, path), host, path);
@@ -168,7 +168,7 @@ impl Aggregator {
             }
             self.later_cells.insert_unique(hash, new, |&id| self.hasher.hash_one(key_of(&self.cells[id])));
         }
-        // It goes in right after the first cells, so that those stay the first.
+        // The new cell goes right after the first cells, so that those stay the first.
         self.cells.push(CellNode { cell, url, next });
         if previous == NO_CELL {
             self.urls[url].first_cell = new;

@@ -1,4 +1,4 @@
-//! Remembers an answer for each text, such as who a User-Agent header is.
+//! Caches an answer for each text, such as who sent a User-Agent header.
 //!
 //! With no cache, a replay takes seven times the instructions.
 
@@ -9,9 +9,9 @@ use hashbrown::HashTable;
 
 use crate::base::id::{TiVec, id};
 
-/// It starts again at this many bytes, as strangers can send any number of headers and hosts.
+/// The cache is emptied at this many bytes, as strangers can send any number of headers and hosts.
 const SIZE_LIMIT: usize = 8 << 20;
-/// What an answer takes beside its text.
+/// The bytes that an answer takes beside its text.
 const OVERHEAD: usize = 64;
 const FINGERPRINT_BITS: u32 = 12;
 
@@ -23,8 +23,8 @@ pub(super) struct Cache<T> {
     answers: TiVec<AnswerId, CachedAnswer<T>>,
     by_hash: HashTable<AnswerId>,
     hasher: RandomState,
-    /// By [`fingerprint`], the answer that last had it. Checking this guess is quicker than hashing a whole header:
-    /// with a plain hash map, a replay takes 1.5% more instructions.
+    /// The last answer for each [`fingerprint`]. Checking this guess is quicker than hashing a whole header: with a
+    /// plain hash map, a replay takes 1.5% more instructions.
     guesses: Box<[AnswerId; 1 << FINGERPRINT_BITS]>,
     size: usize,
 }
@@ -60,7 +60,7 @@ impl<T> Cache<T> {
         }
     }
 
-    /// `work` gives the answer for a text that is not known. It must depend on nothing but that text.
+    /// Returns the answer for a text. `work` computes a missing one, and must depend on nothing but that text.
     #[inline(always)]
     pub(super) fn get(&mut self, text: &[u8], work: impl FnOnce(&[u8]) -> T) -> &T {
         let guess = self.guesses[fingerprint(text)];

@@ -34,14 +34,14 @@ impl Cell {
         ClientId::from((self.key.0 >> CLIENT_SHIFT) as usize & ClientId::LIMIT)
     }
 
-    /// Keeps it from adding up with cells whose requests have another size.
+    /// Keeps the cell from adding up with cells whose requests have another size.
     #[cold]
     pub(super) fn apart_by_size(self) -> Self {
         let size = self.sums.bytes.checked_div(self.sums.requests).unwrap_or(0).min(SIZE_LIMIT);
         Self { key: CellKey(self.key.0 | size << SIZE_SHIFT), ..self }
     }
 
-    /// The size that it is kept apart by, or else 0.
+    /// Returns the size that keeps the cell apart, or 0.
     #[inline]
     pub(super) fn size_apart(&self) -> u64 {
         self.key.0 >> SIZE_SHIFT
@@ -53,7 +53,7 @@ impl Cell {
         StatusClass::ALL.get(index as usize).copied().unwrap_or(StatusClass::Other)
     }
 
-    /// `None` if the requests had no date, or if their dates were not kept.
+    /// Returns the day, unless the requests had none or it was not kept.
     #[inline(always)]
     pub(crate) fn day(&self) -> Option<Day> {
         Day::from_number(self.key.0 as u16)
@@ -68,25 +68,22 @@ pub(super) struct CellKey(pub u64);
 const STATUS_SHIFT: u32 = 16;
 const CLIENT_SHIFT: u32 = 19;
 const SIZE_SHIFT: u32 = 43;
-/// It is more than the 500 KiB that crawlers read.
+/// The largest size in a key, which exceeds the 500 KiB that crawlers read.
 const SIZE_LIMIT: u64 = (1 << 19) - 1;
 
-/// The classes of HTTP status that a review tells apart.
+/// A class of HTTP status. [`Self::of`] lists the codes of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum StatusClass {
     Unknown,
-    /// 2xx and 304.
     Ok,
     Redirect,
-    /// 404 and 410.
     Gone,
-    /// 5xx and 429.
     Failure,
     Other,
 }
 
 impl StatusClass {
-    /// In the order of their declaration.
+    /// Every class, indexed by its discriminant.
     pub(super) const ALL: [Self; 6] = [Self::Unknown, Self::Ok, Self::Redirect, Self::Gone, Self::Failure, Self::Other];
 
     #[inline]
@@ -106,7 +103,7 @@ impl StatusClass {
 pub(crate) struct Sums {
     pub requests: u64,
     pub bytes: u64,
-    /// Response time.
+    /// The response time, in microseconds.
     pub micros: u64,
 }
 

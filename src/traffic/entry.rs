@@ -1,4 +1,4 @@
-//! The table's packed form, the same in a worker's buffer, in a shard and on spill. It never outlives a run.
+//! Packs and unpacks the table's entries, for workers' buffers, shards and temporary files. None outlives a run.
 //!
 //! An entry is a header, a path, cells and referring pages. Entries for one URL add up, so merging is concatenation.
 //!
@@ -22,13 +22,13 @@ const PAGES_SHIFT: u32 = 60;
 const HOST_MASK: u64 = 0xfff;
 const CELLS_MASK: u64 = 0xff;
 const PAGES_MASK: u64 = 0xf;
-/// In place of the length: the length, the host or one of the counts does not fit, and all four follow the header.
+/// This length means that the real length, the host or one of the counts does not fit, and all four follow the header.
 const LONG: u64 = 0xff;
 
 const FLAG_BITS: u32 = 2;
-/// The cell is not of exactly one request, so their count follows.
+/// Flags a cell whose count of requests is not 1, and follows.
 const SEVERAL: u64 = 0b10;
-/// The cell has a response time, which follows.
+/// Flags a cell whose response time follows.
 const TIMED: u64 = 0b01;
 
 /// The most text that [`write_usual`] takes. Its length fits one byte.
@@ -66,7 +66,7 @@ pub(super) fn hash(hasher: &impl BuildHasher, host: HostId, path: &[u8]) -> u64 
 }
 
 impl<'p> UrlKey<'p> {
-    /// The key, and its shard, which goes by eight further bits of the [`hash`].
+    /// Returns the key and its shard, which is chosen by eight further bits of the [`hash`].
     #[inline(always)]
     pub(super) fn with_shard(hash: u64, host: HostId, path: &'p [u8]) -> (Self, ShardId) {
         (Self { hash: (hash >> 32) as u32, host, path }, ShardId(hash as u8))
@@ -113,13 +113,12 @@ pub(super) fn write(out: &mut Vec<u8>, key: UrlKey, cells: &[Cell], pages: &[Pag
     }
 }
 
-/// About how many bytes [`write()`] takes.
+/// Estimates how many bytes [`write()`] appends.
 #[inline]
 pub(super) fn usual_size(path: &[u8], cells: &[Cell], pages: &[Page]) -> usize {
     8 + path.len() + 9 * cells.len() + pages.iter().map(|page| 2 + page.host_and_path.len()).sum::<usize>()
 }
 
-/// As [`write()`], for one cell.
 pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: EntryExtra) {
     match extra {
         EntryExtra::Nothing => write(out, key, &[cell], &[]),
@@ -130,8 +129,7 @@ pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: Entry
     }
 }
 
-/// As [`write_one`], for the usual entry: one untimed request, with text of usual length. It gives the entry's size, or
-/// declines.
+/// Writes what [`write_one`] would and returns its size, if the entry is one untimed request with a short text.
 #[inline(always)]
 pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell, extra: EntryExtra) -> Option<usize> {
     let (length, page) = match extra {
@@ -178,7 +176,7 @@ fn put_cell(out: &mut Vec<u8>, cell: &Cell) {
     }
 }
 
-/// A number that is usually small, in one byte or in nine.
+/// Appends a number that is usually small, in one byte or in nine.
 #[inline]
 fn put_narrow(out: &mut Vec<u8>, value: u64) {
     match u8::try_from(value) {
@@ -190,7 +188,7 @@ fn put_narrow(out: &mut Vec<u8>, value: u64) {
     }
 }
 
-/// A number in four bytes or in twelve. A fixed width spares the processor a branch that it cannot predict.
+/// Appends a number in four bytes or in twelve. A fixed width spares the processor a branch that it cannot predict.
 #[inline]
 fn put_wide(out: &mut Vec<u8>, value: u64) {
     match u32::try_from(value) {
@@ -219,7 +217,6 @@ impl<'b> EntryReader<'b> {
         Self { rest: block }
     }
 
-    /// Of the next entry, if there is one.
     #[inline(always)]
     pub(super) fn header(&mut self) -> Option<EntryHeader<'b>> {
         let bits = u64::from_le_bytes(*self.rest.split_off(..8)?.first_chunk()?);
@@ -262,7 +259,7 @@ impl<'b> EntryReader<'b> {
         Page { host_and_path: self.bytes(length), loads }
     }
 
-    /// Passes over what follows a header.
+    /// Skips the cells and pages that follow a header.
     #[inline(always)]
     pub(super) fn skip(&mut self, header: &EntryHeader) {
         for _ in 0..header.cells {

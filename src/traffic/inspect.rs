@@ -1,4 +1,4 @@
-//! How each file is read: its layout, where its lines went, and a few of its records.
+//! Reports how each file is read: its layout, its line counts, and a few of its records.
 
 use std::collections::BTreeMap;
 
@@ -17,10 +17,10 @@ use crate::url;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// Its name, its format, and where its lines went.
+    /// The file's name, format and line counts.
     #[serde(flatten)]
     pub source: Source,
-    /// Why a replay could not use it.
+    /// Why a replay could not use the file.
     pub error: Option<String>,
     /// What a replay would warn of.
     pub warnings: Vec<String>,
@@ -28,22 +28,22 @@ pub struct Inspection {
     pub log_formats: Vec<String>,
     /// The columns or keys that are read, each as `field=column`.
     pub fields: Vec<String>,
-    /// Its first records, and its first with a query.
+    /// The first two records, and the next one that has a query.
     pub samples: Vec<Sample>,
 }
 
-/// One record, as it was read. What its line does not give is `None`.
+/// One record, as it was read. A field that its line lacks is `None`.
 ///
 /// Unless it is a row of an export or the request of a crawler that follows links, its secrets are masked as in a
 /// report, and its IP addresses are cut short.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Sample {
-    /// Its line, counted from 1.
+    /// The line number, counted from 1.
     pub line: u64,
     /// The path and query, as rules see them.
     pub url: String,
-    /// The host that was asked.
+    /// The requested host.
     pub host: Option<String>,
     /// The User-Agent header.
     pub agent: Option<String>,
@@ -57,11 +57,11 @@ pub struct Sample {
     pub time: Option<String>,
     /// The HTTP status.
     pub status: Option<u16>,
-    /// The size of the answer.
+    /// The size of the response.
     pub bytes: Option<u64>,
     /// The response time.
     pub seconds: Option<f64>,
-    /// What it counts as, if a column says so.
+    /// The record's weight, if a column gives one.
     pub weight: Option<u64>,
 }
 
@@ -121,7 +121,7 @@ impl Inspection {
         }
     }
 
-    /// Whether it is a log, and not an export or a snapshot.
+    /// Returns whether the file is a log, and not an export or a snapshot.
     pub(crate) fn is_log(&self) -> bool {
         self.source.content == Some(Content::Requests)
     }

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use crate::base::id::TiVec;
 
-/// Workers cache the ids, so the lock is taken once for each new value.
-/// Ids depend on timing: whatever is shown must be sorted by value.
+/// A set of values that workers share. They cache the ids, so the lock is taken once for each new value. Ids depend on
+/// timing: whatever is shown must be sorted by value.
 pub(super) struct Interner<Id, T>(Mutex<Interned<Id, T>>);
 
 struct Interned<Id, T> {
@@ -17,7 +17,6 @@ struct Interned<Id, T> {
 }
 
 impl<Id: Copy + From<usize>, T: Clone + Eq + Hash> Interner<Id, T> {
-    /// `first` gets the first id.
     pub(super) fn new(first: T) -> Self {
         let interner = Self(Mutex::new(Interned { ids: HashMap::default(), values: TiVec::new() }));
         interner.id_of(first);

@@ -1,6 +1,6 @@
 //! Keeps every request on disk, so that each can be given its own verdict in the order of the input.
 //!
-//! Whose a request is can depend on the whole run (whether its log has any user agents, whether all addresses are a
+//! A request's client can depend on the whole run (whether its log has any user agents, whether all addresses are a
 //! proxy's), so requests are noted as they pass and judged afterwards. Each chunk of input becomes one part, and
 //! sorting the parts gives back the order of the input.
 
@@ -17,7 +17,7 @@ pub(crate) struct JournalEntry<'a> {
 }
 
 impl<'a> JournalEntry<'a> {
-    /// It is written as four numbers of 32 bits, and its path. No chunk has that many lines, and no path is that long.
+    /// Appends four numbers of 32 bits, and the path. No chunk has that many lines, and no path is that long.
     #[inline]
     fn write(&self, first_line: u64, out: &mut Vec<u8>) {
         let numbers = [(self.line - first_line) as usize, self.client.into(), self.host.into(), self.path.len()];
@@ -34,7 +34,6 @@ impl<'a> JournalEntry<'a> {
     }
 }
 
-/// The place in the input of a part's first request.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct InputPosition {
     pub source: SourceId,
@@ -47,11 +46,10 @@ pub(crate) struct JournalPart {
     extent: Extent,
 }
 
-/// One worker's parts.
 pub(super) struct JournalWriter<'s> {
     spill: &'s Spill,
     pub parts: Vec<JournalPart>,
-    /// The requests of the current chunk.
+    /// The packed requests of the current chunk.
     open: Vec<u8>,
     start: InputPosition,
 }
@@ -80,7 +78,6 @@ impl<'s> JournalWriter<'s> {
 
 pub(crate) struct Journal {
     spill: Spill,
-    /// In the order of the input.
     pub parts: Vec<JournalPart>,
 }
 

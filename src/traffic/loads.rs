@@ -1,7 +1,7 @@
 //! Counts exactly how often each page loads each asset, so that the busiest pages can be kept.
 //!
-//! The pairs are as many as the pages, so they are summed in a table of their own, under the asset's path, a space, and
-//! the page. [`fold`] then gives each asset its cells and its sample of pages.
+//! There are as many pairs of an asset and a page as there are pages, so they are summed in a table of their own, under
+//! the asset's path, a space, and the page. [`fold`] then gives each asset its cells and its sample of pages.
 
 use super::aggregator::Aggregator;
 use super::entry::EntryExtra;
@@ -11,7 +11,7 @@ use super::{Accumulator, Cell, ClientId, HostId, Page, StatusClass, Store, Sums,
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 
-/// One worker's way into the table of pairs.
+/// Writes one worker's entries to the table of pairs.
 pub(super) struct LoadWriter<'s> {
     pub writer: Writer<'s>,
 }
@@ -47,7 +47,7 @@ pub(super) fn fold(pairs: Store, urls: &Store, cancel: &CancelToken) -> Result<(
 }
 
 struct AssetSummer<'s> {
-    /// Those of the current batch, so that only the pages which may be kept are written.
+    /// The current batch's assets. They are summed here, so that only the pages which may be kept are written.
     assets: Aggregator,
     writer: Writer<'s>,
 }
@@ -64,7 +64,7 @@ impl Accumulator for AssetSummer<'_> {
                 self.assets.add_cell(asset, cell);
             }
         }
-        // A row of a table can weigh nothing, and its page is a counted one all the same.
+        // A row can have a weight of 0, but 0 loads would mark its page as uncounted.
         self.assets.add_page(asset, Page { host_and_path: &pair.path[space + 1..], loads: loads.max(1) });
     }
 
@@ -74,6 +74,6 @@ impl Accumulator for AssetSummer<'_> {
         self.writer.flush()
     }
 
-    /// All is in the other table by now.
+    /// Does nothing, as each batch has already gone to the table of URLs.
     fn merge(&mut self, _: Self) {}
 }

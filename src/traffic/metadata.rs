@@ -1,4 +1,4 @@
-//! What is known of the traffic as a whole, beside the table.
+//! Facts about the traffic as a whole, such as its totals and its period.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -8,42 +8,39 @@ use crate::base::day::Day;
 
 #[derive(Default)]
 pub(crate) struct Metadata {
-    /// Over all requests, the filtered ones too.
+    /// The sums of all requests, including the filtered ones.
     pub total: Sums,
     /// The requests that were left out for being on another host or outside the period.
     pub filtered: u64,
-    /// Those of them that were left out for having no date.
+    /// The filtered requests that had no date.
     pub undated: u64,
-    /// The part of `total` and of `filtered` that is rows of exports.
+    /// The rows of exports among `total`, and among `filtered`.
     pub listed: u64,
     pub listed_filtered: u64,
-    /// When each day's requests came.
     pub(super) days: BTreeMap<Day, TimeSpan>,
-    /// The requests whose address was checked.
+    /// For each client, the requests whose address was checked.
     pub checked: BTreeMap<ClientId, u64>,
     pub has_bytes: bool,
     /// Whether any request with a user agent has a field for its referrer.
     pub has_referrers: bool,
     pub has_response_times: bool,
-    /// Whether some came from a snapshot in which URLs are masked.
+    /// Whether any URL was masked by a snapshot.
     pub masked: bool,
     pub omits: Omissions,
-    /// The files that were skipped when its snapshots were made.
+    /// The numbers of files that were skipped, repeated another file's lines, or may have been misread, when the
+    /// input's snapshots were made.
     pub skipped_earlier: u64,
-    /// The files that held another's lines when its snapshots were made.
     pub repeated_earlier: u64,
-    /// The files whose reading was in doubt when its snapshots were made.
     pub misread_earlier: u64,
     /// The column that weighted the rows.
     pub weight: Option<String>,
-    /// The site's own, which came off the URLs of visits. They are encoded.
+    /// The site's own tracking parameters, encoded. They were removed from the URLs of visits.
     pub tracking_parameters: Vec<String>,
 }
 
-/// What part of the input did not keep, although its logs may have had it. To find none of it then proves nothing.
+/// The kinds of data that some input omits, although its logs may have had them. Finding none then proves nothing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Omissions {
-    /// Visits from AI assistants.
     pub ai_visits: bool,
     /// Visits from search engines to images, and the pages that load images.
     pub image_visits: bool,
@@ -84,7 +81,7 @@ impl TimeSpan {
 pub(crate) struct Period {
     pub first: Day,
     pub last: Day,
-    /// Its length. Less than a day counts as one.
+    /// The period's length. Less than a day counts as one.
     pub days: f64,
 }
 
@@ -125,14 +122,14 @@ impl Metadata {
         self.weight = self.weight.take().into_iter().chain(other.weight).min();
     }
 
-    /// Whether any of the input is a log, and not an export.
+    /// Returns whether any of the input is a log, and not an export.
     pub(crate) fn has_log(&self) -> bool {
         let of_logs = self.total.requests.saturating_sub(self.listed);
         let doubtful = if self.omits.kind_of_filtered { self.filtered.saturating_sub(self.listed_filtered) } else { 0 };
         of_logs > doubtful
     }
 
-    /// Each day that has a request, in order, with the seconds after its midnight of the first and the last.
+    /// Returns each day that has a request, in order, with its first and last request in seconds after midnight.
     pub(crate) fn hours(&self) -> impl Iterator<Item = (Day, RangeInclusive<i64>)> {
         self.days.iter().map(|(&day, times)| (day, times.first - day.midnight()..=times.last - day.midnight()))
     }

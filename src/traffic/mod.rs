@@ -1,4 +1,4 @@
-//! The table of sums, and how it is filled. Nothing here knows any robots.txt.
+//! The table that sums requests by URL, and the code that fills it. Nothing here knows any robots.txt.
 //!
 //! `collect` turns records into cells, a `writer` packs them into the shards of the `store`, and an `aggregator` adds
 //! them up by URL. `walk` is the one way to read the table, and `privacy` says what of it may be written down.
@@ -50,12 +50,11 @@ use crate::read::scan::{Scanned, Source, SourceId};
 use crate::read::warning::Warning;
 
 id! {
-    /// A host of the traffic.
     pub(crate) struct HostId;
 }
 
 impl HostId {
-    /// Of requests that name no host. Its name is empty.
+    /// The host of requests that name none. Its name is empty.
     const NONE: Self = Self(0);
 }
 
@@ -63,7 +62,7 @@ impl HostId {
 pub struct Traffic {
     store: Store,
     hosts: TiVec<HostId, String>,
-    /// Several ids may stand for one client.
+    /// The clients, by id. Several ids may stand for one client.
     clients: TiVec<ClientId, Client>,
     /// For each client, what its request for a URL proves about that URL.
     proofs: TiVec<ClientId, Publicity>,
@@ -72,12 +71,11 @@ pub struct Traffic {
     scanned: Scanned,
     /// The text of the scan's warnings.
     warnings: Vec<String>,
-    /// Whose cells have a day.
     dates: Dates,
     journal: Option<Journal>,
 }
 
-/// Where the lines of the input went.
+/// How many lines the input had, and how many of them were records or could not be read.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub(crate) struct LineCounts {
@@ -87,7 +85,7 @@ pub(crate) struct LineCounts {
 }
 
 impl Traffic {
-    /// Each file, archive member and sheet, in the order of the input.
+    /// Returns each file, archive member and sheet, in the order of the input.
     pub fn sources(&self) -> &[Source] {
         &self.scanned.sources
     }
@@ -111,7 +109,7 @@ impl Traffic {
         &self.hosts
     }
 
-    /// The hosts, without the empty one of requests that name none.
+    /// Returns the hosts, without the empty one of requests that name none.
     pub(crate) fn named_hosts(&self) -> impl Iterator<Item = &String> {
         self.hosts.iter().filter(|host| !host.is_empty())
     }
@@ -120,7 +118,8 @@ impl Traffic {
         &self.clients
     }
 
-    /// All checks of addresses, if so many fail that the addresses seem to be a proxy's. No request then counts as spoofed.
+    /// Returns the counts of address checks if the log seems to be from behind a proxy. No request then counts as
+    /// spoofed.
     pub(crate) fn proxied(&self) -> Option<AddressChecks> {
         self.proxied
     }
@@ -133,7 +132,6 @@ impl Traffic {
         self.dates
     }
 
-    /// Each request in order, if they were kept.
     pub(crate) fn journal(&self) -> Option<&Journal> {
         self.journal.as_ref()
     }
@@ -151,12 +149,12 @@ impl Traffic {
         self.scanned.source(id)
     }
 
-    /// The bytes that an analysis may keep in memory beside the table.
+    /// Returns the bytes that an analysis may keep in memory beside the table.
     pub(crate) fn spare_memory(&self) -> usize {
         self.store.spare_memory()
     }
 
-    /// A place for what an analysis cannot keep in memory.
+    /// Returns temporary storage for what an analysis cannot keep in memory.
     pub(crate) fn new_spill(&self) -> Spill {
         Spill::new(&self.store.spill.folder)
     }

@@ -1,4 +1,4 @@
-//! How to read traffic.
+//! The options for reading traffic.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -43,9 +43,9 @@ impl Dates {
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// How to read what is not recognised by itself.
+    /// Hints for input whose format is not recognised.
     pub hints: Hints,
-    /// Keeps only this host's requests. Requests with no host are taken to be its.
+    /// Keeps only this host's requests. Requests with no host count as this host's.
     pub host: Option<String>,
     /// Keeps only requests from this day on.
     pub since: Option<Day>,
@@ -65,7 +65,7 @@ pub struct ReadOptions {
     pub memory: usize,
     /// Where temporary files go.
     pub temp_dir: PathBuf,
-    /// Called from any thread with each further count of bytes read from the input.
+    /// A callback that any thread may call with the number of bytes that it has just read.
     pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
     /// Stops the read from another thread.
     pub cancel: CancelToken,
@@ -104,7 +104,7 @@ impl ReadOptions {
         Ok(())
     }
 
-    /// Whether requests of this day are kept. With any limit on the period, those with no date are not.
+    /// Returns whether requests of this day are kept. Any limit on the period leaves out requests with no date.
     #[inline(always)]
     pub(super) fn is_in_period(&self, day: Option<Day>) -> bool {
         let Some(day) = day else { return self.since.is_none() && self.until.is_none() };

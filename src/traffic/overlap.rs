@@ -16,28 +16,27 @@ use crate::read::format::Record;
 use crate::read::scan::{Scanned, SourceId};
 use crate::read::warning::Warning;
 
-/// How many requests of an hour are kept.
 const SAMPLE_SIZE: usize = 16;
 /// Two servers can both log a few requests, such as health checks. A copy has nearly all of them.
 const LEAST_SHARED_PERCENT: usize = 98;
 /// Fewer shared requests than this are chance, unless they are all that either log has.
 const LEAST_SHARED: usize = 3;
 
-/// What each input has shown of itself.
+/// The sampled requests, the times and the hosts of each input.
 #[derive(Default)]
 pub(super) struct OverlapFinder {
     hours: BTreeMap<(SourceId, i64), HourSample>,
-    /// The hour of the last request. It is taken out of `hours` meanwhile.
+    /// The last request's hour, which is kept out of `hours` until another starts.
     current: Option<((SourceId, i64), HourSample)>,
     stored_days: BTreeMap<(SourceId, Day), TimeSpan>,
     hosts: BTreeSet<(SourceId, HostId)>,
     last_host: Option<(SourceId, HostId)>,
 }
 
-/// One log's requests in one hour. Those with no time count as made at time 0.
+/// One log's requests in one hour. Requests with no time count as made at time 0.
 struct HourSample {
     times: TimeSpan,
-    /// Sorted.
+    /// The requests with the smallest hashes, in order.
     sample: Vec<HashedRequest>,
 }
 
@@ -58,7 +57,7 @@ impl HourSample {
         }
     }
 
-    /// The sample has every request of the hour up to this hash.
+    /// Returns the hash up to which the sample has every request of the hour.
     #[inline]
     fn highest_hash(&self) -> u64 {
         self.sample.get(SAMPLE_SIZE - 1).map_or(u64::MAX, |last| last.hash)
@@ -101,7 +100,6 @@ impl OverlapFinder {
         self.stored_days.entry((source, day)).or_insert(times).include(times);
     }
 
-    /// Adds a worker's footprints to the whole.
     pub(super) fn merge(&mut self, other: Self) {
         for (key, hour) in other.hours.into_iter().chain(other.current) {
             let own = self.hours.entry(key).or_insert(HourSample { times: hour.times, sample: Vec::new() });
@@ -148,7 +146,7 @@ impl OverlapFinder {
         same_lines.into_iter().chain(same_time.map(|pairs| Warning::SameTime { pairs }))
     }
 
-    /// Each log with the first log that has one of its sampled requests.
+    /// Pairs each log with the first log that has one of its sampled requests.
     fn logs_with_a_request_in_common(&self) -> BTreeSet<(SourceId, SourceId)> {
         let mut first_holders: HashMap<u64, SourceId> = HashMap::default();
         let mut pairs = BTreeSet::new();
@@ -191,7 +189,7 @@ impl OverlapFinder {
         are_alike || (shared >= LEAST_SHARED && 100 * shared >= LEAST_SHARED_PERCENT * own.len().min(others.len()))
     }
 
-    /// For each day that a snapshot covers, the inputs that cover some of it, in order.
+    /// Lists, in order, the inputs that cover part of each day that a snapshot covers.
     fn times_by_day(&self) -> BTreeMap<Day, Vec<(SourceId, TimeSpan)>> {
         let mut by_day: BTreeMap<Day, BTreeMap<SourceId, TimeSpan>> = BTreeMap::new();
         for (&(source, day), &times) in &self.stored_days {
@@ -209,7 +207,7 @@ impl OverlapFinder {
         self.hours_of(source).next().is_none()
     }
 
-    /// Requests that name no host may be for any.
+    /// Returns whether two inputs may share a host. Requests that name no host may be for any.
     fn share_a_host(&self, one: SourceId, other: SourceId) -> bool {
         let has = |source, host| self.hosts.contains(&(source, host));
         let mut own = self.hosts.range((one, HostId::NONE)..).take_while(|(source, _)| *source == one);

@@ -1,4 +1,4 @@
-//! Which of the pages that load an asset are kept.
+//! Chooses which of the pages that load an asset are kept.
 //!
 //! The choice is the same in whatever order the pages are gathered and merged.
 
@@ -9,18 +9,18 @@ use foldhash::quality::FixedState;
 use super::{HostId, entry};
 use crate::url;
 
-/// Of the pages whose loads are counted, this many are kept for being the busiest.
+/// How many pages with counted loads are kept for being the busiest.
 const BUSIEST: usize = 10;
-/// And this many by their [`rank`].
+/// How many such pages are kept by their [`rank`].
 const SAMPLED: usize = 12;
-/// Of the pages whose loads are not counted, this many are kept by their rank. A site has as many images as pages.
+/// How many uncounted pages are kept by rank. They are few, because a site has as many images as pages.
 const SAMPLED_UNCOUNTED: usize = 3;
 
 /// A page that loads an asset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Page<'a> {
     pub host_and_path: &'a [u8],
-    /// All of its loads of that asset, or 0 where they are not counted: people's loads of images.
+    /// How often the page loads the asset. It is 0 for people's loads of images, which are not counted.
     pub loads: u64,
 }
 
@@ -32,14 +32,14 @@ impl<'a> Page<'a> {
     }
 }
 
-/// Pages with no query come first, as they are the least likely to be blocked. Beyond that the order is by chance.
+/// Ranks pages with no query first, as they are the least likely to be blocked, and otherwise by hash.
 #[inline]
 fn rank(page: &Page) -> u64 {
     let text = page.host_and_path;
     u64::from(url::has_query(text)) << 63 | entry::hash(&FixedState::default(), HostId::NONE, text) >> 1
 }
 
-/// Memory for choosing among one asset's pages.
+/// Reusable buffers for choosing among one asset's pages.
 #[derive(Default)]
 pub(super) struct PageSample<'a> {
     uncounted: Vec<(u64, Page<'a>)>,
@@ -48,7 +48,7 @@ pub(super) struct PageSample<'a> {
 }
 
 impl<'a> PageSample<'a> {
-    /// Leaves those of the pages that are kept, in a fixed order. A counted page must come with its final count.
+    /// Reduces `pages` to the chosen ones, in a fixed order. A counted page must come with its final count.
     pub(super) fn choose(&mut self, pages: &mut Vec<Page<'a>>) {
         for page in pages.drain(..) {
             if page.loads == 0 {

@@ -8,12 +8,11 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::spill::Rows;
 
-/// Paths that each have a value. It is filled and read as [`Rows`] are.
 #[derive(Clone)]
 pub(crate) struct PathList<V>(Rows<(V, Publicity)>);
 
 impl<V: Serialize + DeserializeOwned + Sync> PathList<V> {
-    /// The list takes up to `memory` bytes, and spills the rest to the traffic's folder for temporary files.
+    /// Creates a list that keeps up to `memory` bytes in memory, and spills the rest.
     pub(crate) fn new(traffic: &Traffic, memory: usize) -> Self {
         Self(Rows::new(memory, traffic.new_spill()))
     }

@@ -25,8 +25,8 @@ use crate::url;
 pub(crate) struct Publicity(bool);
 
 impl Publicity {
-    /// Returns what a client's request proves. `trusts_addresses` is false for a log from behind a proxy, in which
-    /// every crawler fails the check of its address.
+    /// Returns whether a client's request proves a URL public. `trusts_addresses` is false for a log from behind a
+    /// proxy, in which every crawler fails the check of its address.
     pub(super) fn proven_by(client: &Client, catalogue: &Catalogue, trusts_addresses: bool) -> Self {
         Self(match client {
             Client::Listed | Client::ListedImage => true,
@@ -36,7 +36,7 @@ impl Publicity {
         })
     }
 
-    /// Returns what one request proves, going by its User-Agent header alone.
+    /// Returns whether one request proves its URL public, going by its User-Agent header alone.
     pub(crate) fn proven_by_header(header: &[u8], catalogue: &Catalogue) -> Self {
         Self(matches!(catalogue.identify(header), Identity::Crawler(crawler) if crawler.follows_links))
     }
@@ -55,7 +55,7 @@ impl<'p> LoggedPath<'p> {
         Self { bytes, publicity }
     }
 
-    /// Takes a path that the user gave: in an export, in a sitemap or in a robots.txt.
+    /// Wraps a public path that the user gave: in an export, in a sitemap or in a robots.txt.
     pub(crate) fn listed(bytes: &'p [u8]) -> Self {
         Self::new(bytes, Publicity(true))
     }
@@ -123,19 +123,20 @@ pub(crate) struct PublicPaths {
 }
 
 impl PublicPaths {
-    /// Adds a path, unless it is not public.
+    /// Adds a path if it is public.
     pub(crate) fn insert(&mut self, path: LoggedPath) {
         self.hashes.extend(path.if_public().map(|bytes| self.hasher.hash_one(bytes)));
     }
 
-    /// Returns the same path, which is now public if it is one of these.
+    /// Returns the same path, marked public if this set holds it.
     #[inline]
     pub(crate) fn vouch_for<'p>(&self, path: LoggedPath<'p>) -> LoggedPath<'p> {
         let is_known = || !self.hashes.is_empty() && self.hashes.contains(&self.hasher.hash_one(path.bytes));
         LoggedPath::new(path.bytes, Publicity(path.publicity.0 || is_known()))
     }
 
-    /// Returns the path of a referring page. Being a referrer proves nothing, so it is public only if it is one of these.
+    /// Returns the path of a referring page. Being a referrer proves nothing, so it is public only if this set holds
+    /// it.
     pub(crate) fn referrer<'p>(&self, path: &'p [u8]) -> LoggedPath<'p> {
         self.vouch_for(LoggedPath::new(path, Publicity(false)))
     }

@@ -8,17 +8,16 @@ use crate::base::wording;
 
 /// From this share of failed checks on, the addresses are taken to be a proxy's.
 const PROXY_SHARE: f64 = 0.95;
-/// A crawler with at least this many verified requests, and more of them than failed ones, shows that they are not.
+/// A crawler with at least this many verified requests, and more of them than failed ones, rules out a proxy.
 const LEAST_VERIFIED: u64 = 5;
 
-/// Requests whose address was checked.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct AddressChecks {
     pub verified: u64,
     pub failed: u64,
 }
 
-/// Returns all checks of addresses, if so many fail that the addresses seem to be a proxy's.
+/// Returns the counts of all checks, if so many fail that the addresses seem to be a proxy's.
 pub(super) fn proxied(metadata: &Metadata, clients: &TiSlice<ClientId, Client>) -> Option<AddressChecks> {
     let mut all = AddressChecks::default();
     let mut by_crawler: BTreeMap<&str, AddressChecks> = BTreeMap::new();

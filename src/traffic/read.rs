@@ -18,10 +18,10 @@ use crate::read::scan::{Scanned, Sink, Source, SourceId, Stream};
 use crate::read::warning;
 use crate::read::warning::Warning;
 
-/// What a report calls requests with no user agent in a log that has others.
+/// The name for requests with no user agent, in a log whose other requests have one.
 const NAMELESS_BOT: &str = "(no user agent)";
-/// A file in which no request names its user agent is taken for a log that records none, if it has this many.
-/// A shorter one, beside files that do name them, is just a quiet minute.
+/// A file with this many requests and no user agent counts as a log that records none. A shorter one, beside files that
+/// do have user agents, is just a quiet minute.
 const LEAST_FOR_NO_AGENTS: u64 = 100;
 
 impl Traffic {
@@ -133,7 +133,7 @@ fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
     Ok(())
 }
 
-/// Who made a source's requests that have no user agent: anyone, if its log records none, and otherwise a bot.
+/// Returns who made a source's requests that have no user agent: anyone, if its log records none, and otherwise a bot.
 fn settle_blank(source: &Source, run_has_agents: bool) -> Client {
     let is_a_quiet_minute = run_has_agents && source.has_agent_field() && source.records < LEAST_FOR_NO_AGENTS;
     if source.has_agents() || is_a_quiet_minute {

@@ -1,11 +1,10 @@
-//! One 256th of the table.
+//! A shard of the table, which holds the entries of one URL in 256.
 
 use crate::base::spill::Extent;
 
-/// One for each value of a byte.
 pub(super) const SHARDS: usize = 256;
 
-/// A shard, by a byte of its URLs' hash.
+/// A shard's id, which is one byte of the hash of its URLs.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct ShardId(pub u8);
 
@@ -14,7 +13,6 @@ impl ShardId {
         (0..=u8::MAX).map(Self)
     }
 
-    /// Its place in an array with one item for each shard.
     #[inline(always)]
     pub(super) fn index(self) -> usize {
         self.0.into()
@@ -23,11 +21,10 @@ impl ShardId {
 
 #[derive(Default)]
 pub(super) struct Shard {
-    /// As the workers sent them.
+    /// Entries as the workers sent them.
     pub fresh: Vec<u8>,
-    /// With one entry for each URL.
+    /// Entries that have been added up by URL.
     pub summed: Vec<u8>,
-    /// Blocks of entries.
     pub spilled: Vec<Extent>,
     /// How many more bytes of fresh entries are spilled as they are, because summing last saved little.
     pub unsummed_quota: usize,

@@ -15,14 +15,14 @@ use crate::base::spill::{Share, Spill};
 
 /// Summing takes up to this many times the size of the packed entries.
 const EXPANSION: usize = 4;
-/// A thread may use this much for summing, however small the budget.
+/// A thread may use this many bytes for summing, however small the budget.
 const LEAST_ROOM: usize = 64 * 1024;
 
 pub(super) struct Store {
     shards: Vec<Mutex<Shard>>,
     pub hasher: RandomState,
     pub spill: Spill,
-    /// In bytes. Half is for the shards, a quarter for summing them, and a quarter is spare.
+    /// The memory limit, in bytes. Half is for the shards, a quarter for summing them, and a quarter is spare.
     pub budget: usize,
 }
 
@@ -36,7 +36,7 @@ impl Store {
         }
     }
 
-    /// An empty table in this one's spare memory.
+    /// Returns an empty table in this one's spare memory.
     pub(super) fn sibling(&self) -> Self {
         Self::new(self.spare_memory(), &self.spill.folder)
     }
@@ -45,7 +45,7 @@ impl Store {
         self.shards[id.index()].lock().expect("no holder panics")
     }
 
-    /// The most that a shard may hold in memory, of fresh entries and of summed ones each.
+    /// Returns the bytes of fresh entries that a shard may hold in memory. It may hold as many of summed ones.
     pub(super) fn block_limit(&self) -> usize {
         self.budget / 2 / SHARDS / 2
     }
@@ -54,7 +54,7 @@ impl Store {
         self.budget / 4
     }
 
-    /// The bytes of all entries, the spilled ones too.
+    /// Returns the bytes of all entries, the spilled ones too.
     pub(super) fn size(&self) -> usize {
         ShardId::all().map(|id| self.shard(id).size()).sum()
     }

@@ -1,4 +1,4 @@
-//! What cannot be tried from outside: the size of a chunk, and a walk of one's own.
+//! Tests that need private access, to set the size of a chunk or to walk the table.
 
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;

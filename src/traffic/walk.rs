@@ -1,4 +1,4 @@
-//! The one way to read the table: each URL once, with all of its cells, on every core.
+//! Reads the table on every core, showing each URL once with all of its cells. There is no other way to read it.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;
@@ -18,7 +18,7 @@ use crate::base::error::Result;
 pub(crate) trait Accumulator: Send {
     fn observe(&mut self, url: &UrlTraffic);
 
-    /// Called after each batch of URLs, which is at most one shard. An error ends the walk.
+    /// Ends a batch of URLs, which is at most one shard. An error ends the walk.
     fn end_batch(&mut self) -> Result<()> {
         Ok(())
     }
@@ -45,14 +45,14 @@ impl<A: Accumulator, B: Accumulator> Accumulator for (A, B) {
     }
 }
 
-/// Which URLs a walk takes in.
+/// Which URLs a walk visits.
 #[derive(Clone, Copy)]
 pub(crate) enum Coverage {
     All,
-    /// A few. Which ones differs from run to run, so a sample may save work, and must change no result.
+    /// A few URLs. Which ones differs from run to run, so a sample may save work, and must change no result.
     Sample,
-    /// Those with this path, on any host, and whichever others share a shard with one of them. With `All` in its
-    /// place, a follow-up takes 12% more instructions.
+    /// The URLs with this path on any host, and any others in their shards. With `All` in its place, a follow-up takes
+    /// 12% more instructions.
     AtLeast(&'static [u8]),
 }
 

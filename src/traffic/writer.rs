@@ -1,4 +1,4 @@
-//! One worker's way into the table. It gathers entries for each shard, so that nothing is locked for a single one.
+//! Adds one worker's entries to the table. It buffers them by shard, so that no single entry takes a lock.
 
 use std::mem;
 
@@ -24,11 +24,11 @@ const UNSUMMED_BLOCKS: usize = 7;
 pub(super) struct Writer<'s> {
     store: &'s Store,
     hasher: RandomState,
-    /// By shard. Each is handed over while it still has room for one more of the usual entries.
+    /// One buffer for each shard. It is handed over while it still has room for one more of the usual entries.
     buffers: Box<[[u8; BUFFER_SIZE + USUAL_SIZE]; SHARDS]>,
-    /// By shard, how many bytes of its buffer are in use. It is less than [`BUFFER_SIZE`] between calls.
+    /// The bytes in use in each buffer, which are fewer than [`BUFFER_SIZE`] between calls.
     filled: [u16; SHARDS],
-    /// Memory for one entry.
+    /// A reusable buffer for one entry.
     entry: Vec<u8>,
     aggregator: Aggregator,
     /// An empty block, to give to a shard in exchange for its fresh one.
@@ -56,13 +56,12 @@ impl<'s> Writer<'s> {
         self.add_written(shard, |out| entry::write(out, key, cells, pages));
     }
 
-    /// As [`Self::add`], for one cell and no pages.
     #[inline(always)]
     pub(super) fn add_one(&mut self, host: HostId, path: &[u8], cell: Cell) {
         self.add_one_with(host, path, cell, EntryExtra::Nothing);
     }
 
-    /// A table takes paths with a suffix or paths without, not both: their hashes differ.
+    /// Adds one cell. A table must get paths with a suffix or paths without, not both: their hashes differ.
     #[inline(always)]
     pub(super) fn add_one_with(&mut self, host: HostId, path: &[u8], cell: Cell, extra: EntryExtra) {
         if self.add_usual(host, path, cell, extra).is_none() {
@@ -70,7 +69,7 @@ impl<'s> Writer<'s> {
         }
     }
 
-    /// Writes straight into the buffer, or declines. Without it, a replay takes 10% more instructions.
+    /// Writes a usual entry straight into its buffer. Without this, a replay takes 10% more instructions.
     #[inline(always)]
     fn add_usual(&mut self, host: HostId, path: &[u8], cell: Cell, extra: EntryExtra) -> Option<()> {
         let (key, shard) = self.key(host, path, extra);
@@ -85,7 +84,7 @@ impl<'s> Writer<'s> {
         Some(())
     }
 
-    /// As [`Self::add_one`], for a place that few records reach.
+    /// Adds one cell without inlining the fast path, for callers that few records reach.
     #[inline]
     pub(super) fn add_unusual(&mut self, host: HostId, path: &[u8], cell: Cell) {
         self.add_unusual_with(host, path, cell, EntryExtra::Nothing);
@@ -128,7 +127,6 @@ impl<'s> Writer<'s> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    /// Hands over all that is buffered.
     pub(super) fn flush(&mut self) -> Result<()> {
         for shard in ShardId::all() {
             self.hand_over(shard, &[]);
@@ -136,7 +134,7 @@ impl<'s> Writer<'s> {
         self.check()
     }
 
-    /// Moves a buffer's entries, and one more, to their shard. It sums the shard if that is due.
+    /// Moves a buffer's entries, and one more, to their shard, and sums the shard if that is due.
     #[inline(never)]
     fn hand_over(&mut self, id: ShardId, entry: &[u8]) {
         let filled = usize::from(mem::take(&mut self.filled[id.index()]));

@@ -1,4 +1,4 @@
-//! Tells the folder of a language, such as `fr` or `en-GB`, by its name.
+//! Recognises the folder of a language, such as `fr` or `en-GB`.
 
 /// Languages that sites have folders for. Codes that are more often words (`id`, `my`, `hr`, `is`) need a region.
 const LANGUAGES: &[&[u8; 2]] = &[

@@ -8,13 +8,13 @@ use std::net::{IpAddr, SocketAddr};
 use super::resource::known_extension;
 use super::{parameter_name, parameter_value, secret, stem_and_query};
 
-/// What stands for masked text. No rule can match it but with a wildcard.
+/// The byte that stands for masked text. Only a wildcard can match it.
 pub(crate) const MASK: u8 = b'*';
-/// A URL that is carried within another is encoded once or twice.
+/// The forms of `=`. A URL that is carried within another is encoded once or twice.
 const EQUALS_SIGNS: [&[u8]; 3] = [b"=", b"%3D", b"%253D"];
 /// A segment with more tokens than this is masked from its first odd word to its last.
 const MOST_TOKENS: usize = 4;
-/// No site's parameter has a longer name.
+/// No real parameter has a name longer than this.
 const NAME_LIMIT: usize = 64;
 
 /// Returns a path without the values of its parameters, and without the e-mail addresses and tokens in its segments.

@@ -1,4 +1,4 @@
-//! Bytes to a host and an encoded path, and the parts of such a path.
+//! Turns a URL's bytes into a host and an encoded path, and splits that path into its parts.
 //!
 //! A *path* here is path plus query, as rules see it: it starts with `/`, has no fragment, holds only printable
 //! ASCII, and its escapes are in upper case.
@@ -22,7 +22,6 @@ pub(crate) use secret::has_token;
 
 use crate::base::simd::Stops;
 
-/// The one path at which crawlers look for the file.
 pub(crate) const ROBOTS_TXT: &[u8] = b"/robots.txt";
 
 /// The bytes that encoding may change.
@@ -38,7 +37,7 @@ pub(crate) fn split(url: &[u8]) -> (&[u8], &[u8]) {
     url.split_at(Stops::at(*b"/?;#").first_in(url).unwrap_or(url.len()))
 }
 
-/// What follows `scheme://`, if the text starts with one.
+/// Returns what follows `scheme://`, if the text starts with one.
 #[inline]
 pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
     if let Some(rest) = url.strip_prefix(b"https://").or_else(|| url.strip_prefix(b"http://")) {
@@ -48,7 +47,7 @@ pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
     url[length..].strip_prefix(b"://").filter(|_| length > 0)
 }
 
-/// Whether what follows the authority is a path already, so that [`encode`] would only copy it.
+/// Returns whether what follows the authority is a path already, so that [`encode`] would only copy it.
 #[inline]
 pub(crate) fn is_encoded(rest: &[u8]) -> bool {
     let has_odd_byte = NOT_ENCODED
@@ -68,14 +67,13 @@ pub(crate) fn encode(rest: &[u8], path: &mut Vec<u8>) {
     escape(&rest[..memchr(b'#', rest).unwrap_or(rest.len())], |byte| !byte.is_ascii_graphic(), path);
 }
 
-/// The path of a whole URL.
 pub(crate) fn path_of(url: &[u8]) -> Vec<u8> {
     let mut path = Vec::with_capacity(url.len() + 1);
     encode(split(url).1, &mut path);
     path
 }
 
-/// A whole URL as its authority, made printable, followed by its path.
+/// Returns a URL's authority, made printable, followed by its path.
 pub(crate) fn host_and_path<'a>(url: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
     let (authority, rest) = split(url);
     let both = &url[url.len() - rest.len() - authority.len()..];
@@ -88,13 +86,13 @@ pub(crate) fn host_and_path<'a>(url: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [
     buffer
 }
 
-/// Whether a URL of at least 16 bytes has none that [`host_and_path`] may change.
+/// Returns whether a URL of at least 16 bytes has no byte that [`host_and_path`] may change.
 #[inline(always)]
 pub(crate) fn is_plain(url: &[u8]) -> bool {
     NOT_ENCODED.any_in(url) == Some(false)
 }
 
-/// A rule's value as it is compared. Unlike in a URL, spaces and control bytes stay, and so can never match.
+/// Returns a rule's value as it is compared. Unlike in a URL, spaces and control bytes stay, and so can never match.
 pub(crate) fn encode_pattern(value: &[u8]) -> String {
     let mut pattern = Vec::with_capacity(value.len());
     escape(value, |byte| !byte.is_ascii(), &mut pattern);
@@ -122,13 +120,12 @@ fn escape(mut raw: &[u8], needs_escape: impl Fn(u8) -> bool, out: &mut Vec<u8>) 
     out.extend_from_slice(raw);
 }
 
-/// Bytes as text, for a report.
 pub(crate) fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
-/// A host as it is compared and shown: printable, in lower case, with no user and no default port.
-/// A whole URL may be given.
+/// Returns a host as it is compared and shown: printable, in lower case, with no user and no default port. A whole URL
+/// may be given.
 pub(crate) fn host(authority: &[u8]) -> String {
     let authority = split(authority.trim_ascii()).0;
     let name = authority.rsplit(|&byte| byte == b'@').next().unwrap_or_default();
@@ -138,7 +135,7 @@ pub(crate) fn host(authority: &[u8]) -> String {
     text(&encoded).to_ascii_lowercase()
 }
 
-/// Whether the text reads as a domain name, with or without a port, rather than as a file name or a word.
+/// Returns whether the text reads as a domain name, with or without a port, rather than as a file name or a word.
 pub(crate) fn is_domain(authority: &[u8]) -> bool {
     let mut parts = authority.splitn(2, |&byte| byte == b':');
     let name = parts.next().unwrap_or_default();
@@ -155,7 +152,7 @@ pub(crate) fn is_domain(authority: &[u8]) -> bool {
         && resource(name) == Resource::Page
 }
 
-/// Whether this is the one path that no rule can block.
+/// Returns whether the path is `/robots.txt`, which no rule can block.
 pub(crate) fn is_robots_txt(path: &[u8]) -> bool {
     matches!(path.strip_prefix(ROBOTS_TXT), Some([] | [b'?', ..]))
 }
@@ -165,7 +162,7 @@ pub(crate) fn has_query(path: &[u8]) -> bool {
     Stops::at([b'?']).any_in(path).unwrap_or_else(|| stem_and_query(path).1.is_some())
 }
 
-/// The part before the first `?`, and the part after it.
+/// Returns the part before the first `?`, and the part after it.
 #[inline]
 pub(crate) fn stem_and_query(path: &[u8]) -> (&[u8], Option<&[u8]>) {
     match Stops::at([b'?']).first_in(path) {
@@ -174,22 +171,20 @@ pub(crate) fn stem_and_query(path: &[u8]) -> (&[u8], Option<&[u8]>) {
     }
 }
 
-/// The first folder of a stem, such as `/c/`, or `/` for a page at the top.
+/// Returns the first folder of a stem, such as `/c/`, or `/` for a page at the top.
 pub(crate) fn folder(stem: &[u8]) -> &[u8] {
     &stem[..stem.iter().skip(1).position(|&byte| byte == b'/').map_or(1, |at| at + 2).min(stem.len())]
 }
 
-/// The `name=value` parts of a query.
 pub(crate) fn parameters(query: &[u8]) -> impl Iterator<Item = &[u8]> {
     query.split(|&byte| byte == b'&')
 }
 
-/// The name in `name=value`.
 pub(crate) fn parameter_name(parameter: &[u8]) -> &[u8] {
     parameter.split(|&byte| byte == b'=').next().unwrap_or_default()
 }
 
-/// The value in `name=value`. It is empty if there is no `=`.
+/// Returns the value in `name=value`, which is empty if there is no `=`.
 pub(crate) fn parameter_value(parameter: &[u8]) -> &[u8] {
     parameter.get(parameter_name(parameter).len() + 1..).unwrap_or_default()
 }

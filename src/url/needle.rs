@@ -5,7 +5,7 @@ use percent_encoding::percent_decode;
 
 use super::{host, is_domain, path_of, split, without_scheme};
 
-/// The better is the lesser.
+/// How much of a path was typed. The better match sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum UrlMatch {
     Whole,
@@ -14,10 +14,10 @@ pub(crate) enum UrlMatch {
 
 #[derive(Clone)]
 pub(crate) struct Needle {
-    /// In normal form, if a whole URL was typed.
+    /// The host in normal form, if a whole URL was typed.
     pub host: Option<String>,
     finder: Finder<'static>,
-    /// Memory for one path.
+    /// A reusable buffer for one path.
     folded: Vec<u8>,
 }
 

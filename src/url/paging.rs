@@ -1,9 +1,9 @@
-//! Tells a later page of a list, such as `/teas?page=2`, by its URL.
+//! Recognises a later page of a list, such as `/teas?page=2`.
 
 use super::names::FamilyKind;
 use super::{names, parameter_name, parameter_value, parameters, stem_and_query};
 
-/// The first page of the list, if this is plain pagination: a page's number, and at most one other parameter.
+/// Returns the first page of the list, if this is plain pagination: a page's number, and at most one other parameter.
 pub(crate) fn first_page(path: &[u8]) -> Option<Vec<u8>> {
     let (stem, Some(query)) = stem_and_query(path) else { return without_numbered_folder(path) };
     let mut parts = parameters(query);
@@ -20,7 +20,7 @@ fn is_page_number(parameter: &[u8]) -> bool {
         && names::of_parameter(parameter_name(parameter)) == Some(FamilyKind::Pagination)
 }
 
-/// `/teas/page/2/` and `/teas/page-2` as `/teas/`.
+/// Turns `/teas/page/2/` or `/teas/page-2` into `/teas/`.
 pub(crate) fn without_numbered_folder(stem: &[u8]) -> Option<Vec<u8>> {
     let stem = stem.strip_suffix(b"/").or(stem.strip_suffix(b".html")).unwrap_or(stem);
     let (front, number) = stem.split_at(stem.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);

@@ -1,4 +1,4 @@
-//! What a path names, going by its text.
+//! Tells from a path's text whether it is a page, code, an image or another file.
 
 use std::sync::LazyLock;
 
@@ -22,7 +22,7 @@ pub(crate) enum Resource {
     Media,
 }
 
-/// False for most plain pages, and for no other path. With [`resource`] in its place, a replay takes 2% more
+/// Returns false for most plain pages, and for no other path. With [`resource`] in its place, a replay takes 2% more
 /// instructions.
 #[inline(always)]
 pub(crate) fn may_be_file_or_have_query(path: &[u8]) -> bool {
@@ -53,8 +53,8 @@ fn names_an_image(query: &[u8]) -> bool {
     Stops::at([b'.']).first_in(query).is_some() && parameters(query).any(is_image)
 }
 
-/// All endings are tried at once on the last eight bytes, as no branch on them could be predicted. With a `match` on
-/// the extension in its place, a replay takes 1% more instructions.
+/// Classifies a name by its extension. All extensions are tried at once on the last eight bytes, as no branch on them
+/// could be predicted. With a `match` on the extension in its place, a replay takes 1% more instructions.
 #[inline(always)]
 fn by_extension(name: &[u8]) -> Resource {
     const CODE: [Extension; 3] = extensions([".css", ".js", ".mjs"]);
@@ -90,7 +90,7 @@ pub(crate) fn known_extension(name: &[u8]) -> &[u8] {
     if extension.is_empty() || by_extension(extension) != Resource::Page || is_of_a_page() { extension } else { b"" }
 }
 
-/// A text ends in it, in any letter case, if its last eight bytes under `mask` are `bits`.
+/// A text has this extension, in any letter case, if its last eight bytes under `mask` are `bits`.
 #[derive(Clone, Copy)]
 struct Extension {
     mask: u64,
@@ -114,7 +114,7 @@ const fn extensions<const N: usize>(texts: [&str; N]) -> [Extension; N] {
     all
 }
 
-/// Whether a path is named as sitemaps are. A page for people that is called "sitemap" is none.
+/// Returns whether a path is named as sitemaps are. A page for people that is called "sitemap" does not count.
 pub(crate) fn is_sitemap(path: &[u8]) -> bool {
     static SITEMAP: LazyLock<Regex> = LazyLock::new(|| {
         let file = r"^[^?]*sitemap[^?]*\.(?:xml|gz|txt)(?:$|\?)";

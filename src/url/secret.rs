@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::names;
 use super::names::FamilyKind;
 
-/// A shorter text is never taken for a random token.
+/// Text of fewer bytes than this is never taken for a random token.
 const SHORTEST_TOKEN: usize = 12;
 /// A number is a secret from this many digits on. Dates, phone numbers, ISBNs and bar codes have fewer.
 const SHORTEST_SECRET_NUMBER: usize = 16;
@@ -46,7 +46,7 @@ const BEFORE_A_CODE: [&[u8]; 14] = [
     b"verify",
 ];
 
-/// Returns whether the text holds an e-mail address. `logo@2x.png`, `@handle` and `chart@4.2.0` hold none.
+/// Returns whether the text holds an e-mail address. `logo@2x.png`, `@handle` and `chart@4.2.0` do not.
 pub(super) fn has_email_address(text: &[u8]) -> bool {
     let after_sign = |at: usize| [&b"@"[..], b"%40", b"%2540"].iter().find_map(|sign| text[at..].strip_prefix(*sign));
     let is_domain = |rest: &[u8]| {
@@ -175,10 +175,10 @@ fn points(earlier: Option<u8>, last: u8, next: u8) -> i32 {
     }
 }
 
-/// Both bytes must be letters.
+/// Returns whether `second` rarely follows `first`. Both must be letters.
 #[inline]
 fn is_rare_pair(first: u8, second: u8) -> bool {
-    /// [`RARELY_NEXT`] with a bit for each letter.
+    /// [`RARELY_NEXT`] as bit sets.
     const BITS: [u32; 26] = {
         let mut bits = [0; 26];
         let mut letter = 0;

@@ -1,4 +1,4 @@
-//! Who a User-Agent header is.
+//! Tests how a User-Agent header is identified as a crawler, another bot or a person.
 
 use robolog::{Catalogue, Identity};
 use serde_json::json;

@@ -8,7 +8,7 @@ use crate::url;
 pub(in crate::traffic) struct ReadContext<'a> {
     catalogue: &'a Catalogue,
     pub options: &'a ReadOptions,
-    /// The normal form of the one host that is wanted.
+    /// The only host to read, in normal form.
     pub wanted_host: Option<String>,
     /// The site's own tracking parameters, encoded as in a path.
     pub tracking_parameters: Vec<String>,
@@ -16,13 +16,13 @@ pub(in crate::traffic) struct ReadContext<'a> {
     pub hosts: Interner<HostId, String>,
 }
 
-/// What a User-Agent header comes to.
+/// The clients that one User-Agent header can stand for.
 #[derive(Clone, Copy)]
 pub(super) struct Sender<'a> {
-    /// Its client while its address is not checked.
+    /// The client of a request whose address is not checked.
     pub unchecked: ClientId,
     pub check: Option<AddressCheck<'a>>,
-    /// Whether its referrer is a page that it renders.
+    /// Whether the sender's referrers are pages that it renders.
     pub renders: bool,
 }
 
@@ -33,7 +33,7 @@ pub(super) struct VisitClients {
     pub to_images: Option<ClientId>,
 }
 
-/// A crawler's published addresses, and its client for a request from one of them and for one from elsewhere.
+/// A crawler's published addresses, and the clients for requests from inside and outside them.
 #[derive(Clone, Copy)]
 pub(super) struct AddressCheck<'a> {
     pub addresses: &'a Addresses,
@@ -84,7 +84,7 @@ impl<'a> ReadContext<'a> {
         }
     }
 
-    /// `None` for a host that is filtered out. A request with no host is taken to be for the one that is wanted.
+    /// Returns a host's id, unless it is filtered out. A request with no host counts as the wanted host's.
     pub(super) fn host_id(&self, logged: &[u8]) -> Option<HostId> {
         let host = url::host(logged);
         match &self.wanted_host {

@@ -1,4 +1,4 @@
-//! The rows of exports and sitemaps. They seldom have a day, and no period leaves out those that have none.
+//! Collects the rows of exports and sitemaps. They seldom have a day, so a period keeps undated rows.
 
 use super::Collector;
 use super::today::RequestDate;
@@ -7,7 +7,7 @@ use crate::traffic::{Cell, Client, HostId, StatusClass, Sums};
 use crate::url;
 
 impl Collector<'_> {
-    /// Counts rows, and gives their host unless they are filtered out.
+    /// Counts rows, and returns their host unless they are filtered out.
     #[inline]
     pub(super) fn admit_listed(&mut self, host: &[u8], date: RequestDate, sums: Sums) -> Option<HostId> {
         let host = if date.is_in_period || date.day.is_none() { self.host(host) } else { None };

@@ -1,4 +1,4 @@
-//! One worker's share of filling the table: each record to a host, a client and a cell.
+//! Turns each record that a worker reads into a host, a client and a cell of the table.
 
 mod context;
 mod listed;
@@ -37,22 +37,19 @@ pub(super) struct Collector<'a> {
     pub metadata: Metadata,
     pub snapshots: BTreeMap<SourceId, SnapshotCounts>,
     pub overlaps: OverlapFinder,
-    /// By User-Agent header.
     senders: Cache<Sender<'a>>,
-    /// By host as it is logged. `None` is a host that is filtered out.
+    /// The id of each host as it is logged, or `None` if it is filtered out.
     hosts: Cache<Option<HostId>>,
-    /// By a referrer's host.
     visitors_by_host: Cache<Option<VisitClients>>,
-    /// By the value of `utm_source`.
-    visitors_by_source: Cache<Option<VisitClients>>,
-    /// By the kind and the name in a row of a snapshot.
+    visitors_by_utm_source: Cache<Option<VisitClients>>,
+    /// The client for each kind and name in a snapshot's rows.
     stored_clients: Cache<Option<stored::StoredClient>>,
     /// The last stream that had a record with no user agent, and the client of such records.
     nameless: Option<(SourceId, ClientId)>,
     today: CurrentDay,
     own_site: OwnSitePrefix,
     clock: Clock,
-    /// Memory for a path that is not the record's own.
+    /// A reusable buffer for a rewritten path or referrer.
     text: Vec<u8>,
     failure: Option<Error>,
 }
@@ -71,7 +68,7 @@ impl<'a> Collector<'a> {
             senders: Cache::new(),
             hosts: Cache::new(),
             visitors_by_host: Cache::new(),
-            visitors_by_source: Cache::new(),
+            visitors_by_utm_source: Cache::new(),
             stored_clients: Cache::new(),
             nameless: None,
             today: CurrentDay::NONE,
@@ -82,13 +79,12 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Sends what is still held.
     pub(super) fn finish(&mut self) -> Result<()> {
         self.loads.writer.flush()?;
         self.writer.flush()
     }
 
-    /// Counts requests, and gives their host unless they are filtered out.
+    /// Counts requests, and returns their host unless they are filtered out.
     #[inline(always)]
     fn admit(&mut self, host: &[u8], date: RequestDate, sums: Sums) -> Option<HostId> {
         self.metadata.total += sums;
@@ -112,7 +108,8 @@ impl<'a> Collector<'a> {
         *self.hosts.get(logged, |logged| self.context.host_id(logged))
     }
 
-    /// It has its day only if the client's dates are kept, or if it failed: a finding names the days of those.
+    /// Returns a cell, which has its day only if the client's dates are kept or the request failed. A finding names the
+    /// days of failures.
     ///
     /// Where dates are kept, so is each size of `/robots.txt`: a follow-up finds the day of a deploy by them.
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! What a referrer shows: a visit from a search engine or an AI assistant, or a page that loads an asset.
+//! Collects what a referrer shows: a visit from a search engine or an AI assistant, or a page that loads an asset.
 
 use super::Collector;
 use super::context::VisitClients;
@@ -9,13 +9,13 @@ use crate::traffic::entry::EntryExtra;
 use crate::traffic::{Cell, ClientId, Dates, HostId, StatusClass, Sums};
 use crate::url::{self, Resource};
 
-/// The last referrer that sends no visits. Most referrers are the site itself, which is then known by its first bytes.
-/// Without this, a replay takes 4% more instructions.
+/// The start of the last referrer that sends no visits. Most referrers are the site itself, which is then known by its
+/// first bytes. Without this, a replay takes 4% more instructions.
 #[derive(Default)]
 pub(super) struct OwnSitePrefix {
-    /// `scheme://host/`, or nothing.
+    /// The referrer's `scheme://host/`, or nothing.
     start: Vec<u8>,
-    /// Where the host is in `start`. Finding it again for each load takes 1% more instructions in a replay.
+    /// The host's offset in `start`. Finding it again for each load takes 1% more instructions in a replay.
     host_start: usize,
 }
 
@@ -27,8 +27,8 @@ impl OwnSitePrefix {
 }
 
 impl Collector<'_> {
-    /// True for each record that may be a visit or the load of an asset. That leaves out bots with no referrer, and
-    /// what is plainly a click from one of the site's pages to another.
+    /// Returns whether a record may be a visit or the load of an asset. It is false for bots with no referrer, and for
+    /// plain clicks between the site's pages.
     #[inline(always)]
     pub(super) fn may_be_referred(&self, record: Record, client: ClientId) -> bool {
         if client != ClientId::PERSON {
@@ -48,7 +48,7 @@ impl Collector<'_> {
         }
     }
 
-    /// Whatever the renderer fetches with a page as its referrer, that page needs. It may even be a POST.
+    /// Adds a bot's request. If the bot renders pages, the referring page needs whatever it fetched, even by POST.
     #[inline(never)]
     fn add_bots_request(&mut self, host: HostId, path: &[u8], referrer: &[u8], agent: &[u8], cell: Cell) {
         let renders = !agent.is_empty() && {
@@ -63,7 +63,7 @@ impl Collector<'_> {
         }
     }
 
-    /// `day` is the request's, which its cell may not keep.
+    /// Adds a person's GET, and the visit or load that it shows. The cell may lack the request's `day`.
     #[inline(never)]
     fn add_persons_get(&mut self, host: HostId, path: &[u8], referrer: &[u8], cell: Cell, day: Option<Day>) {
         let is_own_site = self.own_site.starts(referrer);
@@ -109,7 +109,7 @@ impl Collector<'_> {
         }
     }
 
-    /// `None` unless the referrer is a search engine or an AI assistant.
+    /// Returns the clients of the visits, if the referrer is a search engine or an AI assistant.
     fn look_up_visitors(&mut self, referrer: &[u8]) -> Option<VisitClients> {
         let (authority, page) = url::split(referrer);
         let look_up = |authority: &[u8]| Some(self.context.visitors(Referrer::at(&url::host(authority))?));
@@ -122,9 +122,9 @@ impl Collector<'_> {
         visitors
     }
 
-    /// `None` unless `utm_source` names an AI assistant.
+    /// Returns the clients of the visits, if `utm_source` names an AI assistant.
     fn campaign_visitors(&mut self, path: &[u8]) -> Option<VisitClients> {
         let look_up = |source: &[u8]| Some(self.context.visitors(Referrer::named_as_source(source)?));
-        *self.visitors_by_source.get(crawler::campaign_source(path)?, look_up)
+        *self.visitors_by_utm_source.get(crawler::campaign_source(path)?, look_up)
     }
 }

@@ -1,4 +1,4 @@
-//! The rows of a snapshot, back into the table.
+//! Puts the rows of a snapshot back into the table.
 
 use super::Collector;
 use super::today::RequestDate;
@@ -17,7 +17,7 @@ pub(super) struct StoredClient {
 enum StoredKind {
     Requests,
     CheckedRequests,
-    /// They are also in a person's row, and must not be in the total twice.
+    /// Visits are also in a person's row, so they add nothing to the total.
     Visits,
     Listed,
     ListedImages,

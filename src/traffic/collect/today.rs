@@ -1,4 +1,4 @@
-//! The day of each request. Logs keep their order, so it is nearly always that of the one before.
+//! Finds the day of each request. Logs are in order, so it is nearly always the previous request's day.
 //!
 //! Working it out for each request takes 5% more instructions in a replay.
 
@@ -26,12 +26,12 @@ impl RequestDate {
 pub(super) struct CurrentDay {
     date: RequestDate,
     midnight: i64,
-    /// Of the requests since the day came up.
+    /// The span of the requests since this day became current.
     times: TimeSpan,
 }
 
 impl CurrentDay {
-    /// No time falls on it.
+    /// A day on which no time falls.
     pub(super) const NONE: Self =
         Self { date: RequestDate { day: None, is_in_period: false }, midnight: i64::MAX, times: TimeSpan::at(0) };
 
@@ -43,7 +43,7 @@ impl CurrentDay {
 }
 
 impl Collector<'_> {
-    /// Notes a request's time, and gives its date.
+    /// Notes a request's time, and returns its date.
     #[inline(always)]
     pub(super) fn date(&mut self, time: Option<i64>) -> RequestDate {
         let Some(time) = time else { return RequestDate::new(None, self.context.options) };

@@ -14,7 +14,7 @@ use crate::traffic::writer::Writer;
 use crate::traffic::{Accumulator, Coverage, Page, PublicPaths, Store, Traffic, UrlTraffic};
 use crate::url::{self, MASK};
 
-/// What masking has made of the traffic, beside the URLs that it leaves as they are.
+/// The result of masking, apart from the URLs that stay as they are.
 pub(super) struct MaskedUrls {
     /// The masked URLs, and the URLs that look masked and so may equal one of them.
     pub store: Store,
@@ -67,7 +67,6 @@ pub(super) fn masked_pages<'p>(pages: &[Page<'p>], public: &PublicPaths) -> Vec<
     all
 }
 
-/// One thread's share of the walk.
 struct Masker<'a, A> {
     traffic: &'a Traffic,
     unchanged: A,

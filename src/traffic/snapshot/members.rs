@@ -9,7 +9,7 @@ use rayon::prelude::*;
 /// Each member but the last holds exactly this much text, so the file does not depend on how the text came.
 const MEMBER_SIZE: usize = 512 * 1024;
 
-/// How hard to compress. On a snapshot's rows, the quick way takes a seventh of zlib's time, and is a fifth larger.
+/// On a snapshot's rows, this level of compression takes a seventh of zlib's time, and the file is a fifth larger.
 pub(super) const QUICK: i32 = 1;
 pub(super) const THOROUGH: i32 = 7;
 
@@ -67,7 +67,7 @@ impl<W: Write> ParallelGzip<W> {
     }
 }
 
-/// A compressor with its memory, which is used again so that the system does not have to clear new pages.
+/// A compressor with its buffers, which are reused so that the system does not have to clear new pages.
 struct Deflater {
     compressor: Compressor,
     text: Vec<u8>,

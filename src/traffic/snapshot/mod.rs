@@ -1,4 +1,4 @@
-//! The table on disk: gzipped, tab-separated text, as docs/snapshots.md describes it.
+//! Snapshots store the table as gzipped, tab-separated text. docs/snapshots.md describes the format.
 //!
 //! Users keep these files, so whatever a version means here must stay readable in every later release.
 
@@ -22,7 +22,7 @@ use crate::url;
 const VERSION: u64 = 2;
 const COLUMNS: &str = "host\turl\tkind\tclient\tstatus\tday\trequests\tbytes\tmicroseconds\t";
 
-/// The note of the last row.
+/// The JSON in the note of a snapshot's last row.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct EndRow {
@@ -77,7 +77,7 @@ impl EndRow {
         end
     }
 
-    /// The metadata that no other row gives.
+    /// Returns the metadata that no other row gives.
     pub(super) fn into_metadata(self) -> Metadata {
         Metadata {
             total: Sums::of_requests(self.filtered),
@@ -109,7 +109,7 @@ fn status_name(status: StatusClass) -> &'static str {
     }
 }
 
-/// A row's kind and client, with the tab between them.
+/// Returns a row's kind and client, with the tab between them.
 fn who(client: &Client) -> String {
     match client {
         Client::Person => "person\t".into(),
@@ -125,7 +125,7 @@ fn who(client: &Client) -> String {
     }
 }
 
-/// The reverse of [`who`].
+/// Parses the text that [`who`] returns.
 pub(super) fn client(who: &[u8]) -> Option<Client> {
     let text = url::text(who);
     let (kind, name) = text.split_once('\t')?;

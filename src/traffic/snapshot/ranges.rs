@@ -1,4 +1,4 @@
-//! Sorts all URLs in bounded memory. They are dealt into ranges, whose bounds come from a sample, and each range is
+//! Sorts all URLs in bounded memory. They are split into ranges, whose bounds come from a sample, and each range is
 //! then sorted by itself. The bounds differ from run to run, and the order does not.
 
 use super::masking::{self, MaskedUrls};
@@ -18,7 +18,7 @@ const RANGE_LIMIT: usize = 2048;
 const SAMPLES_FOR_A_RANGE: usize = 8;
 const BLOCK_SIZE: usize = 8 * 1024;
 
-/// Sorts by host, and then by path.
+/// A key that sorts by host, and then by path.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct SortKey<'p> {
     /// The host's rank, and then the first 12 bytes of the path. It decides most comparisons in one step.
@@ -36,7 +36,7 @@ impl<'p> SortKey<'p> {
         Self { head: (usize::from(host) as u128) << 96 | start >> 32, path }
     }
 
-    /// How many of some sorted keys are at most this one.
+    /// Returns how many of some sorted keys are at most this one.
     #[inline(always)]
     fn place_among(self, keys: &[Self]) -> usize {
         let lesser = keys.partition_point(|key| key.head < self.head);
@@ -54,7 +54,7 @@ pub(super) struct UrlRange {
     blocks: Vec<Block>,
 }
 
-/// Returns all URLs in ranges that are in order and, if it `masks` them, what came of that.
+/// Returns all URLs in ranges that are in order and, if it `masks` them, the result of masking.
 pub(super) fn partition(
     traffic: &Traffic,
     texts: &ColumnTexts,
@@ -91,7 +91,7 @@ pub(super) fn partition(
 }
 
 impl UrlRange {
-    /// Visits its URLs in order.
+    /// Visits the range's URLs in order.
     pub(super) fn for_each(
         &self,
         texts: &ColumnTexts,
@@ -166,7 +166,7 @@ struct Partitioner<'a> {
     bounds: &'a [SortKey<'a>],
     /// Where full blocks go, if the table is too large for a copy in memory.
     spill: Option<&'a Spill>,
-    /// By range.
+    /// The block that is being filled for each range.
     open: Vec<Vec<u8>>,
     /// The blocks that this batch has filled, each with the index of its range.
     full: Vec<(usize, Vec<u8>)>,

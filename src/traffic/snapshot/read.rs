@@ -26,11 +26,10 @@ pub(in crate::traffic) enum SnapshotRow<'a> {
     End(Box<EndRow>),
 }
 
-/// One cell of the table.
 pub(in crate::traffic) struct StoredCell<'a> {
     pub host: &'a [u8],
     pub path: &'a [u8],
-    /// The kind and the client, for [`client`](super::client).
+    /// The columns of kind and client, for [`client`](super::client).
     pub who: &'a [u8],
     pub status: StatusClass,
     pub day: Option<Day>,
@@ -80,7 +79,7 @@ pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result
     Ok(SnapshotRow::Requests(StoredCell { host, path, who, status, day, sums }))
 }
 
-/// A line's columns, and how many it has. If it has too many, its last one takes the last place.
+/// Returns a line's columns and their count. If there are too many, the last one takes the last place.
 #[inline]
 fn split(line: &[u8]) -> ([&[u8]; COLUMN_COUNT], usize) {
     let mut columns = [&b""[..]; COLUMN_COUNT];
@@ -104,7 +103,7 @@ fn header(line: &[u8], version: u64) -> Result<SnapshotRow<'static>, String> {
     Ok(SnapshotRow::Header)
 }
 
-/// The note is the first and the last time, with a `/` between.
+/// Parses a period's row, whose note is the first and the last time, with a `/` between.
 fn period(day: Option<Day>, note: &[u8], clock: &mut Clock) -> Option<SnapshotRow<'static>> {
     let mut times = note.split(|&byte| byte == b'/');
     let first = clock.seconds(b"", times.next()?)?;
@@ -117,14 +116,14 @@ fn number(text: &[u8]) -> Result<u64, &'static str> {
     text.iter().try_fold(0, digit).ok_or("a number is damaged")
 }
 
-/// What has been read of one snapshot. Snapshots may be joined end to end, so all of it adds up.
+/// Counts of what one file has held so far. They all add up, as snapshots may be joined end to end.
 #[derive(Default)]
 pub(in crate::traffic) struct SnapshotCounts {
     headers: u64,
     ends: u64,
     rows: u64,
     promised_rows: u64,
-    /// Of the logs that it was made from.
+    /// The line counts of the logs that the snapshot was made from.
     pub logs: LineCounts,
 }
 

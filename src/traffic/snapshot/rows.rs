@@ -1,4 +1,4 @@
-//! A URL's cells and pages as rows of text.
+//! Writes a URL's cells and pages as rows of text.
 
 use foldhash::HashMap;
 
@@ -52,7 +52,7 @@ impl<'t> ColumnTexts<'t> {
         self.host_ranks[host]
     }
 
-    /// Sorts a URL's rows by client, status, day and size. The last three take 3, 16 and 19 bits.
+    /// Returns a key that sorts a URL's rows by client, status, day and size. The last three take 3, 16 and 19 bits.
     #[inline(always)]
     fn place_of(&self, cell: &Cell) -> u64 {
         let client = usize::from(self.ranks[cell.client()]) as u64;
@@ -72,11 +72,11 @@ impl<'t> ColumnTexts<'t> {
 
 pub(super) struct RowWriter<'n> {
     texts: &'n ColumnTexts<'n>,
-    /// The referring pages that are not masked. `None` where nothing is masked.
+    /// The referring pages that stay whole, or `None` if nothing is masked.
     public_pages: Option<&'n PublicPaths>,
-    /// Memory for the place and the index of each of a URL's cells.
+    /// A reusable buffer for the sort key and the index of each of a URL's cells.
     order: Vec<(u64, usize)>,
-    /// How many it has written.
+    /// The number of rows written.
     pub rows: u64,
 }
 

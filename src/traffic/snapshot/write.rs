@@ -13,7 +13,8 @@ use crate::base::ordered::make_in_order;
 use crate::read::format::SNAPSHOT_MARK;
 use crate::traffic::{Dates, Traffic};
 
-/// Up to here, thorough compression takes under a tenth of a second, and the file may well go into a repository.
+/// Up to this many requests, thorough compression takes under a tenth of a second, and the file may well go into a
+/// repository.
 const FEW_REQUESTS: u64 = 100_000;
 
 impl Traffic {
@@ -27,7 +28,7 @@ impl Traffic {
         self.write_rows(name, &mut out, true)
     }
 
-    /// As [`Self::write_snapshot`], with every URL whole. The file then holds visitors' secrets, as a log does.
+    /// Writes a snapshot in which no URL is masked. The file then holds visitors' secrets, as a log does.
     pub fn write_unmasked_snapshot(&self, name: &str, mut out: impl Write) -> Result<()> {
         self.write_rows(name, &mut out, false)
     }

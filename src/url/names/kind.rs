@@ -1,4 +1,4 @@
-//! What sort of URLs a family holds.
+//! The kinds of URL family, and their labels.
 
 use serde::{Deserialize, Serialize};
 
@@ -61,7 +61,6 @@ pub enum FamilyKind {
 }
 
 impl FamilyKind {
-    /// As it is said to people.
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Pages => "pages",
@@ -92,7 +91,7 @@ impl FamilyKind {
         }
     }
 
-    /// Whether URLs of this kind are worth crawling although they earn no visit of their own.
+    /// Returns whether URLs of this kind are worth crawling although they earn no visit of their own.
     pub(crate) fn is_useful(self) -> bool {
         matches!(self, Self::Pagination | Self::Alternate | Self::Asset | Self::Image | Self::Feed | Self::Sitemap)
     }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 pub use kind::FamilyKind;
 use serde::Deserialize;
 
-/// No known name is longer.
+/// No known name has more bytes than this.
 const NAME_LIMIT: usize = 24;
 
 type KindsByName = HashMap<Box<[u8]>, FamilyKind>;
@@ -60,7 +60,7 @@ pub(crate) fn of_folder(name: &[u8]) -> Option<FamilyKind> {
     look_up(&NAMES.folders, name)
 }
 
-/// Whether some other known parameter ends in this name, as `page` does in `age`.
+/// Returns whether some other known parameter ends in this name, as `page` does in `age`.
 pub(crate) fn is_end_of_a_parameter(name: &[u8]) -> bool {
     NAMES.parameters.keys().any(|known| known.len() > name.len() && known.ends_with(name))
 }
