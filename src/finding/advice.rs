@@ -1,8 +1,8 @@
 //! The edits that following a finding's fix comes to, so that the fix can be replayed before it is given.
 
-use super::fact::{Guess, Rewrite};
+use super::fact::Guess;
 use super::{Fact, Finding};
-use crate::rules::robots::{EditPlace, GroupId, LineEdit, Robots};
+use crate::rules::robots::{GroupId, LineEdit, Robots};
 
 impl Finding {
     /// For this finding and those folded into it. It is empty for a fix that can block nothing.
@@ -14,13 +14,15 @@ impl Finding {
             edits.extend(edits_for(fact, draft, line, matters).unwrap_or_default());
         }
         edits.extend(self.absorbed.iter().flat_map(|other| other.edits(draft, matters)));
+        edits.sort();
+        edits.dedup();
         edits
     }
 }
 
 fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) -> bool) -> Option<Vec<LineEdit>> {
-    let edit = |place, text: String| LineEdit { line, place, text };
-    let rewrite = |meant: &Rewrite| edit(EditPlace::Instead, format!("{}: {}", meant.key, meant.value));
+    let replace = |text: String| LineEdit::replace(line, [text]);
+    let add = |text: String| LineEdit::insert_after(line, [text]);
     let only = match fact {
         Fact::StarRulesDropped { rules, .. } => {
             let group = draft.group_at(line).filter(|&group| matters(group))?;
@@ -31,19 +33,21 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
         Fact::RuleIsUrl { meant }
         | Fact::RuleWithoutSlash { meant }
         | Fact::SpaceInRule { meant: Some(meant) }
-        | Fact::UnknownLine { guess: Some(Guess::Directive(meant)) } => rewrite(meant),
+        | Fact::UnknownLine { guess: Some(Guess::Directive(meant)) } => {
+            replace(format!("{}: {}", meant.key, meant.value))
+        }
         Fact::SpaceInRule { meant: None } => {
             let own = draft.line(line);
             let key = own.directive.spelling()?;
             let value = crate::url::text(own.value());
             let patterns = value.split_whitespace().filter(|word| word.starts_with(['/', '*']));
-            return Some(patterns.map(|pattern| edit(EditPlace::After, format!("{key}: {pattern}"))).collect());
+            return Some(patterns.map(|pattern| add(format!("{key}: {pattern}"))).collect());
         }
-        Fact::UnknownLine { guess: Some(Guess::Path(path)) } => edit(EditPlace::Instead, format!("Disallow: {path}")),
-        Fact::RuleOutsideGroup => edit(EditPlace::Before, "User-agent: *".into()),
-        Fact::ListOfCrawlers { lost } => edit(EditPlace::After, format!("User-agent: {lost}")),
-        Fact::MisspelledCrawler { meant, .. } => edit(EditPlace::Instead, format!("User-agent: {meant}")),
-        Fact::NearMiss(miss) if !miss.allow => edit(EditPlace::After, format!("Disallow: {}", miss.pattern)),
+        Fact::UnknownLine { guess: Some(Guess::Path(path)) } => replace(format!("Disallow: {path}")),
+        Fact::RuleOutsideGroup => LineEdit::insert_after(line - 1, ["User-agent: *"]),
+        Fact::ListOfCrawlers { lost } => add(format!("User-agent: {lost}")),
+        Fact::MisspelledCrawler { meant, .. } => replace(format!("User-agent: {meant}")),
+        Fact::NearMiss(miss) if !miss.allow => add(format!("Disallow: {}", miss.pattern)),
         // To make a rule win comes to the same as to delete the one that overrides it.
         Fact::RuleCancelled { by_line, .. } => LineEdit::deleting_rule(*by_line),
         _ => return None,

@@ -6,7 +6,7 @@ use super::fit::{ChoiceId, Choices, Fit};
 use crate::base::id::TiSlice;
 use crate::crawler::Crawler;
 use crate::rules::matcher::{Matcher, Matchers, Search};
-use crate::rules::robots::{Editor, GroupId, Robots};
+use crate::rules::robots::{GroupId, LineEdit, Robots};
 use crate::waste::PatternSet;
 
 /// What a draft gained.
@@ -26,16 +26,18 @@ pub(super) struct Drafter<'a, 's> {
 }
 
 impl Drafter<'_, '_> {
-    pub(super) fn write(&self, live: &Robots, readers: &[Crawler], editor: &mut Editor) -> Written {
+    /// Returns the draft, which is `live` with the rules added for `readers`, and a record of what was added.
+    pub(super) fn write(&self, live: &Robots, readers: &[Crawler]) -> (Robots, Written) {
         let matchers = Matchers::new(live);
         let mut written = Written::default();
+        let mut edits = Vec::new();
         let mut ends_with_a_rule = live.groups.last().is_none_or(|last| last.rule_lines > 0);
         for (group, readings) in groups_to_add_to(live, readers) {
             let matchers: Vec<&Matcher> = readings.iter().map(|groups| matchers.of_groups(groups)).collect();
-            for line in self.lines_for(&matchers, &mut written) {
-                ends_with_a_rule |= Some(group) == live.groups.last_key() && !line.starts_with('#');
-                editor.insert_after(live.last_line_of(group), line);
-            }
+            let lines = self.lines_for(&matchers, &mut written);
+            ends_with_a_rule |=
+                Some(group) == live.groups.last_key() && lines.iter().any(|line| !line.starts_with('#'));
+            edits.push(LineEdit::insert_after(live.last_line_of(group), lines));
         }
 
         // A crawler that has no group gets one. One that ignores `*` does so only if it was asked for by itself.
@@ -46,13 +48,13 @@ impl Drafter<'_, '_> {
         }
         if !tokens.is_empty() && !self.fit.choices.is_empty() {
             if let Some(last) = live.groups.last_key().filter(|_| !ends_with_a_rule) {
-                editor.insert_after(live.last_line_of(last), "Disallow:");
+                edits.push(LineEdit::insert_after(live.last_line_of(last), ["Disallow:"]));
             }
             let agents = tokens.iter().map(|token| format!("User-agent: {token}"));
             let lines = self.lines_for(&[matchers.of_groups(&[])], &mut written);
-            editor.append_group(agents.chain(lines));
+            edits.push(live.appending_group(agents.chain(lines)));
         }
-        written
+        (live.edited(edits), written)
     }
 
     /// For one group. `matchers` are those of the crawlers that read it.

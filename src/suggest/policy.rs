@@ -8,7 +8,7 @@ use crate::crawler::{Catalogue, Crawler, Obedience, Purpose};
 use crate::report::Policy;
 use crate::rules::diff::diff;
 use crate::rules::matcher::{Matchers, Search, Verdict};
-use crate::rules::robots::{Directive, Editor, GroupId, Robots};
+use crate::rules::robots::{Directive, GroupId, LineEdit, Robots};
 
 /// It crawls for an archive, which many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
@@ -57,7 +57,7 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
 /// Turns the lines that name the tokens into comments, and a group that names no other with them. Many crawlers read
 /// only the first group that names them, so one more group would not override it.
 fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
-    let mut editor = Editor::new(file);
+    let mut edits = Vec::new();
     let named: BTreeSet<GroupId> = tokens.iter().flat_map(|token| file.groups_naming(token)).copied().collect();
     for id in named {
         let agents = &file.groups[id].agents;
@@ -68,25 +68,24 @@ fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
             lines = (agents[0].line..=file.last_line_of(id)).filter(is_of_group).collect();
         }
         for line in lines {
-            editor.replace(line, [b"# ", &file.line(line).raw[..]].concat());
+            edits.push(LineEdit::replace(line, [[b"# ", &file.line(line).raw[..]].concat()]));
         }
     }
-    editor.finish()
+    file.edited(edits)
 }
 
 fn with_group(file: &Robots, policy: &Policy) -> Robots {
-    let mut editor = Editor::new(file);
+    let mut edits = Vec::new();
     // A group with no rule would take on the new group's.
     if let Some((last, _)) = file.groups.last_key_value().filter(|(_, group)| group.rule_lines == 0) {
-        editor.insert_after(file.last_line_of(last), "Disallow:");
+        edits.push(LineEdit::insert_after(file.last_line_of(last), ["Disallow:"]));
     }
     let purposes = wording::list(policy.purposes.iter().map(|purpose| purpose.label()), usize::MAX);
     let key = Directive::UserAgent.spelling().unwrap_or_default();
     let agents = policy.tokens.iter().map(|token| format!("{key}: {token}"));
-    editor.append_group(
-        [format!("# No crawling for {purposes}")].into_iter().chain(agents).chain(["Disallow: /".into()]),
-    );
-    editor.finish()
+    let lines = [format!("# No crawling for {purposes}")].into_iter().chain(agents).chain(["Disallow: /".into()]);
+    edits.push(file.appending_group(lines));
+    file.edited(edits)
 }
 
 /// Nothing opens, and only those that are meant lose anything.

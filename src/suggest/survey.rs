@@ -17,7 +17,7 @@ use crate::base::unit::Unit;
 use crate::crawler::{Crawler, Purpose};
 use crate::project::{Plan, Site};
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
-use crate::rules::robots::{Editor, Robots};
+use crate::rules::robots::Robots;
 use crate::traffic::{Dates, Traffic};
 use crate::waste::{Brief, Days, Doubt, Evidence};
 
@@ -73,10 +73,8 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         let mut families = Families::new(&fit, &sections, &counts, in_force, &figures);
         let comment = |row| (!families::is_swallowed(row)).then(|| prose::comment(row, &figures));
         let comments: TiVec<_, _> = families.of_choices.iter().map(comment).collect();
-        let mut editor = Editor::new(live);
-        let written = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers, &mut editor);
+        let (draft, written) = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers);
         written.rules.iter().for_each(|(&id, rules)| families.of_choices[id].rules.clone_from(rules));
-        let draft = editor.finish();
         super::check_size(&draft)?;
         let claim = Claim { draft: &draft, fit: &fit, in_force, written: &written, most_visits, crawlers: &crawlers };
         match prover.prove(&claim)? {
@@ -108,9 +106,7 @@ fn family_draft(
     let mut comments: TiVec<ChoiceId, Option<String>> = vec![None; fit.choices.len()].into();
     comments[id] = Some(prose::comment(&FamilyRow { in_draft: true, ..row.clone() }, figures));
     let drafter = Drafter { fit, in_force: Choices::from_iter([id]), comments: &comments };
-    let mut editor = Editor::new(live);
-    let written = drafter.write(live, readers, &mut editor);
-    let draft = editor.finish();
+    let (draft, written) = drafter.write(live, readers);
     (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
 }
 

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::delete_but_its_comment;
-use crate::rules::robots::{Directive, Editor, GroupId, Line, Robots};
+use crate::rules::robots::{Directive, GroupId, Line, LineEdit, Robots};
 use crate::url;
 
 /// All that a group says to those that it names.
@@ -48,7 +47,7 @@ fn keeps_first_groups(robots: &Robots, first: GroupId, later: GroupId) -> bool {
     tokens.all(|token| robots.groups_naming(token).first().is_none_or(|&own| own <= first || own == later))
 }
 
-pub(super) fn merge(robots: &Robots, editor: &mut Editor) -> u64 {
+pub(super) fn merge(robots: &Robots, edits: &mut Vec<LineEdit>) -> u64 {
     let mut alike: BTreeMap<Meaning, Vec<GroupId>> = BTreeMap::new();
     for id in robots.groups.keys().filter(|&id| is_plain(robots, id)) {
         alike.entry(Meaning::of(robots, id)).or_default().push(id);
@@ -58,7 +57,7 @@ pub(super) fn merge(robots: &Robots, editor: &mut Editor) -> u64 {
         let agents = &robots.groups[groups[0]].agents;
         let mut named = agents.iter().map(|agent| robots.line(agent.line).value().to_ascii_lowercase()).collect();
         for &later in groups[1..].iter().filter(|&&later| keeps_first_groups(robots, groups[0], later)) {
-            move_names(robots, later, agents[agents.len() - 1].line, &mut named, editor);
+            move_names(robots, later, agents[agents.len() - 1].line, &mut named, edits);
             count += 1;
         }
     }
@@ -66,7 +65,7 @@ pub(super) fn merge(robots: &Robots, editor: &mut Editor) -> u64 {
 }
 
 /// Moves a group's names, and the comments that head them, to after a line. Its rules go, and its other comments stay.
-fn move_names(robots: &Robots, id: GroupId, target: u32, named: &mut BTreeSet<Vec<u8>>, editor: &mut Editor) {
+fn move_names(robots: &Robots, id: GroupId, target: u32, named: &mut BTreeSet<Vec<u8>>, edits: &mut Vec<LineEdit>) {
     let is_comment = |line: &&Line| line.directive == Directive::Nothing && line.comment().is_some();
     let is_blank = |line: &&Line| line.raw.trim_ascii().is_empty();
     let agents = &robots.groups[id].agents;
@@ -81,16 +80,15 @@ fn move_names(robots: &Robots, id: GroupId, target: u32, named: &mut BTreeSet<Ve
     for line in (first..=robots.last_line_of(id)).map(|number| robots.line(number)) {
         let is_new_name = line.directive == Directive::UserAgent && named.insert(line.value().to_ascii_lowercase());
         if is_new_name || (line.number < last_name && is_comment(&line)) {
-            editor.insert_after(target, line.raw.clone());
-            editor.delete(line.number);
+            edits.extend([LineEdit::insert_after(target, [line.raw.clone()]), LineEdit::delete(line.number)]);
         } else if line.is_of_a_group() || is_blank(&line) {
-            delete_but_its_comment(line, editor);
+            edits.push(LineEdit::replace(line.number, line.comment()));
             leaves_something |= line.comment().is_some();
         } else {
             leaves_something = true;
         }
     }
     if !leaves_something {
-        gap.iter().for_each(|line| editor.delete(line.number));
+        edits.extend(gap.iter().map(|line| LineEdit::delete(line.number)));
     }
 }

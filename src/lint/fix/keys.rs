@@ -1,19 +1,17 @@
 //! Mends the keys that Google obeys and stricter crawlers do not.
 
 use crate::finding::{Accepted, Code};
-use crate::rules::robots::{Directive, Editor, LINE_LIMIT, Line, Robots};
+use crate::rules::robots::{Directive, LINE_LIMIT, Line, LineEdit, Robots};
 use crate::url;
 
-pub(super) fn mend(robots: &Robots, accepted: &[Accepted], editor: &mut Editor) -> u64 {
-    let mut count = 0;
+pub(super) fn mend(robots: &Robots, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
     for line in robots.lines.iter().filter(|line| line.raw.len() < LINE_LIMIT - 8) {
         if let Some(content) = mended(line).filter(|_| !is_accepted(line, accepted)) {
             let around = (&line.raw[..line.content.start], &line.raw[line.content.end..]);
-            editor.replace(line.number, [around.0, content.trim_ascii_end(), around.1].concat());
-            count += 1;
+            edits.push(LineEdit::replace(line.number, [[around.0, content.trim_ascii_end(), around.1].concat()]));
         }
     }
-    count
+    edits.len() as u64
 }
 
 fn is_accepted(line: &Line, accepted: &[Accepted]) -> bool {

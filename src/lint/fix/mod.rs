@@ -10,7 +10,7 @@ use crate::crawler::Catalogue;
 use crate::finding::{Accepted, Code};
 use crate::rules::diff::diff;
 use crate::rules::matcher::Matchers;
-use crate::rules::robots::{Editor, Line, Robots, Rule};
+use crate::rules::robots::{LineEdit, Robots, Rule};
 
 /// A file after [`fix`], and what was done to it.
 #[derive(Clone, Debug, Serialize)]
@@ -68,14 +68,16 @@ pub fn fix_except(original: &Robots, catalogue: &Catalogue, accepted: &[Accepted
     };
     // One step can clear the way for another, as when two groups differ only in a redundant rule.
     while fixed.left_alone.is_none() {
-        let mark = if is_accepted(Code::ByteOrderMark, None) { 0 } else { fixed.step(catalogue, drop_mark) };
-        let mended = fixed.step(catalogue, |robots, editor| keys::mend(robots, accepted, editor));
+        let dropped_mark = fixed.robots.has_byte_order_mark
+            && !is_accepted(Code::ByteOrderMark, None)
+            && fixed.adopt(fixed.robots.without_byte_order_mark(), catalogue);
+        let mended = fixed.step(catalogue, |robots, edits| keys::mend(robots, accepted, edits));
         let merged = fixed.step(catalogue, groups::merge);
-        let deleted = fixed.step(catalogue, |robots, editor| delete_redundant(robots, may_go, editor));
-        if mark + mended + merged + deleted == 0 {
+        let deleted = fixed.step(catalogue, |robots, edits| delete_redundant(robots, may_go, edits));
+        if !dropped_mark && mended + merged + deleted == 0 {
             break;
         }
-        fixed.byte_order_mark |= mark > 0;
+        fixed.byte_order_mark |= dropped_mark;
         fixed.mended_lines += mended;
         fixed.merged_groups += merged;
         fixed.deleted_rules += deleted;
@@ -84,37 +86,27 @@ pub fn fix_except(original: &Robots, catalogue: &Catalogue, accepted: &[Accepted
 }
 
 impl Fixed {
-    /// `edit` says how many things it has changed. So does this, unless the result is not proven to mean the same.
-    fn step(&mut self, catalogue: &Catalogue, edit: impl FnOnce(&Robots, &mut Editor) -> u64) -> u64 {
-        let mut editor = Editor::new(&self.robots);
-        let changes = edit(&self.robots, &mut editor);
-        if changes == 0 {
-            return 0;
-        }
-        let edited = editor.finish();
+    /// Takes one step, and returns the number of things that it changed. `plan` lists the edits and counts those things.
+    fn step(&mut self, catalogue: &Catalogue, plan: impl FnOnce(&Robots, &mut Vec<LineEdit>) -> u64) -> u64 {
+        let mut edits = Vec::new();
+        let changes = plan(&self.robots, &mut edits);
+        if changes > 0 && self.adopt(self.robots.edited(edits), catalogue) { changes } else { 0 }
+    }
+
+    /// Keeps an edited file if it is proven to mean the same as the original. Returns whether it was kept.
+    fn adopt(&mut self, edited: Robots, catalogue: &Catalogue) -> bool {
         if edited.is_too_large() || diff(&self.original, &edited, catalogue).equivalent != Some(true) {
             self.unproven = true;
-            return 0;
+            return false;
         }
         self.robots = edited;
-        changes
+        true
     }
 }
 
-fn drop_mark(robots: &Robots, editor: &mut Editor) -> u64 {
-    editor.drop_byte_order_mark();
-    robots.has_byte_order_mark.into()
-}
-
-fn delete_redundant(robots: &Robots, may_go: impl Fn(&Rule) -> bool, editor: &mut Editor) -> u64 {
-    let rules = redundant::find(&Matchers::new(robots), may_go);
-    rules.keys().for_each(|&rule| delete_but_its_comment(robots.line(robots.rules[rule].line), editor));
-    rules.len() as u64
-}
-
-fn delete_but_its_comment(line: &Line, editor: &mut Editor) {
-    match line.comment() {
-        Some(comment) => editor.replace(line.number, comment),
-        None => editor.delete(line.number),
-    }
+/// Deletes the redundant rules, and keeps the comments on their lines.
+fn delete_redundant(robots: &Robots, may_go: impl Fn(&Rule) -> bool, edits: &mut Vec<LineEdit>) -> u64 {
+    let lines = redundant::find(&Matchers::new(robots), may_go).into_keys().map(|rule| robots.rules[rule].line);
+    edits.extend(lines.map(|line| LineEdit::replace(line, robots.line(line).comment())));
+    edits.len() as u64
 }

@@ -11,7 +11,7 @@ use crate::replay::MemberId;
 use crate::replay::questions::openings::Opening;
 use crate::report::{Opened, UnseenChange};
 use crate::rules::diff::{Cause, OldNew, Reason, RulePair};
-use crate::rules::robots::{EditPlace, LineEdit, Robots};
+use crate::rules::robots::{LineEdit, Robots};
 
 /// What some openings come down to. Those with one key are one finding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,7 +109,7 @@ impl Review<'_, '_> {
         }
         let baseline = self.plan.site(opening.site).baseline;
         let token = baseline.and_then(|baseline| baseline.choose(tokens).token).unwrap_or_default();
-        vec![LineEdit { line: u32::MAX, place: EditPlace::After, text: format!("User-agent: {token}\n{old_rule}") }]
+        vec![LineEdit::append([format!("User-agent: {token}"), old_rule.into()])]
     }
 
     /// The proven changes whose pair of rules no request, landing or opened URL has.

@@ -12,7 +12,7 @@ use crate::project::{SiteRule, Standing};
 use crate::rules::diff;
 use crate::rules::diff::OldNew;
 use crate::rules::matcher::{Matchers, Verdict};
-use crate::rules::robots::{EditPlace, LineEdit, Robots, Rule};
+use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::traffic::{LoggedPath, ShownPath};
 use crate::url::{self, Resource};
 use crate::waste::{self, Brief, Days, Drawn, MOST_EXCEPTIONS, Narrowed, Record, Role, Sample, Study};
@@ -155,8 +155,8 @@ impl Review<'_, '_> {
         if !draft.rules().iter().any(may_lose) {
             return false;
         }
-        let add = |pattern| LineEdit { line: rule.line, place: EditPlace::After, text: format!("Disallow: {pattern}") };
-        let edited = draft.edited(patterns.iter().map(add).collect());
+        let lines = patterns.iter().map(|pattern| format!("Disallow: {pattern}"));
+        let edited = draft.edited(vec![LineEdit::insert_after(rule.line, lines)]);
         let crawlers = diff::all_crawlers(self.catalogue, OldNew { old: draft, new: &edited });
         let matchers = OldNew { old: &Matchers::new(draft), new: &Matchers::new(&edited) };
         let changes = diff::compare(matchers, &crawlers, PROOF_STEP_LIMIT);

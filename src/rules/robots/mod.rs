@@ -3,7 +3,6 @@
 //! The matcher and the linter both read this one parse, so they cannot disagree.
 
 mod edit;
-mod editor;
 mod line;
 
 use std::collections::BTreeMap;
@@ -11,8 +10,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use edit::{EditPlace, LineEdit, Reach};
-pub(crate) use editor::Editor;
+pub(crate) use edit::{LineEdit, Reach};
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
 
 use crate::base::error::{Error, Result};
@@ -137,7 +135,7 @@ impl Robots {
             has_byte_order_mark: mark > 0,
             rules_past_limit: rules_past_limit(bytes),
         };
-        for (number, raw) in (1..).zip(lines(&counted[mark..])) {
+        for (number, (raw, _)) in (1..).zip(split_lines(&counted[mark..])) {
             robots.add(Line::parse(number, raw));
         }
         robots
@@ -323,13 +321,13 @@ fn mark_length(bytes: &[u8]) -> usize {
     bytes.iter().zip(b"\xef\xbb\xbf").take_while(|(byte, expected)| byte == expected).count()
 }
 
-/// Splits at LF, CR or CRLF.
-fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// Returns each line with its ending, which is LF, CR or CRLF. The last line may have none.
+fn split_lines(mut rest: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     std::iter::from_fn(move || {
         let end = memchr::memchr2(b'\n', b'\r', rest).or((!rest.is_empty()).then_some(rest.len()))?;
         let (line, after) = rest.split_at(end);
         rest = after.strip_prefix(b"\r\n").or(after.get(1..)).unwrap_or_default();
-        Some(line)
+        Some((line, &after[..after.len() - rest.len()]))
     })
 }
 
@@ -338,5 +336,5 @@ fn rules_past_limit(bytes: &[u8]) -> u64 {
         return 0;
     }
     let cut_line = memchr::memrchr2(b'\n', b'\r', &bytes[..=SIZE_LIMIT]).map_or(0, |at| at + 1);
-    lines(&bytes[cut_line..]).filter(|raw| Line::parse(0, raw).is_rule()).count() as u64
+    split_lines(&bytes[cut_line..]).filter(|(raw, _)| Line::parse(0, raw).is_rule()).count() as u64
 }

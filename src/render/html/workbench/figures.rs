@@ -7,14 +7,14 @@ use super::{html, text_of};
 use crate::base::wording::{capital, code_spans, count, printable, shorten};
 use crate::finding::{Code, Finding};
 use crate::render::groups::{self, Group};
-use crate::render::html::action::{Action, Splice};
+use crate::render::html::action::Action;
 use crate::render::html::file::{ByLine, FileLine, Heading, Index, Meters, Row, RuleDetails};
 use crate::render::html::findings::GroupView;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{Section, Tables};
 use crate::render::html::verdict::VerdictView;
 use crate::report::{Edit, ListedLine, Report, SiteFiles};
-use crate::rules::robots::{Directive, Robots};
+use crate::rules::robots::{Directive, LineEdit, Robots};
 
 const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;
@@ -217,7 +217,7 @@ fn group_view(group: &Group, draft: &Robots) -> GroupView {
 /// The line's comment stays, on a line of its own.
 fn replacing(draft: &Robots, line: u32, replacement: &[String]) -> Action {
     let comment = draft.line(line).comment().map(text_of);
-    let lines = comment.iter().chain(replacement).map(String::as_str).collect();
+    let lines = comment.iter().chain(replacement).map(String::as_str);
     let label = if replacement.is_empty() { "Delete the line" } else { "Apply the replacement" };
-    Action::edit(label, &[Splice { start: line as usize - 1, removed: 1, lines }])
+    Action::edit(label, &[LineEdit::replace(line, lines)])
 }
