@@ -69,8 +69,9 @@ impl Expectation {
     }
 }
 
-/// The lines of a list of URLs, less blank ones and comments. `name` is used in errors.
-#[doc(hidden)]
+/// Reads a list with one URL or path on each line, such as [`explain`](crate::explain()) judges.
+///
+/// Blank lines, comments and quotes around a URL are left out. Errors call the list `name`.
 pub fn read_urls(name: &str, list: impl Read) -> Result<Vec<String>> {
     let text = text_file::read(name, list)?;
     let lines = text.split(['\n', '\r']).map(|line| line.trim().trim_matches('"'));
