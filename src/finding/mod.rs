@@ -16,6 +16,7 @@ pub(crate) use fact::Fact;
 use fact::{FixCost, Harm, Replacement};
 use serde::Serialize;
 
+use crate::base::setting::Setting;
 use crate::base::wording;
 use crate::rules::robots::{LineEdit, Robots};
 use crate::url;
@@ -44,6 +45,9 @@ pub struct Finding {
     pub message: String,
     /// What to write or do instead.
     pub fix: Option<String>,
+    /// The settings that `fix` refers to. A front end adds its own names for them, such as flags.
+    #[serde(skip)]
+    pub settings: Vec<Setting>,
     /// Some of the URLs that it concerns.
     pub examples: Vec<String>,
     /// Where findings of one kind were folded into this one, the lines of the others.
@@ -84,6 +88,7 @@ impl Finding {
             severity: fact.severity(),
             message: prose.message,
             fix: Some(prose.fix),
+            settings: prose.settings,
             identity: fact.identity(),
             fact: Some(fact),
             ..Self::default()
@@ -135,6 +140,7 @@ impl Finding {
     /// Says what its usual fix would cost, in place of advising it.
     pub(crate) fn withdraw_fix(&mut self, cost: &FixCost) {
         self.fix = self.fact.as_ref().map(|fact| prose::costly_fix(fact, cost));
+        self.settings.clear();
         self.has_costly_fix = true;
         // The cost is that of all their fixes together, so none of them is known to be free.
         self.absorbed.iter_mut().for_each(|other| other.withdraw_fix(cost));
@@ -155,7 +161,9 @@ impl Finding {
 
     /// Advises some lines in place of its rule.
     pub(crate) fn replace_rule(&mut self, replacement: &Replacement) {
-        self.fix = Some(prose::replacing(replacement));
+        let (fix, settings) = prose::replacing(replacement);
+        self.fix = Some(fix);
+        self.settings = settings;
         self.replacement = replacement.lines();
     }
 
@@ -224,4 +232,19 @@ pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
         folded.append(&mut alike);
     }
     folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_settings_are_those_of_the_latest_fix() {
+        let mut finding = Finding::new(Fact::Followup(fact::FollowupFact::Swapped));
+        assert_eq!(finding.settings, [Setting::Draft, Setting::Baseline]);
+        finding.replace_rule(&Replacement::OwnersCall);
+        assert_eq!(finding.settings, [Setting::Protected]);
+        finding.withdraw_fix(&FixCost::default());
+        assert_eq!(finding.settings, []);
+    }
 }

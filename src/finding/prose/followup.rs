@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{BLOCK_IT, Prose, SERVE_IT_STATIC, say, say_of};
 use crate::base::day::Day;
+use crate::base::setting::Setting;
 use crate::base::wording::{count, list, list_with_counts, number, percent, rate};
 use crate::finding::fact::{Compared, FollowupFact, Shortage};
 
@@ -42,6 +43,7 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                 (false, true) => "",
                 (false, false) => "; its addresses were not verified, so it may be an impostor",
             };
+            let may_be_impostor = !is_verified && !says_so;
             say_of(
                 crawler,
                 format!(
@@ -50,12 +52,14 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                     since.until(*last),
                     usual.unwrap_or_default(),
                 ),
-                if *is_verified || *says_so {
-                    BLOCK_IT
+                if may_be_impostor {
+                    "block a real offender on the server or the CDN, but first verify its addresses against its \
+                     published ranges"
                 } else {
-                    "check its addresses with --verify or --ip-ranges; block a real offender on the server or the CDN"
+                    BLOCK_IT
                 },
             )
+            .see(if may_be_impostor { &[Setting::Verify] } else { &[] })
         }
 
         FollowupFact::MissingSince { day, refused } => say(
@@ -115,19 +119,24 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                 shipped.in_words(),
                 days_in_words(days),
             ),
-            "if that was this deploy, give its day with --shipped; if it was another, leave it out with --since or --until",
-        ),
+            "if that was this deploy, give that day as the day of the deploy; if it was another, read only the days \
+             that leave it out",
+        )
+        .see(&[Setting::Shipped, Setting::Period]),
         FollowupFact::RolledBack { day } => say(
             format!(
                 "on {} the size of /robots.txt went back to the old file's, and crawlers are not held to the new one since",
                 day.in_words()
             ),
-            "see whether a later release brought the old file back; if that was meant, end the log there with --until",
-        ),
+            "see whether a later release brought the old file back; if that was meant, read the log only up to that day",
+        )
+        .see(&[Setting::Period]),
         FollowupFact::Swapped => say(
-            "the size of /robots.txt went from the length of the --robots file to that of the --baseline",
-            "give the file that was shipped as --robots, and the one that it replaced as --baseline",
-        ),
+            "the size of /robots.txt went from the length of the new file to that of the old one",
+            "the two may be swapped: give the file that was shipped as the new one, and the one that it replaced as \
+             the baseline",
+        )
+        .see(&[Setting::Draft, Setting::Baseline]),
     }
 }
 

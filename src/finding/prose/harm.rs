@@ -1,6 +1,7 @@
 //! The wording of what a rule costs, and of what a fix would.
 
 use super::{Prose, say};
+use crate::base::setting::Setting;
 use crate::base::wording::{count, list, percent, shorten};
 use crate::finding::Fact;
 use crate::finding::fact::{Blocked, FixCost, Harm, Replacement, Share};
@@ -108,21 +109,22 @@ pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
     format!("do not put it right as it stands: once in force, {harm}")
 }
 
-/// In place of a harm's usual fix.
-pub(in crate::finding) fn replacing(replacement: &Replacement) -> String {
+/// Returns the fix that advises a replacement for a harmful rule, and the settings that the fix refers to.
+pub(in crate::finding) fn replacing(replacement: &Replacement) -> (String, Vec<Setting>) {
     let quoted = |lines: &[String]| list(lines.iter().map(|line| format!("`{line}`")), usize::MAX);
     let why = "no narrower rule was found that is safe and worth a line";
-    match replacement {
+    let fix = match replacement {
         Replacement::Narrower { lines, kept } => {
             let share = if *kept >= 0.995 { "all".into() } else { format!("about {:.0}%", 100.0 * kept) };
             format!("write {} in its place, to keep {share} of what it saves without harm", quoted(lines))
         }
         Replacement::Exceptions { allows, .. } => format!("keep the rule, and add {}", quoted(allows)),
         Replacement::OwnersCall => "this is your call, as an Allow line would publish a URL that no crawler has found \
-            and that may be private. If it is private, keep the rule. If it should be in search, list it with --protect \
-            to get the Allow line"
+            and that may be private. If it is private, keep the rule. If it should be in search, list it as a \
+            protected URL to get the Allow line"
             .into(),
         Replacement::Nothing { ends_its_group: true } => format!("write an empty `Disallow:` in its place: {why}"),
         Replacement::Nothing { ends_its_group: false } => format!("delete the line: {why}"),
-    }
+    };
+    (fix, if matches!(replacement, Replacement::OwnersCall) { vec![Setting::Protected] } else { Vec::new() })
 }

@@ -10,6 +10,7 @@ pub(super) use harm::{costly_fix, replacing};
 
 use super::Fact;
 use super::fact::{Content, Difference, Guess, JoinedGroups, NearMiss, OpenedTo, Redundancy, Rewrite, Unsupported};
+use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::Reason;
 use crate::rules::matcher::Verdict;
@@ -24,14 +25,22 @@ pub(super) struct Prose {
     pub starts_with_name: bool,
     /// What to write or do instead.
     pub fix: String,
+    /// The settings that the fix refers to. The text never names a flag, as browsers show it too.
+    pub settings: Vec<Setting>,
+}
+
+impl Prose {
+    fn see(self, settings: &[Setting]) -> Self {
+        Self { settings: settings.to_vec(), ..self }
+    }
 }
 
 fn say(message: impl Into<String>, fix: impl Into<String>) -> Prose {
-    Prose { message: message.into(), starts_with_name: false, fix: fix.into() }
+    Prose { message: message.into(), starts_with_name: false, fix: fix.into(), settings: Vec::new() }
 }
 
 fn say_of(name: &str, rest: impl fmt::Display, fix: impl Into<String>) -> Prose {
-    Prose { message: format!("{name} {rest}"), starts_with_name: true, fix: fix.into() }
+    Prose { starts_with_name: true, ..say(format!("{name} {rest}"), fix) }
 }
 
 /// `other_lines` are those of the findings that were folded into this one.
@@ -179,16 +188,17 @@ fn of_one(fact: &Fact) -> Prose {
             if *is_verified {
                 BLOCK_IT
             } else {
-                "they may be impostors' requests; check the addresses with --verify or --ip-ranges"
+                "they may be impostors' requests; verify the addresses against the crawler's published ranges"
             },
-        ),
+        )
+        .see(if *is_verified { &[] } else { &[Setting::Verify] }),
         Fact::MaskedValues { urls, is_of_baseline } => say(
             format!(
                 "{} may look at text that the snapshot has masked in {}, so its effect on them is unknown",
                 if *is_of_baseline { "the draft drops or overrules this rule, which" } else { "this rule" },
                 count(*urls, "URL"),
             ),
-            "replay the logs, or a snapshot that was made with --unmasked",
+            "replay the logs, or a snapshot that was made with `robolog snapshot --unmasked`",
         ),
 
         Fact::Input(fact) => input::of(fact),
