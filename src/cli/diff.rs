@@ -29,7 +29,7 @@ pub struct Arguments {
 }
 
 #[derive(serde::Serialize)]
-struct Compared<'a> {
+struct DiffJson<'a> {
     #[serde(flatten)]
     diff: &'a Diff,
     findings: &'a [Finding],
@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     findings.iter().for_each(terminal::warn_of);
     terminal::print(|out, color| match arguments.format {
         Format::Text => render::write_diff(&diff, old.name(), new.name(), color, out),
-        Format::Json => render::write_json(&Compared { diff: &diff, findings: &findings }, out),
+        Format::Json => render::write_json(&DiffJson { diff: &diff, findings: &findings }, out),
         Format::Csv => render::write_csv(&diff.changes, out),
     })?;
     if arguments.format != Format::Text && !(diff.complete && diff.undecided.is_empty()) {

@@ -24,7 +24,7 @@ pub struct Arguments {
     files: Vec<PathBuf>,
     /// What to print; github is annotations for a pull request
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: LintFormat,
     /// Silence a finding, or silence it for the rules that a pattern matches. --fix leaves those lines alone
     #[arg(long, value_name = "CODE[:PATTERN]")]
     ignore: Vec<Accepted>,
@@ -41,7 +41,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum LintFormat {
     Text,
     Json,
     Csv,
@@ -49,7 +49,7 @@ enum Format {
 }
 
 #[derive(serde::Serialize)]
-struct Json<'a> {
+struct LintJson<'a> {
     findings: &'a [Finding],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     fixes: &'a [Fixed],
@@ -72,17 +72,17 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
 
     let findings = robolog::lint(&files, &catalogue, &arguments.ignore);
     terminal::print(|out, color| match arguments.format {
-        Format::Text if arguments.diff => {
+        LintFormat::Text if arguments.diff => {
             fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, color, &mut *out))?;
             fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, false, &mut *out))
         }
-        Format::Text => {
+        LintFormat::Text => {
             render::write_findings(&findings, color, &mut *out)?;
             fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, true, &mut *out))
         }
-        Format::Json => render::write_json(&Json { findings: &findings, fixes: &fixes }, out),
-        Format::Csv => render::write_csv(&findings, out),
-        Format::Github => render::write_annotations(&findings, out),
+        LintFormat::Json => render::write_json(&LintJson { findings: &findings, fixes: &fixes }, out),
+        LintFormat::Csv => render::write_csv(&findings, out),
+        LintFormat::Github => render::write_annotations(&findings, out),
     })?;
     Ok(Answer::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
 }

@@ -54,20 +54,14 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         Format::Text => render::write_explanations(&cases, color, out),
     })?;
     for case in failures.iter().filter(|case| case.expected.is_some() && arguments.format != Format::Text) {
-        terminal::warn(&format!(
-            "{} is {} for {}, which is not as expected",
-            case.url,
-            case.verdict.as_str(),
-            case.agent
-        ));
+        let Explanation { url, verdict, agent, .. } = case;
+        terminal::warn(&format!("{url} is {} for {agent}, which is not as expected", verdict.as_str()));
     }
-    if let Some(case) = cases.iter().find(|case| {
-        !case.url.starts_with('/') && !case.url.split(['/', '?']).next().is_some_and(|host| host.contains(['.', ':']))
-    }) {
-        terminal::warn(&format!(
-            "`{}` does not start with /, so it was read as a host and the path {}",
-            case.url, case.path
-        ));
+    let has_host = |url: &str| url.split(['/', '?']).next().is_some_and(|host| host.contains(['.', ':']));
+    if let Some(Explanation { url, path, .. }) =
+        cases.iter().find(|case| !case.url.starts_with('/') && !has_host(&case.url))
+    {
+        terminal::warn(&format!("`{url}` does not start with /, so it was read as a host and the path {path}"));
     }
     let findings = robolog::lint(&[robots], &catalogue, &[]);
     findings.iter().filter(|finding| finding.severity > Severity::Note).for_each(terminal::warn_of);
@@ -76,27 +70,24 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
 
 impl Arguments {
     fn explain(&self, robots: &Robots, catalogue: &Catalogue) -> Result<Vec<Explanation>> {
-        let rows: Vec<(String, Option<String>, Option<Verdict>)> = match &self.expect {
-            Some(path) => {
-                Expectation::read(path)?.into_iter().map(|row| (row.url, row.agent, Some(row.verdict))).collect()
-            }
-            None => self.urls()?.into_iter().map(|url| (url, None, None)).collect(),
+        let mut cases = Vec::new();
+        let mut add = |url: String, agent: Option<String>, expected| {
+            let agents = agent.map_or_else(|| self.agent.clone(), |agent| vec![agent]);
+            cases.extend(agents.into_iter().map(|agent| (url.clone(), agent, expected)));
         };
+        match &self.expect {
+            Some(path) => {
+                Expectation::read(path)?.into_iter().for_each(|row| add(row.url, row.agent, Some(row.verdict)))
+            }
+            None => self.urls()?.into_iter().for_each(|url| add(url, None, None)),
+        }
         let mut crawlers = std::collections::BTreeMap::new();
-        for agent in rows.iter().filter_map(|row| row.1.as_ref()).chain(&self.agent) {
+        for (_, agent, _) in &cases {
             crawlers.entry(agent).or_insert_with(|| catalogue.resolve(agent));
         }
-        let cases = || {
-            rows.iter().flat_map(|(url, agent, expected)| {
-                agent
-                    .as_ref()
-                    .map_or(&self.agent[..], std::slice::from_ref)
-                    .iter()
-                    .map(move |agent| (url.as_str(), agent, *expected))
-            })
-        };
-        let mut explained = robolog::explain(robots, cases().map(|(url, agent, _)| (url, &crawlers[agent])));
-        explained.iter_mut().zip(cases()).for_each(|(case, (.., expected))| case.expected = expected);
+        let mut explained =
+            robolog::explain(robots, cases.iter().map(|(url, agent, _)| (url.as_str(), &crawlers[agent])));
+        explained.iter_mut().zip(&cases).for_each(|(case, (.., expected))| case.expected = *expected);
         Ok(explained)
     }
 

@@ -1,6 +1,6 @@
 //! The edits that following a finding's fix comes to, so that the fix can be replayed before it is given.
 
-use super::fact::Guess;
+use super::fact::MeantLine;
 use super::{Fact, Finding};
 use crate::rules::robots::{GroupId, LineEdit, Robots};
 
@@ -33,7 +33,7 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
         Fact::RuleIsUrl { meant }
         | Fact::RuleWithoutSlash { meant }
         | Fact::SpaceInRule { meant: Some(meant) }
-        | Fact::UnknownLine { guess: Some(Guess::Directive(meant)) } => {
+        | Fact::UnknownLine { guess: Some(MeantLine::Directive(meant)) } => {
             replace(format!("{}: {}", meant.key, meant.value))
         }
         Fact::SpaceInRule { meant: None } => {
@@ -43,7 +43,7 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
             let patterns = value.split_whitespace().filter(|word| word.starts_with(['/', '*']));
             return Some(patterns.map(|pattern| add(format!("{key}: {pattern}"))).collect());
         }
-        Fact::UnknownLine { guess: Some(Guess::Path(path)) } => replace(format!("Disallow: {path}")),
+        Fact::UnknownLine { guess: Some(MeantLine::Path(path)) } => replace(format!("Disallow: {path}")),
         Fact::RuleOutsideGroup => LineEdit::insert_after(line - 1, ["User-agent: *"]),
         Fact::ListOfCrawlers { lost } => add(format!("User-agent: {lost}")),
         Fact::MisspelledCrawler { meant, .. } => replace(format!("User-agent: {meant}")),

@@ -82,7 +82,7 @@ pub struct Finding {
 
 impl Finding {
     pub(crate) fn new(fact: Fact) -> Self {
-        let prose = prose::of(&fact, &[]);
+        let prose = prose::of(&fact);
         Self {
             code: fact.code(),
             severity: fact.severity(),
@@ -169,7 +169,7 @@ impl Finding {
 
     /// The message as it starts a sentence.
     pub(crate) fn capitalised_message(&self) -> String {
-        let starts_with_name = self.fact.as_ref().is_some_and(|fact| prose::of(fact, &[]).starts_with_name);
+        let starts_with_name = self.fact.as_ref().is_some_and(|fact| prose::of(fact).starts_with_name);
         if starts_with_name { self.message.clone() } else { wording::capital(&self.message) }
     }
 
@@ -183,8 +183,8 @@ impl Finding {
         lines.sort_unstable();
         lines.dedup();
         lines.retain(|&line| Some(line) != self.line);
-        if let Some(fact) = &self.fact {
-            self.message = prose::of(fact, &lines).message;
+        if !lines.is_empty() {
+            self.message += &prose::likewise(&lines);
         }
         self.other_lines = lines;
         self.absorbed = others;
@@ -200,7 +200,7 @@ pub(crate) fn drop_accepted(findings: &mut Vec<Finding>, accepted: &[Accepted]) 
 
 /// Findings fold if they have all this in common. They are shown in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Kind {
+struct FoldKey {
     severity: Reverse<Severity>,
     existing: bool,
     code: Code,
@@ -210,9 +210,9 @@ struct Kind {
 
 /// Folds many findings of one kind into the weightiest, and sorts all with the gravest first.
 pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
-    let mut kinds: BTreeMap<Kind, Vec<Finding>> = BTreeMap::new();
+    let mut kinds: BTreeMap<FoldKey, Vec<Finding>> = BTreeMap::new();
     for finding in findings {
-        let kind = Kind {
+        let kind = FoldKey {
             severity: Reverse(finding.severity),
             existing: finding.existing,
             code: finding.code,

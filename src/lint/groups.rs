@@ -1,5 +1,7 @@
 //! Faults in who a group is for.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::reach::shutting_rule;
@@ -7,7 +9,7 @@ use crate::crawler::{Catalogue, Crawler, Purpose};
 use crate::finding::fact::{DroppedRule, JoinedGroups};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, RuleShape, Search};
-use crate::rules::robots::{Agent, GroupId, Joint, Robots, RuleId};
+use crate::rules::robots::{Agent, GroupId, GroupSeam, Robots, RuleId};
 
 /// The work that comparing named groups with the `*` group may take. Real files need a hundredth of it.
 const STEP_LIMIT: u64 = 10_000_000;
@@ -52,7 +54,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
 fn joined(matchers: &Matchers, group: GroupId, catalogue: &Catalogue) -> Option<Finding> {
     let robots = matchers.robots;
     let first_rule = &robots.rules[*robots.groups[group].rules.first()?];
-    let Joint { earlier, line_between, later } = robots.joint(group)?;
+    let GroupSeam { earlier, line_between, later } = robots.joint(group)?;
     // Naming a crawler again before its rules joins it to itself, which harms nobody.
     let earlier: Vec<_> =
         earlier.iter().filter(|agent| !later.iter().take(50).any(|other| other.names(&agent.name))).collect();
@@ -134,12 +136,10 @@ fn dropped(
     if star.judge(b"/*", search).blocked {
         return None;
     }
-    let mut lost = lost_rules(star, own, search);
+    let lost = lost_rules(star, own, search);
     if lost.is_empty() {
         return None;
     }
-    lost.sort_unstable();
-    lost.dedup();
     let rules = lost.iter().map(|&rule| &robots.rules[rule]);
     let rules = rules.map(|rule| DroppedRule { line: rule.line, pattern: rule.pattern.clone() }).collect();
     // A group that blocks nothing is how some tool is given the run of the site on purpose.
@@ -149,7 +149,7 @@ fn dropped(
 }
 
 /// The rules that block for `*`, and that a named group neither repeats nor lifts with an `Allow` as specific.
-fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> Vec<RuleId> {
+fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> BTreeSet<RuleId> {
     let blocking = star.shapes.iter().filter(|shape| !shape.allow);
     let lost = blocking.filter(|disallow| {
         let path = disallow.shape.generic_path();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::crawler::Catalogue;
-use crate::finding::fact::{Content, Guess, Rewrite, Unsupported};
+use crate::finding::fact::{MeantLine, NotTextKind, Rewrite, Unsupported};
 use crate::finding::{Fact, Finding};
 use crate::rules::robots::{Directive, LINE_LIMIT, Line, Robots};
 use crate::url;
@@ -34,24 +34,25 @@ pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<F
     }
 }
 
-pub(super) fn not_text(robots: &Robots) -> Option<Content> {
+pub(super) fn not_text(robots: &Robots) -> Option<NotTextKind> {
     let first = &robots.lines.iter().find(|line| !line.raw.trim_ascii().is_empty())?.raw;
     let start = first.trim_ascii_start()[..].iter().take(100).map(u8::to_ascii_lowercase).collect::<Vec<_>>();
     let starts = |marks: &[&[u8]]| marks.iter().any(|mark| start.starts_with(mark));
     match start.as_slice() {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0xff, 0, _, 0, ..] | [0, 1..=0xff, 0, ..] => Some(Content::Utf16),
-        _ if starts(&[b"<!doctype", b"<html", b"<head", b"<body", b"<?xml", b"<script", b"<meta", b"<pre"]) => {
-            Some(Content::WebPage)
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0xff, 0, _, 0, ..] | [0, 1..=0xff, 0, ..] => {
+            Some(NotTextKind::Utf16)
         }
-        [b'<', b'!' | b'a'..=b'z', ..] if robots.groups.is_empty() => Some(Content::WebPage),
-        _ if starts(&[b"{\\rtf"]) => Some(Content::RichText),
-        _ if starts(&[b"\x1f\x8b", b"pk\x03\x04", b"%pdf", b"\xd0\xcf\x11\xe0"]) => Some(Content::Binary),
-        _ if start.contains(&0) && robots.groups.is_empty() => Some(Content::Binary),
+        _ if starts(&[b"<!doctype", b"<html", b"<head", b"<body", b"<?xml", b"<script", b"<meta", b"<pre"]) => {
+            Some(NotTextKind::WebPage)
+        }
+        [b'<', b'!' | b'a'..=b'z', ..] if robots.groups.is_empty() => Some(NotTextKind::WebPage),
+        _ if starts(&[b"{\\rtf"]) => Some(NotTextKind::RichText),
+        _ if starts(&[b"\x1f\x8b", b"pk\x03\x04", b"%pdf", b"\xd0\xcf\x11\xe0"]) => Some(NotTextKind::Binary),
+        _ if start.contains(&0) && robots.groups.is_empty() => Some(NotTextKind::Binary),
         _ => None,
     }
 }
 
-/// The line with another key.
 fn with_key(line: &Line, key: &'static str) -> Rewrite {
     Rewrite { key, value: url::text(line.value()) }
 }
@@ -68,10 +69,7 @@ fn key_fault(line: &Line, honouring: &Arc<[String]>) -> Option<Fact> {
     if line.is_misspelled() {
         return Some(Fact::MisspelledDirective { meant: with_key(line, proper) });
     }
-    if !line.has_colon {
-        return Some(Fact::MissingColon { meant: with_key(line, proper) });
-    }
-    None
+    (!line.has_colon).then(|| Fact::MissingColon { meant: with_key(line, proper) })
 }
 
 fn other_key(line: &Line, honouring: &Arc<[String]>) -> Fact {
@@ -90,8 +88,8 @@ fn other_key(line: &Line, honouring: &Arc<[String]>) -> Fact {
         strsim::damerau_levenshtein(word, &proper.to_lowercase()) <= if proper.len() > 5 { 2 } else { 1 }
     };
     let guess = match ["Disallow", "Allow", "User-agent", "Sitemap", "Crawl-delay"].into_iter().find(is_near) {
-        Some(proper) => Some(Guess::Directive(with_key(line, proper))),
-        None if key.starts_with('/') => Some(Guess::Path(line.text())),
+        Some(proper) => Some(MeantLine::Directive(with_key(line, proper))),
+        None if key.starts_with('/') => Some(MeantLine::Path(line.text())),
         None => None,
     };
     Fact::UnknownLine { guess }

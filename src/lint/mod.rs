@@ -19,7 +19,7 @@ pub(crate) use reach::shutting_rule;
 pub(crate) use sitemaps::own_sitemaps;
 
 use crate::crawler::Catalogue;
-use crate::finding::fact::{Difference, Redundancy};
+use crate::finding::fact::{FileDifference, Redundancy};
 use crate::finding::{self, Accepted, Fact, Finding};
 use crate::rules::diff::diff;
 use crate::rules::matcher::{Matchers, Search};
@@ -117,7 +117,7 @@ pub(crate) fn inherit(findings: &mut [Finding], baseline: &[Finding]) {
 fn difference(first: &Robots, file: &Robots, catalogue: &Catalogue) -> Option<Finding> {
     let changes = diff(first, file, catalogue).changes;
     let change = changes.iter().find(|change| change.line.is_some()).or(changes.first())?;
-    let finding = Finding::new(Fact::HostsDiffer(Difference {
+    let finding = Finding::new(Fact::HostsDiffer(FileDifference {
         example: change.example.clone().unwrap_or_default(),
         crawler: change.crawler.clone(),
         verdict: change.verdict,

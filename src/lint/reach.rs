@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::crawler::{Catalogue, MAIN_SEARCH_CRAWLERS, Purpose};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, Search};
-use crate::rules::robots::{Robots, Rule};
+use crate::rules::robots::Rule;
 
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
@@ -35,7 +35,7 @@ pub(crate) fn shutting_rule<'r>(matcher: &Matcher<'r>) -> Option<&'r Rule> {
 }
 
 fn shut_out(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
-    let robots: &Robots = matchers.robots;
+    let robots = matchers.robots;
     let mut by_line: BTreeMap<u32, Vec<&str>> = BTreeMap::new();
     for crawler in catalogue.crawlers().iter().filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired)
     {

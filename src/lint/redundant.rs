@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use super::simple_reader::SimpleReading;
 use crate::base::id::TiVec;
 use crate::finding::fact::Redundancy;
-use crate::rules::diff::{Prover, Witness};
+use crate::rules::diff::{PairProver, Witness};
 use crate::rules::matcher::{ByPrefix, Decision, Matcher, Matchers, Search, ShapeId};
 use crate::rules::robots::{GroupId, Rule, RuleId};
 
@@ -31,7 +31,7 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
     if robots.rules_past_limit > 0 {
         return redundant;
     }
-    let mut prover = Prover::new(STEP_LIMIT);
+    let mut prover = PairProver::new(STEP_LIMIT);
     let readings: BTreeSet<&[GroupId]> = robots.readings().collect();
     let single_groups: BTreeSet<&[GroupId]> = readings.iter().flat_map(|groups| groups.chunks(1)).collect();
     let parts: Vec<&[GroupId]> = single_groups.difference(&readings).copied().collect();
@@ -43,16 +43,16 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
     }
     let of_parts: Vec<Matcher> = parts.iter().map(|group| Matcher::of_groups(robots, group)).collect();
     let of_readings = readings.iter().map(|groups| matchers.of_groups(groups));
-    let prepared: Vec<Prepared> = of_readings.chain(&of_parts).map(Prepared::new).collect();
-    let mut by_group: BTreeMap<GroupId, Vec<&Prepared>> = BTreeMap::new();
+    let prepared: Vec<ProofMatcher> = of_readings.chain(&of_parts).map(ProofMatcher::new).collect();
+    let mut by_group: BTreeMap<GroupId, Vec<&ProofMatcher>> = BTreeMap::new();
     for (groups, matcher) in groups_read().zip(&prepared) {
         groups.iter().for_each(|&group| by_group.entry(group).or_default().push(matcher));
     }
 
     let is_inexact = |id: &RuleId| !robots.line(robots.rules[*id].line).has_exact_key();
     let inexact: Deleted = robots.rules.keys().filter(is_inexact).collect();
-    let mut unseen = vec![Unseen::new(Deleted::default())];
-    unseen.extend((!inexact.is_empty()).then(|| Unseen::new(inexact.clone())));
+    let mut unseen = vec![UnseenRules::new(Deleted::default())];
+    unseen.extend((!inexact.is_empty()).then(|| UnseenRules::new(inexact.clone())));
     let exact_rule_lines = |group| robots.lines_of(group).filter(|line| line.is_rule() && line.has_exact_key()).count();
     let mut lines_left: TiVec<GroupId, usize> = robots.groups.keys().map(exact_rule_lines).collect();
     let mut simple_readings: BTreeMap<GroupId, [SimpleReading; 2]> = BTreeMap::new();
@@ -80,14 +80,14 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
 
 /// The rules that one kind of crawler does not see. A rule must be redundant both without the rules of the first set, so
 /// that it can go by itself, and without those of the second, so that it can go together with the others.
-struct Unseen {
+struct UnseenRules {
     /// The rules that the crawler skips.
     at_first: Deleted,
     /// The same, and the rules that have been found redundant so far.
     with_earlier_finds: Deleted,
 }
 
-impl Unseen {
+impl UnseenRules {
     fn new(skipped: Deleted) -> Self {
         Self { with_earlier_finds: skipped.clone(), at_first: skipped }
     }
@@ -95,10 +95,10 @@ impl Unseen {
 
 /// Returns the first reason, if each matcher has one with each set of rules deleted.
 fn why_redundant_in_all<'d>(
-    matchers: &[&Prepared],
+    matchers: &[&ProofMatcher],
     rule: RuleId,
     deleted_sets: impl Iterator<Item = &'d Deleted>,
-    prover: &mut Prover,
+    prover: &mut PairProver,
 ) -> Option<Redundancy> {
     let mut first = None;
     for deleted in deleted_sets {
@@ -110,7 +110,7 @@ fn why_redundant_in_all<'d>(
 }
 
 /// One matcher, prepared for many proofs.
-struct Prepared<'m, 'r> {
+struct ProofMatcher<'m, 'r> {
     matcher: &'m Matcher<'r>,
     /// Each rule with each of its shapes.
     shapes_by_rule: BTreeMap<RuleId, Vec<ShapeId>>,
@@ -118,7 +118,7 @@ struct Prepared<'m, 'r> {
     disallows: OnceCell<ByPrefix<ShapeId>>,
 }
 
-impl<'m, 'r> Prepared<'m, 'r> {
+impl<'m, 'r> ProofMatcher<'m, 'r> {
     fn new(matcher: &'m Matcher<'r>) -> Self {
         let mut shapes_by_rule: BTreeMap<RuleId, Vec<ShapeId>> = BTreeMap::new();
         for (id, shape) in matcher.shapes.iter_enumerated() {
@@ -145,7 +145,7 @@ impl<'m, 'r> Prepared<'m, 'r> {
     }
 
     /// `None` unless it is proven that the rule can go. A rule that can never match is left to the checks for that.
-    fn why_redundant(&self, rule: RuleId, deleted: &Deleted, prover: &mut Prover) -> Option<Redundancy> {
+    fn why_redundant(&self, rule: RuleId, deleted: &Deleted, prover: &mut PairProver) -> Option<Redundancy> {
         let shapes = &self.matcher.shapes;
         let matters = |decision: Decision| decision.rule == Some(rule) && decision.blocked != decision.blocked_without;
         let mut why = None;

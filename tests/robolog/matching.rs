@@ -72,7 +72,8 @@ proptest! {
         paths in prop::collection::vec(path(), 40),
     ) {
         let robots = for_everyone(&rules);
-        let (matcher, reference) = (Matcher::new(&robots, &Crawler::named("any")), Reference::new(robots.rules()));
+        let matcher = Matcher::new(&robots, &Crawler::named("any"));
+        let reference = Reference::new(robots.rules());
         for path in paths {
             prop_assert_eq!(matcher.decide(&path), reference.decide(&path), "{}", path);
         }

@@ -40,7 +40,8 @@ proptest! {
         removed in rules(PARTS, 2),
         added in rules(PARTS, 2),
     ) {
-        let (old, new) = (for_everyone(&[kept.clone(), removed].concat()), for_everyone(&[added, kept].concat()));
+        let old = for_everyone(&[kept.clone(), removed].concat());
+        let new = for_everyone(&[added, kept].concat());
         let diff = robolog::diff(&old, &new, &CATALOGUE);
         prop_assert_eq!(diff.equivalent, Some(diff.changes.is_empty()));
         for change in &diff.changes {
@@ -122,7 +123,8 @@ fn a_tidied_file_is_equivalent() {
 
 #[test]
 fn past_its_bound_the_search_is_undecided_and_never_claims_equivalence() {
-    let (letters, capitals) = ("*a*b*c*d*e*f*g*h*i*j*k*l*m*n", "*A*B*C*D*E*F*G*H*I*J*K*L*M");
+    let letters = "*a*b*c*d*e*f*g*h*i*j*k*l*m*n";
+    let capitals = "*A*B*C*D*E*F*G*H*I*J*K*L*M";
     let old = format!("Disallow: /{capitals}\nAllow: /*a*b{}\nAllow: /*n{}", "*".repeat(40), "*".repeat(40));
     let folder = Folder::new()
         .with("old.txt", format!("User-agent: *\n{old}"))

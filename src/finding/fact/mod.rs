@@ -21,11 +21,11 @@ use crate::rules::matcher::Verdict;
 pub(crate) enum Fact {
     // About the bytes of a file.
     NotText {
-        content: Content,
+        content: NotTextKind,
         has_rules: bool,
     },
     ComparedFileNotText {
-        content: Content,
+        content: NotTextKind,
     },
     ByteOrderMark,
     RulesPastLimit {
@@ -54,7 +54,7 @@ pub(crate) enum Fact {
         kind: Unsupported,
     },
     UnknownLine {
-        guess: Option<Guess>,
+        guess: Option<MeantLine>,
     },
     RelativeSitemap {
         path: String,
@@ -120,7 +120,7 @@ pub(crate) enum Fact {
     },
     RevealsPrivatePath,
     RedundantRule(Redundancy),
-    HostsDiffer(Difference),
+    HostsDiffer(FileDifference),
 
     // About what the draft does to traffic.
     Harm(Harm),
@@ -149,7 +149,7 @@ pub(crate) enum Fact {
 
 /// What a file holds in place of plain text.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Content {
+pub(crate) enum NotTextKind {
     Utf16,
     WebPage,
     RichText,
@@ -178,7 +178,7 @@ pub(crate) enum Unsupported {
 
 /// What a line that is no directive may have been meant as.
 #[derive(Clone, Debug)]
-pub(crate) enum Guess {
+pub(crate) enum MeantLine {
     Directive(Rewrite),
     /// A path that was to be blocked.
     Path(String),
@@ -224,7 +224,7 @@ pub(crate) enum Redundancy {
 
 /// One way in which a file differs from another.
 #[derive(Clone, Debug)]
-pub(crate) struct Difference {
+pub(crate) struct FileDifference {
     pub example: String,
     pub crawler: String,
     /// This file's verdict on the example.
@@ -302,7 +302,7 @@ impl Fact {
             Self::StarRulesDropped { is_a_pass: true, .. } => Severity::Note,
             // The main engines have groups of their own, so this is a list of who may come in.
             Self::BlocksEverything { has_main: false, is_star: true, .. } => Severity::Warning,
-            Self::BlocksEverything { has_main: false, is_star: false, .. } => Severity::Note,
+            Self::BlocksEverything { has_main: false, .. } => Severity::Note,
             Self::ComparedFileNotText { .. } => Severity::Warning,
             Self::Harm(harm) => harm.severity(),
             Self::Input(fact) => fact.severity(),

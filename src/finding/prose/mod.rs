@@ -9,7 +9,9 @@ use std::fmt;
 pub(super) use harm::{costly_fix, replacing};
 
 use super::Fact;
-use super::fact::{Content, Difference, Guess, JoinedGroups, NearMiss, OpenedTo, Redundancy, Rewrite, Unsupported};
+use super::fact::{
+    FileDifference, JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite, Unsupported,
+};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::Reason;
@@ -43,17 +45,12 @@ fn say_of(name: &str, rest: impl fmt::Display, fix: impl Into<String>) -> Prose 
     Prose { starts_with_name: true, ..say(format!("{name} {rest}"), fix) }
 }
 
-/// `other_lines` are those of the findings that were folded into this one.
-pub(super) fn of(fact: &Fact, other_lines: &[u32]) -> Prose {
-    let mut prose = of_one(fact);
-    if !other_lines.is_empty() {
-        let lines = count(other_lines.len() as u64, "more line");
-        prose.message += &format!("; likewise on {lines} ({})", list(other_lines, 4));
-    }
-    prose
+/// Returns what is added to a message for the lines of the findings that were folded into it.
+pub(super) fn likewise(lines: &[u32]) -> String {
+    format!("; likewise on {} ({})", count(lines.len() as u64, "more line"), list(lines, 4))
 }
 
-fn of_one(fact: &Fact) -> Prose {
+pub(super) fn of(fact: &Fact) -> Prose {
     match fact {
         Fact::NotText { content, has_rules } => not_text(*content, *has_rules),
         Fact::ComparedFileNotText { content } => say(
@@ -136,24 +133,23 @@ fn of_one(fact: &Fact) -> Prose {
                 format!("copy {noun} {lines} into this group, unless that is intended"),
             )
         }
-        Fact::RuleCancelled { is_allow, by_line, by_rule, is_across_groups: false } => say(
-            format!(
-                "{} on line {by_line} always wins over this rule, so for Google it {} nothing",
-                shorten(by_rule, 60),
-                if *is_allow { "allows" } else { "blocks" },
-            ),
-            format!("delete line {by_line} if this rule is the one that is meant, and otherwise delete this rule"),
-        ),
-        Fact::RuleCancelled { is_allow, by_line, by_rule, is_across_groups: true } => say(
-            format!(
-                "groups for one crawler are merged, and {} on line {by_line} then overrules this rule, so it {} nothing",
-                shorten(by_rule, 60),
-                if *is_allow { "allows" } else { "blocks" },
-            ),
-            format!(
-                "delete line {by_line}, if this rule is the one that is meant; if a CDN adds that line, turn it off there"
-            ),
-        ),
+        Fact::RuleCancelled { is_allow, by_line, by_rule, is_across_groups } => {
+            let winner = format!("{} on line {by_line}", shorten(by_rule, 60));
+            let effect = if *is_allow { "it allows nothing" } else { "it blocks nothing" };
+            if *is_across_groups {
+                return say(
+                    format!("groups for one crawler are merged, and {winner} then overrules this rule, so {effect}"),
+                    format!(
+                        "delete line {by_line}, if this rule is the one that is meant; if a CDN adds that line, turn it \
+                         off there"
+                    ),
+                );
+            }
+            say(
+                format!("{winner} always wins over this rule, so for Google {effect}"),
+                format!("delete line {by_line} if this rule is the one that is meant, and otherwise delete this rule"),
+            )
+        }
 
         Fact::BlocksEverything { search_crawlers, is_star, .. } => blocks_everything(search_crawlers, *is_star),
         Fact::BlocksAssets { crawler } => say(
@@ -210,16 +206,16 @@ fn write(line: &Rewrite) -> String {
     format!("write `{}: {}`", line.key, shorten(&line.value, 80))
 }
 
-fn name_of(content: Content) -> &'static str {
+fn name_of(content: NotTextKind) -> &'static str {
     match content {
-        Content::Utf16 => "UTF-16",
-        Content::WebPage => "a web page",
-        Content::RichText => "rich text (RTF)",
-        Content::Binary => "binary",
+        NotTextKind::Utf16 => "UTF-16",
+        NotTextKind::WebPage => "a web page",
+        NotTextKind::RichText => "rich text (RTF)",
+        NotTextKind::Binary => "binary",
     }
 }
 
-fn not_text(content: Content, has_rules: bool) -> Prose {
+fn not_text(content: NotTextKind, has_rules: bool) -> Prose {
     let what = name_of(content);
     let effect = if has_rules {
         "crawlers obey only those lines that happen to read as rules"
@@ -245,10 +241,10 @@ fn in_place_of(directive: Unsupported) -> &'static str {
     }
 }
 
-fn unknown_line(guess: Option<&Guess>) -> Prose {
+fn unknown_line(guess: Option<&MeantLine>) -> Prose {
     let fix = match guess {
-        Some(Guess::Directive(meant)) => write(meant),
-        Some(Guess::Path(path)) => format!("write `Disallow: {}`, if it is meant to be blocked", shorten(path, 80)),
+        Some(MeantLine::Directive(meant)) => write(meant),
+        Some(MeantLine::Path(path)) => format!("write `Disallow: {}`, if it is meant to be blocked", shorten(path, 80)),
         None => "delete it, or start it with # if it is a comment".into(),
     };
     say("this is no directive, so crawlers skip it", fix)
@@ -286,8 +282,8 @@ fn blocks_everything(search_crawlers: &[String], is_star: bool) -> Prose {
     )
 }
 
-fn hosts_differ(difference: &Difference) -> Prose {
-    let Difference { example, crawler, other_file, .. } = difference;
+fn hosts_differ(difference: &FileDifference) -> Prose {
+    let FileDifference { example, crawler, other_file, .. } = difference;
     let (here, there) = match difference.verdict {
         Verdict::Blocked => ("blocks", "allows"),
         Verdict::Allowed => ("allows", "blocks"),

@@ -7,7 +7,7 @@ use crate::url;
 
 /// All that a group says to those that it names.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Meaning<'r> {
+struct GroupMeaning<'r> {
     /// Whether each rule allows, and its pattern. Some crawlers obey the first rule that matches, so their order counts
     /// where they differ in their verdict.
     rules: Vec<(bool, String)>,
@@ -15,7 +15,7 @@ struct Meaning<'r> {
     others: Vec<(Vec<u8>, &'r [u8])>,
 }
 
-impl<'r> Meaning<'r> {
+impl<'r> GroupMeaning<'r> {
     fn of(robots: &'r Robots, group: GroupId) -> Self {
         let rule = |line: &Line| {
             (line.directive == Directive::Allow || line.value.is_empty(), url::encode_pattern(line.value()))
@@ -48,9 +48,9 @@ fn keeps_first_groups(robots: &Robots, first: GroupId, later: GroupId) -> bool {
 }
 
 pub(super) fn merge(robots: &Robots, edits: &mut Vec<LineEdit>) -> u64 {
-    let mut alike: BTreeMap<Meaning, Vec<GroupId>> = BTreeMap::new();
+    let mut alike: BTreeMap<GroupMeaning, Vec<GroupId>> = BTreeMap::new();
     for id in robots.groups.keys().filter(|&id| is_plain(robots, id)) {
-        alike.entry(Meaning::of(robots, id)).or_default().push(id);
+        alike.entry(GroupMeaning::of(robots, id)).or_default().push(id);
     }
     let mut count = 0;
     for groups in alike.values() {

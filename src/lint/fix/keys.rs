@@ -7,8 +7,8 @@ use crate::url;
 pub(super) fn mend(robots: &Robots, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
     for line in robots.lines.iter().filter(|line| line.raw.len() < LINE_LIMIT - 8) {
         if let Some(content) = mended(line).filter(|_| !is_accepted(line, accepted)) {
-            let around = (&line.raw[..line.content.start], &line.raw[line.content.end..]);
-            edits.push(LineEdit::replace(line.number, [[around.0, content.trim_ascii_end(), around.1].concat()]));
+            let text = [&line.raw[..line.content.start], content.trim_ascii_end(), &line.raw[line.content.end..]];
+            edits.push(LineEdit::replace(line.number, [text.concat()]));
         }
     }
     edits.len() as u64

@@ -27,7 +27,7 @@ const PROOF_STEP_LIMIT: u64 = 1_000_000;
 
 /// What one rule harms.
 #[derive(Clone)]
-struct Harmed {
+struct HarmedUrls {
     sample: Sample,
     /// The `Allow` lines that would spare it. `None` where a few lines cannot.
     exceptions: Option<BTreeSet<Exception>>,
@@ -78,13 +78,13 @@ impl Review<'_, '_> {
         (finding.code != Code::DeadEndsBlocked || 2 * harm.count > saved()).then_some(id)
     }
 
-    fn harmed_by(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, Harmed>> {
-        let blank = Harmed { sample: Sample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
-        let mut all: BTreeMap<SiteRule, Harmed> = rules.iter().map(|&rule| (rule, blank.clone())).collect();
+    fn harmed_by(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
+        let blank = HarmedUrls { sample: Sample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
+        let mut all: BTreeMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect();
         if all.is_empty() {
             return Ok(all);
         }
-        let note = |all: &mut BTreeMap<SiteRule, Harmed>, rule: SiteRule, path: LoggedPath| {
+        let note = |all: &mut BTreeMap<SiteRule, HarmedUrls>, rule: SiteRule, path: LoggedPath| {
             if let Some(harmed) = all.get_mut(&rule) {
                 harmed.sample.offer(path, 1, needed_record);
                 harmed.add_exception(|| exception(self.plan.rule(rule), path));
@@ -96,7 +96,7 @@ impl Review<'_, '_> {
         Ok(all)
     }
 
-    fn replacement(&self, id: SiteRule, harmed: Harmed) -> Result<Option<Replacement>> {
+    fn replacement(&self, id: SiteRule, harmed: HarmedUrls) -> Result<Option<Replacement>> {
         let rule = self.plan.rule(id);
         let saved = self.questions.savings.by_rule.get(&id).cloned().map(Sample::finish).unwrap_or_default();
         let harmless = saved.iter().filter(|drawn| drawn.record.role == Role::Page).count();
@@ -177,7 +177,7 @@ impl Review<'_, '_> {
     }
 }
 
-impl Harmed {
+impl HarmedUrls {
     fn add_exception(&mut self, exception: impl FnOnce() -> Option<Exception>) {
         self.exceptions = self.exceptions.take().and_then(|mut all| {
             all.insert(exception()?);

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::pairs::changed_pairs;
-use super::{Change, Diff, OldNew, Prover, Reason, RulePair};
+use super::{Change, Diff, OldNew, PairProver, Reason, RulePair};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::crawler::Crawler;
 use crate::rules::matcher::{Matchers, Verdict};
-use crate::rules::robots::{Choice, Robots};
+use crate::rules::robots::{GroupChoice, Robots};
 
 /// What it costs to compile a rule, in steps of a proof.
 const STEPS_FOR_A_RULE: u64 = 20;
@@ -40,9 +40,9 @@ struct ChangeKey {
 /// `crawlers` are best known first.
 pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_limit: u64) -> Diff {
     let crawlers: &TiSlice<CrawlerRank, Crawler> = TiSlice::from_ref(crawlers);
-    let files = OldNew { old: matchers.old.robots, new: matchers.new.robots };
+    let files = matchers.map(|matchers| matchers.robots);
     let cohorts = cohorts(files, crawlers);
-    let mut prover = Prover::new(step_limit);
+    let mut prover = PairProver::new(step_limit);
     let mut complete = true;
     let mut changes: BTreeMap<ChangeKey, SharedChange> = BTreeMap::new();
     for (cohort, members) in cohorts.iter_enumerated() {
@@ -50,12 +50,12 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
             complete = false;
             break;
         }
-        let readings = Readings::new(files, &crawlers[members[0]]);
+        let readings = RulesRead::new(files, &crawlers[members[0]]);
         prover.spend(STEPS_FOR_A_RULE * (readings.rules.old.len() + readings.rules.new.len()) as u64);
         if readings.rules.old == readings.rules.new {
             continue;
         }
-        let own = OldNew { old: matchers.old.of(readings.crawler), new: matchers.new.of(readings.crawler) };
+        let own = matchers.map(|matchers| matchers.of(readings.crawler));
         let pairs = changed_pairs(own, &mut prover);
         complete &= !pairs.cut_short;
         let proven = pairs.proven.into_iter().map(|(pair, example)| (pair, Some(example)));
@@ -103,26 +103,23 @@ impl Diff {
         changes.sort_by_key(|change| (change.verdict, change.line, change.baseline_line));
         for mut change in changes {
             change.audience = self.audiences.len();
-            if change.example.is_some() {
-                self.changes.push(change);
-            } else {
-                self.undecided.push(change);
-            }
+            let list = if change.example.is_some() { &mut self.changes } else { &mut self.undecided };
+            list.push(change);
         }
         self.audiences.push(names);
     }
 }
 
 /// What one crawler reads in both files.
-struct Readings<'a> {
+struct RulesRead<'a> {
     crawler: &'a Crawler,
     files: OldNew<&'a Robots>,
-    choices: OldNew<Choice<'a>>,
+    choices: OldNew<GroupChoice<'a>>,
     /// The meaning of each rule.
     rules: OldNew<HashSet<(bool, &'a str)>>,
 }
 
-impl<'a> Readings<'a> {
+impl<'a> RulesRead<'a> {
     fn new(files: OldNew<&'a Robots>, crawler: &'a Crawler) -> Self {
         let rules = files.map(|file| {
             let groups = file.choose(&crawler.tokens).groups;

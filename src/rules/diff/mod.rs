@@ -7,7 +7,7 @@ mod reason;
 
 pub(crate) use compare::compare;
 use foldhash::HashSet;
-pub(crate) use prove::{Prover, Witness};
+pub(crate) use prove::{PairProver, Witness};
 pub use reason::Cause;
 pub(crate) use reason::Reason;
 use serde::Serialize;

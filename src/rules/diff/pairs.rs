@@ -8,12 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::{OldNew, Prover, RulePair, Witness};
+use super::{OldNew, PairProver, RulePair, Witness};
 use crate::rules::matcher::{ByPrefix, Matcher, Search, Shape};
 use crate::rules::robots::RuleId;
 
 #[derive(Default)]
-pub(super) struct Pairs {
+pub(super) struct ChangedPairs {
     /// Each with an example.
     pub proven: BTreeMap<RulePair, String>,
     pub undecided: BTreeSet<RulePair>,
@@ -22,7 +22,7 @@ pub(super) struct Pairs {
 }
 
 /// A rule's shape, or "no rule matches" as the weakest `Allow` of all.
-struct Candidate<'m> {
+struct RivalShape<'m> {
     shape: &'m Shape,
     rule: Option<RuleId>,
     allow: bool,
@@ -32,7 +32,7 @@ struct Candidate<'m> {
     ever_wins: OnceCell<bool>,
 }
 
-impl Candidate<'_> {
+impl RivalShape<'_> {
     fn beats(&self, other: &Self) -> bool {
         (self.strength, self.allow) > (other.strength, other.allow)
     }
@@ -42,9 +42,9 @@ impl Candidate<'_> {
     }
 }
 
-fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<Candidate<'m>> {
+fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<RivalShape<'m>> {
     let others: HashSet<_> = other.shapes.iter().map(|shape| (&shape.shape, shape.allow, shape.strength)).collect();
-    let no_rule = Candidate {
+    let no_rule = RivalShape {
         shape: everything,
         rule: None,
         allow: true,
@@ -52,7 +52,7 @@ fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> V
         is_in_both_files: true,
         ever_wins: OnceCell::new(),
     };
-    let rules = own.shapes.iter().map(|shape| Candidate {
+    let rules = own.shapes.iter().map(|shape| RivalShape {
         shape: &shape.shape,
         rule: Some(shape.rule),
         allow: shape.allow,
@@ -63,40 +63,35 @@ fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> V
     [no_rule].into_iter().chain(rules).collect()
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Edit {
-    Added,
-    Removed,
-}
-
 /// The changed rules of one kind, against one kind of counterpart in the other file.
 #[derive(Clone, Copy)]
-struct Pass {
-    edit: Edit,
+struct DiffPass {
+    /// Whether the changed rules were added, and not removed.
+    is_added: bool,
     /// Whether the changed rules are `Allow`s. Their counterparts have the other verdict.
     allow: bool,
     /// Whether the counterpart is "no rule matches", and not a rule.
     against_no_rule: bool,
 }
 
-impl Pass {
-    fn pairs_with(self, other: &Candidate) -> bool {
+impl DiffPass {
+    fn pairs_with(self, other: &RivalShape) -> bool {
         // A pair of two changed rules is tried once, as an added rule against a removed one.
-        let is_tried_elsewhere = self.edit == Edit::Removed && !other.is_in_both_files;
+        let is_tried_elsewhere = !self.is_added && !other.is_in_both_files;
         other.allow != self.allow && other.rule.is_none() == self.against_no_rule && !is_tried_elsewhere
     }
 }
 
-pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut Prover) -> Pairs {
+pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut PairProver) -> ChangedPairs {
     let everything = Shape::everything();
     let old = candidates(matchers.old, matchers.new, &everything);
     let new = candidates(matchers.new, matchers.old, &everything);
-    let mut pairs = Pairs::default();
+    let mut pairs = ChangedPairs::default();
     // Pairs with "no rule" say the most and are the quickest, so they go first in case the bound is reached.
     for against_no_rule in [true, false] {
         for allow in [false, true] {
-            for edit in [Edit::Added, Edit::Removed] {
-                let pass = Pass { edit, allow, against_no_rule };
+            for is_added in [true, false] {
+                let pass = DiffPass { is_added, allow, against_no_rule };
                 pairs.try_all(pass, matchers, OldNew { old: &old, new: &new }, prover);
                 if pairs.cut_short {
                     return pairs;
@@ -107,12 +102,16 @@ pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut Prover) -> 
     pairs
 }
 
-impl Pairs {
-    fn try_all(&mut self, pass: Pass, matchers: OldNew<&Matcher>, all: OldNew<&[Candidate]>, prover: &mut Prover) {
-        let (own_file, other_file) = match pass.edit {
-            Edit::Added => (all.new, all.old),
-            Edit::Removed => (all.old, all.new),
-        };
+impl ChangedPairs {
+    fn try_all(
+        &mut self,
+        pass: DiffPass,
+        matchers: OldNew<&Matcher>,
+        all: OldNew<&[RivalShape]>,
+        prover: &mut PairProver,
+    ) {
+        let own_file = if pass.is_added { all.new } else { all.old };
+        let other_file = if pass.is_added { all.old } else { all.new };
         let changed: Vec<_> = own_file.iter().filter(|own| !own.is_in_both_files && own.allow == pass.allow).collect();
         if changed.is_empty() {
             return;
@@ -130,9 +129,10 @@ impl Pairs {
                 if counterpart.is_in_both_files && !own.beats(counterpart) {
                     continue;
                 }
-                let pair = match pass.edit {
-                    Edit::Added => OldNew { old: counterpart, new: own },
-                    Edit::Removed => OldNew { old: own, new: counterpart },
+                let pair = if pass.is_added {
+                    OldNew { old: counterpart, new: own }
+                } else {
+                    OldNew { old: own, new: counterpart }
                 };
                 self.try_pair(matchers, pair, prover);
             }
@@ -140,7 +140,7 @@ impl Pairs {
     }
 
     /// Looks for a URL that one candidate decides in the old file, and the other in the new.
-    fn try_pair(&mut self, matchers: OldNew<&Matcher>, candidates: OldNew<&Candidate>, prover: &mut Prover) {
+    fn try_pair(&mut self, matchers: OldNew<&Matcher>, candidates: OldNew<&RivalShape>, prover: &mut PairProver) {
         let pair = candidates.map(|candidate| candidate.rule);
         if self.proven.contains_key(&pair)
             || !candidates.old.ever_wins(matchers.old, &mut prover.search)

@@ -19,13 +19,13 @@ pub(crate) enum Witness {
 }
 
 /// Searches within a bound that is counted in steps, so that every machine gives the same answer.
-pub(crate) struct Prover {
+pub(crate) struct PairProver {
     pub search: Search,
     limit: u64,
     /// The merge so far.
     path: Vec<u8>,
     /// The moves still to try. The last is tried first.
-    moves: Vec<Move>,
+    moves: Vec<MergeMove>,
 }
 
 /// How many bytes of each of the two shapes the merge has used up.
@@ -33,7 +33,7 @@ type Position = [usize; 2];
 
 /// A way to carry on with a merge.
 #[derive(Clone, Copy)]
-struct Move {
+struct MergeMove {
     /// The length of the path to go back to.
     path_length: usize,
     /// A byte to add to it.
@@ -41,7 +41,7 @@ struct Move {
     to: Position,
 }
 
-impl Prover {
+impl PairProver {
     pub(crate) fn new(limit: u64) -> Self {
         Self { search: Search::default(), limit, path: Vec::new(), moves: Vec::new() }
     }
@@ -59,7 +59,7 @@ impl Prover {
         let shapes = shapes.map(Shape::bytes);
         let limit = self.limit.min(self.search.steps + PAIR_LIMIT);
         self.moves.clear();
-        self.moves.push(Move { path_length: 0, byte: None, to: [0, 0] });
+        self.moves.push(MergeMove { path_length: 0, byte: None, to: [0, 0] });
         while let Some(next) = self.moves.pop() {
             self.spend(1);
             if self.search.steps > limit {
@@ -132,7 +132,7 @@ impl Prover {
     }
 
     fn offer(&mut self, byte: Option<u8>, to: Position) {
-        self.moves.push(Move { path_length: self.path.len(), byte, to });
+        self.moves.push(MergeMove { path_length: self.path.len(), byte, to });
     }
 
     /// A witness with its stars replaced by something that reads as a URL, as far as `accept` still takes it.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::OldNew;
-use crate::rules::robots::{Choice, Rule};
+use crate::rules::robots::{GroupChoice, Rule};
 
 /// Why a verdict changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,7 +33,7 @@ pub(crate) enum Reason {
 
 impl Reason {
     /// `removed` is the rule that decided before, if the crawler no longer reads it. `winner` decides now.
-    pub(crate) fn new(choices: &OldNew<Choice>, removed: Option<&Rule>, winner: Option<&Rule>) -> Self {
+    pub(crate) fn new(choices: &OldNew<GroupChoice>, removed: Option<&Rule>, winner: Option<&Rule>) -> Self {
         if choices.old.token != choices.new.token {
             return Self::Group(OldNew { old: choices.old.token.clone(), new: choices.new.token.clone() });
         }

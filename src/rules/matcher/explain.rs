@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Matchers, RuleShape, Search, Verdict};
 use crate::base::wording;
 use crate::crawler::{Crawler, Obedience};
-use crate::rules::robots::{Choice, Robots};
+use crate::rules::robots::{GroupChoice, Robots};
 use crate::url;
 
 /// How one URL is judged for one crawler.
@@ -97,7 +97,7 @@ fn why_this_rule(robots: &Robots, shapes: &[&RuleShape], path: &[u8]) -> String 
 }
 
 /// Why a crawler reads the groups that were chosen for it.
-pub(crate) fn why_this_group(crawler: &Crawler, choice: &Choice) -> String {
+pub(crate) fn why_this_group(crawler: &Crawler, choice: &GroupChoice) -> String {
     let missed = crawler.tokens.iter().take_while(|token| Some(*token) != choice.token.as_ref());
     let missed = missed.map(String::as_str).collect::<Vec<_>>().join(" or ");
     let mut reason = match (&choice.token, choice.line) {

@@ -16,15 +16,9 @@ id! {
 pub(crate) struct JointMatcher {
     set: ShapeSet,
     /// Strongest first.
-    shapes: TiVec<ShapeId, Source>,
+    shapes: TiVec<ShapeId, (GroupId, Winner)>,
     readers: TiVec<GroupId, Vec<ReaderId>>,
     reader_count: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Source {
-    winner: Winner,
-    group: GroupId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,10 +43,10 @@ impl JointMatcher {
         }
         let read: BTreeSet<GroupId> = readings.iter().copied().flatten().copied().collect();
         let all = Matcher::of_groups(robots, &Vec::from_iter(read));
-        let sources = all.shapes.iter().map(|shape| Source {
-            winner: Winner { rule: shape.rule, blocks: !shape.allow },
-            group: robots.rules[shape.rule].group,
-        });
+        let sources = all
+            .shapes
+            .iter()
+            .map(|shape| (robots.rules[shape.rule].group, Winner { rule: shape.rule, blocks: !shape.allow }));
         Self { shapes: sources.collect(), set: all.set, readers, reader_count: readings.len() }
     }
 
@@ -68,7 +62,7 @@ impl JointMatcher {
             if winners.by_reader.len() < self.reader_count {
                 winners.by_reader.resize(self.reader_count, None);
             }
-            let Source { winner, group } = self.shapes[shape];
+            let (group, winner) = self.shapes[shape];
             for &reader in &self.readers[group] {
                 if winners.by_reader[reader].is_none() {
                     winners.by_reader[reader] = Some(winner);

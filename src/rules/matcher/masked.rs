@@ -85,9 +85,10 @@ impl MaskedPath<'_> {
             let before = &self.text[start..at];
             if rest.is_empty() {
                 let text = asked.strip_suffix(kept_ending).unwrap_or(asked);
-                return self.may_hide(at, &Guess { before, text, reaches_the_end: false }).then_some(at);
+                return self.may_hide(at, &AskedText { before, text, reaches_the_end: false }).then_some(at);
             }
-            if !self.may_hide(at, &Guess { before, text: asked.strip_suffix(kept_ending)?, reaches_the_end: true }) {
+            if !self.may_hide(at, &AskedText { before, text: asked.strip_suffix(kept_ending)?, reaches_the_end: true })
+            {
                 return None;
             }
             literal = rest;
@@ -97,7 +98,7 @@ impl MaskedPath<'_> {
     }
 
     /// Returns whether the mask at `at` may well hide what a literal asks for.
-    fn may_hide(&self, at: usize, guess: &Guess) -> bool {
+    fn may_hide(&self, at: usize, guess: &AskedText) -> bool {
         let (front, mask) = self.text.split_at(at);
         let has_any = |bytes: &[u8]| guess.text.iter().any(|byte| bytes.contains(byte));
         let follows_a_wildcard = guess.before.is_empty();
@@ -126,7 +127,7 @@ impl MaskedPath<'_> {
 }
 
 /// The part of a literal that would have to be in masked text.
-struct Guess<'g> {
+struct AskedText<'g> {
     /// What the literal has matched before the mask.
     before: &'g [u8],
     text: &'g [u8],

@@ -18,10 +18,10 @@ pub(crate) struct Matchers<'r> {
     pub robots: &'r Robots,
     /// For each set of groups that a crawler can read.
     ids: HashMap<&'r [GroupId], MatcherId>,
-    slots: TiVec<MatcherId, Slot<'r>>,
+    slots: TiVec<MatcherId, LazyMatcher<'r>>,
 }
 
-struct Slot<'r> {
+struct LazyMatcher<'r> {
     groups: &'r [GroupId],
     compiled: OnceLock<Box<Matcher<'r>>>,
 }
@@ -32,7 +32,8 @@ impl<'r> Matchers<'r> {
         let mut slots = TiVec::new();
         let no_groups: &[GroupId] = &[];
         for groups in robots.readings().chain([no_groups]) {
-            ids.entry(groups).or_insert_with(|| slots.push_and_get_key(Slot { groups, compiled: OnceLock::new() }));
+            ids.entry(groups)
+                .or_insert_with(|| slots.push_and_get_key(LazyMatcher { groups, compiled: OnceLock::new() }));
         }
         Self { robots, ids, slots }
     }

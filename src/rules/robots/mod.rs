@@ -43,7 +43,7 @@ pub struct Robots {
     pub(crate) groups: TiVec<GroupId, Group>,
     pub(crate) rules: TiVec<RuleId, Rule>,
     /// By token in lower case.
-    tokens: BTreeMap<String, Naming>,
+    tokens: BTreeMap<String, NamedGroups>,
     pub(crate) has_byte_order_mark: bool,
     /// How many rules lie past the size limit, wholly or in part.
     pub(crate) rules_past_limit: u64,
@@ -51,7 +51,7 @@ pub struct Robots {
 
 /// Where a file names a token.
 #[derive(Clone, Debug)]
-struct Naming {
+struct NamedGroups {
     first_line: u32,
     /// In order.
     groups: Vec<GroupId>,
@@ -226,16 +226,16 @@ impl Robots {
     }
 
     /// The first of a crawler's tokens that any group names, and the groups that name it.
-    pub(crate) fn choose(&self, tokens: &[String]) -> Choice<'_> {
+    pub(crate) fn choose(&self, tokens: &[String]) -> GroupChoice<'_> {
         let named = |token: &String| {
             let naming = self.tokens.get(&token.to_ascii_lowercase())?;
-            Some(Choice { token: Some(token.clone()), line: Some(naming.first_line), groups: &naming.groups })
+            Some(GroupChoice { token: Some(token.clone()), line: Some(naming.first_line), groups: &naming.groups })
         };
         tokens.iter().find_map(named).unwrap_or_default()
     }
 
     /// The last place where another directive stands between a group's `User-agent` lines.
-    pub(crate) fn joint(&self, group: GroupId) -> Option<Joint<'_>> {
+    pub(crate) fn joint(&self, group: GroupId) -> Option<GroupSeam<'_>> {
         let agents = &self.groups[group].agents;
         let is_directive = |number: &u32| {
             let line = self.line(*number);
@@ -243,7 +243,7 @@ impl Robots {
         };
         (1..agents.len()).rev().find_map(|at| {
             let line_between = (agents[at - 1].line + 1..agents[at].line).find(is_directive)?;
-            Some(Joint { earlier: &agents[..at], line_between, later: &agents[at..] })
+            Some(GroupSeam { earlier: &agents[..at], line_between, later: &agents[at..] })
         })
     }
 
@@ -274,7 +274,7 @@ impl Robots {
             _ => self.groups.push_and_get_key(Group::default()),
         };
         for token in [agent.name.as_str(), agent.leading_word()].into_iter().filter(|token| !token.is_empty()) {
-            let first = Naming { first_line: agent.line, groups: Vec::new() };
+            let first = NamedGroups { first_line: agent.line, groups: Vec::new() };
             let naming = self.tokens.entry(token.to_ascii_lowercase()).or_insert(first);
             if naming.groups.last() != Some(&group) {
                 naming.groups.push(group);
@@ -300,7 +300,7 @@ impl Robots {
 }
 
 /// Where what looks like two groups is one. Yandex's parser ends the first there, and Google's does not.
-pub(crate) struct Joint<'r> {
+pub(crate) struct GroupSeam<'r> {
     pub earlier: &'r [Agent],
     pub line_between: u32,
     pub later: &'r [Agent],
@@ -308,7 +308,7 @@ pub(crate) struct Joint<'r> {
 
 /// The groups that one crawler reads.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Choice<'r> {
+pub(crate) struct GroupChoice<'r> {
     /// The token that won, if any did.
     pub token: Option<String>,
     /// The first line that names it.

@@ -16,7 +16,7 @@ use crate::rules::matcher::Shape;
 const FEW_BRANCHES: usize = 4;
 
 #[derive(Default)]
-struct Trees<'s> {
+struct ForkTrees<'s> {
     /// By prefix.
     roots: BTreeMap<&'s [u8], ForkId>,
     forks: TiVec<ForkId, TreeFork>,
@@ -30,7 +30,7 @@ struct TreeFork {
     branches: BTreeMap<LiteralId, ForkId>,
 }
 
-impl<'s> Trees<'s> {
+impl<'s> ForkTrees<'s> {
     fn add(&mut self, id: ShapeId, shape: &'s Shape) {
         let root = self.roots.entry(shape.prefix());
         let mut fork = *root.or_insert_with(|| self.forks.push_and_get_key(TreeFork::default()));
@@ -56,7 +56,7 @@ fn append<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Range<u32
 impl ShapeSet {
     /// A shape's id is its place in `shapes`.
     pub(crate) fn new<'s>(shapes: impl IntoIterator<Item = &'s Shape>) -> Self {
-        let mut trees = Trees::default();
+        let mut trees = ForkTrees::default();
         for (index, shape) in shapes.into_iter().enumerate() {
             trees.add(ShapeId::from(index), shape);
         }

@@ -11,7 +11,7 @@ mod trie;
 
 use std::ops::Range;
 
-use padded::{Haystack, Padded};
+use padded::{Haystack, PaddedPath};
 use scanner::{LiteralFilter, Occurrence, Scanner};
 use trie::PrefixTrie;
 
@@ -76,15 +76,15 @@ fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
 /// Working memory for searches, kept between them so that none allocates.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Search {
-    path: Padded,
-    progress: Progress,
+    path: PaddedPath,
+    progress: MatchState,
     /// Counts the work done, so that a proof can be bounded without a clock.
     pub steps: u64,
 }
 
 /// How far one search has come.
 #[derive(Clone, Debug, Default)]
-struct Progress {
+struct MatchState {
     /// Forks that were reached and not yet explored, each with its place in the path.
     pending: Vec<(ForkId, usize)>,
     /// What the scanner found, in the order of their ends.
@@ -98,7 +98,7 @@ struct Progress {
 
 /// A path is scanned when the first wide fork is reached, and at most once.
 #[derive(Clone, Copy)]
-enum Scan {
+enum ScanState {
     NotYet,
     Found(LiteralFilter),
     /// There is no scanner, or the path has too many occurrences.
@@ -119,10 +119,10 @@ impl ShapeSet {
 
     /// Returns the steps that it took.
     #[inline(always)]
-    fn explore<S: Simd>(&self, path: Haystack<S>, progress: &mut Progress) -> u64 {
+    fn explore<S: Simd>(&self, path: Haystack<S>, progress: &mut MatchState) -> u64 {
         let path_length = path.text().len() as u64 - 1;
         let mut steps = 1 + path_length / 16;
-        let mut scan = Scan::NotYet;
+        let mut scan = ScanState::NotYet;
         progress.found.clear();
         self.prefixes.for_each_prefix_of(
             path,
@@ -137,13 +137,15 @@ impl ShapeSet {
             }
             let mut searched = fork.searched.clone();
             if !fork.scanned.is_empty() {
-                if let Scan::NotYet = scan {
+                if let ScanState::NotYet = scan {
                     scan = self.scan(path.text(), progress, &mut steps);
                 }
                 match scan {
-                    Scan::Found(found) if found.may_share_any(fork.filter) => steps += self.follow(fork, at, progress),
-                    Scan::Found(_) => {}
-                    Scan::NotYet | Scan::Declined => searched.end = fork.scanned.end,
+                    ScanState::Found(found) if found.may_share_any(fork.filter) => {
+                        steps += self.follow(fork, at, progress)
+                    }
+                    ScanState::Found(_) => {}
+                    ScanState::NotYet | ScanState::Declined => searched.end = fork.scanned.end,
                 }
             }
             let searched = part(&self.branches, &searched);
@@ -159,21 +161,21 @@ impl ShapeSet {
     }
 
     #[inline(never)]
-    fn scan(&self, path: &[u8], progress: &mut Progress, steps: &mut u64) -> Scan {
-        let Some(scanner) = &self.scanner else { return Scan::Declined };
-        let Some(found) = scanner.scan(path, &mut progress.occurrences) else { return Scan::Declined };
+    fn scan(&self, path: &[u8], progress: &mut MatchState, steps: &mut u64) -> ScanState {
+        let Some(scanner) = &self.scanner else { return ScanState::Declined };
+        let Some(found) = scanner.scan(path, &mut progress.occurrences) else { return ScanState::Declined };
         progress.scans += 1;
         if progress.reached_in.len() < self.forks.len() {
             progress.reached_in.resize(self.forks.len(), 0);
         }
         *steps += progress.occurrences.len() as u64;
-        Scan::Found(found)
+        ScanState::Found(found)
     }
 
     /// Takes each scanned branch of a fork at the first occurrence of its literal from `at` on. Returns the steps that
     /// it took.
     #[inline(never)]
-    fn follow(&self, fork: &Fork, at: usize, progress: &mut Progress) -> u64 {
+    fn follow(&self, fork: &Fork, at: usize, progress: &mut MatchState) -> u64 {
         let branches = part(&self.branches, &fork.scanned);
         let mut untaken = branches.len();
         for (steps, occurrence) in (1..).zip(&progress.occurrences) {

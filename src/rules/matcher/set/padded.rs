@@ -17,7 +17,7 @@ const SHORT: usize = 256;
 
 /// A text with zeros after it, so that a whole window can be read at any of its positions. The text holds no zeros.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Padded {
+pub(super) struct PaddedPath {
     bytes: Vec<u8>,
 }
 
@@ -29,7 +29,7 @@ pub(super) struct Haystack<'a, S> {
     length: usize,
 }
 
-impl Padded {
+impl PaddedPath {
     /// Makes it `text` followed by `last`.
     #[inline(always)]
     pub(super) fn set<S: Simd>(&mut self, simd: S, text: &[u8], last: u8) -> Haystack<'_, S> {

@@ -12,7 +12,7 @@ const NO_FORK: ForkId = ForkId(u32::MAX);
 #[derive(Debug)]
 pub(super) struct PrefixTrie {
     /// The first stands for `/`. They are in breadth-first order, so the children of a node stand together.
-    nodes: Vec<Node>,
+    nodes: Vec<TrieNode>,
     /// For each node, the first byte of the edge that leads to it. Padding follows.
     first_bytes: Vec<u8>,
     /// The other bytes of all edges, end to end. Padding follows.
@@ -20,7 +20,7 @@ pub(super) struct PrefixTrie {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Node {
+struct TrieNode {
     /// Where in `labels` the rest of its edge is.
     label_start: u32,
     /// A line is cut at 16,663 bytes, so even encoded a prefix's length fits.
@@ -33,7 +33,7 @@ struct Node {
 }
 
 /// A node whose children are still to be made.
-struct Unfinished<'p> {
+struct PendingNode<'p> {
     node: usize,
     /// The prefixes that pass through it.
     prefixes: &'p [(&'p [u8], ForkId)],
@@ -44,10 +44,10 @@ struct Unfinished<'p> {
 impl PrefixTrie {
     /// The prefixes are sorted and distinct, and start with `/`.
     pub(super) fn new(prefixes: &[(&[u8], ForkId)]) -> Self {
-        let leaf = Node { label_start: 0, label_length: 0, children_start: 0, child_count: 0, fork: NO_FORK };
+        let leaf = TrieNode { label_start: 0, label_length: 0, children_start: 0, child_count: 0, fork: NO_FORK };
         let mut trie = Self { nodes: vec![leaf], first_bytes: vec![b'/'], labels: Vec::new() };
-        let mut queue = VecDeque::from([Unfinished { node: 0, prefixes, depth: 1 }]);
-        while let Some(Unfinished { node, mut prefixes, depth }) = queue.pop_front() {
+        let mut queue = VecDeque::from([PendingNode { node: 0, prefixes, depth: 1 }]);
+        while let Some(PendingNode { node, mut prefixes, depth }) = queue.pop_front() {
             // A prefix that ends at this node sorts before those that go on.
             if let [(shortest, fork), longer @ ..] = prefixes
                 && shortest.len() == depth
@@ -61,10 +61,10 @@ impl PrefixTrie {
                 let first = &alike[0].0[depth..];
                 let last = &alike[alike.len() - 1].0[depth..];
                 let edge = &first[..first.iter().zip(last).take_while(|(a, b)| a == b).count()];
-                queue.push_back(Unfinished { node: trie.nodes.len(), prefixes: alike, depth: depth + edge.len() });
+                queue.push_back(PendingNode { node: trie.nodes.len(), prefixes: alike, depth: depth + edge.len() });
                 trie.nodes[node].child_count += 1;
                 let label = &edge[1..];
-                trie.nodes.push(Node {
+                trie.nodes.push(TrieNode {
                     label_start: trie.labels.len() as u32,
                     label_length: label.len() as u16,
                     ..leaf
@@ -104,7 +104,7 @@ impl PrefixTrie {
     ///
     /// Past the end of the path that byte is a zero. No edge starts with a zero, so no child is found there.
     #[inline(always)]
-    fn child<S: Simd>(&self, node: &Node, path: Haystack<S>, at: usize) -> Option<&Node> {
+    fn child<S: Simd>(&self, node: &TrieNode, path: Haystack<S>, at: usize) -> Option<&TrieNode> {
         let mut start = node.children_start as usize;
         let end = start + usize::from(node.child_count);
         loop {
