@@ -31,6 +31,7 @@
 
 mod base;
 mod crawler;
+#[cfg(feature = "fetch")]
 mod fetch;
 mod finding;
 mod followup;
@@ -55,6 +56,7 @@ pub use base::day::Day;
 pub use base::error::{Error, Result};
 pub use base::setting::Setting;
 pub use crawler::{AddressRanges, Catalogue, Crawler, Identity, Obedience, Purpose};
+#[cfg(feature = "fetch")]
 pub use fetch::{Fetched, fetch_ranges, fetch_robots};
 pub use finding::{Accepted, Code, Finding, Severity};
 pub use followup::{FollowupOptions, followup};

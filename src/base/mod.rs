@@ -4,6 +4,7 @@ pub(crate) mod bounded;
 pub(crate) mod cancel;
 pub(crate) mod day;
 pub(crate) mod error;
+pub(crate) mod gzip;
 pub(crate) mod id;
 pub(crate) mod line_diff;
 pub(crate) mod ordered;

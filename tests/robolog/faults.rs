@@ -226,3 +226,41 @@ fn a_closed_pipe_ends_the_run_in_silence_and_keeps_the_answer() {
     let done = child.wait_with_output().unwrap();
     assert_eq!((done.status.code(), done.stderr), (Some(1), Vec::new()));
 }
+
+#[test]
+fn reads_stay_on_the_callers_pool_and_never_wait_for_each_other() {
+    use rayon::prelude::*;
+
+    /// A log that fails the test if a thread outside the pool reads it.
+    struct OnPool(std::io::Cursor<String>);
+
+    impl std::io::Read for OnPool {
+        fn read(&mut self, out: &mut [u8]) -> std::io::Result<usize> {
+            assert!(rayon::current_thread_index().is_some());
+            self.0.read(out)
+        }
+    }
+
+    let text = log(&[crawl("/s")]).repeat(4000);
+    let read = |_| {
+        let mut inputs = robolog::Inputs::default();
+        ["a", "b"].into_iter().for_each(|name| inputs.add_reader(name, OnPool(std::io::Cursor::new(text.clone()))));
+        let sources = robolog::survey(&inputs, &robolog::ReadOptions::default()).unwrap();
+        assert!(sources.iter().map(|source| source.records).eq([4000, 4000]));
+    };
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| (0..6).into_par_iter().for_each(read));
+    }
+}
+
+#[test]
+fn a_large_zip_from_a_reader_says_so_if_no_temporary_file_can_be_made() {
+    let mut inputs = robolog::Inputs::default();
+    inputs.add_reader("a.zip", std::io::Cursor::new([&b"PK\x03\x04"[..], &vec![0; 9 << 20]].concat()));
+    let mut options = robolog::ReadOptions::default();
+    options.temp_dir = "no such folder".into();
+    let error = robolog::survey(&inputs, &options).unwrap_err();
+    assert!(error.to_string().starts_with("a.zip: no such folder: the work does not fit in memory"), "{error}");
+    assert_eq!(error.settings(), [robolog::Setting::TempDir]);
+}

@@ -1,4 +1,7 @@
-//! A temporary file that takes whatever does not fit in memory. It has no name, so no failure leaves it behind.
+//! Temporary files, for whatever does not fit in memory. They have no names, so no failure leaves one behind.
+//!
+//! Only this module makes such files, and only once memory runs out. On a target with no files, such as WebAssembly,
+//! smaller work succeeds and larger work ends in an error.
 
 mod rows;
 mod sums;
@@ -12,10 +15,31 @@ pub(crate) use rows::Rows;
 pub(crate) use sums::SumsByKey;
 
 use super::error::{Error, Result};
+use super::setting::Setting;
 
+/// Returns the system's folder for temporary files.
+pub(crate) fn default_folder() -> PathBuf {
+    // `temp_dir` panics on a target with no files.
+    if cfg!(any(unix, windows)) { std::env::temp_dir() } else { "/tmp".into() }
+}
+
+/// Copies a stream so that it can be read in any order. The copy moves to a file once it has 8 MiB.
+pub(crate) fn seekable_copy(mut bytes: impl Read, folder: &Path) -> io::Result<impl Read + Seek> {
+    const HELD: u64 = 8 << 20;
+    let mut copy = tempfile::spooled_tempfile_in(HELD as usize, folder);
+    if io::copy(&mut bytes.by_ref().take(HELD), &mut copy)? == HELD {
+        copy.roll().map_err(|cause| io::Error::other(no_room(folder, &cause)))?;
+        io::copy(&mut bytes, &mut copy)?;
+    }
+    Ok(copy)
+}
+
+/// A temporary file of blocks, which is made when the first block is written.
 pub(crate) struct Spill {
     pub folder: PathBuf,
     file: Mutex<Option<File>>,
+    /// The first failure of [`Self::write_or_defer`], after which blocks are missing.
+    deferred: Mutex<Option<Error>>,
 }
 
 /// Where one block lies in the file.
@@ -43,7 +67,7 @@ impl Block {
 
 impl Spill {
     pub(crate) fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), file: Mutex::default() }
+        Self { folder: folder.into(), file: Mutex::default(), deferred: Mutex::default() }
     }
 
     pub(crate) fn write(&self, block: &[u8]) -> Result<Extent> {
@@ -51,6 +75,16 @@ impl Spill {
             let offset = file.seek(SeekFrom::End(0))?;
             file.write_all(block).map(|()| Extent { offset, length: block.len() })
         })
+    }
+
+    /// Writes a block for a caller that cannot fail. That caller must [`Self::check`] before it reads.
+    fn write_or_defer(&self, block: &[u8]) -> Option<Block> {
+        let defer = |failure| _ = self.deferred.lock().expect("no holder panics").get_or_insert(failure);
+        self.write(block).map(Block::Spilled).map_err(defer).ok()
+    }
+
+    fn check(&self) -> Result<()> {
+        self.deferred.lock().expect("no holder panics").take().map_or(Ok(()), Err)
     }
 
     pub(crate) fn read(&self, extent: Extent, block: &mut Vec<u8>) -> Result<()> {
@@ -77,10 +111,8 @@ impl Spill {
 }
 
 fn no_room(folder: &Path, cause: &io::Error) -> Error {
-    Error::input(
-        folder.display(),
-        format!("a temporary file cannot be kept here ({cause}); choose a folder with --temp-dir"),
-    )
+    let cause = format!("the work does not fit in memory, and no temporary file can be kept in this folder ({cause})");
+    Error::input(folder.display(), cause).see(&[Setting::TempDir])
 }
 
 /// One of some equal shares of all keys, by hash. What is too large to sum at once is read once for each share.

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Block, Spill};
 use crate::base::cancel::CancelToken;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 
 const BLOCK_SIZE: usize = 64 << 10;
 
@@ -23,14 +23,8 @@ pub(crate) struct Rows<V> {
     blocks: Vec<Block>,
     /// The bytes that this thread's further blocks may take in memory.
     room: usize,
-    shared: Arc<Shared>,
+    spill: Arc<Spill>,
     value: PhantomData<V>,
-}
-
-struct Shared {
-    spill: Spill,
-    /// The first failure to spill, after which the list is not whole.
-    failure: Mutex<Option<Error>>,
 }
 
 impl<V: Serialize + DeserializeOwned + Sync> Rows<V> {
@@ -40,7 +34,7 @@ impl<V: Serialize + DeserializeOwned + Sync> Rows<V> {
             open: Vec::new(),
             blocks: Vec::new(),
             room: memory / rayon::current_num_threads(),
-            shared: Arc::new(Shared { spill, failure: Mutex::default() }),
+            spill: Arc::new(spill),
             value: PhantomData,
         }
     }
@@ -61,10 +55,7 @@ impl<V: Serialize + DeserializeOwned + Sync> Rows<V> {
             self.room = room;
             self.blocks.push(Block::Held(self.open.clone()));
         } else {
-            match self.shared.spill.write(&self.open) {
-                Ok(extent) => self.blocks.push(Block::Spilled(extent)),
-                Err(failure) => drop(self.shared.failure.lock().expect("no holder panics").get_or_insert(failure)),
-            }
+            self.blocks.extend(self.spill.write_or_defer(&self.open));
         }
         self.open.clear();
     }
@@ -81,9 +72,7 @@ impl<V: Serialize + DeserializeOwned + Sync> Rows<V> {
         new: impl Fn() -> S + Sync,
         visit: impl Fn(&mut S, V, &[u8]) + Sync,
     ) -> Result<Vec<S>> {
-        if let Some(failure) = self.shared.failure.lock().expect("no holder panics").take() {
-            return Err(failure);
-        }
+        self.spill.check()?;
         let last = Block::Held(self.open.clone());
         let blocks = Mutex::new(self.blocks.iter().chain([&last]));
         let next_block = || blocks.lock().expect("no holder panics").next();
@@ -92,7 +81,7 @@ impl<V: Serialize + DeserializeOwned + Sync> Rows<V> {
             let mut buffer = Vec::new();
             while let Some(block) = next_block() {
                 cancel.check()?;
-                let mut rest = self.shared.spill.bytes_of(block, &mut buffer)?;
+                let mut rest = self.spill.bytes_of(block, &mut buffer)?;
                 while !rest.is_empty() {
                     let ((value, length), after): ((V, usize), _) =
                         postcard::take_from_bytes(rest).expect("a block holds what was written to it");
@@ -136,6 +125,6 @@ mod tests {
 
     #[test]
     fn rows_that_could_not_be_spilled_are_an_error() {
-        assert!(listed(0, Path::new("no such folder")).unwrap_err().to_string().contains("--temp-dir"));
+        assert_eq!(listed(0, Path::new("no such folder")).unwrap_err().settings(), [crate::Setting::TempDir]);
     }
 }

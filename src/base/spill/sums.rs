@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::mem;
 use std::ops::{AddAssign, Range};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Block, Share, Spill};
 use crate::base::cancel::CancelToken;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 
 /// What is packed is parted by a byte of its hash, so that each part can be summed by itself.
 const PARTS: usize = 256;
@@ -35,7 +35,8 @@ pub(crate) struct SumsByKey<K, V> {
     room: usize,
     /// The bytes of all blocks that this thread has packed.
     packed_size: usize,
-    shared: Arc<Shared>,
+    hasher: RandomState,
+    spill: Arc<Spill>,
 }
 
 /// Some sums of one part.
@@ -43,13 +44,6 @@ pub(crate) struct SumsByKey<K, V> {
 struct Packed {
     part: u8,
     block: Block,
-}
-
-struct Shared {
-    hasher: RandomState,
-    spill: Spill,
-    /// The first failure to spill, after which the sums are not whole.
-    failure: Mutex<Option<Error>>,
 }
 
 #[derive(Clone)]
@@ -114,13 +108,14 @@ where
             packed: Vec::new(),
             room: memory / rayon::current_num_threads(),
             packed_size: 0,
-            shared: Arc::new(Shared { hasher: RandomState::default(), spill, failure: Mutex::default() }),
+            hasher: RandomState::default(),
+            spill: Arc::new(spill),
         }
     }
 
     #[inline]
     pub(crate) fn add(&mut self, key: K, text: &[u8], value: V) {
-        let hash = self.shared.hasher.hash_one((key, text));
+        let hash = self.hasher.hash_one((key, text));
         if self.table.add(hash, key, text, value) && self.table.size() > self.table_size {
             self.pack();
         }
@@ -146,17 +141,12 @@ where
         for (part, bytes) in (0..=u8::MAX).zip(blocks).filter(|(_, bytes)| !bytes.is_empty()) {
             self.packed_size += bytes.capacity();
             let block = if self.packed_size <= self.room {
-                Ok(Block::Held(bytes))
+                Some(Block::Held(bytes))
             } else {
-                self.shared.spill.write(&bytes).map(Block::Spilled)
+                self.spill.write_or_defer(&bytes)
             };
-            match block {
-                Ok(block) => self.packed.push(Packed { part, block }),
-                Err(failure) => {
-                    self.shared.failure.lock().expect("no holder panics").get_or_insert(failure);
-                    return;
-                }
-            }
+            let Some(block) = block else { return };
+            self.packed.push(Packed { part, block });
         }
     }
 
@@ -171,9 +161,7 @@ where
         }
         let table = mem::replace(&mut self.table, Table::new());
         let mut packed = mem::take(&mut self.packed);
-        if let Some(failure) = self.shared.failure.lock().expect("no holder panics").take() {
-            return Err(failure);
-        }
+        self.spill.check()?;
         let visit_all = |state: &mut S, table: &Table<K, V>| {
             table.iter().for_each(|(sum, text)| visit(state, sum.key, text, sum.value));
         };
@@ -200,12 +188,12 @@ where
         let mut table = Table::new();
         let mut buffer = Vec::new();
         for packed in part {
-            let mut rest = self.shared.spill.bytes_of(&packed.block, &mut buffer)?;
+            let mut rest = self.spill.bytes_of(&packed.block, &mut buffer)?;
             while !rest.is_empty() {
                 let ((key, value, length), after): ((K, V, usize), _) =
                     postcard::take_from_bytes(rest).expect("a block holds what was written to it");
                 let text = &after[..length];
-                let hash = self.shared.hasher.hash_one((key, text));
+                let hash = self.hasher.hash_one((key, text));
                 if share.holds(hash as u32) {
                     table.add(hash, key, text, value);
                 }
@@ -264,6 +252,6 @@ mod tests {
     #[test]
     fn sums_that_could_not_be_spilled_are_an_error() {
         let (sums, _) = filled(2000, 0, Path::new("no such folder"));
-        assert!(listed(sums).unwrap_err().to_string().contains("--temp-dir"));
+        assert_eq!(listed(sums).unwrap_err().settings(), [crate::Setting::TempDir]);
     }
 }

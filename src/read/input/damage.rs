@@ -56,6 +56,7 @@ pub(super) fn check_method(method: CompressionMethod) -> io::Result<()> {
         CompressionMethod::LZMA => "LZMA",
         CompressionMethod::XZ => "xz",
         CompressionMethod::PPMD => "PPMd",
+        CompressionMethod::ZSTD => "zstd",
         _ => "a rare method",
     };
     Err(invalid(format!("the zip is packed with {name}, which robolog does not read in a zip; unpack it first")))

@@ -1,7 +1,7 @@
 //! Opens compression and archives, recognised by their first bytes, down to the streams inside.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use bzip2::bufread::BzDecoder;
@@ -13,13 +13,12 @@ use super::gzip::Gzip;
 use super::member::{Member, Packing, Visit};
 use super::origin::Origin;
 use super::{InputFile, invalid, rotation, workbook};
+use crate::base::spill;
 
 /// How many layers of compression and archive may wrap a log.
 const DEPTH_LIMIT: usize = 8;
 /// An xz stream may ask for this much memory, in KiB. `xz -9` needs 65 MiB.
 const XZ_MEMORY_LIMIT: u32 = 256 * 1024;
-/// A zstd frame may look back 2 GiB, as with `--long=31`, which is the most that the format's own tool writes.
-const ZSTD_WINDOW_BITS: u32 = 31;
 const READ_SIZE: usize = 128 * 1024;
 
 /// Hears of each count of bytes that is read from an input. If it fails, so does that read.
@@ -86,7 +85,7 @@ impl Unpacker<'_, '_> {
         match start.as_slice() {
             [0x1f, 0x8b, ..] => inflate("gzip", &mut Gzip::new(buffered(whole))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                inflate("zstd", &mut Frames::new(buffered(whole), open_zstd, zstd::Decoder::finish)?)
+                inflate("zstd", &mut zstd_frames(buffered(whole))?)
             }
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
                 let open = |packed| Ok(BzDecoder::new(packed));
@@ -97,9 +96,7 @@ impl Unpacker<'_, '_> {
                 inflate("xz", &mut Frames::new(buffered(whole), open, XzReader::into_inner)?)
             }
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-                let mut copy = tempfile::spooled_tempfile_in(8 << 20, self.temp_dir);
-                io::copy(&mut whole, &mut copy)?;
-                self.zip(name, &mut copy, packing, depth + 1)
+                self.zip(name, &mut spill::seekable_copy(whole, self.temp_dir)?, packing, depth + 1)
             }
             _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => self.tar(name, &mut whole, depth + 1),
             _ => (self.visit)(Member { name, packing, bytes: &mut whole }),
@@ -145,16 +142,25 @@ impl Unpacker<'_, '_> {
     }
 }
 
-fn open_zstd<R: BufRead>(packed: R) -> io::Result<zstd::Decoder<'static, R>> {
-    let mut decoder = zstd::Decoder::with_buffer(packed)?.single_frame();
-    decoder.window_log_max(ZSTD_WINDOW_BITS)?;
-    Ok(decoder)
+#[cfg(feature = "c-codecs")]
+fn zstd_frames(packed: impl io::BufRead) -> io::Result<impl Read> {
+    let open = |packed| {
+        let mut decoder = zstd::Decoder::with_buffer(packed)?.single_frame();
+        // A frame may look back 2 GiB, which is the most that the format's own tool writes.
+        decoder.window_log_max(31)?;
+        Ok(decoder)
+    };
+    Frames::new(packed, open, zstd::Decoder::finish)
+}
+
+#[cfg(not(feature = "c-codecs"))]
+fn zstd_frames(_: impl Read) -> io::Result<io::Empty> {
+    Err(invalid("it is packed with zstd, which this build of robolog does not read; unpack it first"))
 }
 
 fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut start = Cursor::new(Vec::new());
-    io::copy(&mut bytes.take(512), &mut start)?;
-    Ok(start.into_inner())
+    let mut start = Vec::new();
+    bytes.take(512).read_to_end(&mut start).map(|_| start)
 }
 
 /// Reports the bytes that pass through it.
@@ -172,4 +178,13 @@ impl<R: Seek> Seek for Counted<'_, R> {
     fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
         self.0.seek(to)
     }
+}
+
+#[cfg(not(feature = "c-codecs"))]
+#[test]
+fn zstd_is_refused_by_name_in_a_build_that_cannot_read_it() {
+    let mut inputs = crate::Inputs::default();
+    inputs.add_bytes("a.zst", *b"\x28\xb5\x2f\xfd");
+    let error = crate::survey(&inputs, &Default::default()).unwrap_err();
+    assert!(error.to_string().starts_with("a.zst: it is packed with zstd"), "{error}");
 }

@@ -3,6 +3,9 @@
 //! All workers are alike. Each takes the next file, inflates it, and offers its chunks to a short queue; when the queue
 //! is full it parses the chunk itself, and when no file is left it drains the queue. So one file keeps a core on
 //! inflating and the rest on parsing, many files inflate at once, and nobody waits while there is work.
+//!
+//! The calling thread is one worker, and the others run on rayon's pool. A worker must not start parallel work of its
+//! own: while it waited for that, its thread could take up another worker, which would then wait for the first.
 
 mod scanned;
 mod source;
@@ -86,11 +89,24 @@ pub(crate) struct Gathered<S> {
     pub sinks: Vec<S>,
     pub streams: Vec<Arc<Stream>>,
     pub skipped: Vec<Source>,
+    /// The files that could not be read to their end, each with its place in the input.
     damage: Vec<(SourceId, Error)>,
     failures: Vec<(SourceId, Error)>,
 }
 
 impl<S> Gathered<S> {
+    fn new() -> Self {
+        Self { sinks: Vec::new(), streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
+    }
+
+    fn add(&mut self, Worker { sink, found, .. }: Worker<S>) {
+        self.sinks.push(sink);
+        self.streams.extend(found.streams);
+        self.skipped.extend(found.skipped);
+        self.damage.extend(found.damage);
+        self.failures.extend(found.failures);
+    }
+
     pub(crate) fn settle(self, inputs: &Inputs) -> Result<(Vec<S>, Scanned)> {
         if let Some((_, failure)) = self.failures.into_iter().min_by_key(|(source, _)| *source) {
             return Err(failure);
@@ -132,11 +148,7 @@ struct Shared<'a> {
 struct Worker<'a, S> {
     shared: &'a Shared<'a>,
     sink: S,
-    streams: Vec<Arc<Stream>>,
-    skipped: Vec<Source>,
-    /// Files that could not be read to their end, each with its place in the input.
-    damage: Vec<(SourceId, Error)>,
-    failures: Vec<(SourceId, Error)>,
+    found: Gathered<S>,
 }
 
 impl Scan<'_> {
@@ -152,33 +164,25 @@ impl Scan<'_> {
             queue,
             spare: Mutex::default(),
         };
-        let work = |sender| Worker::new(&shared, new_sink()).run(sender);
-        let workers: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                vec![sender; self.threads].into_iter().map(|sender| scope.spawn(|| work(sender))).collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
+        // A busy pool may start a worker late. Until it starts it holds no sender, so the others never wait for it.
+        let sender = Arc::new(sender);
+        let late_sender = Arc::downgrade(&sender);
+        let all = Mutex::new(Gathered::new());
+        let work = |sender: Option<Arc<Sender<Chunk>>>| {
+            let mut worker = Worker { shared: &shared, sink: new_sink(), found: Gathered::new() };
+            if let Some(sender) = sender {
+                worker.read_files(&sender);
+            }
+            shared.queue.iter().for_each(|chunk| worker.parse(chunk));
+            all.lock().expect("no holder panics").add(worker);
+        };
+        rayon::in_place_scope(|scope| {
+            (1..self.threads).for_each(|_| scope.spawn(|_| work(late_sender.upgrade())));
+            work(Some(sender));
         });
         // A cancelled read fails, and must not pass for a damaged file.
         self.cancel.check()?;
-
-        let mut all = Gathered {
-            sinks: Vec::new(),
-            streams: Vec::new(),
-            skipped: Vec::new(),
-            damage: Vec::new(),
-            failures: Vec::new(),
-        };
-        for worker in workers {
-            all.sinks.push(worker.sink);
-            all.streams.extend(worker.streams);
-            all.skipped.extend(worker.skipped);
-            all.damage.extend(worker.damage);
-            all.failures.extend(worker.failures);
-        }
-        Ok(all)
+        Ok(all.into_inner().expect("no holder panics"))
     }
 
     fn on_read(&self, bytes: u64) -> io::Result<()> {
@@ -195,12 +199,8 @@ impl Shared<'_> {
     }
 }
 
-impl<'a, S: Sink> Worker<'a, S> {
-    fn new(shared: &'a Shared<'a>, sink: S) -> Self {
-        Self { shared, sink, streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
-    }
-
-    fn run(mut self, sender: Sender<Chunk>) -> Self {
+impl<S: Sink> Worker<'_, S> {
+    fn read_files(&mut self, sender: &Sender<Chunk>) {
         let shared = self.shared;
         while !shared.must_stop() {
             let index = shared.next_file.fetch_add(1, Relaxed);
@@ -208,30 +208,25 @@ impl<'a, S: Sink> Worker<'a, S> {
             let mut id = SourceId { file: index as u32, member: 0 };
             let read = input::unpack(file, shared.scan.temp_dir, &|bytes| shared.scan.on_read(bytes), &mut |member| {
                 id.member += 1;
-                self.read(id, file, member, &sender)
+                self.read(id, file, member, sender)
             });
             let left_out = match read {
                 Ok(()) => file.left_out(),
                 Err(cause) => {
                     let left_out = LeftOut::of(&cause).filter(|_| file.in_folder && id.member == 0);
                     if left_out.is_none() {
-                        self.damage.push((id, Error::io(&file.name, cause)));
+                        self.found.damage.push((id, name_damage(&file.name, cause)));
                     }
                     left_out
                 }
             };
-            self.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
+            self.found.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
         }
-        drop(sender);
-        for chunk in &shared.queue {
-            self.parse(chunk);
-        }
-        self
     }
 
     fn fail(&mut self, id: SourceId, failure: Error) {
         self.shared.has_failed.store(true, Relaxed);
-        self.failures.push((id, failure));
+        self.found.failures.push((id, failure));
     }
 
     fn parse(&mut self, chunk: Chunk) {
@@ -266,5 +261,13 @@ impl<'a, S: Sink> Worker<'a, S> {
             self.fail(stream.id, failure);
         }
         self.shared.spare.lock().expect("no holder panics").push(buffer);
+    }
+}
+
+/// Names the file in an error from reading it, and keeps the settings that the error points to.
+fn name_damage(name: &str, cause: io::Error) -> Error {
+    match cause.downcast::<Error>() {
+        Ok(cause) => Error::input(name, &cause).see(cause.settings()),
+        Err(cause) => Error::io(name, cause),
     }
 }

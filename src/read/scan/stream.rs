@@ -38,7 +38,7 @@ impl<S: Sink> Worker<'_, S> {
             Packing::Alone | Packing::Archive => Found::AmongOthers,
         };
         if found != Found::ByName && input::is_system_file(name) {
-            self.skipped.push(Source::skipped(id, name, "it is a system file"));
+            self.found.skipped.push(Source::skipped(id, name, "it is a system file"));
             return Ok(());
         }
         let damage = OnceCell::new();
@@ -57,7 +57,7 @@ impl<S: Sink> Worker<'_, S> {
                     counts,
                     later_formats: Mutex::default(),
                 });
-                self.streams.push(Arc::clone(&stream));
+                self.found.streams.push(Arc::clone(&stream));
                 self.cut(&stream, text, &damage, queue)?;
                 Ok(stream)
             }
@@ -69,7 +69,7 @@ impl<S: Sink> Worker<'_, S> {
             Err(_) if damage.get().is_some() => {}
             Err(Unrecognised::Unknown(_)) if found == Found::AmongOthers => {
                 io::copy(&mut bytes, &mut io::sink())?;
-                self.skipped.push(Source::not_read(id, name, NO_FORMAT, u64::MAX - bytes.limit()));
+                self.found.skipped.push(Source::not_read(id, name, NO_FORMAT, u64::MAX - bytes.limit()));
             }
             Err(why) => self.leave_out(id, name, found, why),
         }
@@ -95,7 +95,7 @@ impl<S: Sink> Worker<'_, S> {
         let mut source = Source::skipped(id, name, reason);
         source.notes.found = found;
         source.notes.is_sitemap_index = is_sitemap_index;
-        self.skipped.push(source);
+        self.found.skipped.push(source);
     }
 
     fn cut(
