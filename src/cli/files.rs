@@ -89,7 +89,7 @@ impl Network {
         }
         let Some(address) = address(place.as_os_str()) else { return Ok(Robots::read(place)?) };
         let fetched = fetch(address, self.timeout, refusal)?;
-        fetched.warnings.iter().for_each(|warning| terminal::warn(warning));
+        fetched.warnings.iter().for_each(|warning| terminal::warn(&warning.to_string()));
         Ok(fetched.robots)
     }
 }

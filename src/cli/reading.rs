@@ -123,7 +123,7 @@ impl Reading {
         if self.verify {
             robolog::fetch_ranges(catalogue, &mut options.ranges, self.network.timeout)?
                 .iter()
-                .for_each(|warning| terminal::warn(warning));
+                .for_each(|warning| terminal::warn(&warning.to_string()));
         }
         Ok(options)
     }

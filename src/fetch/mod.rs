@@ -11,8 +11,8 @@ use failure::Failure;
 use rayon::prelude::*;
 
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::crawler::{AddressRanges, Catalogue};
-use crate::read::warning;
 use crate::read::warning::Warning;
 use crate::rules::robots::Robots;
 use crate::url;
@@ -35,9 +35,7 @@ pub struct Fetched {
     /// The HTTP status, unless there were too many redirects.
     pub status: Option<u16>,
     /// What a user should know about how the answer was read.
-    pub warnings: Vec<String>,
-    /// The same, as data.
-    pub typed_warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Fetches `/robots.txt` from a site, or the address as given if it has a path.
@@ -90,8 +88,7 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
         robots: Robots::parse(name, &body),
         refused: status.is_some_and(|status| REFUSALS.contains(&status)),
         status,
-        warnings: warning::texts(&warnings),
-        typed_warnings: warnings,
+        warnings,
     })
 }
 
@@ -115,7 +112,7 @@ fn explain(failure: &Failure, login: &str) -> String {
 ///
 /// A crawler is checked only if all of its lists arrived, since part of a list would make impostors of real requests.
 /// It is an error if none did.
-pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<String>> {
+pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<Warning>> {
     let wanted: Vec<_> = catalogue.crawlers().iter().filter(|crawler| ranges.of(&crawler.name).is_none()).collect();
     let mut addresses: Vec<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
     addresses.sort();
@@ -140,8 +137,8 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     if let Some((address, cause)) = failures.peek()
         && ranges.is_empty()
     {
-        return Err(Error::input(address, format!("{cause}. No address list arrived; save them and use --ip-ranges")));
+        let cause = format!("{cause}. No address list arrived; save the lists and give them as files");
+        return Err(Error::input(address, cause).see(&[Setting::Verify]));
     }
-    let warnings = failures.map(|(address, cause)| Warning::NoAddressList { address, cause: cause.clone() });
-    Ok(warnings.map(|warning| warning.to_string()).collect())
+    Ok(failures.map(|(address, cause)| Warning::NoAddressList { address, cause: cause.clone() }).collect())
 }

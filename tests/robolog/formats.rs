@@ -133,6 +133,7 @@ fn a_layout_that_is_not_recognised_is_refused_with_the_ways_out() {
         "replay own.log --robots new.txt",
         &["200~/s~Googlebot/2.1", "--log-format", "--field", "--input-format", "robolog inspect"],
     );
+    folder.refuses("replay own.log --robots new.txt --log-format '[$request_uri]'", &["no line fits", "--log-format"]);
     folder.refuses("replay own.json --robots new.txt", &["hit.where", "--field"]);
     assert_eq!(folder.paths("own.log --log-format '$status~$request_uri~$http_user_agent'"), ["/s"; 3]);
 }
@@ -182,4 +183,18 @@ fn stray_bytes_are_encoded_and_junk_requests_are_counted() {
     let folder = Folder::new().with("a.log", content);
     assert_eq!(folder.paths("a.log"), ["/caf%E9"]);
     assert!(folder.run("replay a.log --robots new.txt").err.contains("MOST LINES ARE UNREADABLE"));
+}
+
+#[test]
+fn text_that_cannot_be_decoded_points_to_the_encoding() {
+    for text in [&b"<urlset><url><loc>https://shop.example/th\xe9s</loc></url></urlset>"[..], b"a\0b\0\n\0"] {
+        Folder::new().with("input", text).refuses("replay input --robots new.txt", &["UTF-8", "--encoding"]);
+    }
+}
+
+#[test]
+fn a_column_that_is_missing_points_to_the_setting_that_named_it() {
+    let folder = Folder::new().with("a.csv", "Address,Clicks\n/s,1\n");
+    folder.refuses("replay a.csv --robots new.txt --weight Visits", &["no column `Visits`", "--weight"]);
+    folder.refuses("replay a.csv --robots new.txt --field host=Site", &["no column `Site`", "--field"]);
 }

@@ -125,7 +125,7 @@ fn a_referrer_is_not_taken_for_the_url() {
 fn two_columns_of_urls_are_settled_by_their_names_or_by_the_user() {
     let rows: String = (0..30).map(|row| format!("https://{HOST}/a{row},https://{HOST}/b{row}\n")).collect();
     let unnamed = folder(format!("Left,Right\n{rows}"));
-    unnamed.refuses("replay input --robots new.txt", &["--field url=Left", "--field url=Right", "robolog inspect"]);
+    unnamed.refuses("replay input --robots new.txt", &["url=Left", "url=Right", "--field", "robolog inspect"]);
     assert_eq!(unnamed.paths("input --field url=Right")[0], "/b0");
     assert_eq!(unnamed.paths("input --field url=1")[0], "/a0");
     assert_eq!(folder(format!("Referring page,Target URL\n{rows}")).paths("input")[0], "/b0");

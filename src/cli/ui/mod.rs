@@ -128,8 +128,8 @@ impl Arguments {
         let mut session = Session::new(Arc::clone(&catalogue), options, self.agent.clone());
         if let Some(address) = live.and_then(|place| files::address(place.as_os_str())) {
             let fetched = files::fetch(address, reading.network.timeout, Refusal::Error)?;
-            fetched.warnings.iter().for_each(|warning| terminal::warn(warning));
-            session.set_live(&fetched.robots, fetched.warnings);
+            fetched.warnings.iter().for_each(|warning| terminal::warn(&warning.to_string()));
+            session.set_live(&fetched.robots, fetched.warnings.iter().map(ToString::to_string).collect());
         } else if let Some(place) = live {
             session.set_live(&reading.network.robots(place, Refusal::Error)?, Vec::new());
         }

@@ -8,6 +8,7 @@ use super::dialect::Dialect;
 use super::field::{Field, OPTION_NAMES};
 use super::layout::Layout;
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::wording;
 
 /// A family of formats, to read input as when recognition should not decide.
@@ -87,8 +88,9 @@ impl Hints {
 
     /// Reads logs by an nginx `log_format` or Apache `LogFormat` string. The whole directive may be given.
     pub fn set_log_format(&mut self, text: &str) -> Result<()> {
-        let template = Layout::parse(text, false).map_err(|cause| Error::options(format!("--log-format: {cause}")))?;
-        self.template = Some(template);
+        let unusable =
+            |cause| Error::options(format!("the log format cannot be used: {cause}")).see(&[Setting::LogFormat]);
+        self.template = Some(Layout::parse(text, false).map_err(unusable)?);
         Ok(())
     }
 
@@ -110,6 +112,10 @@ impl Hints {
             || Error::options(format!("`{label}` is no known encoding; try windows-1252, utf-16 or shift_jis"));
         self.encoding = Some(Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(unknown)?);
         Ok(())
+    }
+
+    pub(crate) fn allows(&self, format: InputFormat) -> bool {
+        self.template.is_none() && self.format.is_none_or(|wanted| wanted == format)
     }
 
     /// The column or key that the user named for a field.

@@ -10,6 +10,8 @@ use quick_xml::events::{BytesStart, Event};
 
 use super::invalid;
 use super::pull::pull;
+use crate::base::error::Error;
+use crate::base::setting::Setting;
 
 /// What stands before the address of an alternate, and of an image.
 pub(crate) const ALTERNATE_MARK: u8 = b'a';
@@ -88,9 +90,9 @@ fn explain(fault: &Fault, position: u64) -> io::Error {
         return invalid("the sitemap is larger than 250 MiB, which is the limit");
     }
     match fault {
-        Fault::Xml(quick_xml::Error::Encoding(_)) => {
-            invalid("the sitemap is not valid UTF-8; name its encoding with --encoding")
-        }
+        Fault::Xml(quick_xml::Error::Encoding(_)) => io::Error::other(
+            Error::options("the sitemap is not valid UTF-8; name its encoding").see(&[Setting::Encoding]),
+        ),
         _ => invalid(format!("the sitemap is not valid XML near byte {position}: {fault}")),
     }
 }

@@ -2,10 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::assign::{Assignment, BY_VALUES};
-use super::column::{Column, Kind};
-use super::target::{has_queries, stem};
-use crate::crawler::Referrer;
+use super::assignment::{Assignment, BY_VALUES};
+use super::column::{Column, Kind, stem};
 use crate::read::format::{Field, digits};
 use crate::url;
 
@@ -63,13 +61,6 @@ fn agent(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     found.min_by_key(|&at| Reverse((weight(&all.columns[at]), all.columns[at].count(&[Kind::Agent]))))
 }
 
-/// Whether a search engine or an assistant is among the hosts of some URLs, beside others.
-pub(super) fn has_engines(column: &Column) -> bool {
-    let hosts = column.values.iter().map(|value| url::host(value.as_bytes()));
-    let engines = hosts.filter(|host| Referrer::at(host).is_some()).count();
-    engines > 0 && column.has(&[Kind::Url])
-}
-
 fn referrer(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let agent = all.position(Field::Agent);
     let target = &all.columns[all.target()?];
@@ -84,13 +75,13 @@ fn referrer(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let is_alone = |at: usize| found.len() == 1 && all.columns[at].has(&[Kind::Blank]);
     let is_blank_pair =
         |&at: &usize| all.columns[at].filled() == 0 && all.columns[at].is_quoted && agent == Some(at + 1);
-    (found.iter().copied().find(|&at| has_engines(&all.columns[at])))
+    (found.iter().copied().find(|&at| all.columns[at].has_engines()))
         .or_else(|| found.iter().copied().find(|&at| is_unnamed(at) && (is_beside_agent(at) || is_alone(at))))
         .or_else(|| open.iter().copied().filter(|&at| is_unnamed(at)).find(is_blank_pair))
 }
 
 fn query(all: &Assignment, open: Vec<usize>) -> Option<usize> {
-    let target = all.target().filter(|&at| !has_queries(&all.columns[at]))?;
+    let target = all.target().filter(|&at| !all.columns[at].has_queries())?;
     let found = open.into_iter().filter(|&at| {
         let column = &all.columns[at];
         column.mostly(&[Kind::Query]) && (column.has(&[Kind::Blank]) || at == target + 1)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::crawler::parse_address;
+use crate::crawler::{Referrer, parse_address};
 use crate::read::format::{Clock, Meaning, is_url, normal, split_request};
 use crate::url;
 
@@ -193,8 +193,24 @@ impl Column {
         !name.is_empty() && words.split_whitespace().any(|word| name.contains(word))
     }
 
+    pub(super) fn has_queries(&self) -> bool {
+        self.values.iter().any(|value| value.contains('?'))
+    }
+
+    /// Returns whether the column holds URLs, some of which are on a search engine or an assistant.
+    pub(super) fn has_engines(&self) -> bool {
+        self.has(&[Kind::Url]) && self.values.iter().any(|value| Referrer::at(&url::host(value.as_bytes())).is_some())
+    }
+
     /// Whether its values alone may give it a meaning.
     pub(super) fn is_open(&self) -> bool {
         !self.is_ignored && !self.is_called(ABOUT_OTHERS) && normal(&self.name) != "sip"
     }
+}
+
+/// The path of a URL or a request, decoded and with no query.
+pub(super) fn stem(value: &str) -> String {
+    let target = split_request(value.as_bytes()).map_or(value.as_bytes(), |(_, target)| target);
+    let stem = url::stem_and_query(url::split(target).1).0;
+    percent_encoding::percent_decode(stem).decode_utf8_lossy().into()
 }

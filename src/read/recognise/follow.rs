@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::{Trial, recognise, tidy, w3c};
+use super::detect::recognise;
+use super::trial::{Trial, tidy};
+use super::w3c;
 use crate::read::format::{Content, Format, Hints, Syntax};
 
 /// How many lines of each chunk are looked at.

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Attempt;
-use super::assign::{Assignment, BY_VALUES};
+use super::assign::assign;
+use super::assignment::{Assignment, BY_VALUES};
 use super::column::{Column, Kind};
+use super::refusal::Attempt;
 use super::vendor::{self, AKAMAI, VENDORS, VERCEL, Vendor};
 use crate::read::format::{
     Content, Escape, Field, Format, Hints, KeyMeanings, Layout, OPTION_NAMES, Quoting, Slot, Syntax, Walker,
@@ -40,7 +41,7 @@ pub(super) fn columns(lines: &[&[u8]]) -> Vec<Column> {
 
 pub(super) fn format(lines: &[&[u8]], mut columns: Vec<Column>, hints: &Hints) -> Attempt {
     let vendor = tell(&mut columns);
-    let mut assignment = Assignment::new(&columns, hints);
+    let mut assignment = assign(&columns, hints);
     let is_named =
         |at: Option<usize>| at.and_then(|at| assignment.meanings[at]).is_some_and(|meaning| meaning.rank < BY_VALUES);
     let is_log = vendor.is_some()

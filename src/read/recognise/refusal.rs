@@ -1,13 +1,12 @@
 //! Why a file is not read, and what its user can do.
 
-use super::json;
-use super::table::Sample;
+use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::read::format::{Field, Hints, is_error_line};
+use crate::read::format::{Field, Format};
 use crate::url;
 
-const WAYS_OUT: &str = "Give the layout of a log with --log-format, the key or column of its URLs with \
-    --field url=NAME, or a format with --input-format. `robolog inspect` shows how a file is read with them";
+/// The result of trying one family of formats. An error means that the file must not be tried as anything else.
+pub(super) type Attempt = Result<Option<Format>, Unrecognised>;
 
 /// Why a file has no format, in words that follow its name.
 pub(crate) enum Unrecognised {
@@ -23,31 +22,34 @@ pub(crate) enum Unrecognised {
         advice: String,
     },
     /// It holds URLs, but not as the user described them, or in several columns.
-    Mismatch(String),
-    Unknown(String),
+    Mismatch(String, Setting),
+    /// No format fits the file. The settings could make one fit.
+    Unknown(String, &'static [Setting]),
 }
 
 impl Unrecognised {
-    pub(super) fn no_such<'a>(name: &str, what: &str, names: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn no_such<'a>(field: Field, name: &str, what: &str, names: impl Iterator<Item = &'a str>) -> Self {
         let names = wording::list(names.filter(|name| !name.is_empty()).map(|name| wording::shorten(name, 40)), 30);
-        Self::Mismatch(format!(
-            "it has no {what} `{name}`; it has {}",
-            if names.is_empty() { "no header" } else { &names }
-        ))
+        let names = if names.is_empty() { "no header" } else { &names };
+        let setting = if field == Field::Weight { Setting::Weight } else { Setting::Field };
+        Self::Mismatch(format!("it has no {what} `{name}`; it has {names}"), setting)
     }
 
     /// Each rival is a column's name or number, and one of its values.
     pub(super) fn rivals(rivals: &[(String, String)]) -> Self {
         let line = |(name, value): &(String, String)| {
-            let flag = wording::shell_word(&format!("url={}", wording::shorten(name, 60)));
-            format!("\n  --field {flag}   for {}", wording::shorten(&url::mask_text(value.as_bytes()), 70))
+            let field = wording::shell_word(&format!("url={}", wording::shorten(name, 60)));
+            format!("\n  {field}   for {}", wording::shorten(&url::mask_text(value.as_bytes()), 70))
         };
         let choices: String = rivals.iter().take(8).map(line).collect();
-        Self::Mismatch(format!(
-            "{} columns hold URLs, and nothing says which has the site's own. Choose one:{choices}\n\
-             `robolog inspect` shows how the file is read with it",
-            rivals.len()
-        ))
+        Self::Mismatch(
+            format!(
+                "{} columns hold URLs, and nothing says which has the site's own. Choose one field:{choices}\n\
+             `robolog inspect` shows how the file is read with that field",
+                rivals.len()
+            ),
+            Setting::Field,
+        )
     }
 }
 
@@ -66,38 +68,5 @@ const OTHER_FILES: [(&[u8], &str); 8] = [
 
 pub(crate) fn other_file(head: &[u8]) -> Option<Unrecognised> {
     let (_, what) = OTHER_FILES.iter().find(|(mark, _)| head.starts_with(mark))?;
-    Some(Unrecognised::Unknown(format!("it is {what}")))
-}
-
-pub(super) fn explain(first: &[u8], lines: &[&[u8]], table: Option<Sample>, hints: &Hints) -> Unrecognised {
-    let shown = format!(
-        "Its first line is:\n  > {}\n",
-        wording::shorten(&url::mask_text(&first[..first.len().min(1000)]), 200)
-    );
-    let keys: Vec<String> =
-        json::columns(&lines[..lines.len().min(20)]).into_iter().map(|column| column.name).collect();
-    Unrecognised::Unknown(match table {
-        _ if first.contains(&0) => {
-            "it is not UTF-8 text. If it is UTF-16 with no byte order mark, add --encoding utf-16".into()
-        }
-        _ if is_error_line(first) => {
-            return Unrecognised::NoUrls { what: "it is an error log", advice: "robolog needs the access log".into() };
-        }
-        _ if hints.template.is_some() => {
-            format!(
-                "no line fits --log-format. {shown}Copy the format from the server's configuration, or leave it out and see with `robolog inspect` what is recognised"
-            )
-        }
-        _ if !keys.is_empty() => {
-            format!("none of its JSON keys ({}) holds a URL. {shown}{WAYS_OUT}", wording::list(keys, 12))
-        }
-        Some(sample) if sample.is_plain_table() => {
-            let advice = match hints.named(Field::Url) {
-                Some(name) => format!("no column `{name}` holds any, and it has {}", sample.first_names()),
-                None => format!("its columns are {}. Export the report of pages", sample.first_names()),
-            };
-            return Unrecognised::NoUrls { what: "it is a table with no URLs", advice };
-        }
-        _ => format!("it holds no request or URL in a format that robolog recognises. {shown}{WAYS_OUT}"),
-    })
+    Some(Unrecognised::Unknown(format!("it is {what}"), &[]))
 }

@@ -5,9 +5,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::assign::Assignment;
+use super::assign::assign;
+use super::assignment::Assignment;
 use super::column::{Column, Kind};
-use super::{Attempt, SAMPLE_LINES, vendor, wrapped};
+use super::refusal::Attempt;
+use super::trial::SAMPLE_LINES;
+use super::{vendor, wrapped};
 use crate::base::wording;
 use crate::read::format::{
     Cells, Content, Field, Format, Hints, InputFormat, Layout, Quoting, Slot, Syntax, Table, Wrapper, is_url, normal,
@@ -186,7 +189,7 @@ impl Sample {
             Column::new(name, values.collect())
         };
         let columns: Vec<Column> = names.iter().enumerate().map(column).collect();
-        let mut assignment = Assignment::new(&columns, hints);
+        let mut assignment = assign(&columns, hints);
         if assignment.target().is_none() {
             return Ok(None);
         }

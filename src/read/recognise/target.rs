@@ -1,10 +1,8 @@
 //! Which column has the URL that was asked for. A wrong choice changes every figure, so there is no guessing.
 
-use super::assign::{Assignment, BY_VALUES};
-use super::by_values::has_engines;
-use super::column::{Column, Kind};
-use crate::read::format::{Field, normal, split_request};
-use crate::url;
+use super::assignment::{Assignment, BY_VALUES};
+use super::column::{Column, Kind, stem};
+use crate::read::format::{Field, normal};
 
 /// What exports of links call the page that is linked to, in [`normal`] form.
 const LINKED_TO: [&str; 8] =
@@ -25,8 +23,8 @@ pub(super) fn choose(assignment: &mut Assignment) {
     let candidates: Vec<usize> = free().filter(holds_urls).collect();
 
     if let Some(&(is_untold, meaning, best)) = named.first() {
-        let is_fuller = |&&at: &&usize| has_queries(&columns[at]) && columns[at].agrees_with(&columns[best], stem);
-        let fuller = candidates.iter().find(is_fuller).filter(|_| is_untold && !has_queries(&columns[best]));
+        let is_fuller = |&&at: &&usize| columns[at].has_queries() && columns[at].agrees_with(&columns[best], stem);
+        let fuller = candidates.iter().find(is_fuller).filter(|_| is_untold && !columns[best].has_queries());
         if let Some(&at) = fuller {
             return take(assignment, at);
         }
@@ -67,7 +65,7 @@ fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
         &|at| !is_log && LINKED_TO.contains(&normal(&columns[at].name).as_str()),
         &|at| columns[at].is_called(OWN_ADDRESS),
         &|at| !columns[at].is_called("referer referrer referring"),
-        &|at| !has_engines(&columns[at]),
+        &|at| !columns[at].has_engines(),
         // Every request has a URL, and many have no referrer.
         &|at| !is_log || columns[at].filled() * 20 >= most_filled * 19,
         // A referrer is never a bare path.
@@ -83,9 +81,9 @@ fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
     // Columns that differ only in their queries are one URL, and the one with the queries is the whole of it.
     let Some(&first) = left.first() else { return left };
     if left.iter().all(|&at| at == first || columns[at].agrees_with(&columns[first], stem)) {
-        let whole = (0..columns.len()).filter(|&at| columns[at].is_open() && has_queries(&columns[at]));
+        let whole = (0..columns.len()).filter(|&at| columns[at].is_open() && columns[at].has_queries());
         let mut whole = whole.filter(|&at| left.contains(&at) || columns[at].agrees_with(&columns[first], stem));
-        return vec![if has_queries(&columns[first]) { first } else { whole.next().unwrap_or(first) }];
+        return vec![if columns[first].has_queries() { first } else { whole.next().unwrap_or(first) }];
     }
     left
 }
@@ -93,15 +91,4 @@ fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
 /// Whether a column of paths says the same as this one.
 fn has_twin(at: usize, columns: &[Column]) -> bool {
     columns.iter().any(|other| other.mostly(&[Kind::Path]) && other.agrees_with(&columns[at], stem))
-}
-
-pub(super) fn has_queries(column: &Column) -> bool {
-    column.values.iter().any(|value| value.contains('?'))
-}
-
-/// The path of a URL or a request, decoded and with no query.
-pub(super) fn stem(value: &str) -> String {
-    let target = split_request(value.as_bytes()).map_or(value.as_bytes(), |(_, target)| target);
-    let stem = url::stem_and_query(url::split(target).1).0;
-    percent_encoding::percent_decode(stem).decode_utf8_lossy().into()
 }

@@ -1,9 +1,12 @@
 //! The layouts of a text log. Each is written as a template, which a user can paste, and is read from that.
 
-use super::assign::Assignment;
+use super::assign::assign;
+use super::assignment::Assignment;
 use super::known::{self, Match};
+use super::refusal::{Attempt, Unrecognised};
+use super::trial::{Trial, holds};
+use super::vendor;
 use super::words::{Grid, SEPARATORS};
-use super::{Attempt, Trial, Unrecognised, holds, vendor};
 use crate::read::format::{Content, Field, Format, Hints, InputFormat, Layout, Syntax, variable_for};
 use crate::url;
 
@@ -76,7 +79,7 @@ fn best_guess(lines: &[&[u8]], hints: &Hints) -> Option<Guess> {
 fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<Guess> {
     let mut grid = Grid::new(lines, separator)?;
     let found = known::tell(&mut grid, hints.format);
-    let assignment = Assignment::new(&grid.columns, hints);
+    let assignment = assign(&grid.columns, hints);
     assignment.target()?;
     // A list of URLs may have a status and a date beside each.
     let is_log = assignment.has_any(&[Field::Request, Field::Agent, Field::Method, Field::Client])

@@ -1,8 +1,7 @@
 //! Vendors' facts: where their JSON logs keep each field, and how they write URLs.
 
-use super::assign::Assignment;
+use super::assignment::Assignment;
 use super::column::Column;
-use super::target::has_queries;
 use crate::read::format::Field::*;
 use crate::read::format::{Dialect, Field, appended_text, normal};
 
@@ -84,7 +83,7 @@ pub(super) fn dialect(assignment: &Assignment, may_be_cloudfront: bool) -> Diale
         || has_name("xhostheader")
         || (has_name("csuristem") && may_be_cloudfront && shows_cloudfront);
     // Servers other than IIS leave the query in the stem, and then do not decode it.
-    let is_whole = assignment.column(Path).is_some_and(has_queries)
+    let is_whole = assignment.column(Path).is_some_and(Column::has_queries)
         && assignment.column(Query).is_none_or(|query| query.filled() == 0);
     Dialect {
         percent_layer,

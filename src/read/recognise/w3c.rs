@@ -1,8 +1,10 @@
 //! The W3C extended format of IIS, CloudFront and others, whose columns a `#Fields:` line names.
 
-use super::assign::Assignment;
+use super::assign::assign;
 use super::column::Column;
-use super::{Unrecognised, tidy, vendor, words};
+use super::refusal::Unrecognised;
+use super::trial::tidy;
+use super::{vendor, words};
 use crate::read::format::{Content, Field, Format, Hints, Layout, Quoting, Slot, Syntax};
 use crate::url;
 
@@ -32,7 +34,7 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
         Column::new(name, rows.iter().map(|(line, cells)| line[cells[at].clone()].trim_matches('"').into()).collect())
     };
     let columns: Vec<Column> = names.iter().enumerate().map(column).collect();
-    let mut assignment = Assignment::new(&columns, hints);
+    let mut assignment = assign(&columns, hints);
     assignment.check_rivals()?;
     if assignment.target().is_none() {
         let is_stem = |column: &Column| column.is_called("csuri") && !column.is_called("query");

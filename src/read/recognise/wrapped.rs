@@ -1,7 +1,9 @@
 //! A log of text or JSON, inside whatever log shippers put around its lines.
 
 use super::column::{Column, Kind};
-use super::{Attempt, Trial, allows, holds, json, text};
+use super::refusal::Attempt;
+use super::trial::{Trial, holds, tidy};
+use super::{json, text};
 use crate::read::format::{Content, Field, Format, Hints, InputFormat, Syntax, Wrapper};
 
 /// How many wrappers a line may have, one inside the other.
@@ -16,7 +18,7 @@ pub(super) fn log(lines: &[&[u8]], hints: &Hints) -> Attempt {
 /// The log inside a wrapper.
 fn log_in(wrapper: Wrapper, lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let inner: Vec<Vec<u8>> = lines.iter().map(|line| wrapper.inside(line)).collect();
-    let inner: Vec<&[u8]> = inner.iter().map(|line| super::tidy(line)).filter(|line| !line.is_empty()).collect();
+    let inner: Vec<&[u8]> = inner.iter().map(|line| tidy(line)).filter(|line| !line.is_empty()).collect();
     let Some(mut format) = at_depth(&inner, hints, depth + 1)? else { return Ok(None) };
     format.wrap(wrapper);
     Ok(Some(format))
@@ -27,12 +29,12 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let message = message_key(&columns);
     let own = || {
         if let Some((layout, dialect)) = &hints.template {
-            let format = Format::new("--log-format", Content::Requests, Syntax::Text);
+            let format = Format::new("given log format", Content::Requests, Syntax::Text);
             let format = Format { layouts: vec![layout.clone()], dialect: *dialect, ..format };
             return Ok((Trial::of_lines(&format, lines).records > 0).then_some(format));
         }
         let others: Vec<&[u8]> = lines.iter().copied().filter(|line| !line.starts_with(b"{")).collect();
-        let objects = if allows(hints, InputFormat::Json) { json::format(lines, columns, hints)? } else { None };
+        let objects = if hints.allows(InputFormat::Json) { json::format(lines, columns, hints)? } else { None };
         if objects.is_some() && others.len() * 2 < lines.len() {
             return Ok(objects);
         }

@@ -4,6 +4,7 @@ use super::source::Found;
 use super::stream::SITEMAP;
 use super::{Problem, Source, SourceId};
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::wording;
 use crate::read::format::Content;
 use crate::read::input::Inputs;
@@ -37,10 +38,8 @@ impl Scanned {
         }
         for source in &mut sources {
             if let Some(line) = source.notes.first_bad_url {
-                return Err(Error::input(
-                    format!("{}:{line}", source.name),
-                    format!("this URL is not valid UTF-8; {ENCODING_ADVICE}"),
-                ));
+                let cause = format!("this URL is not valid UTF-8; {ENCODING_ADVICE}");
+                return Err(Error::input(format!("{}:{line}", source.name), cause).see(&[Setting::Encoding]));
             }
             if let Some(line) = source.notes.first_other_header {
                 let cause =

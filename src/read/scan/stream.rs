@@ -67,7 +67,7 @@ impl<S: Sink> Worker<'_, S> {
             Ok(stream) => stream.counts.lock().expect("no holder panics").notes.size = u64::MAX - bytes.limit(),
             // Damage explains whatever else is wrong.
             Err(_) if damage.get().is_some() => {}
-            Err(Unrecognised::Unknown(_)) if found == Found::AmongOthers => {
+            Err(Unrecognised::Unknown(..)) if found == Found::AmongOthers => {
                 io::copy(&mut bytes, &mut io::sink())?;
                 self.found.skipped.push(Source::not_read(id, name, NO_FORMAT, u64::MAX - bytes.limit()));
             }
@@ -86,11 +86,12 @@ impl<S: Sink> Worker<'_, S> {
                 "it is a sitemap index, which lists sitemaps and no pages; give those sitemaps"
             }
             Unrecognised::NoUrls { what, .. } if found != Found::ByName => what,
-            Unrecognised::Unknown(_) if found != Found::ByName => NO_FORMAT,
+            Unrecognised::Unknown(..) if found != Found::ByName => NO_FORMAT,
             Unrecognised::NoUrls { what, advice } => {
                 return self.fail(id, Error::input(name, format!("{what}; {advice}")));
             }
-            Unrecognised::Mismatch(why) | Unrecognised::Unknown(why) => return self.fail(id, Error::input(name, why)),
+            Unrecognised::Mismatch(why, setting) => return self.fail(id, Error::input(name, why).see(&[setting])),
+            Unrecognised::Unknown(why, settings) => return self.fail(id, Error::input(name, why).see(settings)),
         };
         let mut source = Source::skipped(id, name, reason);
         source.notes.found = found;

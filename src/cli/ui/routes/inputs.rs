@@ -117,7 +117,7 @@ pub async fn fetch(State(workbench): Shared, Json(typed): Json<String>) -> Answe
     let address = site_address(&typed)?;
     let timeout = workbench.timeout;
     let fetched = in_the_background(move |_| files::fetch(&address, timeout, files::Refusal::Error)).await?;
-    workbench.session().set_live(&fetched.robots, fetched.warnings);
+    workbench.session().set_live(&fetched.robots, fetched.warnings.iter().map(ToString::to_string).collect());
     Ok(Json(()))
 }
 

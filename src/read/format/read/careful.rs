@@ -100,7 +100,7 @@ impl<'f> Careful<'f> {
 /// Where a line leaves a layout.
 fn misfit(layout: &Layout, line: &[u8]) -> &'static str {
     if !layout.is_guessed {
-        return "it does not fit --log-format";
+        return "it does not fit the given log format";
     }
     let mut at = layout.start.len();
     for part in &layout.parts {

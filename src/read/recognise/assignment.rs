@@ -1,0 +1,83 @@
+//! Which field each column of a sample gives.
+
+use super::column::Column;
+use super::refusal::Unrecognised;
+use crate::read::format::{Field, Format, Meaning};
+
+/// The rank of a column that was told by its values alone.
+pub(super) const BY_VALUES: usize = 2000;
+
+pub(super) struct Assignment<'c> {
+    pub columns: &'c [Column],
+    /// One for each column.
+    pub meanings: Vec<Option<Meaning>>,
+    /// What each column's name says, whether or not it was chosen.
+    pub names: Vec<Option<Meaning>>,
+    /// The columns that could each be the URL, if nothing settles which. The first stands in for it.
+    pub rivals: Vec<usize>,
+    /// The first name that the user gave and that no column has.
+    pub missing: Option<(Field, String)>,
+}
+
+impl<'c> Assignment<'c> {
+    /// The best column of a field.
+    pub(super) fn position(&self, field: Field) -> Option<usize> {
+        let of_field = |at: usize| Some((self.meanings[at].filter(|meaning| meaning.field == field)?, at));
+        (0..self.meanings.len()).filter_map(of_field).min().map(|(_, at)| at)
+    }
+
+    pub(super) fn column(&self, field: Field) -> Option<&'c Column> {
+        self.position(field).map(|at| &self.columns[at])
+    }
+
+    pub(super) fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().any(|&field| self.position(field).is_some())
+    }
+
+    pub(super) fn target(&self) -> Option<usize> {
+        Field::TARGETS.iter().find_map(|&field| self.position(field))
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(Meaning) -> bool) {
+        self.meanings.iter_mut().for_each(|meaning| *meaning = meaning.filter(|&meaning| keep(meaning)));
+    }
+
+    /// Keeps what an export can have. Its dates and sizes describe a crawl or a page, and no request.
+    pub(super) fn keep_to_an_export(&mut self) {
+        self.retain(|Meaning { field, rank }| {
+            let is_kept =
+                matches!(field, Field::Query | Field::Host | Field::Status | Field::Weight) && rank < BY_VALUES;
+            is_kept || rank == 0 || field.is_target()
+        });
+    }
+
+    /// What `--field` calls a column.
+    pub(super) fn label(&self, at: usize) -> String {
+        let name = &self.columns[at].name;
+        let is_first = self.columns.iter().position(|column| column.name == *name) == Some(at);
+        if name.is_empty() || !is_first { (at + 1).to_string() } else { name.clone() }
+    }
+
+    /// Fails if the URL could be in several columns.
+    pub(super) fn check_rivals(&self) -> Result<(), Unrecognised> {
+        let example = |at: usize| self.columns[at].values.iter().find(|value| value.contains('/')).cloned();
+        let rivals: Vec<_> = self.rivals.iter().map(|&at| (self.label(at), example(at).unwrap_or_default())).collect();
+        if rivals.is_empty() { Ok(()) } else { Err(Unrecognised::rivals(&rivals)) }
+    }
+
+    /// Fails if the user named a column that is not there. `what` is the format's word for a column.
+    pub(super) fn check_missing(&self, what: &str) -> Result<(), Unrecognised> {
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        self.missing.as_ref().map_or(Ok(()), |(field, name)| Err(Unrecognised::no_such(*field, name, what, names())))
+    }
+
+    /// Notes in a format which columns it reads.
+    pub(super) fn describe(&self, format: &mut Format) {
+        let fields = self.meanings.iter().enumerate().filter_map(|(at, meaning)| Some(((*meaning)?.field, at)));
+        let mut best: Vec<_> = fields.filter(|&(field, at)| self.position(field) == Some(at)).collect();
+        best.sort();
+        format.columns = best.into_iter().map(|(field, at)| (field, self.label(at))).collect();
+        format.url_column = self.target().map(|at| self.label(at));
+        format.weight_column = self.position(Field::Weight).map(|at| self.label(at));
+    }
+}
