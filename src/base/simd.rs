@@ -13,9 +13,9 @@ pub(crate) use fearless_simd::{Level, Simd, dispatch, u8x16, u8x32, u8x64};
 use fearless_simd::{SimdBase, SimdInt, SimdMask};
 
 /// A vector of bytes, of any width.
-pub(crate) trait Bytes<S: Simd>: SimdInt<S, Element = u8> {}
+pub(crate) trait ByteVector<S: Simd>: SimdInt<S, Element = u8> {}
 
-impl<S: Simd, V: SimdInt<S, Element = u8>> Bytes<S> for V {}
+impl<S: Simd, V: SimdInt<S, Element = u8>> ByteVector<S> for V {}
 
 /// The bytes that a search stops at.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl<const N: usize> Stops<N> {
 
     /// One bit for each byte of a vector's worth of text, the first byte's lowest.
     #[inline(always)]
-    pub(crate) fn marks<S: Simd, V: Bytes<S>>(self, simd: S, text: &[u8]) -> u64 {
+    pub(crate) fn marks<S: Simd, V: ByteVector<S>>(self, simd: S, text: &[u8]) -> u64 {
         let text = V::from_slice(simd, &text[..V::LEN]);
         let mut found = match self.below {
             Some(first) => (text - first).simd_gt(b'~' - first),
@@ -125,14 +125,14 @@ pub(crate) fn first_in_blocks<S: Simd, const BLOCKS: usize, const N: usize>(
 
 /// The place of the first byte outside a range in a vector's worth of text, or the vector's length.
 #[inline(always)]
-pub(crate) fn first_outside<S: Simd, V: Bytes<S>>(simd: S, text: &[u8], range: RangeInclusive<u8>) -> usize {
+pub(crate) fn first_outside<S: Simd, V: ByteVector<S>>(simd: S, text: &[u8], range: RangeInclusive<u8>) -> usize {
     let excess = V::from_slice(simd, &text[..V::LEN]) - *range.start();
     excess.simd_le(range.end() - range.start()).to_bitmask().trailing_ones() as usize
 }
 
 /// Whether each byte of a vector's worth of text is that of `least`, or up to that of `slack` more.
 #[inline(always)]
-pub(crate) fn fits<S: Simd, V: Bytes<S>>(simd: S, text: &[u8], least: &[u8], slack: &[u8]) -> bool {
+pub(crate) fn fits<S: Simd, V: ByteVector<S>>(simd: S, text: &[u8], least: &[u8], slack: &[u8]) -> bool {
     let excess = V::from_slice(simd, &text[..V::LEN]) - V::from_slice(simd, least);
     excess.simd_le(V::from_slice(simd, slack)).all_true()
 }
@@ -147,7 +147,8 @@ pub(crate) fn common_start<S: Simd>(simd: S, a: &[u8], b: &[u8]) -> usize {
 /// The number of line feeds.
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
     dispatch!(Level::new(), simd => {
-        let ((windows, rest), mut count) = (text.as_chunks::<64>(), 0);
+        let (windows, rest) = text.as_chunks::<64>();
+        let mut count = 0;
         for window in windows {
             count += u64::from(Stops::at([b'\n']).marks::<_, u8x64<_>>(simd, window).count_ones());
         }

@@ -84,10 +84,7 @@ pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize)
         (least, Some(most)) if least == most => least,
         _ => items.count(),
     };
-    match rest {
-        0 => {}
-        rest => shown.push(format!("{} more", number(rest as u64))),
-    }
+    shown.extend((rest > 0).then(|| format!("{} more", number(rest as u64))));
     match shown.split_last() {
         Some((last, [])) => last.clone(),
         Some((last, rest)) => format!("{} and {last}", rest.join(", ")),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, ResponseExt};
 
-use super::failure::Failure;
+use super::failure::FetchError;
 use crate::base::error::{Error, Result};
 use crate::rules::robots::READ_LIMIT;
 
@@ -16,7 +16,7 @@ pub(super) const REDIRECT_LIMIT: u32 = 5;
 /// In the order in which ureq reads them.
 const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
-pub(super) struct Client {
+pub(super) struct HttpClient {
     agent: Agent,
     /// The one that names the proxy.
     proxy_variable: Option<&'static str>,
@@ -24,7 +24,7 @@ pub(super) struct Client {
     authority_problem: Option<String>,
 }
 
-pub(super) struct Answer {
+pub(super) struct HttpAnswer {
     pub status: u16,
     /// The first bytes of a successful answer, after gzip transfer is undone.
     pub body: Vec<u8>,
@@ -32,7 +32,7 @@ pub(super) struct Answer {
     pub proxy_variable: Option<&'static str>,
 }
 
-impl Client {
+impl HttpClient {
     pub(super) fn new(timeout: Duration) -> Result<Self> {
         let proxy_variable = proxy_variable()?;
         let system = rustls_native_certs::load_native_certs();
@@ -58,24 +58,24 @@ impl Client {
         })
     }
 
-    pub(super) fn get(&self, address: &str) -> Result<Answer, Failure> {
+    pub(super) fn get(&self, address: &str) -> Result<HttpAnswer, FetchError> {
         let failed = |cause| {
             let proxy_variable = address.parse().ok().and_then(|address| self.proxy_variable_for(&address));
-            Failure::of(cause, proxy_variable, self.authority_problem.as_deref())
+            FetchError::of(cause, proxy_variable, self.authority_problem.as_deref())
         };
         let response = self.agent.get(address).call().map_err(failed)?;
         let status = response.status().as_u16();
         let is_plain = response.get_uri().scheme_str() == Some("http");
         let proxy_variable = self.proxy_variable_for(response.get_uri()).filter(|_| is_plain);
         if status == 407 {
-            return Err(Failure::ProxyLogin);
+            return Err(FetchError::ProxyLogin);
         }
         let mut body = Vec::new();
         if response.status().is_success() {
             let mut reader = response.into_body().into_reader().take(READ_LIMIT);
             reader.read_to_end(&mut body).map_err(|cause| failed(cause.into()))?;
         }
-        Ok(Answer { status, body, proxy_variable })
+        Ok(HttpAnswer { status, body, proxy_variable })
     }
 
     fn proxy_variable_for(&self, address: &ureq::http::Uri) -> Option<&'static str> {

@@ -7,7 +7,7 @@ use rustls::CertificateError;
 const NOT_THE_SITE: &str = "This says nothing about what crawlers get";
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
+pub(super) enum FetchError {
     #[error("it redirects too often")]
     TooManyRedirects,
     #[error("it is not a valid address ({0})")]
@@ -30,7 +30,7 @@ pub(super) enum Failure {
     NoAnswer(ureq::Error),
 }
 
-impl Failure {
+impl FetchError {
     /// `proxy_variable` names the proxy that the request went through.
     pub(super) fn of(
         cause: ureq::Error,
@@ -88,9 +88,9 @@ mod tests {
 
     #[test]
     fn a_missing_network_or_name_is_not_the_sites_silence() {
-        let failure = |cause: std::io::Error| Failure::of(cause.into(), None, None);
-        assert!(matches!(failure(ErrorKind::NetworkUnreachable.into()), Failure::Unreachable(_)));
-        assert!(matches!(failure(std::io::Error::other("failed to lookup address")), Failure::Unreachable(_)));
-        assert!(matches!(failure(ErrorKind::ConnectionRefused.into()), Failure::NoAnswer(_)));
+        let failure = |cause: std::io::Error| FetchError::of(cause.into(), None, None);
+        assert!(matches!(failure(ErrorKind::NetworkUnreachable.into()), FetchError::Unreachable(_)));
+        assert!(matches!(failure(std::io::Error::other("failed to lookup address")), FetchError::Unreachable(_)));
+        assert!(matches!(failure(ErrorKind::ConnectionRefused.into()), FetchError::NoAnswer(_)));
     }
 }

@@ -6,8 +6,8 @@ mod failure;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use client::{Answer, Client, REDIRECT_LIMIT};
-use failure::Failure;
+use client::{HttpAnswer, HttpClient, REDIRECT_LIMIT};
+use failure::FetchError;
 use rayon::prelude::*;
 
 use crate::base::error::{Error, Result};
@@ -58,28 +58,28 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     if login.contains(['/', '?', '#']) {
         return Err(Error::input(name, "its password has a /, ? or #; write those as %2F, %3F and %23"));
     }
-    let answer = Client::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
+    let answer = HttpClient::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
     let status = answer.as_ref().ok().map(|answer| answer.status);
     let body = match answer {
-        Ok(Answer { status: 200..300, body, .. }) => body,
-        Ok(Answer { status: status @ 300..500, .. }) if status != 429 => {
+        Ok(HttpAnswer { status: 200..300, body, .. }) => body,
+        Ok(HttpAnswer { status: status @ 300..500, .. }) if status != 429 => {
             warnings.push(Warning::NoFile { address: name.clone(), status });
             Vec::new()
         }
-        Err(Failure::TooManyRedirects) => {
+        Err(FetchError::TooManyRedirects) => {
             warnings.push(Warning::TooManyRedirects { address: name.clone(), limit: REDIRECT_LIMIT });
             Vec::new()
         }
-        Ok(Answer { status, proxy_variable: Some(variable), .. }) => {
+        Ok(HttpAnswer { status, proxy_variable: Some(variable), .. }) => {
             return Err(Error::input(
                 name,
                 format!("it answers {status}, or the proxy in {variable} does. {WAYS_OUT}"),
             ));
         }
-        Ok(Answer { status, .. }) => {
+        Ok(HttpAnswer { status, .. }) => {
             return Err(Error::input(name, format!("it answers {status}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}")));
         }
-        Err(failure @ Failure::NoAnswer(_)) => {
+        Err(failure @ FetchError::NoAnswer(_)) => {
             return Err(Error::input(name, format!("{}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}", explain(&failure, login))));
         }
         Err(failure) => return Err(Error::input(name, explain(&failure, login))),
@@ -104,7 +104,7 @@ fn without_login(address: &str) -> (String, &str) {
 }
 
 /// An error can quote the address.
-fn explain(failure: &Failure, login: &str) -> String {
+fn explain(failure: &FetchError, login: &str) -> String {
     failure.to_string().replace(login, "")
 }
 
@@ -117,7 +117,7 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     let mut addresses: Vec<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
     addresses.sort();
     addresses.dedup();
-    let client = Client::new(timeout)?;
+    let client = HttpClient::new(timeout)?;
     let download = |address: &str| {
         let answer = client.get(address).map_err(|failure| explain(&failure, without_login(address).1))?;
         if answer.status != 200 {

@@ -261,6 +261,6 @@ fn a_large_zip_from_a_reader_says_so_if_no_temporary_file_can_be_made() {
     let mut options = robolog::ReadOptions::default();
     options.temp_dir = "no such folder".into();
     let error = robolog::survey(&inputs, &options).unwrap_err();
-    assert!(error.to_string().starts_with("a.zip: no such folder: the work does not fit in memory"), "{error}");
+    assert!(error.to_string().starts_with("a.zip: no such folder: the work needs a temporary file"), "{error}");
     assert_eq!(error.settings(), [robolog::Setting::TempDir]);
 }

@@ -1,7 +1,6 @@
 //! Temporary files, for whatever does not fit in memory. They have no names, so no failure leaves one behind.
 //!
-//! Only this module makes such files, and only once memory runs out. On a target with no files, such as WebAssembly,
-//! smaller work succeeds and larger work ends in an error.
+//! Only this module makes such files. On a target with no files, such as WebAssembly, work that needs one fails.
 
 mod rows;
 mod sums;
@@ -11,7 +10,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-pub(crate) use rows::Rows;
+pub(crate) use rows::PackedRows;
 pub(crate) use sums::SumsByKey;
 
 use super::error::{Error, Result};
@@ -44,7 +43,7 @@ pub(crate) struct Spill {
 
 /// Where one block lies in the file.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
+pub(crate) struct SpillRange {
     offset: u64,
     pub length: usize,
 }
@@ -53,7 +52,7 @@ pub(crate) struct Extent {
 #[derive(Clone)]
 pub(crate) enum Block {
     Held(Vec<u8>),
-    Spilled(Extent),
+    Spilled(SpillRange),
 }
 
 impl Block {
@@ -70,10 +69,10 @@ impl Spill {
         Self { folder: folder.into(), file: Mutex::default(), deferred: Mutex::default() }
     }
 
-    pub(crate) fn write(&self, block: &[u8]) -> Result<Extent> {
+    pub(crate) fn write(&self, block: &[u8]) -> Result<SpillRange> {
         self.with_file(|file| {
             let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(block).map(|()| Extent { offset, length: block.len() })
+            file.write_all(block).map(|()| SpillRange { offset, length: block.len() })
         })
     }
 
@@ -87,7 +86,7 @@ impl Spill {
         self.deferred.lock().expect("no holder panics").take().map_or(Ok(()), Err)
     }
 
-    pub(crate) fn read(&self, extent: Extent, block: &mut Vec<u8>) -> Result<()> {
+    pub(crate) fn read(&self, extent: SpillRange, block: &mut Vec<u8>) -> Result<()> {
         block.resize(extent.length, 0);
         self.with_file(|file| file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(block)))
     }
@@ -111,18 +110,18 @@ impl Spill {
 }
 
 fn no_room(folder: &Path, cause: &io::Error) -> Error {
-    let cause = format!("the work does not fit in memory, and no temporary file can be kept in this folder ({cause})");
+    let cause = format!("the work needs a temporary file, and none can be kept in this folder ({cause})");
     Error::input(folder.display(), cause).see(&[Setting::TempDir])
 }
 
 /// One of some equal shares of all keys, by hash. What is too large to sum at once is read once for each share.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Share {
+pub(crate) struct HashRange {
     index: u64,
     count: u64,
 }
 
-impl Share {
+impl HashRange {
     pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
 
     /// As many as it takes for each share of `size` bytes to fit in `room`.
@@ -136,3 +135,8 @@ impl Share {
         (u64::from(hash) * self.count) >> 32 == self.index
     }
 }
+
+// Former names, until the other layers use the new ones.
+pub(crate) use HashRange as Share;
+pub(crate) use PackedRows as Rows;
+pub(crate) use SpillRange as Extent;

@@ -18,7 +18,7 @@ const BLOCK_SIZE: usize = 64 << 10;
 ///
 /// Each thread adds to a clone of one empty list, and the clones are then merged. The order of rows is not kept.
 #[derive(Clone)]
-pub(crate) struct Rows<V> {
+pub(crate) struct PackedRows<V> {
     open: Vec<u8>,
     blocks: Vec<Block>,
     /// The bytes that this thread's further blocks may take in memory.
@@ -27,7 +27,7 @@ pub(crate) struct Rows<V> {
     value: PhantomData<V>,
 }
 
-impl<V: Serialize + DeserializeOwned + Sync> Rows<V> {
+impl<V: Serialize + DeserializeOwned + Sync> PackedRows<V> {
     /// `memory` is for all the threads of the current rayon pool together.
     pub(crate) fn new(memory: usize, spill: Spill) -> Self {
         Self {
@@ -102,7 +102,7 @@ mod tests {
     use super::*;
 
     fn listed(memory: usize, folder: &Path) -> Result<Vec<(u32, String)>> {
-        let mut whole = Rows::new(memory, Spill::new(folder));
+        let mut whole = PackedRows::new(memory, Spill::new(folder));
         for (first, mut part) in (0..).zip([whole.clone(), whole.clone()]) {
             for number in (first..60_000_u32).step_by(2) {
                 part.push(&number, number.to_string().as_bytes());

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Block, Share, Spill};
+use super::{Block, HashRange, Spill};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 
@@ -28,9 +28,9 @@ const EXPANSION: usize = 12;
 /// Each thread adds to a clone of one empty value, and the clones are then merged.
 #[derive(Clone)]
 pub(crate) struct SumsByKey<K, V> {
-    table: Table<K, V>,
+    table: SumTable<K, V>,
     table_size: usize,
-    packed: Vec<Packed>,
+    packed: Vec<PackedSums>,
     /// The bytes that the blocks may take in memory.
     room: usize,
     /// The bytes of all blocks that this thread has packed.
@@ -41,27 +41,27 @@ pub(crate) struct SumsByKey<K, V> {
 
 /// Some sums of one part.
 #[derive(Clone)]
-struct Packed {
+struct PackedSums {
     part: u8,
     block: Block,
 }
 
 #[derive(Clone)]
-struct Table<K, V> {
+struct SumTable<K, V> {
     /// End to end.
     texts: Vec<u8>,
-    sums: HashTable<Sum<K, V>>,
+    sums: HashTable<KeyedSum<K, V>>,
 }
 
 #[derive(Clone)]
-struct Sum<K, V> {
+struct KeyedSum<K, V> {
     hash: u64,
     key: K,
     text: Range<usize>,
     value: V,
 }
 
-impl<K: Eq, V: AddAssign> Table<K, V> {
+impl<K: Eq, V: AddAssign> SumTable<K, V> {
     fn new() -> Self {
         Self { texts: Vec::new(), sums: HashTable::new() }
     }
@@ -69,23 +69,23 @@ impl<K: Eq, V: AddAssign> Table<K, V> {
     /// Says whether the key and text are new.
     #[inline]
     fn add(&mut self, hash: u64, key: K, text: &[u8], value: V) -> bool {
-        let is_it = |sum: &Sum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
+        let is_it = |sum: &KeyedSum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
         if let Some(sum) = self.sums.find_mut(hash, is_it) {
             sum.value += value;
             return false;
         }
         let start = self.texts.len();
         self.texts.extend_from_slice(text);
-        self.sums.insert_unique(hash, Sum { hash, key, text: start..self.texts.len(), value }, |sum| sum.hash);
+        self.sums.insert_unique(hash, KeyedSum { hash, key, text: start..self.texts.len(), value }, |sum| sum.hash);
         true
     }
 
     /// A hash table that has just grown is half empty.
     fn size(&self) -> usize {
-        self.texts.len() + 2 * self.sums.len() * size_of::<Sum<K, V>>()
+        self.texts.len() + 2 * self.sums.len() * size_of::<KeyedSum<K, V>>()
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&Sum<K, V>, &[u8])> {
+    fn iter(&self) -> impl Iterator<Item = (&KeyedSum<K, V>, &[u8])> {
         self.sums.iter().map(|sum| (sum, &self.texts[sum.text.clone()]))
     }
 
@@ -103,7 +103,7 @@ where
     /// `memory` is for all the threads of the current rayon pool together.
     pub(crate) fn new(memory: usize, spill: Spill) -> Self {
         Self {
-            table: Table::new(),
+            table: SumTable::new(),
             table_size: TABLE_SIZE,
             packed: Vec::new(),
             room: memory / rayon::current_num_threads(),
@@ -146,7 +146,7 @@ where
                 self.spill.write_or_defer(&bytes)
             };
             let Some(block) = block else { return };
-            self.packed.push(Packed { part, block });
+            self.packed.push(PackedSums { part, block });
         }
     }
 
@@ -159,10 +159,10 @@ where
         if !self.packed.is_empty() {
             self.pack();
         }
-        let table = mem::replace(&mut self.table, Table::new());
+        let table = mem::replace(&mut self.table, SumTable::new());
         let mut packed = mem::take(&mut self.packed);
         self.spill.check()?;
-        let visit_all = |state: &mut S, table: &Table<K, V>| {
+        let visit_all = |state: &mut S, table: &SumTable<K, V>| {
             table.iter().for_each(|(sum, text)| visit(state, sum.key, text, sum.value));
         };
         if packed.is_empty() {
@@ -172,9 +172,9 @@ where
         }
         drop(table);
         packed.sort_unstable_by_key(|packed| packed.part);
-        let fold_part = |mut state: S, part: &[Packed]| {
+        let fold_part = |mut state: S, part: &[PackedSums]| {
             let size: usize = part.iter().map(|packed| packed.block.length()).sum();
-            for share in Share::all(size * EXPANSION, self.room.max(self.table_size)) {
+            for share in HashRange::all(size * EXPANSION, self.room.max(self.table_size)) {
                 cancel.check()?;
                 visit_all(&mut state, &self.load(part, share)?);
             }
@@ -184,8 +184,8 @@ where
     }
 
     /// Sums one share of one part.
-    fn load(&self, part: &[Packed], share: Share) -> Result<Table<K, V>> {
-        let mut table = Table::new();
+    fn load(&self, part: &[PackedSums], share: HashRange) -> Result<SumTable<K, V>> {
+        let mut table = SumTable::new();
         let mut buffer = Vec::new();
         for packed in part {
             let mut rest = self.spill.bytes_of(&packed.block, &mut buffer)?;

@@ -54,6 +54,10 @@ impl Field {
     pub(crate) fn is_free_text(self) -> bool {
         self.is_target() || matches!(self, Self::Query | Self::Agent | Self::Referrer)
     }
+
+    pub(crate) const fn ranked(self, rank: usize) -> RankedField {
+        RankedField { field: self, rank }
+    }
 }
 
 /// What `--field` calls each field.
@@ -81,16 +85,10 @@ pub(crate) const OPTION_NAMES: [(&str, Field); 19] = [
 
 /// A field that a value gives. Of several values for one field, that of the lowest rank wins unless it is blank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Meaning {
+pub(crate) struct RankedField {
     pub field: Field,
     /// 0 is left for the user's own choice.
     pub rank: usize,
-}
-
-impl Field {
-    pub(crate) const fn ranked(self, rank: usize) -> Meaning {
-        Meaning { field: self, rank }
-    }
 }
 
 /// One value for each field.

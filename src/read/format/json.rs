@@ -8,7 +8,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use jiter::{Jiter, JiterError, Peek};
 
-use super::field::{Field, Meaning};
+use super::field::{Field, RankedField};
 use super::names::usual_meaning;
 
 /// Values are looked for this many objects deep.
@@ -21,13 +21,13 @@ const UNSEEN: usize = 10_000;
 /// What the keys of one file mean. `a.b` is the key `b` inside `a`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct KeyMeanings {
-    pub known: HashMap<String, Option<Meaning>>,
+    pub known: HashMap<String, Option<RankedField>>,
     /// The fields that any other key may give by its name.
     pub open: Vec<Field>,
 }
 
 impl KeyMeanings {
-    fn of(&self, path: &str) -> Option<Meaning> {
+    fn of(&self, path: &str) -> Option<RankedField> {
         self.known.get(path).copied().unwrap_or_else(|| {
             let meaning = usual_meaning(path).filter(|meaning| self.open.contains(&meaning.field))?;
             Some(meaning.field.ranked(meaning.rank + UNSEEN))
@@ -39,29 +39,29 @@ impl KeyMeanings {
 pub(crate) struct Scalar<'k> {
     /// Empty for any but the first of an array, as of a header with several values the first counts.
     pub path: &'k str,
-    pub meaning: Option<Meaning>,
+    pub meaning: Option<RankedField>,
     /// Its place in the line, without quotes. Its escapes are still there.
     pub place: Range<usize>,
     pub is_string: bool,
 }
 
 /// Reads lines, and remembers their keys so that each is interpreted once.
-pub(crate) struct Walker<'m> {
+pub(crate) struct JsonWalker<'m> {
     meanings: &'m KeyMeanings,
-    keys: Vec<Key>,
+    keys: Vec<JsonKey>,
     index: HashTable<usize>,
     hasher: RandomState,
 }
 
 /// A key at its place among the objects of a line.
-struct Key {
+struct JsonKey {
     parent: Option<usize>,
     name: Vec<u8>,
     path: String,
-    meaning: Option<Meaning>,
+    meaning: Option<RankedField>,
 }
 
-impl<'m> Walker<'m> {
+impl<'m> JsonWalker<'m> {
     pub(crate) fn new(meanings: &'m KeyMeanings) -> Self {
         Self { meanings, keys: Vec::new(), index: HashTable::new(), hasher: RandomState::default() }
     }
@@ -119,14 +119,19 @@ impl<'m> Walker<'m> {
         }
         let own = crate::url::text(name);
         let path = parent.map_or(own.clone(), |parent| format!("{}.{own}", self.keys[parent].path));
-        self.keys.push(Key { parent, name: name.into(), meaning: self.meanings.of(&path), path });
+        self.keys.push(JsonKey { parent, name: name.into(), meaning: self.meanings.of(&path), path });
         let rehash = |&at: &usize| self.hasher.hash_one((self.keys[at].parent, self.keys[at].name.as_slice()));
         *self.index.insert_unique(hash, self.keys.len() - 1, rehash).get()
     }
 }
 
 #[inline]
-fn scalar(json: &mut Jiter, kind: Peek, key: Option<&Key>, visit: &mut impl FnMut(Scalar)) -> Result<(), JiterError> {
+fn scalar(
+    json: &mut Jiter,
+    kind: Peek,
+    key: Option<&JsonKey>,
+    visit: &mut impl FnMut(Scalar),
+) -> Result<(), JiterError> {
     let start = json.current_index();
     match kind {
         Peek::Object | Peek::Array | Peek::Null => return json.known_skip(kind),

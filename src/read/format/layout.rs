@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use memchr::{memchr, memchr2};
 
-use super::field::{Field, Meaning};
-use super::plan::Plan;
+use super::field::{Field, RankedField};
+use super::plan::SplitPlan;
 
 /// What may stand between values, the most telling first.
 const SEPARATORS: &[u8] = b"\t|,; ";
@@ -18,7 +18,7 @@ pub(crate) struct Layout {
     /// The layout as `--log-format` takes it, if it can.
     pub template: Option<String>,
     pub(super) start: Vec<u8>,
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<LayoutPart>,
     /// Whether `\"` is part of a quoted value.
     pub escapes_quotes: bool,
     /// Whether anything may follow the last fixed text.
@@ -30,14 +30,14 @@ pub(crate) struct Layout {
     /// Whether no line of the sample needed it.
     pub is_spare: bool,
     /// The reader makes these when it first needs them.
-    pub(super) general_plan: OnceLock<Plan>,
-    pub(super) usual_plan: OnceLock<Plan>,
+    pub(super) general_plan: OnceLock<SplitPlan>,
+    pub(super) usual_plan: OnceLock<SplitPlan>,
 }
 
 /// What is known of a value.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slot {
-    pub meaning: Option<Meaning>,
+pub(crate) struct ValueSpec {
+    pub meaning: Option<RankedField>,
     pub quoting: Quoting,
     /// Whether a line fits only with a number here, or a status with its words, or nothing.
     pub is_number: bool,
@@ -61,8 +61,8 @@ pub(crate) enum Quoting {
 
 /// A value, and the fixed text after it.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
-    pub slot: Slot,
+pub(super) struct LayoutPart {
+    pub slot: ValueSpec,
     pub then: Vec<u8>,
     /// The value ends where this byte of `then` first comes up. With no `then`, it is the separator of the line.
     pub mark: u8,
@@ -70,14 +70,14 @@ pub(super) struct Part {
 }
 
 /// Where a value is in its line, and where the next starts.
-pub(super) struct Found {
+pub(super) struct FoundValue {
     pub value: Range<usize>,
     pub next: usize,
 }
 
 impl Layout {
     /// Values with the same text between each two.
-    pub(crate) fn separated(slots: impl Iterator<Item = Slot>, separator: &[u8]) -> Self {
+    pub(crate) fn separated(slots: impl Iterator<Item = ValueSpec>, separator: &[u8]) -> Self {
         let mut layout = Self::default();
         for slot in slots {
             if !layout.parts.is_empty() {
@@ -106,13 +106,13 @@ impl Layout {
         }
     }
 
-    pub(crate) fn push_value(&mut self, slot: Slot) {
+    pub(crate) fn push_value(&mut self, slot: ValueSpec) {
         let before = self.parts.last().map_or(&[][..], |part| &part.then);
         let mark = SEPARATORS.iter().copied().find(|separator| before.contains(separator)).unwrap_or(b'\n');
         let is_phrase =
             mark == b' ' && slot.may_stretch && slot.meaning.is_some_and(|meaning| meaning.field == Field::Agent);
         let mark = if is_phrase { b'\n' } else { mark };
-        self.parts.push(Part { slot, then: Vec::new(), mark, mark_at: 0 });
+        self.parts.push(LayoutPart { slot, then: Vec::new(), mark, mark_at: 0 });
     }
 
     pub(crate) fn has(&self, field: Field) -> bool {
@@ -144,7 +144,7 @@ impl Layout {
     }
 
     /// Finds the value of `part` that starts at `at`. `None` means that the line does not fit.
-    pub(super) fn find(&self, part: &Part, line: &[u8], at: usize) -> Option<Found> {
+    pub(super) fn find(&self, part: &LayoutPart, line: &[u8], at: usize) -> Option<FoundValue> {
         let has_own_quotes = part.slot.quoting == Quoting::Optional && line.get(at) == Some(&b'"');
         let start = at + usize::from(has_own_quotes);
         let rest = line.get(start..)?;
@@ -157,7 +157,7 @@ impl Layout {
         // An empty `then` is kept from `memcmp`, which with AVX-512 stalls on the dangling pointer of an empty `Vec`.
         let is_followed = part.then.is_empty() || line[after..].starts_with(&part.then);
         let fits = is_followed && (!part.slot.is_number || is_number(&rest[..length]));
-        fits.then(|| Found { value: start..start + length, next: after + part.then.len() })
+        fits.then(|| FoundValue { value: start..start + length, next: after + part.then.len() })
     }
 
     fn closing_quote(&self, text: &[u8]) -> Option<usize> {
@@ -172,7 +172,7 @@ impl Layout {
     }
 }
 
-impl Part {
+impl LayoutPart {
     pub(super) fn field(&self) -> Option<Field> {
         self.slot.meaning.map(|meaning| meaning.field)
     }

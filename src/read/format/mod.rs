@@ -26,18 +26,18 @@ use std::borrow::Cow;
 pub(crate) use cells::{Cells, row_length, trim};
 pub(crate) use dialect::Dialect;
 pub(crate) use escape::Escape;
-pub(crate) use field::{Field, Meaning, OPTION_NAMES};
+pub(crate) use field::{Field, OPTION_NAMES, RankedField};
 pub use hints::{Hints, InputFormat};
-pub(crate) use json::{KeyMeanings, Walker};
-pub(crate) use layout::{Layout, Quoting, Slot};
+pub(crate) use json::{JsonWalker, KeyMeanings};
+pub(crate) use layout::{Layout, Quoting, ValueSpec};
 pub(crate) use names::{counts_visits, normal, usual_meaning};
 pub(crate) use number::digits;
-pub(crate) use read::{Parsed, Record, Tally, is_error_line, is_rotation_notice};
+pub(crate) use read::{Parsed, Record, RecordTally, is_error_line, is_rotation_notice};
 pub(crate) use skip::Skip;
-pub(crate) use table::Table;
+pub(crate) use table::TableSchema;
 pub(crate) use target::{appended_text, is_url, split_request};
 pub(crate) use template::{variable_for, variable_meaning};
-pub(crate) use time::Clock;
+pub(crate) use time::TimeParser;
 pub(crate) use wrapper::Wrapper;
 
 /// The last column of a snapshot's header is this, then the format's version. Every version keeps to that.
@@ -45,7 +45,7 @@ pub(crate) const SNAPSHOT_MARK: &str = "robolog_snapshot_";
 
 /// What the records of a file are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Content {
+pub(crate) enum RecordKind {
     Requests,
     Urls,
     Snapshot,
@@ -56,7 +56,7 @@ pub(crate) enum Content {
 pub(crate) struct Format {
     /// What a report calls it.
     pub name: String,
-    pub content: Content,
+    pub content: RecordKind,
     /// The column or key that URLs come from, where robolog chose one.
     pub url_column: Option<String>,
     pub weight_column: Option<String>,
@@ -80,7 +80,7 @@ pub(crate) enum Syntax {
     /// It is not read. A header says what the lines after it are.
     W3c,
     Json(KeyMeanings),
-    Table(Table),
+    Table(TableSchema),
     /// One URL a line.
     List,
     /// What [`crate::read::input::sitemap_rows`] writes.
@@ -88,7 +88,7 @@ pub(crate) enum Syntax {
 }
 
 impl Format {
-    pub(crate) fn new(name: &str, content: Content, syntax: Syntax) -> Self {
+    pub(crate) fn new(name: &str, content: RecordKind, syntax: Syntax) -> Self {
         Self {
             name: name.into(),
             content,
@@ -98,7 +98,7 @@ impl Format {
             wrappers: Vec::new(),
             layouts: Vec::new(),
             syntax,
-            dialect: Dialect { must_be_utf8: content == Content::Urls, ..Dialect::default() },
+            dialect: Dialect { must_be_utf8: content == RecordKind::Urls, ..Dialect::default() },
             header_line: 0,
         }
     }
@@ -129,3 +129,7 @@ impl Format {
         }
     }
 }
+
+// Former names, until the other layers use the new ones.
+pub(crate) use RecordKind as Content;
+pub(crate) use TimeParser as Clock;

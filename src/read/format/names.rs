@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::field::{Field, Meaning};
+use super::field::{Field, RankedField};
 
 /// Names in [`normal`] form, the most trusted first.
 const NAMES: [(Field, &str); 21] = [
@@ -79,8 +79,8 @@ pub(crate) fn normal(name: &str) -> String {
 }
 
 /// The field that a name usually means. `a.b` is the key `b` inside `a`.
-pub(crate) fn usual_meaning(name: &str) -> Option<Meaning> {
-    static MEANINGS: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
+pub(crate) fn usual_meaning(name: &str) -> Option<RankedField> {
+    static MEANINGS: LazyLock<HashMap<&str, RankedField>> = LazyLock::new(|| {
         let ranked = |(field, names): (Field, &'static str)| {
             names.split(' ').zip(1..).map(move |(name, rank)| (name, field.ranked(rank)))
         };

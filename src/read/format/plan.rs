@@ -3,8 +3,8 @@
 //! Much of a line has the same shape every time: a timestamp, a status, the dashes for an unknown user. A plan for the
 //! usual line folds those into the comparisons, which saves 8% of the instructions of a replay of `combined`.
 
-use super::field::{Field, Meaning};
-use super::layout::{Layout, Part, Quoting};
+use super::field::{Field, RankedField};
+use super::layout::{Layout, LayoutPart, Quoting};
 
 /// The longest text that one step compares.
 const PATTERN_LENGTH: usize = 63;
@@ -12,26 +12,26 @@ const PATTERN_LENGTH: usize = 63;
 const LONGEST_SHAPE: usize = 40;
 
 #[derive(Clone, Debug)]
-pub(super) struct Plan {
-    pub steps: Vec<Step>,
+pub(super) struct SplitPlan {
+    pub steps: Vec<SplitStep>,
     /// Whether it reads a request as its path alone, which then needs no encoding.
     pub takes_path: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step {
-    pub search: Search,
+pub(super) struct SplitStep {
+    pub search: ValueEnd,
     /// The part whose value the search finds.
     pub part: usize,
     /// The last byte of the value, and what follows it.
-    pub pattern: Pattern,
+    pub pattern: BytePattern,
     /// The values that lie in the pattern.
-    pub shaped: Vec<Shaped>,
+    pub shaped: Vec<ShapedValue>,
 }
 
 /// What ends a value. The numbers are how many blocks of 64 bytes are looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Search {
+pub(super) enum ValueEnd {
     /// The step only compares.
     Nothing,
     Mark(usize),
@@ -48,7 +48,7 @@ pub(super) enum Search {
 
 /// Bytes that are each that of `least`, or up to that of `slack` more.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pattern {
+pub(super) struct BytePattern {
     pub least: [u8; 1 + PATTERN_LENGTH],
     pub slack: [u8; 1 + PATTERN_LENGTH],
     /// Without the byte of the value.
@@ -56,14 +56,14 @@ pub(super) struct Pattern {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shaped {
+pub(super) struct ShapedValue {
     pub part: usize,
     /// Its place in the pattern.
     pub start: usize,
     pub length: usize,
 }
 
-impl Pattern {
+impl BytePattern {
     /// A value that ends in `guard` may go on, and so does not fit.
     fn after(guard: Option<u8>) -> Self {
         let mut pattern = Self { least: [0; _], slack: [u8::MAX; _], length: 0 };
@@ -96,7 +96,7 @@ fn has_shape(value: &[u8], model: &[u8]) -> bool {
     value.len() == model.len() && value.iter().zip(model).all(|(&a, &b)| class(a) == class(b))
 }
 
-impl Plan {
+impl SplitPlan {
     /// For any line of a layout.
     pub(super) fn general(layout: &Layout) -> Self {
         Self::usual(layout, |_| Vec::new())
@@ -113,7 +113,7 @@ impl Plan {
             } else if let Some(version) = common_version(layout, part, &values) {
                 plan.takes_path = true;
                 plan.push_text(b"GET /");
-                plan.push_step(Search::EndOfPath, index, None);
+                plan.push_step(ValueEnd::EndOfPath, index, None);
                 plan.push_text(b" HTTP/");
                 plan.push_shape(version, None);
             } else {
@@ -127,9 +127,9 @@ impl Plan {
     }
 
     /// The parts that give a field, the best first.
-    pub(super) fn meanings(&self, layout: &Layout) -> Vec<(Meaning, usize)> {
-        let meaning = |(index, part): (usize, &Part)| {
-            let is_path = self.steps.iter().any(|step| step.part == index && step.search == Search::EndOfPath);
+    pub(super) fn meanings(&self, layout: &Layout) -> Vec<(RankedField, usize)> {
+        let meaning = |(index, part): (usize, &LayoutPart)| {
+            let is_path = self.steps.iter().any(|step| step.part == index && step.search == ValueEnd::EndOfPath);
             Some((if is_path { Field::Url.ranked(0) } else { part.slot.meaning? }, index))
         };
         let mut meanings: Vec<_> = layout.parts.iter().enumerate().filter_map(meaning).collect();
@@ -137,14 +137,14 @@ impl Plan {
         meanings
     }
 
-    fn push_step(&mut self, search: Search, part: usize, guard: Option<u8>) {
-        self.steps.push(Step { search, part, pattern: Pattern::after(guard), shaped: Vec::new() });
+    fn push_step(&mut self, search: ValueEnd, part: usize, guard: Option<u8>) {
+        self.steps.push(SplitStep { search, part, pattern: BytePattern::after(guard), shaped: Vec::new() });
     }
 
     /// The last step, or a new one if that has no room for so many bytes.
-    fn step_with_room(&mut self, length: usize) -> &mut Step {
+    fn step_with_room(&mut self, length: usize) -> &mut SplitStep {
         if self.steps.last().is_none_or(|last| last.pattern.length + length > PATTERN_LENGTH) {
-            self.push_step(Search::Nothing, 0, None);
+            self.push_step(ValueEnd::Nothing, 0, None);
         }
         self.steps.last_mut().expect("there is one now")
     }
@@ -162,30 +162,30 @@ impl Plan {
 
     fn push_shape(&mut self, model: &[u8], part: Option<usize>) {
         let step = self.step_with_room(model.len());
-        step.shaped.extend(part.map(|part| Shaped { part, start: step.pattern.length, length: model.len() }));
+        step.shaped.extend(part.map(|part| ShapedValue { part, start: step.pattern.length, length: model.len() }));
         model.iter().for_each(|&byte| self.push_range(class(byte)));
     }
 }
 
-fn search(part: &Part) -> Search {
+fn search(part: &LayoutPart) -> ValueEnd {
     let blocks = match part.field() {
         Some(Field::Agent) => 4,
         Some(field) if field.is_free_text() => 2,
         _ => 1,
     };
     match part.then.first() {
-        _ if part.slot.spaces > 0 && part.mark == b' ' => Search::Unusual,
-        None if part.slot.is_number => Search::EndOfLastNumber,
-        None => Search::EndOfLine(blocks),
-        Some(b'-'..=b'9') if part.slot.is_number => Search::Unusual,
-        Some(_) if part.slot.is_number => Search::EndOfNumber,
-        Some(_) if part.slot.quoting == Quoting::Optional => Search::MarkOrQuote(blocks),
-        Some(_) => Search::Mark(blocks),
+        _ if part.slot.spaces > 0 && part.mark == b' ' => ValueEnd::Unusual,
+        None if part.slot.is_number => ValueEnd::EndOfLastNumber,
+        None => ValueEnd::EndOfLine(blocks),
+        Some(b'-'..=b'9') if part.slot.is_number => ValueEnd::Unusual,
+        Some(_) if part.slot.is_number => ValueEnd::EndOfNumber,
+        Some(_) if part.slot.quoting == Quoting::Optional => ValueEnd::MarkOrQuote(blocks),
+        Some(_) => ValueEnd::Mark(blocks),
     }
 }
 
 /// A value that all have the shape of. Where one ends then depends only on bytes that are the same in all.
-fn common_shape<'a>(layout: &Layout, part: &Part, values: &[&'a [u8]]) -> Option<&'a [u8]> {
+fn common_shape<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> Option<&'a [u8]> {
     let model = *values.first()?;
     let varies =
         part.field().is_some_and(|field| field.is_free_text() || matches!(field, Field::Client | Field::Bytes));
@@ -200,7 +200,7 @@ fn common_shape<'a>(layout: &Layout, part: &Part, values: &[&'a [u8]]) -> Option
 }
 
 /// If most of some quoted requests are a GET of a path, the version of HTTP in one of them.
-fn common_version<'a>(layout: &Layout, part: &Part, values: &[&'a [u8]]) -> Option<&'a [u8]> {
+fn common_version<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> Option<&'a [u8]> {
     let targets = layout.parts.iter().filter(|part| part.field().is_some_and(|field| field <= Field::Request));
     if part.field() != Some(Field::Request) || part.slot.quoting != Quoting::Always || targets.count() > 1 {
         return None;

@@ -1,7 +1,7 @@
 //! What the rows of a table are, other than records.
 
 use super::cells::{Cells, trim};
-use super::field::{Field, Meaning};
+use super::field::{Field, RankedField};
 use super::names::{normal, usual_meaning};
 use super::skip::Skip;
 use crate::url;
@@ -10,20 +10,20 @@ use crate::url;
 const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtsumme"];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Table {
+pub(crate) struct TableSchema {
     pub delimiter: u8,
     /// One for each column, as are the names.
-    pub meanings: Vec<Option<Meaning>>,
+    pub meanings: Vec<Option<RankedField>>,
     pub names: Vec<String>,
 }
 
-impl Table {
+impl TableSchema {
     /// Why a row gives no record, given what reading it came to.
     pub(super) fn explain(&self, row: &[u8], cells: &mut Cells, skip: Skip) -> Skip {
         let cells: Vec<String> = cells.split(row).map(trim).map(url::text).collect();
         let filled: Vec<&String> = cells.iter().filter(|cell| !cell.is_empty()).collect();
         let [Some(first), Some(last)] = [filled.first(), filled.last()] else { return Skip::NoRequest };
-        let is_target = |meaning: &Option<Meaning>| meaning.is_some_and(|meaning| meaning.field.is_target());
+        let is_target = |meaning: &Option<RankedField>| meaning.is_some_and(|meaning| meaning.field.is_target());
         let target = self.meanings.iter().position(is_target).and_then(|column| cells.get(column));
         let target = target.map_or("", String::as_str);
 
@@ -41,14 +41,10 @@ impl Table {
             && (filled.iter().copied().filter(is_name).count() > 1 || filled.iter().any(names_a_url))
         {
             Skip::OtherHeader
-        } else if target.is_empty() && !self.has(Field::Request) {
+        } else if target.is_empty() && !self.meanings.iter().flatten().any(|meaning| meaning.field == Field::Request) {
             Skip::Malformed("its URL cell is empty")
         } else {
             skip
         }
-    }
-
-    pub(crate) fn has(&self, field: Field) -> bool {
-        self.meanings.iter().flatten().any(|meaning| meaning.field == field)
     }
 }

@@ -6,8 +6,8 @@ use regex::bytes::{Captures, Match, Regex};
 
 use super::dialect::Dialect;
 use super::escape::Escape;
-use super::field::{Field, Meaning};
-use super::layout::{Layout, Quoting, Slot};
+use super::field::{Field, RankedField};
+use super::layout::{Layout, Quoting, ValueSpec};
 use super::names::usual_meaning;
 
 /// The rank of a variable that yields to any other for its field.
@@ -21,7 +21,7 @@ enum Piece {
 
 #[derive(Default)]
 struct Variable {
-    slot: Slot,
+    slot: ValueSpec,
     /// Whether it is a path that is logged decoded.
     is_decoded: bool,
 }
@@ -31,12 +31,8 @@ impl Layout {
     pub(crate) fn parse(text: &str, is_guessed: bool) -> Result<(Self, Dialect), String> {
         let (escape, template) = without_directive(text);
         let pieces = joined(pieces(&template))?;
-        let mut layout = Self {
-            escapes_quotes: escape == Escape::Backslash,
-            is_guessed,
-            guards_agent: is_guessed,
-            ..Self::default()
-        };
+        let escapes_quotes = escape == Escape::Backslash;
+        let mut layout = Self { escapes_quotes, is_guessed, guards_agent: is_guessed, ..Self::default() };
         let mut dialect = Dialect { escape, ..Dialect::default() };
         let text_at = |index: usize| match pieces.get(index) {
             Some(Piece::Text(text)) => text.as_str(),
@@ -171,7 +167,7 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
 }
 
 /// What a variable of nginx means, by its name with no `$`.
-pub(crate) fn variable_meaning(name: &str) -> Option<Meaning> {
+pub(crate) fn variable_meaning(name: &str) -> Option<RankedField> {
     // This is the machine's name, and not the site's.
     if name == "hostname" { None } else { usual_meaning(name) }
 }
@@ -188,14 +184,14 @@ fn nginx(name: &str) -> Variable {
     variable
 }
 
-fn variable(meaning: Option<Meaning>) -> Variable {
+fn variable(meaning: Option<RankedField>) -> Variable {
     let field = meaning.map(|meaning| meaning.field);
-    let slot = Slot {
+    let slot = ValueSpec {
         meaning,
         is_number: matches!(field, Some(Field::Status | Field::Bytes)),
         is_list: matches!(field, None | Some(Field::Client | Field::Forwarded)),
         spaces: if field == Some(Field::Request) { 2 } else { 0 },
-        ..Slot::default()
+        ..ValueSpec::default()
     };
     Variable { slot, is_decoded: false }
 }

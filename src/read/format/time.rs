@@ -8,12 +8,12 @@ const MONTHS: [&[u8]; 12] =
 
 /// Remembers the last date, as a log repeats one for many lines.
 #[derive(Default)]
-pub(crate) struct Clock {
+pub(crate) struct TimeParser {
     date: [u8; 11],
     day: Option<Day>,
 }
 
-impl Clock {
+impl TimeParser {
     /// Reads `01/Nov/2026:10:00:00 +0100`, RFC 3339 and its looser forms, or Unix time in any of four units.
     /// `date` goes with a `time` that is only a time of day, or is empty. `01/02/2026` has two readings, and gets none.
     #[inline]
@@ -112,12 +112,8 @@ fn pair(tens: u8, ones: u8) -> Option<i64> {
 fn unix(text: &[u8]) -> Option<i64> {
     let whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     if text[whole..].iter().any(|byte| matches!(byte, b'e' | b'E')) {
-        return std::str::from_utf8(text)
-            .ok()?
-            .parse::<f64>()
-            .ok()
-            .filter(|seconds| *seconds >= 1e9)
-            .map(|seconds| seconds as i64);
+        let seconds: f64 = std::str::from_utf8(text).ok()?.parse().ok()?;
+        return (seconds >= 1e9).then_some(seconds as i64);
     }
     match whole {
         10 | 13 | 16 | 19 => digits(&text[..10]).map(|seconds| seconds as i64),
@@ -132,7 +128,7 @@ mod tests {
 
     #[test]
     fn every_spelling_of_one_moment_gives_the_same_second() {
-        let mut clock = Clock::default();
+        let mut clock = TimeParser::default();
         for (date, time) in [
             ("", "01/Nov/2026:13:00:00 +0000"),
             ("", "[01/Nov/2026:05:30:00 -0730]"),
@@ -156,7 +152,7 @@ mod tests {
         for time in
             ["01/02/2026 10:00", "31/Nov/2026:00:00:00 +0000", "2026-11-01T25:00:00Z", "2026-11-01 10:00 CET", "45000"]
         {
-            assert_eq!(Clock::default().seconds(b"", time.as_bytes()), None, "{time}");
+            assert_eq!(TimeParser::default().seconds(b"", time.as_bytes()), None, "{time}");
         }
     }
 }

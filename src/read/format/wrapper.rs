@@ -28,7 +28,7 @@ pub(crate) enum Wrapper {
 }
 
 /// What is inside a wrapper.
-pub(crate) enum Inner<'a> {
+pub(crate) enum Unwrapped<'a> {
     /// The line from this place on. The time that the wrapper gives may be empty.
     Rest {
         from: usize,
@@ -58,16 +58,16 @@ impl Wrapper {
     pub(crate) fn inside(&self, line: &[u8]) -> Vec<u8> {
         let mut buffer = Vec::new();
         match dispatch!(Level::baseline(), simd => self.open(simd, line, &mut buffer)) {
-            Some(Inner::Rest { from, .. }) => line[from..].into(),
-            Some(Inner::Decoded(inner)) => inner.trim_ascii().into(),
-            Some(Inner::Repeat) => Vec::new(),
+            Some(Unwrapped::Rest { from, .. }) => line[from..].into(),
+            Some(Unwrapped::Decoded(inner)) => inner.trim_ascii().into(),
+            Some(Unwrapped::Repeat) => Vec::new(),
             None => line.into(),
         }
     }
 
     /// `None` if the line lacks the wrapper.
     #[inline(always)]
-    pub(super) fn open<'a, S: Simd>(&self, simd: S, line: &[u8], buffer: &'a mut Vec<u8>) -> Option<Inner<'a>> {
+    pub(super) fn open<'a, S: Simd>(&self, simd: S, line: &[u8], buffer: &'a mut Vec<u8>) -> Option<Unwrapped<'a>> {
         let mut time = 0..0;
         let rest = match self {
             Self::Kubernetes => match after_timestamp(line)?.split_at_checked(9)? {
@@ -83,7 +83,7 @@ impl Wrapper {
             Self::Console => {
                 let (prefix, object) = line.split_at(memmem::find(line, b"{\"").filter(|&at| at > 0)?);
                 if memmem::find(prefix, b"http.log.error").is_some() {
-                    return Some(Inner::Repeat);
+                    return Some(Unwrapped::Repeat);
                 }
                 let is_in_time = |byte: &&u8| byte.is_ascii_digit() || b"-/:.,+ TZe".contains(byte);
                 time.end = prefix.iter().take_while(is_in_time).count();
@@ -95,15 +95,15 @@ impl Wrapper {
                 // The next quote opens a value, and so does not close the first.
                 inner[..memchr(b'"', inner)?].strip_suffix(b"] ")?;
                 inner.clone_into(buffer);
-                return Some(Inner::Decoded(buffer));
+                return Some(Unwrapped::Decoded(buffer));
             }
-            Self::Message(key) => return message(simd, line, key, buffer).map(Inner::Decoded),
+            Self::Message(key) => return message(simd, line, key, buffer).map(Unwrapped::Decoded),
             Self::Cell { delimiter, column } => {
                 Cells::new(*delimiter).split(line).nth(*column)?.clone_into(buffer);
-                return Some(Inner::Decoded(buffer));
+                return Some(Unwrapped::Decoded(buffer));
             }
         };
-        Some(Inner::Rest { from: line.len() - rest.trim_ascii_start().len(), time })
+        Some(Unwrapped::Rest { from: line.len() - rest.trim_ascii_start().len(), time })
     }
 }
 

@@ -13,9 +13,9 @@ pub(super) const LINE_LIMIT: usize = 16 << 20;
 const HEAD_SIZE: u64 = 128 * 1024;
 
 /// Ends a stream at its first failure and keeps that failure, so that what came before is still read.
-pub(crate) struct Latch<'f, R>(pub R, pub &'f OnceCell<io::Error>);
+pub(crate) struct UntilError<'f, R>(pub R, pub &'f OnceCell<io::Error>);
 
-impl<R: Read> Read for Latch<'_, R> {
+impl<R: Read> Read for UntilError<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         while self.1.get().is_none() {
             match self.0.read(out) {

@@ -10,9 +10,9 @@ use super::invalid;
 const COPY_AGAIN: &str = "fetch or copy the file again";
 
 /// A decoder, with the name of its format.
-pub(super) struct Labelled<R>(pub &'static str, pub R);
+pub(super) struct NamedDecoder<R>(pub &'static str, pub R);
 
-impl<R: Read> Read for Labelled<R> {
+impl<R: Read> Read for NamedDecoder<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.1.read(out).map_err(|cause| word(self.0, cause))
     }
@@ -21,10 +21,10 @@ impl<R: Read> Read for Labelled<R> {
 /// A failure that outer layers pass on as it is.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Worded(String);
+struct WordedError(String);
 
 fn word(format: &str, cause: io::Error) -> io::Error {
-    let is_worded = cause.get_ref().is_some_and(|inner| inner.is::<Worded>());
+    let is_worded = cause.get_ref().is_some_and(|inner| inner.is::<WordedError>());
     if is_worded || cause.raw_os_error().is_some() || cause.kind() == io::ErrorKind::Interrupted {
         return cause;
     }
@@ -39,7 +39,7 @@ fn word(format: &str, cause: io::Error) -> io::Error {
     } else {
         format!("the {format} is corrupt ({text}); {COPY_AGAIN}")
     };
-    io::Error::other(Worded(words))
+    io::Error::other(WordedError(words))
 }
 
 pub(super) fn of_zip(cause: ZipError) -> io::Error {

@@ -8,12 +8,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::InputFile;
 use super::origin::Origin;
-use super::rotation::AsFound;
+use super::rotation::FileAsFound;
 use crate::base::error::{Error, Result};
 
 /// An entry of a folder that is listed in the report, and not opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum LeftOut {
+pub(crate) enum WhyUnread {
     /// It may be a log on a disk that is not mounted.
     Missing,
     Forbidden,
@@ -22,7 +22,7 @@ pub(crate) enum LeftOut {
     Unopened,
 }
 
-impl LeftOut {
+impl WhyUnread {
     /// `None` for a failure that is not about reaching the entry.
     pub(crate) fn of(cause: &io::Error) -> Option<Self> {
         match cause.kind() {
@@ -46,20 +46,17 @@ impl LeftOut {
 pub(super) fn files_in(folder: &Path) -> Result<Vec<InputFile>> {
     std::fs::read_dir(folder).map_err(|cause| Error::io(folder.display(), cause))?;
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let why = |cause: &io::Error| WhyUnread::of(cause).unwrap_or(WhyUnread::Unopened);
     let mut files = Vec::new();
     for entry in walk.filter_entry(|entry| !is_hidden_folder(entry)) {
         match entry {
-            Ok(entry) if entry.file_type().is_file() => files.push(match entry.path().metadata() {
-                Ok(metadata) => in_folder(entry.path(), Ok(metadata)),
-                Err(cause) => in_folder(entry.path(), Err(LeftOut::of(&cause).unwrap_or(LeftOut::Unopened))),
-            }),
+            Ok(entry) if entry.file_type().is_file() => {
+                files.push(in_folder(entry.path(), entry.path().metadata().map_err(|cause| why(&cause))));
+            }
             Ok(_) => {}
             Err(failure) => {
-                let why = if failure.loop_ancestor().is_some() {
-                    LeftOut::Repeat
-                } else {
-                    failure.io_error().and_then(LeftOut::of).unwrap_or(LeftOut::Unopened)
-                };
+                // Only a loop of links has no error from the system.
+                let why = failure.io_error().map_or(WhyUnread::Repeat, why);
                 files.push(in_folder(failure.path().unwrap_or(folder), Err(why)));
             }
         }
@@ -75,9 +72,9 @@ fn is_hidden_folder(entry: &DirEntry) -> bool {
     entry.depth() > 0 && entry.file_type().is_dir() && entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
-fn in_folder(path: &Path, found: std::result::Result<Metadata, LeftOut>) -> InputFile {
+fn in_folder(path: &Path, found: Result<Metadata, WhyUnread>) -> InputFile {
     let size = found.as_ref().map_or(0, Metadata::len);
-    let origin = found.map_or_else(Origin::LeftOut, |metadata| Origin::File(path.into(), AsFound::new(&metadata)));
+    let origin = found.map_or_else(Origin::LeftOut, |metadata| Origin::File(path.into(), FileAsFound::new(&metadata)));
     InputFile { origin, name: path.display().to_string(), size: Some(size), in_folder: true }
 }
 
@@ -90,7 +87,7 @@ fn leave_out_second_names(files: &mut [InputFile]) {
         if let Some(Ok(real)) = file.path().map(Path::canonicalize)
             && !seen.insert(real)
         {
-            file.origin = Origin::LeftOut(LeftOut::Repeat);
+            file.origin = Origin::LeftOut(WhyUnread::Repeat);
             file.size = Some(0);
         }
     }

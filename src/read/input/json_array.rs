@@ -25,7 +25,7 @@ pub(crate) fn record_depth(head: &[u8]) -> Option<usize> {
 
 /// Puts each value that `record_depth` brackets enclose on a line of its own. A bare string becomes `{"url": …}`.
 pub(crate) fn one_record_a_line(mut json: impl Read, record_depth: usize) -> impl Read {
-    let mut cutter = Cutter { record_depth, in_list: record_depth == 0, ..Cutter::default() };
+    let mut cutter = JsonSplitter { record_depth, in_list: record_depth == 0, ..JsonSplitter::default() };
     let mut text = Vec::new();
     pull(move |out| {
         text.clear();
@@ -40,7 +40,7 @@ pub(crate) fn one_record_a_line(mut json: impl Read, record_depth: usize) -> imp
 
 /// Finds records 64 bytes at a time. It looks at single bytes only where a bracket stands outside a string.
 #[derive(Default)]
-struct Cutter {
+struct JsonSplitter {
     record_depth: usize,
     depth: usize,
     in_string: bool,
@@ -51,7 +51,7 @@ struct Cutter {
     in_record: bool,
 }
 
-impl Cutter {
+impl JsonSplitter {
     /// All texts but the last must be whole blocks.
     fn cut(&mut self, text: &mut Vec<u8>, out: &mut Vec<u8>) -> io::Result<()> {
         let length = text.len();

@@ -19,4 +19,4 @@ pub(crate) struct Member<'a> {
     pub bytes: &'a mut dyn Read,
 }
 
-pub(super) type Visit<'a> = dyn FnMut(Member) -> io::Result<()> + 'a;
+pub(super) type OnMember<'a> = dyn FnMut(Member) -> io::Result<()> + 'a;

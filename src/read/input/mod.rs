@@ -20,14 +20,14 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use chunk::{Buffer, Chunker, Latch};
-pub(crate) use folder::LeftOut;
+pub(crate) use chunk::{Buffer, Chunker, UntilError};
+pub(crate) use folder::WhyUnread;
 pub(crate) use json_array::{one_record_a_line, record_depth};
 pub(crate) use member::{Member, Packing};
 use origin::{OnceReader, Origin};
 pub(crate) use repeats::without_repeated_requests;
-use rotation::AsFound;
-pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, Xml, sitemap_rows};
+use rotation::FileAsFound;
+pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, XmlKind, sitemap_rows};
 pub(crate) use unpack::unpack;
 
 use super::warning::Warning;
@@ -83,20 +83,14 @@ impl Inputs {
     pub fn add_bytes(&mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) {
         let bytes = bytes.into();
         let size = Some(bytes.len() as u64);
-        self.files.push(InputFile {
-            origin: Origin::Bytes(Arc::new(bytes)),
-            name: name.into(),
-            size,
-            in_folder: false,
-        });
+        self.push(Origin::Bytes(Arc::new(bytes)), name.into(), size);
     }
 
     /// As [`Self::add_bytes`], for content of any length that is read as it comes.
     ///
     /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
     pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
-        let origin = Origin::Reader(OnceReader::new(reader));
-        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: false });
+        self.push(Origin::Reader(OnceReader::new(reader)), name.into(), None);
     }
 
     /// As [`Self::add_reader`], for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
@@ -127,8 +121,7 @@ impl Inputs {
 
     fn add(&mut self, path: &Path) -> Result<()> {
         if path == Path::new("-") {
-            let name = "standard input".into();
-            self.files.push(InputFile { origin: Origin::StandardInput, name, size: None, in_folder: false });
+            self.push(Origin::StandardInput, "standard input".into(), None);
             return Ok(());
         }
         if path.is_dir() {
@@ -140,14 +133,17 @@ impl Inputs {
             Err(_) => Error::io(path.display(), cause),
         })?;
         let size = metadata.is_file().then_some(metadata.len());
-        let name = path.display().to_string();
         let origin = if metadata.is_file() {
-            Origin::File(path.into(), AsFound::new(&metadata))
+            Origin::File(path.into(), FileAsFound::new(&metadata))
         } else {
             Origin::Pipe(path.into())
         };
-        self.files.push(InputFile { origin, name, size, in_folder: false });
+        self.push(origin, path.display().to_string(), size);
         Ok(())
+    }
+
+    fn push(&mut self, origin: Origin, name: String, size: Option<u64>) {
+        self.files.push(InputFile { origin, name, size, in_folder: false });
     }
 }
 
@@ -156,7 +152,7 @@ impl InputFile {
         if let Origin::File(path, _) | Origin::Pipe(path) = &self.origin { Some(path) } else { None }
     }
 
-    pub(crate) fn left_out(&self) -> Option<LeftOut> {
+    pub(crate) fn left_out(&self) -> Option<WhyUnread> {
         if let Origin::LeftOut(why) = self.origin { Some(why) } else { None }
     }
 }

@@ -5,18 +5,18 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use super::LeftOut;
-use super::rotation::AsFound;
+use super::WhyUnread;
+use super::rotation::FileAsFound;
 
 #[derive(Clone)]
 pub(super) enum Origin {
     /// A regular file, with what it was when it was found.
-    File(PathBuf, AsFound),
+    File(PathBuf, FileAsFound),
     Pipe(PathBuf),
     StandardInput,
     Bytes(Arc<Vec<u8>>),
     Reader(OnceReader),
-    LeftOut(LeftOut),
+    LeftOut(WhyUnread),
 }
 
 impl fmt::Debug for Origin {

@@ -18,8 +18,12 @@ const RECENT_REQUESTS: usize = 100_000;
 /// Blanks each row of a Vercel log that repeats the request of an earlier row.
 pub(crate) fn without_repeated_requests(rows: impl Read) -> impl Read {
     let mut rows = BufReader::with_capacity(64 * 1024, rows);
-    let keys = Keys::new();
-    let mut recent = Recent::default();
+    let keys = VercelKeys {
+        request_id: Finder::new(r#""requestId""#),
+        proxy: Finder::new(r#""proxy""#),
+        status: Finder::new(r#""statusCode""#),
+    };
+    let mut recent = RecentIds::default();
     pull(move |out| {
         let length = rows.by_ref().take(LINE_LIMIT as u64).read_until(b'\n', out)?;
         if keys.visitors_request(out).is_some_and(|id| !recent.is_new(id)) {
@@ -29,21 +33,13 @@ pub(crate) fn without_repeated_requests(rows: impl Read) -> impl Read {
     })
 }
 
-struct Keys {
+struct VercelKeys {
     request_id: Finder<'static>,
     proxy: Finder<'static>,
     status: Finder<'static>,
 }
 
-impl Keys {
-    fn new() -> Self {
-        Self {
-            request_id: Finder::new(r#""requestId""#),
-            proxy: Finder::new(r#""proxy""#),
-            status: Finder::new(r#""statusCode""#),
-        }
-    }
-
+impl VercelKeys {
     /// The id of a row's request. A revalidation can share a visitor's id, and must not stand in for that visitor.
     fn visitors_request<'r>(&self, row: &'r [u8]) -> Option<&'r [u8]> {
         let proxy = value_after(row, &self.proxy, b"{")?;
@@ -67,12 +63,12 @@ fn value_after<'r>(mut text: &'r [u8], key: &Finder, start: &[u8]) -> Option<&'r
 
 /// The hashes of request ids, in two generations.
 #[derive(Default)]
-struct Recent {
+struct RecentIds {
     newer: HashSet<u64>,
     older: HashSet<u64>,
 }
 
-impl Recent {
+impl RecentIds {
     fn is_new(&mut self, id: &[u8]) -> bool {
         if self.newer.len() == RECENT_REQUESTS {
             mem::swap(&mut self.newer, &mut self.older);
@@ -105,7 +101,7 @@ mod tests {
 
     #[test]
     fn an_id_is_remembered_across_a_change_of_generation() {
-        let mut recent = Recent::default();
+        let mut recent = RecentIds::default();
         for number in 0..2 * RECENT_REQUESTS + 10 {
             assert!(recent.is_new(number.to_string().as_bytes()));
             let earlier = number.saturating_sub(RECENT_REQUESTS - 1);

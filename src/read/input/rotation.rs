@@ -13,18 +13,16 @@ const HEAD_SIZE: u64 = 512;
 
 /// What a file was when it was found, which may be long before it is opened.
 #[derive(Clone)]
-pub(super) struct AsFound {
+pub(super) struct FileAsFound {
     size: u64,
     modified: Option<SystemTime>,
-    identity: Identity,
+    #[cfg(unix)]
+    identity: u64,
+    #[cfg(not(unix))]
+    identity: Option<SystemTime>,
 }
 
-#[cfg(unix)]
-type Identity = u64;
-#[cfg(not(unix))]
-type Identity = Option<SystemTime>;
-
-impl AsFound {
+impl FileAsFound {
     pub(super) fn new(metadata: &Metadata) -> Self {
         #[cfg(unix)]
         let identity = std::os::unix::fs::MetadataExt::ino(metadata);
@@ -41,8 +39,12 @@ impl AsFound {
 }
 
 /// Calls `read`, and fails if `file` is not the one that was found, or has lost any of its content by the end.
-pub(super) fn watch(mut file: &File, found: Option<&AsFound>, read: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
-    let opened = AsFound::new(&file.metadata()?);
+pub(super) fn watch(
+    mut file: &File,
+    found: Option<&FileAsFound>,
+    read: impl FnOnce() -> io::Result<()>,
+) -> io::Result<()> {
+    let opened = FileAsFound::new(&file.metadata()?);
     let head = head_of(file)?;
     let outcome = read();
     let is_replaced = found.is_some_and(|found| found.is_other_than(&opened));
@@ -55,19 +57,13 @@ pub(super) fn watch(mut file: &File, found: Option<&AsFound>, read: impl FnOnce(
     outcome
 }
 
-/// Returns the file that standard input was redirected from, if it was.
-#[cfg(unix)]
+/// Returns the file that standard input was redirected from, if it was. Only Unix can tell.
 pub(super) fn file_of_standard_input() -> Option<File> {
-    use std::os::fd::AsFd;
-
-    let file = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    file.metadata().ok()?.is_file().then_some(file)
-}
-
-/// Only on Unix is standard input watched.
-#[cfg(not(unix))]
-pub(super) fn file_of_standard_input() -> Option<File> {
-    None
+    #[cfg(unix)]
+    let file = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(File::from);
+    #[cfg(not(unix))]
+    let file: Option<File> = None;
+    file.filter(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()))
 }
 
 /// Returns the first bytes of a file, and leaves its position as it was.

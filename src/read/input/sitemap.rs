@@ -20,8 +20,9 @@ pub(crate) const IMAGE_MARK: u8 = b'i';
 const SIZE_LIMIT: u64 = 250 << 20;
 
 /// The kinds of XML that list addresses.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Xml {
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum XmlKind {
+    #[default]
     Sitemap,
     /// It lists sitemaps, and no pages.
     Index,
@@ -31,7 +32,7 @@ pub(crate) enum Xml {
     Atom,
 }
 
-impl Xml {
+impl XmlKind {
     /// Of a stream that starts with `head`.
     pub(crate) fn of(head: &[u8]) -> Option<Self> {
         let mut reader =
@@ -60,21 +61,21 @@ impl Xml {
     }
 }
 
-pub(crate) fn sitemap_rows(xml: impl Read, kind: Xml) -> impl Read {
+pub(crate) fn sitemap_rows(xml: impl Read, kind: XmlKind) -> impl Read {
     let mut reader = quick_xml::Reader::from_reader(BufReader::new(xml.take(SIZE_LIMIT)));
     // Titles often hold a bare `&`, and search engines read on.
     reader.config_mut().allow_dangling_amp = true;
     let mut event = Vec::new();
-    let mut page = Page::new(kind);
+    let mut page = EntryParser { kind, ..EntryParser::default() };
     pull(move |out| {
         event.clear();
-        let step = reader.read_event_into(&mut event).map_err(Fault::Xml).and_then(|event| page.take(event, out));
+        let step = reader.read_event_into(&mut event).map_err(XmlError::Xml).and_then(|event| page.take(event, out));
         step.map_err(|fault| explain(&fault, reader.buffer_position()))
     })
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum XmlError {
     #[error("{0}")]
     Xml(#[from] quick_xml::Error),
     #[error("{0}")]
@@ -85,12 +86,12 @@ enum Fault {
     CutShort,
 }
 
-fn explain(fault: &Fault, position: u64) -> io::Error {
+fn explain(fault: &XmlError, position: u64) -> io::Error {
     if position + 1024 >= SIZE_LIMIT {
         return invalid("the sitemap is larger than 250 MiB, which is the limit");
     }
     match fault {
-        Fault::Xml(quick_xml::Error::Encoding(_)) => io::Error::other(
+        XmlError::Xml(quick_xml::Error::Encoding(_)) => io::Error::other(
             Error::options("the sitemap is not valid UTF-8; name its encoding").see(&[Setting::Encoding]),
         ),
         _ => invalid(format!("the sitemap is not valid XML near byte {position}: {fault}")),
@@ -98,8 +99,9 @@ fn explain(fault: &Fault, position: u64) -> io::Error {
 }
 
 /// The `<url>`, `<item>` or `<entry>` that is being read.
-struct Page {
-    kind: Xml,
+#[derive(Default)]
+struct EntryParser {
+    kind: XmlKind,
     /// How many elements are open.
     depth: usize,
     in_entry: bool,
@@ -110,21 +112,9 @@ struct Page {
     links: Vec<u8>,
 }
 
-impl Page {
-    fn new(kind: Xml) -> Self {
-        Self {
-            kind,
-            depth: 0,
-            in_entry: false,
-            in_image: false,
-            open_address: None,
-            address: String::new(),
-            links: Vec::new(),
-        }
-    }
-
+impl EntryParser {
     /// Takes in one event, and says whether more follow.
-    fn take(&mut self, event: Event, out: &mut Vec<u8>) -> Result<bool, Fault> {
+    fn take(&mut self, event: Event, out: &mut Vec<u8>) -> Result<bool, XmlError> {
         match event {
             Event::Start(tag) => {
                 self.note_link(&tag)?;
@@ -140,9 +130,9 @@ impl Page {
             Event::CData(text) if let Some(address) = &mut self.open_address => *address += &text.xml10_content(),
             Event::GeneralRef(name) if let Some(address) = &mut self.open_address => match name.resolve_char_ref()? {
                 Some(letter) => address.push(letter),
-                None => *address += resolve_predefined_entity(&name.xml10_content()).ok_or(Fault::UnknownEntity)?,
+                None => *address += resolve_predefined_entity(&name.xml10_content()).ok_or(XmlError::UnknownEntity)?,
             },
-            Event::Eof if self.depth > 0 => return Err(Fault::CutShort),
+            Event::Eof if self.depth > 0 => return Err(XmlError::CutShort),
             Event::Eof => return Ok(false),
             _ => {}
         }
@@ -153,15 +143,15 @@ impl Page {
         let name = tag.local_name();
         let is_address = match (self.depth.checked_sub(self.kind.entry_depth()), self.kind) {
             (Some(0), _) => {
-                self.in_entry = self.kind == Xml::Sitemap || matches!(name.as_ref(), "item" | "entry");
+                self.in_entry = self.kind == XmlKind::Sitemap || matches!(name.as_ref(), "item" | "entry");
                 false
             }
-            (Some(1), Xml::Sitemap) => {
+            (Some(1), XmlKind::Sitemap) => {
                 self.in_image = name.as_ref() == "image";
                 name.as_ref() == "loc"
             }
-            (Some(2), Xml::Sitemap) => self.in_image && name.as_ref() == "loc",
-            (Some(1), Xml::Rss | Xml::Rdf) => self.in_entry && tag.name().as_ref() == "link",
+            (Some(2), XmlKind::Sitemap) => self.in_image && name.as_ref() == "loc",
+            (Some(1), XmlKind::Rss | XmlKind::Rdf) => self.in_entry && tag.name().as_ref() == "link",
             _ => false,
         };
         self.open_address = is_address.then(String::new);
@@ -183,7 +173,7 @@ impl Page {
     }
 
     /// Takes in a sitemap's link to an alternate, or the link of an Atom entry to its page.
-    fn note_link(&mut self, tag: &BytesStart) -> Result<(), Fault> {
+    fn note_link(&mut self, tag: &BytesStart) -> Result<(), XmlError> {
         if !self.in_entry || self.depth != self.kind.entry_depth() || tag.local_name().as_ref() != "link" {
             return Ok(());
         }
@@ -191,9 +181,9 @@ impl Page {
         // An `&` that starts no entity is taken as it stands.
         let address = address.normalized_value(XmlVersion::Implicit1_0).unwrap_or(address.value.clone());
         let is_page = tag.try_get_attribute("rel")?.is_none_or(|relation| relation.value == "alternate");
-        if self.kind == Xml::Sitemap && tag.try_get_attribute("hreflang")?.is_some() {
+        if self.kind == XmlKind::Sitemap && tag.try_get_attribute("hreflang")?.is_some() {
             self.add_link(ALTERNATE_MARK, &address);
-        } else if self.kind == Xml::Atom && is_page && self.address.is_empty() {
+        } else if self.kind == XmlKind::Atom && is_page && self.address.is_empty() {
             self.address = address.into();
         }
         Ok(())

@@ -7,10 +7,10 @@ use std::path::Path;
 use bzip2::bufread::BzDecoder;
 use lzma_rust2::XzReader;
 
-use super::damage::{self, Labelled};
+use super::damage::{self, NamedDecoder};
 use super::frames::Frames;
 use super::gzip::Gzip;
-use super::member::{Member, Packing, Visit};
+use super::member::{Member, OnMember, Packing};
 use super::origin::Origin;
 use super::{InputFile, invalid, rotation, workbook};
 use crate::base::spill;
@@ -26,7 +26,7 @@ pub(crate) type OnRead<'a> = &'a dyn Fn(u64) -> io::Result<()>;
 
 /// Calls `visit` for each stream in a file, in order.
 /// A zip that cannot be read out of order is copied to `temp_dir`, as its index is at its end.
-pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit: &mut Visit) -> io::Result<()> {
+pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit: &mut OnMember) -> io::Result<()> {
     let mut unpacker = Unpacker { temp_dir, visit };
     let name = &input.name;
     match &input.origin {
@@ -55,7 +55,7 @@ impl<T: Read + Seek> Seekable for T {}
 
 struct Unpacker<'a, 'v> {
     temp_dir: &'a Path,
-    visit: &'a mut Visit<'v>,
+    visit: &'a mut OnMember<'v>,
 }
 
 impl Unpacker<'_, '_> {
@@ -63,14 +63,14 @@ impl Unpacker<'_, '_> {
         let is_zip = peek(&mut bytes)?.starts_with(b"PK\x03\x04");
         bytes.rewind()?;
         if is_zip {
-            self.zip(name, &mut Counted(bytes, on_read), Packing::Alone, 1)
+            self.zip(name, &mut ProgressReader(bytes, on_read), Packing::Alone, 1)
         } else {
             self.whole(name, bytes, on_read)
         }
     }
 
     fn whole(&mut self, name: &str, bytes: impl Read, on_read: OnRead) -> io::Result<()> {
-        self.stream(name, &mut Counted(bytes, on_read), Packing::Alone, 0)
+        self.stream(name, &mut ProgressReader(bytes, on_read), Packing::Alone, 0)
     }
 
     fn stream(&mut self, name: &str, bytes: &mut dyn Read, packing: Packing, depth: usize) -> io::Result<()> {
@@ -81,7 +81,7 @@ impl Unpacker<'_, '_> {
         let mut whole = start.as_slice().chain(bytes);
         let buffered = |bytes| BufReader::with_capacity(READ_SIZE, bytes);
         let mut inflate =
-            |kind, decoder: &mut dyn Read| self.stream(name, &mut Labelled(kind, decoder), packing, depth + 1);
+            |kind, decoder: &mut dyn Read| self.stream(name, &mut NamedDecoder(kind, decoder), packing, depth + 1);
         match start.as_slice() {
             [0x1f, 0x8b, ..] => inflate("gzip", &mut Gzip::new(buffered(whole))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
@@ -119,7 +119,7 @@ impl Unpacker<'_, '_> {
             if entry.is_file() {
                 damage::check_method(entry.compression())?;
                 let inner = entry.name().map_or_else(|_| crate::url::text(entry.name_raw()), String::from);
-                self.stream(&format!("{name}/{inner}"), &mut Labelled("zip", entry), Packing::Archive, depth)?;
+                self.stream(&format!("{name}/{inner}"), &mut NamedDecoder("zip", entry), Packing::Archive, depth)?;
             }
         }
         Ok(())
@@ -164,9 +164,9 @@ fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
 }
 
 /// Reports the bytes that pass through it.
-struct Counted<'p, R>(R, OnRead<'p>);
+struct ProgressReader<'p, R>(R, OnRead<'p>);
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for ProgressReader<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(out)?;
         self.1(count as u64)?;
@@ -174,7 +174,7 @@ impl<R: Read> Read for Counted<'_, R> {
     }
 }
 
-impl<R: Seek> Seek for Counted<'_, R> {
+impl<R: Seek> Seek for ProgressReader<'_, R> {
     fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
         self.0.seek(to)
     }

@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, Xlsx};
 use zip::ZipArchive;
 
 use super::invalid;
-use super::member::{Member, Packing, Visit};
+use super::member::{Member, OnMember, Packing};
 use super::pull::pull;
 
 /// The texts that cells share are held in memory, so their unpacked size is limited.
@@ -15,7 +15,7 @@ const SHARED_TEXT_LIMIT: u64 = 512 << 20;
 const ROW_LIMIT: u32 = 1 << 20;
 const COLUMN_LIMIT: u32 = 1 << 14;
 
-pub(super) fn sheets<R: Read + Seek>(name: &str, mut archive: ZipArchive<R>, visit: &mut Visit) -> io::Result<()> {
+pub(super) fn sheets<R: Read + Seek>(name: &str, mut archive: ZipArchive<R>, visit: &mut OnMember) -> io::Result<()> {
     if archive.by_name("xl/sharedStrings.xml").is_ok_and(|texts| texts.size() > SHARED_TEXT_LIMIT) {
         return Err(invalid("the workbook holds more than 512 MiB of text, which is the limit; save the sheet as CSV"));
     }

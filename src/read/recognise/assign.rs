@@ -1,14 +1,15 @@
 //! The field that each column gives: by the user's word, else by its name if its values agree, else by its values.
 
 use super::assignment::Assignment;
-use super::column::{Column, Kind};
+use super::column::ValueKind::*;
+use super::column::{LogColumn, ValueKind};
 use super::{by_values, target};
-use crate::read::format::{Field, Hints, Meaning, counts_visits, normal, usual_meaning};
+use crate::read::format::{Field, Hints, RankedField, counts_visits, normal, usual_meaning};
 
 /// The rank of a name that only holds a field's word.
 const LOOSE: usize = 1000;
 
-pub(super) fn assign<'c>(columns: &'c [Column], hints: &Hints) -> Assignment<'c> {
+pub(super) fn assign<'c>(columns: &'c [LogColumn], hints: &Hints) -> Assignment<'c> {
     let names = columns.iter().map(|column| named(column, columns, hints)).collect();
     let mut all = Assignment { columns, meanings: vec![None; columns.len()], names, rivals: Vec::new(), missing: None };
     place_the_users(&mut all, hints);
@@ -18,7 +19,7 @@ pub(super) fn assign<'c>(columns: &'c [Column], hints: &Hints) -> Assignment<'c>
     place_the_named(&mut all);
     by_values::place(&mut all);
     by_values::prefer_referred_host(&mut all);
-    if all.column(Field::Time).is_some_and(|time| time.nearly_all(&[Kind::Time])) {
+    if all.column(Field::Time).is_some_and(|time| time.nearly_all(&[Time])) {
         all.retain(|meaning| meaning.field != Field::Date);
     }
     all
@@ -26,12 +27,12 @@ pub(super) fn assign<'c>(columns: &'c [Column], hints: &Hints) -> Assignment<'c>
 
 fn place_the_users(all: &mut Assignment, hints: &Hints) {
     for (field, key) in hints.fields.iter().rev() {
-        let is_like = |column: &Column| !normal(key).is_empty() && normal(key) == normal(&column.name);
+        let is_like = |column: &LogColumn| !normal(key).is_empty() && normal(key) == normal(&column.name);
         let by_number = || key.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < all.columns.len());
         let exact = all.columns.iter().position(|column| column.name == *key);
         match exact.or_else(|| all.columns.iter().position(is_like)).or_else(by_number) {
             Some(_) if all.position(*field).is_some() => {}
-            Some(at) if *field == Field::Url && all.columns[at].mostly(&[Kind::Request]) => {
+            Some(at) if *field == Field::Url && all.columns[at].mostly(&[Request]) => {
                 all.meanings[at] = Some(Field::Request.ranked(0));
             }
             Some(at) => all.meanings[at] = Some(field.ranked(0)),
@@ -41,7 +42,7 @@ fn place_the_users(all: &mut Assignment, hints: &Hints) {
 }
 
 fn place_the_named(all: &mut Assignment) {
-    let mut named: Vec<(bool, Meaning, usize)> = (0..all.columns.len())
+    let mut named: Vec<(bool, RankedField, usize)> = (0..all.columns.len())
         .filter(|&at| all.meanings[at].is_none())
         .filter_map(|at| Some((all.columns[at].told.is_none(), all.names[at]?, at)))
         .filter(|(_, meaning, _)| !meaning.field.is_target())
@@ -51,10 +52,10 @@ fn place_the_named(all: &mut Assignment) {
         // A second column for a field fills the gaps of the first.
         let fills_gaps = |first: usize| {
             let column = &all.columns[first];
-            let is_alike = column.kinds.iter().any(|&kind| kind != Kind::Blank && all.columns[at].mostly(&[kind]));
+            let is_alike = column.kinds.iter().any(|&kind| kind != Blank && all.columns[at].mostly(&[kind]));
             all.meanings[first].is_some_and(|meaning| meaning.rank > 0)
                 && meaning.field != Field::Host
-                && column.has(&[Kind::Blank])
+                && column.has(&[Blank])
                 && column.told.is_none() == is_untold
                 && (is_alike || column.filled() == 0)
         };
@@ -65,7 +66,7 @@ fn place_the_named(all: &mut Assignment) {
 }
 
 /// What a column's name says that it is, unless its values say otherwise.
-fn named(column: &Column, all: &[Column], hints: &Hints) -> Option<Meaning> {
+fn named(column: &LogColumn, all: &[LogColumn], hints: &Hints) -> Option<RankedField> {
     if column.told.is_some() || column.is_ignored || column.name.is_empty() {
         return column.told;
     }
@@ -74,38 +75,35 @@ fn named(column: &Column, all: &[Column], hints: &Hints) -> Option<Meaning> {
     {
         return Some(Field::Weight.ranked(rank));
     }
-    let Meaning { field, rank } = usual_meaning(&column.name).or_else(|| loose_meaning(column))?;
+    let RankedField { field, rank } = usual_meaning(&column.name).or_else(|| loose_meaning(column))?;
     let field = match field {
-        Field::Url | Field::Path if column.mostly(&[Kind::Request]) => Field::Request,
-        Field::Request if !column.has(&[Kind::Request]) && column.mostly(&[Kind::Path, Kind::Url]) => Field::Url,
+        Field::Url | Field::Path if column.mostly(&[Request]) => Field::Request,
+        Field::Request if !column.has(&[Request]) && column.mostly(&[Path, Url]) => Field::Url,
         // IIS logs whole milliseconds under this name, and other servers seconds.
-        Field::Millis if normal(&column.name).ends_with("timetaken") && column.has(&[Kind::Decimal]) => Field::Seconds,
+        Field::Millis if normal(&column.name).ends_with("timetaken") && column.has(&[Decimal]) => Field::Seconds,
         field => field,
     };
     suits(field, column, all).then_some(field.ranked(rank))
 }
 
-fn loose_meaning(column: &Column) -> Option<Meaning> {
+fn loose_meaning(column: &LogColumn) -> Option<RankedField> {
     let name = normal(&column.name);
     let field = match name.as_str() {
         _ if !column.is_open() => return None,
-        "ref" if column.has(&[Kind::Url]) => Field::Referrer,
-        "query" | "qs" | "params" if column.filled() == 0 || column.mostly(&[Kind::Query]) => Field::Query,
+        "ref" if column.has(&[Url]) => Field::Referrer,
+        "query" | "qs" | "params" if column.filled() == 0 || column.mostly(&[Query]) => Field::Query,
         "sent" | "length" | "bytesout" | "bodybytes" => Field::Bytes,
-        "rt" if column.mostly(&[Kind::Decimal]) => Field::Seconds,
-        _ if column.is_called("referer referrer") && (column.filled() == 0 || column.has(&[Kind::Url])) => {
-            Field::Referrer
-        }
-        _ if column.is_called("useragent") && column.has(&[Kind::Agent, Kind::Product]) => Field::Agent,
+        "rt" if column.mostly(&[Decimal]) => Field::Seconds,
+        _ if column.is_called("referer referrer") && (column.filled() == 0 || column.has(&[Url])) => Field::Referrer,
+        _ if column.is_called("useragent") && column.has(&[Agent, Product]) => Field::Agent,
         _ => return None,
     };
     Some(field.ranked(LOOSE))
 }
 
 /// Whether a column's values could be a field's.
-fn suits(field: Field, column: &Column, all: &[Column]) -> bool {
-    use Kind::*;
-    let another_has = |kinds: &[Kind]| all.iter().any(|other| !std::ptr::eq(other, column) && other.mostly(kinds));
+fn suits(field: Field, column: &LogColumn, all: &[LogColumn]) -> bool {
+    let another_has = |kinds: &[ValueKind]| all.iter().any(|other| !std::ptr::eq(other, column) && other.mostly(kinds));
     if column.filled() == 0 {
         return !field.is_target() || column.values.is_empty();
     }

@@ -1,18 +1,18 @@
 //! Which field each column of a sample gives.
 
-use super::column::Column;
+use super::column::LogColumn;
 use super::refusal::Unrecognised;
-use crate::read::format::{Field, Format, Meaning};
+use crate::read::format::{Field, Format, RankedField};
 
 /// The rank of a column that was told by its values alone.
 pub(super) const BY_VALUES: usize = 2000;
 
 pub(super) struct Assignment<'c> {
-    pub columns: &'c [Column],
+    pub columns: &'c [LogColumn],
     /// One for each column.
-    pub meanings: Vec<Option<Meaning>>,
+    pub meanings: Vec<Option<RankedField>>,
     /// What each column's name says, whether or not it was chosen.
-    pub names: Vec<Option<Meaning>>,
+    pub names: Vec<Option<RankedField>>,
     /// The columns that could each be the URL, if nothing settles which. The first stands in for it.
     pub rivals: Vec<usize>,
     /// The first name that the user gave and that no column has.
@@ -26,7 +26,7 @@ impl<'c> Assignment<'c> {
         (0..self.meanings.len()).filter_map(of_field).min().map(|(_, at)| at)
     }
 
-    pub(super) fn column(&self, field: Field) -> Option<&'c Column> {
+    pub(super) fn column(&self, field: Field) -> Option<&'c LogColumn> {
         self.position(field).map(|at| &self.columns[at])
     }
 
@@ -38,13 +38,13 @@ impl<'c> Assignment<'c> {
         Field::TARGETS.iter().find_map(|&field| self.position(field))
     }
 
-    pub(super) fn retain(&mut self, keep: impl Fn(Meaning) -> bool) {
+    pub(super) fn retain(&mut self, keep: impl Fn(RankedField) -> bool) {
         self.meanings.iter_mut().for_each(|meaning| *meaning = meaning.filter(|&meaning| keep(meaning)));
     }
 
     /// Keeps what an export can have. Its dates and sizes describe a crawl or a page, and no request.
     pub(super) fn keep_to_an_export(&mut self) {
-        self.retain(|Meaning { field, rank }| {
+        self.retain(|RankedField { field, rank }| {
             let is_kept =
                 matches!(field, Field::Query | Field::Host | Field::Status | Field::Weight) && rank < BY_VALUES;
             is_kept || rank == 0 || field.is_target()

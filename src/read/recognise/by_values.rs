@@ -3,32 +3,33 @@
 use std::cmp::Reverse;
 
 use super::assignment::{Assignment, BY_VALUES};
-use super::column::{Column, Kind, stem};
+use super::column::ValueKind::*;
+use super::column::{LogColumn, ValueKind, stem};
 use crate::read::format::{Field, digits};
 use crate::url;
 
 /// The statuses that make up nearly all of any log. A size of three digits is seldom one of them.
 const USUAL_STATUSES: &str = "200 204 206 301 302 303 304 307 308 400 401 403 404 405 410 429 444 499 500 502 503 504";
 
-type Finder = fn(&Assignment, Vec<usize>) -> Option<usize>;
+type ColumnFinder = fn(&Assignment, Vec<usize>) -> Option<usize>;
 
 pub(super) fn place(assignment: &mut Assignment) {
     // Each may go by those before it.
-    let finders: [(Field, Finder); 12] = [
+    let finders: [(Field, ColumnFinder); 12] = [
         (Field::Agent, agent),
         (Field::Referrer, referrer),
         (Field::Query, query),
-        (Field::Method, |all, open| first_of(all, open, &[Kind::Method])),
+        (Field::Method, |all, open| first_of(all, open, &[Method])),
         (Field::Status, status),
         (Field::Time, time),
-        (Field::Date, date),
-        (Field::Zone, zone),
+        (Field::Date, |all, open| first_of(all, open, &[Date])),
+        (Field::Zone, |all, open| all.position(Field::Time).and(first_of(all, open, &[Zone]))),
         (Field::Client, client),
         (Field::Forwarded, forwarded),
         (Field::Host, host),
         (Field::Bytes, bytes),
     ];
-    let is_open: Vec<bool> = assignment.columns.iter().map(Column::is_open).collect();
+    let is_open: Vec<bool> = assignment.columns.iter().map(LogColumn::is_open).collect();
     for (field, find) in finders {
         let is_free = |&at: &usize| is_open[at] && assignment.meanings[at].is_none() && assignment.names[at].is_none();
         if assignment.position(field).is_none()
@@ -39,7 +40,7 @@ pub(super) fn place(assignment: &mut Assignment) {
     }
 }
 
-fn first_of(all: &Assignment, open: Vec<usize>, kinds: &[Kind]) -> Option<usize> {
+fn first_of(all: &Assignment, open: Vec<usize>, kinds: &[ValueKind]) -> Option<usize> {
     open.into_iter().find(|&at| all.columns[at].nearly_all(kinds))
 }
 
@@ -53,12 +54,12 @@ fn agent(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let found = open.into_iter().filter(|&at| {
         let column = &all.columns[at];
         // One product on every line may as well be the server's own.
-        let is_telling = column.has(&[Kind::Agent]) || (column.name.is_empty() && column.distinct() > 1);
-        is_telling && column.mostly(&[Kind::Agent, Kind::Product])
+        let is_telling = column.has(&[Agent]) || (column.name.is_empty() && column.distinct() > 1);
+        is_telling && column.mostly(&[Agent, Product])
     });
     // A column of bots' names may stand beside the headers.
-    let weight = |column: &Column| column.values.iter().filter(|value| value.starts_with("Mozilla")).count();
-    found.min_by_key(|&at| Reverse((weight(&all.columns[at]), all.columns[at].count(&[Kind::Agent]))))
+    let weight = |column: &LogColumn| column.values.iter().filter(|value| value.starts_with("Mozilla")).count();
+    found.min_by_key(|&at| Reverse((weight(&all.columns[at]), all.columns[at].count(&[Agent]))))
 }
 
 fn referrer(all: &Assignment, open: Vec<usize>) -> Option<usize> {
@@ -68,11 +69,11 @@ fn referrer(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let names_a_site = |value: &String| url::is_domain(url::split(value.as_bytes()).0);
     let found = open.iter().copied().filter(|&at| {
         let column = &all.columns[at];
-        column.mostly(&[Kind::Url]) && column.values.iter().any(names_a_site) && !column.agrees_with(target, stem)
+        column.mostly(&[Url]) && column.values.iter().any(names_a_site) && !column.agrees_with(target, stem)
     });
     let found: Vec<usize> = found.collect();
     let is_unnamed = |at: usize| all.columns[at].name.is_empty();
-    let is_alone = |at: usize| found.len() == 1 && all.columns[at].has(&[Kind::Blank]);
+    let is_alone = |at: usize| found.len() == 1 && all.columns[at].has(&[Blank]);
     let is_blank_pair =
         |&at: &usize| all.columns[at].filled() == 0 && all.columns[at].is_quoted && agent == Some(at + 1);
     (found.iter().copied().find(|&at| all.columns[at].has_engines()))
@@ -80,23 +81,20 @@ fn referrer(all: &Assignment, open: Vec<usize>) -> Option<usize> {
         .or_else(|| open.iter().copied().filter(|&at| is_unnamed(at)).find(is_blank_pair))
 }
 
-fn query(all: &Assignment, open: Vec<usize>) -> Option<usize> {
+fn query(all: &Assignment, mut found: Vec<usize>) -> Option<usize> {
     let target = all.target().filter(|&at| !all.columns[at].has_queries())?;
-    let found = open.into_iter().filter(|&at| {
+    found.retain(|&at| {
         let column = &all.columns[at];
-        column.mostly(&[Kind::Query]) && (column.has(&[Kind::Blank]) || at == target + 1)
+        column.mostly(&[Query]) && (column.has(&[Blank]) || at == target + 1)
     });
-    let found: Vec<usize> = found.collect();
     found.iter().copied().find(|&at| at == target + 1).or_else(|| undisputed(all, &found, str::to_string))
 }
 
-fn status(all: &Assignment, open: Vec<usize>) -> Option<usize> {
+fn status(all: &Assignment, mut found: Vec<usize>) -> Option<usize> {
     let is_usual =
         |value: &&String| value.get(..3).is_some_and(|code| USUAL_STATUSES.split(' ').any(|usual| usual == code));
-    let mut found: Vec<usize> = (open.into_iter())
-        .filter(|&at| all.columns[at].nearly_all(&[Kind::Status]))
-        .filter(|&at| all.columns[at].values.iter().filter(is_usual).count() * 3 >= all.columns[at].filled() * 2)
-        .collect();
+    found.retain(|&at| all.columns[at].nearly_all(&[Status]));
+    found.retain(|&at| all.columns[at].values.iter().filter(is_usual).count() * 3 >= all.columns[at].filled() * 2);
     // An upstream's status is blank where a cache answered.
     let most_filled = found.iter().map(|&at| all.columns[at].filled()).max();
     found.retain(|&at| Some(all.columns[at].filled()) == most_filled);
@@ -105,15 +103,7 @@ fn status(all: &Assignment, open: Vec<usize>) -> Option<usize> {
 }
 
 fn time(all: &Assignment, open: Vec<usize>) -> Option<usize> {
-    first_of(all, open.clone(), &[Kind::Time]).or_else(|| first_of(all, open, &[Kind::TimeOfDay]))
-}
-
-fn date(all: &Assignment, open: Vec<usize>) -> Option<usize> {
-    first_of(all, open, &[Kind::Date])
-}
-
-fn zone(all: &Assignment, open: Vec<usize>) -> Option<usize> {
-    all.position(Field::Time).and(first_of(all, open, &[Kind::Zone]))
+    first_of(all, open.clone(), &[Time]).or_else(|| first_of(all, open, &[TimeOfDay]))
 }
 
 /// Visitors have many addresses, and servers few.
@@ -122,15 +112,15 @@ fn client(all: &Assignment, open: Vec<usize>) -> Option<usize> {
         let addresses = all.columns[at].values.iter().map(|value| crate::crawler::parse_address(value.as_bytes()));
         addresses.collect::<std::collections::BTreeSet<_>>().len()
     };
-    let found = open.into_iter().filter(|&at| all.columns[at].mostly(&[Kind::Address, Kind::Addresses]));
-    found.min_by_key(|&at| (Reverse(hosts(at)), all.columns[at].count(&[Kind::Addresses])))
+    let found = open.into_iter().filter(|&at| all.columns[at].mostly(&[Address, Addresses]));
+    found.min_by_key(|&at| (Reverse(hosts(at)), all.columns[at].count(&[Addresses])))
 }
 
 fn forwarded(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     open.into_iter().find(|&at| {
         let column = &all.columns[at];
         let follows_agent = column.is_quoted && all.position(Field::Agent).is_some_and(|agent| at == agent + 1);
-        column.mostly(&[Kind::Address, Kind::Addresses]) && (column.has(&[Kind::Addresses]) || follows_agent)
+        column.mostly(&[Address, Addresses]) && (column.has(&[Addresses]) || follows_agent)
     })
 }
 
@@ -157,12 +147,8 @@ pub(super) fn prefer_referred_host(all: &mut Assignment) {
     }
 }
 
-fn host(all: &Assignment, open: Vec<usize>) -> Option<usize> {
-    let mut found: Vec<usize> = (open.into_iter())
-        .filter(|&at| {
-            all.columns[at].mostly(&[Kind::Host]) && all.columns[at].filled() * 2 > all.columns[at].values.len()
-        })
-        .collect();
+fn host(all: &Assignment, mut found: Vec<usize>) -> Option<usize> {
+    found.retain(|&at| all.columns[at].mostly(&[Host]) && all.columns[at].filled() * 2 > all.columns[at].values.len());
     if let Some(at) = found.iter().copied().find(|&at| is_referred_to(all, at)) {
         return Some(at);
     }
@@ -175,8 +161,7 @@ fn host(all: &Assignment, open: Vec<usize>) -> Option<usize> {
 /// A size and a duration are both whole numbers. A size follows the status, and an answer with no body has a small one.
 fn bytes(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let status = all.position(Field::Status)?;
-    let is_whole =
-        |&at: &usize| all.columns[at].name.is_empty() && all.columns[at].nearly_all(&[Kind::Whole, Kind::Status]);
+    let is_whole = |&at: &usize| all.columns[at].name.is_empty() && all.columns[at].nearly_all(&[Whole, Status]);
     let found: Vec<usize> = open.into_iter().filter(is_whole).collect();
     if found.contains(&(status + 1)) && (found.len() == 1 || all.target().is_some_and(|target| status == target + 1)) {
         return Some(status + 1);

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::crawler::{Referrer, parse_address};
-use crate::read::format::{Clock, Meaning, is_url, normal, split_request};
+use crate::read::format::{RankedField, TimeParser, is_url, normal, split_request};
 use crate::url;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ValueKind {
     Blank,
     /// `GET /path HTTP/1.1`.
     Request,
@@ -34,7 +34,7 @@ pub(super) enum Kind {
 
 const METHODS: [&str; 9] = ["GET", "POST", "HEAD", "PUT", "DELETE", "OPTIONS", "PATCH", "PROPFIND", "CONNECT"];
 
-impl Kind {
+impl ValueKind {
     pub(super) fn of(value: &str) -> Self {
         let bytes = value.as_bytes();
         match bytes {
@@ -56,7 +56,7 @@ impl Kind {
         let bytes = value.as_bytes();
         let whole = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let is_decimal = matches!(&bytes[whole..], [b'.', decimals @ ..] if decimals.iter().all(u8::is_ascii_digit));
-        let reads = |date: &[u8]| Clock::default().seconds(date, bytes).is_some();
+        let reads = |date: &[u8]| TimeParser::default().seconds(date, bytes).is_some();
         Some(match bytes {
             [b'1'..=b'5', _, _] | [b'1'..=b'5', _, _, b' ', b'A'..=b'Z', ..] if whole == 3 => Self::Status,
             // From 2001 to 2039.
@@ -130,48 +130,48 @@ const ABOUT_OTHERS: &str = "upstream backend originip originresponse originstatu
     responseheader respheader senthttp kubernetes container resourcelabels filepath logfile";
 
 #[derive(Default)]
-pub(super) struct Column {
+pub(super) struct LogColumn {
     /// Empty if it has none.
     pub name: String,
     /// What a known format says that it is.
-    pub told: Option<Meaning>,
+    pub told: Option<RankedField>,
     /// Whether a known format says that it is nothing of use.
     pub is_ignored: bool,
     pub is_quoted: bool,
     /// One for each line of the sample, as are the kinds.
     pub values: Vec<String>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<ValueKind>,
 }
 
-impl Column {
+impl LogColumn {
     pub(super) fn new(name: &str, values: Vec<String>) -> Self {
-        let mut kinds: Vec<Kind> = Vec::with_capacity(values.len());
+        let mut kinds: Vec<ValueKind> = Vec::with_capacity(values.len());
         for (row, value) in values.iter().enumerate() {
             let is_repeat = row > 0 && *value == values[row - 1];
-            kinds.push(if is_repeat { kinds[row - 1] } else { Kind::of(value) });
+            kinds.push(if is_repeat { kinds[row - 1] } else { ValueKind::of(value) });
         }
         Self { name: name.into(), values, kinds, ..Self::default() }
     }
 
-    pub(super) fn count(&self, kinds: &[Kind]) -> usize {
+    pub(super) fn count(&self, kinds: &[ValueKind]) -> usize {
         self.kinds.iter().filter(|kind| kinds.contains(kind)).count()
     }
 
     pub(super) fn filled(&self) -> usize {
-        self.kinds.len() - self.count(&[Kind::Blank])
+        self.kinds.len() - self.count(&[ValueKind::Blank])
     }
 
-    pub(super) fn has(&self, kinds: &[Kind]) -> bool {
+    pub(super) fn has(&self, kinds: &[ValueKind]) -> bool {
         self.count(kinds) > 0
     }
 
     /// Whether at least half of the values that are not blank are of these kinds, and some are.
-    pub(super) fn mostly(&self, kinds: &[Kind]) -> bool {
+    pub(super) fn mostly(&self, kinds: &[ValueKind]) -> bool {
         self.has(kinds) && self.count(kinds) * 2 >= self.filled()
     }
 
     /// As [`Self::mostly`], with nine in ten.
-    pub(super) fn nearly_all(&self, kinds: &[Kind]) -> bool {
+    pub(super) fn nearly_all(&self, kinds: &[ValueKind]) -> bool {
         self.has(kinds) && self.count(kinds) * 10 >= self.filled() * 9
     }
 
@@ -181,8 +181,8 @@ impl Column {
 
     /// Whether nine in ten rows that both columns fill have the same `part` in both.
     pub(super) fn agrees_with(&self, other: &Self, part: impl Fn(&str) -> String) -> bool {
-        let both =
-            (0..self.values.len()).filter(|&row| self.kinds[row] != Kind::Blank && other.kinds[row] != Kind::Blank);
+        let both = (0..self.values.len())
+            .filter(|&row| self.kinds[row] != ValueKind::Blank && other.kinds[row] != ValueKind::Blank);
         let same: Vec<bool> = both.map(|row| part(&self.values[row]) == part(&other.values[row])).collect();
         !same.is_empty() && same.iter().filter(|&&is_same| is_same).count() * 10 >= same.len() * 9
     }
@@ -199,7 +199,8 @@ impl Column {
 
     /// Returns whether the column holds URLs, some of which are on a search engine or an assistant.
     pub(super) fn has_engines(&self) -> bool {
-        self.has(&[Kind::Url]) && self.values.iter().any(|value| Referrer::at(&url::host(value.as_bytes())).is_some())
+        self.has(&[ValueKind::Url])
+            && self.values.iter().any(|value| Referrer::at(&url::host(value.as_bytes())).is_some())
     }
 
     /// Whether its values alone may give it a meaning.

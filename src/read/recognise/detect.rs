@@ -1,13 +1,13 @@
 //! Tries each family of formats in turn, and explains the refusal if none fits.
 
 use super::refusal::Unrecognised;
-use super::table::Sample;
+use super::table::TableSample;
 use super::trial::{SAMPLE_LINES, holds, tidy};
 use super::{json, list, w3c, wrapped};
 use crate::base::setting::Setting;
 use crate::base::wording;
 use crate::read::format::{
-    Content, Field, Format, Hints, InputFormat, SNAPSHOT_MARK, Syntax, is_error_line, is_rotation_notice,
+    Field, Format, Hints, InputFormat, RecordKind, SNAPSHOT_MARK, Syntax, is_error_line, is_rotation_notice,
 };
 use crate::url;
 
@@ -15,7 +15,7 @@ pub(crate) fn recognise(text: &[u8], hints: &Hints) -> Result<Format, Unrecognis
     let lines = || text.split(|&byte| byte == b'\n').map(tidy);
     let last_name = lines().next().and_then(|header| header.trim_ascii().rsplit(|&byte| byte == b'\t').next());
     if last_name.is_some_and(|name| name.starts_with(SNAPSHOT_MARK.as_bytes())) {
-        return Ok(Format::new("snapshot", Content::Snapshot, Syntax::Text));
+        return Ok(Format::new("snapshot", RecordKind::Snapshot, Syntax::Text));
     }
     let content = || lines().filter(|line| !matches!(line.trim_ascii(), [] | [b'#', ..]) && !is_rotation_notice(line));
     let Some(first) = content().next() else { return Err(Unrecognised::Empty) };
@@ -27,7 +27,7 @@ pub(crate) fn recognise(text: &[u8], hints: &Hints) -> Result<Format, Unrecognis
 
     let may_be_table = hints.allows(InputFormat::Table);
     let is_plainly_log = hints.format.is_none() && (first.starts_with(b"{") || holds(first, " HTTP/"));
-    let table = (may_be_table && !is_plainly_log).then(|| Sample::new(text, hints));
+    let table = (may_be_table && !is_plainly_log).then(|| TableSample::new(text, hints));
     if let Some(table) = &table
         && let Some(format) = table.with_header(hints)?
     {
@@ -53,7 +53,7 @@ pub(crate) fn recognise(text: &[u8], hints: &Hints) -> Result<Format, Unrecognis
     Err(explain(first, &log_lines, table, hints))
 }
 
-fn explain(first: &[u8], lines: &[&[u8]], table: Option<Sample>, hints: &Hints) -> Unrecognised {
+fn explain(first: &[u8], lines: &[&[u8]], table: Option<TableSample>, hints: &Hints) -> Unrecognised {
     let shown = format!(
         "Its first line is:\n  > {}\n",
         wording::shorten(&url::mask_text(&first[..first.len().min(1000)]), 200)

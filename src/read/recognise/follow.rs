@@ -5,9 +5,9 @@ use std::sync::Arc;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::detect::recognise;
-use super::trial::{Trial, tidy};
+use super::trial::{TrialRead, tidy};
 use super::w3c;
-use crate::read::format::{Content, Format, Hints, Syntax};
+use crate::read::format::{Format, Hints, RecordKind, Syntax};
 
 /// How many lines of each chunk are looked at.
 const PROBES: usize = 4;
@@ -19,12 +19,12 @@ const CHANGE_LIMIT: usize = 8;
 const SAMPLE_SIZE: usize = 128 * 1024;
 
 /// The lines of a chunk from some place on, up to the next section.
-pub(crate) struct Section {
+pub(crate) struct ChunkSection {
     pub start: usize,
     pub format: Arc<Format>,
 }
 
-pub(crate) struct Follower<'h> {
+pub(crate) struct FormatTracker<'h> {
     hints: &'h Hints,
     format: Arc<Format>,
     /// The names of the W3C header that is in force.
@@ -34,7 +34,7 @@ pub(crate) struct Follower<'h> {
     chunks_to_pass: u32,
 }
 
-impl<'h> Follower<'h> {
+impl<'h> FormatTracker<'h> {
     pub(crate) fn new(format: &Format, hints: &'h Hints) -> Self {
         let mut format = format.clone();
         if matches!(format.syntax, Syntax::W3c) {
@@ -45,9 +45,9 @@ impl<'h> Follower<'h> {
     }
 
     /// The sections of the next chunk. The first starts at its start.
-    pub(crate) fn sections(&mut self, chunk: &[u8]) -> Vec<Section> {
-        let mut sections = vec![Section { start: 0, format: Arc::clone(&self.format) }];
-        let may_change = self.format.content == Content::Requests && self.hints.template.is_none();
+    pub(crate) fn sections(&mut self, chunk: &[u8]) -> Vec<ChunkSection> {
+        let mut sections = vec![ChunkSection { start: 0, format: Arc::clone(&self.format) }];
+        let may_change = self.format.content == RecordKind::Requests && self.hints.template.is_none();
         match self.format.syntax {
             Syntax::W3c => self.follow_headers(chunk, &mut sections),
             _ if self.chunks_to_pass > 0 => self.chunks_to_pass -= 1,
@@ -57,12 +57,12 @@ impl<'h> Follower<'h> {
         sections
     }
 
-    fn start_section(&mut self, start: usize, format: Format, sections: &mut Vec<Section>) {
+    fn start_section(&mut self, start: usize, format: Format, sections: &mut Vec<ChunkSection>) {
         self.format = Arc::new(format);
-        sections.push(Section { start, format: Arc::clone(&self.format) });
+        sections.push(ChunkSection { start, format: Arc::clone(&self.format) });
     }
 
-    fn follow_headers(&mut self, chunk: &[u8], sections: &mut Vec<Section>) {
+    fn follow_headers(&mut self, chunk: &[u8], sections: &mut Vec<ChunkSection>) {
         for at in w3c::headers(chunk) {
             let end = memchr(b'\n', &chunk[at..]).map_or(chunk.len(), |length| at + length + 1);
             let has_lines = end < chunk.len();
@@ -75,7 +75,7 @@ impl<'h> Follower<'h> {
         }
     }
 
-    fn follow_lines(&mut self, chunk: &[u8], sections: &mut Vec<Section>) {
+    fn follow_lines(&mut self, chunk: &[u8], sections: &mut Vec<ChunkSection>) {
         let mut from = 0;
         while sections.len() <= CHANGE_LIMIT && !self.reads_probes(&chunk[from..]) {
             let Some((start, format)) = self.next_change(&chunk[from..]) else {
@@ -98,23 +98,24 @@ impl<'h> Follower<'h> {
         };
         let probes = (1..=PROBES).map(|probe| line_before(text.len() * probe / PROBES));
         let unusual: Vec<&[u8]> = probes.filter(|line| !self.format.fits_a_layout(line)).collect();
-        unusual.is_empty() || Trial::of_lines(&self.format, &unusual).malformed.is_empty()
+        unusual.is_empty() || TrialRead::of_lines(&self.format, &unusual).malformed.is_empty()
     }
 
     /// The first place from which another format reads more, and that format.
     fn next_change(&self, text: &[u8]) -> Option<(usize, Format)> {
-        let malformed = Trial::of_text(&self.format, text).malformed;
+        let malformed = TrialRead::of_text(&self.format, text).malformed;
         let first = malformed.windows(LEAST_RUN).find(|run| run[LEAST_RUN - 1] - run[0] < LEAST_RUN)?[0];
         let start = first.checked_sub(1).map_or(Some(0), |line| Some(memchr_iter(b'\n', text).nth(line)? + 1))?;
         let rest = &text[start..];
         let sample = &rest[..memrchr(b'\n', &rest[..rest.len().min(SAMPLE_SIZE)]).map_or(rest.len(), |at| at + 1)];
         let format = recognise(sample, self.hints).ok()?;
         // Chunks are cut at line ends, and rows of one request are dropped before that.
-        let can_follow = format.content == Content::Requests
+        let can_follow = format.content == RecordKind::Requests
             && matches!(format.syntax, Syntax::Text | Syntax::Json(_))
             && format.header_line == 0
             && format.dialect.negative_is_internal == self.format.dialect.negative_is_internal;
-        let reads_more = || Trial::of_text(&format, sample).records > Trial::of_text(&self.format, sample).records;
+        let reads_more =
+            || TrialRead::of_text(&format, sample).records > TrialRead::of_text(&self.format, sample).records;
         (can_follow && reads_more()).then_some((start, format))
     }
 }

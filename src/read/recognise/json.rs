@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use super::assign::assign;
 use super::assignment::{Assignment, BY_VALUES};
-use super::column::{Column, Kind};
+use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::vendor::{self, AKAMAI, VENDORS, VERCEL, Vendor};
 use crate::read::format::{
-    Content, Escape, Field, Format, Hints, KeyMeanings, Layout, OPTION_NAMES, Quoting, Slot, Syntax, Walker,
+    Escape, Field, Format, Hints, JsonWalker, KeyMeanings, Layout, OPTION_NAMES, Quoting, RecordKind, Syntax, ValueSpec,
 };
 use crate::url;
 
@@ -19,9 +19,9 @@ const KEY_LIMIT: usize = 500;
 const COMMON: usize = 12;
 
 /// A column for each key of those lines that are JSON objects, in the order in which the keys first appear.
-pub(super) fn columns(lines: &[&[u8]]) -> Vec<Column> {
+pub(super) fn columns(lines: &[&[u8]]) -> Vec<LogColumn> {
     let no_meanings = KeyMeanings::default();
-    let mut walker = Walker::new(&no_meanings);
+    let mut walker = JsonWalker::new(&no_meanings);
     let mut places = BTreeMap::<String, usize>::new();
     let mut all: Vec<(String, Vec<String>)> = Vec::new();
     let objects: Vec<_> = lines.iter().filter(|line| line.starts_with(b"{")).collect();
@@ -36,10 +36,10 @@ pub(super) fn columns(lines: &[&[u8]]) -> Vec<Column> {
             }
         });
     }
-    all.into_iter().map(|(name, values)| Column::new(&name, values)).collect()
+    all.into_iter().map(|(name, values)| LogColumn::new(&name, values)).collect()
 }
 
-pub(super) fn format(lines: &[&[u8]], mut columns: Vec<Column>, hints: &Hints) -> Attempt {
+pub(super) fn format(lines: &[&[u8]], mut columns: Vec<LogColumn>, hints: &Hints) -> Attempt {
     let vendor = tell(&mut columns);
     let mut assignment = assign(&columns, hints);
     let is_named =
@@ -65,7 +65,7 @@ pub(super) fn format(lines: &[&[u8]], mut columns: Vec<Column>, hints: &Hints) -
     let name = vendor.map_or(if dialect.percent_layer { "CloudFront JSON" } else { "JSON" }, |vendor| vendor.name);
     let meanings = meanings(&assignment, vendor, hints);
     let layouts = layouts(lines, &meanings);
-    let content = if is_log { Content::Requests } else { Content::Urls };
+    let content = if is_log { RecordKind::Requests } else { RecordKind::Urls };
     let mut format = Format { layouts, dialect, ..Format::new(name, content, Syntax::Json(meanings)) };
     assignment.describe(&mut format);
     if vendor.is_some() {
@@ -75,7 +75,7 @@ pub(super) fn format(lines: &[&[u8]], mut columns: Vec<Column>, hints: &Hints) -
 }
 
 /// Finds the vendor whose keys these are, and tells the columns what they are.
-fn tell(columns: &mut [Column]) -> Option<&'static Vendor> {
+fn tell(columns: &mut [LogColumn]) -> Option<&'static Vendor> {
     let has = |key: &&(&str, Field)| columns.iter().any(|column| column.name == key.0);
     // One key alone may be anyone's, so a vendor's format must show a fair part of its others too.
     let has_urls = |vendor: &Vendor| vendor.keys.iter().filter(has).any(|key| key.1.is_target());
@@ -88,7 +88,7 @@ fn tell(columns: &mut [Column]) -> Option<&'static Vendor> {
         // Version 1 of the gateway logs whole milliseconds under the name that version 2 has for seconds.
         if column.name == "properties.timeTaken"
             && column.filled() > 0
-            && !column.has(&[Kind::Decimal])
+            && !column.has(&[ValueKind::Decimal])
             && column.values.iter().any(|value| value.len() > 1)
         {
             column.told = Some(Field::Millis.ranked(1));
@@ -116,8 +116,8 @@ fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> 
 
 /// Most logs write the same keys in the same order, so that a line is an earlier one with other values.
 fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
-    let mut walker = Walker::new(meanings);
-    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<Slot>)>::new();
+    let mut walker = JsonWalker::new(meanings);
+    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<ValueSpec>)>::new();
     for line in lines.iter().filter(|line| line.starts_with(b"{")) {
         let mut texts = Vec::new();
         let mut slots = Vec::new();
@@ -125,11 +125,11 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
         let is_whole = walker.walk(line, |scalar| {
             texts.push(&line[end..scalar.place.start]);
             end = scalar.place.end;
-            slots.push(Slot {
+            slots.push(ValueSpec {
                 meaning: scalar.meaning,
                 quoting: if scalar.is_string { Quoting::Always } else { Quoting::Never },
                 is_number: !scalar.is_string && line[scalar.place.start] <= b'9',
-                ..Slot::default()
+                ..ValueSpec::default()
             });
         });
         texts.push(&line[end..]);
@@ -139,7 +139,7 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
     }
     let mut shapes: Vec<_> = shapes.into_iter().filter(|(_, (count, _))| count * COMMON >= lines.len()).collect();
     shapes.sort_by_key(|(_, (count, _))| Reverse(*count));
-    let layout = |(texts, (_, slots)): (Vec<&[u8]>, (usize, Vec<Slot>))| {
+    let layout = |(texts, (_, slots)): (Vec<&[u8]>, (usize, Vec<ValueSpec>))| {
         let mut layout = Layout::default();
         layout.escapes_quotes = true;
         layout.push_text(texts[0]);

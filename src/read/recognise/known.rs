@@ -1,10 +1,11 @@
 //! The text formats that servers write by default. They name columns that values alone cannot tell, such as the size.
 
-use super::column::{Column, Kind};
-use super::words::Grid;
+use super::column::LogColumn;
+use super::column::ValueKind::*;
+use super::words::CellGrid;
 use crate::read::format::{Field, InputFormat, variable_meaning};
 
-pub(super) struct Known {
+pub(super) struct KnownFormat {
     pub name: &'static str,
     pub family: InputFormat,
     /// What a template starts with to say how values are escaped.
@@ -27,18 +28,18 @@ const S3: &str = "$_ $_ [$time_local] $remote_addr $_ $_ $_ $_ $request $status 
 const HAPROXY: &str = "$remote_addr [$time] $_ $_ $_/$_/$_/$_/$duration_ms $status $body_bytes_sent $_ $_ $_ $_ $_";
 const BUNNY: &str = "$_ $status $time $body_bytes_sent $_ $remote_addr $http_referer $request_uri $_ $http_user_agent";
 
-const fn closed(name: &'static str, family: InputFormat, escape: &'static str, cells: &'static [&str]) -> Known {
-    Known { name, family, escape, cells, is_closed: true }
+const fn closed(name: &'static str, family: InputFormat, escape: &'static str, cells: &'static [&str]) -> KnownFormat {
+    KnownFormat { name, family, escape, cells, is_closed: true }
 }
 
-const fn combined(name: &'static str, cells: &'static [&str]) -> Known {
-    Known { is_closed: false, ..closed(name, InputFormat::Combined, "", cells) }
+const fn combined(name: &'static str, cells: &'static [&str]) -> KnownFormat {
+    KnownFormat { is_closed: false, ..closed(name, InputFormat::Combined, "", cells) }
 }
 
 const PLAIN: &str = "escape=none ";
 
 /// The longest first.
-const KNOWN: &[Known] = &[
+const KNOWN: &[KnownFormat] = &[
     closed("ingress-nginx", InputFormat::Combined, "", &[COMMON, HEADERS, "$_ $request_time [$_]"]),
     closed("Traefik", InputFormat::Combined, PLAIN, &[COMMON, HEADERS, "$_ $_ $_ $duration_ms"]),
     combined("combined", &[COMMON, HEADERS, r#""$http_x_forwarded_for""#]),
@@ -53,7 +54,7 @@ const KNOWN: &[Known] = &[
     closed("AWS load balancer", InputFormat::Alb, "", &[BALANCER]),
     closed("Amazon S3", InputFormat::S3, PLAIN, &[S3, "$_ $_ $_ $_ $_ $host"]),
     closed("Amazon S3", InputFormat::S3, PLAIN, &[S3]),
-    Known { is_closed: false, ..closed("HAProxy", InputFormat::Haproxy, "escape=haproxy ", &[HAPROXY]) },
+    KnownFormat { is_closed: false, ..closed("HAProxy", InputFormat::Haproxy, "escape=haproxy ", &[HAPROXY]) },
     closed("Bunny", InputFormat::Table, PLAIN, &[BUNNY]),
 ];
 
@@ -63,14 +64,14 @@ pub(super) fn relatives() -> [String; 3] {
 }
 
 /// A known format in some columns.
-pub(super) struct Match {
-    pub known: &'static Known,
+pub(super) struct KnownMatch {
+    pub known: &'static KnownFormat,
     /// For each of the first columns, what stands for it in a template.
     pub variables: Vec<&'static str>,
 }
 
 /// Finds the known format that a grid starts with, and tells its columns what they are.
-pub(super) fn tell(grid: &mut Grid, wanted: Option<InputFormat>) -> Option<Match> {
+pub(super) fn tell(grid: &mut CellGrid, wanted: Option<InputFormat>) -> Option<KnownMatch> {
     let found = KNOWN.iter().filter(|known| wanted.is_none_or(|family| family == known.family)).find_map(|known| {
         let cells = || known.cells.iter().flat_map(|cells| cells.split(' '));
         let prefix = (known.family == InputFormat::Combined).then(|| leading_variable(&grid.columns));
@@ -78,7 +79,7 @@ pub(super) fn tell(grid: &mut Grid, wanted: Option<InputFormat>) -> Option<Match
         let mut readings = [cells().collect::<Vec<_>>()].into_iter().chain(prefixed);
         let cells =
             readings.find(|cells| fits(cells, grid) && (wanted.is_some() || !is_contradicted(known, cells, grid)))?;
-        Some(Match { known, variables: cells.iter().map(|cell| cell.trim_matches(['"', '[', ']'])).collect() })
+        Some(KnownMatch { known, variables: cells.iter().map(|cell| cell.trim_matches(['"', '[', ']'])).collect() })
     })?;
     for (at, column) in grid.columns.iter_mut().enumerate() {
         let variable = found.variables.get(at).copied().unwrap_or("$_");
@@ -92,15 +93,15 @@ pub(super) fn tell(grid: &mut Grid, wanted: Option<InputFormat>) -> Option<Match
 }
 
 /// What stands before the client's address. A host may be an address too, but a server has fewer of those than visitors.
-fn leading_variable(columns: &[Column]) -> &'static str {
+fn leading_variable(columns: &[LogColumn]) -> &'static str {
     let [first, second, ..] = columns else { return "$host" };
-    let is_visitors = first.mostly(&[Kind::Address]) && first.distinct() > second.distinct();
+    let is_visitors = first.mostly(&[Address]) && first.distinct() > second.distinct();
     let is_default_site = |name: &String| {
         matches!(name.as_str(), "-" | "_" | "localhost") || name.ends_with(":80") || name.ends_with(":443")
     };
-    if is_visitors || first.has(&[Kind::Addresses]) {
+    if is_visitors || first.has(&[Addresses]) {
         "$http_x_forwarded_for"
-    } else if first.has(&[Kind::Host, Kind::Address]) || first.values.iter().any(is_default_site) {
+    } else if first.has(&[Host, Address]) || first.values.iter().any(is_default_site) {
         "$host"
     } else {
         "$_"
@@ -111,8 +112,8 @@ fn field_of(cell: &str) -> Option<Field> {
     Some(variable_meaning(cell.rsplit('$').next()?)?.field)
 }
 
-fn fits(cells: &[&str], grid: &Grid) -> bool {
-    let fits_column = |(at, (cell, column)): (usize, (&&str, &Column))| {
+fn fits(cells: &[&str], grid: &CellGrid) -> bool {
+    let fits_column = |(at, (cell, column)): (usize, (&&str, &LogColumn))| {
         let is_enclosed = |mark: char| !cell.starts_with(mark) || grid.texts[at].ends_with(mark);
         is_enclosed('"') && is_enclosed('[') && (column.name.is_empty() || *cell == "$_") && holds(cell, column)
     };
@@ -120,8 +121,7 @@ fn fits(cells: &[&str], grid: &Grid) -> bool {
 }
 
 /// Whether a column holds what a known format has in its place.
-fn holds(cell: &str, column: &Column) -> bool {
-    use Kind::*;
+fn holds(cell: &str, column: &LogColumn) -> bool {
     let all_are = |test: fn(&str) -> bool| column.values.iter().all(|value| test(value));
     let is_figure = |value: &str| value.trim_end_matches("ms").bytes().all(|byte| matches!(byte, b'+' | b'-'..=b'9'));
     match field_of(cell) {
@@ -142,11 +142,11 @@ fn holds(cell: &str, column: &Column) -> bool {
 }
 
 /// Whether the values show that a layout only looks like the known one.
-fn is_contradicted(known: &Known, cells: &[&str], grid: &Grid) -> bool {
+fn is_contradicted(known: &KnownFormat, cells: &[&str], grid: &CellGrid) -> bool {
     let place = |field| cells.iter().position(|cell| field_of(cell) == Some(field));
     let is_elsewhere = |field, kind| {
         place(field).is_some_and(|at| {
-            let count = |column: &Column| column.count(&[kind]);
+            let count = |column: &LogColumn| column.count(&[kind]);
             let is_filled_otherwise = field == Field::Agent || grid.columns[at].filled() > 0;
             is_filled_otherwise
                 && count(&grid.columns[at]) == 0
@@ -155,13 +155,12 @@ fn is_contradicted(known: &Known, cells: &[&str], grid: &Grid) -> bool {
     };
     let referrer = place(Field::Referrer).map(|at| &grid.columns[at]);
     let last = &grid.columns[cells.len() - 1];
-    is_elsewhere(Field::Agent, Kind::Agent)
-        || (!known.is_closed && is_elsewhere(Field::Referrer, Kind::Url))
-        || referrer.is_some_and(|column| column.mostly(&[Kind::Agent]))
-        || place(Field::Request).is_some_and(|at| {
-            !grid.columns[at].has(&[Kind::Request]) && grid.columns[at].mostly(&[Kind::Url, Kind::Agent])
-        })
-        || (known.name == "Bunny" && (grid.texts[1] != "|" || !grid.columns[1].mostly(&[Kind::Status])))
-        || (place(Field::Url).is_some() && grid.columns.iter().any(|column| column.mostly(&[Kind::Request])))
+    is_elsewhere(Field::Agent, Agent)
+        || (!known.is_closed && is_elsewhere(Field::Referrer, Url))
+        || referrer.is_some_and(|column| column.mostly(&[Agent]))
+        || place(Field::Request)
+            .is_some_and(|at| !grid.columns[at].has(&[Request]) && grid.columns[at].mostly(&[Url, Agent]))
+        || (known.name == "Bunny" && (grid.texts[1] != "|" || !grid.columns[1].mostly(&[Status])))
+        || (place(Field::Url).is_some() && grid.columns.iter().any(|column| column.mostly(&[Request])))
         || (known.name == "Traefik" && !last.values.iter().all(|value| value.ends_with("ms")))
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::table::is_plainly_url;
-use crate::read::format::{Content, Format, Hints, InputFormat, Syntax, is_url, trim};
+use crate::read::format::{Format, Hints, InputFormat, RecordKind, Syntax, is_url, trim};
 use crate::url;
 
 const TITLE_LIMIT: usize = 5;
@@ -23,5 +23,5 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Option<Format> {
     let entries = lines.iter().filter(|(_, line)| is_entry(line)).count();
     let is_list = entries > 0 && (forced || (titles <= TITLE_LIMIT && entries * 2 >= lines.len() - titles));
     let header_line = lines[..titles].last().filter(|_| titles <= TITLE_LIMIT).map_or(0, |title| title.0);
-    is_list.then(|| Format { header_line, ..Format::new("URL list", Content::Urls, Syntax::List) })
+    is_list.then(|| Format { header_line, ..Format::new("URL list", RecordKind::Urls, Syntax::List) })
 }

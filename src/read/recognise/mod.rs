@@ -30,7 +30,7 @@ mod words;
 mod wrapped;
 
 pub(crate) use detect::recognise;
-pub(crate) use follow::{Follower, Section};
+pub(crate) use follow::{ChunkSection, FormatTracker};
 pub(crate) use own_output::why_skipped_in_folders;
 pub use own_output::{OwnOutput, is_skipped_in_folders};
 pub(crate) use refusal::{Unrecognised, other_file};

@@ -7,14 +7,14 @@ use regex::Regex;
 
 use super::assign::assign;
 use super::assignment::Assignment;
-use super::column::{Column, Kind};
+use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::trial::SAMPLE_LINES;
 use super::{vendor, wrapped};
 use crate::base::wording;
 use crate::read::format::{
-    Cells, Content, Field, Format, Hints, InputFormat, Layout, Quoting, Slot, Syntax, Table, Wrapper, is_url, normal,
-    row_length, trim, usual_meaning,
+    Cells, Field, Format, Hints, InputFormat, Layout, Quoting, RecordKind, Syntax, TableSchema, ValueSpec, Wrapper,
+    is_url, normal, row_length, trim, usual_meaning,
 };
 use crate::url;
 
@@ -22,13 +22,13 @@ use crate::url;
 const PREAMBLE_ROWS: usize = 40;
 
 /// The first rows of a file, split by one delimiter.
-pub(super) struct Sample {
+pub(super) struct TableSample {
     delimiter: u8,
     /// Each with its line number. Comments and empty rows are left out.
     rows: Vec<(u64, Vec<String>)>,
 }
 
-impl Sample {
+impl TableSample {
     /// The rows by the delimiter under which they make most sense.
     pub(super) fn new(text: &[u8], hints: &Hints) -> Self {
         let samples = [b',', b';', b'\t', b'|'].map(|delimiter| Self::split(text, delimiter));
@@ -62,19 +62,13 @@ impl Sample {
     /// The most common number of cells, and how many rows have it.
     fn usual_width(&self) -> (usize, usize) {
         let count = |width| self.rows.iter().filter(|row| row.1.len() == width).count();
-        self.rows
-            .iter()
-            .map(|row| (row.1.len(), count(row.1.len())))
-            .max_by_key(|&(width, rows)| (rows, width))
-            .unwrap_or((0, 0))
+        let widths = self.rows.iter().map(|row| (row.1.len(), count(row.1.len())));
+        widths.max_by_key(|&(width, rows)| (rows, width)).unwrap_or((0, 0))
     }
 
     fn values(&self, from: usize, column: usize) -> impl Iterator<Item = &str> {
-        self.rows[from..]
-            .iter()
-            .filter_map(move |row| row.1.get(column))
-            .map(String::as_str)
-            .filter(|value| !value.is_empty())
+        let values = self.rows[from..].iter().filter_map(move |row| row.1.get(column));
+        values.map(String::as_str).filter(|value| !value.is_empty())
     }
 
     /// Whether at least half of a column's values from a row on pass a test.
@@ -110,19 +104,17 @@ impl Sample {
     /// The first row of data and the column of URLs, going by values alone.
     fn url_column(&self) -> Option<(usize, usize)> {
         let width = self.usual_width().0;
+        let holds_url = |row: usize, column: usize| self.rows[row].1.get(column).is_some_and(|value| is_target(value));
         let column = (0..width).find(|&column| {
-            let first = self
-                .rows
-                .iter()
-                .take(PREAMBLE_ROWS)
-                .position(|row| row.1.get(column).is_some_and(|value| is_target(value)));
+            let first = (0..self.rows.len().min(PREAMBLE_ROWS)).find(|&row| holds_url(row, column));
             first.is_some_and(|first| self.mostly(first.min(self.rows.len().saturating_sub(3)), column, is_target))
         })?;
         // A title may hold a URL too, but it stands above a header and has fewer cells.
         let filled = |row: usize| self.rows[row].1.iter().filter(|value| !value.is_empty()).count();
-        let has_url = |row: &usize| self.rows[*row].1.get(column).is_some_and(|value| is_target(value));
-        let is_title = |row: usize| row + 2 < self.rows.len() && !has_url(&(row + 1)) && filled(row) < filled(row + 1);
-        let first = (0..self.rows.len()).filter(has_url).find(|&row| !is_title(row))?;
+
+        let is_title =
+            |row: usize| row + 2 < self.rows.len() && !holds_url(row + 1, column) && filled(row) < filled(row + 1);
+        let first = (0..self.rows.len()).find(|&row| holds_url(row, column) && !is_title(row))?;
         // The header is the first of the fullest rows above the data.
         let header = (0..first).filter(|&row| self.is_header(row)).max_by_key(|&row| (filled(row), Reverse(row)));
         Some((header.map_or(0, |header| header + 1), column))
@@ -149,7 +141,7 @@ impl Sample {
         let by_values = || self.url_column()?.0.checked_sub(1).filter(is_wide);
         let header = self.named_header(hints).filter(|&row| self.rows[row].1.len() > 1).or_else(by_values);
         let table = header.map_or(Ok(None), |header| self.format(header + 1, hints))?;
-        if table.as_ref().is_some_and(|table| table.content == Content::Requests) {
+        if table.as_ref().is_some_and(|table| table.content == RecordKind::Requests) {
             return Ok(table);
         }
         Ok(self.log_in_a_column(hints)?.or(table))
@@ -170,7 +162,8 @@ impl Sample {
     /// An export of a log search has each line of the log in one cell.
     fn log_in_a_column(&self, hints: &Hints) -> Attempt {
         let Some((header_line, names)) = self.rows.first().filter(|_| self.is_header(0)) else { return Ok(None) };
-        let has_lines = |&column: &usize| self.mostly(1, column, |value| wrapped::is_message(value, Kind::of(value)));
+        let has_lines =
+            |&column: &usize| self.mostly(1, column, |value| wrapped::is_message(value, ValueKind::of(value)));
         let is_table =
             names.len() == self.usual_width().0 && (names.len() > 1 || normal(&names[0]).ends_with("message"));
         let Some(column) = (0..names.len()).find(has_lines).filter(|_| is_table) else { return Ok(None) };
@@ -186,9 +179,9 @@ impl Sample {
         names.resize(names.len().max(self.usual_width().0), String::new());
         let column = |(at, name): (usize, &String)| {
             let values = self.rows[first_row..].iter().map(|(_, row)| row.get(at).cloned().unwrap_or_default());
-            Column::new(name, values.collect())
+            LogColumn::new(name, values.collect())
         };
-        let columns: Vec<Column> = names.iter().enumerate().map(column).collect();
+        let columns: Vec<LogColumn> = names.iter().enumerate().map(column).collect();
         let mut assignment = assign(&columns, hints);
         if assignment.target().is_none() {
             return Ok(None);
@@ -203,11 +196,16 @@ impl Sample {
         let mut dialect = vendor::dialect(&assignment, true);
         dialect.must_be_utf8 = !is_log;
         dialect.loose_weight = hints.weigh_by_visits;
-        let slots =
-            assignment.meanings.iter().map(|&meaning| Slot { meaning, quoting: Quoting::Optional, ..Slot::default() });
+        let slots = assignment.meanings.iter().map(|&meaning| ValueSpec {
+            meaning,
+            quoting: Quoting::Optional,
+            ..ValueSpec::default()
+        });
         let layouts = vec![Layout::separated(slots, &[self.delimiter])];
-        let syntax = Syntax::Table(Table { delimiter: self.delimiter, meanings: assignment.meanings.clone(), names });
-        let (name, content) = if is_log { ("log table", Content::Requests) } else { ("URL table", Content::Urls) };
+        let syntax =
+            Syntax::Table(TableSchema { delimiter: self.delimiter, meanings: assignment.meanings.clone(), names });
+        let (name, content) =
+            if is_log { ("log table", RecordKind::Requests) } else { ("URL table", RecordKind::Urls) };
         let mut format = Format { layouts, dialect, header_line, ..Format::new(name, content, syntax) };
         assignment.describe(&mut format);
         Ok(Some(format))
@@ -216,7 +214,8 @@ impl Sample {
     /// With no known header, a comma may belong to the URLs of a plain list. It does not if every row has as many,
     /// and what follows them could not be part of a URL's text.
     fn is_more_than_a_list(&self, first_row: usize, column: usize) -> bool {
-        let ((width, even_rows), data) = (self.usual_width(), &self.rows[first_row..]);
+        let (width, even_rows) = self.usual_width();
+        let data = &self.rows[first_row..];
         let is_no_url_part =
             |value: &String| value.contains(' ') || is_plainly_url(value) || !value.contains(char::is_alphabetic);
         let has_header = first_row > 0 && self.rows[first_row - 1].1.len() > 1;
@@ -224,11 +223,8 @@ impl Sample {
             && even_rows >= data.len()
             && data.iter().all(|row| row.1.iter().skip(1).any(is_no_url_part));
         // Without names, columns of statuses and bots are a log in some layout that only its owner knows.
-        let is_log = !has_header
-            && data
-                .iter()
-                .flat_map(|row| &row.1)
-                .any(|value| value.contains("HTTP/") || value.contains("Mozilla/") || value.contains("bot/"));
+        let is_logged = |value: &String| ["HTTP/", "Mozilla/", "bot/"].iter().any(|mark| value.contains(mark));
+        let is_log = !has_header && data.iter().flat_map(|row| &row.1).any(is_logged);
         width > 1 && !is_log && (has_header || column > 0 || self.delimiter == b'\t' || stands_apart)
     }
 }
@@ -251,5 +247,5 @@ pub(super) fn is_plainly_url(value: &str) -> bool {
 }
 
 fn is_target(value: &str) -> bool {
-    is_plainly_url(value) || (value.contains(" /") && Kind::of(value) == Kind::Request)
+    is_plainly_url(value) || (value.contains(" /") && ValueKind::of(value) == ValueKind::Request)
 }

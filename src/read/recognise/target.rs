@@ -1,7 +1,8 @@
 //! Which column has the URL that was asked for. A wrong choice changes every figure, so there is no guessing.
 
 use super::assignment::{Assignment, BY_VALUES};
-use super::column::{Column, Kind, stem};
+use super::column::ValueKind::*;
+use super::column::{LogColumn, stem};
 use crate::read::format::{Field, normal};
 
 /// What exports of links call the page that is linked to, in [`normal`] form.
@@ -18,7 +19,7 @@ pub(super) fn choose(assignment: &mut Assignment) {
     named.sort();
     let holds_urls = |&at: &usize| {
         let is_free = assignment.names[at].is_none_or(|meaning| meaning.field.is_target()) && columns[at].is_open();
-        is_free && columns[at].mostly(&[Kind::Request, Kind::Path, Kind::Url])
+        is_free && columns[at].mostly(&[Request, Path, Url])
     };
     let candidates: Vec<usize> = free().filter(holds_urls).collect();
 
@@ -31,10 +32,8 @@ pub(super) fn choose(assignment: &mut Assignment) {
         assignment.meanings[best] = Some(meaning);
         // Lines of several kinds may each have their own key.
         for &(_, meaning, at) in named.iter().filter(|(other_is_untold, ..)| *other_is_untold == is_untold) {
-            let fills_a_gap =
-                |row: usize| columns[best].kinds[row] == Kind::Blank && columns[at].kinds[row] != Kind::Blank;
-            let is_alone =
-                |row: usize| columns[at].kinds[row] == Kind::Blank && columns[best].kinds[row] != Kind::Blank;
+            let fills_a_gap = |row: usize| columns[best].kinds[row] == Blank && columns[at].kinds[row] != Blank;
+            let is_alone = |row: usize| columns[at].kinds[row] == Blank && columns[best].kinds[row] != Blank;
             let rows = || 0..columns[at].kinds.len();
             if rows().any(fills_a_gap) && rows().any(is_alone) {
                 assignment.meanings[at] = Some(meaning);
@@ -52,16 +51,16 @@ pub(super) fn choose(assignment: &mut Assignment) {
 }
 
 fn take(assignment: &mut Assignment, at: usize) {
-    let field = if assignment.columns[at].mostly(&[Kind::Request]) { Field::Request } else { Field::Url };
+    let field = if assignment.columns[at].mostly(&[Request]) { Field::Request } else { Field::Url };
     assignment.meanings[at] = Some(field.ranked(BY_VALUES));
 }
 
 /// The candidates that are left when each piece of evidence has been heard, the strongest first.
-fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
+fn narrow(mut left: Vec<usize>, columns: &[LogColumn]) -> Vec<usize> {
     let most_filled = left.iter().map(|&at| columns[at].filled()).max().unwrap_or(0);
-    let is_log = columns.iter().any(|column| column.mostly(&[Kind::Agent, Kind::Method, Kind::Address]));
+    let is_log = columns.iter().any(|column| column.mostly(&[Agent, Method, Address]));
     let tests: [&dyn Fn(usize) -> bool; 9] = [
-        &|at| columns[at].mostly(&[Kind::Request]),
+        &|at| columns[at].mostly(&[Request]),
         &|at| !is_log && LINKED_TO.contains(&normal(&columns[at].name).as_str()),
         &|at| columns[at].is_called(OWN_ADDRESS),
         &|at| !columns[at].is_called("referer referrer referring"),
@@ -69,8 +68,8 @@ fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
         // Every request has a URL, and many have no referrer.
         &|at| !is_log || columns[at].filled() * 20 >= most_filled * 19,
         // A referrer is never a bare path.
-        &|at| is_log && (columns[at].mostly(&[Kind::Path]) || has_twin(at, columns)),
-        &|at| at > 0 && columns[at - 1].mostly(&[Kind::Method]),
+        &|at| is_log && (columns[at].mostly(&[Path]) || has_twin(at, columns)),
+        &|at| at > 0 && columns[at - 1].mostly(&[Method]),
         &|at| columns[at].distinct() > 1,
     ];
     for test in tests {
@@ -89,6 +88,6 @@ fn narrow(mut left: Vec<usize>, columns: &[Column]) -> Vec<usize> {
 }
 
 /// Whether a column of paths says the same as this one.
-fn has_twin(at: usize, columns: &[Column]) -> bool {
-    columns.iter().any(|other| other.mostly(&[Kind::Path]) && other.agrees_with(&columns[at], stem))
+fn has_twin(at: usize, columns: &[LogColumn]) -> bool {
+    columns.iter().any(|other| other.mostly(&[Path]) && other.agrees_with(&columns[at], stem))
 }

@@ -2,12 +2,12 @@
 
 use super::assign::assign;
 use super::assignment::Assignment;
-use super::known::{self, Match};
+use super::known::{self, KnownMatch};
 use super::refusal::{Attempt, Unrecognised};
-use super::trial::{Trial, holds};
+use super::trial::{TrialRead, holds};
 use super::vendor;
-use super::words::{Grid, SEPARATORS};
-use crate::read::format::{Content, Field, Format, Hints, InputFormat, Layout, Syntax, variable_for};
+use super::words::{CellGrid, SEPARATORS};
+use crate::read::format::{Field, Format, Hints, InputFormat, Layout, RecordKind, Syntax, variable_for};
 use crate::url;
 
 /// How many layouts are looked for in one sample.
@@ -16,7 +16,7 @@ const LAYOUT_LIMIT: usize = 6;
 const LEAST_LINES: usize = 3;
 
 /// One reading of the commonest shape of line.
-struct Guess {
+struct LayoutGuess {
     format: Format,
     family: Option<InputFormat>,
     /// The lines that have the shape, times the fields that they give.
@@ -36,8 +36,9 @@ pub(super) fn format(lines: &[&[u8]], hints: &Hints) -> Attempt {
     let mut format = first.format;
     let mut left = lines.to_vec();
     while format.layouts.len() < LAYOUT_LIMIT {
-        left = Trial::of_lines(&format, &left).malformed.into_iter().map(|at| left[at]).collect();
-        let is_sound = |guess: &Guess| guess.doubt.is_ok() && (guess.family.is_some() || guess.lines >= LEAST_LINES);
+        left = TrialRead::of_lines(&format, &left).malformed.into_iter().map(|at| left[at]).collect();
+        let is_sound =
+            |guess: &LayoutGuess| guess.doubt.is_ok() && (guess.family.is_some() || guess.lines >= LEAST_LINES);
         let Some(next) = best_guess(&left, hints).filter(is_sound) else { break };
         if !add(&mut format, next.format.layouts) {
             break;
@@ -46,8 +47,7 @@ pub(super) fn format(lines: &[&[u8]], hints: &Hints) -> Attempt {
     let is_kin = first.family.map_or(format.has(Field::Request), |family| family == InputFormat::Combined);
     if is_kin && hints.fields.is_empty() {
         let relatives = known::relatives().into_iter().filter_map(|template| Layout::parse(&template, true).ok());
-        let spare = |(layout, _)| Layout::spare(layout);
-        add(&mut format, relatives.map(spare).collect());
+        add(&mut format, relatives.map(|(layout, _)| layout.spare()).collect());
     }
     Ok(Some(format))
 }
@@ -60,9 +60,9 @@ fn add(format: &mut Format, mut layouts: Vec<Layout>) -> bool {
     is_new
 }
 
-fn best_guess(lines: &[&[u8]], hints: &Hints) -> Option<Guess> {
+fn best_guess(lines: &[&[u8]], hints: &Hints) -> Option<LayoutGuess> {
     let lines: Vec<String> = lines.iter().map(|line| url::text(line)).collect();
-    let mut best: Option<Guess> = None;
+    let mut best: Option<LayoutGuess> = None;
     for separator in SEPARATORS.into_iter().rev() {
         let is_used = lines.iter().filter(|line| line.contains(separator)).count() * 3 >= lines.len();
         let Some(guess) = is_used.then(|| guess(&lines, separator, hints)).flatten() else { continue };
@@ -76,8 +76,8 @@ fn best_guess(lines: &[&[u8]], hints: &Hints) -> Option<Guess> {
     best
 }
 
-fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<Guess> {
-    let mut grid = Grid::new(lines, separator)?;
+fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<LayoutGuess> {
+    let mut grid = CellGrid::new(lines, separator)?;
     let found = known::tell(&mut grid, hints.format);
     let assignment = assign(&grid.columns, hints);
     assignment.target()?;
@@ -89,7 +89,7 @@ fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<Guess> {
     if found.is_none() && (!is_log || hints.format.is_some()) {
         return None;
     }
-    let is_cut = |found: &Match| {
+    let is_cut = |found: &KnownMatch| {
         found.known.is_closed && assignment.meanings[found.variables.len()..].iter().all(Option::is_none)
     };
     let length = found.as_ref().filter(|found| is_cut(found)).map_or(grid.columns.len(), |found| found.variables.len());
@@ -103,22 +103,22 @@ fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<Guess> {
         "combined" if layout.has(Field::Host) => "combined, with hosts",
         name => name,
     };
-    let mut format = Format { layouts: vec![layout], dialect, ..Format::new(name, Content::Requests, Syntax::Text) };
+    let mut format = Format { layouts: vec![layout], dialect, ..Format::new(name, RecordKind::Requests, Syntax::Text) };
     format.dialect.has_status_messages = family == Some(InputFormat::Haproxy);
     format.dialect.appends_to_query = vendor::appends_to_query(&assignment);
     let lines = grid.columns[0].values.len();
     // Spaces cut a request or a time into parts, which tell no more than the whole.
     let is_part = |field| matches!(field, Field::Method | Field::Date | Field::Zone);
     let score = lines * assignment.meanings.iter().flatten().filter(|meaning| !is_part(meaning.field)).count();
-    Some(Guess { format, family, score, lines, doubt: assignment.check_rivals() })
+    Some(LayoutGuess { format, family, score, lines, doubt: assignment.check_rivals() })
 }
 
-fn ends_enclosed(grid: &Grid, length: usize) -> bool {
+fn ends_enclosed(grid: &CellGrid, length: usize) -> bool {
     grid.texts[length].starts_with(['"', ']'])
 }
 
 /// The template of a grid. If the column before `length` is enclosed, it ends there.
-fn template(grid: &Grid, assignment: &Assignment, found: Option<&Match>, length: usize) -> String {
+fn template(grid: &CellGrid, assignment: &Assignment, found: Option<&KnownMatch>, length: usize) -> String {
     let is_whole = length == grid.columns.len() || !ends_enclosed(grid, length);
     let length = if is_whole { grid.columns.len() } else { length };
     let mut template = String::from(found.map_or("", |found| found.known.escape));

@@ -18,13 +18,13 @@ pub(super) fn holds(text: &[u8], part: &str) -> bool {
 }
 
 /// What a format makes of some lines.
-pub(super) struct Trial {
+pub(super) struct TrialRead {
     pub records: usize,
     /// The indices of those that are not in the format.
     pub malformed: Vec<usize>,
 }
 
-impl Trial {
+impl TrialRead {
     pub(super) fn of_lines(format: &Format, lines: &[&[u8]]) -> Self {
         // A line that was a JSON message may hold line ends, which must not shift the indices.
         let unbroken = |byte: &u8| if *byte == b'\n' { b' ' } else { *byte };

@@ -1,7 +1,7 @@
 //! Vendors' facts: where their JSON logs keep each field, and how they write URLs.
 
 use super::assignment::Assignment;
-use super::column::Column;
+use super::column::LogColumn;
 use crate::read::format::Field::*;
 use crate::read::format::{Dialect, Field, appended_text, normal};
 
@@ -74,7 +74,7 @@ pub(super) const VENDORS: [Vendor; 9] = [
 pub(super) fn dialect(assignment: &Assignment, may_be_cloudfront: bool) -> Dialect {
     let columns = assignment.columns;
     let has_name = |start: &str| columns.iter().any(|column| normal(&column.name).starts_with(start));
-    let holds = |column: &Column, text: &str| column.values.iter().any(|value| value.contains(text));
+    let holds = |column: &LogColumn, text: &str| column.values.iter().any(|value| value.contains(text));
     // Users choose CloudFront's fields, so none of those that only it has need be there.
     let shows_cloudfront = assignment.column(Agent).is_some_and(|agent| holds(agent, "%20") || holds(agent, "%2520"))
         || assignment.column(Host).is_some_and(|host| holds(host, ".cloudfront.net"))
@@ -83,7 +83,7 @@ pub(super) fn dialect(assignment: &Assignment, may_be_cloudfront: bool) -> Diale
         || has_name("xhostheader")
         || (has_name("csuristem") && may_be_cloudfront && shows_cloudfront);
     // Servers other than IIS leave the query in the stem, and then do not decode it.
-    let is_whole = assignment.column(Path).is_some_and(Column::has_queries)
+    let is_whole = assignment.column(Path).is_some_and(LogColumn::has_queries)
         && assignment.column(Query).is_none_or(|query| query.filled() == 0);
     Dialect {
         percent_layer,

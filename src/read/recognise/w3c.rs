@@ -1,11 +1,11 @@
 //! The W3C extended format of IIS, CloudFront and others, whose columns a `#Fields:` line names.
 
 use super::assign::assign;
-use super::column::Column;
+use super::column::LogColumn;
 use super::refusal::Unrecognised;
 use super::trial::tidy;
 use super::{vendor, words};
-use crate::read::format::{Content, Field, Format, Hints, Layout, Quoting, Slot, Syntax};
+use crate::read::format::{Field, Format, Hints, Layout, Quoting, RecordKind, Syntax, ValueSpec};
 use crate::url;
 
 const MARK: &[u8] = b"#Fields:";
@@ -31,13 +31,16 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
     let cells = |line| Some((line, words::cells(line, separators[0]).filter(|cells| cells.len() == names.len())?));
     let rows: Vec<_> = lines.iter().map(String::as_str).filter_map(cells).collect();
     let column = |(at, name): (usize, &&str)| {
-        Column::new(name, rows.iter().map(|(line, cells)| line[cells[at].clone()].trim_matches('"').into()).collect())
+        LogColumn::new(
+            name,
+            rows.iter().map(|(line, cells)| line[cells[at].clone()].trim_matches('"').into()).collect(),
+        )
     };
-    let columns: Vec<Column> = names.iter().enumerate().map(column).collect();
+    let columns: Vec<LogColumn> = names.iter().enumerate().map(column).collect();
     let mut assignment = assign(&columns, hints);
     assignment.check_rivals()?;
     if assignment.target().is_none() {
-        let is_stem = |column: &Column| column.is_called("csuri") && !column.is_called("query");
+        let is_stem = |column: &LogColumn| column.is_called("csuri") && !column.is_called("query");
         if let Some(at) = columns.iter().position(is_stem) {
             assignment.meanings[at] = Some(Field::Path.ranked(1));
         }
@@ -51,7 +54,7 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
         || lines.iter().any(|line| line.contains(" \"") || line.contains("\t\"") || line.starts_with('"'));
     let layout = |separator: &str| {
         let quoting = if has_quotes { Quoting::Optional } else { Quoting::Never };
-        let slots = assignment.meanings.iter().map(|&meaning| Slot { meaning, quoting, ..Slot::default() });
+        let slots = assignment.meanings.iter().map(|&meaning| ValueSpec { meaning, quoting, ..ValueSpec::default() });
         let mut layout = Layout::separated(slots, separator.as_bytes());
         // A space inside a value would shift every column after it, and a tab cannot be inside one.
         layout.allows_rest = separator == "\t";
@@ -59,7 +62,7 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
     };
     let name = if dialect.percent_layer { "CloudFront" } else { "IIS (W3C)" };
     let layouts = separators.into_iter().map(layout).collect();
-    let mut format = Format { layouts, dialect, ..Format::new(name, Content::Requests, Syntax::W3c) };
+    let mut format = Format { layouts, dialect, ..Format::new(name, RecordKind::Requests, Syntax::W3c) };
     assignment.describe(&mut format);
     format.url_column = None;
     Ok(format)

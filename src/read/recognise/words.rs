@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::column::{Column, Kind};
+use super::column::{LogColumn, ValueKind};
 use crate::read::format::usual_meaning;
 
 /// What may stand between cells. The last also stands for a tab among spaces.
@@ -12,8 +12,8 @@ pub(super) const SEPARATORS: [&str; 7] = ["\t", " | ", "|", ", ", ",", ";", " "]
 const CELL_LIMIT: usize = 150;
 
 /// The columns of some lines of one shape.
-pub(super) struct Grid {
-    pub columns: Vec<Column>,
+pub(super) struct CellGrid {
+    pub columns: Vec<LogColumn>,
     /// The fixed text before each column, and after the last.
     pub texts: Vec<String>,
 }
@@ -74,12 +74,16 @@ pub(super) fn cells(line: &str, separator: &str) -> Option<Vec<Range<usize>>> {
 fn goes_on(value: &str, word: &str) -> bool {
     if value.starts_with("Mozilla/") {
         let is_in_comment = value.rfind('(') > value.rfind(')');
-        let is_part =
-            matches!(Kind::of(word), Kind::Agent | Kind::Product) || word.starts_with('(') || word == "Mobile";
+        let is_part = matches!(ValueKind::of(word), ValueKind::Agent | ValueKind::Product)
+            || word.starts_with('(')
+            || word == "Mobile";
         return is_in_comment || is_part;
     }
     let is_item = |item: &str| {
-        matches!(Kind::of(item.trim_end_matches(',')), Kind::Address | Kind::Decimal | Kind::Status | Kind::Whole)
+        matches!(
+            ValueKind::of(item.trim_end_matches(',')),
+            ValueKind::Address | ValueKind::Decimal | ValueKind::Status | ValueKind::Whole
+        )
     };
     value.ends_with(',') && value.rsplit(' ').next().is_some_and(is_item) && is_item(word)
 }
@@ -94,7 +98,7 @@ fn label(cell: &str) -> Option<&str> {
         .then(|| &cell[..=length])
 }
 
-impl Grid {
+impl CellGrid {
     /// Of the lines that have the commonest shape.
     pub(super) fn new(lines: &[String], separator: &str) -> Option<Self> {
         let mut by_shape: BTreeMap<Vec<(&str, bool)>, Vec<Vec<&str>>> = BTreeMap::new();
@@ -121,7 +125,7 @@ impl Grid {
         // A label may also be a cell of its own.
         let before = self.columns.last().filter(|last| last.distinct() == 1).map_or("", |last| &last.values[0]);
         let mut name = before.strip_suffix(':').unwrap_or_default().to_string();
-        let mut is_quoted = false;
+
         let mut peel = |cells: &mut Vec<&str>, start: &str, end: &str| {
             let inner = cells.iter().map(|cell| cell.strip_prefix(start)?.strip_suffix(end)).collect::<Option<_>>();
             let Some(inner) = inner else { return false };
@@ -142,18 +146,16 @@ impl Grid {
             let word = cells[0].split_inclusive(' ').next().unwrap_or_default();
             if word.ends_with(' ')
                 && word.trim_end().chars().all(|letter| letter.is_ascii_alphabetic() || letter == '-')
-                && Kind::of(word.trim_end()) == Kind::Other
+                && ValueKind::of(word.trim_end()) == ValueKind::Other
                 && peel(&mut cells, word, "")
             {
                 name = word.trim_end().into();
             }
         }
-        if peel(&mut cells, "\"", "\"") || peel(&mut cells, "'", "'") {
-            is_quoted = true;
-        }
+        let is_quoted = peel(&mut cells, "\"", "\"") || peel(&mut cells, "'", "'");
         let unquoted =
             |cell: &&str| cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell).into();
-        self.columns.push(Column { is_quoted, ..Column::new(&name, cells.iter().map(unquoted).collect()) });
+        self.columns.push(LogColumn { is_quoted, ..LogColumn::new(&name, cells.iter().map(unquoted).collect()) });
     }
 }
 

@@ -1,10 +1,10 @@
 //! A log of text or JSON, inside whatever log shippers put around its lines.
 
-use super::column::{Column, Kind};
+use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
-use super::trial::{Trial, holds, tidy};
+use super::trial::{TrialRead, holds, tidy};
 use super::{json, text};
-use crate::read::format::{Content, Field, Format, Hints, InputFormat, Syntax, Wrapper};
+use crate::read::format::{Field, Format, Hints, InputFormat, RecordKind, Syntax, Wrapper};
 
 /// How many wrappers a line may have, one inside the other.
 const DEPTH_LIMIT: usize = 4;
@@ -29,9 +29,9 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let message = message_key(&columns);
     let own = || {
         if let Some((layout, dialect)) = &hints.template {
-            let format = Format::new("given log format", Content::Requests, Syntax::Text);
+            let format = Format::new("given log format", RecordKind::Requests, Syntax::Text);
             let format = Format { layouts: vec![layout.clone()], dialect: *dialect, ..format };
-            return Ok((Trial::of_lines(&format, lines).records > 0).then_some(format));
+            return Ok((TrialRead::of_lines(&format, lines).records > 0).then_some(format));
         }
         let others: Vec<&[u8]> = lines.iter().copied().filter(|line| !line.starts_with(b"{")).collect();
         let objects = if hints.allows(InputFormat::Json) { json::format(lines, columns, hints)? } else { None };
@@ -51,7 +51,9 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     match inside {
         Some(format) if hints.template.is_some() => Ok(better(Some(format), own()?, lines)),
         Some(format) if is_whole(&format) && !names_outer_key(hints, lines) => Ok(Some(format)),
-        inside => Ok(better(own()?.filter(|own| inside.is_none() || own.content == Content::Requests), inside, lines)),
+        inside => {
+            Ok(better(own()?.filter(|own| inside.is_none() || own.content == RecordKind::Requests), inside, lines))
+        }
     }
 }
 
@@ -65,7 +67,7 @@ fn names_outer_key(hints: &Hints, lines: &[&[u8]]) -> bool {
 fn better(first: Option<Format>, second: Option<Format>, lines: &[&[u8]]) -> Option<Format> {
     match (first, second) {
         (Some(first), Some(second)) => {
-            let is_worse = Trial::of_lines(&first, lines).records < Trial::of_lines(&second, lines).records;
+            let is_worse = TrialRead::of_lines(&first, lines).records < TrialRead::of_lines(&second, lines).records;
             Some(if is_worse { second } else { first })
         }
         (first, second) => first.or(second),
@@ -73,17 +75,18 @@ fn better(first: Option<Format>, second: Option<Format>, lines: &[&[u8]]) -> Opt
 }
 
 /// Whether a value is a whole line of a log.
-pub(super) fn is_message(value: &str, kind: Kind) -> bool {
+pub(super) fn is_message(value: &str, kind: ValueKind) -> bool {
     let has_fields = value.contains(" HTTP/") || value.contains("Mozilla/");
-    (has_fields && !matches!(kind, Kind::Request | Kind::Agent | Kind::Url | Kind::Path)) || value.starts_with("{\"")
+    (has_fields && !matches!(kind, ValueKind::Request | ValueKind::Agent | ValueKind::Url | ValueKind::Path))
+        || value.starts_with("{\"")
 }
 
-fn message_key(columns: &[Column]) -> Option<Wrapper> {
-    let messages = |column: &Column| {
+fn message_key(columns: &[LogColumn]) -> Option<Wrapper> {
+    let messages = |column: &LogColumn| {
         let found = column.values.iter().zip(&column.kinds).filter(|(value, kind)| is_message(value, **kind)).count();
         if column.name == "log" { found + 1 } else { found }
     };
-    let is_free = |column: &&Column| !column.is_called("agent body cookie") && messages(column) > 0;
+    let is_free = |column: &&LogColumn| !column.is_called("agent body cookie") && messages(column) > 0;
     let column = columns.iter().filter(is_free).max_by_key(|column| messages(column))?;
     Some(Wrapper::Message(format!("\"{}\"", column.name.rsplit('.').next()?).into()))
 }

@@ -22,10 +22,10 @@ pub(crate) use scanned::Scanned;
 pub(crate) use source::SourceId;
 pub use source::{Problem, Source};
 
-use super::format::{Content, Format, Hints, Parsed, Record, Syntax};
+use super::format::{Format, Hints, Parsed, Record, RecordKind, Syntax};
 use super::input;
-use super::input::{Buffer, InputFile, Inputs, LeftOut};
-use super::recognise::Section;
+use super::input::{Buffer, InputFile, Inputs, WhyUnread};
+use super::recognise::ChunkSection;
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::simd::count_lines;
@@ -85,7 +85,7 @@ impl Stream {
 }
 
 /// What the workers of a scan found, before it is checked.
-pub(crate) struct Gathered<S> {
+pub(crate) struct UncheckedScan<S> {
     pub sinks: Vec<S>,
     pub streams: Vec<Arc<Stream>>,
     pub skipped: Vec<Source>,
@@ -94,7 +94,7 @@ pub(crate) struct Gathered<S> {
     failures: Vec<(SourceId, Error)>,
 }
 
-impl<S> Gathered<S> {
+impl<S> UncheckedScan<S> {
     fn new() -> Self {
         Self { sinks: Vec::new(), streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
     }
@@ -117,7 +117,7 @@ impl<S> Gathered<S> {
 }
 
 /// How to scan.
-pub(crate) struct Scan<'a> {
+pub(crate) struct InputScan<'a> {
     pub hints: &'a Hints,
     /// With one thread, records reach the sink in the order of the input.
     pub threads: usize,
@@ -131,12 +131,12 @@ struct Chunk {
     stream: Arc<Stream>,
     buffer: Buffer,
     first_line: u64,
-    sections: Vec<Section>,
+    sections: Vec<ChunkSection>,
 }
 
 /// What the workers share.
-struct Shared<'a> {
-    scan: &'a Scan<'a>,
+struct ScanState<'a> {
+    scan: &'a InputScan<'a>,
     files: &'a [InputFile],
     next_file: AtomicUsize,
     /// Set at the first failure that ends the run.
@@ -146,17 +146,17 @@ struct Shared<'a> {
 }
 
 struct Worker<'a, S> {
-    shared: &'a Shared<'a>,
+    shared: &'a ScanState<'a>,
     sink: S,
-    found: Gathered<S>,
+    found: UncheckedScan<S>,
 }
 
-impl Scan<'_> {
+impl InputScan<'_> {
     /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
-    pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<Gathered<S>> {
+    pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<UncheckedScan<S>> {
         // Deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
         let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
-        let shared = Shared {
+        let shared = ScanState {
             scan: self,
             files: &inputs.files,
             next_file: AtomicUsize::new(0),
@@ -167,9 +167,9 @@ impl Scan<'_> {
         // A busy pool may start a worker late. Until it starts it holds no sender, so the others never wait for it.
         let sender = Arc::new(sender);
         let late_sender = Arc::downgrade(&sender);
-        let all = Mutex::new(Gathered::new());
+        let all = Mutex::new(UncheckedScan::new());
         let work = |sender: Option<Arc<Sender<Chunk>>>| {
-            let mut worker = Worker { shared: &shared, sink: new_sink(), found: Gathered::new() };
+            let mut worker = Worker { shared: &shared, sink: new_sink(), found: UncheckedScan::new() };
             if let Some(sender) = sender {
                 worker.read_files(&sender);
             }
@@ -193,7 +193,7 @@ impl Scan<'_> {
     }
 }
 
-impl Shared<'_> {
+impl ScanState<'_> {
     fn must_stop(&self) -> bool {
         self.has_failed.load(Relaxed) || self.scan.cancel.is_cancelled()
     }
@@ -213,7 +213,7 @@ impl<S: Sink> Worker<'_, S> {
             let left_out = match read {
                 Ok(()) => file.left_out(),
                 Err(cause) => {
-                    let left_out = LeftOut::of(&cause).filter(|_| file.in_folder && id.member == 0);
+                    let left_out = WhyUnread::of(&cause).filter(|_| file.in_folder && id.member == 0);
                     if left_out.is_none() {
                         self.found.damage.push((id, name_damage(&file.name, cause)));
                     }
@@ -234,7 +234,7 @@ impl<S: Sink> Worker<'_, S> {
         let length = buffer.bytes().len();
         let mut counts = Source::default();
         counts.notes.has_bad_text =
-            stream.format.content == Content::Urls && std::str::from_utf8(buffer.bytes()).is_err();
+            stream.format.content == RecordKind::Urls && std::str::from_utf8(buffer.bytes()).is_err();
         for (index, section) in sections.iter().enumerate() {
             let next = sections.get(index + 1);
             let part = section.start..next.map_or(length, |next| next.start);
@@ -271,3 +271,6 @@ fn name_damage(name: &str, cause: io::Error) -> Error {
         Err(cause) => Error::io(name, cause),
     }
 }
+
+// Former names, until the other layers use the new ones.
+pub(crate) use InputScan as Scan;

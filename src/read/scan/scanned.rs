@@ -1,12 +1,12 @@
 //! What a finished scan amounts to: its sources in order, its warnings, or the reason that it cannot be used.
 
-use super::source::Found;
+use super::source::HowFound;
 use super::stream::SITEMAP;
 use super::{Problem, Source, SourceId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::read::format::Content;
+use crate::read::format::RecordKind;
 use crate::read::input::Inputs;
 use crate::read::warning::{ENCODING_ADVICE, Warning};
 
@@ -52,9 +52,9 @@ impl Scanned {
             }
         }
         check_sitemap_indexes(&sources)?;
-        let names = || wording::list(inputs.files.iter().map(|file| &file.name), 3);
         if !anything_read {
-            return Err(Error::input(names(), format!("there is no request or URL to read{}", reasons(&sources))));
+            let names = wording::list(inputs.files.iter().map(|file| &file.name), 3);
+            return Err(Error::input(names, format!("there is no request or URL to read{}", reasons(&sources))));
         }
         check_not_read(&sources)?;
         let warnings = inputs.warnings.iter().cloned().chain(warnings(&sources)).collect();
@@ -72,7 +72,7 @@ fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
         && source.notes.malformed > 0
         && !is_damaged
     {
-        if source.notes.found == Found::ByName {
+        if source.notes.found == HowFound::ByName {
             let format = source.format.as_deref().unwrap_or_default();
             let cause = format!(
                 "{}, and no other line could be read as {format} either. `robolog inspect` shows how the file is read",
@@ -80,7 +80,7 @@ fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
             );
             return Err(Error::input(format!("{}:{}", source.name, first.line), cause));
         }
-        source.notes.is_not_read = source.notes.found == Found::AmongOthers;
+        source.notes.is_not_read = source.notes.found == HowFound::AmongOthers;
     }
     source.skipped = Some("it holds no request for a URL".into());
     Ok(())
@@ -89,7 +89,7 @@ fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
 /// A wildcard for a site's sitemaps takes their index with it. An index that is named with no sitemap is a mistake.
 fn check_sitemap_indexes(sources: &[Source]) -> Result<()> {
     let has_sitemap = sources.iter().any(|source| source.format.as_deref() == Some(SITEMAP));
-    match sources.iter().find(|source| source.notes.is_sitemap_index && source.notes.found == Found::ByName) {
+    match sources.iter().find(|source| source.notes.is_sitemap_index && source.notes.found == HowFound::ByName) {
         Some(index) if !has_sitemap => Err(Error::input(&index.name, index.skipped.as_deref().unwrap_or_default())),
         _ => Ok(()),
     }
@@ -135,42 +135,28 @@ fn warnings(sources: &[Source]) -> Vec<Warning> {
         let names: Vec<_> = sources.iter().filter(|source| test(source)).map(|source| source.name.clone()).collect();
         (!names.is_empty()).then_some(names)
     };
-    if let Some(sources) = names_of(|source| source.notes.is_not_read) {
-        warnings.push(Warning::InputsSkipped { sources });
-    }
-    if let Some(sources) = names_of(|source| source.notes.is_sitemap_index) {
-        warnings.push(Warning::SitemapIndex { sources });
-    }
-    if let Some(sources) = names_of(Source::is_mostly_unreadable) {
-        warnings.push(Warning::MostlyUnreadable { sources });
-    }
-    if let Some(sources) = names_of(Source::has_other_layout) {
-        warnings.push(Warning::OtherLayout { sources });
-    }
-    if let Some(sources) = names_of(Source::lacks_queries).filter(|_| !sources.iter().any(Source::shows_queries)) {
-        warnings.push(Warning::NoQueries { sources });
-    } else if let Some(sources) = names_of(|source| source.lacks_queries() && source.records >= LEAST_FOR_URLS) {
-        warnings.push(Warning::NoQueries { sources });
-    }
+    warnings.extend(names_of(|source| source.notes.is_not_read).map(|sources| Warning::InputsSkipped { sources }));
+    warnings.extend(names_of(|source| source.notes.is_sitemap_index).map(|sources| Warning::SitemapIndex { sources }));
+    warnings.extend(names_of(Source::is_mostly_unreadable).map(|sources| Warning::MostlyUnreadable { sources }));
+    warnings.extend(names_of(Source::has_other_layout).map(|sources| Warning::OtherLayout { sources }));
+    let without_queries = names_of(Source::lacks_queries)
+        .filter(|_| !sources.iter().any(Source::shows_queries))
+        .or_else(|| names_of(|source| source.lacks_queries() && source.records >= LEAST_FOR_URLS));
+    warnings.extend(without_queries.map(|sources| Warning::NoQueries { sources }));
     if let Some(names) = names_of(Source::lacks_agents) {
         let lacking = sources.iter().filter(|source| source.lacks_agents());
-        warnings.push(Warning::AgentsMissing {
-            sources: names,
-            requests: lacking.map(|source| source.notes.tally.without_agent).sum(),
-        });
+        let requests = lacking.map(|source| source.notes.tally.without_agent).sum();
+        warnings.push(Warning::AgentsMissing { sources: names, requests });
     }
-    if let Some(sources) = names_of(|source| source.notes.has_bad_text) {
-        warnings.push(Warning::NotUtf8 { sources });
-    }
-    if let Some(sources) = names_of(|source| source.notes.tally.odd_times > 0) {
-        warnings.push(Warning::UnreadableTimes { sources });
-    }
+    warnings.extend(names_of(|source| source.notes.has_bad_text).map(|sources| Warning::NotUtf8 { sources }));
+    let with_odd_times = names_of(|source| source.notes.tally.odd_times > 0);
+    warnings.extend(with_odd_times.map(|sources| Warning::UnreadableTimes { sources }));
     warnings
 }
 
 impl Source {
     fn is_used(&self) -> bool {
-        self.records > 0 || self.content == Some(Content::Snapshot)
+        self.records > 0 || self.content == Some(RecordKind::Snapshot)
     }
 
     pub(crate) fn is_mostly_unreadable(&self) -> bool {
@@ -180,18 +166,18 @@ impl Source {
     /// Whether one line in fifty is out of shape, or one in five holds the separator in a value.
     fn has_other_layout(&self) -> bool {
         let is_many = |lines: u64, one_in: u64| lines >= LEAST_TO_TELL && lines * one_in >= self.lines;
-        self.content == Some(Content::Requests)
+        self.content == Some(RecordKind::Requests)
             && !self.is_mostly_unreadable()
             && (is_many(self.notes.malformed, 50) || is_many(self.notes.tally.doubtful, 5))
     }
 
     fn shows_queries(&self) -> bool {
-        self.content == Some(Content::Requests) && self.notes.tally.has_query
+        self.content == Some(RecordKind::Requests) && self.notes.tally.has_query
     }
 
     fn lacks_queries(&self) -> bool {
         let least = if self.notes.is_path_alone { LEAST_TO_TELL } else { LEAST_FOR_URLS };
-        self.content == Some(Content::Requests)
+        self.content == Some(RecordKind::Requests)
             && self.notes.may_lack_queries
             && !self.notes.tally.has_query
             && self.records >= least

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::read::format::{Content, Field, Format, Skip, Tally};
-use crate::read::input::{InputFile, LeftOut};
+use crate::read::format::{Field, Format, RecordKind, RecordTally, Skip};
+use crate::read::input::{InputFile, WhyUnread};
 
 /// How many unreadable lines of a stream are named.
 const NAMED_PROBLEMS: usize = 5;
@@ -43,9 +43,9 @@ pub struct Source {
     #[serde(skip)]
     pub(crate) id: SourceId,
     #[serde(skip)]
-    pub(crate) content: Option<Content>,
+    pub(crate) content: Option<RecordKind>,
     #[serde(skip)]
-    pub(crate) notes: Notes,
+    pub(crate) notes: SourceNotes,
 }
 
 /// A line that could not be read.
@@ -60,7 +60,7 @@ pub struct Problem {
 
 /// How a stream came to be in the input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Found {
+pub(super) enum HowFound {
     /// The user named it, so it is an error if it cannot be read.
     #[default]
     ByName,
@@ -72,8 +72,8 @@ pub(super) enum Found {
 
 /// What else the lines showed.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Notes {
-    pub(super) found: Found,
+pub(crate) struct SourceNotes {
+    pub(super) found: HowFound,
     /// Its bytes, unpacked.
     pub size: u64,
     /// Whether it was skipped although it may hold traffic.
@@ -81,7 +81,7 @@ pub(crate) struct Notes {
     pub is_sitemap_index: bool,
     /// Unreadable lines that are not even in the format.
     pub malformed: u64,
-    pub tally: Tally,
+    pub tally: RecordTally,
     /// Whether its URLs come from a field whose name says that it may leave out queries.
     pub is_path_alone: bool,
     /// False if they come from request lines, which are always whole.
@@ -95,7 +95,7 @@ pub(crate) struct Notes {
 }
 
 impl Source {
-    pub(super) fn new(id: SourceId, name: &str, format: &Format, found: Found) -> Self {
+    pub(super) fn new(id: SourceId, name: &str, format: &Format, found: HowFound) -> Self {
         Self {
             id,
             name: name.into(),
@@ -103,11 +103,11 @@ impl Source {
             url_column: format.url_column.clone(),
             weight_column: format.weight_column.clone(),
             content: Some(format.content),
-            notes: Notes {
+            notes: SourceNotes {
                 found,
                 is_path_alone: format.has(Field::Path),
                 may_lack_queries: !format.has(Field::Request),
-                ..Notes::default()
+                ..SourceNotes::default()
             },
             ..Self::default()
         }
@@ -119,14 +119,17 @@ impl Source {
 
     /// A stream of this size that may hold traffic, and that could not be read.
     pub(super) fn not_read(id: SourceId, name: &str, why: &str, size: u64) -> Self {
-        Self { notes: Notes { size, is_not_read: true, ..Notes::default() }, ..Self::skipped(id, name, why) }
+        Self {
+            notes: SourceNotes { size, is_not_read: true, ..SourceNotes::default() },
+            ..Self::skipped(id, name, why)
+        }
     }
 
-    pub(super) fn left_out(id: SourceId, file: &InputFile, why: LeftOut) -> Self {
-        if why == LeftOut::Repeat {
-            return Self::skipped(id, &file.name, why.reason());
+    pub(super) fn left_out(id: SourceId, file: &InputFile, why: WhyUnread) -> Self {
+        match why {
+            WhyUnread::Repeat => Self::skipped(id, &file.name, why.reason()),
+            _ => Self::not_read(id, &file.name, why.reason(), file.size.unwrap_or(0)),
         }
-        Self::not_read(id, &file.name, why.reason(), file.size.unwrap_or(0))
     }
 
     pub(super) fn skip_line(&mut self, line: u64, why: Skip) {

@@ -6,20 +6,20 @@ use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::Sender;
 
-use super::source::Found;
+use super::source::HowFound;
 use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
 use crate::base::error::Error;
 use crate::base::simd::count_lines;
-use crate::read::format::{Content, Format, Hints, Skip, Syntax};
+use crate::read::format::{Format, Hints, RecordKind, Skip, Syntax};
 use crate::read::input;
-use crate::read::input::{Buffer, Chunker, InputFile, Latch, Member, Packing, Xml};
-use crate::read::recognise::{Follower, Unrecognised, other_file, recognise, why_skipped_in_folders};
+use crate::read::input::{Buffer, Chunker, InputFile, Member, Packing, UntilError, XmlKind};
+use crate::read::recognise::{FormatTracker, Unrecognised, other_file, recognise, why_skipped_in_folders};
 
 /// The name of the format.
 pub(super) const SITEMAP: &str = "sitemap";
 const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 
-type Text<'a> = Chunker<Box<dyn Read + 'a>>;
+type TextChunker<'a> = Chunker<Box<dyn Read + 'a>>;
 
 impl<S: Sink> Worker<'_, S> {
     /// Reads one member of a file. An error is damage to the file: what came before it has been read.
@@ -33,11 +33,11 @@ impl<S: Sink> Worker<'_, S> {
         let Member { name, packing, bytes } = member;
         let hints = self.shared.scan.hints;
         let found = match packing {
-            Packing::Sheet => Found::InWorkbook,
-            Packing::Alone if !file.in_folder => Found::ByName,
-            Packing::Alone | Packing::Archive => Found::AmongOthers,
+            Packing::Sheet => HowFound::InWorkbook,
+            Packing::Alone if !file.in_folder => HowFound::ByName,
+            Packing::Alone | Packing::Archive => HowFound::AmongOthers,
         };
-        if found != Found::ByName && input::is_system_file(name) {
+        if found != HowFound::ByName && input::is_system_file(name) {
             self.found.skipped.push(Source::skipped(id, name, "it is a system file"));
             return Ok(());
         }
@@ -46,7 +46,7 @@ impl<S: Sink> Worker<'_, S> {
         let mut bytes = bytes.take(u64::MAX);
         let decoded = crate::base::text_file::decode(&mut bytes, hints.encoding.filter(|_| packing != Packing::Sheet));
         let is_one_of_several = packing != Packing::Alone || self.shared.files.len() > 1;
-        let read = match open(Latch(decoded, &damage), &damage, hints, found, is_one_of_several)? {
+        let read = match open(UntilError(decoded, &damage), &damage, hints, found, is_one_of_several)? {
             Ok((format, text)) => {
                 let counts = Mutex::new(Source::new(id, name, &format, found));
                 let stream = Arc::new(Stream {
@@ -67,7 +67,7 @@ impl<S: Sink> Worker<'_, S> {
             Ok(stream) => stream.counts.lock().expect("no holder panics").notes.size = u64::MAX - bytes.limit(),
             // Damage explains whatever else is wrong.
             Err(_) if damage.get().is_some() => {}
-            Err(Unrecognised::Unknown(..)) if found == Found::AmongOthers => {
+            Err(Unrecognised::Unknown(..)) if found == HowFound::AmongOthers => {
                 io::copy(&mut bytes, &mut io::sink())?;
                 self.found.skipped.push(Source::not_read(id, name, NO_FORMAT, u64::MAX - bytes.limit()));
             }
@@ -77,7 +77,7 @@ impl<S: Sink> Worker<'_, S> {
     }
 
     /// Skips a stream that holds no traffic, or fails if the user asked for it. What is skipped is never quoted.
-    fn leave_out(&mut self, id: SourceId, name: &str, found: Found, why: Unrecognised) {
+    fn leave_out(&mut self, id: SourceId, name: &str, found: HowFound, why: Unrecognised) {
         let is_sitemap_index = matches!(why, Unrecognised::SitemapIndex);
         let reason = match why {
             Unrecognised::Empty => "it is empty",
@@ -85,8 +85,8 @@ impl<S: Sink> Worker<'_, S> {
             Unrecognised::SitemapIndex => {
                 "it is a sitemap index, which lists sitemaps and no pages; give those sitemaps"
             }
-            Unrecognised::NoUrls { what, .. } if found != Found::ByName => what,
-            Unrecognised::Unknown(..) if found != Found::ByName => NO_FORMAT,
+            Unrecognised::NoUrls { what, .. } if found != HowFound::ByName => what,
+            Unrecognised::Unknown(..) if found != HowFound::ByName => NO_FORMAT,
             Unrecognised::NoUrls { what, advice } => {
                 return self.fail(id, Error::input(name, format!("{what}; {advice}")));
             }
@@ -102,14 +102,14 @@ impl<S: Sink> Worker<'_, S> {
     fn cut(
         &mut self,
         stream: &Arc<Stream>,
-        mut text: Text,
+        mut text: TextChunker,
         damage: &OnceCell<io::Error>,
         queue: &Sender<Chunk>,
     ) -> io::Result<()> {
         let shared = self.shared;
         let format = &stream.format;
         let mut lines = 0;
-        let mut follower = Follower::new(format, shared.scan.hints);
+        let mut follower = FormatTracker::new(format, shared.scan.hints);
         let mut chunk = |buffer: Buffer, first_line| {
             let sections = follower.sections(buffer.bytes());
             sections[1..].iter().for_each(|section| stream.note_format(&section.format));
@@ -139,10 +139,8 @@ impl<S: Sink> Worker<'_, S> {
         if damage.get().is_some() {
             counts.skip_line(lines + 1, Skip::Malformed("the file breaks off in this line"));
         } else if format.whole_records(&last) < last.len() {
-            self.fail(
-                stream.id,
-                Error::input(format!("{}:{}", stream.name, lines + 1), "a quote opens in this row and never closes"),
-            );
+            let place = format!("{}:{}", stream.name, lines + 1);
+            self.fail(stream.id, Error::input(place, "a quote opens in this row and never closes"));
         } else {
             self.parse(chunk(text.head().into(), lines + 1));
         }
@@ -156,24 +154,24 @@ fn open<'a>(
     text: impl Read + 'a,
     damage: &'a OnceCell<io::Error>,
     hints: &Hints,
-    found: Found,
+    found: HowFound,
     is_one_of_several: bool,
-) -> io::Result<Result<(Format, Text<'a>), Unrecognised>> {
-    let chunker = |text: Box<dyn Read + 'a>| Chunker::new(Box::new(Latch(text, damage)) as Box<dyn Read>);
-    let mut text: Text = Chunker::new(Box::new(text) as Box<dyn Read>)?;
-    let may_be_skipped = is_one_of_several || found != Found::ByName;
+) -> io::Result<Result<(Format, TextChunker<'a>), Unrecognised>> {
+    let chunker = |text: Box<dyn Read + 'a>| Chunker::new(Box::new(UntilError(text, damage)) as Box<dyn Read>);
+    let mut text: TextChunker = Chunker::new(Box::new(text) as Box<dyn Read>)?;
+    let may_be_skipped = is_one_of_several || found != HowFound::ByName;
     let why_skipped = if may_be_skipped { why_skipped_in_folders(text.head()) } else { None };
-    if let Some(why) = why_skipped.filter(|_| found != Found::ByName) {
+    if let Some(why) = why_skipped.filter(|_| found != HowFound::ByName) {
         return Ok(Err(Unrecognised::NoTraffic(why)));
     }
     if let Some(why) = other_file(text.head()) {
         return Ok(Err(why));
     }
-    match Xml::of(text.head()) {
-        Some(Xml::Index) => return Ok(Err(Unrecognised::SitemapIndex)),
+    match XmlKind::of(text.head()) {
+        Some(XmlKind::Index) => return Ok(Err(Unrecognised::SitemapIndex)),
         Some(kind) => {
             let format =
-                Format::new(if kind == Xml::Sitemap { SITEMAP } else { "feed" }, Content::Urls, Syntax::Sitemap);
+                Format::new(if kind == XmlKind::Sitemap { SITEMAP } else { "feed" }, RecordKind::Urls, Syntax::Sitemap);
             return Ok(Ok((format, chunker(Box::new(input::sitemap_rows(text.into_reader(), kind)))?)));
         }
         None => {}
@@ -183,7 +181,7 @@ fn open<'a>(
     }
     Ok(match recognise(text.first_lines()?, hints) {
         // `logs/*` also names what an earlier run wrote there. A list of URLs may be meant, and counts as no requests.
-        Ok(Format { content: Content::Requests, .. }) | Err(_) if let Some(why) = why_skipped => {
+        Ok(Format { content: RecordKind::Requests, .. }) | Err(_) if let Some(why) = why_skipped => {
             Err(Unrecognised::NoTraffic(why))
         }
         Ok(format) if format.dialect.negative_is_internal => {

@@ -2,15 +2,15 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+use crate::read::format::Skip;
 use crate::read::format::field::{ByField, Field, is_blank};
-use crate::read::format::skip::Skip;
 
-/// How many lines a batch has at most: one for each bit of [`Rows`].
+/// How many lines a batch has at most: one for each bit of [`RowSet`].
 pub(super) const ROWS: usize = 64;
 /// What follows the text, so that a vector can be loaded from anywhere in it.
 pub(super) const PADDING: usize = 512;
 
-/// The place of a line or a value in a [`Text`].
+/// The place of a line or a value in a [`ChunkText`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Span {
     pub start: u32,
@@ -42,13 +42,13 @@ impl Span {
 }
 
 /// A chunk, followed by the values of one batch that had to be decoded.
-pub(super) struct Text<'a> {
+pub(super) struct ChunkText<'a> {
     bytes: &'a mut Vec<u8>,
     chunk_length: usize,
     used: usize,
 }
 
-impl<'a> Text<'a> {
+impl<'a> ChunkText<'a> {
     pub(super) fn new(bytes: &'a mut Vec<u8>, chunk_length: usize) -> Self {
         let missing = (chunk_length + PADDING).saturating_sub(bytes.len());
         // `resize` alone would double a chunk's memory.
@@ -99,7 +99,7 @@ impl<'a> Text<'a> {
     }
 }
 
-impl Index<Span> for Text<'_> {
+impl Index<Span> for ChunkText<'_> {
     type Output = [u8];
 
     #[inline(always)]
@@ -116,38 +116,38 @@ pub(super) fn span_of(text: &[u8], part: &[u8]) -> Span {
 
 /// A line of a batch.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Row(pub usize);
+pub(super) struct RowId(pub usize);
 
 /// A set of rows, which it gives in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Rows(u64);
+pub(super) struct RowSet(u64);
 
-impl Rows {
+impl RowSet {
     pub(super) fn first(count: usize) -> Self {
         Self(u64::MAX.checked_shr((ROWS - count) as u32).unwrap_or(0))
     }
 
     /// Those of all 64 that pass a test, which the compiler can run on several at once.
     #[inline(always)]
-    pub(super) fn of_all(test: impl Fn(Row) -> bool) -> Self {
-        let passed: [u8; ROWS] = std::array::from_fn(|row| u8::from(test(Row(row))));
+    pub(super) fn of_all(test: impl Fn(RowId) -> bool) -> Self {
+        let passed: [u8; ROWS] = std::array::from_fn(|row| u8::from(test(RowId(row))));
         // The product gathers the lowest bit of eight bytes in the highest byte.
         let bits = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
         Self(passed.as_chunks().0.iter().rev().fold(0, |all, eight| all << 8 | bits(eight)))
     }
 
     #[inline(always)]
-    pub(super) fn add(&mut self, row: Row) {
+    pub(super) fn add(&mut self, row: RowId) {
         self.0 |= 1 << row.0;
     }
 
     #[inline(always)]
-    pub(super) fn remove(&mut self, row: Row) {
+    pub(super) fn remove(&mut self, row: RowId) {
         self.0 &= !(1 << row.0);
     }
 
     #[inline(always)]
-    pub(super) fn has(self, row: Row) -> bool {
+    pub(super) fn has(self, row: RowId) -> bool {
         self.0 >> row.0 & 1 != 0
     }
 
@@ -165,7 +165,7 @@ impl Rows {
 
     /// It has no branch that depends on the test.
     #[inline(always)]
-    pub(super) fn filter(self, test: impl Fn(Row) -> bool) -> Self {
+    pub(super) fn filter(self, test: impl Fn(RowId) -> bool) -> Self {
         // A `fold` here is not always inlined, and each operation on vectors in `test` then becomes a call.
         let mut passed = 0;
         for row in self.iter() {
@@ -183,14 +183,14 @@ impl Rows {
     }
 
     #[inline(always)]
-    pub(super) fn iter(self) -> impl Iterator<Item = Row> {
+    pub(super) fn iter(self) -> impl Iterator<Item = RowId> {
         let mut left = self.0;
         std::iter::from_fn(
             #[inline(always)]
             move || {
                 let lowest = std::num::NonZero::new(left)?.trailing_zeros();
                 left &= left - 1;
-                Some(Row(lowest as usize))
+                Some(RowId(lowest as usize))
             },
         )
     }
@@ -198,33 +198,33 @@ impl Rows {
 
 /// One value for each row.
 #[derive(Clone, Copy)]
-pub(super) struct Column<T = Span>(pub [T; ROWS]);
+pub(super) struct ByRow<T = Span>(pub [T; ROWS]);
 
-impl<T: Copy> Column<T> {
+impl<T: Copy> ByRow<T> {
     pub(super) fn all(value: T) -> Self {
         Self([value; ROWS])
     }
 }
 
-impl<T> Index<Row> for Column<T> {
+impl<T> Index<RowId> for ByRow<T> {
     type Output = T;
 
     #[inline(always)]
-    fn index(&self, row: Row) -> &T {
+    fn index(&self, row: RowId) -> &T {
         &self.0[row.0]
     }
 }
 
-impl<T> IndexMut<Row> for Column<T> {
+impl<T> IndexMut<RowId> for ByRow<T> {
     #[inline(always)]
-    fn index_mut(&mut self, row: Row) -> &mut T {
+    fn index_mut(&mut self, row: RowId) -> &mut T {
         &mut self.0[row.0]
     }
 }
 
 /// The fields of a row that are numbers.
 #[derive(Clone, Copy)]
-pub(super) struct Figures {
+pub(super) struct RowNumbers {
     pub status: Option<u16>,
     pub bytes: Option<u64>,
     pub micros: Option<u64>,
@@ -232,27 +232,27 @@ pub(super) struct Figures {
     pub weight: u64,
 }
 
-impl Figures {
+impl RowNumbers {
     pub(super) const NONE: Self = Self { status: None, bytes: None, micros: None, time: None, weight: 1 };
 }
 
 pub(super) struct Batch {
     /// Without their endings and wrappers.
-    pub lines: Column,
+    pub lines: ByRow,
     /// The rows that may still give a record.
-    pub live: Rows,
+    pub live: RowSet,
     /// The rows that have left [`Self::live`] for a reason in [`Self::skips`].
-    pub skipped: Rows,
-    pub skips: Column<Skip>,
+    pub skipped: RowSet,
+    pub skips: ByRow<Skip>,
     /// A value that is not given is empty.
-    pub values: ByField<Column>,
+    pub values: ByField<ByRow>,
     /// The rows that have a place for each field, filled or not.
-    pub given: ByField<Rows>,
+    pub given: ByField<RowSet>,
     /// The rows whose [`Field::Url`] is known to be an encoded path.
-    pub encoded: Rows,
+    pub encoded: RowSet,
     /// The rows that are not a GET.
-    pub other_methods: Rows,
-    pub figures: Column<Figures>,
+    pub other_methods: RowSet,
+    pub figures: ByRow<RowNumbers>,
     /// False only if no line has one.
     pub has_backslash: bool,
 }
@@ -260,15 +260,15 @@ pub(super) struct Batch {
 impl Batch {
     pub(super) fn new() -> Self {
         Self {
-            lines: Column::all(Span::default()),
-            live: Rows::default(),
-            skipped: Rows::default(),
-            skips: Column::all(Skip::NoRequest),
-            values: ByField::all(Column::all(Span::default())),
-            given: ByField::all(Rows::default()),
-            encoded: Rows::default(),
-            other_methods: Rows::default(),
-            figures: Column::all(Figures::NONE),
+            lines: ByRow::all(Span::default()),
+            live: RowSet::default(),
+            skipped: RowSet::default(),
+            skips: ByRow::all(Skip::NoRequest),
+            values: ByField::all(ByRow::all(Span::default())),
+            given: ByField::all(RowSet::default()),
+            encoded: RowSet::default(),
+            other_methods: RowSet::default(),
+            figures: ByRow::all(RowNumbers::NONE),
             has_backslash: false,
         }
     }
@@ -280,41 +280,41 @@ impl Batch {
                 values.0.fill(Span::default());
             }
         }
-        self.live = Rows::first(count);
-        self.skipped = Rows::default();
-        self.encoded = Rows::default();
+        self.live = RowSet::first(count);
+        self.skipped = RowSet::default();
+        self.encoded = RowSet::default();
     }
 
     /// The live rows that have a field.
     #[inline(always)]
-    pub(super) fn with(&self, field: Field) -> Rows {
+    pub(super) fn with(&self, field: Field) -> RowSet {
         self.live.and(self.given[field])
     }
 
     #[cold]
-    pub(super) fn skip(&mut self, row: Row, why: Skip) {
+    pub(super) fn skip(&mut self, row: RowId, why: Skip) {
         self.live.remove(row);
         self.skipped.add(row);
         self.skips[row] = why;
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, row: Row, field: Field, value: Span) {
+    pub(super) fn set(&mut self, row: RowId, field: Field, value: Span) {
         self.values[field][row] = value;
         self.given[field].add(row);
     }
 
     /// Sets a field that no row has yet.
     #[inline(always)]
-    pub(super) fn set_all(&mut self, rows: Rows, field: Field, values: &Column) {
+    pub(super) fn set_all(&mut self, rows: RowSet, field: Field, values: &ByRow) {
         self.values[field] = *values;
-        Rows::first(ROWS).without(rows).iter().for_each(|row| self.values[field][row] = Span::default());
+        RowSet::first(ROWS).without(rows).iter().for_each(|row| self.values[field][row] = Span::default());
         self.given[field] = rows;
     }
 
     /// Sets a field, unless a better value has filled it.
     #[inline(always)]
-    pub(super) fn offer(&mut self, text: &Text, row: Row, field: Field, value: Span) {
+    pub(super) fn offer(&mut self, text: &ChunkText, row: RowId, field: Field, value: Span) {
         let known = self.values[field][row];
         if known.length == 0 || (is_blank(&text[known]) && value.length > 0) {
             self.set(row, field, value);

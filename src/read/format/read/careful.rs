@@ -2,30 +2,26 @@
 
 use memchr::memchr;
 
-use super::batch::{Batch, Row, Span, Text};
+use super::batch::{Batch, ChunkText, RowId, Span};
 use super::stretch;
-use crate::read::format::cells::{Cells, trim};
-use crate::read::format::field::{Field, Meaning};
-use crate::read::format::json::Walker;
-use crate::read::format::layout::Layout;
-use crate::read::format::{Format, Skip, Syntax, Table};
+use crate::read::format::{Cells, Field, Format, JsonWalker, Layout, RankedField, Skip, Syntax, TableSchema, trim};
 
 /// What is kept from line to line.
-pub(super) struct Careful<'f> {
+pub(super) struct FallbackReader<'f> {
     format: &'f Format,
-    walker: Option<Walker<'f>>,
+    walker: Option<JsonWalker<'f>>,
     cells: Option<Cells>,
-    values: Vec<(Meaning, Span)>,
+    values: Vec<(RankedField, Span)>,
     /// The lines in which a value held the separator.
     pub doubtful: u64,
 }
 
-impl<'f> Careful<'f> {
+impl<'f> FallbackReader<'f> {
     pub(super) fn new(format: &'f Format) -> Self {
         Self { format, walker: None, cells: None, values: Vec::new(), doubtful: 0 }
     }
 
-    pub(super) fn read(&mut self, text: &mut Text, batch: &mut Batch, row: Row) {
+    pub(super) fn read(&mut self, text: &mut ChunkText, batch: &mut Batch, row: RowId) {
         self.values.clear();
         if let Err(why) = self.find_values(text, batch.lines[row]) {
             return batch.skip(row, why);
@@ -36,7 +32,7 @@ impl<'f> Careful<'f> {
         }
     }
 
-    fn find_values(&mut self, text: &mut Text, line: Span) -> Result<(), Skip> {
+    fn find_values(&mut self, text: &mut ChunkText, line: Span) -> Result<(), Skip> {
         match &self.format.syntax {
             Syntax::Text => return self.stretch(&text[line], line),
             Syntax::W3c if self.format.layouts.is_empty() => {
@@ -45,7 +41,7 @@ impl<'f> Careful<'f> {
             Syntax::W3c => return Err(Skip::Malformed("it does not have the values that #Fields names")),
             Syntax::Table(table) => return self.split_row(table, text, line),
             Syntax::Json(meanings) => {
-                let walker = self.walker.get_or_insert_with(|| Walker::new(meanings));
+                let walker = self.walker.get_or_insert_with(|| JsonWalker::new(meanings));
                 let is_whole = walker.walk(&text[line], |scalar| {
                     self.values.extend(scalar.meaning.map(|meaning| (meaning, line.part(scalar.place))));
                 });
@@ -76,7 +72,7 @@ impl<'f> Careful<'f> {
         Err(Skip::Malformed(misfit(&self.format.layouts[0], bytes)))
     }
 
-    fn split_row(&mut self, table: &Table, text: &mut Text, line: Span) -> Result<(), Skip> {
+    fn split_row(&mut self, table: &TableSchema, text: &mut ChunkText, line: Span) -> Result<(), Skip> {
         let mut meanings = table.meanings.iter();
         for cell in self.cells.get_or_insert_with(|| Cells::new(table.delimiter)).split(&text[line]) {
             match meanings.next() {

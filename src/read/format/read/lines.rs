@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::batch::{Batch, Column, ROWS, Row, Rows, Span, Text};
+use super::batch::{Batch, ByRow, ChunkText, ROWS, RowId, RowSet, Span};
 use crate::base::simd::{Level, Stops, dispatch, u8x64};
-use crate::read::format::wrapper::{Inner, Wrapper};
+use crate::read::format::wrapper::{Unwrapped, Wrapper};
 use crate::read::format::{Skip, Syntax};
 
 /// Starts a batch with the first lines of `range`, and gives the place where each next line starts.
-pub(super) fn find(level: Level, text: &Text, range: Range<usize>, batch: &mut Batch, nexts: &mut Column<u32>) {
+pub(super) fn find(level: Level, text: &ChunkText, range: Range<usize>, batch: &mut Batch, nexts: &mut ByRow<u32>) {
     let bytes = text.bytes();
     // The last block may add as many ends as it has bytes.
     let mut ends = [0; ROWS + 64];
@@ -53,9 +53,9 @@ pub(super) fn find(level: Level, text: &Text, range: Range<usize>, batch: &mut B
 
 /// Takes off what is no part of a line, and skips blank lines and comments.
 #[inline]
-pub(super) fn tidy(text: &Text, syntax: &Syntax, batch: &mut Batch) {
+pub(super) fn tidy(text: &ChunkText, syntax: &Syntax, batch: &mut Batch) {
     let bytes = text.bytes();
-    let mut unusual = Rows::default();
+    let mut unusual = RowSet::default();
     for row in batch.live.iter() {
         let line = &mut batch.lines[row];
         match bytes[line.range()] {
@@ -68,7 +68,7 @@ pub(super) fn tidy(text: &Text, syntax: &Syntax, batch: &mut Batch) {
 }
 
 #[inline(never)]
-fn tidy_unusual(text: &Text, syntax: &Syntax, batch: &mut Batch, row: Row) {
+fn tidy_unusual(text: &ChunkText, syntax: &Syntax, batch: &mut Batch, row: RowId) {
     let whole = &text[batch.lines[row]];
     let mut line = whole;
     // Joining or rotating files leaves these in front of a line.
@@ -89,30 +89,30 @@ fn tidy_unusual(text: &Text, syntax: &Syntax, batch: &mut Batch, row: Row) {
 /// Takes off one wrapper. The times that it gives go to `times`, and their rows are returned.
 pub(super) fn unwrap(
     level: Level,
-    text: &mut Text,
+    text: &mut ChunkText,
     wrapper: &Wrapper,
     batch: &mut Batch,
     buffer: &mut Vec<u8>,
-    times: &mut Column,
-) -> Rows {
-    let mut timed = Rows::default();
-    let mut decoded = Rows::default();
+    times: &mut ByRow,
+) -> RowSet {
+    let mut timed = RowSet::default();
+    let mut decoded = RowSet::default();
     dispatch!(level, simd => {
         for row in batch.live.iter() {
             let line = batch.lines[row];
             match wrapper.open(simd, &text[line], buffer) {
-                Some(Inner::Rest { from, time }) => {
+                Some(Unwrapped::Rest { from, time }) => {
                     batch.lines[row] = line.part(from..line.length as usize);
                     if !time.is_empty() {
                         times[row] = line.part(time);
                         timed.add(row);
                     }
                 }
-                Some(Inner::Decoded(inner)) => {
+                Some(Unwrapped::Decoded(inner)) => {
                     batch.lines[row] = text.append(inner.trim_ascii());
                     decoded.add(row);
                 }
-                Some(Inner::Repeat) => batch.skip(row, Skip::NoRequest),
+                Some(Unwrapped::Repeat) => batch.skip(row, Skip::NoRequest),
                 None => {}
             }
         }

@@ -14,16 +14,16 @@ mod words;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use batch::{Batch, Column, Row, Rows, Span, Text};
-use careful::Careful;
-use numbers::Numbers;
+use batch::{Batch, ByRow, ChunkText, RowId, RowSet, Span};
+use careful::FallbackReader;
+use numbers::NumberReader;
 pub(crate) use record::Record;
 use regex::bytes::Regex;
 use split::Splitter;
-use words::Words;
+use words::TextFields;
 
 use super::cells::{Cells, row_length};
-use super::{Content, Field, Format, Skip, Syntax};
+use super::{Field, Format, RecordKind, Skip, Syntax};
 use crate::base::simd::{Level, count_lines, dispatch};
 use crate::url;
 
@@ -37,7 +37,7 @@ pub(crate) enum Parsed<'a> {
 
 /// What the records of some lines have in common.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct RecordTally {
     pub records: u64,
     /// Those whose layout has no place for a user agent.
     pub without_agent_field: u64,
@@ -50,7 +50,7 @@ pub(crate) struct Tally {
     pub has_query: bool,
 }
 
-impl std::ops::AddAssign for Tally {
+impl std::ops::AddAssign for RecordTally {
     fn add_assign(&mut self, other: Self) {
         self.records += other.records;
         self.without_agent_field += other.without_agent_field;
@@ -71,44 +71,44 @@ impl Format {
         part: Range<usize>,
         first_line: u64,
         mut take: impl FnMut(u64, Parsed),
-    ) -> Tally {
-        if self.content == Content::Snapshot {
+    ) -> RecordTally {
+        if self.content == RecordKind::Snapshot {
             let mut start = part.start;
             let ends = memchr::memchr_iter(b'\n', &memory[part.clone()]).map(|at| part.start + at).chain([part.end]);
             for (end, line) in ends.zip(first_line..) {
                 take(line, Parsed::Stored(stored_row(&memory[start.min(end)..end])));
                 start = end + 1;
             }
-            return Tally::default();
+            return RecordTally::default();
         }
-        Reader::new(Level::new(), self, Text::new(memory, length), part, first_line).read(take)
+        ChunkReader::new(Level::new(), self, ChunkText::new(memory, length), part, first_line).read(take)
     }
 
     /// As [`Self::read`], for some lines that are no chunk.
-    pub(crate) fn read_sample(&self, lines: &[u8], mut take: impl FnMut(u64, Parsed)) -> Tally {
+    pub(crate) fn read_sample(&self, lines: &[u8], mut take: impl FnMut(u64, Parsed)) -> RecordTally {
         self.read(&mut lines.to_vec(), lines.len(), 0..lines.len(), 1, &mut take as &mut dyn FnMut(u64, Parsed))
     }
 }
 
-struct Reader<'a> {
+struct ChunkReader<'a> {
     level: Level,
     format: &'a Format,
-    text: Text<'a>,
+    text: ChunkText<'a>,
     /// The part of the text that no batch has had, and the number of its first line.
     left: Range<usize>,
     next_line: u64,
     batch: Batch,
     /// For each row, where the line after it starts.
-    nexts: Column<u32>,
+    nexts: ByRow<u32>,
     splitters: Vec<Splitter<'a>>,
-    careful: Careful<'a>,
-    numbers: Numbers,
+    careful: FallbackReader<'a>,
+    numbers: NumberReader,
     buffer: Vec<u8>,
-    tally: Tally,
+    tally: RecordTally,
 }
 
-impl<'a> Reader<'a> {
-    fn new(level: Level, format: &'a Format, text: Text<'a>, left: Range<usize>, next_line: u64) -> Self {
+impl<'a> ChunkReader<'a> {
+    fn new(level: Level, format: &'a Format, text: ChunkText<'a>, left: Range<usize>, next_line: u64) -> Self {
         Self {
             level,
             format,
@@ -116,17 +116,17 @@ impl<'a> Reader<'a> {
             left,
             next_line,
             batch: Batch::new(),
-            nexts: Column::all(0),
+            nexts: ByRow::all(0),
             splitters: format.layouts.iter().map(Splitter::new).collect(),
-            careful: Careful::new(format),
-            numbers: Numbers::new(),
+            careful: FallbackReader::new(format),
+            numbers: NumberReader::new(),
             buffer: Vec::new(),
-            tally: Tally::default(),
+            tally: RecordTally::default(),
         }
     }
 
     #[inline(always)]
-    fn read(&mut self, mut take: impl FnMut(u64, Parsed)) -> Tally {
+    fn read(&mut self, mut take: impl FnMut(u64, Parsed)) -> RecordTally {
         while let Some(first_line) = self.next_batch() {
             dispatch!(self.level, _simd => {
                 let text = self.text.bytes();
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
                 take(first_line + row.0 as u64, Parsed::Skipped(self.why_skipped(row)));
             }
         }
-        Tally { odd_times: self.numbers.odd_times, doubtful: self.careful.doubtful, ..self.tally }
+        RecordTally { odd_times: self.numbers.odd_times, doubtful: self.careful.doubtful, ..self.tally }
     }
 
     /// Reads the next lines, if there are any, and gives the number of the first.
@@ -152,32 +152,27 @@ impl<'a> Reader<'a> {
         self.text.forget_decoded();
         lines::find(self.level, &self.text, self.left.clone(), &mut self.batch, &mut self.nexts);
         let count = self.batch.live.size();
-        self.left.start = self.nexts[Row(count as usize - 1)] as usize;
+        self.left.start = self.nexts[RowId(count as usize - 1)] as usize;
         self.next_line += count;
 
         lines::tidy(&self.text, &format.syntax, &mut self.batch);
-        let mut times = Column::all(Span::default());
-        let mut timed = Rows::default();
+        let mut times = ByRow::all(Span::default());
+        let mut timed = RowSet::default();
         for wrapper in &format.wrappers {
-            timed = timed.or(lines::unwrap(
-                self.level,
-                &mut self.text,
-                wrapper,
-                &mut self.batch,
-                &mut self.buffer,
-                &mut times,
-            ));
+            let rows =
+                lines::unwrap(self.level, &mut self.text, wrapper, &mut self.batch, &mut self.buffer, &mut times);
+            timed = timed.or(rows);
         }
         self.split();
         for row in timed.without(self.batch.given[Field::Time]).iter() {
             self.batch.set(row, Field::Time, times[row]);
         }
-        for row in Rows::first((format.header_line + 1).saturating_sub(first_line).min(count) as usize).iter() {
+        for row in RowSet::first((format.header_line + 1).saturating_sub(first_line).min(count) as usize).iter() {
             self.batch.skip(row, Skip::NoRequest);
         }
         let dialect = format.dialect;
         self.batch.other_methods =
-            Words { text: &mut self.text, batch: &mut self.batch, buffer: &mut self.buffer, dialect }
+            TextFields { text: &mut self.text, batch: &mut self.batch, buffer: &mut self.buffer, dialect }
                 .assemble(self.level, format);
         self.numbers.read(self.level, &self.text, &mut self.batch, dialect);
         self.count();
@@ -203,7 +198,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Makes a line into the whole of its row, which a quoted cell may carry over further lines.
-    fn take_whole_row(&mut self, row: Row, delimiter: u8) {
+    fn take_whole_row(&mut self, row: RowId, delimiter: u8) {
         let start = self.batch.lines[row].start as usize;
         let rest = &self.text.bytes()[start..self.left.end];
         let whole = &rest[..row_length(rest, delimiter).unwrap_or(rest.len())];
@@ -213,7 +208,7 @@ impl<'a> Reader<'a> {
         }
         self.batch.lines[row] = Span::new(start, whole.trim_ascii_end().len());
         for later in
-            self.batch.live.iter().filter(|later| later.0 > row.0 && (self.nexts[Row(later.0 - 1)] as usize) < end)
+            self.batch.live.iter().filter(|later| later.0 > row.0 && (self.nexts[RowId(later.0 - 1)] as usize) < end)
         {
             self.batch.skip(later, Skip::NoRequest);
         }
@@ -231,18 +226,18 @@ impl<'a> Reader<'a> {
         }
         let has_query = |row| url::has_query(&self.text[batch.values[Field::Url][row]]);
         let has_no_agent = |row| batch.values[Field::Agent][row].length == 0;
-        self.tally += Tally {
+        self.tally += RecordTally {
             records: batch.live.size(),
             without_agent_field: batch.live.without(batch.given[Field::Agent]).size(),
-            without_agent: batch.live.and(Rows::of_all(has_no_agent)).size(),
+            without_agent: batch.live.and(RowSet::of_all(has_no_agent)).size(),
             has_query: self.tally.has_query || !batch.with(Field::Query).is_empty() || batch.live.iter().any(has_query),
-            ..Tally::default()
+            ..RecordTally::default()
         };
     }
 
     /// A line that is out of shape is no fault if it is one of the messages that servers mix in with their requests.
     #[inline(never)]
-    fn why_skipped(&self, row: Row) -> Skip {
+    fn why_skipped(&self, row: RowId) -> Skip {
         let line = &self.text[self.batch.lines[row]];
         match (&self.format.syntax, self.batch.skips[row]) {
             (Syntax::Table(table), skip @ (Skip::NoUrl | Skip::Malformed(_))) => {

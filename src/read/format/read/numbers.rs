@@ -1,31 +1,31 @@
 //! The fields of a batch that are numbers and times.
 
-use super::batch::{Batch, Figures, Row, Span, Text};
+use super::batch::{Batch, ChunkText, RowId, RowNumbers, Span};
 use crate::base::simd::{Level, Simd, dispatch, fits, u8x32};
 use crate::read::format::field::{Field, is_blank};
 use crate::read::format::number::leading_digits;
-use crate::read::format::time::{Clock, offset};
+use crate::read::format::time::{TimeParser, offset};
 use crate::read::format::{Dialect, Skip, number};
 
 /// The units of response times, in nanoseconds. Of two that a row has, the later wins.
 const UNITS: [(Field, u64); 4] =
     [(Field::Nanos, 1), (Field::Micros, 1_000), (Field::Millis, 1_000_000), (Field::Seconds, 1_000_000_000)];
 
-pub(super) struct Numbers {
+pub(super) struct NumberReader {
     /// How many times were there, and could not be read.
     pub odd_times: u64,
-    clock: Clock,
+    clock: TimeParser,
     pattern: Option<DayPattern>,
 }
 
-impl Numbers {
+impl NumberReader {
     pub(super) fn new() -> Self {
-        Self { odd_times: 0, clock: Clock::default(), pattern: None }
+        Self { odd_times: 0, clock: TimeParser::default(), pattern: None }
     }
 
-    pub(super) fn read(&mut self, level: Level, text: &Text, batch: &mut Batch, dialect: Dialect) {
+    pub(super) fn read(&mut self, level: Level, text: &ChunkText, batch: &mut Batch, dialect: Dialect) {
         dispatch!(level, simd => {
-            batch.figures.0.fill(Figures::NONE);
+            batch.figures.0.fill(RowNumbers::NONE);
             Self::read_counts(text.bytes(), batch, dialect);
             self.read_times(simd, text.bytes(), batch);
         });
@@ -99,7 +99,7 @@ impl Numbers {
     }
 
     #[inline(always)]
-    fn read_unusual_time(&mut self, text: &[u8], batch: &mut Batch, row: Row) {
+    fn read_unusual_time(&mut self, text: &[u8], batch: &mut Batch, row: RowId) {
         let value =
             |field| Some(&text[batch.values[field][row].range()]).filter(|value| *value != b"-").unwrap_or_default();
         let zone = if value(Field::Zone).is_empty() { Some(0) } else { offset(value(Field::Zone)) };
@@ -129,7 +129,7 @@ struct DayPattern {
 }
 
 impl DayPattern {
-    fn of(stamp: &[u8], clock: &mut Clock) -> Option<Self> {
+    fn of(stamp: &[u8], clock: &mut TimeParser) -> Option<Self> {
         let clock_at = match stamp {
             [_, _, b'/', _, _, _, b'/', ..] => 12,
             [_, _, _, _, b'-' | b'/', ..] => 11,

@@ -1,6 +1,6 @@
 //! One row of a batch that has been read.
 
-use super::batch::{Batch, Row};
+use super::batch::{Batch, RowId};
 use crate::read::format::Field;
 use crate::read::input::{ALTERNATE_MARK, IMAGE_MARK};
 
@@ -11,7 +11,7 @@ use crate::read::input::{ALTERNATE_MARK, IMAGE_MARK};
 pub(crate) struct Record<'a> {
     pub(super) text: &'a [u8],
     pub(super) batch: &'a Batch,
-    pub(super) row: Row,
+    pub(super) row: RowId,
 }
 
 impl<'a> Record<'a> {

@@ -7,11 +7,11 @@
 
 use std::hint::select_unpredictable;
 
-use super::batch::{Batch, Column, Row, Rows, Span, Text};
+use super::batch::{Batch, ByRow, ChunkText, RowId, RowSet, Span};
 use crate::base::simd::{Level, Simd, Stops, dispatch, first_in_blocks, first_outside, fits, u8x16, u8x32};
-use crate::read::format::field::Meaning;
+use crate::read::format::RankedField;
 use crate::read::format::layout::{BROWSER, Layout, Quoting};
-use crate::read::format::plan::{Pattern, Plan, Search, Step};
+use crate::read::format::plan::{BytePattern, SplitPlan, SplitStep, ValueEnd};
 
 /// The byte before a value, the longest value that a search takes, and the text after that.
 type Window = [u8; 384];
@@ -23,16 +23,16 @@ const PATIENCE: usize = 3;
 
 pub(super) struct Splitter<'f> {
     layout: &'f Layout,
-    general: Option<Prepared<'f>>,
-    usual: Option<Prepared<'f>>,
+    general: Option<PreparedPlan<'f>>,
+    usual: Option<PreparedPlan<'f>>,
     misses: usize,
     /// For each part, its value in each row.
-    values: Vec<Column>,
+    values: Vec<ByRow>,
 }
 
-struct Prepared<'f> {
-    plan: &'f Plan,
-    meanings: Vec<(Meaning, usize)>,
+struct PreparedPlan<'f> {
+    plan: &'f SplitPlan,
+    meanings: Vec<(RankedField, usize)>,
 }
 
 impl<'f> Splitter<'f> {
@@ -41,11 +41,11 @@ impl<'f> Splitter<'f> {
     }
 
     /// Gives the batch the values of those of `rows` that fit, and returns these.
-    pub(super) fn split(&mut self, level: Level, text: &Text, batch: &mut Batch, rows: Rows) -> Rows {
+    pub(super) fn split(&mut self, level: Level, text: &ChunkText, batch: &mut Batch, rows: RowSet) -> RowSet {
         let layout = self.layout;
-        let prepare = |plan: &'f Plan| Prepared { plan, meanings: plan.meanings(layout) };
-        self.values.resize_with(layout.parts.len() + 1, || Column::all(Span::default()));
-        let mut fitting = Rows::default();
+        let prepare = |plan: &'f SplitPlan| PreparedPlan { plan, meanings: plan.meanings(layout) };
+        self.values.resize_with(layout.parts.len() + 1, || ByRow::all(Span::default()));
+        let mut fitting = RowSet::default();
         if let Some(plan) = layout.usual_plan.get().filter(|_| self.misses < PATIENCE) {
             let usual = self.usual.get_or_insert_with(|| prepare(plan));
             fitting = run(level, layout, usual, text, batch, rows, &mut self.values);
@@ -56,18 +56,18 @@ impl<'f> Splitter<'f> {
             return fitting;
         }
         let general =
-            self.general.get_or_insert_with(|| prepare(layout.general_plan.get_or_init(|| Plan::general(layout))));
+            self.general.get_or_insert_with(|| prepare(layout.general_plan.get_or_init(|| SplitPlan::general(layout))));
         let others = run(level, layout, general, text, batch, left, &mut self.values);
         if others.size() >= LEAST_SAMPLE {
-            layout.usual_plan.get_or_init(|| Plan::usual(layout, |part| self.sample(text, others, part)));
+            layout.usual_plan.get_or_init(|| SplitPlan::usual(layout, |part| self.sample(text, others, part)));
         }
         fitting.or(others)
     }
 
     /// A part's values in some rows, or none if any had quotes of its own.
-    fn sample<'t>(&self, text: &'t Text, rows: Rows, part: usize) -> Vec<&'t [u8]> {
+    fn sample<'t>(&self, text: &'t ChunkText, rows: RowSet, part: usize) -> Vec<&'t [u8]> {
         let values = &self.values[part];
-        let follows_quote = |row: Row| text.bytes()[..values[row].start as usize].ends_with(b"\"");
+        let follows_quote = |row: RowId| text.bytes()[..values[row].start as usize].ends_with(b"\"");
         let has_quotes = self.layout.parts[part].slot.quoting == Quoting::Optional && rows.iter().any(follows_quote);
         rows.iter().filter(|_| !has_quotes).map(|row| &text[values[row]]).collect()
     }
@@ -76,16 +76,16 @@ impl<'f> Splitter<'f> {
 fn run(
     level: Level,
     layout: &Layout,
-    prepared: &Prepared,
-    text: &Text,
+    prepared: &PreparedPlan,
+    text: &ChunkText,
     batch: &mut Batch,
-    rows: Rows,
-    values: &mut [Column],
-) -> Rows {
+    rows: RowSet,
+    values: &mut [ByRow],
+) -> RowSet {
     dispatch!(level, simd => {
-        let places = Column(batch.lines.0.map(|line| line.start));
-        let ends = Column(batch.lines.0.map(|line| line.start + line.length));
-        let mut progress = Progress { text: text.bytes(), places, ends, rows };
+        let places = ByRow(batch.lines.0.map(|line| line.start));
+        let ends = ByRow(batch.lines.0.map(|line| line.start + line.length));
+        let mut progress = RowCursors { text: text.bytes(), places, ends, rows };
         for step in &prepared.plan.steps {
             if progress.rows.is_empty() {
                 return progress.rows;
@@ -93,14 +93,14 @@ fn run(
             progress.take_step(simd, layout, step, values);
         }
         let mut fitting = progress.rows;
-        let misses = |row: Row| if layout.allows_rest { progress.places[row] > ends[row] } else { progress.places[row] != ends[row] };
+        let misses = |row: RowId| if layout.allows_rest { progress.places[row] > ends[row] } else { progress.places[row] != ends[row] };
         // Nearly always all rows end well, which one comparison shows.
         if progress.places.0 != ends.0 {
             fitting = fitting.without(fitting.filter(misses));
         }
         fitting = fitting.without(misplaced_agents(layout, text, values, fitting));
 
-        for &(Meaning { field, .. }, part) in &prepared.meanings {
+        for &(RankedField { field, .. }, part) in &prepared.meanings {
             if batch.given[field].is_empty() && !fitting.is_empty() {
                 batch.set_all(fitting, field, &values[part]);
             } else {
@@ -115,12 +115,12 @@ fn run(
 }
 
 #[inline(always)]
-fn misplaced_agents(layout: &Layout, text: &Text, values: &[Column], rows: Rows) -> Rows {
-    let Some(agent) = layout.guarded_agent() else { return Rows::default() };
+fn misplaced_agents(layout: &Layout, text: &ChunkText, values: &[ByRow], rows: RowSet) -> RowSet {
+    let Some(agent) = layout.guarded_agent() else { return RowSet::default() };
     let bytes = text.bytes();
-    let browsers = |rows: Rows, values: &Column| rows.filter(|row| values[row].first::<8>(bytes) == BROWSER);
+    let browsers = |rows: RowSet, values: &ByRow| rows.filter(|row| values[row].first::<8>(bytes) == BROWSER);
     let others = rows.without(browsers(rows, &values[agent]));
-    let mut suspects = Rows::default();
+    let mut suspects = RowSet::default();
     for (_, values) in layout.parts.iter().zip(values).filter(|(part, _)| part.may_hold_agent()) {
         suspects = suspects.or(browsers(others, values));
     }
@@ -128,20 +128,20 @@ fn misplaced_agents(layout: &Layout, text: &Text, values: &[Column], rows: Rows)
 }
 
 /// How far each row has been read.
-struct Progress<'a> {
+struct RowCursors<'a> {
     text: &'a [u8],
-    places: Column<u32>,
-    ends: Column<u32>,
+    places: ByRow<u32>,
+    ends: ByRow<u32>,
     /// The rows that fit so far.
-    rows: Rows,
+    rows: RowSet,
 }
 
-impl Progress<'_> {
+impl RowCursors<'_> {
     #[inline(always)]
-    fn take_step<S: Simd>(&mut self, simd: S, layout: &Layout, step: &Step, all_values: &mut [Column]) {
+    fn take_step<S: Simd>(&mut self, simd: S, layout: &Layout, step: &SplitStep, all_values: &mut [ByRow]) {
         let part = &layout.parts[step.part];
         // A step that only compares has a column that nothing reads.
-        let values = &mut all_values[if step.search == Search::Nothing { layout.parts.len() } else { step.part }];
+        let values = &mut all_values[if step.search == ValueEnd::Nothing { layout.parts.len() } else { step.part }];
         let pattern = &step.pattern;
         let from = part.mark_at & 1;
         let mark = part.mark;
@@ -168,35 +168,37 @@ impl Progress<'_> {
             };
         }
         let unusual = match step.search {
-            Search::Nothing => advance!(|_, _| Some((0, 0))),
-            Search::EndOfNumber => {
+            ValueEnd::Nothing => advance!(|_, _| Some((0, 0))),
+            ValueEnd::EndOfNumber => {
                 advance!(|value, _| Some((0, first_outside::<S, u8x16<S>>(simd, value, b'-'..=b'9'))))
             }
-            Search::EndOfLastNumber => advance!(|value, left| last_number(simd, value, left, mark)),
-            Search::EndOfPath => advance!(|value, _| Some((0, first_in_blocks::<S, 2, 1>(simd, value, ODD_IN_A_PATH)))),
-            Search::Mark(1) => advance!(|value, _| Some((0, marked::<S, 1>(simd, &value[from..], mark)))),
-            Search::Mark(2) => advance!(|value, _| Some((0, marked::<S, 2>(simd, &value[from..], mark)))),
-            Search::Mark(_) => advance!(|value, _| Some((0, marked::<S, 4>(simd, &value[from..], mark)))),
-            Search::MarkOrQuote(1) => advance!(|value, _| marked_or_quoted::<S, 1>(simd, value, from, mark)),
-            Search::MarkOrQuote(2) => advance!(|value, _| marked_or_quoted::<S, 2>(simd, value, from, mark)),
-            Search::MarkOrQuote(_) => advance!(|value, _| marked_or_quoted::<S, 4>(simd, value, from, mark)),
-            Search::EndOfLine(1) => advance!(|value, left| last::<S, 1>(simd, value, left, mark, is_optional)),
-            Search::EndOfLine(_) => advance!(|value, left| last::<S, 4>(simd, value, left, mark, is_optional)),
-            Search::Unusual => self.rows,
+            ValueEnd::EndOfLastNumber => advance!(|value, left| last_number(simd, value, left, mark)),
+            ValueEnd::EndOfPath => {
+                advance!(|value, _| Some((0, first_in_blocks::<S, 2, 1>(simd, value, ODD_IN_A_PATH))))
+            }
+            ValueEnd::Mark(1) => advance!(|value, _| Some((0, marked::<S, 1>(simd, &value[from..], mark)))),
+            ValueEnd::Mark(2) => advance!(|value, _| Some((0, marked::<S, 2>(simd, &value[from..], mark)))),
+            ValueEnd::Mark(_) => advance!(|value, _| Some((0, marked::<S, 4>(simd, &value[from..], mark)))),
+            ValueEnd::MarkOrQuote(1) => advance!(|value, _| marked_or_quoted::<S, 1>(simd, value, from, mark)),
+            ValueEnd::MarkOrQuote(2) => advance!(|value, _| marked_or_quoted::<S, 2>(simd, value, from, mark)),
+            ValueEnd::MarkOrQuote(_) => advance!(|value, _| marked_or_quoted::<S, 4>(simd, value, from, mark)),
+            ValueEnd::EndOfLine(1) => advance!(|value, left| last::<S, 1>(simd, value, left, mark, is_optional)),
+            ValueEnd::EndOfLine(_) => advance!(|value, left| last::<S, 4>(simd, value, left, mark, is_optional)),
+            ValueEnd::Unusual => self.rows,
         };
         if !unusual.is_empty() {
             self.advance_unusual(unusual, layout, step, values);
         }
-        if step.search == Search::EndOfPath {
+        if step.search == ValueEnd::EndOfPath {
             // The slash was in the pattern before.
             *values =
-                Column(values.0.map(|value| Span { start: value.start.wrapping_sub(1), length: value.length + 1 }));
+                ByRow(values.0.map(|value| Span { start: value.start.wrapping_sub(1), length: value.length + 1 }));
         }
         for shaped in step.shaped.iter().filter(|shaped| layout.parts[shaped.part].is_wanted()) {
             let back = (pattern.length - shaped.start) as u32;
             let length = shaped.length as u32;
             all_values[shaped.part] =
-                Column(self.places.0.map(|place| Span { start: place.wrapping_sub(back), length }));
+                ByRow(self.places.0.map(|place| Span { start: place.wrapping_sub(back), length }));
         }
     }
 
@@ -206,13 +208,13 @@ impl Progress<'_> {
     fn advance<S: Simd, const VECTORS: usize>(
         &mut self,
         simd: S,
-        pattern: &Pattern,
-        values: &mut Column,
+        pattern: &BytePattern,
+        values: &mut ByRow,
         search: impl Fn(&[u8], u32) -> Option<(usize, usize)>,
-    ) -> Rows {
-        let Pattern { least, slack, length: pattern_length } = *pattern;
+    ) -> RowSet {
+        let BytePattern { least, slack, length: pattern_length } = *pattern;
         let text = self.text;
-        let mut unusual = Rows::default();
+        let mut unusual = RowSet::default();
         for row in self.rows.iter() {
             let place = self.places[row];
             let before = place.wrapping_sub(1) as usize;
@@ -234,14 +236,14 @@ impl Progress<'_> {
     }
 
     #[inline(never)]
-    fn advance_unusual(&mut self, rows: Rows, layout: &Layout, step: &Step, values: &mut Column) {
+    fn advance_unusual(&mut self, rows: RowSet, layout: &Layout, step: &SplitStep, values: &mut ByRow) {
         let part = &layout.parts[step.part];
         for row in rows.iter() {
             let place = self.places[row] as usize;
             let line = &self.text[..self.ends[row] as usize];
             let found = match step.search {
-                Search::Nothing => Some((place..place, place)),
-                Search::EndOfPath => None,
+                ValueEnd::Nothing => Some((place..place, place)),
+                ValueEnd::EndOfPath => None,
                 _ => layout.find(part, line, place).map(|found| (found.value, found.next - part.then.len())),
             };
             match found {

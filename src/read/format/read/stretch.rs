@@ -7,8 +7,8 @@ use memchr::memmem;
 
 use crate::crawler::parse_address;
 use crate::read::format::field::{Field, is_blank};
-use crate::read::format::layout::{BROWSER, Found, Layout, Part, Quoting, is_number};
-use crate::read::format::target::is_url;
+use crate::read::format::is_url;
+use crate::read::format::layout::{BROWSER, FoundValue, Layout, LayoutPart, Quoting, is_number};
 use crate::url;
 
 /// How many values are tried in one line.
@@ -17,34 +17,34 @@ const PATIENCE: usize = 2000;
 const PART_LIMIT: usize = 200;
 
 /// The place of each part's value, and whether one holds what a value of its kind seldom does.
-pub(super) struct Reading {
+pub(super) struct StretchedLine {
     pub values: Vec<Range<usize>>,
     pub is_doubtful: bool,
 }
 
-struct Search<'a> {
+struct Backtracker<'a> {
     layout: &'a Layout,
     line: &'a [u8],
-    reading: Reading,
+    reading: StretchedLine,
     patience: usize,
 }
 
-pub(super) fn read(layout: &Layout, line: &[u8]) -> Option<Reading> {
+pub(super) fn read(layout: &Layout, line: &[u8]) -> Option<StretchedLine> {
     if !line.starts_with(&layout.start) || layout.parts.len() > PART_LIMIT {
         return None;
     }
-    let reading = Reading { values: Vec::new(), is_doubtful: false };
-    let mut search = Search { layout, line, reading, patience: PATIENCE };
+    let reading = StretchedLine { values: Vec::new(), is_doubtful: false };
+    let mut search = Backtracker { layout, line, reading, patience: PATIENCE };
     search.reads_from(layout.start.len()).then_some(search.reading)
 }
 
-impl Search<'_> {
+impl Backtracker<'_> {
     /// Whether the parts that have no value yet can be read from this place on.
     fn reads_from(&mut self, at: usize) -> bool {
         let Some(part) = self.layout.parts.get(self.reading.values.len()) else { return self.may_end_at(at) };
         let usual = self.layout.find(part, self.line, at);
         let usual_end = usual.as_ref().map(|found| found.value.end);
-        let mut others: Vec<Found> =
+        let mut others: Vec<FoundValue> =
             self.other_ends(part, at).filter(|found| Some(found.value.end) != usual_end).collect();
         // Of two values that could hold a separator, the first takes it, as an agent may start with anything.
         let is_greedy =
@@ -60,7 +60,7 @@ impl Search<'_> {
     }
 
     /// Each place where the text after a part stands, or would if the line had kept its last spaces.
-    fn other_ends(&self, part: &Part, at: usize) -> impl Iterator<Item = Found> {
+    fn other_ends(&self, part: &LayoutPart, at: usize) -> impl Iterator<Item = FoundValue> {
         let rest = &self.line[at..];
         let is_searched = part.slot.may_stretch && !part.then.is_empty();
         let inside = memmem::find_iter(if is_searched { rest } else { b"" }, &part.then).take(64);
@@ -68,10 +68,10 @@ impl Search<'_> {
         let at_the_end = rest.strip_suffix(part.then.trim_ascii_end()).map(<[u8]>::len);
         let at_the_end = at_the_end.filter(|&length| part.slot.may_stretch || !rest[..length].contains(&part.mark));
         let next = move |length: usize| (at + length + part.then.len()).min(self.line.len());
-        inside.chain(at_the_end).map(move |length| Found { value: at..at + length, next: next(length) })
+        inside.chain(at_the_end).map(move |length| FoundValue { value: at..at + length, next: next(length) })
     }
 
-    fn try_stretched(&mut self, part: &Part, found: Found) -> bool {
+    fn try_stretched(&mut self, part: &LayoutPart, found: FoundValue) -> bool {
         let value = &self.line[found.value.clone()];
         let holds = |text: &[u8]| memmem::find(value, text).is_some();
         let is_quoted = part.slot.quoting == Quoting::Always;
@@ -91,7 +91,7 @@ impl Search<'_> {
         is_read
     }
 
-    fn try_value(&mut self, part: &Part, found: Found) -> bool {
+    fn try_value(&mut self, part: &LayoutPart, found: FoundValue) -> bool {
         self.patience = self.patience.saturating_sub(1);
         if self.patience == 0 || !self.is_plausible(part, &self.line[found.value.clone()]) {
             return false;
@@ -104,7 +104,7 @@ impl Search<'_> {
         is_read
     }
 
-    fn is_plausible(&self, part: &Part, value: &[u8]) -> bool {
+    fn is_plausible(&self, part: &LayoutPart, value: &[u8]) -> bool {
         let Some(field) = part.field().filter(|_| !is_blank(value)) else { return true };
         let is_quoted = part.slot.quoting == Quoting::Always;
         match field {
@@ -135,7 +135,8 @@ impl Search<'_> {
         let agent =
             values.find(|(part, _)| part.field() == Some(Field::Agent)).map(|(_, agent)| &self.line[agent.clone()]);
         let hides_agent = |agent: &[u8]| !agent.starts_with(BROWSER) && memmem::find(rest, BROWSER).is_some();
-        let is_open_ended = |part: &Part| part.field() == Some(Field::Agent) && part.slot.quoting != Quoting::Always;
+        let is_open_ended =
+            |part: &LayoutPart| part.field() == Some(Field::Agent) && part.slot.quoting != Quoting::Always;
         // Where spaces end the agent, only the count of the words after it says which space.
         let ends_plainly = !self.layout.parts.iter().any(|part| is_open_ended(part) && part.mark == b' ')
             && self.layout.parts.last().is_some_and(|last| last.slot.quoting == Quoting::Always || last.mark == b' ');

@@ -1,12 +1,10 @@
 //! The fields of a batch that are text: escapes undone, and the URL put together and encoded.
 
-use super::batch::{Batch, Row, Rows, Span, Text, span_of};
+use super::batch::{Batch, ChunkText, RowId, RowSet, Span, span_of};
 use crate::base::simd::{Level, Simd, Stops, dispatch, first_in_blocks};
-use crate::read::format::cells::trim;
-use crate::read::format::escape::Escape;
 use crate::read::format::field::{Field, is_blank};
 use crate::read::format::target::{appended_text, is_url, push_decoded, split_request};
-use crate::read::format::{Dialect, Format, Skip, Syntax};
+use crate::read::format::{Dialect, Escape, Format, Skip, Syntax, trim};
 use crate::url;
 
 /// The fields in which `-` is nothing, beside the referrer.
@@ -15,16 +13,16 @@ const OPTIONAL: [Field; 5] = [Field::Query, Field::Host, Field::Agent, Field::Fo
 const ESCAPED: [Field; 8] =
     [Field::Url, Field::Request, Field::Path, Field::Query, Field::Agent, Field::Referrer, Field::Time, Field::Date];
 
-pub(super) struct Words<'a, 't> {
-    pub text: &'a mut Text<'t>,
+pub(super) struct TextFields<'a, 't> {
+    pub text: &'a mut ChunkText<'t>,
     pub batch: &'a mut Batch,
     pub buffer: &'a mut Vec<u8>,
     pub dialect: Dialect,
 }
 
-impl Words<'_, '_> {
+impl TextFields<'_, '_> {
     /// Leaves the encoded path of each live row in [`Field::Url`], and returns the rows that are not a GET.
-    pub(super) fn assemble(&mut self, level: Level, format: &Format) -> Rows {
+    pub(super) fn assemble(&mut self, level: Level, format: &Format) -> RowSet {
         if matches!(format.syntax, Syntax::Table(_) | Syntax::List) {
             self.trim_cells();
         }
@@ -123,7 +121,7 @@ impl Words<'_, '_> {
                 clear(&mut self.batch.values[field][row]);
             }
         }
-        let mut encoded = Rows::default();
+        let mut encoded = RowSet::default();
         for row in self.batch.with(Field::Referrer).iter() {
             let start = clear(&mut self.batch.values[Field::Referrer][row]).to_le_bytes();
             if start[4] == b'%' || start[5] == b'%' {
@@ -140,21 +138,21 @@ impl Words<'_, '_> {
     }
 
     #[inline(always)]
-    fn other_methods(&self) -> Rows {
+    fn other_methods(&self) -> RowSet {
         let bytes = self.text.bytes();
         self.batch.with(Field::Method).filter(|row| !is_get(&bytes[self.batch.values[Field::Method][row].range()]))
     }
 
     /// Fills [`Field::Url`] from the request or the path, where it is blank. It returns the requests that are not a GET.
     #[inline(always)]
-    fn choose_targets<S: Simd>(&mut self, simd: S, format: &Format) -> Rows {
+    fn choose_targets<S: Simd>(&mut self, simd: S, format: &Format) -> RowSet {
         let batch = &mut *self.batch;
         let bytes = self.text.bytes();
         let is_filled = |row| !matches!(bytes[batch.values[Field::Url][row].range()], [] | [b'-' | b'*']);
         let mut open = batch.live.without(batch.encoded);
         open = open.without(open.and(batch.given[Field::Url]).filter(is_filled));
-        let mut others = Rows::default();
-        let has_target = Field::TARGETS.iter().fold(Rows::default(), |rows, &field| rows.or(batch.given[field]));
+        let mut others = RowSet::default();
+        let has_target = Field::TARGETS.iter().fold(RowSet::default(), |rows, &field| rows.or(batch.given[field]));
         batch.given[Field::Url] = batch.given[Field::Url].or(open);
         for row in open.and(batch.given[Field::Request]).iter() {
             let request = batch.values[Field::Request][row];
@@ -188,7 +186,7 @@ impl Words<'_, '_> {
     }
 
     #[inline(never)]
-    fn take_unusual_path(&mut self, row: Row, has_target: bool) {
+    fn take_unusual_path(&mut self, row: RowId, has_target: bool) {
         let value = |field| &self.text[self.batch.values[field][row]];
         // A server asks itself `OPTIONS *` to wake its idle processes.
         if value(Field::Request).starts_with(b"OPTIONS * ") || [Field::Url, Field::Path].map(value).contains(&&b"*"[..])
@@ -227,7 +225,7 @@ impl Words<'_, '_> {
             }
         }
         let queried =
-            self.batch.with(Field::Query).and(Rows::of_all(|row| self.batch.values[Field::Query][row].length > 0));
+            self.batch.with(Field::Query).and(RowSet::of_all(|row| self.batch.values[Field::Query][row].length > 0));
         self.batch.encoded = self.batch.encoded.without(queried);
         for row in queried.iter() {
             let query = self.batch.values[Field::Query][row];
@@ -244,7 +242,7 @@ impl Words<'_, '_> {
         let bytes = self.text.bytes();
         let batch = &mut *self.batch;
         let open = batch.live.without(batch.encoded);
-        let mut odd = Rows::default();
+        let mut odd = RowSet::default();
         for row in open.filter(|row| batch.values[Field::Url][row].first(bytes) != b"/").iter() {
             let target = batch.values[Field::Url][row];
             let whole = &bytes[target.range()];
@@ -270,7 +268,7 @@ impl Words<'_, '_> {
     }
 
     #[inline(never)]
-    fn encode(&mut self, row: Row) {
+    fn encode(&mut self, row: RowId) {
         let rest = self.batch.values[Field::Url][row];
         if self.dialect.must_be_utf8 && std::str::from_utf8(&self.text[rest]).is_err() {
             return self.batch.skip(row, Skip::NotUtf8);

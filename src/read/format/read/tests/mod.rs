@@ -14,43 +14,12 @@ use crate::shop::{HOST, Request, requests};
 const ROUNDS: u64 = 3;
 
 /// What damage is made of: all that ends, quotes or escapes a value in some format.
+#[rustfmt::skip]
 const PIECES: [&str; 36] = [
-    " ",
-    "  ",
-    "\t",
-    "|",
-    ",",
-    ", ",
-    ";",
-    "\"",
-    "\"\"",
-    "\\",
-    "\\\"",
-    "\\\\",
-    "\\x41",
-    "\\u00e9",
-    "%",
-    "%2f",
-    "%25",
-    "#",
-    "#22",
-    "?",
-    "*",
-    "-",
-    "0",
-    "9",
-    ".",
-    ":",
-    "é",
-    "\r",
-    "\n",
-    "\0",
-    "[",
-    "]",
-    "{",
-    "}",
-    "Mozilla/5.0 ",
-    "https://a.example",
+    " ", "  ", "\t", "|", ",", ", ", ";", "\r", "\n", "\0",
+    "\"", "\"\"", "[", "]", "{", "}",
+    "\\", "\\\"", "\\\\", "\\x41", "\\u00e9", "%", "%2f", "%25", "#", "#22",
+    "?", "*", "-", "0", "9", ".", ":", "é", "Mozilla/5.0 ", "https://a.example",
 ];
 
 /// Layouts that no vendor has.
@@ -135,7 +104,7 @@ fn values(record: Record) -> Values {
 fn read_at(level: Level, format: &Format, text: &[u8]) -> Vec<Option<Values>> {
     let mut lines = Vec::new();
     let mut memory = text.to_vec();
-    Reader::new(level, format, Text::new(&mut memory, text.len()), 0..text.len(), 1).read(|line, parsed| {
+    ChunkReader::new(level, format, ChunkText::new(&mut memory, text.len()), 0..text.len(), 1).read(|line, parsed| {
         lines.push((line, if let Parsed::Record(record) = parsed { Some(values(record)) } else { None }));
     });
     lines.sort_by_key(|(line, _)| *line);

@@ -4,17 +4,16 @@ use std::collections::BTreeMap;
 
 use super::{Values, escaped};
 use crate::base::simd::{Level, dispatch};
-use crate::read::format::cells::{Cells, row_length, trim};
-use crate::read::format::field::{Field, Meaning, is_blank};
-use crate::read::format::layout::{Layout, Part, Quoting, is_number};
+use crate::read::format::field::{Field, RankedField, is_blank};
+use crate::read::format::layout::{Layout, LayoutPart, Quoting, is_number};
 use crate::read::format::read::stretch;
 use crate::read::format::target::{appended_text, is_url, push_decoded, split_request};
-use crate::read::format::time::{Clock, offset};
-use crate::read::format::wrapper::Inner;
-use crate::read::format::{Dialect, Escape, Format, Syntax, Walker, number};
+use crate::read::format::time::{TimeParser, offset};
+use crate::read::format::wrapper::Unwrapped;
+use crate::read::format::{Cells, Dialect, Escape, Format, JsonWalker, Syntax, number, row_length, trim};
 use crate::url;
 
-type Found = Vec<(Meaning, Vec<u8>)>;
+type FieldValues = Vec<(RankedField, Vec<u8>)>;
 
 /// The best value of each field that a line has a place for.
 struct Fields(BTreeMap<Field, Vec<u8>>);
@@ -54,7 +53,7 @@ fn fields(format: &Format, row: &[u8]) -> Option<Fields> {
     for wrapper in &format.wrappers {
         let mut buffer = Vec::new();
         let inner = dispatch!(Level::baseline(), simd => wrapper.open(simd, &line, &mut buffer));
-        if let Some(Inner::Rest { time, .. }) = inner
+        if let Some(Unwrapped::Rest { time, .. }) = inner
             && !time.is_empty()
         {
             outer_time = Some(line[time].to_vec());
@@ -76,11 +75,11 @@ fn fields(format: &Format, row: &[u8]) -> Option<Fields> {
     Some(Fields(fields))
 }
 
-type Splitter = fn(&Layout, &[u8]) -> Option<Vec<Vec<u8>>>;
+type SplitFn = fn(&Layout, &[u8]) -> Option<Vec<Vec<u8>>>;
 
 /// Where a syntax has a parser of its own, that comes first, so the layouts must agree with it.
-fn values(format: &Format, line: &[u8]) -> Option<Found> {
-    let by_layout = |split: Splitter| {
+fn values(format: &Format, line: &[u8]) -> Option<FieldValues> {
+    let by_layout = |split: SplitFn| {
         format.layouts.iter().find_map(|layout| {
             let values = layout.parts.iter().zip(split(layout, line)?);
             Some(values.filter_map(|(part, value)| Some((part.slot.meaning?, value))).collect())
@@ -91,7 +90,7 @@ fn values(format: &Format, line: &[u8]) -> Option<Found> {
         Syntax::W3c => by_layout(split),
         Syntax::Json(meanings) => {
             let mut values = Vec::new();
-            let is_whole = Walker::new(meanings).walk(line, |scalar| {
+            let is_whole = JsonWalker::new(meanings).walk(line, |scalar| {
                 values.extend(scalar.meaning.map(|meaning| (meaning, line[scalar.place].to_vec())));
             });
             if is_whole { Some(values) } else { by_layout(split) }
@@ -102,7 +101,7 @@ fn values(format: &Format, line: &[u8]) -> Option<Found> {
                 return None;
             }
             cells.resize(table.meanings.len(), Vec::new());
-            let values: Found =
+            let values: FieldValues =
                 table.meanings.iter().zip(cells).filter_map(|(meaning, cell)| Some(((*meaning)?, cell))).collect();
             let runs_on = values.iter().any(|(meaning, cell)| meaning.field.is_target() && trim(cell).contains(&b'\n'));
             (!runs_on).then_some(values)
@@ -142,7 +141,7 @@ fn quoted_length(layout: &Layout, text: &[u8]) -> Option<usize> {
     })
 }
 
-fn bare_length(part: &Part, text: &[u8]) -> Option<usize> {
+fn bare_length(part: &LayoutPart, text: &[u8]) -> Option<usize> {
     let is_space = part.mark == b' ';
     let marks = (part.mark_at..text.len()).filter(|&at| text[at] == part.mark);
     let mut marks = marks.skip(if is_space { part.slot.spaces } else { 0 });
@@ -253,8 +252,9 @@ impl Fields {
             status: number::status(self.get(Field::Status)),
             bytes: if self.get(Field::Bytes) == b"-" { Some(0) } else { number::count(self.get(Field::Bytes)) },
             micros: units.iter().find_map(|&(field, zeros)| number::micros(self.get(field), 10_u64.pow(zeros))),
-            time: zone
-                .and_then(|zone| Clock::default().seconds_in(self.filled(Field::Date), self.filled(Field::Time), zone)),
+            time: zone.and_then(|zone| {
+                TimeParser::default().seconds_in(self.filled(Field::Date), self.filled(Field::Time), zone)
+            }),
         })
     }
 }
