@@ -1,4 +1,4 @@
-//! The first rows of a list that is too long to keep whole.
+//! Keeps the first rows, in sorted order, of a list that is too long to keep whole.
 
 use std::cmp::Ordering;
 use std::sync::{Arc, Mutex};
@@ -12,11 +12,11 @@ const BATCH: usize = 1024;
 /// depend on timing.
 #[derive(Clone)]
 pub(crate) struct BoundedList<T> {
-    /// How many are wanted, if any are.
+    /// The number of rows to keep, or `None` if the list is not wanted.
     limit: Option<usize>,
-    /// All threads share these, so that the memory does not grow with the threads.
+    /// The rows that all threads share, so that memory does not grow with the threads.
     kept: Arc<Mutex<Vec<T>>>,
-    /// Not yet handed over.
+    /// This thread's rows that are not yet handed over.
     own: Vec<T>,
 }
 

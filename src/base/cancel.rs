@@ -1,4 +1,4 @@
-//! Stopping long work from another thread.
+//! Stops long work from another thread.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -30,7 +30,7 @@ impl CancelToken {
         self.0.store(true, Relaxed);
     }
 
-    /// Whether [`Self::cancel`] was called on it, or on a clone.
+    /// Returns whether this token or a clone of it was cancelled.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Relaxed)
     }

@@ -16,7 +16,7 @@ const EPOCH: Date = date(1970, 1, 1);
 pub struct Day(NonZeroU16);
 
 impl Day {
-    /// The day that holds a Unix time.
+    /// Returns the day that holds a Unix time.
     #[inline]
     pub(crate) fn of(seconds: i64) -> Option<Self> {
         Self::from_number(u16::try_from(seconds.div_euclid(SECONDS)).ok()?)
@@ -31,17 +31,16 @@ impl Day {
         NonZeroU16::new(number).map(Self)
     }
 
-    /// Days since 1970 began. It is never 0, which is left to mean "no day".
+    /// Returns the days since 1970 began. The number is never 0, which is left to mean "no day".
     pub(crate) fn number(self) -> u16 {
         self.0.get()
     }
 
-    /// Negative if `other` is the later day.
     pub(crate) fn days_since(self, other: Self) -> i32 {
         i32::from(self.number()) - i32::from(other.number())
     }
 
-    /// It stops at the last day that there is.
+    /// Adds days, and stops at the last day that the type can hold.
     pub(crate) fn plus(self, days: u16) -> Self {
         Self(self.0.saturating_add(days))
     }
@@ -54,17 +53,17 @@ impl Day {
         EPOCH.saturating_add(jiff::SignedDuration::from_secs(self.midnight()))
     }
 
-    /// `17 May 2015`.
+    /// Writes the day as `17 May 2015`.
     pub(crate) fn in_words(self) -> String {
         self.until(self)
     }
 
-    /// `17 May`, where the year is plain.
+    /// Writes the day as `17 May`.
     pub(crate) fn without_year(self) -> String {
         self.date().strftime("%-d %b").to_string()
     }
 
-    /// `17–20 May 2015`, with as much repeated as differs.
+    /// Writes a range as `17–20 May 2015`, repeating only what differs.
     pub(crate) fn until(self, last: Self) -> String {
         let first = self.date();
         let last = last.date();

@@ -1,4 +1,4 @@
-//! Ids as types. A `TiVec` that is indexed by one kind of id takes no other.
+//! Typed ids. A `TiVec` that is indexed by one kind of id takes no other.
 
 pub(crate) use typed_index_collections::{TiSlice, TiVec};
 

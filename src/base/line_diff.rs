@@ -1,9 +1,9 @@
-//! Which lines two texts share. The work is bounded: where the shortest diff is costly to find, it gives a longer one.
+//! Finds the lines that two texts share. Where the shortest diff is costly to find, it gives a longer one.
 
 use similar::DiffOp;
 use similar::algorithms::{Capture, Compact, Replace, patience};
 
-/// The runs of kept and of changed lines, in order.
+/// Returns the runs of kept and of changed lines, in order.
 ///
 /// It is not generic, and names one algorithm: each copy of the crate's algorithms adds seconds to the build.
 pub(crate) fn between(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {

@@ -39,7 +39,7 @@ pub(crate) fn make_in_order<T: Sync, E: Send>(
     take(&ready)
 }
 
-/// For each thread, going by the texts of the round before.
+/// Returns how many parts each thread gets, judging by the texts of the last round.
 fn parts_after(texts: &[Vec<u8>]) -> usize {
     let Some(mean) = texts.iter().map(Vec::len).sum::<usize>().checked_div(texts.len()) else { return FEWEST_PARTS };
     (ROUND_SIZE / mean.max(1)).clamp(FEWEST_PARTS, MOST_PARTS)

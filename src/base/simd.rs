@@ -12,7 +12,6 @@ use std::ops::RangeInclusive;
 pub(crate) use fearless_simd::{Level, Simd, dispatch, u8x16, u8x32, u8x64};
 use fearless_simd::{SimdBase, SimdInt, SimdMask};
 
-/// A vector of bytes, of any width.
 pub(crate) trait ByteVector<S: Simd>: SimdInt<S, Element = u8> {}
 
 impl<S: Simd, V: SimdInt<S, Element = u8>> ByteVector<S> for V {}
@@ -20,7 +19,7 @@ impl<S: Simd, V: SimdInt<S, Element = u8>> ByteVector<S> for V {}
 /// The bytes that a search stops at.
 #[derive(Clone, Copy)]
 pub(crate) struct Stops<const N: usize> {
-    /// If there is one, all that are not ASCII from this byte to `~`.
+    /// If this is set, a search also stops at every byte outside `below..='~'`.
     below: Option<u8>,
     bytes: [u8; N],
 }
@@ -31,13 +30,12 @@ impl<const N: usize> Stops<N> {
         Self { below: None, bytes }
     }
 
-    /// Also stops at every byte outside `first..='~'`.
     #[inline(always)]
     pub(crate) const fn or_below(self, first: u8) -> Self {
         Self { below: Some(first), ..self }
     }
 
-    /// One bit for each byte of a vector's worth of text, the first byte's lowest.
+    /// Returns one bit for each stop in the first vector of `text`. The first byte has the lowest bit.
     #[inline(always)]
     pub(crate) fn marks<S: Simd, V: ByteVector<S>>(self, simd: S, text: &[u8]) -> u64 {
         let text = V::from_slice(simd, &text[..V::LEN]);
@@ -51,13 +49,13 @@ impl<const N: usize> Stops<N> {
         found.to_bitmask()
     }
 
-    /// As [`Self::marks`], with the instructions that every processor has.
+    /// Marks the stops in a block, with the instructions that every processor has.
     #[inline(always)]
     pub(crate) fn in_block(self, block: &[u8; 16]) -> u32 {
         dispatch!(Level::baseline(), simd => self.marks::<_, u8x16<_>>(simd, block)) as u32
     }
 
-    /// The position of the first in a text.
+    /// Returns the position of the first stop.
     #[inline(always)]
     pub(crate) fn first_in(self, text: &[u8]) -> Option<usize> {
         let Some(last) = text.last_chunk() else { return text.iter().position(|&byte| self.is_stop(byte)) };
@@ -69,8 +67,8 @@ impl<const N: usize> Stops<N> {
         NonZero::new(self.in_block(last)).map(|found| text.len() - 16 + found.trailing_zeros() as usize)
     }
 
-    /// Appends the text before the first to `out`, and gives the rest. Whole blocks are copied, and the excess cut off,
-    /// which saves 3% of the instructions of a replay of Docker's JSON.
+    /// Appends the text before the first stop to `out`, and returns the rest. Whole blocks are copied, and the excess cut
+    /// off, which saves 3% of the instructions of a replay of Docker's JSON.
     #[inline(always)]
     pub(crate) fn copy_up_to<'t, S: Simd>(self, simd: S, mut text: &'t [u8], out: &mut Vec<u8>) -> Option<&'t [u8]> {
         while let Some((block, rest)) = text.split_first_chunk::<64>() {
@@ -93,7 +91,7 @@ impl<const N: usize> Stops<N> {
         self.below.is_some_and(|first| !(first..=b'~').contains(&byte)) || self.bytes.iter().any(|&stop| stop == byte)
     }
 
-    /// Whether a text of at least 16 bytes has any.
+    /// Returns whether the text has a stop, or `None` if it is shorter than 16 bytes.
     #[inline(always)]
     pub(crate) fn any_in(self, text: &[u8]) -> Option<bool> {
         if let Some(blocks) = cover(text) {
@@ -107,8 +105,8 @@ impl<const N: usize> Stops<N> {
     }
 }
 
-/// The place of the first stop in so many blocks of 64 bytes, or their length. It has no branch, as the lengths of
-/// values vary at random.
+/// Returns the position of the first stop in `BLOCKS` blocks of 64 bytes, or else their length. It has no branch, as the
+/// lengths of values vary at random.
 #[inline(always)]
 pub(crate) fn first_in_blocks<S: Simd, const BLOCKS: usize, const N: usize>(
     simd: S,
@@ -123,28 +121,27 @@ pub(crate) fn first_in_blocks<S: Simd, const BLOCKS: usize, const N: usize>(
     length
 }
 
-/// The place of the first byte outside a range in a vector's worth of text, or the vector's length.
+/// Returns the position of the first byte outside `range` in one vector of text, or else the vector's length.
 #[inline(always)]
 pub(crate) fn first_outside<S: Simd, V: ByteVector<S>>(simd: S, text: &[u8], range: RangeInclusive<u8>) -> usize {
     let excess = V::from_slice(simd, &text[..V::LEN]) - *range.start();
     excess.simd_le(range.end() - range.start()).to_bitmask().trailing_ones() as usize
 }
 
-/// Whether each byte of a vector's worth of text is that of `least`, or up to that of `slack` more.
+/// Returns whether each byte of one vector of text lies in `least[i]..=least[i] + slack[i]`.
 #[inline(always)]
 pub(crate) fn fits<S: Simd, V: ByteVector<S>>(simd: S, text: &[u8], least: &[u8], slack: &[u8]) -> bool {
     let excess = V::from_slice(simd, &text[..V::LEN]) - V::from_slice(simd, least);
     excess.simd_le(V::from_slice(simd, slack)).all_true()
 }
 
-/// How many of their first 16 bytes two texts start alike with.
+/// Returns the length of the common prefix of two texts, up to 16.
 #[inline(always)]
 pub(crate) fn common_start<S: Simd>(simd: S, a: &[u8], b: &[u8]) -> usize {
     let same = u8x16::from_slice(simd, &a[..16]).simd_eq(u8x16::from_slice(simd, &b[..16]));
     same.to_bitmask().trailing_ones() as usize
 }
 
-/// The number of line feeds.
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
     dispatch!(Level::new(), simd => {
         let (windows, rest) = text.as_chunks::<64>();
@@ -156,8 +153,8 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
     })
 }
 
-/// A text of 16 to 64 bytes as four blocks that overlap and cover it, so that work on it has no branch that depends on
-/// its length. With loops over a path in its place, a replay takes 1% more instructions.
+/// Covers a text of 16 to 64 bytes with four overlapping blocks, so that no branch depends on its length. With loops over
+/// a path in its place, a replay takes 1% more instructions.
 #[inline(always)]
 pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
     if !(16..=64).contains(&text.len()) {

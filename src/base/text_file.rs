@@ -1,4 +1,4 @@
-//! Bytes to text: the one place where anything is decoded.
+//! Decodes bytes to text. Nothing is decoded anywhere else.
 
 use std::fs::File;
 use std::io::Read;
@@ -26,7 +26,7 @@ pub(crate) fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| Error::io(path.display(), cause))
 }
 
-/// The whole text of a file that is not traffic.
+/// Reads the whole text of a file that is not traffic.
 pub(crate) fn read(name: &str, bytes: impl Read) -> Result<String> {
     let mut text = Vec::new();
     decode(bytes, None).take(SIZE_LIMIT + 1).read_to_end(&mut text).map_err(|cause| Error::io(name, cause))?;

@@ -1,4 +1,4 @@
-//! Numbers, lists and strangers' text, as they are written for people.
+//! Writes numbers, lists and untrusted text for people to read.
 
 use std::fmt::Write;
 
@@ -7,7 +7,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// Stands for the requests that name no host, in a list of hosts.
 pub(crate) const NO_HOST: &str = "(no host)";
 
-/// `1234567` as `1,234,567`.
+/// Writes `1234567` as `1,234,567`.
 pub(crate) fn number(value: u64) -> String {
     let digits = value.to_string();
     let mut text = String::new();
@@ -20,22 +20,21 @@ pub(crate) fn number(value: u64) -> String {
     text
 }
 
-/// `1 page`, `2 pages`.
+/// Writes a count as `1 page` or `2 pages`.
 pub(crate) fn count(value: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
 }
 
-/// `part` of `whole`, from 0 to 1. Nothing of nothing is 0.
+/// Returns `part / whole`, or 0 if `whole` is 0.
 pub(crate) fn share(part: u64, whole: u64) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
 }
 
-/// A figure with at most so many decimal places.
 pub(crate) fn rounded(value: f64, places: i32) -> f64 {
     (value * 10f64.powi(places)).round() / 10f64.powi(places)
 }
 
-/// A share that is never rounded to a false `0%` or `100%`.
+/// Writes a share, which is never rounded to a false `0%` or `100%`.
 pub(crate) fn percent(part: u64, whole: u64) -> String {
     match 100.0 * share(part, whole) {
         value if value == 0.0 || part == whole => format!("{value:.0}%"),
@@ -46,7 +45,7 @@ pub(crate) fn percent(part: u64, whole: u64) -> String {
     }
 }
 
-/// A rate such as `1,204`, `3.5` or `<0.1`, which is never rounded to a false `0`.
+/// Writes a rate as `1,204`, `3.5` or `<0.1`, and never rounds it to a false `0`.
 pub(crate) fn rate(value: f64) -> String {
     match value {
         _ if value < 0.0 => format!("−{}", rate(-value)),
@@ -57,7 +56,7 @@ pub(crate) fn rate(value: f64) -> String {
     }
 }
 
-/// A change, where 0 is none and -1 is all, as `+25%` or `−70%`.
+/// Writes a change of 0.25 as `+25%`, and one of -0.7 as `−70%`.
 pub(crate) fn change(share: f64) -> String {
     match (100.0 * share).round() {
         0.0 => "0%".into(),
@@ -66,7 +65,7 @@ pub(crate) fn change(share: f64) -> String {
     }
 }
 
-/// Bytes in decimal units.
+/// Writes bytes in decimal units.
 pub(crate) fn size(bytes: u64) -> String {
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     match units.iter().find(|(scale, _)| bytes as f64 >= *scale) {
@@ -75,11 +74,11 @@ pub(crate) fn size(bytes: u64) -> String {
     }
 }
 
-/// `a, b and c`, or `a, b and 5 more` when there are more than `most`.
+/// Writes `a, b and c`, or `a, b and 5 more` if there are more items than `most`.
 pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
     let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    // Counting would word each of the rest.
+    // Counting would format each of the remaining items.
     let rest = match items.size_hint() {
         (least, Some(most)) if least == most => least,
         _ => items.count(),
@@ -92,39 +91,37 @@ pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize)
     }
 }
 
-/// `a (12), b (7) and 5 more`.
+/// Writes `a (12), b (7) and 5 more`.
 pub(crate) fn list_with_counts(counts: &[(String, u64)]) -> String {
     list(counts.iter().map(|(name, value)| format!("{} ({})", shorten(name, 50), number(*value))), 3)
 }
 
-/// The text with its first letter in upper case.
 pub(crate) fn capital(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// The parts of some prose, each with whether it stands between backticks, and so is to be typed as it stands.
+/// Splits prose at backticks, and says of each part whether it is code.
 pub(crate) fn code_spans(prose: &str) -> impl Iterator<Item = (bool, &str)> {
     [false, true].into_iter().cycle().zip(prose.split('`'))
 }
 
-/// Some prose for a place that cannot show its [`code_spans`].
 pub(crate) fn without_code_marks(prose: &str) -> String {
     code_spans(prose).map(|(_, part)| part).collect()
 }
 
-/// A file's name without its folders. An address stays whole.
+/// Returns a file's name without its folders. An address stays whole.
 pub(crate) fn file_name(path: &str) -> &str {
     if path.contains("://") { path } else { path.rsplit(['/', '\\']).next().unwrap_or(path) }
 }
 
-/// Text as one word of a shell's command.
+/// Quotes text as one word of a shell command.
 pub(crate) fn shell_word(text: &str) -> String {
     let is_plain = text.chars().all(|letter| letter.is_ascii_alphanumeric() || "=._-/@:".contains(letter));
     if is_plain && !text.is_empty() { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }
 
-/// Text that cannot steer a terminal: control characters, and those that hide or reorder text, are spelled out.
+/// Returns text that cannot steer a terminal. Control characters, and those that hide or reorder text, are spelled out.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for letter in text.chars() {
@@ -140,7 +137,7 @@ pub fn printable(text: &str) -> String {
     safe
 }
 
-/// Printable text of at most `columns` columns, ending in `…` if it was cut.
+/// Returns printable text of at most `columns` columns, ending in `…` if it was cut.
 pub(crate) fn shorten(text: &str, columns: usize) -> String {
     let text = printable(text);
     if text.width() <= columns && text.chars().count() <= columns {

@@ -1,4 +1,4 @@
-//! Requests, with the proxy and the certificate authorities of this computer.
+//! Makes HTTP requests, with the proxy and the certificate authorities of this computer.
 
 use std::io::Read;
 use std::sync::Arc;
@@ -13,12 +13,11 @@ use crate::rules::robots::READ_LIMIT;
 
 const USER_AGENT: &str = concat!("robolog/", env!("CARGO_PKG_VERSION"), " (checks a robots.txt; not a crawler)");
 pub(super) const REDIRECT_LIMIT: u32 = 5;
-/// In the order in which ureq reads them.
+/// The variables that can name a proxy, in the order in which ureq reads them.
 const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
 pub(super) struct HttpClient {
     agent: Agent,
-    /// The one that names the proxy.
     proxy_variable: Option<&'static str>,
     /// Why some of the computer's authorities could not be loaded.
     authority_problem: Option<String>,
@@ -38,7 +37,7 @@ impl HttpClient {
         let system = rustls_native_certs::load_native_certs();
         // Mozilla's list serves a computer that has none, such as a slim container.
         let authorities = system.certs.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
-        // It lacks post-quantum key exchange. rustls's other provider has that, and takes a fifth of the whole build.
+        // ring lacks post-quantum key exchange. rustls's other provider has that, and takes a fifth of the whole build.
         #[allow(deprecated)]
         let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
@@ -83,7 +82,7 @@ impl HttpClient {
     }
 }
 
-/// The first that is set. ureq would pass over one that it cannot read, and go straight to the site.
+/// Returns the first proxy variable that is set. ureq would ignore one that it cannot read, and go straight to the site.
 fn proxy_variable() -> Result<Option<&'static str>> {
     for variable in PROXY_VARIABLES {
         let value = std::env::var_os(variable).unwrap_or_default();

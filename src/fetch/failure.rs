@@ -25,13 +25,12 @@ pub(super) enum FetchError {
     BadCertificate(CertificateError),
     #[error("this computer cannot reach it ({0}). {NOT_THE_SITE}; check the address, and your connection")]
     Unreachable(ureq::Error),
-    /// The site may be down, or a firewall may be in the way.
     #[error("no answer ({0}). The site may be down, or only out of this computer's reach")]
     NoAnswer(ureq::Error),
 }
 
 impl FetchError {
-    /// `proxy_variable` names the proxy that the request went through.
+    /// Classifies an error. `proxy_variable` names the proxy that the request went through.
     pub(super) fn of(
         cause: ureq::Error,
         proxy_variable: Option<&'static str>,

@@ -1,4 +1,4 @@
-//! The only code that uses the network: a site's robots.txt, and crawlers' published addresses.
+//! Fetches a site's robots.txt, and crawlers' published addresses. No other code uses the network.
 
 mod client;
 mod failure;
@@ -92,7 +92,7 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     })
 }
 
-/// An address as it may be shown, and the `user:password@` that was in it.
+/// Splits an address into what may be shown, and its `user:password@`.
 fn without_login(address: &str) -> (String, &str) {
     let Some((scheme, rest)) = address.split_once("://") else { return (address.into(), "") };
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
@@ -103,7 +103,7 @@ fn without_login(address: &str) -> (String, &str) {
     (format!("{scheme}://{}", &rest[length..]), &rest[..length])
 }
 
-/// An error can quote the address.
+/// Words a failure without the login, as an error can quote the address.
 fn explain(failure: &FetchError, login: &str) -> String {
     failure.to_string().replace(login, "")
 }

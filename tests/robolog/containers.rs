@@ -1,4 +1,4 @@
-//! Compression, archives and folders.
+//! Tests compression, archives and folders.
 
 use std::io::{Read, Write};
 
@@ -13,7 +13,7 @@ fn tar(name: &str, content: &[u8]) -> Vec<u8> {
     archive.into_inner().unwrap()
 }
 
-/// As `zstd --long=30` writes it from a pipe.
+/// Compresses as `zstd --long=30` does from a pipe.
 fn long_zstd(content: &[u8]) -> Vec<u8> {
     let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
     // After a flush, the encoder does not state the content's size in the window's place.

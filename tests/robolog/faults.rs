@@ -1,4 +1,4 @@
-//! Input past the limits, and runs that go wrong.
+//! Tests input past the limits, and runs that go wrong.
 
 use std::process::Stdio;
 

@@ -1,4 +1,4 @@
-//! Fetching, against a server of the test's own on 127.0.0.1.
+//! Tests fetching, against a server of the test's own on 127.0.0.1.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
@@ -52,7 +52,7 @@ fn serve_securely(name: &str) -> (String, String) {
     (address, authority.pem())
 }
 
-/// The exit status and standard error of a test of `/a`, with no setting for the network but one variable.
+/// Returns the exit status and standard error of a test of `/a`, with no setting for the network but one variable.
 fn test_with(folder: &Folder, address: &str, variable: &str, value: &str) -> (i32, String) {
     let mut command = folder.command(&format!("test --robots {address} /a --timeout 5"));
     for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"] {

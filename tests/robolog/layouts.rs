@@ -20,7 +20,7 @@ fn inspected(content: impl AsRef<[u8]>, flags: &str) -> Value {
     folder(content).json(&format!("inspect input {flags}"))[0].clone()
 }
 
-/// What a replay says of crawlers and visits, with no need for sizes.
+/// Returns what a replay says of crawlers and visits, with no need for sizes.
 fn essence(report: &Value) -> Value {
     let crawlers = columns(&report["crawlers"], "crawler requests blocked blocked_urls");
     json!([crawlers, columns(&report["rules"], "line requests landings"), report["input"]["unreadable"]])
@@ -28,7 +28,7 @@ fn essence(report: &Value) -> Value {
 
 type Cell = fn(&Request) -> String;
 
-/// The cells of a request and some others in a random order, with a random separator.
+/// Writes the cells of a request and some others in a random order, with a random separator.
 fn invented(random: &mut Rng) -> impl Fn(&Request) -> String + use<> {
     let times: [Cell; 3] = [
         |r| format!("[{}]", r.time.strftime("%d/%b/%Y:%T %z")),

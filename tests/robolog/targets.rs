@@ -24,7 +24,7 @@ pub fn feed(target: &str, data: &[u8]) {
     }
 }
 
-/// A file, and the baseline that it is compared with, parted by a form feed.
+/// Feeds a file and the baseline that it is compared with, parted by a form feed.
 fn robots(data: &[u8]) {
     let (new, old) = data.split_at(data.iter().position(|&byte| byte == 0x0c).unwrap_or(data.len()));
     let (new, old) = (Robots::parse("new", new), Robots::parse("old", old));
@@ -53,13 +53,13 @@ fn with_file<T>(data: &[u8], read: impl FnOnce(&Inputs) -> T) -> T {
     read(&Inputs::find([file.path()]).unwrap())
 }
 
-/// No line may count twice.
+/// Reads the data, and checks that no line counts twice.
 fn survey(data: &[u8], options: &ReadOptions) {
     let sources = with_file(data, |inputs| robolog::survey(inputs, options).unwrap_or_default());
     assert!(sources.iter().all(|source| source.records + source.unreadable + source.internal <= source.lines));
 }
 
-/// Any log, export, sitemap or archive, through recognition and the reader.
+/// Feeds any log, export, sitemap or archive through recognition and the reader.
 fn log(data: &[u8]) {
     let options = ReadOptions::default();
     survey(data, &options);
@@ -73,7 +73,7 @@ fn parser(format: InputFormat, data: &[u8]) {
     survey(data, &options);
 }
 
-/// Some lines, repeated until the reader has learned their usual shape, and then the lines after a form feed.
+/// Feeds some lines until the reader has learned their usual shape, and then the lines after a form feed.
 fn batches(data: &[u8]) {
     let (usual, others) = data.split_at(data.iter().position(|&byte| byte == 0x0c).unwrap_or(data.len()));
     let lines = usual.iter().filter(|&&byte| byte == b'\n').count().max(1);
@@ -81,7 +81,7 @@ fn batches(data: &[u8]) {
     survey(&log, &ReadOptions::default());
 }
 
-/// A log format on the first line, then a log.
+/// Feeds a log format on the first line, then a log.
 fn template(data: &[u8]) {
     let (layout, log) = data.split_at(data.iter().position(|&byte| byte == b'\n').unwrap_or(0));
     let mut options = ReadOptions::default();
@@ -90,7 +90,7 @@ fn template(data: &[u8]) {
     }
 }
 
-/// The XML of one sheet, in a workbook that is otherwise sound.
+/// Feeds the XML of one sheet, in a workbook that is otherwise sound.
 fn sheet(data: &[u8]) {
     let link = |kind: &str, target: &str| {
         let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
@@ -114,7 +114,7 @@ fn sheet(data: &[u8]) {
     log(&archive.finish().unwrap().into_inner());
 }
 
-/// A snapshot or a log, all the way to every output.
+/// Feeds a snapshot or a log all the way to every output.
 fn replay(data: &[u8]) {
     let [draft, live] = ["Disallow: /s\nDisallow: /*.js\nDisallow: /Teas/", "Disallow: /account/"]
         .map(|rules| Robots::parse("file", format!("User-agent: *\n{rules}").as_bytes()));

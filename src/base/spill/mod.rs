@@ -41,7 +41,7 @@ pub(crate) struct Spill {
     deferred: Mutex<Option<Error>>,
 }
 
-/// Where one block lies in the file.
+/// The place of one block in the file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SpillRange {
     offset: u64,
@@ -91,7 +91,7 @@ impl Spill {
         self.with_file(|file| file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(block)))
     }
 
-    /// A spilled block is read into `buffer`.
+    /// Returns a block's bytes. A spilled block is read into `buffer`.
     pub(crate) fn bytes_of<'b>(&self, block: &'b Block, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
         match block {
             Block::Held(bytes) => Ok(bytes),
@@ -114,7 +114,7 @@ fn no_room(folder: &Path, cause: &io::Error) -> Error {
     Error::input(folder.display(), cause).see(&[Setting::TempDir])
 }
 
-/// One of some equal shares of all keys, by hash. What is too large to sum at once is read once for each share.
+/// One of several equal ranges of hashes. What is too large to sum at once is read once for each range.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HashRange {
     index: u64,
@@ -124,7 +124,7 @@ pub(crate) struct HashRange {
 impl HashRange {
     pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
 
-    /// As many as it takes for each share of `size` bytes to fit in `room`.
+    /// Returns enough ranges for each one's part of `size` bytes to fit in `room`.
     pub(crate) fn all(size: usize, room: usize) -> impl Iterator<Item = Self> {
         let count = size.div_ceil(room) as u64;
         (0..count).map(move |index| Self { index, count })

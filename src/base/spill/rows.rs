@@ -28,7 +28,7 @@ pub(crate) struct PackedRows<V> {
 }
 
 impl<V: Serialize + DeserializeOwned + Sync> PackedRows<V> {
-    /// `memory` is for all the threads of the current rayon pool together.
+    /// Makes an empty list. All threads of the current rayon pool share `memory`.
     pub(crate) fn new(memory: usize, spill: Spill) -> Self {
         Self {
             open: Vec::new(),
@@ -65,7 +65,7 @@ impl<V: Serialize + DeserializeOwned + Sync> PackedRows<V> {
         self.blocks.push(Block::Held(other.open));
     }
 
-    /// Shows each row to one of several states that `new` makes, and returns those. There is at least one.
+    /// Shows each row to one of several states that `new` makes, and returns the states. There is at least one.
     pub(crate) fn fold<S: Send>(
         &self,
         cancel: &CancelToken,

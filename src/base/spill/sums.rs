@@ -15,7 +15,7 @@ use super::{Block, HashRange, Spill};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 
-/// What is packed is parted by a byte of its hash, so that each part can be summed by itself.
+/// Packed sums are divided by one byte of their hash, so that each part can be summed by itself.
 const PARTS: usize = 256;
 /// The hash table is packed and emptied at this many bytes, so that it stays in a core's cache.
 const TABLE_SIZE: usize = 1 << 20;
@@ -39,7 +39,6 @@ pub(crate) struct SumsByKey<K, V> {
     spill: Arc<Spill>,
 }
 
-/// Some sums of one part.
 #[derive(Clone)]
 struct PackedSums {
     part: u8,
@@ -48,7 +47,7 @@ struct PackedSums {
 
 #[derive(Clone)]
 struct SumTable<K, V> {
-    /// End to end.
+    /// The texts of all sums, end to end.
     texts: Vec<u8>,
     sums: HashTable<KeyedSum<K, V>>,
 }
@@ -66,7 +65,7 @@ impl<K: Eq, V: AddAssign> SumTable<K, V> {
         Self { texts: Vec::new(), sums: HashTable::new() }
     }
 
-    /// Says whether the key and text are new.
+    /// Adds a value, and returns whether its key and text are new.
     #[inline]
     fn add(&mut self, hash: u64, key: K, text: &[u8], value: V) -> bool {
         let is_it = |sum: &KeyedSum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
@@ -80,7 +79,7 @@ impl<K: Eq, V: AddAssign> SumTable<K, V> {
         true
     }
 
-    /// A hash table that has just grown is half empty.
+    /// Estimates the bytes in use. A hash table that has just grown is half empty.
     fn size(&self) -> usize {
         self.texts.len() + 2 * self.sums.len() * size_of::<KeyedSum<K, V>>()
     }
@@ -100,7 +99,7 @@ where
     K: Copy + Eq + Hash + Serialize + DeserializeOwned + Sync,
     V: Copy + AddAssign + Serialize + DeserializeOwned + Sync,
 {
-    /// `memory` is for all the threads of the current rayon pool together.
+    /// Makes empty sums. All threads of the current rayon pool share `memory`.
     pub(crate) fn new(memory: usize, spill: Spill) -> Self {
         Self {
             table: SumTable::new(),
@@ -183,7 +182,7 @@ where
         packed.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
     }
 
-    /// Sums one share of one part.
+    /// Sums the keys of one part that lie in one range of hashes.
     fn load(&self, part: &[PackedSums], share: HashRange) -> Result<SumTable<K, V>> {
         let mut table = SumTable::new();
         let mut buffer = Vec::new();

@@ -1,13 +1,13 @@
-//! The rows and cells of CSV and TSV.
+//! Splits CSV and TSV into rows and cells.
 
 use csv_core::ReadRecordResult;
 use memchr::{memchr, memchr2, memrchr, memrchr_iter};
 
-/// More than a row has, as the last row may be cut.
+/// How many quotes are tried from the end. It is more than a row has, as the last row may be cut.
 const QUOTES_TRIED: usize = 256;
 
-/// The length of the first row with its line ending, or `None` if it does not end in `text`.
-/// Only a quote that starts a cell hides line breaks, as in a spreadsheet.
+/// Returns the length of the first row with its line ending, or `None` if it does not end in `text`. Only a quote that
+/// starts a cell hides line breaks, as in a spreadsheet.
 pub(crate) fn row_length(text: &[u8], delimiter: u8) -> Option<usize> {
     if text.starts_with(b"#") {
         return memchr(b'\n', text).map(|at| at + 1);
@@ -15,7 +15,7 @@ pub(crate) fn row_length(text: &[u8], delimiter: u8) -> Option<usize> {
     rest_of_row(text, delimiter, true)
 }
 
-/// As [`row_length`], from a place outside quotes.
+/// Returns the length of the rest of a row, from a place outside quotes.
 fn rest_of_row(text: &[u8], delimiter: u8, starts_cell: bool) -> Option<usize> {
     let mut at = 0;
     loop {
@@ -32,7 +32,7 @@ fn rest_of_row(text: &[u8], delimiter: u8, starts_cell: bool) -> Option<usize> {
     }
 }
 
-/// The length of the whole rows at the start of `text`.
+/// Returns the length of the whole rows at the start of `text`.
 pub(super) fn whole_rows(text: &[u8], delimiter: u8) -> usize {
     if memchr(b'"', text).is_none() {
         return memrchr(b'\n', text).map_or(0, |at| at + 1);
@@ -66,7 +66,7 @@ impl Cells {
         Self { reader, text: Vec::new(), ends: vec![0; 64] }
     }
 
-    /// The cells of one row, which has no line ending.
+    /// Returns the cells of one row, which must have no line ending.
     pub(crate) fn split<'c>(&'c mut self, mut row: &[u8]) -> impl Iterator<Item = &'c [u8]> + use<'c> {
         self.reader.reset();
         self.text.resize(self.text.len().max(row.len() + 1), 0);
@@ -90,7 +90,7 @@ impl Cells {
     }
 }
 
-/// Text without the spaces, visible or not, and the quotes that typing and pasting leave around it.
+/// Removes the spaces, visible or not, and the quotes that typing and pasting leave around text.
 #[inline]
 pub(crate) fn trim(mut text: &[u8]) -> &[u8] {
     const INVISIBLE: [&str; 6] = ["\u{a0}", "\u{200b}", "\u{200e}", "\u{200f}", "\u{3000}", "\u{feff}"];

@@ -1,4 +1,4 @@
-//! Each format's own escaping, undone exactly once.
+//! Undoes each format's own escaping, exactly once.
 
 use memchr::memchr;
 
@@ -17,7 +17,7 @@ pub(crate) enum Escape {
 }
 
 impl Escape {
-    /// The text without its escapes, in `buffer` if it had any.
+    /// Returns the text without its escapes, in `buffer` if it had any.
     #[inline]
     pub(crate) fn undo<'a>(self, text: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
         let Some(mark) = self.mark() else { return text };
@@ -34,8 +34,8 @@ impl Escape {
         buffer
     }
 
-    /// As [`Self::undo`], into `out`, for the first `length` bytes of a text that has 64 more. It copies whole blocks,
-    /// which saves 14% of the instructions of a replay of JSON that has `\/` for each slash.
+    /// Unescapes the first `length` bytes of a text that has 64 more. It copies whole blocks, which saves 14% of the
+    /// instructions of a replay of JSON that has `\/` for each slash.
     #[inline(always)]
     pub(super) fn undo_padded<S: Simd>(self, simd: S, padded: &[u8], length: usize, out: &mut Vec<u8>) {
         out.clear();
@@ -64,7 +64,7 @@ impl Escape {
         &rest[used..]
     }
 
-    /// The byte that starts each escape.
+    /// Returns the byte that starts each escape.
     pub(super) fn mark(self) -> Option<u8> {
         match self {
             Self::None => None,
@@ -74,7 +74,7 @@ impl Escape {
         }
     }
 
-    /// The JSON string whose opening quote stood before `text`, unless it never closes.
+    /// Decodes the JSON string whose opening quote stood before `text`, unless it never closes.
     #[inline(always)]
     pub(super) fn json_string<'a, S: Simd>(simd: S, mut text: &[u8], out: &'a mut Vec<u8>) -> Option<&'a [u8]> {
         out.clear();
@@ -119,7 +119,7 @@ fn backslash(rest: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     Some(1)
 }
 
-/// `uXXXX`, or two of them that form a surrogate pair.
+/// Decodes `uXXXX`, or two of them that form a surrogate pair.
 fn unicode(rest: &[u8], out: &mut Vec<u8>) -> Option<usize> {
     let first = hex(rest.get(1..5)?)? as u16;
     let second = rest[5..].strip_prefix(b"\\u").and_then(|next| hex(next.get(..4)?));

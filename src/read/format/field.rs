@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 pub(crate) enum Field {
     /// A whole URL, or path and query. It wins over the next two.
     Url,
-    /// `GET /path HTTP/1.1`.
+    /// A request line, such as `GET /path HTTP/1.1`.
     Request,
     /// A path whose query may be a field of its own.
     Path,
@@ -34,7 +34,7 @@ pub(crate) enum Field {
     Links,
     /// Who sent the request. Cloudflare writes `eyeball` for a visitor.
     Source,
-    /// `false` where one server of a CDN passed the request on to another.
+    /// A flag that is `false` where one server of a CDN passed the request on to another.
     IsFromClient,
     /// Which log the row is part of, where several share a stream.
     Category,
@@ -50,7 +50,7 @@ impl Field {
         Self::TARGETS.contains(&self)
     }
 
-    /// Whether clients choose its text, so that it may hold anything.
+    /// Returns whether clients choose its text, so that it may hold anything.
     pub(crate) fn is_free_text(self) -> bool {
         self.is_target() || matches!(self, Self::Query | Self::Agent | Self::Referrer)
     }
@@ -60,7 +60,7 @@ impl Field {
     }
 }
 
-/// What `--field` calls each field.
+/// The name by which a user chooses each field.
 pub(crate) const OPTION_NAMES: [(&str, Field); 19] = [
     ("url", Field::Url),
     ("request", Field::Request),
@@ -87,11 +87,10 @@ pub(crate) const OPTION_NAMES: [(&str, Field); 19] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RankedField {
     pub field: Field,
-    /// 0 is left for the user's own choice.
+    /// The rank, of which 0 is left for the user's own choice.
     pub rank: usize,
 }
 
-/// One value for each field.
 #[derive(Clone, Debug)]
 pub(super) struct ByField<T>(pub [T; FIELD_COUNT]);
 
@@ -115,7 +114,7 @@ impl<T> IndexMut<Field> for ByField<T> {
     }
 }
 
-/// Whether a value is what logs write for none.
+/// Returns whether a value is what logs write for none.
 #[inline(always)]
 pub(super) fn is_blank(value: &[u8]) -> bool {
     matches!(value, b"" | b"-")

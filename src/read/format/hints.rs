@@ -116,7 +116,7 @@ impl Hints {
         self.template.is_none() && self.format.is_none_or(|wanted| wanted == format)
     }
 
-    /// The column or key that the user named for a field.
+    /// Returns the column or key that the user named for a field.
     pub(crate) fn named(&self, field: Field) -> Option<&str> {
         self.fields.iter().rev().find(|pair| pair.0 == field).map(|pair| pair.1.as_str())
     }

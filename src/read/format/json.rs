@@ -1,4 +1,4 @@
-//! The values of a line of JSON, each with its key.
+//! Walks the values of a line of JSON, each with its key.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -37,10 +37,10 @@ impl KeyMeanings {
 
 /// A string, a number, `true` or `false`.
 pub(crate) struct Scalar<'k> {
-    /// Empty for any but the first of an array, as of a header with several values the first counts.
+    /// The key's path. It is empty after the first item of an array, as only a header's first value counts.
     pub path: &'k str,
     pub meaning: Option<RankedField>,
-    /// Its place in the line, without quotes. Its escapes are still there.
+    /// The value's place in the line, without quotes. Its escapes are still there.
     pub place: Range<usize>,
     pub is_string: bool,
 }
@@ -110,7 +110,7 @@ impl<'m> JsonWalker<'m> {
         Ok(())
     }
 
-    /// The index of a key, which is added if it is new.
+    /// Returns the index of a key, which is added if it is new.
     #[inline]
     fn key(&mut self, parent: Option<usize>, name: &[u8]) -> usize {
         let hash = self.hasher.hash_one((parent, name));
@@ -135,7 +135,7 @@ fn scalar(
     let start = json.current_index();
     match kind {
         Peek::Object | Peek::Array | Peek::Null => return json.known_skip(kind),
-        // As bytes, since nginx writes strings that are not UTF-8.
+        // The string is read as bytes, since nginx writes strings that are not UTF-8.
         Peek::String => drop(json.known_bytes()?),
         _ => json.known_skip(kind)?,
     }

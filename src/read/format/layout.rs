@@ -1,4 +1,4 @@
-//! The one description of a line: fixed text, then values with fixed text after each.
+//! Describes a line as fixed text, then values with fixed text after each.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -15,7 +15,7 @@ pub(super) const BROWSER: &[u8] = b"Mozilla/";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    /// The layout as `--log-format` takes it, if it can.
+    /// The layout as a log format that a user can paste, if it has one.
     pub template: Option<String>,
     pub(super) start: Vec<u8>,
     pub(super) parts: Vec<LayoutPart>,
@@ -34,18 +34,17 @@ pub(crate) struct Layout {
     pub(super) usual_plan: OnceLock<SplitPlan>,
 }
 
-/// What is known of a value.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ValueSpec {
     pub meaning: Option<RankedField>,
     pub quoting: Quoting,
     /// Whether a line fits only with a number here, or a status with its words, or nothing.
     pub is_number: bool,
-    /// Whether it may be a list with `, ` between its items.
+    /// Whether the value may be a list with `, ` between its items.
     pub is_list: bool,
-    /// How many spaces it always holds.
+    /// How many spaces the value always holds.
     pub spaces: usize,
-    /// Whether it may hold the text that follows it. That is tried only on a line that fits in no other way.
+    /// Whether the value may hold the text that follows it. That is tried only on a line that fits in no other way.
     pub may_stretch: bool,
 }
 
@@ -55,7 +54,7 @@ pub(crate) enum Quoting {
     Never,
     /// The quotes are part of the fixed text.
     Always,
-    /// It may have quotes of its own.
+    /// The value may have quotes of its own.
     Optional,
 }
 
@@ -76,7 +75,7 @@ pub(super) struct FoundValue {
 }
 
 impl Layout {
-    /// Values with the same text between each two.
+    /// Makes a layout of values with the same text between each two.
     pub(crate) fn separated(slots: impl Iterator<Item = ValueSpec>, separator: &[u8]) -> Self {
         let mut layout = Self::default();
         for slot in slots {
@@ -131,19 +130,19 @@ impl Layout {
             && !self.misplaces_agent(|part| &line[values[part].clone()])
     }
 
-    /// The part whose value [`Self::misplaces_agent`] looks at first.
+    /// Returns the part whose value [`Self::misplaces_agent`] looks at first.
     pub(super) fn guarded_agent(&self) -> Option<usize> {
         self.parts.iter().position(|part| part.field() == Some(Field::Agent)).filter(|_| self.guards_agent)
     }
 
-    /// Whether a line with these values only looks as if it were in this layout.
+    /// Returns whether a line with these values only looks as if it were in this layout.
     pub(super) fn misplaces_agent<'a>(&self, value: impl Fn(usize) -> &'a [u8]) -> bool {
         let is_browser = |part: usize| value(part).starts_with(BROWSER);
         let mut others = (0..self.parts.len()).filter(|&part| self.parts[part].may_hold_agent());
         self.guarded_agent().is_some_and(|agent| !is_browser(agent) && others.any(is_browser))
     }
 
-    /// Finds the value of `part` that starts at `at`. `None` means that the line does not fit.
+    /// Finds the value of `part` that starts at `at`, unless the line does not fit.
     pub(super) fn find(&self, part: &LayoutPart, line: &[u8], at: usize) -> Option<FoundValue> {
         let has_own_quotes = part.slot.quoting == Quoting::Optional && line.get(at) == Some(&b'"');
         let start = at + usize::from(has_own_quotes);
@@ -177,7 +176,7 @@ impl LayoutPart {
         self.slot.meaning.map(|meaning| meaning.field)
     }
 
-    /// Whether a change of layout could put the user agent here, with its spaces, and leave the line fitting.
+    /// Returns whether a change of layout could put the user agent here, with its spaces, and leave the line fitting.
     pub(super) fn may_hold_agent(&self) -> bool {
         matches!(self.field(), None | Some(Field::Referrer | Field::Forwarded | Field::Host | Field::Client))
             && (self.slot.quoting == Quoting::Always || self.mark != b' ')
@@ -203,7 +202,7 @@ impl LayoutPart {
     }
 }
 
-/// Digits with their signs and points, or a status such as `200 OK`.
+/// Returns whether a value is digits with their signs and points, or a status such as `200 OK`.
 pub(super) fn is_number(value: &[u8]) -> bool {
     let is_numeric = |byte: &u8| matches!(byte, b'+' | b'-'..=b'9');
     value.iter().all(is_numeric) || matches!(value, [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9', b' ', b'A'..=b'Z', ..])

@@ -54,7 +54,7 @@ pub(crate) enum RecordKind {
 /// How some lines are read.
 #[derive(Clone, Debug)]
 pub(crate) struct Format {
-    /// What a report calls it.
+    /// The format's name in a report.
     pub name: String,
     pub content: RecordKind,
     /// The column or key that URLs come from, where robolog chose one.
@@ -62,9 +62,9 @@ pub(crate) struct Format {
     pub weight_column: Option<String>,
     /// Each field that a named or numbered column gives, with that column.
     pub columns: Vec<(Field, String)>,
-    /// Outermost first.
+    /// The wrappers around each line, outermost first.
     pub wrappers: Vec<Wrapper>,
-    /// A line is read by the first that it fits.
+    /// The layouts. A line is read by the first that it fits.
     pub layouts: Vec<Layout>,
     pub syntax: Syntax,
     pub dialect: Dialect,
@@ -75,15 +75,15 @@ pub(crate) struct Format {
 /// How a line that fits no layout is read.
 #[derive(Clone, Debug)]
 pub(crate) enum Syntax {
-    /// By a layout after all, if some value may hold the text that should end it.
+    /// The line is read by a layout after all, if some value may hold the text that should end it.
     Text,
-    /// It is not read. A header says what the lines after it are.
+    /// The line is not read. A header says what the lines after it are.
     W3c,
     Json(KeyMeanings),
     Table(TableSchema),
-    /// One URL a line.
+    /// The line is one URL.
     List,
-    /// What [`crate::read::input::sitemap_rows`] writes.
+    /// The line is a row from [`crate::read::input::sitemap_rows`].
     Sitemap,
 }
 
@@ -103,25 +103,24 @@ impl Format {
         }
     }
 
-    /// Whether the lines that it was recognised from have a place for a field.
+    /// Returns whether the lines that the format was recognised from have a place for a field.
     pub(crate) fn has(&self, field: Field) -> bool {
         let mut needed = self.layouts.iter().filter(|layout| !layout.is_spare);
         needed.any(|layout| layout.has(field)) || self.columns.iter().any(|column| column.0 == field)
     }
 
-    /// Puts a wrapper around its lines.
     pub(crate) fn wrap(&mut self, wrapper: Wrapper) {
         self.name = format!("{} in {}", self.name, wrapper.name());
         self.wrappers.insert(0, wrapper);
     }
 
-    /// Whether a line is in a layout just as it stands. This is quick, and a line that is not may still be read.
+    /// Returns whether a line is in a layout just as it stands. This is quick, and a line that is not may still be read.
     pub(crate) fn fits_a_layout(&self, line: &[u8]) -> bool {
         let inner = self.wrappers.iter().fold(Cow::from(line), |line, wrapper| wrapper.inside(&line).into());
         self.layouts.iter().any(|layout| layout.fits(&inner))
     }
 
-    /// The length of the whole records at the start of `text`.
+    /// Returns the length of the whole records at the start of `text`.
     pub(crate) fn whole_records(&self, text: &[u8]) -> usize {
         match &self.syntax {
             Syntax::Table(table) => cells::whole_rows(text, table.delimiter),

@@ -73,12 +73,12 @@ const NESTED: usize = 100;
 const VISITS: &str = "clicks klicks clics clic cliques klikken kliknięcia klick klikk tıklamalar клики \
     クリック数 点击次数 클릭수 traffic organictraffic currenttraffic sessions views";
 
-/// A name without its letter case, spaces and punctuation.
+/// Lowers a name's letter case, and drops its spaces and punctuation.
 pub(crate) fn normal(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-/// The field that a name usually means. `a.b` is the key `b` inside `a`.
+/// Returns the field that a name usually means. `a.b` is the key `b` inside `a`.
 pub(crate) fn usual_meaning(name: &str) -> Option<RankedField> {
     static MEANINGS: LazyLock<HashMap<&str, RankedField>> = LazyLock::new(|| {
         let ranked = |(field, names): (Field, &'static str)| {
@@ -95,7 +95,7 @@ pub(crate) fn usual_meaning(name: &str) -> Option<RankedField> {
     parents.split('.').map(normal).all(is_about_the_request).then(|| meaning.field.ranked(meaning.rank + NESTED))
 }
 
-/// If a column counts visits, the rank of its name.
+/// Returns the rank of a column's name, if the column counts visits.
 pub(crate) fn counts_visits(name: &str) -> Option<usize> {
     let name = normal(name);
     VISITS.split(' ').zip(1..).find(|(known, _)| *known == name).map(|(_, rank)| rank)

@@ -1,6 +1,6 @@
-//! Numbers as logs and spreadsheets write them.
+//! Parses numbers as logs and spreadsheets write them.
 
-/// Digits and nothing else. Fifteen are allowed, which leaves room to sum them.
+/// Parses digits and nothing else. Fifteen are allowed, which leaves room to sum them.
 #[inline]
 pub(crate) fn digits(text: &[u8]) -> Option<u64> {
     if text.is_empty() || text.len() > 15 {
@@ -9,14 +9,14 @@ pub(crate) fn digits(text: &[u8]) -> Option<u64> {
     text.iter().try_fold(0, |value, byte| byte.is_ascii_digit().then(|| value * 10 + u64::from(byte - b'0')))
 }
 
-/// A whole number, with or without separators between thousands (`1.234`, `1,234`, `1 234`, `1,23,456`) and
+/// Parses a whole number, with or without separators between thousands (`1.234`, `1,234`, `1 234`, `1,23,456`) and
 /// decimals that are all zero. A true fraction is no count, so `1.234` has one reading.
 #[inline]
 pub(crate) fn count(text: &[u8]) -> Option<u64> {
     digits(text).or_else(|| written_count(text))
 }
 
-/// An HTTP status, with or without the words after it. What is no number is unknown.
+/// Parses an HTTP status, with or without the words after it.
 #[inline]
 pub(super) fn status(text: &[u8]) -> Option<u16> {
     let code = if text.get(3) == Some(&b' ') { &text[..3] } else { text };
@@ -51,7 +51,7 @@ fn grouped(text: &str) -> Option<u64> {
     digits(groups.concat().as_bytes()).filter(|_| fits)
 }
 
-/// The value and the count of the digits that eight bytes start with, without a branch.
+/// Returns the value and the count of the digits that eight bytes start with, without a branch.
 #[inline(always)]
 pub(super) fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
     const EACH: u64 = 0x0101_0101_0101_0101;
@@ -64,7 +64,7 @@ pub(super) fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
     (fours.wrapping_mul(10_000 << 32 | 1) >> 32, count as usize)
 }
 
-/// A duration in microseconds, given how many nanoseconds its unit is. A unit after the number wins.
+/// Parses a duration to microseconds. `unit` is in nanoseconds, and a unit after the number wins over it.
 #[inline]
 pub(super) fn micros(text: &[u8], unit: u64) -> Option<u64> {
     let (number, unit) = match text {

@@ -1,4 +1,4 @@
-//! A layout as steps for vectors: each is one search, then one comparison.
+//! Compiles a layout into steps for vectors. Each step is one search, then one comparison.
 //!
 //! Much of a line has the same shape every time: a timestamp, a status, the dashes for an unknown user. A plan for the
 //! usual line folds those into the comparisons, which saves 8% of the instructions of a replay of `combined`.
@@ -14,7 +14,7 @@ const LONGEST_SHAPE: usize = 40;
 #[derive(Clone, Debug)]
 pub(super) struct SplitPlan {
     pub steps: Vec<SplitStep>,
-    /// Whether it reads a request as its path alone, which then needs no encoding.
+    /// Whether the plan reads a request as its path alone, which then needs no encoding.
     pub takes_path: bool,
 }
 
@@ -42,29 +42,29 @@ pub(super) enum ValueEnd {
     EndOfLastNumber,
     /// The first byte that a path cannot have as it stands.
     EndOfPath,
-    /// It is left to [`Layout::find`].
+    /// The search is left to [`Layout::find`].
     Unusual,
 }
 
-/// Bytes that are each that of `least`, or up to that of `slack` more.
+/// A range for each byte of some text: `least[i]..=least[i] + slack[i]`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BytePattern {
     pub least: [u8; 1 + PATTERN_LENGTH],
     pub slack: [u8; 1 + PATTERN_LENGTH],
-    /// Without the byte of the value.
+    /// The pattern's length, without the last byte of the value.
     pub length: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ShapedValue {
     pub part: usize,
-    /// Its place in the pattern.
+    /// The value's place in the pattern.
     pub start: usize,
     pub length: usize,
 }
 
 impl BytePattern {
-    /// A value that ends in `guard` may go on, and so does not fit.
+    /// Starts an empty pattern. A value that ends in `guard` may go on, and so does not fit.
     fn after(guard: Option<u8>) -> Self {
         let mut pattern = Self { least: [0; _], slack: [u8::MAX; _], length: 0 };
         if let Some(guard) = guard {
@@ -75,14 +75,14 @@ impl BytePattern {
         pattern
     }
 
-    /// Whether the text after a value fits.
+    /// Returns whether the text after a value fits.
     pub(super) fn starts(&self, text: &[u8]) -> bool {
         let fits = |at: usize| text[at].wrapping_sub(self.least[1 + at]) <= self.slack[1 + at];
         text.len() >= self.length && (0..self.length).all(fits)
     }
 }
 
-/// The least of the bytes that are like this one, and how many more there are.
+/// Returns the least byte of this one's class, and how many more the class has.
 fn class(byte: u8) -> (u8, u8) {
     match byte {
         b'0'..=b'9' => (b'0', 9),
@@ -97,12 +97,12 @@ fn has_shape(value: &[u8], model: &[u8]) -> bool {
 }
 
 impl SplitPlan {
-    /// For any line of a layout.
+    /// Plans for any line of a layout.
     pub(super) fn general(layout: &Layout) -> Self {
         Self::usual(layout, |_| Vec::new())
     }
 
-    /// For lines like those that had these values. `values` gives them for each part, with no quotes of their own.
+    /// Plans for lines like those of a sample. `values` gives each part's values, with no quotes of their own.
     pub(super) fn usual<'a>(layout: &Layout, values: impl Fn(usize) -> Vec<&'a [u8]>) -> Self {
         let mut plan = Self { steps: Vec::new(), takes_path: false };
         plan.push_text(&layout.start);
@@ -126,7 +126,7 @@ impl SplitPlan {
         plan
     }
 
-    /// The parts that give a field, the best first.
+    /// Returns the parts that give a field, the best first.
     pub(super) fn meanings(&self, layout: &Layout) -> Vec<(RankedField, usize)> {
         let meaning = |(index, part): (usize, &LayoutPart)| {
             let is_path = self.steps.iter().any(|step| step.part == index && step.search == ValueEnd::EndOfPath);
@@ -141,7 +141,7 @@ impl SplitPlan {
         self.steps.push(SplitStep { search, part, pattern: BytePattern::after(guard), shaped: Vec::new() });
     }
 
-    /// The last step, or a new one if that has no room for so many bytes.
+    /// Returns the last step, or a new one if that has no room for `length` bytes.
     fn step_with_room(&mut self, length: usize) -> &mut SplitStep {
         if self.steps.last().is_none_or(|last| last.pattern.length + length > PATTERN_LENGTH) {
             self.push_step(ValueEnd::Nothing, 0, None);
@@ -184,7 +184,7 @@ fn search(part: &LayoutPart) -> ValueEnd {
     }
 }
 
-/// A value that all have the shape of. Where one ends then depends only on bytes that are the same in all.
+/// Returns a value whose shape all share. Where one ends then depends only on bytes that are the same in all.
 fn common_shape<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> Option<&'a [u8]> {
     let model = *values.first()?;
     let varies =
@@ -199,7 +199,7 @@ fn common_shape<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> 
         .then_some(model)
 }
 
-/// If most of some quoted requests are a GET of a path, the version of HTTP in one of them.
+/// Returns the usual version of HTTP, if most of the quoted requests are a GET of a path.
 fn common_version<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> Option<&'a [u8]> {
     let targets = layout.parts.iter().filter(|part| part.field().is_some_and(|field| field <= Field::Request));
     if part.field() != Some(Field::Request) || part.slot.quoting != Quoting::Always || targets.count() > 1 {

@@ -2,13 +2,13 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Skip {
-    /// It is blank, a header or a comment.
+    /// The line is blank, a header or a comment.
     NoRequest,
-    /// It is a server's own request, or its copy of a visitor's.
+    /// The line is a server's own request, or its copy of a visitor's.
     Internal,
-    /// It is the header of a table with other columns than those above it.
+    /// The line is the header of a table with other columns than those above it.
     OtherHeader,
-    /// It is in the format, and what the client sent names no URL.
+    /// The line is in the format, and what the client sent names no URL.
     NoUrl,
     /// A URL of an export is not UTF-8, so its percent-encoding would be a guess.
     NotUtf8,

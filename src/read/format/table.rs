@@ -1,4 +1,4 @@
-//! What the rows of a table are, other than records.
+//! The columns of a table, and the rows in it that are not records.
 
 use super::cells::{Cells, trim};
 use super::field::{Field, RankedField};
@@ -12,13 +12,13 @@ const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "sum", "summe", "ges
 #[derive(Clone, Debug)]
 pub(crate) struct TableSchema {
     pub delimiter: u8,
-    /// One for each column, as are the names.
+    /// The field of each column.
     pub meanings: Vec<Option<RankedField>>,
     pub names: Vec<String>,
 }
 
 impl TableSchema {
-    /// Why a row gives no record, given what reading it came to.
+    /// Returns why a row gives no record, given the reader's own reason.
     pub(super) fn explain(&self, row: &[u8], cells: &mut Cells, skip: Skip) -> Skip {
         let cells: Vec<String> = cells.split(row).map(trim).map(url::text).collect();
         let filled: Vec<&String> = cells.iter().filter(|cell| !cell.is_empty()).collect();

@@ -1,8 +1,8 @@
-//! The URL of a request, from a request line or from parts that were logged apart.
+//! Finds the URL of a request, in a request line or in parts that were logged apart.
 
 use crate::url;
 
-/// The method and the target of a request line. The target may hold spaces, and the method or version may be missing.
+/// Splits a request line into method and target. The target may hold spaces, and the method or version may be missing.
 #[inline]
 pub(crate) fn split_request(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let (method, rest) = match line {
@@ -31,7 +31,7 @@ fn has_web_scheme(text: &[u8]) -> bool {
     text.starts_with(b"https:") || text.starts_with(b"http:") || starts(b"https:") || starts(b"http:")
 }
 
-/// Whether text is a path, an http(s) URL, or a URL without its scheme.
+/// Returns whether text is a path, an http(s) URL, or a URL without its scheme.
 #[inline]
 pub(crate) fn is_url(text: &[u8]) -> bool {
     match url::without_scheme(text) {
@@ -53,7 +53,7 @@ pub(super) fn push_decoded(path: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-/// Where the parameters that Azure's servers append start in a URL or a query, with the `?` or `&` before them.
+/// Returns where the parameters that Azure's servers append start, with the `?` or `&` before them.
 pub(crate) fn appended_text(text: &[u8]) -> Option<usize> {
     const APPENDED: [&[u8]; 3] = [b"X-ARR-LOG-ID=", b"X-AzureApplicationGateway-", b"SERVER-ROUTED="];
     let is_appended = |from: usize| APPENDED.iter().any(|name| text[from..].starts_with(name));

@@ -1,4 +1,4 @@
-//! An nginx `log_format` or an Apache `LogFormat` string to a layout.
+//! Parses an nginx `log_format` or an Apache `LogFormat` string into a layout.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,6 @@ use super::names::usual_meaning;
 /// The rank of a variable that yields to any other for its field.
 const LAST: usize = 1000;
 
-/// A piece of a template.
 enum Piece {
     Text(String),
     Variable(Variable),
@@ -22,7 +21,7 @@ enum Piece {
 #[derive(Default)]
 struct Variable {
     slot: ValueSpec,
-    /// Whether it is a path that is logged decoded.
+    /// Whether the variable is a path that is logged decoded.
     is_decoded: bool,
 }
 
@@ -115,7 +114,7 @@ fn joined(pieces: Vec<Piece>) -> Result<Vec<Piece>, String> {
     Ok(joined)
 }
 
-/// The escaping and the template, from a whole `log_format name escape=… '…' '…';` or `LogFormat "…" name`.
+/// Returns the escaping and the template of a whole `log_format name escape=… '…' '…';` or `LogFormat "…" name`.
 fn without_directive(text: &str) -> (Escape, String) {
     static QUOTED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?-u)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*""#).expect("a constant pattern"));
@@ -138,7 +137,6 @@ fn without_directive(text: &str) -> (Escape, String) {
     (escape, text.trim_start()[option_length..].into())
 }
 
-/// The variable that a template has for a field.
 pub(crate) fn variable_for(field: Field) -> &'static str {
     match field {
         Field::Url => "$request_uri",
@@ -166,7 +164,7 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
     }
 }
 
-/// What a variable of nginx means, by its name with no `$`.
+/// Returns the field of an nginx variable, by its name with no `$`.
 pub(crate) fn variable_meaning(name: &str) -> Option<RankedField> {
     // This is the machine's name, and not the site's.
     if name == "hostname" { None } else { usual_meaning(name) }
@@ -220,7 +218,7 @@ fn apache(letter: &str, argument: Option<&str>, is_final: bool) -> Variable {
     nginx(name)
 }
 
-/// `%{pattern}t`, which may give only a part of the time.
+/// Interprets `%{pattern}t`, which may give only a part of the time.
 fn apache_time(pattern: &str) -> Variable {
     let has = |codes: &[&str]| codes.iter().any(|code| pattern.contains(code));
     let field = match (has(&["%d", "%F", "%e", "%D"]), has(&["%H", "%T", "%R", "%X"])) {

@@ -1,4 +1,4 @@
-//! Timestamps to Unix seconds. A time with no zone counts as UTC.
+//! Parses timestamps to Unix seconds. A time with no zone counts as UTC.
 
 use super::number::digits;
 use crate::base::day::Day;
@@ -21,7 +21,7 @@ impl TimeParser {
         self.seconds_in(date, time, 0)
     }
 
-    /// As [`Self::seconds`], where a time with no zone of its own is so many seconds ahead of UTC.
+    /// Reads a timestamp. One with no zone of its own is `zone` seconds ahead of UTC.
     #[inline]
     pub(super) fn seconds_in(&mut self, date: &[u8], time: &[u8], zone: i64) -> Option<i64> {
         let time_of_day = |text| time_of_day(text, zone);
@@ -68,7 +68,7 @@ fn day(text: &[u8]) -> Option<Day> {
     }
 }
 
-/// `10:00`, `10:00:00.123`, either with a zone, as seconds after midnight UTC.
+/// Parses `10:00` or `10:00:00.123`, with or without a zone, to seconds after midnight UTC.
 #[inline]
 fn time_of_day(text: &[u8], usual_zone: i64) -> Option<i64> {
     let (hour, minute, rest) = match *text {
@@ -90,7 +90,7 @@ fn time_of_day(text: &[u8], usual_zone: i64) -> Option<i64> {
     (hour < 24 && minute < 60 && second <= 60).then_some(hour * 3600 + minute * 60 + second - offset)
 }
 
-/// How many seconds a zone such as `+01:00` is ahead of UTC.
+/// Returns how many seconds a zone such as `+01:00` is ahead of UTC.
 #[inline]
 pub(super) fn offset(zone: &[u8]) -> Option<i64> {
     match *zone {
@@ -108,7 +108,8 @@ fn pair(tens: u8, ones: u8) -> Option<i64> {
     (tens.is_ascii_digit() && ones.is_ascii_digit()).then(|| i64::from((tens - b'0') * 10 + (ones - b'0')))
 }
 
-/// Seconds have ten digits from 2001 to 2286, and each finer unit has three more. Eight digits are a date.
+/// Parses Unix time: ten digits of seconds from 2001 to 2286, and three more for each finer unit. Eight digits are a
+/// date.
 fn unix(text: &[u8]) -> Option<i64> {
     let whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
     if text[whole..].iter().any(|byte| matches!(byte, b'e' | b'E')) {

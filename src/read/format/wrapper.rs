@@ -1,4 +1,4 @@
-//! What log shippers put around a line.
+//! Takes off what log shippers put around a line.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ pub(crate) enum Wrapper {
     Timestamp,
     /// The time, level and logger that Caddy and others print before a JSON object.
     Console,
-    /// Around the whole line, with those inside it not escaped, as in CyberPanel.
+    /// Quotes around the whole line, with those inside it not escaped, as in CyberPanel.
     Quotes,
     /// A string of a JSON object, by its key with the quotes.
     Message(Vec<u8>),
@@ -27,7 +27,6 @@ pub(crate) enum Wrapper {
     },
 }
 
-/// What is inside a wrapper.
 pub(crate) enum Unwrapped<'a> {
     /// The line from this place on. The time that the wrapper gives may be empty.
     Rest {
@@ -54,7 +53,7 @@ impl Wrapper {
         }
     }
 
-    /// The line inside, or this one if it lacks the wrapper.
+    /// Returns the line inside the wrapper, or the line itself if it lacks the wrapper.
     pub(crate) fn inside(&self, line: &[u8]) -> Vec<u8> {
         let mut buffer = Vec::new();
         match dispatch!(Level::baseline(), simd => self.open(simd, line, &mut buffer)) {
@@ -65,7 +64,7 @@ impl Wrapper {
         }
     }
 
-    /// `None` if the line lacks the wrapper.
+    /// Returns what is inside the wrapper, if the line has it.
     #[inline(always)]
     pub(super) fn open<'a, S: Simd>(&self, simd: S, line: &[u8], buffer: &'a mut Vec<u8>) -> Option<Unwrapped<'a>> {
         let mut time = 0..0;
@@ -118,7 +117,7 @@ fn after_timestamp(text: &[u8]) -> Option<&[u8]> {
     rest[rest.iter().position(|byte| !matches!(byte, b'+'..=b':' | b'Z'))?..].strip_prefix(b" ")
 }
 
-/// RFC 3164 with a classic or a precise time, or RFC 5424; the priority is optional.
+/// Strips a header of RFC 3164, with a classic or a precise time, or of RFC 5424. The priority is optional.
 #[inline(always)]
 fn syslog(mut line: &[u8]) -> Option<&[u8]> {
     if line.starts_with(b"<") {

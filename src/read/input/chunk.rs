@@ -40,7 +40,7 @@ impl Buffer {
         &self.memory[..self.length]
     }
 
-    /// The chunk, and after it room that is free to use.
+    /// Returns the chunk and the spare room after it.
     pub(crate) fn memory(&mut self) -> &mut Vec<u8> {
         &mut self.memory
     }
@@ -54,7 +54,7 @@ impl From<&[u8]> for Buffer {
 
 pub(crate) struct Chunker<R> {
     text: R,
-    /// Read, and not yet handed out.
+    /// The bytes that are read, and not yet handed out.
     carry: Vec<u8>,
     /// Whether lines end in a lone CR, which is then turned into LF.
     carriage_returns: bool,
@@ -77,17 +77,16 @@ impl<R: Read> Chunker<R> {
         Ok(Self { text, carry: head, carriage_returns: false, ended })
     }
 
-    /// The start of the stream, which may end in mid-line.
+    /// Returns the start of the stream, which may end in mid-line.
     pub(crate) fn head(&self) -> &[u8] {
         &self.carry
     }
 
-    /// The whole stream again.
     pub(crate) fn into_reader(self) -> impl Read {
         io::Cursor::new(self.carry).chain(self.text)
     }
 
-    /// The first whole lines of the stream, each ending in LF or CRLF. Call it before [`Self::next`].
+    /// Returns the first whole lines of the stream, each ending in LF or CRLF. Call it before [`Self::next`].
     pub(crate) fn first_lines(&mut self) -> io::Result<&[u8]> {
         let mut searched = 0;
         while !self.ended && memchr2(b'\n', b'\r', &self.carry[searched..]).is_none() {

@@ -9,7 +9,6 @@ use super::invalid;
 
 const COPY_AGAIN: &str = "fetch or copy the file again";
 
-/// A decoder, with the name of its format.
 pub(super) struct NamedDecoder<R>(pub &'static str, pub R);
 
 impl<R: Read> Read for NamedDecoder<R> {

@@ -1,4 +1,4 @@
-//! The files in a folder, and the entries that cannot be followed.
+//! Lists the files in a folder, and the entries that cannot be followed.
 
 use std::fs::Metadata;
 use std::io;
@@ -11,10 +11,10 @@ use super::origin::Origin;
 use super::rotation::FileAsFound;
 use crate::base::error::{Error, Result};
 
-/// An entry of a folder that is listed in the report, and not opened.
+/// Why an entry of a folder is listed in the report, and not opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WhyUnread {
-    /// It may be a log on a disk that is not mounted.
+    /// The entry may be a log on a disk that is not mounted.
     Missing,
     Forbidden,
     /// A link to a folder above it, or to a file that is read under another name.
@@ -23,7 +23,7 @@ pub(crate) enum WhyUnread {
 }
 
 impl WhyUnread {
-    /// `None` for a failure that is not about reaching the entry.
+    /// Returns the reason, if the failure is about reaching the entry.
     pub(crate) fn of(cause: &io::Error) -> Option<Self> {
         match cause.kind() {
             io::ErrorKind::NotFound => Some(Self::Missing),
@@ -42,7 +42,7 @@ impl WhyUnread {
     }
 }
 
-/// In the order of their names. Hidden folders are passed over, and links are followed.
+/// Lists the files by name. Hidden folders are passed over, and links are followed.
 pub(super) fn files_in(folder: &Path) -> Result<Vec<InputFile>> {
     std::fs::read_dir(folder).map_err(|cause| Error::io(folder.display(), cause))?;
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();

@@ -1,4 +1,4 @@
-//! Compressed streams end to end, as `cat` and parallel compressors leave them, with any padding between and after.
+//! Reads compressed streams end to end, as `cat` and parallel compressors leave them, with any padding between and after.
 
 use std::io::{self, BufRead, Read};
 
@@ -16,7 +16,7 @@ pub(super) fn skip_padding(packed: &mut impl BufRead) -> io::Result<bool> {
 
 /// Reads one frame after another, each with a decoder of its own.
 pub(super) struct Frames<R, D> {
-    /// `None` after the last frame.
+    /// The decoder of the current frame, until the last has ended.
     decoder: Option<D>,
     open: fn(R) -> io::Result<D>,
     close: fn(D) -> R,

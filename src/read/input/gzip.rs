@@ -1,4 +1,4 @@
-//! Gzip of any number of members. flate2 reads the headers and inflates.
+//! Reads gzip of any number of members. flate2 reads the headers and inflates.
 //!
 //! The checksum is left to crc32fast, which picks the widest instructions at run time. With `MultiGzDecoder` and its
 //! own checksum, a replay takes 3% more time on a processor with AVX-512. That decoder also fails on padding.
@@ -14,7 +14,7 @@ use super::invalid;
 pub(super) struct Gzip<R> {
     packed: R,
     inflater: Decompress,
-    /// Of the member that is being read, if one is.
+    /// The checksum of the member that is being read, if one is.
     checksum: Option<crc32fast::Hasher>,
     /// Whether that member's data is out, and its trailer is next.
     at_trailer: bool,

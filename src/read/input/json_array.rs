@@ -1,4 +1,4 @@
-//! JSON that is not one record a line, rewritten so that it is.
+//! Rewrites JSON so that it has one record a line.
 
 use std::io::{self, Read};
 use std::sync::LazyLock;
@@ -12,7 +12,7 @@ use crate::base::simd::{Level, Stops, dispatch, u8x64};
 const NESTING_LIMIT: usize = 128;
 const BUFFER_SIZE: u64 = 64 * 1024;
 
-/// For an array, indented objects, or an object that holds an array of records: how many brackets enclose a record.
+/// Returns how many brackets enclose a record, in an array, in indented objects, or in an object around an array.
 pub(crate) fn record_depth(head: &[u8]) -> Option<usize> {
     static SHAPES: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         let envelope = r#"^\{\s*"(?i:records|data|logs|entries|results|value|items|rows|urls|events)"\s*:\s*\["#;
@@ -52,11 +52,11 @@ struct JsonSplitter {
 }
 
 impl JsonSplitter {
-    /// All texts but the last must be whole blocks.
+    /// Appends the records of `text` to `out`. Every text but the last must be whole blocks.
     fn cut(&mut self, text: &mut Vec<u8>, out: &mut Vec<u8>) -> io::Result<()> {
         let length = text.len();
         text.resize(length.next_multiple_of(64), b' ');
-        // Where the record that is open starts.
+        // This is where the open record starts.
         let mut start = 0;
         dispatch!(Level::new(), simd => {
             for offset in (0..length).step_by(64) {
@@ -84,7 +84,7 @@ impl JsonSplitter {
         })
     }
 
-    /// The bytes that a backslash escapes.
+    /// Returns the bytes that a backslash escapes.
     #[inline(always)]
     fn escaped(&mut self, backslashes: u64) -> u64 {
         let mut escaped = u64::from(std::mem::take(&mut self.is_escaped));
@@ -98,7 +98,7 @@ impl JsonSplitter {
         escaped
     }
 
-    /// The bytes that have an odd number of quotes up to them.
+    /// Returns the bytes that have an odd number of quotes up to them.
     #[inline(always)]
     fn in_strings(&mut self, quotes: u64) -> u64 {
         let odd = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |odd, shift| odd ^ odd << shift);

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 /// What a stream came out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Packing {
-    /// A file of its own, perhaps compressed.
+    /// The stream is a file of its own, perhaps compressed.
     Alone,
     Archive,
     /// A sheet of a workbook, turned into UTF-8 CSV.

@@ -1,4 +1,4 @@
-//! From names on a command line to chunks of whole records: open, decompress, decode, cut.
+//! Opens, decompresses and decodes the inputs, and cuts them into chunks of whole records.
 
 mod chunk;
 mod damage;
@@ -55,7 +55,7 @@ pub struct Inputs {
 pub(crate) struct InputFile {
     origin: Origin,
     pub name: String,
-    /// `None` for a pipe or a reader.
+    /// The stored size, which a pipe or a reader does not have.
     pub size: Option<u64>,
     pub in_folder: bool,
 }
@@ -86,20 +86,20 @@ impl Inputs {
         self.push(Origin::Bytes(Arc::new(bytes)), name.into(), size);
     }
 
-    /// As [`Self::add_bytes`], for content of any length that is read as it comes.
+    /// Adds content of any length, which is read as it comes. Reports call it `name`.
     ///
     /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
     pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
         self.push(Origin::Reader(OnceReader::new(reader)), name.into(), None);
     }
 
-    /// As [`Self::add_reader`], for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
+    /// Adds a reader for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
     pub fn add_reader_from_folder(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
         let origin = Origin::Reader(OnceReader::new(reader));
         self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: true });
     }
 
-    /// The inputs that are files.
+    /// Returns the paths of the inputs that are files.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter_map(InputFile::path)
     }
@@ -114,7 +114,7 @@ impl Inputs {
         self.files.iter().filter(|file| file.in_folder).filter_map(InputFile::path)
     }
 
-    /// The size of all inputs as they are stored, unless one is a pipe or a reader.
+    /// Returns the size of all inputs as they are stored, unless one is a pipe or a reader.
     pub fn total_bytes(&self) -> Option<u64> {
         self.files.iter().map(|file| file.size).sum()
     }
@@ -157,14 +157,15 @@ impl InputFile {
     }
 }
 
-/// Whether a file is one that macOS, Windows or Office leaves in folders and archives, or that robolog is just writing.
+/// Returns whether a file is one that macOS, Windows or Office leaves in folders and archives, or that robolog is just
+/// writing.
 pub(crate) fn is_system_file(name: &str) -> bool {
     let name = crate::base::wording::file_name(name);
     matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
         || ["._", "~$", ".robolog-"].iter().any(|start| name.starts_with(start))
 }
 
-/// A fault in what a stream holds.
+/// Makes the error for a fault in what a stream holds.
 fn invalid(cause: impl ToString) -> std::io::Error {
     std::io::Error::new(std::io::ErrorKind::InvalidData, cause.to_string())
 }

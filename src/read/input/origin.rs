@@ -10,7 +10,6 @@ use super::rotation::FileAsFound;
 
 #[derive(Clone)]
 pub(super) enum Origin {
-    /// A regular file, with what it was when it was found.
     File(PathBuf, FileAsFound),
     Pipe(PathBuf),
     StandardInput,

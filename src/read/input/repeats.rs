@@ -1,4 +1,4 @@
-//! Vercel logs one request in several rows.
+//! Drops the repeats from a Vercel log, which has several rows for one request.
 
 use std::hash::BuildHasher;
 use std::io::{BufRead, BufReader, Read};
@@ -40,7 +40,7 @@ struct VercelKeys {
 }
 
 impl VercelKeys {
-    /// The id of a row's request. A revalidation can share a visitor's id, and must not stand in for that visitor.
+    /// Returns the id of a visitor's request. A revalidation can share that id, and must not stand in for the visitor.
     fn visitors_request<'r>(&self, row: &'r [u8]) -> Option<&'r [u8]> {
         let proxy = value_after(row, &self.proxy, b"{")?;
         if value_after(proxy, &self.status, b"-1").is_some() {
@@ -51,7 +51,7 @@ impl VercelKeys {
     }
 }
 
-/// What follows `start`, in the first value of a key that starts so.
+/// Finds the first value of `key` that begins with `start`, and returns the text after that.
 fn value_after<'r>(mut text: &'r [u8], key: &Finder, start: &[u8]) -> Option<&'r [u8]> {
     loop {
         text = text[key.find(text)? + key.needle().len()..].trim_ascii_start();

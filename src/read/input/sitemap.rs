@@ -1,5 +1,5 @@
-//! A sitemap as one line for each `<url>`: its address, then its hreflang alternates and its images, with tabs between.
-//! An RSS or Atom feed is a sitemap too, as it is for Google.
+//! Rewrites a sitemap as one line for each `<url>`: its address, hreflang alternates and images, with tabs between. An
+//! RSS or Atom feed is a sitemap too, as it is for Google.
 
 use std::io::{self, BufReader, Read};
 
@@ -24,7 +24,7 @@ const SIZE_LIMIT: u64 = 250 << 20;
 pub(crate) enum XmlKind {
     #[default]
     Sitemap,
-    /// It lists sitemaps, and no pages.
+    /// A list of sitemaps, with no pages.
     Index,
     Rss,
     /// RSS 1.0, whose items stand beside the channel.
@@ -33,7 +33,7 @@ pub(crate) enum XmlKind {
 }
 
 impl XmlKind {
-    /// Of a stream that starts with `head`.
+    /// Returns the kind of a stream that starts with `head`.
     pub(crate) fn of(head: &[u8]) -> Option<Self> {
         let mut reader =
             quick_xml::Reader::from_reader(Some(head.trim_ascii_start()).filter(|head| head.starts_with(b"<"))?);
@@ -55,7 +55,7 @@ impl XmlKind {
         }
     }
 
-    /// How many elements are open inside an entry, the entry among them.
+    /// Returns how many elements are open inside an entry, the entry among them.
     fn entry_depth(self) -> usize {
         if self == Self::Rss { 3 } else { 2 }
     }

@@ -21,7 +21,7 @@ const DEPTH_LIMIT: usize = 8;
 const XZ_MEMORY_LIMIT: u32 = 256 * 1024;
 const READ_SIZE: usize = 128 * 1024;
 
-/// Hears of each count of bytes that is read from an input. If it fails, so does that read.
+/// A callback for each count of bytes that is read from an input. If it fails, so does that read.
 pub(crate) type OnRead<'a> = &'a dyn Fn(u64) -> io::Result<()>;
 
 /// Calls `visit` for each stream in a file, in order.
@@ -163,7 +163,6 @@ fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
     bytes.take(512).read_to_end(&mut start).map(|_| start)
 }
 
-/// Reports the bytes that pass through it.
 struct ProgressReader<'p, R>(R, OnRead<'p>);
 
 impl<R: Read> Read for ProgressReader<'_, R> {

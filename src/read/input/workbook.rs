@@ -1,4 +1,4 @@
-//! The sheets of an xlsx workbook, each as a stream of CSV.
+//! Reads each sheet of an xlsx workbook as a stream of CSV.
 
 use std::io::{self, Read, Seek};
 
@@ -52,7 +52,7 @@ fn cell_text(value: &DataRef) -> String {
     match value {
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) if number.fract() == 0.0 => number.to_string(),
-        // Six places, so that 1.234 cannot be taken for a thousand with a separator.
+        // With six places, 1.234 cannot be taken for a thousand with a separator.
         DataRef::Float(number) => format!("{number:.6}"),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::SharedString(text) => text.to_string(),

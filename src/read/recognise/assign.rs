@@ -1,4 +1,4 @@
-//! The field that each column gives: by the user's word, else by its name if its values agree, else by its values.
+//! Gives each column its field: as the user said, else by its name if its values agree, else by its values.
 
 use super::assignment::Assignment;
 use super::column::ValueKind::*;
@@ -65,7 +65,7 @@ fn place_the_named(all: &mut Assignment) {
     }
 }
 
-/// What a column's name says that it is, unless its values say otherwise.
+/// Returns the field that a column's name says, unless its values say otherwise.
 fn named(column: &LogColumn, all: &[LogColumn], hints: &Hints) -> Option<RankedField> {
     if column.told.is_some() || column.is_ignored || column.name.is_empty() {
         return column.told;
@@ -101,7 +101,7 @@ fn loose_meaning(column: &LogColumn) -> Option<RankedField> {
     Some(field.ranked(LOOSE))
 }
 
-/// Whether a column's values could be a field's.
+/// Returns whether a column's values could be a field's.
 fn suits(field: Field, column: &LogColumn, all: &[LogColumn]) -> bool {
     let another_has = |kinds: &[ValueKind]| all.iter().any(|other| !std::ptr::eq(other, column) && other.mostly(kinds));
     if column.filled() == 0 {

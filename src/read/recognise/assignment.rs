@@ -4,23 +4,23 @@ use super::column::LogColumn;
 use super::refusal::Unrecognised;
 use crate::read::format::{Field, Format, RankedField};
 
-/// The rank of a column that was told by its values alone.
+/// The rank of a column that was identified by its values alone.
 pub(super) const BY_VALUES: usize = 2000;
 
 pub(super) struct Assignment<'c> {
     pub columns: &'c [LogColumn],
-    /// One for each column.
+    /// The field of each column.
     pub meanings: Vec<Option<RankedField>>,
     /// What each column's name says, whether or not it was chosen.
     pub names: Vec<Option<RankedField>>,
     /// The columns that could each be the URL, if nothing settles which. The first stands in for it.
     pub rivals: Vec<usize>,
-    /// The first name that the user gave and that no column has.
+    /// The first field whose column the user named, and that the sample does not have.
     pub missing: Option<(Field, String)>,
 }
 
 impl<'c> Assignment<'c> {
-    /// The best column of a field.
+    /// Returns the best column of a field.
     pub(super) fn position(&self, field: Field) -> Option<usize> {
         let of_field = |at: usize| Some((self.meanings[at].filter(|meaning| meaning.field == field)?, at));
         (0..self.meanings.len()).filter_map(of_field).min().map(|(_, at)| at)
@@ -51,7 +51,7 @@ impl<'c> Assignment<'c> {
         });
     }
 
-    /// What `--field` calls a column.
+    /// Returns the name or number by which a user can choose a column.
     pub(super) fn label(&self, at: usize) -> String {
         let name = &self.columns[at].name;
         let is_first = self.columns.iter().position(|column| column.name == *name) == Some(at);

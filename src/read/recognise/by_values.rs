@@ -1,4 +1,4 @@
-//! The fields that no name gives, each told by what its column holds. One that cannot be told stays unknown.
+//! Identifies the fields that no name gives, by what their columns hold. A field that is in doubt stays unknown.
 
 use std::cmp::Reverse;
 
@@ -14,7 +14,7 @@ const USUAL_STATUSES: &str = "200 204 206 301 302 303 304 307 308 400 401 403 40
 type ColumnFinder = fn(&Assignment, Vec<usize>) -> Option<usize>;
 
 pub(super) fn place(assignment: &mut Assignment) {
-    // Each may go by those before it.
+    // Each finder may rely on those before it.
     let finders: [(Field, ColumnFinder); 12] = [
         (Field::Agent, agent),
         (Field::Referrer, referrer),
@@ -44,7 +44,7 @@ fn first_of(all: &Assignment, open: Vec<usize>, kinds: &[ValueKind]) -> Option<u
     open.into_iter().find(|&at| all.columns[at].nearly_all(kinds))
 }
 
-/// The first of some columns, if the others say the same.
+/// Returns the first of some columns, if the others say the same.
 fn undisputed(all: &Assignment, found: &[usize], part: fn(&str) -> String) -> Option<usize> {
     let (&first, others) = found.split_first()?;
     others.iter().all(|&at| all.columns[at].agrees_with(&all.columns[first], part)).then_some(first)
@@ -106,7 +106,7 @@ fn time(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     first_of(all, open.clone(), &[Time]).or_else(|| first_of(all, open, &[TimeOfDay]))
 }
 
-/// Visitors have many addresses, and servers few.
+/// Finds the column with the most addresses, as visitors have many and servers few.
 fn client(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let hosts = |at: usize| {
         let addresses = all.columns[at].values.iter().map(|value| crate::crawler::parse_address(value.as_bytes()));
@@ -128,14 +128,14 @@ fn in_normal_form(host: &str) -> String {
     url::host(host.as_bytes())
 }
 
-/// Whether some row's referrer is on the host in this column, as most are on the site itself.
+/// Returns whether some row's referrer is on the host in this column, as most are on the site itself.
 fn is_referred_to(all: &Assignment, at: usize) -> bool {
     let referrers = all.column(Field::Referrer).map_or(&[][..], |column| &column.values);
     let mut pairs = all.columns[at].values.iter().zip(referrers);
     pairs.any(|(host, referrer)| referrer.len() > 1 && in_normal_form(host) == in_normal_form(referrer))
 }
 
-/// Where two columns are named as hosts, either may be the server's own name.
+/// Prefers the host that referrers name. Of two columns that are named as hosts, either may be the server's own name.
 pub(super) fn prefer_referred_host(all: &mut Assignment) {
     let Some(chosen) = all.position(Field::Host) else { return };
     let is_open = all.columns[chosen].told.is_none() && all.meanings[chosen].is_some_and(|meaning| meaning.rank > 0);

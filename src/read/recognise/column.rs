@@ -9,14 +9,14 @@ use crate::url;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum ValueKind {
     Blank,
-    /// `GET /path HTTP/1.1`.
+    /// A request line, such as `GET /path HTTP/1.1`.
     Request,
     Path,
     Url,
     Query,
     /// A user agent that starts `Mozilla/`, or that calls itself a bot.
     Agent,
-    /// `name/1.0`, which a server may call itself too.
+    /// A `name/1.0`, which a server may call itself too.
     Product,
     Method,
     Status,
@@ -59,7 +59,7 @@ impl ValueKind {
         let reads = |date: &[u8]| TimeParser::default().seconds(date, bytes).is_some();
         Some(match bytes {
             [b'1'..=b'5', _, _] | [b'1'..=b'5', _, _, b' ', b'A'..=b'Z', ..] if whole == 3 => Self::Status,
-            // From 2001 to 2039.
+            // This is a Unix time from 2001 to 2039.
             [b'1', ..] | [b'2', b'0' | b'1', ..]
                 if (whole == bytes.len() || is_decimal) && whole >= 10 && reads(b"") =>
             {
@@ -131,14 +131,14 @@ const ABOUT_OTHERS: &str = "upstream backend originip originresponse originstatu
 
 #[derive(Default)]
 pub(super) struct LogColumn {
-    /// Empty if it has none.
+    /// The name, which may be empty.
     pub name: String,
-    /// What a known format says that it is.
+    /// The field that a known format says the column is.
     pub told: Option<RankedField>,
     /// Whether a known format says that it is nothing of use.
     pub is_ignored: bool,
     pub is_quoted: bool,
-    /// One for each line of the sample, as are the kinds.
+    /// The value in each line of the sample. `kinds` has the kind of each.
     pub values: Vec<String>,
     pub kinds: Vec<ValueKind>,
 }
@@ -165,12 +165,12 @@ impl LogColumn {
         self.count(kinds) > 0
     }
 
-    /// Whether at least half of the values that are not blank are of these kinds, and some are.
+    /// Returns whether at least half of the values that are not blank are of these kinds, and some are.
     pub(super) fn mostly(&self, kinds: &[ValueKind]) -> bool {
         self.has(kinds) && self.count(kinds) * 2 >= self.filled()
     }
 
-    /// As [`Self::mostly`], with nine in ten.
+    /// Returns whether nine in ten values that are not blank are of these kinds, and some are.
     pub(super) fn nearly_all(&self, kinds: &[ValueKind]) -> bool {
         self.has(kinds) && self.count(kinds) * 10 >= self.filled() * 9
     }
@@ -179,7 +179,7 @@ impl LogColumn {
         self.values.iter().collect::<BTreeSet<_>>().len()
     }
 
-    /// Whether nine in ten rows that both columns fill have the same `part` in both.
+    /// Returns whether nine in ten rows that both columns fill have the same `part` in both.
     pub(super) fn agrees_with(&self, other: &Self, part: impl Fn(&str) -> String) -> bool {
         let both = (0..self.values.len())
             .filter(|&row| self.kinds[row] != ValueKind::Blank && other.kinds[row] != ValueKind::Blank);
@@ -187,7 +187,7 @@ impl LogColumn {
         !same.is_empty() && same.iter().filter(|&&is_same| is_same).count() * 10 >= same.len() * 9
     }
 
-    /// Whether its name holds one of some words, which have spaces between.
+    /// Returns whether the name holds one of `words`, which have spaces between.
     pub(super) fn is_called(&self, words: &str) -> bool {
         let name = normal(&self.name);
         !name.is_empty() && words.split_whitespace().any(|word| name.contains(word))
@@ -203,13 +203,13 @@ impl LogColumn {
             && self.values.iter().any(|value| Referrer::at(&url::host(value.as_bytes())).is_some())
     }
 
-    /// Whether its values alone may give it a meaning.
+    /// Returns whether the column's values alone may give it a field.
     pub(super) fn is_open(&self) -> bool {
         !self.is_ignored && !self.is_called(ABOUT_OTHERS) && normal(&self.name) != "sip"
     }
 }
 
-/// The path of a URL or a request, decoded and with no query.
+/// Returns the path of a URL or a request, decoded and with no query.
 pub(super) fn stem(value: &str) -> String {
     let target = split_request(value.as_bytes()).map_or(value.as_bytes(), |(_, target)| target);
     let stem = url::stem_and_query(url::split(target).1).0;

@@ -11,7 +11,7 @@ use crate::read::format::{Format, Hints, RecordKind, Syntax};
 
 /// How many lines of each chunk are looked at.
 const PROBES: usize = 4;
-/// So many lines in a row that are not in the format may be in another.
+/// This many lines in a row that are not in the format may be in another.
 const LEAST_RUN: usize = 3;
 /// How many changes are followed in one chunk, other than by a header.
 const CHANGE_LIMIT: usize = 8;
@@ -44,7 +44,7 @@ impl<'h> FormatTracker<'h> {
         Self { hints, format: Arc::new(format), header: Vec::new(), failures: 0, chunks_to_pass: 0 }
     }
 
-    /// The sections of the next chunk. The first starts at its start.
+    /// Returns the sections of the next chunk. The first starts at 0.
     pub(crate) fn sections(&mut self, chunk: &[u8]) -> Vec<ChunkSection> {
         let mut sections = vec![ChunkSection { start: 0, format: Arc::clone(&self.format) }];
         let may_change = self.format.content == RecordKind::Requests && self.hints.template.is_none();
@@ -89,7 +89,7 @@ impl<'h> FormatTracker<'h> {
         }
     }
 
-    /// Whether a few lines, spread over some text and ending with its last, are in the format.
+    /// Returns whether a few lines, spread over some text and ending with its last, are in the format.
     fn reads_probes(&self, text: &[u8]) -> bool {
         let text = text.trim_ascii_end();
         let line_before = |end: usize| {
@@ -101,7 +101,7 @@ impl<'h> FormatTracker<'h> {
         unusual.is_empty() || TrialRead::of_lines(&self.format, &unusual).malformed.is_empty()
     }
 
-    /// The first place from which another format reads more, and that format.
+    /// Returns the first place from which another format reads more, and that format.
     fn next_change(&self, text: &[u8]) -> Option<(usize, Format)> {
         let malformed = TrialRead::of_text(&self.format, text).malformed;
         let first = malformed.windows(LEAST_RUN).find(|run| run[LEAST_RUN - 1] - run[0] < LEAST_RUN)?[0];

@@ -1,4 +1,4 @@
-//! What the keys of a JSON log mean, and the layouts of its usual lines.
+//! Recognises a JSON log: what its keys mean, and the layouts of its usual lines.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ const KEY_LIMIT: usize = 500;
 /// An order of keys is worth a layout if one line in this many has it.
 const COMMON: usize = 12;
 
-/// A column for each key of those lines that are JSON objects, in the order in which the keys first appear.
+/// Returns a column for each key of the lines that are JSON objects, in the order in which the keys first appear.
 pub(super) fn columns(lines: &[&[u8]]) -> Vec<LogColumn> {
     let no_meanings = KeyMeanings::default();
     let mut walker = JsonWalker::new(&no_meanings);
@@ -114,7 +114,7 @@ fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> 
     meanings
 }
 
-/// Most logs write the same keys in the same order, so that a line is an earlier one with other values.
+/// Returns the common layouts. Most logs write the same keys in the same order, so only the values change.
 fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
     let mut walker = JsonWalker::new(meanings);
     let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<ValueSpec>)>::new();

@@ -10,7 +10,7 @@ pub(super) struct KnownFormat {
     pub family: InputFormat,
     /// What a template starts with to say how values are escaped.
     pub escape: &'static str,
-    /// Its first cells, with spaces between.
+    /// The format's first cells, with spaces between.
     cells: &'static [&'static str],
     /// Whether the cells that it does not name are known to be of no use.
     pub is_closed: bool,
@@ -38,7 +38,7 @@ const fn combined(name: &'static str, cells: &'static [&str]) -> KnownFormat {
 
 const PLAIN: &str = "escape=none ";
 
-/// The longest first.
+/// The known formats, with the longest first.
 const KNOWN: &[KnownFormat] = &[
     closed("ingress-nginx", InputFormat::Combined, "", &[COMMON, HEADERS, "$_ $request_time [$_]"]),
     closed("Traefik", InputFormat::Combined, PLAIN, &[COMMON, HEADERS, "$_ $_ $_ $duration_ms"]),
@@ -58,15 +58,14 @@ const KNOWN: &[KnownFormat] = &[
     closed("Bunny", InputFormat::Table, PLAIN, &[BUNNY]),
 ];
 
-/// Layouts that one server may write among the lines of another of the combined family.
+/// Returns the layouts that one server may write among the lines of another of the combined family.
 pub(super) fn relatives() -> [String; 3] {
     [format!("{COMMON} {HEADERS}"), format!("$host {COMMON} {HEADERS}"), COMMON.into()]
 }
 
-/// A known format in some columns.
 pub(super) struct KnownMatch {
     pub known: &'static KnownFormat,
-    /// For each of the first columns, what stands for it in a template.
+    /// The template's variable for each of the first columns.
     pub variables: Vec<&'static str>,
 }
 
@@ -92,7 +91,8 @@ pub(super) fn tell(grid: &mut CellGrid, wanted: Option<InputFormat>) -> Option<K
     Some(found)
 }
 
-/// What stands before the client's address. A host may be an address too, but a server has fewer of those than visitors.
+/// Returns the variable before the client's address. A host may be an address too, but there are fewer hosts than
+/// visitors.
 fn leading_variable(columns: &[LogColumn]) -> &'static str {
     let [first, second, ..] = columns else { return "$host" };
     let is_visitors = first.mostly(&[Address]) && first.distinct() > second.distinct();
@@ -120,7 +120,7 @@ fn fits(cells: &[&str], grid: &CellGrid) -> bool {
     cells.len() <= grid.columns.len() && cells.iter().zip(&grid.columns).enumerate().all(fits_column)
 }
 
-/// Whether a column holds what a known format has in its place.
+/// Returns whether a column holds what a known format has in its place.
 fn holds(cell: &str, column: &LogColumn) -> bool {
     let all_are = |test: fn(&str) -> bool| column.values.iter().all(|value| test(value));
     let is_figure = |value: &str| value.trim_end_matches("ms").bytes().all(|byte| matches!(byte, b'+' | b'-'..=b'9'));
@@ -141,7 +141,7 @@ fn holds(cell: &str, column: &LogColumn) -> bool {
     }
 }
 
-/// Whether the values show that a layout only looks like the known one.
+/// Returns whether the values show that a layout only looks like the known one.
 fn is_contradicted(known: &KnownFormat, cells: &[&str], grid: &CellGrid) -> bool {
     let place = |field| cells.iter().position(|cell| field_of(cell) == Some(field));
     let is_elsewhere = |field, kind| {

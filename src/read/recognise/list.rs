@@ -1,4 +1,4 @@
-//! One URL a line.
+//! Recognises a list with one URL a line.
 
 use std::sync::LazyLock;
 

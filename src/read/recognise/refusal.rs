@@ -10,18 +10,18 @@ pub(super) type Attempt = Result<Option<Format>, Unrecognised>;
 
 /// Why a file has no format, in words that follow its name.
 pub(crate) enum Unrecognised {
-    /// It has no lines but blank ones and comments.
+    /// The file has only blank lines and comments.
     Empty,
     SitemapIndex,
-    /// It is a report of robolog's or a robots.txt that lies among the logs. The text says which.
+    /// The file is a report of robolog's or a robots.txt that lies among the logs. The text says which.
     NoTraffic(&'static str),
-    /// It is understood, and is not about URLs.
+    /// The file is understood, and is not about URLs.
     NoUrls {
-        /// What it is. This quotes nothing of the file.
+        /// What the file is, in words that quote nothing of it.
         what: &'static str,
         advice: String,
     },
-    /// It holds URLs, but not as the user described them, or in several columns.
+    /// The file holds URLs, but not as the user described them, or in several columns.
     Mismatch(String, Setting),
     /// No format fits the file. The settings could make one fit.
     Unknown(String, &'static [Setting]),
@@ -35,7 +35,7 @@ impl Unrecognised {
         Self::Mismatch(format!("it has no {what} `{name}`; it has {names}"), setting)
     }
 
-    /// Each rival is a column's name or number, and one of its values.
+    /// Asks the user to choose a column. Each rival is a column's name or number, and one of its values.
     pub(super) fn rivals(rivals: &[(String, String)]) -> Self {
         let line = |(name, value): &(String, String)| {
             let field = wording::shell_word(&format!("url={}", wording::shorten(name, 60)));

@@ -1,4 +1,4 @@
-//! URL exports and log tables: which delimiter, which header, which columns.
+//! Recognises URL exports and log tables: their delimiter, their header and their columns.
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -24,12 +24,12 @@ const PREAMBLE_ROWS: usize = 40;
 /// The first rows of a file, split by one delimiter.
 pub(super) struct TableSample {
     delimiter: u8,
-    /// Each with its line number. Comments and empty rows are left out.
+    /// The rows with their line numbers, less comments and empty rows.
     rows: Vec<(u64, Vec<String>)>,
 }
 
 impl TableSample {
-    /// The rows by the delimiter under which they make most sense.
+    /// Splits the text by the delimiter under which it makes most sense.
     pub(super) fn new(text: &[u8], hints: &Hints) -> Self {
         let samples = [b',', b';', b'\t', b'|'].map(|delimiter| Self::split(text, delimiter));
         let score = |sample: &Self| {
@@ -59,7 +59,7 @@ impl TableSample {
         Self { delimiter, rows }
     }
 
-    /// The most common number of cells, and how many rows have it.
+    /// Returns the most common number of cells, and how many rows have it.
     fn usual_width(&self) -> (usize, usize) {
         let count = |width| self.rows.iter().filter(|row| row.1.len() == width).count();
         let widths = self.rows.iter().map(|row| (row.1.len(), count(row.1.len())));
@@ -71,13 +71,13 @@ impl TableSample {
         values.map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    /// Whether at least half of a column's values from a row on pass a test.
+    /// Returns whether at least half of a column's values from a row on pass a test.
     fn mostly(&self, from: usize, column: usize, test: impl Fn(&str) -> bool) -> bool {
         let passed = self.values(from, column).filter(|value| test(value)).count();
         passed > 0 && passed * 2 >= self.values(from, column).count()
     }
 
-    /// Whether a row could be a header: it has words, and nothing that only a record has.
+    /// Returns whether a row could be a header: it has words, and nothing that only a record has.
     fn is_header(&self, row: usize) -> bool {
         let cells = &self.rows[row].1;
         static IN_A_RECORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -88,7 +88,7 @@ impl TableSample {
         !cells.iter().any(is_value) && cells.iter().any(|cell| cell.contains(char::is_alphabetic))
     }
 
-    /// The first header with a known name above a column of URLs.
+    /// Returns the first header with a known name above a column of URLs.
     fn named_header(&self, hints: &Hints) -> Option<usize> {
         let is_users =
             |name: &str| hints.fields.iter().any(|(field, key)| field.is_target() && normal(key) == normal(name));
@@ -101,7 +101,7 @@ impl TableSample {
         })
     }
 
-    /// The first row of data and the column of URLs, going by values alone.
+    /// Returns the first row of data and the column of URLs, going by values alone.
     fn url_column(&self) -> Option<(usize, usize)> {
         let width = self.usual_width().0;
         let holds_url = |row: usize, column: usize| self.rows[row].1.get(column).is_some_and(|value| is_target(value));
@@ -120,7 +120,7 @@ impl TableSample {
         Some((header.map_or(0, |header| header + 1), column))
     }
 
-    /// Whether this is a table of words and numbers, and not some log that happens to hold commas.
+    /// Returns whether this is a table of words and numbers, and not some log that happens to hold commas.
     pub(super) fn is_plain_table(&self) -> bool {
         let (width, rows) = self.usual_width();
         let is_log = |value: &String| value.contains("HTTP/") || value.contains("Mozilla/");
@@ -135,7 +135,7 @@ impl TableSample {
         wording::list(names.filter(|name| !name.is_empty()).map(shown), 12)
     }
 
-    /// The table that these rows are, if they have a header. One column alone is a list, not a table.
+    /// Recognises a table that has a header. One column alone is a list, not a table.
     pub(super) fn with_header(&self, hints: &Hints) -> Attempt {
         let is_wide = |&header: &usize| self.rows[header].1.len() * 2 > self.usual_width().0.max(2);
         let by_values = || self.url_column()?.0.checked_sub(1).filter(is_wide);
@@ -159,7 +159,7 @@ impl TableSample {
         }
     }
 
-    /// An export of a log search has each line of the log in one cell.
+    /// Recognises the export of a log search, which has each line of the log in one cell.
     fn log_in_a_column(&self, hints: &Hints) -> Attempt {
         let Some((header_line, names)) = self.rows.first().filter(|_| self.is_header(0)) else { return Ok(None) };
         let has_lines =
@@ -241,7 +241,7 @@ fn is_log(assignment: &Assignment) -> bool {
     assignment.has_any(&[Field::Agent]) || (shows_a_request && assignment.has_any(&[Field::Time, Field::Date]))
 }
 
-/// As [`is_url`], but not a bare domain, which may be a search query or a name.
+/// Returns whether a value is a URL and not a bare domain, which may be a search query or a name.
 pub(super) fn is_plainly_url(value: &str) -> bool {
     value.contains('/') && is_url(value.as_bytes())
 }

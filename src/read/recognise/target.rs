@@ -1,4 +1,4 @@
-//! Which column has the URL that was asked for. A wrong choice changes every figure, so there is no guessing.
+//! Chooses the column of the requested URL. A wrong choice changes every figure, so there is no guessing.
 
 use super::assignment::{Assignment, BY_VALUES};
 use super::column::ValueKind::*;
@@ -55,7 +55,7 @@ fn take(assignment: &mut Assignment, at: usize) {
     assignment.meanings[at] = Some(field.ranked(BY_VALUES));
 }
 
-/// The candidates that are left when each piece of evidence has been heard, the strongest first.
+/// Narrows the candidates by each piece of evidence, the strongest first.
 fn narrow(mut left: Vec<usize>, columns: &[LogColumn]) -> Vec<usize> {
     let most_filled = left.iter().map(|&at| columns[at].filled()).max().unwrap_or(0);
     let is_log = columns.iter().any(|column| column.mostly(&[Agent, Method, Address]));
@@ -87,7 +87,7 @@ fn narrow(mut left: Vec<usize>, columns: &[LogColumn]) -> Vec<usize> {
     left
 }
 
-/// Whether a column of paths says the same as this one.
+/// Returns whether a column of paths says the same as this one.
 fn has_twin(at: usize, columns: &[LogColumn]) -> bool {
     columns.iter().any(|other| other.mostly(&[Path]) && other.agrees_with(&columns[at], stem))
 }

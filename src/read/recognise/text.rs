@@ -1,4 +1,4 @@
-//! The layouts of a text log. Each is written as a template, which a user can paste, and is read from that.
+//! Recognises the layouts of a text log. Each is written as a template, which a user can paste, and is read from that.
 
 use super::assign::assign;
 use super::assignment::Assignment;
@@ -12,7 +12,7 @@ use crate::url;
 
 /// How many layouts are looked for in one sample.
 const LAYOUT_LIMIT: usize = 6;
-/// A further layout that no vendor has needs so many lines, as damaged lines have shapes too.
+/// A further layout that no vendor has needs this many lines, as damaged lines have shapes too.
 const LEAST_LINES: usize = 3;
 
 /// One reading of the commonest shape of line.
@@ -52,7 +52,7 @@ pub(super) fn format(lines: &[&[u8]], hints: &Hints) -> Attempt {
     Ok(Some(format))
 }
 
-/// Adds those of some layouts that a format lacks, and says whether there were any.
+/// Adds the layouts that a format lacks, and returns whether there were any.
 fn add(format: &mut Format, mut layouts: Vec<Layout>) -> bool {
     layouts.retain(|new| format.layouts.iter().all(|known| known.template != new.template));
     let is_new = !layouts.is_empty();
@@ -117,7 +117,7 @@ fn ends_enclosed(grid: &CellGrid, length: usize) -> bool {
     grid.texts[length].starts_with(['"', ']'])
 }
 
-/// The template of a grid. If the column before `length` is enclosed, it ends there.
+/// Writes a grid as a template. If the column before `length` is enclosed, the template ends there.
 fn template(grid: &CellGrid, assignment: &Assignment, found: Option<&KnownMatch>, length: usize) -> String {
     let is_whole = length == grid.columns.len() || !ends_enclosed(grid, length);
     let length = if is_whole { grid.columns.len() } else { length };
@@ -135,7 +135,7 @@ fn template(grid: &CellGrid, assignment: &Assignment, found: Option<&KnownMatch>
         };
     }
     template += if is_whole { &grid.texts[length] } else { &grid.texts[length][..1] };
-    // One that starts with a quote would be taken for the quoted text of a directive.
+    // A template that starts with a quote would be taken for the quoted text of a directive.
     if template.starts_with('\'') {
         template.insert_str(0, "escape=default ");
     }

@@ -5,7 +5,7 @@ use crate::read::format::{Format, Parsed, Skip};
 /// How many lines a format is recognised from.
 pub(super) const SAMPLE_LINES: usize = 300;
 
-/// A line as the reader sees it.
+/// Trims a line as the reader does.
 pub(super) fn tidy(mut line: &[u8]) -> &[u8] {
     while let [0 | 0x1a | b' ', rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] | [rest @ .., b'\r' | b' '] = line {
         line = rest;
@@ -17,10 +17,9 @@ pub(super) fn holds(text: &[u8], part: &str) -> bool {
     memchr::memmem::find(text, part.as_bytes()).is_some()
 }
 
-/// What a format makes of some lines.
 pub(super) struct TrialRead {
     pub records: usize,
-    /// The indices of those that are not in the format.
+    /// The indices of the lines that are not in the format.
     pub malformed: Vec<usize>,
 }
 

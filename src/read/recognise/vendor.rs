@@ -1,4 +1,4 @@
-//! Vendors' facts: where their JSON logs keep each field, and how they write URLs.
+//! Where vendors' JSON logs keep each field, and how vendors write URLs.
 
 use super::assignment::Assignment;
 use super::column::LogColumn;
@@ -70,7 +70,7 @@ pub(super) const VENDORS: [Vendor; 9] = [
     ] },
 ];
 
-/// How URLs are written, going by the names and the values of some columns. Only IIS puts spaces between them.
+/// Works out how URLs are written, from the columns' names and values. Only IIS puts spaces between columns.
 pub(super) fn dialect(assignment: &Assignment, may_be_cloudfront: bool) -> Dialect {
     let columns = assignment.columns;
     let has_name = |start: &str| columns.iter().any(|column| normal(&column.name).starts_with(start));

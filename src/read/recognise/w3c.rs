@@ -1,4 +1,4 @@
-//! The W3C extended format of IIS, CloudFront and others, whose columns a `#Fields:` line names.
+//! Recognises the W3C extended format of IIS, CloudFront and others, whose columns a `#Fields:` line names.
 
 use super::assign::assign;
 use super::column::LogColumn;
@@ -12,13 +12,13 @@ const MARK: &[u8] = b"#Fields:";
 /// The names say most, so fewer lines are looked at than elsewhere. CloudFront writes thousands of small files.
 const SAMPLE_LINES: usize = 50;
 
-/// The places where the names of a header start.
+/// Returns the places where the names of a header start.
 pub(super) fn headers(text: &[u8]) -> impl Iterator<Item = usize> {
     let starts_line = |&at: &usize| at == 0 || matches!(text[..at], [.., b'\n' | 0] | [.., 0xef, 0xbb, 0xbf]);
     memchr::memmem::find_iter(text, MARK).filter(starts_line).map(|at| at + MARK.len())
 }
 
-/// The format of the lines after a header, given the text from its names on.
+/// Returns the format of the lines after a header, given the text from its names on.
 pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised> {
     let mut lines = text.split(|&byte| byte == b'\n').map(tidy);
     let header = url::text(lines.next().unwrap_or_default());

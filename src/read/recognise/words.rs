@@ -1,4 +1,4 @@
-//! Lines of text to columns, with the fixed text between them.
+//! Cuts lines of text into columns, with the fixed text between them.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub(super) struct CellGrid {
     pub texts: Vec<String>,
 }
 
-/// The places of a line's cells, each with its quotes, brackets and label. `None` if a quote never closes.
+/// Returns the place of each cell with its quotes, brackets and label, or `None` if a quote never closes.
 pub(super) fn cells(line: &str, separator: &str) -> Option<Vec<Range<usize>>> {
     let is_spaced = separator == " ";
     let ends_at = |at: usize| {
@@ -46,7 +46,7 @@ pub(super) fn cells(line: &str, separator: &str) -> Option<Vec<Range<usize>>> {
             }
             Some(b'(') if is_spaced => closing(value, ')').unwrap_or(bare_end(start)),
             Some(b'{') if is_spaced && let Some(end) = closing(value, '}') => {
-                // HAProxy's captured headers.
+                // Braces hold HAProxy's captured headers.
                 let mut from = value + 1;
                 for capture in line[from..].split(['|', '}']).take(line[from..end].matches('|').count() + 1) {
                     cells.push(from..from + capture.len());
@@ -70,7 +70,7 @@ pub(super) fn cells(line: &str, separator: &str) -> Option<Vec<Range<usize>>> {
     (start > line.len()).then_some(cells)
 }
 
-/// Whether a word belongs to the unquoted value before it: a list, or a browser's header.
+/// Returns whether a word belongs to the unquoted value before it: a list, or a browser's header.
 fn goes_on(value: &str, word: &str) -> bool {
     if value.starts_with("Mozilla/") {
         let is_in_comment = value.rfind('(') > value.rfind(')');
@@ -88,7 +88,7 @@ fn goes_on(value: &str, word: &str) -> bool {
     value.ends_with(',') && value.rsplit(' ').next().is_some_and(is_item) && is_item(word)
 }
 
-/// The `name=` or `name:` that a cell starts with.
+/// Returns the `name=` or `name:` that a cell starts with.
 fn label(cell: &str) -> Option<&str> {
     let length = cell.find(|letter: char| !letter.is_ascii_alphanumeric() && !"_-.@".contains(letter))?;
     let (name, rest) = cell.split_at(length);
@@ -99,7 +99,7 @@ fn label(cell: &str) -> Option<&str> {
 }
 
 impl CellGrid {
-    /// Of the lines that have the commonest shape.
+    /// Makes a grid of the lines that have the commonest shape.
     pub(super) fn new(lines: &[String], separator: &str) -> Option<Self> {
         let mut by_shape: BTreeMap<Vec<(&str, bool)>, Vec<Vec<&str>>> = BTreeMap::new();
         for line in lines {

@@ -1,4 +1,4 @@
-//! A log of text or JSON, inside whatever log shippers put around its lines.
+//! Recognises a log of text or JSON, inside whatever log shippers put around its lines.
 
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
@@ -15,7 +15,6 @@ pub(super) fn log(lines: &[&[u8]], hints: &Hints) -> Attempt {
     at_depth(lines, hints, 0)
 }
 
-/// The log inside a wrapper.
 fn log_in(wrapper: Wrapper, lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let inner: Vec<Vec<u8>> = lines.iter().map(|line| wrapper.inside(line)).collect();
     let inner: Vec<&[u8]> = inner.iter().map(|line| tidy(line)).filter(|line| !line.is_empty()).collect();
@@ -57,13 +56,13 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     }
 }
 
-/// Whether the user placed a field in the object around a message.
+/// Returns whether the user placed a field in the object around a message.
 fn names_outer_key(hints: &Hints, lines: &[&[u8]]) -> bool {
     let is_key = |name: &String| json::columns(lines).iter().any(|column| column.name == *name);
     hints.fields.iter().any(|(_, name)| is_key(name))
 }
 
-/// The format that reads more of some lines, or the first.
+/// Returns the format that reads more of the lines, or the first in a tie.
 fn better(first: Option<Format>, second: Option<Format>, lines: &[&[u8]]) -> Option<Format> {
     match (first, second) {
         (Some(first), Some(second)) => {
@@ -74,7 +73,7 @@ fn better(first: Option<Format>, second: Option<Format>, lines: &[&[u8]]) -> Opt
     }
 }
 
-/// Whether a value is a whole line of a log.
+/// Returns whether a value is a whole line of a log.
 pub(super) fn is_message(value: &str, kind: ValueKind) -> bool {
     let has_fields = value.contains(" HTTP/") || value.contains("Mozilla/");
     (has_fields && !matches!(kind, ValueKind::Request | ValueKind::Agent | ValueKind::Url | ValueKind::Path))
@@ -91,7 +90,7 @@ fn message_key(columns: &[LogColumn]) -> Option<Wrapper> {
     Some(Wrapper::Message(format!("\"{}\"", column.name.rsplit('.').next()?).into()))
 }
 
-/// The prefix that half of some lines have.
+/// Returns a prefix that at least half of the lines have.
 fn prefix(lines: &[&[u8]]) -> Option<Wrapper> {
     PREFIXES.into_iter().find(|prefix| {
         let has_it = |line: &&&[u8]| {

@@ -43,7 +43,7 @@ pub(crate) trait Sink: Send {
     /// Takes a row of a snapshot.
     fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]);
 
-    /// Called after each chunk, to give up a failure that was met in it.
+    /// Returns any failure that was met in the last chunk. It is called after each one.
     fn check(&mut self) -> Result<()>;
 }
 
@@ -55,12 +55,12 @@ pub(crate) struct Stream {
     /// Whether the input may have other streams.
     pub is_one_of_several: bool,
     counts: Mutex<Source>,
-    /// The first few that it changes to.
+    /// The first few formats that the stream changes to.
     later_formats: Mutex<Vec<Arc<Format>>>,
 }
 
 impl Stream {
-    /// What is known of it so far.
+    /// Returns what is known of the stream so far.
     pub(crate) fn source(&self) -> Source {
         let mut names: Vec<String> = Vec::new();
         for format in self.formats() {
@@ -116,7 +116,7 @@ impl<S> UncheckedScan<S> {
     }
 }
 
-/// How to scan.
+/// The settings of a scan.
 pub(crate) struct InputScan<'a> {
     pub hints: &'a Hints,
     /// With one thread, records reach the sink in the order of the input.
@@ -134,12 +134,11 @@ struct Chunk {
     sections: Vec<ChunkSection>,
 }
 
-/// What the workers share.
 struct ScanState<'a> {
     scan: &'a InputScan<'a>,
     files: &'a [InputFile],
     next_file: AtomicUsize,
-    /// Set at the first failure that ends the run.
+    /// Whether a failure has ended the run.
     has_failed: AtomicBool,
     queue: Receiver<Chunk>,
     spare: Mutex<Vec<Buffer>>,
@@ -154,7 +153,7 @@ struct Worker<'a, S> {
 impl InputScan<'_> {
     /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
     pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<UncheckedScan<S>> {
-        // Deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
+        // The queue is deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
         let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
         let shared = ScanState {
             scan: self,

@@ -1,4 +1,4 @@
-//! What a finished scan amounts to: its sources in order, its warnings, or the reason that it cannot be used.
+//! The result of a scan: its sources in order and its warnings, or the reason that it cannot be used.
 
 use super::source::HowFound;
 use super::stream::SITEMAP;
@@ -21,7 +21,7 @@ const LEAST_FOR_URLS: u64 = 500;
 
 #[derive(Debug, Default)]
 pub(crate) struct Scanned {
-    /// In the order of the input.
+    /// The sources, in the order of the input.
     pub sources: Vec<Source>,
     /// For each file that could not be read to its end, its name and the cause.
     pub damage: Vec<String>,
@@ -105,7 +105,7 @@ fn check_not_read(sources: &[Source]) -> Result<()> {
     Err(Error::options(format!("{share} of the input cannot be read, and the limit is a tenth{}", reasons(&not_read))))
 }
 
-/// Why each of some sources was skipped, and what to do about those that may hold traffic.
+/// Words why each source was skipped, and what to do about those that may hold traffic.
 fn reasons(skipped: &[Source]) -> String {
     let reason = |source: &Source| {
         format!(". {}: {}", wording::printable(&source.name), source.skipped.as_deref().unwrap_or_default())
@@ -163,7 +163,7 @@ impl Source {
         self.records > 0 && self.unreadable > self.records
     }
 
-    /// Whether one line in fifty is out of shape, or one in five holds the separator in a value.
+    /// Returns whether one line in fifty is out of shape, or one in five holds the separator in a value.
     fn has_other_layout(&self) -> bool {
         let is_many = |lines: u64, one_in: u64| lines >= LEAST_TO_TELL && lines * one_in >= self.lines;
         self.content == Some(RecordKind::Requests)
@@ -183,7 +183,7 @@ impl Source {
             && self.records >= least
     }
 
-    /// Whether one request in five has no user agent, or one in fifty no place for it. Health checks send none.
+    /// Returns whether one request in five has no user agent, or one in fifty no place for it. Health checks send none.
     fn lacks_agents(&self) -> bool {
         let tally = self.notes.tally;
         let is_many = |requests: u64, one_in: u64| requests >= LEAST_TO_TELL && requests * one_in >= self.records;

@@ -12,7 +12,7 @@ const NAMED_PROBLEMS: usize = 5;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SourceId {
     pub file: u32,
-    /// Its place within the file, counted from 1.
+    /// The stream's place within the file, counted from 1.
     pub member: u32,
 }
 
@@ -28,15 +28,15 @@ pub struct Source {
     pub url_column: Option<String>,
     /// The column or key that weighted its rows.
     pub weight_column: Option<String>,
-    /// All of its lines. In a JSON array or a sitemap, each entry counts as one.
+    /// The number of lines. In a JSON array or a sitemap, each entry counts as one.
     pub lines: u64,
     /// The lines that are requests or URLs.
     pub records: u64,
-    /// The lines that should have been, and could not be read.
+    /// The lines that should be requests or URLs, and could not be read.
     pub unreadable: u64,
     /// The lines that are a server's own requests, or its copies of visitors' requests. They are not replayed.
     pub internal: u64,
-    /// Why it was left out.
+    /// Why the source was left out.
     pub skipped: Option<String>,
     /// The first unreadable lines.
     pub problems: Vec<Problem>,
@@ -52,9 +52,9 @@ pub struct Source {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Problem {
-    /// Its number, counted from 1.
+    /// The line's number, counted from 1.
     pub line: u64,
-    /// What is wrong with it.
+    /// What is wrong with the line.
     pub reason: &'static str,
 }
 
@@ -64,17 +64,17 @@ pub(super) enum HowFound {
     /// The user named it, so it is an error if it cannot be read.
     #[default]
     ByName,
-    /// In a folder or an archive.
+    /// The stream is in a folder or an archive.
     AmongOthers,
-    /// Most sheets of an export are not about URLs.
+    /// The stream is a sheet. Most sheets of an export are not about URLs.
     InWorkbook,
 }
 
-/// What else the lines showed.
+/// What a stream's lines showed, beyond the counts in a report.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SourceNotes {
     pub(super) found: HowFound,
-    /// Its bytes, unpacked.
+    /// The unpacked size in bytes.
     pub size: u64,
     /// Whether it was skipped although it may hold traffic.
     pub is_not_read: bool,
@@ -84,7 +84,7 @@ pub(crate) struct SourceNotes {
     pub tally: RecordTally,
     /// Whether its URLs come from a field whose name says that it may leave out queries.
     pub is_path_alone: bool,
-    /// False if they come from request lines, which are always whole.
+    /// Whether its URLs may lack their queries. Those of request lines never do.
     pub may_lack_queries: bool,
     /// The first line that is the header of a table with other columns.
     pub first_other_header: Option<u64>,
@@ -117,7 +117,7 @@ impl Source {
         Self { id, name: name.into(), skipped: Some(why.into()), ..Self::default() }
     }
 
-    /// A stream of this size that may hold traffic, and that could not be read.
+    /// Describes a stream that may hold traffic, and that could not be read.
     pub(super) fn not_read(id: SourceId, name: &str, why: &str, size: u64) -> Self {
         Self {
             notes: SourceNotes { size, is_not_read: true, ..SourceNotes::default() },

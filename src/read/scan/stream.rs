@@ -1,4 +1,4 @@
-//! One stream, from its first bytes to its last chunk.
+//! Reads one stream, from its first bytes to its last chunk.
 
 use std::cell::OnceCell;
 use std::io::{self, Read};
@@ -15,7 +15,7 @@ use crate::read::input;
 use crate::read::input::{Buffer, Chunker, InputFile, Member, Packing, UntilError, XmlKind};
 use crate::read::recognise::{FormatTracker, Unrecognised, other_file, recognise, why_skipped_in_folders};
 
-/// The name of the format.
+/// The name of a sitemap's format.
 pub(super) const SITEMAP: &str = "sitemap";
 const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 
@@ -42,7 +42,7 @@ impl<S: Sink> Worker<'_, S> {
             return Ok(());
         }
         let damage = OnceCell::new();
-        // What this takes off its limit is the stream's size.
+        // The stream's size is what reading takes off this limit.
         let mut bytes = bytes.take(u64::MAX);
         let decoded = crate::base::text_file::decode(&mut bytes, hints.encoding.filter(|_| packing != Packing::Sheet));
         let is_one_of_several = packing != Packing::Alone || self.shared.files.len() > 1;

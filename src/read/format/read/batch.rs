@@ -1,4 +1,4 @@
-//! Some lines that are read together, with their values by field.
+//! A batch of lines that are read together, with their values by field.
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -7,7 +7,7 @@ use crate::read::format::field::{ByField, Field, is_blank};
 
 /// How many lines a batch has at most: one for each bit of [`RowSet`].
 pub(super) const ROWS: usize = 64;
-/// What follows the text, so that a vector can be loaded from anywhere in it.
+/// The bytes that follow the text, so that a vector can be loaded from anywhere in it.
 pub(super) const PADDING: usize = 512;
 
 /// The place of a line or a value in a [`ChunkText`].
@@ -28,13 +28,13 @@ impl Span {
         self.start as usize..self.start as usize + self.length as usize
     }
 
-    /// The first bytes from its start on. They may be more than it has, as the text is padded.
+    /// Returns `N` bytes from the span's start. They may go past its end, as the text is padded.
     #[inline(always)]
     pub(super) fn first<const N: usize>(self, text: &[u8]) -> &[u8; N] {
         text[self.start as usize..self.start as usize + N].try_into().expect("it is that long")
     }
 
-    /// A part of it, by its place in it.
+    /// Returns a part of the span. `range` counts from the span's start.
     #[inline(always)]
     pub(super) fn part(self, range: Range<usize>) -> Self {
         Self::new(self.start as usize + range.start, range.end - range.start)
@@ -57,7 +57,7 @@ impl<'a> ChunkText<'a> {
         Self { bytes, chunk_length, used: chunk_length }
     }
 
-    /// All of it, with the padding.
+    /// Returns the whole text, with its padding.
     #[inline(always)]
     pub(super) fn bytes(&self) -> &[u8] {
         self.bytes
@@ -108,17 +108,16 @@ impl Index<Span> for ChunkText<'_> {
     }
 }
 
-/// The span of `part`, which is a slice of `text`.
+/// Returns the span of `part`, which is a slice of `text`.
 #[inline(always)]
 pub(super) fn span_of(text: &[u8], part: &[u8]) -> Span {
     if part.is_empty() { Span::default() } else { Span::new(part.as_ptr().addr() - text.as_ptr().addr(), part.len()) }
 }
 
-/// A line of a batch.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RowId(pub usize);
 
-/// A set of rows, which it gives in order.
+/// A set of rows, as one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct RowSet(u64);
 
@@ -127,7 +126,7 @@ impl RowSet {
         Self(u64::MAX.checked_shr((ROWS - count) as u32).unwrap_or(0))
     }
 
-    /// Those of all 64 that pass a test, which the compiler can run on several at once.
+    /// Returns the rows of all 64 that pass a test, which the compiler can run on several at once.
     #[inline(always)]
     pub(super) fn of_all(test: impl Fn(RowId) -> bool) -> Self {
         let passed: [u8; ROWS] = std::array::from_fn(|row| u8::from(test(RowId(row))));
@@ -163,7 +162,7 @@ impl RowSet {
         Self(self.0 & !other.0)
     }
 
-    /// It has no branch that depends on the test.
+    /// Keeps the rows that pass a test, with no branch that depends on it.
     #[inline(always)]
     pub(super) fn filter(self, test: impl Fn(RowId) -> bool) -> Self {
         // A `fold` here is not always inlined, and each operation on vectors in `test` then becomes a call.
@@ -196,7 +195,6 @@ impl RowSet {
     }
 }
 
-/// One value for each row.
 #[derive(Clone, Copy)]
 pub(super) struct ByRow<T = Span>(pub [T; ROWS]);
 
@@ -222,7 +220,6 @@ impl<T> IndexMut<RowId> for ByRow<T> {
     }
 }
 
-/// The fields of a row that are numbers.
 #[derive(Clone, Copy)]
 pub(super) struct RowNumbers {
     pub status: Option<u16>,
@@ -237,14 +234,14 @@ impl RowNumbers {
 }
 
 pub(super) struct Batch {
-    /// Without their endings and wrappers.
+    /// The lines, without their endings and wrappers.
     pub lines: ByRow,
     /// The rows that may still give a record.
     pub live: RowSet,
     /// The rows that have left [`Self::live`] for a reason in [`Self::skips`].
     pub skipped: RowSet,
     pub skips: ByRow<Skip>,
-    /// A value that is not given is empty.
+    /// The values of each field. One that is not given is empty.
     pub values: ByField<ByRow>,
     /// The rows that have a place for each field, filled or not.
     pub given: ByField<RowSet>,
@@ -253,7 +250,7 @@ pub(super) struct Batch {
     /// The rows that are not a GET.
     pub other_methods: RowSet,
     pub figures: ByRow<RowNumbers>,
-    /// False only if no line has one.
+    /// Whether a line may hold a backslash.
     pub has_backslash: bool,
 }
 
@@ -273,7 +270,7 @@ impl Batch {
         }
     }
 
-    /// Forgets all but the lines, of which there are now so many.
+    /// Forgets everything but the lines, of which there are now `count`.
     pub(super) fn restart(&mut self, count: usize) {
         for (values, given) in self.values.0.iter_mut().zip(&mut self.given.0) {
             if !std::mem::take(given).is_empty() {
@@ -285,7 +282,7 @@ impl Batch {
         self.encoded = RowSet::default();
     }
 
-    /// The live rows that have a field.
+    /// Returns the live rows that have a field.
     #[inline(always)]
     pub(super) fn with(&self, field: Field) -> RowSet {
         self.live.and(self.given[field])

@@ -6,7 +6,6 @@ use super::batch::{Batch, ChunkText, RowId, Span};
 use super::stretch;
 use crate::read::format::{Cells, Field, Format, JsonWalker, Layout, RankedField, Skip, Syntax, TableSchema, trim};
 
-/// What is kept from line to line.
 pub(super) struct FallbackReader<'f> {
     format: &'f Format,
     walker: Option<JsonWalker<'f>>,
@@ -93,7 +92,7 @@ impl<'f> FallbackReader<'f> {
     }
 }
 
-/// Where a line leaves a layout.
+/// Returns why a line does not fit a layout.
 fn misfit(layout: &Layout, line: &[u8]) -> &'static str {
     if !layout.is_guessed {
         return "it does not fit the given log format";

@@ -1,4 +1,4 @@
-//! The next lines of a chunk, without their endings and wrappers.
+//! Finds the next lines of a chunk, and takes off their endings and wrappers.
 
 use std::ops::Range;
 
@@ -128,7 +128,7 @@ pub(super) fn unwrap(
     timed
 }
 
-/// Whether a message is more than one line of a log. All but the first would be lost in a layout's open end.
+/// Returns whether a message is more than one line of a log. All but the first would be lost in a layout's open end.
 fn is_several_lines(message: &[u8]) -> bool {
     // One JSON object may be spread over lines, and those inside it are indented.
     let mark: &[u8] = if message.starts_with(b"{") { b"\n{" } else { b"\n" };

@@ -1,4 +1,4 @@
-//! The reader. It takes a chunk in batches of 64 lines, and does each step for all of a batch before the next.
+//! Reads a chunk in batches of 64 lines, and does each step for all of a batch before the next.
 
 mod batch;
 mod careful;
@@ -35,18 +35,18 @@ pub(crate) enum Parsed<'a> {
     Skipped(Skip),
 }
 
-/// What the records of some lines have in common.
+/// Counts of the records in some lines, and of what they lack.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RecordTally {
     pub records: u64,
-    /// Those whose layout has no place for a user agent.
+    /// The records whose layout has no place for a user agent.
     pub without_agent_field: u64,
     pub without_agent: u64,
-    /// Those whose time could not be read.
+    /// The records whose time could not be read.
     pub odd_times: u64,
-    /// Those in which a value held the separator.
+    /// The records in which a value held the separator.
     pub doubtful: u64,
-    /// Whether any has a query, or a place for one.
+    /// Whether any record has a query, or a place for one.
     pub has_query: bool,
 }
 
@@ -84,7 +84,7 @@ impl Format {
         ChunkReader::new(Level::new(), self, ChunkText::new(memory, length), part, first_line).read(take)
     }
 
-    /// As [`Self::read`], for some lines that are no chunk.
+    /// Reads some lines that are not in a chunk.
     pub(crate) fn read_sample(&self, lines: &[u8], mut take: impl FnMut(u64, Parsed)) -> RecordTally {
         self.read(&mut lines.to_vec(), lines.len(), 0..lines.len(), 1, &mut take as &mut dyn FnMut(u64, Parsed))
     }
@@ -235,7 +235,7 @@ impl<'a> ChunkReader<'a> {
         };
     }
 
-    /// A line that is out of shape is no fault if it is one of the messages that servers mix in with their requests.
+    /// Returns why a row was skipped. A message that servers mix in with their requests is no fault.
     #[inline(never)]
     fn why_skipped(&self, row: RowId) -> Skip {
         let line = &self.text[self.batch.lines[row]];
@@ -258,7 +258,7 @@ impl<'a> ChunkReader<'a> {
     }
 }
 
-/// A row of a snapshot, without what saving or joining files adds.
+/// Removes what saving or joining files adds to a row of a snapshot.
 fn stored_row(line: &[u8]) -> &[u8] {
     let line = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line);
     line.strip_suffix(b"\r").unwrap_or(line)
@@ -268,7 +268,7 @@ pub(crate) fn is_rotation_notice(line: &[u8]) -> bool {
     memchr::memmem::find(line, b"]: logfile turned over").is_some()
 }
 
-/// Whether a line is of the error log of nginx or Apache.
+/// Returns whether a line is of the error log of nginx or Apache.
 pub(crate) fn is_error_line(line: &[u8]) -> bool {
     static START: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)^(\d{4}/\d\d/\d\d [\d:]{8} \[[a-z]+\] \d+#|\[\w{3} \w{3} [ \d]\d [\d:.]+ \d{4}\] \[[\w:]+\])")

@@ -1,4 +1,4 @@
-//! The fields of a batch that are numbers and times.
+//! Reads the fields of a batch that are numbers and times.
 
 use super::batch::{Batch, ChunkText, RowId, RowNumbers, Span};
 use crate::base::simd::{Level, Simd, dispatch, fits, u8x32};
@@ -12,7 +12,7 @@ const UNITS: [(Field, u64); 4] =
     [(Field::Nanos, 1), (Field::Micros, 1_000), (Field::Millis, 1_000_000), (Field::Seconds, 1_000_000_000)];
 
 pub(super) struct NumberReader {
-    /// How many times were there, and could not be read.
+    /// How many timestamps could not be read.
     pub odd_times: u64,
     clock: TimeParser,
     pattern: Option<DayPattern>,

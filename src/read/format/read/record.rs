@@ -20,13 +20,13 @@ impl<'a> Record<'a> {
         &self.text[self.batch.values[field][self.row].range()]
     }
 
-    /// As it was logged.
+    /// Returns the host as it was logged.
     #[inline(always)]
     pub(crate) fn host(self) -> &'a [u8] {
         self.value(Field::Host)
     }
 
-    /// Encoded, with its query.
+    /// Returns the encoded path, with its query.
     #[inline(always)]
     pub(crate) fn path(self) -> &'a [u8] {
         self.value(Field::Url)
@@ -52,13 +52,13 @@ impl<'a> Record<'a> {
         self.value(Field::Referrer)
     }
 
-    /// Whether its line has a place for a referrer, filled or not.
+    /// Returns whether the line has a place for a referrer, filled or not.
     #[inline(always)]
     pub(crate) fn logs_referrer(self) -> bool {
         self.batch.given[Field::Referrer].has(self.row)
     }
 
-    /// True also where the method is not logged.
+    /// Returns whether the method is GET, or is not logged.
     #[inline(always)]
     pub(crate) fn is_get(self) -> bool {
         !self.batch.other_methods.has(self.row)
@@ -89,18 +89,18 @@ impl<'a> Record<'a> {
         self.batch.figures[self.row].weight
     }
 
-    /// Whether it is a sitemap's page with alternates or images.
+    /// Returns whether this is a sitemap's page with alternates or images.
     #[inline(always)]
     pub(crate) fn has_links(self) -> bool {
         !self.value(Field::Links).is_empty()
     }
 
-    /// The addresses of a sitemap's page in other languages.
+    /// Returns the addresses of a sitemap's page in other languages.
     pub(crate) fn alternates(self) -> impl Iterator<Item = &'a [u8]> {
         self.links_marked(ALTERNATE_MARK)
     }
 
-    /// The addresses of the images that a sitemap lists for its page.
+    /// Returns the addresses of the images that a sitemap lists for its page.
     pub(crate) fn images(self) -> impl Iterator<Item = &'a [u8]> {
         self.links_marked(IMAGE_MARK)
     }

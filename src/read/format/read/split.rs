@@ -16,9 +16,9 @@ use crate::read::format::plan::{BytePattern, SplitPlan, SplitStep, ValueEnd};
 /// The byte before a value, the longest value that a search takes, and the text after that.
 type Window = [u8; 384];
 
-/// The usual line is learned from at least so many.
+/// The usual line is learned from at least this many lines.
 const LEAST_SAMPLE: u64 = 24;
-/// The plan for the usual line is set aside for a chunk once it has missed most lines of so many batches.
+/// The plan for the usual line is set aside for a chunk once it has missed most lines of this many batches.
 const PATIENCE: usize = 3;
 
 pub(super) struct Splitter<'f> {
@@ -40,7 +40,7 @@ impl<'f> Splitter<'f> {
         Self { layout, general: None, usual: None, misses: 0, values: Vec::new() }
     }
 
-    /// Gives the batch the values of those of `rows` that fit, and returns these.
+    /// Gives the batch the values of the rows that fit the layout, and returns those rows.
     pub(super) fn split(&mut self, level: Level, text: &ChunkText, batch: &mut Batch, rows: RowSet) -> RowSet {
         let layout = self.layout;
         let prepare = |plan: &'f SplitPlan| PreparedPlan { plan, meanings: plan.meanings(layout) };
@@ -64,7 +64,7 @@ impl<'f> Splitter<'f> {
         fitting.or(others)
     }
 
-    /// A part's values in some rows, or none if any had quotes of its own.
+    /// Returns a part's values in some rows, or none if any had quotes of its own.
     fn sample<'t>(&self, text: &'t ChunkText, rows: RowSet, part: usize) -> Vec<&'t [u8]> {
         let values = &self.values[part];
         let follows_quote = |row: RowId| text.bytes()[..values[row].start as usize].ends_with(b"\"");
@@ -127,7 +127,6 @@ fn misplaced_agents(layout: &Layout, text: &ChunkText, values: &[ByRow], rows: R
     suspects.filter(|row| layout.misplaces_agent(|part| &text[values[part][row]]))
 }
 
-/// How far each row has been read.
 struct RowCursors<'a> {
     text: &'a [u8],
     places: ByRow<u32>,
@@ -260,7 +259,7 @@ impl RowCursors<'_> {
 /// Spaces, quotes, `#` and `%` are all below `&`.
 const ODD_IN_A_PATH: Stops<1> = Stops::at([b'\\']).or_below(b'&');
 
-/// If there is no mark, it gives the place after all that it looked at, where the pattern then looks for one.
+/// Returns the position of `mark`, or else the end of the blocks, where the pattern then looks for it.
 #[inline(always)]
 fn marked<S: Simd, const BLOCKS: usize>(simd: S, text: &[u8], mark: u8) -> usize {
     first_in_blocks::<S, BLOCKS, 1>(simd, text, Stops::at([mark]))

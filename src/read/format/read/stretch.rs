@@ -39,7 +39,7 @@ pub(super) fn read(layout: &Layout, line: &[u8]) -> Option<StretchedLine> {
 }
 
 impl Backtracker<'_> {
-    /// Whether the parts that have no value yet can be read from this place on.
+    /// Returns whether the parts that have no value yet can be read from this place on.
     fn reads_from(&mut self, at: usize) -> bool {
         let Some(part) = self.layout.parts.get(self.reading.values.len()) else { return self.may_end_at(at) };
         let usual = self.layout.find(part, self.line, at);
@@ -59,7 +59,7 @@ impl Backtracker<'_> {
             || others.into_iter().any(|found| self.try_stretched(part, found))
     }
 
-    /// Each place where the text after a part stands, or would if the line had kept its last spaces.
+    /// Returns each place where the text after a part stands, or would if the line had kept its last spaces.
     fn other_ends(&self, part: &LayoutPart, at: usize) -> impl Iterator<Item = FoundValue> {
         let rest = &self.line[at..];
         let is_searched = part.slot.may_stretch && !part.then.is_empty();
@@ -78,7 +78,7 @@ impl Backtracker<'_> {
         let may_hold_it = match part.field() {
             _ if part.slot.is_number => is_number(value),
             _ if !self.layout.is_guessed => true,
-            // That would be two values.
+            // With these inside it, the value would be two.
             _ if is_quoted => !holds(b"\" \"") && !holds(b"\"\t") && !holds(b"\",\""),
             _ if part.mark != b' ' => true,
             Some(Field::Agent | Field::Request) => true,
@@ -122,7 +122,7 @@ impl Backtracker<'_> {
         }
     }
 
-    /// Servers append fields. But a line that has a user agent among those is in another layout.
+    /// Returns whether the layout may end here. Servers append fields, but a user agent among those shows another layout.
     fn may_end_at(&self, at: usize) -> bool {
         let rest = &self.line[at..];
         if self.layout.misplaces_agent(|part| &self.line[self.reading.values[part].clone()]) {

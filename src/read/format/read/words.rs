@@ -1,4 +1,4 @@
-//! The fields of a batch that are text: escapes undone, and the URL put together and encoded.
+//! Reads the fields of a batch that are text: undoes their escapes, and puts the URL together and encodes it.
 
 use super::batch::{Batch, ChunkText, RowId, RowSet, Span, span_of};
 use crate::base::simd::{Level, Simd, Stops, dispatch, first_in_blocks};
@@ -9,7 +9,6 @@ use crate::url;
 
 /// The fields in which `-` is nothing, beside the referrer.
 const OPTIONAL: [Field; 5] = [Field::Query, Field::Host, Field::Agent, Field::Forwarded, Field::Method];
-/// The fields that may hold escapes.
 const ESCAPED: [Field; 8] =
     [Field::Url, Field::Request, Field::Path, Field::Query, Field::Agent, Field::Referrer, Field::Time, Field::Date];
 
@@ -279,13 +278,13 @@ impl TextFields<'_, '_> {
     }
 }
 
-/// False if a value has none of the stops. One of over `BLOCKS` blocks of 64 bytes is not looked at whole.
+/// Returns false only if a value has none of the stops. A value of over `BLOCKS` blocks of 64 bytes always gives true.
 #[inline(always)]
 fn may_hold<S: Simd, const BLOCKS: usize, const N: usize>(simd: S, text: &[u8], value: Span, stops: Stops<N>) -> bool {
     first_in_blocks::<S, BLOCKS, N>(simd, &text[value.start as usize..][..64 * BLOCKS], stops) < value.length as usize
 }
 
-/// True also where the method is not logged.
+/// Returns whether the method is GET, or is not logged.
 #[inline(always)]
 fn is_get(method: &[u8]) -> bool {
     matches!(method, b"GET" | b"" | b"get")

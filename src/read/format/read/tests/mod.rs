@@ -1,4 +1,4 @@
-//! The reader against a plain one, on the lines of every format with random damage.
+//! Tests the reader against a plain one, on the lines of every format with random damage.
 
 mod plain;
 
@@ -100,7 +100,7 @@ fn values(record: Record) -> Values {
     }
 }
 
-/// For each line, its record if it has one. No line may be left out or come twice.
+/// Returns each line's record, if it has one. No line may be left out or come twice.
 fn read_at(level: Level, format: &Format, text: &[u8]) -> Vec<Option<Values>> {
     let mut lines = Vec::new();
     let mut memory = text.to_vec();

@@ -18,7 +18,7 @@ type FieldValues = Vec<(RankedField, Vec<u8>)>;
 /// The best value of each field that a line has a place for.
 struct Fields(BTreeMap<Field, Vec<u8>>);
 
-/// For each line, its record, if it has one.
+/// Returns each line's record, if it has one.
 pub(super) fn read(format: &Format, mut text: &[u8]) -> Vec<Option<Values>> {
     let mut records = Vec::new();
     while !text.is_empty() {
@@ -192,7 +192,7 @@ impl Fields {
         is_from_outside && !is_internal && !is_other_log
     }
 
-    /// The method of the request line, if that is where the target comes from, and the target.
+    /// Returns the method of the request line, if that is where the target comes from, and the target.
     fn target(&self, dialect: Dialect) -> Option<(&[u8], Vec<u8>)> {
         if !matches!(self.get(Field::Url), b"" | b"-" | b"*") {
             return Some((b"", self.get(Field::Url).to_vec()));
