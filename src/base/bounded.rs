@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-/// A thread hands its rows over this many at a time.
 const BATCH: usize = 1024;
 
 /// Each thread adds to a clone of one empty list. Rows that compare equal must be the same, so that the result does not

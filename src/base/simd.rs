@@ -16,7 +16,6 @@ pub(crate) trait ByteVector<S: Simd>: SimdInt<S, Element = u8> {}
 
 impl<S: Simd, V: SimdInt<S, Element = u8>> ByteVector<S> for V {}
 
-/// The bytes that a search stops at.
 #[derive(Clone, Copy)]
 pub(crate) struct Stops<const N: usize> {
     /// If this is set, a search also stops at every byte outside `below..='~'`.
@@ -55,7 +54,6 @@ impl<const N: usize> Stops<N> {
         dispatch!(Level::baseline(), simd => self.marks::<_, u8x16<_>>(simd, block)) as u32
     }
 
-    /// Returns the position of the first stop.
     #[inline(always)]
     pub(crate) fn first_in(self, text: &[u8]) -> Option<usize> {
         let Some(last) = text.last_chunk() else { return text.iter().position(|&byte| self.is_stop(byte)) };

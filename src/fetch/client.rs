@@ -19,7 +19,6 @@ const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "ht
 pub(super) struct HttpClient {
     agent: Agent,
     proxy_variable: Option<&'static str>,
-    /// Why some of the computer's authorities could not be loaded.
     authority_problem: Option<String>,
 }
 

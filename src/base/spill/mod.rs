@@ -16,7 +16,6 @@ pub(crate) use sums::SumsByKey;
 use super::error::{Error, Result};
 use super::setting::Setting;
 
-/// Returns the system's folder for temporary files.
 pub(crate) fn default_folder() -> PathBuf {
     // `temp_dir` panics on a target with no files.
     if cfg!(any(unix, windows)) { std::env::temp_dir() } else { "/tmp".into() }
@@ -41,7 +40,6 @@ pub(crate) struct Spill {
     deferred: Mutex<Option<Error>>,
 }
 
-/// The place of one block in the file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SpillRange {
     offset: u64,

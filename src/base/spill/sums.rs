@@ -47,7 +47,6 @@ struct PackedSums {
 
 #[derive(Clone)]
 struct SumTable<K, V> {
-    /// The texts of all sums, end to end.
     texts: Vec<u8>,
     sums: HashTable<KeyedSum<K, V>>,
 }
@@ -182,7 +181,6 @@ where
         packed.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
     }
 
-    /// Sums the keys of one part that lie in one range of hashes.
     fn load(&self, part: &[PackedSums], share: HashRange) -> Result<SumTable<K, V>> {
         let mut table = SumTable::new();
         let mut buffer = Vec::new();

@@ -32,7 +32,6 @@ fn rest_of_row(text: &[u8], delimiter: u8, starts_cell: bool) -> Option<usize> {
     }
 }
 
-/// Returns the length of the whole rows at the start of `text`.
 pub(super) fn whole_rows(text: &[u8], delimiter: u8) -> usize {
     if memchr(b'"', text).is_none() {
         return memrchr(b'\n', text).map_or(0, |at| at + 1);

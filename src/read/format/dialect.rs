@@ -11,7 +11,6 @@ pub(crate) struct Dialect {
     pub decoded_path: bool,
     /// The path may lack its leading `/`.
     pub bare_path: bool,
-    /// The server appends parameters of its own to the query.
     pub appends_to_query: bool,
     /// Other messages share the stream, so a line of JSON with no URL is no fault.
     pub shares_stream: bool,

@@ -64,7 +64,6 @@ impl Escape {
         &rest[used..]
     }
 
-    /// Returns the byte that starts each escape.
     pub(super) fn mark(self) -> Option<u8> {
         match self {
             Self::None => None,

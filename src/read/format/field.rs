@@ -43,7 +43,6 @@ pub(crate) enum Field {
 const FIELD_COUNT: usize = Field::Category as usize + 1;
 
 impl Field {
-    /// The fields that can give a record its URL.
     pub(crate) const TARGETS: [Self; 3] = [Self::Url, Self::Request, Self::Path];
 
     pub(crate) fn is_target(self) -> bool {
@@ -114,7 +113,6 @@ impl<T> IndexMut<Field> for ByField<T> {
     }
 }
 
-/// Returns whether a value is what logs write for none.
 #[inline(always)]
 pub(super) fn is_blank(value: &[u8]) -> bool {
     matches!(value, b"" | b"-")

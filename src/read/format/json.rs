@@ -11,7 +11,6 @@ use jiter::{Jiter, JiterError, Peek};
 use super::field::{Field, RankedField};
 use super::names::usual_meaning;
 
-/// Values are looked for this many objects deep.
 const DEPTH_LIMIT: usize = 6;
 /// Strangers choose header names, so the keys that are remembered are bounded.
 const KEY_LIMIT: usize = 4096;
@@ -53,7 +52,6 @@ pub(crate) struct JsonWalker<'m> {
     hasher: RandomState,
 }
 
-/// A key at its place among the objects of a line.
 struct JsonKey {
     parent: Option<usize>,
     name: Vec<u8>,
@@ -110,7 +108,6 @@ impl<'m> JsonWalker<'m> {
         Ok(())
     }
 
-    /// Returns the index of a key, which is added if it is new.
     #[inline]
     fn key(&mut self, parent: Option<usize>, name: &[u8]) -> usize {
         let hash = self.hasher.hash_one((parent, name));

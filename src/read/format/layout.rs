@@ -27,7 +27,7 @@ pub(crate) struct Layout {
     pub is_guessed: bool,
     /// Whether a line does not fit if a browser's header stands in another place than the user agent's.
     pub guards_agent: bool,
-    /// Whether no line of the sample needed it.
+    /// Whether no line of the sample needed the layout.
     pub is_spare: bool,
     /// The reader makes these when it first needs them.
     pub(super) general_plan: OnceLock<SplitPlan>,
@@ -68,14 +68,12 @@ pub(super) struct LayoutPart {
     pub mark_at: usize,
 }
 
-/// Where a value is in its line, and where the next starts.
 pub(super) struct FoundValue {
     pub value: Range<usize>,
     pub next: usize,
 }
 
 impl Layout {
-    /// Makes a layout of values with the same text between each two.
     pub(crate) fn separated(slots: impl Iterator<Item = ValueSpec>, separator: &[u8]) -> Self {
         let mut layout = Self::default();
         for slot in slots {

@@ -43,7 +43,6 @@ pub(crate) use wrapper::Wrapper;
 /// The last column of a snapshot's header is this, then the format's version. Every version keeps to that.
 pub(crate) const SNAPSHOT_MARK: &str = "robolog_snapshot_";
 
-/// What the records of a file are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RecordKind {
     Requests,
@@ -51,10 +50,8 @@ pub(crate) enum RecordKind {
     Snapshot,
 }
 
-/// How some lines are read.
 #[derive(Clone, Debug)]
 pub(crate) struct Format {
-    /// The format's name in a report.
     pub name: String,
     pub content: RecordKind,
     /// The column or key that URLs come from, where robolog chose one.
@@ -81,7 +78,6 @@ pub(crate) enum Syntax {
     W3c,
     Json(KeyMeanings),
     Table(TableSchema),
-    /// The line is one URL.
     List,
     /// The line is a row from [`crate::read::input::sitemap_rows`].
     Sitemap,
@@ -120,7 +116,6 @@ impl Format {
         self.layouts.iter().any(|layout| layout.fits(&inner))
     }
 
-    /// Returns the length of the whole records at the start of `text`.
     pub(crate) fn whole_records(&self, text: &[u8]) -> usize {
         match &self.syntax {
             Syntax::Table(table) => cells::whole_rows(text, table.delimiter),

@@ -6,7 +6,6 @@
 use super::field::{Field, RankedField};
 use super::layout::{Layout, LayoutPart, Quoting};
 
-/// The longest text that one step compares.
 const PATTERN_LENGTH: usize = 63;
 /// Longer values are seldom of one shape.
 const LONGEST_SHAPE: usize = 40;
@@ -25,7 +24,6 @@ pub(super) struct SplitStep {
     pub part: usize,
     /// The last byte of the value, and what follows it.
     pub pattern: BytePattern,
-    /// The values that lie in the pattern.
     pub shaped: Vec<ShapedValue>,
 }
 
@@ -97,7 +95,6 @@ fn has_shape(value: &[u8], model: &[u8]) -> bool {
 }
 
 impl SplitPlan {
-    /// Plans for any line of a layout.
     pub(super) fn general(layout: &Layout) -> Self {
         Self::usual(layout, |_| Vec::new())
     }
@@ -141,7 +138,6 @@ impl SplitPlan {
         self.steps.push(SplitStep { search, part, pattern: BytePattern::after(guard), shaped: Vec::new() });
     }
 
-    /// Returns the last step, or a new one if that has no room for `length` bytes.
     fn step_with_room(&mut self, length: usize) -> &mut SplitStep {
         if self.steps.last().is_none_or(|last| last.pattern.length + length > PATTERN_LENGTH) {
             self.push_step(ValueEnd::Nothing, 0, None);

@@ -12,7 +12,6 @@ const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "sum", "summe", "ges
 #[derive(Clone, Debug)]
 pub(crate) struct TableSchema {
     pub delimiter: u8,
-    /// The field of each column.
     pub meanings: Vec<Option<RankedField>>,
     pub names: Vec<String>,
 }

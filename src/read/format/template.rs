@@ -164,7 +164,6 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
     }
 }
 
-/// Returns the field of an nginx variable, by its name with no `$`.
 pub(crate) fn variable_meaning(name: &str) -> Option<RankedField> {
     // This is the machine's name, and not the site's.
     if name == "hostname" { None } else { usual_meaning(name) }

@@ -7,7 +7,7 @@ use memchr::{memchr_iter, memchr2};
 
 use super::invalid;
 
-/// No line, and no record of a table or of JSON, may be longer.
+/// No line, and no record of a table or of JSON, may be longer than this.
 pub(super) const LINE_LIMIT: usize = 16 << 20;
 /// How much of a stream its format is recognised from.
 const HEAD_SIZE: u64 = 128 * 1024;

@@ -14,7 +14,6 @@ pub(super) fn skip_padding(packed: &mut impl BufRead) -> io::Result<bool> {
     }
 }
 
-/// Reads one frame after another, each with a decoder of its own.
 pub(super) struct Frames<R, D> {
     /// The decoder of the current frame, until the last has ended.
     decoder: Option<D>,

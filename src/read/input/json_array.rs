@@ -84,7 +84,6 @@ impl JsonSplitter {
         })
     }
 
-    /// Returns the bytes that a backslash escapes.
     #[inline(always)]
     fn escaped(&mut self, backslashes: u64) -> u64 {
         let mut escaped = u64::from(std::mem::take(&mut self.is_escaped));

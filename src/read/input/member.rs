@@ -2,7 +2,6 @@
 
 use std::io::{self, Read};
 
-/// What a stream came out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Packing {
     /// The stream is a file of its own, perhaps compressed.

@@ -16,10 +16,9 @@ use crate::base::setting::Setting;
 /// What stands before the address of an alternate, and of an image.
 pub(crate) const ALTERNATE_MARK: u8 = b'a';
 pub(crate) const IMAGE_MARK: u8 = b'i';
-/// Five times what search engines accept.
+/// This is five times what search engines accept.
 const SIZE_LIMIT: u64 = 250 << 20;
 
-/// The kinds of XML that list addresses.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum XmlKind {
     #[default]
@@ -33,7 +32,6 @@ pub(crate) enum XmlKind {
 }
 
 impl XmlKind {
-    /// Returns the kind of a stream that starts with `head`.
     pub(crate) fn of(head: &[u8]) -> Option<Self> {
         let mut reader =
             quick_xml::Reader::from_reader(Some(head.trim_ascii_start()).filter(|head| head.starts_with(b"<"))?);
@@ -102,7 +100,6 @@ fn explain(fault: &XmlError, position: u64) -> io::Error {
 #[derive(Default)]
 struct EntryParser {
     kind: XmlKind,
-    /// How many elements are open.
     depth: usize,
     in_entry: bool,
     in_image: bool,

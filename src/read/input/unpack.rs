@@ -15,7 +15,6 @@ use super::origin::Origin;
 use super::{InputFile, invalid, rotation, workbook};
 use crate::base::spill;
 
-/// How many layers of compression and archive may wrap a log.
 const DEPTH_LIMIT: usize = 8;
 /// An xz stream may ask for this much memory, in KiB. `xz -9` needs 65 MiB.
 const XZ_MEMORY_LIMIT: u32 = 256 * 1024;

@@ -11,7 +11,7 @@ use super::pull::pull;
 
 /// The texts that cells share are held in memory, so their unpacked size is limited.
 const SHARED_TEXT_LIMIT: u64 = 512 << 20;
-/// The size of an Excel sheet.
+/// Excel allows no larger sheet.
 const ROW_LIMIT: u32 = 1 << 20;
 const COLUMN_LIMIT: u32 = 1 << 14;
 

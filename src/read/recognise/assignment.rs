@@ -4,12 +4,10 @@ use super::column::LogColumn;
 use super::refusal::Unrecognised;
 use crate::read::format::{Field, Format, RankedField};
 
-/// The rank of a column that was identified by its values alone.
 pub(super) const BY_VALUES: usize = 2000;
 
 pub(super) struct Assignment<'c> {
     pub columns: &'c [LogColumn],
-    /// The field of each column.
     pub meanings: Vec<Option<RankedField>>,
     /// What each column's name says, whether or not it was chosen.
     pub names: Vec<Option<RankedField>>,
@@ -58,7 +56,6 @@ impl<'c> Assignment<'c> {
         if name.is_empty() || !is_first { (at + 1).to_string() } else { name.clone() }
     }
 
-    /// Fails if the URL could be in several columns.
     pub(super) fn check_rivals(&self) -> Result<(), Unrecognised> {
         let example = |at: usize| self.columns[at].values.iter().find(|value| value.contains('/')).cloned();
         let rivals: Vec<_> = self.rivals.iter().map(|&at| (self.label(at), example(at).unwrap_or_default())).collect();

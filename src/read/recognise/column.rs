@@ -131,11 +131,10 @@ const ABOUT_OTHERS: &str = "upstream backend originip originresponse originstatu
 
 #[derive(Default)]
 pub(super) struct LogColumn {
-    /// The name, which may be empty.
     pub name: String,
     /// The field that a known format says the column is.
     pub told: Option<RankedField>,
-    /// Whether a known format says that it is nothing of use.
+    /// Whether a known format says that the column is of no use.
     pub is_ignored: bool,
     pub is_quoted: bool,
     /// The value in each line of the sample. `kinds` has the kind of each.

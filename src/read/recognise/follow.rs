@@ -15,7 +15,6 @@ const PROBES: usize = 4;
 const LEAST_RUN: usize = 3;
 /// How many changes are followed in one chunk, other than by a header.
 const CHANGE_LIMIT: usize = 8;
-/// How much of a chunk a new format is recognised from.
 const SAMPLE_SIZE: usize = 128 * 1024;
 
 /// The lines of a chunk from some place on, up to the next section.

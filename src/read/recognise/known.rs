@@ -141,7 +141,6 @@ fn holds(cell: &str, column: &LogColumn) -> bool {
     }
 }
 
-/// Returns whether the values show that a layout only looks like the known one.
 fn is_contradicted(known: &KnownFormat, cells: &[&str], grid: &CellGrid) -> bool {
     let place = |field| cells.iter().position(|cell| field_of(cell) == Some(field));
     let is_elsewhere = |field, kind| {

@@ -8,14 +8,12 @@ use crate::url;
 /// The result of trying one family of formats. An error means that the file must not be tried as anything else.
 pub(super) type Attempt = Result<Option<Format>, Unrecognised>;
 
-/// Why a file has no format, in words that follow its name.
 pub(crate) enum Unrecognised {
     /// The file has only blank lines and comments.
     Empty,
     SitemapIndex,
     /// The file is a report of robolog's or a robots.txt that lies among the logs. The text says which.
     NoTraffic(&'static str),
-    /// The file is understood, and is not about URLs.
     NoUrls {
         /// What the file is, in words that quote nothing of it.
         what: &'static str,

@@ -18,7 +18,6 @@ use crate::read::format::{
 };
 use crate::url;
 
-/// Titles and notes above the header may take this many rows.
 const PREAMBLE_ROWS: usize = 40;
 
 /// The first rows of a file, split by one delimiter.

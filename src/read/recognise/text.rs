@@ -10,7 +10,6 @@ use super::words::{CellGrid, SEPARATORS};
 use crate::read::format::{Field, Format, Hints, InputFormat, Layout, RecordKind, Syntax, variable_for};
 use crate::url;
 
-/// How many layouts are looked for in one sample.
 const LAYOUT_LIMIT: usize = 6;
 /// A further layout that no vendor has needs this many lines, as damaged lines have shapes too.
 const LEAST_LINES: usize = 3;

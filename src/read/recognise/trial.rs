@@ -2,7 +2,6 @@
 
 use crate::read::format::{Format, Parsed, Skip};
 
-/// How many lines a format is recognised from.
 pub(super) const SAMPLE_LINES: usize = 300;
 
 /// Trims a line as the reader does.

@@ -11,7 +11,6 @@ pub(super) const SEPARATORS: [&str; 7] = ["\t", " | ", "|", ", ", ",", ";", " "]
 /// A line with more cells is no log line.
 const CELL_LIMIT: usize = 150;
 
-/// The columns of some lines of one shape.
 pub(super) struct CellGrid {
     pub columns: Vec<LogColumn>,
     /// The fixed text before each column, and after the last.

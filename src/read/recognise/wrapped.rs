@@ -6,7 +6,6 @@ use super::trial::{TrialRead, holds, tidy};
 use super::{json, text};
 use crate::read::format::{Field, Format, Hints, InputFormat, RecordKind, Syntax, Wrapper};
 
-/// How many wrappers a line may have, one inside the other.
 const DEPTH_LIMIT: usize = 4;
 const PREFIXES: [Wrapper; 6] =
     [Wrapper::Kubernetes, Wrapper::Syslog, Wrapper::Compose, Wrapper::Timestamp, Wrapper::Console, Wrapper::Quotes];
@@ -56,7 +55,6 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     }
 }
 
-/// Returns whether the user placed a field in the object around a message.
 fn names_outer_key(hints: &Hints, lines: &[&[u8]]) -> bool {
     let is_key = |name: &String| json::columns(lines).iter().any(|column| column.name == *name);
     hints.fields.iter().any(|(_, name)| is_key(name))

@@ -33,7 +33,6 @@ use crate::base::simd::count_lines;
 /// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
 pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
 
-/// How many changes of format in one stream are remembered.
 const NOTED_FORMATS: usize = 8;
 
 /// Where one worker's records go.
@@ -47,7 +46,6 @@ pub(crate) trait Sink: Send {
     fn check(&mut self) -> Result<()>;
 }
 
-/// A stream that is being read.
 pub(crate) struct Stream {
     pub id: SourceId,
     pub name: String,
@@ -60,7 +58,6 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    /// Returns what is known of the stream so far.
     pub(crate) fn source(&self) -> Source {
         let mut names: Vec<String> = Vec::new();
         for format in self.formats() {
@@ -84,7 +81,6 @@ impl Stream {
     }
 }
 
-/// What the workers of a scan found, before it is checked.
 pub(crate) struct UncheckedScan<S> {
     pub sinks: Vec<S>,
     pub streams: Vec<Arc<Stream>>,
@@ -116,7 +112,6 @@ impl<S> UncheckedScan<S> {
     }
 }
 
-/// The settings of a scan.
 pub(crate) struct InputScan<'a> {
     pub hints: &'a Hints,
     /// With one thread, records reach the sink in the order of the input.
@@ -138,7 +133,6 @@ struct ScanState<'a> {
     scan: &'a InputScan<'a>,
     files: &'a [InputFile],
     next_file: AtomicUsize,
-    /// Whether a failure has ended the run.
     has_failed: AtomicBool,
     queue: Receiver<Chunk>,
     spare: Mutex<Vec<Buffer>>,
@@ -147,6 +141,7 @@ struct ScanState<'a> {
 struct Worker<'a, S> {
     shared: &'a ScanState<'a>,
     sink: S,
+    /// What this worker has found. Its list of sinks stays empty.
     found: UncheckedScan<S>,
 }
 

@@ -76,7 +76,7 @@ pub(crate) struct SourceNotes {
     pub(super) found: HowFound,
     /// The unpacked size in bytes.
     pub size: u64,
-    /// Whether it was skipped although it may hold traffic.
+    /// Whether the stream was skipped although it may hold traffic.
     pub is_not_read: bool,
     pub is_sitemap_index: bool,
     /// Unreadable lines that are not even in the format.

@@ -15,7 +15,6 @@ use crate::read::input;
 use crate::read::input::{Buffer, Chunker, InputFile, Member, Packing, UntilError, XmlKind};
 use crate::read::recognise::{FormatTracker, Unrecognised, other_file, recognise, why_skipped_in_folders};
 
-/// The name of a sitemap's format.
 pub(super) const SITEMAP: &str = "sitemap";
 const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 

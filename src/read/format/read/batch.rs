@@ -108,7 +108,6 @@ impl Index<Span> for ChunkText<'_> {
     }
 }
 
-/// Returns the span of `part`, which is a slice of `text`.
 #[inline(always)]
 pub(super) fn span_of(text: &[u8], part: &[u8]) -> Span {
     if part.is_empty() { Span::default() } else { Span::new(part.as_ptr().addr() - text.as_ptr().addr(), part.len()) }
@@ -247,10 +246,8 @@ pub(super) struct Batch {
     pub given: ByField<RowSet>,
     /// The rows whose [`Field::Url`] is known to be an encoded path.
     pub encoded: RowSet,
-    /// The rows that are not a GET.
     pub other_methods: RowSet,
     pub figures: ByRow<RowNumbers>,
-    /// Whether a line may hold a backslash.
     pub has_backslash: bool,
 }
 

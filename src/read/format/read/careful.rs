@@ -92,7 +92,6 @@ impl<'f> FallbackReader<'f> {
     }
 }
 
-/// Returns why a line does not fit a layout.
 fn misfit(layout: &Layout, line: &[u8]) -> &'static str {
     if !layout.is_guessed {
         return "it does not fit the given log format";

@@ -27,7 +27,6 @@ use super::{Field, Format, RecordKind, Skip, Syntax};
 use crate::base::simd::{Level, count_lines, dispatch};
 use crate::url;
 
-/// What one line, or one row of a table, turned out to be.
 pub(crate) enum Parsed<'a> {
     Record(Record<'a>),
     /// A row of a snapshot, as it stands.
@@ -35,7 +34,6 @@ pub(crate) enum Parsed<'a> {
     Skipped(Skip),
 }
 
-/// Counts of the records in some lines, and of what they lack.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RecordTally {
     pub records: u64,
@@ -84,7 +82,6 @@ impl Format {
         ChunkReader::new(Level::new(), self, ChunkText::new(memory, length), part, first_line).read(take)
     }
 
-    /// Reads some lines that are not in a chunk.
     pub(crate) fn read_sample(&self, lines: &[u8], mut take: impl FnMut(u64, Parsed)) -> RecordTally {
         self.read(&mut lines.to_vec(), lines.len(), 0..lines.len(), 1, &mut take as &mut dyn FnMut(u64, Parsed))
     }

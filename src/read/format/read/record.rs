@@ -95,12 +95,10 @@ impl<'a> Record<'a> {
         !self.value(Field::Links).is_empty()
     }
 
-    /// Returns the addresses of a sitemap's page in other languages.
     pub(crate) fn alternates(self) -> impl Iterator<Item = &'a [u8]> {
         self.links_marked(ALTERNATE_MARK)
     }
 
-    /// Returns the addresses of the images that a sitemap lists for its page.
     pub(crate) fn images(self) -> impl Iterator<Item = &'a [u8]> {
         self.links_marked(IMAGE_MARK)
     }

@@ -131,7 +131,6 @@ struct RowCursors<'a> {
     text: &'a [u8],
     places: ByRow<u32>,
     ends: ByRow<u32>,
-    /// The rows that fit so far.
     rows: RowSet,
 }
 

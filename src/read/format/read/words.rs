@@ -52,7 +52,6 @@ impl TextFields<'_, '_> {
         }
     }
 
-    /// Skips the rows that a vendor marks as something other than a visitor's request.
     fn skip_internal(&mut self) {
         for field in [Field::Source, Field::IsFromClient, Field::Category] {
             for row in self.batch.with(field).iter() {

@@ -10,7 +10,6 @@ use crate::read::recognise::recognise;
 use crate::shop::formats::{FORMATS, combined};
 use crate::shop::{HOST, Request, requests};
 
-/// How many times each log is damaged.
 const ROUNDS: u64 = 3;
 
 /// What damage is made of: all that ends, quotes or escapes a value in some format.
