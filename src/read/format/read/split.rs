@@ -216,7 +216,8 @@ impl RowCursors<'_> {
         for row in self.rows.iter() {
             let place = self.places[row];
             let before = place.wrapping_sub(1) as usize;
-            if let Some(window) = text.get(before..before + size_of::<Window>())
+            // No byte stands before a chunk's first. With 32 bits the range then wraps round, and `get` refuses it.
+            if let Some(window) = text.get(before..before.wrapping_add(size_of::<Window>()))
                 && let Some((quote, length)) = search(&window[1..], self.ends[row].wrapping_sub(place))
                 && let after = &window[length + 2 * quote..]
                 && (0..VECTORS).all(|at| {
