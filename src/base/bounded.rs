@@ -1,22 +1,21 @@
-//! The first rows of a list that is too long to keep whole.
+//! Keeps the first rows, in sorted order, of a list that is too long to keep whole.
 
 use std::cmp::Ordering;
 use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-/// A thread hands its rows over this many at a time.
 const BATCH: usize = 1024;
 
 /// Each thread adds to a clone of one empty list. Rows that compare equal must be the same, so that the result does not
 /// depend on timing.
 #[derive(Clone)]
 pub(crate) struct BoundedList<T> {
-    /// How many are wanted, if any are.
+    /// The number of rows to keep, or `None` if the list is not wanted.
     limit: Option<usize>,
-    /// All threads share these, so that the memory does not grow with the threads.
+    /// The rows that all threads share, so that memory does not grow with the threads.
     kept: Arc<Mutex<Vec<T>>>,
-    /// Not yet handed over.
+    /// This thread's rows that are not yet handed over.
     own: Vec<T>,
 }
 

@@ -1,4 +1,4 @@
-//! Bytes to text: the one place where anything is decoded.
+//! Decodes bytes to text. Nothing is decoded anywhere else.
 
 use std::fs::File;
 use std::io::Read;
@@ -26,15 +26,13 @@ pub(crate) fn open(path: &Path) -> Result<File> {
     File::open(path).map_err(|cause| Error::io(path.display(), cause))
 }
 
-/// The whole text of a file that is not traffic.
+/// Reads the whole text of a file that is not traffic.
 pub(crate) fn read(name: &str, bytes: impl Read) -> Result<String> {
     let mut text = Vec::new();
     decode(bytes, None).take(SIZE_LIMIT + 1).read_to_end(&mut text).map_err(|cause| Error::io(name, cause))?;
     if text.len() as u64 > SIZE_LIMIT {
-        return Err(Error::input(
-            name,
-            "it is larger than 16 MiB, which is the limit for anything but the input of a replay",
-        ));
+        let cause = "it is larger than 16 MiB, which is the limit for anything but the input of a replay";
+        return Err(Error::input(name, cause));
     }
     String::from_utf8(text).map_err(|_| Error::input(name, "it is not valid UTF-8; save it in that encoding"))
 }

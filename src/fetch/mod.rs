@@ -1,4 +1,4 @@
-//! The only code that uses the network: a site's robots.txt, and crawlers' published addresses.
+//! Fetches a site's robots.txt, and crawlers' published addresses. No other code uses the network.
 
 mod client;
 mod failure;
@@ -6,13 +6,13 @@ mod failure;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use client::{Answer, Client, REDIRECT_LIMIT};
-use failure::Failure;
+use client::{HttpAnswer, HttpClient, REDIRECT_LIMIT};
+use failure::FetchError;
 use rayon::prelude::*;
 
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::crawler::{AddressRanges, Catalogue};
-use crate::read::warning;
 use crate::read::warning::Warning;
 use crate::rules::robots::Robots;
 use crate::url;
@@ -35,9 +35,7 @@ pub struct Fetched {
     /// The HTTP status, unless there were too many redirects.
     pub status: Option<u16>,
     /// What a user should know about how the answer was read.
-    pub warnings: Vec<String>,
-    /// The same, as data.
-    pub typed_warnings: Vec<Warning>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Fetches `/robots.txt` from a site, or the address as given if it has a path.
@@ -60,28 +58,28 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     if login.contains(['/', '?', '#']) {
         return Err(Error::input(name, "its password has a /, ? or #; write those as %2F, %3F and %23"));
     }
-    let answer = Client::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
+    let answer = HttpClient::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
     let status = answer.as_ref().ok().map(|answer| answer.status);
     let body = match answer {
-        Ok(Answer { status: 200..300, body, .. }) => body,
-        Ok(Answer { status: status @ 300..500, .. }) if status != 429 => {
+        Ok(HttpAnswer { status: 200..300, body, .. }) => body,
+        Ok(HttpAnswer { status: status @ 300..500, .. }) if status != 429 => {
             warnings.push(Warning::NoFile { address: name.clone(), status });
             Vec::new()
         }
-        Err(Failure::TooManyRedirects) => {
+        Err(FetchError::TooManyRedirects) => {
             warnings.push(Warning::TooManyRedirects { address: name.clone(), limit: REDIRECT_LIMIT });
             Vec::new()
         }
-        Ok(Answer { status, proxy_variable: Some(variable), .. }) => {
+        Ok(HttpAnswer { status, proxy_variable: Some(variable), .. }) => {
             return Err(Error::input(
                 name,
                 format!("it answers {status}, or the proxy in {variable} does. {WAYS_OUT}"),
             ));
         }
-        Ok(Answer { status, .. }) => {
+        Ok(HttpAnswer { status, .. }) => {
             return Err(Error::input(name, format!("it answers {status}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}")));
         }
-        Err(failure @ Failure::NoAnswer(_)) => {
+        Err(failure @ FetchError::NoAnswer(_)) => {
             return Err(Error::input(name, format!("{}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}", explain(&failure, login))));
         }
         Err(failure) => return Err(Error::input(name, explain(&failure, login))),
@@ -90,12 +88,11 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
         robots: Robots::parse(name, &body),
         refused: status.is_some_and(|status| REFUSALS.contains(&status)),
         status,
-        warnings: warning::texts(&warnings),
-        typed_warnings: warnings,
+        warnings,
     })
 }
 
-/// An address as it may be shown, and the `user:password@` that was in it.
+/// Splits an address into what may be shown, and its `user:password@`.
 fn without_login(address: &str) -> (String, &str) {
     let Some((scheme, rest)) = address.split_once("://") else { return (address.into(), "") };
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
@@ -106,8 +103,8 @@ fn without_login(address: &str) -> (String, &str) {
     (format!("{scheme}://{}", &rest[length..]), &rest[..length])
 }
 
-/// An error can quote the address.
-fn explain(failure: &Failure, login: &str) -> String {
+/// Words a failure without the login, as an error can quote the address.
+fn explain(failure: &FetchError, login: &str) -> String {
     failure.to_string().replace(login, "")
 }
 
@@ -115,12 +112,12 @@ fn explain(failure: &Failure, login: &str) -> String {
 ///
 /// A crawler is checked only if all of its lists arrived, since part of a list would make impostors of real requests.
 /// It is an error if none did.
-pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<String>> {
+pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<Warning>> {
     let wanted: Vec<_> = catalogue.crawlers().iter().filter(|crawler| ranges.of(&crawler.name).is_none()).collect();
     let mut addresses: Vec<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
     addresses.sort();
     addresses.dedup();
-    let client = Client::new(timeout)?;
+    let client = HttpClient::new(timeout)?;
     let download = |address: &str| {
         let answer = client.get(address).map_err(|failure| explain(&failure, without_login(address).1))?;
         if answer.status != 200 {
@@ -140,8 +137,8 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     if let Some((address, cause)) = failures.peek()
         && ranges.is_empty()
     {
-        return Err(Error::input(address, format!("{cause}. No address list arrived; save them and use --ip-ranges")));
+        let cause = format!("{cause}. No address list arrived; save the lists and give them as files");
+        return Err(Error::input(address, cause).see(&[Setting::Verify]));
     }
-    let warnings = failures.map(|(address, cause)| Warning::NoAddressList { address, cause: cause.clone() });
-    Ok(warnings.map(|warning| warning.to_string()).collect())
+    Ok(failures.map(|(address, cause)| Warning::NoAddressList { address, cause: cause.clone() }).collect())
 }

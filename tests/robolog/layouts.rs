@@ -20,7 +20,7 @@ fn inspected(content: impl AsRef<[u8]>, flags: &str) -> Value {
     folder(content).json(&format!("inspect input {flags}"))[0].clone()
 }
 
-/// What a replay says of crawlers and visits, with no need for sizes.
+/// Returns what a replay says of crawlers and visits, with no need for sizes.
 fn essence(report: &Value) -> Value {
     let crawlers = columns(&report["crawlers"], "crawler requests blocked blocked_urls");
     json!([crawlers, columns(&report["rules"], "line requests landings"), report["input"]["unreadable"]])
@@ -28,7 +28,7 @@ fn essence(report: &Value) -> Value {
 
 type Cell = fn(&Request) -> String;
 
-/// The cells of a request and some others in a random order, with a random separator.
+/// Writes the cells of a request and some others in a random order, with a random separator.
 fn invented(random: &mut Rng) -> impl Fn(&Request) -> String + use<> {
     let times: [Cell; 3] = [
         |r| format!("[{}]", r.time.strftime("%d/%b/%Y:%T %z")),
@@ -125,7 +125,7 @@ fn a_referrer_is_not_taken_for_the_url() {
 fn two_columns_of_urls_are_settled_by_their_names_or_by_the_user() {
     let rows: String = (0..30).map(|row| format!("https://{HOST}/a{row},https://{HOST}/b{row}\n")).collect();
     let unnamed = folder(format!("Left,Right\n{rows}"));
-    unnamed.refuses("replay input --robots new.txt", &["--field url=Left", "--field url=Right", "robolog inspect"]);
+    unnamed.refuses("replay input --robots new.txt", &["url=Left", "url=Right", "--field", "robolog inspect"]);
     assert_eq!(unnamed.paths("input --field url=Right")[0], "/b0");
     assert_eq!(unnamed.paths("input --field url=1")[0], "/a0");
     assert_eq!(folder(format!("Referring page,Target URL\n{rows}")).paths("input")[0], "/b0");

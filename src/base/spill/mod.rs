@@ -1,4 +1,6 @@
-//! A temporary file that takes whatever does not fit in memory. It has no name, so no failure leaves it behind.
+//! Temporary files, for whatever does not fit in memory. They have no names, so no failure leaves one behind.
+//!
+//! Only this module makes such files. On a target with no files, such as WebAssembly, work that needs one fails.
 
 mod rows;
 mod sums;
@@ -8,19 +10,38 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-pub(crate) use rows::Rows;
+pub(crate) use rows::PackedRows;
 pub(crate) use sums::SumsByKey;
 
 use super::error::{Error, Result};
+use super::setting::Setting;
 
+pub(crate) fn default_folder() -> PathBuf {
+    // `temp_dir` panics on a target with no files.
+    if cfg!(any(unix, windows)) { std::env::temp_dir() } else { "/tmp".into() }
+}
+
+/// Copies a stream so that it can be read in any order. The copy moves to a file once it has 8 MiB.
+pub(crate) fn seekable_copy(mut bytes: impl Read, folder: &Path) -> io::Result<impl Read + Seek> {
+    const HELD: u64 = 8 << 20;
+    let mut copy = tempfile::spooled_tempfile_in(HELD as usize, folder);
+    if io::copy(&mut bytes.by_ref().take(HELD), &mut copy)? == HELD {
+        copy.roll().map_err(|cause| io::Error::other(no_room(folder, &cause)))?;
+        io::copy(&mut bytes, &mut copy)?;
+    }
+    Ok(copy)
+}
+
+/// A temporary file of blocks, which is made when the first block is written.
 pub(crate) struct Spill {
     pub folder: PathBuf,
     file: Mutex<Option<File>>,
+    /// The first failure of [`Self::write_or_defer`], after which blocks are missing.
+    deferred: Mutex<Option<Error>>,
 }
 
-/// Where one block lies in the file.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
+pub(crate) struct SpillRange {
     offset: u64,
     pub length: usize,
 }
@@ -29,7 +50,7 @@ pub(crate) struct Extent {
 #[derive(Clone)]
 pub(crate) enum Block {
     Held(Vec<u8>),
-    Spilled(Extent),
+    Spilled(SpillRange),
 }
 
 impl Block {
@@ -43,22 +64,32 @@ impl Block {
 
 impl Spill {
     pub(crate) fn new(folder: &Path) -> Self {
-        Self { folder: folder.into(), file: Mutex::default() }
+        Self { folder: folder.into(), file: Mutex::default(), deferred: Mutex::default() }
     }
 
-    pub(crate) fn write(&self, block: &[u8]) -> Result<Extent> {
+    pub(crate) fn write(&self, block: &[u8]) -> Result<SpillRange> {
         self.with_file(|file| {
             let offset = file.seek(SeekFrom::End(0))?;
-            file.write_all(block).map(|()| Extent { offset, length: block.len() })
+            file.write_all(block).map(|()| SpillRange { offset, length: block.len() })
         })
     }
 
-    pub(crate) fn read(&self, extent: Extent, block: &mut Vec<u8>) -> Result<()> {
+    /// Writes a block for a caller that cannot fail. That caller must [`Self::check`] before it reads.
+    fn write_or_defer(&self, block: &[u8]) -> Option<Block> {
+        let defer = |failure| _ = self.deferred.lock().expect("no holder panics").get_or_insert(failure);
+        self.write(block).map(Block::Spilled).map_err(defer).ok()
+    }
+
+    fn check(&self) -> Result<()> {
+        self.deferred.lock().expect("no holder panics").take().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn read(&self, extent: SpillRange, block: &mut Vec<u8>) -> Result<()> {
         block.resize(extent.length, 0);
         self.with_file(|file| file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.read_exact(block)))
     }
 
-    /// A spilled block is read into `buffer`.
+    /// Returns a block's bytes. A spilled block is read into `buffer`.
     pub(crate) fn bytes_of<'b>(&self, block: &'b Block, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
         match block {
             Block::Held(bytes) => Ok(bytes),
@@ -77,23 +108,21 @@ impl Spill {
 }
 
 fn no_room(folder: &Path, cause: &io::Error) -> Error {
-    Error::input(
-        folder.display(),
-        format!("a temporary file cannot be kept here ({cause}); choose a folder with --temp-dir"),
-    )
+    let cause = format!("the work needs a temporary file, and none can be kept in this folder ({cause})");
+    Error::input(folder.display(), cause).see(&[Setting::TempDir])
 }
 
-/// One of some equal shares of all keys, by hash. What is too large to sum at once is read once for each share.
+/// One of several equal ranges of hashes. What is too large to sum at once is read once for each range.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Share {
+pub(crate) struct HashRange {
     index: u64,
     count: u64,
 }
 
-impl Share {
+impl HashRange {
     pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
 
-    /// As many as it takes for each share of `size` bytes to fit in `room`.
+    /// Returns enough ranges for each one's part of `size` bytes to fit in `room`.
     pub(crate) fn all(size: usize, room: usize) -> impl Iterator<Item = Self> {
         let count = size.div_ceil(room) as u64;
         (0..count).map(move |index| Self { index, count })
@@ -104,3 +133,8 @@ impl Share {
         (u64::from(hash) * self.count) >> 32 == self.index
     }
 }
+
+// Former names, until the other layers use the new ones.
+pub(crate) use HashRange as Share;
+pub(crate) use PackedRows as Rows;
+pub(crate) use SpillRange as Extent;

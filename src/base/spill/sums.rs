@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::mem;
 use std::ops::{AddAssign, Range};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Block, Share, Spill};
+use super::{Block, HashRange, Spill};
 use crate::base::cancel::CancelToken;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 
-/// What is packed is parted by a byte of its hash, so that each part can be summed by itself.
+/// Packed sums are divided by one byte of their hash, so that each part can be summed by itself.
 const PARTS: usize = 256;
 /// The hash table is packed and emptied at this many bytes, so that it stays in a core's cache.
 const TABLE_SIZE: usize = 1 << 20;
@@ -28,70 +28,62 @@ const EXPANSION: usize = 12;
 /// Each thread adds to a clone of one empty value, and the clones are then merged.
 #[derive(Clone)]
 pub(crate) struct SumsByKey<K, V> {
-    table: Table<K, V>,
+    table: SumTable<K, V>,
     table_size: usize,
-    packed: Vec<Packed>,
+    packed: Vec<PackedSums>,
     /// The bytes that the blocks may take in memory.
     room: usize,
     /// The bytes of all blocks that this thread has packed.
     packed_size: usize,
-    shared: Arc<Shared>,
+    hasher: RandomState,
+    spill: Arc<Spill>,
 }
 
-/// Some sums of one part.
 #[derive(Clone)]
-struct Packed {
+struct PackedSums {
     part: u8,
     block: Block,
 }
 
-struct Shared {
-    hasher: RandomState,
-    spill: Spill,
-    /// The first failure to spill, after which the sums are not whole.
-    failure: Mutex<Option<Error>>,
-}
-
 #[derive(Clone)]
-struct Table<K, V> {
-    /// End to end.
+struct SumTable<K, V> {
     texts: Vec<u8>,
-    sums: HashTable<Sum<K, V>>,
+    sums: HashTable<KeyedSum<K, V>>,
 }
 
 #[derive(Clone)]
-struct Sum<K, V> {
+struct KeyedSum<K, V> {
     hash: u64,
     key: K,
     text: Range<usize>,
     value: V,
 }
 
-impl<K: Eq, V: AddAssign> Table<K, V> {
+impl<K: Eq, V: AddAssign> SumTable<K, V> {
     fn new() -> Self {
         Self { texts: Vec::new(), sums: HashTable::new() }
     }
 
-    /// Says whether the key and text are new.
+    /// Adds a value, and returns whether its key and text are new.
     #[inline]
     fn add(&mut self, hash: u64, key: K, text: &[u8], value: V) -> bool {
-        let is_it = |sum: &Sum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
+        let is_it = |sum: &KeyedSum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
         if let Some(sum) = self.sums.find_mut(hash, is_it) {
             sum.value += value;
             return false;
         }
         let start = self.texts.len();
         self.texts.extend_from_slice(text);
-        self.sums.insert_unique(hash, Sum { hash, key, text: start..self.texts.len(), value }, |sum| sum.hash);
+        self.sums.insert_unique(hash, KeyedSum { hash, key, text: start..self.texts.len(), value }, |sum| sum.hash);
         true
     }
 
-    /// A hash table that has just grown is half empty.
+    /// Estimates the bytes in use. A hash table that has just grown is half empty.
     fn size(&self) -> usize {
-        self.texts.len() + 2 * self.sums.len() * size_of::<Sum<K, V>>()
+        self.texts.len() + 2 * self.sums.len() * size_of::<KeyedSum<K, V>>()
     }
 
-    fn iter(&self) -> impl Iterator<Item = (&Sum<K, V>, &[u8])> {
+    fn iter(&self) -> impl Iterator<Item = (&KeyedSum<K, V>, &[u8])> {
         self.sums.iter().map(|sum| (sum, &self.texts[sum.text.clone()]))
     }
 
@@ -106,21 +98,22 @@ where
     K: Copy + Eq + Hash + Serialize + DeserializeOwned + Sync,
     V: Copy + AddAssign + Serialize + DeserializeOwned + Sync,
 {
-    /// `memory` is for all the threads of the current rayon pool together.
+    /// Makes empty sums. All threads of the current rayon pool share `memory`.
     pub(crate) fn new(memory: usize, spill: Spill) -> Self {
         Self {
-            table: Table::new(),
+            table: SumTable::new(),
             table_size: TABLE_SIZE,
             packed: Vec::new(),
             room: memory / rayon::current_num_threads(),
             packed_size: 0,
-            shared: Arc::new(Shared { hasher: RandomState::default(), spill, failure: Mutex::default() }),
+            hasher: RandomState::default(),
+            spill: Arc::new(spill),
         }
     }
 
     #[inline]
     pub(crate) fn add(&mut self, key: K, text: &[u8], value: V) {
-        let hash = self.shared.hasher.hash_one((key, text));
+        let hash = self.hasher.hash_one((key, text));
         if self.table.add(hash, key, text, value) && self.table.size() > self.table_size {
             self.pack();
         }
@@ -146,17 +139,12 @@ where
         for (part, bytes) in (0..=u8::MAX).zip(blocks).filter(|(_, bytes)| !bytes.is_empty()) {
             self.packed_size += bytes.capacity();
             let block = if self.packed_size <= self.room {
-                Ok(Block::Held(bytes))
+                Some(Block::Held(bytes))
             } else {
-                self.shared.spill.write(&bytes).map(Block::Spilled)
+                self.spill.write_or_defer(&bytes)
             };
-            match block {
-                Ok(block) => self.packed.push(Packed { part, block }),
-                Err(failure) => {
-                    self.shared.failure.lock().expect("no holder panics").get_or_insert(failure);
-                    return;
-                }
-            }
+            let Some(block) = block else { return };
+            self.packed.push(PackedSums { part, block });
         }
     }
 
@@ -169,12 +157,10 @@ where
         if !self.packed.is_empty() {
             self.pack();
         }
-        let table = mem::replace(&mut self.table, Table::new());
+        let table = mem::replace(&mut self.table, SumTable::new());
         let mut packed = mem::take(&mut self.packed);
-        if let Some(failure) = self.shared.failure.lock().expect("no holder panics").take() {
-            return Err(failure);
-        }
-        let visit_all = |state: &mut S, table: &Table<K, V>| {
+        self.spill.check()?;
+        let visit_all = |state: &mut S, table: &SumTable<K, V>| {
             table.iter().for_each(|(sum, text)| visit(state, sum.key, text, sum.value));
         };
         if packed.is_empty() {
@@ -184,9 +170,9 @@ where
         }
         drop(table);
         packed.sort_unstable_by_key(|packed| packed.part);
-        let fold_part = |mut state: S, part: &[Packed]| {
+        let fold_part = |mut state: S, part: &[PackedSums]| {
             let size: usize = part.iter().map(|packed| packed.block.length()).sum();
-            for share in Share::all(size * EXPANSION, self.room.max(self.table_size)) {
+            for share in HashRange::all(size * EXPANSION, self.room.max(self.table_size)) {
                 cancel.check()?;
                 visit_all(&mut state, &self.load(part, share)?);
             }
@@ -195,17 +181,16 @@ where
         packed.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
     }
 
-    /// Sums one share of one part.
-    fn load(&self, part: &[Packed], share: Share) -> Result<Table<K, V>> {
-        let mut table = Table::new();
+    fn load(&self, part: &[PackedSums], share: HashRange) -> Result<SumTable<K, V>> {
+        let mut table = SumTable::new();
         let mut buffer = Vec::new();
         for packed in part {
-            let mut rest = self.shared.spill.bytes_of(&packed.block, &mut buffer)?;
+            let mut rest = self.spill.bytes_of(&packed.block, &mut buffer)?;
             while !rest.is_empty() {
                 let ((key, value, length), after): ((K, V, usize), _) =
                     postcard::take_from_bytes(rest).expect("a block holds what was written to it");
                 let text = &after[..length];
-                let hash = self.shared.hasher.hash_one((key, text));
+                let hash = self.hasher.hash_one((key, text));
                 if share.holds(hash as u32) {
                     table.add(hash, key, text, value);
                 }
@@ -264,6 +249,6 @@ mod tests {
     #[test]
     fn sums_that_could_not_be_spilled_are_an_error() {
         let (sums, _) = filled(2000, 0, Path::new("no such folder"));
-        assert!(listed(sums).unwrap_err().to_string().contains("--temp-dir"));
+        assert_eq!(listed(sums).unwrap_err().settings(), [crate::Setting::TempDir]);
     }
 }

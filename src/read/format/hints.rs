@@ -8,6 +8,7 @@ use super::dialect::Dialect;
 use super::field::{Field, OPTION_NAMES};
 use super::layout::Layout;
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::wording;
 
 /// A family of formats, to read input as when recognition should not decide.
@@ -60,10 +61,8 @@ impl FromStr for InputFormat {
 fn one_of<T: Copy>(known: &[(&str, T)], name: &str, what: &str) -> Result<T> {
     let found = known.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     found.map(|found| found.1).ok_or_else(|| {
-        Error::options(format!(
-            "`{name}` is no {what}; there are {}",
-            wording::list(known.iter().map(|pair| pair.0), 20)
-        ))
+        let names = wording::list(known.iter().map(|pair| pair.0), 20);
+        Error::options(format!("`{name}` is no {what}; there are {names}"))
     })
 }
 
@@ -87,8 +86,9 @@ impl Hints {
 
     /// Reads logs by an nginx `log_format` or Apache `LogFormat` string. The whole directive may be given.
     pub fn set_log_format(&mut self, text: &str) -> Result<()> {
-        let template = Layout::parse(text, false).map_err(|cause| Error::options(format!("--log-format: {cause}")))?;
-        self.template = Some(template);
+        let unusable =
+            |cause| Error::options(format!("the log format cannot be used: {cause}")).see(&[Setting::LogFormat]);
+        self.template = Some(Layout::parse(text, false).map_err(unusable)?);
         Ok(())
     }
 
@@ -112,7 +112,11 @@ impl Hints {
         Ok(())
     }
 
-    /// The column or key that the user named for a field.
+    pub(crate) fn allows(&self, format: InputFormat) -> bool {
+        self.template.is_none() && self.format.is_none_or(|wanted| wanted == format)
+    }
+
+    /// Returns the column or key that the user named for a field.
     pub(crate) fn named(&self, field: Field) -> Option<&str> {
         self.fields.iter().rev().find(|pair| pair.0 == field).map(|pair| pair.1.as_str())
     }

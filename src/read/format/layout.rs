@@ -1,12 +1,12 @@
-//! The one description of a line: fixed text, then values with fixed text after each.
+//! Describes a line as fixed text, then values with fixed text after each.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use memchr::{memchr, memchr2};
 
-use super::field::{Field, Meaning};
-use super::plan::Plan;
+use super::field::{Field, RankedField};
+use super::plan::SplitPlan;
 
 /// What may stand between values, the most telling first.
 const SEPARATORS: &[u8] = b"\t|,; ";
@@ -15,10 +15,10 @@ pub(super) const BROWSER: &[u8] = b"Mozilla/";
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    /// The layout as `--log-format` takes it, if it can.
+    /// The layout as a log format that a user can paste, if it has one.
     pub template: Option<String>,
     pub(super) start: Vec<u8>,
-    pub(super) parts: Vec<Part>,
+    pub(super) parts: Vec<LayoutPart>,
     /// Whether `\"` is part of a quoted value.
     pub escapes_quotes: bool,
     /// Whether anything may follow the last fixed text.
@@ -27,25 +27,24 @@ pub(crate) struct Layout {
     pub is_guessed: bool,
     /// Whether a line does not fit if a browser's header stands in another place than the user agent's.
     pub guards_agent: bool,
-    /// Whether no line of the sample needed it.
+    /// Whether no line of the sample needed the layout.
     pub is_spare: bool,
     /// The reader makes these when it first needs them.
-    pub(super) general_plan: OnceLock<Plan>,
-    pub(super) usual_plan: OnceLock<Plan>,
+    pub(super) general_plan: OnceLock<SplitPlan>,
+    pub(super) usual_plan: OnceLock<SplitPlan>,
 }
 
-/// What is known of a value.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slot {
-    pub meaning: Option<Meaning>,
+pub(crate) struct ValueSpec {
+    pub meaning: Option<RankedField>,
     pub quoting: Quoting,
     /// Whether a line fits only with a number here, or a status with its words, or nothing.
     pub is_number: bool,
-    /// Whether it may be a list with `, ` between its items.
+    /// Whether the value may be a list with `, ` between its items.
     pub is_list: bool,
-    /// How many spaces it always holds.
+    /// How many spaces the value always holds.
     pub spaces: usize,
-    /// Whether it may hold the text that follows it. That is tried only on a line that fits in no other way.
+    /// Whether the value may hold the text that follows it. That is tried only on a line that fits in no other way.
     pub may_stretch: bool,
 }
 
@@ -55,29 +54,27 @@ pub(crate) enum Quoting {
     Never,
     /// The quotes are part of the fixed text.
     Always,
-    /// It may have quotes of its own.
+    /// The value may have quotes of its own.
     Optional,
 }
 
 /// A value, and the fixed text after it.
 #[derive(Clone, Debug)]
-pub(super) struct Part {
-    pub slot: Slot,
+pub(super) struct LayoutPart {
+    pub slot: ValueSpec,
     pub then: Vec<u8>,
     /// The value ends where this byte of `then` first comes up. With no `then`, it is the separator of the line.
     pub mark: u8,
     pub mark_at: usize,
 }
 
-/// Where a value is in its line, and where the next starts.
-pub(super) struct Found {
+pub(super) struct FoundValue {
     pub value: Range<usize>,
     pub next: usize,
 }
 
 impl Layout {
-    /// Values with the same text between each two.
-    pub(crate) fn separated(slots: impl Iterator<Item = Slot>, separator: &[u8]) -> Self {
+    pub(crate) fn separated(slots: impl Iterator<Item = ValueSpec>, separator: &[u8]) -> Self {
         let mut layout = Self::default();
         for slot in slots {
             if !layout.parts.is_empty() {
@@ -106,13 +103,13 @@ impl Layout {
         }
     }
 
-    pub(crate) fn push_value(&mut self, slot: Slot) {
+    pub(crate) fn push_value(&mut self, slot: ValueSpec) {
         let before = self.parts.last().map_or(&[][..], |part| &part.then);
         let mark = SEPARATORS.iter().copied().find(|separator| before.contains(separator)).unwrap_or(b'\n');
         let is_phrase =
             mark == b' ' && slot.may_stretch && slot.meaning.is_some_and(|meaning| meaning.field == Field::Agent);
         let mark = if is_phrase { b'\n' } else { mark };
-        self.parts.push(Part { slot, then: Vec::new(), mark, mark_at: 0 });
+        self.parts.push(LayoutPart { slot, then: Vec::new(), mark, mark_at: 0 });
     }
 
     pub(crate) fn has(&self, field: Field) -> bool {
@@ -131,20 +128,20 @@ impl Layout {
             && !self.misplaces_agent(|part| &line[values[part].clone()])
     }
 
-    /// The part whose value [`Self::misplaces_agent`] looks at first.
+    /// Returns the part whose value [`Self::misplaces_agent`] looks at first.
     pub(super) fn guarded_agent(&self) -> Option<usize> {
         self.parts.iter().position(|part| part.field() == Some(Field::Agent)).filter(|_| self.guards_agent)
     }
 
-    /// Whether a line with these values only looks as if it were in this layout.
+    /// Returns whether a line with these values only looks as if it were in this layout.
     pub(super) fn misplaces_agent<'a>(&self, value: impl Fn(usize) -> &'a [u8]) -> bool {
         let is_browser = |part: usize| value(part).starts_with(BROWSER);
         let mut others = (0..self.parts.len()).filter(|&part| self.parts[part].may_hold_agent());
         self.guarded_agent().is_some_and(|agent| !is_browser(agent) && others.any(is_browser))
     }
 
-    /// Finds the value of `part` that starts at `at`. `None` means that the line does not fit.
-    pub(super) fn find(&self, part: &Part, line: &[u8], at: usize) -> Option<Found> {
+    /// Finds the value of `part` that starts at `at`, unless the line does not fit.
+    pub(super) fn find(&self, part: &LayoutPart, line: &[u8], at: usize) -> Option<FoundValue> {
         let has_own_quotes = part.slot.quoting == Quoting::Optional && line.get(at) == Some(&b'"');
         let start = at + usize::from(has_own_quotes);
         let rest = line.get(start..)?;
@@ -157,7 +154,7 @@ impl Layout {
         // An empty `then` is kept from `memcmp`, which with AVX-512 stalls on the dangling pointer of an empty `Vec`.
         let is_followed = part.then.is_empty() || line[after..].starts_with(&part.then);
         let fits = is_followed && (!part.slot.is_number || is_number(&rest[..length]));
-        fits.then(|| Found { value: start..start + length, next: after + part.then.len() })
+        fits.then(|| FoundValue { value: start..start + length, next: after + part.then.len() })
     }
 
     fn closing_quote(&self, text: &[u8]) -> Option<usize> {
@@ -172,12 +169,12 @@ impl Layout {
     }
 }
 
-impl Part {
+impl LayoutPart {
     pub(super) fn field(&self) -> Option<Field> {
         self.slot.meaning.map(|meaning| meaning.field)
     }
 
-    /// Whether a change of layout could put the user agent here, with its spaces, and leave the line fitting.
+    /// Returns whether a change of layout could put the user agent here, with its spaces, and leave the line fitting.
     pub(super) fn may_hold_agent(&self) -> bool {
         matches!(self.field(), None | Some(Field::Referrer | Field::Forwarded | Field::Host | Field::Client))
             && (self.slot.quoting == Quoting::Always || self.mark != b' ')
@@ -203,7 +200,7 @@ impl Part {
     }
 }
 
-/// Digits with their signs and points, or a status such as `200 OK`.
+/// Returns whether a value is digits with their signs and points, or a status such as `200 OK`.
 pub(super) fn is_number(value: &[u8]) -> bool {
     let is_numeric = |byte: &u8| matches!(byte, b'+' | b'-'..=b'9');
     value.iter().all(is_numeric) || matches!(value, [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9', b' ', b'A'..=b'Z', ..])

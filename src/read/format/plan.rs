@@ -1,37 +1,35 @@
-//! A layout as steps for vectors: each is one search, then one comparison.
+//! Compiles a layout into steps for vectors. Each step is one search, then one comparison.
 //!
 //! Much of a line has the same shape every time: a timestamp, a status, the dashes for an unknown user. A plan for the
 //! usual line folds those into the comparisons, which saves 8% of the instructions of a replay of `combined`.
 
-use super::field::{Field, Meaning};
-use super::layout::{Layout, Part, Quoting};
+use super::field::{Field, RankedField};
+use super::layout::{Layout, LayoutPart, Quoting};
 
-/// The longest text that one step compares.
 const PATTERN_LENGTH: usize = 63;
 /// Longer values are seldom of one shape.
 const LONGEST_SHAPE: usize = 40;
 
 #[derive(Clone, Debug)]
-pub(super) struct Plan {
-    pub steps: Vec<Step>,
-    /// Whether it reads a request as its path alone, which then needs no encoding.
+pub(super) struct SplitPlan {
+    pub steps: Vec<SplitStep>,
+    /// Whether the plan reads a request as its path alone, which then needs no encoding.
     pub takes_path: bool,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Step {
-    pub search: Search,
+pub(super) struct SplitStep {
+    pub search: ValueEnd,
     /// The part whose value the search finds.
     pub part: usize,
     /// The last byte of the value, and what follows it.
-    pub pattern: Pattern,
-    /// The values that lie in the pattern.
-    pub shaped: Vec<Shaped>,
+    pub pattern: BytePattern,
+    pub shaped: Vec<ShapedValue>,
 }
 
 /// What ends a value. The numbers are how many blocks of 64 bytes are looked at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Search {
+pub(super) enum ValueEnd {
     /// The step only compares.
     Nothing,
     Mark(usize),
@@ -42,29 +40,29 @@ pub(super) enum Search {
     EndOfLastNumber,
     /// The first byte that a path cannot have as it stands.
     EndOfPath,
-    /// It is left to [`Layout::find`].
+    /// The search is left to [`Layout::find`].
     Unusual,
 }
 
-/// Bytes that are each that of `least`, or up to that of `slack` more.
+/// A range for each byte of some text: `least[i]..=least[i] + slack[i]`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pattern {
+pub(super) struct BytePattern {
     pub least: [u8; 1 + PATTERN_LENGTH],
     pub slack: [u8; 1 + PATTERN_LENGTH],
-    /// Without the byte of the value.
+    /// The pattern's length, without the last byte of the value.
     pub length: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shaped {
+pub(super) struct ShapedValue {
     pub part: usize,
-    /// Its place in the pattern.
+    /// The value's place in the pattern.
     pub start: usize,
     pub length: usize,
 }
 
-impl Pattern {
-    /// A value that ends in `guard` may go on, and so does not fit.
+impl BytePattern {
+    /// Starts an empty pattern. A value that ends in `guard` may go on, and so does not fit.
     fn after(guard: Option<u8>) -> Self {
         let mut pattern = Self { least: [0; _], slack: [u8::MAX; _], length: 0 };
         if let Some(guard) = guard {
@@ -75,14 +73,14 @@ impl Pattern {
         pattern
     }
 
-    /// Whether the text after a value fits.
+    /// Returns whether the text after a value fits.
     pub(super) fn starts(&self, text: &[u8]) -> bool {
         let fits = |at: usize| text[at].wrapping_sub(self.least[1 + at]) <= self.slack[1 + at];
         text.len() >= self.length && (0..self.length).all(fits)
     }
 }
 
-/// The least of the bytes that are like this one, and how many more there are.
+/// Returns the least byte of this one's class, and how many more the class has.
 fn class(byte: u8) -> (u8, u8) {
     match byte {
         b'0'..=b'9' => (b'0', 9),
@@ -96,13 +94,12 @@ fn has_shape(value: &[u8], model: &[u8]) -> bool {
     value.len() == model.len() && value.iter().zip(model).all(|(&a, &b)| class(a) == class(b))
 }
 
-impl Plan {
-    /// For any line of a layout.
+impl SplitPlan {
     pub(super) fn general(layout: &Layout) -> Self {
         Self::usual(layout, |_| Vec::new())
     }
 
-    /// For lines like those that had these values. `values` gives them for each part, with no quotes of their own.
+    /// Plans for lines like those of a sample. `values` gives each part's values, with no quotes of their own.
     pub(super) fn usual<'a>(layout: &Layout, values: impl Fn(usize) -> Vec<&'a [u8]>) -> Self {
         let mut plan = Self { steps: Vec::new(), takes_path: false };
         plan.push_text(&layout.start);
@@ -113,7 +110,7 @@ impl Plan {
             } else if let Some(version) = common_version(layout, part, &values) {
                 plan.takes_path = true;
                 plan.push_text(b"GET /");
-                plan.push_step(Search::EndOfPath, index, None);
+                plan.push_step(ValueEnd::EndOfPath, index, None);
                 plan.push_text(b" HTTP/");
                 plan.push_shape(version, None);
             } else {
@@ -126,10 +123,10 @@ impl Plan {
         plan
     }
 
-    /// The parts that give a field, the best first.
-    pub(super) fn meanings(&self, layout: &Layout) -> Vec<(Meaning, usize)> {
-        let meaning = |(index, part): (usize, &Part)| {
-            let is_path = self.steps.iter().any(|step| step.part == index && step.search == Search::EndOfPath);
+    /// Returns the parts that give a field, the best first.
+    pub(super) fn meanings(&self, layout: &Layout) -> Vec<(RankedField, usize)> {
+        let meaning = |(index, part): (usize, &LayoutPart)| {
+            let is_path = self.steps.iter().any(|step| step.part == index && step.search == ValueEnd::EndOfPath);
             Some((if is_path { Field::Url.ranked(0) } else { part.slot.meaning? }, index))
         };
         let mut meanings: Vec<_> = layout.parts.iter().enumerate().filter_map(meaning).collect();
@@ -137,14 +134,13 @@ impl Plan {
         meanings
     }
 
-    fn push_step(&mut self, search: Search, part: usize, guard: Option<u8>) {
-        self.steps.push(Step { search, part, pattern: Pattern::after(guard), shaped: Vec::new() });
+    fn push_step(&mut self, search: ValueEnd, part: usize, guard: Option<u8>) {
+        self.steps.push(SplitStep { search, part, pattern: BytePattern::after(guard), shaped: Vec::new() });
     }
 
-    /// The last step, or a new one if that has no room for so many bytes.
-    fn step_with_room(&mut self, length: usize) -> &mut Step {
+    fn step_with_room(&mut self, length: usize) -> &mut SplitStep {
         if self.steps.last().is_none_or(|last| last.pattern.length + length > PATTERN_LENGTH) {
-            self.push_step(Search::Nothing, 0, None);
+            self.push_step(ValueEnd::Nothing, 0, None);
         }
         self.steps.last_mut().expect("there is one now")
     }
@@ -162,30 +158,30 @@ impl Plan {
 
     fn push_shape(&mut self, model: &[u8], part: Option<usize>) {
         let step = self.step_with_room(model.len());
-        step.shaped.extend(part.map(|part| Shaped { part, start: step.pattern.length, length: model.len() }));
+        step.shaped.extend(part.map(|part| ShapedValue { part, start: step.pattern.length, length: model.len() }));
         model.iter().for_each(|&byte| self.push_range(class(byte)));
     }
 }
 
-fn search(part: &Part) -> Search {
+fn search(part: &LayoutPart) -> ValueEnd {
     let blocks = match part.field() {
         Some(Field::Agent) => 4,
         Some(field) if field.is_free_text() => 2,
         _ => 1,
     };
     match part.then.first() {
-        _ if part.slot.spaces > 0 && part.mark == b' ' => Search::Unusual,
-        None if part.slot.is_number => Search::EndOfLastNumber,
-        None => Search::EndOfLine(blocks),
-        Some(b'-'..=b'9') if part.slot.is_number => Search::Unusual,
-        Some(_) if part.slot.is_number => Search::EndOfNumber,
-        Some(_) if part.slot.quoting == Quoting::Optional => Search::MarkOrQuote(blocks),
-        Some(_) => Search::Mark(blocks),
+        _ if part.slot.spaces > 0 && part.mark == b' ' => ValueEnd::Unusual,
+        None if part.slot.is_number => ValueEnd::EndOfLastNumber,
+        None => ValueEnd::EndOfLine(blocks),
+        Some(b'-'..=b'9') if part.slot.is_number => ValueEnd::Unusual,
+        Some(_) if part.slot.is_number => ValueEnd::EndOfNumber,
+        Some(_) if part.slot.quoting == Quoting::Optional => ValueEnd::MarkOrQuote(blocks),
+        Some(_) => ValueEnd::Mark(blocks),
     }
 }
 
-/// A value that all have the shape of. Where one ends then depends only on bytes that are the same in all.
-fn common_shape<'a>(layout: &Layout, part: &Part, values: &[&'a [u8]]) -> Option<&'a [u8]> {
+/// Returns a value whose shape all share. Where one ends then depends only on bytes that are the same in all.
+fn common_shape<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> Option<&'a [u8]> {
     let model = *values.first()?;
     let varies =
         part.field().is_some_and(|field| field.is_free_text() || matches!(field, Field::Client | Field::Bytes));
@@ -199,8 +195,8 @@ fn common_shape<'a>(layout: &Layout, part: &Part, values: &[&'a [u8]]) -> Option
         .then_some(model)
 }
 
-/// If most of some quoted requests are a GET of a path, the version of HTTP in one of them.
-fn common_version<'a>(layout: &Layout, part: &Part, values: &[&'a [u8]]) -> Option<&'a [u8]> {
+/// Returns the usual version of HTTP, if most of the quoted requests are a GET of a path.
+fn common_version<'a>(layout: &Layout, part: &LayoutPart, values: &[&'a [u8]]) -> Option<&'a [u8]> {
     let targets = layout.parts.iter().filter(|part| part.field().is_some_and(|field| field <= Field::Request));
     if part.field() != Some(Field::Request) || part.slot.quoting != Quoting::Always || targets.count() > 1 {
         return None;

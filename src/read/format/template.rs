@@ -1,4 +1,4 @@
-//! An nginx `log_format` or an Apache `LogFormat` string to a layout.
+//! Parses an nginx `log_format` or an Apache `LogFormat` string into a layout.
 
 use std::sync::LazyLock;
 
@@ -6,14 +6,13 @@ use regex::bytes::{Captures, Match, Regex};
 
 use super::dialect::Dialect;
 use super::escape::Escape;
-use super::field::{Field, Meaning};
-use super::layout::{Layout, Quoting, Slot};
+use super::field::{Field, RankedField};
+use super::layout::{Layout, Quoting, ValueSpec};
 use super::names::usual_meaning;
 
 /// The rank of a variable that yields to any other for its field.
 const LAST: usize = 1000;
 
-/// A piece of a template.
 enum Piece {
     Text(String),
     Variable(Variable),
@@ -21,8 +20,8 @@ enum Piece {
 
 #[derive(Default)]
 struct Variable {
-    slot: Slot,
-    /// Whether it is a path that is logged decoded.
+    slot: ValueSpec,
+    /// Whether the variable is a path that is logged decoded.
     is_decoded: bool,
 }
 
@@ -31,12 +30,8 @@ impl Layout {
     pub(crate) fn parse(text: &str, is_guessed: bool) -> Result<(Self, Dialect), String> {
         let (escape, template) = without_directive(text);
         let pieces = joined(pieces(&template))?;
-        let mut layout = Self {
-            escapes_quotes: escape == Escape::Backslash,
-            is_guessed,
-            guards_agent: is_guessed,
-            ..Self::default()
-        };
+        let escapes_quotes = escape == Escape::Backslash;
+        let mut layout = Self { escapes_quotes, is_guessed, guards_agent: is_guessed, ..Self::default() };
         let mut dialect = Dialect { escape, ..Dialect::default() };
         let text_at = |index: usize| match pieces.get(index) {
             Some(Piece::Text(text)) => text.as_str(),
@@ -119,7 +114,7 @@ fn joined(pieces: Vec<Piece>) -> Result<Vec<Piece>, String> {
     Ok(joined)
 }
 
-/// The escaping and the template, from a whole `log_format name escape=… '…' '…';` or `LogFormat "…" name`.
+/// Returns the escaping and the template of a whole `log_format name escape=… '…' '…';` or `LogFormat "…" name`.
 fn without_directive(text: &str) -> (Escape, String) {
     static QUOTED: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?-u)'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*""#).expect("a constant pattern"));
@@ -142,7 +137,6 @@ fn without_directive(text: &str) -> (Escape, String) {
     (escape, text.trim_start()[option_length..].into())
 }
 
-/// The variable that a template has for a field.
 pub(crate) fn variable_for(field: Field) -> &'static str {
     match field {
         Field::Url => "$request_uri",
@@ -170,8 +164,7 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
     }
 }
 
-/// What a variable of nginx means, by its name with no `$`.
-pub(crate) fn variable_meaning(name: &str) -> Option<Meaning> {
+pub(crate) fn variable_meaning(name: &str) -> Option<RankedField> {
     // This is the machine's name, and not the site's.
     if name == "hostname" { None } else { usual_meaning(name) }
 }
@@ -188,14 +181,14 @@ fn nginx(name: &str) -> Variable {
     variable
 }
 
-fn variable(meaning: Option<Meaning>) -> Variable {
+fn variable(meaning: Option<RankedField>) -> Variable {
     let field = meaning.map(|meaning| meaning.field);
-    let slot = Slot {
+    let slot = ValueSpec {
         meaning,
         is_number: matches!(field, Some(Field::Status | Field::Bytes)),
         is_list: matches!(field, None | Some(Field::Client | Field::Forwarded)),
         spaces: if field == Some(Field::Request) { 2 } else { 0 },
-        ..Slot::default()
+        ..ValueSpec::default()
     };
     Variable { slot, is_decoded: false }
 }
@@ -224,7 +217,7 @@ fn apache(letter: &str, argument: Option<&str>, is_final: bool) -> Variable {
     nginx(name)
 }
 
-/// `%{pattern}t`, which may give only a part of the time.
+/// Interprets `%{pattern}t`, which may give only a part of the time.
 fn apache_time(pattern: &str) -> Variable {
     let has = |codes: &[&str]| codes.iter().any(|code| pattern.contains(code));
     let field = match (has(&["%d", "%F", "%e", "%D"]), has(&["%H", "%T", "%R", "%X"])) {

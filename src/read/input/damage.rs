@@ -9,10 +9,9 @@ use super::invalid;
 
 const COPY_AGAIN: &str = "fetch or copy the file again";
 
-/// A decoder, with the name of its format.
-pub(super) struct Labelled<R>(pub &'static str, pub R);
+pub(super) struct NamedDecoder<R>(pub &'static str, pub R);
 
-impl<R: Read> Read for Labelled<R> {
+impl<R: Read> Read for NamedDecoder<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.1.read(out).map_err(|cause| word(self.0, cause))
     }
@@ -21,10 +20,10 @@ impl<R: Read> Read for Labelled<R> {
 /// A failure that outer layers pass on as it is.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Worded(String);
+struct WordedError(String);
 
 fn word(format: &str, cause: io::Error) -> io::Error {
-    let is_worded = cause.get_ref().is_some_and(|inner| inner.is::<Worded>());
+    let is_worded = cause.get_ref().is_some_and(|inner| inner.is::<WordedError>());
     if is_worded || cause.raw_os_error().is_some() || cause.kind() == io::ErrorKind::Interrupted {
         return cause;
     }
@@ -39,7 +38,7 @@ fn word(format: &str, cause: io::Error) -> io::Error {
     } else {
         format!("the {format} is corrupt ({text}); {COPY_AGAIN}")
     };
-    io::Error::other(Worded(words))
+    io::Error::other(WordedError(words))
 }
 
 pub(super) fn of_zip(cause: ZipError) -> io::Error {
@@ -56,6 +55,7 @@ pub(super) fn check_method(method: CompressionMethod) -> io::Result<()> {
         CompressionMethod::LZMA => "LZMA",
         CompressionMethod::XZ => "xz",
         CompressionMethod::PPMD => "PPMd",
+        CompressionMethod::ZSTD => "zstd",
         _ => "a rare method",
     };
     Err(invalid(format!("the zip is packed with {name}, which robolog does not read in a zip; unpack it first")))

@@ -2,10 +2,9 @@
 
 use std::io::{self, Read};
 
-/// What a stream came out of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Packing {
-    /// A file of its own, perhaps compressed.
+    /// The stream is a file of its own, perhaps compressed.
     Alone,
     Archive,
     /// A sheet of a workbook, turned into UTF-8 CSV.
@@ -19,4 +18,4 @@ pub(crate) struct Member<'a> {
     pub bytes: &'a mut dyn Read,
 }
 
-pub(super) type Visit<'a> = dyn FnMut(Member) -> io::Result<()> + 'a;
+pub(super) type OnMember<'a> = dyn FnMut(Member) -> io::Result<()> + 'a;

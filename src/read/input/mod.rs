@@ -1,4 +1,4 @@
-//! From names on a command line to chunks of whole records: open, decompress, decode, cut.
+//! Opens, decompresses and decodes the inputs, and cuts them into chunks of whole records.
 
 mod chunk;
 mod damage;
@@ -20,14 +20,14 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(crate) use chunk::{Buffer, Chunker, Latch};
-pub(crate) use folder::LeftOut;
+pub(crate) use chunk::{Buffer, Chunker, UntilError};
+pub(crate) use folder::WhyUnread;
 pub(crate) use json_array::{one_record_a_line, record_depth};
 pub(crate) use member::{Member, Packing};
 use origin::{OnceReader, Origin};
 pub(crate) use repeats::without_repeated_requests;
-use rotation::AsFound;
-pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, Xml, sitemap_rows};
+use rotation::FileAsFound;
+pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, XmlKind, sitemap_rows};
 pub(crate) use unpack::unpack;
 
 use super::warning::Warning;
@@ -55,7 +55,7 @@ pub struct Inputs {
 pub(crate) struct InputFile {
     origin: Origin,
     pub name: String,
-    /// `None` for a pipe or a reader.
+    /// The stored size, which a pipe or a reader does not have.
     pub size: Option<u64>,
     pub in_folder: bool,
 }
@@ -83,29 +83,23 @@ impl Inputs {
     pub fn add_bytes(&mut self, name: impl Into<String>, bytes: impl Into<Vec<u8>>) {
         let bytes = bytes.into();
         let size = Some(bytes.len() as u64);
-        self.files.push(InputFile {
-            origin: Origin::Bytes(Arc::new(bytes)),
-            name: name.into(),
-            size,
-            in_folder: false,
-        });
+        self.push(Origin::Bytes(Arc::new(bytes)), name.into(), size);
     }
 
-    /// As [`Self::add_bytes`], for content of any length that is read as it comes.
+    /// Adds content of any length, which is read as it comes. Reports call it `name`.
     ///
     /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
     pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
-        let origin = Origin::Reader(OnceReader::new(reader));
-        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: false });
+        self.push(Origin::Reader(OnceReader::new(reader)), name.into(), None);
     }
 
-    /// As [`Self::add_reader`], for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
+    /// Adds a reader for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
     pub fn add_reader_from_folder(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
         let origin = Origin::Reader(OnceReader::new(reader));
         self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: true });
     }
 
-    /// The inputs that are files.
+    /// Returns the paths of the inputs that are files.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         self.files.iter().filter_map(InputFile::path)
     }
@@ -120,15 +114,14 @@ impl Inputs {
         self.files.iter().filter(|file| file.in_folder).filter_map(InputFile::path)
     }
 
-    /// The size of all inputs as they are stored, unless one is a pipe or a reader.
+    /// Returns the size of all inputs as they are stored, unless one is a pipe or a reader.
     pub fn total_bytes(&self) -> Option<u64> {
         self.files.iter().map(|file| file.size).sum()
     }
 
     fn add(&mut self, path: &Path) -> Result<()> {
         if path == Path::new("-") {
-            let name = "standard input".into();
-            self.files.push(InputFile { origin: Origin::StandardInput, name, size: None, in_folder: false });
+            self.push(Origin::StandardInput, "standard input".into(), None);
             return Ok(());
         }
         if path.is_dir() {
@@ -140,14 +133,17 @@ impl Inputs {
             Err(_) => Error::io(path.display(), cause),
         })?;
         let size = metadata.is_file().then_some(metadata.len());
-        let name = path.display().to_string();
         let origin = if metadata.is_file() {
-            Origin::File(path.into(), AsFound::new(&metadata))
+            Origin::File(path.into(), FileAsFound::new(&metadata))
         } else {
             Origin::Pipe(path.into())
         };
-        self.files.push(InputFile { origin, name, size, in_folder: false });
+        self.push(origin, path.display().to_string(), size);
         Ok(())
+    }
+
+    fn push(&mut self, origin: Origin, name: String, size: Option<u64>) {
+        self.files.push(InputFile { origin, name, size, in_folder: false });
     }
 }
 
@@ -156,19 +152,20 @@ impl InputFile {
         if let Origin::File(path, _) | Origin::Pipe(path) = &self.origin { Some(path) } else { None }
     }
 
-    pub(crate) fn left_out(&self) -> Option<LeftOut> {
+    pub(crate) fn left_out(&self) -> Option<WhyUnread> {
         if let Origin::LeftOut(why) = self.origin { Some(why) } else { None }
     }
 }
 
-/// Whether a file is one that macOS, Windows or Office leaves in folders and archives, or that robolog is just writing.
+/// Returns whether a file is one that macOS, Windows or Office leaves in folders and archives, or that robolog is just
+/// writing.
 pub(crate) fn is_system_file(name: &str) -> bool {
     let name = crate::base::wording::file_name(name);
     matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
         || ["._", "~$", ".robolog-"].iter().any(|start| name.starts_with(start))
 }
 
-/// A fault in what a stream holds.
+/// Makes the error for a fault in what a stream holds.
 fn invalid(cause: impl ToString) -> std::io::Error {
     std::io::Error::new(std::io::ErrorKind::InvalidData, cause.to_string())
 }

@@ -1,33 +1,31 @@
 //! Opens compression and archives, recognised by their first bytes, down to the streams inside.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{self, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use bzip2::bufread::BzDecoder;
 use lzma_rust2::XzReader;
 
-use super::damage::{self, Labelled};
+use super::damage::{self, NamedDecoder};
 use super::frames::Frames;
 use super::gzip::Gzip;
-use super::member::{Member, Packing, Visit};
+use super::member::{Member, OnMember, Packing};
 use super::origin::Origin;
 use super::{InputFile, invalid, rotation, workbook};
+use crate::base::spill;
 
-/// How many layers of compression and archive may wrap a log.
 const DEPTH_LIMIT: usize = 8;
 /// An xz stream may ask for this much memory, in KiB. `xz -9` needs 65 MiB.
 const XZ_MEMORY_LIMIT: u32 = 256 * 1024;
-/// A zstd frame may look back 2 GiB, as with `--long=31`, which is the most that the format's own tool writes.
-const ZSTD_WINDOW_BITS: u32 = 31;
 const READ_SIZE: usize = 128 * 1024;
 
-/// Hears of each count of bytes that is read from an input. If it fails, so does that read.
+/// A callback for each count of bytes that is read from an input. If it fails, so does that read.
 pub(crate) type OnRead<'a> = &'a dyn Fn(u64) -> io::Result<()>;
 
 /// Calls `visit` for each stream in a file, in order.
 /// A zip that cannot be read out of order is copied to `temp_dir`, as its index is at its end.
-pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit: &mut Visit) -> io::Result<()> {
+pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit: &mut OnMember) -> io::Result<()> {
     let mut unpacker = Unpacker { temp_dir, visit };
     let name = &input.name;
     match &input.origin {
@@ -56,7 +54,7 @@ impl<T: Read + Seek> Seekable for T {}
 
 struct Unpacker<'a, 'v> {
     temp_dir: &'a Path,
-    visit: &'a mut Visit<'v>,
+    visit: &'a mut OnMember<'v>,
 }
 
 impl Unpacker<'_, '_> {
@@ -64,14 +62,14 @@ impl Unpacker<'_, '_> {
         let is_zip = peek(&mut bytes)?.starts_with(b"PK\x03\x04");
         bytes.rewind()?;
         if is_zip {
-            self.zip(name, &mut Counted(bytes, on_read), Packing::Alone, 1)
+            self.zip(name, &mut ProgressReader(bytes, on_read), Packing::Alone, 1)
         } else {
             self.whole(name, bytes, on_read)
         }
     }
 
     fn whole(&mut self, name: &str, bytes: impl Read, on_read: OnRead) -> io::Result<()> {
-        self.stream(name, &mut Counted(bytes, on_read), Packing::Alone, 0)
+        self.stream(name, &mut ProgressReader(bytes, on_read), Packing::Alone, 0)
     }
 
     fn stream(&mut self, name: &str, bytes: &mut dyn Read, packing: Packing, depth: usize) -> io::Result<()> {
@@ -82,11 +80,11 @@ impl Unpacker<'_, '_> {
         let mut whole = start.as_slice().chain(bytes);
         let buffered = |bytes| BufReader::with_capacity(READ_SIZE, bytes);
         let mut inflate =
-            |kind, decoder: &mut dyn Read| self.stream(name, &mut Labelled(kind, decoder), packing, depth + 1);
+            |kind, decoder: &mut dyn Read| self.stream(name, &mut NamedDecoder(kind, decoder), packing, depth + 1);
         match start.as_slice() {
             [0x1f, 0x8b, ..] => inflate("gzip", &mut Gzip::new(buffered(whole))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-                inflate("zstd", &mut Frames::new(buffered(whole), open_zstd, zstd::Decoder::finish)?)
+                inflate("zstd", &mut zstd_frames(buffered(whole))?)
             }
             [b'B', b'Z', b'h', b'1'..=b'9', ..] => {
                 let open = |packed| Ok(BzDecoder::new(packed));
@@ -97,9 +95,7 @@ impl Unpacker<'_, '_> {
                 inflate("xz", &mut Frames::new(buffered(whole), open, XzReader::into_inner)?)
             }
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-                let mut copy = tempfile::spooled_tempfile_in(8 << 20, self.temp_dir);
-                io::copy(&mut whole, &mut copy)?;
-                self.zip(name, &mut copy, packing, depth + 1)
+                self.zip(name, &mut spill::seekable_copy(whole, self.temp_dir)?, packing, depth + 1)
             }
             _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => self.tar(name, &mut whole, depth + 1),
             _ => (self.visit)(Member { name, packing, bytes: &mut whole }),
@@ -122,7 +118,7 @@ impl Unpacker<'_, '_> {
             if entry.is_file() {
                 damage::check_method(entry.compression())?;
                 let inner = entry.name().map_or_else(|_| crate::url::text(entry.name_raw()), String::from);
-                self.stream(&format!("{name}/{inner}"), &mut Labelled("zip", entry), Packing::Archive, depth)?;
+                self.stream(&format!("{name}/{inner}"), &mut NamedDecoder("zip", entry), Packing::Archive, depth)?;
             }
         }
         Ok(())
@@ -145,22 +141,30 @@ impl Unpacker<'_, '_> {
     }
 }
 
-fn open_zstd<R: BufRead>(packed: R) -> io::Result<zstd::Decoder<'static, R>> {
-    let mut decoder = zstd::Decoder::with_buffer(packed)?.single_frame();
-    decoder.window_log_max(ZSTD_WINDOW_BITS)?;
-    Ok(decoder)
+#[cfg(feature = "c-codecs")]
+fn zstd_frames(packed: impl io::BufRead) -> io::Result<impl Read> {
+    let open = |packed| {
+        let mut decoder = zstd::Decoder::with_buffer(packed)?.single_frame();
+        // A frame may look back 2 GiB, which is the most that the format's own tool writes.
+        decoder.window_log_max(31)?;
+        Ok(decoder)
+    };
+    Frames::new(packed, open, zstd::Decoder::finish)
+}
+
+#[cfg(not(feature = "c-codecs"))]
+fn zstd_frames(_: impl Read) -> io::Result<io::Empty> {
+    Err(invalid("it is packed with zstd, which this build of robolog does not read; unpack it first"))
 }
 
 fn peek(bytes: &mut dyn Read) -> io::Result<Vec<u8>> {
-    let mut start = Cursor::new(Vec::new());
-    io::copy(&mut bytes.take(512), &mut start)?;
-    Ok(start.into_inner())
+    let mut start = Vec::new();
+    bytes.take(512).read_to_end(&mut start).map(|_| start)
 }
 
-/// Reports the bytes that pass through it.
-struct Counted<'p, R>(R, OnRead<'p>);
+struct ProgressReader<'p, R>(R, OnRead<'p>);
 
-impl<R: Read> Read for Counted<'_, R> {
+impl<R: Read> Read for ProgressReader<'_, R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = self.0.read(out)?;
         self.1(count as u64)?;
@@ -168,8 +172,17 @@ impl<R: Read> Read for Counted<'_, R> {
     }
 }
 
-impl<R: Seek> Seek for Counted<'_, R> {
+impl<R: Seek> Seek for ProgressReader<'_, R> {
     fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
         self.0.seek(to)
     }
+}
+
+#[cfg(not(feature = "c-codecs"))]
+#[test]
+fn zstd_is_refused_by_name_in_a_build_that_cannot_read_it() {
+    let mut inputs = crate::Inputs::default();
+    inputs.add_bytes("a.zst", *b"\x28\xb5\x2f\xfd");
+    let error = crate::survey(&inputs, &Default::default()).unwrap_err();
+    assert!(error.to_string().starts_with("a.zst: it is packed with zstd"), "{error}");
 }

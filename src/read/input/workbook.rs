@@ -1,4 +1,4 @@
-//! The sheets of an xlsx workbook, each as a stream of CSV.
+//! Reads each sheet of an xlsx workbook as a stream of CSV.
 
 use std::io::{self, Read, Seek};
 
@@ -6,16 +6,16 @@ use calamine::{DataRef, Reader, Xlsx};
 use zip::ZipArchive;
 
 use super::invalid;
-use super::member::{Member, Packing, Visit};
+use super::member::{Member, OnMember, Packing};
 use super::pull::pull;
 
 /// The texts that cells share are held in memory, so their unpacked size is limited.
 const SHARED_TEXT_LIMIT: u64 = 512 << 20;
-/// The size of an Excel sheet.
+/// Excel allows no larger sheet.
 const ROW_LIMIT: u32 = 1 << 20;
 const COLUMN_LIMIT: u32 = 1 << 14;
 
-pub(super) fn sheets<R: Read + Seek>(name: &str, mut archive: ZipArchive<R>, visit: &mut Visit) -> io::Result<()> {
+pub(super) fn sheets<R: Read + Seek>(name: &str, mut archive: ZipArchive<R>, visit: &mut OnMember) -> io::Result<()> {
     if archive.by_name("xl/sharedStrings.xml").is_ok_and(|texts| texts.size() > SHARED_TEXT_LIMIT) {
         return Err(invalid("the workbook holds more than 512 MiB of text, which is the limit; save the sheet as CSV"));
     }
@@ -52,7 +52,7 @@ fn cell_text(value: &DataRef) -> String {
     match value {
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) if number.fract() == 0.0 => number.to_string(),
-        // Six places, so that 1.234 cannot be taken for a thousand with a separator.
+        // With six places, 1.234 cannot be taken for a thousand with a separator.
         DataRef::Float(number) => format!("{number:.6}"),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::SharedString(text) => text.to_string(),

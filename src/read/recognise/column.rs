@@ -2,21 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use crate::crawler::parse_address;
-use crate::read::format::{Clock, Meaning, is_url, normal, split_request};
+use crate::crawler::{Referrer, parse_address};
+use crate::read::format::{RankedField, TimeParser, is_url, normal, split_request};
 use crate::url;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum ValueKind {
     Blank,
-    /// `GET /path HTTP/1.1`.
+    /// A request line, such as `GET /path HTTP/1.1`.
     Request,
     Path,
     Url,
     Query,
     /// A user agent that starts `Mozilla/`, or that calls itself a bot.
     Agent,
-    /// `name/1.0`, which a server may call itself too.
+    /// A `name/1.0`, which a server may call itself too.
     Product,
     Method,
     Status,
@@ -34,7 +34,7 @@ pub(super) enum Kind {
 
 const METHODS: [&str; 9] = ["GET", "POST", "HEAD", "PUT", "DELETE", "OPTIONS", "PATCH", "PROPFIND", "CONNECT"];
 
-impl Kind {
+impl ValueKind {
     pub(super) fn of(value: &str) -> Self {
         let bytes = value.as_bytes();
         match bytes {
@@ -56,10 +56,10 @@ impl Kind {
         let bytes = value.as_bytes();
         let whole = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
         let is_decimal = matches!(&bytes[whole..], [b'.', decimals @ ..] if decimals.iter().all(u8::is_ascii_digit));
-        let reads = |date: &[u8]| Clock::default().seconds(date, bytes).is_some();
+        let reads = |date: &[u8]| TimeParser::default().seconds(date, bytes).is_some();
         Some(match bytes {
             [b'1'..=b'5', _, _] | [b'1'..=b'5', _, _, b' ', b'A'..=b'Z', ..] if whole == 3 => Self::Status,
-            // From 2001 to 2039.
+            // This is a Unix time from 2001 to 2039.
             [b'1', ..] | [b'2', b'0' | b'1', ..]
                 if (whole == bytes.len() || is_decimal) && whole >= 10 && reads(b"") =>
             {
@@ -130,48 +130,47 @@ const ABOUT_OTHERS: &str = "upstream backend originip originresponse originstatu
     responseheader respheader senthttp kubernetes container resourcelabels filepath logfile";
 
 #[derive(Default)]
-pub(super) struct Column {
-    /// Empty if it has none.
+pub(super) struct LogColumn {
     pub name: String,
-    /// What a known format says that it is.
-    pub told: Option<Meaning>,
-    /// Whether a known format says that it is nothing of use.
+    /// The field that a known format says the column is.
+    pub told: Option<RankedField>,
+    /// Whether a known format says that the column is of no use.
     pub is_ignored: bool,
     pub is_quoted: bool,
-    /// One for each line of the sample, as are the kinds.
+    /// The value in each line of the sample. `kinds` has the kind of each.
     pub values: Vec<String>,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<ValueKind>,
 }
 
-impl Column {
+impl LogColumn {
     pub(super) fn new(name: &str, values: Vec<String>) -> Self {
-        let mut kinds: Vec<Kind> = Vec::with_capacity(values.len());
+        let mut kinds: Vec<ValueKind> = Vec::with_capacity(values.len());
         for (row, value) in values.iter().enumerate() {
             let is_repeat = row > 0 && *value == values[row - 1];
-            kinds.push(if is_repeat { kinds[row - 1] } else { Kind::of(value) });
+            kinds.push(if is_repeat { kinds[row - 1] } else { ValueKind::of(value) });
         }
         Self { name: name.into(), values, kinds, ..Self::default() }
     }
 
-    pub(super) fn count(&self, kinds: &[Kind]) -> usize {
+    pub(super) fn count(&self, kinds: &[ValueKind]) -> usize {
         self.kinds.iter().filter(|kind| kinds.contains(kind)).count()
     }
 
     pub(super) fn filled(&self) -> usize {
-        self.kinds.len() - self.count(&[Kind::Blank])
+        self.kinds.len() - self.count(&[ValueKind::Blank])
     }
 
-    pub(super) fn has(&self, kinds: &[Kind]) -> bool {
+    pub(super) fn has(&self, kinds: &[ValueKind]) -> bool {
         self.count(kinds) > 0
     }
 
-    /// Whether at least half of the values that are not blank are of these kinds, and some are.
-    pub(super) fn mostly(&self, kinds: &[Kind]) -> bool {
+    /// Returns whether at least half of the values that are not blank are of these kinds, and some are.
+    pub(super) fn mostly(&self, kinds: &[ValueKind]) -> bool {
         self.has(kinds) && self.count(kinds) * 2 >= self.filled()
     }
 
-    /// As [`Self::mostly`], with nine in ten.
-    pub(super) fn nearly_all(&self, kinds: &[Kind]) -> bool {
+    /// Returns whether nine in ten values that are not blank are of these kinds, and some are.
+    pub(super) fn nearly_all(&self, kinds: &[ValueKind]) -> bool {
         self.has(kinds) && self.count(kinds) * 10 >= self.filled() * 9
     }
 
@@ -179,22 +178,39 @@ impl Column {
         self.values.iter().collect::<BTreeSet<_>>().len()
     }
 
-    /// Whether nine in ten rows that both columns fill have the same `part` in both.
+    /// Returns whether nine in ten rows that both columns fill have the same `part` in both.
     pub(super) fn agrees_with(&self, other: &Self, part: impl Fn(&str) -> String) -> bool {
-        let both =
-            (0..self.values.len()).filter(|&row| self.kinds[row] != Kind::Blank && other.kinds[row] != Kind::Blank);
+        let both = (0..self.values.len())
+            .filter(|&row| self.kinds[row] != ValueKind::Blank && other.kinds[row] != ValueKind::Blank);
         let same: Vec<bool> = both.map(|row| part(&self.values[row]) == part(&other.values[row])).collect();
         !same.is_empty() && same.iter().filter(|&&is_same| is_same).count() * 10 >= same.len() * 9
     }
 
-    /// Whether its name holds one of some words, which have spaces between.
+    /// Returns whether the name holds one of `words`, which have spaces between.
     pub(super) fn is_called(&self, words: &str) -> bool {
         let name = normal(&self.name);
         !name.is_empty() && words.split_whitespace().any(|word| name.contains(word))
     }
 
-    /// Whether its values alone may give it a meaning.
+    pub(super) fn has_queries(&self) -> bool {
+        self.values.iter().any(|value| value.contains('?'))
+    }
+
+    /// Returns whether the column holds URLs, some of which are on a search engine or an assistant.
+    pub(super) fn has_engines(&self) -> bool {
+        self.has(&[ValueKind::Url])
+            && self.values.iter().any(|value| Referrer::at(&url::host(value.as_bytes())).is_some())
+    }
+
+    /// Returns whether the column's values alone may give it a field.
     pub(super) fn is_open(&self) -> bool {
         !self.is_ignored && !self.is_called(ABOUT_OTHERS) && normal(&self.name) != "sip"
     }
+}
+
+/// Returns the path of a URL or a request, decoded and with no query.
+pub(super) fn stem(value: &str) -> String {
+    let target = split_request(value.as_bytes()).map_or(value.as_bytes(), |(_, target)| target);
+    let stem = url::stem_and_query(url::split(target).1).0;
+    percent_encoding::percent_decode(stem).decode_utf8_lossy().into()
 }

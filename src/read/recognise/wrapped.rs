@@ -1,10 +1,11 @@
-//! A log of text or JSON, inside whatever log shippers put around its lines.
+//! Recognises a log of text or JSON, inside whatever log shippers put around its lines.
 
-use super::column::{Column, Kind};
-use super::{Attempt, Trial, allows, holds, json, text};
-use crate::read::format::{Content, Field, Format, Hints, InputFormat, Syntax, Wrapper};
+use super::column::{LogColumn, ValueKind};
+use super::refusal::Attempt;
+use super::trial::{TrialRead, holds, tidy};
+use super::{json, text};
+use crate::read::format::{Field, Format, Hints, InputFormat, RecordKind, Syntax, Wrapper};
 
-/// How many wrappers a line may have, one inside the other.
 const DEPTH_LIMIT: usize = 4;
 const PREFIXES: [Wrapper; 6] =
     [Wrapper::Kubernetes, Wrapper::Syslog, Wrapper::Compose, Wrapper::Timestamp, Wrapper::Console, Wrapper::Quotes];
@@ -13,10 +14,9 @@ pub(super) fn log(lines: &[&[u8]], hints: &Hints) -> Attempt {
     at_depth(lines, hints, 0)
 }
 
-/// The log inside a wrapper.
 fn log_in(wrapper: Wrapper, lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let inner: Vec<Vec<u8>> = lines.iter().map(|line| wrapper.inside(line)).collect();
-    let inner: Vec<&[u8]> = inner.iter().map(|line| super::tidy(line)).filter(|line| !line.is_empty()).collect();
+    let inner: Vec<&[u8]> = inner.iter().map(|line| tidy(line)).filter(|line| !line.is_empty()).collect();
     let Some(mut format) = at_depth(&inner, hints, depth + 1)? else { return Ok(None) };
     format.wrap(wrapper);
     Ok(Some(format))
@@ -27,12 +27,12 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let message = message_key(&columns);
     let own = || {
         if let Some((layout, dialect)) = &hints.template {
-            let format = Format::new("--log-format", Content::Requests, Syntax::Text);
+            let format = Format::new("given log format", RecordKind::Requests, Syntax::Text);
             let format = Format { layouts: vec![layout.clone()], dialect: *dialect, ..format };
-            return Ok((Trial::of_lines(&format, lines).records > 0).then_some(format));
+            return Ok((TrialRead::of_lines(&format, lines).records > 0).then_some(format));
         }
         let others: Vec<&[u8]> = lines.iter().copied().filter(|line| !line.starts_with(b"{")).collect();
-        let objects = if allows(hints, InputFormat::Json) { json::format(lines, columns, hints)? } else { None };
+        let objects = if hints.allows(InputFormat::Json) { json::format(lines, columns, hints)? } else { None };
         if objects.is_some() && others.len() * 2 < lines.len() {
             return Ok(objects);
         }
@@ -49,44 +49,46 @@ fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     match inside {
         Some(format) if hints.template.is_some() => Ok(better(Some(format), own()?, lines)),
         Some(format) if is_whole(&format) && !names_outer_key(hints, lines) => Ok(Some(format)),
-        inside => Ok(better(own()?.filter(|own| inside.is_none() || own.content == Content::Requests), inside, lines)),
+        inside => {
+            Ok(better(own()?.filter(|own| inside.is_none() || own.content == RecordKind::Requests), inside, lines))
+        }
     }
 }
 
-/// Whether the user placed a field in the object around a message.
 fn names_outer_key(hints: &Hints, lines: &[&[u8]]) -> bool {
     let is_key = |name: &String| json::columns(lines).iter().any(|column| column.name == *name);
     hints.fields.iter().any(|(_, name)| is_key(name))
 }
 
-/// The format that reads more of some lines, or the first.
+/// Returns the format that reads more of the lines, or the first in a tie.
 fn better(first: Option<Format>, second: Option<Format>, lines: &[&[u8]]) -> Option<Format> {
     match (first, second) {
         (Some(first), Some(second)) => {
-            let is_worse = Trial::of_lines(&first, lines).records < Trial::of_lines(&second, lines).records;
+            let is_worse = TrialRead::of_lines(&first, lines).records < TrialRead::of_lines(&second, lines).records;
             Some(if is_worse { second } else { first })
         }
         (first, second) => first.or(second),
     }
 }
 
-/// Whether a value is a whole line of a log.
-pub(super) fn is_message(value: &str, kind: Kind) -> bool {
+/// Returns whether a value is a whole line of a log.
+pub(super) fn is_message(value: &str, kind: ValueKind) -> bool {
     let has_fields = value.contains(" HTTP/") || value.contains("Mozilla/");
-    (has_fields && !matches!(kind, Kind::Request | Kind::Agent | Kind::Url | Kind::Path)) || value.starts_with("{\"")
+    (has_fields && !matches!(kind, ValueKind::Request | ValueKind::Agent | ValueKind::Url | ValueKind::Path))
+        || value.starts_with("{\"")
 }
 
-fn message_key(columns: &[Column]) -> Option<Wrapper> {
-    let messages = |column: &Column| {
+fn message_key(columns: &[LogColumn]) -> Option<Wrapper> {
+    let messages = |column: &LogColumn| {
         let found = column.values.iter().zip(&column.kinds).filter(|(value, kind)| is_message(value, **kind)).count();
         if column.name == "log" { found + 1 } else { found }
     };
-    let is_free = |column: &&Column| !column.is_called("agent body cookie") && messages(column) > 0;
+    let is_free = |column: &&LogColumn| !column.is_called("agent body cookie") && messages(column) > 0;
     let column = columns.iter().filter(is_free).max_by_key(|column| messages(column))?;
     Some(Wrapper::Message(format!("\"{}\"", column.name.rsplit('.').next()?).into()))
 }
 
-/// The prefix that half of some lines have.
+/// Returns a prefix that at least half of the lines have.
 fn prefix(lines: &[&[u8]]) -> Option<Wrapper> {
     PREFIXES.into_iter().find(|prefix| {
         let has_it = |line: &&&[u8]| {

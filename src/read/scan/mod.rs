@@ -3,6 +3,9 @@
 //! All workers are alike. Each takes the next file, inflates it, and offers its chunks to a short queue; when the queue
 //! is full it parses the chunk itself, and when no file is left it drains the queue. So one file keeps a core on
 //! inflating and the rest on parsing, many files inflate at once, and nobody waits while there is work.
+//!
+//! The calling thread is one worker, and the others run on rayon's pool. A worker must not start parallel work of its
+//! own: while it waited for that, its thread could take up another worker, which would then wait for the first.
 
 mod scanned;
 mod source;
@@ -19,10 +22,10 @@ pub(crate) use scanned::Scanned;
 pub(crate) use source::SourceId;
 pub use source::{Problem, Source};
 
-use super::format::{Content, Format, Hints, Parsed, Record, Syntax};
+use super::format::{Format, Hints, Parsed, Record, RecordKind, Syntax};
 use super::input;
-use super::input::{Buffer, InputFile, Inputs, LeftOut};
-use super::recognise::Section;
+use super::input::{Buffer, InputFile, Inputs, WhyUnread};
+use super::recognise::ChunkSection;
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::simd::count_lines;
@@ -30,7 +33,6 @@ use crate::base::simd::count_lines;
 /// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
 pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
 
-/// How many changes of format in one stream are remembered.
 const NOTED_FORMATS: usize = 8;
 
 /// Where one worker's records go.
@@ -40,11 +42,10 @@ pub(crate) trait Sink: Send {
     /// Takes a row of a snapshot.
     fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]);
 
-    /// Called after each chunk, to give up a failure that was met in it.
+    /// Returns any failure that was met in the last chunk. It is called after each one.
     fn check(&mut self) -> Result<()>;
 }
 
-/// A stream that is being read.
 pub(crate) struct Stream {
     pub id: SourceId,
     pub name: String,
@@ -52,12 +53,11 @@ pub(crate) struct Stream {
     /// Whether the input may have other streams.
     pub is_one_of_several: bool,
     counts: Mutex<Source>,
-    /// The first few that it changes to.
+    /// The first few formats that the stream changes to.
     later_formats: Mutex<Vec<Arc<Format>>>,
 }
 
 impl Stream {
-    /// What is known of it so far.
     pub(crate) fn source(&self) -> Source {
         let mut names: Vec<String> = Vec::new();
         for format in self.formats() {
@@ -81,16 +81,28 @@ impl Stream {
     }
 }
 
-/// What the workers of a scan found, before it is checked.
-pub(crate) struct Gathered<S> {
+pub(crate) struct UncheckedScan<S> {
     pub sinks: Vec<S>,
     pub streams: Vec<Arc<Stream>>,
     pub skipped: Vec<Source>,
+    /// The files that could not be read to their end, each with its place in the input.
     damage: Vec<(SourceId, Error)>,
     failures: Vec<(SourceId, Error)>,
 }
 
-impl<S> Gathered<S> {
+impl<S> UncheckedScan<S> {
+    fn new() -> Self {
+        Self { sinks: Vec::new(), streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
+    }
+
+    fn add(&mut self, Worker { sink, found, .. }: Worker<S>) {
+        self.sinks.push(sink);
+        self.streams.extend(found.streams);
+        self.skipped.extend(found.skipped);
+        self.damage.extend(found.damage);
+        self.failures.extend(found.failures);
+    }
+
     pub(crate) fn settle(self, inputs: &Inputs) -> Result<(Vec<S>, Scanned)> {
         if let Some((_, failure)) = self.failures.into_iter().min_by_key(|(source, _)| *source) {
             return Err(failure);
@@ -100,8 +112,7 @@ impl<S> Gathered<S> {
     }
 }
 
-/// How to scan.
-pub(crate) struct Scan<'a> {
+pub(crate) struct InputScan<'a> {
     pub hints: &'a Hints,
     /// With one thread, records reach the sink in the order of the input.
     pub threads: usize,
@@ -115,36 +126,31 @@ struct Chunk {
     stream: Arc<Stream>,
     buffer: Buffer,
     first_line: u64,
-    sections: Vec<Section>,
+    sections: Vec<ChunkSection>,
 }
 
-/// What the workers share.
-struct Shared<'a> {
-    scan: &'a Scan<'a>,
+struct ScanState<'a> {
+    scan: &'a InputScan<'a>,
     files: &'a [InputFile],
     next_file: AtomicUsize,
-    /// Set at the first failure that ends the run.
     has_failed: AtomicBool,
     queue: Receiver<Chunk>,
     spare: Mutex<Vec<Buffer>>,
 }
 
 struct Worker<'a, S> {
-    shared: &'a Shared<'a>,
+    shared: &'a ScanState<'a>,
     sink: S,
-    streams: Vec<Arc<Stream>>,
-    skipped: Vec<Source>,
-    /// Files that could not be read to their end, each with its place in the input.
-    damage: Vec<(SourceId, Error)>,
-    failures: Vec<(SourceId, Error)>,
+    /// What this worker has found. Its list of sinks stays empty.
+    found: UncheckedScan<S>,
 }
 
-impl Scan<'_> {
+impl InputScan<'_> {
     /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
-    pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<Gathered<S>> {
-        // Deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
+    pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<UncheckedScan<S>> {
+        // The queue is deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
         let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
-        let shared = Shared {
+        let shared = ScanState {
             scan: self,
             files: &inputs.files,
             next_file: AtomicUsize::new(0),
@@ -152,33 +158,25 @@ impl Scan<'_> {
             queue,
             spare: Mutex::default(),
         };
-        let work = |sender| Worker::new(&shared, new_sink()).run(sender);
-        let workers: Vec<_> = std::thread::scope(|scope| {
-            let threads: Vec<_> =
-                vec![sender; self.threads].into_iter().map(|sender| scope.spawn(|| work(sender))).collect();
-            threads
-                .into_iter()
-                .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
+        // A busy pool may start a worker late. Until it starts it holds no sender, so the others never wait for it.
+        let sender = Arc::new(sender);
+        let late_sender = Arc::downgrade(&sender);
+        let all = Mutex::new(UncheckedScan::new());
+        let work = |sender: Option<Arc<Sender<Chunk>>>| {
+            let mut worker = Worker { shared: &shared, sink: new_sink(), found: UncheckedScan::new() };
+            if let Some(sender) = sender {
+                worker.read_files(&sender);
+            }
+            shared.queue.iter().for_each(|chunk| worker.parse(chunk));
+            all.lock().expect("no holder panics").add(worker);
+        };
+        rayon::in_place_scope(|scope| {
+            (1..self.threads).for_each(|_| scope.spawn(|_| work(late_sender.upgrade())));
+            work(Some(sender));
         });
         // A cancelled read fails, and must not pass for a damaged file.
         self.cancel.check()?;
-
-        let mut all = Gathered {
-            sinks: Vec::new(),
-            streams: Vec::new(),
-            skipped: Vec::new(),
-            damage: Vec::new(),
-            failures: Vec::new(),
-        };
-        for worker in workers {
-            all.sinks.push(worker.sink);
-            all.streams.extend(worker.streams);
-            all.skipped.extend(worker.skipped);
-            all.damage.extend(worker.damage);
-            all.failures.extend(worker.failures);
-        }
-        Ok(all)
+        Ok(all.into_inner().expect("no holder panics"))
     }
 
     fn on_read(&self, bytes: u64) -> io::Result<()> {
@@ -189,18 +187,14 @@ impl Scan<'_> {
     }
 }
 
-impl Shared<'_> {
+impl ScanState<'_> {
     fn must_stop(&self) -> bool {
         self.has_failed.load(Relaxed) || self.scan.cancel.is_cancelled()
     }
 }
 
-impl<'a, S: Sink> Worker<'a, S> {
-    fn new(shared: &'a Shared<'a>, sink: S) -> Self {
-        Self { shared, sink, streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
-    }
-
-    fn run(mut self, sender: Sender<Chunk>) -> Self {
+impl<S: Sink> Worker<'_, S> {
+    fn read_files(&mut self, sender: &Sender<Chunk>) {
         let shared = self.shared;
         while !shared.must_stop() {
             let index = shared.next_file.fetch_add(1, Relaxed);
@@ -208,30 +202,25 @@ impl<'a, S: Sink> Worker<'a, S> {
             let mut id = SourceId { file: index as u32, member: 0 };
             let read = input::unpack(file, shared.scan.temp_dir, &|bytes| shared.scan.on_read(bytes), &mut |member| {
                 id.member += 1;
-                self.read(id, file, member, &sender)
+                self.read(id, file, member, sender)
             });
             let left_out = match read {
                 Ok(()) => file.left_out(),
                 Err(cause) => {
-                    let left_out = LeftOut::of(&cause).filter(|_| file.in_folder && id.member == 0);
+                    let left_out = WhyUnread::of(&cause).filter(|_| file.in_folder && id.member == 0);
                     if left_out.is_none() {
-                        self.damage.push((id, Error::io(&file.name, cause)));
+                        self.found.damage.push((id, name_damage(&file.name, cause)));
                     }
                     left_out
                 }
             };
-            self.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
+            self.found.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
         }
-        drop(sender);
-        for chunk in &shared.queue {
-            self.parse(chunk);
-        }
-        self
     }
 
     fn fail(&mut self, id: SourceId, failure: Error) {
         self.shared.has_failed.store(true, Relaxed);
-        self.failures.push((id, failure));
+        self.found.failures.push((id, failure));
     }
 
     fn parse(&mut self, chunk: Chunk) {
@@ -239,7 +228,7 @@ impl<'a, S: Sink> Worker<'a, S> {
         let length = buffer.bytes().len();
         let mut counts = Source::default();
         counts.notes.has_bad_text =
-            stream.format.content == Content::Urls && std::str::from_utf8(buffer.bytes()).is_err();
+            stream.format.content == RecordKind::Urls && std::str::from_utf8(buffer.bytes()).is_err();
         for (index, section) in sections.iter().enumerate() {
             let next = sections.get(index + 1);
             let part = section.start..next.map_or(length, |next| next.start);
@@ -268,3 +257,14 @@ impl<'a, S: Sink> Worker<'a, S> {
         self.shared.spare.lock().expect("no holder panics").push(buffer);
     }
 }
+
+/// Names the file in an error from reading it, and keeps the settings that the error points to.
+fn name_damage(name: &str, cause: io::Error) -> Error {
+    match cause.downcast::<Error>() {
+        Ok(cause) => Error::input(name, &cause).see(cause.settings()),
+        Err(cause) => Error::io(name, cause),
+    }
+}
+
+// Former names, until the other layers use the new ones.
+pub(crate) use InputScan as Scan;

@@ -1,4 +1,4 @@
-//! The reader against a plain one, on the lines of every format with random damage.
+//! Tests the reader against a plain one, on the lines of every format with random damage.
 
 mod plain;
 
@@ -10,47 +10,15 @@ use crate::read::recognise::recognise;
 use crate::shop::formats::{FORMATS, combined};
 use crate::shop::{HOST, Request, requests};
 
-/// How many times each log is damaged.
 const ROUNDS: u64 = 3;
 
 /// What damage is made of: all that ends, quotes or escapes a value in some format.
+#[rustfmt::skip]
 const PIECES: [&str; 36] = [
-    " ",
-    "  ",
-    "\t",
-    "|",
-    ",",
-    ", ",
-    ";",
-    "\"",
-    "\"\"",
-    "\\",
-    "\\\"",
-    "\\\\",
-    "\\x41",
-    "\\u00e9",
-    "%",
-    "%2f",
-    "%25",
-    "#",
-    "#22",
-    "?",
-    "*",
-    "-",
-    "0",
-    "9",
-    ".",
-    ":",
-    "é",
-    "\r",
-    "\n",
-    "\0",
-    "[",
-    "]",
-    "{",
-    "}",
-    "Mozilla/5.0 ",
-    "https://a.example",
+    " ", "  ", "\t", "|", ",", ", ", ";", "\r", "\n", "\0",
+    "\"", "\"\"", "[", "]", "{", "}",
+    "\\", "\\\"", "\\\\", "\\x41", "\\u00e9", "%", "%2f", "%25", "#", "#22",
+    "?", "*", "-", "0", "9", ".", ":", "é", "Mozilla/5.0 ", "https://a.example",
 ];
 
 /// Layouts that no vendor has.
@@ -131,11 +99,11 @@ fn values(record: Record) -> Values {
     }
 }
 
-/// For each line, its record if it has one. No line may be left out or come twice.
+/// Returns each line's record, if it has one. No line may be left out or come twice.
 fn read_at(level: Level, format: &Format, text: &[u8]) -> Vec<Option<Values>> {
     let mut lines = Vec::new();
     let mut memory = text.to_vec();
-    Reader::new(level, format, Text::new(&mut memory, text.len()), 0..text.len(), 1).read(|line, parsed| {
+    ChunkReader::new(level, format, ChunkText::new(&mut memory, text.len()), 0..text.len(), 1).read(|line, parsed| {
         lines.push((line, if let Parsed::Record(record) = parsed { Some(values(record)) } else { None }));
     });
     lines.sort_by_key(|(line, _)| *line);

@@ -1,0 +1,80 @@
+//! Which field each column of a sample gives.
+
+use super::column::LogColumn;
+use super::refusal::Unrecognised;
+use crate::read::format::{Field, Format, RankedField};
+
+pub(super) const BY_VALUES: usize = 2000;
+
+pub(super) struct Assignment<'c> {
+    pub columns: &'c [LogColumn],
+    pub meanings: Vec<Option<RankedField>>,
+    /// What each column's name says, whether or not it was chosen.
+    pub names: Vec<Option<RankedField>>,
+    /// The columns that could each be the URL, if nothing settles which. The first stands in for it.
+    pub rivals: Vec<usize>,
+    /// The first field whose column the user named, and that the sample does not have.
+    pub missing: Option<(Field, String)>,
+}
+
+impl<'c> Assignment<'c> {
+    /// Returns the best column of a field.
+    pub(super) fn position(&self, field: Field) -> Option<usize> {
+        let of_field = |at: usize| Some((self.meanings[at].filter(|meaning| meaning.field == field)?, at));
+        (0..self.meanings.len()).filter_map(of_field).min().map(|(_, at)| at)
+    }
+
+    pub(super) fn column(&self, field: Field) -> Option<&'c LogColumn> {
+        self.position(field).map(|at| &self.columns[at])
+    }
+
+    pub(super) fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().any(|&field| self.position(field).is_some())
+    }
+
+    pub(super) fn target(&self) -> Option<usize> {
+        Field::TARGETS.iter().find_map(|&field| self.position(field))
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(RankedField) -> bool) {
+        self.meanings.iter_mut().for_each(|meaning| *meaning = meaning.filter(|&meaning| keep(meaning)));
+    }
+
+    /// Keeps what an export can have. Its dates and sizes describe a crawl or a page, and no request.
+    pub(super) fn keep_to_an_export(&mut self) {
+        self.retain(|RankedField { field, rank }| {
+            let is_kept =
+                matches!(field, Field::Query | Field::Host | Field::Status | Field::Weight) && rank < BY_VALUES;
+            is_kept || rank == 0 || field.is_target()
+        });
+    }
+
+    /// Returns the name or number by which a user can choose a column.
+    pub(super) fn label(&self, at: usize) -> String {
+        let name = &self.columns[at].name;
+        let is_first = self.columns.iter().position(|column| column.name == *name) == Some(at);
+        if name.is_empty() || !is_first { (at + 1).to_string() } else { name.clone() }
+    }
+
+    pub(super) fn check_rivals(&self) -> Result<(), Unrecognised> {
+        let example = |at: usize| self.columns[at].values.iter().find(|value| value.contains('/')).cloned();
+        let rivals: Vec<_> = self.rivals.iter().map(|&at| (self.label(at), example(at).unwrap_or_default())).collect();
+        if rivals.is_empty() { Ok(()) } else { Err(Unrecognised::rivals(&rivals)) }
+    }
+
+    /// Fails if the user named a column that is not there. `what` is the format's word for a column.
+    pub(super) fn check_missing(&self, what: &str) -> Result<(), Unrecognised> {
+        let names = || self.columns.iter().map(|column| column.name.as_str());
+        self.missing.as_ref().map_or(Ok(()), |(field, name)| Err(Unrecognised::no_such(*field, name, what, names())))
+    }
+
+    /// Notes in a format which columns it reads.
+    pub(super) fn describe(&self, format: &mut Format) {
+        let fields = self.meanings.iter().enumerate().filter_map(|(at, meaning)| Some(((*meaning)?.field, at)));
+        let mut best: Vec<_> = fields.filter(|&(field, at)| self.position(field) == Some(at)).collect();
+        best.sort();
+        format.columns = best.into_iter().map(|(field, at)| (field, self.label(at))).collect();
+        format.url_column = self.target().map(|at| self.label(at));
+        format.weight_column = self.position(Field::Weight).map(|at| self.label(at));
+    }
+}
