@@ -43,7 +43,7 @@ pub(super) struct Aggregator {
 }
 
 struct UrlNode {
-    /// The offset of the path in `paths`.
+    /// The text's offset in `paths`.
     start: usize,
     length: u32,
     hash: u32,
@@ -54,7 +54,7 @@ struct UrlNode {
 
 /// A page in the linked list of those that load a URL.
 struct PageNode {
-    /// The offset of the page's text in `paths`.
+    /// The text's offset in `paths`.
     start: usize,
     length: u32,
     previous: PageId,

@@ -103,7 +103,7 @@ impl StatusClass {
 pub(crate) struct Sums {
     pub requests: u64,
     pub bytes: u64,
-    /// The response time, in microseconds.
+    /// The response time.
     pub micros: u64,
 }
 

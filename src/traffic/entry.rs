@@ -26,7 +26,7 @@ const PAGES_MASK: u64 = 0xf;
 const LONG: u64 = 0xff;
 
 const FLAG_BITS: u32 = 2;
-/// Flags a cell whose count of requests is not 1, and follows.
+/// Flags a cell that is not of one request, so that its count follows.
 const SEVERAL: u64 = 0b10;
 /// Flags a cell whose response time follows.
 const TIMED: u64 = 0b01;
@@ -259,7 +259,6 @@ impl<'b> EntryReader<'b> {
         Page { host_and_path: self.bytes(length), loads }
     }
 
-    /// Skips the cells and pages that follow a header.
     #[inline(always)]
     pub(super) fn skip(&mut self, header: &EntryHeader) {
         for _ in 0..header.cells {

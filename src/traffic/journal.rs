@@ -17,7 +17,7 @@ pub(crate) struct JournalEntry<'a> {
 }
 
 impl<'a> JournalEntry<'a> {
-    /// Appends four numbers of 32 bits, and the path. No chunk has that many lines, and no path is that long.
+    /// Appends four numbers and the path. 32 bits are enough for any chunk's lines and any path's length.
     #[inline]
     fn write(&self, first_line: u64, out: &mut Vec<u8>) {
         let numbers = [(self.line - first_line) as usize, self.client.into(), self.host.into(), self.path.len()];

@@ -171,7 +171,7 @@ impl OverlapFinder {
         Some(TimeSpan { first: first.times.first, last: last.times.last })
     }
 
-    /// Whether, in the time that both cover, one log holds nearly nothing that the other does not.
+    /// Returns whether, in the time that both cover, one log holds nearly nothing that the other does not.
     fn have_same_lines(&self, one: SourceId, other: SourceId) -> bool {
         let (Some(own_span), Some(other_span)) = (self.span(one), self.span(other)) else { return false };
         let common = own_span.first.max(other_span.first)..=own_span.last.min(other_span.last);

@@ -19,7 +19,6 @@ pub(in crate::traffic) struct ReadContext<'a> {
 /// The clients that one User-Agent header can stand for.
 #[derive(Clone, Copy)]
 pub(super) struct Sender<'a> {
-    /// The client of a request whose address is not checked.
     pub unchecked: ClientId,
     pub check: Option<AddressCheck<'a>>,
     /// Whether the sender's referrers are pages that it renders.

@@ -6,7 +6,6 @@ use crate::read::scan::{SourceId, Stream};
 use crate::traffic::snapshot::{self, SnapshotRow, StoredCell};
 use crate::traffic::{Client, ClientId, Sums, Verification};
 
-/// The client of some rows, and how they are counted.
 #[derive(Clone, Copy)]
 pub(super) struct StoredClient {
     id: ClientId,

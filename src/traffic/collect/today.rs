@@ -7,7 +7,6 @@ use crate::base::day::Day;
 use crate::traffic::ReadOptions;
 use crate::traffic::metadata::TimeSpan;
 
-/// A request's day, and whether that day is wanted.
 #[derive(Clone, Copy)]
 pub(super) struct RequestDate {
     pub day: Option<Day>,

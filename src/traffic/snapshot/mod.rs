@@ -18,7 +18,6 @@ use super::{Client, LineCounts, Metadata, StatusClass, Sums, Traffic, Verificati
 use crate::read::warning::Warning;
 use crate::url;
 
-/// The version that is written.
 const VERSION: u64 = 2;
 const COLUMNS: &str = "host\turl\tkind\tclient\tstatus\tday\trequests\tbytes\tmicroseconds\t";
 

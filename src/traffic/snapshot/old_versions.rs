@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::traffic::metadata::Omissions;
 
-/// The loads of a referring page whose row gives no count. Version 1 gives none, but it lists only the pages that load
-/// CSS or JavaScript. Such loads are counted today, so each page stands for one.
+/// The loads of a referring page in version 1, which has no counts. It lists only pages whose loads are counted today,
+/// and 0 would mark them as uncounted.
 pub(super) const LOADS_WITHOUT_COUNT: u64 = 1;
 
 /// The part of an end row that says whether any of the traffic was first stored as version 1.

@@ -54,7 +54,7 @@ pub(super) struct UrlRange {
     blocks: Vec<Block>,
 }
 
-/// Returns all URLs in ranges that are in order and, if it `masks` them, the result of masking.
+/// Returns all URLs in ordered ranges and, if it `masks` them, the result of masking.
 pub(super) fn partition(
     traffic: &Traffic,
     texts: &ColumnTexts,
@@ -91,7 +91,7 @@ pub(super) fn partition(
 }
 
 impl UrlRange {
-    /// Visits the range's URLs in order.
+    /// Visits the URLs in order.
     pub(super) fn for_each(
         &self,
         texts: &ColumnTexts,

@@ -9,6 +9,7 @@ use crate::traffic::{LineCounts, Page, StatusClass, Sums};
 
 const COLUMN_COUNT: usize = 10;
 
+/// One parsed line of a snapshot.
 pub(in crate::traffic) enum SnapshotRow<'a> {
     Blank,
     Header,

@@ -76,7 +76,6 @@ pub(super) struct RowWriter<'n> {
     public_pages: Option<&'n PublicPaths>,
     /// A reusable buffer for the sort key and the index of each of a URL's cells.
     order: Vec<(u64, usize)>,
-    /// The number of rows written.
     pub rows: u64,
 }
 
