@@ -11,7 +11,7 @@ use std::io::{Read, Write};
 use std::time::Duration;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use robolog::{Catalogue, Crawler, Dates, Inputs, Matcher, ReadOptions, ReplayOptions, Robots, Site, Traffic};
+use robolog::{Catalogue, Crawler, Inputs, Job, Matcher, ReadOptions, ReplayOptions, Request, Robots, Site, Traffic};
 use shop::formats::FORMATS;
 use tempfile::NamedTempFile;
 
@@ -38,13 +38,11 @@ fn one_thread() -> rayon::ThreadPool {
 
 /// What `robolog replay` does for its summary.
 fn replay(inputs: &Inputs, catalogue: &Catalogue) -> u64 {
-    let (mut reading, mut options) = (ReadOptions::default(), ReplayOptions::default());
-    (reading.dates, options.max_urls, options.listing, options.all_patterns) = (Dates::None, None, false, false);
+    let options = ReplayOptions::summary();
     let site = Site::new(Robots::parse("new", DRAFT), Some(Robots::parse("live", LIVE)));
-    robolog::replay(&Traffic::read(inputs, catalogue, &reading).unwrap(), &[site], catalogue, &options)
-        .unwrap()
-        .totals
-        .blocked
+    let request = Request::for_sites(&[site], catalogue);
+    let traffic = Traffic::read(inputs, catalogue, &request.read_options(options.needs(&request))).unwrap();
+    options.run(&request, &traffic).unwrap().totals.blocked
 }
 
 fn stages(criterion: &mut Criterion) {

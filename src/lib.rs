@@ -50,18 +50,19 @@ mod suggest;
 mod traffic;
 mod url;
 mod waste;
+pub mod workbench;
 
 pub use base::cancel::CancelToken;
 pub use base::day::Day;
 pub use base::error::{Error, Result};
-pub use base::setting::Setting;
+pub use base::setting::{Message, Setting};
 pub use crawler::{AddressRanges, Catalogue, Crawler, Identity, Obedience, Purpose};
 #[cfg(feature = "fetch")]
 pub use fetch::{Fetched, fetch_ranges, fetch_robots};
 pub use finding::{Accepted, Code, Finding, Severity};
 pub use followup::{FollowupOptions, followup};
 pub use lint::{Fixed, check_compared, fix, fix_except, lint};
-pub use project::{Protected, Site};
+pub use project::{HostFile, Job, Needs, Protected, Request, Site, WeightKind};
 pub use read::format::{Hints, InputFormat};
 pub use read::input::Inputs;
 pub use read::recognise::{OwnOutput, is_skipped_in_folders};

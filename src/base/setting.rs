@@ -3,6 +3,10 @@
 //! The library's messages state a cause in plain words. Each front end has its own name for a setting, such as a flag or
 //! a field of a form, and adds that name.
 
+use std::fmt;
+
+use serde::Serialize;
+
 /// Something that a user can set in order to act on an error, a warning or a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setting {
@@ -36,6 +40,8 @@ pub enum Setting {
     Encoding,
     /// The column that gives each row its weight.
     Weight,
+    /// Whether the weight of an export counts visits or crawlers' requests.
+    WeightKind,
     /// Whether crawlers' addresses are checked against their published ranges.
     Verify,
     /// Which logged address is checked.
@@ -54,4 +60,28 @@ pub enum Setting {
     MaxLandingsLost,
     /// The purposes of the crawlers to shut out.
     Block,
+}
+
+/// Some text for the user, with the settings that it points to. In JSON and CSV it is only the text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Message {
+    /// The text, which is complete without the settings.
+    pub text: String,
+    /// The settings with which the user can act on the text.
+    #[serde(skip)]
+    pub settings: Vec<Setting>,
+}
+
+impl Message {
+    pub(crate) fn new(text: impl Into<String>, settings: &[Setting]) -> Self {
+        Self { text: text.into(), settings: settings.into() }
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.text)
+    }
 }

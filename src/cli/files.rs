@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use robolog::{Catalogue, Fetched, Robots, Site};
+use robolog::{Catalogue, Fetched, Robots, Warning};
 
 use super::terminal;
 
@@ -72,25 +72,19 @@ pub fn split_host(argument: &Path) -> (Option<&str>, &Path) {
 }
 
 impl Network {
-    /// Reads the files of `--robots` and `--baseline`, and pairs them by host.
-    pub fn sites(&self, robots: &[PathBuf], baselines: &[PathBuf]) -> Result<Vec<Site>> {
-        let load = |argument: &PathBuf| {
-            let (host, place) = split_host(argument);
-            Ok((host.map(String::from), self.robots(place, Refusal::Error)?))
-        };
-        let drafts = robots.iter().map(load).collect::<Result<Vec<_>>>()?;
-        Ok(Site::pair(&drafts, &baselines.iter().map(load).collect::<Result<Vec<_>>>()?)?)
+    /// Reads a robots.txt from a file, from `-`, or from an http(s) address, and prints any warnings.
+    pub fn robots(&self, place: &Path, refusal: Refusal) -> Result<Robots> {
+        Ok(self.robots_with_warnings(place, refusal)?.0)
     }
 
-    /// Reads a robots.txt from a file, from `-`, or from an http(s) address.
-    pub fn robots(&self, place: &Path, refusal: Refusal) -> Result<Robots> {
+    pub fn robots_with_warnings(&self, place: &Path, refusal: Refusal) -> Result<(Robots, Vec<Warning>)> {
         if place == Path::new("-") {
-            return Ok(Robots::read_from("standard input", std::io::stdin())?);
+            return Ok((Robots::read_from("standard input", std::io::stdin())?, Vec::new()));
         }
-        let Some(address) = address(place.as_os_str()) else { return Ok(Robots::read(place)?) };
+        let Some(address) = address(place.as_os_str()) else { return Ok((Robots::read(place)?, Vec::new())) };
         let fetched = fetch(address, self.timeout, refusal)?;
-        fetched.warnings.iter().for_each(|warning| terminal::warn(&warning.to_string()));
-        Ok(fetched.robots)
+        terminal::warn_all(&fetched.warnings);
+        Ok((fetched.robots, fetched.warnings))
     }
 }
 

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use robolog::render::{self, FollowupFile};
 use robolog::report::{Check, Followup};
-use robolog::{Accepted, Dates, Day, FollowupOptions, OwnOutput, Severity};
+use robolog::{Accepted, Day, FollowupOptions, Job, OwnOutput, Severity};
 
-use super::files::{self, split_host};
 use super::gate::{self, FailOn};
 use super::output::Outputs;
-use super::reading::{self, Reading};
+use super::reading::Reading;
+use super::request::{NamedFiles, Setup};
 use super::{Answer, ReportFormat, terminal};
 
 /// After a deploy: did the file arrive, who obeyed it, and what did it cost?
@@ -68,17 +68,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let Arguments { reading, out, .. } = arguments;
-    let robots_files = || arguments.robots.iter().chain(&arguments.baseline).map(|argument| split_host(argument).1);
-    files::check_standard_input(robots_files().chain(reading.inputs.iter().map(PathBuf::as_path)))?;
-    let inputs = reading.start()?;
-    let catalogue = reading.catalogue.load()?;
-    let sites = reading.network.sites(&arguments.robots, &arguments.baseline)?;
-    let options = arguments.options();
-    options.check(&sites)?;
-    let mut read_options = reading.options(&catalogue)?;
-    read_options.dates = Dates::OfBotsAndVisits;
+    let named = NamedFiles { drafts: &arguments.robots, baselines: &arguments.baseline, protect: &[] };
+    let mut setup = Setup::new(reading, &named)?;
+    setup.request.agents.clone_from(&arguments.agent);
+    setup.request.accepted.clone_from(&arguments.ignore);
+    setup.request.required.clone_from(&arguments.require);
+    setup.request.fail_on = arguments.fail_on.map(Severity::from);
+    let mut options = FollowupOptions::default();
+    options.shipped = arguments.shipped;
+    options.check(&setup.request)?;
 
-    let mut outputs = Outputs::new(reading.files(&inputs).with(robots_files()));
+    let mut outputs = Outputs::new(setup.read_files.clone());
     let mut targets = Vec::new();
     if let Some(folder) = out {
         for file in FollowupFile::ALL {
@@ -86,8 +86,8 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         }
     }
 
-    let traffic = reading::read(&inputs, &catalogue, read_options)?;
-    let followup = robolog::followup(&traffic, &sites, &catalogue, &options)?;
+    let traffic = setup.read_for(&options)?;
+    let followup = options.run(&setup.request, &traffic)?;
     for (file, target) in targets {
         target.write(|out| file.write(&followup, out))?;
     }
@@ -97,7 +97,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     if let Some(folder) = out {
         terminal::remark(&format!("The full report is in {}", folder.join(FollowupFile::Html.name()).display()));
     }
-    Ok(gate::answer(&followup.input, followup.gate.as_ref(), &followup.checks))
+    Ok(gate::answer(&followup.header, Some(&followup.input)))
 }
 
 fn print(followup: &Followup, format: ReportFormat) -> Result<()> {
@@ -109,16 +109,4 @@ fn print(followup: &Followup, format: ReportFormat) -> Result<()> {
         ReportFormat::Markdown => FollowupFile::Markdown.write(followup, out),
         ReportFormat::Github => render::write_followup_annotations(followup, out),
     })
-}
-
-impl Arguments {
-    fn options(&self) -> FollowupOptions {
-        let mut options = FollowupOptions::default();
-        options.shipped = self.shipped;
-        options.agents.clone_from(&self.agent);
-        options.accepted.clone_from(&self.ignore);
-        options.required.clone_from(&self.require);
-        options.fail_on = self.fail_on.map(Severity::from);
-        options
-    }
 }

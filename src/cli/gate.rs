@@ -2,9 +2,9 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use robolog::Severity;
-use robolog::report::{Check, CheckRow, Gate, Input};
+use robolog::report::{Check, Header, Input};
 
-use super::{Answer, terminal};
+use super::{Answer, flags, terminal};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum FailOn {
@@ -25,17 +25,19 @@ pub fn check_among(checks: &[Check]) -> impl TypedValueParser<Value = Check> {
     PossibleValuesParser::new(checks.iter().map(|check| check.as_str())).try_map(|name| name.parse::<Check>())
 }
 
-/// Says on standard error why there is no answer, if there is none.
-pub fn answer(input: &Input, gate: Option<&Gate>, checks: &[CheckRow]) -> Answer {
-    for damage in &input.damage {
-        terminal::error(&format!("{damage}. The report covers only what could be read"));
+/// Returns the exit status for a report. If it has no answer, that is explained on standard error.
+pub fn answer(header: &Header, input: Option<&Input>) -> Answer {
+    let damage = input.map_or(&[][..], |input| &input.damage);
+    for cause in damage {
+        terminal::error(&format!("{cause}. The figures cover only what could be read"));
     }
-    let missing = gate.map_or(&[][..], |gate| &gate.missing);
-    for row in checks.iter().filter(|row| missing.contains(&row.check)) {
-        terminal::error(&format!("--require {}: that check could not run, as {}", row.check.as_str(), row.reason));
+    let missing = header.gate.as_ref().map_or(&[][..], |gate| &gate.missing);
+    for row in header.checks.iter().filter(|row| missing.contains(&row.check)) {
+        let reason = flags::after(&row.reason, &row.reason.settings);
+        terminal::error(&format!("--require {}: that check could not run, as {reason}", row.check.as_str()));
     }
-    if !input.complete || !missing.is_empty() {
+    if !damage.is_empty() || !missing.is_empty() {
         return Answer::Unknown;
     }
-    Answer::no_if(gate.is_some_and(|gate| !gate.passed))
+    Answer::no_if(header.gate.as_ref().is_some_and(|gate| !gate.passed))
 }

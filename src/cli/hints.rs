@@ -31,11 +31,7 @@ pub struct HintFlags {
 
 impl HintFlags {
     pub fn hints(&self) -> Result<Hints> {
-        self.over(Hints::default())
-    }
-
-    /// Some hints, with these on top.
-    pub fn over(&self, mut hints: Hints) -> Result<Hints> {
+        let mut hints = Hints::default();
         self.input_format.inspect(|&format| hints.set_format(format));
         self.weight.iter().for_each(|column| hints.set_weight(column));
         self.log_format.iter().try_for_each(|text| hints.set_log_format(text))?;

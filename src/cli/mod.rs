@@ -20,6 +20,7 @@ mod folder_lock;
 mod output;
 mod read_files;
 mod reading;
+mod request;
 mod signals;
 pub mod terminal;
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use robolog::{Catalogue, Day, Inputs, Protected, ReadOptions, Traffic};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use robolog::{Catalogue, Day, Inputs, ReadOptions, Traffic, WeightKind};
 
 use super::files::{self, CatalogueFile, Network};
 use super::hints::{HintFlags, pair};
@@ -33,6 +34,9 @@ pub struct Reading {
     until: Option<Day>,
     #[command(flatten)]
     hints: HintFlags,
+    /// Whether an export's weight is people's visits or crawlers' requests [default: guessed from the column's name]
+    #[arg(long, value_name = "WHAT", value_parser = weight_kind(), ignore_case = true, help_heading = "Input")]
+    pub weight_counts: Option<WeightKind>,
     /// A parameter of the site's own that, like utm_*, comes off a visit's URL before it is judged
     #[arg(long, value_name = "NAME", value_parser = parameter_name, value_delimiter = ',', help_heading = "Input")]
     tracking_parameter: Vec<String>,
@@ -69,6 +73,10 @@ enum ClientIp {
     Peer,
     /// The first in X-Forwarded-For, for a log from behind a proxy
     Forwarded,
+}
+
+fn weight_kind() -> impl TypedValueParser<Value = WeightKind> {
+    PossibleValuesParser::new(["visits", "requests"]).try_map(|name| name.parse::<WeightKind>())
 }
 
 /// It may be typed as it stands in a URL: `?ref=`.
@@ -121,9 +129,7 @@ impl Reading {
         options.hints = self.hints.hints()?;
         self.ip_ranges.iter().try_for_each(|(name, file)| options.ranges.read(name, file, catalogue))?;
         if self.verify {
-            robolog::fetch_ranges(catalogue, &mut options.ranges, self.network.timeout)?
-                .iter()
-                .for_each(|warning| terminal::warn(&warning.to_string()));
+            terminal::warn_all(&robolog::fetch_ranges(catalogue, &mut options.ranges, self.network.timeout)?);
         }
         Ok(options)
     }
@@ -145,16 +151,6 @@ pub fn read(inputs: &Inputs, catalogue: &Catalogue, mut options: ReadOptions) ->
             start.elapsed().as_secs_f64()
         ));
     }
-    traffic.warnings().iter().for_each(|warning| terminal::warn(warning));
+    terminal::warn_all(traffic.warnings());
     Ok(traffic)
-}
-
-/// Reads the `inputs` that were found for what `--protect` `named`, if anything, and passes on their warnings.
-pub fn read_protected(named: &[PathBuf], inputs: &Inputs, options: &ReadOptions) -> Result<Protected> {
-    if named.is_empty() {
-        return Ok(Protected::default());
-    }
-    let protected = Protected::read(inputs, options)?;
-    protected.warnings().iter().for_each(|warning| terminal::warn(warning));
-    Ok(protected)
 }

@@ -6,12 +6,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 use robolog::render::{self, ReportFile};
 use robolog::report::{Check, Report};
-use robolog::{Accepted, Dates, Day, Inputs, OwnOutput, ReplayOptions, Severity, Site};
+use robolog::{Accepted, Day, Job, OwnOutput, ReplayOptions, Severity, Site};
 
-use super::files::{self, split_host};
 use super::gate::{self, FailOn};
 use super::output::Outputs;
-use super::reading::{self, Reading};
+use super::reading::Reading;
+use super::request::{NamedFiles, Setup};
 use super::{Answer, ReportFormat as Format, percent, terminal};
 
 /// Replay logs or URL exports against a draft robots.txt: what does it block, and which line does it?
@@ -81,22 +81,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let Arguments { reading, out, verdicts, .. } = arguments;
-    let robots_files = || arguments.robots.iter().chain(&arguments.baseline).map(|argument| split_host(argument).1);
-    files::check_standard_input(
-        robots_files().chain(reading.inputs.iter().chain(&arguments.protect).map(PathBuf::as_path)),
-    )?;
-    let inputs = reading.start()?;
-    let protected = Inputs::find(files::expand(&arguments.protect)?)?;
-    let catalogue = reading.catalogue.load()?;
-    let sites = reading.network.sites(&arguments.robots, &arguments.baseline)?;
-    let mut options = arguments.options();
-    let mut read_options = reading.options(&catalogue)?;
-    options.check(&sites)?;
-    read_options.dates = arguments.dates();
-    read_options.keep_order = verdicts.is_some();
-    options.protected = reading::read_protected(&arguments.protect, &protected, &read_options)?;
+    let named = NamedFiles { drafts: &arguments.robots, baselines: &arguments.baseline, protect: &arguments.protect };
+    let mut setup = Setup::new(reading, &named)?;
+    setup.request.agents.clone_from(&arguments.agent);
+    setup.request.all_traffic = arguments.all_traffic;
+    setup.request.accepted.clone_from(&arguments.ignore);
+    setup.request.required.clone_from(&arguments.require);
+    setup.request.fail_on = arguments.fail_on.map(Severity::from);
+    let options = arguments.options();
+    options.check(&setup.request)?;
 
-    let mut outputs = Outputs::new(reading.files(&inputs).with(robots_files()).with_inputs(&protected));
+    let mut outputs = Outputs::new(setup.read_files.clone());
     let targets =
         out.iter().flat_map(|folder| ReportFile::ALL.iter().map(move |file| (*file, folder.join(file.name()))));
     let report_files = targets
@@ -105,18 +100,19 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     let prints_verdicts = verdicts.as_deref() == Some(Path::new("-"));
     let verdicts_file = verdicts.as_ref().filter(|_| !prints_verdicts).map(|path| outputs.create(path)).transpose()?;
 
-    let traffic = reading::read(&inputs, &catalogue, read_options)?;
-    let report = robolog::replay(&traffic, &sites, &catalogue, &options)?;
+    let traffic = setup.read_for(&options)?;
+    let request = &setup.request;
+    let report = options.run(request, &traffic)?;
     report_files.into_par_iter().try_for_each(|(file, output)| output.write(|out| file.write(&report, out)))?;
     if let Some(output) = verdicts_file {
         let name = output.name.clone();
-        output.write(|out| render::write_verdicts(&traffic, &sites, &catalogue, &options, &name, out))?;
+        output.write(|out| options.write_verdicts(request, &traffic, &name, out))?;
     }
     outputs.finish()?;
 
     if prints_verdicts {
         let name = "standard output";
-        terminal::print_named(|out| render::write_verdicts(&traffic, &sites, &catalogue, &options, name, out))?;
+        terminal::print_named(|out| options.write_verdicts(request, &traffic, name, out))?;
     } else {
         print(&report, arguments.format)?;
     }
@@ -132,12 +128,12 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     out.iter().for_each(|folder| {
         terminal::remark(&format!("The full report is in {}", folder.join(ReportFile::Html.name()).display()))
     });
-    if sites.iter().all(Site::is_unchanged) {
+    if request.sites()?.iter().all(Site::is_unchanged) {
         terminal::remark(
             "If this file has shipped, `robolog followup` with the old one as --baseline shows what came of it",
         );
     }
-    let answer = gate::answer(&report.input, report.gate.as_ref(), &report.checks);
+    let answer = gate::answer(&report.header, Some(&report.input));
     // The process is about to end, which frees a million rows sooner than dropping each.
     std::mem::forget(report);
     Ok(answer)
@@ -156,28 +152,17 @@ fn print(report: &Report, format: Format) -> Result<()> {
 
 impl Arguments {
     fn options(&self) -> ReplayOptions {
-        let mut options = ReplayOptions::default();
-        options.agents.clone_from(&self.agent);
-        options.accepted.clone_from(&self.ignore);
-        options.all_traffic = self.all_traffic;
-        options.unmasked_verdicts = self.unmasked;
+        let mut options = ReplayOptions::summary();
         options.live_since = self.live_since;
         options.landings_threshold = self.landings_threshold;
         options.max_newly_blocked = self.max_newly_blocked;
-        options.required.clone_from(&self.require);
-        options.fail_on = self.fail_on.map(Severity::from);
+        options.verdicts = self.verdicts.is_some();
+        options.unmasked_verdicts = self.unmasked;
+        // Only what some output shows is gathered.
         options.listing = self.out.is_some() || self.format == Format::Html;
         options.max_urls = options.listing.then_some(self.max_urls);
         options.all_patterns = options.listing || self.format == Format::Json;
+        options.days = options.all_patterns;
         options
-    }
-
-    /// Days are kept only where an output shows them.
-    fn dates(&self) -> Dates {
-        let shows_days = self.out.is_some() || matches!(self.format, Format::Json | Format::Html);
-        if !shows_days && self.live_since.is_none() {
-            return Dates::None;
-        }
-        if self.all_traffic { Dates::All } else { Dates::OfBots }
     }
 }

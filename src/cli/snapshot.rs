@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 
 use super::output::Outputs;
 use super::reading::{self, Reading};
+use super::request::{NamedFiles, Setup};
 use super::{Answer, terminal};
 
 /// Boil traffic down to one small file, to keep, to merge, and to replay in place of the logs
@@ -34,15 +35,13 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let inputs = arguments.reading.start()?;
-    let catalogue = arguments.reading.catalogue.load()?;
-    let options = arguments.reading.options(&catalogue)?;
-    let mut outputs = Outputs::new(arguments.reading.files(&inputs));
+    let Setup { request, inputs, read_files, .. } = Setup::new(&arguments.reading, &NamedFiles::default())?;
+    let mut outputs = Outputs::new(read_files);
     let output = (arguments.output != Path::new("-")).then(|| outputs.create(&arguments.output)).transpose()?;
     if output.is_none() && std::io::stdout().is_terminal() {
         bail!("a snapshot is compressed, and standard output is a terminal; redirect it, or name a file");
     }
-    let traffic = reading::read(&inputs, &catalogue, options)?;
+    let traffic = reading::read(&inputs, &request.catalogue, request.reading)?;
     for source in traffic.sources() {
         source.skipped.iter().for_each(|why| terminal::warn(&format!("{} is skipped: {why}", source.name)));
     }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use robolog::render::{self, SuggestionFile};
 use robolog::report::Suggestions;
-use robolog::{Dates, Inputs, OwnOutput, Purpose, Robots, SuggestOptions};
+use robolog::{Job, OwnOutput, Purpose, Robots, SuggestOptions};
 
-use super::files::{self, Refusal, split_host};
 use super::output::Outputs;
-use super::reading::{self, Reading};
-use super::{Answer, percent, terminal};
+use super::reading::Reading;
+use super::request::{NamedFiles, Setup};
+use super::{Answer, gate, percent, terminal};
 
 /// Find where the crawl goes, and write a draft that blocks the waste and costs no search visit
 #[derive(clap::Args)]
@@ -94,22 +94,16 @@ impl From<Blockable> for Purpose {
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let Arguments { reading, out, output, .. } = arguments;
-    let (host, live_file) = arguments.baseline.as_deref().map(split_host).unzip();
-    let lists = reading.inputs.iter().chain(&arguments.protect).map(PathBuf::as_path);
-    files::check_standard_input(lists.chain(live_file))?;
-    let inputs = reading.start()?;
-    let protected = Inputs::find(files::expand(&arguments.protect)?)?;
-    let catalogue = reading.catalogue.load()?;
-    let baseline = live_file.map(|place| reading.network.robots(place, Refusal::Error)).transpose()?;
+    let named = NamedFiles { drafts: &[], baselines: arguments.baseline.as_slice(), protect: &arguments.protect };
+    let mut setup = Setup::new(reading, &named)?;
+    setup.request.agents.clone_from(&arguments.agent);
+    setup.request.all_traffic = arguments.all_traffic;
+    let mut options = SuggestOptions::default();
+    options.max_landings_lost = arguments.max_landings_lost;
+    options.block = arguments.block.iter().copied().map(Purpose::from).collect();
+    options.check(&setup.request)?;
 
-    let mut read_options = reading.options(&catalogue)?;
-    read_options.host = read_options.host.or(host.flatten().map(String::from));
-    read_options.dates = if arguments.all_traffic { Dates::All } else { Dates::OfBotsAndVisits };
-    let mut options = arguments.options();
-    options.check(baseline.as_ref())?;
-    options.protected = reading::read_protected(&arguments.protect, &protected, &read_options)?;
-
-    let mut outputs = Outputs::new(reading.files(&inputs).with(live_file).with_inputs(&protected));
+    let mut outputs = Outputs::new(setup.read_files.clone());
     let prints_draft = output.as_deref() == Some(Path::new("-"));
     let mut drafts: Vec<PathBuf> = output.iter().filter(|_| !prints_draft).cloned().collect();
     drafts.extend(out.iter().map(|folder| folder.join(SuggestionFile::Draft.name())));
@@ -124,9 +118,12 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         }
     }
 
-    let has_input = !reading.inputs.is_empty();
-    let traffic = has_input.then(|| reading::read(&inputs, &catalogue, read_options)).transpose()?;
-    let suggestions = robolog::suggest(traffic.as_ref(), baseline.as_ref(), &catalogue, &options)?;
+    let suggestions = if reading.inputs.is_empty() {
+        options.run_without_traffic(&setup.request)?
+    } else {
+        let traffic = setup.read_for(&options)?;
+        options.run(&setup.request, &traffic)?
+    };
     for (file, target) in targets {
         target.write(|out| file.write(&suggestions, out))?;
     }
@@ -139,9 +136,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
         print(&suggestions, arguments.format)?;
         arguments.say_what_is_next(&suggestions);
     }
-    let damage = traffic.as_ref().map_or(&[][..], |traffic| traffic.damage());
-    damage.iter().for_each(|cause| terminal::error(&format!("{cause}. No rule is put in force on partial input")));
-    Ok(if damage.is_empty() { Answer::Yes } else { Answer::Unknown })
+    Ok(gate::answer(&suggestions.header, suggestions.input.as_ref()))
 }
 
 /// Copies the file that a draft is about to replace, unless the draft keeps all of it.
@@ -171,15 +166,6 @@ fn print(suggestions: &Suggestions, format: Format) -> Result<()> {
 }
 
 impl Arguments {
-    fn options(&self) -> SuggestOptions {
-        let mut options = SuggestOptions::default();
-        options.agents.clone_from(&self.agent);
-        options.all_traffic = self.all_traffic;
-        options.max_landings_lost = self.max_landings_lost;
-        options.block = self.block.iter().copied().map(Purpose::from).collect();
-        options
-    }
-
     fn say_what_is_next(&self, suggestions: &Suggestions) {
         if let Some(folder) = &self.out {
             terminal::remark(&format!("The page is {}", folder.join(SuggestionFile::Html.name()).display()));

@@ -8,8 +8,8 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use robolog::Finding;
 use robolog::render::printable;
+use robolog::{Finding, Warning};
 
 use super::flags;
 
@@ -54,7 +54,7 @@ pub fn print_file(bytes: &[u8]) -> Result<()> {
 }
 
 /// A message with its lines kept, and any other control character spelled out.
-pub fn printable_lines(message: &str) -> String {
+fn printable_lines(message: &str) -> String {
     message.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
@@ -84,6 +84,10 @@ pub fn warn(text: &str) {
     if !PIPE_CLOSED.load(Relaxed) {
         tell("warning: ", AnsiColor::Yellow.on_default().bold(), &printable(text));
     }
+}
+
+pub fn warn_all(warnings: &[Warning]) {
+    warnings.iter().for_each(|warning| warn(&flags::after(warning, warning.settings())));
 }
 
 pub fn warn_of(finding: &Finding) {

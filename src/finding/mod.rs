@@ -57,6 +57,10 @@ pub struct Finding {
     /// For a finding of harm, the lines to write in place of its rule: they keep what it saves and spare what it harms.
     /// An empty list says to delete the rule. `None` where no few lines do that, and for any other finding.
     pub replacement: Option<Vec<String>>,
+    /// The hosts whose traffic shows it, each with how grave it can be there. With `None`, it concerns every host that
+    /// its file governs.
+    #[serde(skip)]
+    pub(crate) only_on_hosts: Option<BTreeMap<String, Severity>>,
     /// What `message` and `fix` were made from. Only a default finding has none.
     #[serde(skip)]
     fact: Option<Fact>,
@@ -97,6 +101,11 @@ impl Finding {
 
     pub(crate) fn on_host(self, host: Option<String>) -> Self {
         Self { host, ..self }
+    }
+
+    /// Limits it to the hosts whose traffic shows it.
+    pub(crate) fn only_on<'h>(self, hosts: impl IntoIterator<Item = &'h String>) -> Self {
+        Self { only_on_hosts: Some(hosts.into_iter().map(|host| (host.clone(), self.severity)).collect()), ..self }
     }
 
     pub(crate) fn in_file(self, robots: &Robots) -> Self {

@@ -3,24 +3,24 @@
 use super::crawlers::is_offender;
 use super::tables::Tables;
 use super::visits::Unjudged;
+use crate::base::setting::Message;
 use crate::base::wording::{file_name, list};
 use crate::finding::fact::Shortage;
 use crate::finding::{Code, Finding, Severity};
-use crate::report::{Arrival, Check, CheckRow, FollowedVisits, FollowupDecision, Outcome, VisitKind, VisitOutcome};
+use crate::report::{Arrival, Check, CheckRow, Decision, FollowedVisits, Outcome, ReportKind, VisitKind, VisitOutcome};
 
-/// `findings` are those that concern the host, and that were not accepted.
-pub(super) fn decision(tables: &Tables, findings: &[&Finding], is_complete: bool) -> FollowupDecision {
+/// Returns a host's decision, given the `severities` of the findings that concern it.
+pub(super) fn decision(tables: &Tables, severities: impl Iterator<Item = Severity>, is_complete: bool) -> Decision {
     // To wait does not help a log that lacks the days before.
     let is_too_early = matches!(tables.unjudged_landings, Some(Unjudged::TooEarly(Shortage::After { .. })));
     let is_unknown = tables.unjudged_landings.is_some() || tables.deploy.arrival != Arrival::Arrived;
     let is_unclear = tables.visits.iter().any(|row| row.outcome == VisitOutcome::Unclear);
-    match findings.iter().map(|finding| finding.severity).max() {
-        Some(Severity::Error) => FollowupDecision::ActNow,
-        Some(Severity::Warning) => FollowupDecision::Check,
-        _ if !is_complete => FollowupDecision::Check,
-        _ if is_too_early => FollowupDecision::TooEarly,
-        _ if is_unknown || is_unclear => FollowupDecision::Check,
-        _ => FollowupDecision::NoHarmFound,
+    match Decision::on(severities, ReportKind::Followup) {
+        grave @ (Decision::ActNow | Decision::Check) => grave,
+        _ if !is_complete => Decision::Check,
+        _ if is_too_early => Decision::TooEarly,
+        _ if is_unknown || is_unclear => Decision::Check,
+        _ => Decision::NoHarmFound,
     }
 }
 
@@ -118,7 +118,11 @@ pub(super) fn check(check: Check, hosts: &[Tables]) -> CheckRow {
     let unjudged =
         |tables: &Tables| if check == Check::Landings { tables.unjudged_landings } else { tables.unjudged_ai_visits };
     let Some(why) = hosts.iter().find_map(unjudged) else {
-        return CheckRow { check, ran: true, reason: "the visits on both sides of the deploy were compared".into() };
+        return CheckRow {
+            check,
+            ran: true,
+            reason: Message::new("the visits on both sides of the deploy were compared", &[]),
+        };
     };
     let reason = match why {
         Unjudged::NoReferrers => "the log has no referrers".into(),
@@ -135,5 +139,6 @@ pub(super) fn check(check: Check, hosts: &[Tables]) -> CheckRow {
     };
     let alike = hosts.iter().filter(|tables| unjudged(tables) == Some(why));
     let names = list(alike.filter_map(|tables| tables.deploy.host.as_ref()), 3);
-    CheckRow { check, ran: false, reason: if hosts.len() > 1 { format!("on {names}, {reason}") } else { reason } }
+    let reason = if hosts.len() > 1 { format!("on {names}, {reason}") } else { reason };
+    CheckRow { check, ran: false, reason: Message::new(reason, &[]) }
 }

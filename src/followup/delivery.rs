@@ -7,8 +7,7 @@ use super::shipped::length;
 use crate::base::day::Day;
 use crate::crawler::{MAIN_SEARCH_CRAWLERS, Obedience};
 use crate::finding::fact::FollowupFact;
-use crate::project::Fetches;
-use crate::project::input_summary::by_name;
+use crate::project::{Fetches, by_name};
 use crate::report::{Arrival, FollowedCrawler, Outcome};
 
 /// Once the file has been served, it takes this many bad answers at the end of the log to show that it no longer is.

@@ -20,7 +20,7 @@ pub(crate) struct LoggedFetches {
 /// requests with a query, which are someone's way round a cache.
 pub(crate) fn fetch_log(plan: &Plan) -> Result<TiVec<HostId, Vec<LoggedFetches>>> {
     let new = || Gathering { plan, found: Vec::new() };
-    let gathered = plan.traffic.walk(Coverage::AtLeast(ROBOTS_TXT), &plan.options.cancel, new)?;
+    let gathered = plan.traffic.walk(Coverage::AtLeast(ROBOTS_TXT), plan.request.cancel(), new)?;
     let mut by_host: TiVec<HostId, Vec<LoggedFetches>> = vec![Vec::new(); plan.traffic.hosts().len()].into();
     for (host, fetches) in gathered.found {
         by_host[host].push(fetches);

@@ -1,6 +1,5 @@
 //! Which hosts are followed up, and what is known of each before any verdict.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
@@ -14,16 +13,14 @@ use super::shipped::{self, Expected, Shipped};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
+use crate::base::setting::Setting;
 use crate::base::wording::count;
-use crate::project::input_summary::Intake;
-use crate::project::{CrawlerId, DAYS_OF_GRACE, Plan, PlannedSite, SiteId};
+use crate::project::{CountedInput, CrawlerId, DAYS_OF_GRACE, GovernedHost, Plan, PlannedSite, SiteId};
 use crate::rules::robots::Robots;
 use crate::traffic::{Client, HostId, Traffic, Verification};
 
 /// Of the hosts that share a file, at most this many are followed up. Scanners make up any number.
 const MOST_SHARING: usize = 20;
-/// Each but the busiest needs this many requests, or one in this many of all.
-const LEAST_REQUESTS: u64 = 100;
 
 /// What the fetches of `/robots.txt` alone show of a host.
 pub(super) struct Scouted<'p, 'a> {
@@ -36,6 +33,7 @@ pub(super) struct Scouted<'p, 'a> {
 /// A host that is followed up.
 pub(super) struct Host<'p, 'a> {
     pub id: HostId,
+    pub governed: GovernedHost<'p>,
     /// What the tables call it. `None` where there is no need to tell hosts apart.
     pub label: Option<String>,
     pub plan: &'p Plan<'a>,
@@ -99,34 +97,40 @@ fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &Shipped) -> Day {
 }
 
 fn baseline_of<'a>(site: &PlannedSite<'a>) -> &'a Robots {
-    site.baseline.expect("the options were checked")
+    site.baseline.expect("the request was checked")
 }
 
 /// The hosts to follow up, busiest first, and the others. There is at least one of the former.
 pub(super) fn choose<'p, 'a>(
-    intake: &Intake<'p, 'a>,
+    counted: &CountedInput<'p, 'a>,
     mut scouted: Vec<Scouted<'p, 'a>>,
     mut histories: BTreeMap<HostId, HostHistory>,
 ) -> Result<(Vec<Host<'p, 'a>>, Vec<LeftOut>)> {
-    let Intake { traffic, plan, accounts } = *intake;
+    let CountedInput { traffic, plan, accounts } = *counted;
     scouted.retain(|host| histories.contains_key(&host.id) || !host.serving.days.is_empty());
-    let requests = &accounts.by_host;
-    scouted.sort_by_key(|host| (Reverse(requests[host.id]), &traffic.hosts()[host.id]));
-    let all_requests: u64 = requests.iter().sum();
+    let mut scouted: BTreeMap<HostId, Scouted> = scouted.into_iter().map(|host| (host.id, host)).collect();
     let are_several = scouted.len() > 1;
     let days_of_log = Days::of_log(&traffic.metadata().hours().collect::<Vec<_>>());
-    let verified = verified_crawlers(intake);
-    refuse_hosts_without_traffic(plan, &scouted)?;
+    let verified = verified_crawlers(counted);
 
     let mut hosts = Vec::new();
     let mut left_out = Vec::new();
     let mut first_refusal = None;
     let mut sharing = 0;
-    for (place, Scouted { id, site, serving, shipped }) in scouted.into_iter().enumerate() {
+    let mut is_busiest = true;
+    for governed in plan.hosts(accounts, |id| scouted.contains_key(&id)) {
+        let Some(Scouted { id, site, serving, shipped }) = governed.id.and_then(|id| scouted.remove(&id)) else {
+            if plan.site(governed.site).is_unchanged {
+                continue;
+            }
+            let cause =
+                "the input has no crawler's request and no visit for this host; add its log, or leave out its file";
+            return Err(Error::input(governed.name, cause));
+        };
+        let is_main = std::mem::take(&mut is_busiest) || governed.has_own_file;
         let name = &traffic.hosts()[id];
         let mut leave_out = |why| left_out.push(LeftOut { name: name.clone(), why });
-        let is_minor = place > 0 && requests[id] < LEAST_REQUESTS && requests[id] * LEAST_REQUESTS < all_requests;
-        if site.host.is_none() && (is_minor || sharing == MOST_SHARING) {
+        if !is_main && (governed.is_minor || sharing == MOST_SHARING) {
             leave_out(Why::Minor);
             continue;
         }
@@ -141,6 +145,7 @@ pub(super) fn choose<'p, 'a>(
                 let before = days.only(|day| day < shipped.day);
                 hosts.push(Host {
                     id,
+                    governed,
                     label,
                     plan,
                     site,
@@ -154,7 +159,7 @@ pub(super) fn choose<'p, 'a>(
             }
             Err(refusal) => {
                 // A lesser host's deploy must not pass for that of the site.
-                if (site.host.is_some() || place == 0) && !site.is_unchanged {
+                if is_main && !site.is_unchanged {
                     return Err(refusal);
                 }
                 leave_out(if site.is_unchanged { Why::SameFile } else { Why::NoDeploy });
@@ -171,7 +176,7 @@ pub(super) fn choose<'p, 'a>(
 }
 
 /// A snapshot of the days before can be verified while the later logs are not.
-fn verified_crawlers(&Intake { traffic, plan, accounts }: &Intake) -> BTreeSet<CrawlerId> {
+fn verified_crawlers(&CountedInput { traffic, plan, accounts }: &CountedInput) -> BTreeSet<CrawlerId> {
     let mut verified: BTreeSet<CrawlerId> =
         plan.crawlers().keys().filter(|&crawler| plan.is_verified(crawler)).collect();
     for (id, client) in traffic.clients().iter_enumerated() {
@@ -182,45 +187,34 @@ fn verified_crawlers(&Intake { traffic, plan, accounts }: &Intake) -> BTreeSet<C
     verified
 }
 
-fn refuse_hosts_without_traffic(plan: &Plan, scouted: &[Scouted]) -> Result<()> {
-    for site in plan.sites().iter().filter(|site| !site.is_unchanged) {
-        if let Some(name) = &site.host
-            && !scouted.iter().any(|host| host.site.host == site.host)
-        {
-            let cause =
-                "the input has no crawler's request and no visit for this host; add its log, or leave out its file";
-            return Err(Error::input(name, cause));
-        }
-    }
-    Ok(())
-}
-
 /// Refuses a deploy that does not have the log on both sides of it.
 fn in_the_log(shipped: Option<Shipped>, days: &Days, host: Option<&str>) -> Result<Shipped> {
-    let refuse = |cause: String| match host {
-        Some(host) => Err(Error::input(host, format!("{cause}. For another host, give --host"))),
-        None => Err(Error::options(cause)),
+    let refuse = |cause: String, settings: &[Setting]| match host {
+        Some(host) => {
+            Err(Error::input(host, format!("{cause}; or choose another host")).see(settings).see(&[Setting::Host]))
+        }
+        None => Err(Error::options(cause).see(settings)),
     };
     let Some((first, last)) = days.span().map(RangeInclusive::into_inner) else {
-        return refuse("the log has no request with a date".into());
+        return refuse("the log has no request with a date".into(), &[]);
     };
     let length = count(last.days_since(first) as u64 + 1, "day");
     let period = format!("the log covers {first} to {last} ({length}, UTC)");
     let cause = match shipped {
         Some(shipped) if first < shipped.day && shipped.day <= last => return Ok(shipped),
         Some(Shipped { day, .. }) if day > last => {
-            format!("--shipped {day} is after the end: {period}. Add later logs")
+            format!("the deploy on {day} is after the end: {period}. Add later logs")
         }
         Some(Shipped { day, .. }) => format!(
-            "--shipped {day} leaves no day before the deploy to compare with: {period}. Add earlier logs, or see who \
-             disobeys with `robolog replay --live-since {day}`"
+            "a deploy on {day} leaves no day before it to compare with: {period}. Add earlier logs, or see who \
+             disobeys in a replay with that file as its baseline, live since {day}"
         ),
         None => format!(
             "the day of the deploy is not known: {period}, and shows no lasting change in the size of /robots.txt. \
-             Give the day with --shipped DATE, or add the logs around it"
+             Give the day, or add the logs around it"
         ),
     };
-    refuse(cause)
+    refuse(cause, &[Setting::Shipped])
 }
 
 impl<'a> Host<'_, 'a> {

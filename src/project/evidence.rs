@@ -1,7 +1,7 @@
 //! The URLs behind a finding: how many, how much they weigh, and the heaviest by name.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::Hash;
 
 use foldhash::HashMap;
@@ -20,7 +20,9 @@ pub(crate) struct Evidence {
     pub urls: u64,
     /// Their requests, landings or clicks.
     pub count: u64,
-    /// Sorted.
+    /// How many of the URLs each host has.
+    pub urls_by_host: BTreeMap<String, u64>,
+    /// The heaviest URLs, in order.
     top: Vec<Example>,
 }
 
@@ -39,6 +41,10 @@ impl Evidence {
         let publicity = path.publicity();
         let path = path.for_matching();
         self.urls += 1;
+        match self.urls_by_host.get_mut(host) {
+            Some(urls) => *urls += 1,
+            None => _ = self.urls_by_host.insert(host.into(), 1),
+        }
         self.count = self.count.saturating_add(count);
         let comes_before = |other: &Example| (Reverse(count), path, host) < (other.count, &other.path, &other.host);
         if self.top.get(TOP_URLS - 1).is_none_or(comes_before) {
@@ -50,6 +56,9 @@ impl Evidence {
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.urls += other.urls;
+        for (host, urls) in &other.urls_by_host {
+            *self.urls_by_host.entry(host.clone()).or_default() += urls;
+        }
         self.count = self.count.saturating_add(other.count);
         self.top.extend_from_slice(&other.top);
         self.top.sort();
@@ -127,7 +136,7 @@ impl<K: Copy + Ord + Hash> EvidenceBy<K> {
     }
 }
 
-/// Ties a finding to a site, with up to `most` of the URLs behind it.
+/// Ties a finding to a site and to the hosts of its evidence, with up to `most` of the URLs behind it.
 pub(crate) fn with_evidence(plan: &Plan, finding: Finding, site: SiteId, evidence: &Evidence, most: usize) -> Finding {
     // Masked URLs can look alike.
     let mut seen = HashSet::new();
@@ -135,4 +144,5 @@ pub(crate) fn with_evidence(plan: &Plan, finding: Finding, site: SiteId, evidenc
     finding
         .with_examples(examples.filter(|name| seen.insert(name.clone())).take(most))
         .on_host(plan.site(site).label.clone())
+        .only_on(evidence.urls_by_host.keys())
 }

@@ -1,44 +1,34 @@
-//! Whether the draft may ship.
+//! The gate: whether a report meets the conditions that the user has set for a build to pass.
 
-use crate::finding::{Code, Finding, Severity};
-use crate::replay::ReplayOptions;
-use crate::report::{Check, CheckRow, Gate};
+use super::Request;
+use crate::base::wording::list;
+use crate::report::{Gate, Header, Input};
 
-/// A condition of the gate that does not hold.
-pub(crate) enum Failure {
-    Findings { least: Severity, codes: Vec<Code> },
-    TooMuchBlocked { most_percent: f64, newly_blocked: u64, requests: u64, host: Option<String> },
-    NotChecked { check: Check, reason: String },
-}
-
-/// What a gate looks at.
-pub(crate) struct Seen<'r> {
-    pub findings: &'r [Finding],
-    pub checks: &'r [CheckRow],
-    pub is_complete: bool,
-}
-
-/// Holds a result to `fail_on` and `required`. `others` are the failures of any further conditions.
-pub(crate) fn gate_on(seen: &Seen, options: &ReplayOptions, others: Vec<Failure>) -> Gate {
-    let mut failures = Vec::new();
-    if let Some(least) = options.fail_on {
-        let grave = seen.findings.iter().filter(|finding| finding.severity >= least);
-        let mut codes: Vec<Code> = grave.map(|finding| finding.code).collect();
-        codes.dedup();
-        if !codes.is_empty() {
-            failures.push(Failure::Findings { least, codes });
-        }
+impl Request {
+    pub(crate) fn asks_for_a_gate(&self) -> bool {
+        self.fail_on.is_some() || !self.required.is_empty()
     }
-    failures.extend(others);
-    let mut gate = Gate::default();
-    for row in seen.checks.iter().filter(|row| !row.ran) {
-        gate.not_checked.push(row.check);
-        if options.required.contains(&row.check) {
-            gate.missing.push(row.check);
-            failures.push(Failure::NotChecked { check: row.check, reason: row.reason.clone() });
+
+    /// Holds a report to `fail_on` and `required`. `own_failures` are those of the conditions that only its job has.
+    pub(crate) fn gate(&self, header: &Header, input: &Input, own_failures: Vec<String>) -> Gate {
+        let mut gate = Gate::default();
+        if let Some(least) = self.fail_on {
+            let grave = header.findings.iter().filter(|finding| finding.severity >= least);
+            let mut codes: Vec<&str> = grave.map(|finding| finding.code.as_str()).collect();
+            codes.dedup();
+            if !codes.is_empty() {
+                gate.failures.push(format!("it allows no {}, and found {}", least.as_str(), list(codes, 4)));
+            }
         }
+        gate.failures.extend(own_failures);
+        for row in header.checks.iter().filter(|row| !row.ran) {
+            gate.not_checked.push(row.check);
+            if self.required.contains(&row.check) {
+                gate.missing.push(row.check);
+                gate.failures.push(format!("it requires the check of {}, but {}", row.check.as_str(), row.reason));
+            }
+        }
+        gate.passed = gate.failures.is_empty() && input.complete;
+        gate
     }
-    gate.passed = failures.is_empty() && seen.is_complete;
-    gate.failures = failures.iter().map(ToString::to_string).collect();
-    gate
 }

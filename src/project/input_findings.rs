@@ -1,16 +1,15 @@
-//! The findings about the input itself, and about how the site served its robots.txt.
+//! The findings about the input itself, which every job reports.
 
-use super::MaskedValues;
-use super::input_summary::Intake;
+use super::input_summary::CountedInput;
+use super::{GovernedHost, MaskedValues, by_name};
 use crate::finding::fact::InputFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
 use crate::project::with_evidence;
-use crate::read::warning::Warning;
 
-impl Intake<'_, '_> {
-    /// What may be wrong with the input or the baselines, whatever is asked of them.
-    pub(crate) fn doubts(&self, masked: &MaskedValues) -> Vec<Finding> {
+impl CountedInput<'_, '_> {
+    /// Returns what may be wrong with the input or the baselines. `hosts` are those that the job decides for.
+    pub(crate) fn findings(&self, hosts: &[GovernedHost], masked: &MaskedValues) -> Vec<Finding> {
         let mut facts = self.doubts_of_reading();
         if let Some(checks) = self.traffic.proxied() {
             facts.push(InputFact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
@@ -20,22 +19,22 @@ impl Intake<'_, '_> {
             let not_text = site.baseline.and_then(lint::check_compared);
             findings.extend(not_text.map(|finding| finding.on_host(site.label.clone())));
         }
+        findings.extend(self.shared_file(hosts));
         findings.extend(self.unjudged_rules(masked));
         findings
     }
 
+    /// Returns a finding if one file was applied to several hosts.
+    fn shared_file(&self, hosts: &[GovernedHost]) -> Option<Finding> {
+        let sharing = hosts.iter().filter(|host| !host.has_own_file).filter_map(|host| host.id);
+        let sharing = by_name(sharing.map(|id| (&self.traffic.hosts()[id], self.accounts.by_host[id])));
+        let fact = || Fact::Input(InputFact::SeveralHosts { hosts: sharing.clone() });
+        (sharing.len() > 1).then(|| Finding::new(fact()).only_on(sharing.iter().map(|(name, _)| name)))
+    }
+
     fn doubts_of_reading(&self) -> Vec<InputFact> {
-        let of_warning = |warning: &Warning| match warning.clone() {
-            Warning::MostlyUnreadable { sources } => Some(InputFact::Unreadable { sources }),
-            Warning::OtherLayout { sources } => Some(InputFact::OtherLayout { sources }),
-            Warning::NoQueries { sources } => Some(InputFact::NoQueries { sources }),
-            Warning::AgentsMissing { sources, requests } => Some(InputFact::AgentsMissing { sources, requests }),
-            Warning::InputsSkipped { sources } => Some(InputFact::Skipped { sources }),
-            Warning::SameLines { pairs } => Some(InputFact::SameLines { pairs }),
-            Warning::SameTime { pairs } => Some(InputFact::SameTime { pairs }),
-            _ => None,
-        };
-        let mut facts: Vec<InputFact> = self.traffic.typed_warnings().iter().filter_map(of_warning).collect();
+        let serious = self.traffic.warnings().iter().filter(|warning| InputFact::code_of(warning).is_some());
+        let mut facts: Vec<InputFact> = serious.cloned().map(InputFact::Reading).collect();
         let metadata = self.traffic.metadata();
         if metadata.misread_earlier > 0 {
             facts.push(InputFact::MisreadEarlier { files: metadata.misread_earlier });

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Accounts, Place, Plan, SiteId};
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::report::{Count, Input};
 use crate::traffic::{Client, Traffic};
@@ -37,13 +38,13 @@ struct Account<'t> {
 }
 
 /// What is known of the input, whatever the files say about it. A review and a follow-up both start from this.
-pub(crate) struct Intake<'i, 'a> {
+pub(crate) struct CountedInput<'i, 'a> {
     pub traffic: &'i Traffic,
     pub plan: &'i Plan<'a>,
     pub accounts: &'i Accounts,
 }
 
-impl Intake<'_, '_> {
+impl CountedInput<'_, '_> {
     fn by_client(&self) -> impl Iterator<Item = Account<'_>> {
         self.traffic.clients().iter_enumerated().map(|(id, client)| Account {
             client,
@@ -112,13 +113,11 @@ impl Intake<'_, '_> {
 
     fn all_left_out(&self, requests: u64) -> Error {
         let hosts = by_name(self.by_host(|site| site.is_none()));
-        Error::options(if hosts.is_empty() {
-            format!(
-                "--host, --since or --until leave out all {}; run without them to see the hosts and the period",
-                count(requests, "request")
-            )
-        } else {
-            format!("no request is for a host that has a file; the input has {}", list_with_counts(&hosts))
-        })
+        if hosts.is_empty() {
+            let all = count(requests, "request");
+            let cause = format!("the chosen host or period leaves out all {all}; choose neither to see what there is");
+            return Error::options(cause).see(&[Setting::Host, Setting::Period]);
+        }
+        Error::options(format!("no request is for a host that has a file; the input has {}", list_with_counts(&hosts)))
     }
 }

@@ -357,6 +357,6 @@ impl JudgedUrl<'_, '_> {
 
     /// Whether the user has accepted the findings with this code for this URL.
     pub(crate) fn is_accepted_for(&self, code: Code) -> bool {
-        self.plan.options.accepts(code, self.path)
+        self.plan.request.accepts(code, self.path)
     }
 }

@@ -4,9 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::roles::Roles;
-use super::{Place, Protected, ProtectedUrl};
+use super::{Place, Protected, ProtectedUrl, Request};
 use crate::base::error::Result;
-use crate::replay::ReplayOptions;
 use crate::traffic::{Accumulator, Client, Coverage, HostId, Traffic, UrlTraffic};
 
 pub(crate) struct Listed<'a> {
@@ -16,13 +15,13 @@ pub(crate) struct Listed<'a> {
     pub own_hosts: BTreeSet<&'a String>,
 }
 
-pub(crate) fn gather<'a>(traffic: &'a Traffic, roles: &Roles, options: &'a ReplayOptions) -> Result<Listed<'a>> {
+pub(crate) fn gather<'a>(traffic: &'a Traffic, roles: &Roles, request: &'a Request) -> Result<Listed<'a>> {
     if roles.by_client.iter().all(|role| role.place != Place::Protected) {
-        return Ok(Listed { protected: Cow::Borrowed(&options.protected), own_hosts: traffic.named_hosts().collect() });
+        return Ok(Listed { protected: Cow::Borrowed(&request.protected), own_hosts: traffic.named_hosts().collect() });
     }
     let new = || Gathering { traffic, roles, protected: Protected::default(), own_hosts: BTreeSet::new() };
-    let mut gathered = traffic.walk(Coverage::All, &options.cancel, new)?;
-    gathered.protected.merge(options.protected.clone());
+    let mut gathered = traffic.walk(Coverage::All, request.cancel(), new)?;
+    gathered.protected.merge(request.protected.clone());
     let names = gathered.own_hosts.into_iter().map(|host| &traffic.hosts()[host]);
     Ok(Listed { protected: Cow::Owned(gathered.protected), own_hosts: names.filter(|name| !name.is_empty()).collect() })
 }

@@ -5,33 +5,40 @@
 
 mod accounting;
 mod evidence;
-pub(crate) mod gate;
-mod governed_hosts;
+mod gate;
 mod harm_key;
-pub(crate) mod input_findings;
-pub(crate) mod input_summary;
+mod hosts;
+mod input_findings;
+mod input_summary;
 mod judged_url;
 mod listed;
 mod masked;
 mod memo;
 mod plan;
 mod protected;
+mod protected_hosts;
 mod question;
+mod request;
 mod roles;
 mod site;
+mod weight;
 
 pub(crate) use accounting::{Accounting, Accounts, Fetches};
 pub(crate) use evidence::{Evidence, EvidenceBy, with_evidence};
-pub(crate) use governed_hosts::GovernedHosts;
 pub(crate) use harm_key::{HarmKey, Standing};
+pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST};
+pub(crate) use input_summary::{CountedInput, by_name};
 pub(crate) use judged_url::{Amount, Crawl, JudgedUrl, Ruling, Workspace};
 pub(crate) use masked::MaskedValues;
 pub(crate) use plan::{MatcherPair, Plan, PlannedSite, Representative, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;
 pub(crate) use protected::ProtectedUrl;
+pub(crate) use protected_hosts::ProtectedHosts;
 pub(crate) use question::{Asking, Question};
+pub use request::{HostFile, Job, Needs, Request};
 pub(crate) use roles::{CrawlerId, Place};
 pub use site::Site;
+pub use weight::WeightKind;
 
 /// Crawlers keep a robots.txt for a day, so only the second day after it went live is sure to be under it.
 pub(crate) const DAYS_OF_GRACE: u16 = 2;

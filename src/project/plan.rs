@@ -7,23 +7,23 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::hosts::OTHER_HOSTS;
 use super::roles::{Role, Roles};
-use super::{CrawlerId, Place, Protected, Site, Standing, listed};
+use super::{CrawlerId, Place, Protected, Request, Site, Standing, WeightKind, listed};
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
+use crate::base::setting::Setting;
+use crate::base::unit::Unit;
 use crate::crawler::{Catalogue, Crawler, Purpose};
-use crate::replay::ReplayOptions;
 use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
 use crate::rules::matcher::{Decision, MatcherId, Matchers, Search};
 use crate::rules::robots::{GroupId, Robots, Rule, RuleId};
-use crate::traffic::{ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
+use crate::traffic::{Client, ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
 use crate::url;
 
 /// The steps that proving the changes between a baseline and a draft may take.
 const DIFF_STEP_LIMIT: u64 = 10_000_000;
-/// A column with one of these in its name counts what crawlers fetch, and not what a page earns.
-const CRAWLING_WORDS: [&str; 4] = ["request", "hits", "crawl", "bot"];
 
 id! {
     /// A [`Site`], by its place among those that were given.
@@ -56,7 +56,7 @@ pub(crate) struct MatcherPair {
 pub(crate) struct Plan<'a> {
     pub(crate) traffic: &'a Traffic,
     pub(crate) catalogue: &'a Catalogue,
-    pub(crate) options: &'a ReplayOptions,
+    pub(crate) request: &'a Request,
     /// Those of the options, with those that the traffic lists.
     pub(crate) protected: Cow<'a, Protected>,
     /// The named hosts of the logs or, where there is no log, of the exports.
@@ -87,34 +87,29 @@ pub(crate) struct PlannedSite<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(
-        traffic: &'a Traffic,
-        sites: &'a [Site],
-        catalogue: &'a Catalogue,
-        options: &'a ReplayOptions,
-    ) -> Result<Self> {
-        options.check(sites)?;
-        options.cancel.check()?;
-        let roles = Roles::new(traffic, sites, catalogue, options);
-        let listed = listed::gather(traffic, &roles, options)?;
-        let any_site_has_a_host = sites.iter().any(|site| site.host.is_some());
-        if any_site_has_a_host && listed.own_hosts.is_empty() {
-            return Err(Error::options(
-                "HOST=FILE needs input that names its hosts, and this names none; say whose log it is with --host",
-            ));
+    /// There is at least one site. Either all sites have a baseline, or none has.
+    pub(crate) fn new(request: &'a Request, sites: &'a [Site], traffic: &'a Traffic) -> Result<Self> {
+        request.cancel().check()?;
+        let roles = Roles::new(traffic, sites, request);
+        let listed = listed::gather(traffic, &roles, request)?;
+        let names_no_host = listed.own_hosts.is_empty();
+        if names_no_host && sites.len() > 1 {
+            let cause = "the hosts have files of their own, and the input names no host; say whose log it is";
+            return Err(Error::options(cause).see(&[Setting::Host]));
         }
-        let sites = sites.iter().map(|site| PlannedSite::new(site, any_site_has_a_host, &roles)).collect();
-        let metadata = traffic.metadata();
-        let is_earned = |column: &String| !CRAWLING_WORDS.iter().any(|word| column.to_lowercase().contains(word));
+        let by_host = !names_no_host && sites.iter().any(|site| site.host.is_some());
+        let sites = sites.iter().map(|site| PlannedSite::new(site, by_host, &roles)).collect();
+        let weight_column = traffic.metadata().weight.as_ref().filter(|_| !traffic.metadata().has_log());
+        let weight_kind = weight_column.map(|column| request.weight_kind.unwrap_or_else(|| WeightKind::guess(column)));
         let mut listed_paths = PublicPaths::default();
-        options.protected.all().for_each(|url| listed_paths.insert(LoggedPath::listed(&url.path)));
+        request.protected.all().for_each(|url| listed_paths.insert(LoggedPath::listed(&url.path)));
         let mut plan = Self {
             traffic,
-            catalogue,
-            options,
+            catalogue: &request.catalogue,
+            request,
             protected: listed.protected,
             own_hosts: listed.own_hosts,
-            weight_is_earned: !metadata.has_log() && metadata.weight.as_ref().is_some_and(is_earned),
+            weight_is_earned: weight_kind == Some(WeightKind::Visits),
             listed_paths,
             roles,
             sites,
@@ -159,7 +154,7 @@ impl<'a> Plan<'a> {
         &self.roles.crawlers
     }
 
-    /// The crawlers of `--agent`, or Googlebot. There is at least one.
+    /// The crawlers of the request, or Googlebot. There is at least one.
     pub(crate) fn agents(&self) -> &[CrawlerId] {
         &self.roles.agents
     }
@@ -182,7 +177,7 @@ impl<'a> Plan<'a> {
     #[inline]
     pub(crate) fn senders(&self, client: ClientId) -> &[CrawlerId] {
         let role = self.role(client);
-        let is_attributed = role.is_own || self.options.is_for_agents_only();
+        let is_attributed = role.is_own || self.request.is_for_agents_only();
         if role.place == Place::Replayed && is_attributed { &role.crawlers } else { &[] }
     }
 
@@ -194,6 +189,17 @@ impl<'a> Plan<'a> {
     /// All sites have a baseline, or none has.
     pub(crate) fn has_baseline(&self) -> bool {
         self.sites.iter().any(|site| site.baseline.is_some())
+    }
+
+    /// Returns what the figures count, given that so many distinct `urls` have so many `requests` in all.
+    pub(crate) fn unit(&self, urls: u64, requests: u64) -> Unit {
+        let metadata = self.traffic.metadata();
+        match &metadata.weight {
+            _ if metadata.has_log() || !self.traffic.clients().contains(&Client::Listed) => Unit::Requests,
+            Some(column) => Unit::Weight(column.clone()),
+            None if urls == requests => Unit::Urls,
+            None => Unit::Rows,
+        }
     }
 
     /// Whether the traffic is for several hosts.
@@ -278,18 +284,19 @@ impl<'a> Plan<'a> {
     /// The agents, if the options limit the replay to them.
     fn chosen_crawlers(&self) -> Option<Vec<Crawler>> {
         let agents = self.agents().iter().map(|&id| self.crawler(id).clone());
-        self.options.is_for_agents_only().then(|| agents.collect())
+        self.request.is_for_agents_only().then(|| agents.collect())
     }
 }
 
 impl<'a> PlannedSite<'a> {
-    fn new(site: &'a Site, is_labelled: bool, roles: &Roles) -> Self {
-        let host = site.normal_host();
+    /// Unless the sites go `by_host`, the one site is for all traffic.
+    fn new(site: &'a Site, by_host: bool, roles: &Roles) -> Self {
+        let host = site.host.clone().filter(|_| by_host);
         let disputed = |crawler: &Crawler| {
             if crawler.is_yandex() { site.draft.joined_groups(&crawler.tokens) } else { Vec::new() }
         };
         let mut planned = Self {
-            label: is_labelled.then(|| host.clone().unwrap_or_else(|| "*".into())),
+            label: by_host.then(|| host.clone().unwrap_or_else(|| OTHER_HOSTS.into())),
             host,
             draft: &site.draft,
             baseline: site.baseline.as_ref(),

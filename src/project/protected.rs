@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::read::format::{Content, Field, Record};
 use crate::read::input::Inputs;
 use crate::read::scan::{Sink, Stream};
-use crate::read::warning;
 use crate::read::warning::Warning;
 use crate::traffic::ReadOptions;
 use crate::url;
@@ -31,8 +31,7 @@ pub struct Protected {
     pub(crate) alternates: Vec<Vec<ProtectedUrl>>,
     /// Those that sitemaps list for their pages.
     pub(crate) images: BTreeSet<ProtectedUrl>,
-    warnings: Vec<String>,
-    typed_warnings: Vec<Warning>,
+    warnings: Vec<Warning>,
 }
 
 impl Protected {
@@ -48,8 +47,7 @@ impl Protected {
         if let Some(damage) = scanned.damage.first() {
             return Err(Error::options(damage.clone()));
         }
-        let mut all =
-            Self { warnings: warning::texts(&scanned.warnings), typed_warnings: scanned.warnings, ..Self::default() };
+        let mut all = Self { warnings: scanned.warnings, ..Self::default() };
         for reader in readers {
             all.merge(reader.read);
         }
@@ -59,13 +57,8 @@ impl Protected {
     }
 
     /// What a user should know about how the files were read.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.warnings
-    }
-
-    /// The same as [`Self::warnings`], as data.
-    pub fn typed_warnings(&self) -> &[Warning] {
-        &self.typed_warnings
     }
 
     /// Returns the URLs, their alternates and their images. A URL can come more than once.
@@ -97,8 +90,8 @@ struct Reader {
 
 impl Reader {
     fn refuse(&mut self, stream: &Stream, what: &str) {
-        let cause = || format!("--protect takes an export or a sitemap, and this is {what}");
-        self.failure.get_or_insert_with(|| Error::input(&stream.name, cause()));
+        let cause = || format!("protected URLs must come from an export or a sitemap, and this is {what}");
+        self.failure.get_or_insert_with(|| Error::input(&stream.name, cause()).see(&[Setting::Protected]));
     }
 }
 

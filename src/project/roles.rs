@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Site;
+use super::{Request, Site};
 use crate::base::id::{TiVec, id};
 use crate::crawler::{Catalogue, Crawler};
-use crate::replay::ReplayOptions;
 use crate::traffic::{Client, ClientId, Traffic, Verification, Visit};
 
 id! {
@@ -53,7 +52,7 @@ impl Role {
 /// The role of each client, and the crawlers that those roles name.
 pub(crate) struct Roles {
     pub crawlers: TiVec<CrawlerId, Crawler>,
-    /// Those of `--agent`, or Googlebot.
+    /// The crawlers that the request names, or else Googlebot.
     pub agents: Vec<CrawlerId>,
     pub by_client: TiVec<ClientId, Role>,
     /// The crawlers whose impostors are set aside.
@@ -61,14 +60,15 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    pub(crate) fn new(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Self {
+    pub(crate) fn new(traffic: &Traffic, sites: &[Site], request: &Request) -> Self {
+        let catalogue = &request.catalogue;
         let roles =
             Self { crawlers: TiVec::new(), agents: Vec::new(), by_client: TiVec::new(), verified: BTreeSet::new() };
-        let mut builder = Builder { traffic, sites, catalogue, options, ids: BTreeMap::new(), roles };
-        for agent in &options.agents {
+        let mut builder = Builder { traffic, sites, catalogue, request, ids: BTreeMap::new(), roles };
+        for agent in &request.agents {
             builder.enrol(catalogue.resolve(agent));
         }
-        if options.agents.is_empty() {
+        if request.agents.is_empty() {
             builder.enrol(catalogue.resolve("Googlebot"));
         }
         builder.roles.agents = builder.roles.crawlers.keys().collect();
@@ -86,7 +86,7 @@ struct Builder<'a> {
     traffic: &'a Traffic,
     sites: &'a [Site],
     catalogue: &'a Catalogue,
-    options: &'a ReplayOptions,
+    request: &'a Request,
     /// By name in lower case.
     ids: BTreeMap<String, CrawlerId>,
     roles: Roles,
@@ -112,13 +112,13 @@ impl Builder<'_> {
             (None, None) if is_named => Crawler::named(name),
             (None, None) => return Err(Place::UnknownBot),
         };
-        if self.options.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.enrol(crawler)) }
+        if self.request.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.enrol(crawler)) }
     }
 
     /// The crawler that some visits are judged for, unless the options leave it out. It need not have come.
     fn governing(&mut self, token: &str) -> Option<CrawlerId> {
         match self.crawler_called(token) {
-            Err(Place::UnknownBot) if !self.options.is_for_agents_only() => Some(self.enrol(Crawler::named(token))),
+            Err(Place::UnknownBot) if !self.request.is_for_agents_only() => Some(self.enrol(Crawler::named(token))),
             found => found.ok(),
         }
     }
@@ -131,7 +131,7 @@ impl Builder<'_> {
             Client::Listed if self.traffic.metadata().has_log() => (Place::Protected, Vec::new()),
             Client::Listed => (Place::Listed, self.roles.agents.clone()),
             Client::Unattributed | Client::Blank(_) => (Place::Replayed, self.roles.agents.clone()),
-            Client::Person | Client::Bot(..) if self.options.all_traffic => {
+            Client::Person | Client::Bot(..) if self.request.all_traffic => {
                 (Place::Replayed, self.roles.agents.clone())
             }
             Client::Person => (Place::Person, Vec::new()),
@@ -140,7 +140,7 @@ impl Builder<'_> {
                 Err(place) => (place, Vec::new()),
             },
         };
-        Role { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.options.all_traffic }
+        Role { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.request.all_traffic }
     }
 
     fn place_of_crawler(&mut self, crawler: CrawlerId, verification: Verification) -> Place {

@@ -1,6 +1,9 @@
-//! The files to replay, by host.
+//! Pairs the drafts of a request with their baselines, by host.
 
+use super::{HostFile, Request};
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
+use crate::crawler::Catalogue;
 use crate::rules::robots::Robots;
 use crate::url;
 
@@ -8,7 +11,7 @@ use crate::url;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Site {
-    /// `None` is every host that no other site has.
+    /// The host, or `None` for every host that no other site has.
     pub host: Option<String>,
     /// The file to judge.
     pub draft: Robots,
@@ -17,64 +20,77 @@ pub struct Site {
 }
 
 impl Site {
-    /// One draft for all traffic.
+    /// Returns a site whose files are for all traffic.
     pub fn new(draft: Robots, baseline: Option<Robots>) -> Self {
         Self { host: None, draft, baseline }
     }
 
-    /// Pairs drafts with baselines by host. A file with no host serves every host that has none of its own.
-    pub fn pair(drafts: &[(Option<String>, Robots)], baselines: &[(Option<String>, Robots)]) -> Result<Vec<Self>> {
-        let mut hosts: Vec<_> = drafts.iter().chain(baselines).map(|(host, _)| normal(host)).collect();
+    /// Returns whether the draft is the baseline, byte for byte.
+    pub fn is_unchanged(&self) -> bool {
+        self.baseline.as_ref().is_some_and(|baseline| baseline.bytes() == self.draft.bytes())
+    }
+}
+
+impl Request {
+    /// Returns a request for some sites, with the default of every setting.
+    pub fn for_sites(sites: &[Site], catalogue: &Catalogue) -> Self {
+        let mut request = Self::new(catalogue.clone());
+        for site in sites {
+            let on_host = |robots: &Robots| HostFile { host: site.host.clone(), robots: robots.clone() };
+            request.drafts.push(on_host(&site.draft));
+            request.baselines.extend(site.baseline.as_ref().map(on_host));
+        }
+        request
+    }
+
+    /// Pairs the drafts with the baselines. There is at least one site, and either all sites have a baseline or none has.
+    pub fn sites(&self) -> Result<Vec<Site>> {
+        let mut hosts: Vec<_> = self.drafts.iter().chain(&self.baselines).map(HostFile::normal_host).collect();
         hosts.sort_by_key(|host| (host.is_none(), host.clone()));
         hosts.dedup();
         let mut sites = Vec::new();
         for host in hosts {
-            let draft = file_for(&host, drafts, "--robots")?;
-            let baseline = file_for(&host, baselines, "--baseline")?;
-            let lacks_baseline = baseline.is_none() && !baselines.is_empty();
+            let draft = file_for(&host, &self.drafts, "drafts")?;
+            let baseline = file_for(&host, &self.baselines, "baselines")?;
+            let lacks_baseline = baseline.is_none() && !self.baselines.is_empty();
             match (draft, &host) {
-                (Some(draft), _) if !lacks_baseline => sites.push(Self { host, draft, baseline }),
+                (Some(draft), _) if !lacks_baseline => sites.push(Site { host, draft, baseline }),
                 (Some(_), Some(host)) => {
-                    return Err(Error::options(format!("{host} has no baseline; give every host one, or none")));
+                    let cause = format!("{host} has no baseline; give every host one, or none");
+                    return Err(Error::options(cause).see(&[Setting::Baseline]));
                 }
                 (None, Some(host)) => {
-                    return Err(Error::options(format!(
-                        "{host} has a baseline and no draft; add --robots {host}=FILE"
-                    )));
+                    let cause = format!("{host} has a baseline and no draft; give it one");
+                    return Err(Error::options(cause).see(&[Setting::FilePerHost]));
                 }
                 // A file with no host and no partner only serves the hosts that are named.
                 (_, None) => {}
             }
         }
+        if sites.is_empty() {
+            return Err(Error::options("there is no draft to judge").see(&[Setting::Draft]));
+        }
         Ok(sites)
     }
+}
 
-    /// Whether the draft is the baseline, byte for byte.
-    pub fn is_unchanged(&self) -> bool {
-        self.baseline.as_ref().is_some_and(|baseline| baseline.bytes() == self.draft.bytes())
-    }
-
-    /// Its host as the traffic has it.
+impl HostFile {
+    /// Returns its host as the traffic spells it.
     pub(crate) fn normal_host(&self) -> Option<String> {
-        normal(&self.host)
+        self.host.as_ref().map(|host| url::host(host.as_bytes()))
     }
 }
 
-fn normal(host: &Option<String>) -> Option<String> {
-    host.as_ref().map(|host| url::host(host.as_bytes()))
-}
-
-/// A host's own file, or else the one with no host. `flag` is used in the error.
-fn file_for(host: &Option<String>, files: &[(Option<String>, Robots)], flag: &str) -> Result<Option<Robots>> {
-    let of = |host: &Option<String>| -> Vec<&Robots> {
-        files.iter().filter(|(own, _)| normal(own) == *host).map(|(_, file)| file).collect()
-    };
+/// Returns a host's own file, or else the one with no host. `kind` names the files in an error.
+fn file_for(host: &Option<String>, files: &[HostFile], kind: &str) -> Result<Option<Robots>> {
+    let of = |host: &Option<String>| files.iter().filter(|file| file.normal_host() == *host).collect::<Vec<_>>();
     let mut candidates = of(host);
     if candidates.is_empty() {
         candidates = of(&None);
     }
     if candidates.len() > 1 {
-        return Err(Error::options(format!("{flag} names two files for one host; give each as HOST=FILE")));
+        let cause = format!("two files are the {kind} for one host; say which host each is for");
+        return Err(Error::options(cause).see(&[Setting::FilePerHost]));
     }
-    Ok(candidates.pop().cloned())
+    Ok(candidates.pop().map(|file| file.robots.clone()))
 }

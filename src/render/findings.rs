@@ -51,14 +51,14 @@ fn data(text: &str) -> String {
 /// [`write_annotations`] does.
 pub fn write_report_annotations(report: &Report, out: impl Write) -> io::Result<()> {
     let lines = [Some(report.headline()), report.damage_line(), report.gate_line(), report.unchecked_line()];
-    write_with_notice(&lines, &report.findings, out)
+    write_with_notice(&lines, &report.header.findings, out)
 }
 
 /// As [`write_report_annotations`], for a follow-up.
 pub fn write_followup_annotations(followup: &Followup, out: impl Write) -> io::Result<()> {
     let damage = followup.input.damage_line();
     let lines = [Some(followup.headline()), damage, followup.gate_line(), followup.unchecked_line()];
-    write_with_notice(&lines, &followup.findings, out)
+    write_with_notice(&lines, &followup.header.findings, out)
 }
 
 fn write_with_notice(lines: &[Option<String>], findings: &[Finding], mut out: impl Write) -> io::Result<()> {

@@ -89,7 +89,7 @@ pub(super) fn by_line<'r>(findings: impl Iterator<Item = &'r Finding>) -> Vec<Gr
 impl Report {
     /// What a short report shows: the errors and warnings, and then the harm that the live file does already.
     pub(super) fn urgent_groups(&self) -> Vec<Group<'_>> {
-        let shown = || self.findings.iter().filter(|finding| !self.is_said_better(finding));
+        let shown = || self.header.findings.iter().filter(|finding| !self.is_said_better(finding));
         let mut groups = by_line(shown().filter(|finding| finding.severity > Severity::Note));
         groups.extend(by_line(shown().filter(|finding| finding.existing && finding.is_harm())));
         groups
@@ -98,7 +98,7 @@ impl Report {
     /// Whether another finding on the same line says the same, and more.
     pub(super) fn is_said_better(&self, finding: &Finding) -> bool {
         finding.code == Code::BlocksAssets
-            && self.findings.iter().any(|other| {
+            && self.header.findings.iter().any(|other| {
                 other.code == Code::AssetsBlocked
                     && other.severity >= finding.severity
                     && other.host == finding.host
@@ -111,7 +111,7 @@ impl Report {
         let urgent = left_out.iter().flat_map(|group| &group.entries).map(|entry| entry.finding);
         let is_plain_note =
             |finding: &&Finding| finding.severity == Severity::Note && !(finding.existing && finding.is_harm());
-        let rest: Vec<&Finding> = urgent.chain(self.findings.iter().filter(is_plain_note)).collect();
+        let rest: Vec<&Finding> = urgent.chain(self.header.findings.iter().filter(is_plain_note)).collect();
         let mut codes = Vec::new();
         for code in rest.iter().map(|finding| finding.code.as_str()) {
             if !codes.contains(&code) {

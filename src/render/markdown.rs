@@ -66,10 +66,19 @@ pub(super) fn item(group: &Group) -> String {
 }
 
 fn opening(report: &Report) -> String {
-    let mut text = format!("### {}\n\n{}.\n\n", report.decision.label(), escape(&report.answer, 400));
+    let mut text = format!(
+        "### {}\n\n{}.\n\n",
+        report.header.decision.label(crate::report::ReportKind::Replay),
+        escape(&report.header.answer, 400)
+    );
     let hosts = report.hosts_by_decision();
     for row in hosts.iter().take(HOSTS_SHOWN) {
-        text += &format!("- {} **{}**: {}\n", code(&row.host), row.decision.label(), escape(&row.answer, 200));
+        text += &format!(
+            "- {} **{}**: {}\n",
+            code(&row.host),
+            row.decision.label(crate::report::ReportKind::Replay),
+            escape(&row.answer, 200)
+        );
     }
     if hosts.len() > HOSTS_SHOWN {
         text += &format!("- and {} more in report.json\n", hosts.len() - HOSTS_SHOWN);
@@ -85,8 +94,8 @@ fn opening(report: &Report) -> String {
 pub(super) fn comment(report: &Report) -> String {
     let text = opening(report);
     let mut limits = String::new();
-    if !report.limits.is_empty() {
-        limits = format!("\n<sub>{}</sub>\n", escape(&report.limits.join(" "), 1200));
+    if !report.header.limits.is_empty() {
+        limits = format!("\n<sub>{}</sub>\n", escape(&report.header.limit_texts().join(" "), 1200));
     }
     let tables = (0..=6).rev().map(|rows| table(&report.crawler_grid(rows, false)) + &table(&report.line_grid(rows)));
     let tables = tables.into_iter().find(|tables| tables.len() < SIZE_LIMIT / 3).unwrap_or_default();

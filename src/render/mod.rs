@@ -16,7 +16,6 @@ mod markdown;
 mod screen;
 mod suggestions;
 mod summary;
-mod verdicts;
 mod views;
 
 use std::io::{self, Write};
@@ -28,13 +27,11 @@ pub(crate) use self::csv::{push_verdict, verdicts_header};
 pub use self::findings::{write_annotations, write_findings, write_followup_annotations, write_report_annotations};
 pub use self::fixes::{write_fix_diff, write_fix_summary};
 pub use self::followup::{FollowupFile, write_followup};
-#[doc(hidden)]
-pub use self::html::workbench;
+pub(crate) use self::html::workbench;
 pub use self::inspection::write_inspections;
 pub use self::listings::{write_crawlers, write_diff, write_explanations};
 pub use self::suggestions::{SuggestionFile, write_suggestions};
 pub use self::summary::write_summary;
-pub use self::verdicts::write_verdicts;
 use crate::base::setting::Setting;
 pub use crate::base::wording::printable;
 use crate::report::Report;
@@ -110,12 +107,12 @@ impl ReportFile {
             Self::Rules => write_csv(&report.rules, out),
             Self::Crawlers => write_csv(&report.crawlers, out),
             Self::Patterns => write_csv(&report.patterns, out),
-            Self::Findings => write_csv(&report.findings, out),
+            Self::Findings => write_csv(&report.header.findings, out),
             Self::Json => write_json(report, out),
             Self::Html => out.write_all(html::report::page(report)?.as_bytes()),
             Self::Markdown => out.write_all(markdown::comment(report).as_bytes()),
             Self::AtRisk => self::csv::write_at_risk(report, out),
-            Self::Checks => write_csv(&report.checks, out),
+            Self::Checks => write_csv(&report.header.checks, out),
             Self::Operators => write_csv(&report.operators, out),
         }
     }

@@ -71,7 +71,7 @@ pub fn write_suggestions(suggestions: &Suggestions, color: bool, mut out: impl W
 
 fn screen(suggestions: &Suggestions, paint: Paint, rows: usize, most_families: usize) -> Screen {
     let mut screen = Screen::new(paint);
-    screen.say(Paint::BOLD, 0, 3, &suggestions.answer);
+    screen.say(Paint::BOLD, 0, 3, &suggestions.header.answer);
     suggestions.context().inspect(|line| screen.say(PLAIN, 0, 2, line));
     suggestions.damage_line().inspect(|line| screen.say(Paint::BAD, 0, 2, line));
     suggestions.warning_lines().take(most_families.min(3)).for_each(|line| screen.say(Paint::DOUBTFUL, 0, 2, &line));
@@ -92,7 +92,7 @@ fn screen(suggestions: &Suggestions, paint: Paint, rows: usize, most_families: u
     for (style, lines) in [
         (PLAIN, suggestions.policy_lines()),
         (PLAIN, suggestions.proof_lines()),
-        (Paint::DIM, suggestions.limits.clone()),
+        (Paint::DIM, suggestions.header.limit_texts()),
     ] {
         if !lines.is_empty() {
             screen.gap();
@@ -132,7 +132,7 @@ impl Suggestions {
 
     /// One for each finding.
     pub(super) fn warning_lines(&self) -> impl Iterator<Item = String> {
-        self.findings.iter().map(|finding| {
+        self.header.findings.iter().map(|finding| {
             let what = match &finding.rule {
                 Some(rule) => format!("The live file's `{}` already {}", shorten(rule, 50), finding.message),
                 None => finding.capitalised_message(),

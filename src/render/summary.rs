@@ -19,16 +19,17 @@ const HOSTS_SHOWN: usize = 5;
 /// Writes the summary of a replay, in at most 70 lines of 120 columns.
 pub fn write_summary(report: &Report, color: bool, mut out: impl Write) -> io::Result<()> {
     let mut top = Screen::new(Paint(color));
-    let style = match report.decision {
+    let style = match report.header.decision {
         Decision::DoNotShip => Paint::BAD,
         Decision::Check => Paint::DOUBTFUL,
         Decision::NoHarmFound => Paint::GOOD,
+        _ => Paint::BOLD,
     };
     top.say(style, 0, 3, &report.headline());
     hosts(report, &mut top);
     top.say(PLAIN, 0, 1, &report.context());
     report.damage_line().inspect(|line| top.say(Paint::BAD, 0, 2, line));
-    let passed = report.gate.as_ref().is_some_and(|gate| gate.passed);
+    let passed = report.header.gate.as_ref().is_some_and(|gate| gate.passed);
     report.gate_line().inspect(|line| top.say(if passed { Paint::GOOD } else { Paint::BAD }, 0, 2, line));
     report.unchecked_line().inspect(|line| top.say(PLAIN, 0, 3, line));
 
@@ -58,7 +59,7 @@ fn figures(report: &Report, paint: Paint, rows: usize) -> Screen {
     for line in [accounting(report), Some(read_as(report)), skipped(report)].iter().flatten() {
         rest.say(Paint::DIM, 0, 2, line);
     }
-    report.limits.iter().for_each(|limit| rest.say(Paint::DIM, 0, 1, limit));
+    report.header.limit_texts().iter().for_each(|limit| rest.say(Paint::DIM, 0, 1, limit));
     rest
 }
 
@@ -66,7 +67,17 @@ fn figures(report: &Report, paint: Paint, rows: usize) -> Screen {
 fn hosts(report: &Report, screen: &mut Screen) {
     let hosts = report.hosts_by_decision();
     for row in hosts.iter().take(HOSTS_SHOWN) {
-        screen.say(PLAIN, 2, 2, &format!("{}  {}: {}", shorten(&row.host, 40), row.decision.label(), row.answer));
+        screen.say(
+            PLAIN,
+            2,
+            2,
+            &format!(
+                "{}  {}: {}",
+                shorten(&row.host, 40),
+                row.decision.label(crate::report::ReportKind::Replay),
+                row.answer
+            ),
+        );
     }
     if hosts.len() > HOSTS_SHOWN {
         screen.say(Paint::DIM, 2, 1, &format!("… and {} more in report.json", hosts.len() - HOSTS_SHOWN));

@@ -42,20 +42,20 @@ impl Report {
 
     /// The decision, and the sentence that explains it.
     pub(super) fn headline(&self) -> String {
-        format!("{}: {}", self.decision.label(), self.answer)
+        format!("{}: {}", self.header.decision.label(crate::report::ReportKind::Replay), self.header.answer)
     }
 
     pub(super) fn gate_line(&self) -> Option<String> {
-        self.gate.as_ref().map(Gate::line)
+        self.header.gate.as_ref().map(Gate::line)
     }
 
     pub(super) fn unchecked_line(&self) -> Option<String> {
-        unchecked_line(&self.checks)
+        unchecked_line(&self.header.checks)
     }
 
     /// The gravest first.
     pub(super) fn hosts_by_decision(&self) -> Vec<&HostRow> {
-        let mut hosts: Vec<&HostRow> = self.hosts.iter().collect();
+        let mut hosts: Vec<&HostRow> = self.header.hosts.iter().collect();
         hosts.sort_by_key(|row| Reverse(row.decision));
         hosts
     }
@@ -184,9 +184,9 @@ impl Gate {
 pub(super) fn unchecked_line(checks: &[CheckRow]) -> Option<String> {
     let mut by_reason: Vec<(&str, Vec<&str>)> = Vec::new();
     for row in checks.iter().filter(|row| !row.ran) {
-        match by_reason.iter_mut().find(|(reason, _)| *reason == row.reason) {
+        match by_reason.iter_mut().find(|(reason, _)| *reason == row.reason.text) {
             Some((_, names)) => names.push(row.check.as_str()),
-            None => by_reason.push((&row.reason, vec![row.check.as_str()])),
+            None => by_reason.push((&row.reason.text, vec![row.check.as_str()])),
         }
     }
     let parts: Vec<String> =
@@ -233,5 +233,11 @@ impl Source {
         let internal = (self.internal > 0)
             .then(|| format!(", less {} of the server's own", wording::count(self.internal, "request")));
         self.format.iter().cloned().chain(columns).chain(internal).collect()
+    }
+}
+
+impl crate::report::Header {
+    pub(super) fn limit_texts(&self) -> Vec<String> {
+        self.limits.iter().map(ToString::to_string).collect()
     }
 }

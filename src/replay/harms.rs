@@ -112,7 +112,7 @@ impl Harms {
     /// Adds what has been noted of any URL, unless the user has accepted that for it.
     pub(super) fn close_for(&mut self, plan: &Plan, url: UrlAtRisk) {
         while let Some((key, stake)) = self.found.pop() {
-            if plan.options.accepts(key.code, url.path.for_matching()) {
+            if plan.request.accepts(key.code, url.path.for_matching()) {
                 continue;
             }
             if !matches!(key.code, Code::DeadEndsBlocked | Code::PaginationBlocked) {
@@ -121,7 +121,7 @@ impl Harms {
             let sums = self.sums.entry(key).or_default();
             sums.evidence.add(stake.count, url.host, url.path);
             sums.image_visits = sums.image_visits.saturating_add(stake.image_visits);
-            if self.list.is_wanted() && !plan.options.accepts_rule(key.code, plan.rule(key.rule)) {
+            if self.list.is_wanted() && !plan.request.accepts_rule(key.code, plan.rule(key.rule)) {
                 let HarmKey { standing, code, rule } = key;
                 let path = url.path.shown().into_owned();
                 let row = HarmedUrl { standing, code, stake: Reverse(stake), path, host: url.host.into(), rule };

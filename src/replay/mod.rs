@@ -1,8 +1,9 @@
-//! Traffic and matchers to the answers that a review needs.
+//! Replays traffic against the drafts, and reviews the result.
 //!
-//! A [`Plan`] says who is judged by which rules. One walk over the traffic then judges each distinct URL once, and
-//! shows it to every question.
+//! One walk over the traffic judges each distinct URL once, and shows it to all `questions`. `review` turns their answers
+//! into the report. `search` and `verdicts` judge single URLs and single requests by the same plan.
 
+mod answers;
 mod cohorts;
 mod harms;
 mod options;
@@ -18,34 +19,52 @@ use cohorts::MemberId;
 use harms::{HarmSums, HarmedUrl, Harms, Stake};
 pub use options::ReplayOptions;
 use protected_urls::JudgedProtected;
-use questions::Questions;
-pub use review::replay;
+pub(crate) use review::review;
 pub use search::{Query, search};
 use trials::{Trial, run_trials};
-pub(crate) use verdicts::Verdicts;
 
-use crate::base::error::Result;
-use crate::project::{Accounting, Accounts, Asking, Plan};
-use crate::traffic::Coverage;
+use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
+use crate::crawler::Catalogue;
+use crate::project::{Job, Needs, Plan, Request, Site};
+use crate::report::Report;
+use crate::traffic::{Dates, Traffic};
 
-/// All that a replay has learnt.
-pub(crate) struct Replayed {
-    pub accounts: Accounts,
-    /// Their harms have been taken out.
-    pub questions: Questions,
-    pub harms: Harms,
-    pub protected: JudgedProtected,
+/// Replays traffic against each site's draft. To choose crawlers, protect URLs or set a gate, [run](Job::run) `options` on
+/// a [`Request`] of your own.
+pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Result<Report> {
+    options.run(&Request::for_sites(sites, catalogue), traffic)
 }
 
-/// Walks the traffic once, to learn where each request went and to answer every question. Then it judges the protected
-/// URLs.
-pub(crate) fn run(plan: &Plan, options: &ReplayOptions) -> Result<Replayed> {
-    let no_harms = Harms::new(plan, options);
-    let questions = Questions::new(plan, options, &no_harms)?;
-    let new = || (Accounting::new(plan), Asking::new(plan, questions.clone()));
-    let (accounting, asking) = plan.traffic.walk(Coverage::All, &plan.options.cancel, new)?;
-    let mut questions = asking.question;
-    let mut harms = questions.take_harms(&no_harms);
-    let protected = protected_urls::judge_protected(plan, &mut questions, &mut harms)?;
-    Ok(Replayed { accounts: accounting.accounts, questions, harms, protected })
+impl Job for ReplayOptions {
+    type Report = Report;
+
+    fn needs(&self, request: &Request) -> Needs {
+        let dates =
+            if self.days || self.live_since.is_some() { request.needs_dates(Dates::OfBots) } else { Needs::NOTHING };
+        Needs { order: self.verdicts, ..dates }
+    }
+
+    fn check(&self, request: &Request) -> Result<()> {
+        request.sites()?;
+        if request.baselines.is_empty() && self.max_newly_blocked.is_some() {
+            let cause = "a limit on what is newly blocked needs a baseline, the file that is live today";
+            return Err(Error::options(cause).see(&[Setting::MaxNewlyBlocked, Setting::Baseline]));
+        }
+        if request.baselines.is_empty() && self.live_since.is_some() {
+            let cause = "violations need a baseline, the file that went live on that day";
+            return Err(Error::options(cause).see(&[Setting::LiveSince, Setting::Baseline]));
+        }
+        // No share compares as greater than NaN, so any draft would pass the gate.
+        if self.landings_threshold.is_nan() || self.max_newly_blocked.is_some_and(f64::is_nan) {
+            return Err(Error::options("`landings_threshold` and `max_newly_blocked` must be numbers, and one is NaN"));
+        }
+        Ok(())
+    }
+
+    fn run(&self, request: &Request, traffic: &Traffic) -> Result<Report> {
+        self.check(request)?;
+        self.needs(request).check(traffic)?;
+        review(&Plan::new(request, &request.sites()?, traffic)?, self)
+    }
 }

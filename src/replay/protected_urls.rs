@@ -9,7 +9,7 @@ use super::{Harms, Stake};
 use crate::base::error::Result;
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::project::{GovernedHosts, HarmKey, Plan, ProtectedUrl, SiteCrawler, SiteId, SiteRule, Standing};
+use crate::project::{HarmKey, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule, Standing};
 use crate::rules::matcher::Search;
 use crate::traffic::LoggedPath;
 
@@ -17,6 +17,8 @@ use crate::traffic::LoggedPath;
 pub(crate) struct JudgedProtected {
     /// How many URLs each draft governs.
     pub judged: BTreeMap<SiteId, u64>,
+    /// The hosts of those URLs. The name is empty for URLs that have none.
+    pub hosts: BTreeSet<String>,
     pub all_clicks: u64,
     /// How many URLs are on hosts that no draft governs.
     pub unjudged: u64,
@@ -27,7 +29,7 @@ pub(crate) struct JudgedProtected {
 /// Adds those that are blocked to the harms, and the others to the pages that a fix must leave open.
 pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mut Harms) -> Result<JudgedProtected> {
     let protected = &plan.protected;
-    let hosts = GovernedHosts::new(plan);
+    let hosts = ProtectedHosts::new(plan);
     // An alternate is protected too, although it may not be listed itself.
     let mut clicks: BTreeMap<&ProtectedUrl, u64> = protected.alternates.iter().flatten().map(|url| (url, 0)).collect();
     clicks.extend(protected.urls.iter().map(|(url, clicks)| (url, *clicks)));
@@ -40,12 +42,15 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mu
     let mut search = Search::default();
     let mut blocks: BTreeMap<&ProtectedUrl, HarmKey> = BTreeMap::new();
     for &url in clicks.keys() {
-        plan.options.cancel.check()?;
+        plan.request.cancel().check()?;
         let Some(site) = hosts.site_for(&url.host) else { continue };
         *judged.judged.entry(site).or_default() += 1;
+        if !judged.hosts.contains(&url.host) {
+            judged.hosts.insert(url.host.clone());
+        }
         if let Some(key) = block(plan, site, &url.path, &mut search) {
             blocks.insert(url, key);
-        } else if !plan.options.accepts(Code::ProtectedUrlsBlocked, &url.path) {
+        } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {
             let who = SiteCrawler { site, crawler: plan.agents()[0] };
             questions.open_pages.add(
                 who,
@@ -65,7 +70,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mu
     }
 
     for image in &protected.images {
-        plan.options.cancel.check()?;
+        plan.request.cancel().check()?;
         let Some(site) = hosts.site_for(&image.host) else { continue };
         judged.images += 1;
         if let Some(key) = image_block(plan, site, &image.path, &mut search)

@@ -6,14 +6,14 @@ use std::collections::BinaryHeap;
 use super::ReplayOptions;
 use crate::base::error::Result;
 use crate::crawler::Catalogue;
-use crate::project::{Amount, JudgedUrl, Place, Plan, Site, Workspace};
+use crate::project::{Amount, Job, JudgedUrl, Needs, Place, Plan, Request, Site, Workspace};
 use crate::report::{Found, FoundUrl};
 use crate::rules::matcher::Verdict;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Accumulator, Coverage, HostId, Traffic, UrlTraffic};
-use crate::url::{self, Match, Needle};
+use crate::url::{self, Needle, UrlMatch};
 
-/// What to search for.
+/// The [`Job`] of finding single URLs in the traffic.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Query {
@@ -32,7 +32,8 @@ impl Default for Query {
     }
 }
 
-/// Looks through every URL of the traffic, whoever requested it. It runs on the current rayon pool.
+/// Looks through every URL of the traffic, whoever requested it. The verdicts are those of a [`replay`](crate::replay())
+/// with the same arguments.
 ///
 /// ```
 /// use robolog::{Catalogue, Inputs, Query, ReadOptions, ReplayOptions, Robots, Site, Traffic, Verdict};
@@ -54,23 +55,42 @@ pub fn search(
     options: &ReplayOptions,
     query: &Query,
 ) -> Result<Found> {
-    let plan = Plan::new(traffic, sites, catalogue, options)?;
-    let needle = Needle::new(&query.text);
-    let host = traffic.hosts().position(|host| Some(host) == needle.host.as_ref());
-    let new = || Searcher {
-        plan: &plan,
-        query,
-        host,
-        needle: needle.clone(),
-        workspace: Workspace::new(&plan),
-        best: Best { most: query.most, total: 0, hits: BinaryHeap::new() },
-    };
-    let best = traffic.walk(Coverage::All, &options.cancel, new)?.best;
-    Ok(Found {
-        total: best.total,
-        agent: plan.crawler(plan.agents()[0]).name.clone(),
-        urls: best.hits.into_sorted_vec().into_iter().map(|hit| hit.row(&plan)).collect(),
-    })
+    let request = Request::for_sites(sites, catalogue);
+    options.check(&request)?;
+    query.run(&request, traffic)
+}
+
+impl Job for Query {
+    type Report = Found;
+
+    fn needs(&self, _: &Request) -> Needs {
+        Needs::NOTHING
+    }
+
+    fn check(&self, request: &Request) -> Result<()> {
+        request.sites().map(drop)
+    }
+
+    fn run(&self, request: &Request, traffic: &Traffic) -> Result<Found> {
+        let sites = request.sites()?;
+        let plan = Plan::new(request, &sites, traffic)?;
+        let needle = Needle::new(&self.text);
+        let host = traffic.hosts().position(|host| Some(host) == needle.host.as_ref());
+        let new = || Searcher {
+            plan: &plan,
+            query: self,
+            host,
+            needle: needle.clone(),
+            workspace: Workspace::new(&plan),
+            best: Best { most: self.most, total: 0, hits: BinaryHeap::new() },
+        };
+        let best = traffic.walk(Coverage::All, request.cancel(), new)?.best;
+        Ok(Found {
+            total: best.total,
+            agent: plan.crawler(plan.agents()[0]).name.clone(),
+            urls: best.hits.into_sorted_vec().into_iter().map(|hit| hit.row(&plan)).collect(),
+        })
+    }
 }
 
 /// Ordered as they are listed. No two have the same path and host.
@@ -88,7 +108,7 @@ struct Hit {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    quality: Match,
+    quality: UrlMatch,
     visits: Reverse<u64>,
     requests: Reverse<u64>,
     people: Reverse<u64>,

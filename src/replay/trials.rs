@@ -72,7 +72,7 @@ pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -
         }
     };
     let mut all: Vec<Option<Loss>> = trials.iter().map(|_| None).collect();
-    for losses in pages.worth.drain(&plan.options.cancel, try_all)? {
+    for losses in pages.worth.drain(plan.request.cancel(), try_all)? {
         for (index, loss) in losses.by_trial {
             all[index].get_or_insert_default().merge(loss);
         }

@@ -3,36 +3,26 @@
 use serde::Serialize;
 
 use super::{
-    CheckRow, CrawlDay, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, Gate, Input, OpenedUrlRow,
+    CrawlDay, Decision, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, Header, Input, OpenedUrlRow,
     RemainingRow, VisitDay,
 };
 use crate::base::day::Day;
-use crate::finding::Finding;
 
 /// What came of a deploy. Every table is by host first, in the order of [`Self::deploys`].
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Followup {
-    /// The gravest of the hosts' decisions.
-    pub decision: FollowupDecision,
-    /// The result in one sentence.
-    pub answer: String,
+    /// The decision, and how far it reaches.
+    #[serde(flatten)]
+    pub header: Header,
     /// The UTC day of the deploy, on the first of [`Self::deploys`].
     pub shipped: Day,
     /// How that day is known.
     pub shipped_from: ShippedFrom,
-    /// Whether landings and AI visits could be judged.
-    pub checks: Vec<CheckRow>,
     /// One row for each host that was followed up, busiest first. There is at least one.
     pub deploys: Vec<Deploy>,
     /// What was read, and where it went.
     pub input: Input,
-    /// The outcome of the gate, if one was asked for.
-    pub gate: Option<Gate>,
-    /// Gravest first.
-    pub findings: Vec<Finding>,
-    /// How many findings were accepted, and so are not listed.
-    pub accepted_findings: u64,
     /// One row for each crawler that came, with the most requests for newly blocked URLs first.
     pub crawlers: Vec<FollowedCrawler>,
     /// One row for each line of the new file and crawler that requested what it newly blocks.
@@ -49,35 +39,6 @@ pub struct Followup {
     pub days: Vec<CrawlDay>,
     /// One row for each day of the log.
     pub visit_days: Vec<VisitDay>,
-    /// What these figures must not be taken to mean.
-    pub limits: Vec<String>,
-}
-
-/// Whether anything needs doing after a deploy. The gravest is the greatest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum FollowupDecision {
-    /// The file is in force, landings were judged over a week or more, and there is no error and no warning.
-    NoHarmFound,
-    /// Nothing is wrong so far, and the log has too few days after the deploy to judge landings.
-    TooEarly,
-    /// There is a warning, or the log does not show the file in force or what became of the landings.
-    #[default]
-    Check,
-    /// There is an error.
-    ActNow,
-}
-
-impl FollowupDecision {
-    pub(crate) fn label(self) -> &'static str {
-        match self {
-            Self::NoHarmFound => "No harm found",
-            Self::TooEarly => "Too early to tell",
-            Self::Check => "Check",
-            Self::ActNow => "Act now",
-        }
-    }
 }
 
 /// How the day of a deploy is known.
@@ -122,7 +83,7 @@ pub struct Deploy {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
     /// Whether anything needs doing.
-    pub decision: FollowupDecision,
+    pub decision: Decision,
     /// The result in one sentence.
     pub answer: String,
     /// The name of the file that was shipped.

@@ -4,10 +4,10 @@
 //! `requests` counts rows, or their weights.
 
 mod at_risk;
-mod decision;
 mod followup;
 mod followup_rows;
 mod found;
+mod header;
 mod listing;
 mod operators;
 mod rows;
@@ -16,13 +16,13 @@ mod urls;
 
 pub use at_risk::AtRiskUrl;
 pub(crate) use at_risk::{AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
-pub use decision::{Check, CheckRow, Decision, HostRow};
-pub use followup::{Arrival, Deploy, Followup, FollowupDecision, ShippedFrom};
+pub use followup::{Arrival, Deploy, Followup, ShippedFrom};
 pub use followup_rows::{
     CrawlDay, CrawlTrend, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
     RemainingPages, RemainingRow, VisitDay, VisitKind, VisitOutcome,
 };
 pub use found::{Found, FoundUrl};
+pub use header::{Check, CheckRow, Decision, Gate, Header, HostFigures, HostRow, ReportKind};
 pub(crate) use listing::{Edit, Former, ListedLine, Listing, Reader};
 pub use operators::OperatorRow;
 pub use rows::{
@@ -35,7 +35,6 @@ pub(crate) use urls::{CompactUrlRow, SharedColumns, UrlTable, VerdictRow};
 
 use crate::base::day::Day;
 use crate::base::unit::Unit;
-use crate::finding::Finding;
 pub use crate::read::scan::{Problem, Source};
 use crate::rules::diff::Change;
 pub use crate::url::names::FamilyKind;
@@ -44,14 +43,9 @@ pub use crate::url::names::FamilyKind;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Report {
-    /// Whether the draft should ship. With several drafts it is the gravest of their decisions.
-    pub decision: Decision,
-    /// The result in one sentence.
-    pub answer: String,
-    /// One row for each kind of harm, saying whether this input could show it.
-    pub checks: Vec<CheckRow>,
-    /// The answer for each host, where there are several: those with a file of their own, and the 100 busiest others.
-    pub hosts: Vec<HostRow>,
+    /// The decision, and how far it reaches.
+    #[serde(flatten)]
+    pub header: Header,
     /// What `requests` counts: `requests`, `URLs`, `rows`, or the column that weights an export.
     pub unit: String,
     /// The crawlers that input with no user agents, and protected URLs, are judged for.
@@ -62,12 +56,6 @@ pub struct Report {
     pub input: Input,
     /// Over all crawlers but those that say they ignore robots.txt.
     pub totals: Totals,
-    /// The outcome of the gate, if one was asked for.
-    pub gate: Option<Gate>,
-    /// Gravest first.
-    pub findings: Vec<Finding>,
-    /// How many findings were accepted, and so are not listed.
-    pub accepted_findings: u64,
     /// One row for each crawler, busiest first.
     pub crawlers: Vec<CrawlerRow>,
     /// One row for each line of the draft and crawler that it decided anything for.
@@ -91,8 +79,6 @@ pub struct Report {
     /// Requests that the baseline forbade while it was live. `None` unless the day it went live is given, and the
     /// traffic has crawlers' own requests from the second day after it.
     pub violations: Option<Vec<Violation>>,
-    /// What these figures must not be taken to mean.
-    pub limits: Vec<String>,
     /// What `unit` was made from.
     #[serde(skip)]
     pub(crate) counted: Unit,
@@ -202,20 +188,6 @@ pub struct Totals {
     pub ai_visits_blocked: Option<u64>,
     /// How many rows `at-risk.csv` leaves out.
     pub at_risk_cut: u64,
-}
-
-/// Whether the draft may ship.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Gate {
-    /// Whether every condition holds.
-    pub passed: bool,
-    /// Each condition that does not.
-    pub failures: Vec<String>,
-    /// The checks that could not run, and that passing therefore says nothing about.
-    pub not_checked: Vec<Check>,
-    /// Those of them that were required. With any, the gate has no answer, and has not passed.
-    pub missing: Vec<Check>,
 }
 
 /// A proven change of meaning with no request or landing to show for it.

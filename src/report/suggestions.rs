@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Count, Input};
+use super::{Count, Header, Input};
 use crate::base::day::Day;
 use crate::base::unit::Unit;
 use crate::crawler::Purpose;
-use crate::finding::Finding;
 use crate::rules::robots::Robots;
 use crate::url::names::FamilyKind;
 
@@ -14,8 +13,9 @@ use crate::url::names::FamilyKind;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Suggestions {
-    /// The result in a sentence.
-    pub answer: String,
+    /// The decision that a replay gives on the draft, with its errors and warnings and the harm that the live file does.
+    #[serde(flatten)]
+    pub header: Header,
     /// The name of the live file.
     pub baseline: Option<String>,
     /// Where the lines of the input went. `None` without any input.
@@ -36,10 +36,6 @@ pub struct Suggestions {
     pub back_test: Option<BackTest>,
     /// `None` unless a purpose was to be blocked.
     pub policy: Option<Policy>,
-    /// What a replay warns of in the input, and the harm that the live file does already.
-    pub findings: Vec<Finding>,
-    /// What the input cannot show.
-    pub limits: Vec<String>,
     /// The live file with the lines added. [`Robots::bytes`] is its text.
     #[serde(skip)]
     pub draft: Robots,

@@ -8,7 +8,7 @@ use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
 use crate::lint;
-use crate::project::{CrawlerId, GovernedHosts, Place, Plan, SiteCrawler, Workspace};
+use crate::project::{CrawlerId, Place, Plan, ProtectedHosts, SiteCrawler, Workspace};
 use crate::rules::matcher::Search;
 use crate::traffic::{Accumulator, Coverage, LoggedPath, PathList, UrlTraffic, Visit};
 use crate::url::{self};
@@ -51,10 +51,10 @@ impl Census {
             totals: Totals::default(),
         };
         let new = || Taking { plan, late_from, workspace: Workspace::new(plan), census: empty.clone() };
-        let mut census = plan.traffic.walk(Coverage::All, &plan.options.cancel, new)?.census;
+        let mut census = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?.census;
 
         let mut search = Search::default();
-        for (site, path) in GovernedHosts::new(plan).protected_paths() {
+        for (site, path) in ProtectedHosts::new(plan).protected_paths() {
             census.totals.protected_urls += 1;
             if !plan.judge_draft(SiteCrawler { site, crawler: plan.agents()[0] }, path, &mut search).blocked {
                 census.add(LoggedPath::listed(path), &Record { role: Role::Protected, ..Record::default() });
@@ -99,7 +99,7 @@ impl Accumulator for Taking<'_, '_> {
         let plan = self.plan;
         let Some(url) = self.workspace.judge(plan, url).filter(|url| !url::is_robots_txt(url.path)) else { return };
         let is_studied = |crawler: &CrawlerId| {
-            plan.options.is_for_agents_only() || plan.crawler(*crawler).purpose == Purpose::Search
+            plan.request.is_for_agents_only() || plan.crawler(*crawler).purpose == Purpose::Search
         };
         let is_blocked_for = |crawler: &CrawlerId| {
             url.crawls.iter().any(|crawl| crawl.ruling.who.crawler == *crawler && crawl.ruling.blocked)

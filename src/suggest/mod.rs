@@ -8,6 +8,7 @@ mod counts;
 mod draft;
 mod families;
 mod fit;
+mod header;
 mod limits;
 mod options;
 mod policy;
@@ -25,21 +26,22 @@ use similar::DiffTag;
 use survey::Survey;
 
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::unit::Unit;
-use crate::crawler::Catalogue;
-use crate::finding::{Code, Finding, Severity};
-use crate::report::{AddedLine, Policy, Report, Suggestions};
+use crate::crawler::{Catalogue, Purpose};
+use crate::project::{HostFile, Job, Needs, Request};
+use crate::report::{AddedLine, Header, Policy, Report, ReportKind, Suggestions};
 use crate::rules::robots::{Line, Robots};
-use crate::traffic::Traffic;
-use crate::url;
+use crate::traffic::{Dates, Traffic};
 use crate::waste::Days;
+use crate::{lint, url};
 
 /// Sorts the crawl into families, and adds to the live file the rules that block the waste among them. It runs on the
 /// current rayon pool.
 ///
 /// The draft is replayed and diffed first: it does no harm beyond [`SuggestOptions::max_landings_lost`], and opens
-/// nothing. Without traffic there must be a purpose to [block](SuggestOptions::block). For a back-test, the traffic
-/// must have been read with the dates of [bots and visits](crate::Dates::OfBotsAndVisits), or with all.
+/// nothing. Without traffic there must be a purpose to [block](SuggestOptions::block). To choose crawlers or protect
+/// URLs, [run](Job::run) `options` on a [`Request`] of your own.
 ///
 /// ```
 /// use robolog::{Catalogue, Inputs, ReadOptions, SuggestOptions, Traffic};
@@ -57,19 +59,75 @@ pub fn suggest(
     catalogue: &Catalogue,
     options: &SuggestOptions,
 ) -> Result<Suggestions> {
-    options.check(baseline)?;
-    if traffic.is_none() && options.block.is_empty() {
-        return Err(Error::options("there is nothing to suggest from; give a log, or a purpose to --block"));
+    let mut request = Request::new(catalogue.clone());
+    request.baselines.extend(baseline.map(|live| HostFile { host: None, robots: live.clone() }));
+    make(&request, traffic, options)
+}
+
+impl Job for SuggestOptions {
+    type Report = Suggestions;
+
+    fn needs(&self, request: &Request) -> Needs {
+        request.needs_dates(Dates::OfBotsAndVisits)
     }
+
+    fn check(&self, request: &Request) -> Result<()> {
+        if !(0.0..=100.0).contains(&self.max_landings_lost) {
+            let cause = "the share of landings that may be lost is a percentage from 0 to 100";
+            return Err(Error::options(cause).see(&[Setting::MaxLandingsLost]));
+        }
+        if self.block.iter().any(|purpose| matches!(purpose, Purpose::Search | Purpose::Other)) {
+            let cause = "neither search, which would take the site out of search engines, nor other can be blocked";
+            return Err(Error::options(cause).see(&[Setting::Block]));
+        }
+        let Some(HostFile { robots, .. }) = file_to_add_to(request)? else { return Ok(()) };
+        lint::why_not_editable(&robots).map_or(Ok(()), |why| Err(Error::input(robots.name(), why)))
+    }
+
+    fn run(&self, request: &Request, traffic: &Traffic) -> Result<Suggestions> {
+        make(request, Some(traffic), self)
+    }
+}
+
+impl SuggestOptions {
+    /// Writes a draft that only shuts out the crawlers to [`block`](Self::block), which takes no traffic.
+    pub fn run_without_traffic(&self, request: &Request) -> Result<Suggestions> {
+        make(request, None, self)
+    }
+}
+
+/// Returns the request's one draft or, if it has none, its baseline. The host is spelled as in the traffic.
+fn file_to_add_to(request: &Request) -> Result<Option<HostFile>> {
+    let mut files: Vec<HostFile> = if request.drafts.is_empty() {
+        request.baselines.iter().map(|file| HostFile { host: file.normal_host(), ..file.clone() }).collect()
+    } else {
+        request.sites()?.into_iter().map(|site| HostFile { host: site.host, robots: site.draft }).collect()
+    };
+    if files.len() > 1 {
+        return Err(Error::options("suggestions are for one robots.txt at a time; give the file of one host"));
+    }
+    Ok(files.pop())
+}
+
+fn make(request: &Request, traffic: Option<&Traffic>, options: &SuggestOptions) -> Result<Suggestions> {
+    options.check(request)?;
+    traffic.map_or(Ok(()), |traffic| options.needs(request).check(traffic))?;
+    if traffic.is_none() && options.block.is_empty() {
+        let cause = "there is nothing to suggest from; give a log, or the purpose of the crawlers to block";
+        return Err(Error::options(cause).see(&[Setting::Block]));
+    }
+    let given = file_to_add_to(request)?;
+    let baseline = given.as_ref().map(|file| &file.robots);
+    let host = given.as_ref().and_then(|file| file.host.as_ref());
     let empty = Robots::parse("robots.txt", b"");
     let live = baseline.unwrap_or(&empty);
-    let prover = traffic.map(|traffic| Prover { traffic, live, catalogue, options });
+    let prover = traffic.map(|traffic| Prover { request, traffic, host, live, options });
     let mut survey = prover.as_ref().map(survey::survey).transpose()?;
 
     let mut draft = survey.as_ref().map_or(live, |survey| &survey.draft).clone();
     let mut policy = None;
     if !options.block.is_empty() {
-        let (with_policy, mut outcome) = policy::apply(&draft, &options.block, catalogue)?;
+        let (with_policy, mut outcome) = policy::apply(&draft, &options.block, &request.catalogue)?;
         check_size(&with_policy)?;
         draft = with_policy;
         if let (Some(prover), Some(survey)) = (&prover, &mut survey) {
@@ -79,7 +137,12 @@ pub fn suggest(
     }
 
     let mut suggestions = Suggestions {
-        answer: policy.as_ref().map(prose::of_policy).unwrap_or_default(),
+        header: Header {
+            report: ReportKind::Suggest,
+            answer: policy.as_ref().map(prose::of_policy).unwrap_or_default(),
+            limits: limits::of(survey.as_ref(), baseline, options),
+            ..Header::default()
+        },
         baseline: baseline.map(|live| live.name().into()),
         input: None,
         crawlers: Vec::new(),
@@ -89,8 +152,6 @@ pub fn suggest(
         added_lines: added_lines(live, &draft, survey.as_ref()),
         proof: None,
         back_test: None,
-        findings: Vec::new(),
-        limits: limits::of(traffic.zip(survey.as_ref()), baseline, options),
         policy,
         draft,
         counted: Unit::Requests,
@@ -98,9 +159,9 @@ pub fn suggest(
     if let Some(Survey { figures, crawlers, families, proof, report, back_test, .. }) = survey {
         suggestions.families = families.into_rows();
         let of_waste = prose::answer(&suggestions.families, &proof, &figures);
-        suggestions.answer =
-            if suggestions.answer.is_empty() { of_waste } else { format!("{of_waste}. {}", suggestions.answer) };
-        suggestions.findings = report.findings.into_iter().filter(bears_on_suggestions).collect();
+        let answer = &mut suggestions.header.answer;
+        *answer = if answer.is_empty() { of_waste } else { format!("{of_waste}. {answer}") };
+        header::adopt(&mut suggestions.header, report.header);
         suggestions.input = Some(report.input);
         suggestions.crawlers = crawlers;
         suggestions.requests = Some(figures.all.requests.on(Days::All));
@@ -108,6 +169,9 @@ pub fn suggest(
         suggestions.proof = Some(proof);
         suggestions.back_test = back_test;
         suggestions.counted = figures.unit;
+    }
+    if suggestions.added_lines.iter().all(|line| line.text.starts_with('#')) {
+        header::mark_unchanged(&mut suggestions.header);
     }
     Ok(suggestions)
 }
@@ -125,12 +189,6 @@ impl Suggestions {
     }
 }
 
-/// Several hosts are a limit here, as the finding's fix is a flag of a replay.
-fn bears_on_suggestions(finding: &Finding) -> bool {
-    let is_of_input = finding.file.is_none() && finding.severity > Severity::Note && finding.code != Code::SeveralHosts;
-    is_of_input || (finding.existing && finding.is_harm())
-}
-
 fn check_size(draft: &Robots) -> Result<()> {
     if draft.is_too_large() {
         let cause =
@@ -142,13 +200,10 @@ fn check_size(draft: &Robots) -> Result<()> {
 
 /// Replays the whole draft for every crawler, and makes that the survey's report.
 fn price_policy(prover: &Prover, draft: &Robots, survey: &mut Survey, policy: &mut Policy) -> Result<()> {
-    let mut options = prover.options.for_replay();
-    options.agents.clear();
-    options.all_traffic = false;
-    let report = prover.replay(draft, &options)?;
+    let report = prover.replay(draft, &prover.for_every_crawler())?;
     if report.counted.is_log() {
         let is_meant =
-            |name: &String| prover.catalogue.resolve(name).tokens.iter().any(|own| policy.tokens.contains(own));
+            |name: &String| prover.request.catalogue.resolve(name).tokens.iter().any(|own| policy.tokens.contains(own));
         let rows = || report.crawlers.iter().filter(|row| is_meant(&row.crawler));
         policy.requests = Some(rows().filter_map(|row| row.newly_blocked).sum());
         policy.ai_visits_at_risk =

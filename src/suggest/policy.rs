@@ -98,12 +98,17 @@ fn prove(old: &Robots, new: &Robots, meant: &[&Crawler], policy: &Policy, catalo
     for change in changes.changes.iter().chain(&changes.undecided) {
         let bystander = changes.audiences[change.audience].iter().find(|name| !is_meant(name));
         if let Some(name) = bystander.or((change.verdict == Verdict::Allowed).then_some(&change.crawler)) {
-            let cause = format!("--block would also change what {name} may crawl; give it a group of its own first");
+            let cause = format!(
+                "shutting out these crawlers would also change what {name} may crawl; give it a group of its own first"
+            );
             return Err(Error::input(old.name(), cause));
         }
     }
     if !changes.complete {
-        return Err(Error::input(old.name(), "it has too many rules to prove that --block changes nothing else"));
+        return Err(Error::input(
+            old.name(),
+            "it has too many rules to prove that shutting out these crawlers changes nothing else",
+        ));
     }
     Ok(())
 }

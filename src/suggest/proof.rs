@@ -4,10 +4,9 @@ use super::SuggestOptions;
 use super::draft::Written;
 use super::fit::{Choices, Fit};
 use crate::base::error::Result;
-use crate::crawler::Catalogue;
 use crate::finding::Code;
-use crate::project::Site;
-use crate::replay::{ReplayOptions, replay};
+use crate::project::{Plan, Request, Site};
+use crate::replay::{ReplayOptions, review};
 use crate::report::{Count, Proof, Report};
 use crate::rules::diff::diff;
 use crate::rules::matcher::Verdict;
@@ -15,9 +14,11 @@ use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
 
 pub(super) struct Prover<'a> {
+    pub request: &'a Request,
     pub traffic: &'a Traffic,
+    /// The one host that the live file is for, if the request names it.
+    pub host: Option<&'a String>,
     pub live: &'a Robots,
-    pub catalogue: &'a Catalogue,
     pub options: &'a SuggestOptions,
 }
 
@@ -39,20 +40,29 @@ pub(super) enum Outcome {
 }
 
 impl Prover<'_> {
-    pub(super) fn replay(&self, draft: &Robots, options: &ReplayOptions) -> Result<Report> {
-        replay(self.traffic, &[Site::new(draft.clone(), Some(self.live.clone()))], self.catalogue, options)
+    pub(super) fn site(&self, draft: &Robots, baseline: Option<&Robots>) -> [Site; 1] {
+        [Site { host: self.host.cloned(), draft: draft.clone(), baseline: baseline.cloned() }]
+    }
+
+    /// Replays a draft against the live file.
+    pub(super) fn replay(&self, draft: &Robots, request: &Request) -> Result<Report> {
+        review(&Plan::new(request, &self.site(draft, Some(self.live)), self.traffic)?, &ReplayOptions::summary())
+    }
+
+    /// Returns the request without its choice of crawlers.
+    pub(super) fn for_every_crawler(&self) -> Request {
+        Request { agents: Vec::new(), all_traffic: false, ..self.request.clone() }
     }
 
     pub(super) fn prove(&self, claim: &Claim) -> Result<Outcome> {
-        let mut options = self.options.for_replay();
+        let request = self.request;
         let (report, changes) =
-            rayon::join(|| self.replay(claim.draft, &options), || diff(self.live, claim.draft, self.catalogue));
+            rayon::join(|| self.replay(claim.draft, request), || diff(self.live, claim.draft, &request.catalogue));
         let report = report?;
         // The groups of some crawlers are others' too, whose landings count as much.
         let mut for_everyone = None;
-        if !options.agents.is_empty() && !options.all_traffic {
-            options.agents.clear();
-            for_everyone = Some(self.replay(claim.draft, &options)?);
+        if !request.agents.is_empty() && !request.all_traffic {
+            for_everyone = Some(self.replay(claim.draft, &self.for_every_crawler())?);
         }
         let widest = for_everyone.as_ref().unwrap_or(&report);
 

@@ -66,13 +66,13 @@ pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: 
         reason += &format!(". The rule also matches {} that must stay crawlable", count(choice.needed_urls, "URL"));
     } else if choice.basis == Basis::Earns {
         let percent = (1000.0 * blocked.visits(Days::All) as f64 / all_landings as f64 + 1.0).floor() / 10.0;
-        reason += &format!(", which --max-landings-lost {} allows", percent.min(100.0));
+        reason += &format!(", which is allowed if {}% of the landings may be lost", percent.min(100.0));
     }
     if !choice.exceptions.is_empty() {
         reason += &format!(". Allow saves {} of value", count(choice.exceptions.len() as u64, "URL"));
     }
     if choice.withholds_an_exception {
-        reason += ". A URL that may be private gets no Allow line unless --protect lists it";
+        reason += ". A URL that may be private gets no Allow line unless it is among the protected URLs";
     }
     if choice.kind == FamilyKind::Other && !choice.is_free() {
         reason += ". If these are pages that should rank, keep them";
@@ -99,7 +99,8 @@ fn of_doubt(doubt: Doubt, figures: &Figures) -> String {
         Doubt::FewRequests => "No landings, but with so little traffic that may be chance: give a longer log".into(),
         Doubt::OthersEarn => "No landings, but URLs much like these earn a few".into(),
         Doubt::Pages => {
-            "No landings, but they look like ordinary pages. If they should rank, list them in --protect".into()
+            "No landings, but they look like ordinary pages. If they should rank, list them among the protected URLs"
+                .into()
         }
         Doubt::New => "No landings, but they were first crawled late in the period, and may be new".into(),
         Doubt::Needed => "No landings, but not all of it can go".into(),

@@ -13,12 +13,12 @@ use super::sections::Sections;
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
-use crate::base::unit::Unit;
+use crate::base::setting::Setting;
 use crate::crawler::{Crawler, Purpose};
-use crate::project::{Plan, Site};
+use crate::project::Plan;
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
 use crate::rules::robots::Robots;
-use crate::traffic::{Dates, Traffic};
+use crate::traffic::Traffic;
 use crate::waste::{Brief, Days, Doubt, Evidence};
 
 pub(super) struct Survey {
@@ -34,15 +34,14 @@ pub(super) struct Survey {
 }
 
 pub(super) fn survey(prover: &Prover) -> Result<Survey> {
-    let Prover { traffic, live, options, .. } = *prover;
-    let cancel = &options.cancel;
-    let sites = [Site::new(live.clone(), None)];
-    let replay_options = options.for_replay();
-    let plan = Plan::new(traffic, &sites, prover.catalogue, &replay_options)?;
-    let late_from = second_half(traffic, options.all_traffic);
+    let Prover { request, traffic, live, options, .. } = *prover;
+    let cancel = request.cancel();
+    let sites = prover.site(live, None);
+    let plan = Plan::new(request, &sites, traffic)?;
+    let late_from = second_half(traffic);
     let Census { counted, valued, crawled_sample, valued_sample, totals } = Census::take(&plan, late_from)?;
     check_there_is_a_crawl(prover, &plan, &totals)?;
-    let figures = figures(traffic, &totals);
+    let figures = figures(&plan, &totals);
     let crawlers = crawlers(&plan, &totals);
 
     let (crawled_sample, valued_sample) = rayon::join(|| crawled_sample.finish(), || valued_sample.finish());
@@ -110,10 +109,9 @@ fn family_draft(
     (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
 }
 
-/// Its first day, if the requests that are studied have their dates and span two days or more.
-fn second_half(traffic: &Traffic, all_traffic: bool) -> Option<Day> {
-    let has_dates = traffic.dates() == Dates::All || (traffic.dates() == Dates::OfBotsAndVisits && !all_traffic);
-    let period = traffic.metadata().period().filter(|period| has_dates && period.first < period.last)?;
+/// Returns the first day of the second half of the period, if that spans two days or more.
+fn second_half(traffic: &Traffic) -> Option<Day> {
+    let period = traffic.metadata().period().filter(|period| period.first < period.last)?;
     let first = period.first.number();
     let last = period.last.number();
     Day::from_number(first + (last - first) / 2 + 1)
@@ -121,33 +119,28 @@ fn second_half(traffic: &Traffic, all_traffic: bool) -> Option<Day> {
 
 fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &Totals) -> Result<()> {
     if plan.weight_is_earned {
-        let cause = "this export shows what pages earn, and not where the crawl goes; give an access log, and the \
-            export with --protect";
-        return Err(Error::options(cause));
+        let cause = "this export is taken to show what pages earn, and not where the crawl goes; give an access log, and \
+                     the export as protected URLs";
+        return Err(Error::options(cause).see(&[Setting::Protected, Setting::WeightKind]));
     }
     if totals.tally.urls == 0 {
-        // A replay knows why, where the flags have left everything out.
-        prover.replay(prover.live, &prover.options.for_replay())?;
-        let who = if prover.options.agents.is_empty() { "a search crawler" } else { "a crawler of --agent" };
-        return Err(Error::options(format!(
-            "no request is from {who}, so there is no crawl to study; `robolog replay` lists those that came, and \
-            --all-traffic takes every request"
-        )));
+        // A replay knows why, if the chosen host or period has left everything out.
+        prover.replay(prover.live, prover.request)?;
+        let who = if prover.request.agents.is_empty() { "a search crawler" } else { "a chosen crawler" };
+        let cause = format!(
+            "no request is from {who}, so there is no crawl to study; `robolog replay` lists those that came, or every \
+             request can be taken for a crawler's"
+        );
+        return Err(Error::options(cause).see(&[Setting::Agents, Setting::AllTraffic]));
     }
     Ok(())
 }
 
-fn figures(traffic: &Traffic, totals: &Totals) -> Figures {
-    let metadata = traffic.metadata();
-    let unit = match &metadata.weight {
-        _ if metadata.has_log() => Unit::Requests,
-        Some(column) => Unit::Weight(column.clone()),
-        None if totals.tally.urls == totals.tally.requests.on(Days::All) => Unit::Urls,
-        None => Unit::Rows,
-    };
+fn figures(plan: &Plan, totals: &Totals) -> Figures {
+    let metadata = plan.traffic.metadata();
     Figures {
         all: totals.tally,
-        unit,
+        unit: plan.unit(totals.tally.urls, totals.tally.requests.on(Days::All)),
         period: metadata.period(),
         // A log in which every referrer is `-` has the field, and shows as little as one without it.
         knows_landings: totals.tally.landings.on(Days::All) > 0,
@@ -176,10 +169,10 @@ fn crawlers(plan: &Plan, totals: &Totals) -> Vec<Count> {
 
 /// Those whose groups get the rules, whether they came or not.
 fn readers(prover: &Prover, plan: &Plan) -> Vec<Crawler> {
-    if !prover.options.agents.is_empty() {
+    if !prover.request.agents.is_empty() {
         return plan.agents().iter().map(|&agent| plan.crawler(agent).clone()).collect();
     }
-    let all = prover.catalogue.crawlers().iter().chain(plan.crawlers());
+    let all = prover.request.catalogue.crawlers().iter().chain(plan.crawlers());
     all.filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired).cloned().collect()
 }
 

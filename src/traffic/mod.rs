@@ -69,8 +69,6 @@ pub struct Traffic {
     proxied: Option<AddressChecks>,
     metadata: Metadata,
     scanned: Scanned,
-    /// The text of the scan's warnings.
-    warnings: Vec<String>,
     dates: Dates,
     journal: Option<Journal>,
 }
@@ -91,12 +89,7 @@ impl Traffic {
     }
 
     /// What a user should know about how the input was read, such as the first unreadable lines.
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
-    }
-
-    /// The same as [`Self::warnings`], as data.
-    pub fn typed_warnings(&self) -> &[Warning] {
+    pub fn warnings(&self) -> &[Warning] {
         &self.scanned.warnings
     }
 

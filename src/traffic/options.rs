@@ -13,19 +13,19 @@ use crate::read::format::Hints;
 use crate::read::input::Inputs;
 use crate::read::scan::{CHUNK_SIZE, Scan, Scanned, Sink};
 
-/// Whose requests are kept by day. Fewer days take less time and memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Whose requests are kept by day. Each value keeps more than the one before it, and takes more time and memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Dates {
-    /// Nobody's. The report then has no `days`, and a replay that asks for violations is refused.
+    /// No request keeps its day.
     None,
-    /// All but people's, which is enough for any replay of crawlers. A replay of all traffic then has no `days`.
+    /// Bots' requests keep their day.
     OfBots,
-    /// Everyone's, as a snapshot needs.
+    /// Bots' requests and the visits from search engines and AI assistants keep their day.
+    OfBotsAndVisits,
+    /// Every request keeps its day, which serves any job and a snapshot.
     #[default]
     All,
-    /// As [`Self::OfBots`], and those of visits, which is enough for the back-test of [`suggest`](crate::suggest()).
-    OfBotsAndVisits,
 }
 
 impl Dates {
@@ -59,7 +59,7 @@ pub struct ReadOptions {
     pub tracking_parameters: Vec<String>,
     /// Whose requests are kept by day.
     pub dates: Dates,
-    /// Also keeps each request in order, for [`write_verdicts`](crate::render::write_verdicts).
+    /// Also keeps each request in order, for [`write_verdicts`](crate::ReplayOptions::write_verdicts).
     pub keep_order: bool,
     /// The bytes that the table may take in memory. Beyond them it spills to `temp_dir`, and stays exact.
     pub memory: usize,

@@ -15,7 +15,6 @@ use crate::crawler::Catalogue;
 use crate::read::format::{Field, Record};
 use crate::read::input::Inputs;
 use crate::read::scan::{Scanned, Sink, Source, SourceId, Stream};
-use crate::read::warning;
 use crate::read::warning::Warning;
 
 /// The name for requests with no user agent, in a log whose other requests have one.
@@ -79,7 +78,6 @@ impl Traffic {
             proxied,
             clients,
             metadata,
-            warnings: warning::texts(&scanned.warnings),
             scanned,
             dates: options.dates,
             journal: options.keep_order.then(|| Journal::new(journal_spill, journal_parts)),
@@ -143,8 +141,7 @@ fn settle_blank(source: &Source, run_has_agents: bool) -> Client {
     }
 }
 
-/// Parses the input and keeps nothing of it but how each file was read. The benchmarks and the fuzzer use it.
-#[doc(hidden)]
+/// Parses every line of the input, and returns only how each file was read. Nothing is summed.
 pub fn survey(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Source>> {
     struct Nowhere;
     impl Sink for Nowhere {

@@ -14,7 +14,7 @@ mod secret;
 pub(crate) use locale::is_locale;
 pub(crate) use mask::{MASK, is_plain_name, mask, mask_text};
 use memchr::memchr;
-pub(crate) use needle::{Needle, UrlMatch as Match};
+pub(crate) use needle::{Needle, UrlMatch};
 pub(crate) use paging::{first_page, without_numbered_folder};
 use percent_encoding::percent_encode_byte;
 pub(crate) use resource::{Resource, is_sitemap, known_extension, may_be_file_or_have_query, resource};

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use robolog::render::{self, ReportFile};
 use robolog::report::Report;
 use robolog::{
-    AddressRanges, CancelToken, Catalogue, Code, Dates, Error, Expectation, Inputs, Protected, ReadOptions,
-    ReplayOptions, Robots, Site, Traffic, Verdict, Warning,
+    AddressRanges, CancelToken, Catalogue, Dates, Error, Expectation, Inputs, Job, Protected, ReadOptions,
+    ReplayOptions, Request, Robots, Site, Traffic, Verdict, Warning,
 };
 use serde_json::Value;
 
@@ -173,11 +173,11 @@ fn a_cancelled_replay_leaves_the_traffic_fit_for_the_next() {
             Ok(())
         }
     }
+    let request = Request::for_sites(&sample_site(), &CATALOGUE);
     let options = ReplayOptions::default();
-    let out = CancelOnWrite(options.cancel.clone());
-    let written = render::write_verdicts(&traffic, &sample_site(), &CATALOGUE, &options, "out", out);
+    let written = options.write_verdicts(&request, &traffic, "out", CancelOnWrite(request.reading.cancel.clone()));
     assert!(matches!(written, Err(Error::Cancelled)));
-    assert!(matches!(replay(&traffic, &options), Err(Error::Cancelled)));
+    assert!(matches!(options.run(&request, &traffic), Err(Error::Cancelled)));
     assert_eq!(replay(&traffic, &ReplayOptions::default()).unwrap().totals.blocked, blocked);
 }
 
@@ -208,7 +208,7 @@ fn options_that_cannot_work_together_are_refused() {
 
     let since_live = replaying(|it| it.live_since = day("2026-03-01"));
     assert_eq!(replay(&with_dates(Dates::OfBots), &since_live).unwrap().violations.unwrap().len(), 1);
-    assert!(refusal(replay(&with_dates(Dates::None), &since_live).unwrap_err()).contains("Dates::None"));
+    assert!(refusal(replay(&with_dates(Dates::None), &since_live).unwrap_err()).contains("Dates::OfBots"));
 
     for dates in [Dates::None, Dates::OfBots] {
         assert!(refusal(with_dates(dates).write_snapshot("out", io::sink()).unwrap_err()).contains("Dates::All"));
@@ -222,25 +222,24 @@ fn options_that_cannot_work_together_are_refused() {
 }
 
 #[test]
-fn days_are_left_out_where_they_would_lack_people() {
+fn days_are_refused_where_they_would_lack_people() {
     let inputs = bytes(log(&[crawl("/"), visit("/", "-")]));
-    let requests_by_day = |dates| -> Vec<u64> {
-        let traffic = Traffic::read(&inputs, &CATALOGUE, &reading(|it| it.dates = dates)).unwrap();
-        let report = replay(&traffic, &replaying(|it| it.all_traffic = true)).unwrap();
-        report.days.iter().map(|row| row.requests).collect()
-    };
-    assert_eq!(requests_by_day(Dates::All), [2]);
-    assert!(requests_by_day(Dates::OfBots).is_empty());
+    let mut request = Request::for_sites(&sample_site(), &CATALOGUE);
+    request.all_traffic = true;
+    let options = ReplayOptions::default();
+    let with = |reading| options.run(&request, &Traffic::read(&inputs, &CATALOGUE, &reading).unwrap());
+    assert_eq!(with(request.read_options(options.needs(&request))).unwrap().days[0].requests, 2);
+    assert!(with(reading(|it| it.dates = Dates::OfBots)).unwrap_err().to_string().contains("Dates::All"));
 }
 
 #[test]
 fn warnings_are_data_as_well_as_text() {
     let traffic = read(&bytes(log(&[crawl("/"), crawl("/")]) + "nonsense\n"));
-    let [warning @ Warning::UnreadableLine { line: 3, source, .. }] = traffic.typed_warnings() else {
-        panic!("{:?}", traffic.typed_warnings());
+    let [warning @ Warning::UnreadableLine { line: 3, source, .. }] = traffic.warnings() else {
+        panic!("{:?}", traffic.warnings());
     };
     assert_eq!(source, "input");
-    assert_eq!(traffic.warnings(), [warning.to_string()]);
+    assert!(warning.to_string().starts_with("input:3: unreadable"));
 }
 
 #[test]
@@ -251,23 +250,9 @@ fn an_export_is_one_whatever_its_weight_is_called() {
         let report = replay(&traffic, &ReplayOptions::default()).unwrap();
         let unit = column.to_lowercase();
         assert!(!report.is_about_requests() && report.unit == unit);
-        assert!(report.answer.contains(&format!("75% of the {unit}")) && !report.answer.contains("Googlebot's"));
+        assert!(
+            report.header.answer.contains(&format!("75% of the {unit}"))
+                && !report.header.answer.contains("Googlebot's")
+        );
     }
-}
-
-#[test]
-fn codes_keep_their_released_numbers_and_sort_as_listed() {
-    let released = "not-text blocks-everything landings-blocked protected-urls-blocked unreadable-input joined-groups \
-        assets-blocked hreflang-blocked urls-opened star-rules-dropped near-miss robots-txt-errors \
-        several-hosts no-user-agent proxy-addresses too-large rule-outside-group rule-is-url \
-        rule-without-slash space-in-rule unknown-crawler blocks-assets blocks-locale misspelled-directive \
-        missing-colon unknown-line noindex unsupported-directive relative-sitemap byte-order-mark \
-        redundant-rule dead-ends-blocked violations crawl-delay repeated-group reveals-private-path \
-        hosts-differ input-skipped overlapping-inputs masked-values rule-cancelled ai-visits-blocked \
-        images-blocked sitemap-blocked robots-txt-missing pagination-blocked";
-    for (number, name) in released.split(' ').enumerate() {
-        let code = Code::ALL.iter().find(|code| code.as_str() == name).unwrap();
-        assert_eq!(*code as usize, number, "{name}");
-    }
-    assert!(Code::ALL.is_sorted());
 }

@@ -13,6 +13,7 @@ mod fix;
 mod followup;
 mod formats;
 mod harm;
+mod hosts;
 mod layouts;
 mod library;
 mod lint;
@@ -25,6 +26,7 @@ mod released;
 mod replacement;
 mod replay;
 mod reports;
+mod request;
 mod review;
 mod search;
 #[path = "../../samples/shop/mod.rs"]

@@ -3,16 +3,14 @@
 //! Each draft remembers the version of the file that it started from, and is saved without a question only over that
 //! version. Nothing here remembers what the file holds, as anyone may change it.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
 use robolog::Robots;
-use robolog::render::printable;
+use robolog::workbench::{DiskFile, version_of};
 use serde::Serialize;
 
-use super::editor::editable;
 use crate::cli::output::Outputs;
 use crate::cli::read_files::ReadFiles;
 
@@ -25,30 +23,12 @@ pub struct DraftFile {
     saving: Mutex<()>,
 }
 
-/// What the file holds at one moment.
-#[derive(Serialize)]
-pub struct FileState {
-    name: String,
-    /// `None` if it does not exist, or the editor cannot take it.
-    pub text: Option<String>,
-    /// Why the editor cannot take it.
-    refusal: Option<String>,
-    pub version: String,
-}
-
 #[derive(Serialize)]
 pub struct Saving {
     /// False if the file has another version than the draft started from.
     pub is_saved: bool,
     /// The version of the file as it is now. To overwrite a change, the page sends this back.
     pub version: String,
-}
-
-/// Returns a text that changes whenever the content does. `None` is a file that does not exist.
-pub fn version_of(content: Option<&Robots>) -> String {
-    let mut hasher = DefaultHasher::new();
-    content.map(Robots::bytes).hash(&mut hasher);
-    format!("{:016x}", hasher.finish())
 }
 
 impl DraftFile {
@@ -61,18 +41,14 @@ impl DraftFile {
         &self.name
     }
 
-    /// `None` if there is no such file.
-    pub fn read(&self) -> Result<Option<Robots>> {
+    /// Returns what the file holds, if it exists.
+    pub fn read(&self) -> robolog::Result<Option<Robots>> {
         if matches!(self.path.try_exists(), Ok(false)) { Ok(None) } else { Ok(Some(Robots::read(&self.path)?)) }
     }
 
-    /// Reads what the file holds now. One that cannot be read has a version that no draft has.
-    pub fn state(&self) -> FileState {
-        let content = self.read();
-        let version = content.as_ref().map(|content| version_of(content.as_ref())).unwrap_or_default();
-        let text = content.and_then(|content| content.as_ref().map(editable).transpose());
-        let refusal = text.as_ref().err().map(|cause| printable(&cause.to_string()));
-        FileState { name: printable(&self.name), text: text.unwrap_or_default(), refusal, version }
+    /// Reads what the file holds now.
+    pub fn state(&self) -> DiskFile {
+        DiskFile::new(&self.name, self.read())
     }
 
     /// Refuses a file that robolog was also given to read.

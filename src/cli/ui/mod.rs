@@ -1,37 +1,27 @@
 //! `robolog ui`: a server on this machine, whose one page judges a draft as it is typed.
 //!
-//! The `session` holds what the user has given, and a `job` reads it. The draft belongs to the page, which sends its
-//! whole text with each question; `judge` answers with parts of the page, which the library renders.
+//! The work is the library's [`Workbench`]. This adds HTTP, threads, room for uploads, fetching and saving.
 
-mod assets;
-mod download;
 mod draft_file;
-mod editor;
-mod given;
 mod guard;
-mod job;
-mod judge;
 mod routes;
-mod session;
-mod settings;
-mod state;
 mod upload;
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use draft_file::DraftFile;
-use given::Given;
 use guard::Guard;
-use robolog::{Catalogue, Dates, Inputs};
-use session::{Role, Session};
+use robolog::workbench::{DRAFT_NAME, FileRole, GivenFile, Workbench};
+use robolog::{HostFile, Robots};
 use upload::Room;
 
 use super::files::{self, Refusal, split_host};
 use super::reading::{self, Reading};
+use super::request::{NamedFiles, Setup};
 use super::{Answer, terminal};
 
 /// Work in the browser: drop logs on a page, edit the draft, and see the figures follow
@@ -74,26 +64,27 @@ pub struct Arguments {
     reading: Reading,
 }
 
-/// All that the requests share.
-struct Workbench {
-    catalogue: Arc<Catalogue>,
+/// All that the routes share.
+struct Server {
+    workbench: Workbench,
     timeout: Duration,
     room: Arc<Room>,
     file: Option<DraftFile>,
-    session: Mutex<Session>,
-    latest: judge::Latest,
 }
 
-impl Workbench {
-    fn session(&self) -> MutexGuard<'_, Session> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+impl Server {
+    /// Starts a thread for each reading that is due.
+    fn start_reading(&self) {
+        for task in self.workbench.take_readings() {
+            std::thread::spawn(|| task.run());
+        }
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<Answer> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port))
         .with_context(|| format!("port {} cannot be used; leave out --port to take a free one", arguments.port))?;
-    let workbench = arguments.workbench()?;
+    let server = arguments.server()?;
     let guard = Guard::new(listener.local_addr()?)?;
     let address = guard.address();
     terminal::print(|out, _| writeln!(out, "{address}"))?;
@@ -105,58 +96,42 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     listener.set_nonblocking(true)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        axum::serve(tokio::net::TcpListener::from_std(listener)?, routes::router(workbench, guard)).await
+        axum::serve(tokio::net::TcpListener::from_std(listener)?, routes::router(server, guard)).await
     })?;
     Ok(Answer::Yes)
 }
 
 impl Arguments {
-    fn workbench(&self) -> Result<Workbench> {
+    fn server(&self) -> Result<Server> {
         let reading = &self.reading;
-        let (draft_host, draft) = self.robots.as_deref().map(split_host).unzip();
-        let (live_host, live) = self.baseline.as_deref().map(split_host).unzip();
-        if draft == Some(Path::new("-")) {
-            bail!("--robots names the file to save to, so it cannot be standard input");
-        }
-        let inputs = reading.start()?;
-        let catalogue = Arc::new(reading.catalogue.load()?);
-        let mut options = reading.options(&catalogue)?;
-        options.host = options.host.or(draft_host.flatten().or(live_host.flatten()).map(String::from));
-        options.dates = Dates::OfBots;
-        let room = Room::new(self.max_upload as u64, &options.temp_dir);
+        let named = NamedFiles { drafts: &[], baselines: self.baseline.as_slice(), protect: &self.protect };
+        let Setup { mut request, read_files, fetch_warnings, .. } = Setup::new(reading, &named)?;
+        request.agents.extend(self.agent.clone());
 
-        let mut session = Session::new(Arc::clone(&catalogue), options, self.agent.clone());
-        if let Some(address) = live.and_then(|place| files::address(place.as_os_str())) {
-            let fetched = files::fetch(address, reading.network.timeout, Refusal::Error)?;
-            fetched.warnings.iter().for_each(|warning| terminal::warn(&warning.to_string()));
-            session.set_live(&fetched.robots, fetched.warnings.iter().map(ToString::to_string).collect());
-        } else if let Some(place) = live {
-            session.set_live(&reading.network.robots(place, Refusal::Error)?, Vec::new());
-        }
-        let read_files = reading.files(&inputs).with(live).with_inputs(&Inputs::find(files::expand(&self.protect)?)?);
-        let on_disk = draft.filter(|place| files::address(place.as_os_str()).is_none());
-        let file = on_disk.map(|path| DraftFile::new(path, read_files)).transpose()?;
-        match (&file, draft) {
-            (Some(file), _) => {
-                session.draft_starts_as(file.name(), file.read()?)?;
+        let mut file = None;
+        let mut draft_exists = false;
+        if let Some((host, place)) = self.robots.as_deref().map(split_host) {
+            let (name, content) = if place == Path::new("-") {
+                bail!("--robots names the file to save to, so it cannot be standard input");
+            } else if files::address(place.as_os_str()).is_some() {
+                (DRAFT_NAME, Some(reading.network.robots(place, Refusal::Error)?))
+            } else {
+                let file = file.insert(DraftFile::new(place, read_files)?);
                 file.check_is_no_input().unwrap_or_else(|why| terminal::warn(&why.to_string()));
-            }
-            (None, Some(address)) => {
-                session.draft_starts_as(session::DRAFT_NAME, Some(reading.network.robots(address, Refusal::Error)?))?;
-            }
-            (None, None) => {}
+                (file.name(), file.read()?)
+            };
+            draft_exists = content.is_some();
+            let robots = Robots::parse(name, content.as_ref().map_or(b"", Robots::bytes));
+            request.drafts.push(HostFile { host: host.map(String::from), robots });
         }
-        for (role, places) in [(Role::Traffic, &reading.inputs), (Role::Protect, &self.protect)] {
-            let given = files::expand(places)?.into_iter().map(Given::on_disk).collect::<Result<_>>()?;
-            session.add(role, given);
+
+        let room = Room::new(self.max_upload as u64, &request.reading.temp_dir);
+        let workbench = Workbench::new(request, draft_exists, &fetch_warnings)?;
+        for (role, places) in [(FileRole::Traffic, &reading.inputs), (FileRole::Protect, &self.protect)] {
+            workbench.add(role, files::expand(places)?.into_iter().map(GivenFile::on_disk).collect::<Result<_, _>>()?);
         }
-        Ok(Workbench {
-            catalogue,
-            timeout: reading.network.timeout,
-            room,
-            file,
-            session: Mutex::new(session),
-            latest: judge::Latest::default(),
-        })
+        let server = Server { workbench, timeout: reading.network.timeout, room, file };
+        server.start_reading();
+        Ok(server)
     }
 }

@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, bail, ensure};
 use axum::extract::Multipart;
 use indicatif::BinaryBytes;
+use robolog::workbench::Upload;
 
 /// In one request.
 const MOST_FILES: usize = 100_000;
@@ -68,17 +69,15 @@ impl Drop for Spool {
     }
 }
 
-/// One file of a spool. Reading it uses it up, so read a clone.
+/// A reader of one file in a spool.
 #[derive(Clone)]
-pub struct Upload {
-    /// With its folders, if it was dropped in one.
-    pub name: String,
+struct SpooledFile {
     spool: Arc<Spool>,
     start: u64,
-    pub length: u64,
+    length: u64,
 }
 
-impl Read for Upload {
+impl Read for SpooledFile {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let mut file = self.spool.file.lock().expect("no holder panics");
         file.seek(SeekFrom::Start(self.start))?;
@@ -111,7 +110,8 @@ async fn spool(form: &mut Multipart, room: &Arc<Room>) -> Result<Vec<Upload>> {
         while let Some(chunk) = field.chunk().await.context(broke_off)? {
             spool.append(&chunk)?;
         }
-        uploads.push(Upload { name, spool: Arc::clone(&spool), start, length: spool.length.load(Relaxed) - start });
+        let file = SpooledFile { spool: Arc::clone(&spool), start, length: spool.length.load(Relaxed) - start };
+        uploads.push(Upload { name, length: file.length, open: Arc::new(move || Box::new(file.clone())) });
     }
     Ok(uploads)
 }

@@ -2,78 +2,49 @@
 
 use crate::base::day::Day;
 use crate::finding::{Code, Severity};
+use crate::read::warning::Warning;
 
 #[derive(Clone, Debug)]
 pub(crate) enum InputFact {
-    Unreadable {
-        sources: Vec<String>,
-    },
-    OtherLayout {
-        sources: Vec<String>,
-    },
-    NoQueries {
-        sources: Vec<String>,
-    },
-    AgentsMissing {
-        sources: Vec<String>,
-        requests: u64,
-    },
-    /// So many files drew one of the four doubts above when a snapshot was made.
-    MisreadEarlier {
-        files: u64,
-    },
-    Skipped {
-        sources: Vec<String>,
-    },
+    /// A problem with the reading that puts the figures in doubt. It has a [code](Self::code_of).
+    Reading(Warning),
+    /// So many files seemed to be misread when a snapshot was made.
+    MisreadEarlier { files: u64 },
     /// So many files were skipped when a snapshot was made.
-    SkippedEarlier {
-        files: u64,
-    },
-    SameLines {
-        pairs: Vec<[String; 2]>,
-    },
+    SkippedEarlier { files: u64 },
     /// So many files held another's lines when a snapshot was made.
-    SameLinesEarlier {
-        files: u64,
-    },
-    SameTime {
-        pairs: Vec<[String; 2]>,
-    },
-    /// Each host with its requests, busiest first.
-    SeveralHosts {
-        hosts: Vec<(String, u64)>,
-    },
-    NoUserAgent {
-        requests: u64,
-        judged_as: Vec<String>,
-    },
-    ProxyAddresses {
-        failed: u64,
-        checked: u64,
-    },
-    /// `hosts` is empty where the log names none.
-    RobotsTxtMissing {
-        refused: u64,
-        hosts: Vec<String>,
-    },
-    /// Each crawler with its failed fetches, most first. They are rare if they are under 1% on every host.
-    RobotsTxtErrors {
-        failed: u64,
-        fetches: u64,
-        crawlers: Vec<(String, u64)>,
-        days: Vec<Day>,
-        are_rare: bool,
-    },
+    SameLinesEarlier { files: u64 },
+    /// One file was applied to these hosts, which come with their requests, busiest first.
+    SeveralHosts { hosts: Vec<(String, u64)> },
+    /// So many requests are from a log that has no user agents.
+    NoUserAgent { requests: u64, judged_as: Vec<String> },
+    /// So many of the checked requests came from an address that is not their crawler's.
+    ProxyAddresses { failed: u64, checked: u64 },
+    /// Crawlers only ever got 4xx for /robots.txt. `hosts` is empty if the log names none.
+    RobotsTxtMissing { refused: u64, hosts: Vec<String> },
+    /// Some fetches of /robots.txt got 5xx or 429. They are rare if they are under 1% on every host.
+    RobotsTxtErrors { failed: u64, fetches: u64, crawlers: Vec<(String, u64)>, days: Vec<Day>, are_rare: bool },
 }
 
 impl InputFact {
+    /// Returns the code of a warning that is serious enough to be a finding too.
+    pub(crate) fn code_of(warning: &Warning) -> Option<Code> {
+        Some(match warning {
+            Warning::MostlyUnreadable { .. } | Warning::OtherLayout { .. } => Code::UnreadableInput,
+            Warning::NoQueries { .. } => Code::NoQueries,
+            Warning::AgentsMissing { .. } => Code::UserAgentsMissing,
+            Warning::InputsSkipped { .. } => Code::InputSkipped,
+            Warning::SameLines { .. } | Warning::SameTime { .. } => Code::OverlappingInputs,
+            _ => return None,
+        })
+    }
+
     pub(super) fn code(&self) -> Code {
         match self {
-            Self::Unreadable { .. } | Self::OtherLayout { .. } | Self::MisreadEarlier { .. } => Code::UnreadableInput,
-            Self::NoQueries { .. } => Code::NoQueries,
-            Self::AgentsMissing { .. } => Code::UserAgentsMissing,
-            Self::Skipped { .. } | Self::SkippedEarlier { .. } => Code::InputSkipped,
-            Self::SameLines { .. } | Self::SameLinesEarlier { .. } | Self::SameTime { .. } => Code::OverlappingInputs,
+            Self::Reading(warning) => Self::code_of(warning).expect("only a warning with a code becomes a fact"),
+            Self::MisreadEarlier { .. } => Code::UnreadableInput,
+            Self::SkippedEarlier { .. } => Code::InputSkipped,
+            Self::SameLinesEarlier { .. } => Code::OverlappingInputs,
             Self::SeveralHosts { .. } => Code::SeveralHosts,
             Self::NoUserAgent { .. } => Code::NoUserAgent,
             Self::ProxyAddresses { .. } => Code::ProxyAddresses,

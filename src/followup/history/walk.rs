@@ -37,7 +37,7 @@ impl History {
             };
             (Accounting::new(plan), Recording { workspace: Workspace::new(plan), masked: masked.clone(), counts })
         };
-        let (accounting, recording) = plan.traffic.walk(Coverage::All, &plan.options.cancel, new)?;
+        let (accounting, recording) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
         let mut counts = recording.counts;
         Ok(Self {
             opened: counts.opened.take_sorted(|a, b| busiest_first(plan, a, b)),

@@ -44,13 +44,17 @@ const TABLES: [(&str, OwnOutput); 21] = [
     ("crawler,verdict,line,baseline_line,example", OwnOutput::Other),
 ];
 
-/// The first keys of each JSON report.
+/// The first keys of each JSON document that does not start by naming its command, as reports from before did not.
 const DOCUMENTS: [(&str, OwnOutput); 4] = [
     ("decision,answer,checks", OwnOutput::Replay),
     ("decision,answer,shipped", OwnOutput::Followup),
     ("answer,baseline,input", OwnOutput::Suggest),
     ("equivalent,changes", OwnOutput::Other),
 ];
+
+/// The first value of each JSON report.
+const REPORTS: [(&str, OwnOutput); 3] =
+    [("replay", OwnOutput::Replay), ("followup", OwnOutput::Followup), ("suggest", OwnOutput::Suggest)];
 
 /// The heading of each `summary.md`.
 const HEADINGS: [(&str, OwnOutput); 6] = [
@@ -90,6 +94,10 @@ impl OwnOutput {
                 find(&TITLES, &|start| title.starts_with(start))
             }
             "{" => {
+                let named = text.lines().nth(1).and_then(|line| line.strip_prefix("  \"report\": \""));
+                if let Some(name) = named.filter(|_| text.contains("\",\n  \"decision\": \"")) {
+                    return find(&REPORTS, &|own| name.strip_suffix("\",") == Some(own));
+                }
                 let keys = text.lines().filter_map(|line| line.strip_prefix("  \"")?.split('"').next());
                 let keys = keys.collect::<Vec<_>>().join(",");
                 find(&DOCUMENTS, &|first| keys.starts_with(first))

@@ -19,13 +19,21 @@ pub(super) fn comment(followup: &Followup) -> String {
 
 /// No list is longer than `rows`.
 fn with_rows(followup: &Followup, rows: usize) -> String {
-    let mut text = format!("### {}\n\n{}.\n\n", followup.decision.label(), escape(&followup.answer, 400));
+    let mut text = format!(
+        "### {}\n\n{}.\n\n",
+        followup.header.decision.label(crate::report::ReportKind::Followup),
+        escape(&followup.header.answer, 400)
+    );
     text += &format!("{}\n\n", escape(&followup.context(), 200));
     let deploys = followup.deploys_by_decision();
     for deploy in deploys.iter().take(rows.max(1)) {
         if followup.has_several_hosts() {
             let host = code(deploy.host_name());
-            text += &format!("- {host} **{}**: {}. ", deploy.decision.label(), escape(&deploy.answer, 200));
+            text += &format!(
+                "- {host} **{}**: {}. ",
+                deploy.decision.label(crate::report::ReportKind::Followup),
+                escape(&deploy.answer, 200)
+            );
         }
         text += &format!("{}\n", escape(&deploy.shipped_line(), 300));
     }
@@ -61,5 +69,5 @@ fn with_rows(followup: &Followup, rows: usize) -> String {
         tables.opened(few),
     ];
     text.extend(grids.iter().map(table));
-    text + &format!("\n<sub>{}</sub>\n", escape(&followup.limits.join(" "), 1200))
+    text + &format!("\n<sub>{}</sub>\n", escape(&followup.header.limit_texts().join(" "), 1200))
 }

@@ -93,7 +93,7 @@ impl FollowupFile {
             Self::Opened => write_csv(&followup.opened, out),
             Self::Days => write_csv(&followup.days, out),
             Self::VisitDays => write_csv(&followup.visit_days, out),
-            Self::Findings => write_csv(&followup.findings, out),
+            Self::Findings => write_csv(&followup.header.findings, out),
             Self::Json => write_json(followup, out),
             Self::Html => out.write_all(html::followup::page(followup)?.as_bytes()),
             Self::Markdown => out.write_all(markdown::comment(followup).as_bytes()),

@@ -11,7 +11,7 @@ use crate::report::{Deploy, Followup, Gate, ShippedFrom};
 impl Followup {
     /// The decision, and the sentence that explains it.
     pub(in crate::render) fn headline(&self) -> String {
-        format!("{}: {}", self.decision.label(), self.answer)
+        format!("{}: {}", self.header.decision.label(crate::report::ReportKind::Followup), self.header.answer)
     }
 
     /// The period, the lines, and the crawlers' requests.
@@ -20,11 +20,11 @@ impl Followup {
     }
 
     pub(in crate::render) fn gate_line(&self) -> Option<String> {
-        self.gate.as_ref().map(Gate::line)
+        self.header.gate.as_ref().map(Gate::line)
     }
 
     pub(in crate::render) fn unchecked_line(&self) -> Option<String> {
-        views::unchecked_line(&self.checks)
+        views::unchecked_line(&self.header.checks)
     }
 
     pub(in crate::render) fn has_several_hosts(&self) -> bool {
@@ -41,12 +41,12 @@ impl Followup {
     /// The findings that are at least so grave, but for those that name an offender.
     pub(in crate::render) fn groups(&self, least: Severity) -> Vec<Group<'_>> {
         groups::by_line(
-            self.findings.iter().filter(|finding| finding.severity >= least && finding.code != Code::Violations),
+            self.header.findings.iter().filter(|finding| finding.severity >= least && finding.code != Code::Violations),
         )
     }
 
     pub(in crate::render) fn offences(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.code == Code::Violations)
+        self.header.findings.iter().filter(|finding| finding.code == Code::Violations)
     }
 }
 

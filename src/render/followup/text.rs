@@ -8,7 +8,7 @@ use crate::finding::Severity;
 use crate::render::Paint;
 use crate::render::screen::{HEIGHT, PLAIN, Screen};
 use crate::render::summary::describe;
-use crate::report::{Followup, FollowupDecision};
+use crate::report::{Decision, Followup};
 
 /// The rows of the longest table, from the most that a screen shows to the fewest. Other lists are in proportion.
 const SIZES: [usize; 6] = [12, 10, 8, 6, 4, 2];
@@ -27,16 +27,17 @@ pub fn write_followup(followup: &Followup, color: bool, mut out: impl Write) -> 
 
 fn screen(followup: &Followup, paint: Paint, rows: usize) -> Screen {
     let mut screen = Screen::new(paint);
-    let style = match followup.decision {
-        FollowupDecision::ActNow => Paint::BAD,
-        FollowupDecision::Check | FollowupDecision::TooEarly => Paint::DOUBTFUL,
-        FollowupDecision::NoHarmFound => Paint::GOOD,
+    let style = match followup.header.decision {
+        Decision::ActNow => Paint::BAD,
+        Decision::Check | Decision::TooEarly => Paint::DOUBTFUL,
+        Decision::NoHarmFound => Paint::GOOD,
+        _ => Paint::BOLD,
     };
     screen.say(style, 0, 3, &followup.headline());
     screen.say(PLAIN, 0, 1, &followup.context());
     deploys(followup, &mut screen, rows / 2);
     followup.input.damage_line().inspect(|line| screen.say(Paint::BAD, 0, 2, line));
-    if let Some(gate) = &followup.gate {
+    if let Some(gate) = &followup.header.gate {
         screen.say(if gate.passed { Paint::GOOD } else { Paint::BAD }, 0, 2, &gate.line());
     }
     followup.unchecked_line().inspect(|line| screen.say(PLAIN, 0, 3, line));
@@ -50,7 +51,7 @@ fn screen(followup: &Followup, paint: Paint, rows: usize) -> Screen {
     screen.table(&tables.remaining(rows.div_ceil(4), true));
     screen.table(&tables.opened(rows.div_ceil(4)));
     screen.gap();
-    followup.limits.iter().for_each(|limit| screen.say(Paint::DIM, 0, 1, limit));
+    followup.header.limit_texts().iter().for_each(|limit| screen.say(Paint::DIM, 0, 1, limit));
     screen
 }
 
@@ -61,7 +62,12 @@ fn deploys(followup: &Followup, screen: &mut Screen, most: usize) {
     let deploys = followup.deploys_by_decision();
     for deploy in deploys.iter().take(most) {
         let host = shorten(deploy.host_name(), 40);
-        screen.say(PLAIN, 2, 2, &format!("{host}  {}: {}", deploy.decision.label(), deploy.answer));
+        screen.say(
+            PLAIN,
+            2,
+            2,
+            &format!("{host}  {}: {}", deploy.decision.label(crate::report::ReportKind::Followup), deploy.answer),
+        );
         screen.say(Paint::DIM, 4, 2, &deploy.shipped_line());
     }
     if let Some(rest @ 1..) = deploys.len().checked_sub(most) {

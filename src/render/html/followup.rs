@@ -16,9 +16,7 @@ use crate::finding::Severity;
 use crate::render::followup::Tables;
 use crate::render::grid::Grid;
 use crate::render::groups::Group;
-use crate::report::{
-    CrawlDay, Deploy, FollowedCrawler, Followup, FollowupDecision, Outcome, VisitDay, VisitKind, VisitOutcome,
-};
+use crate::report::{CrawlDay, Deploy, FollowedCrawler, Followup, Outcome, VisitDay, VisitKind, VisitOutcome};
 
 #[derive(Template)]
 #[template(path = "followup.html")]
@@ -72,17 +70,6 @@ impl<'f> Page<'f> {
             groups: groups.iter().take(2 * scale).map(view).collect(),
             omitted_findings: groups.len().saturating_sub(2 * scale),
             hosts: deploys.map(|deploy| HostView::new(followup, deploy, scale)).collect(),
-        }
-    }
-}
-
-impl FollowupDecision {
-    /// The class that colours it.
-    fn tone(self) -> &'static str {
-        match self {
-            Self::ActNow => "error",
-            Self::Check | Self::TooEarly => "warning",
-            Self::NoHarmFound => "fine",
         }
     }
 }

@@ -53,15 +53,15 @@ impl<'r> Page<'r> {
             let place = site.and_then(|site| FileLine::of_finding(first, &site.draft));
             GroupView::new(group, place.and_then(|place| anchor_of(&first.host, place)), names)
         };
-        let shown = report.findings.len().min(2 * scale);
-        let findings = report.findings[..shown].iter().filter(|finding| !report.is_said_better(finding));
+        let shown = report.header.findings.len().min(2 * scale);
+        let findings = report.header.findings[..shown].iter().filter(|finding| !report.is_said_better(finding));
         let tables = Tables { report, names, most: 3 * scale, anchor: &anchor };
         Self {
             report,
             names,
             hosts: tables.hosts(),
             groups: groups::by_line(findings).iter().map(view).collect(),
-            omitted_findings: report.findings.len() - shown,
+            omitted_findings: report.header.findings.len() - shown,
             crawlers: tables.crawlers(),
             chart: Chart::new(report),
             urls: UrlLists::new(report, scale, &anchor),
@@ -78,7 +78,12 @@ impl<'r> Page<'r> {
         let host = report.input.hosts.first().map(|host| host.name.clone());
         let input = list(report.input.sources.iter().map(|source| self.names.of(&source.name)), 1);
         let period = report.input.first_day.zip(report.input.last_day).map(|(first, last)| first.until(last));
-        let parts = [format!("{}: {drafts}", report.decision.label()), host.unwrap_or(input)].into_iter().chain(period);
+        let parts = [
+            format!("{}: {drafts}", report.header.decision.label(crate::report::ReportKind::Replay)),
+            host.unwrap_or(input),
+        ]
+        .into_iter()
+        .chain(period);
         parts.map(|part| shorten(&part, 80)).collect::<Vec<_>>().join(" · ")
     }
 

@@ -76,7 +76,7 @@ impl Tables<'_> {
             "report.json",
             &[
                 ("Host", &|row| Some(Value::text(&row.host))),
-                ("Decision", &|row| Some(Value::text(row.decision.label()))),
+                ("Decision", &|row| Some(Value::text(row.decision.label(crate::report::ReportKind::Replay)))),
                 ("Why", &|row| Some(Value::text(self.names.within(&row.answer)))),
             ],
         );
@@ -334,13 +334,13 @@ impl Tables<'_> {
             )
         };
         let checks = Grid::new(
-            &report.checks,
+            &report.header.checks,
             usize::MAX,
             "",
             &[
                 ("Check", &|row| Some(Value::text(row.check.as_str()))),
                 ("Ran", &|row| Some(Value::text(if row.ran { "yes" } else { "no" }))),
-                ("Why", &|row| Some(Value::text(&row.reason))),
+                ("Why", &|row| Some(Value::text(&row.reason.text))),
             ],
         );
         filled([

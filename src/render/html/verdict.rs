@@ -29,10 +29,10 @@ impl<'v> VerdictView<'v> {
     pub(super) fn new(report: &'v Report, worst: Option<&'v GroupView>, names: &ShortNames) -> Self {
         let alert = |is_good, line: String| Alert { is_good, text: shorten(&names.within(&line), 500) };
         let damage = report.damage_line().map(|line| alert(false, line));
-        let gate = report.gate.as_ref().map(|gate| alert(gate.passed, gate.line()));
+        let gate = report.header.gate.as_ref().map(|gate| alert(gate.passed, gate.line()));
         Self {
             report,
-            answer: shorten(&names.within(&report.answer), 500),
+            answer: shorten(&names.within(&report.header.answer), 500),
             caution: None,
             worst,
             alerts: damage.into_iter().chain(gate).collect(),
@@ -45,8 +45,8 @@ impl Decision {
     /// The class that colours it.
     pub(super) fn tone(self) -> &'static str {
         match self {
-            Self::DoNotShip => "error",
-            Self::Check => "warning",
+            Self::DoNotShip | Self::ActNow => "error",
+            Self::Check | Self::TooEarly | Self::NoChange => "warning",
             Self::NoHarmFound => "fine",
         }
     }

@@ -11,7 +11,7 @@ pub(crate) struct AiVisits {
 
 impl AiVisits {
     pub(super) fn new(harms: Harms) -> Self {
-        Self { harms: harms }
+        Self { harms }
     }
 }
 

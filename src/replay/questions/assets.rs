@@ -22,7 +22,7 @@ pub(crate) struct Assets {
 impl Assets {
     pub(super) fn new(plan: &Plan, harms: Harms) -> Self {
         let renderers = plan.sites().iter().map(|site| site.representatives(plan.main_crawlers())).collect();
-        Self { harms: harms, any_seen: false, renderers: Arc::new(renderers), search: Search::default() }
+        Self { harms, any_seen: false, renderers: Arc::new(renderers), search: Search::default() }
     }
 }
 

@@ -5,8 +5,8 @@ use std::ops::AddAssign;
 use foldhash::HashMap;
 
 use crate::base::day::Day;
-use crate::project::{JudgedUrl, Plan, Question};
-use crate::traffic::Dates;
+use crate::project::{JudgedUrl, Question};
+use crate::replay::ReplayOptions;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct DayCounts {
@@ -27,25 +27,19 @@ impl AddAssign for DayCounts {
 #[derive(Clone)]
 pub(crate) struct Days {
     pub counts: HashMap<Day, DayCounts>,
-    /// Whether the dates of all who are replayed were kept. A part would pass for the whole, so otherwise none count.
-    has_dates: bool,
+    is_wanted: bool,
 }
 
 impl Days {
-    pub(super) fn new(plan: &Plan) -> Self {
-        let has_dates = match plan.traffic.dates() {
-            Dates::None => false,
-            Dates::OfBots | Dates::OfBotsAndVisits => !plan.options.all_traffic,
-            Dates::All => true,
-        };
-        Self { counts: HashMap::default(), has_dates }
+    pub(super) fn new(options: &ReplayOptions) -> Self {
+        Self { counts: HashMap::default(), is_wanted: options.days }
     }
 }
 
 impl Question for Days {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        if !self.has_dates {
+        if !self.is_wanted {
             return;
         }
         for crawl in url.crawls {

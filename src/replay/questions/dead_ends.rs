@@ -13,7 +13,7 @@ pub(crate) struct DeadEnds {
 
 impl DeadEnds {
     pub(super) fn new(harms: Harms) -> Self {
-        Self { harms: harms }
+        Self { harms }
     }
 }
 

@@ -73,7 +73,7 @@ impl Question for Images {
 impl Images {
     pub(super) fn new(plan: &Plan, harms: Harms) -> Self {
         Self {
-            harms: harms,
+            harms,
             any_seen: false,
             also_listed: HashSet::default(),
             listed: Arc::new(plan.protected.images.iter().map(|image| image.path.clone()).collect()),

@@ -18,7 +18,7 @@ pub(crate) struct Landings {
 
 impl Landings {
     pub(super) fn new(harms: Harms) -> Self {
-        Self { harms: harms, all: HashMap::default(), blocked: HashMap::default() }
+        Self { harms, all: HashMap::default(), blocked: HashMap::default() }
     }
 }
 

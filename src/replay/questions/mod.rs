@@ -70,14 +70,14 @@ all_questions! {
 }
 
 impl Questions {
-    /// Returns an error if the options ask for an answer that the traffic cannot give. `harms` is empty.
+    /// Returns the questions before they have seen any URL. `harms` is empty.
     pub(super) fn new(plan: &Plan, options: &ReplayOptions, harms: &Harms) -> Result<Self> {
         Ok(Self {
             ai_visits: ai_visits::AiVisits::new(harms.clone()),
             assets: assets::Assets::new(plan, harms.clone()),
             by_host: by_host::ByHost::new(plan),
             changed_urls: changed_urls::ChangedUrls::new(options),
-            days: days::Days::new(plan),
+            days: days::Days::new(options),
             dead_ends: dead_ends::DeadEnds::new(harms.clone()),
             images: images::Images::new(plan, harms.clone()),
             landings: landings::Landings::new(harms.clone()),
@@ -92,7 +92,7 @@ impl Questions {
             savings: savings::Savings::new(plan),
             sitemaps: sitemaps::Sitemaps::new(plan, harms.clone()),
             top_urls: top_urls::TopUrls::new(options),
-            violations: violations::Violations::new(plan, options)?,
+            violations: violations::Violations::new(plan, options),
         })
     }
 

@@ -82,7 +82,7 @@ impl Question for NearMisses {
 impl NearMisses {
     pub(super) fn new(plan: &Plan) -> Result<Self> {
         let new = || Asking::new(plan, MatchingRules::default());
-        let matching = plan.traffic.walk(Coverage::Sample, &plan.options.cancel, new)?.question;
+        let matching = plan.traffic.walk(Coverage::Sample, plan.request.cancel(), new)?.question;
         let sites: Vec<SiteId> = plan.sites().keys().collect();
         let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
         Ok(Self {

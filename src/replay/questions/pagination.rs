@@ -15,7 +15,7 @@ pub(crate) struct Pagination {
 
 impl Pagination {
     pub(super) fn new(harms: Harms) -> Self {
-        Self { harms: harms, search: Search::default() }
+        Self { harms, search: Search::default() }
     }
 }
 

@@ -131,7 +131,7 @@ impl Patterns {
     /// Takes out the busiest patterns of each list, busiest first.
     pub(crate) fn take_busiest(&mut self, plan: &Plan) -> Result<BTreeMap<PatternList, Vec<Pattern>>> {
         let mut all = Busiest::default();
-        for part in self.counts.drain(&plan.options.cancel, Busiest::offer)? {
+        for part in self.counts.drain(plan.request.cancel(), Busiest::offer)? {
             for (list, patterns) in part.0 {
                 patterns.iter().for_each(|pattern| all.offer(list, &pattern.name, pattern.counts));
             }

@@ -26,7 +26,7 @@ impl Sitemaps {
             }
         }
         oddly_named.retain(|path| !url::is_sitemap(path));
-        Self { harms: harms, oddly_named: Arc::new(oddly_named) }
+        Self { harms, oddly_named: Arc::new(oddly_named) }
     }
 }
 

@@ -1,12 +1,11 @@
 //! Who requested what the baseline forbade, while it was live?
 
 use crate::base::day::Day;
-use crate::base::error::{Error, Result};
 use crate::finding::Code;
 use crate::project::{Crawl, DAYS_OF_GRACE, EvidenceBy, JudgedUrl, Place, Plan, Question, SiteCrawler};
 use crate::replay::ReplayOptions;
 use crate::rules::robots::RuleId;
-use crate::traffic::{Cell, Dates, HostId};
+use crate::traffic::{Cell, HostId};
 
 /// A rule of the baseline, and who went against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,14 +34,8 @@ pub(crate) struct Violations {
 }
 
 impl Violations {
-    pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Result<Self> {
-        if options.live_since.is_some() && plan.traffic.dates() == Dates::None {
-            return Err(Error::options(
-                "`live_since` needs the day of each request, and this traffic was read with `Dates::None`; read it \
-                 with `Dates::OfBots`",
-            ));
-        }
-        Ok(Self { live_since: live_since(plan, options), violated: EvidenceBy::default() })
+    pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
+        Self { live_since: live_since(plan, options), violated: EvidenceBy::default() }
     }
 }
 

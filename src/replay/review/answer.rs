@@ -8,7 +8,7 @@ use crate::base::unit::Unit;
 use crate::base::wording::file_name;
 use crate::finding::fact::Share;
 use crate::finding::{Code, Finding, Severity};
-use crate::project::{CrawlerId, SiteCrawler, SiteId, Standing};
+use crate::project::{CrawlerId, GovernedHost, SiteCrawler, SiteId, Standing};
 use crate::report::Report;
 use crate::traffic::HostId;
 
@@ -74,17 +74,8 @@ pub(super) enum Whose {
     JudgedAs(String),
 }
 
-/// What a sentence is about.
-#[derive(Clone, Copy)]
-pub(super) enum Scope {
-    Everything,
-    /// `is_alone` says that no other host has the same draft.
-    Host {
-        site: SiteId,
-        host: Option<HostId>,
-        is_alone: bool,
-    },
-}
+/// The host that a sentence is about. With `None`, it is about the whole replay.
+type Scope<'s> = Option<&'s GovernedHost<'s>>;
 
 /// The codes that a [`Cost`] or the opened URLs stand for.
 const SAID: [Code; 7] = [
@@ -99,16 +90,15 @@ const SAID: [Code; 7] = [
 
 impl Review<'_, '_> {
     pub(super) fn answer(&self, report: &Report, scope: Scope) -> Answer {
-        let findings: Vec<&Finding> = match scope {
-            Scope::Everything => report.findings.iter().collect(),
-            Scope::Host { site, .. } => self.findings_for(site, report).collect(),
-        };
+        let severity_of = |finding: &Finding| scope.map_or(Some(finding.severity), |host| host.severity_of(finding));
+        let is_grave = |finding: &&Finding| severity_of(finding) > Some(Severity::Note);
+        let findings: Vec<&Finding> = report.header.findings.iter().filter(is_grave).collect();
         let costs = self.costs(scope, &findings);
-        let urls_opened = if let Scope::Everything = scope { report.totals.urls_opened.unwrap_or(0) } else { 0 };
+        let urls_opened = report.totals.urls_opened.filter(|_| scope.is_none()).unwrap_or(0);
         let is_said = |finding: &Finding| {
             (!costs.is_empty() && SAID.contains(&finding.code)) || (urls_opened > 0 && finding.code == Code::UrlsOpened)
         };
-        let others = findings.iter().filter(|finding| finding.severity > Severity::Note && !is_said(finding));
+        let others = findings.iter().filter(|finding| !is_said(finding));
         Answer {
             subject: self.subject(scope),
             has_baseline: self.plan.has_baseline(),
@@ -117,18 +107,15 @@ impl Review<'_, '_> {
             costs,
             effect: self.effect(scope),
             urls_opened,
-            was_weighed: match scope {
-                Scope::Everything => self.could_weigh_all(),
-                Scope::Host { site, .. } => self.could_weigh(site),
-            },
+            was_weighed: scope.map_or_else(|| self.could_weigh_all(), |host| self.could_weigh(host)),
         }
     }
 
     /// The one site in scope, if there is only one.
     fn only_site(&self, scope: Scope) -> Option<SiteId> {
         match scope {
-            Scope::Host { site, .. } => Some(site),
-            Scope::Everything => self.plan.sites().first_key().filter(|_| self.plan.sites().len() == 1),
+            Some(host) => Some(host.site),
+            None => self.plan.sites().first_key().filter(|_| self.plan.sites().len() == 1),
         }
     }
 
@@ -149,15 +136,16 @@ impl Review<'_, '_> {
         }
         let mut urls: BTreeMap<Code, u64> = BTreeMap::new();
         for (key, sums) in self.harms.sorted() {
-            let is_in_scope = match scope {
-                Scope::Everything => true,
-                Scope::Host { site, is_alone, .. } => is_alone && key.rule.site == site,
+            let in_scope = match scope {
+                None => sums.evidence.urls,
+                Some(host) if host.site != key.rule.site => 0,
+                Some(host) => [host.name, ""].iter().filter_map(|name| sums.evidence.urls_by_host.get(*name)).sum(),
             };
-            if is_in_scope
+            if in_scope > 0
                 && key.standing == Standing::New
-                && !self.options.accepts_rule(key.code, self.plan.rule(key.rule))
+                && !self.request.accepts_rule(key.code, self.plan.rule(key.rule))
             {
-                *urls.entry(key.code).or_default() += sums.evidence.urls;
+                *urls.entry(key.code).or_default() += in_scope;
             }
         }
         let others = urls.into_iter().filter_map(|(code, urls)| match code {
@@ -176,7 +164,7 @@ impl Review<'_, '_> {
         let landings = &self.questions.landings;
         let mut by_host: BTreeMap<HostId, u64> = BTreeMap::new();
         for (&(key, host), &part) in &landings.blocked {
-            let is_in_scope = if let Scope::Host { host: wanted, .. } = scope { wanted == Some(host) } else { true };
+            let is_in_scope = scope.is_none_or(|wanted| wanted.id == Some(host));
             if is_in_scope && key.standing == Standing::New {
                 let sum = by_host.entry(host).or_default();
                 *sum = sum.saturating_add(part);
@@ -184,7 +172,7 @@ impl Review<'_, '_> {
         }
         let shares = by_host.into_iter().map(|(host, part)| {
             let name = &self.traffic.hosts()[host];
-            let names_host = matches!(scope, Scope::Everything) && self.plan.has_several_hosts() && !name.is_empty();
+            let names_host = scope.is_none() && self.plan.has_several_hosts() && !name.is_empty();
             Share { part, all: landings.all[&host], host: names_host.then(|| name.clone()), is_grave: false }
         });
         shares.reduce(|worst, next| if next.is_graver_than(&worst) { next } else { worst })
@@ -192,9 +180,9 @@ impl Review<'_, '_> {
 
     fn effect(&self, scope: Scope) -> Effect {
         let (all, blocked) = match scope {
-            Scope::Everything => (self.figures.headline.all, self.blocked_traffic()),
-            Scope::Host { host, .. } => {
-                let amounts = host.map(|host| self.questions.by_host.amounts[host]).unwrap_or_default();
+            None => (self.figures.headline.all, self.blocked_traffic()),
+            Some(host) => {
+                let amounts = self.amounts_on(host);
                 let figures =
                     Breakdown { all: amounts.all, newly_blocked: amounts.newly_blocked, ..Breakdown::default() };
                 (amounts.all, blocked_part(Whose::AllCrawlers, &figures))
@@ -224,7 +212,7 @@ impl Review<'_, '_> {
         let (name, figures) =
             losing.max_by_key(|(name, figures)| (*name == "Googlebot", figures.newly_blocked.sums.requests, *name))?;
         let googlebot_came = all.iter().any(|(name, figures)| *name == "Googlebot" && figures.has_requests());
-        let whose = if self.options.all_traffic || self.intake().unattributed_requests() > 0 {
+        let whose = if self.request.all_traffic || self.counted_input().unattributed_requests() > 0 {
             Whose::JudgedAs(name.to_string())
         } else {
             Whose::Crawler { name: name.to_string(), spares_googlebot: googlebot_came && *name != "Googlebot" }

@@ -9,7 +9,7 @@ use super::figures::Decider;
 use super::shares::Shares;
 use crate::base::unit::Unit;
 use crate::finding::fact::{Blocked, Harm};
-use crate::finding::{Code, Fact, Finding};
+use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{HarmKey, Standing, with_evidence};
 use crate::replay::{HarmSums, HarmedUrl};
 use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
@@ -31,6 +31,10 @@ impl Review<'_, '_> {
             }));
             let mut finding =
                 with_evidence(self.plan, finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
+            finding
+                .only_on_hosts
+                .get_or_insert_default()
+                .extend(shares.slight_hosts(key).map(|host| (host.clone(), Severity::Warning)));
             if key.standing == Standing::Existing {
                 finding.inherit();
             } else {
@@ -52,12 +56,12 @@ impl Review<'_, '_> {
     fn blocked(&self, key: HarmKey, sums: &HarmSums, shares: &Shares, unit: &Unit) -> Blocked {
         match key.code {
             Code::LandingsBlocked if self.plan.weight_is_earned => {
-                Blocked::Weight { share: shares.of(key), unit: unit.clone() }
+                Blocked::Weight { share: shares.gravest(key), unit: unit.clone() }
             }
             Code::LandingsBlocked => {
                 let saved = self.figures.by_rule[&key.rule].newly_blocked.sums.requests;
                 let requests_saved = (key.standing != Standing::Existing).then_some(saved);
-                Blocked::Landings { share: shares.of(key), requests_saved }
+                Blocked::Landings { share: shares.gravest(key), requests_saved }
             }
             Code::AiVisitsBlocked => Blocked::AiVisits {
                 all: self.figures.by_site[key.rule.site].all.ai_visits,
@@ -137,8 +141,14 @@ pub(super) fn drop_confirmed_sitemaps(findings: &mut Vec<Finding>) {
         let known = gravest_harm.entry(place(finding)).or_insert(finding.severity);
         *known = finding.severity.max(*known);
     }
-    findings.retain(|finding| {
+    let is_confirmed = |finding: &mut Finding| {
         let is_suspicion = finding.code == Code::SitemapBlocked && !finding.is_harm();
-        !is_suspicion || gravest_harm.get(&place(finding)).is_none_or(|harm| *harm < finding.severity)
-    });
+        is_suspicion && gravest_harm.get(&place(finding)).is_some_and(|harm| *harm >= finding.severity)
+    };
+    let confirmed: Vec<_> = findings.extract_if(.., is_confirmed).map(|finding| place(&finding)).collect();
+    // The harm now stands for the dropped finding too, which concerned every host of the file.
+    for harm in findings.iter_mut().filter(|harm| harm.code == Code::SitemapBlocked && confirmed.contains(&place(harm)))
+    {
+        harm.only_on_hosts = None;
+    }
 }

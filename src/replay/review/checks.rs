@@ -1,11 +1,11 @@
-//! Which kinds of harm this input could show, and the decision that follows from the findings.
+//! Which kinds of harm this input could show.
 
 use super::Review;
+use crate::base::setting::Message;
 use crate::base::unit::Unit;
-use crate::finding::{Code, Finding, Severity};
 use crate::lint;
 use crate::project::SiteId;
-use crate::report::{Check, CheckRow, Decision, Report};
+use crate::report::{Check, CheckRow};
 use crate::traffic::{Client, Visit};
 
 /// What a check looked at.
@@ -22,6 +22,8 @@ pub(super) enum Ran {
 /// Why a check could not run, or not in full.
 pub(super) enum NotRun {
     ExportHasNoWeight,
+    /// The weight column of this name is taken to count crawlers' requests.
+    WeightIsNotVisits(String),
     NoLog,
     NoUserAgents,
     NoReferrers,
@@ -52,7 +54,7 @@ impl Review<'_, '_> {
             CheckRow {
                 check,
                 ran: outcome.is_ok(),
-                reason: outcome.map_or_else(|why| why.to_string(), |ran| ran.to_string()),
+                reason: outcome.map_or_else(|why| why.message(), |ran| Message::new(ran.to_string(), &[])),
             }
         };
         Check::ALL.iter().map(row).collect()
@@ -65,7 +67,7 @@ impl Review<'_, '_> {
     }
 
     /// All sites but one for "the other hosts" that there turn out to be none of.
-    fn sites_in_use(&self) -> impl Iterator<Item = SiteId> {
+    pub(super) fn sites_in_use(&self) -> impl Iterator<Item = SiteId> {
         self.plan.sites().iter_enumerated().filter_map(|(id, site)| {
             let is_spare = self.plan.sites().len() > 1 && site.host.is_none();
             let traffic = self.figures.by_site[id].all;
@@ -79,7 +81,7 @@ impl Review<'_, '_> {
             return Err(NotRun::NoLog);
         }
         if !metadata.has_referrers {
-            return Err(if self.intake().unattributed_requests() > 0 {
+            return Err(if self.counted_input().unattributed_requests() > 0 {
                 NotRun::NoUserAgents
             } else {
                 NotRun::NoReferrers
@@ -100,12 +102,15 @@ impl Review<'_, '_> {
 
     fn landings_check(&self, unit: &Unit) -> Result<Ran, NotRun> {
         if !self.plan.weight_is_earned {
-            self.need_referrers()
-                .map_err(|why| if let NotRun::NoLog = why { NotRun::ExportHasNoWeight } else { why })?;
+            self.need_referrers().map_err(|why| match (why, &self.traffic.metadata().weight) {
+                (NotRun::NoLog, Some(column)) => NotRun::WeightIsNotVisits(column.clone()),
+                (NotRun::NoLog, None) => NotRun::ExportHasNoWeight,
+                (why, _) => why,
+            })?;
         }
         let earned = self.sites_in_use().map(|site| self.earned_on(site)).fold(0, u64::saturating_add);
         if earned == 0 {
-            return Err(if self.plan.weight_is_earned && !self.options.is_for_agents_only() {
+            return Err(if self.plan.weight_is_earned && !self.request.is_for_agents_only() {
                 NotRun::ExportHasNoWeight
             } else if self.plan.weight_is_earned || self.leaves_out(Visit::Landing) {
                 NotRun::LeftOutByAgent
@@ -170,41 +175,5 @@ impl Review<'_, '_> {
             return Err(NotRun::BaselineNotText);
         }
         Ok(Ran::Opened)
-    }
-
-    pub(super) fn decision(&self, report: &Report) -> Decision {
-        let on_findings = decision_on(report.findings.iter());
-        self.sites_in_use().map(|site| self.decision_for(site, report)).fold(on_findings, Decision::max)
-    }
-
-    pub(super) fn decision_for(&self, site: SiteId, report: &Report) -> Decision {
-        let on_findings = decision_on(self.findings_for(site, report));
-        if report.input.complete && self.could_weigh(site) { on_findings } else { on_findings.max(Decision::Check) }
-    }
-
-    /// Whether there were landings or protected URLs to weigh a site's draft by.
-    pub(super) fn could_weigh(&self, site: SiteId) -> bool {
-        self.earned_on(site) > 0 || self.protected.judged.contains_key(&site)
-    }
-
-    pub(super) fn could_weigh_all(&self) -> bool {
-        self.sites_in_use().all(|site| self.could_weigh(site))
-    }
-
-    /// Its own, and those about the input as a whole. One file for several hosts concerns only that file.
-    pub(super) fn findings_for<'r>(&self, site: SiteId, report: &'r Report) -> impl Iterator<Item = &'r Finding> {
-        let files = self.plan.site(site);
-        report.findings.iter().filter(move |finding| match finding.code {
-            Code::SeveralHosts => files.host.is_none(),
-            _ => finding.host.is_none() || finding.host == files.label,
-        })
-    }
-}
-
-fn decision_on<'f>(findings: impl Iterator<Item = &'f Finding>) -> Decision {
-    match findings.map(|finding| finding.severity).max() {
-        Some(Severity::Error) => Decision::DoNotShip,
-        Some(Severity::Warning) => Decision::Check,
-        Some(Severity::Note) | None => Decision::NoHarmFound,
     }
 }

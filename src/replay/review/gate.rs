@@ -2,52 +2,64 @@
 
 use super::Review;
 use crate::base::error::{Error, Result};
-use crate::base::wording::count;
-use crate::project::gate::{Failure, Seen, gate_on};
+use crate::base::setting::Setting;
+use crate::base::unit::Unit;
+use crate::base::wording::{count, share};
+use crate::project::{Amount, REQUESTS_OF_A_REAL_HOST};
 use crate::report::{Gate, Report};
 
-/// A host that shares its file is held to `--max-newly-blocked` by itself from this many requests on. With fewer, it
-/// may be a name that a scanner made up.
-const LEAST_REQUESTS: u64 = 100;
-
 impl Review<'_, '_> {
-    /// `None` if the options ask for no gate.
+    /// Returns the outcome of the gate, if one was asked for. A gate that could only pass blindly is an error.
     pub(super) fn gate(&self, report: &Report) -> Result<Option<Gate>> {
-        let options = self.options;
-        if options.fail_on.is_none() && options.max_newly_blocked.is_none() && options.required.is_empty() {
+        if !self.request.asks_for_a_gate() && self.options.max_newly_blocked.is_none() {
             return Ok(None);
         }
         if report.totals.requests == 0 {
-            return Err(Error::options(format!(
-                "the gate has no crawler request to judge among {}. Give it a log that crawlers appear in, or add \
-                 --all-traffic",
+            let cause = format!(
+                "the gate has no crawler request to judge among {}. Give it a log that crawlers appear in, or have all \
+                 traffic judged",
                 count(report.input.requests, "request"),
-            )));
+            );
+            return Err(Error::options(cause).see(&[Setting::AllTraffic]));
         }
-        let too_much = options.max_newly_blocked.map(|most_percent| self.too_much_blocked(most_percent));
-        let seen = Seen { findings: &report.findings, checks: &report.checks, is_complete: report.input.complete };
-        Ok(Some(gate_on(&seen, options, too_much.unwrap_or_default())))
+        let too_much = self.options.max_newly_blocked.map(|most_percent| self.too_much_blocked(most_percent));
+        let gate = self.request.gate(&report.header, &report.input, too_much.unwrap_or_default());
+        if gate.passed
+            && self.request.fail_on.is_some()
+            && let Some(column) = self.guessed_saving(&report.counted)
+        {
+            let cause = format!(
+                "the gate passes only if the column `{column}` counts crawlers' requests and not visits, and its name \
+                 cannot prove that; say which it counts"
+            );
+            return Err(Error::options(cause).see(&[Setting::WeightKind]));
+        }
+        Ok(Some(gate))
     }
 
-    /// The whole if that is over the limit, and otherwise each host that is.
-    fn too_much_blocked(&self, most_percent: f64) -> Vec<Failure> {
-        let failure = |newly_blocked: u64, requests: u64, host: Option<&str>| {
-            let is_over = 100.0 * newly_blocked as f64 > most_percent * requests as f64;
-            is_over.then(|| Failure::TooMuchBlocked {
-                most_percent,
-                newly_blocked,
-                requests,
-                host: host.map(String::from),
+    /// Returns the weight column, if some of its weight is newly blocked and only its name makes that a saving.
+    fn guessed_saving<'u>(&self, unit: &'u Unit) -> Option<&'u str> {
+        let Unit::Weight(column) = unit else { return None };
+        let is_guessed = self.request.weight_kind.is_none() && !self.plan.weight_is_earned;
+        (is_guessed && self.figures.headline.newly_blocked.sums.requests > 0).then_some(column)
+    }
+
+    /// Returns one failure if the whole is over the limit, and otherwise one for each host that is.
+    fn too_much_blocked(&self, most_percent: f64) -> Vec<String> {
+        let failure = |newly_blocked: Amount, all: Amount, place: &str| {
+            let is_over = 100.0 * newly_blocked.sums.requests as f64 > most_percent * all.sums.requests as f64;
+            let percent = 100.0 * share(newly_blocked.sums.requests, all.sums.requests);
+            is_over.then(|| {
+                format!("{percent:.2}% of crawler requests{place} are newly blocked, and it allows {most_percent}%")
             })
         };
-        let whole = &self.figures.headline;
-        if let Some(failure) = failure(whole.newly_blocked.sums.requests, whole.all.sums.requests, None) {
+        if let Some(failure) = failure(self.figures.headline.newly_blocked, self.figures.headline.all, "") {
             return vec![failure];
         }
-        let mut hosts = self.judged_hosts();
-        hosts.retain(|host| host.has_own_file || host.amounts.all.sums.requests >= LEAST_REQUESTS);
-        let of_host = hosts.iter().filter_map(|host| {
-            failure(host.amounts.newly_blocked.sums.requests, host.amounts.all.sums.requests, Some(host.name))
+        let of_host = self.several_hosts().into_iter().filter_map(|host| {
+            let amounts = self.amounts_on(&host);
+            let is_real = host.has_own_file || amounts.all.sums.requests >= REQUESTS_OF_A_REAL_HOST;
+            failure(amounts.newly_blocked, amounts.all, &format!(" on {}", host.name)).filter(|_| is_real)
         });
         of_host.collect()
     }

@@ -52,7 +52,7 @@ impl Review<'_, '_> {
             Err(NotCounted::NotAsked) => None,
             Err(why) => Some(Limit::ViolationsAreUnknown(why)),
         };
-        let is_read_differently = report.findings.iter().any(|finding| READ_DIFFERENTLY.contains(&finding.code));
+        let is_read_differently = report.header.findings.iter().any(|finding| READ_DIFFERENTLY.contains(&finding.code));
         let limits = [
             (!self.plan.has_baseline()).then_some(Limit::NoBaseline),
             (!is_log).then_some(Limit::ExportRowsAreNotRequests),

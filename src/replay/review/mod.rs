@@ -7,9 +7,10 @@ mod answer;
 mod at_risk;
 mod checks;
 mod crawlers;
+mod decision;
 mod figures;
 mod gate;
-mod hosts;
+mod input_findings;
 mod limits;
 mod lines;
 mod listing;
@@ -19,63 +20,58 @@ mod overlaps;
 mod prose;
 mod replacements;
 mod rules;
-mod serving;
 mod shares;
 mod totals;
 mod urls;
 mod violations;
 
-use answer::Scope;
 use figures::Figures;
 use rayon::prelude::*;
 
+use super::answers::{self, Answers};
 use super::questions::Questions;
-use super::{Harms, JudgedProtected, ReplayOptions, Replayed};
+use super::{Harms, JudgedProtected, ReplayOptions};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::base::unit::Unit;
 use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
 use crate::lint::{self, Checked};
-use crate::project::input_summary::Intake;
-use crate::project::{Accounts, Evidence, Plan, PlannedSite, Site, SiteId};
+use crate::project::{Accounts, CountedInput, Evidence, GovernedHost, Plan, PlannedSite, Request, SiteId};
 use crate::report::{Count, Report, SiteFiles};
-use crate::traffic::{Client, Traffic};
+use crate::traffic::Traffic;
 
-/// Replays traffic against each site's draft, and reviews the result. It runs on the current rayon pool.
-///
-/// A gate that fails is no error: see [`Report::gate`]. A gate with no crawler request to judge is one, and so are
-/// options that the traffic cannot serve, such as `live_since` for traffic that was read without its dates.
-pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options: &ReplayOptions) -> Result<Report> {
-    let plan = Plan::new(traffic, sites, catalogue, options)?;
+/// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
+pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
+    let Plan { traffic, catalogue, request, .. } = *plan;
     let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
-    let (checked, replayed) = rayon::join(lint_all, || super::run(&plan, options));
+    let (checked, replayed) = rayon::join(lint_all, || answers::gather(plan, options));
     let checked: TiVec<SiteId, Checked> = checked.into();
-    let Replayed { accounts, mut questions, mut harms, protected } = replayed?;
-    let open_pages = questions.open_pages.take(&plan);
+    let Answers { accounts, mut questions, mut harms, protected } = replayed?;
+    let open_pages = questions.open_pages.take(plan);
     let urls_at_risk = harms.take_urls();
-    let patterns = questions.patterns.take_busiest(&plan)?;
-    let changed_urls = questions.changed_urls.take_sorted(&plan);
+    let patterns = questions.patterns.take_busiest(plan)?;
+    let changed_urls = questions.changed_urls.take_sorted(plan);
     let review = Review {
         traffic,
         catalogue,
         options,
-        plan: &plan,
-        figures: Figures::new(&plan, &accounts, &questions.rulings),
+        request,
+        plan,
+        hosts: plan.hosts(&accounts, |id| accounts.by_host[id] > 0),
+        figures: Figures::new(plan, &accounts, &questions.rulings),
         accounts,
         questions,
         harms,
         protected,
     };
 
-    let input = review.intake().input()?;
-    let unit = review.unit();
+    let input = review.counted_input().input()?;
+    let unit = plan.unit(review.figures.headline.all.urls, review.figures.headline.all.sums.requests);
     let mut findings = review.input_findings();
     let lines = review.lines(&checked, &unit, &mut findings);
     let mut report = Report {
         unit: unit.plural(),
         counted: unit.clone(),
-        checks: review.checks(&unit),
         agents: plan.agent_names(),
         sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
         input,
@@ -99,15 +95,18 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
 
     findings.extend(checked.into_iter().flat_map(|checked| checked.findings));
     at_risk::drop_confirmed_sitemaps(&mut findings);
-    report.accepted_findings = finding::drop_accepted(&mut findings, &options.accepted);
-    report.findings = finding::fold(findings);
-    review.replay_advice(open_pages, &unit, &mut report.findings)?;
-    review.add_replacements(&mut report.findings)?;
-    report.decision = review.decision(&report);
-    report.answer = review.answer(&report, Scope::Everything).to_string();
-    report.hosts = review.hosts(&report);
-    report.limits = review.limits(&report).iter().map(ToString::to_string).collect();
-    report.gate = review.gate(&report)?;
+    let header = &mut report.header;
+    header.checks = review.checks(&unit);
+    header.accepted_findings = finding::drop_accepted(&mut findings, &request.accepted);
+    header.findings = finding::fold(findings);
+    review.replay_advice(open_pages, &unit, &mut header.findings)?;
+    review.add_replacements(&mut header.findings)?;
+
+    report.header.decision = review.decision(&report);
+    report.header.answer = review.answer(&report, None).to_string();
+    report.header.hosts = review.host_rows(&report);
+    report.header.limits = review.limits(&report).iter().map(|limit| limit.message()).collect();
+    report.header.gate = review.gate(&report)?;
     Ok(report)
 }
 
@@ -115,8 +114,11 @@ pub fn replay(traffic: &Traffic, sites: &[Site], catalogue: &Catalogue, options:
 struct Review<'p, 'a> {
     traffic: &'a Traffic,
     catalogue: &'a Catalogue,
-    options: &'a ReplayOptions,
+    options: &'p ReplayOptions,
+    request: &'a Request,
     plan: &'p Plan<'a>,
+    /// Every host that has a file of its own or any request, busiest first.
+    hosts: Vec<GovernedHost<'p>>,
     accounts: Accounts,
     questions: Questions,
     harms: Harms,
@@ -135,7 +137,11 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
     checked
 }
 
-impl Review<'_, '_> {
+impl<'a> Review<'_, 'a> {
+    fn counted_input(&self) -> CountedInput<'_, 'a> {
+        CountedInput { traffic: self.traffic, plan: self.plan, accounts: &self.accounts }
+    }
+
     fn site_files(&self, id: SiteId) -> SiteFiles {
         let site = self.plan.site(id);
         SiteFiles {
@@ -159,22 +165,5 @@ impl Review<'_, '_> {
 
     fn top_urls(&self, evidence: &Evidence) -> Vec<Count> {
         evidence.top(self.plan.shows_hosts())
-    }
-}
-
-impl<'a> Review<'_, 'a> {
-    pub(super) fn intake(&self) -> Intake<'_, 'a> {
-        Intake { traffic: self.traffic, plan: self.plan, accounts: &self.accounts }
-    }
-
-    pub(super) fn unit(&self) -> Unit {
-        if self.traffic.metadata().has_log() || !self.traffic.clients().contains(&Client::Listed) {
-            return Unit::Requests;
-        }
-        if let Some(column) = &self.traffic.metadata().weight {
-            return Unit::Weight(column.clone());
-        }
-        let all = self.figures.headline.all;
-        if all.urls == all.sums.requests { Unit::Urls } else { Unit::Rows }
     }
 }

@@ -45,7 +45,7 @@ impl<'c> Operator<'c> {
 impl Review<'_, '_> {
     /// It is empty for an export, whose rows are nobody's requests.
     pub(super) fn operators(&self) -> Vec<OperatorRow> {
-        if !self.traffic.metadata().has_log() || self.options.all_traffic {
+        if !self.traffic.metadata().has_log() || self.request.all_traffic {
             return Vec::new();
         }
         let mut operators: BTreeMap<(SiteId, &str), Operator> = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! The wording of a report's answer, its checks and limits, the status of its lines and its gate.
+//! The wording of a report's answer, its checks and limits, and the status of its lines.
 
 use std::fmt::{self, Display};
 
@@ -7,9 +7,9 @@ use super::checks::{NotRun, Ran};
 use super::limits::Limit;
 use super::lines::LineStatus;
 use super::overlaps::OtherRules;
+use crate::base::setting::{Message, Setting};
 use crate::base::unit::Unit;
-use crate::base::wording::{count, list, number, percent, share};
-use crate::project::gate::Failure;
+use crate::base::wording::{count, list, number, percent};
 use crate::replay::questions::violations::NotCounted;
 
 /// In place of a status, in the row of the requests that no line decides.
@@ -112,10 +112,27 @@ impl Display for Ran {
     }
 }
 
+impl NotRun {
+    pub(super) fn message(&self) -> Message {
+        let settings: &[Setting] = match self {
+            Self::ExportHasNoWeight => &[Setting::Weight],
+            Self::WeightIsNotVisits(_) => &[Setting::WeightKind],
+            Self::LeftOutByAgent => &[Setting::Agents, Setting::AllTraffic],
+            Self::NothingProtected => &[Setting::Protected],
+            Self::NoBaseline => &[Setting::Baseline],
+            _ => &[],
+        };
+        Message::new(self.to_string(), settings)
+    }
+}
+
 impl Display for NotRun {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
-            Self::ExportHasNoWeight => "an export has no referrers; weigh it by its clicks, with --weight",
+            Self::ExportHasNoWeight => "an export has no referrers; weigh it by its clicks",
+            Self::WeightIsNotVisits(column) => {
+                return write!(out, "the column `{column}` is taken to count crawlers' requests, and not visits");
+            }
             Self::NoLog => "it needs a log with referrers",
             Self::NoUserAgents => "the log has no user agents, so no referrer is known to be a person's",
             Self::NoReferrers => "the log has no referrers",
@@ -123,15 +140,25 @@ impl Display for NotRun {
             Self::NoLandingsOn(hosts) => {
                 return write!(out, "no referrer or click shows a visit from a search engine to {}", list(hosts, 3));
             }
-            Self::LeftOutByAgent => "--agent or --all-traffic leaves out the crawlers that it is judged for",
+            Self::LeftOutByAgent => "the choice of crawlers leaves out those that it is judged for",
             Self::OldSnapshot => "an old snapshot lacks what this check needs; make it again from the logs",
             Self::NoImages => "the log shows no image that a page loads; a CDN may serve them",
             Self::NoResources => "the log shows no file that a page needs; a CDN may serve them",
-            Self::NothingProtected => "no --protect list was given",
+            Self::NothingProtected => "no protected URLs were given",
             Self::ProtectedAreElsewhere => "no draft governs the host of any protected URL",
-            Self::NoBaseline => "there is no --baseline",
+            Self::NoBaseline => "there is no baseline",
             Self::BaselineNotText => "the baseline is not text",
         })
+    }
+}
+
+impl Limit {
+    pub(super) fn message(&self) -> Message {
+        let settings: &[Setting] = match self {
+            Self::NoBaseline => &[Setting::Baseline],
+            _ => &[],
+        };
+        Message::new(self.to_string(), settings)
     }
 }
 
@@ -139,7 +166,7 @@ impl Display for Limit {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::NoBaseline => {
-                "With no baseline, the draft is compared with an empty file. Add --baseline with the live one."
+                "With no baseline, the draft is compared with an empty file. Give the live file too."
             }
             Self::ExportRowsAreNotRequests => {
                 "Rows of a URL export are URLs, not requests: they do not show what crawlers fetch."
@@ -171,7 +198,7 @@ impl Display for Limit {
             Self::ViolationsAreUnknown(NotCounted::TooEarly) => {
                 "Violations are unknown: the log ends before the second day after the baseline went live."
             }
-            Self::ViolationsAreUnknown(NotCounted::NotAsked) => "Violations are unknown without --live-since.",
+            Self::ViolationsAreUnknown(NotCounted::NotAsked) => "Violations are unknown without the day on which the baseline went live.",
             Self::SchemesCountAsOne => "http and https count as one host.",
             Self::UnjudgedProtectedUrls(urls) => {
                 return write!(out, "Not judged, as no draft governs their host: {}.", count(*urls, "protected URL"));
@@ -213,22 +240,5 @@ impl LineStatus<'_> {
             Self::NoReaderCame => "no crawler that reads it was replayed".into(),
             Self::BlockedByBaseline => "the baseline already blocks it".into(),
         })
-    }
-}
-
-impl Display for Failure {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Findings { least, codes } => {
-                write!(out, "--fail-on {}: {}", least.as_str(), list(codes.iter().map(|code| code.as_str()), 4))
-            }
-            Self::TooMuchBlocked { most_percent, newly_blocked, requests, host } => write!(
-                out,
-                "--max-newly-blocked {most_percent}: {:.2}% of crawler requests{} are newly blocked",
-                100.0 * share(*newly_blocked, *requests),
-                host.as_ref().map(|host| format!(" on {host}")).unwrap_or_default(),
-            ),
-            Self::NotChecked { check, reason } => write!(out, "--require {}: {reason}", check.as_str()),
-        }
     }
 }

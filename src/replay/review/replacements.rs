@@ -90,7 +90,7 @@ impl Review<'_, '_> {
                 harmed.add_exception(|| exception(self.plan.rule(rule), path));
             }
         };
-        for part in self.harms.to_spare.fold(&self.options.cancel, || all.clone(), note)? {
+        for part in self.harms.to_spare.fold(self.plan.request.cancel(), || all.clone(), note)? {
             all.values_mut().zip(part.into_values()).for_each(|(whole, part)| whole.merge(part));
         }
         Ok(all)
@@ -144,7 +144,7 @@ impl Review<'_, '_> {
         });
         // What another rule harms counts too, or mending that one would leave the harm to this one.
         let on_this_site = |rule: SiteRule| (rule.site == id.site).then(needed_record);
-        let prices = waste::price(&study, &self.harms.to_spare, on_this_site, &self.options.cancel)?;
+        let prices = waste::price(&study, &self.harms.to_spare, on_this_site, self.plan.request.cancel())?;
         Ok(waste::narrow(&study, &prices))
     }
 

@@ -8,8 +8,8 @@ use crate::finding::fact::Share;
 use crate::project::{HarmKey, Standing};
 use crate::traffic::HostId;
 
-/// For each harm to landings, its share on the host where that is gravest.
-pub(super) struct Shares(BTreeMap<HarmKey, Share>);
+/// For each harm to landings, its share of what each host earns.
+pub(super) struct Shares(BTreeMap<HarmKey, BTreeMap<String, Share>>);
 
 impl Shares {
     pub(super) fn new(review: &Review) -> Self {
@@ -24,7 +24,7 @@ impl Shares {
                 *sum = sum.saturating_add(part);
             }
         }
-        let mut shares: BTreeMap<HarmKey, Share> = BTreeMap::new();
+        let mut shares: BTreeMap<HarmKey, BTreeMap<String, Share>> = BTreeMap::new();
         for (&(key, host), &part) in &landings.blocked {
             let name = &review.traffic.hosts()[host];
             let share = Share {
@@ -33,14 +33,19 @@ impl Shares {
                 host: (review.plan.has_several_hosts() && !name.is_empty()).then(|| name.clone()),
                 is_grave: reaches(part, host) || slight.get(&host).is_some_and(|&sum| reaches(sum, host)),
             };
-            if shares.get(&key).is_none_or(|known| share.is_graver_than(known)) {
-                shares.insert(key, share);
-            }
+            shares.entry(key).or_default().insert(name.clone(), share);
         }
         Self(shares)
     }
 
-    pub(super) fn of(&self, key: HarmKey) -> Share {
-        self.0[&key].clone()
+    /// Returns a harm's share on the host where that is gravest.
+    pub(super) fn gravest(&self, key: HarmKey) -> Share {
+        let gravest = self.0[&key].values().reduce(|worst, next| if next.is_graver_than(worst) { next } else { worst });
+        gravest.expect("a harm is on some host").clone()
+    }
+
+    /// Returns the hosts on which a harm to landings stays under the threshold of an error.
+    pub(super) fn slight_hosts(&self, key: HarmKey) -> impl Iterator<Item = &String> {
+        self.0.get(&key).into_iter().flatten().filter(|(_, share)| !share.is_grave).map(|(host, _)| host)
     }
 }

@@ -61,7 +61,7 @@ impl EndRow {
             ancestry: SnapshotAncestry::of(metadata.omits),
             weight: metadata.weight.clone(),
         };
-        for warning in traffic.typed_warnings() {
+        for warning in traffic.warnings() {
             let (count, files) = match warning {
                 Warning::InputsSkipped { sources } => (&mut end.skipped_inputs, sources.len()),
                 Warning::SameLines { pairs } => (&mut end.repeated_inputs, pairs.len()),

@@ -63,7 +63,7 @@ impl<'r> Index<'r> {
         let rules = report.rules.iter().filter(|row| row.host == *host && row.crawler.is_some());
         let at_risk = report.at_risk.iter().filter(|row| row.host == *host);
         let opened = report.opened.iter().filter(|row| row.host == *host);
-        let findings = report.findings.iter().filter(|finding| finding.host == *host);
+        let findings = report.header.findings.iter().filter(|finding| finding.host == *host);
         let mut index = Self {
             report,
             site,

@@ -25,7 +25,7 @@ const TIDIED: [Code; 3] = [Code::MisspelledDirective, Code::MissingColon, Code::
 
 /// Each is the content of the element with that id.
 #[derive(Default, Serialize)]
-pub struct Figures {
+pub(crate) struct Figures {
     verdict: String,
     /// The decision alone, for the bar that stays in sight.
     decision: String,
@@ -67,7 +67,7 @@ enum Part<'p> {
     #[template(block = "findings")]
     Findings { groups: Vec<GroupView>, omitted: u64, if_none: &'static str },
     #[template(block = "crawlers")]
-    Crawlers { sections: Vec<Section>, limits: &'p [String] },
+    Crawlers { sections: Vec<Section>, limits: Vec<String> },
     #[template(block = "line")]
     Line { line: &'p ListedLine, groups: Vec<GroupView>, details: Option<RuleDetails> },
 }
@@ -87,7 +87,7 @@ impl Figures {
             meters: Meters::new(&index, line),
             flag: Flag::new(&worth_showing(&index, line)),
         });
-        let findings: Vec<&Finding> = report.findings.iter().filter(|one| !report.is_said_better(one)).collect();
+        let findings: Vec<&Finding> = report.header.findings.iter().filter(|one| !report.is_said_better(one)).collect();
         let mut verdict = VerdictView::new(report, None, &names);
         verdict.caution = caution(index.files);
         Self {
@@ -97,7 +97,7 @@ impl Figures {
             beside: Beside::html(beside),
             removed: removed(&index),
             findings: findings_html(&findings, draft, "None."),
-            crawlers: html(&Part::Crawlers { sections: tables.crawlers(), limits: &report.limits }),
+            crawlers: html(&Part::Crawlers { sections: tables.crawlers(), limits: report.header.limit_texts() }),
         }
     }
 
@@ -129,7 +129,7 @@ fn caution(files: &SiteFiles) -> Option<String> {
 }
 
 /// All that is known of one line of the draft. It is empty for a line that has nothing to show.
-pub fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
+pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
     let Some(index) = Index::new(report, 0) else { return String::new() };
     let Some(line) = index.listing.lines.iter().find(|line| FileLine::of(line) == FileLine::Draft(number)) else {
         return String::new();

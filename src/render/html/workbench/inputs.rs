@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::html;
 use crate::base::wording::{count, list, printable, size};
-use crate::project::Protected;
+use crate::read::warning::Warning;
 use crate::render::grid::Grid;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::source_grid;
@@ -22,33 +22,33 @@ enum Part<'p> {
     #[template(block = "protected")]
     Protected { urls: u64 },
     #[template(block = "sources")]
-    Sources { grid: Grid, damage: &'p [String], warnings: &'p [String] },
+    Sources { grid: Grid, damage: &'p [String], warnings: Vec<String> },
 }
 
 /// A bar of the bytes that have been read.
-pub fn progress(done: u64, total: u64) -> String {
+pub(crate) fn progress(done: u64, total: u64) -> String {
     html(&Part::Progress { done: done.min(total), total })
 }
 
 /// Each file with its format and its lines, and what went wrong in reading them.
-pub fn sources(traffic: &Traffic) -> String {
+pub(crate) fn sources(traffic: &Traffic, word: fn(&Warning) -> String) -> String {
     let grid = source_grid(traffic.sources(), &ShortNames::default(), MOST_SOURCES);
-    html(&Part::Sources { grid, damage: traffic.damage(), warnings: traffic.warnings() })
+    html(&Part::Sources { grid, damage: traffic.damage(), warnings: traffic.warnings().iter().map(word).collect() })
 }
 
 /// `read as combined`, for a line that stands for the whole table.
-pub fn formats(traffic: &Traffic) -> String {
+pub(crate) fn formats(traffic: &Traffic) -> String {
     let used = traffic.sources().iter().filter(|source| source.skipped.is_none());
     let formats: BTreeSet<&String> = used.filter_map(|source| source.format.as_ref()).collect();
     printable(&format!("read as {}", list(formats, 3)))
 }
 
 /// How many URLs are protected.
-pub fn protected(protected: &Protected) -> String {
-    html(&Part::Protected { urls: protected.urls.len() as u64 })
+pub(crate) fn protected(urls: usize) -> String {
+    html(&Part::Protected { urls: urls as u64 })
 }
 
 /// `1.5 MB`, or `12 files, 1.5 MB`.
-pub fn weight(files: usize, bytes: u64) -> String {
+pub(crate) fn weight(files: usize, bytes: u64) -> String {
     if files == 1 { size(bytes) } else { format!("{}, {}", count(files as u64, "file"), size(bytes)) }
 }

@@ -1,24 +1,33 @@
-//! The parts of the page of `robolog ui`, as HTML, from the templates of the report.
-//!
-//! They are public for the command's sake. Their markup changes with that page.
+//! The parts of the workbench's page, as HTML, from the templates of the report.
 
 mod figures;
 mod inputs;
 mod offers;
-mod text;
 mod urls;
 
 use askama::Template;
-pub use figures::{Figures, line_panel};
-pub use inputs::{formats, progress, protected, sources, weight};
-pub use offers::offers;
-pub use text::{bytes_of, text_of, why_not_text};
-pub use urls::{found, tested};
+pub(crate) use figures::{Figures, line_panel};
+pub(crate) use inputs::{formats, progress, protected, sources, weight};
+pub(crate) use offers::offers;
+pub(crate) use urls::{found, tested};
 
 /// The style that every page has.
-pub const STYLE: &str = super::STYLE;
+pub(crate) const STYLE: &str = super::STYLE;
 /// The script that every page has.
-pub const SCRIPT: &str = super::SCRIPT;
+pub(crate) const SCRIPT: &str = super::SCRIPT;
+
+/// A byte that is not UTF-8 shows in the editor as this number plus the byte, which is in the last private plane of Unicode.
+pub(crate) const STAND_INS: u32 = 0x10_FE00;
+
+/// Returns a file's bytes as the editor's text. A byte order mark is dropped, as one could not see it and might type before it.
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(STAND_INS + u32::from(byte))));
+    }
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
 
 fn html(part: &impl Template) -> String {
     part.render().expect("every value can be written to a string")

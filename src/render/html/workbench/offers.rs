@@ -24,7 +24,7 @@ struct Offer<'s> {
 }
 
 /// The suggestions were made with `draft` as their baseline, and with a draft for each family.
-pub fn offers(suggestions: &Suggestions, draft: &Robots) -> String {
+pub(crate) fn offers(suggestions: &Suggestions, draft: &Robots) -> String {
     let text = text_of(draft.bytes());
     let adding = |label, added: &Robots| Action::between(label, &text, &text_of(added.bytes()));
     let with_drafts = suggestions.families.iter().filter_map(|row| Some((row, row.draft.as_ref()?)));

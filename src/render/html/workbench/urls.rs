@@ -23,7 +23,7 @@ fn line(number: u32) -> Value {
 }
 
 /// One crawler's verdict in the draft and in the baseline, and those of other crawlers in the draft where they differ.
-pub fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Explanation]) -> String {
+pub(crate) fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Explanation]) -> String {
     let mut differing: Vec<&Explanation> = others.iter().filter(|other| other.verdict != own.verdict).collect();
     differing.sort_by_key(|other| (other.line.is_none(), other.line));
     let others = Grid::new(
@@ -41,7 +41,7 @@ pub fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Ex
 }
 
 /// `report` is of the same traffic. `of_line` is the line that the search was limited to.
-pub fn found(found: &Found, report: &Report, of_line: Option<u32>) -> String {
+pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> String {
     let scope = of_line.map(|line| format!(" among those that line {line} decides")).unwrap_or_default();
     let summary = match (found.total, found.urls.len() as u64) {
         (0, _) => format!(

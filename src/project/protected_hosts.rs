@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::{Plan, ProtectedUrl, SiteId};
 
 /// Lists can hold other sites' URLs, which a draft with no host must not be applied to.
-pub(crate) struct GovernedHosts<'p, 'a> {
+pub(crate) struct ProtectedHosts<'p, 'a> {
     plan: &'p Plan<'a>,
     /// The hosts of the traffic or, if the lists name only others, the lists' own.
     of_draft_with_no_host: BTreeSet<&'p String>,
 }
 
-impl<'p, 'a> GovernedHosts<'p, 'a> {
+impl<'p, 'a> ProtectedHosts<'p, 'a> {
     pub(crate) fn new(plan: &'p Plan<'a>) -> Self {
         let hosts = plan.protected.urls.keys().map(|url| &url.host);
         let listed: BTreeSet<&String> = hosts.filter(|host| !host.is_empty()).collect();

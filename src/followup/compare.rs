@@ -1,0 +1,153 @@
+//! Puts a follow-up together from what the history shows of each host.
+
+use std::cmp::Reverse;
+use std::mem::take;
+
+use super::history::History;
+use super::hosts::{self, Host};
+use super::limits::{self, Uncounted};
+use super::tables::Tables;
+use super::{FollowupOptions, answer};
+use crate::base::day::Day;
+use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
+use crate::base::wording::NO_HOST;
+use crate::finding::fact::InputFact;
+use crate::finding::{self, Fact, Finding};
+use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan, Request};
+use crate::report::{Deploy, Followup, Gate, Header, HostRow, ReportKind};
+
+/// `shipped` is the day of the deploy, if the user gave it.
+pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
+    let Plan { traffic, request, .. } = *plan;
+    let scouted = hosts::scout(traffic, plan, shipped)?;
+    let history = History::take(plan, &hosts::marks(plan, &scouted))?;
+    let counted = CountedInput { traffic, plan, accounts: &history.accounts };
+    let input = counted.input()?;
+    check_traffic(&counted)?;
+    let (hosts, left_out) = hosts::choose(&counted, scouted, history.hosts)?;
+    let mut tables: Vec<Tables> = hosts.iter().map(|host| Tables::of(traffic, host, &history.opened)).collect();
+
+    let mut findings = input_findings(&counted, &history.masked, &hosts);
+    findings.extend(gather(&mut tables, |tables| &mut tables.findings));
+    let accepted_findings = finding::drop_accepted(&mut findings, &request.accepted);
+    for (host, own) in hosts.iter().zip(&mut tables) {
+        decide(&host.governed, own, &findings, input.complete);
+    }
+
+    let deploys = || tables.iter().map(|own| &own.deploy);
+    let gravest = deploys().min_by_key(|deploy| Reverse(deploy.decision)).expect("there is a host");
+    let header = Header {
+        report: ReportKind::Followup,
+        decision: gravest.decision,
+        answer: match &gravest.host {
+            Some(host) if tables.len() > 1 => format!("on {host}, {}", gravest.answer),
+            _ => gravest.answer.clone(),
+        },
+        checks: FollowupOptions::CHECKS.iter().map(|&check| answer::check(check, &tables)).collect(),
+        hosts: deploys().filter(|_| tables.len() > 1).map(host_row).collect(),
+        findings: sorted(findings),
+        accepted_findings,
+        ..Header::default()
+    };
+    let mut followup = Followup {
+        header,
+        shipped: hosts[0].shipped.day,
+        shipped_from: hosts[0].shipped.from,
+        input,
+        crawlers: gather(&mut tables, |tables| &mut tables.crawlers),
+        rules: gather(&mut tables, |tables| &mut tables.rules),
+        lines: gather(&mut tables, |tables| &mut tables.lines),
+        visits: gather(&mut tables, |tables| &mut tables.visits),
+        remaining: gather(&mut tables, |tables| &mut tables.remaining),
+        opened: gather(&mut tables, |tables| &mut tables.opened),
+        days: gather(&mut tables, |tables| &mut tables.days),
+        visit_days: gather(&mut tables, |tables| &mut tables.visit_days),
+        deploys: tables.into_iter().map(|tables| tables.deploy).collect(),
+    };
+    let uncounted = Uncounted {
+        hosts: left_out,
+        undated: history.undated,
+        without_agent: if request.agents.is_empty() { counted.unattributed_requests() } else { 0 },
+        missing_days: hosts.iter().map(|host| host.days.missing()).max().unwrap_or(0),
+    };
+    followup.header.limits = limits::of(&followup, &uncounted);
+    followup.header.gate = gate(&followup, request)?;
+    Ok(followup)
+}
+
+/// Gives a host its decision and its sentence. `findings` are those of all hosts.
+fn decide(host: &GovernedHost, own: &mut Tables, findings: &[Finding], is_complete: bool) {
+    let severities = findings.iter().filter_map(|finding| host.severity_of(finding));
+    own.deploy.decision = answer::decision(own, severities, is_complete);
+    let findings: Vec<&Finding> = findings.iter().filter(|finding| host.severity_of(finding).is_some()).collect();
+    own.deploy.answer = answer::sentence(own, &findings);
+}
+
+fn host_row(deploy: &Deploy) -> HostRow {
+    HostRow {
+        host: deploy.host.as_deref().unwrap_or(NO_HOST).into(),
+        decision: deploy.decision,
+        answer: deploy.answer.clone(),
+        draft: deploy.file.clone(),
+        figures: None,
+    }
+}
+
+/// Returns the outcome of the gate, if one was asked for.
+fn gate(followup: &Followup, request: &Request) -> Result<Option<Gate>> {
+    if request.asks_for_a_gate() && followup.crawlers.is_empty() {
+        return Err(Error::options("the gate has no crawler request to judge. Give it a log that crawlers appear in"));
+    }
+    Ok(request.asks_for_a_gate().then(|| request.gate(&followup.header, &followup.input, Vec::new())))
+}
+
+/// Refuses traffic that cannot show a deploy, whatever its day.
+fn check_traffic(counted: &CountedInput) -> Result<()> {
+    let CountedInput { traffic, plan, .. } = counted;
+    let refuse = |cause: &str, settings| Err(Error::options(cause).see(settings));
+    let metadata = traffic.metadata();
+    if !metadata.has_log() {
+        return refuse("a follow-up needs an access log, and the input is a list of URLs", &[]);
+    }
+    if metadata.period().is_none() {
+        return refuse(
+            "a follow-up needs the day of each request, and the log has no dates. See how it is read with `robolog \
+             inspect`, and name the column of the field `time`",
+            &[Setting::Field],
+        );
+    }
+    let has_senders = traffic.clients().keys().any(|client| !plan.senders(client).is_empty());
+    if !has_senders && counted.unattributed_requests() > 0 {
+        return refuse(
+            "the log has no user agents, so it cannot show who obeyed. Log the User-Agent header; or, if it holds only \
+             one crawler's requests, name that crawler",
+            &[Setting::Agents],
+        );
+    }
+    Ok(())
+}
+
+fn input_findings(counted: &CountedInput, masked: &MaskedValues, hosts: &[Host]) -> Vec<Finding> {
+    let hosts: Vec<GovernedHost> = hosts.iter().map(|host| host.governed).collect();
+    let mut findings = counted.findings(&hosts, masked);
+    let requests = counted.unattributed_requests();
+    if requests > 0 && !counted.plan.request.agents.is_empty() {
+        findings.push(Finding::new(Fact::Input(InputFact::NoUserAgent {
+            requests,
+            judged_as: counted.plan.agent_names(),
+        })));
+    }
+    findings
+}
+
+/// Gravest first. Each offender keeps a finding of its own, as folding would name only one.
+fn sorted(findings: Vec<Finding>) -> Vec<Finding> {
+    let (offences, others) = findings.into_iter().partition(|finding| finding.code == finding::Code::Violations);
+    [finding::fold(others), offences].concat()
+}
+
+/// One table's rows, out of each host's.
+fn gather<T>(hosts: &mut [Tables], table: impl Fn(&mut Tables) -> &mut Vec<T>) -> Vec<T> {
+    hosts.iter_mut().flat_map(|tables| take(table(tables))).collect()
+}

@@ -1,0 +1,78 @@
+//! The hosts that the files govern, and which findings concern each. Every job decides for each host by these.
+
+use std::cmp::Reverse;
+
+use super::{Accounts, Plan, SiteId};
+use crate::finding::{Finding, Severity};
+use crate::traffic::HostId;
+
+/// The label of a site that serves all hosts with no file of their own, beside sites that have a host.
+pub(super) const OTHER_HOSTS: &str = "*";
+/// Scanners make up host names. A host that shares a file is taken to be real from this many requests on, or from one in
+/// this many of all requests.
+pub(crate) const REQUESTS_OF_A_REAL_HOST: u64 = 100;
+
+/// A host that some file of the request governs.
+#[derive(Clone, Copy)]
+pub(crate) struct GovernedHost<'a> {
+    /// The name is empty for the requests that name no host.
+    pub name: &'a str,
+    /// Its id, if the traffic has this host.
+    pub id: Option<HostId>,
+    pub site: SiteId,
+    pub has_own_file: bool,
+    /// Whether it shares a file, and has so little traffic that a scanner may have made it up.
+    pub is_minor: bool,
+}
+
+impl<'a> Plan<'a> {
+    /// Returns each host that has a file of its own, or that shares one and `has_traffic`. The busiest is first.
+    pub(crate) fn hosts(&self, accounts: &Accounts, has_traffic: impl Fn(HostId) -> bool) -> Vec<GovernedHost<'_>> {
+        let requests = |host: &GovernedHost| host.id.map_or(0, |id| accounts.by_host[id]);
+        let mut hosts = Vec::new();
+        for (id, name) in self.traffic.hosts().iter_enumerated() {
+            let shared_site = self.site_of(id).filter(|&site| self.site(site).host.is_none() && has_traffic(id));
+            hosts.extend(shared_site.map(|site| GovernedHost {
+                name,
+                id: Some(id),
+                site,
+                has_own_file: false,
+                is_minor: false,
+            }));
+        }
+        for (site, files) in self.sites().iter_enumerated() {
+            let Some(name) = &files.host else { continue };
+            let id = self.traffic.hosts().position(|known| known == name);
+            hosts.push(GovernedHost { name, id, site, has_own_file: true, is_minor: false });
+        }
+        hosts.sort_by_key(|host| (Reverse(requests(host)), host.name));
+
+        let all_requests: u64 = accounts.by_host.iter().sum();
+        for host in hosts.iter_mut().skip(1).filter(|host| !host.has_own_file) {
+            let own = requests(host);
+            host.is_minor = own < REQUESTS_OF_A_REAL_HOST && own * REQUESTS_OF_A_REAL_HOST < all_requests;
+        }
+        hosts
+    }
+}
+
+impl GovernedHost<'_> {
+    /// Returns how grave a finding is for this host, or `None` if it concerns only other hosts.
+    pub(crate) fn severity_of(&self, finding: &Finding) -> Option<Severity> {
+        let is_about_its_file = match finding.host.as_deref() {
+            None => true,
+            Some(OTHER_HOSTS) => !self.has_own_file,
+            Some(host) => host == self.name,
+        };
+        if !is_about_its_file {
+            return None;
+        }
+        // A URL that names no host may be any host's.
+        let own = match &finding.only_on_hosts {
+            Some(hosts) => [self.name, ""].iter().filter_map(|name| hosts.get(*name)).max().copied(),
+            None => Some(finding.severity),
+        };
+        let of_folded = finding.absorbed.iter().filter_map(|other| self.severity_of(other));
+        own.map(|severity| severity.min(finding.severity)).into_iter().chain(of_folded).max()
+    }
+}

@@ -1,0 +1,197 @@
+//! The header that every report starts with: its decision, and how far that decision reaches.
+
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use crate::base::error::Error;
+use crate::base::setting::Message;
+use crate::base::wording;
+use crate::finding::{Finding, Severity};
+
+/// What every report says first. In JSON, its fields stand among those of the report itself.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Header {
+    /// The job that made the report.
+    pub report: ReportKind,
+    /// What to do. With several hosts, it is the gravest of their decisions.
+    pub decision: Decision,
+    /// The result in one sentence.
+    pub answer: String,
+    /// One row for each kind of harm, which says whether this input could show it.
+    pub checks: Vec<CheckRow>,
+    /// The decision for each host, busiest first. It is empty unless there are several hosts.
+    pub hosts: Vec<HostRow>,
+    /// The outcome of the gate, if one was asked for.
+    pub gate: Option<Gate>,
+    /// What a person should look at, gravest first.
+    pub findings: Vec<Finding>,
+    /// How many findings were accepted, and so are not listed.
+    pub accepted_findings: u64,
+    /// What the figures must not be taken to mean.
+    pub limits: Vec<Message>,
+}
+
+/// The job that made a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ReportKind {
+    /// A replay, whose decision is on the user's draft.
+    #[default]
+    Replay,
+    /// Suggestions, whose decision is on the draft that they come with.
+    Suggest,
+    /// A follow-up, whose decision is on a file that was shipped.
+    Followup,
+}
+
+/// What to do about a draft, or about a file that was shipped. The gravest decision is the greatest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Decision {
+    /// The suggestions put no rule in force, so there is nothing to ship.
+    NoChange,
+    /// The input could show harm to visits or protected URLs, and there is no error and no warning.
+    NoHarmFound,
+    /// Nothing is wrong so far, and the log has too few days after the deploy to judge landings.
+    TooEarly,
+    /// There is a warning, or the input is incomplete or cannot show what the file costs.
+    #[default]
+    Check,
+    /// A draft has an error.
+    DoNotShip,
+    /// A file that was shipped has an error.
+    ActNow,
+}
+
+impl Decision {
+    /// Returns the decision that findings of these severities call for, if nothing else is in doubt.
+    pub(crate) fn on(severities: impl Iterator<Item = Severity>, report: ReportKind) -> Self {
+        match severities.max() {
+            Some(Severity::Error) if report == ReportKind::Followup => Self::ActNow,
+            Some(Severity::Error) => Self::DoNotShip,
+            Some(Severity::Warning) => Self::Check,
+            Some(Severity::Note) | None => Self::NoHarmFound,
+        }
+    }
+
+    pub(crate) fn label(self, report: ReportKind) -> &'static str {
+        match self {
+            Self::NoChange => "Nothing to ship",
+            Self::NoHarmFound => "No harm found",
+            Self::TooEarly => "Too early to tell",
+            Self::Check if report == ReportKind::Followup => "Check",
+            Self::Check => "Check before shipping",
+            Self::DoNotShip => "Do not ship",
+            Self::ActNow => "Act now",
+        }
+    }
+}
+
+/// A kind of harm that a replay looks for, if its input allows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Check {
+    /// Pages that earn visits from search engines, or the weight of an export.
+    #[default]
+    Landings,
+    /// Pages that earn visits from AI assistants.
+    AiVisits,
+    /// Images in image search.
+    Images,
+    /// The files that pages need to render.
+    Resources,
+    /// URLs that must stay crawlable.
+    Protected,
+    /// URLs that the baseline blocks and the draft allows.
+    Opened,
+}
+
+impl Check {
+    /// Every check.
+    pub const ALL: &[Self] =
+        &[Self::Landings, Self::AiVisits, Self::Images, Self::Resources, Self::Protected, Self::Opened];
+
+    /// Returns the name that reports use.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Landings => "landings",
+            Self::AiVisits => "ai-visits",
+            Self::Images => "images",
+            Self::Resources => "resources",
+            Self::Protected => "protected",
+            Self::Opened => "opened",
+        }
+    }
+}
+
+impl FromStr for Check {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = Self::ALL.iter().find(|check| check.as_str().eq_ignore_ascii_case(name.trim()));
+        let all = || wording::list(Self::ALL.iter().map(|check| check.as_str()), Self::ALL.len());
+        found.copied().ok_or_else(|| Error::options(format!("`{name}` is no check; there are {}", all())))
+    }
+}
+
+/// Whether one check could run.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct CheckRow {
+    /// The check.
+    pub check: Check,
+    /// Whether it ran in full. One that ran in part can still have findings.
+    pub ran: bool,
+    /// What it looked at, or why it could not.
+    pub reason: Message,
+}
+
+/// The answer for one host.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct HostRow {
+    /// Its name.
+    pub host: String,
+    /// What to do on this host. Harm to other hosts that share its file does not count.
+    pub decision: Decision,
+    /// What the file does to this host, in one sentence.
+    pub answer: String,
+    /// The name of that file.
+    pub draft: String,
+    /// The host's share of a replay. A follow-up has its figures in its `deploys`.
+    #[serde(flatten)]
+    pub figures: Option<HostFigures>,
+}
+
+/// What a draft does to the traffic of one host.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct HostFigures {
+    /// The requests that were replayed.
+    pub requests: u64,
+    /// The requests that the draft blocks and the baseline allows.
+    pub newly_blocked: Option<u64>,
+    /// The visits from search engines.
+    pub landings: Option<u64>,
+    /// The landings on pages that the draft newly blocks.
+    pub landings_blocked: Option<u64>,
+}
+
+/// Whether the draft may ship.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Gate {
+    /// Whether every condition holds.
+    pub passed: bool,
+    /// Each condition that does not.
+    pub failures: Vec<String>,
+    /// The checks that could not run, and that passing therefore says nothing about.
+    pub not_checked: Vec<Check>,
+    /// Those of them that were required. With any, the gate has no answer, and has not passed.
+    pub missing: Vec<Check>,
+}

@@ -1,0 +1,83 @@
+//! Files that are read together, and how far their reading has come.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+
+use super::files::{self, GivenFile};
+use super::session::EntryId;
+use crate::base::cancel::CancelToken;
+use crate::base::error::{Error, Result};
+use crate::read::input::Inputs;
+use crate::traffic::ReadOptions;
+
+/// The reading of some files, for the transport to run wherever it will not hold up the page.
+pub struct ReadingTask(Box<dyn FnOnce() + Send>);
+
+impl ReadingTask {
+    /// Reads the files, and leaves the result with the workbench. It stops early if the user changes them.
+    pub fn run(self) {
+        self.0();
+    }
+}
+
+/// The files that are read into one `T`.
+pub(super) struct FileSet<T> {
+    pub entries: Vec<(EntryId, GivenFile)>,
+    /// The latest reading. There is none while there are no entries.
+    pub reading: Option<FileReading<T>>,
+}
+
+/// A reading that may still be under way. Dropping it stops its task.
+pub(super) struct FileReading<T> {
+    /// The task sets this when it ends.
+    pub outcome: Arc<OnceLock<Result<Arc<T>>>>,
+    pub bytes_read: Arc<AtomicU64>,
+    pub total_bytes: u64,
+    cancel: CancelToken,
+}
+
+impl<T: Send + Sync + 'static> FileSet<T> {
+    pub(super) fn new() -> Self {
+        Self { entries: Vec::new(), reading: None }
+    }
+
+    /// Stops any reading, and returns the task that will `read` the entries afresh, if there are any.
+    pub(super) fn read_again(
+        &mut self,
+        mut options: ReadOptions,
+        read: impl FnOnce(&Inputs, &ReadOptions) -> Result<T> + Send + 'static,
+    ) -> Option<ReadingTask> {
+        let all: Vec<GivenFile> = self.entries.iter().map(|(_, given)| given.clone()).collect();
+        self.reading = (!all.is_empty()).then(|| FileReading {
+            outcome: Arc::default(),
+            bytes_read: Arc::default(),
+            total_bytes: all.iter().map(|given| given.bytes).sum(),
+            cancel: CancelToken::default(),
+        });
+        let reading = self.reading.as_ref()?;
+        let bytes_read = Arc::clone(&reading.bytes_read);
+        options.progress = Some(Arc::new(move |bytes| _ = bytes_read.fetch_add(bytes, Relaxed)));
+        options.cancel = reading.cancel.clone();
+
+        let outcome = Arc::clone(&reading.outcome);
+        Some(ReadingTask(Box::new(move || {
+            // With no outcome, the page would show progress for ever.
+            let result = catch_unwind(AssertUnwindSafe(|| read(&files::inputs(all)?, &options)))
+                .unwrap_or_else(|_| Err(Error::options("robolog has a fault that these files bring out")));
+            outcome.get_or_init(|| result.map(Arc::new));
+        })))
+    }
+
+    /// Returns what was read, if the reading has ended well.
+    pub(super) fn done(&self) -> Option<&Arc<T>> {
+        self.reading.as_ref()?.outcome.get()?.as_ref().ok()
+    }
+}
+
+impl<T> Drop for FileReading<T> {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}

@@ -1,0 +1,94 @@
+//! The settings that the page can change, each as the text of a field.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
+use crate::base::wording::{list, printable};
+use crate::project::Request;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct PageSettings {
+    agent: String,
+    host: String,
+    since: String,
+    until: String,
+    // If one of the following is empty, the setting of the first request holds.
+    weight: String,
+    weight_kind: String,
+    log_format: String,
+    input_format: String,
+    /// One `FIELD=KEY` on each line.
+    field: String,
+    encoding: String,
+}
+
+fn filled(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
+}
+
+impl PageSettings {
+    pub(super) fn new(request: &Request) -> Self {
+        Self {
+            agent: request.agents.first().cloned().unwrap_or_default(),
+            host: request.reading.host.clone().unwrap_or_default(),
+            since: request.reading.since.map(|day| day.to_string()).unwrap_or_default(),
+            until: request.reading.until.map(|day| day.to_string()).unwrap_or_default(),
+            ..Self::default()
+        }
+    }
+
+    /// Returns whether files that were read with other settings serve for these too.
+    pub(super) fn reads_as(&self, other: &Self) -> bool {
+        *self == Self { agent: self.agent.clone(), weight_kind: self.weight_kind.clone(), ..other.clone() }
+    }
+
+    /// Returns the first request with these settings on top.
+    pub(super) fn over(&self, first: &Request) -> Result<Request> {
+        let mut request = first.clone();
+        request.agents = filled(&self.agent).map(String::from).into_iter().collect();
+        request.weight_kind = filled(&self.weight_kind).map(str::parse).transpose()?.or(first.weight_kind);
+
+        let reading = &mut request.reading;
+        reading.host = filled(&self.host).map(String::from);
+        reading.since = filled(&self.since).map(str::parse).transpose()?;
+        reading.until = filled(&self.until).map(str::parse).transpose()?;
+        reading.check()?;
+
+        let hints = &mut reading.hints;
+        filled(&self.input_format).map(str::parse).transpose()?.inspect(|&format| hints.set_format(format));
+        filled(&self.weight).inspect(|column| hints.set_weight(column));
+        filled(&self.log_format).map(|text| hints.set_log_format(text)).transpose()?;
+        filled(&self.encoding).map(|label| hints.set_encoding(label)).transpose()?;
+        for line in self.field.lines().filter_map(filled) {
+            let refusal =
+                || Error::options("write a field's name, then =, then its key or column").see(&[Setting::Field]);
+            let (field, key) = line.split_once('=').ok_or_else(refusal)?;
+            hints.set_field(field, key.trim())?;
+        }
+        Ok(request)
+    }
+}
+
+/// Returns a message as the page shows it, with the labels of the fields that it points to.
+pub fn explain(message: &impl ToString, settings: &[Setting]) -> String {
+    let text = message.to_string().lines().map(printable).collect::<Vec<_>>().join("\n");
+    let labels: Vec<&str> = settings.iter().filter_map(|&setting| label(setting)).collect();
+    if labels.is_empty() { text } else { format!("{text} (see {} under “Options”)", list(labels, 4)) }
+}
+
+fn label(setting: Setting) -> Option<&'static str> {
+    Some(match setting {
+        Setting::Host => "“Only this host”",
+        Setting::Agents => "“Only this crawler”",
+        Setting::Period => "the dates",
+        Setting::Weight => "“Column of clicks”",
+        Setting::WeightKind => "“That column counts”",
+        Setting::Encoding => "“Encoding”",
+        Setting::InputFormat => "“Kind of file”",
+        Setting::Field => "“Columns”",
+        Setting::LogFormat => "“The server's log_format”",
+        _ => return None,
+    })
+}

@@ -1,0 +1,87 @@
+//! Each host gets its own decision, whether or not it shares a file.
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// A host's crawl and its 200 landings on the home page.
+fn healthy() -> Vec<Hit<'static>> {
+    [vec![crawl("/"); 100], vec![visit("/", GOOGLE); 200]].concat()
+}
+
+fn two_hosts(more_on_a: &[Hit], more_on_b: &[Hit]) -> Folder {
+    let on = |host, more: &[Hit]| log_on(host, &[healthy().as_slice(), more].concat());
+    site("", "Disallow: /sale\n", &[]).with("a.log", on("a.example", more_on_a) + &on("b.example", more_on_b))
+}
+
+/// Returns the decision on the whole, on `a.example` and on `b.example`.
+fn decisions(folder: &Folder, flags: &str) -> [String; 3] {
+    let report = folder.replay(&format!("a.log --ignore several-hosts {flags}"));
+    let on = |host: &str| report["hosts"].as_array().unwrap().iter().find(|row| row["host"] == host).unwrap();
+    [&report, on("a.example"), on("b.example")].map(|row| row["decision"].as_str().unwrap().into())
+}
+
+#[test]
+fn a_host_is_not_stopped_for_the_landings_that_another_loses() {
+    let folder = two_hosts(&[visit("/sale", GOOGLE); 50], &[crawl("/sale")]);
+    assert_eq!(decisions(&folder, ""), ["do-not-ship", "do-not-ship", "no-harm-found"]);
+    let report = folder.replay("a.log");
+    assert!(!report["hosts"][0]["answer"].as_str().unwrap().contains("search visits"), "{}", report["hosts"][0]);
+}
+
+#[test]
+fn one_rule_is_an_error_where_it_costs_much_and_a_warning_where_it_costs_little() {
+    let folder = two_hosts(&[visit("/sale", GOOGLE); 50], &[visit("/sale", GOOGLE)]);
+    assert_eq!(decisions(&folder, ""), ["do-not-ship", "do-not-ship", "check"]);
+}
+
+#[test]
+fn a_harm_that_is_folded_into_another_hosts_still_counts() {
+    let paths: Vec<String> = (0..8).map(|number| format!("/p{number}/")).collect();
+    let on_a: Vec<Hit> = paths[..7].iter().flat_map(|path| [visit(path, GOOGLE); 20]).collect();
+    let rules: String = paths.iter().map(|path| format!("Disallow: {path}\n")).collect();
+    let folder = two_hosts(&on_a, &[visit(&paths[7], GOOGLE); 10]).with("new.txt", format!("User-agent: *\n{rules}"));
+    assert_eq!(findings(&folder.replay("a.log"), "landings-blocked").as_array().unwrap().len(), 1);
+    assert_eq!(decisions(&folder, ""), ["do-not-ship"; 3]);
+}
+
+#[test]
+fn protected_urls_and_failed_fetches_concern_their_own_host() {
+    let folder = two_hosts(&[], &[Hit { status: 503, ..crawl("/robots.txt") }])
+        .with("own.txt", "https://a.example/sale\n")
+        .with("bare.txt", "/sale\n");
+    assert_eq!(decisions(&folder, ""), ["check", "no-harm-found", "check"]);
+    assert_eq!(decisions(&folder, "--protect own.txt"), ["do-not-ship", "do-not-ship", "check"]);
+    assert_eq!(decisions(&folder, "--protect bare.txt"), ["do-not-ship"; 3]);
+}
+
+#[test]
+fn a_fault_of_the_file_itself_concerns_every_host() {
+    let folder = two_hosts(&[], &[]).with("new.txt", "User-agent: *\nDisallow: /\n");
+    assert_eq!(decisions(&folder, "--ignore landings-blocked"), ["do-not-ship"; 3]);
+}
+
+#[test]
+fn one_hosts_landings_do_not_vouch_for_another() {
+    let log = log_on("a.example", &healthy()) + &log_on("b.example", &[crawl("/sale"); 150]);
+    assert_eq!(decisions(&two_hosts(&[], &[]).with("a.log", log), ""), ["check", "no-harm-found", "check"]);
+}
+
+#[test]
+fn suggestions_carry_the_decisions_that_a_replay_gives_on_their_draft() {
+    let on = |host: &str| shop_log(3000).lines().map(|line| format!("{host}:443 {line}\n")).collect::<String>();
+    let folder = Folder::new().with("a.log", on("a.example") + &on("b.example"));
+    let suggested = folder.json("suggest a.log --baseline live.txt --output new.txt");
+    let replayed = folder.replay("a.log");
+    assert_eq!(columns(&suggested["hosts"], "host"), json!([["a.example"], ["b.example"]]));
+    assert_eq!(columns(&suggested["hosts"], "host decision"), columns(&replayed["hosts"], "host decision"));
+    assert_eq!((&suggested["decision"], alarms(&suggested)), (&replayed["decision"], alarms(&replayed)));
+    assert_eq!(folder.json("suggest a.log --baseline new.txt")["decision"], "no-change");
+}
+
+#[test]
+fn the_one_host_that_has_a_file_is_taken_for_that_of_a_log_with_no_hosts() {
+    let folder = site("", "Disallow: /sale\n", &[visit("/sale", GOOGLE), crawl("/")]);
+    assert_eq!(folder.json("replay a.log --robots a.example=new.txt")["decision"], "do-not-ship");
+    folder.refuses("replay a.log --robots a.example=new.txt --robots b.example=live.txt", &["names no host", "--host"]);
+}
