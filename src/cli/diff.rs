@@ -1,4 +1,4 @@
-//! `robolog diff`
+//! `robolog diff` lists the changes of meaning between two files.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! `robolog lint`
+//! `robolog lint` reports and mends the faults of a file.
 
 use std::path::PathBuf;
 
@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     Ok(Answer::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
 }
 
-/// All files are replaced, or none is.
+/// Replaces all the files, or none.
 fn save(places: &[PathBuf], fixes: &[Fixed]) -> Result<()> {
     // These inputs are meant to be replaced.
     let mut outputs = Outputs::new(ReadFiles::default());

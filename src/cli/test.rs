@@ -1,4 +1,4 @@
-//! `robolog test`
+//! `robolog test` gives the verdict for single URLs.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The findings that `--ignore` silences.
+//! Silences the findings that a team has accepted.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -42,7 +42,7 @@ impl Accepted {
         self.covers_rule(finding.code, finding.pattern.as_deref())
     }
 
-    /// `pattern` is that of the rule which a finding is about, if it is about one.
+    /// `pattern` is the pattern of the finding's rule, if it has one.
     pub(crate) fn covers_rule(&self, code: Code, pattern: Option<&str>) -> bool {
         let Some((own, _)) = &self.pattern else { return self.code == code };
         self.code == code && pattern.is_some_and(|pattern| own == pattern || self.covers_url(code, pattern.as_bytes()))

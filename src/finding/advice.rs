@@ -1,11 +1,11 @@
-//! The edits that following a finding's fix comes to, so that the fix can be replayed before it is given.
+//! Turns a finding's fix into edits, so that the fix can be replayed before it is given.
 
 use super::fact::MeantLine;
 use super::{Fact, Finding};
 use crate::rules::robots::{GroupId, LineEdit, Robots};
 
 impl Finding {
-    /// For this finding and those folded into it. It is empty for a fix that can block nothing.
+    /// Returns the edits for this finding and those folded into it. A fix that can block nothing has none.
     ///
     /// Only the groups that `matters` picks get copies of rules, as there can be hundreds of both.
     pub(crate) fn edits(&self, draft: &Robots, matters: &impl Fn(GroupId) -> bool) -> Vec<LineEdit> {
@@ -30,20 +30,18 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
                 rules.iter().map(|rule| draft.adding_to(group, format!("Disallow: {}", rule.pattern))).collect(),
             );
         }
-        Fact::RuleIsUrl { meant }
-        | Fact::RuleWithoutSlash { meant }
-        | Fact::SpaceInRule { meant: Some(meant) }
-        | Fact::UnknownLine { guess: Some(MeantLine::Directive(meant)) } => {
-            replace(format!("{}: {}", meant.key, meant.value))
-        }
-        Fact::SpaceInRule { meant: None } => {
+        Fact::RuleIsUrl(meant)
+        | Fact::RuleWithoutSlash(meant)
+        | Fact::SpaceInRule(Some(meant))
+        | Fact::UnknownLine(Some(MeantLine::Directive(meant))) => replace(format!("{}: {}", meant.key, meant.value)),
+        Fact::SpaceInRule(None) => {
             let own = draft.line(line);
             let key = own.directive.spelling()?;
             let value = crate::url::text(own.value());
             let patterns = value.split_whitespace().filter(|word| word.starts_with(['/', '*']));
             return Some(patterns.map(|pattern| add(format!("{key}: {pattern}"))).collect());
         }
-        Fact::UnknownLine { guess: Some(MeantLine::Path(path)) } => replace(format!("Disallow: {path}")),
+        Fact::UnknownLine(Some(MeantLine::Path(path))) => replace(format!("Disallow: {path}")),
         Fact::RuleOutsideGroup => LineEdit::insert_after(line - 1, ["User-agent: *"]),
         Fact::ListOfCrawlers { lost } => add(format!("User-agent: {lost}")),
         Fact::MisspelledCrawler { meant, .. } => replace(format!("User-agent: {meant}")),

@@ -1,4 +1,4 @@
-//! The kinds of finding, and how grave each is.
+//! Lists the kinds of finding, and how grave each is.
 
 use serde::Serialize;
 
@@ -16,12 +16,12 @@ macro_rules! codes {
             /// Every code.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            /// The name that reports and `--ignore` use.
+            /// Returns the name that reports and [`Accepted`](super::Accepted) use.
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
             }
 
-            /// How grave it is, unless the case at hand says otherwise.
+            /// Returns the severity of most findings with this code.
             pub fn usual_severity(self) -> Severity {
                 match self { $(Self::$variant => Severity::$severity,)* }
             }
@@ -99,7 +99,7 @@ pub enum Severity {
 }
 
 impl Severity {
-    /// `note`, `warning` or `error`.
+    /// Returns `note`, `warning` or `error`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Note => "note",

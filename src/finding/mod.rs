@@ -1,4 +1,4 @@
-//! A finding: a fact, the place where it was found, and its wording. Many of one kind fold into one.
+//! Defines a finding, which is a fact with its place and its wording, and folds many of one kind into one.
 
 mod accepted;
 mod advice;
@@ -31,13 +31,13 @@ pub struct Finding {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Its kind.
+    /// The kind of finding.
     pub code: Code,
-    /// How grave it is.
+    /// How grave the finding is.
     pub severity: Severity,
-    /// The robots.txt that it is about, if it is about one.
+    /// The name of the robots.txt concerned, if any.
     pub file: Option<String>,
-    /// The line that it is about, if it is about one.
+    /// The number of the line concerned, if any.
     pub line: Option<u32>,
     /// That line as written, without its comment.
     pub rule: Option<String>,
@@ -48,34 +48,34 @@ pub struct Finding {
     /// The settings that `fix` refers to. A front end adds its own names for them, such as flags.
     #[serde(skip)]
     pub settings: Vec<Setting>,
-    /// Some of the URLs that it concerns.
+    /// Some of the URLs concerned.
     pub examples: Vec<String>,
-    /// Where findings of one kind were folded into this one, the lines of the others.
+    /// The lines of the findings that were folded into this one.
     pub other_lines: Vec<u32>,
     /// Whether the baseline has the same fault, which makes it a note.
     pub existing: bool,
-    /// For a finding of harm, the lines to write in place of its rule: they keep what it saves and spare what it harms.
-    /// An empty list says to delete the rule. `None` where no few lines do that, and for any other finding.
+    /// The lines to write in place of a harmful rule, which keep what it saves and spare what it harms. An empty list
+    /// says to delete the rule. It is `None` if no few lines do that, and for other findings.
     pub replacement: Option<Vec<String>>,
-    /// What `message` and `fix` were made from. Only a default finding has none.
+    /// The data behind `message` and `fix`. Only a default finding has none.
     #[serde(skip)]
     fact: Option<Fact>,
     /// The bytes of `rule` to point at.
     #[serde(skip)]
     pub(crate) span: Range<usize>,
-    /// What makes it this fault and not another, wherever in a file it stands.
+    /// What identifies the fault, wherever in a file it stands.
     #[serde(skip)]
     pub(crate) identity: Vec<String>,
-    /// The pattern of its rule, for `--ignore`.
+    /// The pattern of `rule`, which [`Accepted`] is compared with.
     #[serde(skip)]
     pub(crate) pattern: Option<String>,
-    /// The edits of its fix that its fact does not give.
+    /// The edits of the fix that cannot be worked out from `fact`.
     #[serde(skip)]
     pub(crate) stated_edits: Vec<LineEdit>,
     /// Whether `fix` says what the usual fix would cost.
     #[serde(skip)]
     pub(crate) has_costly_fix: bool,
-    /// Those that were folded into it.
+    /// The findings that were folded into this one.
     #[serde(skip)]
     pub(crate) absorbed: Vec<Finding>,
 }
@@ -103,10 +103,10 @@ impl Finding {
         Self { file: Some(robots.name().into()), ..self }
     }
 
-    /// Ties it to a line, and points at the line's value.
+    /// Ties the finding to a line, and points at the line's value.
     pub(crate) fn at(mut self, robots: &Robots, number: u32) -> Self {
         let line = robots.line(number);
-        // A place in the line's bytes as a place in its text, in which bytes that are not UTF-8 take more room.
+        // Bytes that are not UTF-8 take more room in the text than in the raw line.
         let offset = |end: usize| url::text(&line.raw[line.content.start..end.max(line.content.start)]).len();
         self.span = if line.value.is_empty() {
             0..offset(line.content.end)
@@ -122,7 +122,6 @@ impl Finding {
         self.in_file(robots)
     }
 
-    /// As [`Self::at`], pointing at the key.
     pub(crate) fn at_key(self, robots: &Robots, number: u32) -> Self {
         Self { span: 0..url::text(robots.line(number).key()).len(), ..self.at(robots, number) }
     }
@@ -131,13 +130,13 @@ impl Finding {
         Self { examples: examples.into_iter().collect(), ..self }
     }
 
-    /// Makes it a note, as the baseline has the same fault.
+    /// Makes the finding a note, as the baseline has the same fault.
     pub(crate) fn inherit(&mut self) {
         self.severity = Severity::Note;
         self.existing = true;
     }
 
-    /// Says what its usual fix would cost, in place of advising it.
+    /// Replaces the fix with a statement of what it would cost.
     pub(crate) fn withdraw_fix(&mut self, cost: &FixCost) {
         self.fix = self.fact.as_ref().map(|fact| prose::costly_fix(fact, cost));
         self.settings.clear();
@@ -146,7 +145,7 @@ impl Finding {
         self.absorbed.iter_mut().for_each(|other| other.withdraw_fix(cost));
     }
 
-    /// Whether it is about URLs that a rule blocks in the traffic, or among the protected ones.
+    /// Returns whether the finding is about logged or protected URLs that a rule blocks.
     pub(crate) fn is_harm(&self) -> bool {
         self.harm().is_some()
     }
@@ -159,7 +158,6 @@ impl Finding {
         if let Some(Fact::Harm(harm)) = &self.fact { Some(harm) } else { None }
     }
 
-    /// Advises some lines in place of its rule.
     pub(crate) fn replace_rule(&mut self, replacement: &Replacement) {
         let (fix, settings) = prose::replacing(replacement);
         self.fix = Some(fix);
@@ -167,7 +165,6 @@ impl Finding {
         self.replacement = replacement.lines();
     }
 
-    /// The message as it starts a sentence.
     pub(crate) fn capitalised_message(&self) -> String {
         let starts_with_name = self.fact.as_ref().is_some_and(|fact| prose::of(fact).starts_with_name);
         if starts_with_name { self.message.clone() } else { wording::capital(&self.message) }
@@ -177,7 +174,6 @@ impl Finding {
         self.fact.as_ref().map_or(0, Fact::weight)
     }
 
-    /// Makes it stand for others of its kind too.
     fn absorb(&mut self, others: Vec<Self>) {
         let mut lines: Vec<u32> = others.iter().filter_map(|other| other.line).collect();
         lines.sort_unstable();
@@ -191,14 +187,14 @@ impl Finding {
     }
 }
 
-/// Takes out the findings that were accepted, and says how many those were.
+/// Removes the accepted findings, and returns their number.
 pub(crate) fn drop_accepted(findings: &mut Vec<Finding>, accepted: &[Accepted]) -> u64 {
     let raised = findings.len();
     findings.retain(|finding| !accepted.iter().any(|accepted| accepted.covers(finding)));
     (raised - findings.len()) as u64
 }
 
-/// Findings fold if they have all this in common. They are shown in this order.
+/// What findings must have in common to fold. They are shown in this order.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct FoldKey {
     severity: Reverse<Severity>,

@@ -1,9 +1,8 @@
-//! Rules that keep a search crawler from CSS and JavaScript, as the matcher judges paths that such files usually have.
+//! Finds the rules that keep a search crawler from CSS and JavaScript, by judging typical paths of such files.
 
 use crate::rules::matcher::{Matcher, RuleShape, Search};
 use crate::rules::robots::RuleId;
 
-/// Folders that hold a site's CSS and JavaScript.
 const ASSET_FOLDERS: &str = "js css javascript javascripts stylesheets styles static assets _next _nuxt \
     wp-includes wp-content wp-content/themes wp-content/plugins";
 /// No pattern can name a star, so a rule that blocks one of these blocks such files in whatever folder.
@@ -24,7 +23,7 @@ pub(super) fn blocking_rules(matcher: &Matcher, search: &mut Search) -> Vec<Rule
             rules.push(shape.rule);
         }
     }
-    // A list of what is allowed that has assets on it was written with them in mind.
+    // An author who allows some assets by name has thought about the others.
     if !allows_some {
         rules.extend(ANYWHERE.iter().filter_map(|path| matcher.judge(path, search).blocking_rule()));
     }
@@ -33,7 +32,7 @@ pub(super) fn blocking_rules(matcher: &Matcher, search: &mut Search) -> Vec<Rule
     rules
 }
 
-/// A file that a rule matches, if its pattern seems to be about CSS or JavaScript.
+/// Returns the path of a file that a rule matches, if its pattern seems to be about CSS or JavaScript.
 fn example(matcher: &Matcher, shape: &RuleShape) -> Option<Vec<u8>> {
     let pattern = &matcher.robots.rules[shape.rule].pattern;
     let body = pattern.trim_end_matches(['*', '$']);

@@ -1,18 +1,13 @@
-//! Rules that never decide anything, as a rule with the other verdict always wins over them.
+//! Finds the rules that never decide anything, as a rule with the other verdict always wins over them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matchers, Search};
 use crate::rules::robots::{GroupId, Rule, RuleId};
 
-/// The work that this check may take for one file. Real files need a hundredth of it.
-const STEP_LIMIT: u64 = 10_000_000;
-/// What it costs to compile a rule, in steps.
-const STEPS_FOR_A_RULE: u64 = 50;
-
-/// A rule is cancelled if another gives the other verdict for all that it matches. One that only makes an exception to
-/// it is no contradiction.
+/// A rule is cancelled only if it loses on every URL that it matches. An exception to it is no fault.
 pub(super) fn check(matchers: &Matchers, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
     let readings: BTreeSet<&[GroupId]> = robots.readings().collect();

@@ -1,18 +1,16 @@
-//! Faults in who a group is for.
+//! Finds faults in the crawlers that groups name, and `*` rules that a named group lacks.
 
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-use super::reach::shutting_rule;
+use super::{STEP_LIMIT, shutting_rule};
 use crate::crawler::{Catalogue, Crawler, Purpose};
 use crate::finding::fact::{DroppedRule, JoinedGroups};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, RuleShape, Search};
 use crate::rules::robots::{Agent, GroupId, GroupSeam, Robots, RuleId};
 
-/// The work that comparing named groups with the `*` group may take. Real files need a hundredth of it.
-const STEP_LIMIT: u64 = 10_000_000;
 /// Names that people write for a crawler, and that no crawler answers to.
 const NICKNAMES: [(&str, &str); 8] = [
     ("google", "Googlebot"),
@@ -86,7 +84,6 @@ fn repeated(robots: &Robots, agent: &Agent) -> Option<Finding> {
     Some(Finding::new(fact).at(robots, second.line))
 }
 
-/// A name in lower case with only its letters and digits.
 fn letters(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
 }
@@ -142,13 +139,13 @@ fn dropped(
     }
     let rules = lost.iter().map(|&rule| &robots.rules[rule]);
     let rules = rules.map(|rule| DroppedRule { line: rule.line, pattern: rule.pattern.clone() }).collect();
-    // A group that blocks nothing is how some tool is given the run of the site on purpose.
+    // A group that blocks nothing lets some tool in on purpose.
     let is_deliberate = groups.iter().all(|&group| robots.groups[group].rule_lines > 0);
     let is_a_pass = !is_search && is_deliberate && own.shapes.iter().all(|shape| shape.allow);
     Some(Finding::new(Fact::StarRulesDropped { name: agent.name.clone(), rules, is_a_pass }).at(robots, agent.line))
 }
 
-/// The rules that block for `*`, and that a named group neither repeats nor lifts with an `Allow` as specific.
+/// Returns the `*` rules that block, and that a named group neither repeats nor lifts with an `Allow` as specific.
 fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> BTreeSet<RuleId> {
     let blocking = star.shapes.iter().filter(|shape| !shape.allow);
     let lost = blocking.filter(|disallow| {

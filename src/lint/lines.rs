@@ -1,4 +1,4 @@
-//! Faults in the bytes of a file, and in single lines.
+//! Finds faults in the bytes of a file, and in single lines.
 
 use std::sync::Arc;
 
@@ -20,12 +20,12 @@ pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<F
         let fact = Fact::RulesPastLimit { rules: robots.rules_past_limit };
         findings.push(Finding::new(fact).at(robots, robots.lines.len() as u32));
     }
-    let honouring = catalogue.crawlers().iter().filter(|crawler| crawler.crawl_delay == Some(true));
-    let honouring: Arc<[String]> = honouring.map(|crawler| crawler.name.clone()).collect();
+    let delay_readers = catalogue.crawlers().iter().filter(|crawler| crawler.crawl_delay == Some(true));
+    let delay_readers: Arc<[String]> = delay_readers.map(|crawler| crawler.name.clone()).collect();
     let first_group = robots.agents().next().map_or(u32::MAX, |agent| agent.line);
     // The last line of a file that is too large is cut, and is not the author's fault.
     for line in &robots.lines[..robots.lines.len() - usize::from(robots.rules_past_limit > 0)] {
-        if let Some(fact) = key_fault(line, &honouring) {
+        if let Some(fact) = key_fault(line, &delay_readers) {
             findings.push(Finding::new(fact).at_key(robots, line.number));
         }
         if let Some(fact) = value_fault(line, line.number < first_group) {
@@ -57,28 +57,27 @@ fn with_key(line: &Line, key: &'static str) -> Rewrite {
     Rewrite { key, value: url::text(line.value()) }
 }
 
-/// `honouring` are the crawlers that honour `Crawl-delay`.
-fn key_fault(line: &Line, honouring: &Arc<[String]>) -> Option<Fact> {
+fn key_fault(line: &Line, delay_readers: &Arc<[String]>) -> Option<Fact> {
     if line.directive == Directive::Nothing {
         return None;
     }
-    let Some(proper) = line.directive.spelling() else { return Some(other_key(line, honouring)) };
+    let Some(proper) = line.directive.spelling() else { return Some(other_key(line, delay_readers)) };
     if line.has_longer_key() {
         return Some(Fact::LongerKey { key: url::text(line.key()), read_as: proper });
     }
     if line.is_misspelled() {
-        return Some(Fact::MisspelledDirective { meant: with_key(line, proper) });
+        return Some(Fact::MisspelledDirective(with_key(line, proper)));
     }
-    (!line.has_colon).then(|| Fact::MissingColon { meant: with_key(line, proper) })
+    (!line.has_colon).then(|| Fact::MissingColon(with_key(line, proper)))
 }
 
-fn other_key(line: &Line, honouring: &Arc<[String]>) -> Fact {
+fn other_key(line: &Line, delay_readers: &Arc<[String]>) -> Fact {
     let key = url::text(&line.key()[..line.key().len().min(60)]).to_lowercase();
     if key == "noindex" {
         return Fact::Noindex;
     }
     if key == "crawl-delay" {
-        return Fact::CrawlDelay { honoured_by: Arc::clone(honouring) };
+        return Fact::CrawlDelay { honoured_by: Arc::clone(delay_readers) };
     }
     if let Some(kind) = unsupported(&key) {
         return Fact::UnsupportedDirective { key: url::text(line.key()), kind };
@@ -92,10 +91,10 @@ fn other_key(line: &Line, honouring: &Arc<[String]>) -> Fact {
         None if key.starts_with('/') => Some(MeantLine::Path(line.text())),
         None => None,
     };
-    Fact::UnknownLine { guess }
+    Fact::UnknownLine(guess)
 }
 
-/// Directives that some crawler reads, or that people expect to work.
+/// Recognises the keys that some other crawler reads, or that people expect to work.
 fn unsupported(key: &str) -> Option<Unsupported> {
     Some(match key {
         "host" => Unsupported::Host,
@@ -139,12 +138,12 @@ fn pattern_fault(key: &'static str, value: &[u8]) -> Option<Fact> {
         [b'/' | b'*', ..] => {
             let is_rule = |word: &str| word.starts_with(['/', '*']) || word.contains(':');
             if url::text(value).split_whitespace().nth(1).is_some_and(is_rule) {
-                return Some(Fact::SpaceInRule { meant: None });
+                return Some(Fact::SpaceInRule(None));
             }
             let encoded = url::text(&url::path_of(&[b"/", value].concat())[1..]);
-            Some(Fact::SpaceInRule { meant: Some(Rewrite { key, value: encoded }) })
+            Some(Fact::SpaceInRule(Some(Rewrite { key, value: encoded })))
         }
-        _ if has_host() => Some(Fact::RuleIsUrl { meant: Rewrite { key, value: url::text(&url::path_of(value)) } }),
+        _ if has_host() => Some(Fact::RuleIsUrl(Rewrite { key, value: url::text(&url::path_of(value)) })),
         _ => {
             let text = url::text(value);
             let bare =
@@ -154,7 +153,7 @@ fn pattern_fault(key: &'static str, value: &[u8]) -> Option<Fact> {
                 Some(b'?' | b'&' | b'.') => "/*",
                 _ => "/",
             };
-            Some(Fact::RuleWithoutSlash { meant: Rewrite { key, value: format!("{lead}{bare}") } })
+            Some(Fact::RuleWithoutSlash(Rewrite { key, value: format!("{lead}{bare}") }))
         }
     }
 }

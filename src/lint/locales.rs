@@ -1,4 +1,4 @@
-//! Rules that keep a search crawler from a whole language, as the matcher judges the folders that the file names.
+//! Finds the rules that keep a search crawler from a whole language folder.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use crate::rules::matcher::{Matcher, Search};
 use crate::rules::robots::{Directive, Robots, RuleId};
 use crate::url;
 
-/// The language folders in a file's rules and sitemaps, such as `fr` and `en-GB`.
+/// Returns the language folders in a file's rules and sitemaps, such as `fr` and `en-GB`.
 pub(super) fn named_in(robots: &Robots) -> BTreeSet<String> {
     let sitemaps = robots.lines.iter().filter(|line| line.directive == Directive::Sitemap);
     let sitemaps: Vec<String> = sitemaps.map(|line| url::text(&url::path_of(line.value()))).collect();
@@ -14,7 +14,6 @@ pub(super) fn named_in(robots: &Robots) -> BTreeSet<String> {
     paths.filter_map(|path| first_folder(path)).map(String::from).collect()
 }
 
-/// The first folder of a pattern, if it is a language's.
 fn first_folder(pattern: &str) -> Option<&str> {
     let folder = pattern.trim_start_matches(['/', '*']).split(['/', '*']).next()?;
     url::is_locale(folder.as_bytes()).then_some(folder)
@@ -24,7 +23,7 @@ pub(super) fn blocking_rules(matcher: &Matcher, named: &BTreeSet<String>, search
     let mut blocking = |folder: &str| matcher.judge(format!("/{folder}/*/page").as_bytes(), search).blocking_rule();
     let by_folder: Vec<Option<RuleId>> = named.iter().map(|folder| blocking(folder)).collect();
     let mut rules: Vec<RuleId> = by_folder.iter().copied().flatten().collect();
-    // Where the languages that are named are the only ones allowed, any other is kept out.
+    // A file that allows the languages that it names may block all others.
     if by_folder.contains(&None) {
         rules.extend(blocking("*"));
     }

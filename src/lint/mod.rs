@@ -1,4 +1,4 @@
-//! What is wrong with a file itself. Each check lives in the file for what it looks at.
+//! Finds the faults of a robots.txt itself, with no traffic. Each check has a file of its own.
 
 mod assets;
 mod cancelled;
@@ -19,13 +19,18 @@ pub(crate) use reach::shutting_rule;
 pub(crate) use sitemaps::own_sitemaps;
 
 use crate::crawler::Catalogue;
-use crate::finding::fact::{FileDifference, Redundancy};
+use crate::finding::fact::Redundancy;
 use crate::finding::{self, Accepted, Fact, Finding};
 use crate::rules::diff::diff;
 use crate::rules::matcher::{Matchers, Search};
 use crate::rules::robots::{Robots, RuleId};
 
-/// The findings for each file, gravest first. Of several files, it also notes how each differs from the first.
+/// The steps that one check may take for one file. Real files need a hundredth of them.
+const STEP_LIMIT: u64 = 10_000_000;
+/// The cost of compiling a rule, in steps.
+const STEPS_FOR_A_RULE: u64 = 50;
+
+/// Returns the findings of each file, gravest first, and notes how each later file differs from the first.
 pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> Vec<Finding> {
     let mut findings: Vec<_> =
         files.iter().flat_map(|file| check(&Matchers::new(file), catalogue, None).findings).collect();
@@ -35,12 +40,11 @@ pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> V
 }
 
 pub(crate) struct Checked {
-    /// Not yet folded.
     pub findings: Vec<Finding>,
     pub redundant: BTreeMap<RuleId, Redundancy>,
 }
 
-/// `host` is the one that the file governs, where that is known.
+/// Runs every check on a file. `host` is the host that it governs, if that is known.
 pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&str>) -> Checked {
     let mut findings = Vec::new();
     lines::check(matchers.robots, catalogue, &mut findings);
@@ -58,7 +62,7 @@ pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
     Checked { findings, redundant }
 }
 
-/// The rules that keep a main search crawler from assets or from a language, each once for either.
+/// Reports the rules that keep a main search crawler from assets or from a language.
 fn blocked_parts(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
     let robots = matchers.robots;
     let languages = locales::named_in(robots);
@@ -67,7 +71,7 @@ fn blocked_parts(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
     let mut search = Search::default();
     for crawler in catalogue.main_search_crawlers() {
         let matcher = matchers.of(crawler);
-        // A site that is shut has that finding.
+        // A rule that shuts the whole site has a finding of its own.
         let shutting_line = shutting_rule(matcher).map(|rule| rule.line);
         let mut add = |rules: Vec<RuleId>, fact: Fact| {
             let finding = Finding::new(fact);
@@ -84,15 +88,15 @@ fn blocked_parts(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
     findings
 }
 
-/// A `not-text` warning, if a file that another is compared with is a web page or the like.
+/// Returns a `not-text` warning if a file that another is compared with is a web page or the like.
 ///
 /// A firewall's page that was saved as the live file would otherwise pass for a file with no rules.
 pub fn check_compared(file: &Robots) -> Option<Finding> {
     let content = lines::not_text(file)?;
-    Some(Finding::new(Fact::ComparedFileNotText { content }).in_file(file))
+    Some(Finding::new(Fact::ComparedFileNotText(content)).in_file(file))
 }
 
-/// Why robolog cannot write a file again, if it would lose a part of it or the file is no robots.txt at all.
+/// Returns why a file cannot be edited, if it is too large or is no robots.txt at all.
 pub(crate) fn why_not_editable(file: &Robots) -> Option<String> {
     if let Some(content) = lines::not_text(file) {
         let finding = Finding::new(Fact::NotText { content, has_rules: !file.rules.is_empty() });
@@ -117,14 +121,8 @@ pub(crate) fn inherit(findings: &mut [Finding], baseline: &[Finding]) {
 fn difference(first: &Robots, file: &Robots, catalogue: &Catalogue) -> Option<Finding> {
     let changes = diff(first, file, catalogue).changes;
     let change = changes.iter().find(|change| change.line.is_some()).or(changes.first())?;
-    let finding = Finding::new(Fact::HostsDiffer(FileDifference {
-        example: change.example.clone().unwrap_or_default(),
-        crawler: change.crawler.clone(),
-        verdict: change.verdict,
-        other_file: first.name().into(),
-        other_line: change.baseline_line,
-        more: changes.len() as u64 - 1,
-    }));
+    let more = changes.len() as u64 - 1;
+    let finding = Finding::new(Fact::HostsDiffer { change: change.clone(), other_file: first.name().into(), more });
     let finding = finding.with_examples(changes.iter().filter_map(|change| change.example.clone()).take(5));
     Some(match change.line {
         Some(line) => finding.at(file, line),

@@ -1,4 +1,4 @@
-//! Rules that shut a crawler out of the whole site, or that point at what should be private.
+//! Finds rules that shut a crawler out of the whole site, or that reveal a private area.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -20,7 +20,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     findings.extend(private.map(|rule| Finding::new(Fact::RevealsPrivatePath).at(robots, rule.line)));
 }
 
-/// The rule that keeps a crawler from every page, if one does. Allowing only a sitemap or `ads.txt` opens no page.
+/// Returns the rule that keeps a crawler from every page. Allowing only a sitemap or `ads.txt` opens no page.
 pub(crate) fn shutting_rule<'r>(matcher: &Matcher<'r>) -> Option<&'r Rule> {
     let mut search = Search::default();
     let rule = matcher.judge(b"/*", &mut search).blocking_rule()?;

@@ -1,13 +1,15 @@
-//! Rules whose deletion provably changes no verdict, by the same proof as a diff.
+//! Finds the rules whose deletion provably changes no verdict.
 //!
-//! `lint --fix` deletes these, so the proof covers more than Google's reading. It also holds for a crawler that reads
-//! only one of its groups, for one that skips misspelled keys, and for [the simplest readers](super::simple_reader).
+//! [`fix`](crate::fix()) deletes them, so the proof covers more than Google's reading. It also holds for a crawler that
+//! reads only one of its groups, for one that skips misspelled keys, and for [the simplest
+//! readers](super::simple_reader).
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
+use super::STEPS_FOR_A_RULE;
 use super::simple_reader::SimpleReading;
 use crate::base::id::TiVec;
 use crate::finding::fact::Redundancy;
@@ -16,11 +18,8 @@ use crate::rules::matcher::{ByPrefix, Decision, Matcher, Matchers, Search, Shape
 use crate::rules::robots::{GroupId, Rule, RuleId};
 
 /// The steps that all proofs for one file may take. A rule that is not reached is not reported.
-const STEP_LIMIT: u64 = 15_000_000;
-/// What it costs to compile and prepare a rule, in steps.
-const STEPS_FOR_A_RULE: u64 = 50;
+const PROOF_LIMIT: u64 = 15_000_000;
 
-/// The rules that a proof treats as deleted.
 type Deleted = HashSet<RuleId>;
 
 /// Returns the rules that can be deleted, each by itself and all together. It tries only the rules that pass `may_go`.
@@ -31,7 +30,7 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
     if robots.rules_past_limit > 0 {
         return redundant;
     }
-    let mut prover = PairProver::new(STEP_LIMIT);
+    let mut prover = PairProver::new(PROOF_LIMIT);
     let readings: BTreeSet<&[GroupId]> = robots.readings().collect();
     let single_groups: BTreeSet<&[GroupId]> = readings.iter().flat_map(|groups| groups.chunks(1)).collect();
     let parts: Vec<&[GroupId]> = single_groups.difference(&readings).copied().collect();
@@ -56,7 +55,7 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
     let exact_rule_lines = |group| robots.lines_of(group).filter(|line| line.is_rule() && line.has_exact_key()).count();
     let mut lines_left: TiVec<GroupId, usize> = robots.groups.keys().map(exact_rule_lines).collect();
     let mut simple_readings: BTreeMap<GroupId, [SimpleReading; 2]> = BTreeMap::new();
-    // From the end, so that of two equal rules the later one goes.
+    // Rules are tried from the end, so that of two equal rules the later one goes.
     for (id, rule) in robots.rules.iter_enumerated().rev() {
         // A group with no rule would join the next one.
         if lines_left[rule.group] <= 1 || prover.is_spent() || inexact.contains(&id) || !may_go(rule) {
@@ -83,7 +82,7 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
 struct UnseenRules {
     /// The rules that the crawler skips.
     at_first: Deleted,
-    /// The same, and the rules that have been found redundant so far.
+    /// The skipped rules, and those found redundant so far.
     with_earlier_finds: Deleted,
 }
 
@@ -93,7 +92,7 @@ impl UnseenRules {
     }
 }
 
-/// Returns the first reason, if each matcher has one with each set of rules deleted.
+/// Returns why a rule is redundant, if it is so for every matcher with every set of rules deleted.
 fn why_redundant_in_all<'d>(
     matchers: &[&ProofMatcher],
     rule: RuleId,
@@ -109,10 +108,9 @@ fn why_redundant_in_all<'d>(
     first
 }
 
-/// One matcher, prepared for many proofs.
+/// A matcher with the indexes that many proofs share.
 struct ProofMatcher<'m, 'r> {
     matcher: &'m Matcher<'r>,
-    /// Each rule with each of its shapes.
     shapes_by_rule: BTreeMap<RuleId, Vec<ShapeId>>,
     allows: OnceCell<ByPrefix<ShapeId>>,
     disallows: OnceCell<ByPrefix<ShapeId>>,
@@ -135,7 +133,7 @@ impl<'m, 'r> ProofMatcher<'m, 'r> {
         })
     }
 
-    /// The decision without the deleted rules, and the shape of its runner-up.
+    /// Judges a path without the deleted rules, and also returns the shape of the runner-up.
     fn judge(&self, path: &[u8], deleted: &Deleted, search: &mut Search) -> (Decision, Option<ShapeId>) {
         let rule_of = |id: ShapeId| self.matcher.shapes[id].rule;
         let mut matches = self.matcher.matches(path, search).to_vec();
@@ -144,7 +142,7 @@ impl<'m, 'r> ProofMatcher<'m, 'r> {
         (decision, matches.into_iter().find(|&id| Some(rule_of(id)) == decision.runner_up))
     }
 
-    /// `None` unless it is proven that the rule can go. A rule that can never match is left to the checks for that.
+    /// Returns why a rule can go, if that is proven. A rule that can never match is left to other checks.
     fn why_redundant(&self, rule: RuleId, deleted: &Deleted, prover: &mut PairProver) -> Option<Redundancy> {
         let shapes = &self.matcher.shapes;
         let matters = |decision: Decision| decision.rule == Some(rule) && decision.blocked != decision.blocked_without;

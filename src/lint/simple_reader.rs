@@ -1,4 +1,4 @@
-//! What the simplest readers of a robots.txt need of it, so that no rule is called redundant which one of them obeys.
+//! Models the simplest readers of a robots.txt, so that no rule that they need is called redundant.
 //!
 //! Such a reader follows the draft standard of 1996, as Python's `urllib.robotparser` long did. It reads one group,
 //! knows only exact keys and no wildcards, and obeys the first rule that matches, not the longest.
@@ -9,7 +9,7 @@ use std::ops::Bound;
 use crate::rules::robots::{Directive, GroupId, Robots, Rule};
 use crate::url;
 
-/// One group as such a reader has it.
+/// One group as such a reader sees it.
 pub(super) struct SimpleReading {
     /// The rules by their pattern. An empty `Disallow` allows everything.
     by_pattern: BTreeMap<String, BTreeSet<SimpleRule>>,

@@ -1,4 +1,4 @@
-//! Sitemaps that a file names, and then keeps crawlers from.
+//! Finds the sitemaps that a file names and also blocks.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,6 @@ use crate::rules::matcher::{Matchers, Search};
 use crate::rules::robots::{Directive, Robots, RuleId};
 use crate::url;
 
-/// `host` is the one that the file governs, where that is known.
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&str>, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
     let paths = own_sitemaps(robots, host);
@@ -17,7 +16,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
     let mut search = Search::default();
     for crawler in catalogue.main_search_crawlers() {
         let matcher = matchers.of(crawler);
-        // A site that is shut has that finding, and no use for a sitemap.
+        // A site that is shut has a finding for that, and no use for a sitemap.
         if paths.is_empty() || shutting_rule(matcher).is_some() {
             continue;
         }
@@ -35,7 +34,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
     }
 }
 
-/// The paths of a file's sitemaps, less those that are known to be on another host.
+/// Returns the paths of a file's sitemaps, less those known to be on another host.
 pub(crate) fn own_sitemaps(robots: &Robots, host: Option<&str>) -> Vec<Vec<u8>> {
     let name = robots.name().as_bytes();
     let own = host.map(String::from).or_else(|| url::without_scheme(name).map(url::host));

@@ -1,4 +1,4 @@
-//! The URLs that `robolog test` is asked about: a plain list, or a CSV of expected verdicts.
+//! Reads the URLs that a file is tested with: a plain list, or a CSV of expected verdicts.
 
 use std::io::Read;
 use std::path::Path;
@@ -15,7 +15,7 @@ pub struct Expectation {
     pub url: String,
     /// The crawler, unless the row leaves that to the default.
     pub agent: Option<String>,
-    /// The verdict that it must get.
+    /// The verdict that the URL must get.
     pub verdict: Verdict,
 }
 
@@ -26,7 +26,7 @@ impl Expectation {
         Self::read_from(&path.display().to_string(), text_file::open(path)?)
     }
 
-    /// As [`Self::read`], from a stream or from bytes. `name` is used in errors.
+    /// Reads the same CSV as [`Self::read`] from a stream. Errors call it `name`.
     pub fn read_from(name: &str, csv: impl Read) -> Result<Vec<Self>> {
         let text = text_file::read(name, csv)?;
         let rows = |delimiter| {

@@ -9,10 +9,10 @@ use crate::rules::matcher::{Matcher, Matchers, Search};
 use crate::rules::robots::{GroupId, LineEdit, Robots};
 use crate::waste::PatternSet;
 
-/// What a draft gained.
+/// The lines that were added to the live file.
 #[derive(Default)]
 pub(super) struct Written {
-    /// Each line, comments too, with its choice.
+    /// Each added line, comments too, with the choice that it belongs to.
     pub lines: BTreeMap<String, ChoiceId>,
     /// The rules of each choice, in any group. They differ from the choice's own where they have to beat an `Allow`.
     pub rules: BTreeMap<ChoiceId, Vec<String>>,
@@ -21,7 +21,7 @@ pub(super) struct Written {
 pub(super) struct Drafter<'a, 's> {
     pub fit: &'a Fit<'s>,
     pub in_force: Choices,
-    /// A choice with none is left out.
+    /// The comment above each choice's rules. A choice without one is left out.
     pub comments: &'a TiSlice<ChoiceId, Option<String>>,
 }
 
@@ -57,7 +57,7 @@ impl Drafter<'_, '_> {
         (live.edited(edits), written)
     }
 
-    /// For one group. `matchers` are those of the crawlers that read it.
+    /// Returns the lines to add to one group. `matchers` are those of the crawlers that read it.
     fn lines_for(&self, matchers: &[&Matcher], written: &mut Written) -> Vec<String> {
         let mut ids: Vec<ChoiceId> = self.fit.choices.keys().collect();
         ids.sort_by_key(|&id| !self.in_force.has(id));
@@ -89,7 +89,7 @@ impl Drafter<'_, '_> {
         lines
     }
 
-    /// A pattern, in the forms that win on its URLs. There is none if the group blocks them all already.
+    /// Returns the forms of a pattern that win on its URLs, and none if the group blocks them all already.
     fn strong_enough(&self, id: ChoiceId, pattern: &String, matchers: &[&Matcher]) -> BTreeSet<String> {
         let mut search = Search::default();
         let mut forms: BTreeMap<Option<&str>, Vec<&[u8]>> = BTreeMap::new();
@@ -115,7 +115,7 @@ impl Drafter<'_, '_> {
     }
 }
 
-/// One group of each set that a crawler reads, with all the sets that it is in.
+/// Picks one group from each set that a crawler reads, and returns it with all the sets that it serves.
 fn groups_to_add_to<'r>(live: &'r Robots, readers: &[Crawler]) -> BTreeMap<GroupId, Vec<&'r [GroupId]>> {
     let mut readings: Vec<&[GroupId]> = readers.iter().map(|crawler| live.choose(&crawler.tokens).groups).collect();
     readings.sort_by_key(|groups| (groups.len(), *groups));
@@ -131,7 +131,7 @@ fn groups_to_add_to<'r>(live: &'r Robots, readers: &[Crawler]) -> BTreeMap<Group
     chosen
 }
 
-/// `/*?add=` as `/teas/*?add=`, which beats `Allow: /teas/`, if that still matches all the paths.
+/// Rewrites `/*?add=` as `/teas/*?add=`, which beats `Allow: /teas/`, if that still matches all the paths.
 fn within(pattern: &str, allow: &str, paths: &[&[u8]]) -> Option<String> {
     let (start, rest) = pattern.split_once('*')?;
     let folder = allow.trim_end_matches('*');

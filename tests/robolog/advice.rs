@@ -1,4 +1,4 @@
-//! No false alarm is raised, and no harmful advice is given.
+//! Tests that no false alarm is raised, and no harmful advice is given.
 
 use serde_json::json;
 

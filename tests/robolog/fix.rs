@@ -1,4 +1,4 @@
-//! `robolog lint --fix`
+//! Tests that `robolog lint --fix` tidies a file and keeps its meaning.
 
 use proptest::prelude::*;
 use robolog::{Catalogue, Code, Crawler, Matcher, Robots, Verdict};

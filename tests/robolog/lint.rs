@@ -1,4 +1,4 @@
-//! What lint says of a file. The examples of docs/findings.md are run in `docs`.
+//! Tests the findings of `lint`. The examples of docs/findings.md are run in `docs`.
 
 use serde_json::{Value, json};
 

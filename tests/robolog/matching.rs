@@ -1,4 +1,4 @@
-//! The parser and the matcher, against the published rules and against a plain reference.
+//! Tests the parser and the matcher against the published rules and against a plain reference.
 
 use proptest::prelude::*;
 use regex::Regex;
@@ -34,7 +34,7 @@ impl Reference {
     }
 }
 
-/// Up to `most` rules, each of a few of these parts.
+/// Generates up to `most` rules, each made of a few of `parts`.
 pub fn rules(parts: &'static [&'static str], most: usize) -> impl Strategy<Value = Vec<String>> {
     let rule = (any::<bool>(), 0..8, prop::collection::vec(prop::sample::select(parts), 0..5), 0..4);
     let write = |(allow, start, parts, end): (bool, i32, Vec<&str>, i32)| {
@@ -56,7 +56,7 @@ pub fn for_everyone(rules: &[String]) -> Robots {
 const PARTS: &[&str] =
     &["*", "*", "*", "a", "b", "ab", "ba", "aab", "/", "?", "$", "index.html", "a-literal-longer-than-a-block"];
 
-/// Mostly short, and now and then long enough for the matcher's other ways of searching.
+/// Generates paths that are mostly short, and now and then long enough for the matcher's other ways of searching.
 fn path() -> impl Strategy<Value = String> {
     let parts = prop::collection::vec(prop::sample::select(PARTS), 0..7);
     let times = prop::sample::select(&[1, 1, 1, 1, 1, 1, 30, 900][..]);

@@ -1,4 +1,4 @@
-//! `diff` and `redundant-rule`, against brute force.
+//! Tests `diff` and `redundant-rule` against brute force.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -21,7 +21,7 @@ static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
     std::iter::successors(Some(vec!["/".to_string()]), longer).take(6).flatten().collect()
 });
 
-/// For each path, the verdict and the line.
+/// Returns the verdict and the deciding line for each path.
 fn judge<'p>(robots: &Robots, paths: impl IntoIterator<Item = &'p String>) -> Vec<(Verdict, Option<u32>)> {
     let matcher = Matcher::new(robots, &Crawler::named("any"));
     paths
@@ -87,7 +87,7 @@ proptest! {
     }
 }
 
-/// The paths that are blocked for a reader that obeys the first literal prefix.
+/// Returns the paths that are blocked for a reader that obeys the first literal prefix.
 fn first_match_verdicts(robots: &Robots) -> BTreeSet<String> {
     let literal = || robots.rules().iter().filter(|rule| !rule.pattern.contains('*') && !rule.pattern.ends_with('$'));
     let is_blocked =

@@ -1,4 +1,4 @@
-//! The lines that a finding of harm offers in place of its rule.
+//! Tests the lines that a finding of harm offers in place of its rule.
 
 use serde_json::{Value, json};
 
@@ -8,7 +8,7 @@ fn urls(count: u32, url: fn(u32) -> String) -> Vec<String> {
     (0..count).map(url).collect()
 }
 
-/// The replacement of a finding, on a site where some URLs are only crawled and others also landed on.
+/// Returns the replacement of a finding, on a site where some URLs are only crawled and others also landed on.
 #[track_caller]
 fn replacement(live: &str, draft: &str, code: &str, crawled: &[String], other_hits: &[Hit]) -> Value {
     let hits: Vec<Hit> = crawled.iter().map(|url| crawl(url)).chain(other_hits.iter().copied()).collect();

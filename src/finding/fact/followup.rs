@@ -1,11 +1,11 @@
-//! What went wrong after a deploy.
+//! Holds the facts of what went wrong after a deploy.
 
 use crate::base::day::Day;
 use crate::finding::{Code, Severity};
 
 #[derive(Clone, Debug)]
 pub(crate) enum FollowupFact {
-    /// `lines` is 1 for one line's pages, and more for those of lines that only fell together.
+    /// `lines` is more than 1 if the fall shows only when several lines' pages are taken together.
     VisitsFell {
         is_ai: bool,
         lines: u64,
@@ -16,7 +16,7 @@ pub(crate) enum FollowupFact {
         rest: Option<Compared>,
     },
     TooEarly(Shortage),
-    /// `expected` is `None` where too few were expected to compare with.
+    /// `expected` is `None` if too few requests were expected to compare with.
     Disobeyed {
         crawler: String,
         requests: u64,
@@ -33,15 +33,15 @@ pub(crate) enum FollowupFact {
         day: Day,
         refused: u64,
     },
-    /// They had only 404 on these days, and have had the file since.
+    /// Crawlers had only 404 on these days, and have had the file since.
     MissingOn {
         days: Vec<Day>,
     },
-    /// Others get the file, and these get only 4xx.
+    /// These crawlers get only 4xx, while others get the file.
     RefusedTo {
         crawlers: Vec<String>,
     },
-    /// Each crawler with its failed fetches, most first. It `goes_on` if the last days of the log have only those.
+    /// `crawlers` has the failed fetches of each, most first. `goes_on` says that the log ends with only failures.
     Failures {
         failed: u64,
         fetches: u64,
@@ -55,7 +55,7 @@ pub(crate) enum FollowupFact {
     OldFileServed {
         bytes: u64,
     },
-    /// No crawler has obeyed. So many have ignored the file, or the served size has not changed, or both.
+    /// No crawler has obeyed, and `ignoring` crawlers carried on as before, or the served size has not changed.
     NoSignOfChange {
         ignoring: u64,
         has_same_size: bool,
@@ -119,7 +119,7 @@ impl FollowupFact {
 
     pub(super) fn weight(&self) -> u64 {
         match self {
-            // In hundredths of a visit a day, so that the losses of a small site differ too.
+            // The unit is 0.01 visits a day, so that the losses of a small site differ too.
             Self::VisitsFell { loss, pages, .. } => (100.0 * loss * pages.before) as u64,
             _ => 0,
         }

@@ -1,4 +1,4 @@
-//! What a rule costs, and what a fix would.
+//! Holds what a rule costs, and what a fix would cost.
 
 use crate::base::unit::Unit;
 use crate::finding::{Code, Severity};
@@ -8,15 +8,15 @@ use crate::finding::{Code, Severity};
 pub(crate) struct Harm {
     pub blocked: Blocked,
     pub urls: u64,
-    /// Their visits, clicks or requests.
+    /// The visits, clicks or requests of these URLs.
     pub count: u64,
-    /// Whether they are blocked only for Yandex, and only as Google would read the file.
+    /// Whether the URLs are blocked only for Yandex, and only as Google would read the file.
     pub is_disputed: bool,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Blocked {
-    /// `requests_saved` is `None` where the baseline blocks them too.
+    /// `requests_saved` is `None` if the baseline blocks the pages too.
     Landings {
         share: Share,
         requests_saved: Option<u64>,
@@ -48,14 +48,14 @@ pub(crate) enum Blocked {
 pub(crate) struct Share {
     pub part: u64,
     pub all: u64,
-    /// `None` where the traffic is for one host.
+    /// The host, if the traffic has several.
     pub host: Option<String>,
-    /// Whether it reaches the threshold, by itself or with other small ones.
+    /// Whether the share reaches the threshold, alone or with other small ones.
     pub is_grave: bool,
 }
 
 impl Share {
-    /// Of equal ones, the host that sorts last is the graver, so that the order of comparing changes nothing.
+    /// A tie goes to the host that sorts last, so that the order of comparing changes nothing.
     pub(crate) fn is_graver_than(&self, other: &Self) -> bool {
         let scaled = |own: &Self, other: &Self| u128::from(own.part) * u128::from(other.all);
         (self.is_grave, scaled(self, other), &self.host) > (other.is_grave, scaled(other, self), &other.host)
@@ -87,10 +87,10 @@ impl Harm {
     }
 }
 
-/// What following a finding's usual advice would block, that the draft leaves open.
+/// What a finding's usual fix would block that the draft leaves open.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FixCost {
-    /// Or the weight of an export, as `unit` says.
+    /// The landings lost, or the weight of an export, as `unit` says.
     pub landings: u64,
     pub all_landings: u64,
     pub unit: Unit,
@@ -102,10 +102,9 @@ pub(crate) struct FixCost {
     pub patterns: Vec<String>,
 }
 
-/// What to write in place of a harmful rule.
 #[derive(Clone, Debug)]
 pub(crate) enum Replacement {
-    /// `kept` is their share of the rule's harmless requests, as a sample shows it.
+    /// `kept` is the share of the rule's harmless requests that the lines still block, in a sample.
     Narrower {
         lines: Vec<String>,
         kept: f64,
@@ -116,7 +115,7 @@ pub(crate) enum Replacement {
     },
     /// A few `Allow` lines would do, but one would name a URL that is not public.
     OwnersCall,
-    /// Where it `ends_its_group`, an empty rule must stay, or the group would join the next.
+    /// The rule is deleted. If it `ends_its_group`, an empty rule must stay, or the group would join the next.
     Nothing {
         ends_its_group: bool,
     },

@@ -1,4 +1,4 @@
-//! What each finding says, as data. `prose` puts it into words.
+//! Holds what each finding says, as data. `prose` puts it into words.
 
 mod followup;
 mod harm;
@@ -13,10 +13,9 @@ pub(crate) use input::InputFact;
 use super::{Code, Severity};
 use crate::base::day::Day;
 use crate::base::unit::Unit;
-use crate::rules::diff::Reason;
-use crate::rules::matcher::Verdict;
+use crate::rules::diff::{Change, Reason};
 
-/// A finding's kind with its figures. Where it is found is in the [`Finding`](super::Finding).
+/// A finding's kind and figures. The [`Finding`](super::Finding) holds its place.
 #[derive(Clone, Debug)]
 pub(crate) enum Fact {
     // About the bytes of a file.
@@ -24,9 +23,7 @@ pub(crate) enum Fact {
         content: NotTextKind,
         has_rules: bool,
     },
-    ComparedFileNotText {
-        content: NotTextKind,
-    },
+    ComparedFileNotText(NotTextKind),
     ByteOrderMark,
     RulesPastLimit {
         rules: u64,
@@ -39,12 +36,8 @@ pub(crate) enum Fact {
         key: String,
         read_as: &'static str,
     },
-    MisspelledDirective {
-        meant: Rewrite,
-    },
-    MissingColon {
-        meant: Rewrite,
-    },
+    MisspelledDirective(Rewrite),
+    MissingColon(Rewrite),
     Noindex,
     CrawlDelay {
         honoured_by: Arc<[String]>,
@@ -53,23 +46,15 @@ pub(crate) enum Fact {
         key: String,
         kind: Unsupported,
     },
-    UnknownLine {
-        guess: Option<MeantLine>,
-    },
+    UnknownLine(Option<MeantLine>),
     RelativeSitemap {
         path: String,
     },
     RuleOutsideGroup,
-    /// `meant` is `None` for a line that holds several rules.
-    SpaceInRule {
-        meant: Option<Rewrite>,
-    },
-    RuleIsUrl {
-        meant: Rewrite,
-    },
-    RuleWithoutSlash {
-        meant: Rewrite,
-    },
+    /// A line that holds several rules has no rewrite.
+    SpaceInRule(Option<Rewrite>),
+    RuleIsUrl(Rewrite),
+    RuleWithoutSlash(Rewrite),
 
     // About groups.
     JoinedGroups(JoinedGroups),
@@ -85,15 +70,14 @@ pub(crate) enum Fact {
         name: String,
         meant: String,
     },
-    /// `is_a_pass` is for a group that blocks nothing on purpose, and is not a search crawler's.
+    /// `is_a_pass` marks a group that blocks nothing on purpose, and is not a search crawler's.
     StarRulesDropped {
         name: String,
         rules: Vec<DroppedRule>,
         is_a_pass: bool,
     },
-    /// A rule of another group for the same crawler overrules it wherever it matches.
+    /// A rule with the other verdict wins wherever this one matches.
     RuleCancelled {
-        /// Whether the rule that wins is in another group for the same crawler.
         is_across_groups: bool,
         is_allow: bool,
         by_line: u32,
@@ -120,7 +104,12 @@ pub(crate) enum Fact {
     },
     RevealsPrivatePath,
     RedundantRule(Redundancy),
-    HostsDiffer(FileDifference),
+    /// `change` is one difference from `other_file`, and `more` counts the others.
+    HostsDiffer {
+        change: Change,
+        other_file: String,
+        more: u64,
+    },
 
     // About what the draft does to traffic.
     Harm(Harm),
@@ -137,7 +126,7 @@ pub(crate) enum Fact {
         is_verified: bool,
     },
 
-    /// A rule looks at text that a snapshot has masked in so many URLs.
+    /// A rule looks at text that a snapshot has masked in `urls` URLs.
     MaskedValues {
         urls: u64,
         is_of_baseline: bool,
@@ -147,7 +136,6 @@ pub(crate) enum Fact {
     Followup(FollowupFact),
 }
 
-/// What a file holds in place of plain text.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum NotTextKind {
     Utf16,
@@ -176,11 +164,9 @@ pub(crate) enum Unsupported {
     Acap,
 }
 
-/// What a line that is no directive may have been meant as.
 #[derive(Clone, Debug)]
 pub(crate) enum MeantLine {
     Directive(Rewrite),
-    /// A path that was to be blocked.
     Path(String),
 }
 
@@ -191,17 +177,17 @@ pub(crate) struct JoinedGroups {
     /// The first name in the group that follows.
     pub later: String,
     pub first_rule_line: u32,
-    /// The line between them that seemed to end the earlier group.
+    /// The line that seemed to end the earlier group.
     pub line_between: u32,
     /// A search crawler that the joined rules keep from every page.
     pub shut_out: Option<String>,
     pub later_is_star: bool,
-    /// Whether the only search crawlers that it concerns are Yandex's, whose parser does not join the groups.
+    /// Whether the only search crawlers concerned are Yandex's, whose parser does not join the groups.
     pub yandex_differs: bool,
 }
 
 impl JoinedGroups {
-    /// They would have read the `*` rules anyway, and ending their group would free them of those.
+    /// Returns whether the earlier crawlers would read the `*` rules anyway, which ending their group would stop.
     pub(super) fn changes_little(&self) -> bool {
         self.later_is_star && self.shut_out.is_none()
     }
@@ -213,26 +199,12 @@ pub(crate) struct DroppedRule {
     pub pattern: String,
 }
 
-/// Why a rule can go.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Redundancy {
     /// The rule on this line gives the same verdict wherever it matters.
     Covered(u32),
-    /// It is an `Allow` that only ever wins where no `Disallow` matches.
+    /// The rule is an `Allow` that wins only where no `Disallow` matches.
     NothingToLift,
-}
-
-/// One way in which a file differs from another.
-#[derive(Clone, Debug)]
-pub(crate) struct FileDifference {
-    pub example: String,
-    pub crawler: String,
-    /// This file's verdict on the example.
-    pub verdict: Verdict,
-    pub other_file: String,
-    pub other_line: Option<u32>,
-    /// How many differences there are beside this one.
-    pub more: u64,
 }
 
 /// Who may now fetch some URLs.
@@ -250,7 +222,6 @@ pub(crate) enum OpenedTo {
 pub(crate) struct NearMiss {
     pub allow: bool,
     pub pattern: String,
-    /// Whether the pattern differs from the rule's only in letter case.
     pub only_case_differs: bool,
     pub would_match: u64,
     pub unit: Unit,
@@ -259,20 +230,20 @@ pub(crate) struct NearMiss {
 impl Fact {
     pub(super) fn code(&self) -> Code {
         match self {
-            Self::NotText { .. } | Self::ComparedFileNotText { .. } => Code::NotText,
+            Self::NotText { .. } | Self::ComparedFileNotText(_) => Code::NotText,
             Self::ByteOrderMark => Code::ByteOrderMark,
             Self::RulesPastLimit { .. } | Self::LineCut => Code::TooLarge,
-            Self::MisspelledDirective { .. } | Self::LongerKey { .. } => Code::MisspelledDirective,
-            Self::MissingColon { .. } => Code::MissingColon,
+            Self::MisspelledDirective(_) | Self::LongerKey { .. } => Code::MisspelledDirective,
+            Self::MissingColon(_) => Code::MissingColon,
             Self::Noindex => Code::Noindex,
             Self::CrawlDelay { .. } => Code::CrawlDelay,
             Self::UnsupportedDirective { .. } => Code::UnsupportedDirective,
-            Self::UnknownLine { .. } => Code::UnknownLine,
+            Self::UnknownLine(_) => Code::UnknownLine,
             Self::RelativeSitemap { .. } => Code::RelativeSitemap,
             Self::RuleOutsideGroup => Code::RuleOutsideGroup,
-            Self::SpaceInRule { .. } => Code::SpaceInRule,
-            Self::RuleIsUrl { .. } => Code::RuleIsUrl,
-            Self::RuleWithoutSlash { .. } => Code::RuleWithoutSlash,
+            Self::SpaceInRule(_) => Code::SpaceInRule,
+            Self::RuleIsUrl(_) => Code::RuleIsUrl,
+            Self::RuleWithoutSlash(_) => Code::RuleWithoutSlash,
             Self::JoinedGroups(_) => Code::JoinedGroups,
             Self::RepeatedGroup { .. } => Code::RepeatedGroup,
             Self::ListOfCrawlers { .. } | Self::MisspelledCrawler { .. } => Code::UnknownCrawler,
@@ -284,7 +255,7 @@ impl Fact {
             Self::BlocksLocale { .. } => Code::BlocksLocale,
             Self::RevealsPrivatePath => Code::RevealsPrivatePath,
             Self::RedundantRule(_) => Code::RedundantRule,
-            Self::HostsDiffer(_) => Code::HostsDiffer,
+            Self::HostsDiffer { .. } => Code::HostsDiffer,
             Self::Harm(harm) => harm.code(),
             Self::UrlsOpened { .. } => Code::UrlsOpened,
             Self::NearMiss(_) => Code::NearMiss,
@@ -303,7 +274,7 @@ impl Fact {
             // The main engines have groups of their own, so this is a list of who may come in.
             Self::BlocksEverything { has_main: false, is_star: true, .. } => Severity::Warning,
             Self::BlocksEverything { has_main: false, .. } => Severity::Note,
-            Self::ComparedFileNotText { .. } => Severity::Warning,
+            Self::ComparedFileNotText(_) => Severity::Warning,
             Self::Harm(harm) => harm.severity(),
             Self::Input(fact) => fact.severity(),
             Self::Followup(fact) => fact.severity(),
@@ -311,7 +282,7 @@ impl Fact {
         }
     }
 
-    /// Findings of one code are shown heaviest first.
+    /// Returns the size of the finding. Findings of one code are shown largest first.
     pub(super) fn weight(&self) -> u64 {
         match *self {
             Self::Harm(Harm { urls, count, .. }) => count.max(urls),
@@ -323,8 +294,8 @@ impl Fact {
         }
     }
 
-    /// What makes it this fault and not another. Another file has the same fault if it has each of these parts.
-    /// It is empty where the text of the line says that.
+    /// Returns what identifies the fault: another file has it too if it has each of these parts. The list is empty if
+    /// the text of the line identifies it.
     pub(super) fn identity(&self) -> Vec<String> {
         match self {
             Self::NotText { .. } | Self::ByteOrderMark => vec![String::new()],

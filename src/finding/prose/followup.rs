@@ -1,4 +1,4 @@
-//! The wording of what went wrong after a deploy.
+//! Words what went wrong after a deploy.
 
 use std::fmt;
 
@@ -140,7 +140,7 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
     }
 }
 
-/// Days in a row as one stretch, and any others as a list. There is at least one.
+/// Lists days, with each run of consecutive days as one range.
 fn days_in_words(days: &[Day]) -> String {
     let stretches = days.chunk_by(|day, next| day.plus(1) == *next);
     list(stretches.map(|days| days[0].until(days[days.len() - 1])), 4)

@@ -1,4 +1,4 @@
-//! The wording of what a rule costs, and of what a fix would.
+//! Words what a rule costs, and what a fix would cost.
 
 use super::{Prose, say};
 use crate::base::setting::Setting;
@@ -83,7 +83,7 @@ fn of_all(share: &Share) -> String {
     }
 }
 
-/// In place of a fact's usual fix, which would do harm.
+/// Returns the text that replaces a usual fix which would do harm.
 pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
     let mut losses = Vec::new();
     if cost.landings > 0 {

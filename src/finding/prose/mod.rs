@@ -1,4 +1,4 @@
-//! The wording of every finding. Text between backticks is to be typed as it stands.
+//! Words every finding. Text between backticks is to be typed as it stands.
 
 mod followup;
 mod harm;
@@ -9,12 +9,10 @@ use std::fmt;
 pub(super) use harm::{costly_fix, replacing};
 
 use super::Fact;
-use super::fact::{
-    FileDifference, JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite, Unsupported,
-};
+use super::fact::{JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite, Unsupported};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
-use crate::rules::diff::Reason;
+use crate::rules::diff::{Change, Reason};
 use crate::rules::matcher::Verdict;
 
 const BLOCK_IT: &str = "robots.txt does not stop it; block it on the server or the CDN";
@@ -25,7 +23,6 @@ pub(super) struct Prose {
     pub message: String,
     /// Whether the message starts with a name, whose spelling must be kept at the start of a sentence too.
     pub starts_with_name: bool,
-    /// What to write or do instead.
     pub fix: String,
     /// The settings that the fix refers to. The text never names a flag, as browsers show it too.
     pub settings: Vec<Setting>,
@@ -53,7 +50,7 @@ pub(super) fn likewise(lines: &[u32]) -> String {
 pub(super) fn of(fact: &Fact) -> Prose {
     match fact {
         Fact::NotText { content, has_rules } => not_text(*content, *has_rules),
-        Fact::ComparedFileNotText { content } => say(
+        Fact::ComparedFileNotText(content) => say(
             format!("the file to compare with is {}, so what changes is unknown", name_of(*content)),
             "open the site's /robots.txt in a browser, and save what it shows as plain text",
         ),
@@ -67,7 +64,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
         ),
         Fact::LineCut => say("Google cuts this line after 16,663 bytes", "put each directive on a line of its own"),
 
-        Fact::MisspelledDirective { meant } => {
+        Fact::MisspelledDirective(meant) => {
             say(format!("Google reads this as {}, and stricter crawlers skip the line", meant.key), write(meant))
         }
         Fact::LongerKey { key, read_as } => say(
@@ -78,7 +75,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             ),
             format!("if Google is not meant to obey it as {read_as}, move it to a group that Google does not read"),
         ),
-        Fact::MissingColon { meant } => {
+        Fact::MissingColon(meant) => {
             say("Google reads this line without its colon, and stricter crawlers skip it", write(meant))
         }
         Fact::Noindex => say(
@@ -92,7 +89,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
         Fact::UnsupportedDirective { key, kind } => {
             say(format!("Google does not support {key}, and skips this line"), in_place_of(*kind))
         }
-        Fact::UnknownLine { guess } => unknown_line(guess.as_ref()),
+        Fact::UnknownLine(guess) => unknown_line(guess.as_ref()),
         Fact::RelativeSitemap { path } => say(
             "a sitemap's address must be a whole URL, so crawlers ignore this one",
             format!("write `Sitemap: https://HOST{}`", shorten(path, 80)),
@@ -100,14 +97,14 @@ pub(super) fn of(fact: &Fact) -> Prose {
         Fact::RuleOutsideGroup => {
             say("no User-agent line stands above this rule, so no crawler obeys it", "put `User-agent: *` above it")
         }
-        Fact::SpaceInRule { meant } => say(
+        Fact::SpaceInRule(meant) => say(
             "a URL holds no spaces or control characters, so this rule never matches",
             meant.as_ref().map_or("put each rule on a line of its own".into(), write),
         ),
-        Fact::RuleIsUrl { meant } => {
+        Fact::RuleIsUrl(meant) => {
             say("rules are compared with the path alone, so a whole URL never matches", write(meant))
         }
-        Fact::RuleWithoutSlash { meant } => say("every path starts with /, so this rule never matches", write(meant)),
+        Fact::RuleWithoutSlash(meant) => say("every path starts with /, so this rule never matches", write(meant)),
 
         Fact::JoinedGroups(joined) => joined_groups(joined),
         Fact::RepeatedGroup { name, first_line } => say_of(
@@ -173,7 +170,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             "put the area behind a login, and delete the rule",
         ),
         Fact::RedundantRule(why) => say(format!("{why}, so deleting it changes no verdict for any URL"), "delete it"),
-        Fact::HostsDiffer(difference) => hosts_differ(difference),
+        Fact::HostsDiffer { change, other_file, more } => hosts_differ(change, other_file, *more),
 
         Fact::Harm(harm) => harm::of(harm),
         Fact::UrlsOpened { urls, to, reason } => urls_opened(*urls, to, reason),
@@ -282,16 +279,16 @@ fn blocks_everything(search_crawlers: &[String], is_star: bool) -> Prose {
     )
 }
 
-fn hosts_differ(difference: &FileDifference) -> Prose {
-    let FileDifference { example, crawler, other_file, .. } = difference;
-    let (here, there) = match difference.verdict {
+fn hosts_differ(change: &Change, other_file: &str, more: u64) -> Prose {
+    let (here, there) = match change.verdict {
         Verdict::Blocked => ("blocks", "allows"),
         Verdict::Allowed => ("allows", "blocks"),
     };
-    let line = difference.other_line.map(|line| format!(":{line}")).unwrap_or_default();
-    let mut message = format!("it {here} {example} for {crawler}, which {other_file}{line} {there}");
-    if difference.more > 0 {
-        message += &format!(", and the two differ in {}", count(difference.more, "more way"));
+    let example = change.example.as_deref().unwrap_or_default();
+    let line = change.baseline_line.map(|line| format!(":{line}")).unwrap_or_default();
+    let mut message = format!("it {here} {example} for {}, which {other_file}{line} {there}", change.crawler);
+    if more > 0 {
+        message += &format!(", and the two differ in {}", count(more, "more way"));
     }
     say(message, "the locales of one site should usually agree; `robolog diff` lists every difference")
 }
@@ -327,7 +324,7 @@ fn near_miss(miss: &NearMiss) -> Prose {
     say(format!("it matches nothing; {miss}"), fix)
 }
 
-// The status of a line repeats these two.
+// The status of a line in a report uses these two wordings too.
 
 impl fmt::Display for NearMiss {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::rules::robots::{Directive, GroupId, Line, LineEdit, Robots};
 use crate::url;
 
-/// All that a group says to those that it names.
+/// The directives of a group, in a form in which equal groups compare equal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct GroupMeaning<'r> {
     /// Whether each rule allows, and its pattern. Some crawlers obey the first rule that matches, so their order counts
     /// where they differ in their verdict.
     rules: Vec<(bool, String)>,
-    /// Such as `Crawl-delay`, which some crawlers read: each key in lower case, with its value.
+    /// The other directives, such as `Crawl-delay`: each key in lower case, with its value.
     others: Vec<(Vec<u8>, &'r [u8])>,
 }
 

@@ -20,7 +20,7 @@ fn is_accepted(line: &Line, accepted: &[Accepted]) -> bool {
     accepted.iter().any(|accepted| accepted.covers_rule(code, pattern().as_deref()))
 }
 
-/// `None` for a sound line, and for one whose writer plainly meant something other than Google reads.
+/// Returns a line with its key mended, unless it is sound or its author plainly meant something else.
 fn mended(line: &Line) -> Option<Vec<u8>> {
     let proper = line.directive.spelling()?;
     if line.has_exact_key() || line.has_longer_key() {

@@ -20,17 +20,17 @@ pub struct Fixed {
     pub file: String,
     /// Whether a byte order mark was dropped.
     pub byte_order_mark: bool,
-    /// The lines whose key was misspelled or lacked its colon.
+    /// The number of lines whose key was misspelled or lacked its colon.
     pub mended_lines: u64,
-    /// The groups that were merged into an identical one.
+    /// The number of groups merged into an identical one.
     pub merged_groups: u64,
-    /// The rules that changed no verdict.
+    /// The number of redundant rules deleted.
     pub deleted_rules: u64,
     /// Whether a step was left out, as the search for its proof reached its bound.
     pub unproven: bool,
     /// Why no step was tried, if none was.
     pub left_alone: Option<String>,
-    /// It gives every crawler the same verdict for every URL as the original. [`Robots::bytes`] is its text.
+    /// The fixed file, which gives every crawler the same verdicts as the original.
     #[serde(skip)]
     pub robots: Robots,
     #[serde(skip)]
@@ -38,7 +38,7 @@ pub struct Fixed {
 }
 
 impl Fixed {
-    /// Whether any byte differs from the original.
+    /// Returns whether any byte differs from the original.
     pub fn is_changed(&self) -> bool {
         self.robots.bytes() != self.original.bytes()
     }
@@ -51,7 +51,7 @@ pub fn fix(original: &Robots, catalogue: &Catalogue) -> Fixed {
     fix_except(original, catalogue, &[])
 }
 
-/// As [`fix`], and it leaves each line whose finding is among the `accepted` as it is.
+/// Does what [`fix`] does, but leaves alone each line whose finding is `accepted`.
 pub fn fix_except(original: &Robots, catalogue: &Catalogue, accepted: &[Accepted]) -> Fixed {
     let is_accepted = |code, pattern: Option<&str>| accepted.iter().any(|accepted| accepted.covers_rule(code, pattern));
     let may_go = |rule: &Rule| !is_accepted(Code::RedundantRule, Some(&rule.pattern));

@@ -1,4 +1,4 @@
-//! For each harmful rule, the lines that keep what it saves and spare what it harms.
+//! Finds, for each harmful rule, the lines that keep what it saves and spare what it harms.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,19 +17,18 @@ use crate::traffic::{LoggedPath, ShownPath};
 use crate::url::{self, Resource};
 use crate::waste::{self, Brief, Days, Drawn, MOST_EXCEPTIONS, Narrowed, Record, Role, Sample, Study};
 
-/// Only so many rules get a replacement, the gravest first.
+/// At most this many rules get a replacement, the gravest first.
 const MOST_RULES: usize = 24;
 const HARMED_SAMPLE: usize = 600;
 /// Narrower rules that keep this share of the savings are better than exceptions, which cover only what was seen.
 const ENOUGH_KEPT: f64 = 0.8;
-/// The steps for proving that narrower rules block nothing new.
+/// The step limit for proving that narrower rules block nothing new.
 const PROOF_STEP_LIMIT: u64 = 1_000_000;
 
-/// What one rule harms.
 #[derive(Clone)]
 struct HarmedUrls {
     sample: Sample,
-    /// The `Allow` lines that would spare it. `None` where a few lines cannot.
+    /// The `Allow` lines that would spare the URLs, if a few lines can.
     exceptions: Option<BTreeSet<Exception>>,
 }
 
@@ -42,7 +41,7 @@ enum Exception {
 }
 
 impl Review<'_, '_> {
-    /// The findings are folded, and gravest first.
+    /// The findings must be folded, and sorted gravest first.
     pub(super) fn add_replacements(&self, findings: &mut [Finding]) -> Result<()> {
         let mut rules: Vec<SiteRule> = Vec::new();
         for rule in findings.iter().filter_map(|finding| self.harmful_rule(finding)) {
@@ -63,8 +62,8 @@ impl Review<'_, '_> {
         Ok(())
     }
 
-    /// A few dead ends among much waste are no reason to change a rule. Where it shuts out several crawlers by name, it is
-    /// the names that are wrong.
+    /// Returns the rule to replace for a finding. A few dead ends among much waste are no reason to change a rule, and
+    /// if a rule shuts out several crawlers by name, the names are at fault.
     fn harmful_rule(&self, finding: &Finding) -> Option<SiteRule> {
         let harm = finding.harm().filter(|harm| !harm.is_disputed)?;
         let site = self.site_of(finding)?;
@@ -148,7 +147,8 @@ impl Review<'_, '_> {
         Ok(waste::narrow(&study, &prices))
     }
 
-    /// A narrower pattern is longer, and so may beat an `Allow` that the rule lost to.
+    /// Returns whether narrower patterns may block a new URL: they are longer, so can beat an `Allow` that the rule
+    /// lost to.
     fn blocks_more(&self, draft: &Robots, rule: &Rule, patterns: &[String]) -> bool {
         let longest = patterns.iter().map(String::len).max().unwrap_or(0);
         let may_lose = |other: &Rule| other.allow && (rule.pattern.len()..longest).contains(&other.pattern.len());
@@ -206,7 +206,6 @@ fn keeping(rule: &Rule, exceptions: BTreeSet<Exception>) -> Replacement {
     }
 }
 
-/// Returns the record of a URL that a replacement must spare.
 fn needed_record() -> Record {
     Record { role: Role::Protected, ..Record::default() }
 }

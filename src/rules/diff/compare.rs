@@ -11,11 +11,11 @@ use crate::crawler::Crawler;
 use crate::rules::matcher::{Matchers, Verdict};
 use crate::rules::robots::{GroupChoice, Robots};
 
-/// What it costs to compile a rule, in steps of a proof.
+/// The cost of compiling a rule, in steps of a proof.
 const STEPS_FOR_A_RULE: u64 = 20;
 
 id! {
-    /// A crawler's place among those that are compared for, best known first.
+    /// A crawler's index in the list of crawlers, which has the best known first.
     struct CrawlerRank;
 }
 id! {
@@ -26,7 +26,7 @@ id! {
 /// A change, described for the best known crawler that it affects.
 struct SharedChange {
     change: Change,
-    /// All that it affects, in order.
+    /// The cohorts that the change affects, in order.
     cohorts: Vec<CohortId>,
 }
 
@@ -37,7 +37,7 @@ struct ChangeKey {
     pair: RulePair,
 }
 
-/// `crawlers` are best known first.
+/// `crawlers` must list the best known first.
 pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_limit: u64) -> Diff {
     let crawlers: &TiSlice<CrawlerRank, Crawler> = TiSlice::from_ref(crawlers);
     let files = matchers.map(|matchers| matchers.robots);
@@ -86,7 +86,6 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
     diff
 }
 
-/// The members of each cohort, best known first.
 fn cohorts(files: OldNew<&Robots>, crawlers: &TiSlice<CrawlerRank, Crawler>) -> TiVec<CohortId, Vec<CrawlerRank>> {
     let mut cohorts: TiVec<CohortId, Vec<CrawlerRank>> = TiVec::new();
     let mut by_groups = HashMap::default();
@@ -110,12 +109,10 @@ impl Diff {
     }
 }
 
-/// What one crawler reads in both files.
 struct RulesRead<'a> {
     crawler: &'a Crawler,
     files: OldNew<&'a Robots>,
     choices: OldNew<GroupChoice<'a>>,
-    /// The meaning of each rule.
     rules: OldNew<HashSet<(bool, &'a str)>>,
 }
 

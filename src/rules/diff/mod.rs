@@ -1,4 +1,4 @@
-//! Every change of meaning between two files, proven from the files alone.
+//! Proves every change of meaning between two files, from the files alone.
 
 mod compare;
 mod pairs;
@@ -23,10 +23,9 @@ const STEP_LIMIT: u64 = 40_000_000;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Diff {
-    /// Whether every crawler gets the same verdict for every URL. `None` if the search reached its bound before it
-    /// could prove or refute that.
+    /// Whether every crawler gets the same verdict for every URL. It is `None` if the search reached its bound first.
     pub equivalent: Option<bool>,
-    /// One for each pair of deciding lines between which some URL changes verdict.
+    /// One change for each pair of deciding lines between which some URL changes verdict.
     pub changes: Vec<Change>,
     /// Pairs whose search reached its bound. They have no example.
     pub undecided: Vec<Change>,
@@ -56,15 +55,15 @@ pub struct Change {
     pub baseline_rule: Option<String>,
     /// What brought the change about.
     pub cause: Cause,
-    /// The same, in words.
+    /// The cause in words.
     pub reason: String,
-    /// Where in [`Diff::audiences`] all the crawlers affected are listed.
+    /// The index of the affected crawlers in [`Diff::audiences`].
     pub audience: usize,
     #[serde(skip)]
     pub(crate) pair: RulePair,
 }
 
-/// Something of the old file, and the same of the new one.
+/// A value for the old file and one for the new file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct OldNew<T> {
     pub old: T,
@@ -86,7 +85,7 @@ pub fn diff(old: &Robots, new: &Robots, catalogue: &Catalogue) -> Diff {
     compare(OldNew { old: &Matchers::new(old), new: &Matchers::new(new) }, &crawlers, STEP_LIMIT)
 }
 
-/// All who can tell two files apart, best known first.
+/// Returns every crawler that could tell two files apart, best known first.
 pub(crate) fn all_crawlers(catalogue: &Catalogue, files: OldNew<&Robots>) -> Vec<Crawler> {
     let mut crawlers = catalogue.crawlers().to_vec();
     let mut seen: HashSet<String> = crawlers.iter().map(|crawler| crawler.name.to_ascii_lowercase()).collect();

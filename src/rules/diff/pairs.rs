@@ -1,4 +1,4 @@
-//! For one crawler: each pair of an old and a new deciding rule between which some URL changes verdict.
+//! Finds, for one crawler, each pair of an old and a new deciding rule between which some URL changes verdict.
 //!
 //! Two rules that both files have rank alike in both. So of any pair that changes a verdict, at least one rule is
 //! itself a change, and only those rules need to be tried against the other file's.
@@ -14,7 +14,7 @@ use crate::rules::robots::RuleId;
 
 #[derive(Default)]
 pub(super) struct ChangedPairs {
-    /// Each with an example.
+    /// The proven pairs, each with an example URL.
     pub proven: BTreeMap<RulePair, String>,
     pub undecided: BTreeSet<RulePair>,
     /// Whether the bound for the whole search was reached, so that some pairs were never tried.
@@ -28,7 +28,7 @@ struct RivalShape<'m> {
     allow: bool,
     strength: usize,
     is_in_both_files: bool,
-    /// Whether it wins on any URL in its own file.
+    /// Whether the shape wins on any URL in its own file.
     ever_wins: OnceCell<bool>,
 }
 
@@ -44,29 +44,17 @@ impl RivalShape<'_> {
 
 fn candidates<'m>(own: &'m Matcher, other: &Matcher, everything: &'m Shape) -> Vec<RivalShape<'m>> {
     let others: HashSet<_> = other.shapes.iter().map(|shape| (&shape.shape, shape.allow, shape.strength)).collect();
-    let no_rule = RivalShape {
-        shape: everything,
-        rule: None,
-        allow: true,
-        strength: 0,
-        is_in_both_files: true,
-        ever_wins: OnceCell::new(),
+    let rival = |shape, rule: Option<RuleId>, allow, strength| {
+        let is_in_both_files = rule.is_none() || others.contains(&(shape, allow, strength));
+        RivalShape { shape, rule, allow, strength, is_in_both_files, ever_wins: OnceCell::new() }
     };
-    let rules = own.shapes.iter().map(|shape| RivalShape {
-        shape: &shape.shape,
-        rule: Some(shape.rule),
-        allow: shape.allow,
-        strength: shape.strength,
-        is_in_both_files: others.contains(&(&shape.shape, shape.allow, shape.strength)),
-        ever_wins: OnceCell::new(),
-    });
-    [no_rule].into_iter().chain(rules).collect()
+    let rules = own.shapes.iter().map(|shape| rival(&shape.shape, Some(shape.rule), shape.allow, shape.strength));
+    [rival(everything, None, true, 0)].into_iter().chain(rules).collect()
 }
 
-/// The changed rules of one kind, against one kind of counterpart in the other file.
+/// One round of the search: one kind of changed rule, against one kind of rule in the other file.
 #[derive(Clone, Copy)]
 struct DiffPass {
-    /// Whether the changed rules were added, and not removed.
     is_added: bool,
     /// Whether the changed rules are `Allow`s. Their counterparts have the other verdict.
     allow: bool,

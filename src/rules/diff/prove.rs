@@ -14,7 +14,7 @@ const PAIR_LIMIT: u64 = 200_000;
 pub(crate) enum Witness {
     Found(Vec<u8>),
     None,
-    /// The bound was reached first.
+    /// The search reached its bound first.
     Undecided,
 }
 
@@ -31,12 +31,10 @@ pub(crate) struct PairProver {
 /// How many bytes of each of the two shapes the merge has used up.
 type Position = [usize; 2];
 
-/// A way to carry on with a merge.
 #[derive(Clone, Copy)]
 struct MergeMove {
     /// The length of the path to go back to.
     path_length: usize,
-    /// A byte to add to it.
     byte: Option<u8>,
     to: Position,
 }
@@ -54,7 +52,7 @@ impl PairProver {
         self.search.steps > self.limit
     }
 
-    /// The first merge of two shapes that `accept` takes. The most general are tried first.
+    /// Returns the first merge of two shapes that `accept` takes. The most general are tried first.
     pub(crate) fn find(&mut self, shapes: [&Shape; 2], mut accept: impl FnMut(&[u8], &mut Search) -> bool) -> Witness {
         let shapes = shapes.map(Shape::bytes);
         let limit = self.limit.min(self.search.steps + PAIR_LIMIT);
@@ -75,7 +73,7 @@ impl PairProver {
         Witness::None
     }
 
-    /// Says whether the path is a whole merge, and otherwise offers the moves from a position.
+    /// Returns whether the path is a whole merge, and otherwise offers the moves from a position.
     fn advance(&mut self, shapes: [&[u8]; 2], at: Position) -> bool {
         let first = &shapes[0][at[0]..];
         let second = &shapes[1][at[1]..];
@@ -135,7 +133,7 @@ impl PairProver {
         self.moves.push(MergeMove { path_length: self.path.len(), byte, to });
     }
 
-    /// A witness with its stars replaced by something that reads as a URL, as far as `accept` still takes it.
+    /// Replaces the stars of a witness so that it reads as a URL, as far as `accept` still takes it.
     pub(crate) fn readable(&mut self, mut path: Vec<u8>, mut accept: impl FnMut(&[u8], &mut Search) -> bool) -> String {
         for at in (0..path.len()).rev() {
             if path[at] != ANY || self.is_spent() {

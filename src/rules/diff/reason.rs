@@ -1,4 +1,4 @@
-//! Why a verdict changes: the facts, and their wording.
+//! Works out why a verdict changes, and words the reason.
 
 use std::fmt;
 
@@ -21,18 +21,17 @@ pub enum Cause {
     RuleAdded,
 }
 
-/// A [`Cause`] with its particulars. `Display` words it.
+/// A [`Cause`] with its details.
 #[derive(Clone, Debug)]
 pub(crate) enum Reason {
     /// The tokens of the groups that the crawler reads.
     Group(OldNew<Option<String>>),
-    /// The rule as it was written.
     RuleRemoved(String),
     RuleAdded(String),
 }
 
 impl Reason {
-    /// `removed` is the rule that decided before, if the crawler no longer reads it. `winner` decides now.
+    /// `removed` is the old deciding rule, if the crawler no longer reads it. `winner` is the new one.
     pub(crate) fn new(choices: &OldNew<GroupChoice>, removed: Option<&Rule>, winner: Option<&Rule>) -> Self {
         if choices.old.token != choices.new.token {
             return Self::Group(OldNew { old: choices.old.token.clone(), new: choices.new.token.clone() });

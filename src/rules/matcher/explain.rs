@@ -1,4 +1,4 @@
-//! A verdict with its reasons: which group was read and why, and why the rule won.
+//! Explains a verdict: which group the crawler reads, and why the rule won.
 
 use serde::Serialize;
 
@@ -16,23 +16,23 @@ pub struct Explanation {
     pub url: String,
     /// The crawler's name.
     pub agent: String,
-    /// Whether it may fetch the URL.
+    /// Whether the crawler may fetch the URL.
     pub verdict: Verdict,
     /// The line of the deciding rule, if a rule matched.
     pub line: Option<u32>,
-    /// That rule as written.
+    /// The deciding rule as written.
     pub rule: Option<String>,
     /// The token of the group that the crawler reads, if there is one.
     pub group: Option<String>,
     /// Why that rule won, or why none did.
     pub reason: String,
-    /// Why that group.
+    /// Why the crawler reads that group.
     pub group_reason: String,
     /// The lines of the other rules that match, strongest first.
     pub beaten: Vec<u32>,
     /// The encoded path and query that the rules were compared with.
     pub path: String,
-    /// The verdict that a checked-in test expects, if it is one.
+    /// The verdict that a test expects, if the URL comes from one.
     #[serde(skip)]
     pub expected: Option<Verdict>,
 }
@@ -96,7 +96,6 @@ fn why_this_rule(robots: &Robots, shapes: &[&RuleShape], path: &[u8]) -> String 
     reason
 }
 
-/// Why a crawler reads the groups that were chosen for it.
 pub(crate) fn why_this_group(crawler: &Crawler, choice: &GroupChoice) -> String {
     let missed = crawler.tokens.iter().take_while(|token| Some(*token) != choice.token.as_ref());
     let missed = missed.map(String::as_str).collect::<Vec<_>>().join(" or ");

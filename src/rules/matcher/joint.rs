@@ -12,10 +12,10 @@ id! {
     pub(crate) struct ReaderId;
 }
 
-/// Each rule is compiled once. A [`Matcher`] for each reader would compile a shared group again for each.
+/// Compiles each rule once, where a [`Matcher`] for each reader would compile shared groups many times.
 pub(crate) struct JointMatcher {
     set: ShapeSet,
-    /// Strongest first.
+    /// The group and the rule of each shape, strongest first.
     shapes: TiVec<ShapeId, (GroupId, Winner)>,
     readers: TiVec<GroupId, Vec<ReaderId>>,
     reader_count: usize,
@@ -31,7 +31,7 @@ pub(crate) struct Winner {
 #[derive(Clone, Default)]
 pub(crate) struct Winners {
     by_reader: TiVec<ReaderId, Option<Winner>>,
-    /// The readers that have one.
+    /// The readers for which a rule matched.
     decided: Vec<ReaderId>,
 }
 
@@ -79,7 +79,7 @@ impl Winners {
         *self.by_reader.get(reader)?
     }
 
-    /// Each reader that is blocked, with the rule that blocks it.
+    /// Returns each blocked reader with the rule that blocks it.
     #[inline]
     pub(crate) fn blocked(&self) -> impl Iterator<Item = (ReaderId, RuleId)> {
         let winners = self.decided.iter().filter_map(|&reader| Some((reader, self.of(reader)?)));

@@ -15,11 +15,11 @@ const WORD_LENGTH: usize = 4;
 pub(crate) enum Certainty {
     /// The pattern matches, whatever was masked.
     Matches,
-    /// It matches only if the masked text is what it asks for.
+    /// The pattern matches only if the masked text is what it asks for.
     Undecided,
 }
 
-/// Patterns that each have an owner, such as a rule.
+/// Matches masked paths against patterns that each have an owner, such as a rule.
 pub(crate) struct MaskedMatcher<Owner> {
     shapes: Vec<(Owner, Shape)>,
     by_prefix: ByPrefix<usize>,

@@ -1,4 +1,4 @@
-//! The matchers of one file, each compiled on first use and shared by all who read the same groups.
+//! Compiles each matcher of a file on first use. Crawlers that read the same groups share one.
 
 use std::sync::OnceLock;
 
@@ -10,13 +10,12 @@ use crate::crawler::Crawler;
 use crate::rules::robots::{GroupId, Robots};
 
 id! {
-    /// One of a file's [`Matchers`].
     pub(crate) struct MatcherId;
 }
 
 pub(crate) struct Matchers<'r> {
     pub robots: &'r Robots,
-    /// For each set of groups that a crawler can read.
+    /// The matcher for each set of groups that a crawler can read.
     ids: HashMap<&'r [GroupId], MatcherId>,
     slots: TiVec<MatcherId, LazyMatcher<'r>>,
 }
@@ -38,7 +37,6 @@ impl<'r> Matchers<'r> {
         Self { robots, ids, slots }
     }
 
-    /// Every id, in order.
     pub(crate) fn ids(&self) -> impl Iterator<Item = MatcherId> + use<> {
         self.slots.keys()
     }
@@ -57,7 +55,7 @@ impl<'r> Matchers<'r> {
         self.get(self.id_for(crawler))
     }
 
-    /// The groups must be all of those that name some token.
+    /// `groups` must be all the groups that name some token, or empty.
     pub(crate) fn of_groups(&self, groups: &[GroupId]) -> &Matcher<'r> {
         self.get(self.ids[groups])
     }

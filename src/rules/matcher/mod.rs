@@ -1,4 +1,4 @@
-//! A crawler's rules compiled once; a path to the rule that decides it.
+//! Compiles a crawler's rules, and finds the rule that decides a path.
 
 mod explain;
 mod joint;
@@ -37,12 +37,12 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    /// The verdict of a deciding rule, or of none.
+    /// Returns the verdict that a deciding rule gives. With no rule, a URL is allowed.
     pub fn of(rule: Option<&Rule>) -> Self {
         if rule.is_some_and(|rule| !rule.allow) { Self::Blocked } else { Self::Allowed }
     }
 
-    /// `allowed` or `blocked`.
+    /// Returns `allowed` or `blocked`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Allowed => "allowed",
@@ -55,7 +55,7 @@ impl Verdict {
 #[derive(Debug)]
 pub struct Matcher<'r> {
     pub(crate) robots: &'r Robots,
-    /// Strongest first, so of two shapes that match, the one with the smaller id wins.
+    /// The shapes, strongest first. Of two that match, the one with the smaller id wins.
     pub(crate) shapes: TiVec<ShapeId, RuleShape>,
     set: ShapeSet,
 }
@@ -70,20 +70,18 @@ pub(crate) struct RuleShape {
     pub strength: usize,
 }
 
-/// What a matcher makes of one path. The default is that no rule matches.
+/// The result of matching one path. The default is that no rule matches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Decision {
-    /// The rule that won.
     pub rule: Option<RuleId>,
     pub blocked: bool,
-    /// The rule that would win were that one ignored.
+    /// The rule that would win if the winner were deleted.
     pub runner_up: Option<RuleId>,
-    /// Whether the path would then be blocked.
+    /// Whether the path would be blocked if the winner were deleted.
     pub blocked_without: bool,
 }
 
 impl Decision {
-    /// The rule that won, if it blocks.
     pub(crate) fn blocking_rule(self) -> Option<RuleId> {
         if self.blocked { self.rule } else { None }
     }
@@ -114,13 +112,13 @@ impl<'r> Matcher<'r> {
         Self { robots, shapes, set }
     }
 
-    /// The rule that decides a URL or a path, if any matches. [`Verdict::of`] says what it decides.
+    /// Returns the rule that decides a URL or a path, if any matches. [`Verdict::of`] gives its verdict.
     pub fn decide(&self, url: &str) -> Option<&'r Rule> {
         let path = url::path_of(url.as_bytes());
         self.robots.rule(self.judge(&path, &mut Search::default()).rule)
     }
 
-    /// All shapes that match an encoded path, strongest first.
+    /// Returns the shapes that match an encoded path, strongest first.
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         if self.shapes.is_empty() || url::is_robots_txt(path) { &[] } else { self.set.matches(path, search) }
     }
@@ -129,7 +127,7 @@ impl<'r> Matcher<'r> {
         self.decision(self.matches(path, search))
     }
 
-    /// What some shapes that match come to. They are strongest first.
+    /// Picks the winner and the runner-up among matching shapes, which come strongest first.
     pub(crate) fn decision(&self, matches: &[ShapeId]) -> Decision {
         let mut shapes = matches.iter().map(|&id| &self.shapes[id]);
         let Some(winner) = shapes.next() else { return Decision::default() };
@@ -143,7 +141,7 @@ impl<'r> Matcher<'r> {
     }
 }
 
-/// The second pattern of `Allow: /d/index.htm…`, which Google also reads as `Allow: /d/$`.
+/// Returns `/d/$` for `Allow: /d/index.htm…`, as Google then allows the folder too.
 fn index_folder(rule: &Rule) -> Option<String> {
     let (folder, name) = rule.pattern.rsplit_once('/')?;
     (rule.allow && name.starts_with("index.htm")).then(|| format!("{folder}/$"))

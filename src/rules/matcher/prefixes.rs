@@ -5,10 +5,9 @@ use std::ops::Bound;
 
 use super::Shape;
 
-/// Items that each have a shape.
+/// Items, indexed by the prefixes of their shapes.
 pub(crate) struct ByPrefix<T> {
     items: BTreeMap<Box<[u8]>, Vec<T>>,
-    /// Of the prefixes.
     lengths: BTreeSet<usize>,
 }
 

@@ -11,7 +11,6 @@ use super::{Directive, GroupId, Line, Robots, mark_length, split_lines};
 pub(crate) struct LineEdit<Text = Vec<u8>> {
     /// The number of lines that come before the edit. A number past the end of the file appends.
     pub start: usize,
-    /// The number of lines to remove.
     pub removed: usize,
     /// The lines to write, without their endings.
     pub lines: Vec<Text>,

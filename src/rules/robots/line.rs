@@ -1,4 +1,4 @@
-//! One line of a robots.txt, read as Google reads it, with whatever was odd about it.
+//! Parses one line of a robots.txt as Google does, and records what is odd about it.
 
 use std::ops::Range;
 
@@ -27,11 +27,11 @@ const SPELLINGS: [(Directive, &[&str]); 4] = [
     (Directive::Sitemap, &["Sitemap", "site-map"]),
 ];
 
-/// The keys beside `Sitemap` that mean the same wherever they stand.
+/// The keys, other than `Sitemap`, that apply to the whole site wherever they stand.
 const FOR_THE_SITE: [&str; 2] = ["Host", "Clean-param"];
 
 impl Directive {
-    /// The proper spelling of a key that Google obeys.
+    /// Returns the proper spelling of a key that Google obeys.
     pub(crate) fn spelling(self) -> Option<&'static str> {
         SPELLINGS.iter().find(|(directive, _)| *directive == self).map(|(_, spellings)| spellings[0])
     }
@@ -45,12 +45,12 @@ impl Directive {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Line {
-    /// Counted from 1.
+    /// The line number, counted from 1.
     pub number: u32,
     /// The whole line, comment included, without its ending. The spans below index it.
     pub raw: Vec<u8>,
     pub directive: Directive,
-    /// What stands before the comment, trimmed.
+    /// The text before the comment, trimmed.
     pub content: Range<usize>,
     pub key: Range<usize>,
     pub value: Range<usize>,
@@ -84,17 +84,17 @@ impl Line {
         &self.raw[self.value.clone()]
     }
 
-    /// The line as written, without its comment.
+    /// Returns the line without its comment.
     pub(crate) fn text(&self) -> String {
         crate::url::text(&self.raw[self.content.clone()])
     }
 
-    /// From its `#` on, if it has a comment.
+    /// Returns the comment, with its `#`.
     pub(crate) fn comment(&self) -> Option<&[u8]> {
         memchr::memchr(b'#', &self.raw).map(|start| &self.raw[start..])
     }
 
-    /// Whether it speaks to the crawlers of its group, and not of the whole site as `Sitemap` and `Host` do.
+    /// Returns whether the line belongs to its group, and not to the whole site as `Sitemap` and `Host` do.
     pub(crate) fn is_of_a_group(&self) -> bool {
         let is_for_the_site = || FOR_THE_SITE.iter().any(|key| self.key().eq_ignore_ascii_case(key.as_bytes()));
         self.is_rule()
@@ -132,7 +132,7 @@ impl Line {
     }
 }
 
-/// White space as C knows it, which includes the vertical tab.
+/// Returns whether C's `isspace` accepts a byte. Unlike Rust, it counts the vertical tab.
 pub(super) fn is_space(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == 0x0b
 }

@@ -1,4 +1,4 @@
-//! A lossless parse of a robots.txt: lines, spans, groups and rules.
+//! Parses a robots.txt into lines, groups and rules, and loses no byte of it.
 //!
 //! The matcher and the linter both read this one parse, so they cannot disagree.
 
@@ -20,16 +20,16 @@ use crate::url;
 
 /// Crawlers read this many bytes of a file.
 pub(crate) const SIZE_LIMIT: usize = 500 * 1024;
-/// robolog reads this many, to say what crawlers miss.
+/// robolog reads this many bytes, to say what crawlers miss.
 pub(crate) const READ_LIMIT: u64 = 8 << 20;
 
 id! {
-    /// A rule of one file. Ids sort in the order of the file.
+    /// A rule of one file. Ids sort in file order.
     #[derive(serde::Serialize, serde::Deserialize)]
     pub(crate) struct RuleId;
 }
 id! {
-    /// A group of one file. Ids sort in the order of the file.
+    /// A group of one file. Ids sort in file order.
     pub(crate) struct GroupId;
 }
 
@@ -42,18 +42,16 @@ pub struct Robots {
     pub(crate) lines: Vec<Line>,
     pub(crate) groups: TiVec<GroupId, Group>,
     pub(crate) rules: TiVec<RuleId, Rule>,
-    /// By token in lower case.
+    /// The groups that name each token, in lower case.
     tokens: BTreeMap<String, NamedGroups>,
     pub(crate) has_byte_order_mark: bool,
     /// How many rules lie past the size limit, wholly or in part.
     pub(crate) rules_past_limit: u64,
 }
 
-/// Where a file names a token.
 #[derive(Clone, Debug)]
 struct NamedGroups {
     first_line: u32,
-    /// In order.
     groups: Vec<GroupId>,
 }
 
@@ -62,7 +60,7 @@ struct NamedGroups {
 pub(crate) struct Group {
     pub agents: Vec<Agent>,
     pub rules: Vec<RuleId>,
-    /// Its `Allow` and `Disallow` lines, empty ones too. With none, the next `User-agent` joins this group.
+    /// The number of rule lines, empty ones too. If it is 0, the next `User-agent` joins this group.
     pub rule_lines: usize,
 }
 
@@ -86,13 +84,12 @@ impl Agent {
         Self { line: line.number, name: url::text(name) }
     }
 
-    /// The leading run of letters, `-` and `_`, which is all that Google reads of the name.
+    /// Returns the leading run of letters, `-` and `_`, which is all that Google reads of the name.
     pub(crate) fn leading_word(&self) -> &str {
         let end = self.name.find(|letter: char| !letter.is_ascii_alphabetic() && letter != '-' && letter != '_');
         &self.name[..end.unwrap_or(self.name.len())]
     }
 
-    /// Whether the line names this token, in any letter case.
     pub(crate) fn names(&self, token: &str) -> bool {
         self.name.eq_ignore_ascii_case(token) || self.leading_word().eq_ignore_ascii_case(token)
     }
@@ -102,9 +99,9 @@ impl Agent {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rule {
-    /// Its line, counted from 1.
+    /// The line number, counted from 1.
     pub line: u32,
-    /// Whether it is an `Allow`.
+    /// Whether the rule is an `Allow`.
     pub allow: bool,
     /// The pattern as it is compared: non-ASCII bytes percent-encoded, hex digits in upper case.
     pub pattern: String,
@@ -114,7 +111,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// What makes it the same rule in another file, or on another line.
+    /// Returns the verdict and the pattern, which identify a rule across lines and files.
     pub(crate) fn meaning(&self) -> (bool, &str) {
         (self.allow, &self.pattern)
     }
@@ -154,32 +151,29 @@ impl Robots {
         Ok(Self::parse(name, &bytes))
     }
 
-    /// What reports call this file.
+    /// Returns the file's name in reports.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The text that it was parsed from.
+    /// Returns the text that was parsed.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// Whether it has more bytes than crawlers read.
     pub(crate) fn is_too_large(&self) -> bool {
         self.bytes.len() > SIZE_LIMIT
     }
 
-    /// The rules of all groups, in the order of the file.
+    /// Returns the rules of all groups, in file order.
     pub fn rules(&self) -> &[Rule] {
         &self.rules.raw
     }
 
-    /// The rules of some groups.
     pub(crate) fn rules_in(&self, groups: &[GroupId]) -> impl Iterator<Item = (RuleId, &Rule)> {
         groups.iter().flat_map(|&group| &self.groups[group].rules).map(|&id| (id, &self.rules[id]))
     }
 
-    /// The rule of a decision, if a rule made it.
     pub(crate) fn rule(&self, id: Option<RuleId>) -> Option<&Rule> {
         id.map(|id| &self.rules[id])
     }
@@ -188,13 +182,13 @@ impl Robots {
         &self.lines[number as usize - 1]
     }
 
-    /// The last group that starts on or before a line.
+    /// Returns the last group that starts on or before a line.
     pub(crate) fn group_at(&self, line: u32) -> Option<GroupId> {
         let first_later = self.groups.partition_point(|group| group.agents[0].line <= line);
         self.groups[..first_later].last_key()
     }
 
-    /// The last line that says anything to those that a group names.
+    /// Returns the number of a group's last directive. Site-wide ones, such as `Sitemap`, do not count.
     pub(crate) fn last_line_of(&self, group: GroupId) -> u32 {
         let first = self.groups[group].agents[0].line;
         let own = self.lines[first as usize..].iter().take_while(|line| self.group_at(line.number) == Some(group));
@@ -206,7 +200,6 @@ impl Robots {
         (self.groups[group].agents[0].line..=self.last_line_of(group)).map(|number| self.line(number))
     }
 
-    /// The rule on a line, if it holds one.
     pub(crate) fn rule_at(&self, line: u32) -> Option<RuleId> {
         self.rules.binary_search_by_key(&line, |rule| rule.line).ok()
     }
@@ -215,17 +208,16 @@ impl Robots {
         self.groups.iter().flat_map(|group| &group.agents)
     }
 
-    /// The groups that name a token, in any letter case.
     pub(crate) fn groups_naming(&self, token: &str) -> &[GroupId] {
         self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], |naming| &naming.groups)
     }
 
-    /// Each set of groups that some token names. Sets can repeat.
+    /// Returns, for each token in the file, the groups that name it. A set of groups can repeat.
     pub(crate) fn readings(&self) -> impl Iterator<Item = &[GroupId]> {
         self.tokens.values().map(|naming| naming.groups.as_slice())
     }
 
-    /// The first of a crawler's tokens that any group names, and the groups that name it.
+    /// Picks the groups that a crawler reads: those for the first of its tokens that the file names.
     pub(crate) fn choose(&self, tokens: &[String]) -> GroupChoice<'_> {
         let named = |token: &String| {
             let naming = self.tokens.get(&token.to_ascii_lowercase())?;
@@ -234,7 +226,7 @@ impl Robots {
         tokens.iter().find_map(named).unwrap_or_default()
     }
 
-    /// The last place where another directive stands between a group's `User-agent` lines.
+    /// Returns the last place where another directive stands between a group's `User-agent` lines.
     pub(crate) fn joint(&self, group: GroupId) -> Option<GroupSeam<'_>> {
         let agents = &self.groups[group].agents;
         let is_directive = |number: &u32| {
@@ -247,7 +239,7 @@ impl Robots {
         })
     }
 
-    /// Of the groups that a crawler reads, those that it has only because a directive ends no row of `User-agent` lines.
+    /// Returns the groups that a crawler reads only because Google joins them across a [`GroupSeam`].
     pub(crate) fn joined_groups(&self, tokens: &[String]) -> Vec<GroupId> {
         let choice = self.choose(tokens);
         let token = choice.token.unwrap_or_default();
@@ -299,7 +291,7 @@ impl Robots {
     }
 }
 
-/// Where what looks like two groups is one. Yandex's parser ends the first there, and Google's does not.
+/// A directive between `User-agent` lines. Yandex's parser ends the group there, and Google's does not.
 pub(crate) struct GroupSeam<'r> {
     pub earlier: &'r [Agent],
     pub line_between: u32,
@@ -309,14 +301,14 @@ pub(crate) struct GroupSeam<'r> {
 /// The groups that one crawler reads.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct GroupChoice<'r> {
-    /// The token that won, if any did.
+    /// The crawler's token that the groups name.
     pub token: Option<String>,
-    /// The first line that names it.
+    /// The first line that names the token.
     pub line: Option<u32>,
     pub groups: &'r [GroupId],
 }
 
-/// Of a byte order mark at the start, even a partial one.
+/// Returns the length of a leading byte order mark, even a partial one.
 fn mark_length(bytes: &[u8]) -> usize {
     bytes.iter().zip(b"\xef\xbb\xbf").take_while(|(byte, expected)| byte == expected).count()
 }

@@ -1,4 +1,4 @@
-//! Builds a set: first its trees, by hash and by id, and then the flat lists that a search reads.
+//! Builds a [`ShapeSet`]: first as trees, and then as the flat lists that a search reads.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -17,7 +17,7 @@ const FEW_BRANCHES: usize = 4;
 
 #[derive(Default)]
 struct ForkTrees<'s> {
-    /// By prefix.
+    /// The first fork for each prefix.
     roots: BTreeMap<&'s [u8], ForkId>,
     forks: TiVec<ForkId, TreeFork>,
     literals: TiVec<LiteralId, &'s [u8]>,
@@ -46,7 +46,7 @@ impl<'s> ForkTrees<'s> {
     }
 }
 
-/// Appends items to a list, and says where they are.
+/// Appends items to a list, and returns their range in it.
 fn append<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Range<u32> {
     let start = list.len() as u32;
     list.extend(items);

@@ -1,4 +1,4 @@
-//! Many shapes compiled into one structure that finds all of those that match a path.
+//! Compiles many shapes into one structure that finds all the shapes that match a path.
 //!
 //! A trie walks the shapes' prefixes. From each of its nodes hangs a tree of the literals that follow wildcards.
 //! Taking the leftmost occurrence of each literal never loses a match, so nothing backtracks, and literals that rules
@@ -41,7 +41,7 @@ pub(crate) struct ShapeSet {
     branches: Vec<Branch>,
     /// The literals end to end, and then padding.
     literal_bytes: Vec<u8>,
-    /// Finds the literals of the wide forks. Without it, each is searched for by itself.
+    /// Finds the literals of the wide forks. Without it, each literal is searched for alone.
     scanner: Option<Scanner>,
 }
 
@@ -54,7 +54,7 @@ struct Fork {
     searched: Range<u32>,
     /// The branches whose literals the scanner finds, sorted by literal. They follow the searched ones.
     scanned: Range<u32>,
-    /// The literals of those.
+    /// The literals of the scanned branches.
     filter: LiteralFilter,
 }
 
@@ -82,14 +82,12 @@ pub(crate) struct Search {
     pub steps: u64,
 }
 
-/// How far one search has come.
 #[derive(Clone, Debug, Default)]
 struct MatchState {
     /// Forks that were reached and not yet explored, each with its place in the path.
     pending: Vec<(ForkId, usize)>,
-    /// What the scanner found, in the order of their ends.
+    /// The literals that the scanner found, in the order of their ends.
     occurrences: Vec<Occurrence>,
-    /// How many scans there have been.
     scans: u64,
     /// For each fork, the last scan that led to it.
     reached_in: TiVec<ForkId, u64>,
@@ -106,7 +104,7 @@ enum ScanState {
 }
 
 impl ShapeSet {
-    /// The shapes that match an encoded path, in ascending order.
+    /// Returns the shapes that match an encoded path, in ascending order.
     #[inline]
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         let Search { path: padded, progress, steps } = search;

@@ -1,4 +1,4 @@
-//! A path as the matcher searches it: with padding, so that searches read whole vectors and check no lengths.
+//! Pads a path with zeros, so that the matcher reads whole vectors and checks no lengths.
 //!
 //! With `memchr` and `starts_with` in its place, a replay takes 3% more instructions on the sample's 8 rules, and 60%
 //! more on a large shop's file.
@@ -8,7 +8,7 @@ use crate::base::simd::{Simd, Stops, u8x16, u8x64};
 
 /// This many bytes are compared in one step.
 pub(super) const BLOCK: usize = 16;
-/// What follows a list of literals, so that a whole block can be read at any of its positions.
+/// These zeros follow a list of literals, so that a whole block can be read at any position.
 pub(super) const PADDING: [u8; BLOCK] = [0; BLOCK];
 /// This many bytes are searched in one step.
 const WINDOW: usize = 64;
@@ -21,7 +21,7 @@ pub(super) struct PaddedPath {
     bytes: Vec<u8>,
 }
 
-/// A [`Padded`] while it is searched.
+/// A [`PaddedPath`] while it is searched.
 #[derive(Clone, Copy)]
 pub(super) struct Haystack<'a, S> {
     simd: S,
@@ -30,7 +30,7 @@ pub(super) struct Haystack<'a, S> {
 }
 
 impl PaddedPath {
-    /// Makes it `text` followed by `last`.
+    /// Replaces the contents with `text` and `last`.
     #[inline(always)]
     pub(super) fn set<S: Simd>(&mut self, simd: S, text: &[u8], last: u8) -> Haystack<'_, S> {
         let length = text.len() + 1;
@@ -51,7 +51,7 @@ impl<'a, S: Simd> Haystack<'a, S> {
         &self.bytes[..self.length]
     }
 
-    /// Whether the first `length` bytes of `literal` stand at `at`. A block of other bytes must follow them.
+    /// Returns whether the first `length` bytes of `literal` stand at `at`. Padding must follow them.
     #[inline(always)]
     pub(super) fn has_at(self, at: usize, literal: &[u8], length: usize) -> bool {
         if length > BLOCK {
@@ -60,7 +60,7 @@ impl<'a, S: Simd> Haystack<'a, S> {
         simd::common_start(self.simd, &self.bytes[at..], literal) >= length
     }
 
-    /// The first occurrence from `from` on of a literal, which is as in [`Self::has_at`] and not empty.
+    /// Finds the first `length` bytes of `literal` at or after `from`. `length` is not 0, and padding follows.
     #[inline(always)]
     pub(super) fn find(self, literal: &[u8], length: usize, mut from: usize) -> Option<usize> {
         if self.length > SHORT {
@@ -85,7 +85,7 @@ impl<'a, S: Simd> Haystack<'a, S> {
         None
     }
 
-    /// The place of the text's byte at `at` in the first block of `bytes`. If it is not there, a block or more.
+    /// Finds the text's byte at `at` in the first block of `bytes`. Returns [`BLOCK`] or more if it is absent.
     #[inline(always)]
     pub(super) fn place_among(self, at: usize, bytes: &[u8]) -> usize {
         Stops::at([self.bytes[at]]).marks::<S, u8x16<S>>(self.simd, bytes).trailing_zeros() as usize

@@ -16,7 +16,7 @@ const OCCURRENCE_LIMIT: usize = 4096;
 #[derive(Debug)]
 pub(super) struct Scanner {
     automaton: AnyAutomaton,
-    /// For each of the automaton's patterns, its literal.
+    /// The literal for each of the automaton's patterns.
     literals: Vec<LiteralId>,
 }
 
@@ -29,11 +29,10 @@ enum AnyAutomaton {
 #[derive(Clone, Debug)]
 pub(super) struct Occurrence {
     pub literal: LiteralId,
-    /// Where in the path it lies.
     pub span: Range<usize>,
 }
 
-/// A set of literals in 64 bits. They share bits, so it may seem to hold one that it does not. It never misses one.
+/// A set of literals in 64 bits. Literals share bits, so a test can give a false yes, but never a false no.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LiteralFilter(u64);
 
@@ -56,7 +55,7 @@ impl LiteralFilter {
 }
 
 impl Scanner {
-    /// `None` if there are no literals, or too many for an automaton.
+    /// Returns `None` if there are no literals, or too many for an automaton.
     pub(super) fn new(literals: Vec<LiteralId>, texts: &TiSlice<LiteralId, &[u8]>) -> Option<Self> {
         let texts: Vec<&[u8]> = literals.iter().map(|&literal| texts[literal]).collect();
         let automaton = match texts.iter().map(|text| text.len()).sum() {

@@ -6,12 +6,12 @@ use super::ForkId;
 use super::padded::{BLOCK, Haystack, PADDING};
 use crate::base::simd::Simd;
 
-/// Of a node at which no prefix ends. With an `Option`, a node would take 20 bytes and not 16.
+/// Marks a node at which no prefix ends. With an `Option`, a node would take 20 bytes and not 16.
 const NO_FORK: ForkId = ForkId(u32::MAX);
 
 #[derive(Debug)]
 pub(super) struct PrefixTrie {
-    /// The first stands for `/`. They are in breadth-first order, so the children of a node stand together.
+    /// The nodes in breadth-first order, so that siblings stand together. The first stands for `/`.
     nodes: Vec<TrieNode>,
     /// For each node, the first byte of the edge that leads to it. Padding follows.
     first_bytes: Vec<u8>,
@@ -32,12 +32,10 @@ struct TrieNode {
     fork: ForkId,
 }
 
-/// A node whose children are still to be made.
 struct PendingNode<'p> {
     node: usize,
-    /// The prefixes that pass through it.
     prefixes: &'p [(&'p [u8], ForkId)],
-    /// How many of their bytes it stands for.
+    /// The length of the prefix that the node stands for.
     depth: usize,
 }
 
@@ -57,7 +55,7 @@ impl PrefixTrie {
             }
             trie.nodes[node].children_start = trie.nodes.len() as u32;
             for alike in prefixes.chunk_by(|(a, _), (b, _)| a[depth] == b[depth]) {
-                // They are sorted, so what the first and the last have in common, all have.
+                // The prefixes are sorted, so all share what the first and the last share.
                 let first = &alike[0].0[depth..];
                 let last = &alike[alike.len() - 1].0[depth..];
                 let edge = &first[..first.iter().zip(last).take_while(|(a, b)| a == b).count()];
@@ -100,7 +98,7 @@ impl PrefixTrie {
         }
     }
 
-    /// The child whose edge starts with the path's byte at `at`.
+    /// Returns the child whose edge starts with the path's byte at `at`.
     ///
     /// Past the end of the path that byte is a zero. No edge starts with a zero, so no child is found there.
     #[inline(always)]
