@@ -31,17 +31,17 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Replay(Box<cli::replay::Arguments>),
-    Suggest(Box<cli::suggest::Arguments>),
-    Followup(Box<cli::followup::Arguments>),
-    Ui(Box<cli::ui::Arguments>),
-    Test(cli::test::Arguments),
-    Lint(cli::lint::Arguments),
-    Diff(cli::diff::Arguments),
-    Inspect(cli::inspect::Arguments),
-    Snapshot(Box<cli::snapshot::Arguments>),
-    Crawlers(cli::crawlers::Arguments),
-    Completions(cli::completions::Arguments),
+    Replay(Box<cli::replay::ReplayArguments>),
+    Suggest(Box<cli::suggest::SuggestArguments>),
+    Followup(Box<cli::followup::FollowupArguments>),
+    Ui(Box<cli::ui::UiArguments>),
+    Test(cli::test::TestArguments),
+    Lint(cli::lint::LintArguments),
+    Diff(cli::diff::DiffArguments),
+    Inspect(cli::inspect::InspectArguments),
+    Snapshot(Box<cli::snapshot::SnapshotArguments>),
+    Crawlers(cli::crawlers::CrawlersArguments),
+    Completions(cli::completions::CompletionsArguments),
 }
 
 /// clap quotes a wrong argument as it is, and that can be a file's name with a line break in it.

@@ -10,12 +10,12 @@ use super::{Answer, terminal};
 Examples:
   robolog completions bash > ~/.local/share/bash-completion/completions/robolog
   robolog completions powershell | Out-String | Invoke-Expression")]
-pub struct Arguments {
+pub struct CompletionsArguments {
     /// The shell
     shell: clap_complete::Shell,
 }
 
-pub fn run(arguments: &Arguments, mut command: clap::Command) -> Result<Answer> {
+pub fn run(arguments: &CompletionsArguments, mut command: clap::Command) -> Result<Answer> {
     // The generator panics if its writer fails, so it gets one that cannot.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut command, "robolog", &mut script);

@@ -12,7 +12,7 @@ use super::{Answer, Format, terminal};
 Examples:
   robolog crawlers
   robolog crawlers --crawlers ours.toml --format csv")]
-pub struct Arguments {
+pub struct CrawlersArguments {
     /// What to print; json and csv include each entry's sources
     #[arg(long, default_value = "text")]
     format: Format,
@@ -20,7 +20,7 @@ pub struct Arguments {
     catalogue: CatalogueFile,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &CrawlersArguments) -> Result<Answer> {
     let catalogue = arguments.catalogue.load()?;
     terminal::print(|out, color| match arguments.format {
         Format::Text => render::write_crawlers(catalogue.crawlers(), color, out),

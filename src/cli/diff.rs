@@ -1,4 +1,4 @@
-//! `robolog diff`
+//! `robolog diff` lists the changes of meaning between two files.
 
 use std::path::PathBuf;
 
@@ -14,7 +14,7 @@ use super::{Answer, Format, terminal};
 Examples:
   robolog diff live.txt new.txt
   robolog diff https://shop.example new.txt --format json")]
-pub struct Arguments {
+pub struct DiffArguments {
     /// The file before: a path or an http(s) address
     old: PathBuf,
     /// The file after
@@ -35,7 +35,7 @@ struct DiffJson<'a> {
     findings: &'a [Finding],
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &DiffArguments) -> Result<Answer> {
     files::check_standard_input([arguments.old.as_path(), &arguments.new])?;
     let old = arguments.network.robots(&arguments.old, Refusal::Error)?;
     let new = arguments.network.robots(&arguments.new, Refusal::Error)?;

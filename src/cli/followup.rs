@@ -23,7 +23,7 @@ Examples:
   robolog followup cdn/ --robots shop.example=com.txt --robots de.shop.example=de.txt --baseline old.txt
 
 Give it the logs of both sides of the deploy: two weeks before it and at least one after are best.")]
-pub struct Arguments {
+pub struct FollowupArguments {
     /// The file that was shipped: a file or an http(s) address. HOST=FILE, repeated, gives each host its own
     #[arg(long, value_name = "FILE", required = true)]
     robots: Vec<PathBuf>,
@@ -66,8 +66,8 @@ pub struct Arguments {
     reading: Reading,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let Arguments { reading, out, .. } = arguments;
+pub fn run(arguments: &FollowupArguments) -> Result<Answer> {
+    let FollowupArguments { reading, out, .. } = arguments;
     let named = NamedFiles { drafts: &arguments.robots, baselines: &arguments.baseline, protect: &[] };
     let mut setup = Setup::new(reading, &named)?;
     setup.request.agents.clone_from(&arguments.agent);

@@ -15,7 +15,7 @@ Examples:
   robolog inspect access.log.gz
   robolog inspect logs/ --format json
   robolog inspect links.csv --field 'url=Target URL'")]
-pub struct Arguments {
+pub struct InspectArguments {
     /// Logs, URL exports or sitemaps: files, archives, folders, wildcards, or - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -32,7 +32,7 @@ enum Format {
     Json,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &InspectArguments) -> Result<Answer> {
     let inputs = Inputs::find(files::expand(&arguments.inputs)?)?;
     let mut options = ReadOptions::default();
     options.hints = arguments.hints.hints()?;

@@ -1,4 +1,4 @@
-//! `robolog lint`
+//! `robolog lint` reports and mends the faults of a file.
 
 use std::path::PathBuf;
 
@@ -18,7 +18,7 @@ Examples:
   robolog lint robots.txt --fix
   robolog lint https://shop.example https://de.shop.example
   robolog lint robots.txt --format github --ignore crawl-delay")]
-pub struct Arguments {
+pub struct LintArguments {
     /// Files or http(s) addresses. Several are also compared with the first
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -55,7 +55,7 @@ struct LintJson<'a> {
     fixes: &'a [Fixed],
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &LintArguments) -> Result<Answer> {
     let places = files::expand(arguments.files.iter().map(|argument| split_host(argument).1))?;
     files::check_standard_input(places.iter().map(PathBuf::as_path))?;
     let files = places.iter().map(|place| arguments.network.robots(place, Refusal::NoRestrictions));
@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     Ok(Answer::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
 }
 
-/// All files are replaced, or none is.
+/// Replaces all the files, or none.
 fn save(places: &[PathBuf], fixes: &[Fixed]) -> Result<()> {
     // These inputs are meant to be replaced.
     let mut outputs = Outputs::new(ReadFiles::default());

@@ -23,7 +23,7 @@ Examples:
   robolog replay Pages.csv --weight Clicks --robots new.txt
   robolog replay cdn/ --robots shop.example=com.txt --robots de.shop.example=de.txt
   robolog replay traffic.tsv.gz --robots new.txt --baseline live.txt --fail-on error --require landings")]
-pub struct Arguments {
+pub struct ReplayArguments {
     /// The draft: a file or an http(s) address. HOST=FILE, repeated, gives each host its own
     #[arg(long, value_name = "FILE", required = true)]
     robots: Vec<PathBuf>,
@@ -79,8 +79,8 @@ pub struct Arguments {
     reading: Reading,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let Arguments { reading, out, verdicts, .. } = arguments;
+pub fn run(arguments: &ReplayArguments) -> Result<Answer> {
+    let ReplayArguments { reading, out, verdicts, .. } = arguments;
     let named = NamedFiles { drafts: &arguments.robots, baselines: &arguments.baseline, protect: &arguments.protect };
     let mut setup = Setup::new(reading, &named)?;
     setup.request.agents.clone_from(&arguments.agent);
@@ -150,7 +150,7 @@ fn print(report: &Report, format: Format) -> Result<()> {
     })
 }
 
-impl Arguments {
+impl ReplayArguments {
     fn options(&self) -> ReplayOptions {
         let mut options = ReplayOptions::summary();
         options.live_since = self.live_since;

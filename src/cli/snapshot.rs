@@ -20,7 +20,7 @@ Examples:
 
 A URL that no crawler found by following links may be a visitor's secret, so its query values, and any e-mail address or \
 token in its path, are written as *.")]
-pub struct Arguments {
+pub struct SnapshotArguments {
     /// The file to write, best named *.tsv.gz; - is standard output
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
@@ -34,7 +34,7 @@ pub struct Arguments {
     reading: Reading,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &SnapshotArguments) -> Result<Answer> {
     let Setup { request, inputs, read_files, .. } = Setup::new(&arguments.reading, &NamedFiles::default())?;
     let mut outputs = Outputs::new(read_files);
     let output = (arguments.output != Path::new("-")).then(|| outputs.create(&arguments.output)).transpose()?;

@@ -23,7 +23,7 @@ Examples:
   robolog suggest logs/ --baseline live.txt --max-landings-lost 2 --output new.txt
   robolog suggest --baseline live.txt --block ai-training --output new.txt"
 )]
-pub struct Arguments {
+pub struct SuggestArguments {
     /// The file that is live today, which the draft adds to: a file or an http(s) address
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -92,8 +92,8 @@ impl From<Blockable> for Purpose {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
-    let Arguments { reading, out, output, .. } = arguments;
+pub fn run(arguments: &SuggestArguments) -> Result<Answer> {
+    let SuggestArguments { reading, out, output, .. } = arguments;
     let named = NamedFiles { drafts: &[], baselines: arguments.baseline.as_slice(), protect: &arguments.protect };
     let mut setup = Setup::new(reading, &named)?;
     setup.request.agents.clone_from(&arguments.agent);
@@ -165,7 +165,7 @@ fn print(suggestions: &Suggestions, format: Format) -> Result<()> {
     })
 }
 
-impl Arguments {
+impl SuggestArguments {
     fn say_what_is_next(&self, suggestions: &Suggestions) {
         if let Some(folder) = &self.out {
             terminal::remark(&format!("The page is {}", folder.join(SuggestionFile::Html.name()).display()));

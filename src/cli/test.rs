@@ -1,4 +1,4 @@
-//! `robolog test`
+//! `robolog test` gives the verdict for single URLs.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ Examples:
   robolog test --robots https://shop.example --agent GPTBot --agent bingbot < urls.txt
   robolog test --robots robots.txt --format csv < urls.txt > expected.csv
   robolog test --robots robots.txt --expect expected.csv")]
-pub struct Arguments {
+pub struct TestArguments {
     /// URLs or paths. With none, or with -, they are read from standard input
     #[arg(value_name = "URL")]
     urls: Vec<String>,
@@ -38,7 +38,7 @@ pub struct Arguments {
     network: Network,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &TestArguments) -> Result<Answer> {
     let catalogue = arguments.catalogue.load()?;
     let robots = arguments.network.robots(&arguments.robots, Refusal::NoRestrictions)?;
     let cases = arguments.explain(&robots, &catalogue)?;
@@ -68,7 +68,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     Ok(Answer::no_if(!failures.is_empty()))
 }
 
-impl Arguments {
+impl TestArguments {
     fn explain(&self, robots: &Robots, catalogue: &Catalogue) -> Result<Vec<Explanation>> {
         let mut cases = Vec::new();
         let mut add = |url: String, agent: Option<String>, expected| {

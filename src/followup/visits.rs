@@ -5,7 +5,7 @@ use super::figure;
 use super::history::{Daily, VisitedPages};
 use super::hosts::Host;
 use super::shift::{LEAST_DAYS_BEFORE, Shift, has_days};
-use crate::finding::fact::{Compared, FollowupFact, Shortage};
+use crate::finding::fact::{DailyVisits, FollowupFact, Shortage};
 use crate::finding::{Fact, Finding};
 use crate::project::Evidence;
 use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
@@ -187,7 +187,7 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
 
     fn finding(&self, rule: Option<RuleId>, judged: &Judged, lines: u64, named: RuleId) -> Option<Finding> {
         let compared = |visits: &Daily| {
-            Some(Compared { before: self.host.before.per_day(visits)?, after: judged.after.per_day(visits)? })
+            Some(DailyVisits { before: self.host.before.per_day(visits)?, after: judged.after.per_day(visits)? })
         };
         let fact = FollowupFact::VisitsFell {
             is_ai: self.kind == Visit::Ai,

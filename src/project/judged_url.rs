@@ -8,7 +8,7 @@ use super::{CrawlerId, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteI
 use crate::crawler::{Crawler, Purpose};
 use crate::finding::Code;
 use crate::project::HarmKey;
-use crate::rules::matcher::Decision;
+use crate::rules::matcher::MatchResult;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
 use crate::url;
@@ -227,16 +227,16 @@ impl JudgedUrl<'_, '_> {
 
     /// For any crawler, whether it came or not.
     #[inline(always)]
-    pub(crate) fn draft_decision(&self, matchers: MatcherPair) -> Decision {
+    pub(crate) fn draft_decision(&self, matchers: MatcherPair) -> MatchResult {
         let mut memo = self.memo.borrow_mut();
         memo.get(self.site, File::Draft, &self.files.draft_matchers, matchers.draft, self.path).decision
     }
 
     /// As [`Self::draft_decision`]. With no baseline, no rule matches.
     #[inline(always)]
-    pub(crate) fn baseline_decision(&self, matchers: MatcherPair) -> Decision {
+    pub(crate) fn baseline_decision(&self, matchers: MatcherPair) -> MatchResult {
         let (Some(all), Some(id)) = (&self.files.baseline_matchers, matchers.baseline) else {
-            return Decision::default();
+            return MatchResult::default();
         };
         self.memo.borrow_mut().get(self.site, File::Baseline, all, id, self.path).decision
     }

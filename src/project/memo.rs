@@ -4,7 +4,7 @@
 
 use super::{Plan, SiteId};
 use crate::base::id::TiVec;
-use crate::rules::matcher::{Decision, Matcher, MatcherId, Matchers, Search};
+use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::RuleId;
 
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +28,7 @@ struct SiteSlots {
 #[derive(Default)]
 pub(crate) struct Slot {
     url: u64,
-    pub decision: Decision,
+    pub decision: MatchResult,
     /// The rules of the shapes that match and come third or later.
     pub outranked: Vec<RuleId>,
 }

@@ -17,7 +17,7 @@ use crate::base::unit::Unit;
 use crate::crawler::{Catalogue, Crawler, Purpose};
 use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
-use crate::rules::matcher::{Decision, MatcherId, Matchers, Search};
+use crate::rules::matcher::{MatchResult, MatcherId, Matchers, Search};
 use crate::rules::robots::{GroupId, Robots, Rule, RuleId};
 use crate::traffic::{Client, ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
 use crate::url;
@@ -223,7 +223,7 @@ impl<'a> Plan<'a> {
     }
 
     /// The draft's decision on any path.
-    pub(crate) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> Decision {
+    pub(crate) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> MatchResult {
         let site = &self.sites[who.site];
         site.draft_matchers.get(site.by_crawler[who.crawler].draft).judge(path, search)
     }

@@ -1,7 +1,7 @@
 //! Replays a draft and diffs it with the live file, as a reviewer would.
 
 use super::SuggestOptions;
-use super::draft::Written;
+use super::draft::AddedRules;
 use super::fit::{Choices, Fit};
 use crate::base::error::Result;
 use crate::finding::Code;
@@ -27,7 +27,7 @@ pub(super) struct Claim<'a, 's> {
     pub draft: &'a Robots,
     pub fit: &'a Fit<'s>,
     pub in_force: Choices,
-    pub written: &'a Written,
+    pub written: &'a AddedRules,
     pub most_visits: u64,
     /// Those whose requests are in the families.
     pub crawlers: &'a [Count],

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::census::{Census, Totals};
 use super::counts::Counts;
-use super::draft::{Drafter, Written};
+use super::draft::{AddedRules, Drafter};
 use super::families::{self, Families};
 use super::fit::{self, ChoiceId, Choices, Fit};
 use super::proof::{Claim, Outcome, Prover};
@@ -26,7 +26,7 @@ pub(super) struct Survey {
     pub crawlers: Vec<Count>,
     pub families: Families,
     pub draft: Robots,
-    pub written: Written,
+    pub written: AddedRules,
     pub proof: Proof,
     /// Of the draft.
     pub report: Report,

@@ -36,7 +36,7 @@ Examples:
   robolog ui logs/ --baseline https://shop.example --robots new.txt
   robolog ui access.log.gz --protect sitemap.xml --port 8900 --no-open"
 )]
-pub struct Arguments {
+pub struct UiArguments {
     /// The draft, and the one file that the page can save to. It need not exist yet
     #[arg(long, value_name = "FILE")]
     robots: Option<PathBuf>,
@@ -81,7 +81,7 @@ impl Server {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Answer> {
+pub fn run(arguments: &UiArguments) -> Result<Answer> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port))
         .with_context(|| format!("port {} cannot be used; leave out --port to take a free one", arguments.port))?;
     let server = arguments.server()?;
@@ -101,7 +101,7 @@ pub fn run(arguments: &Arguments) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-impl Arguments {
+impl UiArguments {
     fn server(&self) -> Result<Server> {
         let reading = &self.reading;
         let named = NamedFiles { drafts: &[], baselines: self.baseline.as_slice(), protect: &self.protect };

@@ -1,4 +1,4 @@
-//! The wording of what went wrong after a deploy.
+//! Words what went wrong after a deploy.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use super::{BLOCK_IT, Prose, SERVE_IT_STATIC, say, say_of};
 use crate::base::day::Day;
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list, list_with_counts, number, percent, rate};
-use crate::finding::fact::{Compared, FollowupFact, Shortage};
+use crate::finding::fact::{DailyVisits, FollowupFact, Shortage};
 
 const SERVE_IT: &str = "make the server answer /robots.txt with 200, and let no firewall turn crawlers away from it";
 const LOOK_AT_IT: &str = "compare the live file with yours, by `robolog diff https://SITE FILE`; purge the CDN's copy";
@@ -140,13 +140,13 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
     }
 }
 
-/// Days in a row as one stretch, and any others as a list. There is at least one.
+/// Lists days, with each run of consecutive days as one range.
 fn days_in_words(days: &[Day]) -> String {
     let stretches = days.chunk_by(|day, next| day.plus(1) == *next);
     list(stretches.map(|days| days[0].until(days[days.len() - 1])), 4)
 }
 
-impl fmt::Display for Compared {
+impl fmt::Display for DailyVisits {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} → {}", rate(self.before), rate(self.after))
     }

@@ -10,7 +10,7 @@ use crate::base::unit::Unit;
 use crate::base::wording;
 use crate::finding::fact::{NearMiss, Redundancy};
 use crate::finding::{Fact, Finding};
-use crate::lint::Checked;
+use crate::lint::LintResult;
 use crate::project::{Evidence, SiteCrawler, SiteId, SiteRule, with_evidence};
 use crate::replay::questions::near_misses::BestVariant;
 use crate::report::{LineRow, Status};
@@ -54,7 +54,7 @@ impl LineStatus<'_> {
 
 /// What the status of every rule is worked out from, beside the review itself.
 struct Context<'r> {
-    checked: &'r TiSlice<SiteId, Checked>,
+    checked: &'r TiSlice<SiteId, LintResult>,
     unit: &'r Unit,
     overlaps: Overlaps,
     variants: BTreeMap<SiteRule, BestVariant<'r>>,
@@ -67,7 +67,7 @@ impl Review<'_, '_> {
     /// One row for each rule of each site. Near misses are findings too.
     pub(super) fn lines(
         &self,
-        checked: &TiSlice<SiteId, Checked>,
+        checked: &TiSlice<SiteId, LintResult>,
         unit: &Unit,
         findings: &mut Vec<Finding>,
     ) -> LineRows {

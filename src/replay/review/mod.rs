@@ -35,7 +35,7 @@ use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
-use crate::lint::{self, Checked};
+use crate::lint::{self, LintResult};
 use crate::project::{Accounts, CountedInput, Evidence, GovernedHost, Plan, PlannedSite, Request, SiteId};
 use crate::report::{Count, Report, SiteFiles};
 use crate::traffic::Traffic;
@@ -45,7 +45,7 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let Plan { traffic, catalogue, request, .. } = *plan;
     let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
     let (checked, replayed) = rayon::join(lint_all, || answers::gather(plan, options));
-    let checked: TiVec<SiteId, Checked> = checked.into();
+    let checked: TiVec<SiteId, LintResult> = checked.into();
     let Answers { accounts, mut questions, mut harms, protected } = replayed?;
     let open_pages = questions.open_pages.take(plan);
     let urls_at_risk = harms.take_urls();
@@ -126,7 +126,7 @@ struct Review<'p, 'a> {
     figures: Figures,
 }
 
-fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> Checked {
+fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
     let check = |matchers| lint::check(matchers, catalogue, site.host.as_deref());
     let lint_baseline = || site.baseline_matchers.as_ref().map(|baseline| check(baseline).findings);
     let (mut checked, baseline) = rayon::join(|| check(&site.draft_matchers), lint_baseline);

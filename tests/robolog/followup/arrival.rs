@@ -168,9 +168,7 @@ fn files_that_are_the_same_or_the_wrong_way_round_are_named() {
     let folder = Story::usual().folder();
     folder.refuses("followup a.log --robots new.txt --baseline new.txt", &["the same file", "before the deploy"]);
     let swapped = folder.json("followup a.log --robots live.txt --baseline new.txt");
-    assert!(
-        text(&finding(&swapped, "deploy-in-doubt")["fix"]).starts_with("give the file that was shipped as --robots")
-    );
+    assert!(text(&finding(&swapped, "deploy-in-doubt")["fix"]).starts_with("the two may be swapped"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Many shapes compiled into one structure that finds all of those that match a path.
+//! Compiles many shapes into one structure that finds all the shapes that match a path.
 //!
 //! A trie walks the shapes' prefixes. From each of its nodes hangs a tree of the literals that follow wildcards.
 //! Taking the leftmost occurrence of each literal never loses a match, so nothing backtracks, and literals that rules
@@ -41,7 +41,7 @@ pub(crate) struct ShapeSet {
     branches: Vec<Branch>,
     /// The literals end to end, and then padding.
     literal_bytes: Vec<u8>,
-    /// Finds the literals of the wide forks. Without it, each is searched for by itself.
+    /// Finds the literals of the wide forks. Without it, each literal is searched for alone.
     scanner: Option<Scanner>,
 }
 
@@ -54,7 +54,7 @@ struct Fork {
     searched: Range<u32>,
     /// The branches whose literals the scanner finds, sorted by literal. They follow the searched ones.
     scanned: Range<u32>,
-    /// The literals of those.
+    /// The literals of the scanned branches.
     filter: LiteralFilter,
 }
 
@@ -82,14 +82,12 @@ pub(crate) struct Search {
     pub steps: u64,
 }
 
-/// How far one search has come.
 #[derive(Clone, Debug, Default)]
 struct MatchState {
     /// Forks that were reached and not yet explored, each with its place in the path.
     pending: Vec<(ForkId, usize)>,
-    /// What the scanner found, in the order of their ends.
+    /// The literals that the scanner found, in the order of their ends.
     occurrences: Vec<Occurrence>,
-    /// How many scans there have been.
     scans: u64,
     /// For each fork, the last scan that led to it.
     reached_in: TiVec<ForkId, u64>,
@@ -98,7 +96,7 @@ struct MatchState {
 
 /// A path is scanned when the first wide fork is reached, and at most once.
 #[derive(Clone, Copy)]
-enum ScanState {
+enum PatternScanState {
     NotYet,
     Found(LiteralFilter),
     /// There is no scanner, or the path has too many occurrences.
@@ -106,7 +104,7 @@ enum ScanState {
 }
 
 impl ShapeSet {
-    /// The shapes that match an encoded path, in ascending order.
+    /// Returns the shapes that match an encoded path, in ascending order.
     #[inline]
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         let Search { path: padded, progress, steps } = search;
@@ -122,7 +120,7 @@ impl ShapeSet {
     fn explore<S: Simd>(&self, path: Haystack<S>, progress: &mut MatchState) -> u64 {
         let path_length = path.text().len() as u64 - 1;
         let mut steps = 1 + path_length / 16;
-        let mut scan = ScanState::NotYet;
+        let mut scan = PatternScanState::NotYet;
         progress.found.clear();
         self.prefixes.for_each_prefix_of(
             path,
@@ -137,15 +135,15 @@ impl ShapeSet {
             }
             let mut searched = fork.searched.clone();
             if !fork.scanned.is_empty() {
-                if let ScanState::NotYet = scan {
+                if let PatternScanState::NotYet = scan {
                     scan = self.scan(path.text(), progress, &mut steps);
                 }
                 match scan {
-                    ScanState::Found(found) if found.may_share_any(fork.filter) => {
+                    PatternScanState::Found(found) if found.may_share_any(fork.filter) => {
                         steps += self.follow(fork, at, progress)
                     }
-                    ScanState::Found(_) => {}
-                    ScanState::NotYet | ScanState::Declined => searched.end = fork.scanned.end,
+                    PatternScanState::Found(_) => {}
+                    PatternScanState::NotYet | PatternScanState::Declined => searched.end = fork.scanned.end,
                 }
             }
             let searched = part(&self.branches, &searched);
@@ -161,15 +159,15 @@ impl ShapeSet {
     }
 
     #[inline(never)]
-    fn scan(&self, path: &[u8], progress: &mut MatchState, steps: &mut u64) -> ScanState {
-        let Some(scanner) = &self.scanner else { return ScanState::Declined };
-        let Some(found) = scanner.scan(path, &mut progress.occurrences) else { return ScanState::Declined };
+    fn scan(&self, path: &[u8], progress: &mut MatchState, steps: &mut u64) -> PatternScanState {
+        let Some(scanner) = &self.scanner else { return PatternScanState::Declined };
+        let Some(found) = scanner.scan(path, &mut progress.occurrences) else { return PatternScanState::Declined };
         progress.scans += 1;
         if progress.reached_in.len() < self.forks.len() {
             progress.reached_in.resize(self.forks.len(), 0);
         }
         *steps += progress.occurrences.len() as u64;
-        ScanState::Found(found)
+        PatternScanState::Found(found)
     }
 
     /// Takes each scanned branch of a fork at the first occurrence of its literal from `at` on. Returns the steps that
