@@ -92,12 +92,11 @@ impl<'a> Plan<'a> {
         request.cancel().check()?;
         let roles = Roles::new(traffic, sites, request);
         let listed = listed::gather(traffic, &roles, request)?;
-        let names_no_host = listed.own_hosts.is_empty();
-        if names_no_host && sites.len() > 1 {
-            let cause = "the hosts have files of their own, and the input names no host; say whose log it is";
+        let by_host = sites.iter().any(|site| site.host.is_some());
+        if by_host && listed.own_hosts.is_empty() {
+            let cause = "a file is given for a host, and the input names no host; say whose log it is";
             return Err(Error::options(cause).see(&[Setting::Host]));
         }
-        let by_host = !names_no_host && sites.iter().any(|site| site.host.is_some());
         let sites = sites.iter().map(|site| PlannedSite::new(site, by_host, &roles)).collect();
         let weight_column = traffic.metadata().weight.as_ref().filter(|_| !traffic.metadata().has_log());
         let weight_kind = weight_column.map(|column| request.weight_kind.unwrap_or_else(|| WeightKind::guess(column)));
@@ -289,9 +288,8 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> PlannedSite<'a> {
-    /// Unless the sites go `by_host`, the one site is for all traffic.
     fn new(site: &'a Site, by_host: bool, roles: &Roles) -> Self {
-        let host = site.host.clone().filter(|_| by_host);
+        let host = site.host.clone();
         let disputed = |crawler: &Crawler| {
             if crawler.is_yandex() { site.draft.joined_groups(&crawler.tokens) } else { Vec::new() }
         };

@@ -85,7 +85,7 @@ impl Default for ReadOptions {
             dates: Dates::default(),
             keep_order: false,
             memory: 1 << 30,
-            temp_dir: std::env::temp_dir(),
+            temp_dir: crate::base::spill::default_folder(),
             progress: None,
             cancel: CancelToken::default(),
             chunk_size: CHUNK_SIZE,

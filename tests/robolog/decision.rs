@@ -25,7 +25,7 @@ fn every_output_opens_with_the_decision_and_one_sentence() {
     ] {
         let folder = shop(draft);
         let output = |format| folder.run(&format!("replay a.log {BOTH} --format {format}")).out;
-        assert!(output("json").starts_with(&format!("{{\n  \"decision\": \"{decision}\",\n  \"answer\"")), "{draft}");
+        assert!(output("json").starts_with(&format!("{{\n  \"report\": \"replay\",\n  \"decision\": \"{decision}\",\n  \"answer\"")), "{draft}");
         assert!(output("text").starts_with(&format!("{label}: new.txt ")), "{draft}");
         assert!(output("text").lines().next().unwrap().contains(answer), "{}", output("text"));
         assert!(output("markdown").starts_with(&format!("### {label}\n")), "{draft}");
@@ -94,7 +94,7 @@ fn a_gate_that_passes_names_what_it_did_not_check_and_require_makes_that_exit_2(
     let folder = shop("Disallow: /search");
     let run = folder.run(&format!("replay a.log {BOTH} --fail-on warning --require landings,resources"));
     assert!(run.status == 0 && run.out.contains("Gate passed, without checking images and protected"), "{}", run.out);
-    folder.refuses(&format!("replay a.log {BOTH} --require protected"), &["--require protected", "no --protect list"]);
+    folder.refuses(&format!("replay a.log {BOTH} --require protected"), &["--require protected", "no protected URLs"]);
     folder.refuses(&format!("replay a.log {BOTH} --require pictures"), &["pictures", "images"]);
 }
 

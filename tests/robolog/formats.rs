@@ -182,7 +182,7 @@ fn stray_bytes_are_encoded_and_junk_requests_are_counted() {
     .concat();
     let folder = Folder::new().with("a.log", content);
     assert_eq!(folder.paths("a.log"), ["/caf%E9"]);
-    assert!(folder.run("replay a.log --robots new.txt").err.contains("MOST LINES ARE UNREADABLE"));
+    assert!(folder.run("replay a.log --robots new.txt").err.contains("most lines of a.log are unreadable"));
 }
 
 #[test]

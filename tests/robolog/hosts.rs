@@ -78,10 +78,3 @@ fn suggestions_carry_the_decisions_that_a_replay_gives_on_their_draft() {
     assert_eq!((&suggested["decision"], alarms(&suggested)), (&replayed["decision"], alarms(&replayed)));
     assert_eq!(folder.json("suggest a.log --baseline new.txt")["decision"], "no-change");
 }
-
-#[test]
-fn the_one_host_that_has_a_file_is_taken_for_that_of_a_log_with_no_hosts() {
-    let folder = site("", "Disallow: /sale\n", &[visit("/sale", GOOGLE), crawl("/")]);
-    assert_eq!(folder.json("replay a.log --robots a.example=new.txt")["decision"], "do-not-ship");
-    folder.refuses("replay a.log --robots a.example=new.txt --robots b.example=live.txt", &["names no host", "--host"]);
-}

@@ -48,7 +48,7 @@ fn the_workbench_reports_what_a_replay_does_on_one_host_or_several() {
 #[test]
 fn the_workbench_leaves_a_new_section_to_the_owner_as_suggest_does() {
     let numbered = |start: &str| (0..600).map(|number| format!("{start}{number}")).collect::<Vec<_>>();
-    let [pages, searches, new_section] = ["/teas/", "/search?q=", "/finder?colour="].map(numbered);
+    let [pages, searches, new_section] = ["/teas/", "/search?q=", "/guides/brewing-"].map(numbered);
     let mut hits = Vec::new();
     for number in 0..600 {
         let day = 1 + (number % 28) as u8;

@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 use std::sync::Mutex;
 
-use libdeflater::{CompressionLvl, Compressor};
 use rayon::prelude::*;
+
+use crate::base::gzip::GzipCompressor;
 
 /// Each member but the last holds exactly this much text, so the file does not depend on how the text came.
 const MEMBER_SIZE: usize = 512 * 1024;
@@ -69,16 +70,13 @@ impl<W: Write> ParallelGzip<W> {
 
 /// A compressor with its buffers, which are reused so that the system does not have to clear new pages.
 struct Deflater {
-    compressor: Compressor,
+    compressor: GzipCompressor,
     text: Vec<u8>,
-    member: Vec<u8>,
 }
 
 impl Deflater {
     fn new(level: i32) -> Self {
-        let mut compressor = Compressor::new(CompressionLvl::new(level).expect("a constant level"));
-        let member = vec![0; compressor.gzip_compress_bound(MEMBER_SIZE)];
-        Self { compressor, text: Vec::with_capacity(MEMBER_SIZE), member }
+        Self { compressor: GzipCompressor::new(effort as u8), text: Vec::with_capacity(MEMBER_SIZE) }
     }
 
     fn pack(&mut self, pieces: &[&[u8]]) -> Vec<u8> {
@@ -89,8 +87,7 @@ impl Deflater {
             pieces.iter().for_each(|piece| self.text.extend_from_slice(piece));
             self.text.as_slice()
         };
-        let size = self.compressor.gzip_compress(text, &mut self.member).expect("the bound is enough");
-        self.member[..size].to_vec()
+        self.compressor.compress(text)
     }
 }
 

@@ -63,7 +63,7 @@ fn of_two_changes_the_one_like_that_between_the_files_is_taken_and_the_other_is_
 fn a_day_that_is_unknown_or_leaves_no_two_sides_is_refused_with_the_period() {
     let folder = unmoved().fetches(ALWAYS, GOOGLEBOT, 200, 77).folder();
     for (shipped, cause) in [
-        ("", "--shipped DATE"),
+        ("", "(see --shipped)"),
         ("--shipped 2026-03-29", "after the end"),
         ("--shipped 2026-03-01", "no day before"),
         ("--shipped 2025-03-15", "no day before"),

@@ -48,7 +48,7 @@ fn a_host_that_shows_no_deploy_is_named_and_is_an_error_only_if_it_has_its_own_f
     Story { log: busier }.folder().refuses(&format!("followup a.log {BOTH}"), &["img.example", "--host"]);
 
     let own = "followup a.log --baseline live.txt --robots shop.example=new.txt --robots";
-    folder.refuses(&format!("{own} img.example=new.txt"), &["img.example", "--shipped DATE"]);
+    folder.refuses(&format!("{own} img.example=new.txt"), &["img.example", "--shipped"]);
     folder.refuses(&format!("{own} typo.example=new.txt"), &["typo.example", "no crawler's request"]);
     assert_eq!(folder.run(&format!("{own} img.example=live.txt")).status, 0);
 }

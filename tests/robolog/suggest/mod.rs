@@ -168,7 +168,7 @@ fn input_that_cannot_show_a_price_puts_no_rule_in_force() {
 fn no_price_is_paid_on_a_log_that_is_cut_short() {
     let packed = gzip(log_of(&[PRODUCTS, LISTS, FACETS], LINES));
     let folder = folder_with(&[PRODUCTS]).with("cut.gz", &packed[..packed.len() - 500]);
-    folder.refuses("suggest cut.gz --baseline live.txt --output draft.txt --max-landings-lost 50", &["partial input"]);
+    folder.refuses("suggest cut.gz --baseline live.txt --output draft.txt --max-landings-lost 50", &["only what could be read"]);
     assert!(folder.text("draft.txt").contains("\n# Disallow: /filter/\n"));
 }
 
@@ -230,7 +230,7 @@ fn the_summary_of_a_site_with_every_kind_of_waste_fits_one_screen() {
     let parts: Vec<Part> = SITES.iter().flat_map(|site| site.0).copied().chain([FACETS, SEARCH]).collect();
     let run = folder_with(&parts).run("suggest a.log --block ai-training,ai-search,seo,user-triggered");
     assert!(run.out.lines().count() <= 70 && run.out.lines().all(|line| line.chars().count() <= 120), "{}", run.out);
-    assert!(run.out.contains("Back-test:") && run.out.contains("There is no --baseline"), "{}", run.out);
+    assert!(run.out.contains("Back-test:") && run.out.contains("There is no baseline"), "{}", run.out);
 }
 
 #[test]
@@ -241,7 +241,7 @@ fn what_cannot_be_answered_is_refused_with_its_cause() {
         .with("Pages.csv", "Page,Clicks\n/a,3\n");
     folder.refuses("suggest", &["INPUT"]);
     folder.refuses("suggest people.log", &["no request is from a search crawler"]);
-    folder.refuses("suggest a.log --since 2030-01-01", &["leave out all"]);
+    folder.refuses("suggest a.log --since 2030-01-01", &["leaves out all"]);
     folder.refuses("suggest Pages.csv --weight Clicks", &["--protect"]);
     folder.refuses("suggest a.log --baseline page.txt", &["page.txt", "web page"]);
     folder.refuses("suggest a.log --baseline live.txt --output live.txt", &["also an input"]);
