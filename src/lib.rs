@@ -11,8 +11,8 @@
 //! - [`followup()`] looks at the traffic on both sides of a deploy, and says what came of it.
 //!
 //! [`Inputs`] can be files, bytes or readers. Parallel work runs on as many threads as the current rayon pool has, and
-//! a [`CancelToken`] stops it. Nothing here prints or exits. With `default-features = false`, the dependencies of the
-//! command are left out.
+//! a [`CancelToken`] stops it. Nothing here prints or exits. With `default-features = false`, the command's
+//! dependencies, the network (feature `fetch`) and all C code (feature `c-codecs`) are left out.
 //!
 //! ```
 //! use robolog::{Catalogue, Inputs, ReadOptions, ReplayOptions, Robots, Site, Traffic};
@@ -26,6 +26,28 @@
 //! let googlebot = report.crawlers.iter().find(|row| row.crawler == "Googlebot").unwrap();
 //! assert!(0 < googlebot.blocked && googlebot.blocked < googlebot.requests);
 //! assert_eq!(googlebot.biggest_line, Some(2));
+//! # Ok::<(), robolog::Error>(())
+//! ```
+//!
+//! Each of those functions runs a [`Job`] with the default settings. To choose crawlers, protect URLs or set a gate, fill
+//! in a [`Request`], which every job takes. The terminal and the [`workbench`] do the same.
+//!
+//! ```
+//! use robolog::report::Decision;
+//! use robolog::{Catalogue, HostFile, Inputs, Job, ReplayOptions, Request, Robots, Severity, Traffic};
+//!
+//! let mut request = Request::new(Catalogue::builtin());
+//! request.drafts.push(HostFile { host: None, robots: Robots::read("samples/new.txt")? });
+//! request.baselines.push(HostFile { host: None, robots: Robots::read("samples/live.txt")? });
+//! request.fail_on = Some(Severity::Error);
+//!
+//! let job = ReplayOptions::summary();
+//! let reading = request.read_options(job.needs(&request));
+//! let traffic = Traffic::read(&Inputs::find(["samples/access.log.gz"])?, &request.catalogue, &reading)?;
+//! let report = job.run(&request, &traffic)?;
+//!
+//! assert_eq!(report.header.decision, Decision::DoNotShip);
+//! assert!(!report.header.gate.unwrap().passed);
 //! # Ok::<(), robolog::Error>(())
 //! ```
 

@@ -87,9 +87,9 @@ fn every_command_has_examples_and_completions() {
 }
 
 #[test]
-fn a_module_uses_only_those_before_it_in_the_table_of_the_architecture() {
+fn a_folder_uses_only_those_before_it_in_the_table_of_the_architecture() {
     let text = page("docs/architecture.md");
-    let table = text.split("| Module |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let table = text.split("| Folder |").nth(1).unwrap().split("\n\n").next().unwrap();
     let first_cells = table.lines().filter_map(|row| row.split('|').nth(1));
     let mut order: Vec<&str> = first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
     // The command uses the library from outside.
@@ -114,6 +114,14 @@ fn a_module_uses_only_those_before_it_in_the_table_of_the_architecture() {
                 .extend(used.filter(|name| !order[..=place].contains(name)).map(|name| format!("{module}: {name}")));
         }
     }
-    // This one is a name that was released in `render`, and that no code there uses.
-    assert_eq!(backwards, ["render: verdicts"]);
+    assert!(backwards.is_empty(), "{backwards:?}");
+}
+
+#[test]
+fn the_files_that_the_guides_to_the_code_name_exist() {
+    let path = regex::Regex::new(r"`([a-z_]+/[a-z_/]*(?:\.rs|\.toml)?)`").unwrap();
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    for found in path.captures_iter(&(page("docs/architecture.md") + &page("docs/contributing.md"))) {
+        assert!(root.join(&found[1]).exists() || root.join("src").join(&found[1]).exists(), "{}", &found[1]);
+    }
 }
