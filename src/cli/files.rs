@@ -39,13 +39,13 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 /// What a firewall's answer, such as 403, counts as.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Refusal {
-    /// As for Google.
+    /// It means that there are no restrictions, as it does for Google.
     NoRestrictions,
-    /// Where the file is compared, a firewall that turns robolog away must not pass for an empty file.
+    /// It is an error. Where files are compared, a firewall that turns robolog away must not pass for an empty file.
     Error,
 }
 
-/// The place as text, if it is an http(s) address.
+/// Returns an argument as text, if it is an http(s) address.
 pub fn address(place: &OsStr) -> Option<&str> {
     place.to_str().filter(|text| {
         text.split_once("://")

@@ -12,7 +12,7 @@ pub struct FolderLock {
 }
 
 impl FolderLock {
-    /// `None` where files cannot be locked, as on some network drives.
+    /// Waits for the lock on a folder. Returns `None` if files cannot be locked there, as on some network drives.
     pub fn wait_for(folder: &Path) -> Option<Self> {
         let path = folder.join(".robolog-lock");
         loop {

@@ -9,9 +9,9 @@ use same_file::Handle;
 
 #[derive(Clone, Default)]
 pub struct ReadFiles {
-    /// Those that the user named.
+    /// The files that the user named.
     named: Vec<PathBuf>,
-    /// Those that were found in folders, where robolog's own outputs are skipped.
+    /// The files that were found in folders, where robolog's own outputs are skipped.
     in_folders: Vec<PathBuf>,
 }
 

@@ -79,7 +79,7 @@ fn weight_kind() -> impl TypedValueParser<Value = WeightKind> {
     PossibleValuesParser::new(["visits", "requests"]).try_map(|name| name.parse::<WeightKind>())
 }
 
-/// It may be typed as it stands in a URL: `?ref=`.
+/// Parses a parameter's name, which may be typed as it stands in a URL: `?ref=`.
 fn parameter_name(text: &str) -> Result<String, &'static str> {
     let name = text.trim().trim_start_matches(['?', '&']).trim_end_matches('=');
     if name.is_empty() || name.contains(['?', '&', '=', '*']) {
@@ -107,7 +107,7 @@ impl Reading {
         Ok(Inputs::find(files::expand(&self.inputs)?)?)
     }
 
-    /// Every file that these flags read, which no output may replace.
+    /// Returns every file that these flags read, which no output may replace.
     pub fn files(&self, inputs: &Inputs) -> ReadFiles {
         let lists = self.ip_ranges.iter().map(|(_, file)| file.into()).chain(self.catalogue.crawlers.clone());
         ReadFiles::default().with::<PathBuf>(lists).with_inputs(inputs)

@@ -69,12 +69,13 @@ fn every_packing_is_opened_from_a_file_and_from_standard_input() {
 #[test]
 fn padding_after_a_whole_stream_is_no_damage_and_streams_may_follow_each_other() {
     let log = shop_log(300);
-    for packed in packings(log.as_bytes()) {
+    let packings = packings(log.as_bytes());
+    for packed in &packings {
         let is_a_stream = !packed.starts_with(b"PK") && !packed.starts_with(b"a.log");
-        let is_a_tar = packed == *packings(log.as_bytes()).last().unwrap();
+        let is_a_tar = Some(packed) == packings.last();
         for padding in [&b"\n"[..], b"\r\n", &[0; 513]] {
             let times = if is_a_stream && !is_a_tar { 2 } else { 1 };
-            let report = Folder::new().with("input", [&packed, padding].concat().repeat(times)).replay("input");
+            let report = Folder::new().with("input", [packed, padding].concat().repeat(times)).replay("input");
             assert_eq!(
                 (&report["input"]["complete"], &report["input"]["requests"]),
                 (&json!(true), &json!(300 * times))

@@ -25,7 +25,11 @@ fn every_output_opens_with_the_decision_and_one_sentence() {
     ] {
         let folder = shop(draft);
         let output = |format| folder.run(&format!("replay a.log {BOTH} --format {format}")).out;
-        assert!(output("json").starts_with(&format!("{{\n  \"report\": \"replay\",\n  \"decision\": \"{decision}\",\n  \"answer\"")), "{draft}");
+        assert!(
+            output("json")
+                .starts_with(&format!("{{\n  \"report\": \"replay\",\n  \"decision\": \"{decision}\",\n  \"answer\"")),
+            "{draft}"
+        );
         assert!(output("text").starts_with(&format!("{label}: new.txt ")), "{draft}");
         assert!(output("text").lines().next().unwrap().contains(answer), "{}", output("text"));
         assert!(output("markdown").starts_with(&format!("### {label}\n")), "{draft}");

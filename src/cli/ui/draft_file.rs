@@ -19,13 +19,13 @@ pub struct DraftFile {
     name: String,
     /// The live file and the other inputs.
     inputs: ReadFiles,
-    /// Held from the look at the file until it is written.
+    /// This lock is held from the check of the file's version until the file is written.
     saving: Mutex<()>,
 }
 
 #[derive(Serialize)]
 pub struct Saving {
-    /// False if the file has another version than the draft started from.
+    /// Whether the draft was saved. It is not if the file has changed since the draft started from it.
     pub is_saved: bool,
     /// The version of the file as it is now. To overwrite a change, the page sends this back.
     pub version: String,

@@ -22,9 +22,9 @@ const HEADERS: [(HeaderName, &str); 4] = [
 ];
 
 pub struct Guard {
-    /// As a browser sends it.
+    /// The `Host` header that a browser sends for this server.
     host: String,
-    /// The first folder of every path.
+    /// The random first folder of every path.
     pub secret: String,
 }
 

@@ -1,6 +1,6 @@
 //! The files that the page sends. They are kept, as adding a file or changing an option reads all of them again.
 //!
-//! Those of one request go one after another into a spool: a temporary file that has no name, so that the system
+//! The files of one request go one after another into a spool: a temporary file that has no name, so that the system
 //! removes it however the process ends. A name that the page sends is only ever a label.
 
 use std::fs::File;
@@ -15,7 +15,7 @@ use axum::extract::Multipart;
 use indicatif::BinaryBytes;
 use robolog::workbench::Upload;
 
-/// In one request.
+/// The most files that one request may hold.
 const MOST_FILES: usize = 100_000;
 
 /// The disk space that all spools together may take.
@@ -88,7 +88,7 @@ impl Read for SpooledFile {
     }
 }
 
-/// All files of a request or, if it breaks off, none.
+/// Stores all files of a request or, if it breaks off, none.
 pub async fn receive(mut form: Multipart, room: &Arc<Room>) -> Result<Vec<Upload>> {
     let received = spool(&mut form, room).await;
     // A browser shows no answer until it has sent its whole request.

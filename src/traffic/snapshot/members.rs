@@ -11,12 +11,12 @@ use crate::base::gzip::GzipCompressor;
 const MEMBER_SIZE: usize = 512 * 1024;
 
 /// On a snapshot's rows, this level of compression takes a seventh of zlib's time, and the file is a fifth larger.
-pub(super) const QUICK: i32 = 1;
-pub(super) const THOROUGH: i32 = 7;
+pub(super) const QUICK: u8 = 1;
+pub(super) const THOROUGH: u8 = 7;
 
 pub(super) struct ParallelGzip<W> {
     out: W,
-    level: i32,
+    level: u8,
     /// The text that does not fill a member yet.
     rest: Vec<u8>,
     /// Members that are written while the next ones are compressed.
@@ -25,7 +25,7 @@ pub(super) struct ParallelGzip<W> {
 }
 
 impl<W: Write> ParallelGzip<W> {
-    pub(super) fn new(out: W, level: i32) -> Self {
+    pub(super) fn new(out: W, level: u8) -> Self {
         Self { out, level, rest: Vec::new(), waiting: Vec::new(), idle: Mutex::default() }
     }
 
@@ -75,8 +75,8 @@ struct Deflater {
 }
 
 impl Deflater {
-    fn new(level: i32) -> Self {
-        Self { compressor: GzipCompressor::new(effort as u8), text: Vec::with_capacity(MEMBER_SIZE) }
+    fn new(level: u8) -> Self {
+        Self { compressor: GzipCompressor::new(level), text: Vec::with_capacity(MEMBER_SIZE) }
     }
 
     fn pack(&mut self, pieces: &[&[u8]]) -> Vec<u8> {

@@ -168,7 +168,10 @@ fn input_that_cannot_show_a_price_puts_no_rule_in_force() {
 fn no_price_is_paid_on_a_log_that_is_cut_short() {
     let packed = gzip(log_of(&[PRODUCTS, LISTS, FACETS], LINES));
     let folder = folder_with(&[PRODUCTS]).with("cut.gz", &packed[..packed.len() - 500]);
-    folder.refuses("suggest cut.gz --baseline live.txt --output draft.txt --max-landings-lost 50", &["only what could be read"]);
+    folder.refuses(
+        "suggest cut.gz --baseline live.txt --output draft.txt --max-landings-lost 50",
+        &["only what could be read"],
+    );
     assert!(folder.text("draft.txt").contains("\n# Disallow: /filter/\n"));
 }
 
