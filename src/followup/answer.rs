@@ -1,31 +1,35 @@
 //! The decision on one host's deploy, the sentence that explains it, and how far it reaches.
 
 use super::crawlers::is_offender;
-use super::tables::Tables;
-use super::visits::Unjudged;
+use super::tables::HostTables;
+use super::visits::WhyUnjudged;
 use crate::base::setting::Message;
 use crate::base::wording::{file_name, list};
 use crate::finding::fact::Shortage;
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Code, Finding};
+use crate::project::GovernedHost;
 use crate::report::{Arrival, Check, CheckRow, Decision, FollowedVisits, Outcome, ReportKind, VisitKind, VisitOutcome};
 
-/// Returns a host's decision, given the `severities` of the findings that concern it.
-pub(super) fn decision(tables: &Tables, severities: impl Iterator<Item = Severity>, is_complete: bool) -> Decision {
+/// Gives a host its decision and its sentence. `findings` are those of all hosts.
+pub(super) fn decide(host: &GovernedHost, tables: &mut HostTables, findings: &[Finding], is_complete: bool) {
     // To wait does not help a log that lacks the days before.
-    let is_too_early = matches!(tables.unjudged_landings, Some(Unjudged::TooEarly(Shortage::After { .. })));
+    let is_too_early = matches!(tables.unjudged_landings, Some(WhyUnjudged::TooEarly(Shortage::After { .. })));
     let is_unknown = tables.unjudged_landings.is_some() || tables.deploy.arrival != Arrival::Arrived;
     let is_unclear = tables.visits.iter().any(|row| row.outcome == VisitOutcome::Unclear);
-    match Decision::on(severities, ReportKind::Followup) {
+    let severities = findings.iter().filter_map(|finding| host.severity_of(finding));
+    tables.deploy.decision = match Decision::on(severities, ReportKind::Followup) {
         grave @ (Decision::ActNow | Decision::Check) => grave,
         _ if !is_complete => Decision::Check,
         _ if is_too_early => Decision::TooEarly,
         _ if is_unknown || is_unclear => Decision::Check,
         _ => Decision::NoHarmFound,
-    }
+    };
+    let own: Vec<&Finding> = findings.iter().filter(|finding| host.severity_of(finding).is_some()).collect();
+    tables.deploy.answer = sentence(tables, &own);
 }
 
 /// Whether it arrived, what it cost, and who obeyed.
-pub(super) fn sentence(tables: &Tables, findings: &[&Finding]) -> String {
+fn sentence(tables: &HostTables, findings: &[&Finding]) -> String {
     let deploy = &tables.deploy;
     let file = file_name(&deploy.file);
     let arrival = match deploy.arrival {
@@ -45,7 +49,7 @@ pub(super) fn sentence(tables: &Tables, findings: &[&Finding]) -> String {
     [arrival, cost].into_iter().chain(obedience(tables)).collect::<Vec<_>>().join("; ")
 }
 
-fn losses(tables: &Tables, findings: &[&Finding]) -> Vec<String> {
+fn losses(tables: &HostTables, findings: &[&Finding]) -> Vec<String> {
     let kinds = [
         (VisitKind::Landings, Code::LandingsFell, "search visits"),
         (VisitKind::AiVisits, Code::AiVisitsFell, "AI visits"),
@@ -72,13 +76,13 @@ fn losses(tables: &Tables, findings: &[&Finding]) -> Vec<String> {
     losses
 }
 
-fn without_loss(tables: &Tables) -> String {
+fn without_loss(tables: &HostTables) -> String {
     let landings = || tables.visits.iter().filter(|row| row.kind == VisitKind::Landings);
     let any_with = |outcome| tables.visits.iter().any(|row| row.outcome == outcome);
     let all = landings().find(|row| row.line.is_none());
     match tables.unjudged_landings {
-        Some(Unjudged::TooEarly(Shortage::After { .. })) => "it is too early to judge visits",
-        Some(Unjudged::TooEarly(Shortage::Before { .. })) => "the deploy comes too early in the log to judge visits",
+        Some(WhyUnjudged::TooEarly(Shortage::After { .. })) => "it is too early to judge visits",
+        Some(WhyUnjudged::TooEarly(Shortage::Before { .. })) => "the deploy comes too early in the log to judge visits",
         Some(_) => "its cost in visits is unknown",
         None if any_with(VisitOutcome::Unclear) => "some blocked pages have fewer visits, within the daily variation",
         None if any_with(VisitOutcome::Fell) => "the blocked pages lost only visits whose loss was accepted",
@@ -93,7 +97,7 @@ fn without_loss(tables: &Tables) -> String {
     .into()
 }
 
-fn obedience(tables: &Tables) -> Vec<String> {
+fn obedience(tables: &HostTables) -> Vec<String> {
     let outcomes = [(Outcome::Obeyed, "obeyed"), (Outcome::Partly, "obeyed in part"), (Outcome::Ignored, "ignored it")];
     let mut parts = Vec::new();
     for (outcome, verb) in outcomes {
@@ -114,31 +118,25 @@ fn obedience(tables: &Tables) -> Vec<String> {
 }
 
 /// A check has run if it has on every host.
-pub(super) fn check(check: Check, hosts: &[Tables]) -> CheckRow {
-    let unjudged =
-        |tables: &Tables| if check == Check::Landings { tables.unjudged_landings } else { tables.unjudged_ai_visits };
+pub(super) fn check(check: Check, hosts: &[HostTables]) -> CheckRow {
+    let unjudged = |tables: &HostTables| {
+        if check == Check::Landings { tables.unjudged_landings } else { tables.unjudged_ai_visits }
+    };
     let Some(why) = hosts.iter().find_map(unjudged) else {
-        return CheckRow {
-            check,
-            ran: true,
-            reason: Message::new("the visits on both sides of the deploy were compared", &[]),
-        };
+        let reason = Message::new("the visits on both sides of the deploy were compared", &[]);
+        return CheckRow { check, ran: true, reason };
     };
     let reason = match why {
-        Unjudged::NoReferrers => "the log has no referrers".into(),
-        Unjudged::OldSnapshot => {
-            "an old snapshot lacks the AI visits that this check needs; make it again from the logs".into()
+        WhyUnjudged::NoReferrers => "the log has no referrers",
+        WhyUnjudged::OldSnapshot => {
+            "an old snapshot lacks the AI visits that this check needs; make it again from the logs"
         }
-        Unjudged::NoVisits => {
-            "the log shows no search visit before the deploy, for the crawlers that are followed".into()
-        }
-        Unjudged::NoVisitsSince => {
-            "the log shows no search visit after the deploy; it may have lost its referrers".into()
-        }
-        Unjudged::TooEarly(shortage) => shortage.to_string(),
+        WhyUnjudged::NoVisits => "the log shows no search visit before the deploy, for the crawlers that are followed",
+        WhyUnjudged::NoVisitsSince => "the log shows no search visit after the deploy; it may have lost its referrers",
+        WhyUnjudged::TooEarly(shortage) => &shortage.to_string(),
     };
     let alike = hosts.iter().filter(|tables| unjudged(tables) == Some(why));
     let names = list(alike.filter_map(|tables| tables.deploy.host.as_ref()), 3);
-    let reason = if hosts.len() > 1 { format!("on {names}, {reason}") } else { reason };
+    let reason = if hosts.len() > 1 { format!("on {names}, {reason}") } else { reason.into() };
     CheckRow { check, ran: false, reason: Message::new(reason, &[]) }
 }

@@ -1,8 +1,8 @@
 //! The days that a log has, and rates over some of them.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::history::Daily;
 use crate::base::day::Day;
 use crate::project::add_to;
 
@@ -11,8 +11,11 @@ const SLACK: f64 = 0.05;
 /// A day with any request counts as at least an hour.
 const LEAST_LENGTH: f64 = 1.0 / 24.0;
 
+/// A count for each day that has any.
+pub(super) type DailyCounts = BTreeMap<Day, u64>;
+
 /// A day with any request in the log.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct LoggedDay {
     pub day: Day,
     /// 1, or less where the log starts, ends or has a gap.
@@ -20,10 +23,10 @@ pub(super) struct LoggedDay {
 }
 
 /// Some logged days, in order. A day that the log lacks is not among them, and so is not taken for a quiet one.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Days(Vec<LoggedDay>);
+#[derive(Default)]
+pub(super) struct LoggedDays(Vec<LoggedDay>);
 
-impl Days {
+impl LoggedDays {
     /// `hours` has each day in order, with the seconds after midnight of its first request and its last.
     pub(super) fn of_log(hours: &[(Day, RangeInclusive<i64>)]) -> Self {
         // Against the hours that the log ever has, so that one with only dates has whole days.
@@ -35,10 +38,8 @@ impl Days {
                 let start = if index == 0 { *own.start() } else { earliest };
                 let end = if index + 1 == unbroken.len() { *own.end() } else { latest };
                 let share = (end - start + 1) as f64 / (latest - earliest + 1) as f64;
-                days.push(LoggedDay {
-                    day: *day,
-                    length: if share > 1.0 - SLACK { 1.0 } else { share.max(LEAST_LENGTH) },
-                });
+                let length = if share > 1.0 - SLACK { 1.0 } else { share.max(LEAST_LENGTH) };
+                days.push(LoggedDay { day: *day, length });
             }
         }
         Self(days)
@@ -82,23 +83,23 @@ impl Days {
         self.length().round() as u64
     }
 
-    pub(super) fn sum(&self, daily: &Daily) -> u64 {
+    pub(super) fn sum(&self, daily: &DailyCounts) -> u64 {
         self.iter().map(|logged| on(daily, logged.day)).fold(0, u64::saturating_add)
     }
 
     /// `None` if there is no day.
-    pub(super) fn per_day(&self, daily: &Daily) -> Option<f64> {
+    pub(super) fn per_day(&self, daily: &DailyCounts) -> Option<f64> {
         (!self.0.is_empty()).then(|| self.sum(daily) as f64 / self.length())
     }
 }
 
-pub(super) fn on(daily: &Daily, day: Day) -> u64 {
+pub(super) fn on(daily: &DailyCounts, day: Day) -> u64 {
     daily.get(&day).copied().unwrap_or(0)
 }
 
 /// Several counts added up, day by day.
-pub(super) fn together<'d>(parts: impl IntoIterator<Item = &'d Daily>) -> Daily {
-    let mut all = Daily::new();
+pub(super) fn together<'d>(parts: impl IntoIterator<Item = &'d DailyCounts>) -> DailyCounts {
+    let mut all = DailyCounts::new();
     for (&day, &count) in parts.into_iter().flatten() {
         add_to(all.entry(day).or_default(), count);
     }
@@ -113,7 +114,10 @@ mod tests {
         let in_seconds = |(day, own): &(u16, RangeInclusive<i64>)| {
             (Day::from_number(*day).unwrap(), own.start() * 3600..=own.end() * 3600 - 1)
         };
-        Days::of_log(&hours.iter().map(in_seconds).collect::<Vec<_>>()).iter().map(|logged| logged.length).collect()
+        LoggedDays::of_log(&hours.iter().map(in_seconds).collect::<Vec<_>>())
+            .iter()
+            .map(|logged| logged.length)
+            .collect()
     }
 
     #[test]

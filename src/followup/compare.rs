@@ -4,35 +4,34 @@ use std::cmp::Reverse;
 use std::mem::take;
 
 use super::history::History;
-use super::hosts::{self, Host};
-use super::limits::{self, Uncounted};
-use super::tables::Tables;
-use super::{FollowupOptions, answer};
+use super::hosts::{self, FollowedHost};
+use super::tables::HostTables;
+use super::{FollowupOptions, answer, limits};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording::NO_HOST;
 use crate::finding::fact::InputFact;
 use crate::finding::{self, Fact, Finding};
-use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan, Request};
-use crate::report::{Deploy, Followup, Gate, Header, HostRow, ReportKind};
+use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan};
+use crate::report::{Deploy, Followup, Header, HostRow, ReportKind};
 
 /// `shipped` is the day of the deploy, if the user gave it.
 pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
     let Plan { traffic, request, .. } = *plan;
-    let scouted = hosts::scout(traffic, plan, shipped)?;
-    let history = History::take(plan, &hosts::marks(plan, &scouted))?;
+    let scouted = hosts::scout(plan, shipped)?;
+    let history = History::take(plan, &hosts::cutoffs(plan, &scouted))?;
     let counted = CountedInput { traffic, plan, accounts: &history.accounts };
     let input = counted.input()?;
     check_traffic(&counted)?;
-    let (hosts, left_out) = hosts::choose(&counted, scouted, history.hosts)?;
-    let mut tables: Vec<Tables> = hosts.iter().map(|host| Tables::of(traffic, host, &history.opened)).collect();
+    let (hosts, skipped) = hosts::choose(plan, &history.accounts, scouted, history.hosts)?;
+    let mut tables: Vec<HostTables> = hosts.iter().map(|host| HostTables::of(host, &history.opened)).collect();
 
     let mut findings = input_findings(&counted, &history.masked, &hosts);
     findings.extend(gather(&mut tables, |tables| &mut tables.findings));
     let accepted_findings = finding::drop_accepted(&mut findings, &request.accepted);
     for (host, own) in hosts.iter().zip(&mut tables) {
-        decide(&host.governed, own, &findings, input.complete);
+        answer::decide(&host.governed, own, &findings, input.complete);
     }
 
     let deploys = || tables.iter().map(|own| &own.deploy);
@@ -46,7 +45,7 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
         },
         checks: FollowupOptions::CHECKS.iter().map(|&check| answer::check(check, &tables)).collect(),
         hosts: deploys().filter(|_| tables.len() > 1).map(host_row).collect(),
-        findings: sorted(findings),
+        findings: folded(findings),
         accepted_findings,
         ..Header::default()
     };
@@ -65,23 +64,15 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
         visit_days: gather(&mut tables, |tables| &mut tables.visit_days),
         deploys: tables.into_iter().map(|tables| tables.deploy).collect(),
     };
-    let uncounted = Uncounted {
-        hosts: left_out,
-        undated: history.undated,
-        without_agent: if request.agents.is_empty() { counted.unattributed_requests() } else { 0 },
-        missing_days: hosts.iter().map(|host| host.days.missing()).max().unwrap_or(0),
-    };
-    followup.header.limits = limits::of(&followup, &uncounted);
-    followup.header.gate = gate(&followup, request)?;
+    followup.header.limits = limits::of(&followup, &counted, &hosts, &skipped, history.undated);
+    if request.asks_for_a_gate() {
+        if followup.crawlers.is_empty() {
+            let cause = "the gate has no crawler request to judge. Give it a log that crawlers appear in";
+            return Err(Error::options(cause));
+        }
+        followup.header.gate = Some(request.gate(&followup.header, &followup.input, Vec::new()));
+    }
     Ok(followup)
-}
-
-/// Gives a host its decision and its sentence. `findings` are those of all hosts.
-fn decide(host: &GovernedHost, own: &mut Tables, findings: &[Finding], is_complete: bool) {
-    let severities = findings.iter().filter_map(|finding| host.severity_of(finding));
-    own.deploy.decision = answer::decision(own, severities, is_complete);
-    let findings: Vec<&Finding> = findings.iter().filter(|finding| host.severity_of(finding).is_some()).collect();
-    own.deploy.answer = answer::sentence(own, &findings);
 }
 
 fn host_row(deploy: &Deploy) -> HostRow {
@@ -94,19 +85,11 @@ fn host_row(deploy: &Deploy) -> HostRow {
     }
 }
 
-/// Returns the outcome of the gate, if one was asked for.
-fn gate(followup: &Followup, request: &Request) -> Result<Option<Gate>> {
-    if request.asks_for_a_gate() && followup.crawlers.is_empty() {
-        return Err(Error::options("the gate has no crawler request to judge. Give it a log that crawlers appear in"));
-    }
-    Ok(request.asks_for_a_gate().then(|| request.gate(&followup.header, &followup.input, Vec::new())))
-}
-
 /// Refuses traffic that cannot show a deploy, whatever its day.
 fn check_traffic(counted: &CountedInput) -> Result<()> {
-    let CountedInput { traffic, plan, .. } = counted;
+    let plan = counted.plan;
     let refuse = |cause: &str, settings| Err(Error::options(cause).see(settings));
-    let metadata = traffic.metadata();
+    let metadata = plan.traffic.metadata();
     if !metadata.has_log() {
         return refuse("a follow-up needs an access log, and the input is a list of URLs", &[]);
     }
@@ -117,7 +100,7 @@ fn check_traffic(counted: &CountedInput) -> Result<()> {
             &[Setting::Field],
         );
     }
-    let has_senders = traffic.clients().keys().any(|client| !plan.senders(client).is_empty());
+    let has_senders = plan.traffic.clients().keys().any(|client| !plan.senders(client).is_empty());
     if !has_senders && counted.unattributed_requests() > 0 {
         return refuse(
             "the log has no user agents, so it cannot show who obeyed. Log the User-Agent header; or, if it holds only \
@@ -128,26 +111,24 @@ fn check_traffic(counted: &CountedInput) -> Result<()> {
     Ok(())
 }
 
-fn input_findings(counted: &CountedInput, masked: &MaskedValues, hosts: &[Host]) -> Vec<Finding> {
+fn input_findings(counted: &CountedInput, masked: &MaskedValues, hosts: &[FollowedHost]) -> Vec<Finding> {
     let hosts: Vec<GovernedHost> = hosts.iter().map(|host| host.governed).collect();
     let mut findings = counted.findings(&hosts, masked);
     let requests = counted.unattributed_requests();
     if requests > 0 && !counted.plan.request.agents.is_empty() {
-        findings.push(Finding::new(Fact::Input(InputFact::NoUserAgent {
-            requests,
-            judged_as: counted.plan.agent_names(),
-        })));
+        let judged_as = counted.plan.agent_names();
+        findings.push(Finding::new(Fact::Input(InputFact::NoUserAgent { requests, judged_as })));
     }
     findings
 }
 
 /// Gravest first. Each offender keeps a finding of its own, as folding would name only one.
-fn sorted(findings: Vec<Finding>) -> Vec<Finding> {
+fn folded(findings: Vec<Finding>) -> Vec<Finding> {
     let (offences, others) = findings.into_iter().partition(|finding| finding.code == finding::Code::Violations);
     [finding::fold(others), offences].concat()
 }
 
 /// One table's rows, out of each host's.
-fn gather<T>(hosts: &mut [Tables], table: impl Fn(&mut Tables) -> &mut Vec<T>) -> Vec<T> {
+fn gather<T>(hosts: &mut [HostTables], table: impl Fn(&mut HostTables) -> &mut Vec<T>) -> Vec<T> {
     hosts.iter_mut().flat_map(|tables| take(table(tables))).collect()
 }

@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::calendar::{self, Days};
+use super::calendar::{self, DailyCounts, LoggedDays};
 use super::delivery::Delivery;
 use super::figure;
-use super::history::{Daily, Urls};
-use super::hosts::Host;
+use super::history::DeployEffect;
+use super::hosts::FollowedHost;
 use crate::crawler::Crawler;
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
@@ -24,14 +24,14 @@ const IGNORED: f64 = 2.0 / 3.0;
 const LEAST_CONTROL: u64 = 10;
 
 /// One crawler's requests on one host.
-pub(super) struct Followed<'h, 'p, 'a> {
-    pub host: &'h Host<'p, 'a>,
-    id: CrawlerId,
+pub(super) struct CrawlerComparison<'h, 'p, 'a> {
+    pub host: &'h FollowedHost<'p, 'a>,
+    pub id: CrawlerId,
     pub crawler: &'p Crawler,
     /// The days on which it is held to the new file.
-    pub after: Days,
-    blocked: Daily,
-    other: Daily,
+    pub after: LoggedDays,
+    blocked: DailyCounts,
+    other: DailyCounts,
     /// What its requests before the deploy are multiplied by, to give those expected since. `None` with no day since.
     scale: Option<f64>,
     /// An outcome that holds for all of its URLs, whatever it requested.
@@ -39,9 +39,13 @@ pub(super) struct Followed<'h, 'p, 'a> {
 }
 
 /// Each crawler that came, with the most requests for newly blocked URLs first.
-pub(super) fn follow<'h, 'p, 'a>(host: &'h Host<'p, 'a>, delivery: &Delivery) -> Vec<Followed<'h, 'p, 'a>> {
+pub(super) fn follow<'h, 'p, 'a>(
+    host: &'h FollowedHost<'p, 'a>,
+    delivery: &Delivery,
+) -> Vec<CrawlerComparison<'h, 'p, 'a>> {
     let came: BTreeSet<&CrawlerId> = host.history.requests.keys().chain(host.serving.by_crawler.keys()).collect();
-    let mut all: Vec<Followed> = came.into_iter().map(|&id| Followed::new(host, id, delivery)).collect();
+    let mut all: Vec<CrawlerComparison> =
+        came.into_iter().map(|&id| CrawlerComparison::new(host, id, delivery)).collect();
     all.sort_by_key(|one| {
         (Reverse(host.days.sum(&one.blocked)), Reverse(host.days.sum(&one.other)), &one.crawler.name)
     });
@@ -57,20 +61,14 @@ pub(super) fn is_offender(row: &FollowedCrawler) -> bool {
     }
 }
 
-fn by_urls<'h>(host: &'h Host, crawler: CrawlerId) -> impl Iterator<Item = (Urls, &'h Daily)> + use<'h> {
-    host.history.requests.get(&crawler).into_iter().flatten().map(|(urls, daily)| (*urls, daily))
-}
-
-fn requests(host: &Host, crawler: CrawlerId, is_wanted: impl Fn(Urls) -> bool) -> Daily {
-    calendar::together(by_urls(host, crawler).filter(|(urls, _)| is_wanted(*urls)).map(|(_, daily)| daily))
-}
-
-impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
-    fn new(host: &'h Host<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
+impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
+    fn new(host: &'h FollowedHost<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
         let before = &host.before;
-        let blocked = requests(host, id, |urls| matches!(urls, Urls::NewlyBlocked(_)));
-        let other = requests(host, id, |urls| !matches!(urls, Urls::NewlyBlocked(_)));
-        let open = before.sum(&requests(host, id, |urls| !matches!(urls, Urls::NewlyBlocked(_) | Urls::StillBlocked)));
+        let history = &host.history;
+        let blocked = history.requests_where(id, |effect| matches!(effect, DeployEffect::NewlyBlocked(_)));
+        let other = history.requests_where(id, |effect| !matches!(effect, DeployEffect::NewlyBlocked(_)));
+        let is_open = |effect| !matches!(effect, DeployEffect::NewlyBlocked(_) | DeployEffect::StillBlocked);
+        let open = before.sum(&history.requests_where(id, is_open));
         // Where the file shuts it out of all that it used to fetch, its earlier rate is all there is to go by.
         let has_control = open >= LEAST_CONTROL || open * LEAST_CONTROL > before.sum(&blocked);
 
@@ -101,24 +99,20 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
         Self { host, id, crawler: host.plan.crawler(id), after, blocked, other, scale, excuse }
     }
 
-    pub(super) fn requests(&self, is_wanted: impl Fn(Urls) -> bool) -> Daily {
-        requests(self.host, self.id, is_wanted)
-    }
-
-    fn expected(&self, blocked: &Daily) -> Option<f64> {
+    fn expected(&self, blocked: &DailyCounts) -> Option<f64> {
         Some(self.host.before.sum(blocked) as f64 * self.scale?)
     }
 
-    fn observed(&self, blocked: &Daily) -> Option<u64> {
+    fn observed(&self, blocked: &DailyCounts) -> Option<u64> {
         self.scale.map(|_| self.after.sum(blocked))
     }
 
-    fn share_left(&self, blocked: &Daily) -> Option<f64> {
+    fn share_left(&self, blocked: &DailyCounts) -> Option<f64> {
         let expected = self.expected(blocked).filter(|&expected| expected >= LEAST_EXPECTED)?;
         Some(self.after.sum(blocked) as f64 / expected)
     }
 
-    fn outcome(&self, blocked: &Daily) -> Outcome {
+    fn outcome(&self, blocked: &DailyCounts) -> Outcome {
         self.excuse.unwrap_or(match self.share_left(blocked) {
             None => Outcome::TooFew,
             Some(..=OBEYED) => Outcome::Obeyed,
@@ -129,7 +123,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
 
     pub(super) fn row(&self) -> FollowedCrawler {
         let host = self.host;
-        let opened = self.requests(|urls| urls == Urls::Opened);
+        let opened = host.history.requests_where(self.id, |effect| effect == DeployEffect::Opened);
         FollowedCrawler {
             host: host.label.clone(),
             crawler: self.crawler.name.clone(),
@@ -153,9 +147,11 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
     }
 
     /// The rules that newly block what it requested, each with those requests.
-    fn by_rule(&self) -> impl Iterator<Item = (RuleId, &'h Daily)> + use<'h> {
-        by_urls(self.host, self.id)
-            .filter_map(|(urls, daily)| if let Urls::NewlyBlocked(rule) = urls { Some((rule, daily)) } else { None })
+    fn by_rule(&self) -> impl Iterator<Item = (RuleId, &'h DailyCounts)> + use<'h> {
+        let own = self.host.history.requests.get(&self.id).into_iter().flatten();
+        own.filter_map(
+            |(effect, daily)| if let DeployEffect::NewlyBlocked(rule) = *effect { Some((rule, daily)) } else { None },
+        )
     }
 
     pub(super) fn rule_rows(&self) -> impl Iterator<Item = FollowedRule> {
@@ -203,10 +199,7 @@ impl<'h, 'p, 'a> Followed<'h, 'p, 'a> {
         let fact = FollowupFact::Disobeyed {
             crawler: self.crawler.name.clone(),
             requests: row.observed?,
-            expected: self
-                .share_left(&self.blocked)
-                .and(self.expected(&self.blocked))
-                .map(|count| count.round() as u64),
+            expected: row.share_left.and(self.expected(&self.blocked)).map(|count| count.round() as u64),
             since: *days.start(),
             last: *days.end(),
             has_fetched: row.first_fetch.is_some(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::hosts::Host;
+use super::hosts::FollowedHost;
 use super::shipped::length;
 use crate::base::day::Day;
 use crate::crawler::{MAIN_SEARCH_CRAWLERS, Obedience};
@@ -26,7 +26,7 @@ pub(super) struct Delivery {
 }
 
 impl Delivery {
-    pub(super) fn of(host: &Host) -> Self {
+    pub(super) fn of(host: &FollowedHost) -> Self {
         let serving = &host.serving;
         let shipped = host.shipped.day;
         // Where the deploy brought the first file, the hours before it had none.
@@ -79,7 +79,7 @@ impl Delivery {
         self.days_without.range(..=day).next_back().is_none_or(|without| day > without.plus(1))
     }
 
-    fn failures(&self, host: &Host, days: &[(Day, Fetches)]) -> Option<FollowupFact> {
+    fn failures(&self, host: &FollowedHost, days: &[(Day, Fetches)]) -> Option<FollowupFact> {
         let crawlers = host.serving.by_crawler.keys().map(|&crawler| {
             (&host.plan.crawler(crawler).name, host.serving.fetches_of(crawler, host.shipped.day).failed)
         });
@@ -94,7 +94,7 @@ impl Delivery {
     }
 
     /// Weighs the served size and what crawlers did, and adds any doubt to the facts.
-    pub(super) fn arrival(&mut self, host: &Host, crawlers: &[FollowedCrawler]) -> Arrival {
+    pub(super) fn arrival(&mut self, host: &FollowedHost, crawlers: &[FollowedCrawler]) -> Arrival {
         let shipped = &host.shipped;
         let old = length(host.baseline());
         let new = length(host.site.draft);
@@ -143,7 +143,7 @@ impl Delivery {
 }
 
 /// The main search crawlers that have had only 4xx after the day of the deploy, or many times since they last had the file.
-fn refusals(host: &Host) -> Option<FollowupFact> {
+fn refusals(host: &FollowedHost) -> Option<FollowupFact> {
     let serving = &host.serving;
     let shipped = host.shipped.day;
     let refused = serving.by_crawler.keys().filter(|&&crawler| {

@@ -8,8 +8,8 @@ use crate::traffic::{Accumulator, ClientId, Coverage, HostId, StatusClass, Sums,
 use crate::url::ROBOTS_TXT;
 
 /// One client's requests for the file on one day, with one class of status and, if they succeeded, one size.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LoggedFetches {
+#[derive(Clone, Copy)]
+pub(super) struct LoggedFetches {
     pub client: ClientId,
     pub day: Day,
     pub status: StatusClass,
@@ -18,8 +18,8 @@ pub(crate) struct LoggedFetches {
 
 /// Those of all bots, in no particular order. People's are left out, as their days are not always kept. So are
 /// requests with a query, which are someone's way round a cache.
-pub(crate) fn fetch_log(plan: &Plan) -> Result<TiVec<HostId, Vec<LoggedFetches>>> {
-    let new = || Gathering { plan, found: Vec::new() };
+pub(super) fn fetch_log(plan: &Plan) -> Result<TiVec<HostId, Vec<LoggedFetches>>> {
+    let new = || FetchCollector { plan, found: Vec::new() };
     let gathered = plan.traffic.walk(Coverage::AtLeast(ROBOTS_TXT), plan.request.cancel(), new)?;
     let mut by_host: TiVec<HostId, Vec<LoggedFetches>> = vec![Vec::new(); plan.traffic.hosts().len()].into();
     for (host, fetches) in gathered.found {
@@ -28,12 +28,12 @@ pub(crate) fn fetch_log(plan: &Plan) -> Result<TiVec<HostId, Vec<LoggedFetches>>
     Ok(by_host)
 }
 
-struct Gathering<'p, 'a> {
+struct FetchCollector<'p, 'a> {
     plan: &'p Plan<'a>,
     found: Vec<(HostId, LoggedFetches)>,
 }
 
-impl Accumulator for Gathering<'_, '_> {
+impl Accumulator for FetchCollector<'_, '_> {
     fn observe(&mut self, url: &UrlTraffic) {
         if url.path != ROBOTS_TXT {
             return;

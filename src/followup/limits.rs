@@ -1,30 +1,37 @@
 //! What a follow-up must not be taken to claim.
 
-use std::collections::BTreeMap;
-
 use super::crawlers::is_offender;
-use super::hosts::{LeftOut, Why};
+use super::hosts::{FollowedHost, SkipReason, SkippedHosts};
 use super::shift::LEAST_DAYS_BEFORE;
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{NO_HOST, count, list};
+use crate::project::CountedInput;
 use crate::report::Followup;
 
-/// What was in the input and is not in the figures.
-pub(super) struct Uncounted {
-    pub hosts: Vec<LeftOut>,
-    pub undated: u64,
-    pub without_agent: u64,
-    /// The days between the first and the last that the log lacks.
-    pub missing_days: u64,
-}
+const SOME_NAME_NO_HOST: &str =
+    "Some requests name their host, and some do not. If they are one site's, choose its host.";
+const SHORT_LOG: &str = "So short a log before the deploy gives only a rough idea of what is usual for each crawler.";
+const UNVERIFIED: &str = "An offender whose addresses were not verified may be an impostor.";
+const NO_PROOF_OF_CAUSE: &str =
+    "The crawl of the remaining pages changes for many reasons. A rise is no proof that the file caused it.";
+const VISITS_LAG: &str =
+    "Search engines can take weeks to drop a page, and its visits can fall for other reasons than the file.";
 
-/// Those that bear on this follow-up.
-pub(super) fn of(followup: &Followup, uncounted: &Uncounted) -> Vec<Message> {
-    let mut limits = left_out(&uncounted.hosts);
+/// Returns the limits that bear on a follow-up. `undated` is the number of requests that had no date.
+pub(super) fn of(
+    followup: &Followup,
+    input: &CountedInput,
+    hosts: &[FollowedHost],
+    skipped: &SkippedHosts,
+    undated: u64,
+) -> Vec<Message> {
+    let mut limits: Vec<Message> = skipped.iter().map(|(&why, names)| not_followed(why, names)).collect();
+    let without_agent = if input.plan.request.agents.is_empty() { input.unattributed_requests() } else { 0 };
+    let missing_days = hosts.iter().map(|host| host.days.missing()).max().unwrap_or(0);
     let counts = [
-        (uncounted.undated, "request", "Left out, for having no date"),
-        (uncounted.without_agent, "request", "Left out, for having no user agent"),
-        (uncounted.missing_days, "day", "Missing from the log, and not taken for quiet ones"),
+        (undated, "request", "Left out, for having no date"),
+        (without_agent, "request", "Left out, for having no user agent"),
+        (missing_days, "day", "Missing from the log, and not taken for quiet ones"),
     ];
     for (amount, noun, why) in counts.into_iter().filter(|(amount, ..)| *amount > 0) {
         limits.push(Message::new(format!("{why}: {}.", count(amount, noun)), &[]));
@@ -32,54 +39,28 @@ pub(super) fn of(followup: &Followup, uncounted: &Uncounted) -> Vec<Message> {
 
     let is_short = followup.deploys.iter().any(|deploy| deploy.days_before.round() < LEAST_DAYS_BEFORE as f64);
     let opened: u64 = followup.deploys.iter().map(|deploy| deploy.opened_urls).sum();
-    let mut major = uncounted.hosts.iter().filter(|host| host.why != Why::Minor);
-    let has_nameless = major.clone().any(|host| host.name.is_empty())
+    let mut major = skipped.iter().filter(|(why, _)| **why != SkipReason::Minor).flat_map(|(_, names)| names);
+    let has_nameless = major.clone().any(String::is_empty)
         || (followup.deploys.iter().any(|deploy| deploy.host.is_none())
             && (followup.deploys.len() > 1 || major.next().is_some()));
     let mut add_if =
         |applies: bool, text: &str, settings: &[Setting]| limits.extend(applies.then(|| Message::new(text, settings)));
-    add_if(
-        has_nameless,
-        "Some requests name their host, and some do not. If they are one site's, choose its host.",
-        &[Setting::Host],
-    );
-    add_if(
-        is_short,
-        "So short a log before the deploy gives only a rough idea of what is usual for each crawler.",
-        &[],
-    );
-    add_if(
-        followup.crawlers.iter().any(|row| is_offender(row) && !row.verified),
-        "An offender whose addresses were not verified may be an impostor.",
-        &[Setting::Verify],
-    );
-    add_if(
-        !followup.remaining.is_empty(),
-        "The crawl of the remaining pages changes for many reasons. A rise is no proof that the file caused it.",
-        &[],
-    );
-    add_if(
-        followup.visits.iter().any(|row| row.line.is_some()),
-        "Search engines can take weeks to drop a page, and its visits can fall for other reasons than the file.",
-        &[],
-    );
+    add_if(has_nameless, SOME_NAME_NO_HOST, &[Setting::Host]);
+    add_if(is_short, SHORT_LOG, &[]);
+    add_if(followup.crawlers.iter().any(|row| is_offender(row) && !row.verified), UNVERIFIED, &[Setting::Verify]);
+    add_if(!followup.remaining.is_empty(), NO_PROOF_OF_CAUSE, &[]);
+    add_if(followup.visits.iter().any(|row| row.line.is_some()), VISITS_LAG, &[]);
     add_if(opened > followup.opened.len() as u64, "Only the busiest of the opened URLs are listed.", &[]);
     add_if(true, "An origin's log misses what a CDN answered, fetches of /robots.txt too.", &[]);
     limits
 }
 
-fn left_out(hosts: &[LeftOut]) -> Vec<Message> {
-    let mut by_reason: BTreeMap<Why, Vec<&str>> = BTreeMap::new();
-    for host in hosts {
-        by_reason.entry(host.why).or_default().push(if host.name.is_empty() { NO_HOST } else { &host.name });
-    }
-    let sentence = |(why, names): (Why, Vec<&str>)| {
-        let why = match why {
-            Why::SameFile => "whose two files are the same",
-            Why::NoDeploy => "whose log does not show the deploy",
-            Why::Minor => "with little traffic",
-        };
-        Message::new(format!("Not followed up: {} {why} ({}).", count(names.len() as u64, "host"), list(names, 3)), &[])
+fn not_followed(why: SkipReason, names: &[String]) -> Message {
+    let why = match why {
+        SkipReason::SameFile => "whose two files are the same",
+        SkipReason::NoDeploy => "whose log does not show the deploy",
+        SkipReason::Minor => "with little traffic",
     };
-    by_reason.into_iter().map(sentence).collect()
+    let shown = list(names.iter().map(|name| if name.is_empty() { NO_HOST } else { name }), 3);
+    Message::new(format!("Not followed up: {} {why} ({shown}).", count(names.len() as u64, "host")), &[])
 }

@@ -89,9 +89,8 @@ impl Job for FollowupOptions {
             );
         }
         if request.all_traffic {
-            return Err(Error::options(
-                "a follow-up shows who obeyed, so it cannot judge all traffic as one crawler's",
-            ));
+            let cause = "a follow-up shows who obeyed, so it cannot judge all traffic as one crawler's";
+            return Err(Error::options(cause));
         }
         match request.required.iter().find(|check| !Self::CHECKS.contains(check)) {
             Some(check) => Err(Error::options(format!("a follow-up has no check `{}`", check.as_str()))),

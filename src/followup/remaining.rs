@@ -1,8 +1,8 @@
 //! Whether a crawler's requests for the pages that stayed open rose.
 
-use super::crawlers::Followed;
+use super::crawlers::CrawlerComparison;
 use super::figure;
-use super::history::Urls;
+use super::history::DeployEffect;
 use super::shift::{Shift, has_days};
 use crate::report::{CrawlTrend, RemainingPages, RemainingRow};
 
@@ -10,9 +10,11 @@ use crate::report::{CrawlTrend, RemainingPages, RemainingRow};
 const LEAST_CHANGE: f64 = 0.1;
 
 /// A row for all those pages and one for those with landings, where it requested any.
-pub(super) fn rows(followed: &Followed) -> impl Iterator<Item = RemainingRow> {
-    let all = followed.requests(|urls| matches!(urls, Urls::Open | Urls::OpenWithLandings));
-    let with_landings = followed.requests(|urls| urls == Urls::OpenWithLandings);
+pub(super) fn rows(followed: &CrawlerComparison) -> impl Iterator<Item = RemainingRow> {
+    let history = &followed.host.history;
+    let all = history
+        .requests_where(followed.id, |effect| matches!(effect, DeployEffect::Open | DeployEffect::OpenWithLandings));
+    let with_landings = history.requests_where(followed.id, |effect| effect == DeployEffect::OpenWithLandings);
     let parts = [(RemainingPages::All, all), (RemainingPages::WithLandings, with_landings)];
     parts.into_iter().filter(|(_, requests)| !requests.is_empty()).map(|(pages, requests)| {
         let before = &followed.host.before;

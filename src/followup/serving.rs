@@ -7,7 +7,7 @@ use super::sizes::{BotFetches, Sizes};
 use crate::base::day::Day;
 use crate::project::{CrawlerId, Fetches, Place, Plan};
 use crate::rules::robots::Robots;
-use crate::traffic::{Client, StatusClass, Traffic};
+use crate::traffic::{Client, StatusClass};
 
 type FetchesByDay = BTreeMap<Day, Fetches>;
 
@@ -28,7 +28,7 @@ pub(super) struct Serving {
 }
 
 impl Serving {
-    pub(super) fn new(traffic: &Traffic, plan: &Plan, shipped: &Robots, log: &[LoggedFetches]) -> Self {
+    pub(super) fn new(plan: &Plan, shipped: &Robots, log: &[LoggedFetches]) -> Self {
         let mut by_bot: BTreeMap<&Client, BotFetches> = BTreeMap::new();
         let mut by_crawler: BTreeMap<CrawlerId, FetchesByDay> = BTreeMap::new();
         let mut of_crawlers = FetchesByDay::new();
@@ -38,7 +38,7 @@ impl Serving {
         for &LoggedFetches { client, day, status, sums } in log.iter().filter(|logged| logged.sums.requests > 0) {
             let size = matches!(status, StatusClass::Ok | StatusClass::Unknown).then_some(sums.bytes / sums.requests);
             if size.is_some() || status == StatusClass::Gone {
-                let own = by_bot.entry(&traffic.clients()[client]).or_default();
+                let own = by_bot.entry(&plan.traffic.clients()[client]).or_default();
                 *own.entry((day, size)).or_default() += sums.requests;
             }
             if let Some(size) = size {

@@ -4,8 +4,7 @@
 //! is that of a quasi-binomial model: the gain of one share on each side over one share for both, against the scatter
 //! of the days around their own side's share.
 
-use super::calendar::{Days, on};
-use super::history::Daily;
+use super::calendar::{DailyCounts, LoggedDays, on};
 
 /// A shift must be this many standard errors, which chance gives in one direction about once in 740 times.
 const LEAST_ERRORS: f64 = 3.0;
@@ -15,12 +14,12 @@ const STEADY: f64 = 1e10;
 pub(super) const LEAST_DAYS_BEFORE: u64 = 3;
 const LEAST_DAYS_AFTER: u64 = 4;
 
-pub(super) fn has_days(before: &Days, after: &Days) -> bool {
+pub(super) fn has_days(before: &LoggedDays, after: &LoggedDays) -> bool {
     before.whole_days() >= LEAST_DAYS_BEFORE && after.whole_days() >= LEAST_DAYS_AFTER
 }
 
 /// A count after a deploy, against what the days before predict.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct Shift {
     pub expected: f64,
     pub observed: f64,
@@ -30,10 +29,15 @@ pub(super) struct Shift {
 
 impl Shift {
     /// With no `reference`, the days before predict the same rate. `None` if a side has no day, or no reference.
-    pub(super) fn of(counts: &Daily, reference: Option<&Daily>, before: &Days, after: &Days) -> Option<Self> {
-        let before = Side::new(counts, reference, before)?;
-        let after = Side::new(counts, reference, after)?;
-        let whole = Point { count: before.sum.count + after.sum.count, rest: before.sum.rest + after.sum.rest };
+    pub(super) fn of(
+        counts: &DailyCounts,
+        reference: Option<&DailyCounts>,
+        before: &LoggedDays,
+        after: &LoggedDays,
+    ) -> Option<Self> {
+        let before = DeploySide::new(counts, reference, before)?;
+        let after = DeploySide::new(counts, reference, after)?;
+        let whole = CountAndRest { count: before.sum.count + after.sum.count, rest: before.sum.rest + after.sum.rest };
         let gain = before.sum.deviance_from(whole.share()) + after.sum.deviance_from(whole.share());
         let freedom = before.freedom() + after.freedom();
         // Counts never vary less than by chance alone.
@@ -61,12 +65,12 @@ fn least_errors(freedom: f64) -> f64 {
 
 /// A count with its reference, for one day or for several.
 #[derive(Clone, Copy)]
-struct Point {
+struct CountAndRest {
     count: f64,
     rest: f64,
 }
 
-impl Point {
+impl CountAndRest {
     fn total(self) -> f64 {
         self.count + self.rest
     }
@@ -82,19 +86,20 @@ impl Point {
 }
 
 /// The days on one side of a deploy that have any count or reference.
-struct Side {
-    days: Vec<Point>,
-    sum: Point,
+struct DeploySide {
+    days: Vec<CountAndRest>,
+    sum: CountAndRest,
 }
 
-impl Side {
-    fn new(counts: &Daily, reference: Option<&Daily>, days: &Days) -> Option<Self> {
-        let points = days.iter().map(|logged| Point {
+impl DeploySide {
+    fn new(counts: &DailyCounts, reference: Option<&DailyCounts>, days: &LoggedDays) -> Option<Self> {
+        let points = days.iter().map(|logged| CountAndRest {
             count: on(counts, logged.day) as f64,
             rest: reference.map_or(STEADY * logged.length, |reference| on(reference, logged.day) as f64),
         });
-        let days: Vec<Point> = points.filter(|point| point.total() > 0.0).collect();
-        let sum = Point { count: days.iter().map(|day| day.count).sum(), rest: days.iter().map(|day| day.rest).sum() };
+        let days: Vec<CountAndRest> = points.filter(|point| point.total() > 0.0).collect();
+        let sum =
+            CountAndRest { count: days.iter().map(|day| day.count).sum(), rest: days.iter().map(|day| day.rest).sum() };
         (sum.rest > 0.0).then_some(Self { days, sum })
     }
 
@@ -109,7 +114,8 @@ impl Side {
             return 0.0;
         }
         let share = self.sum.share();
-        let of_day = |day: &Point| (day.count - day.total() * share).powi(2) / (day.total() * share * (1.0 - share));
+        let of_day =
+            |day: &CountAndRest| (day.count - day.total() * share).powi(2) / (day.total() * share * (1.0 - share));
         self.days.iter().map(of_day).sum()
     }
 }
@@ -123,8 +129,8 @@ mod tests {
     fn shift(counts: &[u64], reference: Option<&[u64]>, first_after: u16) -> Shift {
         let day = |index: usize| Day::from_number(index as u16 + 1).unwrap();
         let daily =
-            |counts: &[u64]| -> Daily { counts.iter().enumerate().map(|(index, &n)| (day(index), n)).collect() };
-        let days = Days::of_log(&(0..counts.len()).map(|index| (day(index), 0..=0)).collect::<Vec<_>>());
+            |counts: &[u64]| -> DailyCounts { counts.iter().enumerate().map(|(index, &n)| (day(index), n)).collect() };
+        let days = LoggedDays::of_log(&(0..counts.len()).map(|index| (day(index), 0..=0)).collect::<Vec<_>>());
         let before = days.only(|day| day.number() <= first_after);
         let after = days.only(|day| day.number() > first_after);
         Shift::of(&daily(counts), reference.map(daily).as_ref(), &before, &after).unwrap()

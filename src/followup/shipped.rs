@@ -7,7 +7,7 @@ use crate::base::day::Day;
 use crate::report::ShippedFrom;
 use crate::rules::robots::Robots;
 
-pub(super) struct Shipped {
+pub(super) struct DeployTiming {
     pub day: Day,
     pub from: ShippedFrom,
     /// The usual size before and after, if it changed at the deploy. No file is 0.
@@ -23,7 +23,7 @@ pub(super) struct Shipped {
 }
 
 /// `None` if no day is given, and the size never changed.
-pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &Expected) -> Option<Shipped> {
+pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &ExpectedSizes) -> Option<DeployTiming> {
     let mut steps = sizes.steps(expected.old_length, expected.new_length);
     let misfit = |step: &Step| expected.misfit(expected.best_of(step));
     // A time zone can move it by a day, and a quiet site shows it only when someone asks.
@@ -42,7 +42,7 @@ pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &Expected) -> Op
     let day = given.or(own.as_ref().map(|step| step.day))?;
     let back = steps.pop_if(|last| own.as_ref().is_some_and(|own| last.undoes(own)));
     let between_files = own.as_ref().filter(|step| step.is_between_files());
-    Some(Shipped {
+    Some(DeployTiming {
         day,
         from: if given.is_some() { ShippedFrom::Given } else { ShippedFrom::Size },
         sizes: own.as_ref().map(|step| expected.best_of(step)),
@@ -58,13 +58,13 @@ pub(super) fn length(file: &Robots) -> u64 {
 }
 
 /// What the served size should do at the deploy. Headers add the same on both sides.
-pub(super) struct Expected {
+pub(super) struct ExpectedSizes {
     old_length: u64,
     new_length: u64,
     compressed_growth: i128,
 }
 
-impl Expected {
+impl ExpectedSizes {
     pub(super) fn new(old: &Robots, new: &Robots) -> Self {
         Self {
             old_length: length(old),

@@ -1,11 +1,11 @@
 //! All that a follow-up says of one host.
 
-use super::crawlers::{self, Followed};
+use super::crawlers::{self, CrawlerComparison};
 use super::delivery::Delivery;
 use super::history::OpenedUrl;
-use super::hosts::Host;
+use super::hosts::FollowedHost;
 use super::shipped::length;
-use super::visits::{self, Unjudged, Visits};
+use super::visits::{self, VisitComparison, WhyUnjudged};
 use super::{figure, remaining};
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
@@ -14,14 +14,14 @@ use crate::report::{
     Arrival, CrawlDay, Deploy, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,
     RemainingRow, VisitDay, VisitOutcome,
 };
-use crate::traffic::{Traffic, Visit};
+use crate::traffic::Visit;
 
-pub(super) struct Tables {
+pub(super) struct HostTables {
     /// Its decision and answer wait for the findings of all hosts.
     pub deploy: Deploy,
     pub findings: Vec<Finding>,
-    pub unjudged_landings: Option<Unjudged>,
-    pub unjudged_ai_visits: Option<Unjudged>,
+    pub unjudged_landings: Option<WhyUnjudged>,
+    pub unjudged_ai_visits: Option<WhyUnjudged>,
     pub crawlers: Vec<FollowedCrawler>,
     pub rules: Vec<FollowedRule>,
     pub lines: Vec<FollowedLine>,
@@ -32,12 +32,12 @@ pub(super) struct Tables {
     pub visit_days: Vec<VisitDay>,
 }
 
-impl Tables {
+impl HostTables {
     /// `opened` is of all hosts.
-    pub(super) fn of(traffic: &Traffic, host: &Host, opened: &[OpenedUrl]) -> Self {
+    pub(super) fn of(host: &FollowedHost, opened: &[OpenedUrl]) -> Self {
         let mut delivery = Delivery::of(host);
         let mut followed = crawlers::follow(host, &delivery);
-        let mut crawlers: Vec<FollowedCrawler> = followed.iter().map(Followed::row).collect();
+        let mut crawlers: Vec<FollowedCrawler> = followed.iter().map(CrawlerComparison::row).collect();
         let arrival = delivery.arrival(host, &crawlers);
         if arrival == Arrival::Unchanged {
             for (one, row) in followed.iter_mut().zip(&mut crawlers) {
@@ -45,16 +45,15 @@ impl Tables {
             }
         }
 
-        let landings = Visits::new(traffic, host, Visit::Landing);
-        let ai_visits = Visits::new(traffic, host, Visit::Ai);
+        let landings = VisitComparison::new(host, Visit::Landing);
+        let ai_visits = VisitComparison::new(host, Visit::Ai);
         let facts = std::mem::take(&mut delivery.facts);
         let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Followup).map(Finding::new).collect();
         findings.extend(lint::check_compared(host.site.draft));
         findings.extend(followed.iter().zip(&crawlers).filter_map(|(one, row)| one.offence(row)));
         let visits = [landings.rows(&mut findings), ai_visits.rows(&mut findings)].concat();
         if visits.iter().all(|row| row.outcome != VisitOutcome::Fell) {
-            findings
-                .extend(visits::shortage(host).map(|why| Finding::new(Fact::Followup(FollowupFact::TooEarly(why)))));
+            findings.extend(visits::shortage(host).map(FollowupFact::TooEarly).map(Fact::Followup).map(Finding::new));
         }
 
         let mut rules: Vec<FollowedRule> = followed.iter().flat_map(|one| one.rule_rows()).collect();
@@ -96,7 +95,7 @@ fn lines(mut rules: Vec<FollowedRule>) -> Vec<FollowedLine> {
     rules.chunk_by(|one, next| one.line == next.line).map(line).collect()
 }
 
-fn deploy(host: &Host, delivery: &Delivery, arrival: Arrival, lines: &[FollowedLine]) -> Deploy {
+fn deploy(host: &FollowedHost, delivery: &Delivery, arrival: Arrival, lines: &[FollowedLine]) -> Deploy {
     let (size_before, size_after) = host.shipped.sizes.unzip();
     Deploy {
         host: host.label.clone(),
@@ -121,7 +120,7 @@ fn deploy(host: &Host, delivery: &Delivery, arrival: Arrival, lines: &[FollowedL
     }
 }
 
-fn opened_row(host: &Host, opened: &OpenedUrl) -> OpenedUrlRow {
+fn opened_row(host: &FollowedHost, opened: &OpenedUrl) -> OpenedUrlRow {
     let (_, rule) = opened.crawlers[0];
     let rule = &host.baseline().rules[rule];
     OpenedUrlRow {

@@ -1,16 +1,16 @@
 //! Whether the newly blocked pages lost visits, relative to the rest of the site.
 
-use super::calendar::{self, Days};
+use super::calendar::{self, DailyCounts, LoggedDays};
 use super::figure;
-use super::history::{Daily, VisitedPages};
-use super::hosts::Host;
+use super::history::VisitedPages;
+use super::hosts::FollowedHost;
 use super::shift::{LEAST_DAYS_BEFORE, Shift, has_days};
 use crate::finding::fact::{DailyVisits, FollowupFact, Shortage};
 use crate::finding::{Fact, Finding};
 use crate::project::Evidence;
 use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
 use crate::rules::robots::RuleId;
-use crate::traffic::{Traffic, Visit};
+use crate::traffic::Visit;
 
 /// Visits have held only once the log has this many days, from that of the deploy on.
 const WEEK: u64 = 7;
@@ -23,8 +23,8 @@ const ENOUGH_REST: u64 = 100;
 const MOST_FOR_EACH_OF_THE_REST: u64 = 5;
 
 /// Why a host's visits of one kind cannot be judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Unjudged {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum WhyUnjudged {
     NoReferrers,
     OldSnapshot,
     NoVisits,
@@ -34,44 +34,44 @@ pub(super) enum Unjudged {
 }
 
 /// One kind of visit on one host.
-pub(super) struct Visits<'h, 'p, 'a> {
-    host: &'h Host<'p, 'a>,
+pub(super) struct VisitComparison<'h, 'p, 'a> {
+    host: &'h FollowedHost<'p, 'a>,
     kind: Visit,
-    pub unjudged: Option<Unjudged>,
+    pub unjudged: Option<WhyUnjudged>,
 }
 
 /// The visits to some blocked pages, judged over some days after the deploy.
-struct Judged {
-    after: Days,
-    visits: Daily,
-    rest: Option<Daily>,
+struct JudgedVisits {
+    after: LoggedDays,
+    visits: DailyCounts,
+    rest: Option<DailyCounts>,
     shift: Option<Shift>,
     outcome: VisitOutcome,
 }
 
 /// `None` if the log has days enough to say that visits held.
-pub(super) fn shortage(host: &Host) -> Option<Shortage> {
+pub(super) fn shortage(host: &FollowedHost) -> Option<Shortage> {
     if host.before.whole_days() < LEAST_DAYS_BEFORE {
         return Some(Shortage::Before { needed: LEAST_DAYS_BEFORE });
     }
     (1 + host.after().whole_days() < WEEK).then_some(Shortage::After { needed: WEEK })
 }
 
-impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
-    pub(super) fn new(traffic: &Traffic, host: &'h Host<'p, 'a>, kind: Visit) -> Self {
+impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
+    pub(super) fn new(host: &'h FollowedHost<'p, 'a>, kind: Visit) -> Self {
         // To find no AI visit is a result in a log that shows other visits.
-        let shown = host.history.visits.iter().filter(|(pages, _)| pages.kind == kind || kind == Visit::Ai);
-        let shown = calendar::together(shown.map(|(_, visits)| visits));
-        let unjudged = if !traffic.metadata().has_referrers {
-            Some(Unjudged::NoReferrers)
-        } else if kind == Visit::Ai && traffic.metadata().omits.ai_visits {
-            Some(Unjudged::OldSnapshot)
+        let shown = host.history.visits_where(|pages| pages.kind == kind || kind == Visit::Ai);
+        let metadata = host.plan.traffic.metadata();
+        let unjudged = if !metadata.has_referrers {
+            Some(WhyUnjudged::NoReferrers)
+        } else if kind == Visit::Ai && metadata.omits.ai_visits {
+            Some(WhyUnjudged::OldSnapshot)
         } else if host.before.sum(&shown) == 0 {
-            Some(Unjudged::NoVisits)
+            Some(WhyUnjudged::NoVisits)
         } else if let Some(shortage) = shortage(host) {
-            Some(Unjudged::TooEarly(shortage))
+            Some(WhyUnjudged::TooEarly(shortage))
         } else {
-            (host.after().sum(&shown) == 0).then_some(Unjudged::NoVisitsSince)
+            (host.after().sum(&shown) == 0).then_some(WhyUnjudged::NoVisitsSince)
         };
         Self { host, kind, unjudged }
     }
@@ -79,51 +79,46 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
     /// Whether the log can show such visits at all.
     fn are_logged(&self) -> bool {
         match self.unjudged {
-            Some(Unjudged::NoReferrers | Unjudged::OldSnapshot) => false,
+            Some(WhyUnjudged::NoReferrers | WhyUnjudged::OldSnapshot) => false,
             _ => !self.host.history.visits.is_empty(),
         }
     }
 
-    fn sum_of(&self, is_wanted: impl Fn(VisitedPages) -> bool) -> Daily {
-        let wanted = self.host.history.visits.iter().filter(|(pages, _)| is_wanted(**pages));
-        calendar::together(wanted.map(|(_, visits)| visits))
-    }
-
     /// To the pages that a rule newly blocks or, with `None`, that any does.
-    fn to_blocked(&self, rule: Option<RuleId>) -> Daily {
-        self.sum_of(|pages| self.is_blocked_by(rule, pages))
+    fn to_blocked(&self, rule: Option<RuleId>) -> DailyCounts {
+        self.host.history.visits_where(|pages| self.is_blocked_by(rule, pages))
     }
 
     fn is_blocked_by(&self, rule: Option<RuleId>, pages: VisitedPages) -> bool {
         pages.kind == self.kind && pages.blocked_by.is_some() && (rule.is_none() || rule == pages.blocked_by)
     }
 
-    fn to_the_rest(&self) -> Daily {
-        self.sum_of(|pages| pages.kind == self.kind && pages.blocked_by.is_none())
+    fn to_the_rest(&self) -> DailyCounts {
+        self.host.history.visits_where(|pages| pages.kind == self.kind && pages.blocked_by.is_none())
     }
 
     /// The rest of the site's visits of this kind or, if those are too few, of both kinds.
-    fn rest_for(&self, visits: &Daily) -> Option<Daily> {
+    fn rest_for(&self, visits: &DailyCounts) -> Option<DailyCounts> {
         let before = &self.host.before;
         let least = ENOUGH_REST.min(before.sum(visits) / MOST_FOR_EACH_OF_THE_REST).max(1);
-        let of_both_kinds = self.sum_of(|pages| pages.blocked_by.is_none());
+        let of_both_kinds = self.host.history.visits_where(|pages| pages.blocked_by.is_none());
         [self.to_the_rest(), of_both_kinds].into_iter().find(|rest| before.sum(rest) >= least)
     }
 
     /// Search engines drop pages by degrees, so the last week can show a fall that the whole time since hides.
-    fn judge(&self, rule: Option<RuleId>) -> Judged {
+    fn judge(&self, rule: Option<RuleId>) -> JudgedVisits {
         let visits = self.to_blocked(rule);
         let rest = self.rest_for(&visits);
-        let shift_over = |after: &Days| Shift::of(&visits, rest.as_ref(), &self.host.before, after);
-        let fell_over = |after: &Days| self.outcome(shift_over(after), after) == VisitOutcome::Fell;
+        let shift_over = |after: &LoggedDays| Shift::of(&visits, rest.as_ref(), &self.host.before, after);
+        let fell_over = |after: &LoggedDays| self.outcome(shift_over(after), after) == VisitOutcome::Fell;
         let whole = self.host.after();
         let last_week = whole.last(WEEK);
         let after = if fell_over(&last_week) && !fell_over(&whole) { last_week } else { whole };
         let shift = shift_over(&after);
-        Judged { outcome: self.outcome(shift, &after), after, visits, rest, shift }
+        JudgedVisits { outcome: self.outcome(shift, &after), after, visits, rest, shift }
     }
 
-    fn outcome(&self, shift: Option<Shift>, after: &Days) -> VisitOutcome {
+    fn outcome(&self, shift: Option<Shift>, after: &LoggedDays) -> VisitOutcome {
         let is_down = |shift: Shift| shift.observed <= shift.expected * (1.0 - LEAST_LOSS);
         let has_fallen = |shift: Shift| shift.expected >= LEAST_EXPECTED && shift.is_clear && is_down(shift);
         match shift {
@@ -137,19 +132,19 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
 
     /// A row for all blocked pages, and then one for each line. A fall is added to `findings`.
     pub(super) fn rows(&self, findings: &mut Vec<Finding>) -> Vec<FollowedVisits> {
-        let of_kind = self.host.history.visits.keys().filter(|pages| pages.kind == self.kind);
-        if !self.are_logged() || of_kind.clone().next().is_none() {
+        let mut of_kind = self.host.history.visits.keys().filter(|pages| pages.kind == self.kind).peekable();
+        if !self.are_logged() || of_kind.peek().is_none() {
             return Vec::new();
         }
         let rules: Vec<RuleId> = of_kind.filter_map(|pages| pages.blocked_by).collect();
         let all = self.judge(None);
-        let by_rule: Vec<(RuleId, Judged)> = rules.iter().map(|&rule| (rule, self.judge(Some(rule)))).collect();
+        let by_rule: Vec<(RuleId, JudgedVisits)> = rules.iter().map(|&rule| (rule, self.judge(Some(rule)))).collect();
 
         let fallen = || by_rule.iter().filter(|(_, judged)| judged.outcome == VisitOutcome::Fell);
         findings.extend(fallen().filter_map(|(rule, judged)| self.finding(Some(*rule), judged, 1, *rule)));
         // Lines that each have too few visits to tell can have enough together.
         if all.outcome == VisitOutcome::Fell && fallen().next().is_none() {
-            let lost = |judged: &Judged| judged.shift.map_or(0.0, |shift| shift.expected - shift.observed);
+            let lost = |judged: &JudgedVisits| judged.shift.map_or(0.0, |shift| shift.expected - shift.observed);
             let worst = by_rule.iter().min_by(|(_, a), (_, b)| lost(b).total_cmp(&lost(a)));
             findings.extend(worst.and_then(|(rule, _)| self.finding(None, &all, rules.len() as u64, *rule)));
         }
@@ -157,7 +152,7 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
         [self.row(None, &all)].into_iter().chain(of_lines).collect()
     }
 
-    fn row(&self, rule: Option<RuleId>, judged: &Judged) -> FollowedVisits {
+    fn row(&self, rule: Option<RuleId>, judged: &JudgedVisits) -> FollowedVisits {
         let host = self.host;
         let rest = judged.rest.as_ref();
         let line = host.site.draft.rule(rule);
@@ -185,8 +180,8 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
         evidence.top(false).into_iter().take(5).map(|page| page.name).collect()
     }
 
-    fn finding(&self, rule: Option<RuleId>, judged: &Judged, lines: u64, named: RuleId) -> Option<Finding> {
-        let compared = |visits: &Daily| {
+    fn finding(&self, rule: Option<RuleId>, judged: &JudgedVisits, lines: u64, named: RuleId) -> Option<Finding> {
+        let compared = |visits: &DailyCounts| {
             Some(DailyVisits { before: self.host.before.per_day(visits)?, after: judged.after.per_day(visits)? })
         };
         let fact = FollowupFact::VisitsFell {
@@ -202,10 +197,10 @@ impl<'h, 'p, 'a> Visits<'h, 'p, 'a> {
     }
 }
 
-pub(super) fn day_rows(landings: &Visits, ai_visits: &Visits) -> Vec<VisitDay> {
+pub(super) fn day_rows(landings: &VisitComparison, ai_visits: &VisitComparison) -> Vec<VisitDay> {
     let host = landings.host;
-    let blocked = |visits: &Visits| visits.are_logged().then(|| visits.to_blocked(None));
-    let other = |visits: &Visits| visits.are_logged().then(|| visits.to_the_rest());
+    let blocked = |visits: &VisitComparison| visits.are_logged().then(|| visits.to_blocked(None));
+    let other = |visits: &VisitComparison| visits.are_logged().then(|| visits.to_the_rest());
     let columns = [blocked(landings), other(landings), blocked(ai_visits), other(ai_visits)];
     let rows = host.days.iter().map(|logged| {
         let [landings_blocked, landings_other, ai_visits_blocked, ai_visits_other] =

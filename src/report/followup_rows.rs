@@ -6,7 +6,7 @@ use crate::base::day::Day;
 use crate::crawler::{Obedience, Purpose};
 
 /// What a crawler did with the newly blocked URLs, against what its other requests predict.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::rules::matcher::Verdict;
 
 /// The URLs of some traffic that match a query.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Found {
     /// How many match.
@@ -17,7 +17,7 @@ pub struct Found {
 }
 
 /// One URL of the traffic.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FoundUrl {
     /// The host, where a path alone would not say which URL is meant.

@@ -152,7 +152,7 @@ pub struct CheckRow {
 }
 
 /// The answer for one host.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct HostRow {
     /// Its name.
@@ -169,7 +169,7 @@ pub struct HostRow {
 }
 
 /// What a draft does to the traffic of one host.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct HostFigures {
     /// The requests that were replayed.

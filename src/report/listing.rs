@@ -6,7 +6,7 @@ use super::Count;
 use crate::base::line_diff;
 use crate::rules::robots::{Directive, GroupId, Line, Robots};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Listing {
     pub lines: Vec<ListedLine>,
     /// Each crawler that was seen.
@@ -59,22 +59,7 @@ impl Listing {
         let baseline = baseline.unwrap_or(draft);
         let [old, new] =
             [baseline, draft].map(|file| file.lines.iter().map(|line| line.raw.trim_ascii()).collect::<Vec<_>>());
-        let mut lines = Vec::new();
-        for operation in line_diff::between(&old, &new) {
-            let (tag, old, new) = operation.as_tag_tuple();
-            if tag != DiffTag::Equal {
-                lines.extend(baseline.lines[old].iter().map(|line| ListedLine::new(Edit::Removed, baseline, line)));
-            }
-            let edit = if tag == DiffTag::Equal { Edit::Kept } else { Edit::Added };
-            lines.extend(draft.lines[new].iter().map(|line| ListedLine::new(edit, draft, line)));
-        }
-        lines
-    }
-}
-
-impl ListedLine {
-    fn new(edit: Edit, file: &Robots, line: &Line) -> Self {
-        Self {
+        let listed = |edit, file: &Robots, line: &Line| ListedLine {
             edit,
             number: line.number,
             text: crate::url::text(&line.raw),
@@ -83,6 +68,16 @@ impl ListedLine {
             urls: 0,
             top: Vec::new(),
             formerly: None,
+        };
+        let mut lines = Vec::new();
+        for operation in line_diff::between(&old, &new) {
+            let (tag, old, new) = operation.as_tag_tuple();
+            if tag != DiffTag::Equal {
+                lines.extend(baseline.lines[old].iter().map(|line| listed(Edit::Removed, baseline, line)));
+            }
+            let edit = if tag == DiffTag::Equal { Edit::Kept } else { Edit::Added };
+            lines.extend(draft.lines[new].iter().map(|line| listed(edit, draft, line)));
         }
+        lines
     }
 }

@@ -9,7 +9,6 @@ mod followup_rows;
 mod found;
 mod header;
 mod listing;
-mod operators;
 mod rows;
 mod suggestions;
 mod urls;
@@ -24,9 +23,9 @@ pub use followup_rows::{
 pub use found::{Found, FoundUrl};
 pub use header::{Check, CheckRow, Decision, Gate, Header, HostFigures, HostRow, ReportKind};
 pub(crate) use listing::{Edit, Former, ListedLine, Listing, Reader};
-pub use operators::OperatorRow;
 pub use rows::{
-    AtRisk, CrawlerRow, DayRow, LineRow, Opened, PatternKind, PatternRow, PurposeRow, RuleRow, Status, Violation,
+    AtRisk, CrawlerRow, DayRow, LineRow, Opened, OperatorRow, PatternKind, PatternRow, PurposeRow, RuleRow, Status,
+    Violation,
 };
 use serde::Serialize;
 pub use suggestions::{AddedLine, Advice, BackTest, FamilyRow, Policy, Proof, Suggestions};
@@ -91,7 +90,7 @@ pub struct Report {
 }
 
 /// The names of one host's files.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SiteFiles {
     /// `None` where one file was applied to all traffic, and `*` for all hosts that have no file of their own.
@@ -191,7 +190,7 @@ pub struct Totals {
 }
 
 /// A proven change of meaning with no request or landing to show for it.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct UnseenChange {
     /// The host, where hosts have files of their own.

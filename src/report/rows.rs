@@ -208,8 +208,47 @@ pub struct PurposeRow {
     pub newly_blocked_bytes: Option<u64>,
 }
 
+/// One operator's crawlers together. Search includes AI search; crawlers for ads, tools and previews are left out.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct OperatorRow {
+    /// The host, where hosts have files of their own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
+    /// Its name.
+    pub operator: String,
+    /// Its requests to train models.
+    pub training_requests: u64,
+    /// Their bytes.
+    pub training_bytes: Option<u64>,
+    /// Those that the draft leaves open.
+    pub training_open: u64,
+    /// Its requests for an index.
+    pub search_requests: u64,
+    /// Their bytes.
+    pub search_bytes: Option<u64>,
+    /// Those that the draft leaves open.
+    pub search_open: u64,
+    /// Its requests because a person asked for a page.
+    pub user_requests: u64,
+    /// Their bytes.
+    pub user_bytes: Option<u64>,
+    /// Those that the draft leaves open, or that come from a fetcher which ignores robots.txt.
+    pub user_open: u64,
+    /// The visits that its search engine sent back.
+    pub landings: Option<u64>,
+    /// The visits that its assistants sent back.
+    pub ai_visits: Option<u64>,
+    /// Those to pages that the draft newly blocks.
+    pub ai_visits_blocked: Option<u64>,
+    /// Its crawlers that came, and its tokens for AI, that the draft leaves some page open to.
+    pub open_to: Vec<String>,
+    /// Those that it shuts out of the whole site.
+    pub closed_to: Vec<String>,
+}
+
 /// The part of a URL that a pattern is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum PatternKind {
@@ -258,7 +297,7 @@ pub struct DayRow {
 }
 
 /// The URLs that one line puts at risk in one way.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AtRisk {
     /// The host, where hosts have files of their own.
@@ -280,7 +319,7 @@ pub struct AtRisk {
 }
 
 /// URLs that one line of the baseline blocks and the draft allows.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Opened {
     /// The host, where hosts have files of their own.
@@ -307,7 +346,7 @@ pub struct Opened {
 }
 
 /// One crawler's requests against one line of the live file.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Violation {
     /// The host, where hosts have files of their own.

@@ -6,52 +6,74 @@ use std::collections::BTreeMap;
 
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::unit::Unit;
 use crate::crawler::Purpose;
-use crate::lint;
-use crate::project::{CrawlerId, Place, Plan, ProtectedHosts, SiteCrawler, Workspace};
+use crate::project::{Asking, CrawlerId, JudgedUrl, Place, Plan, ProtectedHosts, Question, SiteCrawler};
 use crate::rules::matcher::Search;
-use crate::traffic::{Accumulator, Coverage, LoggedPath, PathList, UrlTraffic, Visit};
-use crate::url::{self};
+use crate::traffic::{Coverage, LoggedPath, PathList, Period, Visit};
 use crate::waste::{Days, Record, Role, Sample, Tally, role_of};
+use crate::{lint, url};
 
 /// A family with 0.5% of the requests then has about 60 URLs in the sample.
 const CRAWLED_SAMPLE: usize = 12_000;
 const VALUED_SAMPLE: usize = 4000;
 
 #[derive(Clone)]
-pub(crate) struct Census {
+pub(super) struct Census {
     /// Every URL that has requests or visits, or is protected.
     pub counted: PathList<Record>,
     /// Every URL that it would cost something to block.
     pub valued: PathList<Record>,
     pub crawled_sample: Sample,
     pub valued_sample: Sample,
-    pub totals: Totals,
+    pub totals: CrawlTotals,
+    /// The first day of the second half of the period, if that spans two days or more.
+    pub late_from: Option<Day>,
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Totals {
-    pub tally: Tally,
+pub(super) struct CrawlTotals {
+    pub all: Tally,
     pub visited_urls: u64,
     /// Those with a visit in the first half of the period.
     pub early_visited_urls: u64,
     pub protected_urls: u64,
     pub by_crawler: BTreeMap<CrawlerId, u64>,
+    pub unit: Unit,
+    pub period: Option<Period>,
+    pub knows_ai_visits: bool,
+}
+
+impl CrawlTotals {
+    pub(super) fn requests(&self) -> u64 {
+        self.all.requests.on(Days::All)
+    }
+
+    pub(super) fn landings(&self) -> u64 {
+        self.all.landings.on(Days::All)
+    }
+
+    /// Returns a count of visits, if the input shows any landing. A log whose referrers are all `-` shows none.
+    pub(super) fn if_known(&self, visits: u64) -> Option<u64> {
+        (self.landings() > 0).then_some(visits)
+    }
 }
 
 impl Census {
-    /// `late_from` is the first day of the second half.
-    pub(crate) fn take(plan: &Plan, late_from: Option<Day>) -> Result<Self> {
+    pub(super) fn take(plan: &Plan) -> Result<Self> {
+        let metadata = plan.traffic.metadata();
+        let period = metadata.period();
         let rows = || PathList::new(plan.traffic, plan.traffic.spare_memory() / 4);
         let empty = Self {
             counted: rows(),
             valued: rows(),
             crawled_sample: Sample::new(CRAWLED_SAMPLE),
             valued_sample: Sample::new(VALUED_SAMPLE),
-            totals: Totals::default(),
+            totals: CrawlTotals { period, knows_ai_visits: !metadata.omits.ai_visits, ..CrawlTotals::default() },
+            late_from: period.and_then(second_half),
         };
-        let new = || Taking { plan, late_from, workspace: Workspace::new(plan), census: empty.clone() };
-        let mut census = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?.census;
+        let new = || Asking::new(plan, empty.clone());
+        let mut census = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?.question;
 
         let mut search = Search::default();
         for (site, path) in ProtectedHosts::new(plan).protected_paths() {
@@ -63,6 +85,7 @@ impl Census {
         for path in plan.sites().iter().flat_map(|site| lint::own_sitemaps(site.draft, site.host.as_deref())) {
             census.add(LoggedPath::listed(&path), &Record { role: Role::Sitemap, ..Record::default() });
         }
+        census.totals.unit = plan.unit(census.totals.all.urls, census.totals.requests());
         Ok(census)
     }
 
@@ -72,7 +95,7 @@ impl Census {
         let visits = tally.visits(Days::All);
         if tally.urls > 0 || visits > 0 || record.role == Role::Protected {
             self.counted.push(*record, path);
-            self.totals.tally += *tally;
+            self.totals.all += *tally;
             self.totals.visited_urls += u64::from(visits > 0);
             self.totals.early_visited_urls += u64::from(tally.visits(Days::Early) > 0);
         }
@@ -86,18 +109,19 @@ impl Census {
     }
 }
 
-struct Taking<'p, 'a> {
-    plan: &'p Plan<'a>,
-    late_from: Option<Day>,
-    workspace: Workspace,
-    census: Census,
+fn second_half(period: Period) -> Option<Day> {
+    let first = period.first.number();
+    let last = period.last.number();
+    if first < last { Day::from_number(first + (last - first) / 2 + 1) } else { None }
 }
 
-impl Accumulator for Taking<'_, '_> {
+impl Question for Census {
     #[inline]
-    fn observe(&mut self, url: &UrlTraffic) {
-        let plan = self.plan;
-        let Some(url) = self.workspace.judge(plan, url).filter(|url| !url::is_robots_txt(url.path)) else { return };
+    fn observe(&mut self, url: &JudgedUrl) {
+        if url::is_robots_txt(url.path) {
+            return;
+        }
+        let plan = url.plan;
         let is_studied = |crawler: &CrawlerId| {
             plan.request.is_for_agents_only() || plan.crawler(*crawler).purpose == Purpose::Search
         };
@@ -120,7 +144,7 @@ impl Accumulator for Taking<'_, '_> {
                     tally.requests.add(count, is_late);
                     tally.statuses.add(cell.status(), count);
                     tally.urls = 1;
-                    *self.census.totals.by_crawler.entry(crawler).or_default() += count;
+                    *self.totals.by_crawler.entry(crawler).or_default() += count;
                 }
                 _ => {}
             }
@@ -128,23 +152,21 @@ impl Accumulator for Taking<'_, '_> {
         let path = url.logged_path();
         let is_wanted = open.urls > 0 || !url.pages().is_empty() || url.has_image_visits || url.has_visits;
         if is_wanted || url.search_crawls().any(|crawl| !crawl.ruling.blocked) {
-            self.census.add(path, &Record { tally: open, role: role_of(&url) });
+            self.add(path, &Record { tally: open, role: role_of(url) });
         }
-        self.census.add(path, &Record { tally: blocked, role: Role::Blocked });
+        self.add(path, &Record { tally: blocked, role: Role::Blocked });
     }
 
     fn merge(&mut self, other: Self) {
-        let own = &mut self.census;
-        let other = other.census;
-        own.counted.merge(other.counted);
-        own.valued.merge(other.valued);
-        own.crawled_sample.merge(other.crawled_sample);
-        own.valued_sample.merge(other.valued_sample);
-        own.totals.tally += other.totals.tally;
-        own.totals.visited_urls += other.totals.visited_urls;
-        own.totals.early_visited_urls += other.totals.early_visited_urls;
+        self.counted.merge(other.counted);
+        self.valued.merge(other.valued);
+        self.crawled_sample.merge(other.crawled_sample);
+        self.valued_sample.merge(other.valued_sample);
+        self.totals.all += other.totals.all;
+        self.totals.visited_urls += other.totals.visited_urls;
+        self.totals.early_visited_urls += other.totals.early_visited_urls;
         for (crawler, requests) in other.totals.by_crawler {
-            *own.totals.by_crawler.entry(crawler).or_default() += requests;
+            *self.totals.by_crawler.entry(crawler).or_default() += requests;
         }
     }
 }

@@ -1,11 +1,9 @@
 //! Puts every URL in its family, so that each figure that is shown is exact.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
-use super::fit::{Fit, Overlaps};
-use super::sections::{Section, Sections};
+use super::fit::{ChoiceOverlaps, Fit};
+use super::sections::{Sections, SiteSection};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::rules::matcher::Search;
@@ -13,25 +11,14 @@ use crate::traffic::PathList;
 use crate::waste::{Record, Role, Tally};
 
 #[derive(Default)]
-pub(super) struct Counts {
-    pub overlaps: Overlaps,
-    /// The same for the rules of the back-test.
-    pub early_overlaps: Overlaps,
-    pub sections: BTreeMap<Section, Tally>,
-    pub protected: BTreeMap<Section, u64>,
+pub(super) struct FamilyCounts {
+    pub overlaps: ChoiceOverlaps,
+    pub early_overlaps: ChoiceOverlaps,
+    pub sections: HashMap<SiteSection, Tally>,
+    pub protected: HashMap<SiteSection, u64>,
 }
 
-/// One thread's share.
-#[derive(Default)]
-struct Part {
-    overlaps: Overlaps,
-    early_overlaps: Overlaps,
-    sections: HashMap<Section, Tally>,
-    protected: HashMap<Section, u64>,
-    search: Search,
-}
-
-impl Counts {
+impl FamilyCounts {
     pub(super) fn new(
         urls: &PathList<Record>,
         fit: &Fit,
@@ -39,9 +26,9 @@ impl Counts {
         sections: &Sections,
         cancel: &CancelToken,
     ) -> Result<Self> {
-        let parts = urls.fold(cancel, Part::default, |part, record, path| {
+        let parts = urls.fold(cancel, <(Self, Search)>::default, |(part, search), record, path| {
             let path = path.for_matching();
-            let matching = fit.matching(&record, path, &mut part.search);
+            let matching = fit.matching(&record, path, search);
             if matching.first().is_some() {
                 *part.overlaps.0.entry(matching).or_default() += record.tally;
             } else if record.role == Role::Protected {
@@ -49,13 +36,13 @@ impl Counts {
             } else {
                 *part.sections.entry(sections.of(&record, path)).or_default() += record.tally;
             }
-            let matching = early_fit.map(|fit| fit.matching(&record, path, &mut part.search)).unwrap_or_default();
+            let matching = early_fit.map(|fit| fit.matching(&record, path, search)).unwrap_or_default();
             if matching.first().is_some() {
                 *part.early_overlaps.0.entry(matching).or_default() += record.tally;
             }
         })?;
         let mut all = Self::default();
-        for part in parts {
+        for (part, _) in parts {
             all.overlaps.merge(part.overlaps);
             all.early_overlaps.merge(part.early_overlaps);
             for (section, tally) in part.sections {

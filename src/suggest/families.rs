@@ -3,17 +3,17 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::counts::Counts;
+use super::census::CrawlTotals;
+use super::counts::FamilyCounts;
 use super::fit::{ChoiceId, Choices, Fit};
-use super::prose::{self, Figures};
-use super::sections::{self, Section, Sections};
-use super::template;
+use super::sections::{self, Sections, SiteSection};
+use super::{prose, template};
 use crate::base::id::TiVec;
 use crate::base::wording;
 use crate::report::{Advice, FamilyRow};
 use crate::rules::matcher::Search;
 use crate::url::names::FamilyKind;
-use crate::waste::{Basis, Days, Parts, Specimen, Tally};
+use crate::waste::{Basis, Days, Parts, StudiedUrl, Tally};
 
 const EXAMPLES: usize = 3;
 
@@ -23,10 +23,16 @@ pub(super) struct Families {
 }
 
 impl Families {
-    pub(super) fn new(fit: &Fit, sections: &Sections, counts: &Counts, in_force: Choices, figures: &Figures) -> Self {
-        let shown_in = sections.fold(&counts.sections, &figures.all);
-        let mut by_choice: TiVec<ChoiceId, Vec<&Specimen>> = vec![Vec::new(); fit.choices.len()].into();
-        let mut by_section: BTreeMap<Section, Vec<&Specimen>> = BTreeMap::new();
+    pub(super) fn new(
+        fit: &Fit,
+        sections: &Sections,
+        counts: &FamilyCounts,
+        in_force: Choices,
+        totals: &CrawlTotals,
+    ) -> Self {
+        let shown_in = sections.fold(&counts.sections, &totals.all);
+        let mut by_choice: TiVec<ChoiceId, Vec<&StudiedUrl>> = vec![Vec::new(); fit.choices.len()].into();
+        let mut by_section: BTreeMap<SiteSection, Vec<&StudiedUrl>> = BTreeMap::new();
         let mut search = Search::default();
         for specimen in fit.study.specimens.iter().filter(|specimen| specimen.share > 0.0) {
             let drawn = specimen.drawn;
@@ -37,12 +43,13 @@ impl Families {
             }
         }
 
-        let of_choice = |(id, members): (ChoiceId, &Vec<&Specimen>)| {
+        let of_choice = |(id, members): (ChoiceId, &Vec<&StudiedUrl>)| {
             let choice = &fit.choices[id];
             let own = counts.overlaps.of_family(id, in_force);
             let blocked = counts.overlaps.blocked_by(Choices::from_iter([id]));
+            let landings_lost = totals.if_known(blocked.landings.on(Days::All));
             // The template is written into the draft, so it goes by the public URLs where there are any.
-            let public: Vec<&Specimen> = members.iter().copied().filter(|member| member.drawn.is_public).collect();
+            let public: Vec<&StudiedUrl> = members.iter().copied().filter(|member| member.drawn.is_public).collect();
             let named = if public.is_empty() { members } else { &public };
             FamilyRow {
                 family: template::of_candidate(fit.candidate(id), &parts_of(named)),
@@ -51,14 +58,12 @@ impl Families {
                 rules: fit.lines(id),
                 in_draft: in_force.has(id),
                 rules_save: Some(blocked.requests.on(Days::All)),
-                rules_cost: figures
-                    .if_known(blocked.landings.on(Days::All))
-                    .filter(|_| choice.basis != Basis::Tracking),
-                reason: prose::of_choice(choice, &own, &blocked, figures),
-                ..counted(&own, members, figures)
+                rules_cost: landings_lost.filter(|_| choice.basis != Basis::Tracking),
+                reason: prose::of_choice(choice, &own, &blocked, totals),
+                ..counted(&own, members, totals)
             }
         };
-        let of_section = |(section, tally): (Section, Tally)| {
+        let of_section = |(section, tally): (SiteSection, Tally)| {
             let members = by_section.get(&section).map_or(&[][..], Vec::as_slice);
             let protected = counts.protected.iter().filter(|(own, _)| shown_in[own] == section).map(|(_, urls)| urls);
             let parameter = section.parameter.map(|id| sections.parameters[id]);
@@ -70,18 +75,13 @@ impl Families {
                 family: template::of_section(&parts_of(members), parameter, section.kind),
                 kind,
                 advice: if is_dead { Advice::FixOnServer } else { Advice::Keep },
-                reason: prose::of_section(kind, &tally, protected.sum(), figures),
-                ..counted(&tally, members, figures)
+                reason: prose::of_section(kind, &tally, protected.sum(), totals),
+                ..counted(&tally, members, totals)
             }
         };
         let sums = sections::sum_by(&counts.sections, &shown_in).into_iter();
-        Self {
-            of_choices: by_choice.iter_enumerated().map(of_choice).collect(),
-            of_sections: sums
-                .filter(|(_, tally)| tally.urls > 0 || tally.visits(Days::All) > 0)
-                .map(of_section)
-                .collect(),
-        }
+        let of_sections = sums.filter(|(_, tally)| tally.urls > 0 || tally.visits(Days::All) > 0).map(of_section);
+        Self { of_choices: by_choice.iter_enumerated().map(of_choice).collect(), of_sections: of_sections.collect() }
     }
 
     /// Busiest first.
@@ -98,32 +98,32 @@ pub(super) fn is_swallowed(row: &FamilyRow) -> bool {
     !row.in_draft && row.urls == 0 && row.landings.unwrap_or(0) == 0
 }
 
-fn parts_of<'s>(members: &[&Specimen<'s>]) -> Vec<Parts<'s>> {
+fn parts_of<'s>(members: &[&StudiedUrl<'s>]) -> Vec<Parts<'s>> {
     members.iter().map(|specimen| specimen.parts).collect()
 }
 
-fn counted(tally: &Tally, members: &[&Specimen], figures: &Figures) -> FamilyRow {
+fn counted(tally: &Tally, members: &[&StudiedUrl], totals: &CrawlTotals) -> FamilyRow {
     let requests = tally.requests.on(Days::All);
-    let landings = figures.if_known(tally.landings.on(Days::All));
-    let of_status = |requests| (figures.all.statuses.known() > 0).then_some(requests);
+    let landings = totals.if_known(tally.landings.on(Days::All));
+    let of_status = |requests| (totals.all.statuses.known() > 0).then_some(requests);
     let share = |part, whole| (wording::share(part, whole) * 1e6).round() / 1e6;
     FamilyRow {
         requests,
-        share: share(requests, figures.all.requests.on(Days::All)),
+        share: share(requests, totals.requests()),
         urls: tally.urls,
         ok: of_status(tally.statuses.ok),
         redirected: of_status(tally.statuses.redirected),
         not_found: of_status(tally.statuses.not_found),
         failed: of_status(tally.statuses.failed),
         landings,
-        landings_share: landings.map(|landings| share(landings, figures.all.landings.on(Days::All))),
-        ai_visits: figures.if_known(tally.ai_visits.on(Days::All)).filter(|_| figures.knows_ai_visits),
+        landings_share: landings.map(|landings| share(landings, totals.landings())),
+        ai_visits: totals.if_known(tally.ai_visits.on(Days::All)).filter(|_| totals.knows_ai_visits),
         examples: examples(members),
         ..FamilyRow::default()
     }
 }
 
-fn examples(members: &[&Specimen]) -> Vec<String> {
+fn examples(members: &[&StudiedUrl]) -> Vec<String> {
     let mut busiest: Vec<_> = members.iter().map(|specimen| specimen.drawn).collect();
     busiest.sort_by_key(|drawn| (Reverse(drawn.record.tally.requests.on(Days::All)), &drawn.path));
     let mut seen = BTreeSet::new();

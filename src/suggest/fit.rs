@@ -7,9 +7,7 @@ use crate::base::error::Result;
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::Search;
 use crate::traffic::PathList;
-use crate::waste::{
-    self, Basis, Brief, Candidate, Choice, Days, Doubt, Evidence, PatternSet, Record, Role, Study, Tally,
-};
+use crate::waste::{self, Basis, Candidate, Choice, Days, Doubt, PatternSet, Record, Role, SiteEarnings, Study, Tally};
 
 id! {
     pub(super) struct ChoiceId;
@@ -21,15 +19,11 @@ pub(super) struct Choices(u64);
 
 impl Choices {
     pub(super) fn has(self, id: ChoiceId) -> bool {
-        self.meets(Self::from_iter([id]))
+        self.with(id) == self
     }
 
-    fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub(super) fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    fn with(self, id: ChoiceId) -> Self {
+        Self(self.0 | 1 << usize::from(id))
     }
 
     /// The family of a URL that they all match. One that blocks it comes before one that only could.
@@ -44,15 +38,15 @@ impl Choices {
 
 impl FromIterator<ChoiceId> for Choices {
     fn from_iter<I: IntoIterator<Item = ChoiceId>>(ids: I) -> Self {
-        Self(ids.into_iter().fold(0, |bits, id| bits | 1 << usize::from(id)))
+        ids.into_iter().fold(Self::default(), Self::with)
     }
 }
 
 /// The traffic of the URLs that each set of choices matches, and no other choice does.
-#[derive(Clone, Default)]
-pub(super) struct Overlaps(pub BTreeMap<Choices, Tally>);
+#[derive(Default)]
+pub(super) struct ChoiceOverlaps(pub BTreeMap<Choices, Tally>);
 
-impl Overlaps {
+impl ChoiceOverlaps {
     fn sum(&self, counts: impl Fn(Choices) -> bool) -> Tally {
         let mut sum = Tally::default();
         self.0.iter().filter(|(choices, _)| counts(**choices)).for_each(|(_, tally)| sum += *tally);
@@ -61,7 +55,7 @@ impl Overlaps {
 
     /// What the rules of some choices block together.
     pub(super) fn blocked_by(&self, choices: Choices) -> Tally {
-        self.sum(|matching| matching.meets(choices))
+        self.sum(|matching| matching.0 & choices.0 != 0)
     }
 
     pub(super) fn of_family(&self, id: ChoiceId, in_force: Choices) -> Tally {
@@ -82,12 +76,11 @@ pub(super) struct Fit<'s> {
 
 impl<'s> Fit<'s> {
     pub(super) fn new(
-        brief: Brief<'s>,
+        study: Study<'s>,
         valued: &PathList<Record>,
-        evidence: Evidence,
+        evidence: SiteEarnings,
         cancel: &CancelToken,
     ) -> Result<Self> {
-        let study = Study::new(brief);
         let prices = waste::price(&study, valued, Some, cancel)?;
         let choices = waste::choose(&study, &prices, evidence);
         Ok(Self::of(study, choices))
@@ -134,12 +127,12 @@ impl<'s> Fit<'s> {
     }
 
     /// Those that are free, and of those that earn a little, the set that saves most for at most so many visits.
-    pub(super) fn in_force(&self, overlaps: &Overlaps, most_visits: u64) -> Choices {
+    pub(super) fn in_force(&self, overlaps: &ChoiceOverlaps, most_visits: u64) -> Choices {
         let days = self.study.brief.days;
         let with = |is_it: fn(&Choice) -> bool| self.choices.iter_enumerated().filter(move |(_, choice)| is_it(choice));
         let mut sets: Vec<Choices> = vec![with(Choice::is_free).map(|(id, _)| id).collect()];
         for (id, _) in with(|choice| choice.basis == Basis::Earns && choice.needed_urls == 0) {
-            let larger: Vec<_> = sets.iter().map(|set| set.with(Choices::from_iter([id]))).collect();
+            let larger: Vec<_> = sets.iter().map(|set| set.with(id)).collect();
             sets.extend(larger.into_iter().filter(|&set| overlaps.blocked_by(set).visits(days) <= most_visits));
         }
         let rank = |set: &Choices| {

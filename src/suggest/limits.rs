@@ -29,9 +29,9 @@ pub(super) fn of(survey: Option<&Survey>, live: Option<&Robots>, options: &Sugge
         |applies: bool, text, settings: &[Setting]| limits.extend(applies.then(|| Message::new(text, settings)));
     add_if(live.is_none(), NO_BASELINE, &[Setting::Baseline]);
     if let Some(survey) = survey {
-        let is_log = survey.figures.unit.is_log();
+        let is_log = survey.totals.unit.is_log();
         add_if(!is_log, EXPORT, &[]);
-        add_if(is_log, if survey.figures.knows_landings { ONLY_THE_PAST } else { NO_LANDINGS }, &[]);
+        add_if(is_log, if survey.totals.landings() > 0 { ONLY_THE_PAST } else { NO_LANDINGS }, &[]);
         let has_rules = !survey.families.of_choices.is_empty();
         add_if(has_rules && survey.proof.protected_urls == 0, NOTHING_PROTECTED, &[Setting::Protected]);
         add_if(has_rules, NOT_BUDGET_GAINED, &[]);

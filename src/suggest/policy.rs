@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::base::error::{Error, Result};
 use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Obedience, Purpose};
-use crate::report::Policy;
+use crate::report::{Policy, Report};
 use crate::rules::diff::diff;
 use crate::rules::matcher::{Matchers, Search, Verdict};
 use crate::rules::robots::{Directive, GroupId, LineEdit, Robots};
@@ -52,6 +52,17 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
     let draft = with_group(&without_groups(file, &policy.tokens), &policy);
     prove(file, &draft, &meant, &policy, catalogue)?;
     Ok((draft, policy))
+}
+
+/// Fills in what the policy blocks and puts at risk, from a replay of the whole draft for every crawler.
+pub(super) fn price(policy: &mut Policy, report: &Report, catalogue: &Catalogue) {
+    if report.counted.is_log() {
+        let is_meant = |name: &String| catalogue.resolve(name).tokens.iter().any(|own| policy.tokens.contains(own));
+        let rows = || report.crawlers.iter().filter(|row| is_meant(&row.crawler));
+        policy.requests = Some(rows().filter_map(|row| row.newly_blocked).sum());
+        policy.ai_visits_at_risk =
+            report.totals.ai_visits_blocked.map(|_| rows().filter_map(|row| row.ai_visits_blocked).sum());
+    }
 }
 
 /// Turns the lines that name the tokens into comments, and a group that names no other with them. Many crawlers read
@@ -105,10 +116,8 @@ fn prove(old: &Robots, new: &Robots, meant: &[&Crawler], policy: &Policy, catalo
         }
     }
     if !changes.complete {
-        return Err(Error::input(
-            old.name(),
-            "it has too many rules to prove that shutting out these crawlers changes nothing else",
-        ));
+        let cause = "it has too many rules to prove that shutting out these crawlers changes nothing else";
+        return Err(Error::input(old.name(), cause));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::SuggestOptions;
 use super::draft::AddedRules;
 use super::fit::{Choices, Fit};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::finding::Code;
 use crate::project::{Plan, Request, Site};
 use crate::replay::{ReplayOptions, review};
@@ -33,7 +33,7 @@ pub(super) struct Claim<'a, 's> {
     pub crawlers: &'a [Count],
 }
 
-pub(super) enum Outcome {
+pub(super) enum ProofOutcome {
     Proven(Proof, Box<Report>),
     /// These choices do harm, or open something. There is at least one.
     Refuted(Choices),
@@ -54,7 +54,8 @@ impl Prover<'_> {
         Request { agents: Vec::new(), all_traffic: false, ..self.request.clone() }
     }
 
-    pub(super) fn prove(&self, claim: &Claim) -> Result<Outcome> {
+    pub(super) fn prove(&self, claim: &Claim) -> Result<ProofOutcome> {
+        check_size(claim.draft)?;
         let request = self.request;
         let (report, changes) =
             rayon::join(|| self.replay(claim.draft, request), || diff(self.live, claim.draft, &request.catalogue));
@@ -80,7 +81,7 @@ impl Prover<'_> {
         let faults: Vec<Option<u32>> = harms.map(|harm| Some(harm.line)).chain(openings.map(|one| one.line)).collect();
         if !faults.is_empty() && claim.in_force != Choices::default() {
             let blamed: Option<Choices> = faults.into_iter().map(choice_on).collect();
-            return Ok(Outcome::Refuted(blamed.unwrap_or(claim.in_force)));
+            return Ok(ProofOutcome::Refuted(blamed.unwrap_or(claim.in_force)));
         }
 
         let is_studied = |name: &String| claim.crawlers.iter().any(|studied| studied.name == *name);
@@ -99,6 +100,15 @@ impl Prover<'_> {
             opens_nothing: changes.complete && faults.is_empty(),
             ..Proof::default()
         };
-        Ok(Outcome::Proven(proof, Box::new(report)))
+        Ok(ProofOutcome::Proven(proof, Box::new(report)))
     }
+}
+
+pub(super) fn check_size(draft: &Robots) -> Result<()> {
+    if draft.is_too_large() {
+        let cause =
+            "with the new lines it would pass the 500 KiB that crawlers read; shorten it with `robolog lint --fix`";
+        return Err(Error::input(draft.name(), cause));
+    }
+    Ok(())
 }

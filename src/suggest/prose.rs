@@ -4,59 +4,44 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::base::unit::Unit;
+use super::census::CrawlTotals;
 use crate::base::wording::{capital, count, list, number, percent, shorten};
 use crate::report::{Advice, FamilyRow, Policy, Proof};
-use crate::traffic::Period;
 use crate::url::names::FamilyKind;
 use crate::waste::{Basis, Choice, Days, Doubt, Tally};
 
-/// What a family's figures are set against.
-pub(super) struct Figures {
-    pub all: Tally,
-    pub unit: Unit,
-    pub period: Option<Period>,
-    pub knows_landings: bool,
-    pub knows_ai_visits: bool,
-}
-
-impl Figures {
-    /// A count of visits, where the input can show those.
-    pub(super) fn if_known(&self, visits: u64) -> Option<u64> {
-        self.knows_landings.then_some(visits)
-    }
-
+impl CrawlTotals {
     /// `8,000 requests (80%)`
-    fn requests(&self, requests: u64) -> String {
-        format!("{} ({})", self.unit.count(requests), percent(requests, self.all.requests.on(Days::All)))
+    fn of_requests(&self, requests: u64) -> String {
+        format!("{} ({})", self.unit.count(requests), percent(requests, self.requests()))
     }
 
     /// `200 landings (20%)`
-    fn landings(&self, landings: Option<u64>) -> String {
+    fn of_landings(&self, landings: Option<u64>) -> String {
         match landings {
             None => "an unknown number of landings".into(),
             Some(0) => "no landings".into(),
-            Some(some) => format!("{} ({})", count(some, "landing"), percent(some, self.all.landings.on(Days::All))),
+            Some(some) => format!("{} ({})", count(some, "landing"), percent(some, self.landings())),
         }
     }
 }
 
 /// `own` is the family's traffic, and `blocked` all that its rules would block.
-pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: &Figures) -> String {
-    let all_landings = figures.all.landings.on(Days::All);
+pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, totals: &CrawlTotals) -> String {
+    let all_landings = totals.landings();
     let mut reason = match choice.basis {
         Basis::Free => format!("No landings, while the rest of the site has {}", number(all_landings)),
         Basis::Earns => {
-            let price = figures.landings(Some(blocked.landings.on(Days::All)));
+            let price = totals.of_landings(Some(blocked.landings.on(Days::All)));
             let saved = blocked.requests.on(Days::All);
             let overlap =
-                (saved != own.requests.on(Days::All)).then(|| format!(" save {} and", figures.requests(saved)));
+                (saved != own.requests.on(Days::All)).then(|| format!(" save {} and", totals.of_requests(saved)));
             format!("It earns far less than it costs. Its rules{} lose {price}", overlap.unwrap_or_default())
         }
         Basis::Tracking => "Visits through these count for the plain URL, so a log cannot price them. Once they are \
             blocked, links to them no longer pass to the canonical page"
             .into(),
-        Basis::Thin(doubt) => of_doubt(doubt, figures),
+        Basis::Thin(doubt) => of_doubt(doubt, totals),
     };
     let ai_visits = blocked.ai_visits.on(Days::All);
     if ai_visits > 0 {
@@ -80,57 +65,49 @@ pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, figures: 
     reason
 }
 
-fn of_doubt(doubt: Doubt, figures: &Figures) -> String {
+fn of_doubt(doubt: Doubt, totals: &CrawlTotals) -> String {
+    let landings = count(totals.landings(), "landing");
     match doubt {
         Doubt::NoLandings => {
-            "It looks like waste, but the input shows no landings at all, so it cannot show what this earns".into()
+            "It looks like waste, but the input shows no landings at all, so it cannot show what this earns"
         }
-        Doubt::PartialInput => {
-            "It looks like waste, but the input is not whole, so it cannot show all that this earns".into()
-        }
+        Doubt::PartialInput => "It looks like waste, but the input is not whole, so it cannot show all that this earns",
         Doubt::Masked => {
             "It looks like waste, but the snapshot has masked URLs with visits that its rules may match: give the logs"
-                .into()
         }
-        Doubt::FewLandings => format!(
-            "No landings, but the whole site has only {}: give a longer log",
-            count(figures.all.landings.on(Days::All), "landing")
-        ),
-        Doubt::FewRequests => "No landings, but with so little traffic that may be chance: give a longer log".into(),
-        Doubt::OthersEarn => "No landings, but URLs much like these earn a few".into(),
+        Doubt::FewLandings => return format!("No landings, but the whole site has only {landings}: give a longer log"),
+        Doubt::FewRequests => "No landings, but with so little traffic that may be chance: give a longer log",
+        Doubt::OthersEarn => "No landings, but URLs much like these earn a few",
         Doubt::Pages => {
             "No landings, but they look like ordinary pages. If they should rank, list them among the protected URLs"
-                .into()
         }
-        Doubt::New => "No landings, but they were first crawled late in the period, and may be new".into(),
-        Doubt::Needed => "No landings, but not all of it can go".into(),
-        Doubt::TooManyLines => "No landings, but the draft has enough lines for larger waste".into(),
-        Doubt::Unproven => "A replay of its rules in the live file's groups showed harm".into(),
+        Doubt::New => "No landings, but they were first crawled late in the period, and may be new",
+        Doubt::Needed => "No landings, but not all of it can go",
+        Doubt::TooManyLines => "No landings, but the draft has enough lines for larger waste",
+        Doubt::Unproven => "A replay of its rules in the live file's groups showed harm",
     }
+    .into()
 }
 
-pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, figures: &Figures) -> String {
+pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, totals: &CrawlTotals) -> String {
     let landings = tally.landings.on(Days::All);
-    let mut reason = match kind {
-        FamilyKind::Redirect => "Link to where they lead. A rule would hide the redirects from crawlers".into(),
-        FamilyKind::NotFound => {
-            "Mend the links, or redirect what has moved. A rule would hide that they are gone".into()
-        }
-        FamilyKind::Error => "The server fails or refuses these, and 5xx and 429 slow all crawling".into(),
-        FamilyKind::Blocked => {
-            "The live file blocks these already: the rule is newer than the log, or is ignored".into()
-        }
-        FamilyKind::Pagination => "Later pages lead crawlers to what they list".into(),
-        FamilyKind::Alternate => "Search engines need to see each form of a page".into(),
-        FamilyKind::Asset => "Pages need these to render".into(),
-        FamilyKind::Image => "Images show in image search, and beside results".into(),
-        FamilyKind::Feed => "Feeds tell crawlers what is new".into(),
-        FamilyKind::Sitemap => "Sitemaps tell crawlers what there is".into(),
-        _ if kind != FamilyKind::Pages && landings == 0 => "Too few requests for a rule, or no rule is safe".into(),
-        _ if !figures.knows_landings => "Pages that show no sign of waste".into(),
-        _ if landings == 0 => "Pages with no landing yet, and no sign of waste that is large enough for a rule".into(),
-        _ => format!("Pages that earn {}", figures.landings(Some(landings))),
+    let reason = match kind {
+        FamilyKind::Redirect => "Link to where they lead. A rule would hide the redirects from crawlers",
+        FamilyKind::NotFound => "Mend the links, or redirect what has moved. A rule would hide that they are gone",
+        FamilyKind::Error => "The server fails or refuses these, and 5xx and 429 slow all crawling",
+        FamilyKind::Blocked => "The live file blocks these already: the rule is newer than the log, or is ignored",
+        FamilyKind::Pagination => "Later pages lead crawlers to what they list",
+        FamilyKind::Alternate => "Search engines need to see each form of a page",
+        FamilyKind::Asset => "Pages need these to render",
+        FamilyKind::Image => "Images show in image search, and beside results",
+        FamilyKind::Feed => "Feeds tell crawlers what is new",
+        FamilyKind::Sitemap => "Sitemaps tell crawlers what there is",
+        _ if kind != FamilyKind::Pages && landings == 0 => "Too few requests for a rule, or no rule is safe",
+        _ if totals.landings() == 0 => "Pages that show no sign of waste",
+        _ if landings == 0 => "Pages with no landing yet, and no sign of waste that is large enough for a rule",
+        _ => &format!("Pages that earn {}", totals.of_landings(Some(landings))),
     };
+    let mut reason = reason.to_owned();
     if protected > 0 {
         reason += &format!(". {} protected", number(protected));
     }
@@ -142,16 +119,16 @@ pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, figure
 }
 
 /// The comment over a family's rules. It is plain ASCII, as editors differ on anything else.
-pub(super) fn comment(row: &FamilyRow, figures: &Figures) -> String {
+pub(super) fn comment(row: &FamilyRow, totals: &CrawlTotals) -> String {
     let what = format!("{}, {}", row.kind.label(), shorten(&row.family, 100));
     let what = match (row.advice, row.in_draft) {
         (Advice::Block, _) => capital(&what),
         (_, true) => format!("At a price: {what}"),
         (_, false) => format!("Your call: {what}"),
     };
-    let requests = figures.requests(row.rules_save.unwrap_or(row.requests));
-    let landings = figures.landings(row.rules_cost);
-    let period = figures.period.map(|period| format!(", {}", period.first.until(period.last))).unwrap_or_default();
+    let requests = totals.of_requests(row.rules_save.unwrap_or(row.requests));
+    let landings = totals.of_landings(row.rules_cost);
+    let period = totals.period.map(|period| format!(", {}", period.first.until(period.last))).unwrap_or_default();
     let text = format!("# {what}: {requests} and {landings}{period}").replace('…', "...").replace('–', "-");
     // The name of a table's column could hold a line end, and so start a rule.
     text.replace(|letter: char| letter != ' ' && !letter.is_ascii_graphic(), "?")
@@ -167,8 +144,8 @@ pub(super) fn is_own_comment(line: &[u8]) -> bool {
     OWN.is_match(line)
 }
 
-pub(super) fn answer(families: &[FamilyRow], proof: &Proof, figures: &Figures) -> String {
-    let all = figures.all.requests.on(Days::All);
+pub(super) fn answer(families: &[FamilyRow], proof: &Proof, totals: &CrawlTotals) -> String {
+    let all = totals.requests();
     let sum = |counts: fn(&FamilyRow) -> bool| -> u64 {
         families.iter().filter(|row| counts(row)).map(|row| row.requests).sum()
     };
@@ -177,9 +154,9 @@ pub(super) fn answer(families: &[FamilyRow], proof: &Proof, figures: &Figures) -
     let dead = sum(|row| row.advice == Advice::FixOnServer);
     let mut parts = vec![if rules > 0 {
         let (save, cost) = if rules == 1 { ("saves", "costs") } else { ("save", "cost") };
-        let price = figures.landings(proof.landings_lost);
+        let price = totals.of_landings(proof.landings_lost);
         format!("{} {save} {} of the crawl and {cost} {price}", count(rules as u64, "rule"), percent(proof.saved, all))
-    } else if figures.all.landings.on(Days::All) == 0 {
+    } else if totals.landings() == 0 {
         "No rule can be proven safe, as the input shows no landings".into()
     } else if calls > 0 {
         "No rule is proven to be free".into()
@@ -187,11 +164,8 @@ pub(super) fn answer(families: &[FamilyRow], proof: &Proof, figures: &Figures) -
         "No waste found that a rule should block".into()
     }];
     if calls > 0 {
-        parts.push(format!(
-            "{}{} is your call",
-            percent(calls, all),
-            if rules > 0 { " more" } else { " of the crawl" }
-        ));
+        let of_what = if rules > 0 { "more" } else { "of the crawl" };
+        parts.push(format!("{} {of_what} is your call", percent(calls, all)));
     }
     if 100 * dead >= all && dead > 0 {
         parts.push(format!("{} goes to redirects and errors", percent(dead, all)));

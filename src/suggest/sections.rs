@@ -21,11 +21,15 @@ id! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Section {
+pub(super) struct SiteSection {
     pub kind: FamilyKind,
     pub place: PlaceId,
     pub parameter: Option<ParameterId>,
 }
+
+type Tallies = HashMap<SiteSection, Tally>;
+/// For each of the narrowest sections, the section that it is shown in.
+type ShownIn = BTreeMap<SiteSection, SiteSection>;
 
 pub(super) struct Sections<'a, 's> {
     study: &'a Study<'s>,
@@ -50,7 +54,7 @@ impl<'a, 's> Sections<'a, 's> {
 
     /// The narrowest one. [`Self::fold`] says which it ends up in.
     #[inline]
-    pub(super) fn of(&self, record: &Record, path: &[u8]) -> Section {
+    pub(super) fn of(&self, record: &Record, path: &[u8]) -> SiteSection {
         let parts = Parts::of(path);
         let place = self.study.places.of(&parts);
         let companions = &self.study.companions;
@@ -72,11 +76,11 @@ impl<'a, 's> Sections<'a, 's> {
             _ => kind == FamilyKind::Pages,
         };
         let ids = parts.parameters().filter(is_telling).filter_map(|one| self.ids.get(url::parameter_name(one)));
-        Section { kind, place, parameter: ids.min().copied() }
+        SiteSection { kind, place, parameter: ids.min().copied() }
     }
 
     /// The section that each of the narrowest is shown in.
-    pub(super) fn fold(&self, tallies: &BTreeMap<Section, Tally>, all: &Tally) -> BTreeMap<Section, Section> {
+    pub(super) fn fold(&self, tallies: &Tallies, all: &Tally) -> ShownIn {
         let mut least = LEAST_SHARE;
         loop {
             let is_large = |tally: &Tally| {
@@ -84,12 +88,12 @@ impl<'a, 's> Sections<'a, 's> {
                 is_share(tally.requests.on(Days::All), all.requests.on(Days::All))
                     || is_share(tally.landings.on(Days::All), all.landings.on(Days::All).saturating_mul(2))
             };
-            let mut shown_in: BTreeMap<Section, Section> = tallies.keys().map(|&own| (own, own)).collect();
+            let mut shown_in: ShownIn = tallies.keys().map(|&own| (own, own)).collect();
             // A parameter may be rare in each place and usual on the site. If it is not, its URLs go with their place.
             self.climb(tallies, &mut shown_in, &is_large, |section| section.parameter.is_some());
             let sums = sum_by(tallies, &shown_in);
             for (own, shown) in shown_in.iter_mut().filter(|(_, shown)| !is_large(&sums[*shown])) {
-                *shown = Section { parameter: None, ..*own };
+                *shown = SiteSection { parameter: None, ..*own };
             }
             self.climb(tallies, &mut shown_in, &is_large, |section| section.parameter.is_none());
             if sum_by(tallies, &shown_in).len() <= MOST_SECTIONS {
@@ -102,10 +106,10 @@ impl<'a, 's> Sections<'a, 's> {
     /// Moves small sections up to the places above them, the deepest first.
     fn climb(
         &self,
-        tallies: &BTreeMap<Section, Tally>,
-        shown_in: &mut BTreeMap<Section, Section>,
+        tallies: &Tallies,
+        shown_in: &mut ShownIn,
         is_large: &dyn Fn(&Tally) -> bool,
-        moves: fn(&Section) -> bool,
+        moves: fn(&SiteSection) -> bool,
     ) {
         let places = self.study.places.all();
         for depth in (1..=places.iter().map(|place| place.depth).max().unwrap_or(0)).rev() {
@@ -119,11 +123,8 @@ impl<'a, 's> Sections<'a, 's> {
     }
 }
 
-pub(super) fn sum_by(
-    tallies: &BTreeMap<Section, Tally>,
-    shown_in: &BTreeMap<Section, Section>,
-) -> BTreeMap<Section, Tally> {
-    let mut sums: BTreeMap<Section, Tally> = BTreeMap::new();
+pub(super) fn sum_by(tallies: &Tallies, shown_in: &ShownIn) -> BTreeMap<SiteSection, Tally> {
+    let mut sums: BTreeMap<SiteSection, Tally> = BTreeMap::new();
     tallies.iter().for_each(|(own, tally)| *sums.entry(shown_in[own]).or_default() += *tally);
     sums
 }

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use super::census::{Census, Totals};
-use super::counts::Counts;
+use super::census::{Census, CrawlTotals};
+use super::counts::FamilyCounts;
 use super::draft::{AddedRules, Drafter};
 use super::families::{self, Families};
 use super::fit::{self, ChoiceId, Choices, Fit};
-use super::proof::{Claim, Outcome, Prover};
-use super::prose::{self, Figures};
+use super::proof::{Claim, ProofOutcome, Prover};
+use super::prose;
 use super::sections::Sections;
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
@@ -19,10 +19,10 @@ use crate::project::Plan;
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
 use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
-use crate::waste::{Brief, Days, Doubt, Evidence};
+use crate::waste::{Brief, Days, Doubt, SiteEarnings, Study};
 
 pub(super) struct Survey {
-    pub figures: Figures,
+    pub totals: CrawlTotals,
     pub crawlers: Vec<Count>,
     pub families: Families,
     pub draft: Robots,
@@ -38,10 +38,8 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     let cancel = request.cancel();
     let sites = prover.site(live, None);
     let plan = Plan::new(request, &sites, traffic)?;
-    let late_from = second_half(traffic);
-    let Census { counted, valued, crawled_sample, valued_sample, totals } = Census::take(&plan, late_from)?;
+    let Census { counted, valued, crawled_sample, valued_sample, totals, late_from } = Census::take(&plan)?;
     check_there_is_a_crawl(prover, &plan, &totals)?;
-    let figures = figures(&plan, &totals);
     let crawlers = crawlers(&plan, &totals);
 
     let (crawled_sample, valued_sample) = rayon::join(|| crawled_sample.finish(), || valued_sample.finish());
@@ -54,40 +52,39 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
             is_masked: traffic.metadata().masked,
             within: None,
         };
-        Fit::new(brief, &valued, evidence(traffic, &totals, &figures, days), cancel)
+        Fit::new(Study::new(brief), &valued, evidence(traffic, &totals, days), cancel)
     };
-    let can_test = |days| totals.tally.requests.on(days) > 0 && totals.tally.landings.on(days) > 0;
+    let can_test = |days| totals.all.requests.on(days) > 0 && totals.all.landings.on(days) > 0;
     let late_from = late_from.filter(|_| can_test(Days::Early) && can_test(Days::Late));
     let (fit, early_fit) = rayon::join(|| fit_on(Days::All), || late_from.map(|_| fit_on(Days::Early)).transpose());
     let mut fit = fit?;
     let early_fit = early_fit?;
 
-    let readers = readers(prover, &plan);
-    let most_visits = fit::allowance(&totals.tally, Days::All, options.max_landings_lost);
+    let readers = readers(&plan);
+    let most_visits = fit::allowance(&totals.all, Days::All, options.max_landings_lost);
     // Each turn but the last takes a choice out of force, and a draft with none in force is never refuted.
     loop {
         let sections = Sections::new(&fit.study);
-        let counts = Counts::new(&counted, &fit, early_fit.as_ref(), &sections, cancel)?;
+        let counts = FamilyCounts::new(&counted, &fit, early_fit.as_ref(), &sections, cancel)?;
         let in_force = fit.in_force(&counts.overlaps, most_visits);
-        let mut families = Families::new(&fit, &sections, &counts, in_force, &figures);
-        let comment = |row| (!families::is_swallowed(row)).then(|| prose::comment(row, &figures));
+        let mut families = Families::new(&fit, &sections, &counts, in_force, &totals);
+        let comment = |row| (!families::is_swallowed(row)).then(|| prose::comment(row, &totals));
         let comments: TiVec<_, _> = families.of_choices.iter().map(comment).collect();
         let (draft, written) = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers);
         written.rules.iter().for_each(|(&id, rules)| families.of_choices[id].rules.clone_from(rules));
-        super::check_size(&draft)?;
         let claim = Claim { draft: &draft, fit: &fit, in_force, written: &written, most_visits, crawlers: &crawlers };
         match prover.prove(&claim)? {
-            Outcome::Refuted(choices) => fit = fit.without(choices),
-            Outcome::Proven(proof, report) => {
+            ProofOutcome::Refuted(choices) => fit = fit.without(choices),
+            ProofOutcome::Proven(proof, report) => {
                 if options.family_drafts {
                     for (id, row) in families.of_choices.iter_mut_enumerated() {
-                        row.draft = family_draft(&fit, id, row, &figures, live, &readers);
+                        row.draft = family_draft(&fit, id, row, &totals, live, &readers);
                     }
                 }
                 let proof = Proof { protected_urls: totals.protected_urls, ..proof };
-                let test = |(fit, from)| back_test(fit, &counts, from, &figures, options.max_landings_lost);
+                let test = |(fit, from)| back_test(fit, &counts, from, &totals, options.max_landings_lost);
                 let back_test = early_fit.as_ref().zip(late_from).and_then(test);
-                return Ok(Survey { figures, crawlers, families, draft, written, proof, report: *report, back_test });
+                return Ok(Survey { totals, crawlers, families, draft, written, proof, report: *report, back_test });
             }
         }
     }
@@ -98,32 +95,24 @@ fn family_draft(
     fit: &Fit,
     id: ChoiceId,
     row: &FamilyRow,
-    figures: &Figures,
+    totals: &CrawlTotals,
     live: &Robots,
     readers: &[Crawler],
 ) -> Option<Robots> {
     let mut comments: TiVec<ChoiceId, Option<String>> = vec![None; fit.choices.len()].into();
-    comments[id] = Some(prose::comment(&FamilyRow { in_draft: true, ..row.clone() }, figures));
+    comments[id] = Some(prose::comment(&FamilyRow { in_draft: true, ..row.clone() }, totals));
     let drafter = Drafter { fit, in_force: Choices::from_iter([id]), comments: &comments };
     let (draft, written) = drafter.write(live, readers);
     (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
 }
 
-/// Returns the first day of the second half of the period, if that spans two days or more.
-fn second_half(traffic: &Traffic) -> Option<Day> {
-    let period = traffic.metadata().period().filter(|period| period.first < period.last)?;
-    let first = period.first.number();
-    let last = period.last.number();
-    Day::from_number(first + (last - first) / 2 + 1)
-}
-
-fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &Totals) -> Result<()> {
+fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &CrawlTotals) -> Result<()> {
     if plan.weight_is_earned {
         let cause = "this export is taken to show what pages earn, and not where the crawl goes; give an access log, and \
                      the export as protected URLs";
         return Err(Error::options(cause).see(&[Setting::Protected, Setting::WeightKind]));
     }
-    if totals.tally.urls == 0 {
+    if totals.all.urls == 0 {
         // A replay knows why, if the chosen host or period has left everything out.
         prover.replay(prover.live, prover.request)?;
         let who = if prover.request.agents.is_empty() { "a search crawler" } else { "a chosen crawler" };
@@ -136,31 +125,19 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &Totals) -> Resu
     Ok(())
 }
 
-fn figures(plan: &Plan, totals: &Totals) -> Figures {
-    let metadata = plan.traffic.metadata();
-    Figures {
-        all: totals.tally,
-        unit: plan.unit(totals.tally.urls, totals.tally.requests.on(Days::All)),
-        period: metadata.period(),
-        // A log in which every referrer is `-` has the field, and shows as little as one without it.
-        knows_landings: totals.tally.landings.on(Days::All) > 0,
-        knows_ai_visits: !metadata.omits.ai_visits,
-    }
-}
-
-fn evidence(traffic: &Traffic, totals: &Totals, figures: &Figures, days: Days) -> Evidence {
+fn evidence(traffic: &Traffic, totals: &CrawlTotals, days: Days) -> SiteEarnings {
     let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.any();
-    Evidence {
-        landings: totals.tally.landings.on(days),
-        visits: totals.tally.visits(days),
+    SiteEarnings {
+        landings: totals.all.landings.on(days),
+        visits: totals.all.visits(days),
         visited_urls: if days == Days::All { totals.visited_urls } else { totals.early_visited_urls },
         has_protected: totals.protected_urls > 0,
-        gap: if figures.knows_landings { is_partial.then_some(Doubt::PartialInput) } else { Some(Doubt::NoLandings) },
+        gap: if totals.landings() > 0 { is_partial.then_some(Doubt::PartialInput) } else { Some(Doubt::NoLandings) },
     }
 }
 
 /// Busiest first.
-fn crawlers(plan: &Plan, totals: &Totals) -> Vec<Count> {
+fn crawlers(plan: &Plan, totals: &CrawlTotals) -> Vec<Count> {
     let count = |(&id, &requests)| Count { name: plan.crawler(id).name.clone(), requests };
     let mut all: Vec<Count> = totals.by_crawler.iter().map(count).collect();
     all.sort_by_key(|count| Reverse(count.requests));
@@ -168,24 +145,30 @@ fn crawlers(plan: &Plan, totals: &Totals) -> Vec<Count> {
 }
 
 /// Those whose groups get the rules, whether they came or not.
-fn readers(prover: &Prover, plan: &Plan) -> Vec<Crawler> {
-    if !prover.request.agents.is_empty() {
+fn readers(plan: &Plan) -> Vec<Crawler> {
+    if !plan.request.agents.is_empty() {
         return plan.agents().iter().map(|&agent| plan.crawler(agent).clone()).collect();
     }
-    let all = prover.request.catalogue.crawlers().iter().chain(plan.crawlers());
+    let all = plan.request.catalogue.crawlers().iter().chain(plan.crawlers());
     all.filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired).cloned().collect()
 }
 
-fn back_test(fit: &Fit, counts: &Counts, from: Day, figures: &Figures, max_landings_lost: f64) -> Option<BackTest> {
-    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&figures.all, Days::Early, max_landings_lost));
+fn back_test(
+    fit: &Fit,
+    counts: &FamilyCounts,
+    from: Day,
+    totals: &CrawlTotals,
+    max_landings_lost: f64,
+) -> Option<BackTest> {
+    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&totals.all, Days::Early, max_landings_lost));
     let blocked = counts.early_overlaps.blocked_by(in_force);
     Some(BackTest {
         from,
-        to: figures.period?.last,
+        to: totals.period?.last,
         rules: fit.choices.keys().filter(|&id| in_force.has(id)).flat_map(|id| fit.lines(id)).collect(),
-        requests: figures.all.requests.on(Days::Late),
+        requests: totals.all.requests.on(Days::Late),
         saved: blocked.requests.on(Days::Late),
-        landings: figures.all.landings.on(Days::Late),
+        landings: totals.all.landings.on(Days::Late),
         landings_lost: blocked.landings.on(Days::Late),
     })
 }

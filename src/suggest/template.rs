@@ -51,6 +51,7 @@ fn of_stems(members: &[Parts], number: &str) -> String {
         None => String::new(),
     };
     let depth = shared(members.iter().map(|parts| parts.segments().count()));
+    let last_segments = || members.iter().map(|parts| Some(parts.last_segment()));
     for at in 0..depth.unwrap_or(usize::MAX) {
         let segments = || members.iter().map(|parts| parts.segments().nth(at));
         let class = shared(segments().map(|segment| segment.map(Class::of).map(as_number_if_year)));
@@ -61,16 +62,12 @@ fn of_stems(members: &[Parts], number: &str) -> String {
             (_, Some(Class::Number)) if text.ends_with("{year}") => "{month}".into(),
             (_, Some(Class::Number)) if text.ends_with("{month}") => "{day}".into(),
             (_, Some(Class::Number)) => format!("{number}{}", shared_extension(segments())),
-            _ if depth.is_none() => return format!("{text}/*{}", shared_extension(members.iter().map(last_segment))),
+            _ if depth.is_none() => return format!("{text}/*{}", shared_extension(last_segments())),
             _ => format!("*{}", shared_extension(segments())),
         };
         text = format!("{text}/{name}");
     }
     if shared(members.iter().map(|parts| parts.stem.ends_with(b"/"))) == Some(true) { text + "/" } else { text }
-}
-
-fn last_segment<'u>(parts: &Parts<'u>) -> Option<&'u [u8]> {
-    Some(parts.last_segment())
 }
 
 /// Some ids have four digits.

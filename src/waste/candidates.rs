@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::marks::{self, Found};
+use super::marks::{self, MarkOnUrl};
 use super::price::MOST_EXCEPTIONS;
 use super::spelling::Speller;
-use super::study::{Specimen, SpecimenId};
+use super::study::{StudiedUrl, StudiedUrlId};
 use super::{Mark, PatternSet, PlaceId, Study};
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::Search;
@@ -43,20 +43,20 @@ pub(crate) struct Candidate<'s> {
     pub(super) is_named: bool,
     pub patterns: Vec<String>,
     /// The crawled specimens that its patterns match.
-    pub(super) members: Vec<SpecimenId>,
+    pub(super) members: Vec<StudiedUrlId>,
     /// Theirs.
     pub(super) requests: f64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Key {
+struct CandidateKey {
     place: PlaceId,
     mark: Option<MarkId>,
 }
 
 /// What the samples show of a set of URLs.
 #[derive(Clone, Copy, Default)]
-struct Sums {
+struct SampledSums {
     requests: f64,
     visits: f64,
     needed: f64,
@@ -65,7 +65,7 @@ struct Sums {
 /// The usual marks, and where each specimen has them.
 struct Marked<'s> {
     marks: TiVec<MarkId, Mark<'s>>,
-    by_specimen: TiVec<SpecimenId, Vec<(MarkId, Found<'s>)>>,
+    by_specimen: TiVec<StudiedUrlId, Vec<(MarkId, MarkOnUrl<'s>)>>,
 }
 
 pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>> {
@@ -73,7 +73,7 @@ pub(super) fn propose<'s>(study: &Study<'s>) -> TiVec<CandidateId, Candidate<'s>
     let mut keys = promising(study, &marked);
     // Of two with the same patterns the first is kept, and a place says more by itself than as a mark of another.
     keys.sort_by_key(|key| key.mark.is_some());
-    let mut spellers: HashMap<Key, Speller> = keys.iter().map(|&key| (key, Speller::default())).collect();
+    let mut spellers: HashMap<CandidateKey, Speller> = keys.iter().map(|&key| (key, Speller::default())).collect();
     for (id, specimen) in study.specimens.iter_enumerated().filter(|(_, specimen)| specimen.requests > 0.0) {
         marked.for_each_key(study, id, |key, found| {
             if let Some(speller) = spellers.get_mut(&key) {
@@ -133,7 +133,7 @@ impl<'s> Marked<'s> {
         };
         let marks: TiVec<MarkId, Mark> = usual.iter().copied().filter(is_sound).collect();
         let ids: HashMap<Mark, MarkId> = marks.iter_enumerated().map(|(id, mark)| (*mark, id)).collect();
-        let mut by_specimen: TiVec<SpecimenId, Vec<_>> = vec![Vec::new(); study.specimens.len()].into();
+        let mut by_specimen: TiVec<StudiedUrlId, Vec<_>> = vec![Vec::new(); study.specimens.len()].into();
         for (specimen, found) in all {
             by_specimen[specimen].extend(ids.get(&found.mark).map(|&id| (id, found)));
         }
@@ -141,18 +141,23 @@ impl<'s> Marked<'s> {
     }
 
     /// Each place of a specimen, alone and with each mark that stands below it.
-    fn for_each_key(&self, study: &Study, specimen: SpecimenId, mut visit: impl FnMut(Key, Option<Found<'s>>)) {
+    fn for_each_key(
+        &self,
+        study: &Study,
+        specimen: StudiedUrlId,
+        mut visit: impl FnMut(CandidateKey, Option<MarkOnUrl<'s>>),
+    ) {
         let own = &self.by_specimen[specimen];
         for place in study.places.upwards(study.specimens[specimen].place) {
-            visit(Key { place, mark: None }, None);
+            visit(CandidateKey { place, mark: None }, None);
             let depth = study.places.all()[place].depth;
-            let is_below = |found: &Found| match found.mark {
+            let is_below = |found: &MarkOnUrl| match found.mark {
                 Mark::Depth(slashes) => slashes > depth + 1,
                 mark => mark.is_in_query() || found.at >= depth,
             };
             for (index, &(id, found)) in own.iter().enumerate().filter(|(_, (_, found))| is_below(found)) {
                 if !own[..index].iter().any(|(earlier, found)| *earlier == id && is_below(found)) {
-                    visit(Key { place, mark: Some(id) }, Some(found));
+                    visit(CandidateKey { place, mark: Some(id) }, Some(found));
                 }
             }
         }
@@ -160,25 +165,25 @@ impl<'s> Marked<'s> {
 }
 
 /// Busiest first. The samples only have to leave out what is plainly of value, as the rest is then priced.
-fn promising(study: &Study, marked: &Marked) -> Vec<Key> {
-    let mut sums: HashMap<Key, Sums> = HashMap::default();
+fn promising(study: &Study, marked: &Marked) -> Vec<CandidateKey> {
+    let mut sums: HashMap<CandidateKey, SampledSums> = HashMap::default();
     for (id, specimen) in study.specimens.iter_enumerated() {
         marked.for_each_key(study, id, |key, _| sums.entry(key).or_default().add(specimen));
     }
-    let whole = sums.get(&Key { place: PlaceId::ROOT, mark: None }).copied().unwrap_or_default();
-    let is_promising = |sums: &Sums| {
+    let whole = sums.get(&CandidateKey { place: PlaceId::ROOT, mark: None }).copied().unwrap_or_default();
+    let is_promising = |sums: &SampledSums| {
         sums.requests > 0.0
             && sums.requests >= LEAST_SHARE * whole.requests
             && (sums.needed <= MOST_EXCEPTIONS as f64 || sums.needed <= MOST_NEEDED * sums.requests)
             && sums.visits * whole.requests <= 0.75 * whole.visits * sums.requests
     };
-    let mut all: Vec<(Key, Sums)> = sums.into_iter().filter(|(_, sums)| is_promising(sums)).collect();
+    let mut all: Vec<(CandidateKey, SampledSums)> = sums.into_iter().filter(|(_, sums)| is_promising(sums)).collect();
     all.sort_by(|(a, of_a), (b, of_b)| of_b.requests.total_cmp(&of_a.requests).then(a.cmp(b)));
     all.into_iter().map(|(key, _)| key).take(MOST_CANDIDATES).collect()
 }
 
-impl Sums {
-    fn add(&mut self, specimen: &Specimen) {
+impl SampledSums {
+    fn add(&mut self, specimen: &StudiedUrl) {
         self.requests += specimen.requests;
         self.visits += specimen.visits;
         self.needed += specimen.needed;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::candidates::{CandidateId, LEAST_REQUESTS, LEAST_SHARE, MOST_NEEDED};
 use super::cover::{Cover, Gain};
 use super::price::{MOST_EXCEPTIONS, Prices};
-use super::study::SpecimenId;
+use super::study::StudiedUrlId;
 use super::{Days, Study, nesting, signs};
 use crate::url::names::FamilyKind;
 
@@ -34,7 +34,7 @@ const LOW_YIELD: f64 = 1.0 / 5.0;
 
 /// What the whole site earned on the days of a study.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Evidence {
+pub(crate) struct SiteEarnings {
     pub landings: u64,
     /// Landings and AI visits.
     pub visits: u64,
@@ -99,7 +99,7 @@ impl Choice {
 }
 
 /// Those that are free come first. A URL belongs to the first choice that matches it.
-pub(crate) fn choose(study: &Study, prices: &Prices, evidence: Evidence) -> Vec<Choice> {
+pub(crate) fn choose(study: &Study, prices: &Prices, evidence: SiteEarnings) -> Vec<Choice> {
     let least = LEAST_REQUESTS.max(LEAST_SHARE * study.requests());
     let mut chooser = Chooser { study, prices, evidence, least, cover: Cover::new(study), choices: Vec::new() };
     if evidence.gap.is_none() {
@@ -123,7 +123,7 @@ pub(crate) fn choose(study: &Study, prices: &Prices, evidence: Evidence) -> Vec<
 struct Chooser<'a, 's> {
     study: &'a Study<'s>,
     prices: &'a Prices,
-    evidence: Evidence,
+    evidence: SiteEarnings,
     /// The requests that a choice must add.
     least: f64,
     cover: Cover<'a, 's>,
@@ -293,7 +293,7 @@ impl Chooser<'_, '_> {
 
     fn is_new(&self, id: CandidateId) -> bool {
         let is_early =
-            |member: SpecimenId| self.study.specimens[member].drawn.record.tally.requests.on(Days::Early) > 0;
+            |member: StudiedUrlId| self.study.specimens[member].drawn.record.tally.requests.on(Days::Early) > 0;
         !self.cover.open_members(id).any(is_early)
     }
 }

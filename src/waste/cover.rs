@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::candidates::CandidateId;
 use super::price::is_exception;
-use super::study::{Specimen, SpecimenId};
+use super::study::{StudiedUrl, StudiedUrlId};
 use super::{Candidate, Mark, PlaceId, Study, signs};
 use crate::base::id::TiVec;
 use crate::url::names::FamilyKind;
@@ -17,7 +17,7 @@ const MOST_LISTS: usize = 30;
 pub(super) struct Cover<'a, 's> {
     study: &'a Study<'s>,
     /// How many of the taken candidates match each specimen.
-    times_taken: TiVec<SpecimenId, u32>,
+    times_taken: TiVec<StudiedUrlId, u32>,
     /// For each candidate, what each of its members adds to its score.
     worth: TiVec<CandidateId, Vec<f64>>,
 }
@@ -48,7 +48,7 @@ impl<'a, 's> Cover<'a, 's> {
     }
 
     /// The members that no taken candidate matches.
-    pub(super) fn open_members(&self, id: CandidateId) -> impl Iterator<Item = SpecimenId> {
+    pub(super) fn open_members(&self, id: CandidateId) -> impl Iterator<Item = StudiedUrlId> {
         self.study.candidates[id].members.iter().copied().filter(|&member| self.times_taken[member] == 0)
     }
 
@@ -78,8 +78,8 @@ impl<'a, 's> Cover<'a, 's> {
     pub(super) fn gain(&self, id: CandidateId, exceptions: &[String]) -> Option<Gain> {
         let candidate = &self.study.candidates[id];
         let open = self.open_members(id).map(|member| &self.study.specimens[member]);
-        let members: Vec<&Specimen> = open.filter(|one| !is_exception(exceptions, &one.drawn.path)).collect();
-        let sum = |counts: &dyn Fn(&Specimen) -> bool| -> f64 {
+        let members: Vec<&StudiedUrl> = open.filter(|one| !is_exception(exceptions, &one.drawn.path)).collect();
+        let sum = |counts: &dyn Fn(&StudiedUrl) -> bool| -> f64 {
             members.iter().filter(|specimen| counts(specimen)).map(|specimen| specimen.requests).sum()
         };
         // The later pages of a search are waste as its first is.
@@ -87,7 +87,7 @@ impl<'a, 's> Cover<'a, 's> {
         let requests = sum(&|_| true);
         let dead = sum(&|specimen| specimen.is_dead);
         let useful = sum(&|specimen| specimen.companion.is_some_and(is_useful));
-        let base = |specimen: &&Specimen| self.study.companions.base(&specimen.parts);
+        let base = |specimen: &&StudiedUrl| self.study.companions.base(&specimen.parts);
         let lists = || members.iter().map(base).collect::<BTreeSet<_>>().len();
         let is_a_filter = || candidate.mark.is_some_and(Mark::is_in_query) && lists() > MOST_LISTS;
         if dead > 0.5 * requests || (useful > 0.75 * requests && !is_a_filter()) {
@@ -111,7 +111,7 @@ impl<'a, 's> Cover<'a, 's> {
     }
 }
 
-fn worth(study: &Study, candidate: &Candidate, specimen: &Specimen) -> f64 {
+fn worth(study: &Study, candidate: &Candidate, specimen: &StudiedUrl) -> f64 {
     let is_page = specimen.is_plain && !candidate.is_named && !signs::goes_by_query(study, candidate, specimen);
     if is_page || specimen.is_in_dead_family { -PENALTY * specimen.requests } else { specimen.requests }
 }

@@ -41,7 +41,7 @@ pub(crate) enum Mark<'s> {
 
 /// A mark on one URL.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Found<'s> {
+pub(super) struct MarkOnUrl<'s> {
     pub mark: Mark<'s>,
     /// The segment or the parameter that has it, counted from 0. For a mark that is in neither, it is past all.
     pub at: usize,
@@ -87,8 +87,8 @@ impl<'s> Mark<'s> {
 }
 
 /// Shows each mark of a URL to `found`. A mark may come more than once.
-pub(super) fn find<'s>(parts: &Parts<'s>, mut found: impl FnMut(Found<'s>)) {
-    let mut note = |mark, at| found(Found { mark, at });
+pub(super) fn find<'s>(parts: &Parts<'s>, mut found: impl FnMut(MarkOnUrl<'s>)) {
+    let mut note = |mark, at| found(MarkOnUrl { mark, at });
     for (at, parameter) in parts.parameters().take(MOST_PARTS).enumerate() {
         of_parameter(parameter, |mark| note(mark, at));
         if at < 3 {

@@ -27,7 +27,7 @@ mod study;
 mod text;
 
 pub(crate) use candidates::Candidate;
-pub(crate) use choose::{Basis, Choice, Doubt, Evidence, choose};
+pub(crate) use choose::{Basis, Choice, Doubt, SiteEarnings, choose};
 pub(crate) use companions::Companions;
 pub(crate) use images::looks_like_an_image;
 pub(crate) use marks::Mark;
@@ -38,5 +38,5 @@ pub(crate) use places::{PlaceId, Places};
 pub(crate) use price::{MOST_EXCEPTIONS, exception_for, is_exception, price};
 pub(crate) use record::{Days, Record, Role, Tally, role_of};
 pub(crate) use sample::{Drawn, Sample};
-pub(crate) use study::{Brief, Specimen, Study};
+pub(crate) use study::{Brief, StudiedUrl, Study};
 pub(crate) use text::Class;

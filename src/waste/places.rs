@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Parts;
-use super::study::Specimen;
+use super::study::StudiedUrl;
 use super::text::{self, Class};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::url::names;
@@ -25,7 +25,7 @@ impl PlaceId {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Place<'s> {
+pub(crate) struct SitePlace<'s> {
     /// A folder's ends in `/`. It has no language.
     pub text: &'s [u8],
     /// Whether it is one page with any query, and not all that starts with its text.
@@ -40,19 +40,19 @@ pub(crate) struct Place<'s> {
 }
 
 pub(crate) struct Places<'s> {
-    all: TiVec<PlaceId, Place<'s>>,
+    all: TiVec<PlaceId, SitePlace<'s>>,
     folders: HashMap<&'s [u8], PlaceId>,
     pages: HashMap<&'s [u8], PlaceId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Key<'s> {
+struct PlaceKey<'s> {
     text: &'s [u8],
     is_page: bool,
 }
 
 #[derive(Default)]
-struct Seen<'s> {
+struct PlaceTraffic<'s> {
     share: f64,
     share_with_query: f64,
     stems: usize,
@@ -61,12 +61,12 @@ struct Seen<'s> {
 
 impl<'s> Places<'s> {
     /// Where a rule `is_narrowed`, any busy page at the top is a place: the user has chosen to block it.
-    pub(super) fn learn(specimens: &[Specimen<'s>], is_narrowed: bool) -> Self {
-        let mut seen: HashMap<Key, Seen> = HashMap::default();
+    pub(super) fn learn(specimens: &[StudiedUrl<'s>], is_narrowed: bool) -> Self {
+        let mut seen: HashMap<PlaceKey, PlaceTraffic> = HashMap::default();
         for specimen in specimens {
             let stem = specimen.parts.stem;
-            let folders = folders_of(stem).map(|text| Key { text, is_page: false });
-            for key in folders.chain(page_of(stem).map(|text| Key { text, is_page: true })) {
+            let folders = folders_of(stem).map(|text| PlaceKey { text, is_page: false });
+            for key in folders.chain(page_of(stem).map(|text| PlaceKey { text, is_page: true })) {
                 let entry = seen.entry(key).or_default();
                 entry.share += specimen.share;
                 if specimen.parts.query.is_some() {
@@ -76,13 +76,15 @@ impl<'s> Places<'s> {
                 entry.stems += usize::from(std::mem::replace(&mut entry.last_stem, stem) != stem);
             }
         }
-        let is_chosen = |key: &Key| is_narrowed && key.is_page && key.folder() == b"/" && text::is_literal(key.name());
-        let is_place = |key: &Key, seen: &Seen| seen.share >= LEAST_SHARE && (is_chosen(key) || key.is_place(seen));
-        let mut fit: Vec<(Key, f64)> =
+        let is_chosen =
+            |key: &PlaceKey| is_narrowed && key.is_page && key.folder() == b"/" && text::is_literal(key.name());
+        let is_place =
+            |key: &PlaceKey, seen: &PlaceTraffic| seen.share >= LEAST_SHARE && (is_chosen(key) || key.is_place(seen));
+        let mut fit: Vec<(PlaceKey, f64)> =
             seen.iter().filter(|(key, seen)| is_place(key, seen)).map(|(key, seen)| (*key, seen.share)).collect();
         fit.sort_by_key(|(key, _)| (key.folder(), *key));
 
-        let root = Place { text: b"/", is_page: false, parent: None, depth: 0, kind: None, is_named: false };
+        let root = SitePlace { text: b"/", is_page: false, parent: None, depth: 0, kind: None, is_named: false };
         let mut places = Self { all: vec![root].into(), folders: HashMap::default(), pages: HashMap::default() };
         places.folders.insert(root.text, PlaceId::ROOT);
         for siblings in fit.chunk_by(|(a, _), (b, _)| a.folder() == b.folder()) {
@@ -93,7 +95,7 @@ impl<'s> Places<'s> {
         places
     }
 
-    fn add_children(&mut self, parent: PlaceId, children: &[(Key<'s>, f64)]) {
+    fn add_children(&mut self, parent: PlaceId, children: &[(PlaceKey<'s>, f64)]) {
         let mut shares: Vec<f64> = children.iter().map(|(_, share)| *share).collect();
         shares.sort_by(f64::total_cmp);
         let are_items = parent != PlaceId::ROOT && children.len() > MOST_SIBLINGS;
@@ -102,7 +104,7 @@ impl<'s> Places<'s> {
             if are_items && share < 4.0 * shares[shares.len() / 2] && key.kind().is_none() {
                 continue;
             }
-            let id = self.all.push_and_get_key(Place {
+            let id = self.all.push_and_get_key(SitePlace {
                 text: key.text,
                 is_page: key.is_page,
                 parent: Some(parent),
@@ -115,7 +117,7 @@ impl<'s> Places<'s> {
         }
     }
 
-    pub(crate) fn all(&self) -> &TiSlice<PlaceId, Place<'s>> {
+    pub(crate) fn all(&self) -> &TiSlice<PlaceId, SitePlace<'s>> {
         &self.all
     }
 
@@ -145,7 +147,7 @@ fn page_of(stem: &[u8]) -> Option<&[u8]> {
     (stem == b"/" || !stem.ends_with(b"/")).then_some(stem)
 }
 
-impl<'s> Key<'s> {
+impl<'s> PlaceKey<'s> {
     /// The folder that it is in.
     fn folder(&self) -> &'s [u8] {
         let last_slash = self.text[..self.text.len() - 1].iter().rposition(|&byte| byte == b'/');
@@ -162,7 +164,7 @@ impl<'s> Key<'s> {
     }
 
     /// One busy article is no place, although it has a share and may have pages below it.
-    fn is_place(&self, seen: &Seen) -> bool {
+    fn is_place(&self, seen: &PlaceTraffic) -> bool {
         let name = self.name();
         if self.text == b"/" || self.kind().is_some() {
             return true;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::marks::{self, JOINERS};
-use super::study::Specimen;
+use super::study::StudiedUrl;
 use super::text::Class;
 use super::{Candidate, Mark, Study};
 use crate::url;
@@ -14,7 +14,7 @@ const MAJORITY: f64 = 0.6;
 const LEAST_COPIES: f64 = 0.3;
 
 /// The kind of a candidate, going by its members.
-pub(super) fn kind(study: &Study, candidate: &Candidate, members: &[&Specimen]) -> FamilyKind {
+pub(super) fn kind(study: &Study, candidate: &Candidate, members: &[&StudiedUrl]) -> FamilyKind {
     if let Some(kind) = candidate.hint {
         return kind;
     }
@@ -42,7 +42,7 @@ pub(super) fn kind(study: &Study, candidate: &Candidate, members: &[&Specimen]) 
 }
 
 /// Whether a candidate takes a URL for its query, so that the page without it stays open.
-pub(super) fn goes_by_query(study: &Study, candidate: &Candidate, specimen: &Specimen) -> bool {
+pub(super) fn goes_by_query(study: &Study, candidate: &Candidate, specimen: &StudiedUrl) -> bool {
     match candidate.mark {
         Some(Mark::Joined(joiner, _)) => marks::times_in(specimen.parts.stem, joiner) == 0,
         Some(mark) => mark.is_in_query(),
@@ -53,12 +53,12 @@ pub(super) fn goes_by_query(study: &Study, candidate: &Candidate, specimen: &Spe
     }
 }
 
-fn is_one_language(members: &[&Specimen]) -> bool {
+fn is_one_language(members: &[&StudiedUrl]) -> bool {
     let first = members.first().map_or(&b""[..], |first| first.parts.language);
     !first.is_empty() && members.iter().all(|specimen| specimen.parts.language == first)
 }
 
-fn of_query(study: &Study, mark: Option<Mark>, specimen: &Specimen) -> FamilyKind {
+fn of_query(study: &Study, mark: Option<Mark>, specimen: &StudiedUrl) -> FamilyKind {
     let parts = &specimen.parts;
     let own: Vec<&[u8]> = parts.parameters().filter(|own| study.companions.kind_of_parameter(own).is_none()).collect();
     let is_marked = |parameter: &&[u8]| match mark {

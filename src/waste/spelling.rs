@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::marks::{self, Found};
-use super::places::Place;
-use super::study::Specimen;
+use super::marks::{self, MarkOnUrl};
+use super::places::SitePlace;
+use super::study::StudiedUrl;
 use super::{Mark, Study};
 use crate::rules::matcher::{Search, Shape, ShapeSet};
 use crate::url;
@@ -34,10 +34,10 @@ pub(super) struct Speller<'s> {
 }
 
 impl<'s> Speller<'s> {
-    pub(super) fn observe(&mut self, specimen: &Specimen<'s>, place: &Place, found: Option<Found>) {
+    pub(super) fn observe(&mut self, specimen: &StudiedUrl<'s>, place: &SitePlace, found: Option<MarkOnUrl>) {
         let parts = &specimen.parts;
         *self.languages.entry(parts.language).or_default() += specimen.requests;
-        let Some(Found { mark, at }) = found else { return };
+        let Some(MarkOnUrl { mark, at }) = found else { return };
         let end: &[u8] = match mark {
             Mark::Year => parts.segments().nth(at).map_or(b"", |segment| &segment[..2]),
             Mark::Segment(_) if parts.stem.ends_with(b"/") || at + 1 < parts.segments().count() => b"/",
@@ -56,7 +56,7 @@ impl<'s> Speller<'s> {
     pub(super) fn spellings(
         &self,
         study: &Study,
-        place: &Place,
+        place: &SitePlace,
         mark: Option<Mark>,
         names: &HashSet<&[u8]>,
     ) -> Vec<Vec<String>> {
@@ -78,7 +78,7 @@ impl<'s> Speller<'s> {
         all
     }
 
-    fn with_mark(&self, study: &Study, place: &Place, mark: Mark, names: &HashSet<&[u8]>) -> Vec<String> {
+    fn with_mark(&self, study: &Study, place: &SitePlace, mark: Mark, names: &HashSet<&[u8]>) -> Vec<String> {
         let start = url::text(place.text);
         let query = if place.is_page { format!("{start}?") } else { format!("{start}*?") };
         let forms = usual(&self.forms);
@@ -121,7 +121,7 @@ impl<'s> Speller<'s> {
         }
     }
 
-    fn has_a_page(&self, study: &Study, place: &Place, name: &[u8]) -> bool {
+    fn has_a_page(&self, study: &Study, place: &SitePlace, name: &[u8]) -> bool {
         let is_seen = |language, end| study.paths.contains([language, place.text, name, end].concat().as_slice());
         self.languages.keys().any(|language| is_seen(language, b"") || is_seen(language, b"/"))
     }
@@ -154,7 +154,7 @@ fn usual<T: Copy>(requests: &BTreeMap<T, f64>) -> Vec<T> {
 
 /// A page is blocked with its queries only if its name starts no other, and says that it is no content or the user
 /// meant to block it.
-fn alone(study: &Study, place: &Place) -> Vec<String> {
+fn alone(study: &Study, place: &SitePlace) -> Vec<String> {
     let text = url::text(place.text);
     if !place.is_page {
         return if place.depth == 0 { Vec::new() } else { vec![text] };

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Parts;
 use super::marks::{self, JOINERS};
-use super::study::Specimen;
+use super::study::StudiedUrl;
 use super::text::{self, Class};
 use crate::url::names::FamilyKind;
 
@@ -22,7 +22,7 @@ pub(super) struct Segments<'s> {
 }
 
 impl<'s> Segments<'s> {
-    pub(super) fn new(specimens: &[Specimen<'s>]) -> Self {
+    pub(super) fn new(specimens: &[StudiedUrl<'s>]) -> Self {
         let valued = specimens.iter().filter(|specimen| specimen.is_valued_page());
         let bare_stems = valued.clone().map(|specimen| bare(specimen.parts.stem)).collect();
         let titles = valued.map(|specimen| (specimen.parts.last_segment(), specimen.parts.stem));
@@ -100,7 +100,7 @@ fn is_index(segment: &[u8]) -> bool {
     text::without_extension(segment) == b"index"
 }
 
-fn roaming<'s>(specimens: &[Specimen<'s>]) -> HashSet<&'s [u8]> {
+fn roaming<'s>(specimens: &[StudiedUrl<'s>]) -> HashSet<&'s [u8]> {
     let mut folders: HashMap<&[u8], Vec<&[u8]>> = HashMap::default();
     for specimen in specimens.iter().filter(|specimen| specimen.requests > 0.0) {
         let mut end = 1;

@@ -10,7 +10,7 @@ use crate::url;
 use crate::url::names::FamilyKind;
 
 id! {
-    pub(crate) struct SpecimenId;
+    pub(crate) struct StudiedUrlId;
 }
 
 /// What a study is of.
@@ -31,7 +31,7 @@ pub(crate) struct Brief<'s> {
 }
 
 /// One URL of either sample. Its figures are estimates for all the URLs that it stands for.
-pub(crate) struct Specimen<'s> {
+pub(crate) struct StudiedUrl<'s> {
     pub drawn: &'s Drawn,
     pub parts: Parts<'s>,
     pub place: PlaceId,
@@ -54,7 +54,7 @@ pub(crate) struct Specimen<'s> {
 
 pub(crate) struct Study<'s> {
     pub brief: Brief<'s>,
-    pub specimens: TiVec<SpecimenId, Specimen<'s>>,
+    pub specimens: TiVec<StudiedUrlId, StudiedUrl<'s>>,
     pub places: Places<'s>,
     pub companions: Companions,
     pub candidates: TiVec<CandidateId, Candidate<'s>>,
@@ -81,7 +81,7 @@ impl<'s> Study<'s> {
         study
     }
 
-    pub(crate) fn members(&self, candidate: &Candidate) -> impl Iterator<Item = &Specimen<'s>> {
+    pub(crate) fn members(&self, candidate: &Candidate) -> impl Iterator<Item = &StudiedUrl<'s>> {
         candidate.members.iter().map(|&id| &self.specimens[id])
     }
 
@@ -91,18 +91,18 @@ impl<'s> Study<'s> {
     }
 }
 
-impl Specimen<'_> {
+impl StudiedUrl<'_> {
     pub(super) fn is_valued_page(&self) -> bool {
         self.visits > 0.0 || self.drawn.record.role == Role::Protected
     }
 }
 
 /// The crawled ones, and then the valued ones.
-fn specimens_of<'s>(brief: &Brief<'s>, companions: &Companions) -> TiVec<SpecimenId, Specimen<'s>> {
+fn specimens_of<'s>(brief: &Brief<'s>, companions: &Companions) -> TiVec<StudiedUrlId, StudiedUrl<'s>> {
     let days = brief.days;
     let blank = |drawn: &'s Drawn| {
         let parts = Parts::of(&drawn.path);
-        Specimen {
+        StudiedUrl {
             drawn,
             parts,
             place: PlaceId::ROOT,
@@ -121,12 +121,12 @@ fn specimens_of<'s>(brief: &Brief<'s>, companions: &Companions) -> TiVec<Specime
     let all_requests: f64 = brief.crawled.iter().map(requests_of).sum();
     let all_visits: f64 = brief.valued.iter().map(visits_of).sum();
 
-    let crawled = brief.crawled.iter().filter(|drawn| requests_of(drawn) > 0.0).map(|drawn| Specimen {
+    let crawled = brief.crawled.iter().filter(|drawn| requests_of(drawn) > 0.0).map(|drawn| StudiedUrl {
         share: requests_of(drawn) / all_requests,
         requests: if drawn.record.role == Role::Page { requests_of(drawn) } else { 0.0 },
         ..blank(drawn)
     });
-    let valued = brief.valued.iter().filter(|drawn| drawn.record.is_valued(days)).map(|drawn| Specimen {
+    let valued = brief.valued.iter().filter(|drawn| drawn.record.is_valued(days)).map(|drawn| StudiedUrl {
         share: visits_of(drawn) / all_visits.max(1.0),
         visits: visits_of(drawn),
         needed: drawn.scaled(drawn.record.role.is_needed().into()),
@@ -136,17 +136,17 @@ fn specimens_of<'s>(brief: &Brief<'s>, companions: &Companions) -> TiVec<Specime
 }
 
 /// URLs are alike here if they share their place, their depth and the name of their first parameter.
-fn find_dead_families(specimens: &mut [Specimen]) {
+fn find_dead_families(specimens: &mut [StudiedUrl]) {
     #[derive(Default)]
-    struct Count {
+    struct DeadEndCount {
         all: usize,
         dead: usize,
     }
-    fn likeness<'s>(specimen: &Specimen<'s>) -> (PlaceId, usize, Option<&'s [u8]>) {
+    fn likeness<'s>(specimen: &StudiedUrl<'s>) -> (PlaceId, usize, Option<&'s [u8]>) {
         let parts = &specimen.parts;
         (specimen.place, parts.segments().count(), parts.parameters().next().map(url::parameter_name))
     }
-    let mut counts: HashMap<_, Count> = HashMap::default();
+    let mut counts: HashMap<_, DeadEndCount> = HashMap::default();
     for specimen in specimens.iter().filter(|specimen| specimen.requests > 0.0) {
         let count = counts.entry(likeness(specimen)).or_default();
         count.all += 1;

@@ -4,18 +4,16 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::calendar::{DailyCounts, together};
 use crate::base::day::Day;
 use crate::base::id::TiVec;
 use crate::project::{Accounts, CrawlerId, Evidence, MaskedValues};
 use crate::rules::robots::RuleId;
 use crate::traffic::{HostId, ShownPath, Visit};
 
-/// A count for each day that has any.
-pub(crate) type Daily = BTreeMap<Day, u64>;
-
 /// What a deploy did to some URLs, for one crawler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Urls {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum DeployEffect {
     /// By this rule of the new file.
     NewlyBlocked(RuleId),
     Opened,
@@ -27,23 +25,22 @@ pub(crate) enum Urls {
 }
 
 /// The pages that one kind of visit goes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct VisitedPages {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct VisitedPages {
     pub kind: Visit,
     /// The rule that newly blocks them for the crawler that the visits depend on. `None` is the rest of the site.
     pub blocked_by: Option<RuleId>,
 }
 
 /// The days that part before from after on one host.
-#[derive(Clone, Debug)]
-pub(crate) struct Marks {
+pub(super) struct CutoffDays {
     pub shipped: Day,
     /// For each crawler, the first day on which it is held to the new file.
     pub held_from: TiVec<CrawlerId, Day>,
 }
 
 /// What one walk learns for a follow-up.
-pub(crate) struct History {
+pub(super) struct History {
     /// The hosts that have a file, and any dated request of a crawler or any visit.
     pub hosts: BTreeMap<HostId, HostHistory>,
     /// The busiest of the opened URLs that have been crawled since, busiest first.
@@ -55,9 +52,9 @@ pub(crate) struct History {
 }
 
 #[derive(Default)]
-pub(crate) struct HostHistory {
-    pub requests: BTreeMap<CrawlerId, BTreeMap<Urls, Daily>>,
-    pub visits: BTreeMap<VisitedPages, Daily>,
+pub(super) struct HostHistory {
+    pub requests: BTreeMap<CrawlerId, BTreeMap<DeployEffect, DailyCounts>>,
+    pub visits: BTreeMap<VisitedPages, DailyCounts>,
     /// The newly blocked URLs that each crawler requested once it was held to the file.
     pub forbidden: BTreeMap<CrawlerId, Evidence>,
     /// The newly blocked pages, with their visits before the deploy.
@@ -67,16 +64,26 @@ pub(crate) struct HostHistory {
 }
 
 impl HostHistory {
+    /// Returns a crawler's daily requests for the URLs on which the deploy had some effects.
+    pub(super) fn requests_where(&self, crawler: CrawlerId, is_wanted: impl Fn(DeployEffect) -> bool) -> DailyCounts {
+        let own = self.requests.get(&crawler).into_iter().flatten();
+        together(own.filter(|(effect, _)| is_wanted(**effect)).map(|(_, requests)| requests))
+    }
+
+    pub(super) fn visits_where(&self, is_wanted: impl Fn(VisitedPages) -> bool) -> DailyCounts {
+        together(self.visits.iter().filter(|(pages, _)| is_wanted(**pages)).map(|(_, visits)| visits))
+    }
+
     /// Those with any request or visit.
-    pub(crate) fn days(&self) -> BTreeSet<Day> {
+    pub(super) fn days(&self) -> BTreeSet<Day> {
         let of_crawlers = self.requests.values().flat_map(BTreeMap::values);
-        of_crawlers.chain(self.visits.values()).flat_map(Daily::keys).copied().collect()
+        of_crawlers.chain(self.visits.values()).flat_map(DailyCounts::keys).copied().collect()
     }
 }
 
 /// A URL that the deploy opened to some crawlers, which have come for it since.
-#[derive(Clone, Debug)]
-pub(crate) struct OpenedUrl {
+#[derive(Clone)]
+pub(super) struct OpenedUrl {
     pub host: HostId,
     pub path: ShownPath<'static>,
     /// Each with the old file's rule that kept it away, busiest first.

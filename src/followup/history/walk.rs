@@ -5,46 +5,42 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::{History, HostHistory, Marks, OpenedUrl, Urls, VisitedPages};
+use super::{CutoffDays, DeployEffect, History, HostHistory, OpenedUrl, VisitedPages};
 use crate::base::bounded::BoundedList;
 use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::project::{
-    Accounting, Crawl, CrawlerId, EvidenceBy, JudgedUrl, MaskedValues, Place, Plan, Question, Workspace, add_to,
+    Accounting, Asking, Crawl, CrawlerId, EvidenceBy, JudgedUrl, MaskedValues, Place, Plan, Question, add_to,
 };
-use crate::traffic::{Accumulator, Coverage, HostId, UrlTraffic, Visit};
+use crate::traffic::{Coverage, HostId, Visit};
 use crate::url;
 
 /// How many of the opened URLs are listed. All are counted.
 const OPENED_LIMIT: usize = 1000;
 
 impl History {
-    /// A host that has no marks gets its daily counts, and no lists of URLs.
-    pub(crate) fn take(plan: &Plan, marks: &HashMap<HostId, Marks>) -> Result<Self> {
-        let masked = MaskedValues::new(plan);
-        let opened = BoundedList::new(Some(OPENED_LIMIT));
-        let new = || {
-            let counts = Counts {
-                plan,
-                marks,
-                requests: HashMap::default(),
-                visits: HashMap::default(),
-                forbidden: EvidenceBy::default(),
-                pages: EvidenceBy::default(),
-                opened: opened.clone(),
-                opened_urls: HashMap::default(),
-                undated: 0,
-            };
-            (Accounting::new(plan), Recording { workspace: Workspace::new(plan), masked: masked.clone(), counts })
+    /// A host that has no cutoffs gets its daily counts, and no lists of URLs.
+    pub(in crate::followup) fn take(plan: &Plan, cutoffs: &HashMap<HostId, CutoffDays>) -> Result<Self> {
+        let empty = HistoryRecorder {
+            cutoffs,
+            masked: MaskedValues::new(plan),
+            requests: HashMap::default(),
+            visits: HashMap::default(),
+            forbidden: EvidenceBy::default(),
+            pages: EvidenceBy::default(),
+            opened: BoundedList::new(Some(OPENED_LIMIT)),
+            opened_urls: HashMap::default(),
+            undated: 0,
         };
-        let (accounting, recording) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
-        let mut counts = recording.counts;
+        let new = || (Accounting::new(plan), Asking::new(plan, empty.clone()));
+        let (accounting, asking) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
+        let mut recorder = asking.question;
         Ok(Self {
-            opened: counts.opened.take_sorted(|a, b| busiest_first(plan, a, b)),
-            undated: counts.undated,
-            hosts: counts.by_host(),
+            hosts: recorder.by_host(),
+            opened: recorder.opened.take_sorted(|a, b| busiest_first(plan, a, b)),
+            undated: recorder.undated,
             accounts: accounting.accounts,
-            masked: recording.masked,
+            masked: recorder.masked,
         })
     }
 }
@@ -57,33 +53,13 @@ fn busiest_first(plan: &Plan, a: &OpenedUrl, b: &OpenedUrl) -> Ordering {
     order.then_with(|| rest(a).cmp(&rest(b)))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct RequestKey {
-    host: HostId,
-    crawler: CrawlerId,
-    urls: Urls,
-    day: Day,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct VisitKey {
-    host: HostId,
-    pages: VisitedPages,
-    day: Day,
-}
-
-/// One thread's part of the walk.
-struct Recording<'p, 'a> {
-    workspace: Workspace,
+/// One thread's part of a [`History`], in flat maps that are quick to add to.
+#[derive(Clone)]
+struct HistoryRecorder<'m> {
+    cutoffs: &'m HashMap<HostId, CutoffDays>,
     masked: MaskedValues,
-    counts: Counts<'p, 'a>,
-}
-
-struct Counts<'p, 'a> {
-    plan: &'p Plan<'a>,
-    marks: &'p HashMap<HostId, Marks>,
-    requests: HashMap<RequestKey, u64>,
-    visits: HashMap<VisitKey, u64>,
+    requests: HashMap<(HostId, CrawlerId, DeployEffect, Day), u64>,
+    visits: HashMap<(HostId, VisitedPages, Day), u64>,
     forbidden: EvidenceBy<(HostId, CrawlerId)>,
     pages: EvidenceBy<(HostId, VisitedPages)>,
     opened: BoundedList<OpenedUrl>,
@@ -91,29 +67,40 @@ struct Counts<'p, 'a> {
     undated: u64,
 }
 
-impl Accumulator for Recording<'_, '_> {
+impl Question for HistoryRecorder<'_> {
     #[inline]
-    fn observe(&mut self, traffic: &UrlTraffic) {
-        let Some(url) = self.workspace.judge(self.counts.plan, traffic) else { return };
-        self.masked.observe(&url);
+    fn observe(&mut self, url: &JudgedUrl) {
+        self.masked.observe(url);
         if url.crawls.is_empty() || url::is_robots_txt(url.path) {
             return;
         }
-        self.counts.count_requests(&url);
+        self.count_requests(url);
         if url.has_visits {
-            self.counts.count_visits(&url);
+            self.count_visits(url);
         }
         if url.crawls.iter().any(|crawl| crawl.ruling.blocked != crawl.ruling.was_blocked)
-            && let Some(marks) = self.counts.marks.get(&url.host)
+            && let Some(cutoffs) = self.cutoffs.get(&url.host)
         {
-            self.counts.note_blocked(&url, marks);
-            self.counts.note_opened(&url, marks.shipped);
+            self.note_blocked(url, cutoffs);
+            self.note_opened(url, cutoffs.shipped);
         }
     }
 
     fn merge(&mut self, other: Self) {
         self.masked.merge(other.masked);
-        self.counts.merge(other.counts);
+        for (key, requests) in other.requests {
+            *self.requests.entry(key).or_default() += requests;
+        }
+        for (key, visits) in other.visits {
+            add_to(self.visits.entry(key).or_default(), visits);
+        }
+        for (host, urls) in other.opened_urls {
+            *self.opened_urls.entry(host).or_default() += urls;
+        }
+        self.forbidden.merge(other.forbidden);
+        self.pages.merge(other.pages);
+        self.opened.merge(other.opened);
+        add_to(&mut self.undated, other.undated);
     }
 }
 
@@ -135,23 +122,24 @@ fn visits_of(url: &JudgedUrl) -> impl Iterator<Item = (VisitedPages, Option<Day>
     })
 }
 
-impl Counts<'_, '_> {
+impl HistoryRecorder<'_> {
     #[inline]
     fn count_requests(&mut self, url: &JudgedUrl) {
         let has_landings = url.has_visits && url.crawls.iter().any(|crawl| crawl.amount.landings > 0);
         for crawl in url.crawls {
             let ruling = crawl.ruling;
-            let urls = match ruling.rule {
-                Some(rule) if ruling.is_newly_blocked() => Urls::NewlyBlocked(rule),
-                _ if ruling.blocked => Urls::StillBlocked,
-                _ if ruling.was_blocked => Urls::Opened,
-                _ if has_landings => Urls::OpenWithLandings,
-                _ => Urls::Open,
+            let effect = match ruling.rule {
+                Some(rule) if ruling.is_newly_blocked() => DeployEffect::NewlyBlocked(rule),
+                _ if ruling.blocked => DeployEffect::StillBlocked,
+                _ if ruling.was_blocked => DeployEffect::Opened,
+                _ if has_landings => DeployEffect::OpenWithLandings,
+                _ => DeployEffect::Open,
             };
             for (day, requests) in requests_of(url, crawl) {
-                let key = day.map(|day| RequestKey { host: url.host, crawler: ruling.who.crawler, urls, day });
-                match key {
-                    Some(key) => *self.requests.entry(key).or_default() += requests,
+                match day {
+                    Some(day) => {
+                        *self.requests.entry((url.host, ruling.who.crawler, effect, day)).or_default() += requests
+                    }
                     None => add_to(&mut self.undated, requests),
                 }
             }
@@ -161,22 +149,22 @@ impl Counts<'_, '_> {
     fn count_visits(&mut self, url: &JudgedUrl) {
         for (pages, day, visits) in visits_of(url) {
             match day {
-                Some(day) => add_to(self.visits.entry(VisitKey { host: url.host, pages, day }).or_default(), visits),
+                Some(day) => add_to(self.visits.entry((url.host, pages, day)).or_default(), visits),
                 None => add_to(&mut self.undated, visits),
             }
         }
     }
 
-    fn note_blocked(&mut self, url: &JudgedUrl, marks: &Marks) {
+    fn note_blocked(&mut self, url: &JudgedUrl, cutoffs: &CutoffDays) {
         let blocked = url.crawls.iter().filter(|crawl| crawl.ruling.is_newly_blocked());
         let forbidden = blocked.flat_map(|crawl| {
             let crawler = crawl.ruling.who.crawler;
-            let late = requests_of(url, crawl).filter(move |(day, _)| *day >= Some(marks.held_from[crawler]));
+            let late = requests_of(url, crawl).filter(move |(day, _)| *day >= Some(cutoffs.held_from[crawler]));
             late.map(move |(_, requests)| ((url.host, crawler), requests))
         });
         self.forbidden.add(url, forbidden);
         if url.has_visits {
-            let is_before = |day: &Option<Day>| day.is_some_and(|day| day < marks.shipped);
+            let is_before = |day: &Option<Day>| day.is_some_and(|day| day < cutoffs.shipped);
             let earlier = visits_of(url).filter(|(pages, day, _)| pages.blocked_by.is_some() && is_before(day));
             self.pages.add(url, earlier.map(|(pages, _, visits)| ((url.host, pages), visits)));
         }
@@ -215,33 +203,17 @@ impl Counts<'_, '_> {
             first_day,
         };
         *self.opened_urls.entry(url.host).or_default() += 1;
-        self.opened.push(row, |a, b| busiest_first(self.plan, a, b));
+        self.opened.push(row, |a, b| busiest_first(url.plan, a, b));
     }
 
-    fn merge(&mut self, other: Self) {
-        for (key, requests) in other.requests {
-            *self.requests.entry(key).or_default() += requests;
-        }
-        for (key, visits) in other.visits {
-            add_to(self.visits.entry(key).or_default(), visits);
-        }
-        for (host, urls) in other.opened_urls {
-            *self.opened_urls.entry(host).or_default() += urls;
-        }
-        self.forbidden.merge(other.forbidden);
-        self.pages.merge(other.pages);
-        self.opened.merge(other.opened);
-        add_to(&mut self.undated, other.undated);
-    }
-
-    fn by_host(self) -> BTreeMap<HostId, HostHistory> {
+    fn by_host(&self) -> BTreeMap<HostId, HostHistory> {
         let mut hosts: BTreeMap<HostId, HostHistory> = BTreeMap::new();
-        for (key, requests) in self.requests {
-            let of_crawler = hosts.entry(key.host).or_default().requests.entry(key.crawler).or_default();
-            of_crawler.entry(key.urls).or_default().insert(key.day, requests);
+        for (&(host, crawler, effect, day), &requests) in &self.requests {
+            let of_crawler = hosts.entry(host).or_default().requests.entry(crawler).or_default();
+            of_crawler.entry(effect).or_default().insert(day, requests);
         }
-        for (key, visits) in self.visits {
-            hosts.entry(key.host).or_default().visits.entry(key.pages).or_default().insert(key.day, visits);
+        for (&(host, pages, day), &visits) in &self.visits {
+            hosts.entry(host).or_default().visits.entry(pages).or_default().insert(day, visits);
         }
         for ((host, crawler), evidence) in self.forbidden.sorted() {
             hosts.entry(host).or_default().forbidden.insert(crawler, evidence.clone());
@@ -249,7 +221,7 @@ impl Counts<'_, '_> {
         for ((host, pages), evidence) in self.pages.sorted() {
             hosts.entry(host).or_default().pages.insert(pages, evidence.clone());
         }
-        for (host, urls) in self.opened_urls {
+        for (&host, &urls) in &self.opened_urls {
             hosts.entry(host).or_default().opened_urls = urls;
         }
         hosts

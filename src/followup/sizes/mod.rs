@@ -14,8 +14,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 pub(super) use samples::BotFetches;
-use samples::Sample;
-use vote::{Change, Tolerance, Vote};
+use samples::ServedSize;
+use vote::{SizeChange, Tolerance, Vote};
 
 use crate::base::day::Day;
 
@@ -59,8 +59,8 @@ impl Step {
 
 /// What one host's log shows of the file's size. All samples are in order of day.
 pub(super) struct Sizes {
-    by_bot: Vec<Vec<Sample>>,
-    all: Vec<Sample>,
+    by_bot: Vec<Vec<ServedSize>>,
+    all: Vec<ServedSize>,
     /// Each day that has a sample.
     days: Vec<Day>,
 }
@@ -79,16 +79,16 @@ impl View {
 }
 
 /// The votes on one day.
-struct Ballot<'s> {
+struct VotesOnDay<'s> {
     /// Its place among the days.
     place: usize,
     view: View,
     /// Each with the samples that it was found in.
-    changes: Vec<(&'s [Sample], Change)>,
+    changes: Vec<(&'s [ServedSize], SizeChange)>,
     against: f64,
 }
 
-impl Ballot<'_> {
+impl VotesOnDay<'_> {
     fn evidence(&self) -> f64 {
         self.changes.iter().map(|(_, change)| change.evidence).sum()
     }
@@ -99,7 +99,7 @@ impl Ballot<'_> {
 
     /// As in a [`Step`].
     fn sizes(&self) -> Vec<(u64, u64)> {
-        let mut changes: Vec<&Change> = self.changes.iter().map(|(_, change)| change).collect();
+        let mut changes: Vec<&SizeChange> = self.changes.iter().map(|(_, change)| change).collect();
         changes.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
         changes.iter().map(|change| (change.old.unwrap_or(0), change.new.unwrap_or(0))).collect()
     }
@@ -157,14 +157,14 @@ impl Sizes {
     }
 
     /// Each with the place of its first day, in order. It takes the clearest, and then looks on both sides of that.
-    fn changes(&self) -> Vec<(usize, Ballot<'_>)> {
+    fn changes(&self) -> Vec<(usize, VotesOnDay<'_>)> {
         let all = 0..self.days.len();
         let mut carried: Vec<_> = all.clone().into_par_iter().map(|place| self.carried(place, &all, true)).collect();
         let mut found = Vec::new();
         let mut stretches = vec![all];
         while let Some(places) = stretches.pop() {
             // A weak vote counts only where there is no other.
-            let counts = |ballot: &&Ballot| found.is_empty() || ballot.margin() >= LEAST_MARGIN;
+            let counts = |ballot: &&VotesOnDay| found.is_empty() || ballot.margin() >= LEAST_MARGIN;
             let best = clearest(carried[places.clone()].iter().flatten().filter(counts));
             let Some(best) = best.map(|ballot| ballot.place).and_then(|place| carried[place].take()) else { continue };
             let place = self.first_place_of(&best, &places);
@@ -185,18 +185,18 @@ impl Sizes {
     }
 
     /// The clearest of the ballots on one day that are for a change, among the days in some places.
-    fn carried(&self, place: usize, places: &Range<usize>, may_be_weak: bool) -> Option<Ballot<'_>> {
+    fn carried(&self, place: usize, places: &Range<usize>, may_be_weak: bool) -> Option<VotesOnDay<'_>> {
         let views = WINDOWS.into_iter().flat_map(|window| TOLERANCES.map(|tolerance| View { window, tolerance }));
         let ballots = views.map(|view| self.ballot(place, places, view));
-        let is_clean = |ballot: &Ballot| may_be_weak && ballot.view.window == WINDOWS[0] && ballot.is_clean();
+        let is_clean = |ballot: &VotesOnDay| may_be_weak && ballot.view.window == WINDOWS[0] && ballot.is_clean();
         clearest(ballots.filter(|ballot| ballot.margin() >= LEAST_MARGIN || is_clean(ballot)))
     }
 
-    fn ballot(&self, place: usize, places: &Range<usize>, view: View) -> Ballot<'_> {
+    fn ballot(&self, place: usize, places: &Range<usize>, view: View) -> VotesOnDay<'_> {
         let earlier = view.before(place, places);
         let later = place..(place + view.window).min(places.end);
         let vote_of = |samples| vote::of(self.among(samples, &earlier), self.among(samples, &later), view.tolerance);
-        let mut ballot = Ballot { place, view, changes: Vec::new(), against: 0.0 };
+        let mut ballot = VotesOnDay { place, view, changes: Vec::new(), against: 0.0 };
         for samples in &self.by_bot {
             match vote_of(samples) {
                 Vote::For(change) => ballot.changes.push((samples, change)),
@@ -214,7 +214,7 @@ impl Sizes {
     }
 
     /// A deploy comes in the middle of a day, so that day can have more of the old size than of the new.
-    fn first_place_of(&self, ballot: &Ballot, places: &Range<usize>) -> usize {
+    fn first_place_of(&self, ballot: &VotesOnDay, places: &Range<usize>) -> usize {
         let share_of_new = |places: Range<usize>| {
             let mut all = f64::MIN_POSITIVE;
             let mut new = 0.0;
@@ -234,7 +234,7 @@ impl Sizes {
     }
 
     /// The samples of the days in some places.
-    fn among<'s>(&self, samples: &'s [Sample], places: &Range<usize>) -> &'s [Sample] {
+    fn among<'s>(&self, samples: &'s [ServedSize], places: &Range<usize>) -> &'s [ServedSize] {
         let start_of = |place: usize| match self.days.get(place) {
             Some(&day) => samples.partition_point(|sample| sample.day < day),
             None => samples.len(),
@@ -244,7 +244,7 @@ impl Sizes {
 
     /// The first day with exactly the new length, if an earlier one had exactly the old.
     fn step_between(&self, old: u64, new: u64) -> Option<Step> {
-        let has = |sample: &Sample, length: u64| sample.size == Some(length).filter(|&length| length > 0);
+        let has = |sample: &ServedSize, length: u64| sample.size == Some(length).filter(|&length| length > 0);
         let day = self.all.iter().find(|sample| has(sample, new))?.day;
         let had_old = self.all.iter().any(|sample| sample.day < day && has(sample, old));
         had_old.then(|| Step { day, sizes: vec![(old, new)] })
@@ -252,6 +252,6 @@ impl Sizes {
 }
 
 /// Of equal ones this is the first, and so has the least tolerance.
-fn clearest<'s, B: Borrow<Ballot<'s>>>(ballots: impl Iterator<Item = B>) -> Option<B> {
+fn clearest<'s, B: Borrow<VotesOnDay<'s>>>(ballots: impl Iterator<Item = B>) -> Option<B> {
     ballots.min_by(|a, b| b.borrow().evidence().total_cmp(&a.borrow().evidence()))
 }

@@ -16,7 +16,7 @@ pub(in crate::followup) type BotFetches = BTreeMap<(Day, Option<u64>), u64>;
 
 /// One size that one bot got on one day.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sample {
+pub(super) struct ServedSize {
     pub day: Day,
     /// `None` for 404 or 410.
     pub size: Option<u64>,
@@ -25,7 +25,7 @@ pub(super) struct Sample {
 }
 
 /// Each bot's, in order of day.
-pub(super) fn by_bot(mut fetches: Vec<BotFetches>) -> Vec<Vec<Sample>> {
+pub(super) fn by_bot(mut fetches: Vec<BotFetches>) -> Vec<Vec<ServedSize>> {
     // A 304 has no size. Where no fetch has one, they still show that there was a file.
     if fetches.iter().flat_map(BTreeMap::keys).any(|(_, size)| *size > Some(0)) {
         fetches.iter_mut().for_each(|own| own.retain(|(_, size), _| *size != Some(0)));
@@ -45,7 +45,7 @@ fn keep_the_most_regular(fetches: &mut Vec<BotFetches>) {
     });
 }
 
-fn samples_of(fetches: &BotFetches) -> Vec<Sample> {
+fn samples_of(fetches: &BotFetches) -> Vec<ServedSize> {
     let mut by_day: BTreeMap<Day, Vec<(Option<u64>, u64)>> = BTreeMap::new();
     for (&(day, size), &count) in fetches {
         by_day.entry(day).or_default().push((size, count));
@@ -56,7 +56,7 @@ fn samples_of(fetches: &BotFetches) -> Vec<Sample> {
         sizes.truncate(SIZES_A_DAY);
         let all: u64 = sizes.iter().map(|(_, count)| count).sum();
         let scale = all.min(FETCHES_A_DAY) as f64 / all as f64;
-        samples.extend(sizes.into_iter().map(|(size, count)| Sample { day, size, weight: scale * count as f64 }));
+        samples.extend(sizes.into_iter().map(|(size, count)| ServedSize { day, size, weight: scale * count as f64 }));
     }
     samples
 }

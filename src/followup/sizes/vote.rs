@@ -1,6 +1,6 @@
 //! Whether one bot's usual size differs on the two sides of a day.
 
-use super::samples::Sample;
+use super::samples::ServedSize;
 
 /// A size is usual if it has this share of the fetches on its side. A file can have a few, by its encoding.
 const LEAST_SHARE: f64 = 0.25;
@@ -25,14 +25,14 @@ impl Tolerance {
 }
 
 pub(super) enum Vote {
-    For(Change),
+    For(SizeChange),
     /// With the evidence that a change would have given.
     Against(f64),
     /// It has too few fetches.
     None,
 }
 
-pub(super) struct Change {
+pub(super) struct SizeChange {
     pub old: Option<u64>,
     pub new: Option<u64>,
     /// The logarithm of how much likelier the fetches are with a change than without.
@@ -42,26 +42,26 @@ pub(super) struct Change {
     tolerance: Tolerance,
 }
 
-impl Change {
-    pub(super) fn is_new(&self, sample: &Sample) -> bool {
+impl SizeChange {
+    pub(super) fn is_new(&self, sample: &ServedSize) -> bool {
         self.tolerance.joins(sample.size, self.new) && !self.tolerance.joins(sample.size, self.old)
     }
 
-    fn is_old(&self, sample: &Sample) -> bool {
+    fn is_old(&self, sample: &ServedSize) -> bool {
         self.tolerance.joins(sample.size, self.old) && !self.tolerance.joins(sample.size, self.new)
     }
 }
 
 /// The fetches on one side of a day.
-struct Side {
+struct SizesOnOneSide {
     /// Sorted, each with the weight of all before it.
     sizes: Vec<(Option<u64>, f64)>,
     weight: f64,
     tolerance: Tolerance,
 }
 
-impl Side {
-    fn new(samples: &[Sample], tolerance: Tolerance) -> Self {
+impl SizesOnOneSide {
+    fn new(samples: &[ServedSize], tolerance: Tolerance) -> Self {
         let mut sizes: Vec<_> = samples.iter().map(|sample| (sample.size, sample.weight)).collect();
         sizes.sort_by_key(|(size, _)| *size);
         let mut weight = 0.0;
@@ -110,18 +110,18 @@ impl Split {
     }
 }
 
-pub(super) fn of(earlier: &[Sample], later: &[Sample], tolerance: Tolerance) -> Vote {
+pub(super) fn of(earlier: &[ServedSize], later: &[ServedSize], tolerance: Tolerance) -> Vote {
     let (Some(_), Some(first_later)) = (earlier.first(), later.first()) else { return Vote::None };
-    let before = Side::new(earlier, tolerance);
-    let after = Side::new(later, tolerance);
+    let before = SizesOnOneSide::new(earlier, tolerance);
+    let after = SizesOnOneSide::new(later, tolerance);
     let all = Split { earlier: before.weight, later: after.weight };
     let (Some(old), Some(new)) = (before.own_size(&after), after.own_size(&before)) else {
         return Vote::Against(all.entropy());
     };
-    let mut change = Change { old, new, evidence: 0.0, is_clean: false, tolerance };
+    let mut change = SizeChange { old, new, evidence: 0.0, is_clean: false, tolerance };
 
-    let split = |is_wanted: &dyn Fn(&Sample) -> bool| {
-        let weight = |samples: &[Sample]| samples.iter().filter(|one| is_wanted(one)).map(|one| one.weight).sum();
+    let split = |is_wanted: &dyn Fn(&ServedSize) -> bool| {
+        let weight = |samples: &[ServedSize]| samples.iter().filter(|one| is_wanted(one)).map(|one| one.weight).sum();
         Split { earlier: weight(earlier), later: weight(later) }
     };
     let with_old = split(&|sample| change.is_old(sample));
