@@ -1,4 +1,4 @@
-//! The decision on one host's deploy, the sentence that explains it, and how far it reaches.
+//! Decides on one host's deploy, explains that in a sentence, and says which checks could run.
 
 use super::crawlers::is_offender;
 use super::tables::HostTables;
@@ -12,7 +12,7 @@ use crate::report::{Arrival, Check, CheckRow, Decision, FollowedVisits, Outcome,
 
 /// Gives a host its decision and its sentence. `findings` are those of all hosts.
 pub(super) fn decide(host: &GovernedHost, tables: &mut HostTables, findings: &[Finding], is_complete: bool) {
-    // To wait does not help a log that lacks the days before.
+    // Waiting does not help a log that lacks the days before the deploy.
     let is_too_early = matches!(tables.unjudged_landings, Some(WhyUnjudged::TooEarly(Shortage::After { .. })));
     let is_unknown = tables.unjudged_landings.is_some() || tables.deploy.arrival != Arrival::Arrived;
     let is_unclear = tables.visits.iter().any(|row| row.outcome == VisitOutcome::Unclear);
@@ -28,7 +28,7 @@ pub(super) fn decide(host: &GovernedHost, tables: &mut HostTables, findings: &[F
     tables.deploy.answer = sentence(tables, &own);
 }
 
-/// Whether it arrived, what it cost, and who obeyed.
+/// Says whether the file arrived, what it cost, and who obeyed.
 fn sentence(tables: &HostTables, findings: &[&Finding]) -> String {
     let deploy = &tables.deploy;
     let file = file_name(&deploy.file);
@@ -117,7 +117,7 @@ fn obedience(tables: &HostTables) -> Vec<String> {
     parts
 }
 
-/// A check has run if it has on every host.
+/// Returns whether a check ran, which it must have on every host.
 pub(super) fn check(check: Check, hosts: &[HostTables]) -> CheckRow {
     let unjudged = |tables: &HostTables| {
         if check == Check::Landings { tables.unjudged_landings } else { tables.unjudged_ai_visits }

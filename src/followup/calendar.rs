@@ -1,4 +1,4 @@
-//! The days that a log has, and rates over some of them.
+//! Works out which days a log has, and daily rates over some of them.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -18,7 +18,7 @@ pub(super) type DailyCounts = BTreeMap<Day, u64>;
 #[derive(Clone, Copy)]
 pub(super) struct LoggedDay {
     pub day: Day,
-    /// 1, or less where the log starts, ends or has a gap.
+    /// The logged share of the day. It is under 1 where the log starts, ends or has a gap.
     pub length: f64,
 }
 
@@ -27,9 +27,9 @@ pub(super) struct LoggedDay {
 pub(super) struct LoggedDays(Vec<LoggedDay>);
 
 impl LoggedDays {
-    /// `hours` has each day in order, with the seconds after midnight of its first request and its last.
+    /// Measures each day in `hours`, which gives the seconds after midnight of its first request and its last.
     pub(super) fn of_log(hours: &[(Day, RangeInclusive<i64>)]) -> Self {
-        // Against the hours that the log ever has, so that one with only dates has whole days.
+        // A day is measured against the hours that the log ever has, so a log with only dates has whole days.
         let earliest = hours.iter().map(|(_, own)| *own.start()).min().unwrap_or(0);
         let latest = hours.iter().map(|(_, own)| *own.end()).max().unwrap_or(0);
         let mut days = Vec::new();
@@ -49,7 +49,7 @@ impl LoggedDays {
         Self(self.iter().filter(|logged| is_wanted(logged.day)).collect())
     }
 
-    /// The last days that add up to so many whole ones.
+    /// Returns the last days that add up to `whole_days`.
     pub(super) fn last(&self, whole_days: u64) -> Self {
         let mut last = Self::default();
         for logged in self.iter().rev() {
@@ -69,7 +69,7 @@ impl LoggedDays {
         Some(self.0.first()?.day..=self.0.last()?.day)
     }
 
-    /// How many days between the first and the last are not among them.
+    /// Returns how many days between the first and the last are missing.
     pub(super) fn missing(&self) -> u64 {
         self.0.windows(2).map(|pair| pair[1].day.days_since(pair[0].day) as u64 - 1).sum()
     }
@@ -78,7 +78,6 @@ impl LoggedDays {
         self.iter().map(|logged| logged.length).fold(0.0, |sum, length| sum + length)
     }
 
-    /// Their length, to the nearest day.
     pub(super) fn whole_days(&self) -> u64 {
         self.length().round() as u64
     }
@@ -87,7 +86,6 @@ impl LoggedDays {
         self.iter().map(|logged| on(daily, logged.day)).fold(0, u64::saturating_add)
     }
 
-    /// `None` if there is no day.
     pub(super) fn per_day(&self, daily: &DailyCounts) -> Option<f64> {
         (!self.0.is_empty()).then(|| self.sum(daily) as f64 / self.length())
     }
@@ -97,7 +95,7 @@ pub(super) fn on(daily: &DailyCounts, day: Day) -> u64 {
     daily.get(&day).copied().unwrap_or(0)
 }
 
-/// Several counts added up, day by day.
+/// Adds up several counts, day by day.
 pub(super) fn together<'d>(parts: impl IntoIterator<Item = &'d DailyCounts>) -> DailyCounts {
     let mut all = DailyCounts::new();
     for (&day, &count) in parts.into_iter().flatten() {

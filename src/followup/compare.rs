@@ -16,7 +16,7 @@ use crate::finding::{self, Fact, Finding};
 use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan};
 use crate::report::{Deploy, Followup, Header, HostRow, ReportKind};
 
-/// `shipped` is the day of the deploy, if the user gave it.
+/// Follows up every host. `shipped` is the day of the deploy, if the user gave it.
 pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
     let Plan { traffic, request, .. } = *plan;
     let scouted = hosts::scout(plan, shipped)?;
@@ -122,13 +122,13 @@ fn input_findings(counted: &CountedInput, masked: &MaskedValues, hosts: &[Follow
     findings
 }
 
-/// Gravest first. Each offender keeps a finding of its own, as folding would name only one.
+/// Folds findings that are alike. Each offender keeps its own, as folding would name only one.
 fn folded(findings: Vec<Finding>) -> Vec<Finding> {
     let (offences, others) = findings.into_iter().partition(|finding| finding.code == finding::Code::Violations);
     [finding::fold(others), offences].concat()
 }
 
-/// One table's rows, out of each host's.
+/// Takes one table's rows from every host.
 fn gather<T>(hosts: &mut [HostTables], table: impl Fn(&mut HostTables) -> &mut Vec<T>) -> Vec<T> {
     hosts.iter_mut().flat_map(|tables| take(table(tables))).collect()
 }

@@ -1,4 +1,4 @@
-//! What each crawler did with the newly blocked URLs, against what its other requests predict.
+//! Compares each crawler's requests for the newly blocked URLs with what its other requests predict.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -28,17 +28,17 @@ pub(super) struct CrawlerComparison<'h, 'p, 'a> {
     pub host: &'h FollowedHost<'p, 'a>,
     pub id: CrawlerId,
     pub crawler: &'p Crawler,
-    /// The days on which it is held to the new file.
+    /// The days on which the crawler is held to the new file.
     pub after: LoggedDays,
     blocked: DailyCounts,
     other: DailyCounts,
-    /// What its requests before the deploy are multiplied by, to give those expected since. `None` with no day since.
+    /// The factor from the requests before the deploy to those expected in `after`, if that has any day.
     scale: Option<f64>,
-    /// An outcome that holds for all of its URLs, whatever it requested.
+    /// An outcome that holds for all URLs, whatever the crawler requested.
     pub excuse: Option<Outcome>,
 }
 
-/// Each crawler that came, with the most requests for newly blocked URLs first.
+/// Returns each crawler that came, with the most requests for newly blocked URLs first.
 pub(super) fn follow<'h, 'p, 'a>(
     host: &'h FollowedHost<'p, 'a>,
     delivery: &Delivery,
@@ -52,7 +52,7 @@ pub(super) fn follow<'h, 'p, 'a>(
     all
 }
 
-/// One that is new since the deploy has nothing expected of it, and can still go where it must not.
+/// Returns whether a crawler disobeyed. Nothing is expected of a newcomer, but it can still go where it must not.
 pub(super) fn is_offender(row: &FollowedCrawler) -> bool {
     match row.outcome {
         Outcome::Ignored | Outcome::Partly => true,
@@ -69,11 +69,11 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
         let other = history.requests_where(id, |effect| !matches!(effect, DeployEffect::NewlyBlocked(_)));
         let is_open = |effect| !matches!(effect, DeployEffect::NewlyBlocked(_) | DeployEffect::StillBlocked);
         let open = before.sum(&history.requests_where(id, is_open));
-        // Where the file shuts it out of all that it used to fetch, its earlier rate is all there is to go by.
+        // If the file blocks all that a crawler used to fetch, its earlier rate is all there is to go by.
         let has_control = open >= LEAST_CONTROL || open * LEAST_CONTROL > before.sum(&blocked);
 
         let held_from = host.held_from(id);
-        // One that never got the file keeps its days, to show what it did without it.
+        // A crawler that never got the file keeps its days, to show what it did without it.
         let is_turned_away = host.serving.turned_away(id, host.shipped.day);
         let binds_on = |day| delivery.binds_on(day) && (is_turned_away || !host.serving.told_of_no_file(id, day));
         let after = host.days.only(|day| day >= held_from && binds_on(day));
@@ -146,7 +146,7 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
         }
     }
 
-    /// The rules that newly block what it requested, each with those requests.
+    /// Returns the crawler's newly blocked requests, by the rule that blocks them.
     fn by_rule(&self) -> impl Iterator<Item = (RuleId, &'h DailyCounts)> + use<'h> {
         let own = self.host.history.requests.get(&self.id).into_iter().flatten();
         own.filter_map(
@@ -190,7 +190,7 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
         rows.filter(|row| row.blocked + row.other + row.fetches > 0)
     }
 
-    /// `row` is its own.
+    /// Returns a finding if the crawler's `row` shows that it disobeyed.
     pub(super) fn offence(&self, row: &FollowedCrawler) -> Option<Finding> {
         if !is_offender(row) {
             return None;

@@ -1,4 +1,4 @@
-//! Whether crawlers could get the file after the deploy, and whether it was the new one.
+//! Judges whether crawlers could get the file after the deploy, and whether it was the new one.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,7 @@ const LEAST_BAD_ANSWERS: u64 = 3;
 /// What the statuses of crawlers' fetches show, from the day of the deploy on.
 pub(super) struct Delivery {
     pub fetches: Fetches,
-    /// `Missing` or `Failing`, if that is so at the end of the log.
+    /// The fault at the end of the log, if any: `Missing` or `Failing`.
     fault: Option<Arrival>,
     /// Whether crawlers asked, and none got the new file.
     pub never_served: bool,
@@ -74,7 +74,8 @@ impl Delivery {
         delivery
     }
 
-    /// False on a day without the file, and on the next, as crawlers keep that answer for a day too.
+    /// Returns whether the file binds on a day. It does not on a day without it, nor on the next, as crawlers keep an
+    /// answer.
     pub(super) fn binds_on(&self, day: Day) -> bool {
         self.days_without.range(..=day).next_back().is_none_or(|without| day > without.plus(1))
     }
@@ -142,7 +143,7 @@ impl Delivery {
     }
 }
 
-/// The main search crawlers that have had only 4xx after the day of the deploy, or many times since they last had the file.
+/// Names the main search crawlers that got only 4xx after the day of the deploy, or many since they last had the file.
 fn refusals(host: &FollowedHost) -> Option<FollowupFact> {
     let serving = &host.serving;
     let shipped = host.shipped.day;

@@ -1,4 +1,4 @@
-//! How each host answered the requests for `/robots.txt`, day by day.
+//! Collects how each host answered the requests for `/robots.txt`, day by day.
 
 use crate::base::day::Day;
 use crate::base::error::Result;
@@ -16,7 +16,7 @@ pub(super) struct LoggedFetches {
     pub sums: Sums,
 }
 
-/// Those of all bots, in no particular order. People's are left out, as their days are not always kept. So are
+/// Returns all bots' fetches, in no particular order. People's are left out, as their days are not always kept. So are
 /// requests with a query, which are someone's way round a cache.
 pub(super) fn fetch_log(plan: &Plan) -> Result<TiVec<HostId, Vec<LoggedFetches>>> {
     let new = || FetchCollector { plan, found: Vec::new() };

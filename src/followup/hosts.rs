@@ -1,4 +1,4 @@
-//! Which hosts are followed up, and what is known of each before any verdict.
+//! Chooses the hosts to follow up, and gathers what is known of each before any verdict.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
@@ -29,11 +29,10 @@ pub(super) struct ScoutedHost {
     shipped: Option<DeployTiming>,
 }
 
-/// A host that is followed up.
 pub(super) struct FollowedHost<'p, 'a> {
     pub id: HostId,
     pub governed: GovernedHost<'p>,
-    /// What the tables call it. `None` where there is no need to tell hosts apart.
+    /// The host's name in the tables, if hosts must be told apart.
     pub label: Option<String>,
     pub plan: &'p Plan<'a>,
     pub site: &'p PlannedSite<'a>,
@@ -42,9 +41,9 @@ pub(super) struct FollowedHost<'p, 'a> {
     pub history: HostHistory,
     /// The crawlers all of whose requests had their address checked.
     pub verified: BTreeSet<CrawlerId>,
-    /// Those of its log.
+    /// The days that the host's log has.
     pub days: LoggedDays,
-    /// Those before the deploy. There is at least one.
+    /// The logged days before the deploy. There is at least one.
     pub before: LoggedDays,
 }
 
@@ -58,7 +57,7 @@ pub(super) enum SkipReason {
     Minor,
 }
 
-/// Each host that has a file.
+/// Scouts each host that has a file. `given` is the day of the deploy, if the user gave it.
 pub(super) fn scout(plan: &Plan, given: Option<Day>) -> Result<BTreeMap<HostId, ScoutedHost>> {
     let log = fetch_log(plan)?;
     let expected: TiVec<SiteId, _> =
@@ -82,7 +81,8 @@ pub(super) fn cutoffs(plan: &Plan, scouted: &BTreeMap<HostId, ScoutedHost>) -> H
     scouted.iter().filter_map(of_host).collect()
 }
 
-/// The day after its first fetch. One in the hours before the deploy, which the size gives away, does not count.
+/// Returns the first day on which a crawler is held to the new file: the day after its first fetch. A fetch whose size
+/// shows that it came in the hours before the deploy does not count.
 fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &DeployTiming) -> Day {
     let got_the_new_file =
         |&day: &Day| Some(day) > shipped.old_until || serving.got_a_new_size(crawler, day, shipped.day);
@@ -95,7 +95,7 @@ fn baseline_of<'a>(site: &PlannedSite<'a>) -> &'a Robots {
     site.baseline.expect("the request was checked")
 }
 
-/// The hosts to follow up, busiest first, and the others. There is at least one of the former.
+/// Returns the hosts to follow up, busiest first and at least one, and the hosts that are skipped.
 pub(super) fn choose<'p, 'a>(
     plan: &'p Plan<'a>,
     accounts: &Accounts,
@@ -170,7 +170,7 @@ pub(super) fn choose<'p, 'a>(
     Ok((hosts, skipped))
 }
 
-/// A snapshot of the days before can be verified while the later logs are not.
+/// Returns the crawlers that are verified in every input. An earlier snapshot can be, while the later logs are not.
 fn verified_crawlers(plan: &Plan, accounts: &Accounts) -> BTreeSet<CrawlerId> {
     let mut verified: BTreeSet<CrawlerId> =
         plan.crawlers().keys().filter(|&crawler| plan.is_verified(crawler)).collect();
@@ -217,12 +217,11 @@ impl<'a> FollowedHost<'_, 'a> {
         baseline_of(self.site)
     }
 
-    /// The first day on which a crawler is held to the new file.
     pub(super) fn held_from(&self, crawler: CrawlerId) -> Day {
         held_from(&self.serving, crawler, &self.shipped)
     }
 
-    /// The days after that of the deploy.
+    /// Returns the logged days after that of the deploy.
     pub(super) fn after(&self) -> LoggedDays {
         self.days.only(|day| day > self.shipped.day)
     }

@@ -1,4 +1,4 @@
-//! What a follow-up must not be taken to claim.
+//! States what a follow-up must not be taken to claim.
 
 use super::crawlers::is_offender;
 use super::hosts::{FollowedHost, SkipReason, SkippedHosts};

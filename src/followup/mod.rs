@@ -1,4 +1,4 @@
-//! What came of a deploy: whether the file arrived, who obeyed it, and what it cost.
+//! Finds what came of a deploy: whether the file arrived, who obeyed it, and what it cost.
 //!
 //! The fetches of `/robots.txt` come first: they give each host its day of the deploy, and each crawler the day from
 //! which it is held to the file. One walk then takes the `History`, and `tables` judges each host by it.
@@ -105,7 +105,7 @@ impl Job for FollowupOptions {
     }
 }
 
-/// A rate or a share as the tables have it. Adding 0 turns a negative zero into a plain one.
+/// Rounds a rate or a share for the tables. Adding 0 turns a negative zero into a plain one.
 fn figure(value: f64) -> f64 {
     wording::rounded(value, 3) + 0.0
 }

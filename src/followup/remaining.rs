@@ -1,4 +1,4 @@
-//! Whether a crawler's requests for the pages that stayed open rose.
+//! Judges whether a crawler's requests for the pages that stayed open rose.
 
 use super::crawlers::CrawlerComparison;
 use super::figure;
@@ -9,7 +9,7 @@ use crate::report::{CrawlTrend, RemainingPages, RemainingRow};
 /// A smaller change is of no interest, however steady the days are.
 const LEAST_CHANGE: f64 = 0.1;
 
-/// A row for all those pages and one for those with landings, where it requested any.
+/// Returns a row for all open pages and one for those with landings, if the crawler requested any.
 pub(super) fn rows(followed: &CrawlerComparison) -> impl Iterator<Item = RemainingRow> {
     let history = &followed.host.history;
     let all = history

@@ -1,4 +1,4 @@
-//! How one host served its `/robots.txt`: to whom, on which days, and at what size.
+//! Sums up how one host served its `/robots.txt`: to whom, on which days, and at what size.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,9 +13,9 @@ type FetchesByDay = BTreeMap<Day, Fetches>;
 
 pub(super) struct Serving {
     pub sizes: Sizes,
-    /// Of each crawler that is followed.
+    /// The fetches of each crawler that is followed.
     pub by_crawler: BTreeMap<CrawlerId, FetchesByDay>,
-    /// Of all crawlers, those that the options leave out too. What a firewall says to other bots is no fault.
+    /// The fetches of all crawlers, followed or not. What a firewall says to other bots is no fault.
     pub of_crawlers: FetchesByDay,
     /// The days on which a crawler got 404 or 410, which unlike 403 is not meant for it alone.
     pub days_with_404: BTreeSet<Day>,
@@ -69,33 +69,32 @@ impl Serving {
         }
     }
 
-    /// The days of a crawler's successful fetches, from a day on.
+    /// Returns the days of a crawler's successful fetches, from a day on.
     pub(super) fn days_served(&self, crawler: CrawlerId, from: Day) -> impl Iterator<Item = Day> {
         let later = self.by_crawler.get(&crawler).into_iter().flat_map(move |own| own.range(from..));
         later.filter(|(_, fetches)| fetches.served > 0).map(|(day, _)| *day)
     }
 
-    /// Whether a crawler got, on some day, a size that no bot had got before the deploy. A 304 is none.
+    /// Returns whether a crawler got, on `day`, a size that no bot had got before the deploy. A 304 has no size.
     pub(super) fn got_a_new_size(&self, crawler: CrawlerId, day: Day, shipped: Day) -> bool {
         let mut sizes = self.sizes_got.get(&(crawler, day)).into_iter().flatten();
         sizes.any(|size| *size > 0 && self.first_with_size[size] >= shipped)
     }
 
-    /// Whether a crawler asked after the deploy, and never got the file. What it was served on the day of the deploy
-    /// is taken for the old file, unless it had a new size.
+    /// Returns whether a crawler asked after the deploy, and never got the file. What it was served on the day of the
+    /// deploy is taken for the old file, unless it had a new size.
     pub(super) fn turned_away(&self, crawler: CrawlerId, shipped: Day) -> bool {
         let only_later = self.fetches_of(crawler, shipped.plus(1)).were_turned_away();
         self.fetches_of(crawler, shipped).were_turned_away()
             || (only_later && !self.got_a_new_size(crawler, shipped, shipped))
     }
 
-    /// Whether a crawler got only 4xx on a day or on the one before, which told it that there are no rules.
+    /// Returns whether a crawler got only 4xx on `day` or the day before, which told it that there are no rules.
     pub(super) fn told_of_no_file(&self, crawler: CrawlerId, day: Day) -> bool {
         let earlier = self.by_crawler.get(&crawler).into_iter().flat_map(|own| own.range(..=day).rev());
         earlier.take_while(|(asked, _)| day <= asked.plus(1)).any(|(_, fetches)| fetches.show_no_file())
     }
 
-    /// A crawler's fetches from a day on.
     pub(super) fn fetches_of(&self, crawler: CrawlerId, from: Day) -> Fetches {
         self.by_crawler.get(&crawler).into_iter().flat_map(|own| own.range(from..)).map(|(_, fetches)| *fetches).sum()
     }

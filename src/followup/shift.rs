@@ -1,4 +1,4 @@
-//! Whether a daily count shifted at a deploy by more than it varies from day to day.
+//! Tests whether a daily count shifted at a deploy by more than it varies from day to day.
 //!
 //! Each day's count is taken as a share of itself and a reference, such as the visits to the rest of the site. The test
 //! is that of a quasi-binomial model: the gain of one share on each side over one share for both, against the scatter
@@ -28,7 +28,7 @@ pub(super) struct Shift {
 }
 
 impl Shift {
-    /// With no `reference`, the days before predict the same rate. `None` if a side has no day, or no reference.
+    /// Compares the two sides, if each has a day with a reference. With no `reference`, the same rate is expected.
     pub(super) fn of(
         counts: &DailyCounts,
         reference: Option<&DailyCounts>,
@@ -49,13 +49,13 @@ impl Shift {
         })
     }
 
-    /// 0 is no change, and -1 the loss of all. `None` if nothing was expected.
+    /// Returns the relative change, if anything was expected: 0 is none, and -1 the loss of all.
     pub(super) fn change(&self) -> Option<f64> {
         (self.expected > 0.0).then(|| self.observed / self.expected - 1.0)
     }
 }
 
-/// [`LEAST_ERRORS`] as a quantile of Student's t, by Fisher's expansion: a scatter from few days is itself uncertain.
+/// Returns [`LEAST_ERRORS`] as a quantile of Student's t (Fisher's expansion), as the scatter of few days is uncertain.
 fn least_errors(freedom: f64) -> f64 {
     let normal = LEAST_ERRORS;
     let first = (normal.powi(3) + normal) / 4.0;
@@ -63,7 +63,6 @@ fn least_errors(freedom: f64) -> f64 {
     normal + first / freedom + second / freedom.powi(2)
 }
 
-/// A count with its reference, for one day or for several.
 #[derive(Clone, Copy)]
 struct CountAndRest {
     count: f64,
@@ -103,12 +102,12 @@ impl DeploySide {
         (sum.rest > 0.0).then_some(Self { days, sum })
     }
 
-    /// Days that are all 0 show nothing of how days vary.
+    /// Returns the degrees of freedom. Days that are all 0 show nothing of how days vary.
     fn freedom(&self) -> f64 {
         if self.sum.count > 0.0 { (self.days.len() - 1) as f64 } else { 0.0 }
     }
 
-    /// Pearson's chi-squared.
+    /// Returns Pearson's chi-squared.
     fn scatter(&self) -> f64 {
         if self.sum.count == 0.0 {
             return 0.0;
@@ -125,7 +124,7 @@ mod tests {
     use super::*;
     use crate::base::day::Day;
 
-    /// The deploy is before the count at `first_after`.
+    /// Returns the shift at a deploy just before the count at `first_after`.
     fn shift(counts: &[u64], reference: Option<&[u64]>, first_after: u16) -> Shift {
         let day = |index: usize| Day::from_number(index as u16 + 1).unwrap();
         let daily =

@@ -1,4 +1,4 @@
-//! The day of the deploy on one host.
+//! Finds the day of the deploy on one host.
 
 use std::io::Write;
 
@@ -10,23 +10,23 @@ use crate::rules::robots::Robots;
 pub(super) struct DeployTiming {
     pub day: Day,
     pub from: ShippedFrom,
-    /// The usual size before and after, if it changed at the deploy. No file is 0.
+    /// The usual size before and after, if it changed at the deploy. A missing file has size 0.
     pub sizes: Option<(u64, u64)>,
-    /// If it changed from one file's to another's, the last day on which crawlers may have got the old one.
+    /// The last day on which crawlers may have got the old file, if the size changed from one file's to another's.
     pub old_until: Option<Day>,
-    /// That day again, if it is days after the one that was given, as where a CDN kept its copy.
+    /// The day on which the size changed, if that is days after the given one, as where a CDN kept its copy.
     pub arrived_late: Option<Day>,
-    /// The day on which it went back to the old size, if it has stayed there.
+    /// The day on which the old size came back, if it has stayed.
     pub rolled_back: Option<Day>,
-    /// The other days on which it changed from one file's to another's.
+    /// The other days on which the size changed from one file's to another's.
     pub other_changes: Vec<Day>,
 }
 
-/// `None` if no day is given, and the size never changed.
+/// Finds the deploy, unless no day is given and the size never changed.
 pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &ExpectedSizes) -> Option<DeployTiming> {
     let mut steps = sizes.steps(expected.old_length, expected.new_length);
     let misfit = |step: &Step| expected.misfit(expected.best_of(step));
-    // A time zone can move it by a day, and a quiet site shows it only when someone asks.
+    // A time zone can move a change by a day, and a quiet site shows it only when someone asks.
     let is_near = |step: &Step, day: Day| {
         step.day.days_since(day).abs() <= 1 || (step.day > day && !sizes.has_any_in(day.plus(1)..step.day))
     };
@@ -35,7 +35,7 @@ pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &ExpectedSizes) 
             let late = || steps.iter().position(|step| step.day > day && misfit(step).0 == 0);
             steps.iter().position(|step| is_near(step, day)).or_else(late)
         }
-        // Of several changes it is the one most like that between the two files, and of those the last.
+        // The deploy is the change that best matches the two files, and the last of those.
         None => (0..steps.len()).rev().min_by_key(|&place| misfit(&steps[place])),
     };
     let own = place.map(|place| steps.remove(place));
@@ -73,7 +73,7 @@ impl ExpectedSizes {
         }
     }
 
-    /// The lower, the more alike. Of two that are, the plain one is first.
+    /// Returns how far a change of size is from the expected one, plain or compressed. The plain one wins a tie.
     fn misfit(&self, sizes: (u64, u64)) -> (u128, u128) {
         let from_plain = growth(sizes).abs_diff(growth((self.old_length, self.new_length)));
         (from_plain.min(growth(sizes).abs_diff(self.compressed_growth)), from_plain)

@@ -1,4 +1,4 @@
-//! All that a follow-up says of one host.
+//! Builds all that a follow-up says of one host.
 
 use super::crawlers::{self, CrawlerComparison};
 use super::delivery::Delivery;
@@ -17,7 +17,7 @@ use crate::report::{
 use crate::traffic::Visit;
 
 pub(super) struct HostTables {
-    /// Its decision and answer wait for the findings of all hosts.
+    /// The host's row, whose decision and answer are set once all hosts have their findings.
     pub deploy: Deploy,
     pub findings: Vec<Finding>,
     pub unjudged_landings: Option<WhyUnjudged>,
@@ -33,7 +33,7 @@ pub(super) struct HostTables {
 }
 
 impl HostTables {
-    /// `opened` is of all hosts.
+    /// Judges a host. `opened` holds the URLs of all hosts.
     pub(super) fn of(host: &FollowedHost, opened: &[OpenedUrl]) -> Self {
         let mut delivery = Delivery::of(host);
         let mut followed = crawlers::follow(host, &delivery);
@@ -77,7 +77,7 @@ impl HostTables {
     }
 }
 
-/// The sum of the figures that are known, if any is.
+/// Returns the sum of the known figures, if there are any.
 fn known_sum(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     figures.flatten().reduce(|sum, more| sum + more).map(figure)
 }

@@ -1,4 +1,4 @@
-//! Whether the newly blocked pages lost visits, relative to the rest of the site.
+//! Judges whether the newly blocked pages lost visits, relative to the rest of the site.
 
 use super::calendar::{self, DailyCounts, LoggedDays};
 use super::figure;
@@ -12,13 +12,13 @@ use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
 use crate::rules::robots::RuleId;
 use crate::traffic::Visit;
 
-/// Visits have held only once the log has this many days, from that of the deploy on.
+/// Visits are said to have held only once the log has this many days, counting that of the deploy.
 const WEEK: u64 = 7;
-/// The share of its visits that a line must have lost.
+/// The share of their visits that pages must lose for that to be a fall.
 const LEAST_LOSS: f64 = 1.0 / 3.0;
 /// With fewer visits expected, there is no outcome.
 const LEAST_EXPECTED: f64 = 10.0;
-/// The rest of the site can be compared with if it had this many visits, or one for this many to the blocked pages.
+/// The rest of the site is a reference if it had this many visits, or one for so many to the blocked pages.
 const ENOUGH_REST: u64 = 100;
 const MOST_FOR_EACH_OF_THE_REST: u64 = 5;
 
@@ -33,7 +33,7 @@ pub(super) enum WhyUnjudged {
     TooEarly(Shortage),
 }
 
-/// One kind of visit on one host.
+/// One kind of visit on one host, before and after the deploy.
 pub(super) struct VisitComparison<'h, 'p, 'a> {
     host: &'h FollowedHost<'p, 'a>,
     kind: Visit,
@@ -49,7 +49,7 @@ struct JudgedVisits {
     outcome: VisitOutcome,
 }
 
-/// `None` if the log has days enough to say that visits held.
+/// Returns which days the log lacks to say that visits held, if any.
 pub(super) fn shortage(host: &FollowedHost) -> Option<Shortage> {
     if host.before.whole_days() < LEAST_DAYS_BEFORE {
         return Some(Shortage::Before { needed: LEAST_DAYS_BEFORE });
@@ -76,7 +76,6 @@ impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
         Self { host, kind, unjudged }
     }
 
-    /// Whether the log can show such visits at all.
     fn are_logged(&self) -> bool {
         match self.unjudged {
             Some(WhyUnjudged::NoReferrers | WhyUnjudged::OldSnapshot) => false,
@@ -84,7 +83,7 @@ impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
         }
     }
 
-    /// To the pages that a rule newly blocks or, with `None`, that any does.
+    /// Returns the visits to the pages that a rule newly blocks or, with `None`, that any rule does.
     fn to_blocked(&self, rule: Option<RuleId>) -> DailyCounts {
         self.host.history.visits_where(|pages| self.is_blocked_by(rule, pages))
     }
@@ -97,7 +96,7 @@ impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
         self.host.history.visits_where(|pages| pages.kind == self.kind && pages.blocked_by.is_none())
     }
 
-    /// The rest of the site's visits of this kind or, if those are too few, of both kinds.
+    /// Returns the rest of the site's visits of this kind or, if those are too few, of both kinds.
     fn rest_for(&self, visits: &DailyCounts) -> Option<DailyCounts> {
         let before = &self.host.before;
         let least = ENOUGH_REST.min(before.sum(visits) / MOST_FOR_EACH_OF_THE_REST).max(1);
@@ -105,7 +104,8 @@ impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
         [self.to_the_rest(), of_both_kinds].into_iter().find(|rest| before.sum(rest) >= least)
     }
 
-    /// Search engines drop pages by degrees, so the last week can show a fall that the whole time since hides.
+    /// Judges the days since the deploy, or the last week if only that shows a fall: search engines drop pages by
+    /// degrees.
     fn judge(&self, rule: Option<RuleId>) -> JudgedVisits {
         let visits = self.to_blocked(rule);
         let rest = self.rest_for(&visits);
@@ -130,7 +130,7 @@ impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
         }
     }
 
-    /// A row for all blocked pages, and then one for each line. A fall is added to `findings`.
+    /// Returns a row for all blocked pages, and then one for each line. A fall is added to `findings`.
     pub(super) fn rows(&self, findings: &mut Vec<Finding>) -> Vec<FollowedVisits> {
         let mut of_kind = self.host.history.visits.keys().filter(|pages| pages.kind == self.kind).peekable();
         if !self.are_logged() || of_kind.peek().is_none() {

@@ -7,7 +7,7 @@ use crate::base::id::{TiVec, id};
 use crate::finding::Code;
 use crate::traffic::ShownPath;
 
-/// One URL that one line harms in one way. It is a row of `at-risk.csv`.
+/// A row of `at-risk.csv`: one URL that one line harms in one way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct AtRiskUrl<'r> {
@@ -16,25 +16,25 @@ pub struct AtRiskUrl<'r> {
     pub host: Option<&'r str>,
     /// The encoded path and query. Its secrets are masked unless a crawler found it by links or the user listed it.
     pub url: &'r str,
-    /// The finding that it belongs to.
+    /// The finding that the URL belongs to.
     pub code: Code,
-    /// The line that blocks it.
+    /// The line that blocks the URL.
     pub line: u32,
-    /// That line's rule.
+    /// The rule as written.
     pub rule: &'r str,
-    /// Its landings, its visits from AI assistants, or an image's visits from search engines.
+    /// The URL's landings or AI visits, or an image's visits from search engines.
     pub visits: Option<u64>,
-    /// Its clicks, or whatever else weights the export that lists it, if any export gives it some.
+    /// The URL's clicks, or whatever else weights the exports that list it.
     pub clicks: Option<u64>,
     /// Anyone's requests for an asset or an image, and search crawlers' for anything else.
     pub requests: Option<u64>,
-    /// Whether the baseline blocks it too.
+    /// Whether the baseline blocks the URL too.
     pub existing: bool,
 }
 
 impl Report {
-    /// The rows of `at-risk.csv`: at most [`max_urls`](crate::ReplayOptions::max_urls). New harm comes first, by the
-    /// gravity of its code, and with the heaviest URLs first.
+    /// Returns the rows of `at-risk.csv`, up to [`max_urls`](crate::ReplayOptions::max_urls). New harm comes first, by
+    /// the gravity of its code, and with the heaviest URLs first.
     pub fn urls_at_risk(&self) -> impl ExactSizeIterator<Item = AtRiskUrl<'_>> {
         let table = &self.at_risk_urls;
         table.rows.iter().map(|row| {
@@ -84,7 +84,7 @@ pub(crate) enum Counted {
     Visits,
     Clicks,
     Requests,
-    /// The list that they come from has no figures.
+    /// The URLs come from a list that has no figures.
     Nothing,
 }
 

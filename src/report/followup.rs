@@ -17,7 +17,7 @@ pub struct Followup {
     pub header: Header,
     /// The UTC day of the deploy, on the first of [`Self::deploys`].
     pub shipped: Day,
-    /// How that day is known.
+    /// How `shipped` is known.
     pub shipped_from: ShippedFrom,
     /// One row for each host that was followed up, busiest first. There is at least one.
     pub deploys: Vec<Deploy>,
@@ -27,7 +27,7 @@ pub struct Followup {
     pub crawlers: Vec<FollowedCrawler>,
     /// One row for each line of the new file and crawler that requested what it newly blocks.
     pub rules: Vec<FollowedRule>,
-    /// The same over all crawlers but those that say they ignore robots.txt.
+    /// One row for each line, summed over all crawlers but those that say they ignore robots.txt.
     pub lines: Vec<FollowedLine>,
     /// The visits to the newly blocked pages: in all, and for each line whose pages had any.
     pub visits: Vec<FollowedVisits>,
@@ -46,10 +46,10 @@ pub struct Followup {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ShippedFrom {
-    /// The caller gave it.
+    /// The user gave the day.
     #[default]
     Given,
-    /// The size of the served `/robots.txt` changed on it.
+    /// The size of the served `/robots.txt` changed on that day.
     Size,
 }
 
@@ -58,19 +58,19 @@ pub enum ShippedFrom {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Arrival {
-    /// A crawler has obeyed it, or its size changed at the deploy and nothing suggests that it is another file.
+    /// A crawler has obeyed the file, or the size changed at the deploy and nothing suggests another file.
     Arrived,
     /// Crawlers were served a file, and nothing shows which.
     Served,
     /// Crawlers seem to get the old file still.
     Unchanged,
-    /// It arrived, and then the size went back to the old file's.
+    /// The file arrived, and then the size went back to the old file's.
     RolledBack,
     /// Crawlers get 4xx.
     Missing,
     /// Crawlers get 5xx or 429.
     Failing,
-    /// No crawler has asked this host for it, or all were sent elsewhere.
+    /// No crawler has asked this host for the file, or all were sent elsewhere.
     #[default]
     Unknown,
 }
@@ -88,35 +88,35 @@ pub struct Deploy {
     pub answer: String,
     /// The name of the file that was shipped.
     pub file: String,
-    /// The name of the file that it replaced.
+    /// The name of the replaced file.
     pub baseline: String,
     /// The UTC day of the deploy. It is always known.
     pub shipped: Option<Day>,
-    /// How it is known.
+    /// How `shipped` is known.
     pub shipped_from: ShippedFrom,
     /// Whether the file arrived.
     pub arrival: Arrival,
     /// The usual logged size of `/robots.txt` before the deploy, if it changed then. It is 0 where there was no file.
     pub size_before: Option<u64>,
-    /// The same after it.
+    /// The usual logged size after the deploy, if it changed then.
     pub size_after: Option<u64>,
     /// The length of the file that was shipped. A logged size may be compressed, and may count headers.
     pub file_bytes: u64,
-    /// The length of the file that it replaced.
+    /// The length of the replaced file.
     pub baseline_bytes: u64,
     /// Crawlers' successful fetches from the day of the deploy on.
     pub fetches_served: u64,
-    /// Those that got 4xx.
+    /// Fetches since then that got 4xx.
     pub fetches_refused: u64,
-    /// Those that got 5xx or 429.
+    /// Fetches since then that got 5xx or 429.
     pub fetches_failed: u64,
     /// The days of log before the deploy. A day that the log has only a part of counts as that part.
     pub days_before: f64,
     /// The days of log after the day of the deploy.
     pub days_after: f64,
-    /// The sum of that of [`Followup::lines`].
+    /// Requests a day that all [lines](Followup::lines) were to save.
     pub predicted_saved_per_day: f64,
-    /// Likewise. `None` if there are none, and until a crawler has been held to the file for a day.
+    /// Requests a day that all lines saved, once some line's crawler has been held to the file for a day.
     pub observed_saved_per_day: Option<f64>,
     /// The distinct URLs that the change opened, and that have been crawled since.
     pub opened_urls: u64,

@@ -1,4 +1,4 @@
-//! The tables of a follow-up. `before` is the days before the deploy. A rate is `None` where the log has no such day.
+//! The tables of a follow-up. `before` and `after` refer to the deploy. A rate is `None` if the log has no such day.
 
 use serde::Serialize;
 
@@ -12,21 +12,21 @@ use crate::crawler::{Obedience, Purpose};
 pub enum Outcome {
     /// 5% or less of the expected requests remain.
     Obeyed,
-    /// More than that, and less than two thirds.
+    /// More than 5% and less than two thirds remain.
     Partly,
-    /// Two thirds or more.
+    /// Two thirds or more remain.
     Ignored,
-    /// Fewer than ten were expected.
+    /// Fewer than ten requests were expected.
     #[default]
     TooFew,
-    /// It left altogether.
+    /// The crawler left altogether.
     Absent,
-    /// It never got the file.
+    /// The crawler never got the file.
     NotServed,
 }
 
 impl Outcome {
-    /// The name that reports use.
+    /// Returns the name that reports use.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Obeyed => "obeyed",
@@ -46,40 +46,40 @@ pub struct FollowedCrawler {
     /// The host, where hosts are told apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Its name.
+    /// The crawler.
     pub crawler: String,
-    /// Whether it obeyed.
+    /// Whether the crawler obeyed.
     pub outcome: Outcome,
-    /// Its first successful fetch of the file, from the day of the deploy on.
+    /// The first successful fetch of the file, from the day of the deploy on.
     pub first_fetch: Option<Day>,
-    /// The day after that or, with no such fetch, the second day after the deploy. A fetch whose size shows that
-    /// it came in the hours before the deploy is passed over. It is always known.
+    /// The day after the first fetch or, with none, the second day after the deploy. A fetch whose size shows that it
+    /// came in the hours before the deploy is passed over. The day is always known.
     pub counted_from: Option<Day>,
-    /// Its requests for the newly blocked URLs.
+    /// Requests for the newly blocked URLs, before.
     pub blocked_per_day_before: Option<f64>,
-    /// The same afterwards.
+    /// Requests for the newly blocked URLs, after.
     pub blocked_per_day_after: Option<f64>,
-    /// Its requests for all other URLs but `/robots.txt`, which are the control.
+    /// Requests for all other URLs but `/robots.txt`, before. They are the control.
     pub other_per_day_before: Option<f64>,
-    /// The same afterwards.
+    /// Requests in the control, after.
     pub other_per_day_after: Option<f64>,
-    /// The requests for newly blocked URLs that it would have made since, going by the control.
+    /// Requests for newly blocked URLs that the control predicts since.
     pub expected: Option<f64>,
-    /// Those that it made.
+    /// Requests for newly blocked URLs that were made since.
     pub observed: Option<u64>,
     /// `observed` over `expected`, where ten or more were expected.
     pub share_left: Option<f64>,
-    /// The last day on which it requested a newly blocked URL.
+    /// The last day with a request for a newly blocked URL.
     pub last_blocked_request: Option<Day>,
-    /// Its requests for the URLs that the change opened to it. They are part of the control.
+    /// Requests for the opened URLs, before. They are part of the control.
     pub opened_per_day_before: Option<f64>,
-    /// The same afterwards.
+    /// Requests for the opened URLs, after.
     pub opened_per_day_after: Option<f64>,
-    /// Whether its addresses were checked. If not, any of its requests may be an impostor's.
+    /// Whether the crawler's addresses were checked. If not, any request may be an impostor's.
     pub verified: bool,
-    /// Why it crawls.
+    /// Why the crawler crawls.
     pub purpose: Purpose,
-    /// What its operator says about robots.txt.
+    /// What the operator says about robots.txt.
     pub obedience: Obedience,
 }
 
@@ -92,23 +92,23 @@ pub struct FollowedRule {
     pub host: Option<String>,
     /// The line of the new file.
     pub line: u32,
-    /// Its text.
+    /// The rule as written.
     pub rule: String,
     /// The crawler.
     pub crawler: String,
-    /// As the crawler's, for this line's URLs alone.
+    /// Whether the crawler obeyed this line.
     pub outcome: Outcome,
     /// The `newly_blocked` of a replay of the days before the deploy.
     pub predicted: u64,
-    /// That as a rate: what the line was to save.
+    /// Requests a day that the line was to save.
     pub predicted_saved_per_day: f64,
-    /// By how much the requests for its URLs fell, for whatever reason.
+    /// The fall in requests for the line's URLs, whatever its cause.
     pub observed_saved_per_day: Option<f64>,
     /// The requests that remain.
     pub blocked_per_day_after: Option<f64>,
-    /// The requests that the crawler would have made since, going by its control.
+    /// Requests for the line's URLs that the control predicts since.
     pub expected: Option<f64>,
-    /// Those that it made.
+    /// Requests for the line's URLs that were made since.
     pub observed: Option<u64>,
 }
 
@@ -121,13 +121,13 @@ pub struct FollowedLine {
     pub host: Option<String>,
     /// The line of the new file.
     pub line: u32,
-    /// Its text.
+    /// The rule as written.
     pub rule: String,
-    /// What it was to save.
+    /// Requests a day that the line was to save.
     pub predicted_saved_per_day: f64,
-    /// By how much the requests for its URLs fell, over the crawlers that are held to the file by now.
+    /// The fall in requests for the line's URLs, over the crawlers that are held to the file by now.
     pub observed_saved_per_day: Option<f64>,
-    /// Their requests that remain.
+    /// The requests that remain.
     pub blocked_per_day_after: Option<f64>,
 }
 
@@ -148,11 +148,11 @@ pub enum VisitKind {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum VisitOutcome {
-    /// They lost a third or more, beyond the variation from day to day.
+    /// The pages lost a third or more, beyond the variation from day to day.
     Fell,
-    /// They lost that much, within the variation.
+    /// The pages lost a third or more, within the variation.
     Unclear,
-    /// They lost less, over a week or more.
+    /// The pages lost less than a third, over a week or more.
     Held,
     /// Fewer than ten visits were expected.
     TooFew,
@@ -162,7 +162,7 @@ pub enum VisitOutcome {
 }
 
 impl VisitOutcome {
-    /// The name that reports use.
+    /// Returns the name that reports use.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Fell => "fell",
@@ -181,25 +181,25 @@ pub struct FollowedVisits {
     /// The host, where hosts are told apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Who sent them.
+    /// Who sent the visits.
     pub kind: VisitKind,
     /// The line that blocks the pages. `None` is all lines together.
     pub line: Option<u32>,
-    /// Its text.
+    /// The rule as written.
     pub rule: Option<String>,
-    /// Whether they fell.
+    /// Whether the visits fell.
     pub outcome: VisitOutcome,
     /// The day after the deploy or, where the fall shows only there, the first of the log's last seven days.
     pub counted_from: Option<Day>,
-    /// The pages' visits.
+    /// The pages' visits, before.
     pub per_day_before: Option<f64>,
-    /// The same afterwards.
+    /// The pages' visits, after.
     pub per_day_after: Option<f64>,
-    /// The visits to the rest of the site that they are compared with. `None` where it has too few.
+    /// Visits to the rest of the site, before, if they are enough to compare with.
     pub rest_per_day_before: Option<f64>,
-    /// The same afterwards.
+    /// Visits to the rest of the site, after.
     pub rest_per_day_after: Option<f64>,
-    /// The change relative to the rest or, without that, in itself: -0.5 is a loss of half.
+    /// The change in visits, relative to the rest of the site if that is known: -0.5 is a loss of half.
     pub change: Option<f64>,
     /// The pages with the most visits before the deploy.
     pub examples: Vec<String>,
@@ -210,10 +210,10 @@ pub struct FollowedVisits {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum RemainingPages {
-    /// All their URLs, assets too.
+    /// All allowed URLs, assets too.
     #[default]
     All,
-    /// Those that have landings on some day of the log.
+    /// The pages that have landings on some day of the log.
     WithLandings,
 }
 
@@ -222,9 +222,9 @@ pub enum RemainingPages {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum CrawlTrend {
-    /// By a tenth or more, beyond the variation from day to day.
+    /// Requests rose by a tenth or more, beyond the variation from day to day.
     Rose,
-    /// Likewise.
+    /// Requests fell by a tenth or more, beyond the variation.
     Fell,
     /// Any change is smaller, or within the variation.
     NoClearChange,
@@ -234,7 +234,7 @@ pub enum CrawlTrend {
 }
 
 impl CrawlTrend {
-    /// The name that reports use.
+    /// Returns the name that reports use.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Rose => "rose",
@@ -254,17 +254,17 @@ pub struct RemainingRow {
     pub host: Option<String>,
     /// The crawler.
     pub crawler: String,
-    /// Why it crawls.
+    /// Why the crawler crawls.
     pub purpose: Purpose,
-    /// Which pages.
+    /// The pages that are counted.
     pub pages: RemainingPages,
-    /// Its requests for them.
+    /// Requests for the pages, before.
     pub per_day_before: Option<f64>,
-    /// The same afterwards.
+    /// Requests for the pages, after.
     pub per_day_after: Option<f64>,
-    /// 0.25 is a rise by a quarter.
+    /// The change in requests: 0.25 is a rise by a quarter.
     pub change: Option<f64>,
-    /// Whether that is more than chance.
+    /// Whether the change is more than chance.
     pub trend: CrawlTrend,
 }
 
@@ -275,11 +275,11 @@ pub struct OpenedUrlRow {
     /// The host, where hosts are told apart.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Its path and query.
+    /// The path and query.
     pub url: String,
-    /// The crawlers that it opened to and that came, busiest first.
+    /// The crawlers that the URL opened to and that came, busiest first.
     pub crawlers: Vec<String>,
-    /// Their requests from the day of the deploy on.
+    /// The crawlers' requests from the day of the deploy on.
     pub requests: u64,
     /// The requests before, which the old file forbade.
     pub requests_before: u64,
@@ -287,7 +287,7 @@ pub struct OpenedUrlRow {
     pub first_crawled: Option<Day>,
     /// The line of the old file that kept the first of the crawlers away.
     pub baseline_line: u32,
-    /// Its text.
+    /// The rule on `baseline_line`.
     pub baseline_rule: String,
 }
 
@@ -302,11 +302,11 @@ pub struct CrawlDay {
     pub crawler: String,
     /// The UTC day. It is always known.
     pub day: Option<Day>,
-    /// Its requests for the newly blocked URLs.
+    /// Requests for the newly blocked URLs.
     pub blocked: u64,
-    /// Those for all other URLs but `/robots.txt`.
+    /// Requests for all other URLs but `/robots.txt`.
     pub other: u64,
-    /// Its successful fetches of `/robots.txt`.
+    /// Successful fetches of `/robots.txt`.
     pub fetches: u64,
 }
 
@@ -323,10 +323,10 @@ pub struct VisitDay {
     pub logged: f64,
     /// The landings on newly blocked pages.
     pub landings_blocked: Option<u64>,
-    /// Those on the rest of the site.
+    /// The landings on the rest of the site.
     pub landings_other: Option<u64>,
     /// The AI visits to newly blocked pages.
     pub ai_visits_blocked: Option<u64>,
-    /// Those to the rest of the site.
+    /// The AI visits to the rest of the site.
     pub ai_visits_other: Option<u64>,
 }

@@ -8,11 +8,11 @@ use crate::rules::matcher::Verdict;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Found {
-    /// How many match.
+    /// How many URLs match.
     pub total: u64,
-    /// The crawler that the verdicts are for: the first of the options' agents, or Googlebot.
+    /// The crawler that the verdicts are for: the request's first agent, or Googlebot.
     pub agent: String,
-    /// The first of them: one that is just what was typed, then those with the most visits, then the most crawled.
+    /// The best matches: an exact match, then the URLs with the most visits, then the most crawled.
     pub urls: Vec<FoundUrl>,
 }
 
@@ -25,11 +25,11 @@ pub struct FoundUrl {
     pub host: Option<String>,
     /// The encoded path and query. Unlike in a report it is never masked, so it can hold personal data.
     pub url: String,
-    /// Crawlers' requests, or its rows in an export.
+    /// Crawlers' requests for the URL, or its rows in an export.
     pub requests: u64,
-    /// Those that the draft blocks.
+    /// The requests that the draft blocks.
     pub blocked: u64,
-    /// People's requests. `None` without a log.
+    /// People's requests, if the input is a log.
     pub people: Option<u64>,
     /// Visits from search engines.
     pub landings: Option<u64>,

@@ -145,9 +145,9 @@ impl FromStr for Check {
 pub struct CheckRow {
     /// The check.
     pub check: Check,
-    /// Whether it ran in full. One that ran in part can still have findings.
+    /// Whether the check ran in full. A check that ran in part can still have findings.
     pub ran: bool,
-    /// What it looked at, or why it could not.
+    /// What the check looked at, or why it could not run.
     pub reason: Message,
 }
 
@@ -155,13 +155,13 @@ pub struct CheckRow {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct HostRow {
-    /// Its name.
+    /// The host's name.
     pub host: String,
     /// What to do on this host. Harm to other hosts that share its file does not count.
     pub decision: Decision,
     /// What the file does to this host, in one sentence.
     pub answer: String,
-    /// The name of that file.
+    /// The name of the host's file.
     pub draft: String,
     /// The host's share of a replay. A follow-up has its figures in its `deploys`.
     #[serde(flatten)]
@@ -188,10 +188,10 @@ pub struct HostFigures {
 pub struct Gate {
     /// Whether every condition holds.
     pub passed: bool,
-    /// Each condition that does not.
+    /// Each condition that does not hold.
     pub failures: Vec<String>,
     /// The checks that could not run, and that passing therefore says nothing about.
     pub not_checked: Vec<Check>,
-    /// Those of them that were required. With any, the gate has no answer, and has not passed.
+    /// The required checks that could not run. With any, the gate has no answer, and has not passed.
     pub missing: Vec<Check>,
 }

@@ -1,4 +1,4 @@
-//! The draft itself, line by line, as a diff against its baseline.
+//! The draft, line by line, as a diff against its baseline.
 
 use similar::DiffTag;
 
@@ -9,7 +9,6 @@ use crate::rules::robots::{Directive, GroupId, Line, Robots};
 #[derive(Clone, Debug)]
 pub(crate) struct Listing {
     pub lines: Vec<ListedLine>,
-    /// Each crawler that was seen.
     pub readers: Vec<Reader>,
 }
 
@@ -28,7 +27,7 @@ pub(crate) enum Edit {
     Removed,
 }
 
-/// A removed line has its number and its group from the baseline, and any other has them from the draft.
+/// A line of the diff. Its number and its group are the baseline's if it was removed, and else the draft's.
 #[derive(Clone, Debug)]
 pub(crate) struct ListedLine {
     pub edit: Edit,
@@ -36,11 +35,11 @@ pub(crate) struct ListedLine {
     pub text: String,
     pub directive: Directive,
     pub group: Option<GroupId>,
-    /// How many requested URLs it decides.
+    /// How many requested URLs the line decides.
     pub urls: u64,
-    /// Those of them with the most requests.
+    /// The busiest URLs that the line decides.
     pub top: Vec<Count>,
-    /// For a removed rule, what it decides in the baseline, with the busiest crawler first.
+    /// What a removed rule decides in the baseline, with the busiest crawler first.
     pub formerly: Option<Vec<Former>>,
 }
 

@@ -1,4 +1,4 @@
-//! The result of a replay as one plain, sorted value, from which every output is drawn.
+//! The results of the jobs as plain, sorted values, from which every output is drawn.
 //!
 //! `None` is a value that is unknown or does not apply, and 0 is a measured zero. In the report of a URL export,
 //! `requests` counts rows, or their weights.
@@ -47,21 +47,21 @@ pub struct Report {
     pub header: Header,
     /// What `requests` counts: `requests`, `URLs`, `rows`, or the column that weights an export.
     pub unit: String,
-    /// The crawlers that input with no user agents, and protected URLs, are judged for.
+    /// The crawlers for which protected URLs, and input with no user agents, are judged.
     pub agents: Vec<String>,
     /// The files that were replayed.
     pub sites: Vec<SiteFiles>,
     /// What was read, and where it went.
     pub input: Input,
-    /// Over all crawlers but those that say they ignore robots.txt.
+    /// The totals of all crawlers but those that say they ignore robots.txt.
     pub totals: Totals,
     /// One row for each crawler, busiest first.
     pub crawlers: Vec<CrawlerRow>,
-    /// One row for each line of the draft and crawler that it decided anything for.
+    /// One row for each line of the draft and each crawler that it decided anything for.
     pub rules: Vec<RuleRow>,
     /// One row for each rule of the draft, over all crawlers.
     pub lines: Vec<LineRow>,
-    /// Totals by why crawlers crawl.
+    /// One row for each purpose of crawling.
     pub purposes: Vec<PurposeRow>,
     /// One row for each operator that crawled or sent visits, busiest first.
     pub operators: Vec<OperatorRow>,
@@ -75,10 +75,10 @@ pub struct Report {
     pub opened: Vec<Opened>,
     /// Changes that are proven from the two files, and that the traffic does not show.
     pub unseen_changes: Vec<UnseenChange>,
-    /// Requests that the baseline forbade while it was live. `None` unless the day it went live is given, and the
-    /// traffic has crawlers' own requests from the second day after it.
+    /// Requests that the baseline forbade while it was live. They are known only if the day it went live is given, and
+    /// the traffic has crawlers' own requests from the second day after it.
     pub violations: Option<Vec<Violation>>,
-    /// What `unit` was made from.
+    /// The typed form of `unit`.
     #[serde(skip)]
     pub(crate) counted: Unit,
     #[serde(skip)]
@@ -93,23 +93,23 @@ pub struct Report {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SiteFiles {
-    /// `None` where one file was applied to all traffic, and `*` for all hosts that have no file of their own.
+    /// The host. It is `None` if one file serves all traffic, and `*` for the hosts with no file of their own.
     pub host: Option<String>,
-    /// The draft.
+    /// The draft's name.
     pub draft: String,
-    /// The file that it is compared with.
+    /// The baseline's name.
     pub baseline: Option<String>,
-    /// Whether the two are proven to mean the same.
+    /// Whether the two files are proven to mean the same.
     pub equivalent: Option<bool>,
 }
 
-/// Where every line went. The six places from `replayed` to `people` add up to `requests`.
+/// Where every line went. The six counts from `replayed` to `people` add up to `requests`.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Input {
     /// All lines.
     pub lines: u64,
-    /// All requests, each row counted by its weight. The rows of an export beside a log are protected URLs, and none.
+    /// All requests, each row counted by its weight. An export beside a log lists protected URLs, and adds none.
     pub requests: u64,
     /// Lines that could not be read.
     pub unreadable: u64,
@@ -117,7 +117,7 @@ pub struct Input {
     pub other_lines: u64,
     /// Whether every file was read to its end.
     pub complete: bool,
-    /// Why not.
+    /// Why files could not be read to their end.
     pub damage: Vec<String>,
     /// Requests that were judged for a crawler.
     pub replayed: u64,
@@ -133,9 +133,9 @@ pub struct Input {
     pub people: u64,
     /// The first UTC day with a request.
     pub first_day: Option<Day>,
-    /// The last.
+    /// The last UTC day with a request.
     pub last_day: Option<Day>,
-    /// The time from the first request to the last, and at least 1.
+    /// The days from the first request to the last, and at least 1.
     pub days: Option<f64>,
     /// The busiest hosts that were replayed.
     pub hosts: Vec<Count>,
@@ -145,13 +145,13 @@ pub struct Input {
     pub sources: Vec<Source>,
 }
 
-/// Something with a number of requests.
+/// A name with a number of requests.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Count {
     /// A host, a bot or a URL.
     pub name: String,
-    /// Its requests.
+    /// The number of requests.
     pub requests: u64,
 }
 
@@ -161,29 +161,29 @@ pub struct Count {
 pub struct Totals {
     /// Requests replayed.
     pub requests: u64,
-    /// Those that the draft blocks.
+    /// Requests that the draft blocks.
     pub blocked: u64,
-    /// Those that it blocks and the baseline allows.
+    /// Requests that the draft blocks and the baseline allows.
     pub newly_blocked: Option<u64>,
-    /// Those that it allows and the baseline blocks.
+    /// Requests that the draft allows and the baseline blocks.
     pub newly_allowed: Option<u64>,
     /// The bytes of the blocked requests.
     pub blocked_bytes: Option<u64>,
-    /// The time that the server spent on them.
+    /// The server's time on the blocked requests.
     pub blocked_seconds: Option<f64>,
     /// Visits from search engines.
     pub landings: Option<u64>,
-    /// Those on pages that the draft newly blocks.
+    /// Landings on newly blocked pages.
     pub landings_blocked: Option<u64>,
     /// Distinct URLs that anyone fetched with success, and that become crawlable for some crawler.
     pub urls_opened: Option<u64>,
-    /// Pairs of a crawler and a URL whose verdict changes; with no baseline, that are blocked.
+    /// Pairs of a crawler and a URL whose verdict changes or, with no baseline, is a block.
     pub changed_urls: u64,
-    /// How many of those pairs `urls.csv` leaves out.
+    /// How many rows `urls.csv` leaves out.
     pub urls_cut: u64,
     /// Visits from AI assistants. Apps often send no referrer, so this is a floor.
     pub ai_visits: Option<u64>,
-    /// Those to pages that the draft newly blocks for the token that governs the assistant's answers.
+    /// AI visits to pages that are newly blocked for the token that governs the assistant's answers.
     pub ai_visits_blocked: Option<u64>,
     /// How many rows `at-risk.csv` leaves out.
     pub at_risk_cut: u64,
@@ -206,7 +206,7 @@ impl Report {
         self.sites.iter().any(|site| site.baseline.is_some())
     }
 
-    /// Whether `requests` counts the requests in a log, and not the rows of URL exports or their weights.
+    /// Returns whether `requests` counts the requests in a log, and not an export's rows or their weights.
     /// [`Self::unit`] cannot tell, as an export can be weighted by a column that is called `requests`.
     pub fn is_about_requests(&self) -> bool {
         self.counted.is_log()

@@ -16,84 +16,84 @@ pub struct CrawlerRow {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Its name.
+    /// The crawler.
     pub crawler: String,
-    /// Its requests, less its fetches of `/robots.txt` and those of impostors.
+    /// The crawler's requests, less its fetches of `/robots.txt` and impostors' requests.
     pub requests: u64,
-    /// Those that the draft blocks.
+    /// Requests that the draft blocks.
     pub blocked: u64,
-    /// Their share, from 0 to 1.
+    /// `blocked` over `requests`, from 0 to 1.
     pub blocked_share: Option<f64>,
-    /// Their bytes.
+    /// The bytes of the blocked requests.
     pub blocked_bytes: Option<u64>,
-    /// Their distinct URLs.
+    /// The distinct blocked URLs.
     pub blocked_urls: u64,
     /// Requests that the draft blocks and the baseline allows.
     pub newly_blocked: Option<u64>,
     /// Requests that the draft allows and the baseline blocks.
     pub newly_allowed: Option<u64>,
-    /// Its requests for `/robots.txt`.
+    /// Requests for `/robots.txt`.
     pub robots_txt_fetches: u64,
-    /// Requests in its name from other addresses, if addresses were checked.
+    /// Requests in the crawler's name from other addresses, if addresses were checked.
     pub spoofed: Option<u64>,
-    /// Visits from its search engine.
+    /// Visits from the crawler's search engine.
     pub landings: Option<u64>,
-    /// Those on pages that the draft newly blocks for it.
+    /// Landings on newly blocked pages.
     pub landings_blocked: Option<u64>,
-    /// The distinct URLs of all its requests.
+    /// The distinct URLs requested.
     pub urls: u64,
-    /// Their bytes.
+    /// The bytes of all requests.
     pub bytes: Option<u64>,
-    /// The distinct URLs of the newly blocked requests.
+    /// The distinct newly blocked URLs.
     pub newly_blocked_urls: Option<u64>,
-    /// Their bytes.
+    /// The bytes of the newly blocked requests.
     pub newly_blocked_bytes: Option<u64>,
-    /// The time that the server spent on its blocked requests.
+    /// The server's time on the blocked requests.
     pub blocked_seconds: Option<f64>,
-    /// Its requests a day over the period.
+    /// Requests a day.
     pub requests_per_day: Option<f64>,
-    /// Its blocked requests a day.
+    /// Blocked requests a day.
     pub blocked_per_day: Option<f64>,
-    /// The line that newly blocks the most of its requests.
+    /// The line that newly blocks the most requests.
     pub biggest_line: Option<u32>,
-    /// That line's rule.
+    /// The rule on `biggest_line`.
     pub biggest_rule: Option<String>,
-    /// Who runs it.
+    /// Who runs the crawler.
     pub operator: Option<String>,
-    /// Why it crawls.
+    /// Why the crawler crawls.
     pub purpose: Purpose,
-    /// Whether it says that it obeys robots.txt.
+    /// What the operator says about robots.txt.
     pub obedience: Obedience,
-    /// The token of the group that it reads in the draft.
+    /// The token of the crawler's group in the draft.
     pub group: Option<String>,
-    /// Why that group.
+    /// Why the crawler reads `group`.
     pub group_reason: String,
-    /// The token of the group that it reads in the baseline.
+    /// The token of the crawler's group in the baseline.
     pub baseline_group: Option<String>,
-    /// Visits from the AI assistants whose answers it governs.
+    /// Visits from the AI assistants whose answers the crawler governs.
     pub ai_visits: Option<u64>,
-    /// Those to pages that the draft newly blocks for it.
+    /// AI visits to newly blocked pages.
     pub ai_visits_blocked: Option<u64>,
 }
 
-/// What can be done about a rule.
+/// What the traffic shows of a rule.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Status {
-    /// It decides requests.
+    /// The rule decides requests.
     Deciding,
-    /// Deleting it is proven to change no verdict.
+    /// Deleting the rule is proven to change no verdict.
     Redundant,
-    /// It matches requests, and on this traffic another rule always wins.
+    /// The rule matches requests, and on this traffic another always wins.
     Shadowed,
-    /// It matches nothing, and would with a small change.
+    /// The rule matches nothing, and would with a small change.
     NearMiss,
-    /// It is an `Allow` without which pages that earn search visits would be blocked.
+    /// The rule is an `Allow` without which pages that earn search visits would be blocked.
     ProtectingLandings,
-    /// This traffic cannot show it at work.
+    /// This traffic cannot show the rule at work.
     Unobservable,
-    /// Nobody who reads it asked for a URL that it matches.
+    /// No crawler that reads the rule asked for a URL that it matches.
     #[default]
     NoTraffic,
 }
@@ -112,48 +112,48 @@ impl Status {
     }
 }
 
-/// What one line decides for one crawler.
+/// What one line decides for one crawler. Every figure is about the requests and visits that the line decides.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct RuleRow {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// `None` for the requests that no rule matches.
+    /// The line's number, or `None` for the requests that no rule matches.
     pub line: Option<u32>,
     /// The rule as written.
     pub rule: Option<String>,
-    /// `None` for a rule that decided nothing for anyone.
+    /// The crawler, or `None` if the rule decided nothing for anyone.
     pub crawler: Option<String>,
-    /// The requests that it decides.
+    /// The requests decided.
     pub requests: u64,
-    /// Their share of the crawler's, from 0 to 1.
+    /// The line's share of the crawler's requests, from 0 to 1.
     pub share: Option<f64>,
-    /// Their bytes.
+    /// The bytes decided.
     pub bytes: Option<u64>,
-    /// Their distinct URLs.
+    /// The distinct URLs decided.
     pub urls: u64,
-    /// Those that it blocks and the baseline allows.
+    /// Requests that the line blocks and the baseline allows.
     pub newly_blocked: Option<u64>,
-    /// Those that it allows and the baseline blocks.
+    /// Requests that the line allows and the baseline blocks.
     pub newly_allowed: Option<u64>,
-    /// Those whose verdict would change were this one rule ignored.
+    /// Requests whose verdict would change without this rule.
     pub flips_if_deleted: Option<u64>,
-    /// The landings that it decides.
+    /// The landings decided.
     pub landings: Option<u64>,
-    /// Of the line as a whole.
+    /// The line's status over all crawlers.
     pub status: Option<Status>,
     /// The status in words, with the lines or the pattern that it refers to.
     pub status_detail: Option<String>,
-    /// What it decides.
+    /// The line's verdict.
     pub verdict: Verdict,
-    /// Who its group is for.
+    /// Who the line's group is for.
     pub group: Option<String>,
-    /// Its requests a day over the period.
+    /// Requests a day.
     pub requests_per_day: Option<f64>,
-    /// The time that the server spent on them.
+    /// The server's time on the requests.
     pub seconds: Option<f64>,
-    /// The visits from AI assistants that it decides.
+    /// The AI visits decided.
     pub ai_visits: Option<u64>,
 }
 
@@ -164,29 +164,29 @@ pub struct LineRow {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Its number.
+    /// The line's number.
     pub line: u32,
     /// The rule as written.
     pub rule: String,
-    /// Who its group is for.
+    /// Who the line's group is for.
     pub group: String,
-    /// What it decides.
+    /// The line's verdict.
     pub verdict: Verdict,
-    /// The requests that it decides.
+    /// The requests decided.
     pub requests: u64,
-    /// Those whose verdict would change were this one rule ignored.
+    /// Requests whose verdict would change without this rule.
     pub flips_if_deleted: u64,
-    /// Those that it blocks and the baseline allows.
+    /// Requests that the line blocks and the baseline allows.
     pub newly_blocked: Option<u64>,
-    /// The landings that it decides.
+    /// The landings decided.
     pub landings: Option<u64>,
-    /// Those that it newly blocks.
+    /// Landings that the line newly blocks.
     pub landings_blocked: Option<u64>,
-    /// What can be done about it.
+    /// What the traffic shows of the rule.
     pub status: Status,
     /// The status in words.
     pub status_detail: Option<String>,
-    /// The visits from AI assistants that it decides.
+    /// The AI visits decided.
     pub ai_visits: Option<u64>,
 }
 
@@ -194,56 +194,56 @@ pub struct LineRow {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct PurposeRow {
-    /// Why they crawl.
+    /// Why the crawlers crawl.
     pub purpose: Purpose,
-    /// Their requests.
+    /// The crawlers' requests.
     pub requests: u64,
-    /// Those that the draft blocks.
+    /// Requests that the draft blocks.
     pub blocked: u64,
-    /// Their bytes.
+    /// The bytes of the blocked requests.
     pub blocked_bytes: Option<u64>,
-    /// Those that the draft blocks and the baseline allows.
+    /// Requests that the draft blocks and the baseline allows.
     pub newly_blocked: Option<u64>,
-    /// Their bytes.
+    /// The bytes of the newly blocked requests.
     pub newly_blocked_bytes: Option<u64>,
 }
 
-/// One operator's crawlers together. Search includes AI search; crawlers for ads, tools and previews are left out.
+/// What one operator's crawlers take, and what it sends back. Crawlers for ads, tools and previews are left out.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct OperatorRow {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Its name.
+    /// The operator.
     pub operator: String,
-    /// Its requests to train models.
+    /// Requests to train models.
     pub training_requests: u64,
-    /// Their bytes.
+    /// The bytes for training.
     pub training_bytes: Option<u64>,
-    /// Those that the draft leaves open.
+    /// Training requests that the draft allows.
     pub training_open: u64,
-    /// Its requests for an index.
+    /// Requests for a search index, AI search included.
     pub search_requests: u64,
-    /// Their bytes.
+    /// The bytes for search.
     pub search_bytes: Option<u64>,
-    /// Those that the draft leaves open.
+    /// Search requests that the draft allows.
     pub search_open: u64,
-    /// Its requests because a person asked for a page.
+    /// Requests made because a person asked for a page.
     pub user_requests: u64,
-    /// Their bytes.
+    /// The bytes of the user requests.
     pub user_bytes: Option<u64>,
-    /// Those that the draft leaves open, or that come from a fetcher which ignores robots.txt.
+    /// User requests that the draft allows, or whose fetcher ignores robots.txt.
     pub user_open: u64,
-    /// The visits that its search engine sent back.
+    /// Visits from the operator's search engine.
     pub landings: Option<u64>,
-    /// The visits that its assistants sent back.
+    /// Visits from the operator's assistants.
     pub ai_visits: Option<u64>,
-    /// Those to pages that the draft newly blocks.
+    /// AI visits to newly blocked pages.
     pub ai_visits_blocked: Option<u64>,
-    /// Its crawlers that came, and its tokens for AI, that the draft leaves some page open to.
+    /// The operator's crawlers that came, and its tokens for AI, that may crawl some page.
     pub open_to: Vec<String>,
-    /// Those that it shuts out of the whole site.
+    /// The crawlers and tokens that are shut out of the whole site.
     pub closed_to: Vec<String>,
 }
 
@@ -266,19 +266,19 @@ pub struct PatternRow {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// Folder or parameter.
+    /// Whether the pattern is a folder or a parameter.
     pub kind: PatternKind,
-    /// `/c/` or `sort`.
+    /// The folder or parameter, such as `/c/` or `sort`.
     pub pattern: String,
     /// The crawler.
     pub crawler: String,
-    /// Its requests.
+    /// The crawler's requests.
     pub requests: u64,
-    /// Those that the draft blocks.
+    /// Requests that the draft blocks.
     pub blocked: u64,
-    /// Those that the baseline blocks.
+    /// Requests that the baseline blocks.
     pub baseline_blocked: Option<u64>,
-    /// Those that the draft still allows.
+    /// Requests that the draft allows.
     pub remaining: u64,
 }
 
@@ -288,11 +288,11 @@ pub struct PatternRow {
 pub struct DayRow {
     /// The day.
     pub day: Day,
-    /// Its requests.
+    /// The day's requests.
     pub requests: u64,
-    /// Those that the draft blocks.
+    /// Requests that the draft blocks.
     pub blocked: u64,
-    /// Those that the draft blocks and the baseline allows.
+    /// Requests that the draft blocks and the baseline allows.
     pub newly_blocked: Option<u64>,
 }
 
@@ -303,18 +303,18 @@ pub struct AtRisk {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// The finding that this belongs to, which says what `requests` counts: landings or AI visits, clicks in an
-    /// export, loads of an asset or an image, or else search crawlers' requests.
+    /// The finding, which says what `requests` counts: landings or AI visits, clicks in an export, loads of an asset or
+    /// an image, or else search crawlers' requests.
     pub code: Code,
     /// The line.
     pub line: u32,
-    /// Its rule.
+    /// The rule as written.
     pub rule: String,
     /// The distinct URLs.
     pub urls: u64,
-    /// Their visits, loads, clicks or requests.
+    /// The URLs' visits, loads, clicks or requests.
     pub requests: u64,
-    /// The URLs with the most.
+    /// The busiest URLs.
     pub top: Vec<Count>,
 }
 
@@ -325,23 +325,23 @@ pub struct Opened {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// The best known of the crawlers that they open to.
+    /// The best known crawler that the URLs open to.
     pub crawler: String,
-    /// The line that blocked them.
+    /// The line that blocked the URLs.
     pub baseline_line: u32,
-    /// Its rule.
+    /// The rule on `baseline_line`.
     pub baseline_rule: String,
-    /// The line that allows them now, if one does.
+    /// The line that allows the URLs now, if one does.
     pub line: Option<u32>,
-    /// What brought it about.
+    /// What opened the URLs.
     pub cause: Cause,
-    /// The same, in words.
+    /// The cause in words.
     pub reason: String,
     /// The distinct URLs, which is a lower bound.
     pub urls: u64,
-    /// Anyone's successful requests for them.
+    /// Anyone's successful requests for the URLs.
     pub requests: u64,
-    /// The URLs with the most.
+    /// The busiest URLs.
     pub top: Vec<Count>,
 }
 
@@ -356,10 +356,10 @@ pub struct Violation {
     pub crawler: String,
     /// The line of the baseline.
     pub baseline_line: u32,
-    /// Its rule.
+    /// The rule on `baseline_line`.
     pub baseline_rule: String,
-    /// The requests.
+    /// The forbidden requests.
     pub requests: u64,
-    /// The URLs with the most.
+    /// The busiest URLs.
     pub top: Vec<Count>,
 }

@@ -18,23 +18,23 @@ pub struct Suggestions {
     pub header: Header,
     /// The name of the live file.
     pub baseline: Option<String>,
-    /// Where the lines of the input went. `None` without any input.
+    /// Where the lines of the input went, if there is any input.
     pub input: Option<Input>,
     /// The crawlers whose requests the families hold, busiest first.
     pub crawlers: Vec<Count>,
-    /// Their requests, which those of the families add up to.
+    /// The requests of `crawlers`, which are the sum of the families'.
     pub requests: Option<u64>,
-    /// All landings. `None` where the input cannot show them.
+    /// All landings, if the input shows any.
     pub landings: Option<u64>,
-    /// Busiest first.
+    /// The families, busiest first.
     pub families: Vec<FamilyRow>,
     /// The lines of the draft that the live file does not have.
     pub added_lines: Vec<AddedLine>,
-    /// What a replay and a diff show of the rules against waste. `None` without any input.
+    /// What a replay and a diff show of the rules against waste, if there is any input.
     pub proof: Option<Proof>,
-    /// `None` unless the input has landings, and requests on two days or more.
+    /// The back-test, if the input has landings, and requests on two days or more.
     pub back_test: Option<BackTest>,
-    /// `None` unless a purpose was to be blocked.
+    /// The crawlers that are shut out, if a purpose was to be blocked.
     pub policy: Option<Policy>,
     /// The live file with the lines added. [`Robots::bytes`] is its text.
     #[serde(skip)]
@@ -48,19 +48,19 @@ pub struct Suggestions {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Advice {
-    /// It is crawled much and earns nothing, and the input is enough for that to mean something.
+    /// The family is crawled much and earns nothing, on enough input for that to mean something.
     Block,
-    /// Blocking it has a price, or the input cannot show that it has none.
+    /// Blocking the family has a price, or the input cannot show that it has none.
     YourCall,
-    /// It redirects or fails, which a rule would only hide.
+    /// The family redirects or fails, which a rule would only hide.
     FixOnServer,
-    /// It should be crawled, or there is nothing to do.
+    /// The family should be crawled, or there is nothing to do.
     #[default]
     Keep,
 }
 
 impl Advice {
-    /// `block`, `your-call`, `fix-on-server` or `keep`.
+    /// Returns the name that reports use.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Block => "block",
@@ -77,42 +77,42 @@ impl Advice {
 pub struct FamilyRow {
     /// A template for people, such as `/collections/*?sort=…`. It is no pattern for a rule.
     pub family: String,
-    /// What sort of URLs they are.
+    /// What sort of URLs the family holds.
     pub kind: FamilyKind,
     /// The crawlers' requests.
     pub requests: u64,
-    /// Of all their requests, from 0 to 1.
+    /// The family's share of all requests, from 0 to 1.
     pub share: f64,
-    /// The distinct URLs that they requested.
+    /// The distinct URLs requested.
     pub urls: u64,
-    /// The requests that were answered with 2xx or 304. This and the next three are `None` with no statuses.
+    /// Requests answered with 2xx or 304. The four counts by status are `None` if the input has no statuses.
     pub ok: Option<u64>,
-    /// With any other 3xx.
+    /// Requests answered with 3xx, but not 304.
     pub redirected: Option<u64>,
-    /// With 404 or 410.
+    /// Requests answered with 404 or 410.
     pub not_found: Option<u64>,
-    /// With anything else.
+    /// Requests answered with any other error.
     pub failed: Option<u64>,
     /// Visits from search engines.
     pub landings: Option<u64>,
-    /// Of all landings, from 0 to 1.
+    /// The family's share of all landings, from 0 to 1.
     pub landings_share: Option<f64>,
     /// Visits from AI assistants.
     pub ai_visits: Option<u64>,
     /// What to do.
     pub advice: Advice,
-    /// The lines that would block it.
+    /// The lines that would block the family.
     pub rules: Vec<String>,
-    /// Whether those lines are in force in the draft, and not comments.
+    /// Whether `rules` are in force in the draft, and not comments.
     pub in_draft: bool,
-    /// The requests that those lines block, beyond those that are advised to be blocked anyway. They may be more than
-    /// its own, where families overlap.
+    /// Requests that `rules` block, beyond those that are advised to be blocked anyway. Where families overlap, this
+    /// can exceed `requests`.
     pub rules_save: Option<u64>,
-    /// The landings on the pages that they block. `None` for tracking, whose visits count for the plain URL.
+    /// Landings on the pages that `rules` block. It is `None` for tracking, whose visits count for the plain URL.
     pub rules_cost: Option<u64>,
-    /// Why the advice is what it is.
+    /// The reason for the advice.
     pub reason: String,
-    /// Some of its busiest URLs.
+    /// Some of the busiest URLs.
     pub examples: Vec<String>,
     /// The live file with only this family's rules added, and in force, if
     /// [such drafts](crate::SuggestOptions::family_drafts) were asked for. It has not been replayed by itself.
@@ -124,13 +124,13 @@ pub struct FamilyRow {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct AddedLine {
-    /// Its number in the draft.
+    /// The line's number in the draft.
     pub line: u32,
-    /// As it is written.
+    /// The line as written.
     pub text: String,
-    /// The family that it is about.
+    /// The family that the line is about.
     pub family: Option<String>,
-    /// For a rule in force, the requests of any crawler that it newly blocks.
+    /// Any crawler's requests that the line newly blocks, if it is a rule in force.
     pub newly_blocked: Option<u64>,
 }
 
@@ -138,21 +138,21 @@ pub struct AddedLine {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Proof {
-    /// The requests in the families that they newly block.
+    /// The families' requests that are newly blocked.
     pub saved: u64,
-    /// The requests of other crawlers that they newly block.
+    /// Other crawlers' requests that are newly blocked.
     pub saved_for_others: u64,
-    /// The landings on the pages that they newly block.
+    /// Landings on newly blocked pages.
     pub landings_lost: Option<u64>,
-    /// The visits from AI assistants to those pages.
+    /// AI visits to newly blocked pages.
     pub ai_visits_lost: Option<u64>,
-    /// The protected URLs, none of which they block.
+    /// The protected URLs, none of which the rules block.
     pub protected_urls: u64,
-    /// The URLs among the newly blocked that redirect or are gone.
+    /// Newly blocked URLs that redirect or are gone.
     pub dead_ends: u64,
-    /// Those that are later pages of a list which stays open.
+    /// Newly blocked URLs that are later pages of a list which stays open.
     pub later_pages: u64,
-    /// Whether it is proven that they open no URL to any crawler. False only where the search reached its bound.
+    /// Whether the rules are proven to open no URL to any crawler. It is false only if the search reached its bound.
     pub opens_nothing: bool,
 }
 
@@ -162,17 +162,17 @@ pub struct Proof {
 pub struct BackTest {
     /// The first day of the second half.
     pub from: Day,
-    /// Its last.
+    /// The last day of the second half.
     pub to: Day,
     /// The lines that the first half would have put in force.
     pub rules: Vec<String>,
     /// The crawlers' requests in the second half.
     pub requests: u64,
-    /// Those that the rules would have blocked.
+    /// Requests that the rules would have blocked.
     pub saved: u64,
     /// The landings in the second half.
     pub landings: u64,
-    /// Those on pages that the rules would have blocked.
+    /// Landings on pages that the rules would have blocked.
     pub landings_lost: u64,
 }
 
@@ -180,20 +180,20 @@ pub struct BackTest {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Policy {
-    /// As they were asked for.
+    /// The purposes to block.
     pub purposes: Vec<Purpose>,
     /// The tokens that the draft newly shuts out.
     pub tokens: Vec<String>,
-    /// Those that the live file shuts out by name already.
+    /// Tokens that the live file shuts out by name already.
     pub already_blocked: Vec<String>,
-    /// Those of the new ones that the live file named in a group, where they are now comments.
+    /// Newly blocked tokens whose lines in the live file are now comments.
     pub overridden: Vec<String>,
-    /// Those that are left alone, as a crawler with another purpose reads them too.
+    /// Tokens that are left alone, as a crawler with another purpose reads them too.
     pub shared: Vec<String>,
-    /// The crawlers among all these that do not say that they always obey.
+    /// Crawlers of these purposes that do not say that they always obey.
     pub may_ignore: Vec<String>,
-    /// The requests that it newly blocks. `None` without a log.
+    /// Requests that the policy newly blocks, if the input is a log.
     pub requests: Option<u64>,
-    /// The visits from AI assistants that it puts at risk.
+    /// AI visits that the policy puts at risk.
     pub ai_visits_at_risk: Option<u64>,
 }

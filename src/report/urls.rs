@@ -8,8 +8,7 @@ use crate::rules::matcher::Verdict;
 use crate::rules::robots::Rule;
 use crate::traffic::{HostId, ShownPath};
 
-/// One crawler's requests for one URL whose verdict changes; with no baseline, that is blocked. It is a row of
-/// `urls.csv`.
+/// A row of `urls.csv`: a crawler and a URL whose verdict changes or, with no baseline, is a block.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct UrlRow<'r> {
@@ -20,13 +19,13 @@ pub struct UrlRow<'r> {
     pub url: &'r str,
     /// The crawler.
     pub crawler: &'r str,
-    /// Its requests.
+    /// The crawler's requests for the URL.
     pub requests: u64,
     /// The draft's verdict.
     pub verdict: Verdict,
     /// The line of the draft that decides, if one does.
     pub line: Option<u32>,
-    /// That line's rule.
+    /// The draft's deciding rule.
     pub rule: Option<&'r str>,
     /// The baseline's verdict, if there is a baseline.
     pub baseline_verdict: Option<Verdict>,
@@ -35,8 +34,7 @@ pub struct UrlRow<'r> {
 }
 
 impl Report {
-    /// The rows of `urls.csv`, busiest first: at most [`max_urls`](crate::ReplayOptions::max_urls) of the
-    /// [`changed_urls`](super::Totals::changed_urls).
+    /// Returns the rows of `urls.csv`, busiest first, up to [`max_urls`](crate::ReplayOptions::max_urls).
     pub fn changed_urls(&self) -> impl ExactSizeIterator<Item = UrlRow<'_>> {
         let table = &self.urls;
         table.rows.iter().map(|row| {
@@ -63,7 +61,7 @@ id! {
 /// The changed URLs as a report holds them. They can be a million, so what they repeat is kept once.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct UrlTable {
-    /// `None` where the table has no such column.
+    /// The names of the hosts, if the table has that column.
     pub hosts: Option<TiVec<HostId, String>>,
     pub shared: TiVec<SharedColumnsId, SharedColumns>,
     pub rows: Vec<CompactUrlRow>,

@@ -1,4 +1,4 @@
-//! Every URL that a suggestion is made from, in lists that are much quicker to read again than the traffic is.
+//! Collects the URLs that suggestions are made from, in lists that are much quicker to read again than the traffic is.
 //!
 //! The plan's draft is the live file, so what that blocks is set aside.
 
@@ -14,7 +14,7 @@ use crate::traffic::{Coverage, LoggedPath, PathList, Period, Visit};
 use crate::waste::{Days, Record, Role, Sample, Tally, role_of};
 use crate::{lint, url};
 
-/// A family with 0.5% of the requests then has about 60 URLs in the sample.
+/// With this many URLs in the sample, a family with 0.5% of the requests has about 60.
 const CRAWLED_SAMPLE: usize = 12_000;
 const VALUED_SAMPLE: usize = 4000;
 
@@ -31,11 +31,12 @@ pub(super) struct Census {
     pub late_from: Option<Day>,
 }
 
+/// The whole site's figures, which a family's are set against.
 #[derive(Clone, Default)]
 pub(super) struct CrawlTotals {
     pub all: Tally,
     pub visited_urls: u64,
-    /// Those with a visit in the first half of the period.
+    /// The URLs with a visit in the first half of the period.
     pub early_visited_urls: u64,
     pub protected_urls: u64,
     pub by_crawler: BTreeMap<CrawlerId, u64>,

@@ -1,4 +1,4 @@
-//! The table of families: exact counts, under a template and a reason.
+//! Builds the table of families, each with its exact counts, a template and a reason.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -84,7 +84,6 @@ impl Families {
         Self { of_choices: by_choice.iter_enumerated().map(of_choice).collect(), of_sections: of_sections.collect() }
     }
 
-    /// Busiest first.
     pub(super) fn into_rows(self) -> Vec<FamilyRow> {
         let mut rows: Vec<FamilyRow> =
             self.of_choices.into_iter().filter(|row| !is_swallowed(row)).chain(self.of_sections).collect();
@@ -93,7 +92,7 @@ impl Families {
     }
 }
 
-/// Whether the rules in force block all of a family whose own are not, which leaves nothing to decide.
+/// Returns whether other families' rules block all of a family, which leaves nothing to decide.
 pub(super) fn is_swallowed(row: &FamilyRow) -> bool {
     !row.in_draft && row.urls == 0 && row.landings.unwrap_or(0) == 0
 }

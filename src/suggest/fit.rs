@@ -1,4 +1,4 @@
-//! The rules that some days of the traffic call for, and what any set of them saves and costs.
+//! Chooses the rules that some days of the traffic call for, and works out what any set of them saves and costs.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ id! {
     pub(super) struct ChoiceId;
 }
 
-/// Some of a fit's choices, of which there are fewer than 64.
+/// A set of a fit's choices, of which there are fewer than 64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Choices(u64);
 
@@ -26,7 +26,7 @@ impl Choices {
         Self(self.0 | 1 << usize::from(id))
     }
 
-    /// The family of a URL that they all match. One that blocks it comes before one that only could.
+    /// Returns the family of a URL that these choices match. A choice in force comes before any other.
     pub(super) fn family(self, in_force: Self) -> Option<ChoiceId> {
         Self(self.0 & in_force.0).first().or(self.first())
     }
@@ -42,7 +42,7 @@ impl FromIterator<ChoiceId> for Choices {
     }
 }
 
-/// The traffic of the URLs that each set of choices matches, and no other choice does.
+/// For each set of choices, the traffic of the URLs that exactly those choices match.
 #[derive(Default)]
 pub(super) struct ChoiceOverlaps(pub BTreeMap<Choices, Tally>);
 
@@ -53,7 +53,6 @@ impl ChoiceOverlaps {
         sum
     }
 
-    /// What the rules of some choices block together.
     pub(super) fn blocked_by(&self, choices: Choices) -> Tally {
         self.sum(|matching| matching.0 & choices.0 != 0)
     }
@@ -69,7 +68,7 @@ impl ChoiceOverlaps {
 
 pub(super) struct Fit<'s> {
     pub study: Study<'s>,
-    /// Those that are free come first.
+    /// The choices, with the free ones first.
     pub choices: TiVec<ChoiceId, Choice>,
     patterns: PatternSet<ChoiceId>,
 }
@@ -93,7 +92,7 @@ impl<'s> Fit<'s> {
         Self { study, choices, patterns }
     }
 
-    /// The same, with some choices left to the owner.
+    /// Returns the fit with some choices left to the owner.
     pub(super) fn without(mut self, unproven: Choices) -> Self {
         for (_, choice) in self.choices.iter_mut_enumerated().filter(|(id, _)| unproven.has(*id)) {
             choice.basis = Basis::Thin(Doubt::Unproven);
@@ -106,13 +105,13 @@ impl<'s> Fit<'s> {
         &self.study.candidates[self.choices[id].candidate]
     }
 
-    /// A choice as the lines of a file with no other rule.
+    /// Returns a choice's rules as the lines of a file with no other rule.
     pub(super) fn lines(&self, id: ChoiceId) -> Vec<String> {
         let disallows = self.candidate(id).patterns.iter().map(|pattern| format!("Disallow: {pattern}"));
         disallows.chain(self.choices[id].exceptions.iter().map(|pattern| format!("Allow: {pattern}"))).collect()
     }
 
-    /// The choices that would block a URL. Once one that is free does, no other matters.
+    /// Returns the choices that would block a URL. If a free one does, it is returned alone.
     #[inline]
     pub(super) fn matching(&self, record: &Record, path: &[u8], search: &mut Search) -> Choices {
         if record.role != Role::Page {
@@ -126,7 +125,7 @@ impl<'s> Fit<'s> {
         }
     }
 
-    /// Those that are free, and of those that earn a little, the set that saves most for at most so many visits.
+    /// Returns the free choices, with the set of low earners that saves most and loses at most `most_visits`.
     pub(super) fn in_force(&self, overlaps: &ChoiceOverlaps, most_visits: u64) -> Choices {
         let days = self.study.brief.days;
         let with = |is_it: fn(&Choice) -> bool| self.choices.iter_enumerated().filter(move |(_, choice)| is_it(choice));
@@ -143,7 +142,7 @@ impl<'s> Fit<'s> {
     }
 }
 
-/// The visits that a percentage of the landings of some days allows to be lost.
+/// Returns how many visits may be lost, given a percentage of the landings of some days.
 pub(super) fn allowance(all: &Tally, days: Days, percent: f64) -> u64 {
     // 0.7% of 1,000 must not be rounded down to 6.
     (all.landings.on(days) as f64 * percent / 100.0 + 1e-6) as u64

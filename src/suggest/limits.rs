@@ -1,4 +1,4 @@
-//! What suggestions must not be taken to claim.
+//! States what suggestions must not be taken to claim.
 
 use super::SuggestOptions;
 use super::survey::Survey;
@@ -22,7 +22,6 @@ const NOT_DEINDEXED: &str =
 const ONLY_A_REQUEST: &str =
     "A robots.txt only asks. It does not take back what was crawled, nor reach crawlers outside the catalogue.";
 
-/// Returns the limits that bear on some suggestions.
 pub(super) fn of(survey: Option<&Survey>, live: Option<&Robots>, options: &SuggestOptions) -> Vec<Message> {
     let mut limits = Vec::new();
     let mut add_if =

@@ -35,9 +35,10 @@ use crate::traffic::{Dates, Traffic};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SuggestOptions {
-    /// The percentage of the landings that rules may cost. Within it, the owner's calls that save most are taken in.
+    /// The percentage of the landings that rules may cost. Within it, the "your call" families that save most are
+    /// blocked.
     pub max_landings_lost: f64,
-    /// The draft shuts out every crawler of the catalogue that has one of these purposes.
+    /// The purposes whose crawlers the draft shuts out.
     pub block: Vec<Purpose>,
     /// Whether to also write a [draft for each family](crate::report::FamilyRow::draft) that has rules.
     pub family_drafts: bool,

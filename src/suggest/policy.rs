@@ -10,10 +10,10 @@ use crate::rules::diff::diff;
 use crate::rules::matcher::{Matchers, Search, Verdict};
 use crate::rules::robots::{Directive, GroupId, LineEdit, Robots};
 
-/// It crawls for an archive, which many models are trained on.
+/// This crawler fills an archive that many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
 
-/// The file with the policy, and what that does. It is proven before it is returned.
+/// Returns the file with the crawlers shut out, and what that does. The change is proven first.
 pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) -> Result<(Robots, Policy)> {
     let mut policy = Policy { purposes: purposes.to_vec(), ..Policy::default() };
     policy.purposes.sort();
@@ -65,7 +65,7 @@ pub(super) fn price(policy: &mut Policy, report: &Report, catalogue: &Catalogue)
     }
 }
 
-/// Turns the lines that name the tokens into comments, and a group that names no other with them. Many crawlers read
+/// Turns the lines that name the tokens into comments, and their whole group if it names no other. Many crawlers read
 /// only the first group that names them, so one more group would not override it.
 fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
     let mut edits = Vec::new();
@@ -99,7 +99,7 @@ fn with_group(file: &Robots, policy: &Policy) -> Robots {
     file.edited(edits)
 }
 
-/// Nothing opens, and only those that are meant lose anything.
+/// Refuses a change that opens anything, or that takes anything from a crawler which is not meant.
 fn prove(old: &Robots, new: &Robots, meant: &[&Crawler], policy: &Policy, catalogue: &Catalogue) -> Result<()> {
     let changes = diff(old, new, catalogue);
     let is_meant = |name: &&String| {

@@ -29,13 +29,13 @@ pub(super) struct Claim<'a, 's> {
     pub in_force: Choices,
     pub written: &'a AddedRules,
     pub most_visits: u64,
-    /// Those whose requests are in the families.
+    /// The crawlers whose requests are in the families.
     pub crawlers: &'a [Count],
 }
 
 pub(super) enum ProofOutcome {
     Proven(Proof, Box<Report>),
-    /// These choices do harm, or open something. There is at least one.
+    /// The choices that do harm, or open something. There is at least one.
     Refuted(Choices),
 }
 
@@ -60,7 +60,7 @@ impl Prover<'_> {
         let (report, changes) =
             rayon::join(|| self.replay(claim.draft, request), || diff(self.live, claim.draft, &request.catalogue));
         let report = report?;
-        // The groups of some crawlers are others' too, whose landings count as much.
+        // Other crawlers may read the same groups, and their landings count as much.
         let mut for_everyone = None;
         if !request.agents.is_empty() && !request.all_traffic {
             for_everyone = Some(self.replay(claim.draft, &self.for_every_crawler())?);

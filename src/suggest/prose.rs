@@ -1,4 +1,4 @@
-//! The wording of suggestions: reasons, the comments of a draft, and the answer.
+//! Words the suggestions: the reasons, the comments of a draft, and the answer.
 
 use std::sync::LazyLock;
 
@@ -11,12 +11,12 @@ use crate::url::names::FamilyKind;
 use crate::waste::{Basis, Choice, Days, Doubt, Tally};
 
 impl CrawlTotals {
-    /// `8,000 requests (80%)`
+    /// Returns, for example, `8,000 requests (80%)`.
     fn of_requests(&self, requests: u64) -> String {
         format!("{} ({})", self.unit.count(requests), percent(requests, self.requests()))
     }
 
-    /// `200 landings (20%)`
+    /// Returns, for example, `200 landings (20%)`.
     fn of_landings(&self, landings: Option<u64>) -> String {
         match landings {
             None => "an unknown number of landings".into(),
@@ -26,7 +26,7 @@ impl CrawlTotals {
     }
 }
 
-/// `own` is the family's traffic, and `blocked` all that its rules would block.
+/// Returns the reason for a choice. `own` is its family's traffic, and `blocked` all that its rules would block.
 pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, totals: &CrawlTotals) -> String {
     let all_landings = totals.landings();
     let mut reason = match choice.basis {
@@ -118,7 +118,7 @@ pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, totals
     reason
 }
 
-/// The comment over a family's rules. It is plain ASCII, as editors differ on anything else.
+/// Returns the comment over a family's rules. It is plain ASCII, as editors differ on anything else.
 pub(super) fn comment(row: &FamilyRow, totals: &CrawlTotals) -> String {
     let what = format!("{}, {}", row.kind.label(), shorten(&row.family, 100));
     let what = match (row.advice, row.in_draft) {

@@ -1,4 +1,4 @@
-//! The families of the URLs that no rule is suggested for: by kind, by place and by their main parameter.
+//! Sorts the URLs that no rule is suggested for into sections: by kind, by place and by their main parameter.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use crate::waste::{Days, Parts, PlaceId, Record, Role, Study, Tally};
 
 /// A section with a smaller share of the requests, and of the landings, is folded into a wider one.
 const LEAST_SHARE: f64 = 0.01;
-/// The least share is raised until there are no more than this.
+/// The least share is raised until there are no more sections than this.
 const MOST_SECTIONS: usize = 24;
 const MOST_PARAMETERS: usize = 32;
 
@@ -52,7 +52,7 @@ impl<'a, 's> Sections<'a, 's> {
         Self { study, ids: parameters.iter_enumerated().map(|(id, name)| (*name, id)).collect(), parameters }
     }
 
-    /// The narrowest one. [`Self::fold`] says which it ends up in.
+    /// Returns the narrowest section that a URL is in.
     #[inline]
     pub(super) fn of(&self, record: &Record, path: &[u8]) -> SiteSection {
         let parts = Parts::of(path);
@@ -79,7 +79,7 @@ impl<'a, 's> Sections<'a, 's> {
         SiteSection { kind, place, parameter: ids.min().copied() }
     }
 
-    /// The section that each of the narrowest is shown in.
+    /// Folds small sections into wider ones.
     pub(super) fn fold(&self, tallies: &Tallies, all: &Tally) -> ShownIn {
         let mut least = LEAST_SHARE;
         loop {

@@ -1,4 +1,4 @@
-//! From traffic to families and a proven draft.
+//! Sorts the traffic into families, and writes and proves a draft that blocks the wasteful ones.
 
 use std::cmp::Reverse;
 
@@ -28,7 +28,7 @@ pub(super) struct Survey {
     pub draft: Robots,
     pub written: AddedRules,
     pub proof: Proof,
-    /// Of the draft.
+    /// The replay of the draft.
     pub report: Report,
     pub back_test: Option<BackTest>,
 }
@@ -90,7 +90,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     }
 }
 
-/// `None` if the live file blocks the whole family already, or has no room for its rules.
+/// Returns the live file with one family's rules, unless it blocks the whole family already or has no room for them.
 fn family_draft(
     fit: &Fit,
     id: ChoiceId,
@@ -136,7 +136,6 @@ fn evidence(traffic: &Traffic, totals: &CrawlTotals, days: Days) -> SiteEarnings
     }
 }
 
-/// Busiest first.
 fn crawlers(plan: &Plan, totals: &CrawlTotals) -> Vec<Count> {
     let count = |(&id, &requests)| Count { name: plan.crawler(id).name.clone(), requests };
     let mut all: Vec<Count> = totals.by_crawler.iter().map(count).collect();
@@ -144,7 +143,7 @@ fn crawlers(plan: &Plan, totals: &CrawlTotals) -> Vec<Count> {
     all
 }
 
-/// Those whose groups get the rules, whether they came or not.
+/// Returns the crawlers whose groups get the rules, whether they came or not.
 fn readers(plan: &Plan) -> Vec<Crawler> {
     if !plan.request.agents.is_empty() {
         return plan.agents().iter().map(|&agent| plan.crawler(agent).clone()).collect();

@@ -9,7 +9,6 @@ use crate::waste::{Candidate, Class, Mark, Parts};
 /// A template shows what this share of the URLs have in common.
 const NEARLY_ALL: f64 = 0.9;
 
-/// For the URLs of a candidate.
 pub(super) fn of_candidate(candidate: &Candidate, members: &[Parts]) -> String {
     let stem = of_stems(members, "{id}");
     // The patterns with a wildcard in front come last, and stand for the others.
@@ -26,7 +25,6 @@ pub(super) fn of_candidate(candidate: &Candidate, members: &[Parts]) -> String {
     }
 }
 
-/// For any other URLs.
 pub(super) fn of_section(members: &[Parts], parameter: Option<&[u8]>, kind: FamilyKind) -> String {
     let query = parameter.map_or_else(|| usual_query(members), |name| format!("?{}=…", url::text(name)));
     let text = of_stems(members, if kind == FamilyKind::Pagination { "{n}" } else { "{id}" }) + &query;
@@ -35,7 +33,7 @@ pub(super) fn of_section(members: &[Parts], parameter: Option<&[u8]>, kind: Fami
     if says_nothing && kind != FamilyKind::Pages { "/* (here and there)".into() } else { text }
 }
 
-/// The value that nearly all have, if there is one.
+/// Returns the value that nearly all of `values` are, if there is one.
 fn shared<T: Ord>(values: impl Iterator<Item = T>) -> Option<T> {
     let mut counts: BTreeMap<T, usize> = BTreeMap::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
@@ -70,7 +68,7 @@ fn of_stems(members: &[Parts], number: &str) -> String {
     if shared(members.iter().map(|parts| parts.stem.ends_with(b"/"))) == Some(true) { text + "/" } else { text }
 }
 
-/// Some ids have four digits.
+/// Takes a year for a number, as some ids have four digits.
 fn as_number_if_year(class: Class) -> Class {
     if class == Class::Year { Class::Number } else { class }
 }
@@ -83,7 +81,7 @@ fn shared_extension<'u>(segments: impl Iterator<Item = Option<&'u [u8]>>) -> Str
     shared(segments.map(|segment| extension(segment?))).flatten().map(url::text).unwrap_or_default()
 }
 
-/// `?q=…` if nearly all start their query so, and `?…` if they all have one.
+/// Returns `?q=…` if nearly all queries start with `q`, and `?…` if nearly all URLs have a query.
 fn usual_query(members: &[Parts]) -> String {
     let first_name = |parts: &Parts<'_>| {
         parts.parameters().next().filter(|first| url::is_plain_name(first)).map(url::parameter_name).map(url::text)

@@ -1,4 +1,4 @@
-//! Requests and visits day by day, parted by what a deploy did to their URLs.
+//! Holds the requests and visits of each day, split by what a deploy did to their URLs.
 
 mod walk;
 
@@ -14,13 +14,12 @@ use crate::traffic::{HostId, ShownPath, Visit};
 /// What a deploy did to some URLs, for one crawler.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum DeployEffect {
-    /// By this rule of the new file.
     NewlyBlocked(RuleId),
     Opened,
     StillBlocked,
-    /// Both files allow them. They have landings on some day of the traffic.
+    /// Both files allow the URLs, which have landings on some day of the traffic.
     OpenWithLandings,
-    /// Both files allow them, and they have none.
+    /// Both files allow the URLs, which have no landings.
     Open,
 }
 
@@ -28,22 +27,22 @@ pub(super) enum DeployEffect {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct VisitedPages {
     pub kind: Visit,
-    /// The rule that newly blocks them for the crawler that the visits depend on. `None` is the rest of the site.
+    /// The rule that newly blocks the pages for the crawler that the visits depend on, or `None` for the rest of the
+    /// site.
     pub blocked_by: Option<RuleId>,
 }
 
-/// The days that part before from after on one host.
+/// The days that divide before from after on one host.
 pub(super) struct CutoffDays {
     pub shipped: Day,
     /// For each crawler, the first day on which it is held to the new file.
     pub held_from: TiVec<CrawlerId, Day>,
 }
 
-/// What one walk learns for a follow-up.
 pub(super) struct History {
     /// The hosts that have a file, and any dated request of a crawler or any visit.
     pub hosts: BTreeMap<HostId, HostHistory>,
-    /// The busiest of the opened URLs that have been crawled since, busiest first.
+    /// The busiest opened URLs that have been crawled since, in order.
     pub opened: Vec<OpenedUrl>,
     /// Crawlers' requests and visits that have no date, and so count on neither side.
     pub undated: u64,
@@ -64,7 +63,6 @@ pub(super) struct HostHistory {
 }
 
 impl HostHistory {
-    /// Returns a crawler's daily requests for the URLs on which the deploy had some effects.
     pub(super) fn requests_where(&self, crawler: CrawlerId, is_wanted: impl Fn(DeployEffect) -> bool) -> DailyCounts {
         let own = self.requests.get(&crawler).into_iter().flatten();
         together(own.filter(|(effect, _)| is_wanted(**effect)).map(|(_, requests)| requests))
@@ -74,7 +72,7 @@ impl HostHistory {
         together(self.visits.iter().filter(|(pages, _)| is_wanted(**pages)).map(|(_, visits)| visits))
     }
 
-    /// Those with any request or visit.
+    /// Returns the days that have any request or visit.
     pub(super) fn days(&self) -> BTreeSet<Day> {
         let of_crawlers = self.requests.values().flat_map(BTreeMap::values);
         of_crawlers.chain(self.visits.values()).flat_map(DailyCounts::keys).copied().collect()
@@ -86,10 +84,10 @@ impl HostHistory {
 pub(super) struct OpenedUrl {
     pub host: HostId,
     pub path: ShownPath<'static>,
-    /// Each with the old file's rule that kept it away, busiest first.
+    /// The crawlers, busiest first, each with the old file's rule that kept it away.
     pub crawlers: Vec<(CrawlerId, RuleId)>,
     pub requests_before: u64,
-    /// From the day of the deploy on.
+    /// The requests from the day of the deploy on.
     pub requests: u64,
     pub first_day: Day,
 }

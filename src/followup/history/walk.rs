@@ -1,4 +1,4 @@
-//! The one walk that takes a [`History`].
+//! Records a [`History`] in one walk over the traffic.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ use crate::url;
 const OPENED_LIMIT: usize = 1000;
 
 impl History {
-    /// A host that has no cutoffs gets its daily counts, and no lists of URLs.
+    /// Records the history. A host with no `cutoffs` gets its daily counts, and no lists of URLs.
     pub(in crate::followup) fn take(plan: &Plan, cutoffs: &HashMap<HostId, CutoffDays>) -> Result<Self> {
         let empty = HistoryRecorder {
             cutoffs,
@@ -104,14 +104,14 @@ impl Question for HistoryRecorder<'_> {
     }
 }
 
-/// A crawler's own requests for a URL, each count with its day.
+/// Returns a crawler's own requests for a URL, by day.
 #[inline]
 fn requests_of(url: &JudgedUrl, crawl: &Crawl) -> impl Iterator<Item = (Option<Day>, u64)> {
     let own = url.cells().iter().filter(|cell| url.plan.senders(cell.client()).contains(&crawl.ruling.who.crawler));
     own.map(|cell| (cell.day(), cell.sums.requests))
 }
 
-/// The visits to a URL, each count with its day.
+/// Returns the visits to a URL, by day.
 fn visits_of(url: &JudgedUrl) -> impl Iterator<Item = (VisitedPages, Option<Day>, u64)> {
     url.cells().iter().filter_map(|cell| {
         let role = url.plan.role(cell.client());
