@@ -14,7 +14,6 @@ const LEAST_LENGTH: f64 = 1.0 / 24.0;
 /// A count for each day that has any.
 pub(super) type DailyCounts = BTreeMap<Day, u64>;
 
-/// A day with any request in the log.
 #[derive(Clone, Copy)]
 pub(super) struct LoggedDay {
     pub day: Day,
@@ -49,7 +48,6 @@ impl LoggedDays {
         Self(self.iter().filter(|logged| is_wanted(logged.day)).collect())
     }
 
-    /// Returns the last days that add up to `whole_days`.
     pub(super) fn last(&self, whole_days: u64) -> Self {
         let mut last = Self::default();
         for logged in self.iter().rev() {
@@ -69,7 +67,6 @@ impl LoggedDays {
         Some(self.0.first()?.day..=self.0.last()?.day)
     }
 
-    /// Returns how many days between the first and the last are missing.
     pub(super) fn missing(&self) -> u64 {
         self.0.windows(2).map(|pair| pair[1].day.days_since(pair[0].day) as u64 - 1).sum()
     }
@@ -95,7 +92,6 @@ pub(super) fn on(daily: &DailyCounts, day: Day) -> u64 {
     daily.get(&day).copied().unwrap_or(0)
 }
 
-/// Adds up several counts, day by day.
 pub(super) fn together<'d>(parts: impl IntoIterator<Item = &'d DailyCounts>) -> DailyCounts {
     let mut all = DailyCounts::new();
     for (&day, &count) in parts.into_iter().flatten() {

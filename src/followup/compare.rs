@@ -16,7 +16,6 @@ use crate::finding::{self, Fact, Finding};
 use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan};
 use crate::report::{Deploy, Followup, Header, HostRow, ReportKind};
 
-/// Follows up every host. `shipped` is the day of the deploy, if the user gave it.
 pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
     let Plan { traffic, request, .. } = *plan;
     let scouted = hosts::scout(plan, shipped)?;
@@ -128,7 +127,6 @@ fn folded(findings: Vec<Finding>) -> Vec<Finding> {
     [finding::fold(others), offences].concat()
 }
 
-/// Takes one table's rows from every host.
 fn gather<T>(hosts: &mut [HostTables], table: impl Fn(&mut HostTables) -> &mut Vec<T>) -> Vec<T> {
     hosts.iter_mut().flat_map(|tables| take(table(tables))).collect()
 }

@@ -7,7 +7,7 @@ use super::calendar::{self, DailyCounts, LoggedDays};
 use super::delivery::Delivery;
 use super::figure;
 use super::history::DeployEffect;
-use super::hosts::FollowedHost;
+use super::hosts::{FollowedHost, held_from};
 use crate::crawler::Crawler;
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
@@ -24,10 +24,10 @@ const IGNORED: f64 = 2.0 / 3.0;
 const LEAST_CONTROL: u64 = 10;
 
 /// One crawler's requests on one host.
-pub(super) struct CrawlerComparison<'h, 'p, 'a> {
-    pub host: &'h FollowedHost<'p, 'a>,
+pub(super) struct CrawlerComparison<'h, 'a> {
+    pub host: &'h FollowedHost<'h, 'a>,
     pub id: CrawlerId,
-    pub crawler: &'p Crawler,
+    pub crawler: &'h Crawler,
     /// The days on which the crawler is held to the new file.
     pub after: LoggedDays,
     blocked: DailyCounts,
@@ -39,10 +39,7 @@ pub(super) struct CrawlerComparison<'h, 'p, 'a> {
 }
 
 /// Returns each crawler that came, with the most requests for newly blocked URLs first.
-pub(super) fn follow<'h, 'p, 'a>(
-    host: &'h FollowedHost<'p, 'a>,
-    delivery: &Delivery,
-) -> Vec<CrawlerComparison<'h, 'p, 'a>> {
+pub(super) fn follow<'h, 'a>(host: &'h FollowedHost<'h, 'a>, delivery: &Delivery) -> Vec<CrawlerComparison<'h, 'a>> {
     let came: BTreeSet<&CrawlerId> = host.history.requests.keys().chain(host.serving.by_crawler.keys()).collect();
     let mut all: Vec<CrawlerComparison> =
         came.into_iter().map(|&id| CrawlerComparison::new(host, id, delivery)).collect();
@@ -61,8 +58,8 @@ pub(super) fn is_offender(row: &FollowedCrawler) -> bool {
     }
 }
 
-impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
-    fn new(host: &'h FollowedHost<'p, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
+impl<'h, 'a> CrawlerComparison<'h, 'a> {
+    fn new(host: &'h FollowedHost<'h, 'a>, id: CrawlerId, delivery: &Delivery) -> Self {
         let before = &host.before;
         let history = &host.history;
         let blocked = history.requests_where(id, |effect| matches!(effect, DeployEffect::NewlyBlocked(_)));
@@ -72,11 +69,11 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
         // If the file blocks all that a crawler used to fetch, its earlier rate is all there is to go by.
         let has_control = open >= LEAST_CONTROL || open * LEAST_CONTROL > before.sum(&blocked);
 
-        let held_from = host.held_from(id);
+        let first_day = held_from(&host.serving, id, &host.shipped);
         // A crawler that never got the file keeps its days, to show what it did without it.
         let is_turned_away = host.serving.turned_away(id, host.shipped.day);
         let binds_on = |day| delivery.binds_on(day) && (is_turned_away || !host.serving.told_of_no_file(id, day));
-        let after = host.days.only(|day| day >= held_from && binds_on(day));
+        let after = host.days.only(|day| day >= first_day && binds_on(day));
         let scale = after.span().map(|_| {
             if has_control {
                 after.sum(&other) as f64 / before.sum(&other) as f64
@@ -129,7 +126,7 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
             crawler: self.crawler.name.clone(),
             outcome: self.outcome(&self.blocked),
             first_fetch: host.serving.days_served(self.id, host.shipped.day).next(),
-            counted_from: Some(host.held_from(self.id)),
+            counted_from: Some(held_from(&host.serving, self.id, &host.shipped)),
             blocked_per_day_before: host.before.per_day(&self.blocked).map(figure),
             blocked_per_day_after: self.after.per_day(&self.blocked).map(figure),
             other_per_day_before: host.before.per_day(&self.other).map(figure),
@@ -146,7 +143,6 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
         }
     }
 
-    /// Returns the crawler's newly blocked requests, by the rule that blocks them.
     fn by_rule(&self) -> impl Iterator<Item = (RuleId, &'h DailyCounts)> + use<'h> {
         let own = self.host.history.requests.get(&self.id).into_iter().flatten();
         own.filter_map(
@@ -190,7 +186,6 @@ impl<'h, 'p, 'a> CrawlerComparison<'h, 'p, 'a> {
         rows.filter(|row| row.blocked + row.other + row.fetches > 0)
     }
 
-    /// Returns a finding if the crawler's `row` shows that it disobeyed.
     pub(super) fn offence(&self, row: &FollowedCrawler) -> Option<Finding> {
         if !is_offender(row) {
             return None;

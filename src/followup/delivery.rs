@@ -74,8 +74,7 @@ impl Delivery {
         delivery
     }
 
-    /// Returns whether the file binds on a day. It does not on a day without it, nor on the next, as crawlers keep an
-    /// answer.
+    /// Returns false for a day without the file, and for the next, as crawlers keep that answer for a day.
     pub(super) fn binds_on(&self, day: Day) -> bool {
         self.days_without.range(..=day).next_back().is_none_or(|without| day > without.plus(1))
     }

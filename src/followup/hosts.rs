@@ -41,7 +41,6 @@ pub(super) struct FollowedHost<'p, 'a> {
     pub history: HostHistory,
     /// The crawlers all of whose requests had their address checked.
     pub verified: BTreeSet<CrawlerId>,
-    /// The days that the host's log has.
     pub days: LoggedDays,
     /// The logged days before the deploy. There is at least one.
     pub before: LoggedDays,
@@ -83,7 +82,7 @@ pub(super) fn cutoffs(plan: &Plan, scouted: &BTreeMap<HostId, ScoutedHost>) -> H
 
 /// Returns the first day on which a crawler is held to the new file: the day after its first fetch. A fetch whose size
 /// shows that it came in the hours before the deploy does not count.
-fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &DeployTiming) -> Day {
+pub(super) fn held_from(serving: &Serving, crawler: CrawlerId, shipped: &DeployTiming) -> Day {
     let got_the_new_file =
         |&day: &Day| Some(day) > shipped.old_until || serving.got_a_new_size(crawler, day, shipped.day);
     let first_fetch = serving.days_served(crawler, shipped.day).find(got_the_new_file);
@@ -184,14 +183,14 @@ fn verified_crawlers(plan: &Plan, accounts: &Accounts) -> BTreeSet<CrawlerId> {
 
 /// Refuses a deploy that does not have the log on both sides of it.
 fn in_the_log(shipped: Option<DeployTiming>, days: &LoggedDays, host: Option<&str>) -> Result<DeployTiming> {
-    let refuse = |cause: String, settings: &[Setting]| match host {
+    let refusal = |cause: String, settings: &[Setting]| match host {
         Some(host) => {
-            Err(Error::input(host, format!("{cause}; or choose another host")).see(settings).see(&[Setting::Host]))
+            Error::input(host, format!("{cause}; or choose another host")).see(settings).see(&[Setting::Host])
         }
-        None => Err(Error::options(cause).see(settings)),
+        None => Error::options(cause).see(settings),
     };
     let Some((first, last)) = days.span().map(RangeInclusive::into_inner) else {
-        return refuse("the log has no request with a date".into(), &[]);
+        return Err(refusal("the log has no request with a date".into(), &[]));
     };
     let length = count(last.days_since(first) as u64 + 1, "day");
     let period = format!("the log covers {first} to {last} ({length}, UTC)");
@@ -209,7 +208,7 @@ fn in_the_log(shipped: Option<DeployTiming>, days: &LoggedDays, host: Option<&st
              Give the day, or add the logs around it"
         ),
     };
-    refuse(cause, &[Setting::Shipped])
+    Err(refusal(cause, &[Setting::Shipped]))
 }
 
 impl<'a> FollowedHost<'_, 'a> {
@@ -217,11 +216,6 @@ impl<'a> FollowedHost<'_, 'a> {
         baseline_of(self.site)
     }
 
-    pub(super) fn held_from(&self, crawler: CrawlerId) -> Day {
-        held_from(&self.serving, crawler, &self.shipped)
-    }
-
-    /// Returns the logged days after that of the deploy.
     pub(super) fn after(&self) -> LoggedDays {
         self.days.only(|day| day > self.shipped.day)
     }

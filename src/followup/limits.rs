@@ -17,7 +17,7 @@ const NO_PROOF_OF_CAUSE: &str =
 const VISITS_LAG: &str =
     "Search engines can take weeks to drop a page, and its visits can fall for other reasons than the file.";
 
-/// Returns the limits that bear on a follow-up. `undated` is the number of requests that had no date.
+/// Returns the limits that apply. `undated` counts the requests with no date.
 pub(super) fn of(
     followup: &Followup,
     input: &CountedInput,

@@ -21,7 +21,6 @@ pub(super) struct Serving {
     pub days_with_404: BTreeSet<Day>,
     /// The days on which any bot asked.
     pub days: BTreeSet<Day>,
-    /// The sizes that each crawler got on each day.
     sizes_got: BTreeMap<(CrawlerId, Day), Vec<u64>>,
     /// The first day on which any bot got each size.
     first_with_size: BTreeMap<u64, Day>,
@@ -69,7 +68,6 @@ impl Serving {
         }
     }
 
-    /// Returns the days of a crawler's successful fetches, from a day on.
     pub(super) fn days_served(&self, crawler: CrawlerId, from: Day) -> impl Iterator<Item = Day> {
         let later = self.by_crawler.get(&crawler).into_iter().flat_map(move |own| own.range(from..));
         later.filter(|(_, fetches)| fetches.served > 0).map(|(day, _)| *day)

@@ -55,7 +55,7 @@ impl Shift {
     }
 }
 
-/// Returns [`LEAST_ERRORS`] as a quantile of Student's t (Fisher's expansion), as the scatter of few days is uncertain.
+/// Turns [`LEAST_ERRORS`] into a quantile of Student's t by Fisher's expansion: a few days' scatter is uncertain.
 fn least_errors(freedom: f64) -> f64 {
     let normal = LEAST_ERRORS;
     let first = (normal.powi(3) + normal) / 4.0;

@@ -33,7 +33,6 @@ pub(super) struct HostTables {
 }
 
 impl HostTables {
-    /// Judges a host. `opened` holds the URLs of all hosts.
     pub(super) fn of(host: &FollowedHost, opened: &[OpenedUrl]) -> Self {
         let mut delivery = Delivery::of(host);
         let mut followed = crawlers::follow(host, &delivery);
@@ -77,7 +76,6 @@ impl HostTables {
     }
 }
 
-/// Returns the sum of the known figures, if there are any.
 fn known_sum(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     figures.flatten().reduce(|sum, more| sum + more).map(figure)
 }

@@ -34,8 +34,8 @@ pub(super) enum WhyUnjudged {
 }
 
 /// One kind of visit on one host, before and after the deploy.
-pub(super) struct VisitComparison<'h, 'p, 'a> {
-    host: &'h FollowedHost<'p, 'a>,
+pub(super) struct VisitComparison<'h, 'a> {
+    host: &'h FollowedHost<'h, 'a>,
     kind: Visit,
     pub unjudged: Option<WhyUnjudged>,
 }
@@ -57,8 +57,8 @@ pub(super) fn shortage(host: &FollowedHost) -> Option<Shortage> {
     (1 + host.after().whole_days() < WEEK).then_some(Shortage::After { needed: WEEK })
 }
 
-impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
-    pub(super) fn new(host: &'h FollowedHost<'p, 'a>, kind: Visit) -> Self {
+impl<'h, 'a> VisitComparison<'h, 'a> {
+    pub(super) fn new(host: &'h FollowedHost<'h, 'a>, kind: Visit) -> Self {
         // To find no AI visit is a result in a log that shows other visits.
         let shown = host.history.visits_where(|pages| pages.kind == kind || kind == Visit::Ai);
         let metadata = host.plan.traffic.metadata();
@@ -104,8 +104,7 @@ impl<'h, 'p, 'a> VisitComparison<'h, 'p, 'a> {
         [self.to_the_rest(), of_both_kinds].into_iter().find(|rest| before.sum(rest) >= least)
     }
 
-    /// Judges the days since the deploy, or the last week if only that shows a fall: search engines drop pages by
-    /// degrees.
+    /// Judges the days since the deploy, or the last week if only that shows a fall, as engines drop pages by degrees.
     fn judge(&self, rule: Option<RuleId>) -> JudgedVisits {
         let visits = self.to_blocked(rule);
         let rest = self.rest_for(&visits);

@@ -106,9 +106,9 @@ pub struct Deploy {
     pub baseline_bytes: u64,
     /// Crawlers' successful fetches from the day of the deploy on.
     pub fetches_served: u64,
-    /// Fetches since then that got 4xx.
+    /// Crawlers' fetches since the deploy that got 4xx.
     pub fetches_refused: u64,
-    /// Fetches since then that got 5xx or 429.
+    /// Crawlers' fetches since the deploy that got 5xx or 429.
     pub fetches_failed: u64,
     /// The days of log before the deploy. A day that the log has only a part of counts as that part.
     pub days_before: f64,
@@ -116,7 +116,7 @@ pub struct Deploy {
     pub days_after: f64,
     /// Requests a day that all [lines](Followup::lines) were to save.
     pub predicted_saved_per_day: f64,
-    /// Requests a day that all lines saved, once some line's crawler has been held to the file for a day.
+    /// Requests a day that all lines saved, if there are any and a crawler has been held to the file for a day.
     pub observed_saved_per_day: Option<f64>,
     /// The distinct URLs that the change opened, and that have been crawled since.
     pub opened_urls: u64,

@@ -12,9 +12,9 @@ use crate::crawler::{Obedience, Purpose};
 pub enum Outcome {
     /// 5% or less of the expected requests remain.
     Obeyed,
-    /// More than 5% and less than two thirds remain.
+    /// More than 5% and less than two thirds of the expected requests remain.
     Partly,
-    /// Two thirds or more remain.
+    /// Two thirds or more of the expected requests remain.
     Ignored,
     /// Fewer than ten requests were expected.
     #[default]
@@ -150,7 +150,7 @@ pub enum VisitKind {
 pub enum VisitOutcome {
     /// The pages lost a third or more, beyond the variation from day to day.
     Fell,
-    /// The pages lost a third or more, within the variation.
+    /// The pages lost a third or more, within the daily variation.
     Unclear,
     /// The pages lost less than a third, over a week or more.
     Held,
@@ -224,7 +224,7 @@ pub enum RemainingPages {
 pub enum CrawlTrend {
     /// Requests rose by a tenth or more, beyond the variation from day to day.
     Rose,
-    /// Requests fell by a tenth or more, beyond the variation.
+    /// Requests fell by a tenth or more, beyond the daily variation.
     Fell,
     /// Any change is smaller, or within the variation.
     NoClearChange,

@@ -112,7 +112,7 @@ impl Status {
     }
 }
 
-/// What one line decides for one crawler. Every figure is about the requests and visits that the line decides.
+/// What one line decides for one crawler.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct RuleRow {

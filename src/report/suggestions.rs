@@ -91,7 +91,7 @@ pub struct FamilyRow {
     pub redirected: Option<u64>,
     /// Requests answered with 404 or 410.
     pub not_found: Option<u64>,
-    /// Requests answered with any other error.
+    /// Requests answered with any other status.
     pub failed: Option<u64>,
     /// Visits from search engines.
     pub landings: Option<u64>,

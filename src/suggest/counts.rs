@@ -13,7 +13,7 @@ use crate::waste::{Record, Role, Tally};
 #[derive(Default)]
 pub(super) struct FamilyCounts {
     pub overlaps: ChoiceOverlaps,
-    /// The overlaps of the back-test's choices.
+    /// The overlaps of the back-test.
     pub early_overlaps: ChoiceOverlaps,
     pub sections: HashMap<SiteSection, Tally>,
     pub protected: HashMap<SiteSection, u64>,

@@ -2,12 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::base::cancel::CancelToken;
-use crate::base::error::Result;
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::Search;
-use crate::traffic::PathList;
-use crate::waste::{self, Basis, Candidate, Choice, Days, Doubt, PatternSet, Record, Role, SiteEarnings, Study, Tally};
+use crate::waste::{self, Basis, Candidate, Choice, Days, Doubt, PatternSet, Record, Role, Study, Tally};
 
 id! {
     pub(super) struct ChoiceId;
@@ -74,18 +71,7 @@ pub(super) struct Fit<'s> {
 }
 
 impl<'s> Fit<'s> {
-    pub(super) fn new(
-        study: Study<'s>,
-        valued: &PathList<Record>,
-        evidence: SiteEarnings,
-        cancel: &CancelToken,
-    ) -> Result<Self> {
-        let prices = waste::price(&study, valued, Some, cancel)?;
-        let choices = waste::choose(&study, &prices, evidence);
-        Ok(Self::of(study, choices))
-    }
-
-    fn of(study: Study<'s>, choices: Vec<Choice>) -> Self {
+    pub(super) fn new(study: Study<'s>, choices: Vec<Choice>) -> Self {
         let choices: TiVec<ChoiceId, Choice> = choices.into();
         let patterns_of = |(id, choice): (_, &Choice)| (id, study.candidates[choice.candidate].patterns.as_slice());
         let patterns = PatternSet::new(choices.iter_enumerated().map(patterns_of));
@@ -98,7 +84,7 @@ impl<'s> Fit<'s> {
             choice.basis = Basis::Thin(Doubt::Unproven);
         }
         self.choices.sort_by_key(|choice| !choice.is_free());
-        Self::of(self.study, self.choices.into())
+        Self::new(self.study, self.choices.into())
     }
 
     pub(super) fn candidate(&self, id: ChoiceId) -> &Candidate<'s> {

@@ -1,8 +1,8 @@
 //! Replays a draft and diffs it with the live file, as a reviewer would.
 
 use super::SuggestOptions;
-use super::draft::AddedRules;
-use super::fit::{Choices, Fit};
+use super::draft::{AddedRules, Drafter};
+use super::fit::Choices;
 use crate::base::error::{Error, Result};
 use crate::finding::Code;
 use crate::project::{Plan, Request, Site};
@@ -22,17 +22,6 @@ pub(super) struct Prover<'a> {
     pub options: &'a SuggestOptions,
 }
 
-/// A draft's rules against waste, and what may be lost for them.
-pub(super) struct Claim<'a, 's> {
-    pub draft: &'a Robots,
-    pub fit: &'a Fit<'s>,
-    pub in_force: Choices,
-    pub written: &'a AddedRules,
-    pub most_visits: u64,
-    /// The crawlers whose requests are in the families.
-    pub crawlers: &'a [Count],
-}
-
 pub(super) enum ProofOutcome {
     Proven(Proof, Box<Report>),
     /// The choices that do harm, or open something. There is at least one.
@@ -44,47 +33,54 @@ impl Prover<'_> {
         [Site { host: self.host.cloned(), draft: draft.clone(), baseline: baseline.cloned() }]
     }
 
-    /// Replays a draft against the live file.
     pub(super) fn replay(&self, draft: &Robots, request: &Request) -> Result<Report> {
         review(&Plan::new(request, &self.site(draft, Some(self.live)), self.traffic)?, &ReplayOptions::summary())
     }
 
-    /// Returns the request without its choice of crawlers.
     pub(super) fn for_every_crawler(&self) -> Request {
         Request { agents: Vec::new(), all_traffic: false, ..self.request.clone() }
     }
 
-    pub(super) fn prove(&self, claim: &Claim) -> Result<ProofOutcome> {
-        check_size(claim.draft)?;
+    /// Proves that a draft opens nothing, and does no harm but to lose `most_visits`. The `studied` crawlers are those
+    /// whose requests are in the families.
+    pub(super) fn prove(
+        &self,
+        draft: &Robots,
+        written: &AddedRules,
+        drafter: &Drafter,
+        most_visits: u64,
+        studied: &[Count],
+    ) -> Result<ProofOutcome> {
+        check_size(draft)?;
         let request = self.request;
         let (report, changes) =
-            rayon::join(|| self.replay(claim.draft, request), || diff(self.live, claim.draft, &request.catalogue));
+            rayon::join(|| self.replay(draft, request), || diff(self.live, draft, &request.catalogue));
         let report = report?;
         // Other crawlers may read the same groups, and their landings count as much.
         let mut for_everyone = None;
         if !request.agents.is_empty() && !request.all_traffic {
-            for_everyone = Some(self.replay(claim.draft, &self.for_every_crawler())?);
+            for_everyone = Some(self.replay(draft, &self.for_every_crawler())?);
         }
         let widest = for_everyone.as_ref().unwrap_or(&report);
 
         let lost =
             widest.totals.landings_blocked.unwrap_or(0).saturating_add(widest.totals.ai_visits_blocked.unwrap_or(0));
-        let choice_on = |line: Option<u32>| claim.written.lines.get(&claim.draft.line(line?).text()).copied();
+        let choice_on = |line: Option<u32>| written.lines.get(&draft.line(line?).text()).copied();
         let harms = report.at_risk.iter().chain(&widest.at_risk).filter(|harm| match harm.code {
             Code::DeadEndsBlocked | Code::PaginationBlocked => false,
             Code::LandingsBlocked | Code::AiVisitsBlocked => {
-                lost > claim.most_visits || choice_on(Some(harm.line)).is_none_or(|id| claim.fit.choices[id].is_free())
+                lost > most_visits || choice_on(Some(harm.line)).is_none_or(|id| drafter.fit.choices[id].is_free())
             }
             _ => true,
         });
         let openings = changes.changes.iter().chain(&changes.undecided).filter(|one| one.verdict == Verdict::Allowed);
         let faults: Vec<Option<u32>> = harms.map(|harm| Some(harm.line)).chain(openings.map(|one| one.line)).collect();
-        if !faults.is_empty() && claim.in_force != Choices::default() {
+        if !faults.is_empty() && drafter.in_force != Choices::default() {
             let blamed: Option<Choices> = faults.into_iter().map(choice_on).collect();
-            return Ok(ProofOutcome::Refuted(blamed.unwrap_or(claim.in_force)));
+            return Ok(ProofOutcome::Refuted(blamed.unwrap_or(drafter.in_force)));
         }
 
-        let is_studied = |name: &String| claim.crawlers.iter().any(|studied| studied.name == *name);
+        let is_studied = |name: &String| studied.iter().any(|crawler| crawler.name == *name);
         let blocked_in = |report: &Report, studied: bool| -> u64 {
             let rows = report.crawlers.iter().filter(|row| is_studied(&row.crawler) == studied);
             rows.filter_map(|row| row.newly_blocked).sum()

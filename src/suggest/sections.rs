@@ -79,7 +79,6 @@ impl<'a, 's> Sections<'a, 's> {
         SiteSection { kind, place, parameter: ids.min().copied() }
     }
 
-    /// Folds small sections into wider ones.
     pub(super) fn fold(&self, tallies: &Tallies, all: &Tally) -> ShownIn {
         let mut least = LEAST_SHARE;
         loop {

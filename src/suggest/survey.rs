@@ -7,7 +7,7 @@ use super::counts::FamilyCounts;
 use super::draft::{AddedRules, Drafter};
 use super::families::{self, Families};
 use super::fit::{self, ChoiceId, Choices, Fit};
-use super::proof::{Claim, ProofOutcome, Prover};
+use super::proof::{ProofOutcome, Prover};
 use super::prose;
 use super::sections::Sections;
 use crate::base::day::Day;
@@ -19,7 +19,7 @@ use crate::project::Plan;
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
 use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
-use crate::waste::{Brief, Days, Doubt, SiteEarnings, Study};
+use crate::waste::{self, Brief, Days, Doubt, SiteEarnings, Study};
 
 pub(super) struct Survey {
     pub totals: CrawlTotals,
@@ -28,7 +28,6 @@ pub(super) struct Survey {
     pub draft: Robots,
     pub written: AddedRules,
     pub proof: Proof,
-    /// The replay of the draft.
     pub report: Report,
     pub back_test: Option<BackTest>,
 }
@@ -43,7 +42,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     let crawlers = crawlers(&plan, &totals);
 
     let (crawled_sample, valued_sample) = rayon::join(|| crawled_sample.finish(), || valued_sample.finish());
-    let fit_on = |days| {
+    let fit_on = |days| -> Result<Fit> {
         let brief = Brief {
             crawled: &crawled_sample,
             valued: &valued_sample,
@@ -52,7 +51,10 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
             is_masked: traffic.metadata().masked,
             within: None,
         };
-        Fit::new(Study::new(brief), &valued, evidence(traffic, &totals, days), cancel)
+        let study = Study::new(brief);
+        let prices = waste::price(&study, &valued, Some, cancel)?;
+        let choices = waste::choose(&study, &prices, earnings(traffic, &totals, days));
+        Ok(Fit::new(study, choices))
     };
     let can_test = |days| totals.all.requests.on(days) > 0 && totals.all.landings.on(days) > 0;
     let late_from = late_from.filter(|_| can_test(Days::Early) && can_test(Days::Late));
@@ -70,15 +72,16 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         let mut families = Families::new(&fit, &sections, &counts, in_force, &totals);
         let comment = |row| (!families::is_swallowed(row)).then(|| prose::comment(row, &totals));
         let comments: TiVec<_, _> = families.of_choices.iter().map(comment).collect();
-        let (draft, written) = Drafter { fit: &fit, in_force, comments: &comments }.write(live, &readers);
+        let drafter = Drafter { fit: &fit, in_force, comments: &comments };
+        let (draft, written) = drafter.write(live, &readers);
         written.rules.iter().for_each(|(&id, rules)| families.of_choices[id].rules.clone_from(rules));
-        let claim = Claim { draft: &draft, fit: &fit, in_force, written: &written, most_visits, crawlers: &crawlers };
-        match prover.prove(&claim)? {
+        match prover.prove(&draft, &written, &drafter, most_visits, &crawlers)? {
             ProofOutcome::Refuted(choices) => fit = fit.without(choices),
             ProofOutcome::Proven(proof, report) => {
                 if options.family_drafts {
                     for (id, row) in families.of_choices.iter_mut_enumerated() {
-                        row.draft = family_draft(&fit, id, row, &totals, live, &readers);
+                        let comment = prose::comment(&FamilyRow { in_draft: true, ..row.clone() }, &totals);
+                        row.draft = family_draft(&fit, id, comment, live, &readers);
                     }
                 }
                 let proof = Proof { protected_urls: totals.protected_urls, ..proof };
@@ -91,16 +94,9 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
 }
 
 /// Returns the live file with one family's rules, unless it blocks the whole family already or has no room for them.
-fn family_draft(
-    fit: &Fit,
-    id: ChoiceId,
-    row: &FamilyRow,
-    totals: &CrawlTotals,
-    live: &Robots,
-    readers: &[Crawler],
-) -> Option<Robots> {
+fn family_draft(fit: &Fit, id: ChoiceId, comment: String, live: &Robots, readers: &[Crawler]) -> Option<Robots> {
     let mut comments: TiVec<ChoiceId, Option<String>> = vec![None; fit.choices.len()].into();
-    comments[id] = Some(prose::comment(&FamilyRow { in_draft: true, ..row.clone() }, totals));
+    comments[id] = Some(comment);
     let drafter = Drafter { fit, in_force: Choices::from_iter([id]), comments: &comments };
     let (draft, written) = drafter.write(live, readers);
     (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
@@ -125,7 +121,7 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &CrawlTotals) ->
     Ok(())
 }
 
-fn evidence(traffic: &Traffic, totals: &CrawlTotals, days: Days) -> SiteEarnings {
+fn earnings(traffic: &Traffic, totals: &CrawlTotals, days: Days) -> SiteEarnings {
     let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.any();
     SiteEarnings {
         landings: totals.all.landings.on(days),
@@ -152,14 +148,9 @@ fn readers(plan: &Plan) -> Vec<Crawler> {
     all.filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired).cloned().collect()
 }
 
-fn back_test(
-    fit: &Fit,
-    counts: &FamilyCounts,
-    from: Day,
-    totals: &CrawlTotals,
-    max_landings_lost: f64,
-) -> Option<BackTest> {
-    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&totals.all, Days::Early, max_landings_lost));
+/// Tries the first half's rules on the days `from` on. `percent` is the share of the landings that may be lost.
+fn back_test(fit: &Fit, counts: &FamilyCounts, from: Day, totals: &CrawlTotals, percent: f64) -> Option<BackTest> {
+    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&totals.all, Days::Early, percent));
     let blocked = counts.early_overlaps.blocked_by(in_force);
     Some(BackTest {
         from,

@@ -33,7 +33,6 @@ pub(super) fn of_section(members: &[Parts], parameter: Option<&[u8]>, kind: Fami
     if says_nothing && kind != FamilyKind::Pages { "/* (here and there)".into() } else { text }
 }
 
-/// Returns the value that nearly all of `values` are, if there is one.
 fn shared<T: Ord>(values: impl Iterator<Item = T>) -> Option<T> {
     let mut counts: BTreeMap<T, usize> = BTreeMap::new();
     values.for_each(|value| *counts.entry(value).or_default() += 1);

@@ -72,7 +72,6 @@ impl HostHistory {
         together(self.visits.iter().filter(|(pages, _)| is_wanted(**pages)).map(|(_, visits)| visits))
     }
 
-    /// Returns the days that have any request or visit.
     pub(super) fn days(&self) -> BTreeSet<Day> {
         let of_crawlers = self.requests.values().flat_map(BTreeMap::values);
         of_crawlers.chain(self.visits.values()).flat_map(DailyCounts::keys).copied().collect()

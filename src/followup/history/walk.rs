@@ -111,7 +111,6 @@ fn requests_of(url: &JudgedUrl, crawl: &Crawl) -> impl Iterator<Item = (Option<D
     own.map(|cell| (cell.day(), cell.sums.requests))
 }
 
-/// Returns the visits to a URL, by day.
 fn visits_of(url: &JudgedUrl) -> impl Iterator<Item = (VisitedPages, Option<Day>, u64)> {
     url.cells().iter().filter_map(|cell| {
         let role = url.plan.role(cell.client());
