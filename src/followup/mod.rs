@@ -1,4 +1,4 @@
-//! What came of a deploy: whether the file arrived, who obeyed it, and what it cost.
+//! Finds what came of a deploy: whether the file arrived, who obeyed it, and what it cost.
 //!
 //! The fetches of `/robots.txt` come first: they give each host its day of the deploy, and each crawler the day from
 //! which it is held to the file. One walk then takes the `History`, and `tables` judges each host by it.
@@ -89,9 +89,8 @@ impl Job for FollowupOptions {
             );
         }
         if request.all_traffic {
-            return Err(Error::options(
-                "a follow-up shows who obeyed, so it cannot judge all traffic as one crawler's",
-            ));
+            let cause = "a follow-up shows who obeyed, so it cannot judge all traffic as one crawler's";
+            return Err(Error::options(cause));
         }
         match request.required.iter().find(|check| !Self::CHECKS.contains(check)) {
             Some(check) => Err(Error::options(format!("a follow-up has no check `{}`", check.as_str()))),
@@ -106,7 +105,7 @@ impl Job for FollowupOptions {
     }
 }
 
-/// A rate or a share as the tables have it. Adding 0 turns a negative zero into a plain one.
+/// Rounds a rate or a share for the tables. Adding 0 turns a negative zero into a plain one.
 fn figure(value: f64) -> f64 {
     wording::rounded(value, 3) + 0.0
 }

@@ -1,4 +1,4 @@
-//! The draft itself, line by line, as a diff against its baseline.
+//! The draft, line by line, as a diff against its baseline.
 
 use similar::DiffTag;
 
@@ -6,10 +6,9 @@ use super::Count;
 use crate::base::line_diff;
 use crate::rules::robots::{Directive, GroupId, Line, Robots};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Listing {
     pub lines: Vec<ListedLine>,
-    /// Each crawler that was seen.
     pub readers: Vec<Reader>,
 }
 
@@ -28,7 +27,7 @@ pub(crate) enum Edit {
     Removed,
 }
 
-/// A removed line has its number and its group from the baseline, and any other has them from the draft.
+/// A line of the diff. Its number and its group are the baseline's if it was removed, and else the draft's.
 #[derive(Clone, Debug)]
 pub(crate) struct ListedLine {
     pub edit: Edit,
@@ -36,11 +35,11 @@ pub(crate) struct ListedLine {
     pub text: String,
     pub directive: Directive,
     pub group: Option<GroupId>,
-    /// How many requested URLs it decides.
+    /// How many requested URLs the line decides.
     pub urls: u64,
-    /// Those of them with the most requests.
+    /// The busiest URLs that the line decides.
     pub top: Vec<Count>,
-    /// For a removed rule, what it decides in the baseline, with the busiest crawler first.
+    /// What a removed rule decides in the baseline, with the busiest crawler first.
     pub formerly: Option<Vec<Former>>,
 }
 
@@ -59,22 +58,7 @@ impl Listing {
         let baseline = baseline.unwrap_or(draft);
         let [old, new] =
             [baseline, draft].map(|file| file.lines.iter().map(|line| line.raw.trim_ascii()).collect::<Vec<_>>());
-        let mut lines = Vec::new();
-        for operation in line_diff::between(&old, &new) {
-            let (tag, old, new) = operation.as_tag_tuple();
-            if tag != DiffTag::Equal {
-                lines.extend(baseline.lines[old].iter().map(|line| ListedLine::new(Edit::Removed, baseline, line)));
-            }
-            let edit = if tag == DiffTag::Equal { Edit::Kept } else { Edit::Added };
-            lines.extend(draft.lines[new].iter().map(|line| ListedLine::new(edit, draft, line)));
-        }
-        lines
-    }
-}
-
-impl ListedLine {
-    fn new(edit: Edit, file: &Robots, line: &Line) -> Self {
-        Self {
+        let listed = |edit, file: &Robots, line: &Line| ListedLine {
             edit,
             number: line.number,
             text: crate::url::text(&line.raw),
@@ -83,6 +67,16 @@ impl ListedLine {
             urls: 0,
             top: Vec::new(),
             formerly: None,
+        };
+        let mut lines = Vec::new();
+        for operation in line_diff::between(&old, &new) {
+            let (tag, old, new) = operation.as_tag_tuple();
+            if tag != DiffTag::Equal {
+                lines.extend(baseline.lines[old].iter().map(|line| listed(Edit::Removed, baseline, line)));
+            }
+            let edit = if tag == DiffTag::Equal { Edit::Kept } else { Edit::Added };
+            lines.extend(draft.lines[new].iter().map(|line| listed(edit, draft, line)));
         }
+        lines
     }
 }

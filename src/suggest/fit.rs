@@ -1,38 +1,29 @@
-//! The rules that some days of the traffic call for, and what any set of them saves and costs.
+//! Chooses the rules that some days of the traffic call for, and works out what any set of them saves and costs.
 
 use std::collections::BTreeMap;
 
-use crate::base::cancel::CancelToken;
-use crate::base::error::Result;
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::Search;
-use crate::traffic::PathList;
-use crate::waste::{
-    self, Basis, Brief, Candidate, Choice, Days, Doubt, Evidence, PatternSet, Record, Role, Study, Tally,
-};
+use crate::waste::{self, Basis, Candidate, Choice, Days, Doubt, PatternSet, Record, Role, Study, Tally};
 
 id! {
     pub(super) struct ChoiceId;
 }
 
-/// Some of a fit's choices, of which there are fewer than 64.
+/// A set of a fit's choices, of which there are fewer than 64.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Choices(u64);
 
 impl Choices {
     pub(super) fn has(self, id: ChoiceId) -> bool {
-        self.meets(Self::from_iter([id]))
+        self.with(id) == self
     }
 
-    fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+    fn with(self, id: ChoiceId) -> Self {
+        Self(self.0 | 1 << usize::from(id))
     }
 
-    pub(super) fn with(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// The family of a URL that they all match. One that blocks it comes before one that only could.
+    /// Returns the family of a URL that these choices match. A choice in force comes before any other.
     pub(super) fn family(self, in_force: Self) -> Option<ChoiceId> {
         Self(self.0 & in_force.0).first().or(self.first())
     }
@@ -44,24 +35,23 @@ impl Choices {
 
 impl FromIterator<ChoiceId> for Choices {
     fn from_iter<I: IntoIterator<Item = ChoiceId>>(ids: I) -> Self {
-        Self(ids.into_iter().fold(0, |bits, id| bits | 1 << usize::from(id)))
+        ids.into_iter().fold(Self::default(), Self::with)
     }
 }
 
-/// The traffic of the URLs that each set of choices matches, and no other choice does.
-#[derive(Clone, Default)]
-pub(super) struct Overlaps(pub BTreeMap<Choices, Tally>);
+/// For each set of choices, the traffic of the URLs that exactly those choices match.
+#[derive(Default)]
+pub(super) struct ChoiceOverlaps(pub BTreeMap<Choices, Tally>);
 
-impl Overlaps {
+impl ChoiceOverlaps {
     fn sum(&self, counts: impl Fn(Choices) -> bool) -> Tally {
         let mut sum = Tally::default();
         self.0.iter().filter(|(choices, _)| counts(**choices)).for_each(|(_, tally)| sum += *tally);
         sum
     }
 
-    /// What the rules of some choices block together.
     pub(super) fn blocked_by(&self, choices: Choices) -> Tally {
-        self.sum(|matching| matching.meets(choices))
+        self.sum(|matching| matching.0 & choices.0 != 0)
     }
 
     pub(super) fn of_family(&self, id: ChoiceId, in_force: Choices) -> Tally {
@@ -75,51 +65,39 @@ impl Overlaps {
 
 pub(super) struct Fit<'s> {
     pub study: Study<'s>,
-    /// Those that are free come first.
+    /// The choices, with the free ones first.
     pub choices: TiVec<ChoiceId, Choice>,
     patterns: PatternSet<ChoiceId>,
 }
 
 impl<'s> Fit<'s> {
-    pub(super) fn new(
-        brief: Brief<'s>,
-        valued: &PathList<Record>,
-        evidence: Evidence,
-        cancel: &CancelToken,
-    ) -> Result<Self> {
-        let study = Study::new(brief);
-        let prices = waste::price(&study, valued, Some, cancel)?;
-        let choices = waste::choose(&study, &prices, evidence);
-        Ok(Self::of(study, choices))
-    }
-
-    fn of(study: Study<'s>, choices: Vec<Choice>) -> Self {
+    pub(super) fn new(study: Study<'s>, choices: Vec<Choice>) -> Self {
         let choices: TiVec<ChoiceId, Choice> = choices.into();
         let patterns_of = |(id, choice): (_, &Choice)| (id, study.candidates[choice.candidate].patterns.as_slice());
         let patterns = PatternSet::new(choices.iter_enumerated().map(patterns_of));
         Self { study, choices, patterns }
     }
 
-    /// The same, with some choices left to the owner.
+    /// Returns the fit with some choices left to the owner.
     pub(super) fn without(mut self, unproven: Choices) -> Self {
         for (_, choice) in self.choices.iter_mut_enumerated().filter(|(id, _)| unproven.has(*id)) {
             choice.basis = Basis::Thin(Doubt::Unproven);
         }
         self.choices.sort_by_key(|choice| !choice.is_free());
-        Self::of(self.study, self.choices.into())
+        Self::new(self.study, self.choices.into())
     }
 
     pub(super) fn candidate(&self, id: ChoiceId) -> &Candidate<'s> {
         &self.study.candidates[self.choices[id].candidate]
     }
 
-    /// A choice as the lines of a file with no other rule.
+    /// Returns a choice's rules as the lines of a file with no other rule.
     pub(super) fn lines(&self, id: ChoiceId) -> Vec<String> {
         let disallows = self.candidate(id).patterns.iter().map(|pattern| format!("Disallow: {pattern}"));
         disallows.chain(self.choices[id].exceptions.iter().map(|pattern| format!("Allow: {pattern}"))).collect()
     }
 
-    /// The choices that would block a URL. Once one that is free does, no other matters.
+    /// Returns the choices that would block a URL. If a free one does, it is returned alone.
     #[inline]
     pub(super) fn matching(&self, record: &Record, path: &[u8], search: &mut Search) -> Choices {
         if record.role != Role::Page {
@@ -133,13 +111,13 @@ impl<'s> Fit<'s> {
         }
     }
 
-    /// Those that are free, and of those that earn a little, the set that saves most for at most so many visits.
-    pub(super) fn in_force(&self, overlaps: &Overlaps, most_visits: u64) -> Choices {
+    /// Returns the free choices, with the set of low earners that saves most and loses at most `most_visits`.
+    pub(super) fn in_force(&self, overlaps: &ChoiceOverlaps, most_visits: u64) -> Choices {
         let days = self.study.brief.days;
         let with = |is_it: fn(&Choice) -> bool| self.choices.iter_enumerated().filter(move |(_, choice)| is_it(choice));
         let mut sets: Vec<Choices> = vec![with(Choice::is_free).map(|(id, _)| id).collect()];
         for (id, _) in with(|choice| choice.basis == Basis::Earns && choice.needed_urls == 0) {
-            let larger: Vec<_> = sets.iter().map(|set| set.with(Choices::from_iter([id]))).collect();
+            let larger: Vec<_> = sets.iter().map(|set| set.with(id)).collect();
             sets.extend(larger.into_iter().filter(|&set| overlaps.blocked_by(set).visits(days) <= most_visits));
         }
         let rank = |set: &Choices| {
@@ -150,7 +128,7 @@ impl<'s> Fit<'s> {
     }
 }
 
-/// The visits that a percentage of the landings of some days allows to be lost.
+/// Returns how many visits may be lost, given a percentage of the landings of some days.
 pub(super) fn allowance(all: &Tally, days: Days, percent: f64) -> u64 {
     // 0.7% of 1,000 must not be rounded down to 6.
     (all.landings.on(days) as f64 * percent / 100.0 + 1e-6) as u64

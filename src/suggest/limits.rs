@@ -1,4 +1,4 @@
-//! What suggestions must not be taken to claim.
+//! States what suggestions must not be taken to claim.
 
 use super::SuggestOptions;
 use super::survey::Survey;
@@ -22,16 +22,15 @@ const NOT_DEINDEXED: &str =
 const ONLY_A_REQUEST: &str =
     "A robots.txt only asks. It does not take back what was crawled, nor reach crawlers outside the catalogue.";
 
-/// Returns the limits that bear on some suggestions.
 pub(super) fn of(survey: Option<&Survey>, live: Option<&Robots>, options: &SuggestOptions) -> Vec<Message> {
     let mut limits = Vec::new();
     let mut add_if =
         |applies: bool, text, settings: &[Setting]| limits.extend(applies.then(|| Message::new(text, settings)));
     add_if(live.is_none(), NO_BASELINE, &[Setting::Baseline]);
     if let Some(survey) = survey {
-        let is_log = survey.figures.unit.is_log();
+        let is_log = survey.totals.unit.is_log();
         add_if(!is_log, EXPORT, &[]);
-        add_if(is_log, if survey.figures.knows_landings { ONLY_THE_PAST } else { NO_LANDINGS }, &[]);
+        add_if(is_log, if survey.totals.landings() > 0 { ONLY_THE_PAST } else { NO_LANDINGS }, &[]);
         let has_rules = !survey.families.of_choices.is_empty();
         add_if(has_rules && survey.proof.protected_urls == 0, NOTHING_PROTECTED, &[Setting::Protected]);
         add_if(has_rules, NOT_BUDGET_GAINED, &[]);

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use crate::base::error::{Error, Result};
 use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Obedience, Purpose};
-use crate::report::Policy;
+use crate::report::{Policy, Report};
 use crate::rules::diff::diff;
 use crate::rules::matcher::{Matchers, Search, Verdict};
 use crate::rules::robots::{Directive, GroupId, LineEdit, Robots};
 
-/// It crawls for an archive, which many models are trained on.
+/// This crawler fills an archive that many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
 
-/// The file with the policy, and what that does. It is proven before it is returned.
+/// Returns the file with the crawlers shut out, and what that does. The change is proven first.
 pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) -> Result<(Robots, Policy)> {
     let mut policy = Policy { purposes: purposes.to_vec(), ..Policy::default() };
     policy.purposes.sort();
@@ -54,7 +54,18 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
     Ok((draft, policy))
 }
 
-/// Turns the lines that name the tokens into comments, and a group that names no other with them. Many crawlers read
+/// Fills in what the policy blocks and puts at risk, from a replay of the whole draft for every crawler.
+pub(super) fn price(policy: &mut Policy, report: &Report, catalogue: &Catalogue) {
+    if report.counted.is_log() {
+        let is_meant = |name: &String| catalogue.resolve(name).tokens.iter().any(|own| policy.tokens.contains(own));
+        let rows = || report.crawlers.iter().filter(|row| is_meant(&row.crawler));
+        policy.requests = Some(rows().filter_map(|row| row.newly_blocked).sum());
+        policy.ai_visits_at_risk =
+            report.totals.ai_visits_blocked.map(|_| rows().filter_map(|row| row.ai_visits_blocked).sum());
+    }
+}
+
+/// Turns the lines that name the tokens into comments, and their whole group if it names no other. Many crawlers read
 /// only the first group that names them, so one more group would not override it.
 fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
     let mut edits = Vec::new();
@@ -88,7 +99,7 @@ fn with_group(file: &Robots, policy: &Policy) -> Robots {
     file.edited(edits)
 }
 
-/// Nothing opens, and only those that are meant lose anything.
+/// Refuses a change that opens anything, or that takes anything from a crawler which is not meant.
 fn prove(old: &Robots, new: &Robots, meant: &[&Crawler], policy: &Policy, catalogue: &Catalogue) -> Result<()> {
     let changes = diff(old, new, catalogue);
     let is_meant = |name: &&String| {
@@ -105,10 +116,8 @@ fn prove(old: &Robots, new: &Robots, meant: &[&Crawler], policy: &Policy, catalo
         }
     }
     if !changes.complete {
-        return Err(Error::input(
-            old.name(),
-            "it has too many rules to prove that shutting out these crawlers changes nothing else",
-        ));
+        let cause = "it has too many rules to prove that shutting out these crawlers changes nothing else";
+        return Err(Error::input(old.name(), cause));
     }
     Ok(())
 }
