@@ -60,6 +60,12 @@ pub enum Setting {
     MaxLandingsLost,
     /// The purposes of the crawlers to shut out.
     Block,
+    /// The folder for the files of a full report.
+    ReportFolder,
+    /// Whether the result is written as CSV.
+    CsvOutput,
+    /// Whether the fixes for a robots.txt are saved.
+    SaveFixes,
 }
 
 /// Some text for the user, with the settings that it points to. In JSON and CSV it is only the text.

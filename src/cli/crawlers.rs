@@ -22,8 +22,8 @@ pub struct CrawlersArguments {
 
 pub fn run(arguments: &CrawlersArguments) -> Result<Answer> {
     let catalogue = arguments.catalogue.load()?;
-    terminal::print(|out, color| match arguments.format {
-        Format::Text => render::write_crawlers(catalogue.crawlers(), color, out),
+    terminal::print(|out, style| match arguments.format {
+        Format::Text => render::write_crawlers(catalogue.crawlers(), style, out),
         Format::Json => render::write_json(&catalogue.crawlers(), out),
         Format::Csv => render::write_csv(catalogue.crawlers(), out),
     })?;

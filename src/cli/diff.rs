@@ -42,8 +42,8 @@ pub fn run(arguments: &DiffArguments) -> Result<Answer> {
     let diff = robolog::diff(&old, &new, &arguments.catalogue.load()?);
     let findings: Vec<Finding> = [&old, &new].into_iter().filter_map(robolog::check_compared).collect();
     findings.iter().for_each(terminal::warn_of);
-    terminal::print(|out, color| match arguments.format {
-        Format::Text => render::write_diff(&diff, old.name(), new.name(), color, out),
+    terminal::print(|out, style| match arguments.format {
+        Format::Text => render::write_diff(&diff, old.name(), new.name(), style, out),
         Format::Json => render::write_json(&DiffJson { diff: &diff, findings: &findings }, out),
         Format::Csv => render::write_csv(&diff.changes, out),
     })?;

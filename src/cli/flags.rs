@@ -2,6 +2,7 @@
 
 use robolog::Setting;
 
+/// Returns the flag or flags of a setting.
 pub fn name(setting: Setting) -> &'static str {
     match setting {
         Setting::Draft => "--robots",
@@ -29,6 +30,9 @@ pub fn name(setting: Setting) -> &'static str {
         Setting::MaxNewlyBlocked => "--max-newly-blocked",
         Setting::MaxLandingsLost => "--max-landings-lost",
         Setting::Block => "--block",
+        Setting::ReportFolder => "--out",
+        Setting::CsvOutput => "--format csv",
+        Setting::SaveFixes => "--fix",
     }
 }
 

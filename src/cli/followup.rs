@@ -101,12 +101,12 @@ pub fn run(arguments: &FollowupArguments) -> Result<Answer> {
 }
 
 fn print(followup: &Followup, format: ReportFormat) -> Result<()> {
-    terminal::print(|out, color| match format {
-        ReportFormat::Text => render::write_followup(followup, color, out),
+    terminal::print(|out, style| match format {
+        ReportFormat::Text => render::write_followup(followup, style, out),
         ReportFormat::Json => FollowupFile::Json.write(followup, out),
         ReportFormat::Csv => render::write_csv(&followup.crawlers, out),
         ReportFormat::Html => FollowupFile::Html.write(followup, out),
         ReportFormat::Markdown => FollowupFile::Markdown.write(followup, out),
-        ReportFormat::Github => render::write_followup_annotations(followup, out),
+        ReportFormat::Github => render::write_report_annotations(&followup.header, &followup.input, out),
     })
 }

@@ -21,13 +21,13 @@ pub struct InspectArguments {
     inputs: Vec<PathBuf>,
     /// What to print
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: InspectFormat,
     #[command(flatten)]
     hints: HintFlags,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum InspectFormat {
     Text,
     Json,
 }
@@ -37,9 +37,9 @@ pub fn run(arguments: &InspectArguments) -> Result<Answer> {
     let mut options = ReadOptions::default();
     options.hints = arguments.hints.hints()?;
     let inspections = robolog::inspect(&inputs, &options)?;
-    terminal::print(|out, color| match arguments.format {
-        Format::Text => render::write_inspections(&inspections, color, out),
-        Format::Json => render::write_json(&inspections, out),
+    terminal::print(|out, style| match arguments.format {
+        InspectFormat::Text => render::write_inspections(&inspections, style, out),
+        InspectFormat::Json => render::write_json(&inspections, out),
     })?;
     let is_read = inspections.iter().all(|inspection| inspection.error.is_none());
     Ok(if is_read { Answer::Yes } else { Answer::Unknown })

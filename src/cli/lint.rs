@@ -71,14 +71,14 @@ pub fn run(arguments: &LintArguments) -> Result<Answer> {
     }
 
     let findings = robolog::lint(&files, &catalogue, &arguments.ignore);
-    terminal::print(|out, color| match arguments.format {
+    terminal::print(|out, style| match arguments.format {
         LintFormat::Text if arguments.diff => {
-            fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, color, &mut *out))?;
-            fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, false, &mut *out))
+            fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, style, &mut *out))?;
+            fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, false, style, &mut *out))
         }
         LintFormat::Text => {
-            render::write_findings(&findings, color, &mut *out)?;
-            fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, true, &mut *out))
+            render::write_findings(&findings, style, &mut *out)?;
+            fixes.iter().try_for_each(|fixed| render::write_fix_summary(fixed, true, style, &mut *out))
         }
         LintFormat::Json => render::write_json(&LintJson { findings: &findings, fixes: &fixes }, out),
         LintFormat::Csv => render::write_csv(&findings, out),

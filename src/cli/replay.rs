@@ -140,13 +140,13 @@ pub fn run(arguments: &ReplayArguments) -> Result<Answer> {
 }
 
 fn print(report: &Report, format: Format) -> Result<()> {
-    terminal::print(|out, color| match format {
-        Format::Text => render::write_summary(report, color, out),
+    terminal::print(|out, style| match format {
+        Format::Text => render::write_summary(report, style, out),
         Format::Json => ReportFile::Json.write(report, out),
         Format::Csv => render::write_csv(&report.rules, out),
         Format::Html => ReportFile::Html.write(report, out),
         Format::Markdown => ReportFile::Markdown.write(report, out),
-        Format::Github => render::write_report_annotations(report, out),
+        Format::Github => render::write_report_annotations(&report.header, &report.input, out),
     })
 }
 

@@ -157,8 +157,8 @@ fn back_up(path: &Path, suggestions: &Suggestions) -> Result<()> {
 }
 
 fn print(suggestions: &Suggestions, format: Format) -> Result<()> {
-    terminal::print(|out, color| match format {
-        Format::Text => render::write_suggestions(suggestions, color, out),
+    terminal::print(|out, style| match format {
+        Format::Text => render::write_suggestions(suggestions, style, out),
         Format::Json => SuggestionFile::Json.write(suggestions, out),
         Format::Csv => render::write_csv(&suggestions.families, out),
         Format::Html => SuggestionFile::Html.write(suggestions, out),

@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use robolog::render::printable;
+use robolog::render::{TextStyle, printable};
 use robolog::{Finding, Warning};
 
 use super::flags;
@@ -20,12 +20,12 @@ static PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Gives `write` standard output, and whether it may use colour. A closed pipe is no error, so the exit status still
 /// carries the answer.
-pub fn print(write: impl FnOnce(&mut dyn Write, bool) -> io::Result<()>) -> Result<()> {
+pub fn print(write: impl FnOnce(&mut dyn Write, TextStyle) -> io::Result<()>) -> Result<()> {
     let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let stream: Box<dyn Write> =
         if color { Box::new(anstream::stdout().lock()) } else { Box::new(io::stdout().lock()) };
     let mut out = BufWriter::with_capacity(1 << 16, stream);
-    match write(&mut out, color).and_then(|()| out.flush()) {
+    match write(&mut out, TextStyle { color, setting_name: Some(flags::name) }).and_then(|()| out.flush()) {
         Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => {
             PIPE_CLOSED.store(true, Relaxed);
             Ok(())

@@ -44,14 +44,14 @@ pub fn run(arguments: &TestArguments) -> Result<Answer> {
     let cases = arguments.explain(&robots, &catalogue)?;
     let is_failure = |case: &&Explanation| case.verdict != case.expected.unwrap_or(Verdict::Allowed);
     let failures: Vec<_> = cases.iter().filter(is_failure).cloned().collect();
-    terminal::print(|mut out, color| match arguments.format {
+    terminal::print(|mut out, style| match arguments.format {
         Format::Json => render::write_json(&cases, out),
         Format::Csv => render::write_csv(&cases, out),
         Format::Text if arguments.expect.is_some() => {
-            render::write_explanations(&failures, color, &mut out)?;
+            render::write_explanations(&failures, style, &mut out)?;
             writeln!(out, "{} of {} verdicts are as expected", cases.len() - failures.len(), cases.len())
         }
-        Format::Text => render::write_explanations(&cases, color, out),
+        Format::Text => render::write_explanations(&cases, style, out),
     })?;
     for case in failures.iter().filter(|case| case.expected.is_some() && arguments.format != Format::Text) {
         let Explanation { url, verdict, agent, .. } = case;

@@ -1,4 +1,4 @@
-//! Tables for spreadsheets. No cell can become a formula or steer a terminal.
+//! ReplayGrids for spreadsheets. No cell can become a formula or steer a terminal.
 
 use std::borrow::Cow;
 use std::io::{self, Write};

@@ -4,14 +4,16 @@ use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
+use super::TextStyle;
+use super::overview::Overview;
 use crate::base::wording;
 use crate::base::wording::{printable, shorten};
 use crate::finding::{Finding, Severity};
-use crate::report::{Followup, Report};
+use crate::report::{Header, Input};
 
 /// Writes each finding with its line, a marker, what crawlers will do and what to write instead; then a count.
-pub fn write_findings(findings: &[Finding], color: bool, mut out: impl Write) -> io::Result<()> {
-    let renderer = if color { Renderer::styled() } else { Renderer::plain() }.term_width(120);
+pub fn write_findings(findings: &[Finding], style: TextStyle, mut out: impl Write) -> io::Result<()> {
+    let renderer = if style.color { Renderer::styled() } else { Renderer::plain() }.term_width(120);
     for finding in findings {
         let level = match finding.severity {
             Severity::Error => Level::ERROR,
@@ -32,7 +34,8 @@ pub fn write_findings(findings: &[Finding], color: bool, mut out: impl Write) ->
         } else if !file.is_empty() {
             group = group.element(Origin::path(file));
         }
-        let group = group.elements(finding.fix.iter().map(|fix| Level::HELP.message(printable(fix))));
+        let fix = finding.fix.as_ref().map(|fix| style.with_settings(&printable(fix), &finding.settings));
+        let group = group.elements(fix.map(|fix| Level::HELP.message(fix)));
         writeln!(out, "{}\n", renderer.render(&[group]))?;
     }
     let counts = [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
@@ -47,24 +50,15 @@ fn data(text: &str) -> String {
     printable(text).replace('%', "%25").replace("##[", "## [")
 }
 
-/// Writes a replay's decision and what it could not check as one workflow command, and then its findings as
+/// Writes a report's decision and what it could not check as one workflow command, and then its findings as
 /// [`write_annotations`] does.
-pub fn write_report_annotations(report: &Report, out: impl Write) -> io::Result<()> {
-    let lines = [Some(report.headline()), report.damage_line(), report.gate_line(), report.unchecked_line()];
-    write_with_notice(&lines, &report.header.findings, out)
-}
-
-/// As [`write_report_annotations`], for a follow-up.
-pub fn write_followup_annotations(followup: &Followup, out: impl Write) -> io::Result<()> {
-    let damage = followup.input.damage_line();
-    let lines = [Some(followup.headline()), damage, followup.gate_line(), followup.unchecked_line()];
-    write_with_notice(&lines, &followup.header.findings, out)
-}
-
-fn write_with_notice(lines: &[Option<String>], findings: &[Finding], mut out: impl Write) -> io::Result<()> {
-    let lines: Vec<String> = lines.iter().flatten().map(|line| data(line)).collect();
+pub fn write_report_annotations(header: &Header, input: &Input, mut out: impl Write) -> io::Result<()> {
+    let overview = Overview::new(header, Some(input), &[]);
+    let mut lines = vec![data(&overview.headline())];
+    lines.extend(overview.alerts().map(|alert| data(&alert.text)));
+    lines.extend(overview.unchecked_line(TextStyle::default()).as_deref().map(data));
     writeln!(out, "::notice title=robolog::{}", lines.join("%0A"))?;
-    write_annotations(findings, out)
+    write_annotations(&header.findings, out)
 }
 
 /// Writes findings as workflow commands, which GitHub Actions shows on the lines of a pull request.

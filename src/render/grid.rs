@@ -60,30 +60,41 @@ impl Value {
     }
 }
 
-/// A column's name, and its value for a row.
-pub(super) type Column<'a, T> = (&'a str, &'a dyn Fn(&T) -> Option<Value>);
+/// A grid that is given its columns one by one.
+pub(super) struct GridBuilder<T> {
+    items: Vec<T>,
+    grid: Grid,
+}
+
+impl<T> GridBuilder<T> {
+    /// Adds a column, unless no item has a value for it.
+    pub(super) fn column<V: Into<Option<Value>>>(mut self, name: &str, value: impl Fn(&T) -> V) -> Self {
+        let values: Vec<Option<Value>> = self.items.iter().map(|item| value(item).into()).collect();
+        if values.iter().any(Option::is_some) {
+            self.grid.names.push(name.into());
+            self.grid.rows.iter_mut().zip(values).for_each(|(row, value)| row.push(value.unwrap_or_default()));
+        }
+        self
+    }
+
+    pub(super) fn finish(self) -> Grid {
+        self.grid
+    }
+}
 
 impl Grid {
-    /// The first `most` items as rows. A column that has no value in any row is left out.
-    pub(super) fn new<T>(
-        items: impl IntoIterator<Item = T>,
-        most: usize,
-        rest_is_in: &str,
-        columns: &[Column<T>],
-    ) -> Self {
-        let mut items = items.into_iter();
-        let shown: Vec<T> = items.by_ref().take(most).collect();
-        let columns: Vec<_> =
-            columns.iter().filter(|(_, value)| shown.iter().any(|item| value(item).is_some())).collect();
-        let rest = items.count() as u64;
-        Self {
-            names: columns.iter().map(|(name, _)| name.to_string()).collect(),
-            rows: shown
-                .iter()
-                .map(|item| columns.iter().map(|(_, value)| value(item).unwrap_or_default()).collect())
-                .collect(),
-            omitted: (rest > 0).then(|| format!("and {} more in {rest_is_in}", wording::number(rest))),
-        }
+    /// Starts a grid with a row for each of the first `most` items. `rest_is_in` names the file that has the others.
+    pub(super) fn first<T>(items: impl IntoIterator<Item = T>, most: usize, rest_is_in: &str) -> GridBuilder<T> {
+        let mut all = items.into_iter();
+        let items: Vec<T> = all.by_ref().take(most).collect();
+        let rest = all.count() as u64;
+        let omitted = (rest > 0).then(|| format!("and {} more in {rest_is_in}", wording::number(rest)));
+        GridBuilder { grid: Self { names: Vec::new(), rows: vec![Vec::new(); items.len()], omitted }, items }
+    }
+
+    /// Starts a grid with a row for every item.
+    pub(super) fn all<T>(items: impl IntoIterator<Item = T>) -> GridBuilder<T> {
+        Self::first(items, usize::MAX, "")
     }
 
     pub(super) fn is_numeric(&self, column: usize) -> bool {

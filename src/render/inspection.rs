@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::Paint;
+use super::style::{BAD, BOLD, DIM, DOUBTFUL, TextStyle};
 use crate::base::wording::{count, list, number, printable, shell_word, shorten};
 use crate::traffic::inspect::{Inspection, Sample};
 
 /// Writes each file's layout and records. Of several in a row that are read alike, only the first is shown whole.
-pub fn write_inspections(inspections: &[Inspection], color: bool, mut out: impl Write) -> io::Result<()> {
+pub fn write_inspections(inspections: &[Inspection], style: TextStyle, mut out: impl Write) -> io::Result<()> {
     let is_alike = |a: &Inspection, b: &Inspection| {
         let is_sound =
             |one: &Inspection| one.error.is_none() && one.warnings.is_empty() && one.source.skipped.is_none();
@@ -21,7 +21,7 @@ pub fn write_inspections(inspections: &[Inspection], color: bool, mut out: impl 
         if index > 0 {
             writeln!(out)?;
         }
-        write_one(&alike[0], Paint(color), &mut out)?;
+        write_one(&alike[0], style, &mut out)?;
         if alike.len() > 1 {
             let names = list(alike[1..].iter().map(|other| printable(&other.source.name)), 3);
             writeln!(out, "\n  Read in the same way: {names}")?;
@@ -30,14 +30,14 @@ pub fn write_inspections(inspections: &[Inspection], color: bool, mut out: impl 
     Ok(())
 }
 
-fn write_one(inspection: &Inspection, paint: Paint, out: &mut impl Write) -> io::Result<()> {
+fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) -> io::Result<()> {
     let source = &inspection.source;
     let state = match (&source.format, &source.skipped) {
         (Some(format), _) => format.clone(),
         (None, Some(why)) => format!("skipped, as {why}"),
         (None, None) => "not read".into(),
     };
-    writeln!(out, "{}: {}", paint.with(Paint::BOLD, &printable(&source.name)), printable(&state))?;
+    writeln!(out, "{}: {}", style.paint(BOLD, &printable(&source.name)), printable(&state))?;
     if source.records + source.unreadable > 0 {
         writeln!(out, "  {}", line_counts(inspection))?;
     }
@@ -51,12 +51,12 @@ fn write_one(inspection: &Inspection, paint: Paint, out: &mut impl Write) -> io:
         writeln!(out, "  {}", flags.join(" "))?;
     }
     for sample in &inspection.samples {
-        writeln!(out, "\n  {}", paint.with(Paint::DIM, &format!("Line {}", number(sample.line))))?;
+        writeln!(out, "\n  {}", style.paint(DIM, &format!("Line {}", number(sample.line))))?;
         for (name, value) in values(sample) {
             match value {
                 Some(value) => writeln!(out, "    {name:<10} {}", shorten(&value, 200))?,
                 None if inspection.is_log() && !matches!(name, "forwarded" | "seconds" | "weight") => {
-                    writeln!(out, "    {name:<10} {}", paint.with(Paint::DIM, "(none)"))?;
+                    writeln!(out, "    {name:<10} {}", style.paint(DIM, "(none)"))?;
                 }
                 None => {}
             }
@@ -66,11 +66,11 @@ fn write_one(inspection: &Inspection, paint: Paint, out: &mut impl Write) -> io:
         writeln!(out)?;
     }
     for warning in &inspection.warnings {
-        writeln!(out, "  {} {}", paint.with(Paint::DOUBTFUL, "warning:"), printable(warning))?;
+        writeln!(out, "  {} {}", style.paint(DOUBTFUL, "warning:"), printable(warning))?;
     }
     if let Some(error) = &inspection.error {
         let lines: Vec<String> = error.lines().map(printable).collect();
-        writeln!(out, "  {} {}", paint.with(Paint::BAD, "error:"), lines.join("\n  "))?;
+        writeln!(out, "  {} {}", style.paint(BAD, "error:"), lines.join("\n  "))?;
     }
     Ok(())
 }

@@ -2,8 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::Paint;
 use super::grid::{Grid, Value};
+use super::screen::WIDTH;
+use super::style::{BAD, BOLD, DOUBTFUL, GOOD, TextStyle};
+use crate::base::setting::Setting;
 use crate::base::wording;
 use crate::base::wording::{count, printable, shorten};
 use crate::crawler::{Crawler, Obedience};
@@ -13,14 +15,10 @@ use crate::rules::matcher::{Explanation, Verdict};
 /// Of the changes for one set of crawlers, text shows this many.
 const CHANGES_SHOWN: usize = 40;
 
-fn verdict_style(verdict: Verdict) -> anstyle::Style {
-    if verdict == Verdict::Blocked { Paint::BAD } else { Paint::GOOD }
-}
-
 /// Writes each verdict with its rule, its group and the reasons for both.
-pub fn write_explanations(explanations: &[Explanation], color: bool, mut out: impl Write) -> io::Result<()> {
+pub fn write_explanations(explanations: &[Explanation], style: TextStyle, mut out: impl Write) -> io::Result<()> {
     for case in explanations {
-        let verdict = Paint(color).with(verdict_style(case.verdict), case.verdict.as_str());
+        let verdict = style.paint(if case.verdict == Verdict::Blocked { BAD } else { GOOD }, case.verdict.as_str());
         let expected = case
             .expected
             .filter(|expected| *expected != case.verdict)
@@ -49,8 +47,7 @@ pub fn write_explanations(explanations: &[Explanation], color: bool, mut out: im
 }
 
 /// Writes how the file called `new` differs in meaning from the one called `old`.
-pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl Write) -> io::Result<()> {
-    let paint = Paint(color);
+pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: impl Write) -> io::Result<()> {
     let old = printable(old);
     let new = printable(new);
     let answer = match diff.equivalent {
@@ -60,19 +57,19 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl 
             "Undecided: the search found no difference between {old} and {new}, and reached its bound before a proof"
         ),
     };
-    writeln!(out, "{}", paint.with(Paint::BOLD, &answer))?;
+    writeln!(out, "{}", style.paint(BOLD, &answer))?;
     for changes in diff.changes.chunk_by(|a, b| a.audience == b.audience) {
         let names =
             diff.audiences[changes[0].audience].iter().map(|name| if name == "*" { "any other crawler" } else { name });
-        writeln!(out, "\n{}", paint.with(Paint::BOLD, &printable(&wording::list(names, 4))))?;
+        writeln!(out, "\n{}", style.paint(BOLD, &printable(&wording::list(names, 4))))?;
         if let Some(change) = changes.iter().find(|change| change.cause == Cause::Group) {
             writeln!(out, "  {}: {}", printable(&change.crawler), printable(&change.reason))?;
         }
-        write_changes(changes, &mut out)?;
+        write_changes(changes, style, &mut out)?;
     }
     if !diff.undecided.is_empty() {
-        writeln!(out, "\n{}", paint.with(Paint::DOUBTFUL, "Undecided: these pairs have too many wildcards to search"))?;
-        write_changes(&diff.undecided, &mut out)?;
+        writeln!(out, "\n{}", style.paint(DOUBTFUL, "Undecided: these pairs have too many wildcards to search"))?;
+        write_changes(&diff.undecided, style, &mut out)?;
     }
     if !diff.complete && diff.equivalent.is_some() {
         writeln!(out, "\nThe search reached its bound, so there may be more changes.")?;
@@ -80,50 +77,40 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, color: bool, mut out: impl 
     Ok(())
 }
 
-fn write_changes(changes: &[Change], out: &mut impl Write) -> io::Result<()> {
+fn write_changes(changes: &[Change], style: TextStyle, out: &mut impl Write) -> io::Result<()> {
     let rule = |line: Option<u32>, rule: &Option<String>| {
         Some(Value::text(
             line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("{line} {}", shorten(rule, 50))),
         ))
     };
-    let grid = Grid::new(
-        changes,
-        CHANGES_SHOWN,
-        "--format csv",
-        &[
-            ("Now", &|change| Some(Value::text(change.verdict.as_str()))),
-            ("Old line", &|change| rule(change.baseline_line, &change.baseline_rule)),
-            ("New line", &|change| rule(change.line, &change.rule)),
-            ("Example", &|change| change.example.as_ref().map(Value::text)),
-        ],
-    );
+    let grid = Grid::first(changes, CHANGES_SHOWN, &style.with_settings("the CSV output", &[Setting::CsvOutput]))
+        .column("Now", |change| Value::text(change.verdict.as_str()))
+        .column("Old line", |change| rule(change.baseline_line, &change.baseline_rule))
+        .column("New line", |change| rule(change.line, &change.rule))
+        .column("Example", |change| change.example.as_ref().map(Value::text))
+        .finish();
     // An example is of use only whole, so these lines may be long.
     grid.lines(2000).iter().chain(&grid.omitted).try_for_each(|line| writeln!(out, "  {line}"))
 }
 
 /// Writes the catalogue as a table.
-pub fn write_crawlers(crawlers: &[Crawler], color: bool, mut out: impl Write) -> io::Result<()> {
-    let grid = Grid::new(
-        crawlers,
-        usize::MAX,
-        "",
-        &[
-            ("Crawler", &|crawler| Some(Value::text(&crawler.name))),
-            ("Operator", &|crawler| crawler.operator.as_ref().map(Value::text)),
-            ("Purpose", &|crawler| Some(Value::text(crawler.purpose.label()))),
-            ("robots.txt", &|crawler| {
-                Some(Value::text(match crawler.obedience {
-                    _ if crawler.control_token => "control token",
-                    Obedience::Obeys => "obeys",
-                    Obedience::MayIgnore => "may ignore",
-                    Obedience::Ignores => "ignores",
-                    Obedience::Unknown => "unknown",
-                }))
-            }),
-            ("Groups that it looks for", &|crawler| Some(Value::text(crawler.tokens.join(" > ")))),
-        ],
-    );
-    let lines = grid.lines(120);
-    writeln!(out, "{}", Paint(color).with(Paint::BOLD, &lines[0]))?;
+pub fn write_crawlers(crawlers: &[Crawler], style: TextStyle, mut out: impl Write) -> io::Result<()> {
+    let grid = Grid::all(crawlers)
+        .column("Crawler", |crawler| Value::text(&crawler.name))
+        .column("Operator", |crawler| crawler.operator.as_ref().map(Value::text))
+        .column("Purpose", |crawler| Value::text(crawler.purpose.label()))
+        .column("robots.txt", |crawler| {
+            Value::text(match crawler.obedience {
+                _ if crawler.control_token => "control token",
+                Obedience::Obeys => "obeys",
+                Obedience::MayIgnore => "may ignore",
+                Obedience::Ignores => "ignores",
+                Obedience::Unknown => "unknown",
+            })
+        })
+        .column("Groups that it looks for", |crawler| Value::text(crawler.tokens.join(" > ")))
+        .finish();
+    let lines = grid.lines(WIDTH);
+    writeln!(out, "{}", style.paint(BOLD, &lines[0]))?;
     lines[1..].iter().try_for_each(|line| writeln!(out, "{line}"))
 }

@@ -1,16 +1,60 @@
-//! The report as a comment on a pull request.
+//! Lays a report out as a Markdown comment for a pull request.
 
+use super::TextStyle;
 use super::grid::{Grid, Value};
-use super::groups::Group;
+use super::groups::FindingGroup;
+use super::overview::{HOSTS_SHOWN, Overview};
 use crate::base::wording::{shorten, without_code_marks};
-use crate::report::Report;
 
 /// The comment stays under this many bytes.
-pub(super) const SIZE_LIMIT: usize = 9_800;
-const HOSTS_SHOWN: usize = 5;
+const SIZE_LIMIT: usize = 9_800;
+const MOST_GROUPS: usize = 15;
+
+/// Returns the comment. `grids` returns the command's own tables with a given number of rows, at most `most_rows`.
+pub(super) fn comment(overview: &Overview, most_rows: usize, grids: impl Fn(usize) -> Vec<Grid>) -> String {
+    let opening = opening(overview);
+    let limits: Vec<&str> = overview.header.limits.iter().map(|limit| limit.text.as_str()).collect();
+    let limits = if limits.is_empty() { "" } else { &format!("\n<sub>{}</sub>\n", escape(&limits.join(" "), 1200)) };
+    let mut tables = (0..=most_rows).rev().map(|rows| grids(rows).iter().map(table).collect::<String>());
+    let tables = tables.find(|tables| tables.len() < SIZE_LIMIT / 3).unwrap_or_default();
+    let room = SIZE_LIMIT.saturating_sub(opening.len() + tables.len() + limits.len() + 150);
+    let groups = overview.urgent_groups();
+    let mut items = String::new();
+    let mut shown = 0;
+    for next in groups.iter().take(MOST_GROUPS).map(item) {
+        if items.len() + next.len() > room {
+            break;
+        }
+        items += &next;
+        shown += 1;
+    }
+    items.extend(overview.other_findings(&groups[shown..], TextStyle::default()).map(|rest| format!("- {rest}\n")));
+    opening + if items.is_empty() { "\nNo findings.\n" } else { "\n" } + &items + &tables + limits
+}
+
+/// Returns the decision, each host's decision, and how far they reach.
+fn opening(overview: &Overview) -> String {
+    let header = overview.header;
+    let mut text = format!("### {}\n\n{}.\n", overview.label_of(header.decision), escape(&header.answer, 400));
+    let hosts = overview.hosts();
+    text += if hosts.is_empty() { "" } else { "\n" };
+    for (row, note) in hosts.iter().take(HOSTS_SHOWN) {
+        let label = overview.label_of(row.decision);
+        let note = note.map(|note| format!(". {}", escape(note, 300))).unwrap_or_default();
+        text += &format!("- {} **{label}**: {}{note}\n", code(&row.host), escape(&row.answer, 200));
+    }
+    if hosts.len() > HOSTS_SHOWN {
+        text += &format!("- and {} more in {}\n", hosts.len() - HOSTS_SHOWN, overview.hosts_file());
+    }
+    let paragraph = |line: &String| format!("\n{}\n", escape(line, 400));
+    text.extend(overview.context.iter().chain(overview.only_host_note()).map(paragraph));
+    text.extend(overview.alerts().map(|alert| format!("\n**{}**\n", escape(&alert.text, 200))));
+    text.extend(overview.unchecked_line(TextStyle::default()).iter().map(paragraph));
+    text
+}
 
 /// Text that can form no markup, link, mention or reference.
-pub(super) fn escape(text: &str, columns: usize) -> String {
+fn escape(text: &str, columns: usize) -> String {
     let mut safe = String::new();
     for letter in shorten(text, columns).chars() {
         match letter {
@@ -26,11 +70,11 @@ pub(super) fn escape(text: &str, columns: usize) -> String {
     safe.replace("://", ":&#8203;//").replace("www.", "www&#8203;.")
 }
 
-pub(super) fn code(text: &str) -> String {
+fn code(text: &str) -> String {
     format!("<code>{}</code>", escape(text, 60))
 }
 
-pub(super) fn table(grid: &Grid) -> String {
+fn table(grid: &Grid) -> String {
     if grid.rows.is_empty() {
         return String::new();
     }
@@ -43,7 +87,7 @@ pub(super) fn table(grid: &Grid) -> String {
 }
 
 /// The line, and under it each thing that is wrong with it.
-pub(super) fn item(group: &Group) -> String {
+fn item(group: &FindingGroup) -> String {
     let place = [group.place().map(|place| escape(&place, 60)), group.first().rule.as_deref().map(code)];
     let place = place.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let entries = group.entries.iter().map(|entry| {
@@ -63,53 +107,4 @@ pub(super) fn item(group: &Group) -> String {
         return entries.collect();
     }
     entries.fold(format!("- {place}\n"), |text, entry| text + "  " + &entry)
-}
-
-fn opening(report: &Report) -> String {
-    let mut text = format!(
-        "### {}\n\n{}.\n\n",
-        report.header.decision.label(crate::report::ReportKind::Replay),
-        escape(&report.header.answer, 400)
-    );
-    let hosts = report.hosts_by_decision();
-    for row in hosts.iter().take(HOSTS_SHOWN) {
-        text += &format!(
-            "- {} **{}**: {}\n",
-            code(&row.host),
-            row.decision.label(crate::report::ReportKind::Replay),
-            escape(&row.answer, 200)
-        );
-    }
-    if hosts.len() > HOSTS_SHOWN {
-        text += &format!("- and {} more in report.json\n", hosts.len() - HOSTS_SHOWN);
-    }
-    text += &format!("{}{}\n", if hosts.is_empty() { "" } else { "\n" }, escape(&report.context(), 200));
-    for line in [report.damage_line(), report.gate_line()].iter().flatten() {
-        text += &format!("\n**{}**\n", escape(line, 200));
-    }
-    text.extend(report.unchecked_line().map(|line| format!("\n{}\n", escape(&line, 400))));
-    text
-}
-
-pub(super) fn comment(report: &Report) -> String {
-    let text = opening(report);
-    let mut limits = String::new();
-    if !report.header.limits.is_empty() {
-        limits = format!("\n<sub>{}</sub>\n", escape(&report.header.limit_texts().join(" "), 1200));
-    }
-    let tables = (0..=6).rev().map(|rows| table(&report.crawler_grid(rows, false)) + &table(&report.line_grid(rows)));
-    let tables = tables.into_iter().find(|tables| tables.len() < SIZE_LIMIT / 3).unwrap_or_default();
-    let room = SIZE_LIMIT.saturating_sub(text.len() + tables.len() + limits.len() + 150);
-    let groups = report.urgent_groups();
-    let mut items = String::new();
-    let mut shown = 0;
-    for next in groups.iter().take(15).map(item) {
-        if items.len() + next.len() > room {
-            break;
-        }
-        items += &next;
-        shown += 1;
-    }
-    items.extend(report.other_findings(&groups[shown..]).map(|rest| format!("- {rest}\n")));
-    text + if items.is_empty() { "\nNo findings.\n" } else { "\n" } + &items + &tables + &limits
 }

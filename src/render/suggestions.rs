@@ -1,109 +1,50 @@
-//! Suggestions as one screen and as files, and the sentences that the screen and the page share.
+//! The figures and sentences of suggestions, for their screen and their page.
 
 use std::io::{self, Write};
 
-use super::csv::BYTE_ORDER_MARK;
 use super::grid::{Grid, Value};
-use super::screen::{HEIGHT, PLAIN, Screen};
-use super::{Paint, html, write_csv, write_json};
+use super::overview::Overview;
+use super::screen::{Screen, write_screen};
+use super::style::{BOLD, DIM, PLAIN, TextStyle};
 use crate::base::unit::Unit;
-use crate::base::wording;
-use crate::base::wording::{count, list, number, percent, shorten};
+use crate::base::wording::{self, count, list, number, percent, shorten};
 use crate::report::{Advice, FamilyRow, Suggestions};
 
 /// The rows of the table, and the families under each heading, from the most that a screen shows to the fewest.
-const SIZES: [(usize, usize); 5] = [(16, 8), (12, 6), (10, 4), (8, 3), (5, 1)];
-
-/// One of the files that suggestions are saved as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SuggestionFile {
-    /// `families.csv`
-    Families,
-    /// `added-lines.csv`
-    AddedLines,
-    /// `suggestions.json`
-    Json,
-    /// `suggestions.html`
-    Html,
-    /// `draft.txt`
-    Draft,
-}
-
-impl SuggestionFile {
-    /// Every file.
-    pub const ALL: &[Self] = &[Self::Families, Self::AddedLines, Self::Json, Self::Html, Self::Draft];
-
-    /// Its name in a folder. None is the name of a [`ReportFile`](super::ReportFile).
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Families => "families.csv",
-            Self::AddedLines => "added-lines.csv",
-            Self::Json => "suggestions.json",
-            Self::Html => "suggestions.html",
-            Self::Draft => "draft.txt",
-        }
-    }
-
-    /// Writes it. A CSV file starts with a byte order mark, by which Excel knows that it is UTF-8.
-    pub fn write(self, suggestions: &Suggestions, mut out: impl Write) -> io::Result<()> {
-        match self {
-            Self::Families => out.write_all(BYTE_ORDER_MARK).and_then(|()| write_csv(&suggestions.families, out)),
-            Self::AddedLines => out.write_all(BYTE_ORDER_MARK).and_then(|()| write_csv(&suggestions.added_lines, out)),
-            Self::Json => write_json(suggestions, out),
-            Self::Html => out.write_all(html::suggestions::page(suggestions)?.as_bytes()),
-            Self::Draft => out.write_all(suggestions.draft.bytes()),
-        }
-    }
-}
+const SIZES: [(usize, usize); 6] = [(16, 8), (12, 6), (10, 4), (8, 3), (6, 2), (5, 1)];
+/// The advice matters most, so it gives up only this many lines to the findings.
+const LINES_FOR_FINDINGS: usize = 14;
 
 /// Writes suggestions in at most 70 lines of 120 columns.
-pub fn write_suggestions(suggestions: &Suggestions, color: bool, mut out: impl Write) -> io::Result<()> {
-    let mut lines = Vec::new();
-    for (rows, families) in SIZES {
-        lines = screen(suggestions, Paint(color), rows, families).lines;
-        if lines.len() <= HEIGHT {
-            break;
-        }
-    }
-    lines.iter().try_for_each(|line| writeln!(out, "{line}"))
+pub fn write_suggestions(suggestions: &Suggestions, style: TextStyle, out: impl Write) -> io::Result<()> {
+    let figures = |screen: &mut Screen, (rows, families)| figures(suggestions, screen, rows, families);
+    write_screen(&suggestions.overview(), style, LINES_FOR_FINDINGS, &SIZES, figures, out)
 }
 
-fn screen(suggestions: &Suggestions, paint: Paint, rows: usize, most_families: usize) -> Screen {
-    let mut screen = Screen::new(paint);
-    screen.say(Paint::BOLD, 0, 3, &suggestions.header.answer);
-    suggestions.context().inspect(|line| screen.say(PLAIN, 0, 2, line));
-    suggestions.damage_line().inspect(|line| screen.say(Paint::BAD, 0, 2, line));
-    suggestions.warning_lines().take(most_families.min(3)).for_each(|line| screen.say(Paint::DOUBTFUL, 0, 2, &line));
-    screen.table(&suggestions.family_grid(rows, false));
-
-    for part in suggestions.parts() {
+fn figures(suggestions: &Suggestions, screen: &mut Screen, rows: usize, most_families: usize) {
+    let file = screen.style.report_file("families.csv");
+    screen.table(&suggestions.family_grid(rows, &file, false));
+    for part in suggestions.by_advice() {
         screen.gap();
-        screen.say(Paint::BOLD, 0, 1, part.title);
+        screen.say(BOLD, 0, 1, part.title);
         for row in part.families.iter().take(most_families) {
             let what = if row.rules.is_empty() { row.with_an_example() } else { row.rules.join("   ") };
             screen.say(PLAIN, 2, 2, &what);
-            screen.say(Paint::DIM, 4, 2, &format!("{}. {}", suggestions.weight_of(row), row.reason));
+            screen.say(DIM, 4, 2, &format!("{}. {}", suggestions.weight_of(row), row.reason));
         }
         if let Some(rest @ 1..) = part.families.len().checked_sub(most_families) {
-            screen.say(Paint::DIM, 2, 1, &format!("… and {rest} more in families.csv (--out)"));
+            screen.say(DIM, 2, 1, &format!("… and {rest} more in {file}"));
         }
     }
-    for (style, lines) in [
-        (PLAIN, suggestions.policy_lines()),
-        (PLAIN, suggestions.proof_lines()),
-        (Paint::DIM, suggestions.header.limit_texts()),
-    ] {
-        if !lines.is_empty() {
-            screen.gap();
-        }
-        lines.iter().for_each(|line| screen.say(style, 0, 3, line));
+    for paragraph in [suggestions.policy_lines(), suggestions.proof_lines()] {
+        screen.gap();
+        paragraph.iter().for_each(|line| screen.say(PLAIN, 0, 3, line));
     }
-    screen
+    screen.gap();
 }
 
 /// The families that call for one kind of action.
-pub(super) struct Part<'s> {
+pub(super) struct AdviceGroup<'s> {
     pub title: &'static str,
     pub families: Vec<&'s FamilyRow>,
 }
@@ -116,34 +57,28 @@ impl FamilyRow {
 }
 
 impl Suggestions {
-    /// The period, the lines, and whose requests were studied.
-    pub(super) fn context(&self) -> Option<String> {
-        let input = self.input.as_ref()?;
-        let requests = self.counted.count(self.requests?);
+    pub(super) fn overview(&self) -> Overview<'_> {
         let crawlers = list(self.crawlers.iter().map(|crawler| shorten(&crawler.name, 30)), 2);
-        let crawl = if self.counted.is_log() { format!("{requests} from {crawlers}") } else { requests };
-        let landings = self.landings.map(|landings| count(landings, "landing"));
-        Some(input.extent().chain([crawl]).chain(landings).collect::<Vec<_>>().join(" · "))
-    }
-
-    pub(super) fn damage_line(&self) -> Option<String> {
-        self.input.as_ref()?.damage_line()
-    }
-
-    /// One for each finding.
-    pub(super) fn warning_lines(&self) -> impl Iterator<Item = String> {
-        self.header.findings.iter().map(|finding| {
-            let what = match &finding.rule {
-                Some(rule) => format!("The live file's `{}` already {}", shorten(rule, 50), finding.message),
-                None => finding.capitalised_message(),
+        let requests = self.counted.count(self.requests.unwrap_or(0));
+        let mut totals = vec![if self.counted.is_log() { format!("{requests} from {crawlers}") } else { requests }];
+        totals.extend(self.landings.map(|landings| count(landings, "landing")));
+        let mut overview = Overview::new(&self.header, self.input.as_ref(), &totals);
+        // The draft bears the live file's name and numbers its lines differently, so a finding is placed by its rule.
+        for finding in overview.findings.to_mut() {
+            let Some(rule) = finding.rule.take().map(|rule| shorten(&rule, 50)) else { continue };
+            finding.file = None;
+            finding.message = if finding.existing {
+                format!("The live file's `{rule}` already {}", finding.message)
+            } else {
+                format!("The draft's `{rule}`: {}", finding.message)
             };
-            format!("{what} [{}]", finding.code.as_str())
-        })
+        }
+        overview
     }
 
     /// Those that have any family. Dead ends with less than 1% of the requests are only in the table.
-    pub(super) fn parts(&self) -> Vec<Part<'_>> {
-        let part = |title, is_in: fn(&FamilyRow) -> bool| Part {
+    pub(super) fn by_advice(&self) -> Vec<AdviceGroup<'_>> {
+        let part = |title, is_in: fn(&FamilyRow) -> bool| AdviceGroup {
             title,
             families: self.families.iter().filter(|row| is_in(row)).collect(),
         };
@@ -162,28 +97,23 @@ impl Suggestions {
     }
 
     /// A page has room for all columns, and a screen for the main ones.
-    pub(super) fn family_grid(&self, most: usize, is_for_page: bool) -> Grid {
+    pub(super) fn family_grid(&self, most: usize, rest_is_in: &str, is_for_page: bool) -> Grid {
         let unit = wording::capital(&self.counted.plural());
         let on_page = |value: Option<Value>| value.filter(|_| is_for_page);
         let of_requests = |row: &FamilyRow, part: Option<u64>| on_page(Some(Value::share(part?, row.requests)));
         let dead = |row: &FamilyRow| Some(row.redirected? + row.not_found? + row.failed?);
-        Grid::new(
-            &self.families,
-            most,
-            "families.csv (--out)",
-            &[
-                ("Family", &|row| Some(Value::code(shorten(&row.family, if is_for_page { 200 } else { 44 })))),
-                ("Kind", &|row| Some(Value::text(row.kind.label()))),
-                (&unit, &|row| Some(Value::number(row.requests))),
-                ("Of crawl", &|row| Some(Value::share(row.requests, self.requests?))),
-                ("URLs", &|row| (self.counted != Unit::Urls).then(|| Value::number(row.urls))),
-                ("Not OK", &|row| of_requests(row, dead(row))),
-                ("Landings", &|row| row.landings.map(Value::number)),
-                ("Of all", &|row| Some(Value::share(row.landings?, self.landings?))),
-                ("Advice", &|row| Some(Value::text(row.advice.as_str()))),
-                ("Why", &|row| on_page(Some(Value::text(&row.reason)))),
-            ],
-        )
+        Grid::first(&self.families, most, rest_is_in)
+            .column("Family", |row| Value::code(shorten(&row.family, if is_for_page { 200 } else { 44 })))
+            .column("Kind", |row| Value::text(row.kind.label()))
+            .column(&unit, |row| Value::number(row.requests))
+            .column("Of crawl", |row| Some(Value::share(row.requests, self.requests?)))
+            .column("URLs", |row| (self.counted != Unit::Urls).then(|| Value::number(row.urls)))
+            .column("Not OK", |row| of_requests(row, dead(row)))
+            .column("Landings", |row| row.landings.map(Value::number))
+            .column("Of all", |row| Some(Value::share(row.landings?, self.landings?)))
+            .column("Advice", |row| Value::text(row.advice.as_str()))
+            .column("Why", |row| on_page(Some(Value::text(&row.reason))))
+            .finish()
     }
 
     pub(super) fn policy_lines(&self) -> Vec<String> {

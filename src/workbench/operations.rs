@@ -11,8 +11,8 @@ use super::json;
 use crate::base::error::{Error, Result};
 use crate::lint::{fix, lint};
 use crate::project::{Job, Needs, Request};
-use crate::render::workbench::{self as parts, Figures};
-use crate::render::{self, ReportFile};
+use crate::render::workbench::{self as parts, DraftFigures};
+use crate::render::{self, ReportFile, TextStyle};
 use crate::replay::{Query, ReplayOptions};
 use crate::report::Report;
 use crate::rules::matcher::explain;
@@ -67,7 +67,7 @@ impl DraftCase {
         let draft = self.draft();
         let has_traffic = self.traffic.is_some();
         Ok(match call {
-            "figures" if has_traffic => json(&Figures::new(&*self.report(latest)?, draft)),
+            "figures" if has_traffic => json(&DraftFigures::new(&*self.report(latest)?, draft)),
             "figures" => json(&self.figures_without_traffic(latest)?),
             "line" => match line.filter(|_| has_traffic) {
                 Some(line) => json(&parts::line_panel(&*self.report(latest)?, draft, line)),
@@ -118,11 +118,11 @@ impl DraftCase {
         Ok(report)
     }
 
-    fn figures_without_traffic(&self, latest: &LatestReport) -> Result<Figures> {
+    fn figures_without_traffic(&self, latest: &LatestReport) -> Result<DraftFigures> {
         let _turn = latest.0.lock();
         self.request.cancel().check()?;
         let findings = lint(std::slice::from_ref(self.draft()), &self.request.catalogue, &[]);
-        Ok(Figures::without_traffic(&findings, self.draft()))
+        Ok(DraftFigures::without_traffic(&findings, self.draft()))
     }
 
     fn test(&self, url: &str, agent: Option<&str>) -> String {
@@ -138,7 +138,7 @@ impl DraftCase {
     fn tidy(&self) -> TidiedDraft {
         let fixed = fix(self.draft(), &self.request.catalogue);
         let mut summary = Vec::new();
-        render::write_fix_summary(&fixed, true, &mut summary).expect("memory can be written");
+        render::write_fix_summary(&fixed, true, TextStyle::default(), &mut summary).expect("memory can be written");
         TidiedDraft { text: parts::text_of(fixed.robots.bytes()), summary: String::from_utf8_lossy(&summary).into() }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{Write, sink};
 use std::sync::LazyLock;
 
-use robolog::render::{self, FollowupFile, ReportFile, SuggestionFile};
+use robolog::render::{self, FollowupFile, ReportFile, SuggestionFile, TextStyle};
 use robolog::{
     Catalogue, FollowupOptions, InputFormat, Inputs, Purpose, ReadOptions, ReplayOptions, Robots, Site, SuggestOptions,
     Traffic, Verdict,
@@ -28,9 +28,10 @@ pub fn feed(target: &str, data: &[u8]) {
 fn robots(data: &[u8]) {
     let (new, old) = data.split_at(data.iter().position(|&byte| byte == 0x0c).unwrap_or(data.len()));
     let (new, old) = (Robots::parse("new", new), Robots::parse("old", old));
-    render::write_findings(&robolog::lint(std::slice::from_ref(&new), &CATALOGUE, &[]), false, sink()).unwrap();
+    render::write_findings(&robolog::lint(std::slice::from_ref(&new), &CATALOGUE, &[]), TextStyle::default(), sink())
+        .unwrap();
     let fixed = robolog::fix(&new, &CATALOGUE);
-    render::write_fix_diff(&fixed, false, sink()).unwrap();
+    render::write_fix_diff(&fixed, TextStyle::default(), sink()).unwrap();
     assert!(!robolog::fix(&fixed.robots, &CATALOGUE).is_changed() || fixed.unproven);
     let mut options = SuggestOptions::default();
     options.block.push(Purpose::AiTraining);
@@ -39,7 +40,7 @@ fn robots(data: &[u8]) {
         assert_eq!(case.verdict, Verdict::Blocked);
     }
     let diff = robolog::diff(&old, &new, &CATALOGUE);
-    render::write_diff(&diff, "old", "new", false, sink()).unwrap();
+    render::write_diff(&diff, "old", "new", TextStyle::default(), sink()).unwrap();
     for change in diff.changes.iter().take(3) {
         let Some(crawler) = CATALOGUE.get(&change.crawler) else { continue };
         let case = &robolog::explain(&new, [(change.example.as_deref().unwrap(), crawler)])[0];
@@ -64,7 +65,7 @@ fn log(data: &[u8]) {
     let options = ReadOptions::default();
     survey(data, &options);
     let inspections = with_file(data, |inputs| robolog::inspect(inputs, &options).unwrap_or_default());
-    render::write_inspections(&inspections, false, sink()).unwrap();
+    render::write_inspections(&inspections, TextStyle::default(), sink()).unwrap();
 }
 
 fn parser(format: InputFormat, data: &[u8]) {
@@ -122,7 +123,7 @@ fn replay(data: &[u8]) {
         let Ok(traffic) = Traffic::read(inputs, &CATALOGUE, &ReadOptions::default()) else { return };
         if let Ok(suggestions) = robolog::suggest(Some(&traffic), Some(&live), &CATALOGUE, &SuggestOptions::default()) {
             SuggestionFile::ALL.iter().for_each(|file| file.write(&suggestions, sink()).unwrap());
-            render::write_suggestions(&suggestions, false, sink()).unwrap();
+            render::write_suggestions(&suggestions, TextStyle::default(), sink()).unwrap();
         }
         let sites = [Site::new(draft, Some(live))];
         let Ok(report) = robolog::replay(&traffic, &sites, &CATALOGUE, &ReplayOptions::default()) else { return };
@@ -131,11 +132,11 @@ fn replay(data: &[u8]) {
             options.shipped = shipped;
             if let Ok(followup) = robolog::followup(&traffic, &sites, &CATALOGUE, &options) {
                 FollowupFile::ALL.iter().for_each(|file| file.write(&followup, sink()).unwrap());
-                render::write_followup(&followup, false, sink()).unwrap();
+                render::write_followup(&followup, TextStyle::default(), sink()).unwrap();
             }
         }
         ReportFile::ALL.iter().for_each(|file| file.write(&report, sink()).unwrap());
-        render::write_summary(&report, false, sink()).unwrap();
+        render::write_summary(&report, TextStyle::default(), sink()).unwrap();
         let _ = traffic.write_snapshot("", sink());
     });
 }

@@ -1,102 +1,84 @@
-//! A follow-up as one screen and as files.
+//! A follow-up's own figures, for its screen and its Markdown comment.
 
-mod markdown;
-mod phrases;
 mod tables;
-mod text;
 
 use std::io::{self, Write};
 
-pub(super) use tables::Tables;
-pub use text::write_followup;
+pub(super) use tables::FollowupGrids;
 
-use super::csv::BYTE_ORDER_MARK;
-use super::{html, write_csv, write_json};
-use crate::report::Followup;
+use super::grid::Grid;
+use super::overview::Overview;
+use super::screen::{HEIGHT, Screen, write_screen};
+use super::{TextStyle, markdown};
+use crate::base::wording::{count, number, rate};
+use crate::report::{Deploy, Followup, ShippedFrom};
 
-/// One of the files of a follow-up's full report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum FollowupFile {
-    /// `deploys.csv`
-    Deploys,
-    /// `crawlers.csv`
-    Crawlers,
-    /// `rules.csv`
-    Rules,
-    /// `visits.csv`
-    Visits,
-    /// `remaining.csv`
-    Remaining,
-    /// `opened.csv`
-    Opened,
-    /// `days.csv`
-    Days,
-    /// `visit-days.csv`
-    VisitDays,
-    /// `findings.csv`
-    Findings,
-    /// `report.json`
-    Json,
-    /// `report.html`
-    Html,
-    /// `summary.md`
-    Markdown,
+/// Writes a follow-up in at most 70 lines of 120 columns.
+pub fn write_followup(followup: &Followup, style: TextStyle, out: impl Write) -> io::Result<()> {
+    let figures = |screen: &mut Screen, rows: usize| {
+        followup.grids(rows, rows / 2, rows.div_ceil(4)).iter().for_each(|grid| screen.table(grid));
+        screen.gap();
+    };
+    write_screen(&followup.overview(), style, HEIGHT / 3, &[12, 10, 8, 6, 4, 2], figures, out)
 }
 
-impl FollowupFile {
-    /// Every file.
-    pub const ALL: &[Self] = &[
-        Self::Deploys,
-        Self::Crawlers,
-        Self::Rules,
-        Self::Visits,
-        Self::Remaining,
-        Self::Opened,
-        Self::Days,
-        Self::VisitDays,
-        Self::Findings,
-        Self::Json,
-        Self::Html,
-        Self::Markdown,
-    ];
-
-    /// Its name in a report's folder. Some are also those of a replay's files, so each needs a folder of its own.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Deploys => "deploys.csv",
-            Self::Crawlers => "crawlers.csv",
-            Self::Rules => "rules.csv",
-            Self::Visits => "visits.csv",
-            Self::Remaining => "remaining.csv",
-            Self::Opened => "opened.csv",
-            Self::Days => "days.csv",
-            Self::VisitDays => "visit-days.csv",
-            Self::Findings => "findings.csv",
-            Self::Json => "report.json",
-            Self::Html => "report.html",
-            Self::Markdown => "summary.md",
-        }
+impl Followup {
+    pub(super) fn overview(&self) -> Overview<'_> {
+        let mut overview =
+            Overview::new(&self.header, Some(&self.input), &[count(self.input.replayed, "crawler request")]);
+        overview.host_notes = self.deploys.iter().map(Deploy::shipped_line).collect();
+        overview
     }
 
-    /// Writes it. A CSV file starts with a byte order mark, by which Excel knows that it is UTF-8.
-    pub fn write(self, followup: &Followup, mut out: impl Write) -> io::Result<()> {
-        if self.name().ends_with(".csv") {
-            out.write_all(BYTE_ORDER_MARK)?;
+    pub(super) fn markdown(&self) -> String {
+        markdown::comment(&self.overview(), 8, |rows| self.grids(rows, rows, rows / 2))
+    }
+
+    pub(super) fn has_several_hosts(&self) -> bool {
+        self.deploys.len() > 1
+    }
+
+    /// Returns the tables of a short report. The arguments limit the rows about crawlers, lines and pages.
+    fn grids(&self, crawlers: usize, lines: usize, pages: usize) -> Vec<Grid> {
+        let all = FollowupGrids { followup: self, only: None };
+        vec![all.crawlers(crawlers), all.lines(lines), all.visits(lines), all.remaining(pages, true), all.opened(pages)]
+    }
+}
+
+impl Deploy {
+    /// The day and how it is known, the days on each side, and the fetches since.
+    pub(super) fn shipped_line(&self) -> String {
+        let day = self.shipped.map(|day| day.in_words()).unwrap_or_default();
+        let source = match (self.shipped_from, self.size_change()) {
+            (ShippedFrom::Size, Some(change)) => format!(", going by the size of /robots.txt, which went {change}"),
+            (_, Some(change)) => format!(", as given; the size of /robots.txt went {change}"),
+            (_, None) => ", as given".into(),
+        };
+        let days =
+            |days: f64| if days.fract() == 0.0 { count(days as u64, "day") } else { format!("{} days", rate(days)) };
+        format!(
+            "Shipped on {day}{source}. The log has {} before that day and {} after. Crawlers got the file {}.",
+            days(self.days_before),
+            days(self.days_after),
+            count(self.fetches_served, "time"),
+        )
+    }
+
+    fn size_change(&self) -> Option<String> {
+        let sizes = self.size_before.zip(self.size_after)?;
+        let change = match sizes {
+            (0, 0) => "from no file to one".into(),
+            (0, after) => format!("from no file to {}", count(after, "byte")),
+            (before, 0) => format!("from {} to no file", count(before, "byte")),
+            (before, after) => format!("from {} to {}", number(before), count(after, "byte")),
+        };
+        if sizes == (self.baseline_bytes, self.file_bytes) {
+            return Some(change);
         }
-        match self {
-            Self::Deploys => write_csv(&followup.deploys, out),
-            Self::Crawlers => write_csv(&followup.crawlers, out),
-            Self::Rules => write_csv(&followup.rules, out),
-            Self::Visits => write_csv(&followup.visits, out),
-            Self::Remaining => write_csv(&followup.remaining, out),
-            Self::Opened => write_csv(&followup.opened, out),
-            Self::Days => write_csv(&followup.days, out),
-            Self::VisitDays => write_csv(&followup.visit_days, out),
-            Self::Findings => write_csv(&followup.header.findings, out),
-            Self::Json => write_json(followup, out),
-            Self::Html => out.write_all(html::followup::page(followup)?.as_bytes()),
-            Self::Markdown => out.write_all(markdown::comment(followup).as_bytes()),
-        }
+        Some(format!(
+            "{change} as logged (the files have {} and {})",
+            number(self.baseline_bytes),
+            number(self.file_bytes)
+        ))
     }
 }

@@ -4,6 +4,7 @@ use crate::base::wording::{count, list, number, percent, printable, shorten};
 use crate::crawler::Obedience;
 use crate::report::Report;
 
+#[derive(Clone)]
 pub(super) struct Card {
     pub value: String,
     pub label: String,

@@ -4,7 +4,7 @@ use super::action::Action;
 use super::names::ShortNames;
 use crate::base::wording::shorten;
 use crate::finding::Severity;
-use crate::render::groups::{Entry, Group};
+use crate::render::groups::{FindingGroup, GroupEntry};
 
 /// The findings on one line.
 pub(super) struct GroupView {
@@ -29,7 +29,7 @@ pub(super) struct FindingView {
 
 impl GroupView {
     /// `anchor` is the id of its line, if the page lists that.
-    pub(super) fn new(group: &Group, anchor: Option<String>, names: &ShortNames) -> Self {
+    pub(super) fn new(group: &FindingGroup, anchor: Option<String>, names: &ShortNames) -> Self {
         let first = group.first();
         let mut findings: Vec<FindingView> = Vec::new();
         for entry in &group.entries {
@@ -51,7 +51,7 @@ impl GroupView {
 }
 
 impl FindingView {
-    fn new(entry: &Entry, names: &ShortNames) -> Self {
+    fn new(entry: &GroupEntry, names: &ShortNames) -> Self {
         let finding = entry.finding;
         // A message that starts with a path would lose it to the capital.
         let message = names.within(&finding.message);

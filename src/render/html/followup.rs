@@ -1,31 +1,26 @@
 //! A follow-up as one page, in the style of the report.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 use std::io;
 
 use askama::Template;
 
 use super::cards::Card;
-use super::deploy_chart::{Counts, DeployChart, Frame};
-use super::findings::GroupView;
+use super::deploy_chart::{ChartPeriod, DeployChart};
+use super::header::HeaderView;
 use super::names::ShortNames;
 use super::{SCRIPT, STYLE, within_the_limit};
-use crate::base::day::Day;
-use crate::base::wording::{change, code_spans, count, file_name, rate, shorten};
-use crate::finding::Severity;
-use crate::render::followup::Tables;
+use crate::base::wording::{NO_HOST, change, code_spans, count, file_name, rate, shorten};
+use crate::render::followup::FollowupGrids;
 use crate::render::grid::Grid;
-use crate::render::groups::Group;
 use crate::report::{CrawlDay, Deploy, FollowedCrawler, Followup, Outcome, VisitDay, VisitKind, VisitOutcome};
 
 #[derive(Template)]
 #[template(path = "followup.html")]
-struct Page<'f> {
+struct FollowupPage<'f> {
     followup: &'f Followup,
-    names: &'f ShortNames,
+    header: HeaderView<'f>,
     title: String,
-    groups: Vec<GroupView>,
-    omitted_findings: usize,
     hosts: Vec<HostView<'f>>,
 }
 
@@ -44,64 +39,59 @@ struct HostView<'f> {
     opened: Grid,
 }
 
-pub(in crate::render) fn page(followup: &Followup) -> io::Result<String> {
+pub fn page(followup: &Followup) -> io::Result<String> {
     let files = followup.deploys.iter().flat_map(|deploy| [&deploy.file, &deploy.baseline]);
     let names = ShortNames::new(files, Some(&followup.input));
-    within_the_limit(1, |scale| Page::new(followup, &names, scale))
+    within_the_limit(1, |scale| FollowupPage::new(followup, &names, scale))
 }
 
-impl<'f> Page<'f> {
+impl<'f> FollowupPage<'f> {
     /// The length of every list is in proportion to `scale`.
     fn new(followup: &'f Followup, names: &'f ShortNames, scale: usize) -> Self {
-        let mut groups = followup.groups(Severity::Note);
-        groups.extend(followup.offences().map(Group::alone));
-        let view = |group: &Group| {
-            let mut view = GroupView::new(group, None, names);
-            view.place = view.place.or_else(|| group.first().host.as_ref().map(|host| shorten(host, 120)));
-            view
-        };
         let first = &followup.deploys[0];
         let subject = first.host.as_deref().unwrap_or(file_name(&first.file));
-        let deploys = followup.deploys_by_decision().into_iter().take(scale);
+        let mut deploys: Vec<&Deploy> = followup.deploys.iter().collect();
+        deploys.sort_by_key(|deploy| Reverse(deploy.decision));
+        let hosts: Vec<_> =
+            deploys.into_iter().take(scale).map(|deploy| HostView::new(followup, deploy, scale)).collect();
+        let cards = if followup.has_several_hosts() { Vec::new() } else { hosts[0].cards.clone() };
         Self {
             followup,
-            names,
+            header: HeaderView::new(followup.overview(), names, cards).with_lists(scale, |_| None),
             title: format!("{}, shipped on {}", shorten(subject, 60), followup.shipped.in_words()),
-            groups: groups.iter().take(2 * scale).map(view).collect(),
-            omitted_findings: groups.len().saturating_sub(2 * scale),
-            hosts: deploys.map(|deploy| HostView::new(followup, deploy, scale)).collect(),
+            hosts,
         }
     }
 }
 
 impl<'f> HostView<'f> {
     fn new(followup: &'f Followup, deploy: &'f Deploy, scale: usize) -> Self {
-        let tables = Tables { followup, only: Some(deploy) };
+        let tables = FollowupGrids { followup, only: Some(deploy) };
         let crawlers = tables.rows(&followup.crawlers, 0, |row| &row.host);
         let days = tables.rows(&followup.visit_days, 0, |row| &row.host);
         let crawl_days = tables.rows(&followup.days, 0, |row| &row.host);
         let shipped = deploy.shipped.unwrap_or(followup.shipped);
         let first = days.first().and_then(|row| row.day).unwrap_or(shipped);
         let last = days.last().and_then(|row| row.day).unwrap_or(shipped);
-        let frame = Frame::new(first, last, shipped);
+        let period = ChartPeriod::new(first, last, shipped);
 
         let mut omitted = Vec::new();
         if let Some(rest @ 1..) = crawlers.len().checked_sub(scale) {
             omitted.push(count(rest as u64, "more crawler"));
         }
-        if frame.days != (first..=last) {
-            omitted.push(format!("the days outside {}", frame.days.start().until(*frame.days.end())));
+        if period.days != (first..=last) {
+            omitted.push(format!("the days outside {}", period.days.start().until(*period.days.end())));
         }
         Self {
             deploy,
             cards: cards(followup, deploy, &crawlers),
             crawlers: tables.crawlers(3 * scale),
-            crawl_charts: crawlers.iter().take(scale).map(|row| crawl_chart(&crawl_days, row, &frame)).collect(),
+            crawl_charts: crawlers.iter().take(scale).map(|row| crawl_chart(&crawl_days, row, &period)).collect(),
             omitted,
             lines: tables.lines(3 * scale),
             rules: tables.rules(3 * scale),
             visits: tables.visits(3 * scale),
-            visit_charts: visit_charts(&days, &frame),
+            visit_charts: visit_charts(&days, &period),
             remaining: tables.remaining(scale, false),
             opened: tables.opened(scale),
         }
@@ -154,29 +144,24 @@ fn landings_card(followup: &Followup, deploy: &Deploy) -> Card {
     }
 }
 
-fn crawl_chart(days: &[&CrawlDay], crawler: &FollowedCrawler, frame: &Frame) -> DeployChart {
+fn crawl_chart(days: &[&CrawlDay], crawler: &FollowedCrawler, period: &ChartPeriod) -> DeployChart {
     let own = days.iter().filter(|row| row.crawler == crawler.crawler);
-    let counts = own.filter_map(|row| Some((row.day?, Counts { blocked: row.blocked, other: row.other }))).collect();
-    frame.chart(shorten(&crawler.crawler, 60), crawler.outcome.as_str().into(), &counts, crawler.counted_from)
+    let counts = own.filter_map(|row| Some((row.day?, row.blocked, row.other)));
+    period.chart(shorten(&crawler.crawler, 60), crawler.outcome.as_str(), counts, crawler.counted_from)
 }
 
-/// The blocked pages have charts of their own, as their visits are often a sliver of the site's.
-fn visit_charts(days: &[&VisitDay], frame: &Frame) -> Vec<DeployChart> {
-    let daily = |count: &dyn Fn(&VisitDay) -> Option<Counts>| -> BTreeMap<Day, Counts> {
-        days.iter().filter_map(|row| row.day.zip(count(row))).collect()
-    };
-    let blocked = |count: Option<u64>| count.map(|blocked| Counts { blocked, other: 0 });
-    let other = |count: Option<u64>| count.map(|other| Counts { blocked: 0, other });
-    let kinds = [
-        ("Landings", daily(&|row| blocked(row.landings_blocked)), daily(&|row| other(row.landings_other))),
-        ("AI visits", daily(&|row| blocked(row.ai_visits_blocked)), daily(&|row| other(row.ai_visits_other))),
-    ];
+/// Returns the charts of visits. The blocked pages get their own, as their visits are often a sliver of the site's.
+fn visit_charts(days: &[&VisitDay], period: &ChartPeriod) -> Vec<DeployChart> {
     let mut charts = Vec::new();
-    for (title, blocked, other) in kinds {
-        if blocked.values().chain(other.values()).any(|counts| counts.blocked > 0 || counts.other > 0) {
-            charts.push(frame.chart(title.into(), "newly blocked pages".into(), &blocked, None));
-            charts.push(frame.chart(title.into(), "rest of the site".into(), &other, None));
+    let mut add = |title: &str, visits: fn(&VisitDay) -> [Option<u64>; 2]| {
+        if days.iter().flat_map(|row| visits(row)).any(|visits| visits > Some(0)) {
+            let blocked = days.iter().filter_map(|row| Some((row.day?, visits(row)[0]?, 0)));
+            let other = days.iter().filter_map(|row| Some((row.day?, 0, visits(row)[1]?)));
+            charts.push(period.chart(title.into(), "newly blocked pages", blocked, None));
+            charts.push(period.chart(title.into(), "rest of the site", other, None));
         }
-    }
+    };
+    add("Landings", |row| [row.landings_blocked, row.landings_other]);
+    add("AI visits", |row| [row.ai_visits_blocked, row.ai_visits_other]);
     charts
 }

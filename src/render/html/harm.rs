@@ -6,14 +6,14 @@ use crate::finding::Code;
 use crate::render::grid::Value;
 use crate::report::{Count, Report};
 
-pub(super) struct Headings {
+pub(super) struct HarmHeadings {
     /// A heading for the URLs.
     pub urls: String,
     /// A heading for their figures. `None` where each URL counts one.
     pub figure: Option<String>,
 }
 
-impl Headings {
+impl HarmHeadings {
     pub(super) fn of(code: Code, report: &Report) -> Self {
         let urls = match code {
             Code::LandingsBlocked if report.is_about_requests() => "Pages that lose search visits",

@@ -8,12 +8,13 @@ mod file;
 mod findings;
 pub(super) mod followup;
 mod harm;
+mod header;
 mod names;
+mod plot;
 pub(super) mod report;
 mod sections;
 pub(super) mod suggestions;
 mod url_lists;
-mod verdict;
 pub mod workbench;
 
 use std::io;

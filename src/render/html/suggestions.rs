@@ -5,10 +5,11 @@ use std::io;
 use askama::Template;
 
 use super::cards::Card;
+use super::header::HeaderView;
 use super::names::ShortNames;
-use super::{SCRIPT, STYLE};
+use super::{SCRIPT, STYLE, within_the_limit};
 use crate::base::wording;
-use crate::base::wording::{number, percent, printable, shorten};
+use crate::base::wording::{code_spans, number, percent, printable, shorten};
 use crate::report::{Advice, FamilyRow, Suggestions};
 use crate::url;
 
@@ -20,22 +21,21 @@ const MOST_LINES: usize = 1500;
 
 #[derive(Template)]
 #[template(path = "suggestions.html")]
-struct Page<'s> {
+struct SuggestionsPage<'s> {
     suggestions: &'s Suggestions,
-    names: ShortNames,
-    cards: Vec<Card>,
-    bars: Vec<Bars<'s>>,
+    header: HeaderView<'s>,
+    bars: Vec<FamilyBars<'s>>,
     lines: Vec<DraftLine>,
 }
 
 /// One family in the picture.
-struct Bars<'s> {
+struct FamilyBars<'s> {
     row: &'s FamilyRow,
-    crawl: Bar,
-    landings: Option<Bar>,
+    crawl: ShareBar,
+    landings: Option<ShareBar>,
 }
 
-struct Bar {
+struct ShareBar {
     label: String,
     /// In percent of the longest.
     width: String,
@@ -49,15 +49,14 @@ struct DraftLine {
     is_added: bool,
 }
 
-pub(in crate::render) fn page(suggestions: &Suggestions) -> io::Result<String> {
-    let page = Page {
+pub fn page(suggestions: &Suggestions) -> io::Result<String> {
+    let names = ShortNames::new(suggestions.baseline.iter(), suggestions.input.as_ref());
+    within_the_limit(1, |scale| SuggestionsPage {
         suggestions,
-        names: ShortNames::new(suggestions.baseline.iter(), suggestions.input.as_ref()),
-        cards: cards(suggestions),
+        header: HeaderView::new(suggestions.overview(), &names, cards(suggestions)).with_lists(scale, |_| None),
         bars: bars(suggestions),
         lines: lines(suggestions),
-    };
-    page.render().map_err(io::Error::other)
+    })
 }
 
 fn cards(suggestions: &Suggestions) -> Vec<Card> {
@@ -82,18 +81,18 @@ fn cards(suggestions: &Suggestions) -> Vec<Card> {
     ]
 }
 
-fn bars(suggestions: &Suggestions) -> Vec<Bars<'_>> {
+fn bars(suggestions: &Suggestions) -> Vec<FamilyBars<'_>> {
     let size = |row: &FamilyRow| row.share.max(row.landings_share.unwrap_or(0.0));
     let mut rows: Vec<&FamilyRow> = suggestions.families.iter().collect();
     rows.sort_by(|a, b| size(b).total_cmp(&size(a)));
     rows.truncate(MOST_BARS);
     let longest = rows.first().map_or(0.0, |row| size(row)).max(f64::MIN_POSITIVE);
     rows.sort_by_key(|row| std::cmp::Reverse(row.requests));
-    let bar = |part, whole| Bar {
+    let bar = |part, whole| ShareBar {
         label: percent(part, whole),
         width: format!("{:.1}", 100.0 * wording::share(part, whole) / longest),
     };
-    let bars = rows.into_iter().map(|row| Bars {
+    let bars = rows.into_iter().map(|row| FamilyBars {
         row,
         crawl: bar(row.requests, suggestions.requests.unwrap_or(0)),
         landings: row.landings.zip(suggestions.landings).map(|(own, all)| bar(own, all)),

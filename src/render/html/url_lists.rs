@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::harm::Headings;
+use super::harm::HarmHeadings;
 use super::sections::Anchor;
 use crate::base::wording::{count, number, shorten};
 use crate::finding::Code;
@@ -38,7 +38,7 @@ pub(super) struct UrlLists {
 
 /// What sets one list apart. Lists are searched in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Key<'r> {
+enum ListKey<'r> {
     Risk {
         existing: bool,
         code: Code,
@@ -56,14 +56,14 @@ enum Key<'r> {
 }
 
 /// Takes URLs while there is room.
-struct Filler<'r> {
-    urls: BTreeMap<Key<'r>, String>,
+struct ListBuilder<'r> {
+    urls: BTreeMap<ListKey<'r>, String>,
     room: usize,
 }
 
-impl<'r> Filler<'r> {
+impl<'r> ListBuilder<'r> {
     /// Whether there was room.
-    fn add(&mut self, key: Key<'r>, host: Option<&str>, path: &str, figure: Option<u64>) -> bool {
+    fn add(&mut self, key: ListKey<'r>, host: Option<&str>, path: &str, figure: Option<u64>) -> bool {
         let host = host.unwrap_or_default();
         let figure = figure.map(number).unwrap_or_default();
         let markup = if self.urls.contains_key(&key) { 2 } else { BYTES_OF_A_LIST };
@@ -74,7 +74,7 @@ impl<'r> Filler<'r> {
     }
 
     /// The host of an example is a part of its name.
-    fn add_examples(&mut self, key: Key<'r>, examples: &[Count]) -> u64 {
+    fn add_examples(&mut self, key: ListKey<'r>, examples: &[Count]) -> u64 {
         let is_added = |url: &&Count| self.add(key, None, &url.name, Some(url.requests).filter(|count| *count > 0));
         examples.iter().filter(is_added).count() as u64
     }
@@ -82,13 +82,13 @@ impl<'r> Filler<'r> {
 
 impl UrlLists {
     pub(super) fn new(report: &Report, scale: usize, anchor: &Anchor) -> Self {
-        let mut filler = Filler { urls: BTreeMap::new(), room: scale * ROOM_FOR_RISKS };
-        let risks = add_risks(report, &mut filler);
-        filler.room = scale * ROOM_FOR_CHANGES;
+        let mut builder = ListBuilder { urls: BTreeMap::new(), room: scale * ROOM_FOR_RISKS };
+        let risks = add_risks(report, &mut builder);
+        builder.room = scale * ROOM_FOR_CHANGES;
         for (index, row) in report.opened.iter().enumerate() {
-            filler.add_examples(Key::Opened(index), &row.top);
+            builder.add_examples(ListKey::Opened(index), &row.top);
         }
-        let changes = add_changes(report, &mut filler);
+        let changes = add_changes(report, &mut builder);
 
         let mut extent = format!(
             "It looks through the URLs at risk ({}) and those that {} for a crawler ({}).",
@@ -99,17 +99,17 @@ impl UrlLists {
         if report.totals.urls_opened > Some(0) {
             extent += " Of the URLs that open up and that only people requested, it has the busiest.";
         }
-        Self { lists: filler.urls.into_iter().map(|(key, urls)| key.list(urls, report, anchor)).collect(), extent }
+        Self { lists: builder.urls.into_iter().map(|(key, urls)| key.list(urls, report, anchor)).collect(), extent }
     }
 }
 
 /// How many rows of a table are on the page.
-struct Extent {
+struct RowsShown {
     here: u64,
     all: u64,
 }
 
-impl Extent {
+impl RowsShown {
     fn in_words(&self, file: &str) -> String {
         if self.here >= self.all {
             return format!("all {}", count(self.all, "row"));
@@ -118,32 +118,34 @@ impl Extent {
     }
 }
 
-fn add_risks<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Extent {
+fn add_risks<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> RowsShown {
     // A program may have asked for no URLs, which leaves the examples.
     if report.urls_at_risk().len() == 0 {
-        let mut extent = Extent { here: 0, all: 0 };
+        let mut extent = RowsShown { here: 0, all: 0 };
         for risk in &report.at_risk {
-            let key = Key::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
-            extent.here += filler.add_examples(key, &risk.top);
+            let key = ListKey::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
+            extent.here += builder.add_examples(key, &risk.top);
             extent.all += risk.urls;
         }
         return extent;
     }
     let added = report.urls_at_risk().take_while(|url| {
-        let key = Key::Risk { existing: url.existing, code: url.code, host: site_of(report, url.host), line: url.line };
+        let key =
+            ListKey::Risk { existing: url.existing, code: url.code, host: site_of(report, url.host), line: url.line };
         let visits = url.visits.filter(|_| url.code != Code::ImagesBlocked);
-        filler.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))
+        builder.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))
     });
-    Extent { here: added.count() as u64, all: report.urls_at_risk().len() as u64 + report.totals.at_risk_cut }
+    RowsShown { here: added.count() as u64, all: report.urls_at_risk().len() as u64 + report.totals.at_risk_cut }
 }
 
-fn add_changes<'r>(report: &'r Report, filler: &mut Filler<'r>) -> Extent {
+fn add_changes<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> RowsShown {
     let added = report.changed_urls().take_while(|url| {
         let is_blocked = url.verdict == Verdict::Blocked;
-        let key = Key::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
-        filler.add(key, url.host, url.url, Some(url.requests))
+        let key =
+            ListKey::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
+        builder.add(key, url.host, url.url, Some(url.requests))
     });
-    Extent { here: added.count() as u64, all: report.totals.changed_urls }
+    RowsShown { here: added.count() as u64, all: report.totals.changed_urls }
 }
 
 /// The `host` of the site that governs a URL's host.
@@ -152,7 +154,7 @@ fn site_of<'r>(report: &'r Report, host: Option<&str>) -> Option<&'r str> {
     labels().find(|label| Some(*label) == host).or_else(|| labels().find(|label| *label == "*"))
 }
 
-impl Key<'_> {
+impl ListKey<'_> {
     fn list(self, urls: String, report: &Report, anchor: &Anchor) -> UrlList {
         let mut list = UrlList {
             what: String::new(),
@@ -169,7 +171,7 @@ impl Key<'_> {
         match self {
             Self::Risk { existing, code, host, line } => {
                 decided_by(host, Some(line));
-                let harm = Headings::of(code, report);
+                let harm = HarmHeadings::of(code, report);
                 list.what = if existing { format!("{}, by the live file too", harm.urls) } else { harm.urls };
                 list.code = (!existing).then_some(code.as_str());
                 list.figure = harm.figure;

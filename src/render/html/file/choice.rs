@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::index::{Decided, FileLine, Index};
+use super::index::{FileLine, LineIndex, LineTotals};
 use crate::finding::Severity;
 use crate::report::{Edit, ListedLine};
 use crate::rules::robots::Directive;
 
-impl Index<'_> {
+impl LineIndex<'_> {
     /// The lines with an error or a warning, with traffic, or with a change that is more than a comment, and the
     /// `User-agent` lines of their groups.
     pub(super) fn lines_that_matter(&self) -> BTreeSet<FileLine> {
@@ -43,7 +43,7 @@ impl Index<'_> {
     }
 
     fn has_traffic(&self, line: &ListedLine) -> bool {
-        self.decided(line).is_some_and(|decided| decided != Decided::default())
+        self.decided(line).is_some_and(|decided| decided != LineTotals::default())
     }
 
     /// So many of the lines that have a rank, from the highest down.

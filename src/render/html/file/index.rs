@@ -7,24 +7,24 @@ use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, 
 
 /// A line of either file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render::html) enum FileLine {
+pub enum FileLine {
     Draft(u32),
     Baseline(u32),
 }
 
 impl FileLine {
-    pub(in crate::render::html) fn of(line: &ListedLine) -> Self {
+    pub fn of(line: &ListedLine) -> Self {
         if line.edit == Edit::Removed { Self::Baseline(line.number) } else { Self::Draft(line.number) }
     }
 
     /// `None` for a finding that is on no line.
-    pub(in crate::render::html) fn of_finding(finding: &Finding, draft: &str) -> Option<Self> {
+    pub fn of_finding(finding: &Finding, draft: &str) -> Option<Self> {
         let line = finding.line?;
         Some(if finding.file.as_deref() == Some(draft) { Self::Draft(line) } else { Self::Baseline(line) })
     }
 
     /// The id of its row, in the listing of the site with this index.
-    pub(in crate::render::html) fn id(self, site: usize) -> String {
+    pub fn id(self, site: usize) -> String {
         match self {
             Self::Draft(line) => format!("line{}-{line}", site + 1),
             Self::Baseline(line) => format!("old{}-{line}", site + 1),
@@ -34,19 +34,19 @@ impl FileLine {
 
 /// What a line decides, for all crawlers or for one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::render::html) struct Decided {
+pub struct LineTotals {
     pub requests: u64,
     pub landings: u64,
 }
 
-pub(in crate::render::html) struct Index<'r> {
+pub struct LineIndex<'r> {
     pub report: &'r Report,
     /// The site's place among those of the report.
     pub site: usize,
     pub files: &'r SiteFiles,
     pub listing: &'r Listing,
     /// The most that any one line decides.
-    pub longest: Decided,
+    pub longest: LineTotals,
     lines: BTreeMap<FileLine, &'r LineRow>,
     rules: ByLine<'r, RuleRow>,
     at_risk: ByLine<'r, AtRisk>,
@@ -54,9 +54,9 @@ pub(in crate::render::html) struct Index<'r> {
     findings: ByLine<'r, Finding>,
 }
 
-impl<'r> Index<'r> {
+impl<'r> LineIndex<'r> {
     /// `None` unless the report has a listing of that site.
-    pub(in crate::render::html) fn new(report: &'r Report, site: usize) -> Option<Self> {
+    pub fn new(report: &'r Report, site: usize) -> Option<Self> {
         let files = report.sites.get(site)?;
         let host = &files.host;
         let lines = report.lines.iter().filter(|row| row.host == *host);
@@ -69,7 +69,7 @@ impl<'r> Index<'r> {
             site,
             files,
             listing: report.listings.get(site)?,
-            longest: Decided::default(),
+            longest: LineTotals::default(),
             lines: lines.map(|row| (FileLine::Draft(row.line), row)).collect(),
             rules: ByLine::new(rules.filter_map(|row| Some((FileLine::Draft(row.line?), row)))),
             at_risk: ByLine::new(at_risk.map(|row| (FileLine::Draft(row.line), row))),
@@ -85,26 +85,26 @@ impl<'r> Index<'r> {
     }
 
     /// `None` unless the line is a rule of the draft.
-    pub(in crate::render::html) fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
+    pub fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
         self.lines.get(&FileLine::of(line)).copied()
     }
 
     /// `None` unless the line is a rule. One that is removed decides in the baseline.
-    pub(in crate::render::html) fn decided(&self, line: &ListedLine) -> Option<Decided> {
+    pub fn decided(&self, line: &ListedLine) -> Option<LineTotals> {
         if let Some(rows) = &line.formerly {
-            return Some(Decided {
+            return Some(LineTotals {
                 requests: rows.iter().map(|row| row.requests).fold(0, u64::saturating_add),
                 landings: rows.iter().filter_map(|row| row.landings).fold(0, u64::saturating_add),
             });
         }
-        self.row(line).map(|row| Decided { requests: row.requests, landings: row.landings.unwrap_or(0) })
+        self.row(line).map(|row| LineTotals { requests: row.requests, landings: row.landings.unwrap_or(0) })
     }
 
     pub(super) fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
         self.rules.at(FileLine::of(line))
     }
 
-    pub(in crate::render::html) fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
+    pub fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
         self.at_risk.at(FileLine::of(line))
     }
 
@@ -114,7 +114,7 @@ impl<'r> Index<'r> {
 
     /// How many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open to
     /// several crawlers, so their counts must not be added.
-    pub(in crate::render::html) fn urls_opened(&self, line: &ListedLine) -> u64 {
+    pub fn urls_opened(&self, line: &ListedLine) -> u64 {
         let mut by_crawler: BTreeMap<&str, u64> = BTreeMap::new();
         for row in self.opened(line) {
             *by_crawler.entry(&row.crawler).or_default() += row.urls;
@@ -123,13 +123,13 @@ impl<'r> Index<'r> {
     }
 
     /// Gravest first.
-    pub(in crate::render::html) fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
+    pub fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
         self.findings.at(FileLine::of(line))
     }
 }
 
 /// Some rows for each line, in the order in which they were given.
-pub(in crate::render::html) struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
+pub struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
 
 impl<'r, T> ByLine<'r, T> {
     fn new(rows: impl Iterator<Item = (FileLine, &'r T)>) -> Self {
@@ -140,14 +140,14 @@ impl<'r, T> ByLine<'r, T> {
         Self(by_line)
     }
 
-    pub(in crate::render::html) fn at(&self, place: FileLine) -> &[&'r T] {
+    pub fn at(&self, place: FileLine) -> &[&'r T] {
         self.0.get(&place).map_or(&[], Vec::as_slice)
     }
 }
 
 impl<'r> ByLine<'r, Finding> {
     /// A finding that others were folded into is on their lines too.
-    pub(in crate::render::html) fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
+    pub fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
         let on_each_line = |finding: &'r Finding| {
             let all = [finding].into_iter().chain(&finding.absorbed);
             all.filter_map(|one| Some((FileLine::of_finding(one, draft)?, one)))

@@ -7,7 +7,7 @@ mod rule;
 use std::collections::BTreeSet;
 
 use askama::Template;
-pub(super) use index::{ByLine, Decided, FileLine, Index};
+pub(super) use index::{ByLine, FileLine, LineIndex, LineTotals};
 pub(super) use rule::RuleDetails;
 
 use super::names::ShortNames;
@@ -22,16 +22,16 @@ const MOST_GROUPS: usize = 1000;
 pub(super) struct FileView {
     pub host: Option<String>,
     pub title: String,
-    pub readers: Vec<ReaderView>,
-    pub rows: Vec<Row>,
-    pub longest: Decided,
+    pub readers: Vec<CrawlerChoice>,
+    pub rows: Vec<ListingRow>,
+    pub longest: LineTotals,
     pub omitted: Option<String>,
     site: usize,
     shown: BTreeSet<FileLine>,
 }
 
 /// One choice of the control.
-pub(super) struct ReaderView {
+pub(super) struct CrawlerChoice {
     pub name: String,
     /// The ids of those that it reads, with spaces between.
     pub groups: String,
@@ -39,7 +39,7 @@ pub(super) struct ReaderView {
 
 #[derive(Template)]
 #[template(path = "row.html")]
-pub(super) struct Row {
+pub(super) struct ListingRow {
     /// How many lines are left out before this one, blank ones aside.
     skipped: usize,
     id: String,
@@ -78,18 +78,18 @@ struct Meter {
 /// The heading of a listing.
 #[derive(Template)]
 #[template(path = "heading.html")]
-pub(super) struct Heading<'r> {
+pub(super) struct ListingHeading<'r> {
     pub report: &'r Report,
 }
 
 pub(super) fn views(report: &Report, names: &ShortNames, scale: usize) -> Vec<FileView> {
     let share = scale.div_ceil(report.sites.len().max(1));
-    let indexes = (0..scale).map_while(|site| Index::new(report, site));
+    let indexes = (0..scale).map_while(|site| LineIndex::new(report, site));
     indexes.map(|index| FileView::new(&index, names, share)).collect()
 }
 
 impl FileView {
-    fn new(index: &Index, names: &ShortNames, scale: usize) -> Self {
+    fn new(index: &LineIndex, names: &ShortNames, scale: usize) -> Self {
         let listing = index.listing;
         let readers = &listing.readers[..listing.readers.len().min(2 * scale)];
         let shown = index.lines_to_show(scale);
@@ -102,7 +102,7 @@ impl FileView {
                 continue;
             }
             let is_quiet = !that_matter.contains(&FileLine::of(line));
-            rows.push(Row { skipped, is_quiet, ..Row::new(index, line, readers) });
+            rows.push(ListingRow { skipped, is_quiet, ..ListingRow::new(index, line, readers) });
             skipped = 0;
         }
         let left_out = (listing.lines.len() - rows.len()) as u64;
@@ -110,7 +110,7 @@ impl FileView {
         Self {
             host: index.files.host.clone(),
             title: shorten(&title(index, names), 300),
-            readers: readers.iter().map(ReaderView::new).collect(),
+            readers: readers.iter().map(CrawlerChoice::new).collect(),
             rows,
             longest: index.longest,
             omitted: (left_out > 0).then_some(omitted),
@@ -125,7 +125,7 @@ impl FileView {
     }
 }
 
-fn title(index: &Index, names: &ShortNames) -> String {
+fn title(index: &LineIndex, names: &ShortNames) -> String {
     let files = index.files;
     let host = files.host.as_ref().map(|host| format!("{host}: ")).unwrap_or_default();
     let against = files.baseline.as_ref().map(|name| format!(", against {}", names.of(name))).unwrap_or_default();
@@ -136,7 +136,7 @@ fn group_id(group: GroupId, is_of_baseline: bool) -> String {
     format!("{}{}", if is_of_baseline { "old" } else { "" }, usize::from(group))
 }
 
-impl ReaderView {
+impl CrawlerChoice {
     fn new(reader: &Reader) -> Self {
         let in_draft = reader.groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, false));
         let in_baseline = reader.baseline_groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, true));
@@ -144,9 +144,9 @@ impl ReaderView {
     }
 }
 
-impl Row {
+impl ListingRow {
     /// `readers` are the choices of the page's control.
-    pub(super) fn new(index: &Index, line: &ListedLine, readers: &[Reader]) -> Self {
+    pub(super) fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Self {
         let urls_opened = index.urls_opened(line);
         Self {
             skipped: 0,
@@ -164,7 +164,7 @@ impl Row {
 }
 
 impl RuleView {
-    fn new(index: &Index, line: &ListedLine, readers: &[Reader]) -> Option<Self> {
+    fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Option<Self> {
         let entry = |crawler: &str, requests: u64, landings: Option<u64>| {
             let reader = readers.iter().position(|reader| reader.name == crawler)?;
             Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))
@@ -184,7 +184,7 @@ impl RuleView {
 
 impl Meters {
     /// `None` unless the line is a rule.
-    pub(super) fn new(index: &Index, line: &ListedLine) -> Option<Self> {
+    pub(super) fn new(index: &LineIndex, line: &ListedLine) -> Option<Self> {
         let decided = index.decided(line)?;
         let meter = |figure, longest| Meter {
             figure: number(figure),

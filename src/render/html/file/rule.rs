@@ -2,10 +2,10 @@
 
 use askama::Template;
 
-use super::index::Index;
+use super::index::LineIndex;
 use crate::base::wording::{capital, count, number, shorten};
 use crate::render::grid::{Grid, Value};
-use crate::render::html::harm::{Headings, figure_of};
+use crate::render::html::harm::{HarmHeadings, figure_of};
 use crate::report::{Count, Former, LineRow, ListedLine, Status};
 use crate::rules::robots::Directive;
 
@@ -13,14 +13,14 @@ const MOST_ROWS: usize = 10;
 
 #[derive(Template)]
 #[template(path = "rule.html")]
-pub(in crate::render::html) struct RuleDetails {
+pub struct RuleDetails {
     status: String,
     grids: Vec<Grid>,
 }
 
-impl Index<'_> {
+impl LineIndex<'_> {
     /// `None` unless the line is a rule.
-    pub(in crate::render::html) fn details(&self, line: &ListedLine) -> Option<RuleDetails> {
+    pub fn details(&self, line: &ListedLine) -> Option<RuleDetails> {
         let mut details = match &line.formerly {
             Some(formerly) => self.of_removed_rule(line, formerly),
             None => self.of_rule(line, self.row(line)?),
@@ -32,21 +32,16 @@ impl Index<'_> {
     fn of_rule(&self, line: &ListedLine, row: &LineRow) -> RuleDetails {
         let unit = capital(&self.report.unit);
         let harms = self.at_risk(line).iter().map(|risk| {
-            let harm = Headings::of(risk.code, self.report);
+            let harm = HarmHeadings::of(risk.code, self.report);
             url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref())
         });
-        let crawlers = Grid::new(
-            self.by_crawler(line),
-            MOST_ROWS,
-            "rules.csv",
-            &[
-                ("Crawler", &|row| row.crawler.as_ref().map(Value::text)),
-                (&unit, &|row| Some(Value::number(row.requests))),
-                ("Newly blocked", &|row| row.newly_blocked.map(Value::number)),
-                ("If deleted", &|row| row.flips_if_deleted.map(Value::number)),
-                ("Landings", &|row| row.landings.map(Value::number)),
-            ],
-        );
+        let crawlers = Grid::first(self.by_crawler(line), MOST_ROWS, "rules.csv")
+            .column("Crawler", |row| row.crawler.as_ref().map(Value::text))
+            .column(&unit, |row| Value::number(row.requests))
+            .column("Newly blocked", |row| row.newly_blocked.map(Value::number))
+            .column("If deleted", |row| row.flips_if_deleted.map(Value::number))
+            .column("Landings", |row| row.landings.map(Value::number))
+            .finish();
         let heading = if line.directive == Directive::Allow { "URLs that it allows" } else { "URLs that it blocks" };
         let urls = url_grid(&line.top, line.urls, heading, self.report.url_figure().as_deref());
         RuleDetails { status: shorten(&status(row), 300), grids: harms.chain([urls, crawlers]).collect() }
@@ -59,18 +54,13 @@ impl Index<'_> {
             let heading = format!("URLs that open to {}", row.crawler);
             url_grid(&row.top, row.urls, &heading, figure.as_deref())
         });
-        let crawlers = Grid::new(
-            formerly,
-            MOST_ROWS,
-            "crawlers.csv",
-            &[
-                ("Crawler", &|row| Some(Value::text(&row.crawler))),
-                (&format!("{} it decided", capital(&self.report.unit)), &|row| Some(Value::number(row.requests))),
-                ("Newly allowed", &|row| Some(Value::number(row.newly_allowed))),
-                ("Newly blocked", &|row| Some(Value::number(row.newly_blocked))),
-                ("Landings", &|row| row.landings.map(Value::number)),
-            ],
-        );
+        let crawlers = Grid::first(formerly, MOST_ROWS, "crawlers.csv")
+            .column("Crawler", |row| Value::text(&row.crawler))
+            .column(&format!("{} it decided", capital(&self.report.unit)), |row| Value::number(row.requests))
+            .column("Newly allowed", |row| Value::number(row.newly_allowed))
+            .column("Newly blocked", |row| Value::number(row.newly_blocked))
+            .column("Landings", |row| row.landings.map(Value::number))
+            .finish();
         RuleDetails { status: self.status_of_removed(line), grids: opened.chain([crawlers]).collect() }
     }
 
@@ -101,12 +91,10 @@ impl Index<'_> {
 
 /// The top of `all` URLs. `figure` is what their counts are called, if they mean anything.
 fn url_grid(top: &[Count], all: u64, heading: &str, figure: Option<&str>) -> Grid {
-    let grid = Grid::new(
-        top,
-        MOST_ROWS,
-        "",
-        &[(heading, &|url| Some(Value::code(&url.name))), (figure.unwrap_or_default(), &|url| figure_of(url, figure))],
-    );
+    let grid = Grid::first(top, MOST_ROWS, "")
+        .column(heading, |url| Value::code(&url.name))
+        .column(figure.unwrap_or_default(), |url| figure_of(url, figure))
+        .finish();
     let rest = all - grid.rows.len() as u64;
     Grid { omitted: (rest > 0).then(|| format!("and {} more", number(rest))), ..grid }
 }

@@ -4,15 +4,16 @@ use askama::Template;
 use serde::Serialize;
 
 use super::{html, text_of};
+use crate::base::setting::Message;
 use crate::base::wording::{capital, code_spans, count, printable, shorten};
 use crate::finding::{Code, Finding};
-use crate::render::groups::{self, Group};
+use crate::render::groups::{self, FindingGroup};
 use crate::render::html::action::Action;
-use crate::render::html::file::{ByLine, FileLine, Heading, Index, Meters, Row, RuleDetails};
+use crate::render::html::file::{ByLine, FileLine, LineIndex, ListingHeading, ListingRow, Meters, RuleDetails};
 use crate::render::html::findings::GroupView;
+use crate::render::html::header::HeaderView;
 use crate::render::html::names::ShortNames;
-use crate::render::html::sections::{Section, Tables};
-use crate::render::html::verdict::VerdictView;
+use crate::render::html::sections::{GridSection, ReplayGrids};
 use crate::report::{Edit, ListedLine, Report, SiteFiles};
 use crate::rules::robots::{Directive, LineEdit, Robots};
 
@@ -25,7 +26,7 @@ const TIDIED: [Code; 3] = [Code::MisspelledDirective, Code::MissingColon, Code::
 
 /// Each is the content of the element with that id.
 #[derive(Default, Serialize)]
-pub(crate) struct Figures {
+pub(crate) struct DraftFigures {
     verdict: String,
     /// The decision alone, for the bar that stays in sight.
     decision: String,
@@ -38,18 +39,18 @@ pub(crate) struct Figures {
 
 #[derive(Template)]
 #[template(path = "workbench/beside.html")]
-struct Beside(Vec<BesideLine>);
+struct Margin(Vec<MarginLine>);
 
-struct BesideLine {
+struct MarginLine {
     number: u32,
     is_added: bool,
     is_allow: bool,
     meters: Option<Meters>,
-    flag: Option<Flag>,
+    flag: Option<LineBadge>,
 }
 
 /// The gravest finding on a line.
-struct Flag {
+struct LineBadge {
     severity: &'static str,
     label: String,
     message: String,
@@ -57,62 +58,63 @@ struct Flag {
 
 #[derive(Template)]
 #[template(path = "workbench/parts.html")]
-enum Part<'p> {
+enum FiguresPart<'p> {
     #[template(block = "decision")]
     Decision { report: &'p Report },
     #[template(block = "heading")]
     Heading { unit: String, has_landings: bool },
     #[template(block = "removed")]
-    Removed { heading: Heading<'p>, rows: Vec<Row>, omitted: u64 },
+    Removed { heading: ListingHeading<'p>, rows: Vec<ListingRow>, omitted: u64 },
     #[template(block = "findings")]
     Findings { groups: Vec<GroupView>, omitted: u64, if_none: &'static str },
     #[template(block = "crawlers")]
-    Crawlers { sections: Vec<Section>, limits: Vec<String> },
+    Crawlers { sections: Vec<GridSection>, limits: &'p [Message] },
     #[template(block = "line")]
     Line { line: &'p ListedLine, groups: Vec<GroupView>, details: Option<RuleDetails> },
 }
 
-impl Figures {
+impl DraftFigures {
     /// The report is of this draft alone, and has its listing. Without one, every part is empty.
     pub fn new(report: &Report, draft: &Robots) -> Self {
-        let Some(index) = Index::new(report, 0) else { return Self::default() };
+        let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
-        let tables = Tables { report, names: &names, most: MOST_CRAWLERS, anchor: &|_, _| None };
+        let tables = ReplayGrids { report, names: &names, most: MOST_CRAWLERS, anchor: &|_, _| None };
         let has_landings = report.has_landings();
         let in_draft = index.listing.lines.iter().filter(|line| line.edit != Edit::Removed);
-        let beside = in_draft.map(|line| BesideLine {
+        let beside = in_draft.map(|line| MarginLine {
             number: line.number,
             is_added: line.edit == Edit::Added,
             is_allow: line.directive == Directive::Allow,
             meters: Meters::new(&index, line),
-            flag: Flag::new(&worth_showing(&index, line)),
+            flag: LineBadge::new(&worth_showing(&index, line)),
         });
-        let findings: Vec<&Finding> = report.header.findings.iter().filter(|one| !report.is_said_better(one)).collect();
-        let mut verdict = VerdictView::new(report, None, &names);
+        let all = &report.header.findings;
+        let findings: Vec<&Finding> = all.iter().filter(|finding| !finding.is_said_better(all)).collect();
+        let mut verdict = HeaderView::of_replay(report, &names);
         verdict.caution = caution(index.files);
         Self {
             verdict: html(&verdict),
-            decision: html(&Part::Decision { report }),
-            heading: html(&Part::Heading { unit: capital(&printable(&report.unit)), has_landings }),
-            beside: Beside::html(beside),
+            decision: html(&FiguresPart::Decision { report }),
+            heading: html(&FiguresPart::Heading { unit: capital(&printable(&report.unit)), has_landings }),
+            beside: Margin::html(beside),
             removed: removed(&index),
             findings: findings_html(&findings, draft, "None."),
-            crawlers: html(&Part::Crawlers { sections: tables.crawlers(), limits: report.header.limit_texts() }),
+            crawlers: html(&FiguresPart::Crawlers { sections: tables.crawlers(), limits: &report.header.limits }),
         }
     }
 
     /// With no traffic, there are only the findings of the file itself.
     pub fn without_traffic(findings: &[Finding], draft: &Robots) -> Self {
         let by_line = ByLine::of_findings(findings.iter(), draft.name());
-        let beside = draft.lines.iter().map(|line| BesideLine {
+        let beside = draft.lines.iter().map(|line| MarginLine {
             number: line.number,
             is_added: false,
             is_allow: false,
             meters: None,
-            flag: Flag::new(by_line.at(FileLine::Draft(line.number))),
+            flag: LineBadge::new(by_line.at(FileLine::Draft(line.number))),
         });
         Self {
-            beside: Beside::html(beside),
+            beside: Margin::html(beside),
             findings: findings_html(&findings.iter().collect::<Vec<_>>(), draft, ONLY_LINTED),
             ..Self::default()
         }
@@ -130,11 +132,11 @@ fn caution(files: &SiteFiles) -> Option<String> {
 
 /// All that is known of one line of the draft. It is empty for a line that has nothing to show.
 pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
-    let Some(index) = Index::new(report, 0) else { return String::new() };
+    let Some(index) = LineIndex::new(report, 0) else { return String::new() };
     let Some(line) = index.listing.lines.iter().find(|line| FileLine::of(line) == FileLine::Draft(number)) else {
         return String::new();
     };
-    let view = |group: &Group| {
+    let view = |group: &FindingGroup| {
         let mut view = group_view(group, draft);
         view.place = None;
         for (entry, shown) in group.entries.iter().zip(&mut view.findings) {
@@ -150,20 +152,25 @@ pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String
     if groups.is_empty() && details.is_none() {
         return String::new();
     }
-    html(&Part::Line { line, groups, details })
+    html(&FiguresPart::Line { line, groups, details })
 }
 
-fn worth_showing<'r>(index: &Index<'r>, line: &ListedLine) -> Vec<&'r Finding> {
-    index.findings(line).iter().copied().filter(|finding| !index.report.is_said_better(finding)).collect()
+fn worth_showing<'r>(index: &LineIndex<'r>, line: &ListedLine) -> Vec<&'r Finding> {
+    index
+        .findings(line)
+        .iter()
+        .copied()
+        .filter(|finding| !finding.is_said_better(&index.report.header.findings))
+        .collect()
 }
 
-impl Beside {
-    fn html(lines: impl Iterator<Item = BesideLine>) -> String {
+impl Margin {
+    fn html(lines: impl Iterator<Item = MarginLine>) -> String {
         html(&Self(lines.filter(|line| line.is_added || line.meters.is_some() || line.flag.is_some()).collect()))
     }
 }
 
-impl Flag {
+impl LineBadge {
     fn new(findings: &[&Finding]) -> Option<Self> {
         let (gravest, others) = findings.split_first()?;
         let more = if others.is_empty() { String::new() } else { format!(" +{}", others.len()) };
@@ -176,7 +183,7 @@ impl Flag {
 }
 
 /// Where there are many, those with a finding or with open URLs come first.
-fn removed(index: &Index) -> String {
+fn removed(index: &LineIndex) -> String {
     let is_removed = |line: &&ListedLine| line.edit == Edit::Removed && line.directive != Directive::Nothing;
     let mut lines: Vec<&ListedLine> = index.listing.lines.iter().filter(is_removed).collect();
     if lines.is_empty() {
@@ -186,20 +193,20 @@ fn removed(index: &Index) -> String {
     let omitted = lines.len().saturating_sub(MOST_REMOVED) as u64;
     lines.truncate(MOST_REMOVED);
     lines.sort_by_key(|line| line.number);
-    let rows = lines.iter().map(|line| Row::new(index, line, &[])).collect();
-    html(&Part::Removed { heading: Heading { report: index.report }, rows, omitted })
+    let rows = lines.iter().map(|line| ListingRow::new(index, line, &[])).collect();
+    html(&FiguresPart::Removed { heading: ListingHeading { report: index.report }, rows, omitted })
 }
 
 fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -> String {
     let groups = groups::by_line(findings.iter().copied().take(MOST_FINDINGS));
-    html(&Part::Findings {
+    html(&FiguresPart::Findings {
         groups: groups.iter().map(|group| group_view(group, draft)).collect(),
         omitted: findings.len().saturating_sub(MOST_FINDINGS) as u64,
         if_none,
     })
 }
 
-fn group_view(group: &Group, draft: &Robots) -> GroupView {
+fn group_view(group: &FindingGroup, draft: &Robots) -> GroupView {
     let place = FileLine::of_finding(group.first(), draft.name());
     let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
     let Some(FileLine::Draft(line)) = place else { return view };

@@ -10,13 +10,14 @@ use crate::read::warning::Warning;
 use crate::render::grid::Grid;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::source_grid;
+use crate::render::overview::damage_line;
 use crate::traffic::Traffic;
 
 const MOST_SOURCES: usize = 200;
 
 #[derive(Template)]
 #[template(path = "workbench/inputs.html")]
-enum Part<'p> {
+enum InputsPart<'p> {
     #[template(block = "progress")]
     Progress { done: u64, total: u64 },
     #[template(block = "protected")]
@@ -27,13 +28,17 @@ enum Part<'p> {
 
 /// A bar of the bytes that have been read.
 pub(crate) fn progress(done: u64, total: u64) -> String {
-    html(&Part::Progress { done: done.min(total), total })
+    html(&InputsPart::Progress { done: done.min(total), total })
 }
 
 /// Each file with its format and its lines, and what went wrong in reading them.
 pub(crate) fn sources(traffic: &Traffic, word: fn(&Warning) -> String) -> String {
     let grid = source_grid(traffic.sources(), &ShortNames::default(), MOST_SOURCES);
-    html(&Part::Sources { grid, damage: traffic.damage(), warnings: traffic.warnings().iter().map(word).collect() })
+    html(&InputsPart::Sources {
+        grid,
+        damage: traffic.damage(),
+        warnings: traffic.warnings().iter().map(word).collect(),
+    })
 }
 
 /// `read as combined`, for a line that stands for the whole table.
@@ -45,7 +50,7 @@ pub(crate) fn formats(traffic: &Traffic) -> String {
 
 /// How many URLs are protected.
 pub(crate) fn protected(urls: usize) -> String {
-    html(&Part::Protected { urls: urls as u64 })
+    html(&InputsPart::Protected { urls: urls as u64 })
 }
 
 /// `1.5 MB`, or `12 files, 1.5 MB`.

@@ -6,7 +6,7 @@ mod offers;
 mod urls;
 
 use askama::Template;
-pub(crate) use figures::{Figures, line_panel};
+pub(crate) use figures::{DraftFigures, line_panel};
 pub(crate) use inputs::{formats, progress, protected, sources, weight};
 pub(crate) use offers::offers;
 pub(crate) use urls::{found, tested};

@@ -11,7 +11,7 @@ use crate::rules::matcher::{Explanation, Verdict};
 
 #[derive(Template)]
 #[template(path = "workbench/urls.html")]
-enum Part<'p> {
+enum UrlsPart<'p> {
     #[template(block = "tested")]
     Tested { own: &'p Explanation, anchor: Option<String>, in_baseline: Option<&'p Explanation>, others: Grid },
     #[template(block = "found")]
@@ -26,18 +26,13 @@ fn line(number: u32) -> Value {
 pub(crate) fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Explanation]) -> String {
     let mut differing: Vec<&Explanation> = others.iter().filter(|other| other.verdict != own.verdict).collect();
     differing.sort_by_key(|other| (other.line.is_none(), other.line));
-    let others = Grid::new(
-        differing.chunk_by(|a, b| a.line == b.line),
-        10,
-        "other groups",
-        &[
-            (if own.verdict == Verdict::Blocked { "Allowed for" } else { "Blocked for" }, &|alike| {
-                Some(Value::text(list(alike.iter().map(|one| &one.agent), 6)))
-            }),
-            ("By line", &|alike| alike[0].line.map(line)),
-        ],
-    );
-    html(&Part::Tested { own, anchor: own.line.map(|line| FileLine::Draft(line).id(0)), in_baseline, others })
+    let others = Grid::first(differing.chunk_by(|a, b| a.line == b.line), 10, "other groups")
+        .column(if own.verdict == Verdict::Blocked { "Allowed for" } else { "Blocked for" }, |alike| {
+            Value::text(list(alike.iter().map(|one| &one.agent), 6))
+        })
+        .column("By line", |alike| alike[0].line.map(line))
+        .finish();
+    html(&UrlsPart::Tested { own, anchor: own.line.map(|line| FileLine::Draft(line).id(0)), in_baseline, others })
 }
 
 /// `report` is of the same traffic. `of_line` is the line that the search was limited to.
@@ -55,20 +50,15 @@ pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> Str
     let figure = if report.is_about_requests() { Some("Crawler requests".into()) } else { report.url_figure() };
     let counted = |value| figure.is_some().then(|| Value::number(value));
     let verdict = |verdict: Verdict| Value::text(verdict.as_str());
-    let grid = Grid::new(
-        &found.urls,
-        usize::MAX,
-        "",
-        &[
-            ("URL", &|url| Some(Value::code(url.host.clone().unwrap_or_default() + &url.url))),
-            (&format!("For {}", found.agent), &|url| Some(verdict(url.verdict))),
-            ("Line", &|url| url.line.map(line)),
-            ("In the live file", &|url| url.baseline_verdict.map(verdict)),
-            ("Landings", &|url| url.landings.map(Value::number)),
-            (&printable(figure.as_deref().unwrap_or_default()), &|url| counted(url.requests)),
-            ("Of those, blocked", &|url| counted(url.blocked)),
-            ("People's requests", &|url| url.people.map(Value::number)),
-        ],
-    );
-    html(&Part::Found { summary, grid })
+    let grid = Grid::all(&found.urls)
+        .column("URL", |url| Value::code(url.host.clone().unwrap_or_default() + &url.url))
+        .column(&format!("For {}", found.agent), |url| verdict(url.verdict))
+        .column("Line", |url| url.line.map(line))
+        .column("In the live file", |url| url.baseline_verdict.map(verdict))
+        .column("Landings", |url| url.landings.map(Value::number))
+        .column(&printable(figure.as_deref().unwrap_or_default()), |url| counted(url.requests))
+        .column("Of those, blocked", |url| counted(url.blocked))
+        .column("People's requests", |url| url.people.map(Value::number))
+        .finish();
+    html(&UrlsPart::Found { summary, grid })
 }

@@ -1,0 +1,174 @@
+//! A replay's own figures, for its screen and its Markdown comment.
+
+mod tables;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use super::markdown;
+use super::overview::Overview;
+use super::screen::{HEIGHT, Screen, write_screen};
+use super::style::{DIM, PLAIN, TextStyle};
+use crate::base::wording::{self, count, number, percent, shorten};
+use crate::report::{PatternKind, Report, Source};
+use crate::rules::matcher::Verdict;
+
+/// Writes the summary of a replay, in at most 70 lines of 120 columns.
+pub fn write_summary(report: &Report, style: TextStyle, out: impl Write) -> io::Result<()> {
+    write_screen(&report.overview(), style, HEIGHT, &[8, 7, 6, 5, 4], |screen, rows| figures(report, screen, rows), out)
+}
+
+impl Report {
+    pub(super) fn overview(&self) -> Overview<'_> {
+        let replayed = if self.is_about_requests() {
+            format!("{} replayed", count(self.input.replayed, "crawler request"))
+        } else {
+            format!("{} judged", self.counted.count(self.input.replayed))
+        };
+        Overview::new(&self.header, Some(&self.input), &[replayed])
+    }
+
+    pub(super) fn markdown(&self) -> String {
+        markdown::comment(&self.overview(), 6, |rows| vec![self.crawler_grid(rows, false), self.line_grid(rows)])
+    }
+
+    /// What the figure of harm is called: with no baseline, nothing is new.
+    pub(super) fn blocked_label(&self) -> &'static str {
+        if self.has_baseline() { "Newly blocked" } else { "Would block" }
+    }
+
+    /// Each place that a request can go to, with its count.
+    pub(super) fn places(&self) -> [(&'static str, u64); 6] {
+        let input = &self.input;
+        [
+            ("replayed", input.replayed),
+            ("for /robots.txt", input.robots_txt_fetches),
+            ("spoofed", input.spoofed),
+            ("filtered out", input.filtered),
+            ("from unknown bots", input.unknown_bots),
+            ("from people", input.people),
+        ]
+    }
+}
+
+impl Source {
+    /// The format, with the columns that were chosen.
+    pub(super) fn read_as(&self) -> String {
+        let columns = [("URLs from", &self.url_column), ("weighted by", &self.weight_column)];
+        let columns =
+            columns.into_iter().filter_map(|(role, column)| Some(format!(", {role} \"{}\"", column.as_ref()?)));
+        let internal = (self.internal > 0)
+            .then(|| format!(", less {} of the server's own", wording::count(self.internal, "request")));
+        self.format.iter().cloned().chain(columns).chain(internal).collect()
+    }
+}
+
+/// Adds all that stands between the findings and the limits, with at most `rows` rows in a table.
+fn figures(report: &Report, screen: &mut Screen, rows: usize) {
+    screen.table(&report.crawler_grid(rows, true));
+    screen.table(&report.line_grid(rows));
+    let of_ai = report.operators.iter().filter(|row| row.training_requests > 0 || row.ai_visits > Some(0));
+    screen.table(&Report::operator_grid(of_ai, rows / 2));
+    screen.gap();
+    for line in [by_purpose(report), server_time(report), still_crawled(report), unseen(report)].iter().flatten() {
+        screen.say(PLAIN, 0, 2, line);
+    }
+    screen.gap();
+    for line in [accounting(report), Some(read_as(report)), skipped(report)].iter().flatten() {
+        screen.say(DIM, 0, 2, line);
+    }
+}
+
+fn by_purpose(report: &Report) -> Option<String> {
+    let parts = report.purposes.iter().filter_map(|row| {
+        let blocked = Some(row.newly_blocked.unwrap_or(row.blocked)).filter(|&blocked| blocked > 0)?;
+        let size = row
+            .newly_blocked_bytes
+            .or(row.blocked_bytes)
+            .map(|bytes| format!(", {}", wording::size(bytes)))
+            .unwrap_or_default();
+        Some(format!("{} {} ({}{size})", row.purpose.label(), number(blocked), percent(blocked, row.requests)))
+    });
+    let parts: Vec<_> = parts.collect();
+    (report.purposes.len() > 1 && !parts.is_empty())
+        .then(|| format!("{} by purpose: {}", report.blocked_label(), parts.join(" · ")))
+}
+
+fn server_time(report: &Report) -> Option<String> {
+    report
+        .totals
+        .blocked_seconds
+        .filter(|_| report.totals.blocked > 0)
+        .map(|seconds| format!("Server time on blocked requests: {seconds:.1} s"))
+}
+
+/// Where one crawler's allowed requests go.
+fn still_crawled(report: &Report) -> Option<String> {
+    let lead = report.crawlers.iter().find(|row| Some(&row.crawler) == report.agents.first())?;
+    let top = |kind| {
+        let mut rows: Vec<_> = report
+            .patterns
+            .iter()
+            .filter(|row| (&row.crawler, &row.host, row.kind) == (&lead.crawler, &lead.host, kind) && row.remaining > 0)
+            .collect();
+        rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
+        let mark = if kind == PatternKind::Parameter { "?" } else { "" };
+        rows.into_iter()
+            .take(3)
+            .map(move |row| format!("{mark}{} {}", shorten(&row.pattern, 24), number(row.remaining)))
+    };
+    let parts: Vec<_> = top(PatternKind::Folder).chain(top(PatternKind::Parameter)).collect();
+    (!parts.is_empty()).then(|| format!("Still allowed for {}: {}", lead.crawler, parts.join(" · ")))
+}
+
+fn unseen(report: &Report) -> Option<String> {
+    let change = &report.unseen_changes.iter().min_by_key(|unseen| unseen.change.verdict != Verdict::Allowed)?.change;
+    Some(format!(
+        "Proven, but not seen in this input: {}, such as {} now {} for {} (see `robolog diff`)",
+        count(report.unseen_changes.len() as u64, "change"),
+        shorten(change.example.as_deref()?, 60),
+        change.verdict.as_str(),
+        change.crawler,
+    ))
+}
+
+fn accounting(report: &Report) -> Option<String> {
+    let input = &report.input;
+    let places = report
+        .places()
+        .into_iter()
+        .filter(|place| place.1 > 0)
+        .map(|(place, requests)| format!("{} {place}", number(requests)));
+    let mut text = format!("{} {}: {}", number(input.requests), report.unit, places.collect::<Vec<_>>().join(", "));
+    let bots = input
+        .busiest_unknown_bots
+        .iter()
+        .take(3)
+        .map(|bot| format!("{} {}", shorten(&bot.name, 30), number(bot.requests)));
+    if input.unknown_bots > 0 {
+        text += &format!(". Busiest unknown bots: {}", bots.collect::<Vec<_>>().join(", "));
+    }
+    (report.is_about_requests() || input.replayed < input.requests).then_some(text)
+}
+
+fn read_as(report: &Report) -> String {
+    let mut formats: BTreeMap<String, Vec<&String>> = BTreeMap::new();
+    for source in report.input.sources.iter().filter(|source| source.skipped.is_none()) {
+        formats.entry(source.read_as()).or_default().push(&source.name);
+    }
+    let parts = formats.iter().map(|(format, names)| match names.as_slice() {
+        [name] => format!("{} as {format}", wording::file_name(name)),
+        _ => format!("{} as {format}", count(names.len() as u64, "file")),
+    });
+    format!("Read {}", parts.collect::<Vec<_>>().join("; "))
+}
+
+fn skipped(report: &Report) -> Option<String> {
+    let names = report
+        .input
+        .sources
+        .iter()
+        .filter(|source| source.skipped.is_some())
+        .map(|source| wording::file_name(&source.name));
+    Some(wording::list(names, 4)).filter(|names| !names.is_empty()).map(|names| format!("Skipped: {names}"))
+}
