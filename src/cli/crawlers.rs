@@ -1,4 +1,4 @@
-//! `robolog crawlers`
+//! `robolog crawlers` lists the catalogue.
 
 use anyhow::Result;
 use robolog::render;

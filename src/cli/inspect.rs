@@ -1,4 +1,4 @@
-//! `robolog inspect`
+//! `robolog inspect` shows how each file is read.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Output files, written whole or not at all, and never over an input or another command's report.
+//! Writes output files whole or not at all, and never over an input or another command's report.
 //!
 //! Each is written beside its target under another name, and all are renamed at the end. Until then a failure, or
 //! Ctrl-C, removes them and any folder that was made for them. No file exists while the input is read, so a run that is
@@ -17,7 +17,7 @@ use super::folder_lock::FolderLock;
 use super::read_files::{ReadFiles, head_of};
 use super::signals;
 
-/// What has to go if the run does not finish, newest last.
+/// The files and folders to remove if the run does not finish, newest last.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -41,13 +41,13 @@ fn stop() {
 pub struct Outputs {
     renames: Vec<Rename>,
     inputs: ReadFiles,
-    /// The files of a report, each with the command that it is from.
+    /// The files of a report, each with the command that writes it.
     reports: Vec<(PathBuf, OwnOutput)>,
 }
 
 #[derive(Clone)]
 struct Rename {
-    /// The folder of both.
+    /// The folder that holds both files.
     folder: PathBuf,
     temporary: PathBuf,
     target: PathBuf,
@@ -61,12 +61,12 @@ pub struct Output {
 
 enum Way {
     Renamed(Rename),
-    /// A device or a pipe cannot be replaced.
+    /// The target is a device or a pipe, which cannot be replaced.
     Direct(File),
 }
 
 impl Outputs {
-    /// `inputs` are the files that the run reads.
+    /// Starts the outputs of a run that reads the files `inputs`.
     pub fn new(inputs: ReadFiles) -> Self {
         signals::on_stop(stop);
         Self { renames: Vec::new(), inputs, reports: Vec::new() }
@@ -79,8 +79,8 @@ impl Outputs {
         Ok(Output { name, way })
     }
 
-    /// As [`Self::create`], for a file of a report. The user chose only its folder, so it replaces nothing but the same
-    /// file of the same `command`.
+    /// Plans a file of a report. The user chose only its folder, so it may replace nothing but the same file of the
+    /// same `command`.
     pub fn create_in_report(&mut self, path: &Path, command: OwnOutput) -> Result<Output> {
         let output = self.create(path)?;
         check_replaceable(path, command)?;
@@ -88,7 +88,7 @@ impl Outputs {
         Ok(output)
     }
 
-    /// As [`Self::create`], for a file of the user's own, which is refused if it is read-only.
+    /// Plans to replace a file of the user's own, and refuses if that file is read-only.
     pub fn replace(&mut self, path: &Path) -> Result<Output> {
         let cannot = || format!("{} cannot be written", path.display());
         if path.metadata().with_context(cannot)?.permissions().readonly() {
@@ -175,7 +175,7 @@ impl Output {
 }
 
 impl Rename {
-    /// The file has the permissions of the one that it replaces, or else the usual ones.
+    /// Creates the temporary file, with the permissions of the file that it replaces, or else the usual ones.
     fn start(&self) -> io::Result<File> {
         let mut paths = unfinished();
         // Another run may have made the folder, failed, and removed it.
@@ -189,7 +189,7 @@ impl Rename {
     }
 }
 
-/// At no moment is the new file's mode wider than the old one's. An access list is not copied.
+/// Creates a file whose mode is at no moment wider than that of the replaced one. An access list is not copied.
 #[cfg(unix)]
 fn create_like(path: &Path, replaced: &Metadata) -> io::Result<File> {
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
@@ -206,7 +206,7 @@ fn create_like(path: &Path, replaced: &Metadata) -> io::Result<File> {
     Ok(file)
 }
 
-/// On Windows, a file takes its permissions from its folder.
+/// Creates a file. On Windows, it takes its permissions from its folder.
 #[cfg(not(unix))]
 fn create_like(path: &Path, _: &Metadata) -> io::Result<File> {
     File::create_new(path)

@@ -1,4 +1,4 @@
-//! Standard output and standard error.
+//! Writes to standard output and standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::atomic::AtomicBool;
@@ -15,11 +15,11 @@ use super::flags;
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 
-/// Set when whoever reads standard output has stopped, after which the run ends in silence.
+/// Whether the reader of standard output has stopped, after which the run ends in silence.
 static PIPE_CLOSED: AtomicBool = AtomicBool::new(false);
 
-/// Gives `write` standard output, and whether it may use colour. A closed pipe is no error, so the exit status still
-/// carries the answer.
+/// Calls `write` with standard output and the style for it. A closed pipe is no error, so the exit status still carries
+/// the answer.
 pub fn print(write: impl FnOnce(&mut dyn Write, TextStyle) -> io::Result<()>) -> Result<()> {
     let color = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let stream: Box<dyn Write> =
@@ -34,7 +34,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write, TextStyle) -> io::Result<()>) ->
     }
 }
 
-/// As [`print()`], for a library call that puts its own name on a failure.
+/// Prints through a library call that puts its own name on a failure. A closed pipe is no error.
 pub fn print_named(write: impl FnOnce(&mut dyn Write) -> robolog::Result<()>) -> Result<()> {
     print(|out, _| match write(out) {
         Err(robolog::Error::Io { cause, .. }) => Err(cause),
@@ -53,12 +53,12 @@ pub fn print_file(bytes: &[u8]) -> Result<()> {
     print(|out, _| String::from_utf8_lossy(bytes).lines().try_for_each(|line| writeln!(out, "{}", printable(line))))
 }
 
-/// A message with its lines kept, and any other control character spelled out.
+/// Returns a message with its line breaks kept, and any other control character spelled out.
 fn printable_lines(message: &str) -> String {
     message.lines().map(printable).collect::<Vec<_>>().join("\n")
 }
 
-/// `text` must be printable.
+/// Writes a line to standard error. `text` must be printable.
 fn tell(label: &str, style: Style, text: &str) {
     // There is nobody to tell if standard error fails.
     let _ = writeln!(anstream::stderr(), "{style}{label}{style:#}{text}");
@@ -96,14 +96,14 @@ pub fn warn_of(finding: &Finding) {
     warn(&format!("{file}{line}: {} [{}]", finding.message, finding.code.as_str()));
 }
 
-/// Tells a person at a terminal, and no script.
+/// Writes a remark to standard error, but only if that is a terminal.
 pub fn remark(text: &str) {
     if io::stderr().is_terminal() && !PIPE_CLOSED.load(Relaxed) {
         tell("", Style::new(), &printable(text));
     }
 }
 
-/// A bar of bytes, rate and time left. It is drawn only on a terminal, and leaves nothing behind.
+/// Returns a bar of bytes, rate and time left. It is drawn only on a terminal, and leaves nothing behind.
 pub fn progress(total: Option<u64>) -> ProgressBar {
     let template = match total {
         Some(_) => "{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {decimal_bytes_per_sec}, {eta} left",

@@ -1,4 +1,4 @@
-//! ReplayGrids for spreadsheets. No cell can become a formula or steer a terminal.
+//! Writes tables for spreadsheets. No cell can become a formula or steer a terminal.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -12,11 +12,11 @@ use crate::base::wording::printable;
 use crate::report::{CompactUrlRow, Report, SharedColumns, UrlTable, VerdictRow};
 
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-/// Excel spills a longer cell into the next row.
+/// The most bytes in a cell. Excel spills a longer cell into the next row.
 const CELL_LIMIT: usize = 32_000;
 
-/// A cell with a `;` is quoted too, as Excel parts cells there in much of Europe. The csv crate does that for the
-/// comment character, which has no other effect on writing.
+/// Returns a builder that also quotes a cell with a `;`, as Excel splits cells there in much of Europe. The csv crate
+/// does that for the comment character, which has no other effect on writing.
 fn builder() -> csv::WriterBuilder {
     let mut builder = csv::WriterBuilder::new();
     builder.comment(Some(b';'));
@@ -27,7 +27,7 @@ fn writer<W: Write>(out: W) -> csv::Writer<W> {
     builder().terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
 }
 
-/// The csv crate hides the kind of an I/O error, by which a closed pipe is known.
+/// Unwraps an I/O error. The csv crate would hide its kind, by which a closed pipe is known.
 fn io_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(cause) => cause,
@@ -84,7 +84,7 @@ fn digits(buffer: &mut itoa::Buffer, number: Option<impl itoa::Integer>) -> &str
     number.map_or("", |number| buffer.format(number))
 }
 
-/// Some cells as they stand in a row, with no line ending.
+/// Returns some cells as they stand in a row, with no line ending.
 fn joined<const N: usize>(cells: [&str; N]) -> io::Result<Vec<u8>> {
     let mut out = builder().buffer_capacity(256).from_writer(Vec::new());
     out.write_record(cells).map_err(io_error)?;
@@ -93,7 +93,7 @@ fn joined<const N: usize>(cells: [&str; N]) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
-/// What some rows have before their count of requests, and after it.
+/// Returns the text that rows with these columns have before their count of requests, and the text after it.
 fn around_requests(shared: &SharedColumns) -> io::Result<[Vec<u8>; 2]> {
     let [mut line, mut old_line] = [itoa::Buffer::new(); 2];
     let after = joined([
@@ -119,7 +119,7 @@ fn push_cell(text: &[u8], out: &mut Vec<u8>) {
     out.truncate(start + written + 1);
 }
 
-/// Most of a row repeats, so those cells are quoted once and then copied.
+/// Writes `urls.csv`. Most of a row repeats, so those cells are quoted once and then copied.
 pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()> {
     let host = if table.hosts.is_some() { "host," } else { "" };
     write!(out, "{host}url,crawler,requests,verdict,line,rule,baseline_verdict,baseline_line\r\n")?;
@@ -170,7 +170,7 @@ pub(super) fn write_at_risk(report: &Report, mut out: impl Write) -> io::Result<
     out.flush()
 }
 
-/// The start of the file of `--verdicts`.
+/// Returns the first line of the table of verdicts.
 pub(crate) fn verdicts_header() -> Vec<u8> {
     [BYTE_ORDER_MARK, b"url,host,crawler,verdict,line,rule,source,source_line\r\n"].concat()
 }

@@ -1,4 +1,4 @@
-//! Findings as a compiler shows them, and as GitHub annotations.
+//! Writes findings as a compiler shows them, and as GitHub annotations.
 
 use std::io::{self, Write};
 
@@ -6,8 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use super::TextStyle;
 use super::overview::Overview;
-use crate::base::wording;
-use crate::base::wording::{printable, shorten};
+use crate::base::wording::{self, printable, shorten};
 use crate::finding::{Finding, Severity};
 use crate::report::{Header, Input};
 
@@ -45,7 +44,7 @@ pub fn write_findings(findings: &[Finding], style: TextStyle, mut out: impl Writ
     writeln!(out, "{}", if findings.is_empty() { "No findings".into() } else { wording::list(counts, 3) })
 }
 
-/// Text as a workflow command may hold it. The runner also obeys its older `##[command]` anywhere in a line.
+/// Escapes text for a workflow command. The runner also obeys its older `##[command]` anywhere in a line.
 fn data(text: &str) -> String {
     printable(text).replace('%', "%25").replace("##[", "## [")
 }

@@ -1,4 +1,4 @@
-//! What `lint --fix` did to a file: as a sentence, and as a diff.
+//! Writes what the lint fixes do to a file, as a sentence and as a diff.
 
 use std::io::{self, Write};
 

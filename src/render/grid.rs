@@ -1,66 +1,102 @@
 //! A table as it is shown, before it becomes text, Markdown or HTML.
 
+use askama::Template;
 use unicode_width::UnicodeWidthStr;
 
 use crate::base::day::Day;
-use crate::base::wording;
-use crate::base::wording::shorten;
+use crate::base::wording::{self, shorten};
 
-#[derive(Clone, Debug, Default)]
+/// A table, which displays as HTML.
+#[derive(Default, Template)]
+#[template(path = "grid.html")]
 pub(super) struct Grid {
     pub names: Vec<String>,
     pub rows: Vec<Vec<Value>>,
-    /// How many rows are left out, and where they are.
+    /// A phrase that says how many rows are left out, and which file has them.
     pub omitted: Option<String>,
 }
 
-/// What one row shows in one column.
-#[derive(Clone, Debug, Default)]
+/// One cell of a grid.
+#[derive(Clone, Default)]
 pub(super) struct Value {
     pub text: String,
-    /// What a number sorts by.
+    /// The number that the cell sorts by.
     pub number: Option<f64>,
-    /// Whether it is a rule or a URL.
+    /// Whether the text is a rule or a URL.
     pub is_code: bool,
-    /// The id of the listed line that it refers to.
+    /// The id of the line that the cell links to.
     pub anchor: Option<String>,
 }
 
 impl Value {
-    pub(super) fn text(text: impl Into<String>) -> Self {
+    pub fn text(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 
-    pub(super) fn code(text: impl Into<String>) -> Self {
+    pub fn code(text: impl Into<String>) -> Self {
         Self { is_code: true, ..Self::text(text) }
     }
 
-    pub(super) fn number(value: u64) -> Self {
+    pub fn number(value: u64) -> Self {
         Self { number: Some(value as f64), ..Self::text(wording::number(value)) }
     }
 
-    pub(super) fn line(line: u32) -> Self {
+    pub fn line(line: u32) -> Self {
         Self { number: Some(line.into()), ..Self::text(line.to_string()) }
     }
 
-    pub(super) fn size(bytes: u64) -> Self {
+    pub fn size(bytes: u64) -> Self {
         Self { number: Some(bytes as f64), ..Self::text(wording::size(bytes)) }
     }
 
-    pub(super) fn rate(value: f64) -> Self {
+    pub fn rate(value: f64) -> Self {
         Self { number: Some(value), ..Self::text(wording::rate(value)) }
     }
 
-    pub(super) fn day(day: Day) -> Self {
+    pub fn day(day: Day) -> Self {
         Self { number: Some(day.number().into()), ..Self::text(day.without_year()) }
     }
 
-    pub(super) fn share(part: u64, whole: u64) -> Self {
+    pub fn share(part: u64, whole: u64) -> Self {
         Self { number: Some(wording::share(part, whole)), ..Self::text(wording::percent(part, whole)) }
     }
 }
 
-/// A grid that is given its columns one by one.
+/// What a column can show: a count, some text or a [`Value`], each of which may be missing.
+pub(super) trait IntoValue {
+    fn into_value(self) -> Option<Value>;
+}
+
+impl IntoValue for Value {
+    fn into_value(self) -> Option<Value> {
+        Some(self)
+    }
+}
+
+impl IntoValue for u64 {
+    fn into_value(self) -> Option<Value> {
+        Some(Value::number(self))
+    }
+}
+
+impl IntoValue for String {
+    fn into_value(self) -> Option<Value> {
+        Some(Value::text(self))
+    }
+}
+
+impl<T: AsRef<str> + ?Sized> IntoValue for &T {
+    fn into_value(self) -> Option<Value> {
+        Some(Value::text(self.as_ref()))
+    }
+}
+
+impl<V: IntoValue> IntoValue for Option<V> {
+    fn into_value(self) -> Option<Value> {
+        self?.into_value()
+    }
+}
+
 pub(super) struct GridBuilder<T> {
     items: Vec<T>,
     grid: Grid,
@@ -68,8 +104,8 @@ pub(super) struct GridBuilder<T> {
 
 impl<T> GridBuilder<T> {
     /// Adds a column, unless no item has a value for it.
-    pub(super) fn column<V: Into<Option<Value>>>(mut self, name: &str, value: impl Fn(&T) -> V) -> Self {
-        let values: Vec<Option<Value>> = self.items.iter().map(|item| value(item).into()).collect();
+    pub fn column<V: IntoValue>(mut self, name: &str, value: impl Fn(&T) -> V) -> Self {
+        let values: Vec<Option<Value>> = self.items.iter().map(|item| value(item).into_value()).collect();
         if values.iter().any(Option::is_some) {
             self.grid.names.push(name.into());
             self.grid.rows.iter_mut().zip(values).for_each(|(row, value)| row.push(value.unwrap_or_default()));
@@ -77,14 +113,14 @@ impl<T> GridBuilder<T> {
         self
     }
 
-    pub(super) fn finish(self) -> Grid {
+    pub fn finish(self) -> Grid {
         self.grid
     }
 }
 
 impl Grid {
     /// Starts a grid with a row for each of the first `most` items. `rest_is_in` names the file that has the others.
-    pub(super) fn first<T>(items: impl IntoIterator<Item = T>, most: usize, rest_is_in: &str) -> GridBuilder<T> {
+    pub fn first<T>(items: impl IntoIterator<Item = T>, most: usize, rest_is_in: &str) -> GridBuilder<T> {
         let mut all = items.into_iter();
         let items: Vec<T> = all.by_ref().take(most).collect();
         let rest = all.count() as u64;
@@ -92,17 +128,16 @@ impl Grid {
         GridBuilder { grid: Self { names: Vec::new(), rows: vec![Vec::new(); items.len()], omitted }, items }
     }
 
-    /// Starts a grid with a row for every item.
-    pub(super) fn all<T>(items: impl IntoIterator<Item = T>) -> GridBuilder<T> {
+    pub fn all<T>(items: impl IntoIterator<Item = T>) -> GridBuilder<T> {
         Self::first(items, usize::MAX, "")
     }
 
-    pub(super) fn is_numeric(&self, column: usize) -> bool {
+    pub fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].number.is_some())
     }
 
-    /// The header and the rows as aligned lines of at most `width` columns. The widest text gives way first.
-    pub(super) fn lines(&self, width: usize) -> Vec<String> {
+    /// Returns the header and the rows as aligned lines of at most `width` columns. The widest text is cut first.
+    pub fn lines(&self, width: usize) -> Vec<String> {
         let texts = |column: usize| self.rows.iter().map(move |row| &row[column].text).chain([&self.names[column]]);
         let mut widths: Vec<usize> = (0..self.names.len())
             .map(|column| texts(column).map(|text| shorten(text, width).width()).max().unwrap_or(0))

@@ -1,31 +1,31 @@
-//! Findings as people read them: all that concern one line together, and each thing said once.
+//! Groups findings as people read them: all that concern one line stand together, and each thing is said once.
 
 use std::collections::BTreeMap;
 
 use crate::base::wording;
 use crate::finding::{Code, Finding};
 
-/// The findings on one line, or one that is on no line.
+/// The findings on one line, or a single finding that is on no line.
 pub(super) struct FindingGroup<'r> {
-    /// Gravest first. There is at least one, and no two have the same code and standing.
+    /// The findings, gravest first. There is at least one, and no two agree in both `code` and `existing`.
     pub entries: Vec<GroupEntry<'r>>,
-    /// Later lines that have just the same to say.
+    /// The later lines that have just the same findings.
     pub same_lines: Vec<u32>,
 }
 
 pub(super) struct GroupEntry<'r> {
     pub finding: &'r Finding,
-    /// How many more with its code stand on the same line, as for other crawlers.
+    /// How many more findings with this code are on the same line, such as for other crawlers.
     pub repeats: u64,
 }
 
 impl<'r> FindingGroup<'r> {
-    pub(super) fn first(&self) -> &'r Finding {
+    pub fn first(&self) -> &'r Finding {
         self.entries[0].finding
     }
 
     /// Returns a place such as `new.txt:19` or `new.txt:19, also 21 and 30`. A finding on no file has at most a host.
-    pub(super) fn place(&self) -> Option<String> {
+    pub fn place(&self) -> Option<String> {
         let Finding { host, file, line, .. } = self.first();
         let Some(file) = file else { return host.clone() };
         let host = host.as_ref().map(|host| format!("{host} "));
@@ -44,13 +44,13 @@ impl<'r> FindingGroup<'r> {
 }
 
 impl GroupEntry<'_> {
-    /// What follows the finding's message, if it stands for others too.
-    pub(super) fn more(&self) -> String {
+    /// Returns the words that follow the finding's message, if it stands for other findings too.
+    pub fn more(&self) -> String {
         if self.repeats == 0 { String::new() } else { format!(" (and {} more like it)", wording::number(self.repeats)) }
     }
 }
 
-/// In the order of the findings, which is gravest first.
+/// Groups findings by their line, and keeps their order.
 pub(super) fn by_line<'r>(findings: impl Iterator<Item = &'r Finding>) -> Vec<FindingGroup<'r>> {
     let mut groups: Vec<FindingGroup> = Vec::new();
     let mut by_place = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! How files are read, for a terminal.
+//! Writes how each file is read, for `robolog inspect`.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use super::style::{BAD, BOLD, DIM, DOUBTFUL, TextStyle};
 use crate::base::wording::{count, list, number, printable, shell_word, shorten};
 use crate::traffic::inspect::{Inspection, Sample};
 
-/// Writes each file's layout and records. Of several in a row that are read alike, only the first is shown whole.
+/// Writes each file's layout and records. If neighbouring files are read alike, only the first is shown whole.
 pub fn write_inspections(inspections: &[Inspection], style: TextStyle, mut out: impl Write) -> io::Result<()> {
     let is_alike = |a: &Inspection, b: &Inspection| {
         let is_sound =
@@ -84,7 +84,7 @@ fn line_counts(inspection: &Inspection) -> String {
     format!("{}: {}", count(source.lines, "line"), parts.join(", "))
 }
 
-/// By the names that `--field` has for them.
+/// Returns a record's values, each under the name by which a user can choose its field.
 fn values(sample: &Sample) -> [(&'static str, Option<String>); 11] {
     [
         ("url", Some(sample.url.clone())),

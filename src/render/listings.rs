@@ -1,4 +1,4 @@
-//! The text of `robolog test`, `robolog diff` and `robolog crawlers`.
+//! Writes the text of `robolog test`, `robolog diff` and `robolog crawlers`.
 
 use std::io::{self, Write};
 
@@ -6,13 +6,12 @@ use super::grid::{Grid, Value};
 use super::screen::WIDTH;
 use super::style::{BAD, BOLD, DOUBTFUL, GOOD, TextStyle};
 use crate::base::setting::Setting;
-use crate::base::wording;
-use crate::base::wording::{count, printable, shorten};
+use crate::base::wording::{self, count, printable, shorten};
 use crate::crawler::{Crawler, Obedience};
 use crate::rules::diff::{Cause, Change, Diff};
 use crate::rules::matcher::{Explanation, Verdict};
 
-/// Of the changes for one set of crawlers, text shows this many.
+/// The text shows at most this many changes for one set of crawlers.
 const CHANGES_SHOWN: usize = 40;
 
 /// Writes each verdict with its rule, its group and the reasons for both.
@@ -84,10 +83,10 @@ fn write_changes(changes: &[Change], style: TextStyle, out: &mut impl Write) -> 
         ))
     };
     let grid = Grid::first(changes, CHANGES_SHOWN, &style.with_settings("the CSV output", &[Setting::CsvOutput]))
-        .column("Now", |change| Value::text(change.verdict.as_str()))
+        .column("Now", |change| change.verdict.as_str())
         .column("Old line", |change| rule(change.baseline_line, &change.baseline_rule))
         .column("New line", |change| rule(change.line, &change.rule))
-        .column("Example", |change| change.example.as_ref().map(Value::text))
+        .column("Example", |change| change.example.as_ref())
         .finish();
     // An example is of use only whole, so these lines may be long.
     grid.lines(2000).iter().chain(&grid.omitted).try_for_each(|line| writeln!(out, "  {line}"))
@@ -96,19 +95,17 @@ fn write_changes(changes: &[Change], style: TextStyle, out: &mut impl Write) -> 
 /// Writes the catalogue as a table.
 pub fn write_crawlers(crawlers: &[Crawler], style: TextStyle, mut out: impl Write) -> io::Result<()> {
     let grid = Grid::all(crawlers)
-        .column("Crawler", |crawler| Value::text(&crawler.name))
-        .column("Operator", |crawler| crawler.operator.as_ref().map(Value::text))
-        .column("Purpose", |crawler| Value::text(crawler.purpose.label()))
-        .column("robots.txt", |crawler| {
-            Value::text(match crawler.obedience {
-                _ if crawler.control_token => "control token",
-                Obedience::Obeys => "obeys",
-                Obedience::MayIgnore => "may ignore",
-                Obedience::Ignores => "ignores",
-                Obedience::Unknown => "unknown",
-            })
+        .column("Crawler", |crawler| &crawler.name)
+        .column("Operator", |crawler| crawler.operator.as_ref())
+        .column("Purpose", |crawler| crawler.purpose.label())
+        .column("robots.txt", |crawler| match crawler.obedience {
+            _ if crawler.control_token => "control token",
+            Obedience::Obeys => "obeys",
+            Obedience::MayIgnore => "may ignore",
+            Obedience::Ignores => "ignores",
+            Obedience::Unknown => "unknown",
         })
-        .column("Groups that it looks for", |crawler| Value::text(crawler.tokens.join(" > ")))
+        .column("Groups that it looks for", |crawler| crawler.tokens.join(" > "))
         .finish();
     let lines = grid.lines(WIDTH);
     writeln!(out, "{}", style.paint(BOLD, &lines[0]))?;

@@ -53,7 +53,7 @@ fn opening(overview: &Overview) -> String {
     text
 }
 
-/// Text that can form no markup, link, mention or reference.
+/// Escapes text so that it can form no markup, link, mention or reference.
 fn escape(text: &str, columns: usize) -> String {
     let mut safe = String::new();
     for letter in shorten(text, columns).chars() {
@@ -86,7 +86,7 @@ fn table(grid: &Grid) -> String {
     format!("\n{header}{body}{}", grid.omitted.as_ref().map(|rest| format!("\n… {rest}\n")).unwrap_or_default())
 }
 
-/// The line, and under it each thing that is wrong with it.
+/// Returns a list item for a line, with each thing that is wrong with it underneath.
 fn item(group: &FindingGroup) -> String {
     let place = [group.place().map(|place| escape(&place, 60)), group.first().rule.as_deref().map(code)];
     let place = place.into_iter().flatten().collect::<Vec<_>>().join(" ");

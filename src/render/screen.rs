@@ -58,14 +58,14 @@ impl Screen {
         Self { style, lines: Vec::new() }
     }
 
-    pub(super) fn gap(&mut self) {
+    pub fn gap(&mut self) {
         if self.lines.last().is_none_or(|line| !line.is_empty()) {
             self.lines.push(String::new());
         }
     }
 
     /// Wraps text onto at most `most` lines. Later lines are indented further than the first.
-    pub(super) fn say(&mut self, style: Style, indent: usize, most: usize, text: &str) {
+    pub fn say(&mut self, style: Style, indent: usize, most: usize, text: &str) {
         let text = shorten(text, most * WIDTH);
         let first = " ".repeat(indent);
         let later = " ".repeat(indent + 2);
@@ -81,7 +81,7 @@ impl Screen {
         self.lines.extend(wrapped.iter().map(|line| self.style.paint(style, &shorten(line, WIDTH))));
     }
 
-    pub(super) fn table(&mut self, grid: &Grid) {
+    pub fn table(&mut self, grid: &Grid) {
         if !grid.rows.is_empty() {
             self.gap();
             let mut lines = grid.lines(WIDTH);

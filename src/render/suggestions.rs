@@ -76,7 +76,7 @@ impl Suggestions {
         overview
     }
 
-    /// Those that have any family. Dead ends with less than 1% of the requests are only in the table.
+    /// Groups the families by their advice. Dead ends with less than 1% of the requests are only in the table.
     pub(super) fn by_advice(&self) -> Vec<AdviceGroup<'_>> {
         let part = |title, is_in: fn(&FamilyRow) -> bool| AdviceGroup {
             title,
@@ -90,13 +90,13 @@ impl Suggestions {
         all.into_iter().filter(|part| !part.families.is_empty()).collect()
     }
 
-    /// `Site search: 212 requests (8.5%)`
+    /// Returns a phrase such as `Site search: 212 requests (8.5%)`.
     pub(super) fn weight_of(&self, row: &FamilyRow) -> String {
         let share = percent(row.requests, self.requests.unwrap_or(0));
         format!("{}: {} ({share})", wording::capital(row.kind.label()), self.counted.count(row.requests))
     }
 
-    /// A page has room for all columns, and a screen for the main ones.
+    /// Lists the families. A page has room for all columns, and a screen for the main ones.
     pub(super) fn family_grid(&self, most: usize, rest_is_in: &str, is_for_page: bool) -> Grid {
         let unit = wording::capital(&self.counted.plural());
         let on_page = |value: Option<Value>| value.filter(|_| is_for_page);
@@ -104,14 +104,14 @@ impl Suggestions {
         let dead = |row: &FamilyRow| Some(row.redirected? + row.not_found? + row.failed?);
         Grid::first(&self.families, most, rest_is_in)
             .column("Family", |row| Value::code(shorten(&row.family, if is_for_page { 200 } else { 44 })))
-            .column("Kind", |row| Value::text(row.kind.label()))
-            .column(&unit, |row| Value::number(row.requests))
+            .column("Kind", |row| row.kind.label())
+            .column(&unit, |row| row.requests)
             .column("Of crawl", |row| Some(Value::share(row.requests, self.requests?)))
-            .column("URLs", |row| (self.counted != Unit::Urls).then(|| Value::number(row.urls)))
+            .column("URLs", |row| (self.counted != Unit::Urls).then(|| row.urls))
             .column("Not OK", |row| of_requests(row, dead(row)))
-            .column("Landings", |row| row.landings.map(Value::number))
+            .column("Landings", |row| row.landings)
             .column("Of all", |row| Some(Value::share(row.landings?, self.landings?)))
-            .column("Advice", |row| Value::text(row.advice.as_str()))
+            .column("Advice", |row| row.advice.as_str())
             .column("Why", |row| on_page(Some(Value::text(&row.reason))))
             .finish()
     }
@@ -139,7 +139,7 @@ impl Suggestions {
         lines
     }
 
-    /// What the replay, the diff and the back-test show. It is nothing where they had no rule to try.
+    /// Says what the replay, the diff and the back-test show, if they had any rule to try.
     pub(super) fn proof_lines(&self) -> Vec<String> {
         let has_rules = self.families.iter().any(|row| row.in_draft);
         let mut lines = Vec::new();

@@ -1,4 +1,4 @@
-"""The pages of a replay, of suggestions and of a follow-up, in a real browser."""
+"""Tests the pages of a replay, of suggestions and of a follow-up in a real browser."""
 
 import subprocess
 
@@ -18,7 +18,7 @@ def address(replay, root, tmp_path):
 
 
 def test_the_controls_work_with_no_error_request_or_injected_script(browser, address):
-    # With the page's own policy switched off, so that it is the escaping that is tested.
+    # The page's own policy is switched off, so that the escaping alone is tested.
     page = browser.new_context(bypass_csp=True).new_page()
     problems, requests = [], []
     page.on("console", lambda message: problems.append(message.text))

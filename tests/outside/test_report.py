@@ -1,4 +1,4 @@
-"""report.html as its reader meets it: on a phone, after Back, in a search and on paper."""
+"""Tests report.html as its reader meets it: on a phone, after Back, in a search and on paper."""
 
 import io
 import re
@@ -12,7 +12,7 @@ PHONE = {"width": 375, "height": 667}
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 A4_IN_PIXELS = 718
 
-# Anything in a table or a listing whose right edge is past that of its frame, or of the page.
+# This script finds each cell of a table or a listing whose right edge is past that of its frame, or of the page.
 CUT_OFF = """() => [...document.querySelectorAll("td, th, .meter b")].filter((cell) => {
   const frame = cell.closest(".scroll, .listing, main").getBoundingClientRect();
   return cell.getBoundingClientRect().right > Math.min(frame.right, innerWidth) + 1;
@@ -25,7 +25,7 @@ def line(url, agent="Googlebot/2.1", referrer="-"):
 
 @pytest.fixture
 def report(robolog, root, tmp_path):
-    """The address of a report on the sample log and some more lines."""
+    """Returns the address of a report on the sample log and some more lines."""
 
     def make(more="", draft=None, live=None):
         files = {"new.txt": draft, "live.txt": live}

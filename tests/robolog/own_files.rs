@@ -1,4 +1,4 @@
-//! robolog neither reads its own reports as traffic, nor writes over another command's report or the user's own files.
+//! Tests that robolog neither reads its own reports as traffic, nor writes over files that are not its own.
 
 use std::path::Path;
 use std::sync::Arc;

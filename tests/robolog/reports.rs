@@ -1,4 +1,4 @@
-//! The files that people pass on.
+//! Tests of how reports are laid out, on the screen and in the files that people pass on.
 
 use serde_json::Value;
 
@@ -135,4 +135,47 @@ fn the_page_of_a_list_has_no_empty_card_and_names_visits_only_as_what_it_cannot_
     let main = page.split("<main>").nth(1).unwrap().split("</main>").next().unwrap();
     assert!(main.matches("class=\"card\"").count() == 1 && !main.contains("unknown:"));
     assert!(!main.replace("ai-visits", "").replace("cannot show whether it costs visits", "").contains("visit"));
+}
+
+#[test]
+fn only_the_terminal_names_flags() {
+    let folder = Folder::new().with("a.log", shop_log(2000));
+    for (command, out, pointer) in [
+        ("replay a.log --robots new.txt --ignore near-miss".into(), "replay", "were given; see --protect)"),
+        ("suggest a.log".into(), "suggest", "were given; see --protect)"),
+        (format!("followup a.log {BOTH} --shipped 2026-03-09"), "followup", "(see --verify, --ip-ranges)"),
+    ] {
+        let screen = folder.run(&format!("{command} --out {out}")).out;
+        assert!(screen.split_whitespace().collect::<Vec<_>>().join(" ").contains(pointer), "{screen}");
+        for name in folder.list(out) {
+            let text = folder.text(&format!("{out}/{name}"));
+            assert!(["--out", "--ignore", "--protect", "--verify"].iter().all(|flag| !text.contains(flag)), "{name}");
+        }
+    }
+}
+
+#[test]
+fn suggestions_open_with_a_decision_only_if_they_add_a_rule() {
+    let hits = [crawl("/"), visit("/", GOOGLE)];
+    let folder = Folder::new().with("a.log", log_on("a.example", &hits) + &log_on("b.example", &hits));
+    let shown = |flags: &str| folder.run(&format!("suggest a.log --baseline live.txt {flags}")).out;
+    let label = "Check before shipping";
+    for format in ["text", "html"] {
+        let with_rules = shown(&format!("--block ai-training --format {format}"));
+        let without = shown(&format!("--format {format}"));
+        assert!(with_rules.matches(label).count() >= 3 && with_rules.contains("Not checked: "), "{with_rules}");
+        assert!(without.contains("several-hosts"), "{without}");
+        for words in [label, "Nothing to ship", "Not checked", "Each host"] {
+            assert!(!without.contains(words), "{format}: {words}");
+        }
+    }
+}
+
+#[test]
+fn suggestions_blame_the_live_file_only_for_its_own_harm() {
+    let hits = [crawl("/sale/a"), visit("/sale/a", GOOGLE), visit("/tea", "https://chatgpt.com/")];
+    let folder = site("Disallow: /sale/", "", &hits);
+    let screen = folder.run("suggest a.log --baseline live.txt --block ai-search").out;
+    assert!(screen.contains("The live file's `Disallow: /sale/` already blocks 1 page"), "{screen}");
+    assert!(screen.contains("The draft's `Disallow: /`: blocks 1 page"), "{screen}");
 }

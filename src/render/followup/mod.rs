@@ -46,7 +46,8 @@ impl Followup {
 }
 
 impl Deploy {
-    /// The day and how it is known, the days on each side, and the fetches since.
+    /// Says when the file shipped and how that is known, how many days the log has on each side, and how often crawlers
+    /// have got the file since.
     pub(super) fn shipped_line(&self) -> String {
         let day = self.shipped.map(|day| day.in_words()).unwrap_or_default();
         let source = match (self.shipped_from, self.size_change()) {

@@ -18,12 +18,12 @@ pub(super) enum Action {
 
 impl Action {
     /// Returns a button that makes `edits`, which must be in the order of the text.
-    pub(super) fn edit(label: &'static str, edits: &[LineEdit<&str>]) -> Self {
+    pub fn edit(label: &'static str, edits: &[LineEdit<&str>]) -> Self {
         Self::Edit { label, splices: serde_json::to_string(edits).expect("numbers and strings are JSON") }
     }
 
     /// Returns a button that turns one text into another.
-    pub(super) fn between(label: &'static str, old: &str, new: &str) -> Self {
+    pub fn between(label: &'static str, old: &str, new: &str) -> Self {
         let [old, new] = [old, new].map(|text| text.split('\n').collect::<Vec<_>>());
         let [old_bytes, new_bytes] =
             [&old, &new].map(|lines| lines.iter().map(|line| line.as_bytes()).collect::<Vec<_>>());

@@ -1,4 +1,4 @@
-//! The figures at the top of the page.
+//! The cards that show the main figures at the top of a page.
 
 use crate::base::wording::{count, list, number, percent, printable, shorten};
 use crate::crawler::Obedience;
@@ -13,16 +13,16 @@ pub(super) struct Card {
 }
 
 impl Card {
-    pub(super) fn known(value: u64, label: impl Into<String>, detail: impl Into<String>) -> Self {
+    pub fn known(value: u64, label: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { value: number(value), label: label.into(), detail: detail.into(), is_harm: false }
     }
 
-    pub(super) fn unknown(label: &str, why: &str) -> Self {
+    pub fn unknown(label: &str, why: &str) -> Self {
         Self { value: "–".into(), label: label.into(), detail: format!("unknown: {why}"), is_harm: false }
     }
 
-    /// `noun` is what one is called, and `from` who sent them.
-    pub(super) fn at_risk(at_risk: u64, all: u64, noun: &str, from: &str) -> Self {
+    /// Returns a card of the visits at risk. `noun` names one visit, and `from` names who sent it.
+    pub fn at_risk(at_risk: u64, all: u64, noun: &str, from: &str) -> Self {
         let label = format!("{noun}{} at risk", if at_risk == 1 { "" } else { "s" });
         let detail = format!("{} of {} from {from}", percent(at_risk, all), count(all, "visit"));
         Self { is_harm: at_risk > 0, ..Self::known(at_risk, label, detail) }
@@ -50,7 +50,7 @@ pub(super) fn cards(report: &Report) -> Vec<Card> {
     cards
 }
 
-/// Where its whole is not the count of replayed requests that stands above it, it says why.
+/// Returns the card of blocked requests. If its total differs from the number replayed, the card says why.
 fn blocked(report: &Report) -> Card {
     let totals = &report.totals;
     let blocked = totals.newly_blocked.unwrap_or(totals.blocked);

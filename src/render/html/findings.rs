@@ -6,9 +6,8 @@ use crate::base::wording::shorten;
 use crate::finding::Severity;
 use crate::render::groups::{FindingGroup, GroupEntry};
 
-/// The findings on one line.
 pub(super) struct GroupView {
-    /// The gravest.
+    /// The severity of the gravest finding.
     pub severity: Severity,
     pub place: Option<String>,
     pub anchor: Option<String>,
@@ -23,13 +22,13 @@ pub(super) struct FindingView {
     pub message: String,
     pub fix: Option<String>,
     pub examples: Vec<String>,
-    /// In the workbench, a button that carries out the fix.
+    /// A button of the workbench that carries out the fix.
     pub action: Option<Action>,
 }
 
 impl GroupView {
-    /// `anchor` is the id of its line, if the page lists that.
-    pub(super) fn new(group: &FindingGroup, anchor: Option<String>, names: &ShortNames) -> Self {
+    /// Returns the view of a group. `anchor` is the id of its line, if the page lists that line.
+    pub fn new(group: &FindingGroup, anchor: Option<String>, names: &ShortNames) -> Self {
         let first = group.first();
         let mut findings: Vec<FindingView> = Vec::new();
         for entry in &group.entries {

@@ -1,4 +1,4 @@
-//! A follow-up as one page, in the style of the report.
+//! The page of a follow-up.
 
 use std::cmp::Reverse;
 use std::io;
@@ -12,7 +12,6 @@ use super::names::ShortNames;
 use super::{SCRIPT, STYLE, within_the_limit};
 use crate::base::wording::{NO_HOST, change, code_spans, count, file_name, rate, shorten};
 use crate::render::followup::FollowupGrids;
-use crate::render::grid::Grid;
 use crate::report::{CrawlDay, Deploy, FollowedCrawler, Followup, Outcome, VisitDay, VisitKind, VisitOutcome};
 
 #[derive(Template)]
@@ -21,22 +20,18 @@ struct FollowupPage<'f> {
     followup: &'f Followup,
     header: HeaderView<'f>,
     title: String,
+    scale: usize,
     hosts: Vec<HostView<'f>>,
 }
 
 struct HostView<'f> {
     deploy: &'f Deploy,
     cards: Vec<Card>,
-    crawlers: Grid,
+    grids: FollowupGrids<'f>,
     crawl_charts: Vec<DeployChart>,
-    /// What the charts leave out.
+    /// Phrases for what the charts leave out.
     omitted: Vec<String>,
-    lines: Grid,
-    rules: Grid,
-    visits: Grid,
     visit_charts: Vec<DeployChart>,
-    remaining: Grid,
-    opened: Grid,
 }
 
 pub fn page(followup: &Followup) -> io::Result<String> {
@@ -46,7 +41,7 @@ pub fn page(followup: &Followup) -> io::Result<String> {
 }
 
 impl<'f> FollowupPage<'f> {
-    /// The length of every list is in proportion to `scale`.
+    /// Returns the page, with the length of every list in proportion to `scale`.
     fn new(followup: &'f Followup, names: &'f ShortNames, scale: usize) -> Self {
         let first = &followup.deploys[0];
         let subject = first.host.as_deref().unwrap_or(file_name(&first.file));
@@ -59,6 +54,7 @@ impl<'f> FollowupPage<'f> {
             followup,
             header: HeaderView::new(followup.overview(), names, cards).with_lists(scale, |_| None),
             title: format!("{}, shipped on {}", shorten(subject, 60), followup.shipped.in_words()),
+            scale,
             hosts,
         }
     }
@@ -66,10 +62,10 @@ impl<'f> FollowupPage<'f> {
 
 impl<'f> HostView<'f> {
     fn new(followup: &'f Followup, deploy: &'f Deploy, scale: usize) -> Self {
-        let tables = FollowupGrids { followup, only: Some(deploy) };
-        let crawlers = tables.rows(&followup.crawlers, 0, |row| &row.host);
-        let days = tables.rows(&followup.visit_days, 0, |row| &row.host);
-        let crawl_days = tables.rows(&followup.days, 0, |row| &row.host);
+        let grids = FollowupGrids { followup, only: Some(deploy) };
+        let crawlers = grids.rows(&followup.crawlers, 0, |row| &row.host);
+        let days = grids.rows(&followup.visit_days, 0, |row| &row.host);
+        let crawl_days = grids.rows(&followup.days, 0, |row| &row.host);
         let shipped = deploy.shipped.unwrap_or(followup.shipped);
         let first = days.first().and_then(|row| row.day).unwrap_or(shipped);
         let last = days.last().and_then(|row| row.day).unwrap_or(shipped);
@@ -85,15 +81,10 @@ impl<'f> HostView<'f> {
         Self {
             deploy,
             cards: cards(followup, deploy, &crawlers),
-            crawlers: tables.crawlers(3 * scale),
+            grids,
             crawl_charts: crawlers.iter().take(scale).map(|row| crawl_chart(&crawl_days, row, &period)).collect(),
             omitted,
-            lines: tables.lines(3 * scale),
-            rules: tables.rules(3 * scale),
-            visits: tables.visits(3 * scale),
             visit_charts: visit_charts(&days, &period),
-            remaining: tables.remaining(scale, false),
-            opened: tables.opened(scale),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What the URLs of each kind of harm are called, and what their figures count.
+//! The headings for the URLs of each kind of harm, and for their figures.
 
 use crate::base::unit::Unit;
 use crate::base::wording::capital;
@@ -7,14 +7,13 @@ use crate::render::grid::Value;
 use crate::report::{Count, Report};
 
 pub(super) struct HarmHeadings {
-    /// A heading for the URLs.
     pub urls: String,
-    /// A heading for their figures. `None` where each URL counts one.
+    /// The heading for the URLs' figures, or `None` if each URL counts as one.
     pub figure: Option<String>,
 }
 
 impl HarmHeadings {
-    pub(super) fn of(code: Code, report: &Report) -> Self {
+    pub fn of(code: Code, report: &Report) -> Self {
         let urls = match code {
             Code::LandingsBlocked if report.is_about_requests() => "Pages that lose search visits",
             Code::LandingsBlocked => &format!("Pages that lose {}", report.unit),
@@ -38,13 +37,13 @@ impl HarmHeadings {
     }
 }
 
-/// A URL's figure under a heading. It has none where there is no heading, or where only a sitemap lists it.
+/// Returns a URL's figure. It has none if there is no heading, or if only a sitemap lists the URL.
 pub(super) fn figure_of(url: &Count, heading: Option<&str>) -> Option<Value> {
     (heading.is_some() && url.requests > 0).then(|| Value::number(url.requests))
 }
 
 impl Report {
-    /// A heading for one URL's figure. `None` for a plain list, in which each URL counts one.
+    /// Returns the heading for a URL's figure, or `None` for a plain list, in which each URL counts as one.
     pub(super) fn url_figure(&self) -> Option<String> {
         (self.counted != Unit::Urls).then(|| capital(&self.unit))
     }

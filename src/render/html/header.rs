@@ -9,7 +9,7 @@ use super::findings::GroupView;
 use super::names::ShortNames;
 use crate::base::wording::shorten;
 use crate::finding::{Finding, Severity};
-use crate::render::grid::{Grid, Value};
+use crate::render::grid::Grid;
 use crate::render::overview::Overview;
 use crate::render::{TextStyle, groups};
 use crate::report::{Report, ReportKind};
@@ -54,9 +54,9 @@ impl<'r> HeaderView<'r> {
         let overview = &self.overview;
         let names = self.names;
         self.hosts = Grid::first(overview.hosts().into_iter().map(|(row, _)| row), 3 * scale, overview.hosts_file())
-            .column("Host", |row| Value::text(&row.host))
-            .column("Decision", |row| Value::text(overview.label_of(row.decision)))
-            .column("Why", |row| Value::text(names.within(&row.answer)))
+            .column("Host", |row| &row.host)
+            .column("Decision", |row| overview.label_of(row.decision))
+            .column("Why", |row| names.within(&row.answer))
             .finish();
         let all = &overview.findings;
         let groups = groups::by_line(all.iter().take(2 * scale).filter(|finding| !finding.is_said_better(all)));

@@ -1,4 +1,4 @@
-//! Results as pages that work offline. The templates escape every value; only our own files go in unescaped.
+//! Writes results as pages that work offline. The templates escape every value; only our own files go in unescaped.
 
 mod action;
 mod cards;
@@ -21,35 +21,12 @@ use std::io;
 
 use askama::Template;
 
-use super::grid::Grid;
-use crate::base::wording::shorten;
-
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+/// The style sheet that every page has.
+pub(crate) const STYLE: &str = include_str!("page.css");
+/// The script that every page has.
+pub(crate) const SCRIPT: &str = include_str!("page.js");
 /// Lists are cut shorter until the page is smaller than this.
 const SIZE_LIMIT: usize = 1_800_000;
-
-#[derive(Template)]
-#[template(path = "grid.html")]
-struct GridView<'g> {
-    grid: &'g Grid,
-}
-
-impl Grid {
-    fn html(&self) -> GridView<'_> {
-        GridView { grid: self }
-    }
-}
-
-impl GridView<'_> {
-    fn class(&self) -> &'static str {
-        match self.grid.names.len() {
-            0..=2 => "table",
-            3..=7 => "table some-columns",
-            _ => "table many-columns",
-        }
-    }
-}
 
 /// Halves the scale of a page's lists, down to `least`, until the page is small enough.
 fn within_the_limit<T: Template>(least: usize, page_at: impl Fn(usize) -> T) -> io::Result<String> {

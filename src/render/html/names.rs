@@ -1,4 +1,4 @@
-//! Files by their names alone. A page is passed on, and its reader has no business with the sender's folders.
+//! Shortens paths to file names. A page is passed on, and its reader has no business with the sender's folders.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
@@ -13,13 +13,13 @@ pub(super) struct ShortNames {
 }
 
 impl ShortNames {
-    pub(super) fn of_report(report: &Report) -> Self {
+    pub fn of_report(report: &Report) -> Self {
         let files = report.sites.iter().flat_map(|site| [&site.draft].into_iter().chain(&site.baseline));
         Self::new(files, Some(&report.input))
     }
 
-    /// For some robots.txt files, and the files of an input.
-    pub(super) fn new<'n>(files: impl Iterator<Item = &'n String>, input: Option<&'n Input>) -> Self {
+    /// Finds the short names of some robots.txt files and of the files of an input.
+    pub fn new<'n>(files: impl Iterator<Item = &'n String>, input: Option<&'n Input>) -> Self {
         let sources = input.iter().flat_map(|input| &input.sources).map(|source| source.name.as_str());
         // A file that could not be opened is no source, and only its damage names it.
         let damaged = input.iter().flat_map(|input| &input.damage).filter_map(|damage| damage.split(": ").next());
@@ -35,12 +35,12 @@ impl ShortNames {
         Self { endings: shortened.collect() }
     }
 
-    pub(super) fn of<'n>(&'n self, path: &'n str) -> &'n str {
+    pub fn of<'n>(&'n self, path: &'n str) -> &'n str {
         self.endings.get(path).map_or(path, String::as_str)
     }
 
-    /// Some prose with the short name for each path. A URL that merely ends in such a path stays whole.
-    pub(super) fn within(&self, prose: &str) -> String {
+    /// Returns prose with the short name in place of each path. A URL that merely ends in such a path stays whole.
+    pub fn within(&self, prose: &str) -> String {
         let mut text = String::new();
         let mut rest = prose;
         while !rest.is_empty() {
@@ -55,7 +55,7 @@ impl ShortNames {
         text
     }
 
-    /// A path that some text starts with sorts before that text, and after any shorter such path.
+    /// Finds the longest path that a text starts with. Such a path sorts before the text, and after any shorter one.
     fn longest_at_start_of(&self, text: &str) -> Option<(&String, &String)> {
         let first_letter = &text[..text.ceil_char_boundary(1)];
         let candidates = self.endings.range::<str, _>((Bound::Included(first_letter), Bound::Included(text)));
@@ -63,7 +63,7 @@ impl ShortNames {
     }
 }
 
-/// The file's name, then that with one folder more each time, and last the whole path.
+/// Returns the file's name, then that name with one more folder each time, and last the whole path.
 fn endings_of(path: &str) -> impl Iterator<Item = &str> {
     let has_folders = file_name(path) != path;
     let separators = path.rmatch_indices(['/', '\\']).filter(move |_| has_folders);

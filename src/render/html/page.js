@@ -5,7 +5,7 @@
 const FILTER_ABOVE = 8;
 
 /**
- * Text as it is compared in a search: decoded, and in lower case.
+ * Returns text as a search compares it: decoded, and in lower case.
  * @param {string} text
  * @returns {string}
  */
@@ -16,7 +16,7 @@ function folded(text) {
 }
 
 /**
- * What to look for, given what was typed. A whole URL is looked for by its path, as most lists name no host.
+ * Returns the text to look for. A whole URL is looked for by its path, as most lists name no host.
  * @param {string} typed
  * @returns {string}
  */
@@ -50,7 +50,7 @@ function sortBy(body, header) {
 }
 
 /**
- * It is no button element, which Chromium leaves out of a heading that it repeats on the next printed page.
+ * Makes a heading sort its column. It uses no button element, as Chromium omits those when it repeats a heading in print.
  * @param {HTMLTableSectionElement} body
  * @param {HTMLTableCellElement} header
  * @returns {void}
@@ -69,7 +69,7 @@ function addSorting(body, header) {
 }
 
 /**
- * A sentence says that the filter applies, on paper too.
+ * Adds a filter to a table, with a sentence that says when it applies, on paper too.
  * @param {Element} frame
  * @param {HTMLTableSectionElement} body
  * @returns {void}
@@ -91,7 +91,7 @@ function addFilter(frame, body) {
 }
 
 /**
- * A table of the first few URLs gets no filter, which would miss the others. The page's search has those.
+ * Adds sorting and filters. A table of only the first few URLs gets no filter, as that would miss the other URLs.
  * @param {ParentNode} root
  * @returns {void}
  */

@@ -1,6 +1,6 @@
-// The crawler control and the search of report.html. It follows page.js, and like it sets only text.
+// The menu of crawlers and the search of report.html. This runs after page.js, and also sets only text.
 
-/** A search shows at most so many rows. */
+/** A search shows at most this many rows. */
 const MOST_FOUND = 200;
 
 /**
@@ -77,8 +77,8 @@ function showFound(found, summary) {
 }
 
 /**
- * A page is listed without a campaign's parameters, or with its values masked, so a URL with a query that finds
- * nothing is tried again without it.
+ * Searches for what was typed. A page is listed without a campaign's parameters, or with its values masked, so a URL
+ * that finds nothing is tried again without its query.
  * @returns {void}
  */
 function findTyped() {

@@ -37,7 +37,7 @@ pub fn page(report: &Report) -> io::Result<String> {
 }
 
 impl<'r> ReplayPage<'r> {
-    /// The length of every list is in proportion to `scale`.
+    /// Returns the page, with the length of every list in proportion to `scale`.
     fn new(report: &'r Report, names: &'r ShortNames, scale: usize) -> Self {
         let files = file::views(report, names, scale);
         let anchor_of = |host: &Option<String>, place| files.iter().find(|file| file.host == *host)?.anchor(place);
@@ -60,7 +60,7 @@ impl<'r> ReplayPage<'r> {
         }
     }
 
-    /// What tells one report from another in a row of tabs, and names a printed one.
+    /// Returns the title, which tells one report from another in a row of tabs and on paper.
     fn title(&self) -> String {
         let report = self.report;
         let drafts = list(report.sites.iter().map(|site| self.names.of(&site.draft)), 2);

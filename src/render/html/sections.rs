@@ -1,31 +1,30 @@
-//! The tables of the page, each with its heading and a sentence on how to read it.
+//! The tables of a replay's page, each with its heading and a sentence on how to read it.
 
 use std::cmp::Reverse;
 
 use super::harm::{HarmHeadings, figure_of};
 use super::names::ShortNames;
-use crate::base::wording;
-use crate::base::wording::{capital, number, without_code_marks};
+use crate::base::wording::{self, capital, number, without_code_marks};
 use crate::crawler::Obedience;
 use crate::finding::Code;
 use crate::render::grid::{Grid, Value};
-use crate::report::{Count, CrawlerRow, PatternKind, Report, Source, Status};
+use crate::report::{Count, PatternKind, Report, Source, Status};
 
 pub(super) struct GridSection {
     pub title: &'static str,
     pub lead: &'static str,
     pub grid: Grid,
-    /// The harm whose top URLs it lists, if it lists any.
+    /// The harm whose top URLs the table lists, if it lists any.
     pub harm: Option<Code>,
 }
 
-/// The id of a line of a host's draft, if the page shows it.
+/// A function that returns the id of a line of a host's draft, if the page shows that line.
 pub(super) type Anchor<'a> = dyn Fn(&Option<String>, u32) -> Option<String> + 'a;
 
 pub(super) struct ReplayGrids<'a> {
     pub report: &'a Report,
     pub names: &'a ShortNames,
-    /// The rows that a table may have.
+    /// The most rows that a table may have.
     pub most: usize,
     pub anchor: &'a Anchor<'a>,
 }
@@ -38,24 +37,18 @@ fn filled<const N: usize>(sections: [(&'static str, &'static str, Grid); N]) -> 
         .collect()
 }
 
-fn host(host: &Option<String>) -> Option<Value> {
-    host.as_ref().map(Value::text)
-}
-
 fn first(top: &[Count]) -> Option<Value> {
     top.first().map(|url| Value::code(&url.name))
 }
 
 pub(super) fn source_grid(sources: &[Source], names: &ShortNames, most: usize) -> Grid {
-    let read_as = |source: &Source| match &source.skipped {
-        Some(why) => format!("skipped: {why}"),
-        None => source.read_as(),
-    };
     Grid::first(sources, most, "report.json")
         .column("Input", |source| Value::code(names.of(&source.name)))
-        .column("Read as", |source| Value::text(read_as(source)))
-        .column("Lines", |source| Value::number(source.lines))
-        .column("Unreadable", |source| Value::number(source.unreadable))
+        .column("Read as", |source| {
+            source.skipped.as_ref().map_or_else(|| source.read_as(), |why| format!("skipped: {why}"))
+        })
+        .column("Lines", |source| source.lines)
+        .column("Unreadable", |source| source.unreadable)
         .finish()
 }
 
@@ -64,42 +57,33 @@ impl ReplayGrids<'_> {
         Some(Value { anchor: (self.anchor)(host, line), ..Value::line(line) })
     }
 
-    pub(super) fn crawlers(&self) -> Vec<GridSection> {
+    pub fn crawlers(&self) -> Vec<GridSection> {
         let report = self.report;
         let unit = &capital(&self.report.unit);
-        let before = |row: &CrawlerRow| Some(row.blocked - row.newly_blocked? + row.newly_allowed?);
         let crawlers = Grid::first(&report.crawlers, self.most, "crawlers.csv")
-            .column("Host", |row| host(&row.host))
+            .column("Host", |row| row.host.as_ref())
             .column("Crawler", |row| {
-                Value::text(format!(
-                    "{}{}",
-                    row.crawler,
-                    if row.obedience == Obedience::Ignores { " (ignores robots.txt)" } else { "" }
-                ))
+                row.crawler.clone() + if row.obedience == Obedience::Ignores { " (ignores robots.txt)" } else { "" }
             })
-            .column(unit, |row| Value::number(row.requests))
-            .column("Blocked before", |row| before(row).map(Value::number))
-            .column(if report.has_baseline() { "Blocked after" } else { "Would block" }, |row| {
-                Value::number(row.blocked)
-            })
+            .column(unit, |row| row.requests)
+            .column("Blocked before", |row| Some(row.blocked - row.newly_blocked? + row.newly_allowed?))
+            .column(if report.has_baseline() { "Blocked after" } else { "Would block" }, |row| row.blocked)
             .column("Share blocked", |row| Value::share(row.blocked, row.requests))
             .column("Size blocked", |row| row.blocked_bytes.map(Value::size))
-            .column("Server seconds blocked", |row| {
-                row.blocked_seconds.map(|seconds| Value::number(seconds.round() as u64))
-            })
-            .column("Spoofed", |row| row.spoofed.map(Value::number))
+            .column("Server seconds blocked", |row| row.blocked_seconds.map(|seconds| seconds.round() as u64))
+            .column("Spoofed", |row| row.spoofed)
             .column("Group", |row| {
                 let before = (report.has_baseline() && row.baseline_group != row.group)
                     .then(|| format!("{} → ", row.baseline_group.as_deref().unwrap_or("none")));
-                Some(Value::code(before.unwrap_or_default() + row.group.as_deref().unwrap_or("none")))
+                Value::code(before.unwrap_or_default() + row.group.as_deref().unwrap_or("none"))
             })
-            .column("Why", |row| Value::text(&row.group_reason))
+            .column("Why", |row| &row.group_reason)
             .finish();
         let newly = if report.has_baseline() { "newly blocked" } else { "blocked" };
         let purposes = Grid::all(report.purposes.iter().filter(|_| report.purposes.len() > 1))
-            .column("Purpose", |row| Value::text(capital(row.purpose.label())))
-            .column(unit, |row| Value::number(row.requests))
-            .column(report.blocked_label(), |row| Value::number(row.newly_blocked.unwrap_or(row.blocked)))
+            .column("Purpose", |row| capital(row.purpose.label()))
+            .column(unit, |row| row.requests)
+            .column(report.blocked_label(), |row| row.newly_blocked.unwrap_or(row.blocked))
             .column(&format!("Share {newly}"), |row| {
                 Value::share(row.newly_blocked.unwrap_or(row.blocked), row.requests)
             })
@@ -116,7 +100,7 @@ impl ReplayGrids<'_> {
         ])
     }
 
-    pub(super) fn details(&self) -> Vec<GridSection> {
+    pub fn details(&self) -> Vec<GridSection> {
         let of_landings = if self.report.is_about_requests() {
             "Pages that earn visits from search engines, and that the draft newly blocks."
         } else {
@@ -128,27 +112,23 @@ impl ReplayGrids<'_> {
             "URLs of the list which the live file blocks and the draft allows. There may be more."
         };
         let harms = [
-            self.at_risk(Code::LandingsBlocked, "Pages at risk", of_landings),
-            self.at_risk(
+            (Code::LandingsBlocked, "Pages at risk", of_landings),
+            (
                 Code::AiVisitsBlocked,
                 "AI visits at risk",
                 "Pages that AI assistants send visits to, and that the draft newly blocks for them.",
             ),
-            self.at_risk(
+            (
                 Code::ProtectedUrlsBlocked,
                 "Protected URLs",
                 "URLs that must stay crawlable, and that the draft newly blocks.",
             ),
-            self.at_risk(
+            (
                 Code::AssetsBlocked,
                 "Assets at risk",
                 "Files that crawlable pages need to render, and that the draft newly blocks.",
             ),
-            self.at_risk(
-                Code::ImagesBlocked,
-                "Images at risk",
-                "Images that the draft newly keeps out of image search.",
-            ),
+            (Code::ImagesBlocked, "Images at risk", "Images that the draft newly keeps out of image search."),
         ];
         let others = filled([
             ("What opens up", of_opened, self.opened()),
@@ -161,7 +141,7 @@ impl ReplayGrids<'_> {
             ),
             ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
         ]);
-        harms.into_iter().flatten().chain(others).collect()
+        harms.into_iter().filter_map(|(code, title, lead)| self.at_risk(code, title, lead)).chain(others).collect()
     }
 
     fn at_risk(&self, code: Code, title: &'static str, lead: &'static str) -> Option<GridSection> {
@@ -182,32 +162,32 @@ impl ReplayGrids<'_> {
 
     fn opened(&self) -> Grid {
         Grid::first(&self.report.opened, self.most, "report.json")
-            .column("Host", |row| host(&row.host))
-            .column("Opens to", |row| Value::text(&row.crawler))
+            .column("Host", |row| row.host.as_ref())
+            .column("Opens to", |row| &row.crawler)
             .column("Rule that blocked them", |row| Value::code(&row.baseline_rule))
-            .column("URLs", |row| Value::number(row.urls))
+            .column("URLs", |row| row.urls)
             .column("Example", |row| first(&row.top))
-            .column("Cause", |row| Value::text(without_code_marks(&row.reason)))
+            .column("Cause", |row| without_code_marks(&row.reason))
             .finish()
     }
 
     fn unseen(&self) -> Grid {
         Grid::first(&self.report.unseen_changes, self.most.min(30), "report.json")
-            .column("Host", |row| host(&row.host))
-            .column("Crawler", |row| Value::text(&row.change.crawler))
-            .column("Now", |row| Value::text(row.change.verdict.as_str()))
+            .column("Host", |row| row.host.as_ref())
+            .column("Crawler", |row| &row.change.crawler)
+            .column("Now", |row| row.change.verdict.as_str())
             .column("Example", |row| row.change.example.as_ref().map(Value::code))
             .column("Line", |row| self.line(&row.host, row.change.line?))
-            .column("Cause", |row| Value::text(without_code_marks(&row.change.reason)))
+            .column("Cause", |row| without_code_marks(&row.change.reason))
             .finish()
     }
 
     fn violations(&self) -> Grid {
         Grid::first(self.report.violations.iter().flatten(), self.most, "report.json")
-            .column("Host", |row| host(&row.host))
-            .column("Crawler", |row| Value::text(&row.crawler))
+            .column("Host", |row| row.host.as_ref())
+            .column("Crawler", |row| &row.crawler)
             .column("Live rule", |row| Value::code(format!("{} {}", row.baseline_line, row.baseline_rule)))
-            .column("Requests", |row| Value::number(row.requests))
+            .column("Requests", |row| row.requests)
             .column("Example", |row| first(&row.top))
             .finish()
     }
@@ -217,7 +197,7 @@ impl ReplayGrids<'_> {
         rows.sort_by_key(|row| Reverse(row.remaining));
         let shown = rows.iter().take(self.most.min(20)).filter(|row| row.remaining > 0).count();
         Grid::first(rows, shown, "patterns.csv")
-            .column("Host", |row| host(&row.host))
+            .column("Host", |row| row.host.as_ref())
             .column("Folder or parameter", |row| {
                 Value::code(if row.kind == PatternKind::Parameter {
                     format!("?{}=", row.pattern)
@@ -225,11 +205,11 @@ impl ReplayGrids<'_> {
                     row.pattern.clone()
                 })
             })
-            .column("Crawler", |row| Value::text(&row.crawler))
-            .column(&capital(&self.report.unit), |row| Value::number(row.requests))
-            .column("Blocked before", |row| row.baseline_blocked.map(Value::number))
-            .column("Blocked after", |row| Value::number(row.blocked))
-            .column("Remaining", |row| Value::number(row.remaining))
+            .column("Crawler", |row| &row.crawler)
+            .column(&capital(&self.report.unit), |row| row.requests)
+            .column("Blocked before", |row| row.baseline_blocked)
+            .column("Blocked after", |row| row.blocked)
+            .column("Remaining", |row| row.remaining)
             .finish()
     }
 
@@ -240,15 +220,15 @@ impl ReplayGrids<'_> {
             .iter()
             .filter(|row| matches!(row.status, Status::Redundant | Status::Shadowed | Status::NearMiss));
         Grid::first(rows, self.most.min(50), "rules.csv")
-            .column("Host", |row| host(&row.host))
+            .column("Host", |row| row.host.as_ref())
             .column("Line", |row| self.line(&row.host, row.line))
             .column("Rule", |row| Value::code(&row.rule))
-            .column("Status", |row| Value::text(row.status.label()))
-            .column("Why", |row| row.status_detail.as_ref().map(Value::text))
+            .column("Status", |row| row.status.label())
+            .column("Why", |row| row.status_detail.as_ref())
             .finish()
     }
 
-    pub(super) fn method(&self) -> Vec<GridSection> {
+    pub fn method(&self) -> Vec<GridSection> {
         let report = self.report;
         let input = &self.report.input;
         let sources = source_grid(&input.sources, self.names, self.most.min(50));
@@ -258,19 +238,19 @@ impl ReplayGrids<'_> {
             ("Blank lines, headers and comments".into(), input.other_lines),
         ];
         let places = Grid::all(places.into_iter().chain(lines).filter(|place| place.1 > 0))
-            .column("Place", |place| Value::text(&place.0))
-            .column("Count", |place| Value::number(place.1))
+            .column("Place", |place| place.0.clone())
+            .column("Count", |place| place.1)
             .finish();
         let counts = |counts: &[Count], what| {
             Grid::all(counts)
-                .column(what, |count| Value::text(wording::shorten(&count.name, 80)))
-                .column(&capital(&report.unit), |count| Value::number(count.requests))
+                .column(what, |count| wording::shorten(&count.name, 80))
+                .column(&capital(&report.unit), |count| count.requests)
                 .finish()
         };
         let checks = Grid::all(&report.header.checks)
-            .column("Check", |row| Value::text(row.check.as_str()))
-            .column("Ran", |row| Value::text(if row.ran { "yes" } else { "no" }))
-            .column("Why", |row| Value::text(&row.reason.text))
+            .column("Check", |row| row.check.as_str())
+            .column("Ran", |row| if row.ran { "yes" } else { "no" })
+            .column("Why", |row| &row.reason.text)
             .finish();
         filled([
             ("What was checked", "", checks),

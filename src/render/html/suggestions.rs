@@ -1,4 +1,4 @@
-//! Suggestions as one page, in the style of the report.
+//! The page of suggestions.
 
 use std::io;
 
@@ -8,14 +8,13 @@ use super::cards::Card;
 use super::header::HeaderView;
 use super::names::ShortNames;
 use super::{SCRIPT, STYLE, within_the_limit};
-use crate::base::wording;
-use crate::base::wording::{code_spans, number, percent, printable, shorten};
+use crate::base::wording::{self, code_spans, number, percent, printable, shorten};
 use crate::report::{Advice, FamilyRow, Suggestions};
 use crate::url;
 
-/// The picture shows the families with the largest share of the crawl or of the landings.
+/// The picture shows this many families, by their share of the crawl or of the landings.
 const MOST_BARS: usize = 20;
-/// The lines of the live file that are shown on each side of new ones.
+/// This many lines of the live file are shown on each side of new lines.
 const CONTEXT: u32 = 4;
 const MOST_LINES: usize = 1500;
 
@@ -28,7 +27,6 @@ struct SuggestionsPage<'s> {
     lines: Vec<DraftLine>,
 }
 
-/// One family in the picture.
 struct FamilyBars<'s> {
     row: &'s FamilyRow,
     crawl: ShareBar,
@@ -37,12 +35,12 @@ struct FamilyBars<'s> {
 
 struct ShareBar {
     label: String,
-    /// In percent of the longest.
+    /// The bar's length, in percent of the longest.
     width: String,
 }
 
 struct DraftLine {
-    /// The lines before it that are not shown.
+    /// How many lines are left out before this one.
     skipped: u32,
     number: u32,
     text: String,
@@ -118,7 +116,7 @@ fn lines(suggestions: &Suggestions) -> Vec<DraftLine> {
 }
 
 impl FamilyRow {
-    /// The class that colours its advice.
+    /// Returns the CSS class that colours the advice.
     fn tone(&self) -> &'static str {
         match self.advice {
             Advice::Block => "error",

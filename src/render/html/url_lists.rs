@@ -1,4 +1,4 @@
-//! The URLs that the page's search looks through, and what it says about those that it lacks.
+//! The URLs that the page's search looks through, and a sentence on the URLs that it lacks.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -12,31 +12,31 @@ use crate::rules::matcher::Verdict;
 
 /// The bytes that the URLs at risk may take, for each unit of the page's scale.
 const ROOM_FOR_RISKS: usize = 16_000;
-/// Likewise, for those that merely change.
+/// The bytes that the URLs whose verdict merely changes may take, for each unit of the scale.
 const ROOM_FOR_CHANGES: usize = 4_000;
-/// About what the markup of one list takes.
+/// The rough size of one list's markup.
 const BYTES_OF_A_LIST: usize = 160;
 
-/// URLs to which one line does one thing.
+/// The URLs to which one line does one thing.
 pub(super) struct UrlList {
     pub what: String,
-    /// For a list of harm.
+    /// The code of the finding, if the list is of new harm.
     pub code: Option<&'static str>,
     pub line: String,
     pub anchor: Option<String>,
-    /// What the figures are called.
+    /// The heading of the figures.
     pub figure: Option<String>,
-    /// A line for each: the URL and, after a space, its figure if it has one. An encoded URL holds no space.
+    /// One line for each URL, with its figure after a space. An encoded URL holds no space.
     pub urls: String,
 }
 
 pub(super) struct UrlLists {
     pub lists: Vec<UrlList>,
-    /// What the lists hold, and what they leave out.
+    /// A sentence on what the lists hold, and what they leave out.
     pub extent: String,
 }
 
-/// What sets one list apart. Lists are searched in this order.
+/// The key of one list. Lists are searched in the order of their keys.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum ListKey<'r> {
     Risk {
@@ -45,7 +45,7 @@ enum ListKey<'r> {
         host: Option<&'r str>,
         line: u32,
     },
-    /// By its place among the report's rows.
+    /// The number is an index into [`Report::opened`].
     Opened(usize),
     Changed {
         is_blocked: bool,
@@ -55,14 +55,14 @@ enum ListKey<'r> {
     },
 }
 
-/// Takes URLs while there is room.
+/// Collects URLs while there is room.
 struct ListBuilder<'r> {
     urls: BTreeMap<ListKey<'r>, String>,
     room: usize,
 }
 
 impl<'r> ListBuilder<'r> {
-    /// Whether there was room.
+    /// Adds a URL, and returns whether there was room for it.
     fn add(&mut self, key: ListKey<'r>, host: Option<&str>, path: &str, figure: Option<u64>) -> bool {
         let host = host.unwrap_or_default();
         let figure = figure.map(number).unwrap_or_default();
@@ -73,7 +73,7 @@ impl<'r> ListBuilder<'r> {
         true
     }
 
-    /// The host of an example is a part of its name.
+    /// Adds examples, whose names include their hosts, and returns how many there was room for.
     fn add_examples(&mut self, key: ListKey<'r>, examples: &[Count]) -> u64 {
         let is_added = |url: &&Count| self.add(key, None, &url.name, Some(url.requests).filter(|count| *count > 0));
         examples.iter().filter(is_added).count() as u64
@@ -81,7 +81,7 @@ impl<'r> ListBuilder<'r> {
 }
 
 impl UrlLists {
-    pub(super) fn new(report: &Report, scale: usize, anchor: &Anchor) -> Self {
+    pub fn new(report: &Report, scale: usize, anchor: &Anchor) -> Self {
         let mut builder = ListBuilder { urls: BTreeMap::new(), room: scale * ROOM_FOR_RISKS };
         let risks = add_risks(report, &mut builder);
         builder.room = scale * ROOM_FOR_CHANGES;
@@ -103,7 +103,6 @@ impl UrlLists {
     }
 }
 
-/// How many rows of a table are on the page.
 struct RowsShown {
     here: u64,
     all: u64,
@@ -148,7 +147,7 @@ fn add_changes<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> RowsSho
     RowsShown { here: added.count() as u64, all: report.totals.changed_urls }
 }
 
-/// The `host` of the site that governs a URL's host.
+/// Returns the `host` of the site that governs a URL's host.
 fn site_of<'r>(report: &'r Report, host: Option<&str>) -> Option<&'r str> {
     let labels = || report.sites.iter().filter_map(|site| site.host.as_deref());
     labels().find(|label| Some(*label) == host).or_else(|| labels().find(|label| *label == "*"))

@@ -32,12 +32,12 @@ impl Report {
         markdown::comment(&self.overview(), 6, |rows| vec![self.crawler_grid(rows, false), self.line_grid(rows)])
     }
 
-    /// What the figure of harm is called: with no baseline, nothing is new.
+    /// Returns the heading for blocked requests. With no baseline, none of them is newly blocked.
     pub(super) fn blocked_label(&self) -> &'static str {
         if self.has_baseline() { "Newly blocked" } else { "Would block" }
     }
 
-    /// Each place that a request can go to, with its count.
+    /// Returns each place that a request can go to, with its count.
     pub(super) fn places(&self) -> [(&'static str, u64); 6] {
         let input = &self.input;
         [
@@ -52,7 +52,7 @@ impl Report {
 }
 
 impl Source {
-    /// The format, with the columns that were chosen.
+    /// Names the format, with the columns that were chosen.
     pub(super) fn read_as(&self) -> String {
         let columns = [("URLs from", &self.url_column), ("weighted by", &self.weight_column)];
         let columns =
@@ -102,7 +102,7 @@ fn server_time(report: &Report) -> Option<String> {
         .map(|seconds| format!("Server time on blocked requests: {seconds:.1} s"))
 }
 
-/// Where one crawler's allowed requests go.
+/// Says where the main crawler's allowed requests go.
 fn still_crawled(report: &Report) -> Option<String> {
     let lead = report.crawlers.iter().find(|row| Some(&row.crawler) == report.agents.first())?;
     let top = |kind| {

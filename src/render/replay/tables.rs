@@ -9,7 +9,7 @@ use crate::render::grid::{Grid, Value};
 use crate::report::{CrawlerRow, LineRow, OperatorRow, Report, Status};
 
 impl Report {
-    /// What each of some operators takes and sends back.
+    /// Lists what each of some operators takes, and the visits that it sends back.
     pub(in crate::render) fn operator_grid<'r>(rows: impl IntoIterator<Item = &'r OperatorRow>, most: usize) -> Grid {
         let taken = |requests: u64, bytes: Option<u64>| {
             let size = bytes.filter(|_| requests > 0).map(|bytes| format!(" ({})", wording::size(bytes)));
@@ -17,16 +17,14 @@ impl Report {
             Some(Value { text: requests.text + &size.unwrap_or_default(), ..requests })
         };
         Grid::first(rows, most, "operators.csv")
-            .column("Host", |row| row.host.as_ref().map(Value::text))
-            .column("Operator", |row| Value::text(&row.operator))
+            .column("Host", |row| row.host.as_ref())
+            .column("Operator", |row| &row.operator)
             .column("Training", |row| taken(row.training_requests, row.training_bytes))
             .column("Search", |row| taken(row.search_requests, row.search_bytes))
             .column("For users", |row| taken(row.user_requests, row.user_bytes))
-            .column("Landings", |row| row.landings.map(Value::number))
-            .column("AI visits", |row| row.ai_visits.map(Value::number))
-            .column("Left open to", |row| {
-                Value::text(if row.open_to.is_empty() { "none".into() } else { row.open_to.join(", ") })
-            })
+            .column("Landings", |row| row.landings)
+            .column("AI visits", |row| row.ai_visits)
+            .column("Left open to", |row| if row.open_to.is_empty() { "none".into() } else { row.open_to.join(", ") })
             .finish()
     }
 
@@ -41,20 +39,18 @@ impl Report {
         let any_allowed = any(|row| row.newly_allowed);
         let any_spoofed = any(|row| row.spoofed);
         Grid::first(rows.iter().copied(), most, "crawlers.csv")
-            .column("Host", |row| row.host.as_ref().map(Value::text))
-            .column("Crawler", |row| Value::text(&row.crawler))
-            .column(&capital(&self.unit), |row| Value::number(row.requests))
-            .column(self.blocked_label(), |row| Value::number(harm(row)))
+            .column("Host", |row| row.host.as_ref())
+            .column("Crawler", |row| &row.crawler)
+            .column(&capital(&self.unit), |row| row.requests)
+            .column(self.blocked_label(), |row| harm(row))
             .column("Share", |row| Value::share(harm(row), row.requests))
-            .column("", |row| {
-                (with_bars && harm(row) > 0).then(|| Value::text(bar(wording::share(harm(row), row.requests))))
-            })
+            .column("", |row| (with_bars && harm(row) > 0).then(|| bar(wording::share(harm(row), row.requests))))
             .column("URLs", |row| {
-                (self.counted != Unit::Urls).then(|| Value::number(row.newly_blocked_urls.unwrap_or(row.blocked_urls)))
+                (self.counted != Unit::Urls).then(|| row.newly_blocked_urls.unwrap_or(row.blocked_urls))
             })
             .column("Size", |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
-            .column("Newly allowed", |row| row.newly_allowed.filter(|_| any_allowed).map(Value::number))
-            .column("Spoofed", |row| row.spoofed.filter(|_| any_spoofed).map(Value::number))
+            .column("Newly allowed", |row| row.newly_allowed.filter(|_| any_allowed))
+            .column("Spoofed", |row| row.spoofed.filter(|_| any_spoofed))
             .column("Biggest line", |row| match (row.obedience, row.biggest_line, &row.biggest_rule) {
                 (Obedience::Ignores, ..) => Some(Value::text("(ignores robots.txt)")),
                 (_, Some(line), Some(rule)) => Some(Value::code(format!("{line} {rule}"))),
@@ -63,7 +59,7 @@ impl Report {
             .finish()
     }
 
-    /// The lines that do the most, in the order of the file.
+    /// Lists the lines that do the most, in the order of the file.
     pub(super) fn line_grid(&self, most: usize) -> Grid {
         let mut rows: Vec<&LineRow> = self.lines.iter().collect();
         rows.sort_by_key(|row| {
@@ -80,20 +76,20 @@ impl Report {
         let any_landings = rows.iter().any(|row| row.landings > Some(0));
         let any_ai_visits = rows.iter().any(|row| row.ai_visits > Some(0));
         Grid::first(rows, shown, "rules.csv")
-            .column("Host", |row| row.host.as_ref().map(Value::text))
+            .column("Host", |row| row.host.as_ref())
             .column("Line", |row| Value::line(row.line))
             .column("Rule", |row| Value::code(&row.rule))
-            .column("Group", |row| Value::text(wording::shorten(&row.group, 16)))
-            .column("Decides", |row| Value::number(row.requests))
-            .column("If deleted", |row| Value::number(row.flips_if_deleted))
-            .column("Landings", |row| row.landings.filter(|_| any_landings).map(Value::number))
-            .column("AI visits", |row| row.ai_visits.filter(|_| any_ai_visits).map(Value::number))
-            .column("", |row| row.status_detail.as_ref().map(Value::text))
+            .column("Group", |row| wording::shorten(&row.group, 16))
+            .column("Decides", |row| row.requests)
+            .column("If deleted", |row| row.flips_if_deleted)
+            .column("Landings", |row| row.landings.filter(|_| any_landings))
+            .column("AI visits", |row| row.ai_visits.filter(|_| any_ai_visits))
+            .column("", |row| row.status_detail.as_ref())
             .finish()
     }
 }
 
-/// A share as a bar of up to eight characters.
+/// Draws a share as a bar of up to eight characters.
 fn bar(share: f64) -> String {
     let halves = (share * 16.0).round().max(1.0) as usize;
     "█".repeat(halves / 2) + if halves % 2 == 1 { "▌" } else { "" }

@@ -1,4 +1,4 @@
-//! Which lines matter, and which of a long file's the page has room for.
+//! Chooses the lines that matter, and the lines of a long file that the page has room for.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -9,17 +9,17 @@ use crate::report::{Edit, ListedLine};
 use crate::rules::robots::Directive;
 
 impl LineIndex<'_> {
-    /// The lines with an error or a warning, with traffic, or with a change that is more than a comment, and the
-    /// `User-agent` lines of their groups.
-    pub(super) fn lines_that_matter(&self) -> BTreeSet<FileLine> {
+    /// Returns the lines with an error or a warning, with traffic, or with a change that is more than a comment, and
+    /// the `User-agent` lines of their groups.
+    pub fn lines_that_matter(&self) -> BTreeSet<FileLine> {
         let matters = |line: &&ListedLine| self.alarm(line).is_some() || self.has_traffic(line) || is_change(line);
         let lines: Vec<&ListedLine> = self.listing.lines.iter().filter(matters).collect();
         lines.iter().copied().chain(self.agents_of(&lines)).map(FileLine::of).collect()
     }
 
-    /// All lines of a short file. Of a long one, each reason to show a line gets a share of the room, so that no
-    /// reason can crowd out another.
-    pub(super) fn lines_to_show(&self, scale: usize) -> BTreeSet<FileLine> {
+    /// Returns all lines of a short file. In a long file, each reason to show a line gets a share of the room, so that
+    /// no reason can crowd out another.
+    pub fn lines_to_show(&self, scale: usize) -> BTreeSet<FileLine> {
         let all = &self.listing.lines;
         if all.len() <= 3 * scale {
             return all.iter().map(FileLine::of).collect();
@@ -37,8 +37,8 @@ impl LineIndex<'_> {
         lines.iter().copied().chain(self.agents_of(&lines).take(2 * scale)).map(FileLine::of).collect()
     }
 
-    /// The gravest error or warning on a line.
-    pub(super) fn alarm(&self, line: &ListedLine) -> Option<Severity> {
+    /// Returns the severity of the gravest error or warning on a line.
+    pub fn alarm(&self, line: &ListedLine) -> Option<Severity> {
         self.findings(line).first().map(|finding| finding.severity).filter(|severity| *severity > Severity::Note)
     }
 
@@ -46,7 +46,7 @@ impl LineIndex<'_> {
         self.decided(line).is_some_and(|decided| decided != LineTotals::default())
     }
 
-    /// So many of the lines that have a rank, from the highest down.
+    /// Returns the `most` lines with the highest rank.
     fn first<R: Ord>(&self, most: usize, rank: impl Fn(&ListedLine) -> Option<R>) -> Vec<&ListedLine> {
         let mut ranked: Vec<_> =
             self.listing.lines.iter().filter_map(|line| Some((Reverse(rank(line)?), line))).collect();
@@ -54,8 +54,8 @@ impl LineIndex<'_> {
         ranked.into_iter().take(most).map(|(_, line)| line).collect()
     }
 
-    /// The `User-agent` lines of the draft's groups that some lines stand in. The first of every group comes before
-    /// the second of any.
+    /// Returns the draft's `User-agent` lines for the groups that `lines` stand in. The first line of every group comes
+    /// before the second line of any.
     fn agents_of(&self, lines: &[&ListedLine]) -> impl Iterator<Item = &ListedLine> {
         let in_draft = |line: &ListedLine| line.edit != Edit::Removed;
         let groups: BTreeSet<_> = lines.iter().filter(|line| in_draft(line)).map(|line| line.group).collect();

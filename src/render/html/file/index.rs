@@ -1,11 +1,11 @@
-//! A report's rows about one file, by the line that they are about.
+//! Looks up a report's rows about one file by the line that they concern.
 
 use std::collections::BTreeMap;
 
 use crate::finding::Finding;
 use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, RuleRow, SiteFiles};
 
-/// A line of either file.
+/// The number of a line in the draft or in the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileLine {
     Draft(u32),
@@ -17,13 +17,12 @@ impl FileLine {
         if line.edit == Edit::Removed { Self::Baseline(line.number) } else { Self::Draft(line.number) }
     }
 
-    /// `None` for a finding that is on no line.
     pub fn of_finding(finding: &Finding, draft: &str) -> Option<Self> {
         let line = finding.line?;
         Some(if finding.file.as_deref() == Some(draft) { Self::Draft(line) } else { Self::Baseline(line) })
     }
 
-    /// The id of its row, in the listing of the site with this index.
+    /// Returns the id of the line's row, in the listing of the site with this index.
     pub fn id(self, site: usize) -> String {
         match self {
             Self::Draft(line) => format!("line{}-{line}", site + 1),
@@ -32,7 +31,7 @@ impl FileLine {
     }
 }
 
-/// What a line decides, for all crawlers or for one.
+/// The traffic that a line decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LineTotals {
     pub requests: u64,
@@ -41,7 +40,7 @@ pub struct LineTotals {
 
 pub struct LineIndex<'r> {
     pub report: &'r Report,
-    /// The site's place among those of the report.
+    /// The site's index among those of the report.
     pub site: usize,
     pub files: &'r SiteFiles,
     pub listing: &'r Listing,
@@ -55,7 +54,7 @@ pub struct LineIndex<'r> {
 }
 
 impl<'r> LineIndex<'r> {
-    /// `None` unless the report has a listing of that site.
+    /// Returns `None` if the report has no listing of that site.
     pub fn new(report: &'r Report, site: usize) -> Option<Self> {
         let files = report.sites.get(site)?;
         let host = &files.host;
@@ -84,12 +83,12 @@ impl<'r> LineIndex<'r> {
         Some(index)
     }
 
-    /// `None` unless the line is a rule of the draft.
+    /// Returns the report's row for a line, if the line is a rule of the draft.
     pub fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
         self.lines.get(&FileLine::of(line)).copied()
     }
 
-    /// `None` unless the line is a rule. One that is removed decides in the baseline.
+    /// Returns what a line decides, if it is a rule. A removed rule has its figures from the baseline.
     pub fn decided(&self, line: &ListedLine) -> Option<LineTotals> {
         if let Some(rows) = &line.formerly {
             return Some(LineTotals {
@@ -100,7 +99,7 @@ impl<'r> LineIndex<'r> {
         self.row(line).map(|row| LineTotals { requests: row.requests, landings: row.landings.unwrap_or(0) })
     }
 
-    pub(super) fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
+    pub fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
         self.rules.at(FileLine::of(line))
     }
 
@@ -108,12 +107,12 @@ impl<'r> LineIndex<'r> {
         self.at_risk.at(FileLine::of(line))
     }
 
-    pub(super) fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
+    pub fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
         self.opened.at(FileLine::of(line))
     }
 
-    /// How many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open to
-    /// several crawlers, so their counts must not be added.
+    /// Returns how many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open
+    /// to several crawlers, so their counts must not be added.
     pub fn urls_opened(&self, line: &ListedLine) -> u64 {
         let mut by_crawler: BTreeMap<&str, u64> = BTreeMap::new();
         for row in self.opened(line) {
@@ -122,13 +121,13 @@ impl<'r> LineIndex<'r> {
         by_crawler.into_values().max().unwrap_or(0)
     }
 
-    /// Gravest first.
+    /// Returns the findings on a line, gravest first.
     pub fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
         self.findings.at(FileLine::of(line))
     }
 }
 
-/// Some rows for each line, in the order in which they were given.
+/// The rows for each line, in the order in which they were given.
 pub struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
 
 impl<'r, T> ByLine<'r, T> {
@@ -146,7 +145,7 @@ impl<'r, T> ByLine<'r, T> {
 }
 
 impl<'r> ByLine<'r, Finding> {
-    /// A finding that others were folded into is on their lines too.
+    /// Sorts findings by line. A finding that was folded into another is listed on its own line.
     pub fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
         let on_each_line = |finding: &'r Finding| {
             let all = [finding].into_iter().chain(&finding.absorbed);

@@ -1,4 +1,4 @@
-//! The centrepiece: the draft as a diff, with what each line decides beside it.
+//! Shows the draft as a diff, with what each line decides beside it.
 
 mod choice;
 mod index;
@@ -11,12 +11,11 @@ pub(super) use index::{ByLine, FileLine, LineIndex, LineTotals};
 pub(super) use rule::RuleDetails;
 
 use super::names::ShortNames;
-use crate::base::wording;
-use crate::base::wording::{count, number, shorten};
+use crate::base::wording::{self, count, number, shorten};
 use crate::report::{Edit, ListedLine, Reader, Report};
 use crate::rules::robots::{Directive, GroupId};
 
-/// A crawler's choice in the control names at most so many groups of each file.
+/// A choice in the page's menu of crawlers names at most this many groups of each file.
 const MOST_GROUPS: usize = 1000;
 
 pub(super) struct FileView {
@@ -30,28 +29,28 @@ pub(super) struct FileView {
     shown: BTreeSet<FileLine>,
 }
 
-/// One choice of the control.
+/// One choice in the menu of crawlers.
 pub(super) struct CrawlerChoice {
     pub name: String,
-    /// The ids of those that it reads, with spaces between.
+    /// The ids of the groups that the crawler reads, separated by spaces.
     pub groups: String,
 }
 
 #[derive(Template)]
 #[template(path = "row.html")]
 pub(super) struct ListingRow {
-    /// How many lines are left out before this one, blank ones aside.
+    /// How many lines are left out before this one, not counting blank ones.
     skipped: usize,
     id: String,
     number: u32,
     edit: Edit,
     text: String,
     group: String,
-    /// Whether "only lines that matter" hides it.
+    /// Whether "only lines that matter" hides the line.
     is_quiet: bool,
-    /// The gravest finding on it.
+    /// The severity of the line's gravest error or warning.
     flag: Option<&'static str>,
-    /// For a removed rule, the URLs that open without it.
+    /// A phrase that counts the URLs that open without a removed rule.
     opens: Option<String>,
     rule: Option<RuleView>,
 }
@@ -59,23 +58,22 @@ pub(super) struct ListingRow {
 struct RuleView {
     verdict: &'static str,
     meters: Meters,
-    /// For the control: `reader:requests:landings`, with spaces between.
+    /// The figures for the menu of crawlers, each as `choice:requests:landings`, separated by spaces.
     figures: String,
     details: RuleDetails,
 }
 
-/// Requests and, if the traffic shows them, landings.
+/// The bars for a line's requests and, if the traffic shows them, its landings.
 #[derive(Template)]
 #[template(path = "meters.html")]
 pub(super) struct Meters(Vec<Meter>);
 
 struct Meter {
     figure: String,
-    /// In percent of the longest.
+    /// The bar's length, in percent of the longest.
     width: String,
 }
 
-/// The heading of a listing.
 #[derive(Template)]
 #[template(path = "heading.html")]
 pub(super) struct ListingHeading<'r> {
@@ -119,8 +117,8 @@ impl FileView {
         }
     }
 
-    /// The id of a line's row, if it is shown.
-    pub(super) fn anchor(&self, place: FileLine) -> Option<String> {
+    /// Returns the id of a line's row, if the line is shown.
+    pub fn anchor(&self, place: FileLine) -> Option<String> {
         self.shown.contains(&place).then(|| place.id(self.site))
     }
 }
@@ -145,8 +143,8 @@ impl CrawlerChoice {
 }
 
 impl ListingRow {
-    /// `readers` are the choices of the page's control.
-    pub(super) fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Self {
+    /// Returns a line's row. `readers` are the choices in the menu of crawlers.
+    pub fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Self {
         let urls_opened = index.urls_opened(line);
         Self {
             skipped: 0,
@@ -183,8 +181,8 @@ impl RuleView {
 }
 
 impl Meters {
-    /// `None` unless the line is a rule.
-    pub(super) fn new(index: &LineIndex, line: &ListedLine) -> Option<Self> {
+    /// Returns the bars for a line, if it is a rule.
+    pub fn new(index: &LineIndex, line: &ListedLine) -> Option<Self> {
         let decided = index.decided(line)?;
         let meter = |figure, longest| Meter {
             figure: number(figure),

@@ -1,4 +1,4 @@
-//! What opening a rule shows: its harm first, then its URLs and its crawlers.
+//! The details that open under a rule: its harm first, then its URLs and its crawlers.
 
 use askama::Template;
 
@@ -19,7 +19,7 @@ pub struct RuleDetails {
 }
 
 impl LineIndex<'_> {
-    /// `None` unless the line is a rule.
+    /// Returns the details of a line, if it is a rule.
     pub fn details(&self, line: &ListedLine) -> Option<RuleDetails> {
         let mut details = match &line.formerly {
             Some(formerly) => self.of_removed_rule(line, formerly),
@@ -36,11 +36,11 @@ impl LineIndex<'_> {
             url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref())
         });
         let crawlers = Grid::first(self.by_crawler(line), MOST_ROWS, "rules.csv")
-            .column("Crawler", |row| row.crawler.as_ref().map(Value::text))
-            .column(&unit, |row| Value::number(row.requests))
-            .column("Newly blocked", |row| row.newly_blocked.map(Value::number))
-            .column("If deleted", |row| row.flips_if_deleted.map(Value::number))
-            .column("Landings", |row| row.landings.map(Value::number))
+            .column("Crawler", |row| row.crawler.as_ref())
+            .column(&unit, |row| row.requests)
+            .column("Newly blocked", |row| row.newly_blocked)
+            .column("If deleted", |row| row.flips_if_deleted)
+            .column("Landings", |row| row.landings)
             .finish();
         let heading = if line.directive == Directive::Allow { "URLs that it allows" } else { "URLs that it blocks" };
         let urls = url_grid(&line.top, line.urls, heading, self.report.url_figure().as_deref());
@@ -55,11 +55,11 @@ impl LineIndex<'_> {
             url_grid(&row.top, row.urls, &heading, figure.as_deref())
         });
         let crawlers = Grid::first(formerly, MOST_ROWS, "crawlers.csv")
-            .column("Crawler", |row| Value::text(&row.crawler))
-            .column(&format!("{} it decided", capital(&self.report.unit)), |row| Value::number(row.requests))
-            .column("Newly allowed", |row| Value::number(row.newly_allowed))
-            .column("Newly blocked", |row| Value::number(row.newly_blocked))
-            .column("Landings", |row| row.landings.map(Value::number))
+            .column("Crawler", |row| &row.crawler)
+            .column(&format!("{} it decided", capital(&self.report.unit)), |row| row.requests)
+            .column("Newly allowed", |row| row.newly_allowed)
+            .column("Newly blocked", |row| row.newly_blocked)
+            .column("Landings", |row| row.landings)
             .finish();
         RuleDetails { status: self.status_of_removed(line), grids: opened.chain([crawlers]).collect() }
     }
@@ -89,7 +89,7 @@ impl LineIndex<'_> {
     }
 }
 
-/// The top of `all` URLs. `figure` is what their counts are called, if they mean anything.
+/// Lists the `top` URLs out of `all`. `figure` is the heading of their counts, if those mean anything.
 fn url_grid(top: &[Count], all: u64, heading: &str, figure: Option<&str>) -> Grid {
     let grid = Grid::first(top, MOST_ROWS, "")
         .column(heading, |url| Value::code(&url.name))

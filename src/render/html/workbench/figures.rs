@@ -1,4 +1,4 @@
-//! What follows the draft as it is typed: the decision, each line's figures, the findings and the crawlers.
+//! The parts that follow the draft as it is typed: the decision, each line's figures, the findings and the crawlers.
 
 use askama::Template;
 use serde::Serialize;
@@ -24,7 +24,7 @@ const ONLY_LINTED: &str = "None in the file itself. What it does to your traffic
 /// The faults that [`fix`](crate::fix()) can mend.
 const TIDIED: [Code; 3] = [Code::MisspelledDirective, Code::MissingColon, Code::RedundantRule];
 
-/// Each is the content of the element with that id.
+/// The HTML of the parts. Each field fills the element that has its name as its id.
 #[derive(Default, Serialize)]
 pub(crate) struct DraftFigures {
     verdict: String,
@@ -49,7 +49,7 @@ struct MarginLine {
     flag: Option<LineBadge>,
 }
 
-/// The gravest finding on a line.
+/// A badge for the gravest finding on a line.
 struct LineBadge {
     severity: &'static str,
     label: String,
@@ -74,7 +74,7 @@ enum FiguresPart<'p> {
 }
 
 impl DraftFigures {
-    /// The report is of this draft alone, and has its listing. Without one, every part is empty.
+    /// Returns the parts for a report of this draft alone. If the report has no listing, every part is empty.
     pub fn new(report: &Report, draft: &Robots) -> Self {
         let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
@@ -103,7 +103,7 @@ impl DraftFigures {
         }
     }
 
-    /// With no traffic, there are only the findings of the file itself.
+    /// Returns the parts when there is no traffic, which show only the findings of the file itself.
     pub fn without_traffic(findings: &[Finding], draft: &Robots) -> Self {
         let by_line = ByLine::of_findings(findings.iter(), draft.name());
         let beside = draft.lines.iter().map(|line| MarginLine {
@@ -121,7 +121,8 @@ impl DraftFigures {
     }
 }
 
-/// A draft that was dropped as the live file is compared with itself, and so shows no harm, whatever it blocks.
+/// Warns if the draft equals the live file. A draft that was dropped as the live file is compared with itself, and so
+/// shows no harm, whatever it blocks.
 fn caution(files: &SiteFiles) -> Option<String> {
     let live = shorten(files.baseline.as_ref().filter(|_| files.equivalent == Some(true))?, 80);
     Some(format!(
@@ -130,7 +131,7 @@ fn caution(files: &SiteFiles) -> Option<String> {
     ))
 }
 
-/// All that is known of one line of the draft. It is empty for a line that has nothing to show.
+/// Returns all that is known of one line of the draft, which may be nothing.
 pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String {
     let Some(index) = LineIndex::new(report, 0) else { return String::new() };
     let Some(line) = index.listing.lines.iter().find(|line| FileLine::of(line) == FileLine::Draft(number)) else {
@@ -182,7 +183,7 @@ impl LineBadge {
     }
 }
 
-/// Where there are many, those with a finding or with open URLs come first.
+/// Lists the removed lines. If there are too many, it prefers those with a finding or with opened URLs.
 fn removed(index: &LineIndex) -> String {
     let is_removed = |line: &&ListedLine| line.edit == Edit::Removed && line.directive != Directive::Nothing;
     let mut lines: Vec<&ListedLine> = index.listing.lines.iter().filter(is_removed).collect();
@@ -221,7 +222,7 @@ fn group_view(group: &FindingGroup, draft: &Robots) -> GroupView {
     view
 }
 
-/// The line's comment stays, on a line of its own.
+/// Returns a button that replaces a line. The line's comment stays, on a line of its own.
 fn replacing(draft: &Robots, line: u32, replacement: &[String]) -> Action {
     let comment = draft.line(line).comment().map(text_of);
     let lines = comment.iter().chain(replacement).map(String::as_str);

@@ -1,4 +1,4 @@
-//! How far the reading is, and how each file was read.
+//! The parts that show how far the reading is, and how each file was read.
 
 use std::collections::BTreeSet;
 
@@ -17,43 +17,37 @@ const MOST_SOURCES: usize = 200;
 
 #[derive(Template)]
 #[template(path = "workbench/inputs.html")]
-enum InputsPart<'p> {
-    #[template(block = "progress")]
-    Progress { done: u64, total: u64 },
-    #[template(block = "protected")]
-    Protected { urls: u64 },
-    #[template(block = "sources")]
-    Sources { grid: Grid, damage: &'p [String], warnings: Vec<String> },
+struct SourcesView<'v> {
+    grid: Grid,
+    damage: &'v [String],
+    warnings: Vec<String>,
 }
 
-/// A bar of the bytes that have been read.
+/// Returns a bar of the bytes that have been read.
 pub(crate) fn progress(done: u64, total: u64) -> String {
-    html(&InputsPart::Progress { done: done.min(total), total })
+    let done = done.min(total);
+    format!(r#"<p><progress value="{done}" max="{total}"></progress> Reading: {} of {}</p>"#, size(done), size(total))
 }
 
-/// Each file with its format and its lines, and what went wrong in reading them.
+/// Lists each file with its format and its lines, and what went wrong in reading them.
 pub(crate) fn sources(traffic: &Traffic, word: fn(&Warning) -> String) -> String {
     let grid = source_grid(traffic.sources(), &ShortNames::default(), MOST_SOURCES);
-    html(&InputsPart::Sources {
-        grid,
-        damage: traffic.damage(),
-        warnings: traffic.warnings().iter().map(word).collect(),
-    })
+    html(&SourcesView { grid, damage: traffic.damage(), warnings: traffic.warnings().iter().map(word).collect() })
 }
 
-/// `read as combined`, for a line that stands for the whole table.
+/// Returns a phrase such as `read as combined`, which stands for the whole table of files.
 pub(crate) fn formats(traffic: &Traffic) -> String {
     let used = traffic.sources().iter().filter(|source| source.skipped.is_none());
     let formats: BTreeSet<&String> = used.filter_map(|source| source.format.as_ref()).collect();
     printable(&format!("read as {}", list(formats, 3)))
 }
 
-/// How many URLs are protected.
+/// Says how many URLs are protected.
 pub(crate) fn protected(urls: usize) -> String {
-    html(&InputsPart::Protected { urls: urls as u64 })
+    format!("<p>The pages to protect are {}.</p>", count(urls as u64, "URL"))
 }
 
-/// `1.5 MB`, or `12 files, 1.5 MB`.
+/// Returns a phrase such as `1.5 MB` or `12 files, 1.5 MB`.
 pub(crate) fn weight(files: usize, bytes: u64) -> String {
     if files == 1 { size(bytes) } else { format!("{}, {}", count(files as u64, "file"), size(bytes)) }
 }

@@ -11,10 +11,7 @@ pub(crate) use inputs::{formats, progress, protected, sources, weight};
 pub(crate) use offers::offers;
 pub(crate) use urls::{found, tested};
 
-/// The style that every page has.
-pub(crate) const STYLE: &str = super::STYLE;
-/// The script that every page has.
-pub(crate) const SCRIPT: &str = super::SCRIPT;
+pub(crate) use super::{SCRIPT, STYLE};
 
 /// A byte that is not UTF-8 shows in the editor as this number plus the byte, which is in the last private plane of Unicode.
 pub(crate) const STAND_INS: u32 = 0x10_FE00;

@@ -1,4 +1,4 @@
-//! Suggestions, each with its price and a button that adds it to the draft.
+//! The workbench's suggestions, each with its price and a button that adds it to the draft.
 
 use askama::Template;
 
@@ -13,7 +13,7 @@ use crate::rules::robots::Robots;
 struct Offers<'s> {
     suggestions: &'s Suggestions,
     offers: Vec<Offer<'s>>,
-    /// Adds all that are advised, if those are several.
+    /// A button that adds all advised rules, if there are several.
     all: Option<Action>,
 }
 
@@ -23,7 +23,7 @@ struct Offer<'s> {
     add: Action,
 }
 
-/// The suggestions were made with `draft` as their baseline, and with a draft for each family.
+/// Lists suggestions that were made with `draft` as their baseline, and with a draft for each family.
 pub(crate) fn offers(suggestions: &Suggestions, draft: &Robots) -> String {
     let text = text_of(draft.bytes());
     let adding = |label, added: &Robots| Action::between(label, &text, &text_of(added.bytes()));

@@ -1,4 +1,4 @@
-//! The verdicts on one URL, and the result of a search.
+//! The parts that show the verdicts on one URL, and the result of a search.
 
 use askama::Template;
 
@@ -22,20 +22,20 @@ fn line(number: u32) -> Value {
     Value { anchor: Some(FileLine::Draft(number).id(0)), ..Value::line(number) }
 }
 
-/// One crawler's verdict in the draft and in the baseline, and those of other crawlers in the draft where they differ.
+/// Shows one crawler's verdict in the draft and in the baseline, and the crawlers whose verdict in the draft differs.
 pub(crate) fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Explanation]) -> String {
     let mut differing: Vec<&Explanation> = others.iter().filter(|other| other.verdict != own.verdict).collect();
     differing.sort_by_key(|other| (other.line.is_none(), other.line));
     let others = Grid::first(differing.chunk_by(|a, b| a.line == b.line), 10, "other groups")
         .column(if own.verdict == Verdict::Blocked { "Allowed for" } else { "Blocked for" }, |alike| {
-            Value::text(list(alike.iter().map(|one| &one.agent), 6))
+            list(alike.iter().map(|one| &one.agent), 6)
         })
         .column("By line", |alike| alike[0].line.map(line))
         .finish();
     html(&UrlsPart::Tested { own, anchor: own.line.map(|line| FileLine::Draft(line).id(0)), in_baseline, others })
 }
 
-/// `report` is of the same traffic. `of_line` is the line that the search was limited to.
+/// Shows what a search found in the traffic of `report`. `of_line` is the line that the search was limited to.
 pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> String {
     let scope = of_line.map(|line| format!(" among those that line {line} decides")).unwrap_or_default();
     let summary = match (found.total, found.urls.len() as u64) {
@@ -55,10 +55,10 @@ pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> Str
         .column(&format!("For {}", found.agent), |url| verdict(url.verdict))
         .column("Line", |url| url.line.map(line))
         .column("In the live file", |url| url.baseline_verdict.map(verdict))
-        .column("Landings", |url| url.landings.map(Value::number))
+        .column("Landings", |url| url.landings)
         .column(&printable(figure.as_deref().unwrap_or_default()), |url| counted(url.requests))
         .column("Of those, blocked", |url| counted(url.blocked))
-        .column("People's requests", |url| url.people.map(Value::number))
+        .column("People's requests", |url| url.people)
         .finish();
     html(&UrlsPart::Found { summary, grid })
 }
