@@ -107,7 +107,7 @@ impl Suggestions {
             .column("Kind", |row| row.kind.label())
             .column(&unit, |row| row.requests)
             .column("Of crawl", |row| Some(Value::share(row.requests, self.requests?)))
-            .column("URLs", |row| (self.counted != Unit::Urls).then(|| row.urls))
+            .column("URLs", |row| (self.counted != Unit::Urls).then_some(row.urls))
             .column("Not OK", |row| of_requests(row, dead(row)))
             .column("Landings", |row| row.landings)
             .column("Of all", |row| Some(Value::share(row.landings?, self.landings?)))
