@@ -4,11 +4,10 @@ use super::action::Action;
 use super::names::ShortNames;
 use crate::base::wording::shorten;
 use crate::finding::Severity;
-use crate::render::groups::{Entry, Group};
+use crate::render::groups::{FindingGroup, GroupEntry};
 
-/// The findings on one line.
 pub(super) struct GroupView {
-    /// The gravest.
+    /// The severity of the gravest finding.
     pub severity: Severity,
     pub place: Option<String>,
     pub anchor: Option<String>,
@@ -23,13 +22,13 @@ pub(super) struct FindingView {
     pub message: String,
     pub fix: Option<String>,
     pub examples: Vec<String>,
-    /// In the workbench, a button that carries out the fix.
+    /// A button of the workbench that carries out the fix.
     pub action: Option<Action>,
 }
 
 impl GroupView {
-    /// `anchor` is the id of its line, if the page lists that.
-    pub(super) fn new(group: &Group, anchor: Option<String>, names: &ShortNames) -> Self {
+    /// Returns the view of a group. `anchor` is the id of its line, if the page lists that line.
+    pub fn new(group: &FindingGroup, anchor: Option<String>, names: &ShortNames) -> Self {
         let first = group.first();
         let mut findings: Vec<FindingView> = Vec::new();
         for entry in &group.entries {
@@ -51,7 +50,7 @@ impl GroupView {
 }
 
 impl FindingView {
-    fn new(entry: &Entry, names: &ShortNames) -> Self {
+    fn new(entry: &GroupEntry, names: &ShortNames) -> Self {
         let finding = entry.finding;
         // A message that starts with a path would lose it to the capital.
         let message = names.within(&finding.message);

@@ -1,30 +1,29 @@
-//! A report's rows about one file, by the line that they are about.
+//! Looks up a report's rows about one file by the line that they concern.
 
 use std::collections::BTreeMap;
 
 use crate::finding::Finding;
 use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, RuleRow, SiteFiles};
 
-/// A line of either file.
+/// The number of a line in the draft or in the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render::html) enum FileLine {
+pub enum FileLine {
     Draft(u32),
     Baseline(u32),
 }
 
 impl FileLine {
-    pub(in crate::render::html) fn of(line: &ListedLine) -> Self {
+    pub fn of(line: &ListedLine) -> Self {
         if line.edit == Edit::Removed { Self::Baseline(line.number) } else { Self::Draft(line.number) }
     }
 
-    /// `None` for a finding that is on no line.
-    pub(in crate::render::html) fn of_finding(finding: &Finding, draft: &str) -> Option<Self> {
+    pub fn of_finding(finding: &Finding, draft: &str) -> Option<Self> {
         let line = finding.line?;
         Some(if finding.file.as_deref() == Some(draft) { Self::Draft(line) } else { Self::Baseline(line) })
     }
 
-    /// The id of its row, in the listing of the site with this index.
-    pub(in crate::render::html) fn id(self, site: usize) -> String {
+    /// Returns the id of the line's row, in the listing of the site with this index.
+    pub fn id(self, site: usize) -> String {
         match self {
             Self::Draft(line) => format!("line{}-{line}", site + 1),
             Self::Baseline(line) => format!("old{}-{line}", site + 1),
@@ -32,21 +31,21 @@ impl FileLine {
     }
 }
 
-/// What a line decides, for all crawlers or for one.
+/// The traffic that a line decides.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::render::html) struct Decided {
+pub struct LineTotals {
     pub requests: u64,
     pub landings: u64,
 }
 
-pub(in crate::render::html) struct Index<'r> {
+pub struct LineIndex<'r> {
     pub report: &'r Report,
-    /// The site's place among those of the report.
+    /// The site's index among those of the report.
     pub site: usize,
     pub files: &'r SiteFiles,
     pub listing: &'r Listing,
     /// The most that any one line decides.
-    pub longest: Decided,
+    pub longest: LineTotals,
     lines: BTreeMap<FileLine, &'r LineRow>,
     rules: ByLine<'r, RuleRow>,
     at_risk: ByLine<'r, AtRisk>,
@@ -54,9 +53,9 @@ pub(in crate::render::html) struct Index<'r> {
     findings: ByLine<'r, Finding>,
 }
 
-impl<'r> Index<'r> {
-    /// `None` unless the report has a listing of that site.
-    pub(in crate::render::html) fn new(report: &'r Report, site: usize) -> Option<Self> {
+impl<'r> LineIndex<'r> {
+    /// Returns `None` if the report has no listing of that site.
+    pub fn new(report: &'r Report, site: usize) -> Option<Self> {
         let files = report.sites.get(site)?;
         let host = &files.host;
         let lines = report.lines.iter().filter(|row| row.host == *host);
@@ -69,7 +68,7 @@ impl<'r> Index<'r> {
             site,
             files,
             listing: report.listings.get(site)?,
-            longest: Decided::default(),
+            longest: LineTotals::default(),
             lines: lines.map(|row| (FileLine::Draft(row.line), row)).collect(),
             rules: ByLine::new(rules.filter_map(|row| Some((FileLine::Draft(row.line?), row)))),
             at_risk: ByLine::new(at_risk.map(|row| (FileLine::Draft(row.line), row))),
@@ -84,37 +83,37 @@ impl<'r> Index<'r> {
         Some(index)
     }
 
-    /// `None` unless the line is a rule of the draft.
-    pub(in crate::render::html) fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
+    /// Returns the report's row for a line, if the line is a rule of the draft.
+    pub fn row(&self, line: &ListedLine) -> Option<&'r LineRow> {
         self.lines.get(&FileLine::of(line)).copied()
     }
 
-    /// `None` unless the line is a rule. One that is removed decides in the baseline.
-    pub(in crate::render::html) fn decided(&self, line: &ListedLine) -> Option<Decided> {
+    /// Returns what a line decides, if it is a rule. A removed rule has its figures from the baseline.
+    pub fn decided(&self, line: &ListedLine) -> Option<LineTotals> {
         if let Some(rows) = &line.formerly {
-            return Some(Decided {
+            return Some(LineTotals {
                 requests: rows.iter().map(|row| row.requests).fold(0, u64::saturating_add),
                 landings: rows.iter().filter_map(|row| row.landings).fold(0, u64::saturating_add),
             });
         }
-        self.row(line).map(|row| Decided { requests: row.requests, landings: row.landings.unwrap_or(0) })
+        self.row(line).map(|row| LineTotals { requests: row.requests, landings: row.landings.unwrap_or(0) })
     }
 
-    pub(super) fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
+    pub fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
         self.rules.at(FileLine::of(line))
     }
 
-    pub(in crate::render::html) fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
+    pub fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
         self.at_risk.at(FileLine::of(line))
     }
 
-    pub(super) fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
+    pub fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
         self.opened.at(FileLine::of(line))
     }
 
-    /// How many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open to
-    /// several crawlers, so their counts must not be added.
-    pub(in crate::render::html) fn urls_opened(&self, line: &ListedLine) -> u64 {
+    /// Returns how many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open
+    /// to several crawlers, so their counts must not be added.
+    pub fn urls_opened(&self, line: &ListedLine) -> u64 {
         let mut by_crawler: BTreeMap<&str, u64> = BTreeMap::new();
         for row in self.opened(line) {
             *by_crawler.entry(&row.crawler).or_default() += row.urls;
@@ -122,14 +121,14 @@ impl<'r> Index<'r> {
         by_crawler.into_values().max().unwrap_or(0)
     }
 
-    /// Gravest first.
-    pub(in crate::render::html) fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
+    /// Returns the findings on a line, gravest first.
+    pub fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
         self.findings.at(FileLine::of(line))
     }
 }
 
-/// Some rows for each line, in the order in which they were given.
-pub(in crate::render::html) struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
+/// The rows for each line, in the order in which they were given.
+pub struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
 
 impl<'r, T> ByLine<'r, T> {
     fn new(rows: impl Iterator<Item = (FileLine, &'r T)>) -> Self {
@@ -140,14 +139,14 @@ impl<'r, T> ByLine<'r, T> {
         Self(by_line)
     }
 
-    pub(in crate::render::html) fn at(&self, place: FileLine) -> &[&'r T] {
+    pub fn at(&self, place: FileLine) -> &[&'r T] {
         self.0.get(&place).map_or(&[], Vec::as_slice)
     }
 }
 
 impl<'r> ByLine<'r, Finding> {
-    /// A finding that others were folded into is on their lines too.
-    pub(in crate::render::html) fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
+    /// Sorts findings by line. A finding that was folded into another is listed on its own line.
+    pub fn of_findings(findings: impl Iterator<Item = &'r Finding>, draft: &str) -> Self {
         let on_each_line = |finding: &'r Finding| {
             let all = [finding].into_iter().chain(&finding.absorbed);
             all.filter_map(|one| Some((FileLine::of_finding(one, draft)?, one)))

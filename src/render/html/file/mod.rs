@@ -1,4 +1,4 @@
-//! The centrepiece: the draft as a diff, with what each line decides beside it.
+//! Shows the draft as a diff, with what each line decides beside it.
 
 mod choice;
 mod index;
@@ -7,51 +7,50 @@ mod rule;
 use std::collections::BTreeSet;
 
 use askama::Template;
-pub(super) use index::{ByLine, Decided, FileLine, Index};
+pub(super) use index::{ByLine, FileLine, LineIndex, LineTotals};
 pub(super) use rule::RuleDetails;
 
 use super::names::ShortNames;
-use crate::base::wording;
-use crate::base::wording::{count, number, shorten};
+use crate::base::wording::{self, count, number, shorten};
 use crate::report::{Edit, ListedLine, Reader, Report};
 use crate::rules::robots::{Directive, GroupId};
 
-/// A crawler's choice in the control names at most so many groups of each file.
+/// A choice in the page's menu of crawlers names at most this many groups of each file.
 const MOST_GROUPS: usize = 1000;
 
 pub(super) struct FileView {
     pub host: Option<String>,
     pub title: String,
-    pub readers: Vec<ReaderView>,
-    pub rows: Vec<Row>,
-    pub longest: Decided,
+    pub readers: Vec<CrawlerChoice>,
+    pub rows: Vec<ListingRow>,
+    pub longest: LineTotals,
     pub omitted: Option<String>,
     site: usize,
     shown: BTreeSet<FileLine>,
 }
 
-/// One choice of the control.
-pub(super) struct ReaderView {
+/// One choice in the menu of crawlers.
+pub(super) struct CrawlerChoice {
     pub name: String,
-    /// The ids of those that it reads, with spaces between.
+    /// The ids of the groups that the crawler reads, separated by spaces.
     pub groups: String,
 }
 
 #[derive(Template)]
 #[template(path = "row.html")]
-pub(super) struct Row {
-    /// How many lines are left out before this one, blank ones aside.
+pub(super) struct ListingRow {
+    /// How many lines are left out before this one, not counting blank ones.
     skipped: usize,
     id: String,
     number: u32,
     edit: Edit,
     text: String,
     group: String,
-    /// Whether "only lines that matter" hides it.
+    /// Whether "only lines that matter" hides the line.
     is_quiet: bool,
-    /// The gravest finding on it.
+    /// The severity of the line's gravest error or warning.
     flag: Option<&'static str>,
-    /// For a removed rule, the URLs that open without it.
+    /// A phrase that counts the URLs that open without a removed rule.
     opens: Option<String>,
     rule: Option<RuleView>,
 }
@@ -59,37 +58,36 @@ pub(super) struct Row {
 struct RuleView {
     verdict: &'static str,
     meters: Meters,
-    /// For the control: `reader:requests:landings`, with spaces between.
+    /// The figures for the menu of crawlers, each as `choice:requests:landings`, separated by spaces.
     figures: String,
     details: RuleDetails,
 }
 
-/// Requests and, if the traffic shows them, landings.
+/// The bars for a line's requests and, if the traffic shows them, its landings.
 #[derive(Template)]
 #[template(path = "meters.html")]
 pub(super) struct Meters(Vec<Meter>);
 
 struct Meter {
     figure: String,
-    /// In percent of the longest.
+    /// The bar's length, in percent of the longest.
     width: String,
 }
 
-/// The heading of a listing.
 #[derive(Template)]
 #[template(path = "heading.html")]
-pub(super) struct Heading<'r> {
+pub(super) struct ListingHeading<'r> {
     pub report: &'r Report,
 }
 
 pub(super) fn views(report: &Report, names: &ShortNames, scale: usize) -> Vec<FileView> {
     let share = scale.div_ceil(report.sites.len().max(1));
-    let indexes = (0..scale).map_while(|site| Index::new(report, site));
+    let indexes = (0..scale).map_while(|site| LineIndex::new(report, site));
     indexes.map(|index| FileView::new(&index, names, share)).collect()
 }
 
 impl FileView {
-    fn new(index: &Index, names: &ShortNames, scale: usize) -> Self {
+    fn new(index: &LineIndex, names: &ShortNames, scale: usize) -> Self {
         let listing = index.listing;
         let readers = &listing.readers[..listing.readers.len().min(2 * scale)];
         let shown = index.lines_to_show(scale);
@@ -102,7 +100,7 @@ impl FileView {
                 continue;
             }
             let is_quiet = !that_matter.contains(&FileLine::of(line));
-            rows.push(Row { skipped, is_quiet, ..Row::new(index, line, readers) });
+            rows.push(ListingRow { skipped, is_quiet, ..ListingRow::new(index, line, readers) });
             skipped = 0;
         }
         let left_out = (listing.lines.len() - rows.len()) as u64;
@@ -110,7 +108,7 @@ impl FileView {
         Self {
             host: index.files.host.clone(),
             title: shorten(&title(index, names), 300),
-            readers: readers.iter().map(ReaderView::new).collect(),
+            readers: readers.iter().map(CrawlerChoice::new).collect(),
             rows,
             longest: index.longest,
             omitted: (left_out > 0).then_some(omitted),
@@ -119,13 +117,13 @@ impl FileView {
         }
     }
 
-    /// The id of a line's row, if it is shown.
-    pub(super) fn anchor(&self, place: FileLine) -> Option<String> {
+    /// Returns the id of a line's row, if the line is shown.
+    pub fn anchor(&self, place: FileLine) -> Option<String> {
         self.shown.contains(&place).then(|| place.id(self.site))
     }
 }
 
-fn title(index: &Index, names: &ShortNames) -> String {
+fn title(index: &LineIndex, names: &ShortNames) -> String {
     let files = index.files;
     let host = files.host.as_ref().map(|host| format!("{host}: ")).unwrap_or_default();
     let against = files.baseline.as_ref().map(|name| format!(", against {}", names.of(name))).unwrap_or_default();
@@ -136,7 +134,7 @@ fn group_id(group: GroupId, is_of_baseline: bool) -> String {
     format!("{}{}", if is_of_baseline { "old" } else { "" }, usize::from(group))
 }
 
-impl ReaderView {
+impl CrawlerChoice {
     fn new(reader: &Reader) -> Self {
         let in_draft = reader.groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, false));
         let in_baseline = reader.baseline_groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, true));
@@ -144,9 +142,9 @@ impl ReaderView {
     }
 }
 
-impl Row {
-    /// `readers` are the choices of the page's control.
-    pub(super) fn new(index: &Index, line: &ListedLine, readers: &[Reader]) -> Self {
+impl ListingRow {
+    /// Returns a line's row. `readers` are the choices in the menu of crawlers.
+    pub fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Self {
         let urls_opened = index.urls_opened(line);
         Self {
             skipped: 0,
@@ -164,7 +162,7 @@ impl Row {
 }
 
 impl RuleView {
-    fn new(index: &Index, line: &ListedLine, readers: &[Reader]) -> Option<Self> {
+    fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Option<Self> {
         let entry = |crawler: &str, requests: u64, landings: Option<u64>| {
             let reader = readers.iter().position(|reader| reader.name == crawler)?;
             Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))
@@ -183,8 +181,8 @@ impl RuleView {
 }
 
 impl Meters {
-    /// `None` unless the line is a rule.
-    pub(super) fn new(index: &Index, line: &ListedLine) -> Option<Self> {
+    /// Returns the bars for a line, if it is a rule.
+    pub fn new(index: &LineIndex, line: &ListedLine) -> Option<Self> {
         let decided = index.decided(line)?;
         let meter = |figure, longest| Meter {
             figure: number(figure),
