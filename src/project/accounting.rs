@@ -24,7 +24,7 @@ pub(crate) struct Accounts {
     pub fetches: HashMap<HostId, Fetches>,
     /// The days on which one of them failed.
     pub failure_days: BTreeSet<Day>,
-    pub unjudged: HashMap<SiteCrawler, Unjudged>,
+    pub unjudged: HashMap<SiteCrawler, UnjudgedRequests>,
 }
 
 /// How one host answered crawlers' requests for `/robots.txt`.
@@ -88,7 +88,7 @@ impl Sum for Fetches {
 
 /// The requests in one crawler's name that get no verdict.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Unjudged {
+pub(crate) struct UnjudgedRequests {
     /// Of `/robots.txt`.
     pub fetches: u64,
     /// Those of them that were answered with 5xx or 429.
@@ -130,7 +130,7 @@ impl Accumulator for Accounting<'_, '_> {
             let Some(site) = site else { continue };
             accounts.by_client[cell.client()] += requests;
 
-            let mut unjudged = Unjudged::default();
+            let mut unjudged = UnjudgedRequests::default();
             if role.place == Place::Spoofed {
                 unjudged.spoofed = requests;
             } else if is_robots_txt && role.place == Place::Replayed {
@@ -150,12 +150,8 @@ impl Accumulator for Accounting<'_, '_> {
 
     fn merge(&mut self, other: Self) {
         let accounts = &mut self.accounts;
-        for (host, requests) in other.accounts.by_host.into_iter_enumerated() {
-            accounts.by_host[host] += requests;
-        }
-        for (client, requests) in other.accounts.by_client.into_iter_enumerated() {
-            accounts.by_client[client] += requests;
-        }
+        accounts.by_host.iter_mut().zip(other.accounts.by_host).for_each(|(own, more)| *own += more);
+        accounts.by_client.iter_mut().zip(other.accounts.by_client).for_each(|(own, more)| *own += more);
         // A host's `/robots.txt` can come with several queries, and so to several threads.
         for (host, more) in other.accounts.fetches {
             *accounts.fetches.entry(host).or_default() += more;
@@ -179,7 +175,7 @@ impl Accounts {
         }
     }
 
-    fn add_unjudged(&mut self, who: SiteCrawler, more: Unjudged) {
+    fn add_unjudged(&mut self, who: SiteCrawler, more: UnjudgedRequests) {
         let own = self.unjudged.entry(who).or_default();
         own.fetches += more.fetches;
         own.failed_fetches += more.failed_fetches;

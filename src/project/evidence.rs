@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::{JudgedUrl, Plan, SiteId};
+use super::{JudgedUrl, Plan, SiteId, add_to};
 use crate::finding::Finding;
 use crate::report::Count;
 use crate::traffic::{LoggedPath, Publicity};
@@ -23,12 +23,12 @@ pub(crate) struct Evidence {
     /// How many of the URLs each host has.
     pub urls_by_host: BTreeMap<String, u64>,
     /// The heaviest URLs, in order.
-    top: Vec<Example>,
+    top: Vec<ExampleUrl>,
 }
 
 /// Ordered with the highest count first. No two are equal, so the top is the same however it is gathered.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Example {
+struct ExampleUrl {
     count: Reverse<u64>,
     path: Vec<u8>,
     host: String,
@@ -45,10 +45,10 @@ impl Evidence {
             Some(urls) => *urls += 1,
             None => _ = self.urls_by_host.insert(host.into(), 1),
         }
-        self.count = self.count.saturating_add(count);
-        let comes_before = |other: &Example| (Reverse(count), path, host) < (other.count, &other.path, &other.host);
+        add_to(&mut self.count, count);
+        let comes_before = |other: &ExampleUrl| (Reverse(count), path, host) < (other.count, &other.path, &other.host);
         if self.top.get(TOP_URLS - 1).is_none_or(comes_before) {
-            let example = Example { count: Reverse(count), path: path.into(), host: host.into(), publicity };
+            let example = ExampleUrl { count: Reverse(count), path: path.into(), host: host.into(), publicity };
             self.top.insert(self.top.partition_point(|other| *other < example), example);
             self.top.truncate(TOP_URLS);
         }
@@ -59,7 +59,7 @@ impl Evidence {
         for (host, urls) in &other.urls_by_host {
             *self.urls_by_host.entry(host.clone()).or_default() += urls;
         }
-        self.count = self.count.saturating_add(other.count);
+        add_to(&mut self.count, other.count);
         self.top.extend_from_slice(&other.top);
         self.top.sort();
         self.top.truncate(TOP_URLS);
@@ -67,7 +67,7 @@ impl Evidence {
 
     /// The top URLs as a report may show them.
     pub(crate) fn top(&self, with_hosts: bool) -> Vec<Count> {
-        let shown = |example: &Example| {
+        let shown = |example: &ExampleUrl| {
             let host = if with_hosts { &example.host } else { "" };
             let path = LoggedPath::new(&example.path, example.publicity).shown();
             Count { name: format!("{host}{}", path.as_str()), requests: example.count.0 }
@@ -103,7 +103,7 @@ impl<K: Copy + Ord + Hash> EvidenceBy<K> {
     pub(crate) fn add(&mut self, url: &JudgedUrl, counts: impl IntoIterator<Item = (K, u64)>) {
         for (key, count) in counts {
             match self.counts.iter_mut().find(|(known, _)| *known == key) {
-                Some((_, sum)) => *sum = sum.saturating_add(count),
+                Some((_, sum)) => add_to(sum, count),
                 None => self.counts.push((key, count)),
             }
         }

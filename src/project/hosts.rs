@@ -31,14 +31,9 @@ impl<'a> Plan<'a> {
         let requests = |host: &GovernedHost| host.id.map_or(0, |id| accounts.by_host[id]);
         let mut hosts = Vec::new();
         for (id, name) in self.traffic.hosts().iter_enumerated() {
-            let shared_site = self.site_of(id).filter(|&site| self.site(site).host.is_none() && has_traffic(id));
-            hosts.extend(shared_site.map(|site| GovernedHost {
-                name,
-                id: Some(id),
-                site,
-                has_own_file: false,
-                is_minor: false,
-            }));
+            if let Some(site) = self.site_of(id).filter(|&site| self.site(site).host.is_none() && has_traffic(id)) {
+                hosts.push(GovernedHost { name, id: Some(id), site, has_own_file: false, is_minor: false });
+            }
         }
         for (site, files) in self.sites().iter_enumerated() {
             let Some(name) = &files.host else { continue };

@@ -1,17 +1,15 @@
 //! The findings about the input itself, which every job reports.
 
-use super::input_summary::CountedInput;
-use super::{GovernedHost, MaskedValues, by_name};
+use super::{CountedInput, GovernedHost, MaskedValues, by_name, with_evidence};
 use crate::finding::fact::InputFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
-use crate::project::with_evidence;
 
 impl CountedInput<'_, '_> {
     /// Returns what may be wrong with the input or the baselines. `hosts` are those that the job decides for.
     pub(crate) fn findings(&self, hosts: &[GovernedHost], masked: &MaskedValues) -> Vec<Finding> {
         let mut facts = self.doubts_of_reading();
-        if let Some(checks) = self.traffic.proxied() {
+        if let Some(checks) = self.plan.traffic.proxied() {
             facts.push(InputFact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
         }
         let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Input).map(Finding::new).collect();
@@ -27,15 +25,15 @@ impl CountedInput<'_, '_> {
     /// Returns a finding if one file was applied to several hosts.
     fn shared_file(&self, hosts: &[GovernedHost]) -> Option<Finding> {
         let sharing = hosts.iter().filter(|host| !host.has_own_file).filter_map(|host| host.id);
-        let sharing = by_name(sharing.map(|id| (&self.traffic.hosts()[id], self.accounts.by_host[id])));
+        let sharing = by_name(sharing.map(|id| (&self.plan.traffic.hosts()[id], self.accounts.by_host[id])));
         let fact = || Fact::Input(InputFact::SeveralHosts { hosts: sharing.clone() });
         (sharing.len() > 1).then(|| Finding::new(fact()).only_on(sharing.iter().map(|(name, _)| name)))
     }
 
     fn doubts_of_reading(&self) -> Vec<InputFact> {
-        let serious = self.traffic.warnings().iter().filter(|warning| InputFact::code_of(warning).is_some());
+        let serious = self.plan.traffic.warnings().iter().filter(|warning| InputFact::code_of(warning).is_some());
         let mut facts: Vec<InputFact> = serious.cloned().map(InputFact::Reading).collect();
-        let metadata = self.traffic.metadata();
+        let metadata = self.plan.traffic.metadata();
         if metadata.misread_earlier > 0 {
             facts.push(InputFact::MisreadEarlier { files: metadata.misread_earlier });
         }

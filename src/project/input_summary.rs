@@ -30,13 +30,6 @@ fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
     counts.into_iter().take(BUSIEST).map(|(name, requests)| Count { name, requests }).collect()
 }
 
-/// One client's requests on the hosts that have a file.
-struct Account<'t> {
-    client: &'t Client,
-    place: Place,
-    requests: u64,
-}
-
 /// What is known of the input, whatever the files say about it. A review and a follow-up both start from this.
 pub(crate) struct CountedInput<'i, 'a> {
     pub traffic: &'i Traffic,
@@ -45,32 +38,30 @@ pub(crate) struct CountedInput<'i, 'a> {
 }
 
 impl CountedInput<'_, '_> {
-    fn by_client(&self) -> impl Iterator<Item = Account<'_>> {
-        self.traffic.clients().iter_enumerated().map(|(id, client)| Account {
-            client,
-            place: self.plan.place_of(id),
-            requests: self.accounts.by_client[id],
-        })
+    /// Returns each client with its place and its requests on the hosts that have a file.
+    fn by_client(&self) -> impl Iterator<Item = (&Client, Place, u64)> {
+        let clients = self.traffic.clients().iter_enumerated();
+        clients.map(|(id, client)| (client, self.plan.place_of(id), self.accounts.by_client[id]))
     }
 
-    fn requests_in(&self, place: Place) -> u64 {
-        self.by_client().filter(|account| account.place == place).map(|account| account.requests).sum()
+    fn requests_in(&self, wanted: Place) -> u64 {
+        self.by_client().filter(|(_, place, _)| *place == wanted).map(|(.., requests)| requests).sum()
     }
 
-    /// Those in logs that have no user agents.
+    /// Returns the number of requests in logs that have no user agents.
     pub(crate) fn unattributed_requests(&self) -> u64 {
-        let unattributed = self.by_client().filter(|account| *account.client == Client::Unattributed);
-        unattributed.map(|account| account.requests).sum()
+        self.by_client().filter(|(client, ..)| **client == Client::Unattributed).map(|(.., requests)| requests).sum()
     }
 
     /// The requests of each host whose site, or lack of one, is wanted.
     pub(crate) fn by_host(&self, is_wanted: impl Fn(Option<SiteId>) -> bool) -> impl Iterator<Item = (&String, u64)> {
-        let hosts = self.traffic.hosts().iter_enumerated().filter(move |(id, _)| is_wanted(self.plan.site_of(*id)));
+        let hosts =
+            self.plan.traffic.hosts().iter_enumerated().filter(move |(id, _)| is_wanted(self.plan.site_of(*id)));
         hosts.map(|(id, name)| (name, self.accounts.by_host[id]))
     }
 
     pub(crate) fn input(&self) -> Result<Input> {
-        let metadata = self.traffic.metadata();
+        let metadata = self.plan.traffic.metadata();
         let without_file: u64 = self.by_host(|site| site.is_none()).map(|(_, requests)| requests).sum();
         let mut requests = metadata.total.requests;
         let mut left_out = metadata.filtered + without_file;
@@ -82,11 +73,11 @@ impl CountedInput<'_, '_> {
         if left_out > 0 && left_out == requests {
             return Err(self.all_left_out(left_out));
         }
-        let unknown_bots = self.by_client().filter_map(|account| match account.client {
-            Client::Bot(name, _) if account.place == Place::UnknownBot => Some((name, account.requests)),
+        let unknown_bots = self.by_client().filter_map(|(client, place, requests)| match client {
+            Client::Bot(name, _) if place == Place::UnknownBot => Some((name, requests)),
             _ => None,
         });
-        let counts = self.traffic.line_counts();
+        let counts = self.plan.traffic.line_counts();
         let period = metadata.period();
         let fetches = self.accounts.all_fetches();
         Ok(Input {
@@ -94,8 +85,8 @@ impl CountedInput<'_, '_> {
             requests,
             unreadable: counts.unreadable,
             other_lines: counts.lines.saturating_sub(counts.records).saturating_sub(counts.unreadable),
-            complete: self.traffic.damage().is_empty(),
-            damage: self.traffic.damage().to_vec(),
+            complete: self.plan.traffic.damage().is_empty(),
+            damage: self.plan.traffic.damage().to_vec(),
             replayed: self.requests_in(Place::Replayed) + self.requests_in(Place::Listed) - fetches,
             robots_txt_fetches: fetches,
             spoofed: self.requests_in(Place::Spoofed),
@@ -107,7 +98,7 @@ impl CountedInput<'_, '_> {
             days: period.map(|period| rounded(period.days, 3)),
             hosts: busiest(by_name(self.by_host(|site| site.is_some()))),
             busiest_unknown_bots: busiest(by_name(unknown_bots)),
-            sources: self.traffic.sources().to_vec(),
+            sources: self.plan.traffic.sources().to_vec(),
         })
     }
 

@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::ops::AddAssign;
 
-use super::memo::{File, Memo};
-use super::{CrawlerId, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, Standing};
+use super::memo::{MatchedFile, Memo};
+use super::{
+    CrawlerId, HarmKey, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, Standing, add_to,
+};
 use crate::crawler::{Crawler, Purpose};
 use crate::finding::Code;
-use crate::project::HarmKey;
 use crate::rules::matcher::MatchResult;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
@@ -51,7 +52,7 @@ impl Ruling {
 
 /// Some traffic of a crawler.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Amount {
+pub(crate) struct TrafficAmount {
     pub sums: Sums,
     /// Distinct URLs that it requested, or that an export lists. A row of an export can weigh nothing.
     pub urls: u64,
@@ -61,7 +62,7 @@ pub(crate) struct Amount {
     pub ai_visits: u64,
 }
 
-impl Amount {
+impl TrafficAmount {
     pub(crate) fn visits(&self) -> u64 {
         self.landings.saturating_add(self.ai_visits)
     }
@@ -72,20 +73,20 @@ impl Amount {
     }
 }
 
-impl AddAssign for Amount {
+impl AddAssign for TrafficAmount {
     #[inline]
     fn add_assign(&mut self, other: Self) {
         self.sums += other.sums;
         self.urls += other.urls;
-        self.landings = self.landings.saturating_add(other.landings);
-        self.ai_visits = self.ai_visits.saturating_add(other.ai_visits);
+        add_to(&mut self.landings, other.landings);
+        add_to(&mut self.ai_visits, other.ai_visits);
     }
 }
 
 /// One crawler's traffic for one URL, and what the files say to it.
 pub(crate) struct Crawl {
     pub ruling: Ruling,
-    pub amount: Amount,
+    pub amount: TrafficAmount,
 }
 
 impl Crawl {
@@ -118,7 +119,7 @@ pub(crate) struct JudgedUrl<'u, 'a> {
 /// The memory that one thread judges its URLs in.
 pub(crate) struct Workspace {
     memo: RefCell<Memo>,
-    amounts: Vec<(CrawlerId, Amount)>,
+    amounts: Vec<(CrawlerId, TrafficAmount)>,
     crawls: Vec<Crawl>,
 }
 
@@ -168,11 +169,11 @@ impl Workspace {
 impl JudgedUrl<'_, '_> {
     /// Sums the cells for each crawler that they count for, and notes what they show of the URL as a whole.
     #[inline]
-    fn sum_cells(&mut self, amounts: &mut Vec<(CrawlerId, Amount)>) {
+    fn sum_cells(&mut self, amounts: &mut Vec<(CrawlerId, TrafficAmount)>) {
         let is_robots_txt = url::is_robots_txt(self.path);
         for cell in self.traffic.cells {
             let role = self.plan.role(cell.client());
-            let mut amount = Amount::default();
+            let mut amount = TrafficAmount::default();
             match role.place {
                 Place::Visit(Visit::Landing) => amount.landings = cell.sums.requests,
                 Place::Visit(Visit::Ai) => amount.ai_visits = cell.sums.requests,
@@ -229,7 +230,7 @@ impl JudgedUrl<'_, '_> {
     #[inline(always)]
     pub(crate) fn draft_decision(&self, matchers: MatcherPair) -> MatchResult {
         let mut memo = self.memo.borrow_mut();
-        memo.get(self.site, File::Draft, &self.files.draft_matchers, matchers.draft, self.path).decision
+        memo.get(self.site, MatchedFile::Draft, &self.files.draft_matchers, matchers.draft, self.path).decision
     }
 
     /// As [`Self::draft_decision`]. With no baseline, no rule matches.
@@ -238,7 +239,7 @@ impl JudgedUrl<'_, '_> {
         let (Some(all), Some(id)) = (&self.files.baseline_matchers, matchers.baseline) else {
             return MatchResult::default();
         };
-        self.memo.borrow_mut().get(self.site, File::Baseline, all, id, self.path).decision
+        self.memo.borrow_mut().get(self.site, MatchedFile::Baseline, all, id, self.path).decision
     }
 
     /// Visits the draft's rules that match for a crawler, and are neither the winner nor next to it.
@@ -248,8 +249,13 @@ impl JudgedUrl<'_, '_> {
             return;
         }
         let mut memo = self.memo.borrow_mut();
-        let slot =
-            memo.get(self.site, File::Draft, &self.files.draft_matchers, self.matchers_of(crawl).draft, self.path);
+        let slot = memo.get(
+            self.site,
+            MatchedFile::Draft,
+            &self.files.draft_matchers,
+            self.matchers_of(crawl).draft,
+            self.path,
+        );
         slot.outranked.iter().copied().for_each(visit);
     }
 

@@ -8,32 +8,30 @@ use super::{Place, Protected, ProtectedUrl, Request};
 use crate::base::error::Result;
 use crate::traffic::{Accumulator, Client, Coverage, HostId, Traffic, UrlTraffic};
 
-pub(crate) struct Listed<'a> {
-    /// With those of the options.
-    pub protected: Cow<'a, Protected>,
-    /// The named hosts that have any other traffic.
-    pub own_hosts: BTreeSet<&'a String>,
-}
-
-pub(crate) fn gather<'a>(traffic: &'a Traffic, roles: &Roles, request: &'a Request) -> Result<Listed<'a>> {
+/// Returns the protected URLs of both the request and the traffic, and the named hosts that have any other traffic.
+pub(super) fn gather<'a>(
+    traffic: &'a Traffic,
+    roles: &Roles,
+    request: &'a Request,
+) -> Result<(Cow<'a, Protected>, BTreeSet<&'a String>)> {
     if roles.by_client.iter().all(|role| role.place != Place::Protected) {
-        return Ok(Listed { protected: Cow::Borrowed(&request.protected), own_hosts: traffic.named_hosts().collect() });
+        return Ok((Cow::Borrowed(&request.protected), traffic.named_hosts().collect()));
     }
-    let new = || Gathering { traffic, roles, protected: Protected::default(), own_hosts: BTreeSet::new() };
+    let new = || ListedUrls { traffic, roles, protected: Protected::default(), own_hosts: BTreeSet::new() };
     let mut gathered = traffic.walk(Coverage::All, request.cancel(), new)?;
     gathered.protected.merge(request.protected.clone());
     let names = gathered.own_hosts.into_iter().map(|host| &traffic.hosts()[host]);
-    Ok(Listed { protected: Cow::Owned(gathered.protected), own_hosts: names.filter(|name| !name.is_empty()).collect() })
+    Ok((Cow::Owned(gathered.protected), names.filter(|name| !name.is_empty()).collect()))
 }
 
-struct Gathering<'a> {
+struct ListedUrls<'a> {
     traffic: &'a Traffic,
     roles: &'a Roles,
     protected: Protected,
     own_hosts: BTreeSet<HostId>,
 }
 
-impl Accumulator for Gathering<'_> {
+impl Accumulator for ListedUrls<'_> {
     fn observe(&mut self, url: &UrlTraffic) {
         for cell in url.cells {
             if self.roles.by_client[cell.client()].place != Place::Protected {

@@ -14,7 +14,7 @@ use crate::rules::robots::RuleId;
 
 /// A rule of the draft or of its baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct UnjudgedRule {
+pub(super) struct UnjudgedRule {
     pub site: SiteId,
     pub is_of_baseline: bool,
     pub rule: RuleId,
@@ -23,12 +23,12 @@ pub(crate) struct UnjudgedRule {
 #[derive(Clone)]
 pub(crate) struct MaskedValues {
     /// The counts are anyone's successful requests.
-    pub unjudged: EvidenceBy<UnjudgedRule>,
+    pub(super) unjudged: EvidenceBy<UnjudgedRule>,
     /// It is empty unless the traffic is masked.
-    sites: Arc<TiVec<SiteId, SiteRules>>,
+    sites: Arc<TiVec<SiteId, MaskedSiteRules>>,
 }
 
-struct SiteRules {
+struct MaskedSiteRules {
     matcher: MaskedMatcher<UnjudgedRule>,
     /// The rules of the baseline that the draft has too, and that are therefore reported as the draft's.
     kept: BTreeSet<UnjudgedRule>,
@@ -37,7 +37,7 @@ struct SiteRules {
     openings: Option<BTreeMap<UnjudgedRule, BTreeSet<Option<UnjudgedRule>>>>,
 }
 
-impl SiteRules {
+impl MaskedSiteRules {
     fn new(plan: &Plan, site: SiteId) -> Self {
         let files = plan.site(site);
         let of_draft = |rule| UnjudgedRule { site, is_of_baseline: false, rule };
@@ -83,7 +83,7 @@ impl MaskedValues {
     pub(crate) fn new(plan: &Plan) -> Self {
         let mut sites = TiVec::new();
         if plan.traffic.metadata().masked {
-            sites.extend(plan.sites().keys().map(|site| SiteRules::new(plan, site)));
+            sites.extend(plan.sites().keys().map(|site| MaskedSiteRules::new(plan, site)));
         }
         Self { unjudged: EvidenceBy::default(), sites: Arc::new(sites) }
     }

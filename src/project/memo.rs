@@ -8,12 +8,12 @@ use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::RuleId;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum File {
+pub(super) enum MatchedFile {
     Draft,
     Baseline,
 }
 
-pub(crate) struct Memo {
+pub(super) struct Memo {
     /// Counts URLs. A slot with an older count is about an earlier URL, so nothing has to be cleared.
     current_url: u64,
     sites: TiVec<SiteId, SiteSlots>,
@@ -26,7 +26,7 @@ struct SiteSlots {
 }
 
 #[derive(Default)]
-pub(crate) struct Slot {
+pub(super) struct Slot {
     url: u64,
     pub decision: MatchResult,
     /// The rules of the shapes that match and come third or later.
@@ -34,7 +34,7 @@ pub(crate) struct Slot {
 }
 
 impl Memo {
-    pub(crate) fn new(plan: &Plan) -> Self {
+    pub(super) fn new(plan: &Plan) -> Self {
         let slots = |matchers: &Matchers| matchers.ids().map(|_| Slot::default()).collect();
         let sites = plan.sites().iter().map(|site| SiteSlots {
             draft: slots(&site.draft_matchers),
@@ -44,17 +44,24 @@ impl Memo {
     }
 
     #[inline]
-    pub(crate) fn next_url(&mut self) {
+    pub(super) fn next_url(&mut self) {
         self.current_url += 1;
     }
 
     /// What one of a file's `matchers` makes of the current URL, whose path is `path`.
     #[inline(always)]
-    pub(crate) fn get(&mut self, site: SiteId, file: File, matchers: &Matchers, id: MatcherId, path: &[u8]) -> &Slot {
+    pub(super) fn get(
+        &mut self,
+        site: SiteId,
+        file: MatchedFile,
+        matchers: &Matchers,
+        id: MatcherId,
+        path: &[u8],
+    ) -> &Slot {
         let slots = &mut self.sites[site];
         let slot = match file {
-            File::Draft => &mut slots.draft[id],
-            File::Baseline => &mut slots.baseline[id],
+            MatchedFile::Draft => &mut slots.draft[id],
+            MatchedFile::Baseline => &mut slots.baseline[id],
         };
         if slot.url != self.current_url {
             slot.url = self.current_url;

@@ -8,13 +8,13 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::hosts::OTHER_HOSTS;
-use super::roles::{Role, Roles};
+use super::roles::{ClientRole, Roles};
 use super::{CrawlerId, Place, Protected, Request, Site, Standing, WeightKind, listed};
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::base::setting::Setting;
 use crate::base::unit::Unit;
-use crate::crawler::{Catalogue, Crawler, Purpose};
+use crate::crawler::Crawler;
 use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
 use crate::rules::matcher::{MatchResult, MatcherId, Matchers, Search};
@@ -54,17 +54,16 @@ pub(crate) struct MatcherPair {
 
 /// It is made once, and shared by all threads.
 pub(crate) struct Plan<'a> {
-    pub(crate) traffic: &'a Traffic,
-    pub(crate) catalogue: &'a Catalogue,
-    pub(crate) request: &'a Request,
+    pub traffic: &'a Traffic,
+    pub request: &'a Request,
     /// Those of the options, with those that the traffic lists.
-    pub(crate) protected: Cow<'a, Protected>,
+    pub protected: Cow<'a, Protected>,
     /// The named hosts of the logs or, where there is no log, of the exports.
-    pub(crate) own_hosts: BTreeSet<&'a String>,
+    pub(super) own_hosts: BTreeSet<&'a String>,
     /// Whether the traffic is an export whose weight is what its pages earn, such as clicks.
     pub weight_is_earned: bool,
     /// The paths that the user has listed as protected, which makes them public.
-    pub(crate) listed_paths: PublicPaths,
+    pub listed_paths: PublicPaths,
     roles: Roles,
     sites: TiVec<SiteId, PlannedSite<'a>>,
     site_of_host: TiVec<HostId, Option<SiteId>>,
@@ -91,8 +90,8 @@ impl<'a> Plan<'a> {
     pub(crate) fn new(request: &'a Request, sites: &'a [Site], traffic: &'a Traffic) -> Result<Self> {
         request.cancel().check()?;
         let roles = Roles::new(traffic, sites, request);
-        let listed = listed::gather(traffic, &roles, request)?;
-        let names_no_host = listed.own_hosts.is_empty();
+        let (protected, own_hosts) = listed::gather(traffic, &roles, request)?;
+        let names_no_host = own_hosts.is_empty();
         if names_no_host && sites.len() > 1 {
             let cause = "the hosts have files of their own, and the input names no host; say whose log it is";
             return Err(Error::options(cause).see(&[Setting::Host]));
@@ -105,10 +104,9 @@ impl<'a> Plan<'a> {
         request.protected.all().for_each(|url| listed_paths.insert(LoggedPath::listed(&url.path)));
         let mut plan = Self {
             traffic,
-            catalogue: &request.catalogue,
             request,
-            protected: listed.protected,
-            own_hosts: listed.own_hosts,
+            protected,
+            own_hosts,
             weight_is_earned: weight_kind == Some(WeightKind::Visits),
             listed_paths,
             roles,
@@ -182,7 +180,7 @@ impl<'a> Plan<'a> {
     }
 
     #[inline]
-    pub(crate) fn role(&self, client: ClientId) -> &Role {
+    pub(crate) fn role(&self, client: ClientId) -> &ClientRole {
         &self.roles.by_client[client]
     }
 
@@ -205,11 +203,6 @@ impl<'a> Plan<'a> {
     /// Whether the traffic is for several hosts.
     pub(crate) fn has_several_hosts(&self) -> bool {
         self.own_hosts.len() > 1
-    }
-
-    /// Whether the options leave out the crawler that a client's visits would be judged for.
-    pub(crate) fn leaves_out(&self, client: ClientId) -> bool {
-        self.role(client).crawlers.is_empty()
     }
 
     /// Whether hosts have files of their own.
@@ -265,20 +258,15 @@ impl<'a> Plan<'a> {
     /// Those for whom a site's two files are compared, whether they came or not. The best known are first.
     pub(crate) fn compared_crawlers(&self, site: &PlannedSite) -> Vec<Crawler> {
         let Some(baseline) = site.baseline else { return Vec::new() };
-        let all = || diff::all_crawlers(self.catalogue, OldNew { old: baseline, new: site.draft });
+        let all = || diff::all_crawlers(&self.request.catalogue, OldNew { old: baseline, new: site.draft });
         let mut crawlers = self.chosen_crawlers().unwrap_or_else(all);
         crawlers.retain(|crawler| !crawler.ignores_robots_txt() && !crawler.retired);
         crawlers
     }
 
-    /// False if the options limit the replay to crawlers that have no image search.
-    pub(crate) fn judges_images(&self) -> bool {
-        self.main_crawlers().iter().any(|crawler| crawler.purpose == Purpose::Search)
-    }
-
     /// Those that assets and images are judged for, whether they came or not.
     pub(crate) fn main_crawlers(&self) -> Vec<Crawler> {
-        self.chosen_crawlers().unwrap_or_else(|| self.catalogue.main_search_crawlers().cloned().collect())
+        self.chosen_crawlers().unwrap_or_else(|| self.request.catalogue.main_search_crawlers().cloned().collect())
     }
 
     /// The agents, if the options limit the replay to them.

@@ -43,7 +43,7 @@ impl Protected {
         own.cancel = options.cancel.clone();
         own.hints.encoding = options.hints.encoding;
         own.hints.weigh_by_visits = true;
-        let (readers, scanned) = own.scan(inputs, Reader::default)?;
+        let (readers, scanned) = own.scan(inputs, ProtectedSink::default)?;
         if let Some(damage) = scanned.damage.first() {
             return Err(Error::options(damage.clone()));
         }
@@ -75,7 +75,7 @@ impl Protected {
         self.images.extend(other.images);
     }
 
-    pub(crate) fn add(&mut self, url: ProtectedUrl, clicks: u64) {
+    pub(super) fn add(&mut self, url: ProtectedUrl, clicks: u64) {
         let held = self.urls.entry(url).or_default();
         *held = held.saturating_add(clicks).min(CLICK_LIMIT);
     }
@@ -83,19 +83,19 @@ impl Protected {
 
 /// One worker's share.
 #[derive(Default)]
-struct Reader {
+struct ProtectedSink {
     read: Protected,
     failure: Option<Error>,
 }
 
-impl Reader {
+impl ProtectedSink {
     fn refuse(&mut self, stream: &Stream, what: &str) {
         let cause = || format!("protected URLs must come from an export or a sitemap, and this is {what}");
         self.failure.get_or_insert_with(|| Error::input(&stream.name, cause()).see(&[Setting::Protected]));
     }
 }
 
-impl Sink for Reader {
+impl Sink for ProtectedSink {
     fn record(&mut self, stream: &Stream, _: u64, record: Record) {
         // A protected URL counts as public, so a log is refused: it holds URLs that only visitors know. A list of URLs in
         // JSON has the same kind of content as a log, so only the fields of a request tell the two apart.

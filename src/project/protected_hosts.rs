@@ -19,7 +19,7 @@ impl<'p, 'a> ProtectedHosts<'p, 'a> {
         Self { plan, of_draft_with_no_host: if names_only_others { listed } else { plan.own_hosts.clone() } }
     }
 
-    /// Returns the protected URLs, their alternates and their images, where a draft governs them.
+    /// Returns the paths of the protected URLs, their alternates and their images, each with the site that governs it.
     pub(crate) fn protected_paths(&self) -> Vec<(SiteId, &'p [u8])> {
         let all: BTreeSet<&ProtectedUrl> = self.plan.protected.all().collect();
         all.into_iter().filter_map(|url| Some((self.site_for(&url.host)?, url.path.as_slice()))).collect()

@@ -13,20 +13,20 @@ pub(crate) trait Question: Clone + Send + Sync {
     fn merge(&mut self, other: Self);
 }
 
-/// Puts a question to each URL of a walk.
-pub(crate) struct Asking<'p, 'a, Q> {
+/// The accumulator that judges each URL of a walk and shows it to a question.
+pub(crate) struct QuestionWalk<'p, 'a, Q> {
     plan: &'p Plan<'a>,
     workspace: Workspace,
     pub question: Q,
 }
 
-impl<'p, 'a, Q> Asking<'p, 'a, Q> {
+impl<'p, 'a, Q> QuestionWalk<'p, 'a, Q> {
     pub(crate) fn new(plan: &'p Plan<'a>, question: Q) -> Self {
         Self { plan, workspace: Workspace::new(plan), question }
     }
 }
 
-impl<Q: Question> Accumulator for Asking<'_, '_, Q> {
+impl<Q: Question> Accumulator for QuestionWalk<'_, '_, Q> {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
         if let Some(judged) = self.workspace.judge(self.plan, url) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Request, Site};
 use crate::base::id::{TiVec, id};
-use crate::crawler::{Catalogue, Crawler};
+use crate::crawler::Crawler;
 use crate::traffic::{Client, ClientId, Traffic, Verification, Visit};
 
 id! {
@@ -33,7 +33,7 @@ pub(crate) enum Place {
 
 /// What a replay does with one client's cells.
 #[derive(Clone, Debug)]
-pub(crate) struct Role {
+pub(crate) struct ClientRole {
     pub place: Place,
     /// The crawlers that they count for.
     pub crawlers: Vec<CrawlerId>,
@@ -41,7 +41,7 @@ pub(crate) struct Role {
     pub is_own: bool,
 }
 
-impl Role {
+impl ClientRole {
     /// Whether its requests for a URL get a verdict. A crawler's fetches of `/robots.txt` get none.
     #[inline]
     pub(crate) fn is_judged(&self, is_robots_txt: bool) -> bool {
@@ -50,21 +50,21 @@ impl Role {
 }
 
 /// The role of each client, and the crawlers that those roles name.
-pub(crate) struct Roles {
+pub(super) struct Roles {
     pub crawlers: TiVec<CrawlerId, Crawler>,
     /// The crawlers that the request names, or else Googlebot.
     pub agents: Vec<CrawlerId>,
-    pub by_client: TiVec<ClientId, Role>,
+    pub by_client: TiVec<ClientId, ClientRole>,
     /// The crawlers whose impostors are set aside.
     pub verified: BTreeSet<CrawlerId>,
 }
 
 impl Roles {
-    pub(crate) fn new(traffic: &Traffic, sites: &[Site], request: &Request) -> Self {
+    pub(super) fn new(traffic: &Traffic, sites: &[Site], request: &Request) -> Self {
         let catalogue = &request.catalogue;
         let roles =
             Self { crawlers: TiVec::new(), agents: Vec::new(), by_client: TiVec::new(), verified: BTreeSet::new() };
-        let mut builder = Builder { traffic, sites, catalogue, request, ids: BTreeMap::new(), roles };
+        let mut builder = RolesBuilder { traffic, sites, request, ids: BTreeMap::new(), roles };
         for agent in &request.agents {
             builder.enrol(catalogue.resolve(agent));
         }
@@ -73,26 +73,24 @@ impl Roles {
         }
         builder.roles.agents = builder.roles.crawlers.keys().collect();
 
-        // Client ids depend on timing. Going by value numbers and spells the crawlers alike in every run.
-        let sorted: BTreeMap<&Client, ClientId> =
-            traffic.clients().iter_enumerated().map(|(id, client)| (client, id)).collect();
-        let by_value: BTreeMap<&Client, Role> =
-            sorted.into_iter().map(|(client, id)| (client, builder.role(id))).collect();
-        Self { by_client: traffic.clients().iter().map(|client| by_value[client].clone()).collect(), ..builder.roles }
+        // Client ids depend on timing. Taking the clients in sorted order numbers and spells the crawlers alike in every run.
+        let mut sorted: Vec<ClientId> = traffic.clients().keys().collect();
+        sorted.sort_by_key(|&id| &traffic.clients()[id]);
+        let by_id: BTreeMap<ClientId, ClientRole> = sorted.into_iter().map(|id| (id, builder.role(id))).collect();
+        Self { by_client: by_id.into_values().collect(), ..builder.roles }
     }
 }
 
-struct Builder<'a> {
+struct RolesBuilder<'a> {
     traffic: &'a Traffic,
     sites: &'a [Site],
-    catalogue: &'a Catalogue,
     request: &'a Request,
     /// By name in lower case.
     ids: BTreeMap<String, CrawlerId>,
     roles: Roles,
 }
 
-impl Builder<'_> {
+impl RolesBuilder<'_> {
     fn enrol(&mut self, crawler: Crawler) -> CrawlerId {
         let id = self.ids.entry(crawler.name.to_ascii_lowercase());
         *id.or_insert_with(|| self.roles.crawlers.push_and_get_key(crawler))
@@ -105,7 +103,7 @@ impl Builder<'_> {
         }
         let mut files = self.sites.iter().flat_map(|site| [&site.draft].into_iter().chain(&site.baseline));
         let is_named = files.any(|file| !file.groups_naming(name).is_empty());
-        let crawler = match (self.catalogue.get(name), self.catalogue.parent(name)) {
+        let crawler = match (self.request.catalogue.get(name), self.request.catalogue.parent(name)) {
             (Some(known), _) => known.clone(),
             (None, Some(parent)) if is_named => parent.sub_bot(name),
             (None, Some(parent)) => return self.crawler_called(&parent.name),
@@ -123,7 +121,7 @@ impl Builder<'_> {
         }
     }
 
-    fn role(&mut self, id: ClientId) -> Role {
+    fn role(&mut self, id: ClientId) -> ClientRole {
         let client = &self.traffic.clients()[id];
         let (place, crawlers) = match client {
             Client::Visit(visit, token) => (Place::Visit(*visit), self.governing(token).into_iter().collect()),
@@ -140,7 +138,7 @@ impl Builder<'_> {
                 Err(place) => (place, Vec::new()),
             },
         };
-        Role { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.request.all_traffic }
+        ClientRole { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.request.all_traffic }
     }
 
     fn place_of_crawler(&mut self, crawler: CrawlerId, verification: Verification) -> Place {

@@ -7,19 +7,19 @@ use foldhash::HashMap;
 use super::ReplayOptions;
 use crate::base::bounded::BoundedList;
 use crate::finding::Code;
-use crate::project::{Evidence, HarmKey, JudgedUrl, Plan, SiteRule, Standing};
+use crate::project::{Crawl, Evidence, HarmKey, JudgedUrl, Plan, SiteRule, Standing, add_to};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
 
 /// What one URL has at stake.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Stake {
+pub(crate) struct TrafficAtRisk {
     /// An image's visits from search engines.
     pub image_visits: u64,
     /// Its visits, clicks or requests, as the code has it.
     pub count: u64,
 }
 
-impl Stake {
+impl TrafficAtRisk {
     pub(super) fn of(count: u64) -> Self {
         Self { count, image_visits: 0 }
     }
@@ -30,7 +30,7 @@ impl Stake {
 pub(crate) struct HarmedUrl {
     pub standing: Standing,
     pub code: Code,
-    pub stake: Reverse<Stake>,
+    pub at_risk: Reverse<TrafficAtRisk>,
     pub path: ShownPath<'static>,
     pub host: Box<str>,
     pub rule: SiteRule,
@@ -40,13 +40,6 @@ pub(crate) struct HarmedUrl {
 pub(crate) struct HarmSums {
     pub evidence: Evidence,
     pub image_visits: u64,
-}
-
-/// A URL, wherever it comes from.
-#[derive(Clone, Copy)]
-pub(super) struct UrlAtRisk<'u> {
-    pub host: &'u str,
-    pub path: LoggedPath<'u>,
 }
 
 #[derive(Clone)]
@@ -59,7 +52,7 @@ pub(crate) struct Harms {
     /// How many URLs were offered to the list.
     pub listed: u64,
     /// Memory for the keys of one URL.
-    found: Vec<(HarmKey, Stake)>,
+    found: Vec<(HarmKey, TrafficAtRisk)>,
 }
 
 impl Harms {
@@ -76,55 +69,61 @@ impl Harms {
 
     /// Notes that the current URL is harmed. If a key comes again, as for a second crawler, its stakes add up.
     #[inline]
-    pub(super) fn note(&mut self, key: HarmKey, stake: Stake) {
+    pub(super) fn note(&mut self, key: HarmKey, at_risk: TrafficAtRisk) {
         match self.found.iter_mut().find(|(known, _)| *known == key) {
             Some((_, sum)) => {
-                sum.count = sum.count.saturating_add(stake.count);
-                sum.image_visits = sum.image_visits.saturating_add(stake.image_visits);
+                add_to(&mut sum.count, at_risk.count);
+                add_to(&mut sum.image_visits, at_risk.image_visits);
             }
-            None => self.found.push((key, stake)),
+            None => self.found.push((key, at_risk)),
         }
     }
 
     /// As [`Self::note`], for a stake that is the same for every crawler.
     #[inline]
-    pub(super) fn note_once(&mut self, key: HarmKey, stake: Stake) {
+    pub(super) fn note_once(&mut self, key: HarmKey, at_risk: TrafficAtRisk) {
         if self.found.iter().all(|(known, _)| *known != key) {
-            self.found.push((key, stake));
+            self.found.push((key, at_risk));
         }
     }
 
-    /// Notes a file that only blocked pages load. It is no harm now, and would be once a replacement opens them.
-    pub(super) fn spare(&mut self, rule: SiteRule, url: &JudgedUrl) {
-        self.to_spare.push(rule, url.logged_path());
-    }
-
-    /// Adds what has been noted of a URL of the traffic, and says whether that was anything.
+    /// Notes a harm to the current URL, if the draft blocks it for the crawler of `crawl`.
     #[inline]
-    pub(super) fn close(&mut self, url: &JudgedUrl) -> bool {
-        if self.found.is_empty() {
-            return false;
+    pub(super) fn note_if_blocked(&mut self, url: &JudgedUrl, crawl: &Crawl, code: Code, count: u64) {
+        if let Some(key) = url.harm_key(code, crawl) {
+            self.note(key, TrafficAtRisk::of(count));
         }
-        self.close_for(url.plan, UrlAtRisk { host: url.host_name(), path: url.logged_path() });
-        true
     }
 
-    /// Adds what has been noted of any URL, unless the user has accepted that for it.
-    pub(super) fn close_for(&mut self, plan: &Plan, url: UrlAtRisk) {
-        while let Some((key, stake)) = self.found.pop() {
-            if plan.request.accepts(key.code, url.path.for_matching()) {
+    /// Returns whether a harm with this code has been noted for the current URL.
+    pub(super) fn has_noted(&self, code: Code) -> bool {
+        self.found.iter().any(|(key, _)| key.code == code)
+    }
+
+    /// Records the harms that were noted for a URL of the traffic.
+    #[inline]
+    pub(super) fn finish_url(&mut self, url: &JudgedUrl) {
+        if !self.found.is_empty() {
+            self.record(url.plan, url.host_name(), url.logged_path());
+        }
+    }
+
+    /// Records the noted harms under this host and path, except those that the user has accepted for it.
+    pub(super) fn record(&mut self, plan: &Plan, host: &str, path: LoggedPath) {
+        while let Some((key, at_risk)) = self.found.pop() {
+            if plan.request.accepts(key.code, path.for_matching()) {
                 continue;
             }
             if !matches!(key.code, Code::DeadEndsBlocked | Code::PaginationBlocked) {
-                self.to_spare.push(key.rule, url.path);
+                self.to_spare.push(key.rule, path);
             }
             let sums = self.sums.entry(key).or_default();
-            sums.evidence.add(stake.count, url.host, url.path);
-            sums.image_visits = sums.image_visits.saturating_add(stake.image_visits);
+            sums.evidence.add(at_risk.count, host, path);
+            add_to(&mut sums.image_visits, at_risk.image_visits);
             if self.list.is_wanted() && !plan.request.accepts_rule(key.code, plan.rule(key.rule)) {
                 let HarmKey { standing, code, rule } = key;
-                let path = url.path.shown().into_owned();
-                let row = HarmedUrl { standing, code, stake: Reverse(stake), path, host: url.host.into(), rule };
+                let path = path.shown().into_owned();
+                let row = HarmedUrl { standing, code, at_risk: Reverse(at_risk), path, host: host.into(), rule };
                 self.list.push(row, Ord::cmp);
                 self.listed += 1;
             }
@@ -135,7 +134,7 @@ impl Harms {
         for (key, more) in other.sums {
             let sums = self.sums.entry(key).or_default();
             sums.evidence.merge(&more.evidence);
-            sums.image_visits = sums.image_visits.saturating_add(more.image_visits);
+            add_to(&mut sums.image_visits, more.image_visits);
         }
         self.to_spare.merge(other.to_spare);
         self.list.merge(other.list);

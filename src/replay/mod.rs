@@ -3,7 +3,6 @@
 //! One walk over the traffic judges each distinct URL once, and shows it to all `questions`. `review` turns their answers
 //! into the report. `search` and `verdicts` judge single URLs and single requests by the same plan.
 
-mod answers;
 mod cohorts;
 mod harms;
 mod options;
@@ -15,13 +14,9 @@ mod trials;
 mod variants;
 mod verdicts;
 
-use cohorts::MemberId;
-use harms::{HarmSums, HarmedUrl, Harms, Stake};
 pub use options::ReplayOptions;
-use protected_urls::JudgedProtected;
 pub(crate) use review::review;
 pub use search::{Query, search};
-use trials::{Trial, run_trials};
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::harms::UrlAtRisk;
+use super::harms::TrafficAtRisk;
 use super::questions::Questions;
-use super::questions::open_pages::Worth;
-use super::{Harms, Stake};
+use super::questions::open_pages::PageValue;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
 use crate::finding::Code;
@@ -27,7 +26,8 @@ pub(crate) struct JudgedProtected {
 }
 
 /// Adds those that are blocked to the harms, and the others to the pages that a fix must leave open.
-pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mut Harms) -> Result<JudgedProtected> {
+pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<JudgedProtected> {
+    let harms = &mut questions.harm_checks.harms;
     let protected = &plan.protected;
     let hosts = ProtectedHosts::new(plan);
     // An alternate is protected too, although it may not be listed itself.
@@ -52,21 +52,18 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mu
             blocks.insert(url, key);
         } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {
             let who = SiteCrawler { site, crawler: plan.agents()[0] };
-            questions.open_pages.add(
-                who,
-                LoggedPath::listed(&url.path),
-                Worth { protected_urls: 1, ..Worth::default() },
-            );
+            let value = PageValue { protected_urls: 1, ..PageValue::default() };
+            questions.open_pages.add(who, LoggedPath::listed(&url.path), value);
         }
     }
     let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));
     let has_open_translation: BTreeSet<&ProtectedUrl> = partly_open.flatten().collect();
     for (url, key) in blocks {
-        harms.note(key, Stake::of(clicks[url]));
+        harms.note(key, TrafficAtRisk::of(clicks[url]));
         if has_open_translation.contains(url) {
-            harms.note(HarmKey { code: Code::HreflangBlocked, ..key }, Stake::of(clicks[url]));
+            harms.note(HarmKey { code: Code::HreflangBlocked, ..key }, TrafficAtRisk::of(clicks[url]));
         }
-        harms.close_for(plan, at_risk(url));
+        harms.record(plan, &url.host, LoggedPath::listed(&url.path));
     }
 
     for image in &protected.images {
@@ -74,17 +71,13 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions, harms: &mu
         let Some(site) = hosts.site_for(&image.host) else { continue };
         judged.images += 1;
         if let Some(key) = image_block(plan, site, &image.path, &mut search)
-            && !questions.images.also_listed.contains(&(site, image.path.clone()))
+            && !questions.harm_checks.images.also_listed.contains(&(site, image.path.clone()))
         {
-            harms.note(key, Stake::default());
-            harms.close_for(plan, at_risk(image));
+            harms.note(key, TrafficAtRisk::default());
+            harms.record(plan, &image.host, LoggedPath::listed(&image.path));
         }
     }
     Ok(judged)
-}
-
-fn at_risk(url: &ProtectedUrl) -> UrlAtRisk<'_> {
-    UrlAtRisk { host: &url.host, path: LoggedPath::listed(&url.path) }
 }
 
 /// The rule that blocks a path for one of the agents, a new block before an old one.
@@ -103,15 +96,12 @@ fn image_block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> O
     let files = plan.site(site);
     let agents = plan.agents().iter().map(|&agent| plan.crawler(agent));
     let blocks = agents.filter(|agent| agent.purpose == Purpose::Search).filter_map(|agent| {
-        let crawler = plan.catalogue.image_crawler(agent);
+        let crawler = plan.request.catalogue.image_crawler(agent);
         let rule = files.draft_matchers.of(crawler).judge(path, search).blocking_rule()?;
         let was_blocked =
             files.baseline_matchers.as_ref().is_some_and(|all| all.of(crawler).judge(path, search).blocked);
-        Some(HarmKey {
-            standing: Standing::given(was_blocked),
-            code: Code::ImagesBlocked,
-            rule: SiteRule { site, rule },
-        })
+        let rule = SiteRule { site, rule };
+        Some(HarmKey { standing: Standing::given(was_blocked), code: Code::ImagesBlocked, rule })
     });
     blocks.min_by_key(|key| key.standing)
 }

@@ -6,10 +6,10 @@ use std::collections::BinaryHeap;
 use super::ReplayOptions;
 use crate::base::error::Result;
 use crate::crawler::Catalogue;
-use crate::project::{Amount, Job, JudgedUrl, Needs, Place, Plan, Request, Site, Workspace};
+use crate::project::{Job, JudgedUrl, Needs, Place, Plan, Request, Site, TrafficAmount, Workspace};
 use crate::report::{Found, FoundUrl};
 use crate::rules::matcher::Verdict;
-use crate::rules::robots::RuleId;
+use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::{Accumulator, Coverage, HostId, Traffic, UrlTraffic};
 use crate::url::{self, Needle, UrlMatch};
 
@@ -82,7 +82,7 @@ impl Job for Query {
             host,
             needle: needle.clone(),
             workspace: Workspace::new(&plan),
-            best: Best { most: self.most, total: 0, hits: BinaryHeap::new() },
+            best: BestHits { most: self.most, total: 0, hits: BinaryHeap::new() },
         };
         let best = traffic.walk(Coverage::All, request.cancel(), new)?.best;
         Ok(Found {
@@ -95,7 +95,7 @@ impl Job for Query {
 
 /// Ordered as they are listed. No two have the same path and host.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Hit {
+struct SearchHit {
     rank: Rank,
     path: Vec<u8>,
     host: String,
@@ -114,7 +114,7 @@ struct Rank {
     people: Reverse<u64>,
 }
 
-impl Hit {
+impl SearchHit {
     fn row(self, plan: &Plan) -> FoundUrl {
         let metadata = plan.traffic.metadata();
         FoundUrl {
@@ -132,19 +132,19 @@ impl Hit {
 }
 
 /// The first hits, and the count of all.
-struct Best {
+struct BestHits {
     most: usize,
     total: u64,
     /// The last of them is on top.
-    hits: BinaryHeap<Hit>,
+    hits: BinaryHeap<SearchHit>,
 }
 
-impl Best {
+impl BestHits {
     fn could_take(&self, rank: Rank) -> bool {
         self.hits.len() < self.most || self.hits.peek().is_some_and(|last| rank <= last.rank)
     }
 
-    fn offer(&mut self, hit: Hit) {
+    fn offer(&mut self, hit: SearchHit) {
         self.hits.push(hit);
         if self.hits.len() > self.most {
             self.hits.pop();
@@ -158,7 +158,7 @@ struct Searcher<'p, 'a> {
     host: Option<HostId>,
     needle: Needle,
     workspace: Workspace,
-    best: Best,
+    best: BestHits,
 }
 
 impl Accumulator for Searcher<'_, '_> {
@@ -178,7 +178,7 @@ impl Accumulator for Searcher<'_, '_> {
         }
 
         self.best.total += 1;
-        let mut all = Amount::default();
+        let mut all = TrafficAmount::default();
         url.crawls.iter().for_each(|crawl| all += crawl.amount);
         let rank = Rank {
             quality,
@@ -188,16 +188,15 @@ impl Accumulator for Searcher<'_, '_> {
         };
         if self.best.could_take(rank) {
             let blocked = url.crawls.iter().filter(|crawl| crawl.ruling.blocked);
-            self.best.offer(Hit {
+            let baseline_verdict = |live: &Robots| Verdict::of(live.rule(url.baseline_decision(matchers).rule));
+            self.best.offer(SearchHit {
                 rank,
                 path: url.path.into(),
                 host: url.host_name().into(),
                 landings: all.landings,
                 blocked: blocked.map(|crawl| crawl.amount.sums.requests).sum(),
                 verdict: Verdict::of(site.draft.rule(decision.rule)),
-                baseline_verdict: site
-                    .baseline
-                    .map(|live| Verdict::of(live.rule(url.baseline_decision(matchers).rule))),
+                baseline_verdict: site.baseline.map(baseline_verdict),
                 line: line_of(decision.rule),
             });
         }

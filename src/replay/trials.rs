@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::questions::open_pages::{OpenPages, OpenTo, Worth};
+use super::questions::open_pages::{OpenPageKey, OpenPages, PageValue};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::project::{CrawlerId, Plan, SiteId};
@@ -19,21 +19,21 @@ pub(crate) struct Trial {
 
 /// What one trial blocks.
 #[derive(Default)]
-pub(crate) struct Loss {
-    pub worth: Worth,
+pub(crate) struct TrialLoss {
+    pub value: PageValue,
     /// Each `Disallow` of the edited file that matches a blocked page.
     pub rules: BTreeSet<RuleId>,
     /// The page that is worth the most.
-    best: Option<(Reverse<Worth>, ShownPath<'static>)>,
+    best: Option<(Reverse<PageValue>, ShownPath<'static>)>,
 }
 
-impl Loss {
+impl TrialLoss {
     pub(crate) fn example(&self) -> String {
         self.best.as_ref().map(|(_, path)| path.as_str().into()).unwrap_or_default()
     }
 
     fn merge(&mut self, other: Self) {
-        self.worth += other.worth;
+        self.value += other.value;
         self.rules.extend(other.rules);
         self.best = self.best.take().into_iter().chain(other.best).min();
     }
@@ -41,21 +41,21 @@ impl Loss {
 
 /// One thread's share.
 #[derive(Default)]
-struct Losses {
+struct ThreadLosses {
     /// By the trial's place among the trials.
-    by_trial: BTreeMap<usize, Loss>,
+    by_trial: BTreeMap<usize, TrialLoss>,
     search: Search,
 }
 
 /// The loss of each trial, in order, if it has any. This uses the pages up.
-pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -> Result<Vec<Option<Loss>>> {
+pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -> Result<Vec<Option<TrialLoss>>> {
     if trials.is_empty() {
         return Ok(Vec::new());
     }
     let matchers: Vec<Matchers> = trials.iter().map(|trial| Matchers::new(&trial.edited)).collect();
     let ids_of = |all: &Matchers| plan.crawlers().iter().map(|crawler| all.id_for(crawler)).collect();
     let ids: Vec<TiVec<CrawlerId, MatcherId>> = matchers.iter().map(ids_of).collect();
-    let try_all = |losses: &mut Losses, to: OpenTo, path: &[u8], worth: Worth| {
+    let try_all = |losses: &mut ThreadLosses, to: OpenPageKey, path: &[u8], value: PageValue| {
         for (index, _) in trials.iter().enumerate().filter(|(_, trial)| trial.site == to.who.site) {
             let matcher = matchers[index].get(ids[index][to.who.crawler]);
             let shapes = matcher.matches(path, &mut losses.search).iter().map(|&id| &matcher.shapes[id]);
@@ -63,16 +63,13 @@ pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -
             let rules: BTreeSet<RuleId> = shapes.take_while(|shape| !shape.allow).map(|shape| shape.rule).collect();
             if !rules.is_empty() {
                 let shown = LoggedPath::new(path, to.publicity).shown().into_owned();
-                losses.by_trial.entry(index).or_default().merge(Loss {
-                    worth,
-                    rules,
-                    best: Some((Reverse(worth), shown)),
-                });
+                let loss = TrialLoss { value, rules, best: Some((Reverse(value), shown)) };
+                losses.by_trial.entry(index).or_default().merge(loss);
             }
         }
     };
-    let mut all: Vec<Option<Loss>> = trials.iter().map(|_| None).collect();
-    for losses in pages.worth.drain(plan.request.cancel(), try_all)? {
+    let mut all: Vec<Option<TrialLoss>> = trials.iter().map(|_| None).collect();
+    for losses in pages.value.drain(plan.request.cancel(), try_all)? {
         for (index, loss) in losses.by_trial {
             all[index].get_or_insert_default().merge(loss);
         }

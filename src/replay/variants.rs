@@ -6,10 +6,10 @@ use crate::rules::robots::{Rule, RuleId};
 
 id! {
     /// One of a pattern's [`variants`].
-    pub(super) struct FormId;
+    pub(super) struct VariantForm;
 }
 
-impl FormId {
+impl VariantForm {
     /// The pattern itself, which as a variant differs only in letter case.
     pub(super) const SAME: Self = Self(0);
 }
@@ -18,11 +18,11 @@ impl FormId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Variant {
     pub rule: RuleId,
-    pub form: FormId,
+    pub form: VariantForm,
 }
 
 /// The pattern itself, then the pattern with or without a trailing slash, and with its parameter in another place.
-fn variants(pattern: &str) -> TiVec<FormId, String> {
+fn variants(pattern: &str) -> TiVec<VariantForm, String> {
     let mut all = TiVec::from(vec![pattern.to_string()]);
     all.extend(with_other_ending(pattern));
     all.extend(with_parameter_moved(pattern));
@@ -92,7 +92,7 @@ impl VariantSet {
 }
 
 /// The pattern that would have matched `example`: the variant, with its literals in the example's letter case.
-pub(super) fn respelled(pattern: &str, form: FormId, example: &str) -> String {
+pub(super) fn respelled(pattern: &str, form: VariantForm, example: &str) -> String {
     let lower = example.to_ascii_lowercase();
     let mut at = 0;
     let mut pieces = Vec::new();

@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use crate::base::id::TiVec;
 use crate::finding::Code;
-use crate::project::{JudgedUrl, Plan, Question, Representative, SiteId};
-use crate::replay::{Harms, Stake};
+use crate::project::{JudgedUrl, Plan, Representative, SiteId};
+use crate::replay::harms::{Harms, TrafficAtRisk};
 use crate::rules::matcher::Search;
 use crate::traffic::Page;
 
 #[derive(Clone)]
 pub(crate) struct Assets {
-    /// The counts are anyone's successful requests.
-    pub harms: Harms,
     /// Whether the traffic shows any file that a page needs.
     pub any_seen: bool,
     renderers: Arc<TiVec<SiteId, Vec<Representative>>>,
@@ -20,15 +18,14 @@ pub(crate) struct Assets {
 }
 
 impl Assets {
-    pub(super) fn new(plan: &Plan, harms: Harms) -> Self {
+    pub(super) fn new(plan: &Plan) -> Self {
         let renderers = plan.sites().iter().map(|site| site.representatives(plan.main_crawlers())).collect();
-        Self { harms, any_seen: false, renderers: Arc::new(renderers), search: Search::default() }
+        Self { any_seen: false, renderers: Arc::new(renderers), search: Search::default() }
     }
-}
 
-impl Question for Assets {
+    /// Notes the harm to a file that a crawlable page needs. Its count is anyone's successful requests.
     #[inline]
-    fn observe(&mut self, url: &JudgedUrl) {
+    pub(super) fn check(&mut self, url: &JudgedUrl, harms: &mut Harms) {
         // An image that only people loaded is not needed to render.
         let needs_it = |page: &&Page| page.loads > 0;
         let Some(served) = url.served else { return };
@@ -40,16 +37,11 @@ impl Question for Assets {
             let mut pages = url.pages().iter().filter(needs_it);
             let Some(key) = url.harm_key_by(Code::AssetsBlocked, renderer.matchers) else { continue };
             if pages.any(|page| url.plan.is_crawlable(&renderer.crawler, page, &mut self.search)) {
-                self.harms.note_once(key, Stake::of(served));
+                harms.note_once(key, TrafficAtRisk::of(served));
             } else {
-                self.harms.spare(key.rule, url);
+                // Only blocked pages load it. That is no harm now, but would be once a replacement opens them.
+                harms.to_spare.push(key.rule, url.logged_path());
             }
         }
-        self.harms.close(url);
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.harms.merge(other.harms);
-        self.any_seen |= other.any_seen;
     }
 }

@@ -1,13 +1,13 @@
 //! How much of each host's traffic does its draft newly block?
 
 use crate::base::id::TiVec;
-use crate::project::{Amount, JudgedUrl, Plan, Question};
+use crate::project::{JudgedUrl, Plan, Question, TrafficAmount};
 use crate::traffic::HostId;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct HostAmounts {
-    pub all: Amount,
-    pub newly_blocked: Amount,
+    pub all: TrafficAmount,
+    pub newly_blocked: TrafficAmount,
 }
 
 /// Over all crawlers but those that ignore robots.txt.

@@ -25,18 +25,18 @@ impl AddAssign for DayCounts {
 
 /// Over all crawlers but those that ignore robots.txt.
 #[derive(Clone)]
-pub(crate) struct Days {
+pub(crate) struct ByDay {
     pub counts: HashMap<Day, DayCounts>,
     is_wanted: bool,
 }
 
-impl Days {
+impl ByDay {
     pub(super) fn new(options: &ReplayOptions) -> Self {
         Self { counts: HashMap::default(), is_wanted: options.days }
     }
 }
 
-impl Question for Days {
+impl Question for ByDay {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         if !self.is_wanted {

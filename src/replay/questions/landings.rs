@@ -3,13 +3,12 @@
 use foldhash::HashMap;
 
 use crate::finding::Code;
-use crate::project::{HarmKey, JudgedUrl, Question, add_to};
-use crate::replay::{Harms, Stake};
+use crate::project::{HarmKey, JudgedUrl, add_to};
+use crate::replay::harms::{Harms, TrafficAtRisk};
 use crate::traffic::HostId;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Landings {
-    pub harms: Harms,
     /// What all pages earn.
     pub all: HashMap<HostId, u64>,
     /// What the blocked pages earn.
@@ -17,31 +16,20 @@ pub(crate) struct Landings {
 }
 
 impl Landings {
-    pub(super) fn new(harms: Harms) -> Self {
-        Self { harms, all: HashMap::default(), blocked: HashMap::default() }
-    }
-}
-
-impl Question for Landings {
     #[inline]
-    fn observe(&mut self, url: &JudgedUrl) {
-        if !url.has_visits {
-            return;
-        }
+    pub(super) fn check(&mut self, url: &JudgedUrl, harms: &mut Harms) {
         for (crawl, earned) in url.earnings() {
             add_to(self.all.entry(url.host).or_default(), earned);
             if let Some(key) = url.harm_key(Code::LandingsBlocked, crawl)
                 && !url.is_accepted_for(Code::LandingsBlocked)
             {
-                self.harms.note(key, Stake::of(earned));
+                harms.note(key, TrafficAtRisk::of(earned));
                 add_to(self.blocked.entry((key, url.host)).or_default(), earned);
             }
         }
-        self.harms.close(url);
     }
 
-    fn merge(&mut self, other: Self) {
-        self.harms.merge(other.harms);
+    pub(super) fn merge(&mut self, other: Self) {
         for (host, earned) in other.all {
             add_to(self.all.entry(host).or_default(), earned);
         }

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::project::{Asking, Evidence, EvidenceBy, JudgedUrl, Plan, Question, SiteId, SiteRule};
-use crate::replay::variants::{self, FormId, Variant, VariantSet};
+use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
+use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
 use crate::rules::matcher::{Matcher, MatcherId, Search};
 use crate::rules::robots::RuleId;
 use crate::traffic::Coverage;
@@ -20,7 +20,7 @@ pub(crate) struct NearMisses {
     /// The counts are requests.
     matched: EvidenceBy<(SiteId, Variant)>,
     /// By the matchers of each draft.
-    variants: Arc<TiVec<SiteId, TiVec<MatcherId, ByVerdict>>>,
+    variants: Arc<TiVec<SiteId, TiVec<MatcherId, VariantsByVerdict>>>,
     search: Search,
     /// Memory for a path in lower case.
     lower: Vec<u8>,
@@ -30,7 +30,7 @@ pub(crate) struct NearMisses {
 
 /// The variants of one matcher's rules.
 #[derive(Default)]
-struct ByVerdict {
+struct VariantsByVerdict {
     allowing: Option<VariantSet>,
     blocking: Option<VariantSet>,
 }
@@ -81,7 +81,7 @@ impl Question for NearMisses {
 
 impl NearMisses {
     pub(super) fn new(plan: &Plan) -> Result<Self> {
-        let new = || Asking::new(plan, MatchingRules::default());
+        let new = || QuestionWalk::new(plan, MatchingRules::default());
         let matching = plan.traffic.walk(Coverage::Sample, plan.request.cancel(), new)?.question;
         let sites: Vec<SiteId> = plan.sites().keys().collect();
         let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
@@ -103,7 +103,10 @@ impl NearMisses {
             if best.get(&rule).is_none_or(|known| evidence.count > known.evidence.count) {
                 let pattern = evidence
                     .in_case_of_top_url(|path| variants::respelled(&plan.rule(rule).pattern, variant.form, path));
-                best.insert(rule, BestVariant { pattern, only_case_differs: variant.form == FormId::SAME, evidence });
+                best.insert(
+                    rule,
+                    BestVariant { pattern, only_case_differs: variant.form == VariantForm::SAME, evidence },
+                );
             }
         }
         best
@@ -111,7 +114,7 @@ impl NearMisses {
 }
 
 /// The variants for each matcher of a draft that a replayed crawler reads.
-fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, ByVerdict> {
+fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, VariantsByVerdict> {
     let files = plan.site(site);
     let read: BTreeSet<MatcherId> = files.by_crawler().iter().map(|matchers| matchers.draft).collect();
     let variants_of = |matcher: &Matcher, allow: bool| {
@@ -121,10 +124,10 @@ fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<Matcher
     };
     let compile_one = |id: MatcherId| {
         if !read.contains(&id) {
-            return ByVerdict::default();
+            return VariantsByVerdict::default();
         }
         let matcher = files.draft_matchers.get(id);
-        ByVerdict { allowing: variants_of(matcher, true), blocking: variants_of(matcher, false) }
+        VariantsByVerdict { allowing: variants_of(matcher, true), blocking: variants_of(matcher, false) }
     };
     let ids: Vec<MatcherId> = files.draft_matchers.ids().collect();
     ids.into_par_iter().map(compile_one).collect::<Vec<_>>().into()

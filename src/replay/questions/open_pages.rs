@@ -6,28 +6,28 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::spill::SumsByKey;
 use crate::finding::Code;
-use crate::project::{JudgedUrl, Plan, Question, SiteCrawler};
+use crate::project::{JudgedUrl, Plan, Question, SiteCrawler, add_to};
 use crate::traffic::{LoggedPath, Publicity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct OpenTo {
+pub(crate) struct OpenPageKey {
     pub who: SiteCrawler,
     pub publicity: Publicity,
 }
 
 /// Why a page should stay open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Worth {
+pub(crate) struct PageValue {
     /// Or the weight of an export.
     pub landings: u64,
     pub ai_visits: u64,
     pub protected_urls: u64,
 }
 
-impl AddAssign for Worth {
+impl AddAssign for PageValue {
     fn add_assign(&mut self, other: Self) {
-        self.landings = self.landings.saturating_add(other.landings);
-        self.ai_visits = self.ai_visits.saturating_add(other.ai_visits);
+        add_to(&mut self.landings, other.landings);
+        add_to(&mut self.ai_visits, other.ai_visits);
         self.protected_urls += other.protected_urls;
     }
 }
@@ -35,7 +35,7 @@ impl AddAssign for Worth {
 #[derive(Clone)]
 pub(crate) struct OpenPages {
     /// By path. There can be as many as there are URLs, so these can spill.
-    pub worth: SumsByKey<OpenTo, Worth>,
+    pub value: SumsByKey<OpenPageKey, PageValue>,
     /// Who any of them is open to.
     pub crawlers: Vec<SiteCrawler>,
 }
@@ -48,41 +48,30 @@ impl Question for OpenPages {
         }
         for (crawl, landings) in url.earnings() {
             if !crawl.ruling.blocked && !url.is_accepted_for(Code::LandingsBlocked) {
-                self.add(crawl.ruling.who, url.logged_path(), Worth { landings, ..Worth::default() });
+                self.add(crawl.ruling.who, url.logged_path(), PageValue { landings, ..PageValue::default() });
             }
         }
         for crawl in url.crawls.iter().filter(|crawl| crawl.amount.ai_visits > 0) {
             if !crawl.ruling.blocked && !url.is_accepted_for(Code::AiVisitsBlocked) {
-                self.add(
-                    crawl.ruling.who,
-                    url.logged_path(),
-                    Worth { ai_visits: crawl.amount.ai_visits, ..Worth::default() },
-                );
+                let value = PageValue { ai_visits: crawl.amount.ai_visits, ..PageValue::default() };
+                self.add(crawl.ruling.who, url.logged_path(), value);
             }
         }
     }
 
     fn merge(&mut self, other: Self) {
-        self.worth.merge(other.worth);
+        self.value.merge(other.value);
         self.crawlers.extend(other.crawlers);
     }
 }
 
 impl OpenPages {
-    pub(super) fn new(plan: &Plan) -> Self {
-        Self::empty(plan)
+    pub(crate) fn new(plan: &Plan) -> Self {
+        Self { value: SumsByKey::new(plan.traffic.spare_memory() / 2, plan.traffic.new_spill()), crawlers: Vec::new() }
     }
 
-    fn empty(plan: &Plan) -> Self {
-        Self { worth: SumsByKey::new(plan.traffic.spare_memory() / 2, plan.traffic.new_spill()), crawlers: Vec::new() }
-    }
-
-    pub(crate) fn take(&mut self, plan: &Plan) -> Self {
-        std::mem::replace(self, Self::empty(plan))
-    }
-
-    pub(in crate::replay) fn add(&mut self, who: SiteCrawler, path: LoggedPath, worth: Worth) {
-        self.worth.add(OpenTo { who, publicity: path.publicity() }, path.for_matching(), worth);
+    pub(crate) fn add(&mut self, who: SiteCrawler, path: LoggedPath, value: PageValue) {
+        self.value.add(OpenPageKey { who, publicity: path.publicity() }, path.for_matching(), value);
         if !self.crawlers.contains(&who) {
             self.crawlers.push(who);
         }

@@ -2,26 +2,13 @@
 
 use foldhash::HashMap;
 
-use crate::project::{JudgedUrl, Question, SiteRule};
+use crate::project::{JudgedUrl, Question, SiteRule, add_to};
 use crate::rules::robots::RuleId;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Outranking {
-    pub loser: SiteRule,
-    pub winner: RuleId,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Outranked {
-    /// Requests and visits.
-    pub weights: HashMap<Outranking, u64>,
-}
-
-impl Outranked {
-    fn add(&mut self, outranking: Outranking, weight: u64) {
-        let held = self.weights.entry(outranking).or_default();
-        *held = held.saturating_add(weight);
-    }
+    /// The requests and visits on which a rule lost, by the loser and then the winner.
+    pub weights: HashMap<(SiteRule, RuleId), u64>,
 }
 
 impl Question for Outranked {
@@ -32,15 +19,15 @@ impl Question for Outranked {
             let weight = crawl.amount.requests_or_urls().saturating_add(crawl.amount.visits());
             if weight > 0 {
                 url.for_each_outranked(crawl, |rule| {
-                    self.add(Outranking { loser: SiteRule { site: url.site, rule }, winner }, weight);
+                    add_to(self.weights.entry((SiteRule { site: url.site, rule }, winner)).or_default(), weight);
                 });
             }
         }
     }
 
     fn merge(&mut self, other: Self) {
-        for (outranking, weight) in other.weights {
-            self.add(outranking, weight);
+        for (rules, weight) in other.weights {
+            add_to(self.weights.entry(rules).or_default(), weight);
         }
     }
 }

@@ -15,19 +15,11 @@ use crate::url;
 /// For each crawler, this many folders and this many parameters are reported.
 const BUSIEST: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) enum Part {
-    /// The first folder of a path.
-    Folder,
-    /// The name of a query parameter.
-    Parameter,
-}
-
 /// One crawler's folders, or its parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct PatternList {
     pub who: SiteCrawler,
-    pub part: Part,
+    pub is_of_parameters: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -82,9 +74,9 @@ impl Question for Patterns {
                 blocked: if crawl.ruling.blocked { requests } else { 0 },
                 baseline_blocked: if crawl.ruling.was_blocked { requests } else { 0 },
             };
-            self.counts.add(PatternList { who, part: Part::Folder }, folder, counts);
+            self.counts.add(PatternList { who, is_of_parameters: false }, folder, counts);
             for name in &self.names {
-                self.counts.add(PatternList { who, part: Part::Parameter }, &query[name.clone()], counts);
+                self.counts.add(PatternList { who, is_of_parameters: true }, &query[name.clone()], counts);
             }
         }
     }
@@ -130,8 +122,8 @@ impl Patterns {
 
     /// Takes out the busiest patterns of each list, busiest first.
     pub(crate) fn take_busiest(&mut self, plan: &Plan) -> Result<BTreeMap<PatternList, Vec<Pattern>>> {
-        let mut all = Busiest::default();
-        for part in self.counts.drain(plan.request.cancel(), Busiest::offer)? {
+        let mut all = BusiestPatterns::default();
+        for part in self.counts.drain(plan.request.cancel(), BusiestPatterns::offer)? {
             for (list, patterns) in part.0 {
                 patterns.iter().for_each(|pattern| all.offer(list, &pattern.name, pattern.counts));
             }
@@ -141,9 +133,9 @@ impl Patterns {
 }
 
 #[derive(Default)]
-struct Busiest(BTreeMap<PatternList, Vec<Pattern>>);
+struct BusiestPatterns(BTreeMap<PatternList, Vec<Pattern>>);
 
-impl Busiest {
+impl BusiestPatterns {
     fn offer(&mut self, list: PatternList, name: &[u8], counts: PatternCounts) {
         let top = self.0.entry(list).or_default();
         let rank = (Reverse(counts.requests), name);

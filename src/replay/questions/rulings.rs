@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 
-use crate::project::{Amount, JudgedUrl, Question, Ruling};
+use crate::project::{JudgedUrl, Question, Ruling, TrafficAmount};
 
 #[derive(Clone, Default)]
 pub(crate) struct Rulings {
-    pub amounts: HashMap<Ruling, Amount>,
+    pub amounts: HashMap<Ruling, TrafficAmount>,
 }
 
 impl Question for Rulings {

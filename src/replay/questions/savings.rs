@@ -44,11 +44,8 @@ impl Question for Savings {
                 }
                 record
             };
-            self.by_rule.entry(rule).or_insert_with(|| Sample::new(self.size)).offer(
-                url.logged_path(),
-                requests,
-                record,
-            );
+            let sample = self.by_rule.entry(rule).or_insert_with(|| Sample::new(self.size));
+            sample.offer(url.logged_path(), requests, record);
         }
     }
 

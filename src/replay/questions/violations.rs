@@ -9,40 +9,30 @@ use crate::traffic::{Cell, HostId};
 
 /// A rule of the baseline, and who went against it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Violated {
+pub(crate) struct ViolatedRule {
     pub who: SiteCrawler,
     pub baseline_rule: RuleId,
     pub host: HostId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NotCounted {
-    NotAsked,
-    /// No request is a crawler's own, so to find no violation would mean nothing.
-    NoOwnRequests,
-    NoDates,
-    /// The traffic ends before crawlers were bound.
-    TooEarly,
-}
-
 #[derive(Clone)]
 pub(crate) struct Violations {
-    /// The day on which the baseline went live, or why violations are not counted.
-    pub live_since: Result<Day, NotCounted>,
+    /// The day on which the baseline went live, or why violations cannot be counted. `None` if they were not asked for.
+    pub live_since: Option<Result<Day, &'static str>>,
     /// The counts are requests.
-    pub violated: EvidenceBy<Violated>,
+    pub violated: EvidenceBy<ViolatedRule>,
 }
 
 impl Violations {
     pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
-        Self { live_since: live_since(plan, options), violated: EvidenceBy::default() }
+        Self { live_since: options.live_since.map(|day| countable_since(plan, day)), violated: EvidenceBy::default() }
     }
 }
 
 impl Question for Violations {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        let Ok(live_since) = self.live_since else { return };
+        let Some(Ok(live_since)) = self.live_since else { return };
         let violated = url.crawls.iter().filter_map(|crawl| violation(url, crawl, live_since));
         self.violated.add(url, violated.filter(|_| !url.is_accepted_for(Code::Violations)));
     }
@@ -52,17 +42,20 @@ impl Question for Violations {
     }
 }
 
-fn live_since(plan: &Plan, options: &ReplayOptions) -> Result<Day, NotCounted> {
-    let day = options.live_since.ok_or(NotCounted::NotAsked)?;
+/// Returns `day` if the traffic can show violations of a baseline that went live then, and otherwise why it cannot.
+fn countable_since(plan: &Plan, day: Day) -> Result<Day, &'static str> {
     let is_replayed_as_itself = |client| plan.role(client).is_own && plan.place_of(client) == Place::Replayed;
     if !plan.traffic.clients().keys().any(is_replayed_as_itself) {
-        return Err(NotCounted::NoOwnRequests);
+        return Err("no request is judged as its own crawler's");
     }
-    let period = plan.traffic.metadata().period().ok_or(NotCounted::NoDates)?;
-    if period.last.days_since(day) < DAYS_OF_GRACE.into() { Err(NotCounted::TooEarly) } else { Ok(day) }
+    let period = plan.traffic.metadata().period().ok_or("the log has no dates")?;
+    if period.last.days_since(day) < DAYS_OF_GRACE.into() {
+        return Err("the log ends before the second day after the baseline went live");
+    }
+    Ok(day)
 }
 
-fn violation(url: &JudgedUrl, crawl: &Crawl, live_since: Day) -> Option<(Violated, u64)> {
+fn violation(url: &JudgedUrl, crawl: &Crawl, live_since: Day) -> Option<(ViolatedRule, u64)> {
     if !crawl.ruling.was_blocked {
         return None;
     }
@@ -71,6 +64,6 @@ fn violation(url: &JudgedUrl, crawl: &Crawl, live_since: Day) -> Option<(Violate
             && cell.day().is_some_and(|day| day.days_since(live_since) >= DAYS_OF_GRACE.into())
     };
     let requests: u64 = url.cells_of(crawl).filter(was_bound).map(|cell| cell.sums.requests).sum();
-    let violation = Violated { who: crawl.ruling.who, baseline_rule: crawl.ruling.baseline_rule?, host: url.host };
+    let violation = ViolatedRule { who: crawl.ruling.who, baseline_rule: crawl.ruling.baseline_rule?, host: url.host };
     (requests > 0).then_some((violation, requests))
 }

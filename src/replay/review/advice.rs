@@ -6,18 +6,16 @@ use rayon::prelude::*;
 
 use super::Review;
 use crate::base::error::Result;
-use crate::base::unit::Unit;
 use crate::finding::Finding;
 use crate::finding::fact::FixCost;
 use crate::project::SiteId;
-use crate::replay;
-use crate::replay::Trial;
 use crate::replay::questions::open_pages::OpenPages;
+use crate::replay::trials::{Trial, run_trials};
 use crate::rules::robots::{GroupId, LineEdit, Reach};
 
 impl Review<'_, '_> {
     /// The findings are folded.
-    pub(super) fn replay_advice(&self, mut pages: OpenPages, unit: &Unit, findings: &mut [Finding]) -> Result<()> {
+    pub(super) fn replay_advice(&self, mut pages: OpenPages, findings: &mut [Finding]) -> Result<()> {
         let mut read_groups: BTreeSet<(SiteId, GroupId)> = BTreeSet::new();
         for who in &pages.crawlers {
             let choice = self.plan.site(who.site).draft.choose(&self.plan.crawler(who.crawler).tokens);
@@ -41,7 +39,7 @@ impl Review<'_, '_> {
         let tried = findings.par_iter_mut().filter_map(|finding| Some((trial_of(finding)?, finding)));
         let (trials, tried): (Vec<Trial>, Vec<&mut Finding>) = tried.unzip();
 
-        let losses = replay::run_trials(self.plan, &mut pages, &trials)?;
+        let losses = run_trials(self.plan, &mut pages, &trials)?;
         for ((trial, finding), loss) in trials.iter().zip(tried).zip(losses) {
             let Some(loss) = loss else { continue };
             let mut patterns: Vec<String> =
@@ -49,11 +47,11 @@ impl Review<'_, '_> {
             patterns.sort();
             patterns.dedup();
             finding.withdraw_fix(&FixCost {
-                landings: loss.worth.landings,
+                landings: loss.value.landings,
                 all_landings: self.earned_on(trial.site),
-                unit: unit.clone(),
-                ai_visits: loss.worth.ai_visits,
-                protected_urls: loss.worth.protected_urls,
+                unit: self.unit.clone(),
+                ai_visits: loss.value.ai_visits,
+                protected_urls: loss.value.protected_urls,
                 example: loss.example(),
                 patterns,
             });

@@ -5,36 +5,32 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::Review;
-use super::figures::Decider;
-use super::shares::Shares;
-use crate::base::unit::Unit;
+use super::shares::LandingShares;
 use crate::finding::fact::{Blocked, Harm};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{HarmKey, Standing, with_evidence};
-use crate::replay::{HarmSums, HarmedUrl};
+use crate::replay::harms::{HarmSums, HarmedUrl, TrafficAtRisk};
 use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
 
 impl Review<'_, '_> {
     /// Each harm is a finding, and each new one also a row.
-    pub(super) fn at_risk(&self, unit: &Unit, findings: &mut Vec<Finding>) -> Vec<AtRisk> {
-        let shares = Shares::new(self);
+    pub(super) fn at_risk(&self, findings: &mut Vec<Finding>) -> Vec<AtRisk> {
+        let shares = LandingShares::new(self);
         let mut rows = Vec::new();
         for (key, sums) in self.harms.sorted() {
             let site = key.rule.site;
             let rule = self.plan.rule(key.rule);
             let evidence = &sums.evidence;
             let finding = Finding::new(Fact::Harm(Harm {
-                blocked: self.blocked(key, sums, &shares, unit),
+                blocked: self.blocked(key, sums, &shares),
                 urls: evidence.urls,
                 count: evidence.count,
                 is_disputed: key.standing == Standing::Disputed,
             }));
             let mut finding =
                 with_evidence(self.plan, finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
-            finding
-                .only_on_hosts
-                .get_or_insert_default()
-                .extend(shares.slight_hosts(key).map(|host| (host.clone(), Severity::Warning)));
+            let slight_hosts = shares.slight_hosts(key).map(|host| (host.clone(), Severity::Warning));
+            finding.only_on_hosts.get_or_insert_default().extend(slight_hosts);
             if key.standing == Standing::Existing {
                 finding.inherit();
             } else {
@@ -53,10 +49,10 @@ impl Review<'_, '_> {
         rows
     }
 
-    fn blocked(&self, key: HarmKey, sums: &HarmSums, shares: &Shares, unit: &Unit) -> Blocked {
+    fn blocked(&self, key: HarmKey, sums: &HarmSums, shares: &LandingShares) -> Blocked {
         match key.code {
             Code::LandingsBlocked if self.plan.weight_is_earned => {
-                Blocked::Weight { share: shares.gravest(key), unit: unit.clone() }
+                Blocked::Weight { share: shares.gravest(key), unit: self.unit.clone() }
             }
             Code::LandingsBlocked => {
                 let saved = self.figures.by_rule[&key.rule].newly_blocked.sums.requests;
@@ -80,14 +76,11 @@ impl Review<'_, '_> {
 
     /// The tokens for which a rule blocks pages with AI visits.
     fn ai_tokens(&self, key: HarmKey) -> Vec<String> {
-        let by_crawler = &self.figures.by_decider[&Decider { site: key.rule.site, rule: Some(key.rule.rule) }];
+        let by_crawler = &self.figures.by_decider[&(key.rule.site, Some(key.rule.rule))];
+        let is_existing = key.standing == Standing::Existing;
         let harmed = by_crawler.iter().filter(|(_, figures)| {
             let newly_blocked = figures.newly_blocked.ai_visits;
-            if key.standing == Standing::Existing {
-                figures.blocked.ai_visits > newly_blocked
-            } else {
-                newly_blocked > 0
-            }
+            if is_existing { figures.blocked.ai_visits > newly_blocked } else { newly_blocked > 0 }
         });
         harmed.map(|(&crawler, _)| self.plan.crawler(crawler).name.clone()).collect()
     }
@@ -98,14 +91,8 @@ impl Review<'_, '_> {
         let rows = urls.into_iter().map(|url| {
             let key = HarmKey { standing: url.standing, code: url.code, rule: url.rule };
             let harm = *known.entry(key).or_insert_with(|| table.harms.push_and_get_key(self.listed_harm(key)));
-            let stake = url.stake.0;
-            CompactAtRiskRow {
-                host: url.host,
-                path: url.path,
-                harm,
-                count: stake.count,
-                image_visits: stake.image_visits,
-            }
+            let TrafficAtRisk { count, image_visits } = url.at_risk.0;
+            CompactAtRiskRow { host: url.host, path: url.path, harm, count, image_visits }
         });
         table.rows = rows.collect();
         table
@@ -113,7 +100,7 @@ impl Review<'_, '_> {
 
     fn listed_harm(&self, key: HarmKey) -> ListedHarm {
         let rule = self.plan.rule(key.rule);
-        let metadata = self.traffic.metadata();
+        let metadata = self.plan.traffic.metadata();
         let counted = match key.code {
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked if self.protected.all_clicks == 0 => Counted::Nothing,
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Counted::Clicks,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Review;
 use super::figures::share;
 use crate::project::SiteCrawler;
-use crate::replay::questions::patterns::{Part, Pattern, PatternList};
+use crate::replay::questions::patterns::{Pattern, PatternList};
 use crate::report::{CrawlerRow, PatternKind, PatternRow, PurposeRow};
 use crate::rules::matcher::why_this_group;
 use crate::rules::robots::RuleId;
@@ -20,10 +20,10 @@ impl Review<'_, '_> {
     /// For each crawler, the rule that newly blocks the most of its requests. Of equal ones it is the first.
     fn biggest_rules(&self) -> BTreeMap<SiteCrawler, RuleId> {
         let mut biggest: BTreeMap<SiteCrawler, (RuleId, u64)> = BTreeMap::new();
-        for (decider, by_crawler) in &self.figures.by_decider {
-            let Some(rule) = decider.rule else { continue };
+        for (&(site, rule), by_crawler) in &self.figures.by_decider {
+            let Some(rule) = rule else { continue };
             for (&crawler, figures) in by_crawler {
-                let who = SiteCrawler { site: decider.site, crawler };
+                let who = SiteCrawler { site, crawler };
                 let requests = figures.newly_blocked.sums.requests;
                 if figures.newly_blocked.urls > 0 && biggest.get(&who).is_none_or(|&(_, most)| requests > most) {
                     biggest.insert(who, (rule, requests));
@@ -78,8 +78,9 @@ impl Review<'_, '_> {
     pub(super) fn patterns(&self, lists: &BTreeMap<PatternList, Vec<Pattern>>) -> Vec<PatternRow> {
         let mut rows = Vec::new();
         for &who in &self.figures.busiest {
-            for (part, kind) in [(Part::Folder, PatternKind::Folder), (Part::Parameter, PatternKind::Parameter)] {
-                let Some(patterns) = lists.get(&PatternList { who, part }) else { continue };
+            for kind in [PatternKind::Folder, PatternKind::Parameter] {
+                let is_of_parameters = kind == PatternKind::Parameter;
+                let Some(patterns) = lists.get(&PatternList { who, is_of_parameters }) else { continue };
                 rows.extend(patterns.iter().map(|Pattern { name, counts }| PatternRow {
                     host: self.host(who.site),
                     kind,

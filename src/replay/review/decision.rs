@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Review;
+use crate::finding::{Finding, Severity};
 use crate::project::GovernedHost;
 use crate::replay::questions::by_host::HostAmounts;
 use crate::report::{Decision, HostFigures, HostRow, Report, ReportKind};
@@ -10,32 +11,33 @@ use crate::report::{Decision, HostFigures, HostRow, Report, ReportKind};
 /// Of the hosts that share a file, a report lists this many: the gravest first, and then the busiest.
 const MOST_SHARING: usize = 100;
 
+/// The host that a decision or an answer is about. With `None`, it is about the whole replay.
+pub(super) type Scope<'s> = Option<&'s GovernedHost<'s>>;
+
+/// Returns how grave a finding is in a scope, or `None` if it concerns only other hosts.
+pub(super) fn severity_in(scope: Scope, finding: &Finding) -> Option<Severity> {
+    scope.map_or(Some(finding.severity), |host| host.severity_of(finding))
+}
+
 impl Review<'_, '_> {
-    pub(super) fn decision(&self, report: &Report) -> Decision {
-        let on_findings =
-            Decision::on(report.header.findings.iter().map(|finding| finding.severity), ReportKind::Replay);
-        if report.input.complete && self.could_weigh_all() { on_findings } else { on_findings.max(Decision::Check) }
-    }
-
-    fn decision_for(&self, host: &GovernedHost, report: &Report) -> Decision {
-        let severities = report.header.findings.iter().filter_map(|finding| host.severity_of(finding));
+    pub(super) fn decision(&self, report: &Report, scope: Scope) -> Decision {
+        let severities = report.header.findings.iter().filter_map(|finding| severity_in(scope, finding));
         let on_findings = Decision::on(severities, ReportKind::Replay);
-        if report.input.complete && self.could_weigh(host) { on_findings } else { on_findings.max(Decision::Check) }
+        if report.input.complete && self.could_weigh(scope) { on_findings } else { on_findings.max(Decision::Check) }
     }
 
-    /// Returns whether a host has landings or protected URLs to weigh its draft by.
-    pub(super) fn could_weigh(&self, host: &GovernedHost) -> bool {
-        let earns = host.id.and_then(|id| self.questions.landings.all.get(&id)).is_some_and(|earned| *earned > 0);
-        let is_listed = [host.name, ""].iter().any(|name| self.protected.hosts.contains(*name));
-        earns || (is_listed && self.protected.judged.contains_key(&host.site))
-    }
-
-    /// Returns whether every draft could be weighed, and on each real host where it newly blocks anything.
-    pub(super) fn could_weigh_all(&self) -> bool {
+    /// Returns whether there are landings or protected URLs to weigh the drafts by. The whole replay needs them for every
+    /// draft, and on each real host where anything is newly blocked.
+    pub(super) fn could_weigh(&self, scope: Scope) -> bool {
+        if let Some(host) = scope {
+            let earned = host.id.and_then(|id| self.questions.harm_checks.landings.all.get(&id));
+            let is_listed = [host.name, ""].iter().any(|name| self.protected.hosts.contains(*name));
+            return earned > Some(&0) || (is_listed && self.protected.judged.contains_key(&host.site));
+        }
         let is_weighed = |site| self.earned_on(site) > 0 || self.protected.judged.contains_key(&site);
-        let is_at_stake = |host: &&GovernedHost| !host.is_minor && self.amounts_on(host).newly_blocked.urls > 0;
+        let loses_traffic = |host: &&GovernedHost| !host.is_minor && self.amounts_on(host).newly_blocked.urls > 0;
         self.sites_in_use().all(is_weighed)
-            && self.several_hosts().iter().filter(is_at_stake).all(|host| self.could_weigh(host))
+            && self.several_hosts().iter().filter(loses_traffic).all(|host| self.could_weigh(Some(host)))
     }
 
     /// Returns the hosts that have a name, unless there is only one.
@@ -50,7 +52,7 @@ impl Review<'_, '_> {
 
     pub(super) fn host_rows(&self, report: &Report) -> Vec<HostRow> {
         let mut hosts: Vec<_> =
-            self.several_hosts().into_iter().map(|host| (host, self.decision_for(&host, report))).collect();
+            self.several_hosts().into_iter().map(|host| (host, self.decision(report, Some(&host)))).collect();
         let own_files = hosts.iter().filter(|(host, _)| host.has_own_file).count();
         hosts.sort_by_key(|(host, decision)| (!host.has_own_file, *decision != Decision::DoNotShip));
         hosts.truncate(own_files + MOST_SHARING);
@@ -61,7 +63,7 @@ impl Review<'_, '_> {
             HostRow {
                 host: host.name.into(),
                 decision,
-                answer: self.answer(report, Some(&host)).to_string(),
+                answer: self.answer(report, Some(&host)),
                 draft: self.plan.site(host.site).draft.name().into(),
                 figures: Some(HostFigures {
                     requests: amounts.all.sums.requests,

@@ -8,23 +8,23 @@ use crate::base::id::TiVec;
 use crate::base::wording;
 use crate::base::wording::rounded;
 use crate::crawler::Purpose;
-use crate::project::{Accounts, Amount, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule};
+use crate::project::{Accounts, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule, TrafficAmount};
 use crate::replay::questions::rulings::Rulings;
 use crate::rules::robots::RuleId;
 
 /// Some traffic, and the parts of it that a report tells apart.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Breakdown {
-    pub all: Amount,
-    pub blocked: Amount,
-    pub newly_blocked: Amount,
-    pub newly_allowed: Amount,
+    pub all: TrafficAmount,
+    pub blocked: TrafficAmount,
+    pub newly_blocked: TrafficAmount,
+    pub newly_allowed: TrafficAmount,
     /// What would change verdict were the deciding rule ignored.
-    pub flips: Amount,
+    pub flips: TrafficAmount,
 }
 
 impl Breakdown {
-    pub(super) fn add(&mut self, ruling: &Ruling, amount: Amount) {
+    pub(super) fn add(&mut self, ruling: &Ruling, amount: TrafficAmount) {
         self.all += amount;
         if ruling.blocked {
             self.blocked += amount;
@@ -54,18 +54,12 @@ impl Breakdown {
     }
 }
 
-/// What decides some URLs of a site: a rule of its draft or, with `None`, that no rule matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Decider {
-    pub site: SiteId,
-    pub rule: Option<RuleId>,
-}
-
 #[derive(Default)]
-pub(super) struct Figures {
+pub(super) struct RulingSums {
     /// Every crawler that has anything to show on a site.
     pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
-    pub by_decider: BTreeMap<Decider, BTreeMap<CrawlerId, Breakdown>>,
+    /// The traffic that each rule of a site decides, by crawler. The rule `None` stands for URLs that no rule matches.
+    pub by_decider: BTreeMap<(SiteId, Option<RuleId>), BTreeMap<CrawlerId, Breakdown>>,
     pub by_rule: BTreeMap<SiteRule, Breakdown>,
     /// Over the crawlers that do not say that they ignore robots.txt.
     pub by_purpose: BTreeMap<Purpose, Breakdown>,
@@ -77,7 +71,7 @@ pub(super) struct Figures {
     pub busiest: Vec<SiteCrawler>,
 }
 
-impl Figures {
+impl RulingSums {
     pub(super) fn new(plan: &Plan, accounts: &Accounts, rulings: &Rulings) -> Self {
         let mut figures = Self { by_site: vec![Breakdown::default(); plan.sites().len()].into(), ..Self::default() };
         for &who in accounts.unjudged.keys() {
@@ -86,7 +80,7 @@ impl Figures {
         for (ruling, &amount) in &rulings.amounts {
             let who = ruling.who;
             figures.by_crawler.entry(who).or_default().add(ruling, amount);
-            let of_decider = figures.by_decider.entry(Decider { site: who.site, rule: ruling.rule }).or_default();
+            let of_decider = figures.by_decider.entry((who.site, ruling.rule)).or_default();
             of_decider.entry(who.crawler).or_default().add(ruling, amount);
             if let Some(rule) = ruling.site_rule() {
                 figures.by_rule.entry(rule).or_default().add(ruling, amount);
@@ -108,7 +102,7 @@ impl Figures {
 }
 
 /// The share of some requests among others. There is none of nothing.
-pub(super) fn share(part: Amount, whole: Amount) -> Option<f64> {
+pub(super) fn share(part: TrafficAmount, whole: TrafficAmount) -> Option<f64> {
     (whole.sums.requests > 0).then(|| rounded(wording::share(part.sums.requests, whole.sums.requests), 12))
 }
 
@@ -119,31 +113,31 @@ impl Review<'_, '_> {
         self.plan.has_baseline().then_some(value)
     }
 
-    pub(super) fn compared_bytes(&self, amount: Amount) -> Option<u64> {
+    pub(super) fn compared_bytes(&self, amount: TrafficAmount) -> Option<u64> {
         self.compared(self.bytes(amount)?)
     }
 
-    pub(super) fn landings(&self, amount: Amount) -> Option<u64> {
-        self.traffic.metadata().has_referrers.then_some(amount.landings)
+    pub(super) fn landings(&self, amount: TrafficAmount) -> Option<u64> {
+        self.plan.traffic.metadata().has_referrers.then_some(amount.landings)
     }
 
     /// Returns the AI visits, if they are known. Where some input omits them, they are known only if the rest has some.
-    pub(super) fn ai_visits(&self, amount: Amount) -> Option<u64> {
-        let metadata = self.traffic.metadata();
+    pub(super) fn ai_visits(&self, amount: TrafficAmount) -> Option<u64> {
+        let metadata = self.plan.traffic.metadata();
         let are_kept = !metadata.omits.ai_visits || self.figures.headline.all.ai_visits > 0;
         (metadata.has_referrers && are_kept).then_some(amount.ai_visits)
     }
 
-    pub(super) fn bytes(&self, amount: Amount) -> Option<u64> {
-        self.traffic.metadata().has_bytes.then_some(amount.sums.bytes)
+    pub(super) fn bytes(&self, amount: TrafficAmount) -> Option<u64> {
+        self.plan.traffic.metadata().has_bytes.then_some(amount.sums.bytes)
     }
 
-    pub(super) fn seconds(&self, amount: Amount) -> Option<f64> {
-        self.traffic.metadata().has_response_times.then(|| rounded(amount.sums.micros as f64 / 1e6, 3))
+    pub(super) fn seconds(&self, amount: TrafficAmount) -> Option<f64> {
+        self.plan.traffic.metadata().has_response_times.then(|| rounded(amount.sums.micros as f64 / 1e6, 3))
     }
 
-    pub(super) fn per_day(&self, amount: Amount) -> Option<f64> {
-        let period = self.traffic.metadata().period()?;
+    pub(super) fn per_day(&self, amount: TrafficAmount) -> Option<f64> {
+        let period = self.plan.traffic.metadata().period()?;
         Some(rounded(amount.sums.requests as f64 / period.days, 2))
     }
 }

@@ -5,13 +5,13 @@ use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::unit::Unit;
 use crate::base::wording::{count, share};
-use crate::project::{Amount, REQUESTS_OF_A_REAL_HOST};
+use crate::project::{REQUESTS_OF_A_REAL_HOST, TrafficAmount};
 use crate::report::{Gate, Report};
 
 impl Review<'_, '_> {
     /// Returns the outcome of the gate, if one was asked for. A gate that could only pass blindly is an error.
     pub(super) fn gate(&self, report: &Report) -> Result<Option<Gate>> {
-        if !self.request.asks_for_a_gate() && self.options.max_newly_blocked.is_none() {
+        if !self.plan.request.asks_for_a_gate() && self.options.max_newly_blocked.is_none() {
             return Ok(None);
         }
         if report.totals.requests == 0 {
@@ -23,10 +23,10 @@ impl Review<'_, '_> {
             return Err(Error::options(cause).see(&[Setting::AllTraffic]));
         }
         let too_much = self.options.max_newly_blocked.map(|most_percent| self.too_much_blocked(most_percent));
-        let gate = self.request.gate(&report.header, &report.input, too_much.unwrap_or_default());
+        let gate = self.plan.request.gate(&report.header, &report.input, too_much.unwrap_or_default());
         if gate.passed
-            && self.request.fail_on.is_some()
-            && let Some(column) = self.guessed_saving(&report.counted)
+            && self.plan.request.fail_on.is_some()
+            && let Some(column) = self.guessed_saving()
         {
             let cause = format!(
                 "the gate passes only if the column `{column}` counts crawlers' requests and not visits, and its name \
@@ -38,15 +38,15 @@ impl Review<'_, '_> {
     }
 
     /// Returns the weight column, if some of its weight is newly blocked and only its name makes that a saving.
-    fn guessed_saving<'u>(&self, unit: &'u Unit) -> Option<&'u str> {
-        let Unit::Weight(column) = unit else { return None };
-        let is_guessed = self.request.weight_kind.is_none() && !self.plan.weight_is_earned;
+    fn guessed_saving(&self) -> Option<&str> {
+        let Unit::Weight(column) = &self.unit else { return None };
+        let is_guessed = self.plan.request.weight_kind.is_none() && !self.plan.weight_is_earned;
         (is_guessed && self.figures.headline.newly_blocked.sums.requests > 0).then_some(column)
     }
 
     /// Returns one failure if the whole is over the limit, and otherwise one for each host that is.
     fn too_much_blocked(&self, most_percent: f64) -> Vec<String> {
-        let failure = |newly_blocked: Amount, all: Amount, place: &str| {
+        let failure = |newly_blocked: TrafficAmount, all: TrafficAmount, place: &str| {
             let is_over = 100.0 * newly_blocked.sums.requests as f64 > most_percent * all.sums.requests as f64;
             let percent = 100.0 * share(newly_blocked.sums.requests, all.sums.requests);
             is_over.then(|| {

@@ -10,11 +10,9 @@ impl Review<'_, '_> {
         let counted = self.counted_input();
         let mut findings = counted.findings(&self.hosts, &self.questions.masked);
         let requests = counted.unattributed_requests();
-        if requests > 0 && !self.request.all_traffic {
-            findings.push(Finding::new(Fact::Input(InputFact::NoUserAgent {
-                requests,
-                judged_as: self.plan.agent_names(),
-            })));
+        if requests > 0 && !self.plan.request.all_traffic {
+            let fact = InputFact::NoUserAgent { requests, judged_as: self.plan.agent_names() };
+            findings.push(Finding::new(Fact::Input(fact)));
         }
         findings.extend(self.missing_file());
         findings.extend(self.failing_fetches());
@@ -23,7 +21,7 @@ impl Review<'_, '_> {
 
     fn missing_file(&self) -> Option<Finding> {
         let missing = self.accounts.fetches.iter().filter(|(_, fetches)| fetches.show_no_file());
-        let refusals = missing.map(|(host, fetches)| (&self.traffic.hosts()[*host], fetches.refused));
+        let refusals = missing.map(|(host, fetches)| (&self.plan.traffic.hosts()[*host], fetches.refused));
         let hosts = by_name(refusals.clone()).into_iter().map(|(name, _)| name).collect();
         let refused = refusals.clone().map(|(_, refused)| refused).sum();
         let fact = (refused > 0).then_some(InputFact::RobotsTxtMissing { refused, hosts })?;
@@ -43,7 +41,7 @@ impl Review<'_, '_> {
         }));
         let by_host = failing.map(|(host, fetches)| {
             let severity = if fetches.rarely_fail() { Severity::Note } else { finding.severity };
-            (self.traffic.hosts()[*host].clone(), severity)
+            (self.plan.traffic.hosts()[*host].clone(), severity)
         });
         finding.only_on_hosts = Some(by_host.collect());
         Some(finding)

@@ -1,9 +1,10 @@
 //! What a report must not be taken to claim.
 
 use super::Review;
+use crate::base::setting::{Message, Setting};
+use crate::base::wording::count;
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::replay::questions::violations::NotCounted;
 use crate::report::{Report, Status};
 use crate::rules::matcher::Verdict;
 
@@ -19,55 +20,61 @@ const READ_DIFFERENTLY: [Code; 8] = [
     Code::RepeatedGroup,
 ];
 
-pub(super) enum Limit {
-    NoBaseline,
-    ExportRowsAreNotRequests,
-    ExportIsProtected,
-    BlockedIsNotBudgetGained,
-    BlockedIsNotDeindexed,
-    AiVisitsAreAFloor,
-    OpenedIsALowerBound,
-    IdleIsNotDead,
-    ViolationsHaveGrace,
-    ViolationsAreUnknown(NotCounted),
-    SchemesCountAsOne,
-    /// So many protected URLs are on hosts that no draft governs.
-    UnjudgedProtectedUrls(u64),
-    MaskedSnapshot,
-    JudgedAsGoogle,
-}
-
 impl Review<'_, '_> {
-    /// Those that bear on this report.
-    pub(super) fn limits(&self, report: &Report) -> Vec<Limit> {
-        let metadata = self.traffic.metadata();
-        let is_log = report.counted.is_log();
-        let search = self.figures.by_purpose.get(&Purpose::Search).copied().unwrap_or_default();
-        let blocks_search = search.newly_blocked.urls > 0;
-        let opens = report.totals.urls_opened > Some(0)
-            || report.unseen_changes.iter().any(|unseen| unseen.change.verdict == Verdict::Allowed);
-        let has_idle_rule = report.lines.iter().any(|line| line.status == Status::NoTraffic);
-        let violations = match self.questions.violations.live_since {
-            Ok(_) => Some(Limit::ViolationsHaveGrace),
-            Err(NotCounted::NotAsked) => None,
-            Err(why) => Some(Limit::ViolationsAreUnknown(why)),
-        };
-        let is_read_differently = report.header.findings.iter().any(|finding| READ_DIFFERENTLY.contains(&finding.code));
-        let limits = [
-            (!self.plan.has_baseline()).then_some(Limit::NoBaseline),
-            (!is_log).then_some(Limit::ExportRowsAreNotRequests),
-            (is_log && metadata.listed > 0).then_some(Limit::ExportIsProtected),
-            (is_log && blocks_search).then_some(Limit::BlockedIsNotBudgetGained),
-            blocks_search.then_some(Limit::BlockedIsNotDeindexed),
-            (report.totals.ai_visits_blocked > Some(0)).then_some(Limit::AiVisitsAreAFloor),
-            (is_log && opens).then_some(Limit::OpenedIsALowerBound),
-            has_idle_rule.then_some(Limit::IdleIsNotDead),
-            violations,
-            self.plan.tells_hosts_apart().then_some(Limit::SchemesCountAsOne),
-            (self.protected.unjudged > 0).then_some(Limit::UnjudgedProtectedUrls(self.protected.unjudged)),
-            metadata.masked.then_some(Limit::MaskedSnapshot),
-            is_read_differently.then_some(Limit::JudgedAsGoogle),
-        ];
-        limits.into_iter().flatten().collect()
+    /// Returns the limits that bear on this report.
+    pub(super) fn limits(&self, report: &Report) -> Vec<Message> {
+        let mut limits = Vec::new();
+        if !self.plan.has_baseline() {
+            let text = "With no baseline, the draft is compared with an empty file. Give the live file too.";
+            limits.push(Message::new(text, &[Setting::Baseline]));
+        }
+        let mut say = |text: &str| limits.push(Message::new(text, &[]));
+        let is_log = self.unit.is_log();
+        if !is_log {
+            say("Rows of a URL export are URLs, not requests: they do not show what crawlers fetch.");
+        } else if self.plan.traffic.metadata().listed > 0 {
+            say("An export beside a log counts as protected URLs, and not as requests.");
+        }
+        if self.figures.by_purpose.get(&Purpose::Search).is_some_and(|search| search.newly_blocked.urls > 0) {
+            if is_log {
+                say("Blocked requests are not budget gained: Google spends it elsewhere only on a site at its \
+                     capacity limit.");
+            }
+            say("Blocked is not deindexed, and a blocked page's noindex or redirect is never seen.");
+        }
+        if report.totals.ai_visits_blocked > Some(0) {
+            say("AI visits are at risk, not lost. Apps often send no referrer, so there may be more of them.");
+        }
+        let opens_unseen = report.unseen_changes.iter().any(|unseen| unseen.change.verdict == Verdict::Allowed);
+        if is_log && (report.totals.urls_opened > Some(0) || opens_unseen) {
+            say("URLs that the live file blocks are missing from crawler traffic, so what opens up is a lower bound.");
+        }
+        if report.lines.iter().any(|line| line.status == Status::NoTraffic) {
+            say("A rule with no traffic is not dead: it may be working. Its status says what is known.");
+        }
+        match self.questions.violations.live_since {
+            Some(Ok(_)) => say(
+                "Violations count from the second day after the baseline went live, as crawlers keep a copy for a day.",
+            ),
+            Some(Err(why)) => say(&format!("Violations are unknown: {why}.")),
+            None => {}
+        }
+        if self.plan.tells_hosts_apart() {
+            say("http and https count as one host.");
+        }
+        if self.protected.unjudged > 0 {
+            let urls = count(self.protected.unjudged, "protected URL");
+            say(&format!("Not judged, as no draft governs their host: {urls}."));
+        }
+        if self.plan.traffic.metadata().masked {
+            say(
+                "The snapshot masks the URLs that no crawler found. Those that differ only in what is masked count as \
+                 one.",
+            );
+        }
+        if report.header.findings.iter().any(|finding| READ_DIFFERENTLY.contains(&finding.code)) {
+            say("Every crawler is judged as Google parses. Others may read this file's faults otherwise.");
+        }
+        limits
     }
 }

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
 use super::figures::Breakdown;
-use super::overlaps::{OtherRules, Overlaps};
+use super::overlaps::RuleOverlaps;
 use crate::base::id::{TiSlice, TiVec};
-use crate::base::unit::Unit;
-use crate::base::wording;
-use crate::finding::fact::{NearMiss, Redundancy};
+use crate::base::wording::{count, list};
+use crate::finding::fact::NearMiss;
 use crate::finding::{Fact, Finding};
 use crate::lint::LintResult;
-use crate::project::{Evidence, SiteCrawler, SiteId, SiteRule, with_evidence};
+use crate::project::{SiteCrawler, SiteId, SiteRule, with_evidence};
 use crate::replay::questions::near_misses::BestVariant;
 use crate::report::{LineRow, Status};
 use crate::rules::matcher::{Search, Shape, Verdict};
@@ -20,80 +19,46 @@ use crate::url;
 
 pub(super) type LineRows = TiVec<SiteId, TiVec<RuleId, LineRow>>;
 
-/// A [`Status`] with its particulars. The first that applies to a rule is given.
-pub(super) enum LineStatus<'e> {
-    Redundant(Redundancy),
-    /// So many landings would be blocked without it.
-    ProtectingLandings(u64),
-    /// With the rules that would give the same verdict to some of its requests.
-    Deciding(Option<OtherRules>),
-    /// With the rules that win.
-    Shadowed(OtherRules),
-    NearMiss(NearMiss, &'e Evidence),
-    NeverMatches,
-    /// Its group is only for tokens that never appear in logs.
-    ControlToken,
-    NoReaderCame,
-    BlockedByBaseline,
-    NoTraffic,
-}
-
-impl LineStatus<'_> {
-    fn kind(&self) -> Status {
-        match self {
-            Self::Redundant(_) => Status::Redundant,
-            Self::ProtectingLandings(_) => Status::ProtectingLandings,
-            Self::Deciding(_) => Status::Deciding,
-            Self::Shadowed(_) => Status::Shadowed,
-            Self::NearMiss(..) => Status::NearMiss,
-            Self::ControlToken | Self::NoReaderCame | Self::BlockedByBaseline => Status::Unobservable,
-            Self::NeverMatches | Self::NoTraffic => Status::NoTraffic,
-        }
-    }
-}
-
 /// What the status of every rule is worked out from, beside the review itself.
-struct Context<'r> {
+struct StatusContext<'r> {
     checked: &'r TiSlice<SiteId, LintResult>,
-    unit: &'r Unit,
-    overlaps: Overlaps,
+    overlaps: RuleOverlaps,
     variants: BTreeMap<SiteRule, BestVariant<'r>>,
     /// For each group of each draft, the crawlers that read it and made requests.
     readers: BTreeMap<(SiteId, GroupId), Vec<SiteCrawler>>,
     search: Search,
+    /// The findings about the near misses that were met so far.
+    near_misses: Vec<Finding>,
 }
 
 impl Review<'_, '_> {
     /// One row for each rule of each site. Near misses are findings too.
-    pub(super) fn lines(
-        &self,
-        checked: &TiSlice<SiteId, LintResult>,
-        unit: &Unit,
-        findings: &mut Vec<Finding>,
-    ) -> LineRows {
-        let mut context = Context {
+    pub(super) fn lines(&self, checked: &TiSlice<SiteId, LintResult>, findings: &mut Vec<Finding>) -> LineRows {
+        let mut context = StatusContext {
             checked,
-            unit,
-            overlaps: Overlaps::new(&self.questions),
+            overlaps: RuleOverlaps::new(self.questions),
             variants: self.questions.near_misses.best_variants(self.plan),
             readers: self.readers_by_group(),
             search: Search::default(),
+            near_misses: Vec::new(),
         };
-        self.plan.sites().keys().map(|site| self.lines_of(site, &mut context, findings)).collect()
+        let rows = self.plan.sites().keys().map(|site| self.lines_of(site, &mut context)).collect();
+        findings.append(&mut context.near_misses);
+        rows
     }
 
-    fn lines_of(&self, site: SiteId, context: &mut Context, findings: &mut Vec<Finding>) -> TiVec<RuleId, LineRow> {
+    fn lines_of(&self, site: SiteId, context: &mut StatusContext) -> TiVec<RuleId, LineRow> {
         let files = self.plan.site(site);
         let groups = files.draft.groups.iter();
         let group_names: TiVec<GroupId, String> =
-            groups.map(|group| wording::list(group.agents.iter().map(|agent| &agent.name), 3)).collect();
+            groups.map(|group| list(group.agents.iter().map(|agent| &agent.name), 3)).collect();
         let baseline_rules = files.baseline.iter().flat_map(|baseline| baseline.rules());
         let in_baseline: BTreeSet<_> = baseline_rules.map(|rule| rule.meaning()).collect();
         let mut rows = TiVec::new();
         for (id, rule) in files.draft.rules.iter_enumerated() {
             let id = SiteRule { site, rule: id };
             let figures = self.figures.by_rule.get(&id).copied().unwrap_or_default();
-            let status = self.status(id, &figures, context);
+            let (status, status_detail) = self.status(id, &figures, in_baseline.contains(&rule.meaning()), context);
             rows.push(LineRow {
                 host: files.label.clone(),
                 line: rule.line,
@@ -105,17 +70,10 @@ impl Review<'_, '_> {
                 newly_blocked: self.compared(figures.newly_blocked.sums.requests),
                 landings: self.landings(figures.all),
                 landings_blocked: self.landings(figures.newly_blocked),
-                status: status.kind(),
-                status_detail: status.detail(),
+                status,
+                status_detail,
                 ai_visits: self.ai_visits(figures.all),
             });
-            if let LineStatus::NearMiss(miss, evidence) = status {
-                let mut finding = Finding::new(Fact::NearMiss(miss)).at(files.draft, rule.line);
-                if in_baseline.contains(&rule.meaning()) {
-                    finding.inherit();
-                }
-                findings.push(with_evidence(self.plan, finding, site, evidence, 3));
-            }
         }
         rows
     }
@@ -131,47 +89,63 @@ impl Review<'_, '_> {
         readers
     }
 
-    fn status<'c>(&self, id: SiteRule, figures: &Breakdown, context: &mut Context<'c>) -> LineStatus<'c> {
+    /// Returns the first status that applies to a rule, and what there is to say beyond the name of that status.
+    fn status(
+        &self,
+        id: SiteRule,
+        figures: &Breakdown,
+        is_live: bool,
+        context: &mut StatusContext,
+    ) -> (Status, Option<String>) {
         let rule = self.plan.rule(id);
-        if let Some(&why) = context.checked[id.site].redundant.get(&id.rule) {
-            return LineStatus::Redundant(why);
+        if let Some(why) = context.checked[id.site].redundant.get(&id.rule) {
+            return (Status::Redundant, Some(why.to_string()));
         }
         if rule.allow && figures.flips.landings > 0 {
-            return LineStatus::ProtectingLandings(figures.flips.landings);
+            let detail = format!("without it, {} would be blocked", count(figures.flips.landings, "landing"));
+            return (Status::ProtectingLandings, Some(detail));
         }
         if figures.has_requests() || figures.all.visits() > 0 {
-            return LineStatus::Deciding(context.overlaps.replaced_by.others(id, self.plan));
+            let others = context.overlaps.replaced_by.others_that("take", id, self.plan);
+            return (Status::Deciding, others.map(|others| format!("{others} the rest")));
         }
-        if let Some(winners) = context.overlaps.beaten_by.others(id, self.plan) {
-            return LineStatus::Shadowed(winners);
+        if let Some(winners) = context.overlaps.beaten_by.others_that("win", id, self.plan) {
+            return (Status::Shadowed, Some(format!("{winners} on this traffic")));
         }
-        if let Some(variant) = context.variants.remove(&id) {
-            let miss = NearMiss {
-                allow: rule.allow,
-                pattern: variant.pattern,
-                only_case_differs: variant.only_case_differs,
-                would_match: variant.evidence.count,
-                unit: context.unit.clone(),
-            };
-            return LineStatus::NearMiss(miss, variant.evidence);
+        let Some(BestVariant { pattern, only_case_differs, evidence }) = context.variants.remove(&id) else {
+            let (status, detail) = self.why_idle(id, context);
+            return (status, detail.map(String::from));
+        };
+        let unit = self.unit.clone();
+        let miss = NearMiss { allow: rule.allow, pattern, only_case_differs, would_match: evidence.count, unit };
+        let detail = miss.to_string();
+        let mut finding = Finding::new(Fact::NearMiss(miss)).at(self.plan.site(id.site).draft, rule.line);
+        if is_live {
+            finding.inherit();
         }
-        self.why_idle(id, context)
+        context.near_misses.push(with_evidence(self.plan, finding, id.site, evidence, 3));
+        (Status::NearMiss, Some(detail))
     }
 
-    /// Why a rule has nothing to show.
-    fn why_idle(&self, id: SiteRule, context: &mut Context) -> LineStatus<'static> {
+    /// Returns the status of a rule that matches no traffic, and the reason for that if one is known.
+    fn why_idle(&self, id: SiteRule, context: &mut StatusContext) -> (Status, Option<&'static str>) {
         let rule = self.plan.rule(id);
         let shapes = Shape::all(&rule.pattern);
         let Some(path) = shapes.iter().map(Shape::generic_path).find(|path| !url::is_robots_txt(path)) else {
-            return LineStatus::NeverMatches;
+            return (Status::NoTraffic, Some("it can never match"));
         };
         let Some(readers) = context.readers.get(&(id.site, rule.group)) else {
             let agents = &self.plan.site(id.site).draft.groups[rule.group].agents;
-            let is_control = |name: &str| self.catalogue.get(name).is_some_and(|crawler| crawler.control_token);
-            let all_are_control = agents.iter().all(|agent| is_control(&agent.name));
-            return if all_are_control { LineStatus::ControlToken } else { LineStatus::NoReaderCame };
+            let is_control =
+                |name: &str| self.plan.request.catalogue.get(name).is_some_and(|crawler| crawler.control_token);
+            if agents.iter().all(|agent| is_control(&agent.name)) {
+                return (Status::Unobservable, Some("its token never appears in logs"));
+            }
+            return (Status::Unobservable, Some("no crawler that reads it was replayed"));
         };
-        let was_blocked = readers.iter().all(|&who| self.plan.baseline_blocks(who, path, &mut context.search));
-        if was_blocked { LineStatus::BlockedByBaseline } else { LineStatus::NoTraffic }
+        if readers.iter().all(|&who| self.plan.baseline_blocks(who, path, &mut context.search)) {
+            return (Status::Unobservable, Some("the baseline already blocks it"));
+        }
+        (Status::NoTraffic, None)
     }
 }

@@ -17,7 +17,6 @@ mod listing;
 mod openings;
 mod operators;
 mod overlaps;
-mod prose;
 mod replacements;
 mod rules;
 mod shares;
@@ -25,56 +24,62 @@ mod totals;
 mod urls;
 mod violations;
 
-use figures::Figures;
+use std::mem;
+
+use figures::RulingSums;
 use rayon::prelude::*;
 
-use super::answers::{self, Answers};
+use super::ReplayOptions;
+use super::harms::Harms;
+use super::protected_urls::{JudgedProtected, judge_protected};
 use super::questions::Questions;
-use super::{Harms, JudgedProtected, ReplayOptions};
+use super::questions::open_pages::OpenPages;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::unit::Unit;
 use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
 use crate::lint::{self, LintResult};
-use crate::project::{Accounts, CountedInput, Evidence, GovernedHost, Plan, PlannedSite, Request, SiteId};
+use crate::project::{
+    Accounting, Accounts, CountedInput, Evidence, GovernedHost, Plan, PlannedSite, QuestionWalk, SiteId,
+};
 use crate::report::{Count, Report, SiteFiles};
-use crate::traffic::Traffic;
+use crate::traffic::{Coverage, Traffic};
 
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
 pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
-    let Plan { traffic, catalogue, request, .. } = *plan;
+    let catalogue = &plan.request.catalogue;
     let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
-    let (checked, replayed) = rayon::join(lint_all, || answers::gather(plan, options));
+    let (checked, walked) = rayon::join(lint_all, || walk(plan, options));
     let checked: TiVec<SiteId, LintResult> = checked.into();
-    let Answers { accounts, mut questions, mut harms, protected } = replayed?;
-    let open_pages = questions.open_pages.take(plan);
-    let urls_at_risk = harms.take_urls();
+    let (accounts, mut questions, protected) = walked?;
+    let open_pages = mem::replace(&mut questions.open_pages, OpenPages::new(plan));
+    let urls_at_risk = questions.harm_checks.harms.take_urls();
     let patterns = questions.patterns.take_busiest(plan)?;
     let changed_urls = questions.changed_urls.take_sorted(plan);
+    let figures = RulingSums::new(plan, &accounts, &questions.rulings);
     let review = Review {
-        traffic,
+        traffic: plan.traffic,
         catalogue,
         options,
-        request,
         plan,
         hosts: plan.hosts(&accounts, |id| accounts.by_host[id] > 0),
-        figures: Figures::new(plan, &accounts, &questions.rulings),
+        unit: plan.unit(figures.headline.all.urls, figures.headline.all.sums.requests),
+        figures,
         accounts,
-        questions,
-        harms,
+        questions: &questions,
+        harms: &questions.harm_checks.harms,
         protected,
     };
 
-    let input = review.counted_input().input()?;
-    let unit = plan.unit(review.figures.headline.all.urls, review.figures.headline.all.sums.requests);
     let mut findings = review.input_findings();
-    let lines = review.lines(&checked, &unit, &mut findings);
+    let lines = review.lines(&checked, &mut findings);
     let mut report = Report {
-        unit: unit.plural(),
-        counted: unit.clone(),
+        unit: review.unit.plural(),
+        counted: review.unit.clone(),
         agents: plan.agent_names(),
         sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
-        input,
+        input: review.counted_input().input()?,
         totals: review.totals(changed_urls.len(), urls_at_risk.len()),
         crawlers: review.crawlers(),
         rules: review.rules(&lines),
@@ -83,7 +88,7 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
         operators: review.operators(),
         patterns: review.patterns(&patterns),
         days: review.days(),
-        at_risk: review.at_risk(&unit, &mut findings),
+        at_risk: review.at_risk(&mut findings),
         opened: review.opened(&mut findings),
         unseen_changes: review.unseen_changes(),
         violations: review.violations(&mut findings),
@@ -96,18 +101,27 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     findings.extend(checked.into_iter().flat_map(|checked| checked.findings));
     at_risk::drop_confirmed_sitemaps(&mut findings);
     let header = &mut report.header;
-    header.checks = review.checks(&unit);
-    header.accepted_findings = finding::drop_accepted(&mut findings, &request.accepted);
+    header.checks = review.checks();
+    header.accepted_findings = finding::drop_accepted(&mut findings, &plan.request.accepted);
     header.findings = finding::fold(findings);
-    review.replay_advice(open_pages, &unit, &mut header.findings)?;
+    review.replay_advice(open_pages, &mut header.findings)?;
     review.add_replacements(&mut header.findings)?;
 
-    report.header.decision = review.decision(&report);
-    report.header.answer = review.answer(&report, None).to_string();
+    report.header.decision = review.decision(&report, None);
+    report.header.answer = review.answer(&report, None);
     report.header.hosts = review.host_rows(&report);
-    report.header.limits = review.limits(&report).iter().map(|limit| limit.message()).collect();
+    report.header.limits = review.limits(&report);
     report.header.gate = review.gate(&report)?;
     Ok(report)
+}
+
+/// Walks the traffic once, to count its requests and to answer every question. Then it judges the protected URLs.
+fn walk(plan: &Plan, options: &ReplayOptions) -> Result<(Accounts, Questions, JudgedProtected)> {
+    let empty = Questions::new(plan, options)?;
+    let new = || (Accounting::new(plan), QuestionWalk::new(plan, empty.clone()));
+    let (accounting, mut walked) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
+    let protected = judge_protected(plan, &mut walked.question)?;
+    Ok((accounting.accounts, walked.question, protected))
 }
 
 /// What each part of a report is worked out from.
@@ -115,15 +129,16 @@ struct Review<'p, 'a> {
     traffic: &'a Traffic,
     catalogue: &'a Catalogue,
     options: &'p ReplayOptions,
-    request: &'a Request,
     plan: &'p Plan<'a>,
     /// Every host that has a file of its own or any request, busiest first.
     hosts: Vec<GovernedHost<'p>>,
     accounts: Accounts,
-    questions: Questions,
-    harms: Harms,
+    questions: &'p Questions,
+    harms: &'p Harms,
+    /// What the figures count: requests, or the URLs, rows or weight of an export.
+    unit: Unit,
     protected: JudgedProtected,
-    figures: Figures,
+    figures: RulingSums,
 }
 
 fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
@@ -139,7 +154,7 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
 
 impl<'a> Review<'_, 'a> {
     fn counted_input(&self) -> CountedInput<'_, 'a> {
-        CountedInput { traffic: self.traffic, plan: self.plan, accounts: &self.accounts }
+        CountedInput { traffic: self.plan.traffic, plan: self.plan, accounts: &self.accounts }
     }
 
     fn site_files(&self, id: SiteId) -> SiteFiles {

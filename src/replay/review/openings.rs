@@ -7,7 +7,7 @@ use super::Review;
 use crate::finding::fact::OpenedTo;
 use crate::finding::{Fact, Finding};
 use crate::project::{Evidence, SiteId, with_evidence};
-use crate::replay::MemberId;
+use crate::replay::cohorts::MemberId;
 use crate::replay::questions::openings::Opening;
 use crate::report::{Opened, UnseenChange};
 use crate::rules::diff::{Cause, OldNew, Reason, RulePair};

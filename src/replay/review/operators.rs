@@ -7,21 +7,21 @@ use super::Review;
 use super::figures::Breakdown;
 use crate::crawler::{Crawler, Purpose};
 use crate::lint;
-use crate::project::SiteId;
+use crate::project::{SiteId, TrafficAmount};
 use crate::report::OperatorRow;
 
 /// Some crawlers' traffic, and how many of their requests would still be made.
 #[derive(Default)]
-struct Taken {
-    figures: Breakdown,
+struct PurposeTraffic {
+    all: TrafficAmount,
     open: u64,
 }
 
 #[derive(Default)]
 struct Operator<'c> {
-    training: Taken,
-    search: Taken,
-    user: Taken,
+    training: PurposeTraffic,
+    search: PurposeTraffic,
+    user: PurposeTraffic,
     all: Breakdown,
     seen: BTreeSet<&'c str>,
 }
@@ -35,7 +35,7 @@ impl<'c> Operator<'c> {
             _ => return,
         };
         let stopped = if crawler.ignores_robots_txt() { 0 } else { figures.blocked.sums.requests };
-        taken.figures.merge(figures);
+        taken.all += figures.all;
         taken.open += figures.all.sums.requests - stopped;
         self.all.merge(figures);
         self.seen.insert(&crawler.name);
@@ -45,7 +45,7 @@ impl<'c> Operator<'c> {
 impl Review<'_, '_> {
     /// It is empty for an export, whose rows are nobody's requests.
     pub(super) fn operators(&self) -> Vec<OperatorRow> {
-        if !self.traffic.metadata().has_log() || self.request.all_traffic {
+        if !self.plan.traffic.metadata().has_log() || self.plan.request.all_traffic {
             return Vec::new();
         }
         let mut operators: BTreeMap<(SiteId, &str), Operator> = BTreeMap::new();
@@ -62,7 +62,7 @@ impl Review<'_, '_> {
     }
 
     fn operator_row(&self, site: SiteId, name: &str, own: &Operator) -> OperatorRow {
-        let crawlers = self.catalogue.crawlers().iter().filter(|crawler| {
+        let crawlers = self.plan.request.catalogue.crawlers().iter().filter(|crawler| {
             let is_for_ai = matches!(crawler.purpose, Purpose::AiTraining | Purpose::AiSearch) && !crawler.retired;
             crawler.operator.as_deref() == Some(name) && (is_for_ai || own.seen.contains(crawler.name.as_str()))
         });
@@ -75,14 +75,14 @@ impl Review<'_, '_> {
         OperatorRow {
             host: self.host(site),
             operator: name.into(),
-            training_requests: own.training.figures.all.sums.requests,
-            training_bytes: self.bytes(own.training.figures.all),
+            training_requests: own.training.all.sums.requests,
+            training_bytes: self.bytes(own.training.all),
             training_open: own.training.open,
-            search_requests: own.search.figures.all.sums.requests,
-            search_bytes: self.bytes(own.search.figures.all),
+            search_requests: own.search.all.sums.requests,
+            search_bytes: self.bytes(own.search.all),
             search_open: own.search.open,
-            user_requests: own.user.figures.all.sums.requests,
-            user_bytes: self.bytes(own.user.figures.all),
+            user_requests: own.user.all.sums.requests,
+            user_bytes: self.bytes(own.user.all),
             user_open: own.user.open,
             landings: self.landings(own.all.all),
             ai_visits: self.ai_visits(own.all.all),

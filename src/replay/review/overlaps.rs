@@ -3,45 +3,38 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::project::{Plan, SiteRule};
+use crate::project::{Plan, SiteRule, add_to};
 use crate::replay::questions::Questions;
 use crate::rules::robots::RuleId;
 
-/// Some rules, named by the one that weighs most.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct OtherRules {
-    pub line: u32,
-    pub is_one_of_several: bool,
-}
-
 /// For each rule, some other rules of its draft, each with a weight.
 #[derive(Default)]
-pub(super) struct Relation(BTreeMap<SiteRule, BTreeMap<RuleId, u64>>);
+pub(super) struct RuleRelation(BTreeMap<SiteRule, BTreeMap<RuleId, u64>>);
 
-impl Relation {
+impl RuleRelation {
     fn add(&mut self, rule: SiteRule, other: RuleId, weight: u64) {
-        let held = self.0.entry(rule).or_default().entry(other).or_default();
-        *held = held.saturating_add(weight);
+        add_to(self.0.entry(rule).or_default().entry(other).or_default(), weight);
     }
 
-    /// Of equal weights, the earlier line is named.
-    pub(super) fn others(&self, rule: SiteRule, plan: &Plan) -> Option<OtherRules> {
+    /// Names a rule's other rules with a verb, as in "line 4 wins" or "line 4 and others win". The heaviest is named, and
+    /// of equal ones the earliest.
+    pub(super) fn others_that(&self, verb: &str, rule: SiteRule, plan: &Plan) -> Option<String> {
         let others = self.0.get(&rule)?;
         let (&heaviest, _) = others.iter().max_by_key(|&(&other, &weight)| (weight, Reverse(other)))?;
         let line = plan.rule(SiteRule { site: rule.site, rule: heaviest }).line;
-        Some(OtherRules { line, is_one_of_several: others.len() > 1 })
+        Some(if others.len() > 1 { format!("line {line} and others {verb}") } else { format!("line {line} {verb}s") })
     }
 }
 
 #[derive(Default)]
-pub(super) struct Overlaps {
+pub(super) struct RuleOverlaps {
     /// Who wins where a rule matches and loses.
-    pub beaten_by: Relation,
+    pub beaten_by: RuleRelation,
     /// Who would give the same verdict were a rule deleted.
-    pub replaced_by: Relation,
+    pub replaced_by: RuleRelation,
 }
 
-impl Overlaps {
+impl RuleOverlaps {
     pub(super) fn new(questions: &Questions) -> Self {
         let mut overlaps = Self::default();
         for (ruling, amount) in &questions.rulings.amounts {
@@ -52,8 +45,8 @@ impl Overlaps {
                 overlaps.replaced_by.add(winner, runner_up, amount.sums.requests);
             }
         }
-        for (outranking, &weight) in &questions.outranked.weights {
-            overlaps.beaten_by.add(outranking.loser, outranking.winner, weight);
+        for (&(loser, winner), &weight) in &questions.outranked.weights {
+            overlaps.beaten_by.add(loser, winner, weight);
         }
         overlaps
     }

@@ -3,32 +3,31 @@
 use std::cmp::Reverse;
 
 use super::Review;
-use super::figures::{Breakdown, Decider, share};
+use super::figures::{Breakdown, share};
 use super::lines::LineRows;
-use super::prose::NO_RULE_MATCHES;
 use crate::project::{SiteCrawler, SiteId};
 use crate::report::{LineRow, RuleRow};
+use crate::rules::robots::RuleId;
 
 impl Review<'_, '_> {
     pub(super) fn rules(&self, lines: &LineRows) -> Vec<RuleRow> {
         let mut rows = Vec::new();
         for (site, lines) in lines.iter_enumerated() {
             for (rule, line) in lines.iter_enumerated() {
-                let of_line = self.rows_of(Decider { site, rule: Some(rule) }, Some(line));
+                let of_line = self.rows_of(site, Some(rule), Some(line));
                 if of_line.is_empty() {
                     rows.push(self.rule_row(site, Some(line), None, &Breakdown::default()));
                 }
                 rows.extend(of_line);
             }
-            rows.extend(self.rows_of(Decider { site, rule: None }, None));
+            rows.extend(self.rows_of(site, None, None));
         }
         rows
     }
 
     /// One for each crawler that it decided anything for, busiest first.
-    fn rows_of(&self, decider: Decider, line: Option<&LineRow>) -> Vec<RuleRow> {
-        let site = decider.site;
-        let by_crawler = self.figures.by_decider.get(&decider).into_iter().flatten();
+    fn rows_of(&self, site: SiteId, rule: Option<RuleId>, line: Option<&LineRow>) -> Vec<RuleRow> {
+        let by_crawler = self.figures.by_decider.get(&(site, rule)).into_iter().flatten();
         let mut rows: Vec<RuleRow> = by_crawler
             .map(|(&crawler, figures)| self.rule_row(site, line, Some(SiteCrawler { site, crawler }), figures))
             .collect();
@@ -51,7 +50,7 @@ impl Review<'_, '_> {
             flips_if_deleted: line.is_some().then_some(figures.flips.sums.requests),
             landings: self.landings(figures.all),
             status: line.map(|line| line.status),
-            status_detail: line.map_or(Some(NO_RULE_MATCHES.into()), |line| line.status_detail.clone()),
+            status_detail: line.map_or(Some("no rule matches".into()), |line| line.status_detail.clone()),
             verdict: line.map(|line| line.verdict).unwrap_or_default(),
             group: line.map(|line| line.group.clone()),
             requests_per_day: self.per_day(figures.all),

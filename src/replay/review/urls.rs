@@ -12,7 +12,7 @@ impl Review<'_, '_> {
     pub(super) fn url_table(&self, urls: Vec<ChangedUrl>) -> UrlTable {
         let mut table = UrlTable::default();
         if self.plan.tells_hosts_apart() || (self.plan.shows_hosts() && !urls.is_empty()) {
-            table.hosts = Some(self.traffic.hosts().to_owned());
+            table.hosts = Some(self.plan.traffic.hosts().to_owned());
         }
         let mut known = HashMap::default();
         let rows = urls.into_iter().map(|url| {

@@ -13,7 +13,7 @@ impl Review<'_, '_> {
     /// `None` if violations were not counted.
     pub(super) fn violations(&self, findings: &mut Vec<Finding>) -> Option<Vec<Violation>> {
         let violations = &self.questions.violations;
-        let live_since = violations.live_since.ok()?;
+        let live_since = violations.live_since?.ok()?;
         let mut by_rule: BTreeMap<(SiteCrawler, RuleId), Evidence> = BTreeMap::new();
         for (violated, evidence) in violations.violated.sorted() {
             // Where the file was never served, no rule was in force.
