@@ -1,4 +1,4 @@
-//! Where every request went, those that get no verdict too.
+//! Counts the requests of each host and client, including the requests that get no verdict.
 
 use std::collections::BTreeSet;
 use std::iter::Sum;
@@ -12,17 +12,17 @@ use crate::base::id::TiVec;
 use crate::traffic::{Accumulator, Cell, ClientId, HostId, StatusClass, UrlTraffic};
 use crate::url;
 
-/// Failed fetches of `/robots.txt` are rare while they are under one in this many.
+/// Failed fetches of `/robots.txt` count as rare while they are fewer than one in this many.
 const RARE_FAILURES: u64 = 100;
 
-/// Counts of requests.
+/// The requests of the traffic, counted by where they went. Visits and protected URLs are not requests.
 pub(crate) struct Accounts {
     pub by_host: TiVec<HostId, u64>,
-    /// On hosts that have a file.
+    /// Each client's requests on the hosts that have a file.
     pub by_client: TiVec<ClientId, u64>,
-    /// Fetches of `/robots.txt`, each counted once however many crawlers it counts for.
+    /// The fetches of `/robots.txt`, each counted once however many crawlers it counts for.
     pub fetches: HashMap<HostId, Fetches>,
-    /// The days on which one of them failed.
+    /// The days on which a fetch of `/robots.txt` failed.
     pub failure_days: BTreeSet<Day>,
     pub unjudged: HashMap<SiteCrawler, UnjudgedRequests>,
 }
@@ -30,12 +30,12 @@ pub(crate) struct Accounts {
 /// How one host answered crawlers' requests for `/robots.txt`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Fetches {
-    /// With the file, or in a way that the log does not show.
+    /// The requests that were answered with the file, or in a way that the log does not show.
     pub served: u64,
     pub redirected: u64,
-    /// With 4xx other than 429.
+    /// The requests that were answered with a 4xx status other than 429.
     pub refused: u64,
-    /// With 5xx or 429.
+    /// The requests that were answered with 5xx or 429.
     pub failed: u64,
 }
 
@@ -44,12 +44,12 @@ impl Fetches {
         self.served + self.redirected + self.refused + self.failed
     }
 
-    /// Whether the file was never there. Redirects may lead to it elsewhere, unless as many requests were refused.
+    /// Returns whether the file was never there. Redirects may lead to it, unless as many requests were refused.
     pub(crate) fn show_no_file(&self) -> bool {
         self.served == 0 && self.refused > 0 && self.refused >= self.redirected
     }
 
-    /// As [`Self::show_no_file`], with failures too.
+    /// Returns whether crawlers never got the file, because their requests were refused or failed.
     pub(crate) fn were_turned_away(&self) -> bool {
         Self { refused: self.refused + self.failed, ..*self }.show_no_file()
     }
@@ -89,13 +89,14 @@ impl Sum for Fetches {
 /// The requests in one crawler's name that get no verdict.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct UnjudgedRequests {
-    /// Of `/robots.txt`.
+    /// The requests for `/robots.txt`.
     pub fetches: u64,
-    /// Those of them that were answered with 5xx or 429.
+    /// The requests for `/robots.txt` that were answered with 5xx or 429.
     pub failed_fetches: u64,
     pub spoofed: u64,
 }
 
+/// The accumulator that fills in [`Accounts`] during a walk.
 pub(crate) struct Accounting<'p, 'a> {
     plan: &'p Plan<'a>,
     pub accounts: Accounts,

@@ -1,4 +1,4 @@
-//! The URLs behind a finding: how many, how much they weigh, and the heaviest by name.
+//! Collects the URLs behind a finding: how many there are, how much they weigh, and which are the heaviest.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -12,21 +12,20 @@ use crate::report::Count;
 use crate::traffic::{LoggedPath, Publicity};
 use crate::url;
 
-/// How many URLs are named.
 const TOP_URLS: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Evidence {
     pub urls: u64,
-    /// Their requests, landings or clicks.
+    /// The sum of the URLs' requests, landings or clicks.
     pub count: u64,
-    /// How many of the URLs each host has.
+    /// The number of URLs on each host.
     pub urls_by_host: BTreeMap<String, u64>,
     /// The heaviest URLs, in order.
     top: Vec<ExampleUrl>,
 }
 
-/// Ordered with the highest count first. No two are equal, so the top is the same however it is gathered.
+/// One of the heaviest URLs. The highest count sorts first, and no two are equal, so timing cannot change the top.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct ExampleUrl {
     count: Reverse<u64>,
@@ -36,7 +35,6 @@ struct ExampleUrl {
 }
 
 impl Evidence {
-    /// Adds one URL.
     pub(crate) fn add(&mut self, count: u64, host: &str, path: LoggedPath) {
         let publicity = path.publicity();
         let path = path.for_matching();
@@ -65,7 +63,7 @@ impl Evidence {
         self.top.truncate(TOP_URLS);
     }
 
-    /// The top URLs as a report may show them.
+    /// Returns the heaviest URLs as a report may show them, which is masked unless they are public.
     pub(crate) fn top(&self, with_hosts: bool) -> Vec<Count> {
         let shown = |example: &ExampleUrl| {
             let host = if with_hosts { &example.host } else { "" };
@@ -82,11 +80,11 @@ impl Evidence {
     }
 }
 
-/// Evidence for each of some keys, such as rules.
+/// The evidence for each of several keys, such as rules.
 #[derive(Clone, Debug)]
 pub(crate) struct EvidenceBy<K> {
     by_key: HashMap<K, Evidence>,
-    /// Memory for the keys of one URL.
+    /// A reused buffer for the keys of one URL.
     counts: Vec<(K, u64)>,
 }
 
@@ -112,7 +110,7 @@ impl<K: Copy + Ord + Hash> EvidenceBy<K> {
         }
     }
 
-    /// Call this at most once for a URL and a key.
+    /// Adds a URL under one key. Call this at most once for a URL and a key.
     #[inline]
     pub(crate) fn add_under(&mut self, url: &JudgedUrl, key: K, count: u64) {
         self.by_key.entry(key).or_default().add(count, url.host_name(), url.logged_path());
@@ -128,7 +126,6 @@ impl<K: Copy + Ord + Hash> EvidenceBy<K> {
         self.by_key.get(&key)
     }
 
-    /// In the order of the keys.
     pub(crate) fn sorted(&self) -> Vec<(K, &Evidence)> {
         let mut all: Vec<_> = self.by_key.iter().map(|(&key, evidence)| (key, evidence)).collect();
         all.sort_by_key(|(key, _)| *key);

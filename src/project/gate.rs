@@ -1,4 +1,4 @@
-//! The gate: whether a report meets the conditions that the user has set for a build to pass.
+//! Decides the gate: whether a report meets the conditions that the user has set for a build to pass.
 
 use super::Request;
 use crate::base::wording::list;
@@ -9,7 +9,7 @@ impl Request {
         self.fail_on.is_some() || !self.required.is_empty()
     }
 
-    /// Holds a report to `fail_on` and `required`. `own_failures` are those of the conditions that only its job has.
+    /// Checks a report against `fail_on` and `required`. `own_failures` come from conditions that only its job has.
     pub(crate) fn gate(&self, header: &Header, input: &Input, own_failures: Vec<String>) -> Gate {
         let mut gate = Gate::default();
         if let Some(least) = self.fail_on {

@@ -1,4 +1,4 @@
-//! What tells one harm of a draft from another.
+//! The key by which the URLs that a draft harms are grouped into findings.
 
 use super::SiteRule;
 use crate::finding::Code;
@@ -7,9 +7,9 @@ use crate::finding::Code;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Standing {
     New,
-    /// It is new, and only for Yandex in a group that its own parser would not give it.
+    /// The harm is new, but it hits only Yandex, through a group that Yandex's own parser would not apply.
     Disputed,
-    /// The baseline blocks it too.
+    /// The baseline blocks the URL too.
     Existing,
 }
 
@@ -19,7 +19,7 @@ impl Standing {
     }
 }
 
-/// The URLs with one key are one finding.
+/// One kind of harm by one rule. All URLs with the same key make one finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct HarmKey {
     pub standing: Standing,

@@ -1,4 +1,4 @@
-//! The hosts that the files govern, and which findings concern each. Every job decides for each host by these.
+//! Lists the hosts that the files govern, and says which findings concern each, so that each gets its own decision.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,7 @@ use super::{Accounts, Plan, SiteId};
 use crate::finding::{Finding, Severity};
 use crate::traffic::HostId;
 
-/// The label of a site that serves all hosts with no file of their own, beside sites that have a host.
+/// The label of the site that serves all other hosts, when some hosts have files of their own.
 pub(super) const OTHER_HOSTS: &str = "*";
 /// Scanners make up host names. A host that shares a file is taken to be real from this many requests on, or from one in
 /// this many of all requests.
@@ -17,11 +17,11 @@ pub(crate) const REQUESTS_OF_A_REAL_HOST: u64 = 100;
 pub(crate) struct GovernedHost<'a> {
     /// The name is empty for the requests that name no host.
     pub name: &'a str,
-    /// Its id, if the traffic has this host.
+    /// The host's id, or `None` if the traffic does not have this host.
     pub id: Option<HostId>,
     pub site: SiteId,
     pub has_own_file: bool,
-    /// Whether it shares a file, and has so little traffic that a scanner may have made it up.
+    /// Whether the host shares a file, and has so little traffic that a scanner may have made it up.
     pub is_minor: bool,
 }
 

@@ -1,4 +1,4 @@
-//! The findings about the input itself, which every job reports.
+//! Makes the findings about the input itself, which every job reports.
 
 use super::{CountedInput, GovernedHost, MaskedValues, by_name, with_evidence};
 use crate::finding::fact::InputFact;
@@ -46,7 +46,7 @@ impl CountedInput<'_, '_> {
         facts
     }
 
-    /// The rules that a masked snapshot cannot judge. One that the baseline has too changes nothing, and is a note.
+    /// Reports the rules that a masked snapshot cannot judge. A rule that the baseline has too is only a note.
     fn unjudged_rules(&self, masked: &MaskedValues) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (unjudged, evidence) in masked.unjudged.sorted() {

@@ -1,4 +1,4 @@
-//! Where every request went.
+//! Sums up the input for a report: how many requests there were, and which of them were replayed or left out.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,10 +10,10 @@ use crate::base::wording::{count, list_with_counts, rounded};
 use crate::report::{Count, Input};
 use crate::traffic::{Client, Traffic};
 
-/// How many hosts and unknown bots a report names.
+/// A report names this many hosts, and this many unknown bots.
 const BUSIEST: usize = 10;
 
-/// Sums requests by name, busiest first. What has no name or no request is left out.
+/// Sums requests by name, and puts the busiest name first. Empty names and names with no request are left out.
 pub(crate) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<(String, u64)> {
     let mut sums: BTreeMap<&String, u64> = BTreeMap::new();
     for (name, requests) in counts {
@@ -30,7 +30,7 @@ fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
     counts.into_iter().take(BUSIEST).map(|(name, requests)| Count { name, requests }).collect()
 }
 
-/// What is known of the input, whatever the files say about it. A review and a follow-up both start from this.
+/// The traffic with its requests counted, whatever the files say. A review and a follow-up both start from this.
 pub(crate) struct CountedInput<'i, 'a> {
     pub traffic: &'i Traffic,
     pub plan: &'i Plan<'a>,
@@ -53,7 +53,7 @@ impl CountedInput<'_, '_> {
         self.by_client().filter(|(client, ..)| **client == Client::Unattributed).map(|(.., requests)| requests).sum()
     }
 
-    /// The requests of each host whose site, or lack of one, is wanted.
+    /// Returns the requests of each host for whose site `is_wanted` holds. A host with no file has the site `None`.
     pub(crate) fn by_host(&self, is_wanted: impl Fn(Option<SiteId>) -> bool) -> impl Iterator<Item = (&String, u64)> {
         let hosts =
             self.plan.traffic.hosts().iter_enumerated().filter(move |(id, _)| is_wanted(self.plan.site_of(*id)));

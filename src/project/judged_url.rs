@@ -1,4 +1,4 @@
-//! One URL as every question sees it: its cells, and what the files say to each crawler that it has traffic for.
+//! Judges one URL: sums its traffic for each crawler, and finds what the draft and the baseline say to that crawler.
 
 use std::cell::RefCell;
 use std::ops::AddAssign;
@@ -19,15 +19,15 @@ use crate::url::Resource;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Ruling {
     pub who: SiteCrawler,
-    /// The draft's rule that decides, if any matches.
+    /// The draft's rule that decides, if any rule matches.
     pub rule: Option<RuleId>,
-    /// The rule that would decide without that one.
+    /// The rule that would decide if `rule` were deleted.
     pub runner_up: Option<RuleId>,
     pub baseline_rule: Option<RuleId>,
     pub blocked: bool,
-    /// Whether it would be blocked without the deciding rule.
+    /// Whether the URL would be blocked if `rule` were deleted.
     pub blocked_without: bool,
-    /// With no baseline, nothing was blocked.
+    /// Whether the baseline blocks the URL. This is false if there is no baseline.
     pub was_blocked: bool,
 }
 
@@ -40,7 +40,7 @@ impl Ruling {
         !self.blocked && self.was_blocked
     }
 
-    /// Whether deleting the deciding rule would change the verdict.
+    /// Returns whether deleting the deciding rule would change the verdict.
     pub(crate) fn flips(&self) -> bool {
         self.blocked != self.blocked_without
     }
@@ -50,15 +50,15 @@ impl Ruling {
     }
 }
 
-/// Some traffic of a crawler.
+/// An amount of a crawler's traffic: its requests, and the visits that depend on it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TrafficAmount {
     pub sums: Sums,
-    /// Distinct URLs that it requested, or that an export lists. A row of an export can weigh nothing.
+    /// The number of distinct URLs that the crawler requested or an export lists, including rows that weigh nothing.
     pub urls: u64,
-    /// Visits from its search engine.
+    /// The visits from the crawler's search engine.
     pub landings: u64,
-    /// Visits from the assistants whose answers it governs.
+    /// The visits from the AI assistants whose answers the crawler governs.
     pub ai_visits: u64,
 }
 
@@ -67,7 +67,7 @@ impl TrafficAmount {
         self.landings.saturating_add(self.ai_visits)
     }
 
-    /// Its requests, where a row that weighs nothing counts as one.
+    /// Returns the number of requests, but at least one for each URL, as a row of an export can weigh nothing.
     pub(crate) fn requests_or_urls(&self) -> u64 {
         self.sums.requests.max(self.urls)
     }
@@ -90,33 +90,34 @@ pub(crate) struct Crawl {
 }
 
 impl Crawl {
-    /// False where the URL has only visits.
+    /// Returns whether the crawler requested the URL. Otherwise the URL only has visits that depend on this crawler.
     pub(crate) fn was_requested(&self) -> bool {
         self.amount.urls > 0
     }
 }
 
+/// One distinct URL with all its traffic and its verdicts. This is what every [`Question`](super::Question) sees.
 pub(crate) struct JudgedUrl<'u, 'a> {
     pub plan: &'u Plan<'a>,
     pub site: SiteId,
     pub host: HostId,
-    /// The whole path, for matching. What is kept for a report must come from [`Self::logged_path`].
+    /// The unmasked path, for matching. A path that is kept for a report must come from [`Self::logged_path`].
     pub path: &'u [u8],
-    /// One for each crawler that it has requests or visits for.
+    /// One entry for each crawler that the URL has requests or visits for.
     pub crawls: &'u [Crawl],
     pub has_image_visits: bool,
-    /// Whether it has landings or AI visits, or a weight that stands for them.
+    /// Whether the URL has landings or AI visits, or a weight that stands for them.
     pub has_visits: bool,
-    /// Whether it has any [`Self::blocked_search_crawls`].
+    /// Whether the draft blocks the URL for a search crawler that requested it.
     pub is_blocked_for_search: bool,
-    /// Anyone's requests that succeeded, or whose status is not known. `None` if it has no such cell.
+    /// The requests, by anyone, that succeeded or whose status is unknown. `None` means that the URL was never served.
     pub served: Option<u64>,
     traffic: &'u UrlTraffic<'u>,
     files: &'u PlannedSite<'a>,
     memo: &'u RefCell<Memo>,
 }
 
-/// The memory that one thread judges its URLs in.
+/// The buffers that one thread reuses to judge its URLs.
 pub(crate) struct Workspace {
     memo: RefCell<Memo>,
     amounts: Vec<(CrawlerId, TrafficAmount)>,
@@ -128,7 +129,7 @@ impl Workspace {
         Self { memo: RefCell::new(Memo::new(plan)), amounts: Vec::new(), crawls: Vec::new() }
     }
 
-    /// `None` for a URL on a host that has no file.
+    /// Judges a URL, or returns `None` if its host has no file.
     #[inline]
     pub(crate) fn judge<'u, 'a>(
         &'u mut self,
@@ -226,14 +227,14 @@ impl JudgedUrl<'_, '_> {
         self.files.by_crawler()[crawl.ruling.who.crawler]
     }
 
-    /// For any crawler, whether it came or not.
+    /// Returns the draft's decision for the crawler with these matchers, whether or not it requested the URL.
     #[inline(always)]
     pub(crate) fn draft_decision(&self, matchers: MatcherPair) -> MatchResult {
         let mut memo = self.memo.borrow_mut();
         memo.get(self.site, MatchedFile::Draft, &self.files.draft_matchers, matchers.draft, self.path).decision
     }
 
-    /// As [`Self::draft_decision`]. With no baseline, no rule matches.
+    /// Returns the baseline's decision for the crawler with these matchers. With no baseline, no rule matches.
     #[inline(always)]
     pub(crate) fn baseline_decision(&self, matchers: MatcherPair) -> MatchResult {
         let (Some(all), Some(id)) = (&self.files.baseline_matchers, matchers.baseline) else {
@@ -242,7 +243,7 @@ impl JudgedUrl<'_, '_> {
         self.memo.borrow_mut().get(self.site, MatchedFile::Baseline, all, id, self.path).decision
     }
 
-    /// Visits the draft's rules that match for a crawler, and are neither the winner nor next to it.
+    /// Calls `visit` for each rule of the draft that matches for a crawler, except the winner and the runner-up.
     #[inline]
     pub(crate) fn for_each_outranked(&self, crawl: &Crawl, visit: impl FnMut(RuleId)) {
         if crawl.ruling.runner_up.is_none() {
@@ -259,7 +260,7 @@ impl JudgedUrl<'_, '_> {
         slot.outranked.iter().copied().for_each(visit);
     }
 
-    /// The cells that a crawl's requests were summed from.
+    /// Returns the cells that a crawler's requests for this URL were summed from.
     #[inline]
     pub(crate) fn cells_of(&self, crawl: &Crawl) -> impl Iterator<Item = &Cell> {
         let is_robots_txt = url::is_robots_txt(self.path);
@@ -270,23 +271,21 @@ impl JudgedUrl<'_, '_> {
         })
     }
 
-    /// Everyone's.
+    /// Returns the cells of all clients, people included.
     pub(crate) fn cells(&self) -> &[Cell] {
         self.traffic.cells
     }
 
-    /// Some of the pages that load it.
+    /// Returns a sample of the pages that load this URL.
     pub(crate) fn pages(&self) -> &[Page<'_>] {
         self.traffic.pages
     }
 
-    /// Those of the search crawlers that requested it.
     #[inline]
     pub(crate) fn search_crawls(&self) -> impl Iterator<Item = &Crawl> {
         self.crawls.iter().filter(|crawl| self.is_search(crawl))
     }
 
-    /// Those of them that the draft keeps from it.
     #[inline]
     pub(crate) fn blocked_search_crawls(&self) -> impl Iterator<Item = &Crawl> {
         self.crawls.iter().filter(|crawl| crawl.ruling.blocked && self.is_search(crawl))
@@ -297,8 +296,8 @@ impl JudgedUrl<'_, '_> {
         crawl.was_requested() & (self.plan.crawler(crawl.ruling.who.crawler).purpose == Purpose::Search)
     }
 
-    /// What it earns from search through each crawler: its landings, or its weight in an export. That weight is the
-    /// same for every agent, so it is given once, for the one that it is blocked for if there is one.
+    /// Returns what the URL earns from search through each crawler: its landings, or its weight in an export. The
+    /// weight is the same for every agent, so it is given once, preferably for an agent that is blocked.
     #[inline]
     pub(crate) fn earnings(&self) -> impl Iterator<Item = (&Crawl, u64)> {
         let mut weighed = None;
@@ -312,7 +311,7 @@ impl JudgedUrl<'_, '_> {
         landed.chain(weighed).filter(|(_, earned)| *earned > 0)
     }
 
-    /// Each count of visits to it from image search, with the engine's crawler of pages.
+    /// Returns the URL's visits from image search, each count with its search engine's crawler of pages.
     pub(crate) fn image_visits(&self) -> impl Iterator<Item = (CrawlerId, u64)> {
         self.traffic.cells.iter().filter_map(|cell| {
             let role = self.plan.role(cell.client());
@@ -321,7 +320,7 @@ impl JudgedUrl<'_, '_> {
         })
     }
 
-    /// `None` unless the draft blocks it for a crawl's crawler.
+    /// Returns the key of a harm to this URL, or `None` unless the draft blocks it for the crawler of `crawl`.
     #[inline]
     pub(crate) fn harm_key(&self, code: Code, crawl: &Crawl) -> Option<HarmKey> {
         let ruling = &crawl.ruling;
@@ -329,20 +328,20 @@ impl JudgedUrl<'_, '_> {
         Some(HarmKey { standing: self.plan.standing(ruling.who, rule.rule, ruling.was_blocked), code, rule })
     }
 
-    /// As [`Self::harm_key`], for any crawler, whether it came or not.
+    /// Returns the key of a harm to this URL for any crawler, whether or not it came, or `None` if that is not blocked.
     #[inline]
     pub(crate) fn harm_key_by(&self, code: Code, matchers: MatcherPair) -> Option<HarmKey> {
         let rule = SiteRule { site: self.site, rule: self.draft_decision(matchers).blocking_rule()? };
         Some(HarmKey { standing: Standing::given(self.baseline_decision(matchers).blocked), code, rule })
     }
 
-    /// Returns its path, with whether that is public.
+    /// Returns the path, marked as public or private.
     #[inline]
     pub(crate) fn logged_path(&self) -> LoggedPath<'_> {
         self.plan.listed_paths.vouch_for(self.plan.traffic.logged_path(self.traffic))
     }
 
-    /// Returns whether it is an image: by its extension or, where it has none, by being fetched only by crawlers of images.
+    /// Returns whether the URL is an image, by its extension or else because only crawlers of images fetch it.
     #[inline]
     pub(crate) fn is_image(&self) -> bool {
         match url::resource(self.path) {
@@ -361,7 +360,7 @@ impl JudgedUrl<'_, '_> {
         &self.plan.traffic.hosts()[self.host]
     }
 
-    /// Whether the user has accepted the findings with this code for this URL.
+    /// Returns whether the user has accepted the findings with this code for this URL.
     pub(crate) fn is_accepted_for(&self, code: Code) -> bool {
         self.plan.request.accepts(code, self.path)
     }

@@ -1,4 +1,4 @@
-//! What the traffic itself says must stay crawlable: the rows of exports beside a log, and the images of sitemaps.
+//! Finds the protected URLs that come with the traffic: the rows of exports beside a log, and the images of sitemaps.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;

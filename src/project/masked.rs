@@ -1,4 +1,4 @@
-//! Which rules may look at text that a snapshot has masked, and so cannot be judged for some URLs?
+//! Finds the rules that cannot be judged for some URLs, because they may look at text that a snapshot has masked.
 //!
 //! A rule is reported only where its verdict could change a figure or a finding: the URL has something to lose, or the
 //! draft may open it. A URL that people only browse loses nothing by being blocked.
@@ -22,9 +22,9 @@ pub(super) struct UnjudgedRule {
 
 #[derive(Clone)]
 pub(crate) struct MaskedValues {
-    /// The counts are anyone's successful requests.
+    /// The URLs that each rule cannot be judged for, counted by anyone's successful requests.
     pub(super) unjudged: EvidenceBy<UnjudgedRule>,
-    /// It is empty unless the traffic is masked.
+    /// The rules of each site. This is empty unless the traffic is masked.
     sites: Arc<TiVec<SiteId, MaskedSiteRules>>,
 }
 

@@ -1,6 +1,6 @@
-//! The decisions on the current URL, so that each matcher runs at most once for it, however many ask.
+//! Caches the decisions on the current URL, so that each matcher runs at most once for it, however many questions ask.
 //!
-//! Without it, a replay takes 4% more instructions.
+//! Without this cache, a replay takes 4% more instructions.
 
 use super::{Plan, SiteId};
 use crate::base::id::TiVec;
@@ -14,7 +14,7 @@ pub(super) enum MatchedFile {
 }
 
 pub(super) struct Memo {
-    /// Counts URLs. A slot with an older count is about an earlier URL, so nothing has to be cleared.
+    /// The number of the current URL. A slot with an older number is stale, so nothing has to be cleared.
     current_url: u64,
     sites: TiVec<SiteId, SiteSlots>,
     search: Search,
@@ -29,7 +29,7 @@ struct SiteSlots {
 pub(super) struct Slot {
     url: u64,
     pub decision: MatchResult,
-    /// The rules of the shapes that match and come third or later.
+    /// The rules that match and rank third or lower.
     pub outranked: Vec<RuleId>,
 }
 
@@ -48,7 +48,7 @@ impl Memo {
         self.current_url += 1;
     }
 
-    /// What one of a file's `matchers` makes of the current URL, whose path is `path`.
+    /// Returns what the matcher `id` of a file makes of the current URL, whose path is `path`.
     #[inline(always)]
     pub(super) fn get(
         &mut self,

@@ -1,7 +1,8 @@
 //! What every job on traffic shares: the request, and the way that a URL is judged.
 //!
-//! A [`Plan`] says which crawlers are judged by which rules on which host. A walk over the traffic turns each distinct
-//! URL into a [`JudgedUrl`], and shows it to a job's [`Question`]s.
+//! A [`Request`] holds the user's files and settings. From it and the traffic, a [`Plan`] works out which crawlers are
+//! judged by which rules on which host. A walk over the traffic then turns each distinct URL into a [`JudgedUrl`], and
+//! shows it to a job's [`Question`]s, each of which gathers one kind of figure.
 
 mod accounting;
 mod evidence;
@@ -43,7 +44,7 @@ pub use weight::WeightKind;
 /// Crawlers keep a robots.txt for a day, so only the second day after it went live is sure to be under it.
 pub(crate) const DAYS_OF_GRACE: u16 = 2;
 
-/// Adds to a sum of visits. Visits are in no total that has a limit, so their sums must saturate.
+/// Adds to a sum without overflowing. Sums of visits need this, as visits are in no total that has a limit.
 #[inline]
 pub(crate) fn add_to(sum: &mut u64, more: u64) {
     *sum = sum.saturating_add(more);

@@ -1,4 +1,4 @@
-//! Who is judged by which rules: the sites, the crawlers, and each crawler's matchers on each site.
+//! Works out who is judged by which rules: the sites, the crawlers, and each crawler's matchers on each site.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -22,11 +22,11 @@ use crate::rules::robots::{GroupId, Robots, Rule, RuleId};
 use crate::traffic::{Client, ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
 use crate::url;
 
-/// The steps that proving the changes between a baseline and a draft may take.
+/// The number of steps that proving the changes between a baseline and a draft may take.
 const DIFF_STEP_LIMIT: u64 = 10_000_000;
 
 id! {
-    /// A [`Site`], by its place among those that were given.
+    /// The index of a [`Site`] in the plan.
     #[derive(Serialize, Deserialize)]
     pub(crate) struct SiteId;
 }
@@ -45,18 +45,18 @@ pub(crate) struct SiteRule {
     pub rule: RuleId,
 }
 
-/// What one crawler reads in a site's draft, and in its baseline.
+/// The matchers of the groups that one crawler reads in a site's draft and in its baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MatcherPair {
     pub draft: MatcherId,
     pub baseline: Option<MatcherId>,
 }
 
-/// It is made once, and shared by all threads.
+/// A request, prepared for judging some traffic. It is made once, and shared by all threads.
 pub(crate) struct Plan<'a> {
     pub traffic: &'a Traffic,
     pub request: &'a Request,
-    /// Those of the options, with those that the traffic lists.
+    /// The protected URLs of the request, together with those that the traffic lists.
     pub protected: Cow<'a, Protected>,
     /// The named hosts of the logs or, where there is no log, of the exports.
     pub(super) own_hosts: BTreeSet<&'a String>,
@@ -69,10 +69,11 @@ pub(crate) struct Plan<'a> {
     site_of_host: TiVec<HostId, Option<SiteId>>,
 }
 
+/// A [`Site`] with its files compiled for matching.
 pub(crate) struct PlannedSite<'a> {
-    /// In normal form. `None` is every host that no other site has.
+    /// The host in normal form, or `None` for every host that no other site has.
     pub host: Option<String>,
-    /// What the tables call it. `None` where no site has a host.
+    /// The name of the site in tables, or `None` if no site has a host.
     pub label: Option<String>,
     pub draft: &'a Robots,
     pub baseline: Option<&'a Robots>,
@@ -86,7 +87,7 @@ pub(crate) struct PlannedSite<'a> {
 }
 
 impl<'a> Plan<'a> {
-    /// There is at least one site. Either all sites have a baseline, or none has.
+    /// Makes the plan. There must be at least one site, and either all sites have a baseline or none has.
     pub(crate) fn new(request: &'a Request, sites: &'a [Site], traffic: &'a Traffic) -> Result<Self> {
         request.cancel().check()?;
         let roles = Roles::new(traffic, sites, request);
@@ -117,7 +118,7 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    /// There is at least one.
+    /// Returns the sites, of which there is at least one.
     pub(crate) fn sites(&self) -> &TiSlice<SiteId, PlannedSite<'a>> {
         &self.sites
     }
@@ -127,13 +128,13 @@ impl<'a> Plan<'a> {
         &self.sites[id]
     }
 
-    /// The site that governs a host of the traffic, if one does.
+    /// Returns the site that governs a host of the traffic, if one does.
     #[inline]
     pub(crate) fn site_of(&self, host: HostId) -> Option<SiteId> {
         self.site_of_host[host]
     }
 
-    /// The site that governs any host in normal form, if one does.
+    /// Returns the site that governs the host of this name, if one does. The name must be in normal form.
     pub(crate) fn site_for(&self, host: &str) -> Option<SiteId> {
         let own = self.sites.position(|site| site.host.as_deref() == Some(host));
         own.or_else(|| self.sites.position(|site| site.host.is_none()))
@@ -152,7 +153,7 @@ impl<'a> Plan<'a> {
         &self.roles.crawlers
     }
 
-    /// The crawlers of the request, or Googlebot. There is at least one.
+    /// Returns the crawlers that the request names, or else Googlebot. There is at least one.
     pub(crate) fn agents(&self) -> &[CrawlerId] {
         &self.roles.agents
     }
@@ -161,7 +162,7 @@ impl<'a> Plan<'a> {
         self.agents().iter().map(|&agent| self.crawler(agent).name.clone()).collect()
     }
 
-    /// Whether a crawler's addresses were checked, so that its impostors are set aside.
+    /// Returns whether a crawler's addresses were checked, so that its impostors are set aside.
     pub(crate) fn is_verified(&self, crawler: CrawlerId) -> bool {
         self.roles.verified.contains(&crawler)
     }
@@ -170,8 +171,8 @@ impl<'a> Plan<'a> {
         self.role(client).place
     }
 
-    /// The crawlers that a client's requests can be held against. Those with no user agent count only for crawlers
-    /// that the options name.
+    /// Returns the crawlers that a client's requests can be held against. Requests with no user agent count only for
+    /// crawlers that the request names.
     #[inline]
     pub(crate) fn senders(&self, client: ClientId) -> &[CrawlerId] {
         let role = self.role(client);
@@ -184,7 +185,6 @@ impl<'a> Plan<'a> {
         &self.roles.by_client[client]
     }
 
-    /// All sites have a baseline, or none has.
     pub(crate) fn has_baseline(&self) -> bool {
         self.sites.iter().any(|site| site.baseline.is_some())
     }
@@ -200,28 +200,27 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Whether the traffic is for several hosts.
     pub(crate) fn has_several_hosts(&self) -> bool {
         self.own_hosts.len() > 1
     }
 
-    /// Whether hosts have files of their own.
+    /// Returns whether any host has a file of its own.
     pub(crate) fn tells_hosts_apart(&self) -> bool {
         self.sites.first().is_some_and(|site| site.label.is_some())
     }
 
-    /// Whether a path alone would not say which URL is meant.
+    /// Returns whether URLs must be shown with their hosts, because a path alone would be ambiguous.
     pub(crate) fn shows_hosts(&self) -> bool {
         self.tells_hosts_apart() || self.has_several_hosts()
     }
 
-    /// The draft's decision on any path.
+    /// Returns the draft's decision on any path, whether or not the traffic has it.
     pub(crate) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> MatchResult {
         let site = &self.sites[who.site];
         site.draft_matchers.get(site.by_crawler[who.crawler].draft).judge(path, search)
     }
 
-    /// Whether the drafts leave a page open to any crawler.
+    /// Returns whether the drafts leave a page open to `crawler`, which need not be one of the plan's.
     pub(crate) fn is_crawlable(&self, crawler: &Crawler, page: &Page, search: &mut Search) -> bool {
         let (host, path) = page.authority_and_path();
         // A page on a host with no file is not blocked by any that is under review.
@@ -229,7 +228,7 @@ impl<'a> Plan<'a> {
         !self.site(site).draft_matchers.of(crawler).judge(path, search).blocked
     }
 
-    /// Of the harm that a rule of the draft does to a crawler.
+    /// Returns whether a rule's harm to a crawler is new, is disputed, or is done by the baseline too.
     #[inline]
     pub(crate) fn standing(&self, who: SiteCrawler, rule: RuleId, was_blocked: bool) -> Standing {
         let site = &self.sites[who.site];
@@ -239,7 +238,7 @@ impl<'a> Plan<'a> {
         Standing::given(was_blocked)
     }
 
-    /// Whether there is a baseline, and it blocks a path.
+    /// Returns whether there is a baseline and it blocks a path.
     pub(crate) fn baseline_blocks(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> bool {
         let site = &self.sites[who.site];
         let (Some(matchers), Some(id)) = (&site.baseline_matchers, site.by_crawler[who.crawler].baseline) else {
@@ -248,14 +247,14 @@ impl<'a> Plan<'a> {
         matchers.get(id).judge(path, search).blocked
     }
 
-    /// The proven changes between a site's baseline and its draft. The proof runs when it is first asked for.
+    /// Returns the proven changes from a site's baseline to its draft. The proof runs when it is first asked for.
     pub(crate) fn diff(&self, site: SiteId) -> Option<&Diff> {
         let site = &self.sites[site];
         let matchers = OldNew { old: site.baseline_matchers.as_ref()?, new: &site.draft_matchers };
         Some(site.diff.get_or_init(|| diff::compare(matchers, &self.compared_crawlers(site), DIFF_STEP_LIMIT)))
     }
 
-    /// Those for whom a site's two files are compared, whether they came or not. The best known are first.
+    /// Returns the crawlers for which a site's two files are compared, whether or not they came, best known first.
     pub(crate) fn compared_crawlers(&self, site: &PlannedSite) -> Vec<Crawler> {
         let Some(baseline) = site.baseline else { return Vec::new() };
         let all = || diff::all_crawlers(&self.request.catalogue, OldNew { old: baseline, new: site.draft });
@@ -264,12 +263,12 @@ impl<'a> Plan<'a> {
         crawlers
     }
 
-    /// Those that assets and images are judged for, whether they came or not.
+    /// Returns the crawlers that assets and images are judged for, whether or not they came.
     pub(crate) fn main_crawlers(&self) -> Vec<Crawler> {
         self.chosen_crawlers().unwrap_or_else(|| self.request.catalogue.main_search_crawlers().cloned().collect())
     }
 
-    /// The agents, if the options limit the replay to them.
+    /// Returns the agents, if the request limits the job to them.
     fn chosen_crawlers(&self) -> Option<Vec<Crawler>> {
         let agents = self.agents().iter().map(|&id| self.crawler(id).clone());
         self.request.is_for_agents_only().then(|| agents.collect())
@@ -277,7 +276,7 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> PlannedSite<'a> {
-    /// Unless the sites go `by_host`, the one site is for all traffic.
+    /// Compiles a site. Unless `by_host` is set, it is the only site and governs all traffic.
     fn new(site: &'a Site, by_host: bool, roles: &Roles) -> Self {
         let host = site.host.clone().filter(|_| by_host);
         let disputed = |crawler: &Crawler| {
@@ -299,7 +298,7 @@ impl<'a> PlannedSite<'a> {
         planned
     }
 
-    /// The matchers of each crawler that is replayed.
+    /// Returns the matchers of each crawler that is replayed.
     #[inline]
     pub(crate) fn by_crawler(&self) -> &TiSlice<CrawlerId, MatcherPair> {
         &self.by_crawler
@@ -312,7 +311,7 @@ impl<'a> PlannedSite<'a> {
         }
     }
 
-    /// Of the crawlers that read the same groups in both files, the first stands for all.
+    /// Keeps the first of each set of crawlers that read the same groups in both files.
     pub(crate) fn representatives(&self, crawlers: impl IntoIterator<Item = Crawler>) -> Vec<Representative> {
         let mut seen = HashSet::default();
         let all = crawlers.into_iter().map(|crawler| Representative { matchers: self.matchers_for(&crawler), crawler });
@@ -320,7 +319,7 @@ impl<'a> PlannedSite<'a> {
     }
 }
 
-/// A crawler that stands for all those with the same matchers on one site.
+/// A crawler that stands for all crawlers with the same matchers on one site.
 pub(crate) struct Representative {
     pub crawler: Crawler,
     pub matchers: MatcherPair,

@@ -1,4 +1,4 @@
-//! URLs that must stay crawlable, read from exports and sitemaps.
+//! Reads the URLs that must stay crawlable from exports and sitemaps.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,20 +16,20 @@ const CLICK_LIMIT: u64 = 1 << 36;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ProtectedUrl {
-    /// It may be empty.
+    /// The host, which is empty if the list names none.
     pub host: String,
-    /// Encoded.
+    /// The percent-encoded path and query.
     pub path: Vec<u8>,
 }
 
 /// URLs that must stay crawlable, with their clicks, their hreflang alternates and their images.
 #[derive(Clone, Debug, Default)]
 pub struct Protected {
-    /// Each with its clicks, or 0 where the file has none.
+    /// Each URL with its clicks, or with 0 if its file has no clicks.
     pub(crate) urls: BTreeMap<ProtectedUrl, u64>,
-    /// Each set of translations, sorted.
+    /// The sets of URLs that are translations of each other. Each set is sorted.
     pub(crate) alternates: Vec<Vec<ProtectedUrl>>,
-    /// Those that sitemaps list for their pages.
+    /// The images that sitemaps list for their pages.
     pub(crate) images: BTreeSet<ProtectedUrl>,
     warnings: Vec<Warning>,
 }
@@ -56,7 +56,7 @@ impl Protected {
         Ok(all)
     }
 
-    /// What a user should know about how the files were read.
+    /// Returns what a user should know about how the files were read.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -66,7 +66,7 @@ impl Protected {
         self.urls.keys().chain(self.alternates.iter().flatten()).chain(&self.images)
     }
 
-    /// Adds the other's URLs, and not its warnings.
+    /// Adds the URLs of `other`, but not its warnings.
     pub(crate) fn merge(&mut self, other: Self) {
         for (url, clicks) in other.urls {
             self.add(url, clicks);
@@ -81,7 +81,7 @@ impl Protected {
     }
 }
 
-/// One worker's share.
+/// The protected URLs that one thread has read.
 #[derive(Default)]
 struct ProtectedSink {
     read: Protected,

@@ -1,13 +1,13 @@
-//! Which draft, if any, governs the host of a protected URL.
+//! Decides which draft, if any, governs the host of a protected URL.
 
 use std::collections::BTreeSet;
 
 use super::{Plan, ProtectedUrl, SiteId};
 
-/// Lists can hold other sites' URLs, which a draft with no host must not be applied to.
+/// The hosts whose protected URLs are judged. A list can hold other websites' URLs, which no draft applies to.
 pub(crate) struct ProtectedHosts<'p, 'a> {
     plan: &'p Plan<'a>,
-    /// The hosts of the traffic or, if the lists name only others, the lists' own.
+    /// The hosts that a draft with no host governs: those of the traffic or, if the lists name only others, theirs.
     of_draft_with_no_host: BTreeSet<&'p String>,
 }
 

@@ -1,4 +1,4 @@
-//! The way that a job gathers figures from the traffic: it puts questions to each judged URL.
+//! Defines how a job gathers figures from the traffic: it puts questions to each judged URL.
 
 use super::{JudgedUrl, Plan, Workspace};
 use crate::traffic::{Accumulator, UrlTraffic};

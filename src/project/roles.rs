@@ -1,4 +1,4 @@
-//! Which crawlers are replayed, and where each client's requests go.
+//! Decides which crawlers are replayed, and where each client's requests are counted.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,7 @@ use crate::crawler::Crawler;
 use crate::traffic::{Client, ClientId, Traffic, Verification, Visit};
 
 id! {
-    /// A crawler that is replayed. Ids are the same in every run on the same input.
+    /// The index of a replayed crawler. It is the same in every run on the same input.
     #[derive(Serialize, Deserialize)]
     pub(crate) struct CrawlerId;
 }
@@ -18,31 +18,34 @@ id! {
 /// Where a client's requests are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
+    /// The requests are judged for a crawler.
     Replayed,
-    /// Rows of an export: replayed, and `/robots.txt` among them is a URL like any other.
+    /// The rows of an export are judged too, and `/robots.txt` among them is a URL like any other.
     Listed,
+    /// The client names a crawler, but its address is not that crawler's.
     Spoofed,
+    /// The client is a crawler that the request leaves out.
     Filtered,
     UnknownBot,
     Person,
-    /// Not requests of their own.
+    /// The client stands for people's visits, whose requests are already counted as a person's.
     Visit(Visit),
-    /// Rows of an export beside a log, and the images of a sitemap. They are no requests.
+    /// The client stands for the rows of an export beside a log, or the images of a sitemap. These are not requests.
     Protected,
 }
 
-/// What a replay does with one client's cells.
+/// What a job does with one client's traffic.
 #[derive(Clone, Debug)]
 pub(crate) struct ClientRole {
     pub place: Place,
-    /// The crawlers that they count for.
+    /// The crawlers that the client's requests or visits count for.
     pub crawlers: Vec<CrawlerId>,
-    /// Whether its requests were made by the crawler that they are judged for.
+    /// Whether the requests were really made by the crawler that they are judged for.
     pub is_own: bool,
 }
 
 impl ClientRole {
-    /// Whether its requests for a URL get a verdict. A crawler's fetches of `/robots.txt` get none.
+    /// Returns whether the client's requests for a URL get a verdict. A crawler's fetches of `/robots.txt` get none.
     #[inline]
     pub(crate) fn is_judged(&self, is_robots_txt: bool) -> bool {
         self.place == Place::Listed || (self.place == Place::Replayed && !is_robots_txt)
@@ -85,7 +88,7 @@ struct RolesBuilder<'a> {
     traffic: &'a Traffic,
     sites: &'a [Site],
     request: &'a Request,
-    /// By name in lower case.
+    /// The id of each crawler, by its name in lower case.
     ids: BTreeMap<String, CrawlerId>,
     roles: Roles,
 }
@@ -96,7 +99,7 @@ impl RolesBuilder<'_> {
         *id.or_insert_with(|| self.roles.crawlers.push_and_get_key(crawler))
     }
 
-    /// The crawler of this name if it is replayed, and otherwise the place of its requests.
+    /// Returns the crawler of this name if it is replayed, and otherwise the place of its requests.
     fn crawler_called(&mut self, name: &str) -> Result<CrawlerId, Place> {
         if let Some(&id) = self.ids.get(&name.to_ascii_lowercase()) {
             return Ok(id);
@@ -113,7 +116,7 @@ impl RolesBuilder<'_> {
         if self.request.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.enrol(crawler)) }
     }
 
-    /// The crawler that some visits are judged for, unless the options leave it out. It need not have come.
+    /// Returns the crawler that some visits are judged for, unless the request leaves it out. It need not have come.
     fn governing(&mut self, token: &str) -> Option<CrawlerId> {
         match self.crawler_called(token) {
             Err(Place::UnknownBot) if !self.request.is_for_agents_only() => Some(self.enrol(Crawler::named(token))),

@@ -1,4 +1,4 @@
-//! What the column that weights an export counts.
+//! Says what the column that weights an export counts: visits, or crawlers' requests.
 
 use std::str::FromStr;
 

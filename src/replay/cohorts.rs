@@ -1,6 +1,6 @@
-//! Crawlers that read the same rules in the same order, in both of a site's files. They are judged as one.
+//! Sorts crawlers into cohorts: those that read the same rules in the same order in both files are judged as one.
 //!
-//! A list of bad bots gives each of hundreds a group of its own, and all are one cohort.
+//! A list of bad bots gives each of hundreds a group of its own, and all of them make one cohort.
 
 use foldhash::HashMap;
 
@@ -11,17 +11,17 @@ use crate::rules::matcher::{JointMatcher, ReaderId};
 use crate::rules::robots::{GroupId, Robots, RuleId};
 
 id! {
-    /// A crawler's place among those that the cohorts were made of.
+    /// The index of a crawler among those that the cohorts were made of.
     pub(crate) struct MemberId;
 }
 id! {
-    /// The groups of one file that have the same rules in the same order.
+    /// An id that all groups of one file share if they have the same rules in the same order.
     struct ContentId;
 }
 
 pub(super) struct Cohorts {
     pub crawlers: TiVec<MemberId, Crawler>,
-    /// The first of each is the one that is judged.
+    /// The crawlers of each cohort. Only the first is judged.
     pub members: TiVec<ReaderId, Vec<MemberId>>,
     pub matchers: OldNew<JointMatcher>,
 }
@@ -46,7 +46,7 @@ impl Cohorts {
         Self { crawlers, members, matchers }
     }
 
-    /// The rule that is to `member` what `rule` is to the first of its cohort.
+    /// Returns the rule in `member`'s own groups that corresponds to `rule` in those of its cohort's first member.
     pub(super) fn own_rule(&self, file: &Robots, cohort: ReaderId, member: MemberId, rule: RuleId) -> RuleId {
         let groups_of = |member: MemberId| file.choose(&self.crawlers[member].tokens).groups;
         let group = file.rules[rule].group;

@@ -1,4 +1,4 @@
-//! What a draft costs: the URLs that matter and that each rule blocks, summed for findings and listed one by one.
+//! Records what a draft costs: the URLs that matter and that each rule blocks, as sums for findings and one by one.
 
 use std::cmp::Reverse;
 
@@ -10,12 +10,12 @@ use crate::finding::Code;
 use crate::project::{Crawl, Evidence, HarmKey, JudgedUrl, Plan, SiteRule, Standing, add_to};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
 
-/// What one URL has at stake.
+/// The traffic that one harmed URL stands to lose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TrafficAtRisk {
     /// An image's visits from search engines.
     pub image_visits: u64,
-    /// Its visits, clicks or requests, as the code has it.
+    /// The URL's visits, clicks or requests, depending on the kind of harm.
     pub count: u64,
 }
 
@@ -25,7 +25,7 @@ impl TrafficAtRisk {
     }
 }
 
-/// Ordered as they are listed. Two are equal only if they look the same.
+/// A row of the list of URLs at risk. Rows sort in the order of the list, and are equal only if they look the same.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct HarmedUrl {
     pub standing: Standing,
@@ -42,21 +42,22 @@ pub(crate) struct HarmSums {
     pub image_visits: u64,
 }
 
+/// The harms that were found. Those of one URL are first noted, and then recorded together, so that it counts once.
 #[derive(Clone)]
 pub(crate) struct Harms {
-    /// The URLs that a rule's replacement must spare, each with that rule. Dead ends and later pages of lists are left
-    /// out, as a replacement tells those by itself.
+    /// The URLs that a rule's replacement must leave open, each with that rule. Dead ends and later pages of lists are
+    /// left out, as a replacement recognises those by itself.
     pub to_spare: PathList<SiteRule>,
     sums: HashMap<HarmKey, HarmSums>,
     list: BoundedList<HarmedUrl>,
-    /// How many URLs were offered to the list.
+    /// The number of URLs that were offered to the list, including those that it cut.
     pub listed: u64,
-    /// Memory for the keys of one URL.
+    /// The harms that have been noted for the current URL.
     found: Vec<(HarmKey, TrafficAtRisk)>,
 }
 
 impl Harms {
-    /// Returns empty harms. Its clones share one temporary file, so that they can be merged.
+    /// Returns empty harms. Their clones share one temporary file, so that they can be merged.
     pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
         Self {
             to_spare: PathList::new(plan.traffic, plan.traffic.spare_memory() / 8),
@@ -67,7 +68,7 @@ impl Harms {
         }
     }
 
-    /// Notes that the current URL is harmed. If a key comes again, as for a second crawler, its stakes add up.
+    /// Notes a harm to the current URL. If a key comes again, as for a second crawler, its traffic adds up.
     #[inline]
     pub(super) fn note(&mut self, key: HarmKey, at_risk: TrafficAtRisk) {
         match self.found.iter_mut().find(|(known, _)| *known == key) {
@@ -79,7 +80,7 @@ impl Harms {
         }
     }
 
-    /// As [`Self::note`], for a stake that is the same for every crawler.
+    /// Notes a harm whose traffic is the same for every crawler, and so must not add up.
     #[inline]
     pub(super) fn note_once(&mut self, key: HarmKey, at_risk: TrafficAtRisk) {
         if self.found.iter().all(|(known, _)| *known != key) {
@@ -141,14 +142,14 @@ impl Harms {
         self.listed += other.listed;
     }
 
-    /// New before existing, then by code, then heaviest first.
+    /// Returns the harms with new ones before existing ones, then by code, and then heaviest first.
     pub(crate) fn sorted(&self) -> Vec<(HarmKey, &HarmSums)> {
         let mut all: Vec<_> = self.sums.iter().map(|(&key, sums)| (key, sums)).collect();
         all.sort_by_key(|(key, sums)| (key.standing, key.code, Reverse(sums.evidence.count), key.rule));
         all
     }
 
-    /// Takes out the first URLs, up to the limit of the options.
+    /// Takes out the first URLs of the list, up to [`ReplayOptions::max_urls`].
     pub(crate) fn take_urls(&mut self) -> Vec<HarmedUrl> {
         self.list.take_sorted(Ord::cmp)
     }

@@ -1,4 +1,4 @@
-//! What the drafts do to URLs that must stay crawlable, to sets of translations, and to the images of sitemaps.
+//! Judges the URLs that must stay crawlable, their translations, and the images of sitemaps.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,18 +14,18 @@ use crate::traffic::LoggedPath;
 
 #[derive(Default)]
 pub(crate) struct JudgedProtected {
-    /// How many URLs each draft governs.
+    /// The number of URLs that each draft governs.
     pub judged: BTreeMap<SiteId, u64>,
-    /// The hosts of those URLs. The name is empty for URLs that have none.
+    /// The hosts of the judged URLs. The name is empty for URLs that have no host.
     pub hosts: BTreeSet<String>,
     pub all_clicks: u64,
-    /// How many URLs are on hosts that no draft governs.
+    /// The number of URLs on hosts that no draft governs.
     pub unjudged: u64,
-    /// How many images the drafts govern.
+    /// The number of images that the drafts govern.
     pub images: u64,
 }
 
-/// Adds those that are blocked to the harms, and the others to the pages that a fix must leave open.
+/// Adds the protected URLs that are blocked to the harms, and the others to the pages that a fix must leave open.
 pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<JudgedProtected> {
     let harms = &mut questions.harm_checks.harms;
     let protected = &plan.protected;
@@ -80,7 +80,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
     Ok(judged)
 }
 
-/// The rule that blocks a path for one of the agents, a new block before an old one.
+/// Returns the harm if a path is blocked for any agent. A new block is preferred to one that the baseline has too.
 fn block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<HarmKey> {
     let blocks = plan.agents().iter().filter_map(|&crawler| {
         let who = SiteCrawler { site, crawler };
@@ -91,7 +91,7 @@ fn block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<
     blocks.min_by_key(|key| key.standing)
 }
 
-/// As [`block`], for the crawlers that fetch images for the agents' search engines.
+/// Returns the harm if an image is blocked for the image crawler of any agent's search engine, preferring a new block.
 fn image_block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<HarmKey> {
     let files = plan.site(site);
     let agents = plan.agents().iter().map(|&agent| plan.crawler(agent));

@@ -20,9 +20,9 @@ pub struct Query {
     /// A whole URL, or any part of a path or query, encoded or not, in any letter case. Empty text matches every URL.
     /// A URL's host counts only if the traffic has that host.
     pub text: String,
-    /// Only URLs that this line of the draft decides, for the agent or for a crawler that has traffic for them.
+    /// The line of the draft that must decide a URL, for the agent or for any crawler that has traffic for it.
     pub line: Option<u32>,
-    /// How many URLs to return.
+    /// The largest number of URLs to return.
     pub most: usize,
 }
 
@@ -93,7 +93,7 @@ impl Job for Query {
     }
 }
 
-/// Ordered as they are listed. No two have the same path and host.
+/// A URL that matches. Hits sort in the order in which they are listed, and no two have the same path and host.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct SearchHit {
     rank: Rank,
@@ -131,11 +131,11 @@ impl SearchHit {
     }
 }
 
-/// The first hits, and the count of all.
+/// The best hits so far, and the number of all hits.
 struct BestHits {
     most: usize,
     total: u64,
-    /// The last of them is on top.
+    /// A heap with the worst of the kept hits on top.
     hits: BinaryHeap<SearchHit>,
 }
 

@@ -17,13 +17,13 @@ pub(crate) struct Trial {
     pub edited: Robots,
 }
 
-/// What one trial blocks.
+/// The open pages that one trial would block.
 #[derive(Default)]
 pub(crate) struct TrialLoss {
     pub value: PageValue,
     /// Each `Disallow` of the edited file that matches a blocked page.
     pub rules: BTreeSet<RuleId>,
-    /// The page that is worth the most.
+    /// The blocked page with the highest value.
     best: Option<(Reverse<PageValue>, ShownPath<'static>)>,
 }
 
@@ -39,15 +39,15 @@ impl TrialLoss {
     }
 }
 
-/// One thread's share.
+/// The losses that one thread has found.
 #[derive(Default)]
 struct ThreadLosses {
-    /// By the trial's place among the trials.
+    /// The losses by the index of their trial.
     by_trial: BTreeMap<usize, TrialLoss>,
     search: Search,
 }
 
-/// The loss of each trial, in order, if it has any. This uses the pages up.
+/// Returns the loss of each trial in order, or `None` for a trial that blocks no open page. This empties `pages`.
 pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -> Result<Vec<Option<TrialLoss>>> {
     if trials.is_empty() {
         return Ok(Vec::new());
@@ -59,7 +59,7 @@ pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -
         for (index, _) in trials.iter().enumerate().filter(|(_, trial)| trial.site == to.who.site) {
             let matcher = matchers[index].get(ids[index][to.who.crawler]);
             let shapes = matcher.matches(path, &mut losses.search).iter().map(|&id| &matcher.shapes[id]);
-            // Whatever stands behind an `Allow` cannot take over.
+            // A rule that ranks below a matching `Allow` cannot take over.
             let rules: BTreeSet<RuleId> = shapes.take_while(|shape| !shape.allow).map(|shape| shape.rule).collect();
             if !rules.is_empty() {
                 let shown = LoggedPath::new(path, to.publicity).shown().into_owned();

@@ -1,11 +1,11 @@
-//! Small changes to a rule, one of which may be what its author meant.
+//! Makes the variants of a rule: small changes, one of which may be what its author meant.
 
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::{Search, Shape, ShapeId, ShapeSet};
 use crate::rules::robots::{Rule, RuleId};
 
 id! {
-    /// One of a pattern's [`variants`].
+    /// The index of one of a pattern's [`variants`].
     pub(super) struct VariantForm;
 }
 
@@ -21,7 +21,7 @@ pub(super) struct Variant {
     pub form: VariantForm,
 }
 
-/// The pattern itself, then the pattern with or without a trailing slash, and with its parameter in another place.
+/// Returns the pattern itself, then the pattern with another ending, and then with its parameter in another place.
 fn variants(pattern: &str) -> TiVec<VariantForm, String> {
     let mut all = TiVec::from(vec![pattern.to_string()]);
     all.extend(with_other_ending(pattern));
@@ -29,7 +29,7 @@ fn variants(pattern: &str) -> TiVec<VariantForm, String> {
     all
 }
 
-/// `/tag/` as `/tag$` and `/tag?`, and `/tag$` as `/tag/$`.
+/// Turns `/tag/` into `/tag$` and `/tag?`, and `/tag$` into `/tag/$`.
 fn with_other_ending(pattern: &str) -> Vec<String> {
     let folder = pattern.strip_suffix("/$").or_else(|| pattern.trim_end_matches('*').strip_suffix('/'));
     if let Some(folder) = folder
@@ -48,7 +48,7 @@ fn with_other_ending(pattern: &str) -> Vec<String> {
     }
 }
 
-/// `/*?p=` as `/*&p=`, and the reverse.
+/// Turns `/*?p=` into `/*&p=`, and the reverse.
 fn with_parameter_moved(pattern: &str) -> Option<String> {
     let Some((before, name)) = pattern.split_once('?') else {
         let (before, name) = pattern.split_once("*&")?;
@@ -67,7 +67,7 @@ pub(super) struct VariantSet {
 }
 
 impl VariantSet {
-    /// The rules are in order. `None` if no variant can ever match.
+    /// Compiles the variants of some rules, which must be in order. Returns `None` if no variant can ever match.
     pub(super) fn new<'r>(rules: impl Iterator<Item = (RuleId, &'r Rule)>) -> Option<Self> {
         let mut all = TiVec::new();
         let mut shapes = Vec::new();
@@ -82,7 +82,7 @@ impl VariantSet {
         (!all.is_empty()).then(|| Self { variants: all, shapes: ShapeSet::new(&shapes) })
     }
 
-    /// For each rule, the first of its variants that matches a path in lower case.
+    /// Returns, for each rule, the first of its variants that matches a path in lower case.
     #[inline]
     pub(super) fn matches<'s>(&'s self, lower: &[u8], search: &'s mut Search) -> impl Iterator<Item = Variant> + 's {
         let by_rule =
@@ -91,7 +91,7 @@ impl VariantSet {
     }
 }
 
-/// The pattern that would have matched `example`: the variant, with its literals in the example's letter case.
+/// Returns the pattern that would have matched `example`: the variant, with its literals in the example's letter case.
 pub(super) fn respelled(pattern: &str, form: VariantForm, example: &str) -> String {
     let lower = example.to_ascii_lowercase();
     let mut at = 0;

@@ -39,7 +39,7 @@ struct Verdicts<'p, 'a> {
     plan: &'p Plan<'a>,
     journal: &'p Journal,
     is_unmasked: bool,
-    /// The public paths among those that were requested by a client who proves nothing, such as a link preview.
+    /// The paths known to be public among those requested by a client that proves nothing, such as a link preview.
     public_paths: PublicPaths,
 }
 

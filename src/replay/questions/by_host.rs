@@ -10,10 +10,10 @@ pub(crate) struct HostAmounts {
     pub newly_blocked: TrafficAmount,
 }
 
-/// Over all crawlers but those that ignore robots.txt.
+/// The traffic of each host, over all crawlers except those that ignore robots.txt.
 #[derive(Clone)]
 pub(crate) struct ByHost {
-    /// It is empty if the traffic names no host.
+    /// This is empty if the traffic names no host.
     pub amounts: TiVec<HostId, HostAmounts>,
 }
 

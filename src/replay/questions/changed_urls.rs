@@ -17,7 +17,7 @@ pub(crate) struct ChangedUrl {
 }
 
 impl ChangedUrl {
-    /// Busiest first. Rows that compare equal are the same, so the order does not depend on timing.
+    /// Sorts the busiest URL first. Rows that compare equal are the same, so the order does not depend on timing.
     #[inline]
     fn compare(&self, other: &Self, plan: &Plan) -> Ordering {
         let hosts = plan.traffic.hosts();
@@ -57,7 +57,6 @@ impl ChangedUrls {
         Self(BoundedList::new(options.max_urls))
     }
 
-    /// Takes them out, busiest first.
     pub(crate) fn take_sorted(&mut self, plan: &Plan) -> Vec<ChangedUrl> {
         self.0.take_sorted(|a, b| a.compare(b, plan))
     }

@@ -23,7 +23,7 @@ impl AddAssign for DayCounts {
     }
 }
 
-/// Over all crawlers but those that ignore robots.txt.
+/// The requests of each day, over all crawlers except those that ignore robots.txt.
 #[derive(Clone)]
 pub(crate) struct ByDay {
     pub counts: HashMap<Day, DayCounts>,

@@ -18,16 +18,17 @@ use crate::rules::matcher::Search;
 pub(crate) struct Images {
     /// Whether the traffic shows any image.
     pub any_seen: bool,
-    /// Those among the harmed that a protected sitemap lists too, and that must not count twice.
+    /// The harmed images that a protected sitemap lists too, and that must not count twice.
     pub also_listed: HashSet<(SiteId, Vec<u8>)>,
+    /// The paths of the images that protected sitemaps list.
     listed: Arc<HashSet<Vec<u8>>>,
     sites: Arc<TiVec<SiteId, ImageMatchers>>,
     search: Search,
 }
 
-/// What the crawlers of images read on one site.
+/// The matchers of the image crawlers on one site.
 struct ImageMatchers {
-    /// For each crawler, the matchers of the one that fetches images for its engine.
+    /// For each crawler, the matchers of the crawler that fetches images for its search engine.
     by_crawler: TiVec<CrawlerId, MatcherPair>,
     /// The main crawlers of pages, each with the matchers of its crawler of images.
     main: Vec<(Crawler, MatcherPair)>,

@@ -1,4 +1,4 @@
-//! Which pages that earn visits from search engines does the draft block? In an export, the weight stands for those.
+//! Which pages that earn visits from search engines does the draft block? In an export, the weight stands for visits.
 
 use foldhash::HashMap;
 
@@ -9,9 +9,9 @@ use crate::traffic::HostId;
 
 #[derive(Clone, Default)]
 pub(crate) struct Landings {
-    /// What all pages earn.
+    /// The landings of all pages, by host.
     pub all: HashMap<HostId, u64>,
-    /// What the blocked pages earn.
+    /// The landings of the blocked pages, by harm and host.
     pub blocked: HashMap<(HarmKey, HostId), u64>,
 }
 

@@ -1,4 +1,4 @@
-//! What a replay asks of each URL. Each question is one small accumulator, in a file of its own.
+//! The questions that a replay asks of each URL. Each is one small accumulator, in a file of its own.
 
 mod assets;
 pub(super) mod by_host;

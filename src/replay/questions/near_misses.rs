@@ -1,4 +1,4 @@
-//! Which rules would have turned a verdict, had they been written a little differently?
+//! Which rules are near misses: they would have changed a verdict, had they been written a little differently?
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -17,14 +17,14 @@ use crate::url;
 
 #[derive(Clone)]
 pub(crate) struct NearMisses {
-    /// The counts are requests.
+    /// The URLs that each variant matches, counted by their requests.
     matched: EvidenceBy<(SiteId, Variant)>,
-    /// By the matchers of each draft.
+    /// The compiled variants for each matcher of each draft.
     variants: Arc<TiVec<SiteId, TiVec<MatcherId, VariantsByVerdict>>>,
     search: Search,
-    /// Memory for a path in lower case.
+    /// A reused buffer for a path in lower case.
     lower: Vec<u8>,
-    /// Memory for the variants that match one URL, each with its requests.
+    /// A reused buffer for the variants that match one URL, each with its requests.
     found: Vec<((SiteId, Variant), u64)>,
 }
 
@@ -35,7 +35,7 @@ struct VariantsByVerdict {
     blocking: Option<VariantSet>,
 }
 
-/// The variant of a rule that would match the most.
+/// The variant of a rule that would match the most requests.
 pub(crate) struct BestVariant<'e> {
     pub pattern: String,
     pub only_case_differs: bool,
@@ -94,8 +94,8 @@ impl NearMisses {
         })
     }
 
-    /// For each rule that has one. It holds only for a rule that matches nothing itself: whether any other rule has an
-    /// entry differs from run to run.
+    /// Returns the best variant of each rule that has one. Use only the entries of rules that match nothing themselves:
+    /// whether any other rule has an entry differs from run to run.
     pub(crate) fn best_variants(&self, plan: &Plan) -> BTreeMap<SiteRule, BestVariant<'_>> {
         let mut best: BTreeMap<SiteRule, BestVariant> = BTreeMap::new();
         for ((site, variant), evidence) in self.matched.sorted() {
@@ -113,7 +113,7 @@ impl NearMisses {
     }
 }
 
-/// The variants for each matcher of a draft that a replayed crawler reads.
+/// Compiles the variants for each matcher of a draft that a replayed crawler reads.
 fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, VariantsByVerdict> {
     let files = plan.site(site);
     let read: BTreeSet<MatcherId> = files.by_crawler().iter().map(|matchers| matchers.draft).collect();

@@ -15,10 +15,10 @@ pub(crate) struct OpenPageKey {
     pub publicity: Publicity,
 }
 
-/// Why a page should stay open.
+/// What an open page earns, and so what blocking it would cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct PageValue {
-    /// Or the weight of an export.
+    /// The page's landings, or its weight in an export.
     pub landings: u64,
     pub ai_visits: u64,
     pub protected_urls: u64,
@@ -34,9 +34,9 @@ impl AddAssign for PageValue {
 
 #[derive(Clone)]
 pub(crate) struct OpenPages {
-    /// By path. There can be as many as there are URLs, so these can spill.
+    /// The value of each page, by its path. There can be as many pages as URLs, so these sums can spill to disk.
     pub value: SumsByKey<OpenPageKey, PageValue>,
-    /// Who any of them is open to.
+    /// The crawlers that any of the pages is open to.
     pub crawlers: Vec<SiteCrawler>,
 }
 

@@ -21,17 +21,17 @@ pub(crate) struct Opening<To = MemberId> {
     pub site: SiteId,
     pub to: To,
     pub baseline_rule: RuleId,
-    /// The draft's rule that allows them, if any matches.
+    /// The draft's rule that allows the URLs, if any matches.
     pub rule: Option<RuleId>,
 }
 
 #[derive(Clone)]
 pub(crate) struct Openings {
-    /// The counts are anyone's successful requests.
+    /// The URLs of each opening, counted by anyone's successful requests.
     opened: EvidenceBy<Opening<ReaderId>>,
-    /// The distinct URLs that open to any crawler, the accepted ones too.
+    /// The number of distinct URLs that open to any crawler, including those that the user has accepted.
     pub urls: u64,
-    /// Of the crawlers that something may open to, best known first. `None` with no baseline.
+    /// Each site's cohorts of the crawlers that may gain access, best known first. A site with no baseline has none.
     cohorts: Arc<TiVec<SiteId, Option<Cohorts>>>,
     search: Search,
     winners: OldNew<Winners>,
@@ -52,12 +52,12 @@ impl Openings {
         }
     }
 
-    /// The best known of the crawlers that some URLs open to.
+    /// Returns the best known of the crawlers that an opening applies to.
     pub(crate) fn crawler(&self, opening: Opening) -> &Crawler {
         &self.cohorts[opening.site].as_ref().expect("only a baseline opens anything").crawlers[opening.to]
     }
 
-    /// One for each member of a cohort, with that member's own rules.
+    /// Returns the openings in order, with one for each member of a cohort, in terms of that member's own rules.
     pub(crate) fn sorted(&self, plan: &Plan) -> Vec<(Opening, &Evidence)> {
         let mut all = Vec::new();
         for (Opening { site, to: cohort, baseline_rule, rule }, evidence) in self.opened.sorted() {
@@ -109,7 +109,7 @@ fn files<'a>(plan: &Plan<'a>, site: SiteId) -> Option<OldNew<&'a Robots>> {
     Some(OldNew { old: site.baseline?, new: site.draft })
 }
 
-/// All crawlers but those for which it is proven that nothing opens.
+/// Returns all crawlers except those for which it is proven that nothing opens.
 fn crawlers_that_may_gain(plan: &Plan, site: SiteId) -> Vec<Crawler> {
     let Some(diff) = plan.diff(site) else { return Vec::new() };
     let openings = diff.changes.iter().chain(&diff.undecided).filter(|change| change.verdict == Verdict::Allowed);

@@ -1,4 +1,4 @@
-//! Which rules match and come third or later, and who beats them? A ruling names only the first two.
+//! Which rules match but rank third or lower, and which rule beats them? A ruling names only the first two.
 
 use foldhash::HashMap;
 

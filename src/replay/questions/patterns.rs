@@ -15,7 +15,7 @@ use crate::url;
 /// For each crawler, this many folders and this many parameters are reported.
 const BUSIEST: usize = 20;
 
-/// One crawler's folders, or its parameters.
+/// The key of one list: a crawler's first folders, or the names of its query parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct PatternList {
     pub who: SiteCrawler,
@@ -44,11 +44,11 @@ pub(crate) struct Pattern {
 
 #[derive(Clone)]
 pub(crate) struct Patterns {
-    /// A site can have as many folders as URLs, so these can spill.
+    /// A site can have as many folders as URLs, so these sums can spill to disk.
     counts: SumsByKey<PatternList, PatternCounts>,
-    /// The one crawler that is counted, unless all are.
+    /// The one crawler that is counted, or `None` if all are.
     only: Option<CrawlerId>,
-    /// Memory for the places of one query's names.
+    /// A reused buffer for the positions of the names in one query.
     names: Vec<Range<usize>>,
 }
 
@@ -93,7 +93,7 @@ fn find_names(query: &[u8], names: &mut Vec<Range<usize>>) {
     if query.is_empty() {
         return;
     }
-    // `None` from a part's first `=` to its end.
+    // This is `None` from a part's first `=` to its end.
     let mut name_start = Some(0);
     for at in memchr::memchr2_iter(b'&', b'=', query) {
         if query[at] == b'&' {
@@ -120,7 +120,7 @@ impl Patterns {
         }
     }
 
-    /// Takes out the busiest patterns of each list, busiest first.
+    /// Takes out the busiest patterns of each list, in order.
     pub(crate) fn take_busiest(&mut self, plan: &Plan) -> Result<BTreeMap<PatternList, Vec<Pattern>>> {
         let mut all = BusiestPatterns::default();
         for part in self.counts.drain(plan.request.cancel(), BusiestPatterns::offer)? {

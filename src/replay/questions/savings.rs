@@ -1,13 +1,13 @@
-//! What does each rule save? A sample of that is what a harmful rule's replacement is learnt from.
+//! Which URLs does each rule keep crawlers from? A harmful rule's replacement is learnt from a sample of them.
 
 use foldhash::HashMap;
 
 use crate::project::{JudgedUrl, Plan, Question, SiteRule};
 use crate::waste::{Record, Role, Sample, role_of};
 
-/// A part with 3% of a rule's requests then has about 20 URLs in its sample.
+/// The size of a rule's sample. A section with 3% of the rule's requests then has about 20 URLs in it.
 const SAMPLE: usize = 600;
-/// The samples of a draft with very many rules are smaller, so that together they hold about so many URLs.
+/// The samples of a draft with very many rules are smaller, so that together they hold about this many URLs.
 const ALL_SAMPLES: usize = 60_000;
 
 #[derive(Clone)]
@@ -35,7 +35,7 @@ impl Question for Savings {
             let crawls = || blocked().filter(|crawl| crawl.ruling.rule == first.ruling.rule);
             let requests = crawls().map(|crawl| crawl.amount.requests_or_urls()).sum();
             let record = || {
-                // What has visits is no saving, and its role keeps it from counting as one.
+                // A URL with visits is no saving, and its role keeps it from counting as one.
                 let role = if url.has_visits { Role::Protected } else { role_of(url) };
                 let mut record = Record { role, ..Record::default() };
                 record.tally.requests.add(requests, false);

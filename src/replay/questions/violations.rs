@@ -1,4 +1,4 @@
-//! Who requested what the baseline forbade, while it was live?
+//! Which crawlers requested what the baseline forbade, while it was live?
 
 use crate::base::day::Day;
 use crate::finding::Code;
@@ -7,7 +7,7 @@ use crate::replay::ReplayOptions;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId};
 
-/// A rule of the baseline, and who went against it.
+/// A rule of the baseline, and the crawler that disobeyed it on one host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ViolatedRule {
     pub who: SiteCrawler,
@@ -19,7 +19,7 @@ pub(crate) struct ViolatedRule {
 pub(crate) struct Violations {
     /// The day on which the baseline went live, or why violations cannot be counted. `None` if they were not asked for.
     pub live_since: Option<Result<Day, &'static str>>,
-    /// The counts are requests.
+    /// The URLs of each violation, counted by their requests.
     pub violated: EvidenceBy<ViolatedRule>,
 }
 

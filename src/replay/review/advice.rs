@@ -1,4 +1,4 @@
-//! Replays each finding's fix before it is given, and says what it would cost where that is anything.
+//! Tries each finding's fix before it is advised, and withdraws a fix that would block pages that should stay open.
 
 use std::collections::BTreeSet;
 
@@ -14,7 +14,7 @@ use crate::replay::trials::{Trial, run_trials};
 use crate::rules::robots::{GroupId, LineEdit, Reach};
 
 impl Review<'_, '_> {
-    /// The findings are folded.
+    /// Tries the fixes on `pages`. The findings must already be folded.
     pub(super) fn replay_advice(&self, mut pages: OpenPages, findings: &mut [Finding]) -> Result<()> {
         let mut read_groups: BTreeSet<(SiteId, GroupId)> = BTreeSet::new();
         for who in &pages.crawlers {

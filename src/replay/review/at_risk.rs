@@ -1,4 +1,4 @@
-//! What the draft costs: a finding for each harm, and the tables of the URLs behind them.
+//! Reports what the draft costs: a finding for each harm, and the tables of the URLs behind them.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +13,7 @@ use crate::replay::harms::{HarmSums, HarmedUrl, TrafficAtRisk};
 use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
 
 impl Review<'_, '_> {
-    /// Each harm is a finding, and each new one also a row.
+    /// Adds a finding for each harm, and returns a row for each harm that is new.
     pub(super) fn at_risk(&self, findings: &mut Vec<Finding>) -> Vec<AtRisk> {
         let shares = LandingShares::new(self);
         let mut rows = Vec::new();
@@ -74,7 +74,7 @@ impl Review<'_, '_> {
         }
     }
 
-    /// The tokens for which a rule blocks pages with AI visits.
+    /// Returns the tokens for which a rule blocks pages with AI visits.
     fn ai_tokens(&self, key: HarmKey) -> Vec<String> {
         let by_crawler = &self.figures.by_decider[&(key.rule.site, Some(key.rule.rule))];
         let is_existing = key.standing == Standing::Existing;
@@ -120,7 +120,7 @@ impl Review<'_, '_> {
     }
 }
 
-/// Drops each finding that a file blocks its own sitemap, where the traffic shows the same of that line.
+/// Drops lint's finding that a file blocks its own sitemap, if the traffic shows the same harm for that line.
 pub(super) fn drop_confirmed_sitemaps(findings: &mut Vec<Finding>) {
     let place = |finding: &Finding| (finding.host.clone(), finding.line);
     let mut gravest_harm = BTreeMap::new();

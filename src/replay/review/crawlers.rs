@@ -1,4 +1,4 @@
-//! The tables that go by crawler: each crawler, its patterns, and the purposes of all.
+//! Makes the tables of crawlers, of their folders and parameters, and of their purposes.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ impl Review<'_, '_> {
         self.figures.busiest.iter().map(|who| self.crawler_row(*who, biggest.get(who).copied())).collect()
     }
 
-    /// For each crawler, the rule that newly blocks the most of its requests. Of equal ones it is the first.
+    /// Returns, for each crawler, the rule that newly blocks the most of its requests. Of equal rules, the first wins.
     fn biggest_rules(&self) -> BTreeMap<SiteCrawler, RuleId> {
         let mut biggest: BTreeMap<SiteCrawler, (RuleId, u64)> = BTreeMap::new();
         for (&(site, rule), by_crawler) in &self.figures.by_decider {
@@ -74,7 +74,7 @@ impl Review<'_, '_> {
         }
     }
 
-    /// In the order of the crawlers, each with its folders first.
+    /// Returns the rows in the order of the crawlers, with each crawler's folders before its parameters.
     pub(super) fn patterns(&self, lists: &BTreeMap<PatternList, Vec<Pattern>>) -> Vec<PatternRow> {
         let mut rows = Vec::new();
         for &who in &self.figures.busiest {

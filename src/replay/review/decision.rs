@@ -1,4 +1,4 @@
-//! The decision for each host, and for the replay as a whole.
+//! Makes the decision for each host, and for the replay as a whole.
 
 use std::cmp::Reverse;
 
@@ -40,7 +40,7 @@ impl Review<'_, '_> {
             && self.several_hosts().iter().filter(loses_traffic).all(|host| self.could_weigh(Some(host)))
     }
 
-    /// Returns the hosts that have a name, unless there is only one.
+    /// Returns the hosts that have a name, or none at all if there is only one.
     pub(super) fn several_hosts(&self) -> Vec<GovernedHost<'_>> {
         let named: Vec<_> = self.hosts.iter().filter(|host| !host.name.is_empty()).copied().collect();
         if named.len() > 1 { named } else { Vec::new() }

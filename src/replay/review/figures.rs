@@ -1,4 +1,4 @@
-//! The rulings of a replay, summed by crawler and by line, and how a sum becomes a figure of the report.
+//! Sums the rulings of a replay by crawler and by rule, and turns such sums into the figures of a report.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,7 +19,7 @@ pub(super) struct Breakdown {
     pub blocked: TrafficAmount,
     pub newly_blocked: TrafficAmount,
     pub newly_allowed: TrafficAmount,
-    /// What would change verdict were the deciding rule ignored.
+    /// The traffic whose verdict would change if its deciding rule were deleted.
     pub flips: TrafficAmount,
 }
 
@@ -48,26 +48,26 @@ impl Breakdown {
         self.flips += other.flips;
     }
 
-    /// False for a crawler that has only visits, or only fetched `/robots.txt`.
+    /// Returns false for a crawler that has only visits, or that only fetched `/robots.txt`.
     pub(super) fn has_requests(&self) -> bool {
         self.all.urls > 0
     }
 }
 
+/// The traffic of a replay, summed in each way that a report needs.
 #[derive(Default)]
 pub(super) struct RulingSums {
-    /// Every crawler that has anything to show on a site.
+    /// The traffic of every crawler that has anything to show on a site.
     pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
     /// The traffic that each rule of a site decides, by crawler. The rule `None` stands for URLs that no rule matches.
     pub by_decider: BTreeMap<(SiteId, Option<RuleId>), BTreeMap<CrawlerId, Breakdown>>,
     pub by_rule: BTreeMap<SiteRule, Breakdown>,
-    /// Over the crawlers that do not say that they ignore robots.txt.
+    /// The traffic by purpose. Like `headline` and `by_site`, it leaves out the crawlers that ignore robots.txt.
     pub by_purpose: BTreeMap<Purpose, Breakdown>,
-    /// Over those crawlers too.
+    /// The traffic of all sites together.
     pub headline: Breakdown,
-    /// Likewise.
     pub by_site: TiVec<SiteId, Breakdown>,
-    /// The keys of `by_crawler`: by site, then busiest first.
+    /// The keys of `by_crawler`, sorted by site and then with the busiest crawler first.
     pub busiest: Vec<SiteCrawler>,
 }
 
@@ -101,14 +101,14 @@ impl RulingSums {
     }
 }
 
-/// The share of some requests among others. There is none of nothing.
+/// Returns the share of `part` in the requests of `whole`, or `None` if that has no requests.
 pub(super) fn share(part: TrafficAmount, whole: TrafficAmount) -> Option<f64> {
     (whole.sums.requests > 0).then(|| rounded(wording::share(part.sums.requests, whole.sums.requests), 12))
 }
 
-/// Each of these is `None` where the input cannot know it.
+/// Each of these methods returns `None` if the input cannot show its figure.
 impl Review<'_, '_> {
-    /// A figure that compares the draft with the baseline.
+    /// Returns a figure that only makes sense against a baseline.
     pub(super) fn compared(&self, value: u64) -> Option<u64> {
         self.plan.has_baseline().then_some(value)
     }

@@ -1,4 +1,4 @@
-//! The conditions of the gate that only a replay has.
+//! Checks the conditions of the gate that only a replay has.
 
 use super::Review;
 use crate::base::error::{Error, Result};

@@ -1,4 +1,4 @@
-//! The findings about the input, and about how each host served its robots.txt.
+//! Makes the findings about the input, and about how each host served its robots.txt.
 
 use super::Review;
 use crate::finding::fact::InputFact;

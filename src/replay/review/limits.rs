@@ -1,4 +1,4 @@
-//! What a report must not be taken to claim.
+//! Words the limits of a report: what it must not be taken to claim.
 
 use super::Review;
 use crate::base::setting::{Message, Setting};
@@ -8,7 +8,7 @@ use crate::finding::Code;
 use crate::report::{Report, Status};
 use crate::rules::matcher::Verdict;
 
-/// Faults that parsers differ on.
+/// The faults that parsers of robots.txt read in different ways.
 const READ_DIFFERENTLY: [Code; 8] = [
     Code::NotText,
     Code::RuleCancelled,

@@ -1,4 +1,4 @@
-//! What each line is worth, as a status that can be acted on.
+//! Makes the table of the drafts' lines, each with its traffic and a status that says whether it is needed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,7 +32,7 @@ struct StatusContext<'r> {
 }
 
 impl Review<'_, '_> {
-    /// One row for each rule of each site. Near misses are findings too.
+    /// Returns one row for each rule of each site, and adds a finding for each near miss.
     pub(super) fn lines(&self, checked: &TiSlice<SiteId, LintResult>, findings: &mut Vec<Finding>) -> LineRows {
         let mut context = StatusContext {
             checked,

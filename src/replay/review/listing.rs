@@ -1,4 +1,4 @@
-//! Each draft line by line, for the page.
+//! Lists each draft line by line with its traffic, for the HTML report.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use crate::rules::robots::RuleId;
 type ByCrawler = BTreeMap<CrawlerId, Breakdown>;
 
 impl Review<'_, '_> {
-    /// One for each site, if they are wanted.
+    /// Returns one listing for each site, or none if the options do not ask for them.
     pub(super) fn listings(&self) -> Vec<Listing> {
         if !self.options.listing {
             return Vec::new();

@@ -1,6 +1,6 @@
-//! Turns the answers of a replay into a review: tables, findings from traffic, the answer and the gate.
+//! Turns the answers to a replay's questions into a report: its tables, its findings, the decision and the gate.
 //!
-//! Each file here works out facts. `prose` words those that are not findings.
+//! [`review`] gives the order of the steps. Each other file adds the methods to [`Review`] that make one part.
 
 mod advice;
 mod answer;
@@ -167,12 +167,12 @@ impl<'a> Review<'_, 'a> {
         }
     }
 
-    /// A row's `host`.
+    /// Returns the `host` column for the rows of a site.
     fn host(&self, site: SiteId) -> Option<String> {
         self.plan.site(site).label.clone()
     }
 
-    /// The site that a finding about a robots.txt is about.
+    /// Returns the site whose robots.txt a finding is about, if it is about one.
     fn site_of(&self, finding: &Finding) -> Option<SiteId> {
         finding.file.as_ref()?;
         self.plan.sites().position(|site| site.label == finding.host)

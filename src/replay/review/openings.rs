@@ -1,4 +1,4 @@
-//! The draft against the baseline: what opens up, and what changes unseen.
+//! Reports the URLs that the draft opens up, and the changes from the baseline that no traffic shows.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,13 +13,13 @@ use crate::report::{Opened, UnseenChange};
 use crate::rules::diff::{Cause, OldNew, Reason, RulePair};
 use crate::rules::robots::{LineEdit, Robots};
 
-/// What some openings come down to. Those with one key are one finding.
+/// The cause of some openings. All openings with the same key make one finding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct CauseKey {
     site: SiteId,
     to: MemberId,
     cause: Cause,
-    /// Of the baseline for a removed rule, and otherwise of the draft. `None` if the crawler now reads no group.
+    /// The baseline's line for a removed rule, and otherwise the draft's. `None` if the crawler now reads no group.
     line: Option<u32>,
 }
 
@@ -30,7 +30,7 @@ struct SharedCause<'a> {
     to: OpenedTo,
     reason: Reason,
     evidence: Evidence,
-    /// What would close them again.
+    /// The edits that would block the URLs again.
     edits: Vec<LineEdit>,
 }
 
@@ -72,7 +72,7 @@ impl Review<'_, '_> {
         rows
     }
 
-    /// The cause of an opening, as yet with no evidence.
+    /// Returns the cause of an opening, with no evidence yet.
     fn cause_of<'f>(&self, opening: Opening, files: OldNew<&'f Robots>) -> (CauseKey, SharedCause<'f>) {
         let crawler = self.questions.openings.crawler(opening);
         let choices = files.map(|file| file.choose(&crawler.tokens));
@@ -97,7 +97,7 @@ impl Review<'_, '_> {
         (key, SharedCause { file, to, reason, evidence: Evidence::default(), edits: Vec::new() })
     }
 
-    /// The edits to the draft that the finding advises. `old_rule` is the one that blocked the URLs.
+    /// Returns the edits to the draft that would block the URLs again. `old_rule` is the rule that blocked them.
     fn closing(&self, opening: Opening, cause: Cause, old_rule: &str) -> Vec<LineEdit> {
         let draft = self.plan.site(opening.site).draft;
         let tokens = &self.questions.openings.crawler(opening).tokens;
@@ -112,7 +112,7 @@ impl Review<'_, '_> {
         vec![LineEdit::append([format!("User-agent: {token}"), old_rule.into()])]
     }
 
-    /// The proven changes whose pair of rules no request, landing or opened URL has.
+    /// Returns the proven changes whose pair of rules applies to no request, landing or opened URL.
     pub(super) fn unseen_changes(&self) -> Vec<UnseenChange> {
         let mut seen: BTreeSet<(SiteId, RulePair)> = BTreeSet::new();
         for ruling in self.questions.rulings.amounts.keys() {

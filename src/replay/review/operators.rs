@@ -1,4 +1,4 @@
-//! The table of what each operator takes, what it sends back, and what the draft leaves open to it.
+//! Makes the table of what each operator takes, what visits it sends back, and what the draft leaves open to it.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,7 +10,7 @@ use crate::lint;
 use crate::project::{SiteId, TrafficAmount};
 use crate::report::OperatorRow;
 
-/// Some crawlers' traffic, and how many of their requests would still be made.
+/// The traffic of an operator's crawlers with one purpose, and how many of their requests would still be made.
 #[derive(Default)]
 struct PurposeTraffic {
     all: TrafficAmount,
@@ -43,7 +43,7 @@ impl<'c> Operator<'c> {
 }
 
 impl Review<'_, '_> {
-    /// It is empty for an export, whose rows are nobody's requests.
+    /// Returns the rows. There are none for an export or with `all_traffic`, as no request is then a crawler's own.
     pub(super) fn operators(&self) -> Vec<OperatorRow> {
         if !self.plan.traffic.metadata().has_log() || self.plan.request.all_traffic {
             return Vec::new();

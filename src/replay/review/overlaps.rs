@@ -1,4 +1,4 @@
-//! Which rules of a draft match the same URLs of this traffic, and who wins there.
+//! Finds which rules of a draft match the same URLs of this traffic, and which of them wins there.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -28,9 +28,9 @@ impl RuleRelation {
 
 #[derive(Default)]
 pub(super) struct RuleOverlaps {
-    /// Who wins where a rule matches and loses.
+    /// For each rule, the rules that win where it matches and loses.
     pub beaten_by: RuleRelation,
-    /// Who would give the same verdict were a rule deleted.
+    /// For each rule, the rules that would give the same verdict if it were deleted.
     pub replaced_by: RuleRelation,
 }
 

@@ -1,4 +1,4 @@
-//! The table of what each line decides for each crawler.
+//! Makes the table of what each line decides for each crawler.
 
 use std::cmp::Reverse;
 
@@ -25,7 +25,7 @@ impl Review<'_, '_> {
         rows
     }
 
-    /// One for each crawler that it decided anything for, busiest first.
+    /// Returns one row for each crawler that a rule decides anything for, with the busiest first.
     fn rows_of(&self, site: SiteId, rule: Option<RuleId>, line: Option<&LineRow>) -> Vec<RuleRow> {
         let by_crawler = self.figures.by_decider.get(&(site, rule)).into_iter().flatten();
         let mut rows: Vec<RuleRow> = by_crawler

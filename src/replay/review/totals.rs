@@ -1,10 +1,10 @@
-//! The figures over all crawlers: in all, and by day.
+//! Makes the figures over all crawlers, in total and by day.
 
 use super::Review;
 use crate::report::{DayRow, Totals};
 
 impl Review<'_, '_> {
-    /// The report holds so many changed URLs, and so many URLs at risk.
+    /// Returns the totals of a report that keeps `kept_urls` changed URLs and `kept_at_risk` URLs at risk.
     pub(super) fn totals(&self, kept_urls: usize, kept_at_risk: usize) -> Totals {
         let figures = &self.figures.headline;
         let by_crawler = self.figures.by_crawler.values();

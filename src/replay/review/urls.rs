@@ -1,4 +1,4 @@
-//! The table of URLs whose verdict changes.
+//! Makes the table of the URLs whose verdict changes.
 
 use foldhash::HashMap;
 

@@ -1,4 +1,4 @@
-//! Who disobeyed the live file.
+//! Reports the crawlers that disobeyed the live file.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,7 +10,7 @@ use crate::report::Violation;
 use crate::rules::robots::RuleId;
 
 impl Review<'_, '_> {
-    /// `None` if violations were not counted.
+    /// Returns the rows and adds a finding for each, or returns `None` if violations were not counted.
     pub(super) fn violations(&self, findings: &mut Vec<Finding>) -> Option<Vec<Violation>> {
         let violations = &self.questions.violations;
         let live_since = violations.live_since?.ok()?;
