@@ -1,4 +1,4 @@
-//! Which rules may look at text that a snapshot has masked, and so cannot be judged for some URLs?
+//! Finds the rules that cannot be judged for some URLs, because they may look at text that a snapshot has masked.
 //!
 //! A rule is reported only where its verdict could change a figure or a finding: the URL has something to lose, or the
 //! draft may open it. A URL that people only browse loses nothing by being blocked.
@@ -14,7 +14,7 @@ use crate::rules::robots::RuleId;
 
 /// A rule of the draft or of its baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct UnjudgedRule {
+pub(super) struct UnjudgedRule {
     pub site: SiteId,
     pub is_of_baseline: bool,
     pub rule: RuleId,
@@ -22,13 +22,13 @@ pub(crate) struct UnjudgedRule {
 
 #[derive(Clone)]
 pub(crate) struct MaskedValues {
-    /// The counts are anyone's successful requests.
-    pub unjudged: EvidenceBy<UnjudgedRule>,
-    /// It is empty unless the traffic is masked.
-    sites: Arc<TiVec<SiteId, SiteRules>>,
+    /// The URLs that each rule cannot be judged for, counted by anyone's successful requests.
+    pub(super) unjudged: EvidenceBy<UnjudgedRule>,
+    /// The rules of each site. This is empty unless the traffic is masked.
+    sites: Arc<TiVec<SiteId, MaskedSiteRules>>,
 }
 
-struct SiteRules {
+struct MaskedSiteRules {
     matcher: MaskedMatcher<UnjudgedRule>,
     /// The rules of the baseline that the draft has too, and that are therefore reported as the draft's.
     kept: BTreeSet<UnjudgedRule>,
@@ -37,7 +37,7 @@ struct SiteRules {
     openings: Option<BTreeMap<UnjudgedRule, BTreeSet<Option<UnjudgedRule>>>>,
 }
 
-impl SiteRules {
+impl MaskedSiteRules {
     fn new(plan: &Plan, site: SiteId) -> Self {
         let files = plan.site(site);
         let of_draft = |rule| UnjudgedRule { site, is_of_baseline: false, rule };
@@ -83,7 +83,7 @@ impl MaskedValues {
     pub(crate) fn new(plan: &Plan) -> Self {
         let mut sites = TiVec::new();
         if plan.traffic.metadata().masked {
-            sites.extend(plan.sites().keys().map(|site| SiteRules::new(plan, site)));
+            sites.extend(plan.sites().keys().map(|site| MaskedSiteRules::new(plan, site)));
         }
         Self { unjudged: EvidenceBy::default(), sites: Arc::new(sites) }
     }

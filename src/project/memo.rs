@@ -1,6 +1,6 @@
-//! The decisions on the current URL, so that each matcher runs at most once for it, however many ask.
+//! Caches the decisions on the current URL, so that each matcher runs at most once for it, however many questions ask.
 //!
-//! Without it, a replay takes 4% more instructions.
+//! Without this cache, a replay takes 4% more instructions.
 
 use super::{Plan, SiteId};
 use crate::base::id::TiVec;
@@ -8,13 +8,13 @@ use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::RuleId;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum File {
+pub(super) enum MatchedFile {
     Draft,
     Baseline,
 }
 
-pub(crate) struct Memo {
-    /// Counts URLs. A slot with an older count is about an earlier URL, so nothing has to be cleared.
+pub(super) struct Memo {
+    /// The number of the current URL. A slot with an older number is stale, so nothing has to be cleared.
     current_url: u64,
     sites: TiVec<SiteId, SiteSlots>,
     search: Search,
@@ -26,15 +26,15 @@ struct SiteSlots {
 }
 
 #[derive(Default)]
-pub(crate) struct Slot {
+pub(super) struct Slot {
     url: u64,
     pub decision: MatchResult,
-    /// The rules of the shapes that match and come third or later.
+    /// The rules that match and rank third or lower.
     pub outranked: Vec<RuleId>,
 }
 
 impl Memo {
-    pub(crate) fn new(plan: &Plan) -> Self {
+    pub(super) fn new(plan: &Plan) -> Self {
         let slots = |matchers: &Matchers| matchers.ids().map(|_| Slot::default()).collect();
         let sites = plan.sites().iter().map(|site| SiteSlots {
             draft: slots(&site.draft_matchers),
@@ -44,17 +44,24 @@ impl Memo {
     }
 
     #[inline]
-    pub(crate) fn next_url(&mut self) {
+    pub(super) fn next_url(&mut self) {
         self.current_url += 1;
     }
 
-    /// What one of a file's `matchers` makes of the current URL, whose path is `path`.
+    /// Returns what the matcher `id` of a file makes of the current URL, whose path is `path`.
     #[inline(always)]
-    pub(crate) fn get(&mut self, site: SiteId, file: File, matchers: &Matchers, id: MatcherId, path: &[u8]) -> &Slot {
+    pub(super) fn get(
+        &mut self,
+        site: SiteId,
+        file: MatchedFile,
+        matchers: &Matchers,
+        id: MatcherId,
+        path: &[u8],
+    ) -> &Slot {
         let slots = &mut self.sites[site];
         let slot = match file {
-            File::Draft => &mut slots.draft[id],
-            File::Baseline => &mut slots.baseline[id],
+            MatchedFile::Draft => &mut slots.draft[id],
+            MatchedFile::Baseline => &mut slots.baseline[id],
         };
         if slot.url != self.current_url {
             slot.url = self.current_url;

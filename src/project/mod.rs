@@ -1,7 +1,8 @@
 //! What every job on traffic shares: the request, and the way that a URL is judged.
 //!
-//! A [`Plan`] says which crawlers are judged by which rules on which host. A walk over the traffic turns each distinct
-//! URL into a [`JudgedUrl`], and shows it to a job's [`Question`]s.
+//! A [`Request`] holds the user's files and settings. From it and the traffic, a [`Plan`] works out which crawlers are
+//! judged by which rules on which host. A walk over the traffic then turns each distinct URL into a [`JudgedUrl`], and
+//! shows it to a job's [`Question`]s, each of which gathers one kind of figure.
 
 mod accounting;
 mod evidence;
@@ -28,13 +29,13 @@ pub(crate) use evidence::{Evidence, EvidenceBy, with_evidence};
 pub(crate) use harm_key::{HarmKey, Standing};
 pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST};
 pub(crate) use input_summary::{CountedInput, by_name};
-pub(crate) use judged_url::{Amount, Crawl, JudgedUrl, Ruling, Workspace};
+pub(crate) use judged_url::{Crawl, JudgedUrl, Ruling, TrafficAmount, Workspace};
 pub(crate) use masked::MaskedValues;
 pub(crate) use plan::{MatcherPair, Plan, PlannedSite, Representative, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;
 pub(crate) use protected::ProtectedUrl;
 pub(crate) use protected_hosts::ProtectedHosts;
-pub(crate) use question::{Asking, Question};
+pub(crate) use question::{Question, QuestionWalk};
 pub use request::{HostFile, Job, Needs, Request};
 pub(crate) use roles::{CrawlerId, Place};
 pub use site::Site;
@@ -43,7 +44,7 @@ pub use weight::WeightKind;
 /// Crawlers keep a robots.txt for a day, so only the second day after it went live is sure to be under it.
 pub(crate) const DAYS_OF_GRACE: u16 = 2;
 
-/// Adds to a sum of visits. Visits are in no total that has a limit, so their sums must saturate.
+/// Adds to a sum without overflowing. Sums of visits need this, as visits are in no total that has a limit.
 #[inline]
 pub(crate) fn add_to(sum: &mut u64, more: u64) {
     *sum = sum.saturating_add(more);

@@ -1,13 +1,13 @@
-//! Which draft, if any, governs the host of a protected URL.
+//! Decides which draft, if any, governs the host of a protected URL.
 
 use std::collections::BTreeSet;
 
 use super::{Plan, ProtectedUrl, SiteId};
 
-/// Lists can hold other sites' URLs, which a draft with no host must not be applied to.
+/// The hosts whose protected URLs are judged. A list can hold other websites' URLs, which no draft applies to.
 pub(crate) struct ProtectedHosts<'p, 'a> {
     plan: &'p Plan<'a>,
-    /// The hosts of the traffic or, if the lists name only others, the lists' own.
+    /// The hosts that a draft with no host governs: those of the traffic or, if the lists name only others, theirs.
     of_draft_with_no_host: BTreeSet<&'p String>,
 }
 
@@ -19,7 +19,7 @@ impl<'p, 'a> ProtectedHosts<'p, 'a> {
         Self { plan, of_draft_with_no_host: if names_only_others { listed } else { plan.own_hosts.clone() } }
     }
 
-    /// Returns the protected URLs, their alternates and their images, where a draft governs them.
+    /// Returns the paths of the protected URLs, their alternates and their images, each with the site that governs it.
     pub(crate) fn protected_paths(&self) -> Vec<(SiteId, &'p [u8])> {
         let all: BTreeSet<&ProtectedUrl> = self.plan.protected.all().collect();
         all.into_iter().filter_map(|url| Some((self.site_for(&url.host)?, url.path.as_slice()))).collect()

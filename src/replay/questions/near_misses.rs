@@ -1,4 +1,4 @@
-//! Which rules would have turned a verdict, had they been written a little differently?
+//! Which rules are near misses: they would have changed a verdict, had they been written a little differently?
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::project::{Asking, Evidence, EvidenceBy, JudgedUrl, Plan, Question, SiteId, SiteRule};
-use crate::replay::variants::{self, FormId, Variant, VariantSet};
+use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
+use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
 use crate::rules::matcher::{Matcher, MatcherId, Search};
 use crate::rules::robots::RuleId;
 use crate::traffic::Coverage;
@@ -17,25 +17,25 @@ use crate::url;
 
 #[derive(Clone)]
 pub(crate) struct NearMisses {
-    /// The counts are requests.
+    /// The URLs that each variant matches, counted by their requests.
     matched: EvidenceBy<(SiteId, Variant)>,
-    /// By the matchers of each draft.
-    variants: Arc<TiVec<SiteId, TiVec<MatcherId, ByVerdict>>>,
+    /// The compiled variants for each matcher of each draft.
+    variants: Arc<TiVec<SiteId, TiVec<MatcherId, VariantsByVerdict>>>,
     search: Search,
-    /// Memory for a path in lower case.
+    /// A reused buffer for a path in lower case.
     lower: Vec<u8>,
-    /// Memory for the variants that match one URL, each with its requests.
+    /// A reused buffer for the variants that match one URL, each with its requests.
     found: Vec<((SiteId, Variant), u64)>,
 }
 
 /// The variants of one matcher's rules.
 #[derive(Default)]
-struct ByVerdict {
+struct VariantsByVerdict {
     allowing: Option<VariantSet>,
     blocking: Option<VariantSet>,
 }
 
-/// The variant of a rule that would match the most.
+/// The variant of a rule that would match the most requests.
 pub(crate) struct BestVariant<'e> {
     pub pattern: String,
     pub only_case_differs: bool,
@@ -81,7 +81,7 @@ impl Question for NearMisses {
 
 impl NearMisses {
     pub(super) fn new(plan: &Plan) -> Result<Self> {
-        let new = || Asking::new(plan, MatchingRules::default());
+        let new = || QuestionWalk::new(plan, MatchingRules::default());
         let matching = plan.traffic.walk(Coverage::Sample, plan.request.cancel(), new)?.question;
         let sites: Vec<SiteId> = plan.sites().keys().collect();
         let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
@@ -94,8 +94,8 @@ impl NearMisses {
         })
     }
 
-    /// For each rule that has one. It holds only for a rule that matches nothing itself: whether any other rule has an
-    /// entry differs from run to run.
+    /// Returns the best variant of each rule that has one. Use only the entries of rules that match nothing themselves:
+    /// whether any other rule has an entry differs from run to run.
     pub(crate) fn best_variants(&self, plan: &Plan) -> BTreeMap<SiteRule, BestVariant<'_>> {
         let mut best: BTreeMap<SiteRule, BestVariant> = BTreeMap::new();
         for ((site, variant), evidence) in self.matched.sorted() {
@@ -103,15 +103,18 @@ impl NearMisses {
             if best.get(&rule).is_none_or(|known| evidence.count > known.evidence.count) {
                 let pattern = evidence
                     .in_case_of_top_url(|path| variants::respelled(&plan.rule(rule).pattern, variant.form, path));
-                best.insert(rule, BestVariant { pattern, only_case_differs: variant.form == FormId::SAME, evidence });
+                best.insert(
+                    rule,
+                    BestVariant { pattern, only_case_differs: variant.form == VariantForm::SAME, evidence },
+                );
             }
         }
         best
     }
 }
 
-/// The variants for each matcher of a draft that a replayed crawler reads.
-fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, ByVerdict> {
+/// Compiles the variants for each matcher of a draft that a replayed crawler reads.
+fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, VariantsByVerdict> {
     let files = plan.site(site);
     let read: BTreeSet<MatcherId> = files.by_crawler().iter().map(|matchers| matchers.draft).collect();
     let variants_of = |matcher: &Matcher, allow: bool| {
@@ -121,10 +124,10 @@ fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<Matcher
     };
     let compile_one = |id: MatcherId| {
         if !read.contains(&id) {
-            return ByVerdict::default();
+            return VariantsByVerdict::default();
         }
         let matcher = files.draft_matchers.get(id);
-        ByVerdict { allowing: variants_of(matcher, true), blocking: variants_of(matcher, false) }
+        VariantsByVerdict { allowing: variants_of(matcher, true), blocking: variants_of(matcher, false) }
     };
     let ids: Vec<MatcherId> = files.draft_matchers.ids().collect();
     ids.into_par_iter().map(compile_one).collect::<Vec<_>>().into()

@@ -15,19 +15,11 @@ use crate::url;
 /// For each crawler, this many folders and this many parameters are reported.
 const BUSIEST: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(crate) enum Part {
-    /// The first folder of a path.
-    Folder,
-    /// The name of a query parameter.
-    Parameter,
-}
-
-/// One crawler's folders, or its parameters.
+/// The key of one list: a crawler's first folders, or the names of its query parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct PatternList {
     pub who: SiteCrawler,
-    pub part: Part,
+    pub is_of_parameters: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -52,11 +44,11 @@ pub(crate) struct Pattern {
 
 #[derive(Clone)]
 pub(crate) struct Patterns {
-    /// A site can have as many folders as URLs, so these can spill.
+    /// A site can have as many folders as URLs, so these sums can spill to disk.
     counts: SumsByKey<PatternList, PatternCounts>,
-    /// The one crawler that is counted, unless all are.
+    /// The one crawler that is counted, or `None` if all are.
     only: Option<CrawlerId>,
-    /// Memory for the places of one query's names.
+    /// A reused buffer for the positions of the names in one query.
     names: Vec<Range<usize>>,
 }
 
@@ -82,9 +74,9 @@ impl Question for Patterns {
                 blocked: if crawl.ruling.blocked { requests } else { 0 },
                 baseline_blocked: if crawl.ruling.was_blocked { requests } else { 0 },
             };
-            self.counts.add(PatternList { who, part: Part::Folder }, folder, counts);
+            self.counts.add(PatternList { who, is_of_parameters: false }, folder, counts);
             for name in &self.names {
-                self.counts.add(PatternList { who, part: Part::Parameter }, &query[name.clone()], counts);
+                self.counts.add(PatternList { who, is_of_parameters: true }, &query[name.clone()], counts);
             }
         }
     }
@@ -101,7 +93,7 @@ fn find_names(query: &[u8], names: &mut Vec<Range<usize>>) {
     if query.is_empty() {
         return;
     }
-    // `None` from a part's first `=` to its end.
+    // This is `None` from a part's first `=` to its end.
     let mut name_start = Some(0);
     for at in memchr::memchr2_iter(b'&', b'=', query) {
         if query[at] == b'&' {
@@ -128,10 +120,10 @@ impl Patterns {
         }
     }
 
-    /// Takes out the busiest patterns of each list, busiest first.
+    /// Takes out the busiest patterns of each list, in order.
     pub(crate) fn take_busiest(&mut self, plan: &Plan) -> Result<BTreeMap<PatternList, Vec<Pattern>>> {
-        let mut all = Busiest::default();
-        for part in self.counts.drain(plan.request.cancel(), Busiest::offer)? {
+        let mut all = BusiestPatterns::default();
+        for part in self.counts.drain(plan.request.cancel(), BusiestPatterns::offer)? {
             for (list, patterns) in part.0 {
                 patterns.iter().for_each(|pattern| all.offer(list, &pattern.name, pattern.counts));
             }
@@ -141,9 +133,9 @@ impl Patterns {
 }
 
 #[derive(Default)]
-struct Busiest(BTreeMap<PatternList, Vec<Pattern>>);
+struct BusiestPatterns(BTreeMap<PatternList, Vec<Pattern>>);
 
-impl Busiest {
+impl BusiestPatterns {
     fn offer(&mut self, list: PatternList, name: &[u8], counts: PatternCounts) {
         let top = self.0.entry(list).or_default();
         let rank = (Reverse(counts.requests), name);

@@ -1,4 +1,4 @@
-//! The rulings of a replay, summed by crawler and by line, and how a sum becomes a figure of the report.
+//! Sums the rulings of a replay by crawler and by rule, and turns such sums into the figures of a report.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,23 +8,23 @@ use crate::base::id::TiVec;
 use crate::base::wording;
 use crate::base::wording::rounded;
 use crate::crawler::Purpose;
-use crate::project::{Accounts, Amount, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule};
+use crate::project::{Accounts, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule, TrafficAmount};
 use crate::replay::questions::rulings::Rulings;
 use crate::rules::robots::RuleId;
 
 /// Some traffic, and the parts of it that a report tells apart.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Breakdown {
-    pub all: Amount,
-    pub blocked: Amount,
-    pub newly_blocked: Amount,
-    pub newly_allowed: Amount,
-    /// What would change verdict were the deciding rule ignored.
-    pub flips: Amount,
+    pub all: TrafficAmount,
+    pub blocked: TrafficAmount,
+    pub newly_blocked: TrafficAmount,
+    pub newly_allowed: TrafficAmount,
+    /// The traffic whose verdict would change if its deciding rule were deleted.
+    pub flips: TrafficAmount,
 }
 
 impl Breakdown {
-    pub(super) fn add(&mut self, ruling: &Ruling, amount: Amount) {
+    pub(super) fn add(&mut self, ruling: &Ruling, amount: TrafficAmount) {
         self.all += amount;
         if ruling.blocked {
             self.blocked += amount;
@@ -48,36 +48,30 @@ impl Breakdown {
         self.flips += other.flips;
     }
 
-    /// False for a crawler that has only visits, or only fetched `/robots.txt`.
+    /// Returns false for a crawler that has only visits, or that only fetched `/robots.txt`.
     pub(super) fn has_requests(&self) -> bool {
         self.all.urls > 0
     }
 }
 
-/// What decides some URLs of a site: a rule of its draft or, with `None`, that no rule matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Decider {
-    pub site: SiteId,
-    pub rule: Option<RuleId>,
-}
-
+/// The traffic of a replay, summed in each way that a report needs.
 #[derive(Default)]
-pub(super) struct Figures {
-    /// Every crawler that has anything to show on a site.
+pub(super) struct RulingSums {
+    /// The traffic of every crawler that has anything to show on a site.
     pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
-    pub by_decider: BTreeMap<Decider, BTreeMap<CrawlerId, Breakdown>>,
+    /// The traffic that each rule of a site decides, by crawler. The rule `None` stands for URLs that no rule matches.
+    pub by_decider: BTreeMap<(SiteId, Option<RuleId>), BTreeMap<CrawlerId, Breakdown>>,
     pub by_rule: BTreeMap<SiteRule, Breakdown>,
-    /// Over the crawlers that do not say that they ignore robots.txt.
+    /// The traffic by purpose. Like `headline` and `by_site`, it leaves out the crawlers that ignore robots.txt.
     pub by_purpose: BTreeMap<Purpose, Breakdown>,
-    /// Over those crawlers too.
+    /// The traffic of all sites together.
     pub headline: Breakdown,
-    /// Likewise.
     pub by_site: TiVec<SiteId, Breakdown>,
-    /// The keys of `by_crawler`: by site, then busiest first.
+    /// The keys of `by_crawler`, sorted by site and then with the busiest crawler first.
     pub busiest: Vec<SiteCrawler>,
 }
 
-impl Figures {
+impl RulingSums {
     pub(super) fn new(plan: &Plan, accounts: &Accounts, rulings: &Rulings) -> Self {
         let mut figures = Self { by_site: vec![Breakdown::default(); plan.sites().len()].into(), ..Self::default() };
         for &who in accounts.unjudged.keys() {
@@ -86,7 +80,7 @@ impl Figures {
         for (ruling, &amount) in &rulings.amounts {
             let who = ruling.who;
             figures.by_crawler.entry(who).or_default().add(ruling, amount);
-            let of_decider = figures.by_decider.entry(Decider { site: who.site, rule: ruling.rule }).or_default();
+            let of_decider = figures.by_decider.entry((who.site, ruling.rule)).or_default();
             of_decider.entry(who.crawler).or_default().add(ruling, amount);
             if let Some(rule) = ruling.site_rule() {
                 figures.by_rule.entry(rule).or_default().add(ruling, amount);
@@ -107,43 +101,43 @@ impl Figures {
     }
 }
 
-/// The share of some requests among others. There is none of nothing.
-pub(super) fn share(part: Amount, whole: Amount) -> Option<f64> {
+/// Returns the share of `part` in the requests of `whole`, or `None` if that has no requests.
+pub(super) fn share(part: TrafficAmount, whole: TrafficAmount) -> Option<f64> {
     (whole.sums.requests > 0).then(|| rounded(wording::share(part.sums.requests, whole.sums.requests), 12))
 }
 
-/// Each of these is `None` where the input cannot know it.
+/// Each of these methods returns `None` if the input cannot show its figure.
 impl Review<'_, '_> {
-    /// A figure that compares the draft with the baseline.
+    /// Returns a figure that only makes sense against a baseline.
     pub(super) fn compared(&self, value: u64) -> Option<u64> {
         self.plan.has_baseline().then_some(value)
     }
 
-    pub(super) fn compared_bytes(&self, amount: Amount) -> Option<u64> {
+    pub(super) fn compared_bytes(&self, amount: TrafficAmount) -> Option<u64> {
         self.compared(self.bytes(amount)?)
     }
 
-    pub(super) fn landings(&self, amount: Amount) -> Option<u64> {
-        self.traffic.metadata().has_referrers.then_some(amount.landings)
+    pub(super) fn landings(&self, amount: TrafficAmount) -> Option<u64> {
+        self.plan.traffic.metadata().has_referrers.then_some(amount.landings)
     }
 
     /// Returns the AI visits, if they are known. Where some input omits them, they are known only if the rest has some.
-    pub(super) fn ai_visits(&self, amount: Amount) -> Option<u64> {
-        let metadata = self.traffic.metadata();
+    pub(super) fn ai_visits(&self, amount: TrafficAmount) -> Option<u64> {
+        let metadata = self.plan.traffic.metadata();
         let are_kept = !metadata.omits.ai_visits || self.figures.headline.all.ai_visits > 0;
         (metadata.has_referrers && are_kept).then_some(amount.ai_visits)
     }
 
-    pub(super) fn bytes(&self, amount: Amount) -> Option<u64> {
-        self.traffic.metadata().has_bytes.then_some(amount.sums.bytes)
+    pub(super) fn bytes(&self, amount: TrafficAmount) -> Option<u64> {
+        self.plan.traffic.metadata().has_bytes.then_some(amount.sums.bytes)
     }
 
-    pub(super) fn seconds(&self, amount: Amount) -> Option<f64> {
-        self.traffic.metadata().has_response_times.then(|| rounded(amount.sums.micros as f64 / 1e6, 3))
+    pub(super) fn seconds(&self, amount: TrafficAmount) -> Option<f64> {
+        self.plan.traffic.metadata().has_response_times.then(|| rounded(amount.sums.micros as f64 / 1e6, 3))
     }
 
-    pub(super) fn per_day(&self, amount: Amount) -> Option<f64> {
-        let period = self.traffic.metadata().period()?;
+    pub(super) fn per_day(&self, amount: TrafficAmount) -> Option<f64> {
+        let period = self.plan.traffic.metadata().period()?;
         Some(rounded(amount.sums.requests as f64 / period.days, 2))
     }
 }
