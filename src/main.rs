@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use cli::Answer;
+use cli::ExitStatus;
 
 /// Replays access logs and URL exports against a robots.txt, and says which line decides what.
 #[derive(Parser)]
@@ -72,6 +72,6 @@ fn main() -> ExitCode {
     };
     ExitCode::from(answer.unwrap_or_else(|error| {
         cli::terminal::failure(&error);
-        Answer::Unknown
+        ExitStatus::Unknown
     }) as u8)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Answer, terminal};
+use super::{ExitStatus, terminal};
 
 /// Print the script that completes robolog's commands and flags in a shell
 #[derive(clap::Args)]
@@ -15,10 +15,10 @@ pub struct CompletionsArguments {
     shell: clap_complete::Shell,
 }
 
-pub fn run(arguments: &CompletionsArguments, mut command: clap::Command) -> Result<Answer> {
+pub fn run(arguments: &CompletionsArguments, mut command: clap::Command) -> Result<ExitStatus> {
     // The generator panics if its writer fails, so it gets one that cannot.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut command, "robolog", &mut script);
     terminal::print(|out, _| out.write_all(&script))?;
-    Ok(Answer::Yes)
+    Ok(ExitStatus::Yes)
 }

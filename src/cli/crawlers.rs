@@ -4,7 +4,7 @@ use anyhow::Result;
 use robolog::render;
 
 use super::files::CatalogueFile;
-use super::{Answer, Format, terminal};
+use super::{ExitStatus, TableFormat, terminal};
 
 /// List the crawlers that robolog knows, and the groups that each looks for
 #[derive(clap::Args)]
@@ -15,17 +15,17 @@ Examples:
 pub struct CrawlersArguments {
     /// What to print; json and csv include each entry's sources
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TableFormat,
     #[command(flatten)]
     catalogue: CatalogueFile,
 }
 
-pub fn run(arguments: &CrawlersArguments) -> Result<Answer> {
+pub fn run(arguments: &CrawlersArguments) -> Result<ExitStatus> {
     let catalogue = arguments.catalogue.load()?;
     terminal::print(|out, style| match arguments.format {
-        Format::Text => render::write_crawlers(catalogue.crawlers(), style, out),
-        Format::Json => render::write_json(&catalogue.crawlers(), out),
-        Format::Csv => render::write_csv(catalogue.crawlers(), out),
+        TableFormat::Text => render::write_crawlers(catalogue.crawlers(), style, out),
+        TableFormat::Json => render::write_json(&catalogue.crawlers(), out),
+        TableFormat::Csv => render::write_csv(catalogue.crawlers(), out),
     })?;
-    Ok(Answer::Yes)
+    Ok(ExitStatus::Yes)
 }

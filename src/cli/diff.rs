@@ -6,7 +6,7 @@ use anyhow::Result;
 use robolog::{Diff, Finding, render};
 
 use super::files::{self, CatalogueFile, Network, Refusal};
-use super::{Answer, Format, terminal};
+use super::{ExitStatus, TableFormat, terminal};
 
 /// Prove every change of meaning between two files, each with an example URL; exit 1 if there is one
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct DiffArguments {
     new: PathBuf,
     /// What to print
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TableFormat,
     #[command(flatten)]
     catalogue: CatalogueFile,
     #[command(flatten)]
@@ -35,7 +35,7 @@ struct DiffJson<'a> {
     findings: &'a [Finding],
 }
 
-pub fn run(arguments: &DiffArguments) -> Result<Answer> {
+pub fn run(arguments: &DiffArguments) -> Result<ExitStatus> {
     files::check_standard_input([arguments.old.as_path(), &arguments.new])?;
     let old = arguments.network.robots(&arguments.old, Refusal::Error)?;
     let new = arguments.network.robots(&arguments.new, Refusal::Error)?;
@@ -43,14 +43,14 @@ pub fn run(arguments: &DiffArguments) -> Result<Answer> {
     let findings: Vec<Finding> = [&old, &new].into_iter().filter_map(robolog::check_compared).collect();
     findings.iter().for_each(terminal::warn_of);
     terminal::print(|out, style| match arguments.format {
-        Format::Text => render::write_diff(&diff, old.name(), new.name(), style, out),
-        Format::Json => render::write_json(&DiffJson { diff: &diff, findings: &findings }, out),
-        Format::Csv => render::write_csv(&diff.changes, out),
+        TableFormat::Text => render::write_diff(&diff, old.name(), new.name(), style, out),
+        TableFormat::Json => render::write_json(&DiffJson { diff: &diff, findings: &findings }, out),
+        TableFormat::Csv => render::write_csv(&diff.changes, out),
     })?;
-    if arguments.format != Format::Text && !(diff.complete && diff.undecided.is_empty()) {
+    if arguments.format != TableFormat::Text && !(diff.complete && diff.undecided.is_empty()) {
         terminal::warn(
             "the search reached its bound, so some pairs of rules are undecided and there may be more changes",
         );
     }
-    Ok(diff.equivalent.map_or(Answer::Unknown, |equivalent| Answer::no_if(!equivalent)))
+    Ok(diff.equivalent.map_or(ExitStatus::Unknown, |equivalent| ExitStatus::no_if(!equivalent)))
 }

@@ -11,7 +11,7 @@ use super::gate::{self, FailOn};
 use super::output::Outputs;
 use super::reading::Reading;
 use super::request::{NamedFiles, Setup};
-use super::{Answer, ReportFormat, terminal};
+use super::{ExitStatus, ReportFormat, terminal};
 
 /// After a deploy: did the file arrive, who obeyed it, and what did it cost?
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ pub struct FollowupArguments {
     reading: Reading,
 }
 
-pub fn run(arguments: &FollowupArguments) -> Result<Answer> {
+pub fn run(arguments: &FollowupArguments) -> Result<ExitStatus> {
     let FollowupArguments { reading, out, .. } = arguments;
     let named = NamedFiles { drafts: &arguments.robots, baselines: &arguments.baseline, protect: &[] };
     let mut setup = Setup::new(reading, &named)?;

@@ -4,7 +4,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use robolog::Severity;
 use robolog::report::{Check, Header, Input};
 
-use super::{Answer, flags, terminal};
+use super::{ExitStatus, flags, terminal};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum FailOn {
@@ -26,7 +26,7 @@ pub fn check_among(checks: &[Check]) -> impl TypedValueParser<Value = Check> {
 }
 
 /// Returns the exit status for a report. If it has no answer, that is explained on standard error.
-pub fn answer(header: &Header, input: Option<&Input>) -> Answer {
+pub fn answer(header: &Header, input: Option<&Input>) -> ExitStatus {
     let damage = input.map_or(&[][..], |input| &input.damage);
     for cause in damage {
         terminal::error(&format!("{cause}. The figures cover only what could be read"));
@@ -37,7 +37,7 @@ pub fn answer(header: &Header, input: Option<&Input>) -> Answer {
         terminal::error(&format!("--require {}: that check could not run, as {reason}", row.check.as_str()));
     }
     if !damage.is_empty() || !missing.is_empty() {
-        return Answer::Unknown;
+        return ExitStatus::Unknown;
     }
-    Answer::no_if(header.gate.as_ref().is_some_and(|gate| !gate.passed))
+    ExitStatus::no_if(header.gate.as_ref().is_some_and(|gate| !gate.passed))
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use robolog::{Inputs, ReadOptions, render};
 
 use super::hints::HintFlags;
-use super::{Answer, files, terminal};
+use super::{ExitStatus, files, terminal};
 
 /// Show how each file is read: its layout, as flags to paste and edit, and a few records
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ enum InspectFormat {
     Json,
 }
 
-pub fn run(arguments: &InspectArguments) -> Result<Answer> {
+pub fn run(arguments: &InspectArguments) -> Result<ExitStatus> {
     let inputs = Inputs::find(files::expand(&arguments.inputs)?)?;
     let mut options = ReadOptions::default();
     options.hints = arguments.hints.hints()?;
@@ -42,5 +42,5 @@ pub fn run(arguments: &InspectArguments) -> Result<Answer> {
         InspectFormat::Json => render::write_json(&inspections, out),
     })?;
     let is_read = inspections.iter().all(|inspection| inspection.error.is_none());
-    Ok(if is_read { Answer::Yes } else { Answer::Unknown })
+    Ok(if is_read { ExitStatus::Yes } else { ExitStatus::Unknown })
 }

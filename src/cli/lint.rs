@@ -8,7 +8,7 @@ use robolog::{Accepted, Finding, Fixed, Severity, render};
 use super::files::{self, CatalogueFile, Network, Refusal, split_host};
 use super::output::Outputs;
 use super::read_files::ReadFiles;
-use super::{Answer, terminal};
+use super::{ExitStatus, terminal};
 
 /// Say what is wrong with a robots.txt itself; exit 1 on an error
 #[derive(clap::Args)]
@@ -55,7 +55,7 @@ struct LintJson<'a> {
     fixes: &'a [Fixed],
 }
 
-pub fn run(arguments: &LintArguments) -> Result<Answer> {
+pub fn run(arguments: &LintArguments) -> Result<ExitStatus> {
     let places = files::expand(arguments.files.iter().map(|argument| split_host(argument).1))?;
     files::check_standard_input(places.iter().map(PathBuf::as_path))?;
     let files = places.iter().map(|place| arguments.network.robots(place, Refusal::NoRestrictions));
@@ -84,7 +84,7 @@ pub fn run(arguments: &LintArguments) -> Result<Answer> {
         LintFormat::Csv => render::write_csv(&findings, out),
         LintFormat::Github => render::write_annotations(&findings, out),
     })?;
-    Ok(Answer::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
+    Ok(ExitStatus::no_if(findings.iter().any(|finding| finding.severity == Severity::Error)))
 }
 
 /// Replaces all the files, or none.

@@ -26,13 +26,13 @@ pub mod terminal;
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Answer {
+pub enum ExitStatus {
     Yes = 0,
     No = 1,
     Unknown = 2,
 }
 
-impl Answer {
+impl ExitStatus {
     fn no_if(condition: bool) -> Self {
         if condition { Self::No } else { Self::Yes }
     }
@@ -40,7 +40,7 @@ impl Answer {
 
 /// The formats that every command has.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
+enum TableFormat {
     Text,
     Json,
     Csv,

@@ -12,7 +12,7 @@ use super::gate::{self, FailOn};
 use super::output::Outputs;
 use super::reading::Reading;
 use super::request::{NamedFiles, Setup};
-use super::{Answer, ReportFormat as Format, percent, terminal};
+use super::{ExitStatus, ReportFormat, percent, terminal};
 
 /// Replay logs or URL exports against a draft robots.txt: what does it block, and which line does it?
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub struct ReplayArguments {
 
     /// What to print; csv is the table of rules
     #[arg(long, default_value = "text", help_heading = "Output")]
-    format: Format,
+    format: ReportFormat,
     /// Write the full report to this folder: CSV files, report.json, report.html and summary.md
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     out: Option<PathBuf>,
@@ -79,7 +79,7 @@ pub struct ReplayArguments {
     reading: Reading,
 }
 
-pub fn run(arguments: &ReplayArguments) -> Result<Answer> {
+pub fn run(arguments: &ReplayArguments) -> Result<ExitStatus> {
     let ReplayArguments { reading, out, verdicts, .. } = arguments;
     let named = NamedFiles { drafts: &arguments.robots, baselines: &arguments.baseline, protect: &arguments.protect };
     let mut setup = Setup::new(reading, &named)?;
@@ -139,14 +139,14 @@ pub fn run(arguments: &ReplayArguments) -> Result<Answer> {
     Ok(answer)
 }
 
-fn print(report: &Report, format: Format) -> Result<()> {
+fn print(report: &Report, format: ReportFormat) -> Result<()> {
     terminal::print(|out, style| match format {
-        Format::Text => render::write_summary(report, style, out),
-        Format::Json => ReportFile::Json.write(report, out),
-        Format::Csv => render::write_csv(&report.rules, out),
-        Format::Html => ReportFile::Html.write(report, out),
-        Format::Markdown => ReportFile::Markdown.write(report, out),
-        Format::Github => render::write_report_annotations(&report.header, &report.input, out),
+        ReportFormat::Text => render::write_summary(report, style, out),
+        ReportFormat::Json => ReportFile::Json.write(report, out),
+        ReportFormat::Csv => render::write_csv(&report.rules, out),
+        ReportFormat::Html => ReportFile::Html.write(report, out),
+        ReportFormat::Markdown => ReportFile::Markdown.write(report, out),
+        ReportFormat::Github => render::write_report_annotations(&report.header, &report.input, out),
     })
 }
 
@@ -159,9 +159,9 @@ impl ReplayArguments {
         options.verdicts = self.verdicts.is_some();
         options.unmasked_verdicts = self.unmasked;
         // Only what some output shows is gathered.
-        options.listing = self.out.is_some() || self.format == Format::Html;
+        options.listing = self.out.is_some() || self.format == ReportFormat::Html;
         options.max_urls = options.listing.then_some(self.max_urls);
-        options.all_patterns = options.listing || self.format == Format::Json;
+        options.all_patterns = options.listing || self.format == ReportFormat::Json;
         options.days = options.all_patterns;
         options
     }

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::output::Outputs;
 use super::reading::{self, Reading};
 use super::request::{NamedFiles, Setup};
-use super::{Answer, terminal};
+use super::{ExitStatus, terminal};
 
 /// Boil traffic down to one small file, to keep, to merge, and to replay in place of the logs
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub struct SnapshotArguments {
     reading: Reading,
 }
 
-pub fn run(arguments: &SnapshotArguments) -> Result<Answer> {
+pub fn run(arguments: &SnapshotArguments) -> Result<ExitStatus> {
     let Setup { request, inputs, read_files, .. } = Setup::new(&arguments.reading, &NamedFiles::default())?;
     let mut outputs = Outputs::new(read_files);
     let output = (arguments.output != Path::new("-")).then(|| outputs.create(&arguments.output)).transpose()?;
@@ -55,5 +55,5 @@ pub fn run(arguments: &SnapshotArguments) -> Result<Answer> {
     outputs.finish()?;
     // The process is about to end, which frees the table sooner than dropping its parts.
     std::mem::forget(traffic);
-    Ok(Answer::Yes)
+    Ok(ExitStatus::Yes)
 }

@@ -10,7 +10,7 @@ use robolog::{Job, OwnOutput, Purpose, Robots, SuggestOptions};
 use super::output::Outputs;
 use super::reading::Reading;
 use super::request::{NamedFiles, Setup};
-use super::{Answer, gate, percent, terminal};
+use super::{ExitStatus, gate, percent, terminal};
 
 /// Find where the crawl goes, and write a draft that blocks the waste and costs no search visit
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub struct SuggestArguments {
 
     /// What to print; csv is the table of families
     #[arg(long, default_value = "text", help_heading = "Output")]
-    format: Format,
+    format: SuggestFormat,
     /// Write the draft to this file; - prints it in place of the summary. If the file has lines that
     /// the draft lacks, a copy is kept as FILE.bak
     #[arg(long, value_name = "FILE", help_heading = "Output")]
@@ -59,7 +59,7 @@ pub struct SuggestArguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+enum SuggestFormat {
     Text,
     Json,
     Csv,
@@ -92,7 +92,7 @@ impl From<Blockable> for Purpose {
     }
 }
 
-pub fn run(arguments: &SuggestArguments) -> Result<Answer> {
+pub fn run(arguments: &SuggestArguments) -> Result<ExitStatus> {
     let SuggestArguments { reading, out, output, .. } = arguments;
     let named = NamedFiles { drafts: &[], baselines: arguments.baseline.as_slice(), protect: &arguments.protect };
     let mut setup = Setup::new(reading, &named)?;
@@ -156,12 +156,12 @@ fn back_up(path: &Path, suggestions: &Suggestions) -> Result<()> {
     Ok(())
 }
 
-fn print(suggestions: &Suggestions, format: Format) -> Result<()> {
+fn print(suggestions: &Suggestions, format: SuggestFormat) -> Result<()> {
     terminal::print(|out, style| match format {
-        Format::Text => render::write_suggestions(suggestions, style, out),
-        Format::Json => SuggestionFile::Json.write(suggestions, out),
-        Format::Csv => render::write_csv(&suggestions.families, out),
-        Format::Html => SuggestionFile::Html.write(suggestions, out),
+        SuggestFormat::Text => render::write_suggestions(suggestions, style, out),
+        SuggestFormat::Json => SuggestionFile::Json.write(suggestions, out),
+        SuggestFormat::Csv => render::write_csv(&suggestions.families, out),
+        SuggestFormat::Html => SuggestionFile::Html.write(suggestions, out),
     })
 }
 

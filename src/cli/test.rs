@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use robolog::{Catalogue, Expectation, Explanation, Robots, Severity, Verdict, render};
 
 use super::files::{self, CatalogueFile, Network, Refusal};
-use super::{Answer, Format, terminal};
+use super::{ExitStatus, TableFormat, terminal};
 
 /// Give the verdict, the rule, its line and the reason for each URL; exit 1 if one is blocked
 #[derive(clap::Args)]
@@ -31,29 +31,29 @@ pub struct TestArguments {
     expect: Option<PathBuf>,
     /// What to print
     #[arg(long, default_value = "text")]
-    format: Format,
+    format: TableFormat,
     #[command(flatten)]
     catalogue: CatalogueFile,
     #[command(flatten)]
     network: Network,
 }
 
-pub fn run(arguments: &TestArguments) -> Result<Answer> {
+pub fn run(arguments: &TestArguments) -> Result<ExitStatus> {
     let catalogue = arguments.catalogue.load()?;
     let robots = arguments.network.robots(&arguments.robots, Refusal::NoRestrictions)?;
     let cases = arguments.explain(&robots, &catalogue)?;
     let is_failure = |case: &&Explanation| case.verdict != case.expected.unwrap_or(Verdict::Allowed);
     let failures: Vec<_> = cases.iter().filter(is_failure).cloned().collect();
     terminal::print(|mut out, style| match arguments.format {
-        Format::Json => render::write_json(&cases, out),
-        Format::Csv => render::write_csv(&cases, out),
-        Format::Text if arguments.expect.is_some() => {
+        TableFormat::Json => render::write_json(&cases, out),
+        TableFormat::Csv => render::write_csv(&cases, out),
+        TableFormat::Text if arguments.expect.is_some() => {
             render::write_explanations(&failures, style, &mut out)?;
             writeln!(out, "{} of {} verdicts are as expected", cases.len() - failures.len(), cases.len())
         }
-        Format::Text => render::write_explanations(&cases, style, out),
+        TableFormat::Text => render::write_explanations(&cases, style, out),
     })?;
-    for case in failures.iter().filter(|case| case.expected.is_some() && arguments.format != Format::Text) {
+    for case in failures.iter().filter(|case| case.expected.is_some() && arguments.format != TableFormat::Text) {
         let Explanation { url, verdict, agent, .. } = case;
         terminal::warn(&format!("{url} is {} for {agent}, which is not as expected", verdict.as_str()));
     }
@@ -65,7 +65,7 @@ pub fn run(arguments: &TestArguments) -> Result<Answer> {
     }
     let findings = robolog::lint(&[robots], &catalogue, &[]);
     findings.iter().filter(|finding| finding.severity > Severity::Note).for_each(terminal::warn_of);
-    Ok(Answer::no_if(!failures.is_empty()))
+    Ok(ExitStatus::no_if(!failures.is_empty()))
 }
 
 impl TestArguments {

@@ -17,10 +17,10 @@ use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan};
 use crate::report::{Deploy, Followup, Header, HostRow, ReportKind};
 
 pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
-    let Plan { traffic, request, .. } = *plan;
+    let request = plan.request;
     let scouted = hosts::scout(plan, shipped)?;
     let history = History::take(plan, &hosts::cutoffs(plan, &scouted))?;
-    let counted = CountedInput { traffic, plan, accounts: &history.accounts };
+    let counted = CountedInput { plan, accounts: &history.accounts };
     let input = counted.input()?;
     check_traffic(&counted)?;
     let (hosts, skipped) = hosts::choose(plan, &history.accounts, scouted, history.hosts)?;

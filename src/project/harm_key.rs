@@ -5,7 +5,7 @@ use crate::finding::Code;
 
 /// Whether a harm is new, or the live file does it too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Standing {
+pub(crate) enum HarmStatus {
     New,
     /// The harm is new, but it hits only Yandex, through a group that Yandex's own parser would not apply.
     Disputed,
@@ -13,7 +13,7 @@ pub(crate) enum Standing {
     Existing,
 }
 
-impl Standing {
+impl HarmStatus {
     pub(crate) fn given(was_blocked: bool) -> Self {
         if was_blocked { Self::Existing } else { Self::New }
     }
@@ -22,7 +22,7 @@ impl Standing {
 /// One kind of harm by one rule. All URLs with the same key make one finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct HarmKey {
-    pub standing: Standing,
+    pub harm_status: HarmStatus,
     pub code: Code,
     pub rule: SiteRule,
 }

@@ -8,7 +8,7 @@ use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::report::{Count, Input};
-use crate::traffic::{Client, Traffic};
+use crate::traffic::Client;
 
 /// A report names this many hosts, and this many unknown bots.
 const BUSIEST: usize = 10;
@@ -32,7 +32,6 @@ fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
 
 /// The traffic with its requests counted, whatever the files say. A review and a follow-up both start from this.
 pub(crate) struct CountedInput<'i, 'a> {
-    pub traffic: &'i Traffic,
     pub plan: &'i Plan<'a>,
     pub accounts: &'i Accounts,
 }
@@ -40,7 +39,7 @@ pub(crate) struct CountedInput<'i, 'a> {
 impl CountedInput<'_, '_> {
     /// Returns each client with its place and its requests on the hosts that have a file.
     fn by_client(&self) -> impl Iterator<Item = (&Client, Place, u64)> {
-        let clients = self.traffic.clients().iter_enumerated();
+        let clients = self.plan.traffic.clients().iter_enumerated();
         clients.map(|(id, client)| (client, self.plan.place_of(id), self.accounts.by_client[id]))
     }
 

@@ -5,7 +5,7 @@ use std::ops::AddAssign;
 
 use super::memo::{MatchedFile, Memo};
 use super::{
-    CrawlerId, HarmKey, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, Standing, add_to,
+    CrawlerId, HarmKey, HarmStatus, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, add_to,
 };
 use crate::crawler::{Crawler, Purpose};
 use crate::finding::Code;
@@ -84,12 +84,12 @@ impl AddAssign for TrafficAmount {
 }
 
 /// One crawler's traffic for one URL, and what the files say to it.
-pub(crate) struct Crawl {
+pub(crate) struct JudgedCrawl {
     pub ruling: Ruling,
     pub amount: TrafficAmount,
 }
 
-impl Crawl {
+impl JudgedCrawl {
     /// Returns whether the crawler requested the URL. Otherwise the URL only has visits that depend on this crawler.
     pub(crate) fn was_requested(&self) -> bool {
         self.amount.urls > 0
@@ -104,7 +104,7 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     /// The unmasked path, for matching. A path that is kept for a report must come from [`Self::logged_path`].
     pub path: &'u [u8],
     /// One entry for each crawler that the URL has requests or visits for.
-    pub crawls: &'u [Crawl],
+    pub crawls: &'u [JudgedCrawl],
     pub has_image_visits: bool,
     /// Whether the URL has landings or AI visits, or a weight that stands for them.
     pub has_visits: bool,
@@ -118,13 +118,13 @@ pub(crate) struct JudgedUrl<'u, 'a> {
 }
 
 /// The buffers that one thread reuses to judge its URLs.
-pub(crate) struct Workspace {
+pub(crate) struct UrlJudge {
     memo: RefCell<Memo>,
     amounts: Vec<(CrawlerId, TrafficAmount)>,
-    crawls: Vec<Crawl>,
+    crawls: Vec<JudgedCrawl>,
 }
 
-impl Workspace {
+impl UrlJudge {
     pub(crate) fn new(plan: &Plan) -> Self {
         Self { memo: RefCell::new(Memo::new(plan)), amounts: Vec::new(), crawls: Vec::new() }
     }
@@ -156,7 +156,7 @@ impl Workspace {
         url.sum_cells(&mut self.amounts);
         self.crawls.clear();
         for &(crawler, amount) in &self.amounts {
-            let crawl = Crawl { ruling: url.ruling(crawler), amount };
+            let crawl = JudgedCrawl { ruling: url.ruling(crawler), amount };
             // Most questions are about few URLs. Without these flags, a replay takes 1% more instructions.
             url.has_visits |= amount.visits() > 0;
             url.is_blocked_for_search |= crawl.ruling.blocked & url.is_search(&crawl);
@@ -223,7 +223,7 @@ impl JudgedUrl<'_, '_> {
     }
 
     #[inline]
-    pub(crate) fn matchers_of(&self, crawl: &Crawl) -> MatcherPair {
+    pub(crate) fn matchers_of(&self, crawl: &JudgedCrawl) -> MatcherPair {
         self.files.by_crawler()[crawl.ruling.who.crawler]
     }
 
@@ -245,7 +245,7 @@ impl JudgedUrl<'_, '_> {
 
     /// Calls `visit` for each rule of the draft that matches for a crawler, except the winner and the runner-up.
     #[inline]
-    pub(crate) fn for_each_outranked(&self, crawl: &Crawl, visit: impl FnMut(RuleId)) {
+    pub(crate) fn for_each_outranked(&self, crawl: &JudgedCrawl, visit: impl FnMut(RuleId)) {
         if crawl.ruling.runner_up.is_none() {
             return;
         }
@@ -262,7 +262,7 @@ impl JudgedUrl<'_, '_> {
 
     /// Returns the cells that a crawler's requests for this URL were summed from.
     #[inline]
-    pub(crate) fn cells_of(&self, crawl: &Crawl) -> impl Iterator<Item = &Cell> {
+    pub(crate) fn cells_of(&self, crawl: &JudgedCrawl) -> impl Iterator<Item = &Cell> {
         let is_robots_txt = url::is_robots_txt(self.path);
         let crawler = crawl.ruling.who.crawler;
         self.traffic.cells.iter().filter(move |cell| {
@@ -282,24 +282,24 @@ impl JudgedUrl<'_, '_> {
     }
 
     #[inline]
-    pub(crate) fn search_crawls(&self) -> impl Iterator<Item = &Crawl> {
+    pub(crate) fn search_crawls(&self) -> impl Iterator<Item = &JudgedCrawl> {
         self.crawls.iter().filter(|crawl| self.is_search(crawl))
     }
 
     #[inline]
-    pub(crate) fn blocked_search_crawls(&self) -> impl Iterator<Item = &Crawl> {
+    pub(crate) fn blocked_search_crawls(&self) -> impl Iterator<Item = &JudgedCrawl> {
         self.crawls.iter().filter(|crawl| crawl.ruling.blocked && self.is_search(crawl))
     }
 
     #[inline]
-    fn is_search(&self, crawl: &Crawl) -> bool {
+    fn is_search(&self, crawl: &JudgedCrawl) -> bool {
         crawl.was_requested() & (self.plan.crawler(crawl.ruling.who.crawler).purpose == Purpose::Search)
     }
 
     /// Returns what the URL earns from search through each crawler: its landings, or its weight in an export. The
     /// weight is the same for every agent, so it is given once, preferably for an agent that is blocked.
     #[inline]
-    pub(crate) fn earnings(&self) -> impl Iterator<Item = (&Crawl, u64)> {
+    pub(crate) fn earnings(&self) -> impl Iterator<Item = (&JudgedCrawl, u64)> {
         let mut weighed = None;
         if self.plan.weight_is_earned {
             let crawls =
@@ -322,17 +322,17 @@ impl JudgedUrl<'_, '_> {
 
     /// Returns the key of a harm to this URL, or `None` unless the draft blocks it for the crawler of `crawl`.
     #[inline]
-    pub(crate) fn harm_key(&self, code: Code, crawl: &Crawl) -> Option<HarmKey> {
+    pub(crate) fn harm_key(&self, code: Code, crawl: &JudgedCrawl) -> Option<HarmKey> {
         let ruling = &crawl.ruling;
         let rule = ruling.site_rule().filter(|_| ruling.blocked)?;
-        Some(HarmKey { standing: self.plan.standing(ruling.who, rule.rule, ruling.was_blocked), code, rule })
+        Some(HarmKey { harm_status: self.plan.harm_status(ruling.who, rule.rule, ruling.was_blocked), code, rule })
     }
 
     /// Returns the key of a harm to this URL for any crawler, whether or not it came, or `None` if that is not blocked.
     #[inline]
     pub(crate) fn harm_key_by(&self, code: Code, matchers: MatcherPair) -> Option<HarmKey> {
         let rule = SiteRule { site: self.site, rule: self.draft_decision(matchers).blocking_rule()? };
-        Some(HarmKey { standing: Standing::given(self.baseline_decision(matchers).blocked), code, rule })
+        Some(HarmKey { harm_status: HarmStatus::given(self.baseline_decision(matchers).blocked), code, rule })
     }
 
     /// Returns the path, marked as public or private.

@@ -26,10 +26,10 @@ mod weight;
 
 pub(crate) use accounting::{Accounting, Accounts, Fetches};
 pub(crate) use evidence::{Evidence, EvidenceBy, with_evidence};
-pub(crate) use harm_key::{HarmKey, Standing};
+pub(crate) use harm_key::{HarmKey, HarmStatus};
 pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST};
 pub(crate) use input_summary::{CountedInput, by_name};
-pub(crate) use judged_url::{Crawl, JudgedUrl, Ruling, TrafficAmount, Workspace};
+pub(crate) use judged_url::{JudgedCrawl, JudgedUrl, Ruling, TrafficAmount, UrlJudge};
 pub(crate) use masked::MaskedValues;
 pub(crate) use plan::{MatcherPair, Plan, PlannedSite, Representative, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;

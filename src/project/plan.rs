@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hosts::OTHER_HOSTS;
 use super::roles::{ClientRole, Roles};
-use super::{CrawlerId, Place, Protected, Request, Site, Standing, WeightKind, listed};
+use super::{CrawlerId, HarmStatus, Place, Protected, Request, Site, WeightKind, listed};
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::base::setting::Setting;
@@ -229,12 +229,12 @@ impl<'a> Plan<'a> {
 
     /// Returns whether a rule's harm to a crawler is new, is disputed, or is done by the baseline too.
     #[inline]
-    pub(crate) fn standing(&self, who: SiteCrawler, rule: RuleId, was_blocked: bool) -> Standing {
+    pub(crate) fn harm_status(&self, who: SiteCrawler, rule: RuleId, was_blocked: bool) -> HarmStatus {
         let site = &self.sites[who.site];
         if !was_blocked && site.disputed[who.crawler].contains(&site.draft.rules[rule].group) {
-            return Standing::Disputed;
+            return HarmStatus::Disputed;
         }
-        Standing::given(was_blocked)
+        HarmStatus::given(was_blocked)
     }
 
     /// Returns whether there is a baseline and it blocks a path.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
-use crate::read::format::{Content, Field, Record};
+use crate::read::format::{Field, Record, RecordKind};
 use crate::read::input::Inputs;
 use crate::read::scan::{Sink, Stream};
 use crate::read::warning::Warning;
@@ -102,7 +102,7 @@ impl Sink for ProtectedSink {
         let shows_a_request = [Field::Agent, Field::Request, Field::Client, Field::Method]
             .into_iter()
             .any(|field| stream.format.has(field));
-        if stream.format.content == Content::Requests && shows_a_request {
+        if stream.format.content == RecordKind::Requests && shows_a_request {
             return self.refuse(stream, "a log");
         }
         let own = ProtectedUrl { host: url::host(record.host()), path: record.path().to_vec() };

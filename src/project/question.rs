@@ -1,6 +1,6 @@
 //! Defines how a job gathers figures from the traffic: it puts questions to each judged URL.
 
-use super::{JudgedUrl, Plan, Workspace};
+use super::{JudgedUrl, Plan, UrlJudge};
 use crate::traffic::{Accumulator, UrlTraffic};
 
 /// Gathers one kind of figure from judged URLs.
@@ -16,20 +16,20 @@ pub(crate) trait Question: Clone + Send + Sync {
 /// The accumulator that judges each URL of a walk and shows it to a question.
 pub(crate) struct QuestionWalk<'p, 'a, Q> {
     plan: &'p Plan<'a>,
-    workspace: Workspace,
+    judge: UrlJudge,
     pub question: Q,
 }
 
 impl<'p, 'a, Q> QuestionWalk<'p, 'a, Q> {
     pub(crate) fn new(plan: &'p Plan<'a>, question: Q) -> Self {
-        Self { plan, workspace: Workspace::new(plan), question }
+        Self { plan, judge: UrlJudge::new(plan), question }
     }
 }
 
 impl<Q: Question> Accumulator for QuestionWalk<'_, '_, Q> {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
-        if let Some(judged) = self.workspace.judge(self.plan, url) {
+        if let Some(judged) = self.judge.judge(self.plan, url) {
             self.question.observe(&judged);
         }
     }

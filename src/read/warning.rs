@@ -170,7 +170,3 @@ fn list_pairs(pairs: &[[String; 2]]) -> String {
     };
     list(pairs.iter().map(both), 2)
 }
-
-pub(crate) fn texts(warnings: &[Warning]) -> Vec<String> {
-    warnings.iter().map(Warning::to_string).collect()
-}

@@ -66,11 +66,17 @@ fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) ->
         writeln!(out)?;
     }
     for warning in &inspection.warnings {
-        writeln!(out, "  {} {}", style.paint(DOUBTFUL, "warning:"), printable(warning))?;
+        let text = style.with_settings(&printable(&warning.text), &warning.settings);
+        writeln!(out, "  {} {text}", style.paint(DOUBTFUL, "warning:"))?;
     }
     if let Some(error) = &inspection.error {
-        let lines: Vec<String> = error.lines().map(printable).collect();
-        writeln!(out, "  {} {}", style.paint(BAD, "error:"), lines.join("\n  "))?;
+        let lines: Vec<String> = error.text.lines().map(printable).collect();
+        writeln!(
+            out,
+            "  {} {}",
+            style.paint(BAD, "error:"),
+            style.with_settings(&lines.join("\n  "), &error.settings)
+        )?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::ReplayOptions;
 use crate::base::bounded::BoundedList;
 use crate::finding::Code;
-use crate::project::{Crawl, Evidence, HarmKey, JudgedUrl, Plan, SiteRule, Standing, add_to};
+use crate::project::{Evidence, HarmKey, HarmStatus, JudgedCrawl, JudgedUrl, Plan, SiteRule, add_to};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
 
 /// The traffic that one harmed URL stands to lose.
@@ -28,7 +28,7 @@ impl TrafficAtRisk {
 /// A row of the list of URLs at risk. Rows sort in the order of the list, and are equal only if they look the same.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct HarmedUrl {
-    pub standing: Standing,
+    pub harm_status: HarmStatus,
     pub code: Code,
     pub at_risk: Reverse<TrafficAtRisk>,
     pub path: ShownPath<'static>,
@@ -90,7 +90,7 @@ impl Harms {
 
     /// Notes a harm to the current URL, if the draft blocks it for the crawler of `crawl`.
     #[inline]
-    pub(super) fn note_if_blocked(&mut self, url: &JudgedUrl, crawl: &Crawl, code: Code, count: u64) {
+    pub(super) fn note_if_blocked(&mut self, url: &JudgedUrl, crawl: &JudgedCrawl, code: Code, count: u64) {
         if let Some(key) = url.harm_key(code, crawl) {
             self.note(key, TrafficAtRisk::of(count));
         }
@@ -122,9 +122,9 @@ impl Harms {
             sums.evidence.add(at_risk.count, host, path);
             add_to(&mut sums.image_visits, at_risk.image_visits);
             if self.list.is_wanted() && !plan.request.accepts_rule(key.code, plan.rule(key.rule)) {
-                let HarmKey { standing, code, rule } = key;
+                let HarmKey { harm_status, code, rule } = key;
                 let path = path.shown().into_owned();
-                let row = HarmedUrl { standing, code, at_risk: Reverse(at_risk), path, host: host.into(), rule };
+                let row = HarmedUrl { harm_status, code, at_risk: Reverse(at_risk), path, host: host.into(), rule };
                 self.list.push(row, Ord::cmp);
                 self.listed += 1;
             }
@@ -145,7 +145,7 @@ impl Harms {
     /// Returns the harms with new ones before existing ones, then by code, and then heaviest first.
     pub(crate) fn sorted(&self) -> Vec<(HarmKey, &HarmSums)> {
         let mut all: Vec<_> = self.sums.iter().map(|(&key, sums)| (key, sums)).collect();
-        all.sort_by_key(|(key, sums)| (key.standing, key.code, Reverse(sums.evidence.count), key.rule));
+        all.sort_by_key(|(key, sums)| (key.harm_status, key.code, Reverse(sums.evidence.count), key.rule));
         all
     }
 

@@ -8,7 +8,7 @@ use super::questions::open_pages::PageValue;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::project::{HarmKey, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule, Standing};
+use crate::project::{HarmKey, HarmStatus, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule};
 use crate::rules::matcher::Search;
 use crate::traffic::LoggedPath;
 
@@ -85,10 +85,10 @@ fn block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<
     let blocks = plan.agents().iter().filter_map(|&crawler| {
         let who = SiteCrawler { site, crawler };
         let rule = plan.judge_draft(who, path, search).blocking_rule()?;
-        let standing = plan.standing(who, rule, plan.baseline_blocks(who, path, search));
-        Some(HarmKey { standing, code: Code::ProtectedUrlsBlocked, rule: SiteRule { site, rule } })
+        let harm_status = plan.harm_status(who, rule, plan.baseline_blocks(who, path, search));
+        Some(HarmKey { harm_status, code: Code::ProtectedUrlsBlocked, rule: SiteRule { site, rule } })
     });
-    blocks.min_by_key(|key| key.standing)
+    blocks.min_by_key(|key| key.harm_status)
 }
 
 /// Returns the harm if an image is blocked for the image crawler of any agent's search engine, preferring a new block.
@@ -101,7 +101,7 @@ fn image_block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> O
         let was_blocked =
             files.baseline_matchers.as_ref().is_some_and(|all| all.of(crawler).judge(path, search).blocked);
         let rule = SiteRule { site, rule };
-        Some(HarmKey { standing: Standing::given(was_blocked), code: Code::ImagesBlocked, rule })
+        Some(HarmKey { harm_status: HarmStatus::given(was_blocked), code: Code::ImagesBlocked, rule })
     });
-    blocks.min_by_key(|key| key.standing)
+    blocks.min_by_key(|key| key.harm_status)
 }

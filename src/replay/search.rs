@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use super::ReplayOptions;
 use crate::base::error::Result;
 use crate::crawler::Catalogue;
-use crate::project::{Job, JudgedUrl, Needs, Place, Plan, Request, Site, TrafficAmount, Workspace};
+use crate::project::{Job, JudgedUrl, Needs, Place, Plan, Request, Site, TrafficAmount, UrlJudge};
 use crate::report::{Found, FoundUrl};
 use crate::rules::matcher::Verdict;
 use crate::rules::robots::{Robots, RuleId};
@@ -81,7 +81,7 @@ impl Job for Query {
             query: self,
             host,
             needle: needle.clone(),
-            workspace: Workspace::new(&plan),
+            judge: UrlJudge::new(&plan),
             best: BestHits { most: self.most, total: 0, hits: BinaryHeap::new() },
         };
         let best = traffic.walk(Coverage::All, request.cancel(), new)?.best;
@@ -157,7 +157,7 @@ struct Searcher<'p, 'a> {
     query: &'p Query,
     host: Option<HostId>,
     needle: Needle,
-    workspace: Workspace,
+    judge: UrlJudge,
     best: BestHits,
 }
 
@@ -167,7 +167,7 @@ impl Accumulator for Searcher<'_, '_> {
             return;
         }
         let Some(quality) = self.needle.find_in(traffic.path) else { return };
-        let Some(url) = self.workspace.judge(self.plan, traffic) else { return };
+        let Some(url) = self.judge.judge(self.plan, traffic) else { return };
         let site = self.plan.site(url.site);
         let line_of = |rule: Option<RuleId>| site.draft.rule(rule).map(|rule| rule.line);
         let matchers = site.by_crawler()[self.plan.agents()[0]];

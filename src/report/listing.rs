@@ -9,12 +9,12 @@ use crate::rules::robots::{Directive, GroupId, Line, Robots};
 #[derive(Clone, Debug)]
 pub(crate) struct Listing {
     pub lines: Vec<ListedLine>,
-    pub readers: Vec<Reader>,
+    pub readers: Vec<GroupReader>,
 }
 
 /// A crawler, with the groups that it reads in each file.
 #[derive(Clone, Debug)]
-pub(crate) struct Reader {
+pub(crate) struct GroupReader {
     pub name: String,
     pub groups: Vec<GroupId>,
     pub baseline_groups: Vec<GroupId>,
@@ -40,12 +40,12 @@ pub(crate) struct ListedLine {
     /// The busiest URLs that the line decides.
     pub top: Vec<Count>,
     /// What a removed rule decides in the baseline, with the busiest crawler first.
-    pub formerly: Option<Vec<Former>>,
+    pub formerly: Option<Vec<FormerDecision>>,
 }
 
 /// What a rule of the baseline decides for one crawler, and what the draft makes of those requests.
 #[derive(Clone, Debug)]
-pub(crate) struct Former {
+pub(crate) struct FormerDecision {
     pub crawler: String,
     pub requests: u64,
     pub landings: Option<u64>,

@@ -20,7 +20,7 @@ pub use followup_rows::{
 };
 pub use found::{Found, FoundUrl};
 pub use header::{Check, CheckRow, Decision, Gate, Header, HostFigures, HostRow, ReportKind};
-pub(crate) use listing::{Edit, Former, ListedLine, Listing, Reader};
+pub(crate) use listing::{Edit, FormerDecision, GroupReader, ListedLine, Listing};
 pub use replay::{Count, Input, Report, SiteFiles, Totals, UnseenChange};
 pub use rows::{
     AtRisk, CrawlerRow, DayRow, LineRow, Opened, OperatorRow, PatternKind, PatternRow, PurposeRow, RuleRow, Status,
@@ -28,7 +28,7 @@ pub use rows::{
 };
 pub use suggestions::{AddedLine, Advice, BackTest, FamilyRow, Policy, Proof, Suggestions};
 pub(crate) use urls::{
-    AtRiskTable, CompactAtRiskRow, CompactUrlRow, Counted, ListedHarm, SharedColumns, UrlTable, VerdictRow,
+    AtRiskTable, CompactAtRiskRow, CompactUrlRow, HarmUnit, ListedHarm, SharedColumns, UrlTable, VerdictRow,
 };
 pub use urls::{AtRiskUrl, UrlRow};
 

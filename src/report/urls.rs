@@ -93,9 +93,9 @@ impl Report {
                 code: harm.code,
                 line: harm.line,
                 rule: &harm.rule,
-                visits: if harm.has_image_visits { Some(row.image_visits) } else { count_if(Counted::Visits) },
-                clicks: count_if(Counted::Clicks),
-                requests: count_if(Counted::Requests),
+                visits: if harm.has_image_visits { Some(row.image_visits) } else { count_if(HarmUnit::Visits) },
+                clicks: count_if(HarmUnit::Clicks),
+                requests: count_if(HarmUnit::Requests),
                 existing: harm.existing,
             }
         })
@@ -152,13 +152,13 @@ pub(crate) struct ListedHarm {
     pub line: u32,
     pub rule: String,
     pub existing: bool,
-    pub counted: Counted,
+    pub counted: HarmUnit,
     pub has_image_visits: bool,
 }
 
 /// What the counts of a harm's URLs are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Counted {
+pub(crate) enum HarmUnit {
     Visits,
     Clicks,
     Requests,

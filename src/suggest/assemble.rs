@@ -49,7 +49,8 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
     }
 
     let added_lines = added_lines(live, &draft, survey.as_ref());
-    let mut header = header(survey.as_mut().map(|survey| take(&mut survey.report.header)), &added_lines);
+    let adds_a_rule = added_lines.iter().any(|added| draft.line(added.line).is_rule());
+    let mut header = header(survey.as_mut().map(|survey| take(&mut survey.report.header)), adds_a_rule);
     header.limits = limits::of(survey.as_ref(), baseline, options);
     header.answer = policy.as_ref().map(prose::of_policy).unwrap_or_default();
     let mut suggestions = Suggestions {
@@ -97,7 +98,7 @@ pub(super) fn file_to_add_to(request: &Request) -> Result<Option<HostFile>> {
 }
 
 /// Takes over the decision of the draft's replay, with its errors and warnings and the harm that the live file does.
-fn header(replayed: Option<Header>, added_lines: &[AddedLine]) -> Header {
+fn header(replayed: Option<Header>, adds_a_rule: bool) -> Header {
     let mut header = Header { report: ReportKind::Suggest, ..replayed.unwrap_or_default() };
     header.findings.retain(|finding| finding.severity > Severity::Note || (finding.existing && finding.is_harm()));
     for finding in &mut header.findings {
@@ -105,7 +106,7 @@ fn header(replayed: Option<Header>, added_lines: &[AddedLine]) -> Header {
         finding.settings.retain(|setting| *setting != Setting::FilePerHost);
     }
     // To find no harm in a draft that adds only comments would pass for an all clear.
-    if added_lines.iter().all(|line| line.text.starts_with('#')) {
+    if !adds_a_rule {
         header.decision = Decision::NoChange;
         header.hosts.iter_mut().for_each(|host| host.decision = Decision::NoChange);
     }

@@ -8,10 +8,10 @@ use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::base::unit::Unit;
 use crate::crawler::Purpose;
-use crate::project::{Asking, CrawlerId, JudgedUrl, Place, Plan, ProtectedHosts, Question, SiteCrawler};
+use crate::project::{CrawlerId, JudgedUrl, Place, Plan, ProtectedHosts, Question, QuestionWalk, SiteCrawler};
 use crate::rules::matcher::Search;
 use crate::traffic::{Coverage, LoggedPath, PathList, Period, Visit};
-use crate::waste::{Days, Record, Role, Sample, Tally, role_of};
+use crate::waste::{DaySpan, Tally, UrlRecord, UrlRole, UrlSample, role_of};
 use crate::{lint, url};
 
 /// With this many URLs in the sample, a family with 0.5% of the requests has about 60.
@@ -21,11 +21,11 @@ const VALUED_SAMPLE: usize = 4000;
 #[derive(Clone)]
 pub(super) struct Census {
     /// Every URL that has requests or visits, or is protected.
-    pub counted: PathList<Record>,
+    pub counted: PathList<UrlRecord>,
     /// Every URL that it would cost something to block.
-    pub valued: PathList<Record>,
-    pub crawled_sample: Sample,
-    pub valued_sample: Sample,
+    pub valued: PathList<UrlRecord>,
+    pub crawled_sample: UrlSample,
+    pub valued_sample: UrlSample,
     pub totals: CrawlTotals,
     /// The first day of the second half of the period, if that spans two days or more.
     pub late_from: Option<Day>,
@@ -47,11 +47,11 @@ pub(super) struct CrawlTotals {
 
 impl CrawlTotals {
     pub(super) fn requests(&self) -> u64 {
-        self.all.requests.on(Days::All)
+        self.all.requests.on(DaySpan::All)
     }
 
     pub(super) fn landings(&self) -> u64 {
-        self.all.landings.on(Days::All)
+        self.all.landings.on(DaySpan::All)
     }
 
     /// Returns a count of visits, if the input shows any landing. A log whose referrers are all `-` shows none.
@@ -68,42 +68,42 @@ impl Census {
         let empty = Self {
             counted: rows(),
             valued: rows(),
-            crawled_sample: Sample::new(CRAWLED_SAMPLE),
-            valued_sample: Sample::new(VALUED_SAMPLE),
+            crawled_sample: UrlSample::new(CRAWLED_SAMPLE),
+            valued_sample: UrlSample::new(VALUED_SAMPLE),
             totals: CrawlTotals { period, knows_ai_visits: !metadata.omits.ai_visits, ..CrawlTotals::default() },
             late_from: period.and_then(second_half),
         };
-        let new = || Asking::new(plan, empty.clone());
+        let new = || QuestionWalk::new(plan, empty.clone());
         let mut census = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?.question;
 
         let mut search = Search::default();
         for (site, path) in ProtectedHosts::new(plan).protected_paths() {
             census.totals.protected_urls += 1;
             if !plan.judge_draft(SiteCrawler { site, crawler: plan.agents()[0] }, path, &mut search).blocked {
-                census.add(LoggedPath::listed(path), &Record { role: Role::Protected, ..Record::default() });
+                census.add(LoggedPath::listed(path), &UrlRecord { role: UrlRole::Protected, ..UrlRecord::default() });
             }
         }
         for path in plan.sites().iter().flat_map(|site| lint::own_sitemaps(site.draft, site.host.as_deref())) {
-            census.add(LoggedPath::listed(&path), &Record { role: Role::Sitemap, ..Record::default() });
+            census.add(LoggedPath::listed(&path), &UrlRecord { role: UrlRole::Sitemap, ..UrlRecord::default() });
         }
         census.totals.unit = plan.unit(census.totals.all.urls, census.totals.requests());
         Ok(census)
     }
 
     #[inline]
-    fn add(&mut self, path: LoggedPath, record: &Record) {
+    fn add(&mut self, path: LoggedPath, record: &UrlRecord) {
         let tally = &record.tally;
-        let visits = tally.visits(Days::All);
-        if tally.urls > 0 || visits > 0 || record.role == Role::Protected {
+        let visits = tally.visits(DaySpan::All);
+        if tally.urls > 0 || visits > 0 || record.role == UrlRole::Protected {
             self.counted.push(*record, path);
             self.totals.all += *tally;
             self.totals.visited_urls += u64::from(visits > 0);
-            self.totals.early_visited_urls += u64::from(tally.visits(Days::Early) > 0);
+            self.totals.early_visited_urls += u64::from(tally.visits(DaySpan::Early) > 0);
         }
         if tally.urls > 0 {
-            self.crawled_sample.offer(path, tally.requests.on(Days::All), || *record);
+            self.crawled_sample.offer(path, tally.requests.on(DaySpan::All), || *record);
         }
-        if record.is_valued(Days::All) {
+        if record.is_valued(DaySpan::All) {
             self.valued.push(*record, path);
             self.valued_sample.offer(path, visits.saturating_add(1), || *record);
         }
@@ -153,9 +153,9 @@ impl Question for Census {
         let path = url.logged_path();
         let is_wanted = open.urls > 0 || !url.pages().is_empty() || url.has_image_visits || url.has_visits;
         if is_wanted || url.search_crawls().any(|crawl| !crawl.ruling.blocked) {
-            self.add(path, &Record { tally: open, role: role_of(url) });
+            self.add(path, &UrlRecord { tally: open, role: role_of(url) });
         }
-        self.add(path, &Record { tally: blocked, role: Role::Blocked });
+        self.add(path, &UrlRecord { tally: blocked, role: UrlRole::Blocked });
     }
 
     fn merge(&mut self, other: Self) {

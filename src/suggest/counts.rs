@@ -8,7 +8,7 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::rules::matcher::Search;
 use crate::traffic::PathList;
-use crate::waste::{Record, Role, Tally};
+use crate::waste::{Tally, UrlRecord, UrlRole};
 
 #[derive(Default)]
 pub(super) struct FamilyCounts {
@@ -21,7 +21,7 @@ pub(super) struct FamilyCounts {
 
 impl FamilyCounts {
     pub(super) fn new(
-        urls: &PathList<Record>,
+        urls: &PathList<UrlRecord>,
         fit: &Fit,
         early_fit: Option<&Fit>,
         sections: &Sections,
@@ -32,7 +32,7 @@ impl FamilyCounts {
             let matching = fit.matching(&record, path, search);
             if matching.first().is_some() {
                 *part.overlaps.0.entry(matching).or_default() += record.tally;
-            } else if record.role == Role::Protected {
+            } else if record.role == UrlRole::Protected {
                 *part.protected.entry(sections.of(&record, path)).or_default() += 1;
             } else {
                 *part.sections.entry(sections.of(&record, path)).or_default() += record.tally;

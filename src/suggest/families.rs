@@ -13,7 +13,7 @@ use crate::base::wording;
 use crate::report::{Advice, FamilyRow};
 use crate::rules::matcher::Search;
 use crate::url::names::FamilyKind;
-use crate::waste::{Basis, Days, Parts, StudiedUrl, Tally};
+use crate::waste::{Basis, DaySpan, Parts, StudiedUrl, Tally};
 
 const EXAMPLES: usize = 3;
 
@@ -47,7 +47,7 @@ impl Families {
             let choice = &fit.choices[id];
             let own = counts.overlaps.of_family(id, in_force);
             let blocked = counts.overlaps.blocked_by(Choices::from_iter([id]));
-            let landings_lost = totals.if_known(blocked.landings.on(Days::All));
+            let landings_lost = totals.if_known(blocked.landings.on(DaySpan::All));
             // The template is written into the draft, so it goes by the public URLs where there are any.
             let public: Vec<&StudiedUrl> = members.iter().copied().filter(|member| member.drawn.is_public).collect();
             let named = if public.is_empty() { members } else { &public };
@@ -57,7 +57,7 @@ impl Families {
                 advice: if choice.is_free() { Advice::Block } else { Advice::YourCall },
                 rules: fit.lines(id),
                 in_draft: in_force.has(id),
-                rules_save: Some(blocked.requests.on(Days::All)),
+                rules_save: Some(blocked.requests.on(DaySpan::All)),
                 rules_cost: landings_lost.filter(|_| choice.basis != Basis::Tracking),
                 reason: prose::of_choice(choice, &own, &blocked, totals),
                 ..counted(&own, members, totals)
@@ -80,7 +80,7 @@ impl Families {
             }
         };
         let sums = sections::sum_by(&counts.sections, &shown_in).into_iter();
-        let of_sections = sums.filter(|(_, tally)| tally.urls > 0 || tally.visits(Days::All) > 0).map(of_section);
+        let of_sections = sums.filter(|(_, tally)| tally.urls > 0 || tally.visits(DaySpan::All) > 0).map(of_section);
         Self { of_choices: by_choice.iter_enumerated().map(of_choice).collect(), of_sections: of_sections.collect() }
     }
 
@@ -102,8 +102,8 @@ fn parts_of<'s>(members: &[&StudiedUrl<'s>]) -> Vec<Parts<'s>> {
 }
 
 fn counted(tally: &Tally, members: &[&StudiedUrl], totals: &CrawlTotals) -> FamilyRow {
-    let requests = tally.requests.on(Days::All);
-    let landings = totals.if_known(tally.landings.on(Days::All));
+    let requests = tally.requests.on(DaySpan::All);
+    let landings = totals.if_known(tally.landings.on(DaySpan::All));
     let of_status = |requests| (totals.all.statuses.known() > 0).then_some(requests);
     let share = |part, whole| (wording::share(part, whole) * 1e6).round() / 1e6;
     FamilyRow {
@@ -116,7 +116,7 @@ fn counted(tally: &Tally, members: &[&StudiedUrl], totals: &CrawlTotals) -> Fami
         failed: of_status(tally.statuses.failed),
         landings,
         landings_share: landings.map(|landings| share(landings, totals.landings())),
-        ai_visits: totals.if_known(tally.ai_visits.on(Days::All)).filter(|_| totals.knows_ai_visits),
+        ai_visits: totals.if_known(tally.ai_visits.on(DaySpan::All)).filter(|_| totals.knows_ai_visits),
         examples: examples(members),
         ..FamilyRow::default()
     }
@@ -124,7 +124,7 @@ fn counted(tally: &Tally, members: &[&StudiedUrl], totals: &CrawlTotals) -> Fami
 
 fn examples(members: &[&StudiedUrl]) -> Vec<String> {
     let mut busiest: Vec<_> = members.iter().map(|specimen| specimen.drawn).collect();
-    busiest.sort_by_key(|drawn| (Reverse(drawn.record.tally.requests.on(Days::All)), &drawn.path));
+    busiest.sort_by_key(|drawn| (Reverse(drawn.record.tally.requests.on(DaySpan::All)), &drawn.path));
     let mut seen = BTreeSet::new();
     let distinct = busiest.into_iter().map(|drawn| drawn.path.as_str()).filter(|path| seen.insert(*path));
     distinct.take(EXAMPLES).map(String::from).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::Search;
-use crate::waste::{self, Basis, Candidate, Choice, Days, Doubt, PatternSet, Record, Role, Study, Tally};
+use crate::waste::{self, Basis, Candidate, Choice, DaySpan, Doubt, PatternSet, Study, Tally, UrlRecord, UrlRole};
 
 id! {
     pub(super) struct ChoiceId;
@@ -99,8 +99,8 @@ impl<'s> Fit<'s> {
 
     /// Returns the choices that would block a URL. If a free one does, it is returned alone.
     #[inline]
-    pub(super) fn matching(&self, record: &Record, path: &[u8], search: &mut Search) -> Choices {
-        if record.role != Role::Page {
+    pub(super) fn matching(&self, record: &UrlRecord, path: &[u8], search: &mut Search) -> Choices {
+        if record.role != UrlRole::Page {
             return Choices::default();
         }
         let is_excepted = |id: &ChoiceId| waste::is_exception(&self.choices[*id].exceptions, path);
@@ -129,7 +129,7 @@ impl<'s> Fit<'s> {
 }
 
 /// Returns how many visits may be lost, given a percentage of the landings of some days.
-pub(super) fn allowance(all: &Tally, days: Days, percent: f64) -> u64 {
+pub(super) fn allowance(all: &Tally, days: DaySpan, percent: f64) -> u64 {
     // 0.7% of 1,000 must not be rounded down to 6.
     (all.landings.on(days) as f64 * percent / 100.0 + 1e-6) as u64
 }

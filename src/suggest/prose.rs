@@ -8,7 +8,7 @@ use super::census::CrawlTotals;
 use crate::base::wording::{capital, count, list, number, percent, shorten};
 use crate::report::{Advice, FamilyRow, Policy, Proof};
 use crate::url::names::FamilyKind;
-use crate::waste::{Basis, Choice, Days, Doubt, Tally};
+use crate::waste::{Basis, Choice, DaySpan, Doubt, Tally};
 
 impl CrawlTotals {
     /// Returns, for example, `8,000 requests (80%)`.
@@ -32,10 +32,10 @@ pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, totals: &
     let mut reason = match choice.basis {
         Basis::Free => format!("No landings, while the rest of the site has {}", number(all_landings)),
         Basis::Earns => {
-            let price = totals.of_landings(Some(blocked.landings.on(Days::All)));
-            let saved = blocked.requests.on(Days::All);
+            let price = totals.of_landings(Some(blocked.landings.on(DaySpan::All)));
+            let saved = blocked.requests.on(DaySpan::All);
             let overlap =
-                (saved != own.requests.on(Days::All)).then(|| format!(" save {} and", totals.of_requests(saved)));
+                (saved != own.requests.on(DaySpan::All)).then(|| format!(" save {} and", totals.of_requests(saved)));
             format!("It earns far less than it costs. Its rules{} lose {price}", overlap.unwrap_or_default())
         }
         Basis::Tracking => "Visits through these count for the plain URL, so a log cannot price them. Once they are \
@@ -43,14 +43,14 @@ pub(super) fn of_choice(choice: &Choice, own: &Tally, blocked: &Tally, totals: &
             .into(),
         Basis::Thin(doubt) => of_doubt(doubt, totals),
     };
-    let ai_visits = blocked.ai_visits.on(Days::All);
+    let ai_visits = blocked.ai_visits.on(DaySpan::All);
     if ai_visits > 0 {
         reason += &format!(", and {} from AI assistants", count(ai_visits, "visit"));
     }
     if choice.needed_urls > 0 {
         reason += &format!(". The rule also matches {} that must stay crawlable", count(choice.needed_urls, "URL"));
     } else if choice.basis == Basis::Earns {
-        let percent = (1000.0 * blocked.visits(Days::All) as f64 / all_landings as f64 + 1.0).floor() / 10.0;
+        let percent = (1000.0 * blocked.visits(DaySpan::All) as f64 / all_landings as f64 + 1.0).floor() / 10.0;
         reason += &format!(", which is allowed if {}% of the landings may be lost", percent.min(100.0));
     }
     if !choice.exceptions.is_empty() {
@@ -90,7 +90,7 @@ fn of_doubt(doubt: Doubt, totals: &CrawlTotals) -> String {
 }
 
 pub(super) fn of_section(kind: FamilyKind, tally: &Tally, protected: u64, totals: &CrawlTotals) -> String {
-    let landings = tally.landings.on(Days::All);
+    let landings = tally.landings.on(DaySpan::All);
     let reason = match kind {
         FamilyKind::Redirect => "Link to where they lead. A rule would hide the redirects from crawlers",
         FamilyKind::NotFound => "Mend the links, or redirect what has moved. A rule would hide that they are gone",

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::base::id::{TiVec, id};
 use crate::url;
 use crate::url::names::FamilyKind;
-use crate::waste::{Days, Parts, PlaceId, Record, Role, Study, Tally};
+use crate::waste::{DaySpan, Parts, PlaceId, Study, Tally, UrlRecord, UrlRole};
 
 /// A section with a smaller share of the requests, and of the landings, is folded into a wider one.
 const LEAST_SHARE: f64 = 0.01;
@@ -54,7 +54,7 @@ impl<'a, 's> Sections<'a, 's> {
 
     /// Returns the narrowest section that a URL is in.
     #[inline]
-    pub(super) fn of(&self, record: &Record, path: &[u8]) -> SiteSection {
+    pub(super) fn of(&self, record: &UrlRecord, path: &[u8]) -> SiteSection {
         let parts = Parts::of(path);
         let place = self.study.places.of(&parts);
         let companions = &self.study.companions;
@@ -63,11 +63,11 @@ impl<'a, 's> Sections<'a, 's> {
             of_place.or_else(|| companions.kind(&parts).filter(|kind| kind.is_useful())).unwrap_or(FamilyKind::Pages)
         };
         let kind = match record.role {
-            Role::Blocked => FamilyKind::Blocked,
-            Role::Asset => FamilyKind::Asset,
-            Role::Image => FamilyKind::Image,
-            Role::Sitemap => FamilyKind::Sitemap,
-            Role::Page | Role::Protected => record.tally.dead_end(Days::All).unwrap_or_else(of_page),
+            UrlRole::Blocked => FamilyKind::Blocked,
+            UrlRole::Asset => FamilyKind::Asset,
+            UrlRole::Image => FamilyKind::Image,
+            UrlRole::Sitemap => FamilyKind::Sitemap,
+            UrlRole::Page | UrlRole::Protected => record.tally.dead_end(DaySpan::All).unwrap_or_else(of_page),
         };
         let is_telling = |parameter: &&[u8]| match kind {
             FamilyKind::Pagination | FamilyKind::Feed | FamilyKind::Alternate => {
@@ -84,8 +84,8 @@ impl<'a, 's> Sections<'a, 's> {
         loop {
             let is_large = |tally: &Tally| {
                 let is_share = |part: u64, whole: u64| part > 0 && part as f64 >= least * whole as f64;
-                is_share(tally.requests.on(Days::All), all.requests.on(Days::All))
-                    || is_share(tally.landings.on(Days::All), all.landings.on(Days::All).saturating_mul(2))
+                is_share(tally.requests.on(DaySpan::All), all.requests.on(DaySpan::All))
+                    || is_share(tally.landings.on(DaySpan::All), all.landings.on(DaySpan::All).saturating_mul(2))
             };
             let mut shown_in: ShownIn = tallies.keys().map(|&own| (own, own)).collect();
             // A parameter may be rare in each place and usual on the site. If it is not, its URLs go with their place.

@@ -19,7 +19,7 @@ use crate::project::Plan;
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
 use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
-use crate::waste::{self, Brief, Days, Doubt, SiteEarnings, Study};
+use crate::waste::{self, DaySpan, Doubt, SiteEarnings, Study, StudyInput};
 
 pub(super) struct Survey {
     pub totals: CrawlTotals,
@@ -43,7 +43,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
 
     let (crawled_sample, valued_sample) = rayon::join(|| crawled_sample.finish(), || valued_sample.finish());
     let fit_on = |days| -> Result<Fit> {
-        let brief = Brief {
+        let brief = StudyInput {
             crawled: &crawled_sample,
             valued: &valued_sample,
             days,
@@ -57,13 +57,14 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         Ok(Fit::new(study, choices))
     };
     let can_test = |days| totals.all.requests.on(days) > 0 && totals.all.landings.on(days) > 0;
-    let late_from = late_from.filter(|_| can_test(Days::Early) && can_test(Days::Late));
-    let (fit, early_fit) = rayon::join(|| fit_on(Days::All), || late_from.map(|_| fit_on(Days::Early)).transpose());
+    let late_from = late_from.filter(|_| can_test(DaySpan::Early) && can_test(DaySpan::Late));
+    let (fit, early_fit) =
+        rayon::join(|| fit_on(DaySpan::All), || late_from.map(|_| fit_on(DaySpan::Early)).transpose());
     let mut fit = fit?;
     let early_fit = early_fit?;
 
     let readers = readers(&plan);
-    let most_visits = fit::allowance(&totals.all, Days::All, options.max_landings_lost);
+    let most_visits = fit::allowance(&totals.all, DaySpan::All, options.max_landings_lost);
     // Each turn but the last takes a choice out of force, and a draft with none in force is never refuted.
     loop {
         let sections = Sections::new(&fit.study);
@@ -121,12 +122,12 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &CrawlTotals) ->
     Ok(())
 }
 
-fn earnings(traffic: &Traffic, totals: &CrawlTotals, days: Days) -> SiteEarnings {
+fn earnings(traffic: &Traffic, totals: &CrawlTotals, days: DaySpan) -> SiteEarnings {
     let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.any();
     SiteEarnings {
         landings: totals.all.landings.on(days),
         visits: totals.all.visits(days),
-        visited_urls: if days == Days::All { totals.visited_urls } else { totals.early_visited_urls },
+        visited_urls: if days == DaySpan::All { totals.visited_urls } else { totals.early_visited_urls },
         has_protected: totals.protected_urls > 0,
         gap: if totals.landings() > 0 { is_partial.then_some(Doubt::PartialInput) } else { Some(Doubt::NoLandings) },
     }
@@ -150,15 +151,15 @@ fn readers(plan: &Plan) -> Vec<Crawler> {
 
 /// Tries the first half's rules on the days `from` on. `percent` is the share of the landings that may be lost.
 fn back_test(fit: &Fit, counts: &FamilyCounts, from: Day, totals: &CrawlTotals, percent: f64) -> Option<BackTest> {
-    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&totals.all, Days::Early, percent));
+    let in_force = fit.in_force(&counts.early_overlaps, fit::allowance(&totals.all, DaySpan::Early, percent));
     let blocked = counts.early_overlaps.blocked_by(in_force);
     Some(BackTest {
         from,
         to: totals.period?.last,
         rules: fit.choices.keys().filter(|&id| in_force.has(id)).flat_map(|id| fit.lines(id)).collect(),
-        requests: totals.all.requests.on(Days::Late),
-        saved: blocked.requests.on(Days::Late),
-        landings: totals.all.landings.on(Days::Late),
-        landings_lost: blocked.landings.on(Days::Late),
+        requests: totals.all.requests.on(DaySpan::Late),
+        saved: blocked.requests.on(DaySpan::Late),
+        landings: totals.all.landings.on(DaySpan::Late),
+        landings_lost: blocked.landings.on(DaySpan::Late),
     })
 }

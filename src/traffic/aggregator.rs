@@ -9,7 +9,7 @@ use super::entry::{self, EntryReader, UrlKey};
 use super::page_sample::PageSample;
 use super::{Cell, HostId, Page, UrlTraffic};
 use crate::base::id::{TiVec, id};
-use crate::base::spill::Share;
+use crate::base::spill::HashRange;
 
 /// Most URLs have few cells. This many are found by following the URL's list, and only later ones by their hash.
 const LISTED_CELLS: usize = 3;
@@ -85,7 +85,7 @@ impl Aggregator {
     }
 
     /// Adds a block's entries for one share of all URLs.
-    pub(super) fn add_block(&mut self, block: &[u8], share: Share) {
+    pub(super) fn add_block(&mut self, block: &[u8], share: HashRange) {
         let mut entries = EntryReader::new(block);
         while let Some(header) = entries.header() {
             if !share.holds(header.key.hash) {

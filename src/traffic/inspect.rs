@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use super::{LoggedPath, Publicity, ReadOptions};
 use crate::base::error::Result;
+use crate::base::setting::Message;
 use crate::crawler::Catalogue;
-use crate::read::format::{Content, Format, OPTION_NAMES, Record};
+use crate::read::format::{Format, OPTION_NAMES, Record, RecordKind};
 use crate::read::input::Inputs;
-use crate::read::scan::{Scan, Sink, Source, SourceId, Stream};
-use crate::read::warning;
+use crate::read::scan::{InputScan, Sink, Source, SourceId, Stream};
 use crate::url;
 
 /// How one file, archive member or sheet is read.
@@ -21,9 +21,9 @@ pub struct Inspection {
     #[serde(flatten)]
     pub source: Source,
     /// Why a replay could not use the file.
-    pub error: Option<String>,
+    pub error: Option<Message>,
     /// What a replay would warn of.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The layouts of a text log, each as the hint for a log format takes it. The usual one is first.
     pub log_formats: Vec<String>,
     /// The columns or keys that are read, each as `field=column`.
@@ -69,7 +69,7 @@ pub struct Sample {
 /// [`Inspection::error`] says why.
 pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>> {
     // One thread keeps the records in order.
-    let scan = Scan { threads: 1, ..options.scanner() };
+    let scan = InputScan { threads: 1, ..options.scanner() };
     let catalogue = Catalogue::builtin();
     let new_sampler = || RecordSampler { catalogue: &catalogue, samples: BTreeMap::new() };
     let unread = |source| Inspection { source, ..Inspection::default() };
@@ -95,11 +95,12 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
         }
         match gathered.settle(&one) {
             Ok((_, scanned)) => {
-                all[first].warnings = warning::texts(&scanned.warnings);
-                all[first].error = scanned.damage.first().cloned();
+                let warnings = scanned.warnings.iter();
+                all[first].warnings = warnings.map(|one| Message::new(one.to_string(), one.settings())).collect();
+                all[first].error = scanned.damage.first().map(|cause| Message::new(cause, &[]));
             }
             Err(_) if is_skipped => {}
-            Err(error) => all[first].error = Some(error.to_string()),
+            Err(error) => all[first].error = Some(Message::new(error.to_string(), error.settings())),
         }
     }
     Ok(all)
@@ -123,7 +124,7 @@ impl Inspection {
 
     /// Returns whether the file is a log, and not an export or a snapshot.
     pub(crate) fn is_log(&self) -> bool {
-        self.source.content == Some(Content::Requests)
+        self.source.content == Some(RecordKind::Requests)
     }
 }
 
@@ -139,7 +140,7 @@ impl Sink for RecordSampler<'_> {
             return;
         }
         let path = match stream.format.content {
-            Content::Urls => LoggedPath::listed(record.path()),
+            RecordKind::Urls => LoggedPath::listed(record.path()),
             _ => LoggedPath::new(record.path(), Publicity::proven_by_header(record.agent(), self.catalogue)),
         };
         let is_given = |value: &[u8]| !matches!(value, b"" | b"-");

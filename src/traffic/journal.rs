@@ -6,7 +6,7 @@
 
 use super::{ClientId, HostId};
 use crate::base::error::Result;
-use crate::base::spill::{Extent, Spill};
+use crate::base::spill::{Spill, SpillRange};
 use crate::read::scan::SourceId;
 
 pub(crate) struct JournalEntry<'a> {
@@ -43,7 +43,7 @@ pub(crate) struct InputPosition {
 /// Some requests that follow each other in one source.
 pub(crate) struct JournalPart {
     pub start: InputPosition,
-    extent: Extent,
+    extent: SpillRange,
 }
 
 pub(super) struct JournalWriter<'s> {

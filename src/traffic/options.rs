@@ -11,7 +11,7 @@ use crate::base::setting::Setting;
 use crate::crawler::AddressRanges;
 use crate::read::format::Hints;
 use crate::read::input::Inputs;
-use crate::read::scan::{CHUNK_SIZE, Scan, Scanned, Sink};
+use crate::read::scan::{CHUNK_SIZE, InputScan, Scanned, Sink};
 
 /// Whose requests are kept by day. Each value keeps more than the one before it, and takes more time and memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,8 +116,8 @@ impl ReadOptions {
         self.scanner().gather(inputs, new_sink)?.settle(inputs)
     }
 
-    pub(crate) fn scanner(&self) -> Scan<'_> {
-        Scan {
+    pub(crate) fn scanner(&self) -> InputScan<'_> {
+        InputScan {
             hints: &self.hints,
             threads: rayon::current_num_threads(),
             chunk_size: self.chunk_size,

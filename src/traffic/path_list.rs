@@ -6,15 +6,15 @@ use serde::de::DeserializeOwned;
 use super::{LoggedPath, Publicity, Traffic};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::base::spill::Rows;
+use crate::base::spill::PackedRows;
 
 #[derive(Clone)]
-pub(crate) struct PathList<V>(Rows<(V, Publicity)>);
+pub(crate) struct PathList<V>(PackedRows<(V, Publicity)>);
 
 impl<V: Serialize + DeserializeOwned + Sync> PathList<V> {
     /// Creates a list that keeps up to `memory` bytes in memory, and spills the rest.
     pub(crate) fn new(traffic: &Traffic, memory: usize) -> Self {
-        Self(Rows::new(memory, traffic.new_spill()))
+        Self(PackedRows::new(memory, traffic.new_spill()))
     }
 
     #[inline]

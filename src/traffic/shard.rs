@@ -1,6 +1,6 @@
 //! A shard of the table, which holds the entries of one URL in 256.
 
-use crate::base::spill::Extent;
+use crate::base::spill::SpillRange;
 
 pub(super) const SHARDS: usize = 256;
 
@@ -25,7 +25,7 @@ pub(super) struct Shard {
     pub fresh: Vec<u8>,
     /// Entries that have been added up by URL.
     pub summed: Vec<u8>,
-    pub spilled: Vec<Extent>,
+    pub spilled: Vec<SpillRange>,
     /// How many more bytes of fresh entries are spilled as they are, because summing last saved little.
     pub unsummed_quota: usize,
 }

@@ -11,7 +11,7 @@ use foldhash::fast::RandomState;
 use super::aggregator::Aggregator;
 use super::shard::{SHARDS, Shard, ShardId};
 use crate::base::error::Result;
-use crate::base::spill::{Share, Spill};
+use crate::base::spill::{HashRange, Spill};
 
 /// Summing takes up to this many times the size of the packed entries.
 const EXPANSION: usize = 4;
@@ -69,7 +69,7 @@ impl Store {
         let shard = self.shard(id);
         let room = (self.budget / 4 / rayon::current_num_threads()).max(LEAST_ROOM);
         let mut block = Vec::new();
-        for share in Share::all(shard.size() * EXPANSION, room) {
+        for share in HashRange::all(shard.size() * EXPANSION, room) {
             aggregator.clear();
             for &extent in &shard.spilled {
                 self.spill.read(extent, &mut block)?;

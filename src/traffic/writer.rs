@@ -10,7 +10,7 @@ use super::shard::{SHARDS, ShardId};
 use super::store::Store;
 use super::{Cell, HostId, Page};
 use crate::base::error::{Error, Result};
-use crate::base::spill::Share;
+use crate::base::spill::HashRange;
 
 /// The entries for a shard are handed over once they take this many bytes. At twice the size, the buffers crowd the
 /// cache, and a replay takes 2% more time.
@@ -167,8 +167,8 @@ impl<'s> Writer<'s> {
     fn sum(&mut self, id: ShardId, mut summed: Vec<u8>, fresh: Vec<u8>) {
         let before = summed.len() + fresh.len();
         self.aggregator.clear();
-        self.aggregator.add_block(&summed, Share::WHOLE);
-        self.aggregator.add_block(&fresh, Share::WHOLE);
+        self.aggregator.add_block(&summed, HashRange::WHOLE);
+        self.aggregator.add_block(&fresh, HashRange::WHOLE);
         self.keep_spare(fresh);
         summed.clear();
         self.aggregator.pack(&mut summed);

@@ -6,7 +6,7 @@ use super::candidates::{CandidateId, LEAST_REQUESTS, LEAST_SHARE, MOST_NEEDED};
 use super::cover::{Cover, Gain};
 use super::price::{MOST_EXCEPTIONS, Prices};
 use super::study::StudiedUrlId;
-use super::{Days, Study, nesting, signs};
+use super::{DaySpan, Study, nesting, signs};
 use crate::url::names::FamilyKind;
 
 /// One or two URLs do not multiply, and need this many times the requests.
@@ -293,7 +293,7 @@ impl Chooser<'_, '_> {
 
     fn is_new(&self, id: CandidateId) -> bool {
         let is_early =
-            |member: StudiedUrlId| self.study.specimens[member].drawn.record.tally.requests.on(Days::Early) > 0;
+            |member: StudiedUrlId| self.study.specimens[member].drawn.record.tally.requests.on(DaySpan::Early) > 0;
         !self.cover.open_members(id).any(is_early)
     }
 }

@@ -4,7 +4,7 @@
 
 use super::page_numbers::{MOST_PAGES, PageNumbers};
 use super::text::{self, Class};
-use super::{Days, Drawn, Parts};
+use super::{DaySpan, Parts, SampledUrl};
 use crate::url::names;
 use crate::url::names::FamilyKind;
 use crate::{crawler, url};
@@ -16,7 +16,7 @@ pub(crate) struct Companions {
 }
 
 impl Companions {
-    pub(super) fn learn(crawled: &[Drawn], days: Days, own_tracking: &[String]) -> Self {
+    pub(super) fn learn(crawled: &[SampledUrl], days: DaySpan, own_tracking: &[String]) -> Self {
         Self { own_tracking: own_tracking.to_vec(), page_numbers: PageNumbers::learn(crawled, days) }
     }
 

@@ -7,7 +7,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::text::{self, Class};
-use super::{Days, Drawn, Parts};
+use super::{DaySpan, Parts, SampledUrl};
 use crate::url;
 use crate::url::names;
 use crate::url::names::FamilyKind;
@@ -43,7 +43,7 @@ struct Values {
 }
 
 impl PageNumbers {
-    pub(super) fn learn(crawled: &[Drawn], days: Days) -> Self {
+    pub(super) fn learn(crawled: &[SampledUrl], days: DaySpan) -> Self {
         let mut all: HashMap<Counter, Values> = HashMap::default();
         for drawn in crawled.iter().filter(|drawn| drawn.record.tally.requests.on(days) > 0) {
             let parts = Parts::of(&drawn.path);

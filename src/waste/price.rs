@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::candidates::CandidateId;
-use super::{Days, PatternSet, Record, Study};
+use super::{DaySpan, PatternSet, Study, UrlRecord};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
@@ -76,7 +76,7 @@ pub(crate) fn is_exception(patterns: &[String], path: &[u8]) -> bool {
 }
 
 impl Price {
-    fn add(&mut self, record: &Record, path: LoggedPath, days: Days) {
+    fn add(&mut self, record: &UrlRecord, path: LoggedPath, days: DaySpan) {
         let exception = || exception_for(path);
         self.has_private_url |= path.if_public().is_none();
         let visits = record.tally.visits(days);
@@ -121,7 +121,7 @@ pub(crate) type Prices = TiVec<CandidateId, Price>;
 pub(crate) fn price<V: Serialize + DeserializeOwned + Sync>(
     study: &Study,
     valued: &PathList<V>,
-    record_of: impl Fn(V) -> Option<Record> + Sync,
+    record_of: impl Fn(V) -> Option<UrlRecord> + Sync,
     cancel: &CancelToken,
 ) -> Result<Prices> {
     let candidates = study.candidates.iter_enumerated();

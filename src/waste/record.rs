@@ -11,7 +11,7 @@ use crate::url::{self, Resource};
 
 /// A part of the period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Days {
+pub(crate) enum DaySpan {
     All,
     /// The first half, and whatever has no date.
     Early,
@@ -32,11 +32,11 @@ impl ByDays {
     }
 
     #[inline]
-    pub(crate) fn on(self, days: Days) -> u64 {
+    pub(crate) fn on(self, days: DaySpan) -> u64 {
         match days {
-            Days::All => self.early.saturating_add(self.late),
-            Days::Early => self.early,
-            Days::Late => self.late,
+            DaySpan::All => self.early.saturating_add(self.late),
+            DaySpan::Early => self.early,
+            DaySpan::Late => self.late,
         }
     }
 }
@@ -91,13 +91,13 @@ pub(crate) struct Tally {
 
 impl Tally {
     #[inline]
-    pub(crate) fn visits(&self, days: Days) -> u64 {
+    pub(crate) fn visits(&self, days: DaySpan) -> u64 {
         self.landings.on(days).saturating_add(self.ai_visits.on(days))
     }
 
     /// The most usual answer, if no request succeeded and nobody was sent there.
     #[inline]
-    pub(crate) fn dead_end(&self, days: Days) -> Option<FamilyKind> {
+    pub(crate) fn dead_end(&self, days: DaySpan) -> Option<FamilyKind> {
         let Statuses { ok, redirected, not_found, failed } = self.statuses;
         if ok > 0 || self.visits(days) > 0 || self.statuses.known() == 0 {
             None
@@ -127,7 +127,7 @@ impl AddAssign for Tally {
 
 /// What a URL is to a search engine, where more than its visits shows that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Role {
+pub(crate) enum UrlRole {
     #[default]
     Page,
     /// The live file blocks it, so a new rule neither saves nor costs anything here.
@@ -138,7 +138,7 @@ pub(crate) enum Role {
     Protected,
 }
 
-impl Role {
+impl UrlRole {
     /// Whether it must stay crawlable at any price.
     #[inline]
     pub(crate) fn is_needed(self) -> bool {
@@ -147,33 +147,33 @@ impl Role {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Record {
+pub(crate) struct UrlRecord {
     pub tally: Tally,
-    pub role: Role,
+    pub role: UrlRole,
 }
 
-impl Record {
+impl UrlRecord {
     /// Whether blocking it would cost anything.
     #[inline]
-    pub(crate) fn is_valued(&self, days: Days) -> bool {
-        self.role.is_needed() || (self.role == Role::Page && self.tally.visits(days) > 0)
+    pub(crate) fn is_valued(&self, days: DaySpan) -> bool {
+        self.role.is_needed() || (self.role == UrlRole::Page && self.tally.visits(days) > 0)
     }
 }
 
 /// Returns what a URL is needed as. Nothing needs a URL that nobody was served.
 #[inline]
-pub(crate) fn role_of(url: &JudgedUrl) -> Role {
+pub(crate) fn role_of(url: &JudgedUrl) -> UrlRole {
     if url.served.is_none() && !url.has_image_visits {
-        Role::Page
+        UrlRole::Page
     } else if url.is_image() {
-        Role::Image
+        UrlRole::Image
     } else if !url.pages().is_empty() || url::resource(url.path) != Resource::Page {
-        Role::Asset
+        UrlRole::Asset
     } else if url::is_sitemap(url.path) {
-        Role::Sitemap
+        UrlRole::Sitemap
     } else if !url.has_visits && super::looks_like_an_image(url.path) {
-        Role::Image
+        UrlRole::Image
     } else {
-        Role::Page
+        UrlRole::Page
     }
 }

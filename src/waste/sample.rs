@@ -8,34 +8,34 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::Record;
+use super::UrlRecord;
 use crate::traffic::{LoggedPath, ShownPath};
 
 /// Longer paths are left out, so that the memory of a sample is bounded.
 const PATH_LIMIT: usize = 2048;
 
 #[derive(Clone)]
-pub(crate) struct Sample {
+pub(crate) struct UrlSample {
     size: usize,
-    kept: Vec<Drawn>,
+    kept: Vec<SampledUrl>,
     /// The highest priority that has been cut.
     threshold: f64,
 }
 
 /// One URL of a sample.
 #[derive(Clone, Debug)]
-pub(crate) struct Drawn {
+pub(crate) struct SampledUrl {
     /// It is masked unless it is public, so that no rule and no template can be learnt from a secret.
     pub path: ShownPath<'static>,
     pub is_public: bool,
-    pub record: Record,
+    pub record: UrlRecord,
     weight: u64,
     priority: f64,
     /// How many URLs like it it stands for.
     scale: f64,
 }
 
-impl Drawn {
+impl SampledUrl {
     /// One of its counts, as an estimate for all the URLs that it stands for.
     pub(crate) fn scaled(&self, count: u64) -> f64 {
         count as f64 * self.scale
@@ -49,19 +49,19 @@ impl Drawn {
     }
 }
 
-impl Sample {
+impl UrlSample {
     pub(crate) fn new(size: usize) -> Self {
         Self { size, kept: Vec::new(), threshold: 0.0 }
     }
 
     #[inline]
-    pub(crate) fn offer(&mut self, path: LoggedPath, weight: u64, record: impl FnOnce() -> Record) {
+    pub(crate) fn offer(&mut self, path: LoggedPath, weight: u64, record: impl FnOnce() -> UrlRecord) {
         let whole = path.for_matching();
         let chance = ((FixedState::default().hash_one(whole) >> 11) + 1) as f64 / (1_u64 << 53) as f64;
         let priority = weight as f64 / chance;
         if priority >= self.threshold && whole.len() <= PATH_LIMIT {
             let is_public = path.if_public().is_some();
-            self.kept.push(Drawn {
+            self.kept.push(SampledUrl {
                 path: path.shown().into_owned(),
                 is_public,
                 record: record(),
@@ -84,7 +84,8 @@ impl Sample {
     #[cold]
     fn cut(&mut self) {
         if self.kept.len() > self.size {
-            let by_priority = |a: &Drawn, b: &Drawn| b.priority.total_cmp(&a.priority).then_with(|| a.by_path(b));
+            let by_priority =
+                |a: &SampledUrl, b: &SampledUrl| b.priority.total_cmp(&a.priority).then_with(|| a.by_path(b));
             let (_, first_cut, _) = self.kept.select_nth_unstable_by(self.size, by_priority);
             self.threshold = self.threshold.max(first_cut.priority);
             self.kept.truncate(self.size);
@@ -92,12 +93,12 @@ impl Sample {
     }
 
     /// Sorted by path.
-    pub(crate) fn finish(mut self) -> Vec<Drawn> {
+    pub(crate) fn finish(mut self) -> Vec<SampledUrl> {
         self.cut();
         for drawn in &mut self.kept {
             drawn.scale = (self.threshold / drawn.weight.max(1) as f64).max(1.0);
         }
-        self.kept.sort_unstable_by(Drawn::by_path);
+        self.kept.sort_unstable_by(SampledUrl::by_path);
         self.kept
     }
 }
@@ -112,11 +113,11 @@ mod tests {
         let mut urls: Vec<(String, u64)> = (1..=20_000).map(|n| (format!("/{n}"), 1 + 5000 / n)).collect();
         let mut draw = || {
             random.shuffle(&mut urls);
-            let mut whole = Sample::new(1000);
+            let mut whole = UrlSample::new(1000);
             for share in urls.chunks(random.usize(3000..9000)) {
-                let mut part = Sample::new(1000);
+                let mut part = UrlSample::new(1000);
                 share.iter().for_each(|(path, weight)| {
-                    part.offer(LoggedPath::listed(path.as_bytes()), *weight, Record::default)
+                    part.offer(LoggedPath::listed(path.as_bytes()), *weight, UrlRecord::default)
                 });
                 whole.merge(part);
             }

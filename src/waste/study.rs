@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::candidates::{self, Candidate, CandidateId};
 use super::stems::Segments;
-use super::{Companions, Days, Drawn, Parts, PlaceId, Places, Role};
+use super::{Companions, DaySpan, Parts, PlaceId, Places, SampledUrl, UrlRole};
 use crate::base::id::{TiVec, id};
 use crate::url;
 use crate::url::names::FamilyKind;
@@ -15,13 +15,13 @@ id! {
 
 /// What a study is of.
 #[derive(Clone, Copy)]
-pub(crate) struct Brief<'s> {
+pub(crate) struct StudyInput<'s> {
     /// Weighted by requests.
-    pub crawled: &'s [Drawn],
+    pub crawled: &'s [SampledUrl],
     /// Weighted by visits.
-    pub valued: &'s [Drawn],
+    pub valued: &'s [SampledUrl],
     /// It sees nothing of any other days.
-    pub days: Days,
+    pub days: DaySpan,
     /// Beside the usual ones.
     pub tracking_parameters: &'s [String],
     /// Whether some URLs come masked from a snapshot, so that a rule which looks at their masked text cannot be priced.
@@ -32,7 +32,7 @@ pub(crate) struct Brief<'s> {
 
 /// One URL of either sample. Its figures are estimates for all the URLs that it stands for.
 pub(crate) struct StudiedUrl<'s> {
-    pub drawn: &'s Drawn,
+    pub drawn: &'s SampledUrl,
     pub parts: Parts<'s>,
     pub place: PlaceId,
     /// Its part of all requests or, in the sample of valued URLs, of all visits.
@@ -53,7 +53,7 @@ pub(crate) struct StudiedUrl<'s> {
 }
 
 pub(crate) struct Study<'s> {
-    pub brief: Brief<'s>,
+    pub brief: StudyInput<'s>,
     pub specimens: TiVec<StudiedUrlId, StudiedUrl<'s>>,
     pub places: Places<'s>,
     pub companions: Companions,
@@ -64,7 +64,7 @@ pub(crate) struct Study<'s> {
 }
 
 impl<'s> Study<'s> {
-    pub(crate) fn new(brief: Brief<'s>) -> Self {
+    pub(crate) fn new(brief: StudyInput<'s>) -> Self {
         let companions = Companions::learn(brief.crawled, brief.days, brief.tracking_parameters);
         let mut specimens = specimens_of(&brief, &companions);
         let places = Places::learn(&specimens.raw, brief.within.is_some());
@@ -93,14 +93,14 @@ impl<'s> Study<'s> {
 
 impl StudiedUrl<'_> {
     pub(super) fn is_valued_page(&self) -> bool {
-        self.visits > 0.0 || self.drawn.record.role == Role::Protected
+        self.visits > 0.0 || self.drawn.record.role == UrlRole::Protected
     }
 }
 
 /// The crawled ones, and then the valued ones.
-fn specimens_of<'s>(brief: &Brief<'s>, companions: &Companions) -> TiVec<StudiedUrlId, StudiedUrl<'s>> {
+fn specimens_of<'s>(brief: &StudyInput<'s>, companions: &Companions) -> TiVec<StudiedUrlId, StudiedUrl<'s>> {
     let days = brief.days;
-    let blank = |drawn: &'s Drawn| {
+    let blank = |drawn: &'s SampledUrl| {
         let parts = Parts::of(&drawn.path);
         StudiedUrl {
             drawn,
@@ -116,14 +116,14 @@ fn specimens_of<'s>(brief: &Brief<'s>, companions: &Companions) -> TiVec<Studied
             is_plain: false,
         }
     };
-    let requests_of = |drawn: &Drawn| drawn.scaled(drawn.record.tally.requests.on(days));
-    let visits_of = |drawn: &Drawn| drawn.scaled(drawn.record.tally.visits(days));
+    let requests_of = |drawn: &SampledUrl| drawn.scaled(drawn.record.tally.requests.on(days));
+    let visits_of = |drawn: &SampledUrl| drawn.scaled(drawn.record.tally.visits(days));
     let all_requests: f64 = brief.crawled.iter().map(requests_of).sum();
     let all_visits: f64 = brief.valued.iter().map(visits_of).sum();
 
     let crawled = brief.crawled.iter().filter(|drawn| requests_of(drawn) > 0.0).map(|drawn| StudiedUrl {
         share: requests_of(drawn) / all_requests,
-        requests: if drawn.record.role == Role::Page { requests_of(drawn) } else { 0.0 },
+        requests: if drawn.record.role == UrlRole::Page { requests_of(drawn) } else { 0.0 },
         ..blank(drawn)
     });
     let valued = brief.valued.iter().filter(|drawn| drawn.record.is_valued(days)).map(|drawn| StudiedUrl {

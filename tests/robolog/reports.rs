@@ -179,3 +179,18 @@ fn suggestions_blame_the_live_file_only_for_its_own_harm() {
     assert!(screen.contains("The live file's `Disallow: /sale/` already blocks 1 page"), "{screen}");
     assert!(screen.contains("The draft's `Disallow: /`: blocks 1 page"), "{screen}");
 }
+
+#[test]
+fn inspect_names_the_flags_for_its_errors_and_warnings() {
+    let folder = Folder::new().with("letter.txt", "one two three\n").with("a.csv", b"Address,Title\n/s,caf\xe9\n");
+    let shown = folder.run("inspect letter.txt a.csv").out;
+    assert!(shown.contains("(see --log-format, --field, --input-format)"), "{shown}");
+    assert!(shown.contains("(see --encoding)"), "{shown}");
+    assert!(!folder.run("inspect letter.txt a.csv --format json").out.contains("--"));
+}
+
+#[test]
+fn a_new_group_that_holds_only_comments_is_no_change() {
+    let suggestions = Folder::new().with("urls.txt", project_file("samples/urls.txt")).json("suggest urls.txt");
+    assert_eq!([&suggestions["added_lines"][0]["text"], &suggestions["decision"]], ["User-agent: *", "no-change"]);
+}

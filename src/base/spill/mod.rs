@@ -133,8 +133,3 @@ impl HashRange {
         (u64::from(hash) * self.count) >> 32 == self.index
     }
 }
-
-// Former names, until the other layers use the new ones.
-pub(crate) use HashRange as Share;
-pub(crate) use PackedRows as Rows;
-pub(crate) use SpillRange as Extent;

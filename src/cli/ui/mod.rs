@@ -22,7 +22,7 @@ use upload::Room;
 use super::files::{self, Refusal, split_host};
 use super::reading::{self, Reading};
 use super::request::{NamedFiles, Setup};
-use super::{Answer, terminal};
+use super::{ExitStatus, terminal};
 
 /// Work in the browser: drop logs on a page, edit the draft, and see the figures follow
 #[derive(clap::Args)]
@@ -81,7 +81,7 @@ impl Server {
     }
 }
 
-pub fn run(arguments: &UiArguments) -> Result<Answer> {
+pub fn run(arguments: &UiArguments) -> Result<ExitStatus> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, arguments.port))
         .with_context(|| format!("port {} cannot be used; leave out --port to take a free one", arguments.port))?;
     let server = arguments.server()?;
@@ -98,7 +98,7 @@ pub fn run(arguments: &UiArguments) -> Result<Answer> {
     runtime.block_on(async {
         axum::serve(tokio::net::TcpListener::from_std(listener)?, routes::router(server, guard)).await
     })?;
-    Ok(Answer::Yes)
+    Ok(ExitStatus::Yes)
 }
 
 impl UiArguments {

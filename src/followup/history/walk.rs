@@ -10,7 +10,8 @@ use crate::base::bounded::BoundedList;
 use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::project::{
-    Accounting, Asking, Crawl, CrawlerId, EvidenceBy, JudgedUrl, MaskedValues, Place, Plan, Question, add_to,
+    Accounting, CrawlerId, EvidenceBy, JudgedCrawl, JudgedUrl, MaskedValues, Place, Plan, Question, QuestionWalk,
+    add_to,
 };
 use crate::traffic::{Coverage, HostId, Visit};
 use crate::url;
@@ -32,7 +33,7 @@ impl History {
             opened_urls: HashMap::default(),
             undated: 0,
         };
-        let new = || (Accounting::new(plan), Asking::new(plan, empty.clone()));
+        let new = || (Accounting::new(plan), QuestionWalk::new(plan, empty.clone()));
         let (accounting, asking) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
         let mut recorder = asking.question;
         Ok(Self {
@@ -106,7 +107,7 @@ impl Question for HistoryRecorder<'_> {
 
 /// Returns a crawler's own requests for a URL, by day.
 #[inline]
-fn requests_of(url: &JudgedUrl, crawl: &Crawl) -> impl Iterator<Item = (Option<Day>, u64)> {
+fn requests_of(url: &JudgedUrl, crawl: &JudgedCrawl) -> impl Iterator<Item = (Option<Day>, u64)> {
     let own = url.cells().iter().filter(|cell| url.plan.senders(cell.client()).contains(&crawl.ruling.who.crawler));
     own.map(|cell| (cell.day(), cell.sums.requests))
 }

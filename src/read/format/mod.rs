@@ -123,7 +123,3 @@ impl Format {
         }
     }
 }
-
-// Former names, until the other layers use the new ones.
-pub(crate) use RecordKind as Content;
-pub(crate) use TimeParser as Clock;

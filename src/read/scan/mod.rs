@@ -265,6 +265,3 @@ fn name_damage(name: &str, cause: io::Error) -> Error {
         Err(cause) => Error::io(name, cause),
     }
 }
-
-// Former names, until the other layers use the new ones.
-pub(crate) use InputScan as Scan;

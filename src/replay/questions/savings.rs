@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::project::{JudgedUrl, Plan, Question, SiteRule};
-use crate::waste::{Record, Role, Sample, role_of};
+use crate::waste::{UrlRecord, UrlRole, UrlSample, role_of};
 
 /// The size of a rule's sample. A section with 3% of the rule's requests then has about 20 URLs in it.
 const SAMPLE: usize = 600;
@@ -12,7 +12,7 @@ const ALL_SAMPLES: usize = 60_000;
 
 #[derive(Clone)]
 pub(crate) struct Savings {
-    pub by_rule: HashMap<SiteRule, Sample>,
+    pub by_rule: HashMap<SiteRule, UrlSample>,
     size: usize,
 }
 
@@ -36,22 +36,22 @@ impl Question for Savings {
             let requests = crawls().map(|crawl| crawl.amount.requests_or_urls()).sum();
             let record = || {
                 // A URL with visits is no saving, and its role keeps it from counting as one.
-                let role = if url.has_visits { Role::Protected } else { role_of(url) };
-                let mut record = Record { role, ..Record::default() };
+                let role = if url.has_visits { UrlRole::Protected } else { role_of(url) };
+                let mut record = UrlRecord { role, ..UrlRecord::default() };
                 record.tally.requests.add(requests, false);
                 for cell in crawls().flat_map(|crawl| url.cells_of(crawl)) {
                     record.tally.statuses.add(cell.status(), cell.sums.requests);
                 }
                 record
             };
-            let sample = self.by_rule.entry(rule).or_insert_with(|| Sample::new(self.size));
+            let sample = self.by_rule.entry(rule).or_insert_with(|| UrlSample::new(self.size));
             sample.offer(url.logged_path(), requests, record);
         }
     }
 
     fn merge(&mut self, other: Self) {
         for (rule, sample) in other.by_rule {
-            self.by_rule.entry(rule).or_insert_with(|| Sample::new(self.size)).merge(sample);
+            self.by_rule.entry(rule).or_insert_with(|| UrlSample::new(self.size)).merge(sample);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::base::day::Day;
 use crate::finding::Code;
-use crate::project::{Crawl, DAYS_OF_GRACE, EvidenceBy, JudgedUrl, Place, Plan, Question, SiteCrawler};
+use crate::project::{DAYS_OF_GRACE, EvidenceBy, JudgedCrawl, JudgedUrl, Place, Plan, Question, SiteCrawler};
 use crate::replay::ReplayOptions;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId};
@@ -55,7 +55,7 @@ fn countable_since(plan: &Plan, day: Day) -> Result<Day, &'static str> {
     Ok(day)
 }
 
-fn violation(url: &JudgedUrl, crawl: &Crawl, live_since: Day) -> Option<(ViolatedRule, u64)> {
+fn violation(url: &JudgedUrl, crawl: &JudgedCrawl, live_since: Day) -> Option<(ViolatedRule, u64)> {
     if !crawl.ruling.was_blocked {
         return None;
     }

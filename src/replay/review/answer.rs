@@ -10,7 +10,7 @@ use crate::base::unit::Unit;
 use crate::base::wording::{count, file_name, list, number, percent};
 use crate::finding::fact::Share;
 use crate::finding::{Code, Finding, Severity};
-use crate::project::{CrawlerId, SiteId, Standing, TrafficAmount, add_to};
+use crate::project::{CrawlerId, HarmStatus, SiteId, TrafficAmount, add_to};
 use crate::report::Report;
 use crate::traffic::HostId;
 
@@ -84,7 +84,7 @@ impl Review<'_, '_> {
                 Some(host) => [host.name, ""].iter().filter_map(|name| sums.evidence.urls_by_host.get(*name)).sum(),
             };
             let is_accepted = self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule));
-            if in_scope > 0 && key.standing == Standing::New && !is_accepted {
+            if in_scope > 0 && key.harm_status == HarmStatus::New && !is_accepted {
                 *urls.entry(key.code).or_default() += in_scope;
             }
         }
@@ -110,7 +110,7 @@ impl Review<'_, '_> {
     fn landings_cost(&self, scope: Scope) -> Option<String> {
         let mut by_host: BTreeMap<HostId, u64> = BTreeMap::new();
         for (&(key, host), &part) in &self.questions.harm_checks.landings.blocked {
-            if key.standing == Standing::New && scope.is_none_or(|wanted| wanted.id == Some(host)) {
+            if key.harm_status == HarmStatus::New && scope.is_none_or(|wanted| wanted.id == Some(host)) {
                 add_to(by_host.entry(host).or_default(), part);
             }
         }

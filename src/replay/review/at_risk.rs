@@ -8,9 +8,9 @@ use super::Review;
 use super::shares::LandingShares;
 use crate::finding::fact::{Blocked, Harm};
 use crate::finding::{Code, Fact, Finding, Severity};
-use crate::project::{HarmKey, Standing, with_evidence};
+use crate::project::{HarmKey, HarmStatus, with_evidence};
 use crate::replay::harms::{HarmSums, HarmedUrl, TrafficAtRisk};
-use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, Counted, ListedHarm};
+use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, HarmUnit, ListedHarm};
 
 impl Review<'_, '_> {
     /// Adds a finding for each harm, and returns a row for each harm that is new.
@@ -25,13 +25,13 @@ impl Review<'_, '_> {
                 blocked: self.blocked(key, sums, &shares),
                 urls: evidence.urls,
                 count: evidence.count,
-                is_disputed: key.standing == Standing::Disputed,
+                is_disputed: key.harm_status == HarmStatus::Disputed,
             }));
             let mut finding =
                 with_evidence(self.plan, finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
             let slight_hosts = shares.slight_hosts(key).map(|host| (host.clone(), Severity::Warning));
             finding.only_on_hosts.get_or_insert_default().extend(slight_hosts);
-            if key.standing == Standing::Existing {
+            if key.harm_status == HarmStatus::Existing {
                 finding.inherit();
             } else {
                 rows.push(AtRisk {
@@ -56,7 +56,7 @@ impl Review<'_, '_> {
             }
             Code::LandingsBlocked => {
                 let saved = self.figures.by_rule[&key.rule].newly_blocked.sums.requests;
-                let requests_saved = (key.standing != Standing::Existing).then_some(saved);
+                let requests_saved = (key.harm_status != HarmStatus::Existing).then_some(saved);
                 Blocked::Landings { share: shares.gravest(key), requests_saved }
             }
             Code::AiVisitsBlocked => Blocked::AiVisits {
@@ -77,7 +77,7 @@ impl Review<'_, '_> {
     /// Returns the tokens for which a rule blocks pages with AI visits.
     fn ai_tokens(&self, key: HarmKey) -> Vec<String> {
         let by_crawler = &self.figures.by_decider[&(key.rule.site, Some(key.rule.rule))];
-        let is_existing = key.standing == Standing::Existing;
+        let is_existing = key.harm_status == HarmStatus::Existing;
         let harmed = by_crawler.iter().filter(|(_, figures)| {
             let newly_blocked = figures.newly_blocked.ai_visits;
             if is_existing { figures.blocked.ai_visits > newly_blocked } else { newly_blocked > 0 }
@@ -89,7 +89,7 @@ impl Review<'_, '_> {
         let mut table = AtRiskTable { has_hosts: self.plan.shows_hosts(), ..AtRiskTable::default() };
         let mut known = HashMap::default();
         let rows = urls.into_iter().map(|url| {
-            let key = HarmKey { standing: url.standing, code: url.code, rule: url.rule };
+            let key = HarmKey { harm_status: url.harm_status, code: url.code, rule: url.rule };
             let harm = *known.entry(key).or_insert_with(|| table.harms.push_and_get_key(self.listed_harm(key)));
             let TrafficAtRisk { count, image_visits } = url.at_risk.0;
             CompactAtRiskRow { host: url.host, path: url.path, harm, count, image_visits }
@@ -102,18 +102,18 @@ impl Review<'_, '_> {
         let rule = self.plan.rule(key.rule);
         let metadata = self.plan.traffic.metadata();
         let counted = match key.code {
-            Code::ProtectedUrlsBlocked | Code::HreflangBlocked if self.protected.all_clicks == 0 => Counted::Nothing,
-            Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Counted::Clicks,
-            _ if self.plan.weight_is_earned => Counted::Clicks,
-            Code::LandingsBlocked | Code::AiVisitsBlocked => Counted::Visits,
-            _ if metadata.has_log() || metadata.weight.is_some() => Counted::Requests,
-            _ => Counted::Nothing,
+            Code::ProtectedUrlsBlocked | Code::HreflangBlocked if self.protected.all_clicks == 0 => HarmUnit::Nothing,
+            Code::ProtectedUrlsBlocked | Code::HreflangBlocked => HarmUnit::Clicks,
+            _ if self.plan.weight_is_earned => HarmUnit::Clicks,
+            Code::LandingsBlocked | Code::AiVisitsBlocked => HarmUnit::Visits,
+            _ if metadata.has_log() || metadata.weight.is_some() => HarmUnit::Requests,
+            _ => HarmUnit::Nothing,
         };
         ListedHarm {
             code: key.code,
             line: rule.line,
             rule: rule.text.clone(),
-            existing: key.standing == Standing::Existing,
+            existing: key.harm_status == HarmStatus::Existing,
             counted,
             has_image_visits: key.code == Code::ImagesBlocked && metadata.has_referrers && !metadata.omits.image_visits,
         }

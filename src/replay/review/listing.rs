@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Review;
 use super::figures::Breakdown;
 use crate::project::{CrawlerId, SiteId, SiteRule};
-use crate::report::{Edit, Former, Listing, Reader};
+use crate::report::{Edit, FormerDecision, GroupReader, Listing};
 use crate::rules::robots::RuleId;
 
 type ByCrawler = BTreeMap<CrawlerId, Breakdown>;
@@ -39,7 +39,7 @@ impl Review<'_, '_> {
         let readers = seen.map(|who| {
             let crawler = self.plan.crawler(who.crawler);
             let in_baseline = files.baseline.map(|baseline| baseline.choose(&crawler.tokens));
-            Reader {
+            GroupReader {
                 name: crawler.name.clone(),
                 groups: files.draft.choose(&crawler.tokens).groups.to_vec(),
                 baseline_groups: in_baseline.unwrap_or_default().groups.to_vec(),
@@ -60,15 +60,15 @@ impl Review<'_, '_> {
         sums
     }
 
-    fn formerly(&self, by_crawler: ByCrawler) -> Vec<Former> {
-        let row = |(crawler, figures): (CrawlerId, Breakdown)| Former {
+    fn formerly(&self, by_crawler: ByCrawler) -> Vec<FormerDecision> {
+        let row = |(crawler, figures): (CrawlerId, Breakdown)| FormerDecision {
             crawler: self.plan.crawler(crawler).name.clone(),
             requests: figures.all.sums.requests,
             landings: self.landings(figures.all),
             newly_allowed: figures.newly_allowed.sums.requests,
             newly_blocked: figures.newly_blocked.sums.requests,
         };
-        let mut rows: Vec<Former> = by_crawler.into_iter().map(row).collect();
+        let mut rows: Vec<FormerDecision> = by_crawler.into_iter().map(row).collect();
         rows.sort_by_key(|row| Reverse(row.requests));
         rows
     }

@@ -44,7 +44,7 @@ use crate::project::{
     Accounting, Accounts, CountedInput, Evidence, GovernedHost, Plan, PlannedSite, QuestionWalk, SiteId,
 };
 use crate::report::{Count, Report, SiteFiles};
-use crate::traffic::{Coverage, Traffic};
+use crate::traffic::Coverage;
 
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
 pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
@@ -59,8 +59,6 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let changed_urls = questions.changed_urls.take_sorted(plan);
     let figures = RulingSums::new(plan, &accounts, &questions.rulings);
     let review = Review {
-        traffic: plan.traffic,
-        catalogue,
         options,
         plan,
         hosts: plan.hosts(&accounts, |id| accounts.by_host[id] > 0),
@@ -126,8 +124,6 @@ fn walk(plan: &Plan, options: &ReplayOptions) -> Result<(Accounts, Questions, Ju
 
 /// What each part of a report is worked out from.
 struct Review<'p, 'a> {
-    traffic: &'a Traffic,
-    catalogue: &'a Catalogue,
     options: &'p ReplayOptions,
     plan: &'p Plan<'a>,
     /// Every host that has a file of its own or any request, busiest first.
@@ -154,7 +150,7 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
 
 impl<'a> Review<'_, 'a> {
     fn counted_input(&self) -> CountedInput<'_, 'a> {
-        CountedInput { traffic: self.plan.traffic, plan: self.plan, accounts: &self.accounts }
+        CountedInput { plan: self.plan, accounts: &self.accounts }
     }
 
     fn site_files(&self, id: SiteId) -> SiteFiles {

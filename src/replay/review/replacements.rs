@@ -8,14 +8,16 @@ use super::Review;
 use crate::base::error::Result;
 use crate::finding::fact::Replacement;
 use crate::finding::{Code, Finding};
-use crate::project::{SiteRule, Standing};
+use crate::project::{HarmStatus, SiteRule};
 use crate::rules::diff;
 use crate::rules::diff::OldNew;
 use crate::rules::matcher::{Matchers, Verdict};
 use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::traffic::{LoggedPath, ShownPath};
 use crate::url::{self, Resource};
-use crate::waste::{self, Brief, Days, Drawn, MOST_EXCEPTIONS, Narrowed, Record, Role, Sample, Study};
+use crate::waste::{
+    self, DaySpan, MOST_EXCEPTIONS, Narrowed, SampledUrl, Study, StudyInput, UrlRecord, UrlRole, UrlSample,
+};
 
 /// At most this many rules get a replacement, the gravest first.
 const MOST_RULES: usize = 24;
@@ -27,7 +29,7 @@ const PROOF_STEP_LIMIT: u64 = 1_000_000;
 
 #[derive(Clone)]
 struct HarmedUrls {
-    sample: Sample,
+    sample: UrlSample,
     /// The `Allow` lines that would spare the URLs, if a few lines can.
     exceptions: Option<BTreeSet<Exception>>,
 }
@@ -78,7 +80,7 @@ impl Review<'_, '_> {
     }
 
     fn harmed_by(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
-        let blank = HarmedUrls { sample: Sample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
+        let blank = HarmedUrls { sample: UrlSample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
         let mut all: BTreeMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect();
         if all.is_empty() {
             return Ok(all);
@@ -97,8 +99,8 @@ impl Review<'_, '_> {
 
     fn replacement(&self, id: SiteRule, harmed: HarmedUrls) -> Result<Option<Replacement>> {
         let rule = self.plan.rule(id);
-        let saved = self.questions.savings.by_rule.get(&id).cloned().map(Sample::finish).unwrap_or_default();
-        let harmless = saved.iter().filter(|drawn| drawn.record.role == Role::Page).count();
+        let saved = self.questions.savings.by_rule.get(&id).cloned().map(UrlSample::finish).unwrap_or_default();
+        let harmless = saved.iter().filter(|drawn| drawn.record.role == UrlRole::Page).count();
         let valued = harmed.sample.finish();
         let with_exceptions = harmed.exceptions.filter(|all| !all.is_empty()).map(|all| keeping(rule, all));
         // Crawlers keep away from what the live file blocks, so the traffic does not show what such a rule is for. Nor
@@ -126,17 +128,17 @@ impl Review<'_, '_> {
     fn is_live(&self, id: SiteRule) -> bool {
         let meaning = self.plan.rule(id).meaning();
         let baseline = self.plan.site(id.site).baseline;
-        let is_new = |standing| standing != Standing::Existing;
-        let has_new_harm = self.harms.sorted().iter().any(|(key, _)| key.rule == id && is_new(key.standing));
+        let is_new = |harm_status| harm_status != HarmStatus::Existing;
+        let has_new_harm = self.harms.sorted().iter().any(|(key, _)| key.rule == id && is_new(key.harm_status));
         !has_new_harm || baseline.is_some_and(|live| live.rules().iter().any(|rule| rule.meaning() == meaning))
     }
 
-    fn narrowed(&self, id: SiteRule, crawled: &[Drawn], valued: &[Drawn]) -> Result<Narrowed> {
-        let metadata = self.traffic.metadata();
-        let study = Study::new(Brief {
+    fn narrowed(&self, id: SiteRule, crawled: &[SampledUrl], valued: &[SampledUrl]) -> Result<Narrowed> {
+        let metadata = self.plan.traffic.metadata();
+        let study = Study::new(StudyInput {
             crawled,
             valued,
-            days: Days::All,
+            days: DaySpan::All,
             tracking_parameters: &metadata.tracking_parameters,
             is_masked: metadata.masked,
             within: Some(&self.plan.rule(id).pattern),
@@ -157,7 +159,7 @@ impl Review<'_, '_> {
         }
         let lines = patterns.iter().map(|pattern| format!("Disallow: {pattern}"));
         let edited = draft.edited(vec![LineEdit::insert_after(rule.line, lines)]);
-        let crawlers = diff::all_crawlers(self.catalogue, OldNew { old: draft, new: &edited });
+        let crawlers = diff::all_crawlers(&self.plan.request.catalogue, OldNew { old: draft, new: &edited });
         let matchers = OldNew { old: &Matchers::new(draft), new: &Matchers::new(&edited) };
         let changes = diff::compare(matchers, &crawlers, PROOF_STEP_LIMIT);
         changes.equivalent.is_none() || changes.changes.iter().any(|change| change.verdict == Verdict::Blocked)
@@ -206,8 +208,8 @@ fn keeping(rule: &Rule, exceptions: BTreeSet<Exception>) -> Replacement {
     }
 }
 
-fn needed_record() -> Record {
-    Record { role: Role::Protected, ..Record::default() }
+fn needed_record() -> UrlRecord {
+    UrlRecord { role: UrlRole::Protected, ..UrlRecord::default() }
 }
 
 /// Returns the `Allow` that beats a rule: for one page, or for all files of one type.

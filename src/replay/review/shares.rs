@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Review;
 use crate::base::wording;
 use crate::finding::fact::Share;
-use crate::project::{HarmKey, Standing, add_to};
+use crate::project::{HarmKey, HarmStatus, add_to};
 use crate::traffic::HostId;
 
 /// For each harm to landings, its share of what each host earns.
@@ -32,7 +32,7 @@ impl LandingShares {
         // Many lines that each block a few landings are as grave as one that blocks them all.
         let mut slight: BTreeMap<HostId, u64> = BTreeMap::new();
         for (&(key, host), &part) in &landings.blocked {
-            if key.standing == Standing::New && !reaches(part, host) {
+            if key.harm_status == HarmStatus::New && !reaches(part, host) {
                 add_to(slight.entry(host).or_default(), part);
             }
         }

@@ -24,7 +24,7 @@ use super::{Cell, Client, ClientId, Dates, HostId, Metadata, StatusClass, Store,
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::spill::Spill;
-use crate::read::format::{Clock, Content, Record};
+use crate::read::format::{Record, RecordKind, TimeParser};
 use crate::read::scan::{Sink, SourceId, Stream};
 use crate::{crawler, url};
 
@@ -48,7 +48,7 @@ pub(super) struct Collector<'a> {
     nameless: Option<(SourceId, ClientId)>,
     today: CurrentDay,
     own_site: OwnSitePrefix,
-    clock: Clock,
+    clock: TimeParser,
     /// A reusable buffer for a rewritten path or referrer.
     text: Vec<u8>,
     failure: Option<Error>,
@@ -73,7 +73,7 @@ impl<'a> Collector<'a> {
             nameless: None,
             today: CurrentDay::NONE,
             own_site: OwnSitePrefix::default(),
-            clock: Clock::default(),
+            clock: TimeParser::default(),
             text: Vec::new(),
             failure: None,
         }
@@ -147,7 +147,7 @@ impl<'a> Collector<'a> {
         {
             return client;
         }
-        let is_export = stream.format.content == Content::Urls;
+        let is_export = stream.format.content == RecordKind::Urls;
         let client = self.context.clients.id_of(if is_export { Client::Listed } else { Client::Blank(stream.id) });
         self.nameless = Some((stream.id, client));
         client
@@ -166,7 +166,7 @@ impl Sink for Collector<'_> {
             bytes: record.bytes().unwrap_or(0),
             micros: record.micros().unwrap_or(0),
         };
-        let is_listed = record.agent().is_empty() && stream.format.content == Content::Urls;
+        let is_listed = record.agent().is_empty() && stream.format.content == RecordKind::Urls;
         let host = if is_listed {
             self.admit_listed(record.host(), date, sums)
         } else {

@@ -3,7 +3,7 @@
 use super::old_versions::LOADS_WITHOUT_COUNT;
 use super::{COLUMNS, EndRow, VERSION, status_name};
 use crate::base::day::Day;
-use crate::read::format::{Clock, SNAPSHOT_MARK};
+use crate::read::format::{SNAPSHOT_MARK, TimeParser};
 use crate::traffic::metadata::TimeSpan;
 use crate::traffic::{LineCounts, Page, StatusClass, Sums};
 
@@ -37,7 +37,7 @@ pub(in crate::traffic) struct StoredCell<'a> {
     pub sums: Sums,
 }
 
-pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut Clock) -> Result<SnapshotRow<'a>, String> {
+pub(in crate::traffic) fn parse<'a>(line: &'a [u8], clock: &mut TimeParser) -> Result<SnapshotRow<'a>, String> {
     if line.is_empty() {
         return Ok(SnapshotRow::Blank);
     }
@@ -105,7 +105,7 @@ fn header(line: &[u8], version: u64) -> Result<SnapshotRow<'static>, String> {
 }
 
 /// Parses a period's row, whose note is the first and the last time, with a `/` between.
-fn period(day: Option<Day>, note: &[u8], clock: &mut Clock) -> Option<SnapshotRow<'static>> {
+fn period(day: Option<Day>, note: &[u8], clock: &mut TimeParser) -> Option<SnapshotRow<'static>> {
     let mut times = note.split(|&byte| byte == b'/');
     let first = clock.seconds(b"", times.next()?)?;
     let last = clock.seconds(b"", times.next()?)?;

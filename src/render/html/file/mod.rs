@@ -12,7 +12,7 @@ pub(super) use rule::RuleDetails;
 
 use super::names::ShortNames;
 use crate::base::wording::{self, count, number, shorten};
-use crate::report::{Edit, ListedLine, Reader, Report};
+use crate::report::{Edit, GroupReader, ListedLine, Report};
 use crate::rules::robots::{Directive, GroupId};
 
 /// A choice in the page's menu of crawlers names at most this many groups of each file.
@@ -135,7 +135,7 @@ fn group_id(group: GroupId, is_of_baseline: bool) -> String {
 }
 
 impl CrawlerChoice {
-    fn new(reader: &Reader) -> Self {
+    fn new(reader: &GroupReader) -> Self {
         let in_draft = reader.groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, false));
         let in_baseline = reader.baseline_groups.iter().take(MOST_GROUPS).map(|&group| group_id(group, true));
         Self { name: shorten(&reader.name, 60), groups: in_draft.chain(in_baseline).collect::<Vec<_>>().join(" ") }
@@ -144,7 +144,7 @@ impl CrawlerChoice {
 
 impl ListingRow {
     /// Returns a line's row. `readers` are the choices in the menu of crawlers.
-    pub fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Self {
+    pub fn new(index: &LineIndex, line: &ListedLine, readers: &[GroupReader]) -> Self {
         let urls_opened = index.urls_opened(line);
         Self {
             skipped: 0,
@@ -162,7 +162,7 @@ impl ListingRow {
 }
 
 impl RuleView {
-    fn new(index: &LineIndex, line: &ListedLine, readers: &[Reader]) -> Option<Self> {
+    fn new(index: &LineIndex, line: &ListedLine, readers: &[GroupReader]) -> Option<Self> {
         let entry = |crawler: &str, requests: u64, landings: Option<u64>| {
             let reader = readers.iter().position(|reader| reader.name == crawler)?;
             Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))

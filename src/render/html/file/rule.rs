@@ -6,7 +6,7 @@ use super::index::LineIndex;
 use crate::base::wording::{capital, count, number, shorten};
 use crate::render::grid::{Grid, Value};
 use crate::render::html::harm::{HarmHeadings, figure_of};
-use crate::report::{Count, Former, LineRow, ListedLine, Status};
+use crate::report::{Count, FormerDecision, LineRow, ListedLine, Status};
 use crate::rules::robots::Directive;
 
 const MOST_ROWS: usize = 10;
@@ -47,7 +47,7 @@ impl LineIndex<'_> {
         RuleDetails { status: shorten(&status(row), 300), grids: harms.chain([urls, crawlers]).collect() }
     }
 
-    fn of_removed_rule(&self, line: &ListedLine, formerly: &[Former]) -> RuleDetails {
+    fn of_removed_rule(&self, line: &ListedLine, formerly: &[FormerDecision]) -> RuleDetails {
         let figure =
             if self.report.is_about_requests() { Some("Anyone's requests".into()) } else { self.report.url_figure() };
         let opened = self.opened(line).iter().take(MOST_ROWS).map(|row| {
