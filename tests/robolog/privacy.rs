@@ -101,12 +101,11 @@ fn a_secret_in_a_visitors_request_is_in_no_default_output() {
             }
             hits.extend([visit("/app.js", page), visit("/logo.png", page)]);
         }
+        // Any nine letters of a secret are a leak, and so is the visitor's address.
+        let pieces = requests.iter().flat_map(|((secret, _), ..)| secret.as_bytes().windows(9));
+        let leaks = aho_corasick::AhoCorasick::new(pieces.chain([&b"203.0.113.77"[..]])).unwrap();
         for (name, text) in every_output(&sharing(&hits)) {
-            prop_assert!(!text.contains("203.0.113.77"), "the visitor's address is in {name}");
-            for ((secret, url), ..) in &requests {
-                let leaked = (0..secret.len() - 8).any(|at| text.contains(&secret[at..at + 9]));
-                prop_assert!(!leaked, "{url} is in {name}");
-            }
+            prop_assert_eq!(leaks.find(&text).map(|leak| &text[leak.range()]), None, "in {}", name);
         }
     });
 }

@@ -1,9 +1,12 @@
-//! What is released stays as it is. Scripts read these files, so a snapshot may gain fields and columns, and its
-//! wording may change, but no field or column may go, move or change its meaning.
+//! Pins what scripts and people rely on, in files that are small enough to read.
+//!
+//! `fields.txt` and `flags.txt` may gain names, and none may go or move. The others show one example of each output, whose
+//! wording may change. Figures on large inputs are tested by `recount`.
 
 use std::collections::BTreeSet;
 
 use regex::Regex;
+use serde_json::Value;
 
 use crate::support::*;
 
@@ -23,12 +26,34 @@ fn transcript(folder: &Folder, arguments: &str) -> String {
     format!("$ robolog {arguments}\n{}{}exit {}\n\n", run.out, run.err, run.status)
 }
 
-/// Pins what a replay prints, and each file that it writes.
-fn pin_replay(name: &str, folder: &Folder, arguments: &str) {
-    pin(&format!("{name}.txt"), &transcript(folder, &format!("replay {arguments} --out out")));
-    for file in folder.list("out") {
-        pin(&format!("{name}-{file}"), &folder.text(&format!("out/{file}")));
-    }
+/// Returns a transcript up to its first table, and its warnings and exit status.
+fn opening(folder: &Folder, arguments: &str) -> String {
+    let run = folder.run(arguments);
+    let before_tables = run.out.split("\nCrawler ").next().unwrap();
+    format!("$ robolog {arguments}\n{before_tables}{}exit {}\n\n", run.err, run.status)
+}
+
+/// Returns the first rows of each CSV file in `out/`.
+fn first_rows(folder: &Folder) -> String {
+    let head = |name: &String| folder.text(&format!("out/{name}")).split_inclusive('\n').take(3).collect::<String>();
+    folder
+        .list("out")
+        .iter()
+        .filter(|name| name.ends_with(".csv"))
+        .map(|name| format!("# {name}\n{}\n", head(name)))
+        .collect()
+}
+
+/// Returns the headings and paragraphs of a page in `out/`, without their markup. `tests/outside/` tests the rest.
+fn prose_of_page(folder: &Folder, name: &str) -> String {
+    let page = folder.text(&format!("out/{name}"));
+    let body = page.split_once("<main>").unwrap().1.split_once("</main>").unwrap().0;
+    let tag = Regex::new("<[^>]*>").unwrap();
+    let blocks = Regex::new(r"(?s)<(h1|h2|p|li)\b[^>]*>(.*?)</(?:h1|h2|p|li)>").unwrap();
+    let lines =
+        blocks.captures_iter(body).map(|found| format!("{}: {}\n", &found[1], tag.replace_all(&found[2], "").trim()));
+    let mut seen = BTreeSet::new();
+    lines.filter(|line| seen.insert(line.clone())).collect()
 }
 
 fn samples() -> Folder {
@@ -45,44 +70,51 @@ fn faults() -> Folder {
 
 #[test]
 fn the_report_of_the_sample_log() {
-    pin_replay("log", &samples(), &format!("access.log.gz {BOTH}"));
+    let folder = samples();
+    pin("replay.txt", &transcript(&folder, &format!("replay access.log.gz {BOTH} --out out")));
+    pin("replay.csv", &first_rows(&folder));
+    pin("replay.md", &folder.text("out/summary.md"));
+    pin("replay-page.txt", &prose_of_page(&folder, "report.html"));
+    pin("replay-of-a-list.txt", &transcript(&folder, "replay urls.txt --robots new.txt"));
 }
 
 #[test]
 fn the_suggestions_for_the_sample_log() {
     let folder = samples();
     pin("suggest.txt", &transcript(&folder, "suggest access.log.gz --baseline live.txt --block ai-training --out out"));
-    for file in folder.list("out") {
-        pin(&format!("suggest-{file}"), &folder.text(&format!("out/{file}")));
-    }
-    pin("suggest-list.txt", &transcript(&folder, "suggest urls.txt"));
+    pin("suggest.csv", &first_rows(&folder));
+    pin("suggest-draft.txt", &folder.text("out/draft.txt"));
+    pin("suggest-page.txt", &prose_of_page(&folder, "suggestions.html"));
+    pin("suggest-of-a-list.txt", &transcript(&folder, "suggest urls.txt"));
+}
+
+fn sample_deploy() -> (Folder, String) {
+    let folder = Folder::new().with("deploy.log.gz", project_file("samples/deploy.log.gz"));
+    (folder, format!("followup deploy.log.gz {BOTH} --agent Googlebot --agent SemrushBot --fail-on error"))
 }
 
 #[test]
 fn the_follow_up_of_the_sample_deploy() {
-    let folder = Folder::new().with("deploy.log.gz", project_file("samples/deploy.log.gz"));
-    let arguments = format!("followup deploy.log.gz {BOTH} --agent Googlebot --agent SemrushBot --fail-on error");
+    let (folder, arguments) = sample_deploy();
     pin("followup.txt", &transcript(&folder, &format!("{arguments} --out out")));
-    for file in folder.list("out") {
-        pin(&format!("followup-{file}"), &folder.text(&format!("out/{file}")));
-    }
+    pin("followup.csv", &first_rows(&folder));
+    pin("followup.md", &folder.text("out/summary.md"));
+    pin("followup-page.txt", &prose_of_page(&folder, "report.html"));
     pin("followup-github.txt", &transcript(&folder, &format!("{arguments} --format github")));
 }
 
 #[test]
-fn the_fixes_for_a_file_with_every_fault() {
-    let folder = faults();
-    let runs = ["--diff", "--fix --format json"].map(|flags| transcript(&folder, &format!("lint faults.txt {flags}")));
-    pin("fix.txt", &runs.concat());
+fn the_findings_and_fixes_for_a_file_with_every_fault() {
+    let folder = faults()
+        .with("page.txt", "<!DOCTYPE html>")
+        .with("marked.txt", "\u{feff}User-agent: *\nDisallow: /\nUser-agent: Baiduspider\nDisallow: /");
+    pin("lint.txt", &transcript(&folder, "lint faults.txt page.txt marked.txt"));
+    pin("lint-github.txt", &transcript(&folder, "lint marked.txt --format github"));
+    pin("lint-diff.txt", &transcript(&folder, "lint faults.txt --diff"));
 }
 
-#[test]
-fn the_report_of_the_sample_url_list() {
-    pin_replay("list", &samples(), "urls.txt --robots new.txt");
-}
-
-#[test]
-fn the_report_of_two_hosts_on_which_everything_goes_wrong() {
+/// Returns two hosts on which everything goes wrong, and the command that replays them.
+fn two_hosts() -> (Folder, String) {
     let hits = [
         crawl("/"),
         crawl("/sale/x"),
@@ -112,10 +144,17 @@ fn the_report_of_two_hosts_on_which_everything_goes_wrong() {
             "Pages.csv",
             "Page,Clicks\nhttps://shop.example/sale,30\nhttps://shop.example/tag/a,10\nhttps://a.example/,1",
         );
-    let arguments = "a.log --robots shop.example=faults.txt --robots de.shop.example=new.txt \
+    let arguments = "replay a.log --robots shop.example=faults.txt --robots de.shop.example=new.txt \
         --baseline faults-live.txt --protect map.xml --protect Pages.csv --ip-ranges Googlebot=google.txt \
-        --live-since 2026-03-01 --ignore noindex --fail-on error --max-newly-blocked 5 --verdicts out/verdicts.csv";
-    pin_replay("hosts", &folder, arguments);
+        --live-since 2026-03-01 --ignore noindex --fail-on error --max-newly-blocked 5";
+    (folder, arguments.into())
+}
+
+#[test]
+fn the_report_of_two_hosts_on_which_everything_goes_wrong() {
+    let (folder, arguments) = two_hosts();
+    pin("hosts.txt", &transcript(&folder, &format!("{arguments} --verdicts out/verdicts.csv --out out")));
+    pin("hosts.csv", &first_rows(&folder));
 }
 
 #[test]
@@ -130,6 +169,7 @@ fn what_is_said_about_doubtful_input() {
         .with("proxy.log", one.replace("66.249.64.1", "10.0.0.1"))
         .with("google.txt", "66.249.64.0/27")
         .with("cut.gz", &cut_short[..cut_short.len() - 4])
+        .with("open.txt", "User-agent: *\nDisallow: /*?*order=\n")
         .with("latin1.csv", b"Address,Title\n/s,caf\xe9\n");
     folder.run("snapshot hosts.log --drop-query-values --output masked.gz");
     let runs = [
@@ -138,45 +178,72 @@ fn what_is_said_about_doubtful_input() {
         "hosts.log hosts.log",
         "dates.log --since 2026-03-01",
         "proxy.log --ip-ranges Googlebot=google.txt",
-        "cut.gz --fail-on warning --ignore near-miss --ignore blocks-assets",
+        "cut.gz --fail-on warning",
         "latin1.csv",
         "masked.gz --all-traffic --ip-ranges Googlebot=google.txt",
     ];
-    pin("doubts.txt", &runs.map(|run| transcript(&folder, &format!("replay {run} --robots new.txt"))).concat());
+    pin("doubts.txt", &runs.map(|run| opening(&folder, &format!("replay {run} --robots open.txt"))).concat());
 }
 
 #[test]
 fn how_files_are_read() {
     let folder = samples().with("a.csv", "Address,Clicks\n/sale,30\n").with("letter.txt", "Dear reader,\n");
-    let runs = ["access.log.gz a.csv letter.txt --weight Clicks", "access.log.gz a.csv --format json"];
-    pin("inspect.txt", &runs.map(|run| transcript(&folder, &format!("inspect {run}"))).concat());
+    pin("inspect.txt", &transcript(&folder, "inspect access.log.gz a.csv letter.txt --weight Clicks"));
 }
 
 #[test]
 fn the_unit_of_a_weighted_export() {
     let folder = Folder::new().with("a.csv", "URL,Clicks,Requests\n/sale,30,3\n/print/a,1,1\n/print/a,0,0\n/,70,7\n");
-    for (name, flags) in [("rows", ""), ("clicks", "--weight Clicks"), ("requests", "--weight Requests")] {
-        pin(&format!("unit-{name}.txt"), &transcript(&folder, &format!("replay a.csv {BOTH} {flags}")));
+    let runs = ["", "--weight Clicks", "--weight Requests"];
+    pin("units.txt", &runs.map(|flags| opening(&folder, &format!("replay a.csv {BOTH} {flags}"))).concat());
+}
+
+const DIFF: &str = "diff faults-live.txt new.txt";
+const TEST: &str = "test --robots faults.txt --agent Googlebot --agent Applebot /search?q=1 /tie /robots.txt";
+
+#[test]
+fn the_verdicts_and_the_changes_of_a_file() {
+    let folder = faults();
+    pin("diff.txt", &transcript(&folder, DIFF));
+    pin("test.txt", &transcript(&folder, TEST));
+}
+
+/// Adds a line for each object in some JSON, with its path and its keys. The objects of one list share a line.
+fn add_fields(value: &Value, path: &str, lines: &mut Vec<(String, Vec<String>)>) {
+    value.as_array().into_iter().flatten().for_each(|item| add_fields(item, path, lines));
+    for (key, inner) in value.as_object().into_iter().flatten() {
+        match lines.iter_mut().find(|(known, _)| known == path) {
+            Some((_, keys)) if keys.contains(key) => {}
+            Some((_, keys)) => keys.push(key.clone()),
+            None => lines.push((path.into(), vec![key.clone()])),
+        }
+        add_fields(inner, &format!("{path}.{key}"), lines);
     }
 }
 
 #[test]
-fn the_other_commands() {
-    let folder = faults()
-        .with("page.txt", "<!DOCTYPE html>")
-        .with("marked.txt", "\u{feff}User-agent: *\nDisallow: /\nUser-agent: Baiduspider\nDisallow: /");
-    let commands = [
-        ("lint", "lint faults.txt page.txt marked.txt"),
-        ("diff", "diff faults-live.txt new.txt"),
-        ("test", "test --robots faults.txt --agent Googlebot --agent Applebot /search?q=1 /tie /robots.txt"),
-    ];
-    for (name, command) in commands {
-        let outputs =
-            ["text", "json", "csv"].map(|format| transcript(&folder, &format!("{command} --format {format}")));
-        pin(&format!("{name}.txt"), &outputs.concat());
+fn the_fields_of_each_command() {
+    let (hosts, replay) = two_hosts();
+    let (deploy, followup) = sample_deploy();
+    let mut lines = Vec::new();
+    let mut headers = String::new();
+    for (folder, command) in [
+        (&hosts, replay.as_str()),
+        (&samples(), &format!("replay access.log.gz {BOTH}")),
+        (&samples(), "suggest access.log.gz --baseline live.txt --block ai-training"),
+        (&deploy, &followup),
+        (&hosts, "inspect a.log Pages.csv"),
+    ] {
+        add_fields(&folder.json(command), command.split(' ').next().unwrap(), &mut lines);
     }
-    pin("github.txt", &transcript(&folder, "lint marked.txt --format github"));
-    pin("crawlers-header.csv", folder.run("crawlers --format csv").out.lines().next().unwrap());
+    for command in ["lint faults.txt", DIFF, TEST, "crawlers"] {
+        let name = command.split(' ').next().unwrap();
+        add_fields(&hosts.json(command), name, &mut lines);
+        headers +=
+            &format!("{name} as CSV: {}\n", hosts.run(&format!("{command} --format csv")).out.lines().next().unwrap());
+    }
+    let lines: String = lines.iter().map(|(path, keys)| format!("{path}: {}\n", keys.join(" "))).collect();
+    pin("fields.txt", &(lines + &headers));
 }
 
 #[test]

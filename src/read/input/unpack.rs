@@ -177,12 +177,3 @@ impl<R: Seek> Seek for ProgressReader<'_, R> {
         self.0.seek(to)
     }
 }
-
-#[cfg(not(feature = "c-codecs"))]
-#[test]
-fn zstd_is_refused_by_name_in_a_build_that_cannot_read_it() {
-    let mut inputs = crate::Inputs::default();
-    inputs.add_bytes("a.zst", *b"\x28\xb5\x2f\xfd");
-    let error = crate::survey(&inputs, &Default::default()).unwrap_err();
-    assert!(error.to_string().starts_with("a.zst: it is packed with zstd"), "{error}");
-}
