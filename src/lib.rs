@@ -29,7 +29,7 @@
 //! # Ok::<(), robolog::Error>(())
 //! ```
 //!
-//! Each of those functions runs a [`Job`] with the default settings. To choose crawlers, protect URLs or set a gate, fill
+//! Each of the functions that take traffic runs a [`Job`] with the default settings. To choose crawlers, protect URLs or set a gate, fill
 //! in a [`Request`], which every job takes. The terminal and the [`workbench`] do the same.
 //!
 //! ```

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use robolog::{Hints, InputFormat};
+use robolog::{Hints, InputFormat, WeightKind};
 
 #[derive(clap::Args)]
 pub struct HintFlags {
@@ -27,6 +27,18 @@ pub struct HintFlags {
     /// Count each row of a table as the number in this column
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     pub weight: Option<String>,
+}
+
+/// What `--weight` counts. A snapshot does not store it, so only the commands that judge take it.
+#[derive(clap::Args)]
+pub struct WeightFlag {
+    /// Whether an export's weight is people's visits or crawlers' requests [default: guessed from the column's name]
+    #[arg(long, value_name = "WHAT", value_parser = weight_kind(), ignore_case = true, help_heading = "Input")]
+    pub weight_counts: Option<WeightKind>,
+}
+
+fn weight_kind() -> impl TypedValueParser<Value = WeightKind> {
+    PossibleValuesParser::new(["visits", "requests"]).try_map(|name| name.parse::<WeightKind>())
 }
 
 impl HintFlags {

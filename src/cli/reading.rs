@@ -6,8 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use robolog::{Catalogue, Day, Inputs, ReadOptions, Traffic, WeightKind};
+use robolog::{Catalogue, Day, Inputs, ReadOptions, Traffic};
 
 use super::files::{self, CatalogueFile, Network};
 use super::hints::{HintFlags, pair};
@@ -34,9 +33,6 @@ pub struct Reading {
     until: Option<Day>,
     #[command(flatten)]
     hints: HintFlags,
-    /// Whether an export's weight is people's visits or crawlers' requests [default: guessed from the column's name]
-    #[arg(long, value_name = "WHAT", value_parser = weight_kind(), ignore_case = true, help_heading = "Input")]
-    pub weight_counts: Option<WeightKind>,
     /// A parameter of the site's own that, like utm_*, comes off a visit's URL before it is judged
     #[arg(long, value_name = "NAME", value_parser = parameter_name, value_delimiter = ',', help_heading = "Input")]
     tracking_parameter: Vec<String>,
@@ -73,10 +69,6 @@ enum ClientIp {
     Peer,
     /// The first in X-Forwarded-For, for a log from behind a proxy
     Forwarded,
-}
-
-fn weight_kind() -> impl TypedValueParser<Value = WeightKind> {
-    PossibleValuesParser::new(["visits", "requests"]).try_map(|name| name.parse::<WeightKind>())
 }
 
 /// Parses a parameter's name, which may be typed as it stands in a URL: `?ref=`.

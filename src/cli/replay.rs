@@ -9,6 +9,7 @@ use robolog::report::{Check, Report};
 use robolog::{Accepted, Day, Job, OwnOutput, ReplayOptions, Severity, Site};
 
 use super::gate::{self, FailOn};
+use super::hints::WeightFlag;
 use super::output::Outputs;
 use super::reading::Reading;
 use super::request::{NamedFiles, Setup};
@@ -77,6 +78,8 @@ pub struct ReplayArguments {
 
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    weight: WeightFlag,
 }
 
 pub fn run(arguments: &ReplayArguments) -> Result<ExitStatus> {
@@ -85,6 +88,7 @@ pub fn run(arguments: &ReplayArguments) -> Result<ExitStatus> {
     let mut setup = Setup::new(reading, &named)?;
     setup.request.agents.clone_from(&arguments.agent);
     setup.request.all_traffic = arguments.all_traffic;
+    setup.request.weight_kind = arguments.weight.weight_counts;
     setup.request.accepted.clone_from(&arguments.ignore);
     setup.request.required.clone_from(&arguments.require);
     setup.request.fail_on = arguments.fail_on.map(Severity::from);

@@ -1,4 +1,4 @@
-//! Turns the flags of any command that reads traffic into the library's one request.
+//! Starts the library's one request from the files and flags that all commands share. Each command adds its own settings.
 
 use std::path::PathBuf;
 
@@ -49,7 +49,6 @@ impl Setup {
         request.drafts = named.drafts.iter().map(&mut load).collect::<Result<_>>()?;
         request.baselines = named.baselines.iter().map(&mut load).collect::<Result<_>>()?;
         request.reading = reading.options(&request.catalogue)?;
-        request.weight_kind = reading.weight_counts;
 
         let read_files = reading.files(&inputs).with(robots_files()).with_inputs(&protected);
         Ok(Self {

@@ -7,6 +7,7 @@ use robolog::render::{self, SuggestionFile};
 use robolog::report::Suggestions;
 use robolog::{Job, OwnOutput, Purpose, Robots, SuggestOptions};
 
+use super::hints::WeightFlag;
 use super::output::Outputs;
 use super::reading::Reading;
 use super::request::{NamedFiles, Setup};
@@ -56,6 +57,8 @@ pub struct SuggestArguments {
 
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    weight: WeightFlag,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -98,6 +101,7 @@ pub fn run(arguments: &SuggestArguments) -> Result<ExitStatus> {
     let mut setup = Setup::new(reading, &named)?;
     setup.request.agents.clone_from(&arguments.agent);
     setup.request.all_traffic = arguments.all_traffic;
+    setup.request.weight_kind = arguments.weight.weight_counts;
     let mut options = SuggestOptions::default();
     options.max_landings_lost = arguments.max_landings_lost;
     options.block = arguments.block.iter().copied().map(Purpose::from).collect();

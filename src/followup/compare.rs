@@ -64,6 +64,7 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
         deploys: tables.into_iter().map(|tables| tables.deploy).collect(),
     };
     followup.header.limits = limits::of(&followup, &counted, &hosts, &skipped, history.undated);
+    followup.header.limits.extend(counted.unjudged_hosts());
     if request.asks_for_a_gate() {
         if followup.crawlers.is_empty() {
             let cause = "the gate has no crawler request to judge. Give it a log that crawlers appear in";

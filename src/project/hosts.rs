@@ -8,9 +8,13 @@ use crate::traffic::HostId;
 
 /// The label of the site that serves all other hosts, when some hosts have files of their own.
 pub(super) const OTHER_HOSTS: &str = "*";
-/// Scanners make up host names. A host that shares a file is taken to be real from this many requests on, or from one in
-/// this many of all requests.
+/// Scanners make up host names, so a host that has no file of its own counts only from this many requests on.
 pub(crate) const REQUESTS_OF_A_REAL_HOST: u64 = 100;
+
+/// Returns whether a host has so few of all requests that it may be made up. In a short log, 1% of all is enough too.
+pub(super) fn is_minor(requests: u64, all_requests: u64) -> bool {
+    requests < REQUESTS_OF_A_REAL_HOST && 100 * requests < all_requests
+}
 
 /// A host that some file of the request governs.
 #[derive(Clone, Copy)]
@@ -44,8 +48,7 @@ impl<'a> Plan<'a> {
 
         let all_requests: u64 = accounts.by_host.iter().sum();
         for host in hosts.iter_mut().skip(1).filter(|host| !host.has_own_file) {
-            let own = requests(host);
-            host.is_minor = own < REQUESTS_OF_A_REAL_HOST && own * REQUESTS_OF_A_REAL_HOST < all_requests;
+            host.is_minor = is_minor(requests(host), all_requests);
         }
         hosts
     }

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::hosts::is_minor;
 use super::{Accounts, Place, Plan, SiteId};
 use crate::base::error::{Error, Result};
-use crate::base::setting::Setting;
+use crate::base::setting::{Message, Setting};
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::report::{Count, Input};
 use crate::traffic::Client;
@@ -72,6 +73,7 @@ impl CountedInput<'_, '_> {
         if left_out > 0 && left_out == requests {
             return Err(self.all_left_out(left_out));
         }
+        self.check_no_draft_is_dropped()?;
         let unknown_bots = self.by_client().filter_map(|(client, place, requests)| match client {
             Client::Bot(name, _) if place == Place::UnknownBot => Some((name, requests)),
             _ => None,
@@ -99,6 +101,32 @@ impl CountedInput<'_, '_> {
             busiest_unknown_bots: busiest(by_name(unknown_bots)),
             sources: self.plan.traffic.sources().to_vec(),
         })
+    }
+
+    /// Returns the hosts that no file governs, but for minor ones, with their requests.
+    fn hosts_without_file(&self) -> Vec<(String, u64)> {
+        let all_requests = self.accounts.by_host.iter().sum();
+        by_name(self.by_host(|site| site.is_none()).filter(|&(_, requests)| !is_minor(requests, all_requests)))
+    }
+
+    /// Returns the limit that names the hosts which were not judged, if there are any.
+    pub(crate) fn unjudged_hosts(&self) -> Option<Message> {
+        let hosts = Some(self.hosts_without_file()).filter(|hosts| !hosts.is_empty())?;
+        let text = format!("Not judged, as no file was given for them: {}.", list_with_counts(&hosts));
+        Some(Message::new(text, &[Setting::FilePerHost]))
+    }
+
+    /// A draft with no host is for every host. If some were left out for lack of a baseline, it would pass unjudged there.
+    fn check_no_draft_is_dropped(&self) -> Result<()> {
+        let hosts = self.hosts_without_file();
+        if hosts.is_empty() || self.plan.request.drafts.iter().all(|draft| draft.host.is_some()) {
+            return Ok(());
+        }
+        let hosts = list_with_counts(&hosts);
+        let cause = format!(
+            "the draft is also for hosts that have no baseline: {hosts}; give every host one, or choose one host"
+        );
+        Err(Error::options(cause).see(&[Setting::Baseline, Setting::Host]))
     }
 
     fn all_left_out(&self, requests: u64) -> Error {

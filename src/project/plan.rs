@@ -94,8 +94,12 @@ impl<'a> Plan<'a> {
         let (protected, own_hosts) = listed::gather(traffic, &roles, request)?;
         let by_host = sites.iter().any(|site| site.host.is_some());
         if by_host && own_hosts.is_empty() {
-            let cause = "a file is given for a host, and the input names no host; say whose log it is";
+            let cause = "a robots.txt is given for one host, but the input names no host; say whose log it is";
             return Err(Error::options(cause).see(&[Setting::Host]));
+        }
+        if request.weight_kind.is_some() && traffic.metadata().weight.is_none() {
+            let cause = "it is stated what the weight counts, but no column gives a weight; name that column";
+            return Err(Error::options(cause).see(&[Setting::Weight]));
         }
         let sites = sites.iter().map(|site| PlannedSite::new(site, by_host, &roles)).collect();
         let weight_column = traffic.metadata().weight.as_ref().filter(|_| !traffic.metadata().has_log());

@@ -30,7 +30,7 @@ pub struct Request {
     /// Whether every request is judged as `agents`, whoever sent it.
     pub all_traffic: bool,
     /// What the weight of an export counts. With `None`, that is guessed from the name of its column, and a gate that
-    /// would depend on the guess is refused.
+    /// would pass only by the guess is refused.
     pub weight_kind: Option<WeightKind>,
     /// The findings to leave out.
     pub accepted: Vec<Accepted>,

@@ -63,7 +63,8 @@ impl Request {
                     let cause = format!("{host} has a baseline and no draft; give it one");
                     return Err(Error::options(cause).see(&[Setting::FilePerHost]));
                 }
-                // A file with no host and no partner only serves the hosts that are named.
+                // A file with no host and no partner serves the hosts that are named. A job refuses
+                // it if the traffic turns out to have others.
                 (_, None) => {}
             }
         }

@@ -13,15 +13,18 @@ pub enum WeightKind {
     Requests,
 }
 
-const CRAWL_WORDS: [&str; 4] = ["request", "hits", "crawl", "bot"];
-const VISIT_WORDS: [&str; 7] = ["session", "click", "visit", "view", "user", "human", "non"];
+const CRAWL_WORDS: [&str; 3] = ["request", "hits", "crawl"];
+const VISIT_WORDS: [&str; 8] = ["session", "click", "visit", "view", "user", "human", "entrance", "organic"];
 
 impl WeightKind {
     /// Guesses from a column's name. A name in doubt counts visits, as a wrong guess then only raises a false alarm.
     pub(super) fn guess(column: &str) -> Self {
         let name = column.to_lowercase();
         let has_any = |words: &[&str]| words.iter().any(|word| name.contains(word));
-        if has_any(&CRAWL_WORDS) && !has_any(&VISIT_WORDS) { Self::Requests } else { Self::Visits }
+        let mut words = name.split(|letter: char| !letter.is_alphanumeric());
+        let is_about_visits = has_any(&VISIT_WORDS) || words.clone().any(|word| word == "non");
+        let is_about_crawling = has_any(&CRAWL_WORDS) || words.any(|word| word.trim_end_matches('s').ends_with("bot"));
+        if is_about_crawling && !is_about_visits { Self::Requests } else { Self::Visits }
     }
 }
 

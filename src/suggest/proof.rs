@@ -34,7 +34,9 @@ impl Prover<'_> {
     }
 
     pub(super) fn replay(&self, draft: &Robots, request: &Request) -> Result<Report> {
-        review(&Plan::new(request, &self.site(draft, Some(self.live)), self.traffic)?, &ReplayOptions::summary())
+        // A draft has the name of the file that it adds to, and a report must not blame that file.
+        let draft = Robots::parse("draft.txt", draft.bytes());
+        review(&Plan::new(request, &self.site(&draft, Some(self.live)), self.traffic)?, &ReplayOptions::summary())
     }
 
     pub(super) fn for_every_crawler(&self) -> Request {

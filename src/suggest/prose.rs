@@ -71,6 +71,7 @@ fn of_doubt(doubt: Doubt, totals: &CrawlTotals) -> String {
         Doubt::NoLandings => {
             "It looks like waste, but the input shows no landings at all, so it cannot show what this earns"
         }
+        Doubt::HostWithoutLandings => "It looks like waste, but one of the hosts shows no landings: choose one host",
         Doubt::PartialInput => "It looks like waste, but the input is not whole, so it cannot show all that this earns",
         Doubt::Masked => {
             "It looks like waste, but the snapshot has masked URLs with visits that its rules may match: give the logs"

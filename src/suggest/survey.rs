@@ -15,7 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
 use crate::crawler::{Crawler, Purpose};
-use crate::project::Plan;
+use crate::project::{Plan, REQUESTS_OF_A_REAL_HOST};
 use crate::report::{BackTest, Count, FamilyRow, Proof, Report};
 use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
@@ -33,6 +33,17 @@ pub(super) struct Survey {
 }
 
 pub(super) fn survey(prover: &Prover) -> Result<Survey> {
+    let survey = survey_with(prover, None)?;
+    // One host's landings prove nothing about another's pages.
+    let mut hosts = survey.report.header.hosts.iter().filter_map(|host| host.figures.as_ref());
+    let blocks_unweighed_host = hosts.any(|host| {
+        host.requests >= REQUESTS_OF_A_REAL_HOST && host.newly_blocked > Some(0) && host.landings == Some(0)
+    });
+    if blocks_unweighed_host { survey_with(prover, Some(Doubt::HostWithoutLandings)) } else { Ok(survey) }
+}
+
+/// With a `doubt`, no rule is put in force.
+fn survey_with(prover: &Prover, doubt: Option<Doubt>) -> Result<Survey> {
     let Prover { request, traffic, live, options, .. } = *prover;
     let cancel = request.cancel();
     let sites = prover.site(live, None);
@@ -53,7 +64,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         };
         let study = Study::new(brief);
         let prices = waste::price(&study, &valued, Some, cancel)?;
-        let choices = waste::choose(&study, &prices, earnings(traffic, &totals, days));
+        let choices = waste::choose(&study, &prices, earnings(traffic, &totals, days, doubt));
         Ok(Fit::new(study, choices))
     };
     let can_test = |days| totals.all.requests.on(days) > 0 && totals.all.landings.on(days) > 0;
@@ -122,14 +133,18 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &CrawlTotals) ->
     Ok(())
 }
 
-fn earnings(traffic: &Traffic, totals: &CrawlTotals, days: DaySpan) -> SiteEarnings {
+fn earnings(traffic: &Traffic, totals: &CrawlTotals, days: DaySpan, doubt: Option<Doubt>) -> SiteEarnings {
     let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.any();
     SiteEarnings {
         landings: totals.all.landings.on(days),
         visits: totals.all.visits(days),
         visited_urls: if days == DaySpan::All { totals.visited_urls } else { totals.early_visited_urls },
         has_protected: totals.protected_urls > 0,
-        gap: if totals.landings() > 0 { is_partial.then_some(Doubt::PartialInput) } else { Some(Doubt::NoLandings) },
+        gap: if totals.landings() > 0 {
+            is_partial.then_some(Doubt::PartialInput).or(doubt)
+        } else {
+            Some(Doubt::NoLandings)
+        },
     }
 }
 

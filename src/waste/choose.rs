@@ -49,6 +49,8 @@ pub(crate) struct SiteEarnings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Doubt {
     NoLandings,
+    /// The rules would also block requests on a host that has no landings.
+    HostWithoutLandings,
     /// A file could not be read to its end, or a snapshot lacks what pages load.
     PartialInput,
     /// The rules look at text that a snapshot has masked in URLs of value.

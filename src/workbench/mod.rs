@@ -87,7 +87,8 @@ impl Workbench {
             return Err(Error::options("the workbench takes one draft and one baseline"));
         }
         if request.drafts.is_empty() {
-            request.drafts.push(HostFile { host: None, robots: Robots::parse(DRAFT_NAME, b"") });
+            let host = request.baselines.first().and_then(|live| live.host.clone());
+            request.drafts.push(HostFile { host, robots: Robots::parse(DRAFT_NAME, b"") });
         }
         request.sites()?;
         Ok(Self {
@@ -129,9 +130,14 @@ impl Workbench {
         OpeningState::new(&self.session(), file)
     }
 
-    /// Adds traffic or protected URLs. Whatever was given before is read again with them.
-    pub fn add(&self, role: FileRole, files: Vec<GivenFile>) {
-        self.session().add(role, files);
+    /// Adds logs, exports or snapshots. Whatever was given before is read again with them.
+    pub fn add_traffic(&self, files: Vec<GivenFile>) {
+        self.session().add(FileRole::Traffic, files);
+    }
+
+    /// Adds lists of the URLs that must stay crawlable.
+    pub fn add_protected(&self, files: Vec<GivenFile>) {
+        self.session().add(FileRole::Protect, files);
     }
 
     /// Takes the files that the user has dropped on one of the page's boxes. A robots.txt among logs is the live file.

@@ -6,6 +6,7 @@ use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording::{list, printable};
 use crate::project::Request;
+use crate::read::format::Field;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -14,9 +15,9 @@ pub(super) struct PageSettings {
     host: String,
     since: String,
     until: String,
+    weight_kind: String,
     // If one of the following is empty, the setting of the first request holds.
     weight: String,
-    weight_kind: String,
     log_format: String,
     input_format: String,
     /// One `FIELD=KEY` on each line.
@@ -35,6 +36,8 @@ impl PageSettings {
             host: request.reading.host.clone().unwrap_or_default(),
             since: request.reading.since.map(|day| day.to_string()).unwrap_or_default(),
             until: request.reading.until.map(|day| day.to_string()).unwrap_or_default(),
+            weight_kind: request.weight_kind.map(|kind| format!("{kind:?}").to_lowercase()).unwrap_or_default(),
+            weight: request.reading.hints.named(Field::Weight).unwrap_or_default().into(),
             ..Self::default()
         }
     }
@@ -48,7 +51,7 @@ impl PageSettings {
     pub(super) fn over(&self, first: &Request) -> Result<Request> {
         let mut request = first.clone();
         request.agents = filled(&self.agent).map(String::from).into_iter().collect();
-        request.weight_kind = filled(&self.weight_kind).map(str::parse).transpose()?.or(first.weight_kind);
+        request.weight_kind = filled(&self.weight_kind).map(str::parse).transpose()?;
 
         let reading = &mut request.reading;
         reading.host = filled(&self.host).map(String::from);

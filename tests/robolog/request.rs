@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use robolog::workbench::{FileRole, GivenFile, Workbench};
+use robolog::workbench::{GivenFile, Workbench};
 use robolog::{CancelToken, Catalogue, HostFile, Request, Robots};
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ fn workbench(folder: &Folder, host: Option<&str>) -> Workbench {
     request.drafts.push(file("new.txt"));
     request.baselines.push(file("live.txt"));
     let workbench = Workbench::new(request, true, &[]).unwrap();
-    workbench.add(FileRole::Traffic, vec![GivenFile::on_disk(folder.path("a.log")).unwrap()]);
+    workbench.add_traffic(vec![GivenFile::on_disk(folder.path("a.log")).unwrap()]);
     workbench.take_readings().into_iter().for_each(|task| task.run());
     workbench
 }
@@ -91,19 +91,42 @@ fn no_name_of_a_weight_column_passes_a_gate() {
         let folder = site("", "Disallow: /sale\n", &[]).with("a.csv", format!("Page,{column}\n/sale,900\n/,100\n"));
         folder.run(&format!("replay a.csv {BOTH} --weight '{column}' --fail-on error {flags}")).status
     };
-    for column in ["Sessions", "Non-bot sessions", "Non-bot hits", "Revenue"] {
+    for column in [
+        "Sessions",
+        "Non-bot sessions",
+        "Non-bot hits",
+        "Revenue",
+        "Traffic (both engines)",
+        "Entrances (bots excluded)",
+    ] {
         assert_eq!(status(column, ""), 1, "{column}");
     }
-    for column in ["Hits", "Quote requests", "Robot toys sold"] {
+    for column in ["Hits", "Quote requests", "Robot toys sold", "Canonical crawl requests"] {
         let statuses = ["", "--weight-counts visits", "--weight-counts requests"].map(|flags| status(column, flags));
         assert_eq!(statuses, [2, 1, 0], "{column}");
     }
 }
 
 #[test]
-fn a_report_says_what_a_weight_was_taken_for() {
+fn a_report_says_what_a_weight_was_taken_for_and_gives_no_all_clear_on_a_guess() {
     let folder = site("", "Disallow: /sale\n", &[]).with("a.csv", "Page,Hits\n/sale,900\n/,100\n");
-    let report = folder.replay("a.csv --weight Hits");
+    let folder = folder.with("keep.txt", "/\n");
+    folder.refuses(&format!("replay a.csv {BOTH} --weight-counts visits"), &["no column gives a weight", "--weight"]);
+    assert_eq!(
+        folder.replay("a.csv --weight Hits --protect keep.txt --weight-counts requests")["decision"],
+        "no-harm-found"
+    );
+    let report = folder.replay("a.csv --weight Hits --protect keep.txt");
     assert_eq!(report["decision"], "check");
     assert!(report["checks"][0]["reason"].as_str().unwrap().contains("`Hits` is taken to count crawlers' requests"));
+}
+
+#[test]
+fn the_workbench_shows_the_decision_for_each_host() {
+    let on = |host, page| log_on(host, &[crawl("/"), visit(page, GOOGLE)]);
+    let folder = site("", "Disallow: /sale\n", &[]).with("a.log", on("a.example", "/sale") + &on("b.example", "/"));
+    let figures: Value =
+        serde_json::from_slice(&call(&workbench(&folder, None), "figures", &folder.text("new.txt"))).unwrap();
+    let text = regex::Regex::new("<[^>]*>").unwrap().replace_all(figures["verdict"].as_str().unwrap(), "");
+    assert!(text.contains("a.exampleDo not ship") && text.contains("b.exampleCheck before shipping"), "{text}");
 }

@@ -15,11 +15,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use draft_file::DraftFile;
 use guard::Guard;
-use robolog::workbench::{DRAFT_NAME, FileRole, GivenFile, Workbench};
+use robolog::workbench::{DRAFT_NAME, GivenFile, Workbench};
 use robolog::{HostFile, Robots};
 use upload::Room;
 
 use super::files::{self, Refusal, split_host};
+use super::hints::WeightFlag;
 use super::reading::{self, Reading};
 use super::request::{NamedFiles, Setup};
 use super::{ExitStatus, terminal};
@@ -62,6 +63,8 @@ pub struct UiArguments {
 
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    weight: WeightFlag,
 }
 
 /// All that the routes share.
@@ -107,6 +110,7 @@ impl UiArguments {
         let named = NamedFiles { drafts: &[], baselines: self.baseline.as_slice(), protect: &self.protect };
         let Setup { mut request, read_files, fetch_warnings, .. } = Setup::new(reading, &named)?;
         request.agents.extend(self.agent.clone());
+        request.weight_kind = self.weight.weight_counts;
 
         let mut file = None;
         let mut draft_exists = false;
@@ -127,9 +131,13 @@ impl UiArguments {
 
         let room = Room::new(self.max_upload as u64, &request.reading.temp_dir);
         let workbench = Workbench::new(request, draft_exists, &fetch_warnings)?;
-        for (role, places) in [(FileRole::Traffic, &reading.inputs), (FileRole::Protect, &self.protect)] {
-            workbench.add(role, files::expand(places)?.into_iter().map(GivenFile::on_disk).collect::<Result<_, _>>()?);
-        }
+        let on_disk = |places| {
+            Ok::<_, anyhow::Error>(
+                files::expand(places)?.into_iter().map(GivenFile::on_disk).collect::<Result<_, _>>()?,
+            )
+        };
+        workbench.add_traffic(on_disk(&reading.inputs)?);
+        workbench.add_protected(on_disk(&self.protect)?);
         let server = Server { workbench, timeout: reading.network.timeout, room, file };
         server.start_reading();
         Ok(server)

@@ -49,15 +49,22 @@ impl<'r> HeaderView<'r> {
         Self { explains_landings: report.has_landings(), ..Self::new(report.overview(), names, cards(report)) }
     }
 
-    /// Adds the hosts and the findings, in proportion to `scale`. `anchor` returns the id of a finding's line.
-    pub fn with_lists(mut self, scale: usize, anchor: impl Fn(&Finding) -> Option<String>) -> Self {
+    /// Adds the decisions of the `most` gravest hosts.
+    pub fn with_hosts(mut self, most: usize) -> Self {
         let overview = &self.overview;
-        let names = self.names;
-        self.hosts = Grid::first(overview.hosts().into_iter().map(|(row, _)| row), 3 * scale, overview.hosts_file())
+        self.hosts = Grid::first(overview.hosts().into_iter().map(|(row, _)| row), most, overview.hosts_file())
             .column("Host", |row| &row.host)
             .column("Decision", |row| overview.label_of(row.decision))
-            .column("Why", |row| names.within(&row.answer))
+            .column("Why", |row| self.names.within(&row.answer))
             .finish();
+        self
+    }
+
+    /// Adds the hosts and the findings, in proportion to `scale`. `anchor` returns the id of a finding's line.
+    pub fn with_lists(mut self, scale: usize, anchor: impl Fn(&Finding) -> Option<String>) -> Self {
+        self = self.with_hosts(3 * scale);
+        let overview = &self.overview;
+        let names = self.names;
         let all = &overview.findings;
         let groups = groups::by_line(all.iter().take(2 * scale).filter(|finding| !finding.is_said_better(all)));
         self.groups = groups.iter().map(|group| GroupView::new(group, anchor(group.first()), names)).collect();

@@ -8,7 +8,7 @@ use crate::project::GovernedHost;
 use crate::replay::questions::by_host::HostAmounts;
 use crate::report::{Decision, HostFigures, HostRow, Report, ReportKind};
 
-/// Of the hosts that share a file, a report lists this many: the gravest first, and then the busiest.
+/// Of the hosts that share a file, a report lists this many: those that must not ship first, and then the busiest.
 const MOST_SHARING: usize = 100;
 
 /// The host that a decision or an answer is about. With `None`, it is about the whole replay.
@@ -26,18 +26,25 @@ impl Review<'_, '_> {
         if report.input.complete && self.could_weigh(scope) { on_findings } else { on_findings.max(Decision::Check) }
     }
 
-    /// Returns whether there are landings or protected URLs to weigh the drafts by. The whole replay needs them for every
-    /// draft, and on each real host where anything is newly blocked.
+    /// Returns whether the input can show what the drafts cost in a scope. It cannot if a weight may be visits after all.
     pub(super) fn could_weigh(&self, scope: Scope) -> bool {
-        if let Some(host) = scope {
-            let earned = host.id.and_then(|id| self.questions.harm_checks.landings.all.get(&id));
-            let is_listed = [host.name, ""].iter().any(|name| self.protected.hosts.contains(*name));
-            return earned > Some(&0) || (is_listed && self.protected.judged.contains_key(&host.site));
-        }
+        self.guessed_saving().is_none()
+            && scope.map_or_else(|| self.could_weigh_all(), |host| self.could_weigh_on(host))
+    }
+
+    /// Returns whether a host has landings or protected URLs.
+    fn could_weigh_on(&self, host: &GovernedHost) -> bool {
+        let earned = host.id.and_then(|id| self.questions.harm_checks.landings.all.get(&id));
+        let is_listed = [host.name, ""].iter().any(|name| self.protected.hosts.contains(*name));
+        earned.is_some_and(|earned| *earned > 0) || (is_listed && self.protected.judged.contains_key(&host.site))
+    }
+
+    /// Returns whether every draft has landings or protected URLs, and so has each real host on which it blocks more.
+    fn could_weigh_all(&self) -> bool {
         let is_weighed = |site| self.earned_on(site) > 0 || self.protected.judged.contains_key(&site);
         let loses_traffic = |host: &&GovernedHost| !host.is_minor && self.amounts_on(host).newly_blocked.urls > 0;
         self.sites_in_use().all(is_weighed)
-            && self.several_hosts().iter().filter(loses_traffic).all(|host| self.could_weigh(Some(host)))
+            && self.several_hosts().iter().filter(loses_traffic).all(|host| self.could_weigh_on(host))
     }
 
     /// Returns the hosts that have a name, or none at all if there is only one.

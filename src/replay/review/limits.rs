@@ -28,6 +28,7 @@ impl Review<'_, '_> {
             let text = "With no baseline, the draft is compared with an empty file. Give the live file too.";
             limits.push(Message::new(text, &[Setting::Baseline]));
         }
+        limits.extend(self.counted_input().unjudged_hosts());
         let mut say = |text: &str| limits.push(Message::new(text, &[]));
         let is_log = self.unit.is_log();
         if !is_log {

@@ -19,6 +19,7 @@ use crate::rules::robots::{Directive, LineEdit, Robots};
 
 const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;
+const MOST_HOSTS: usize = 10;
 const MOST_CRAWLERS: usize = 100;
 const ONLY_LINTED: &str = "None in the file itself. What it does to your traffic has not been checked.";
 /// The faults that [`fix`](crate::fix()) can mend.
@@ -90,10 +91,10 @@ impl DraftFigures {
         });
         let all = &report.header.findings;
         let findings: Vec<&Finding> = all.iter().filter(|finding| !finding.is_said_better(all)).collect();
-        let mut verdict = HeaderView::of_replay(report, &names);
+        let mut verdict = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
         verdict.caution = caution(index.files);
         Self {
-            verdict: html(&verdict),
+            verdict: html(&verdict) + &if verdict.hosts.rows.is_empty() { String::new() } else { html(&verdict.hosts) },
             decision: html(&FiguresPart::Decision { report }),
             heading: html(&FiguresPart::Heading { unit: capital(&printable(&report.unit)), has_landings }),
             beside: Margin::html(beside),
