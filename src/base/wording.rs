@@ -107,7 +107,7 @@ pub(crate) fn code_spans(prose: &str) -> impl Iterator<Item = (bool, &str)> {
 }
 
 pub(crate) fn without_code_marks(prose: &str) -> String {
-    code_spans(prose).map(|(_, part)| part).collect()
+    prose.replace('`', "")
 }
 
 /// Returns a file's name without its folders. An address stays whole.

@@ -83,19 +83,15 @@ impl HttpClient {
 
 /// Returns the first proxy variable that is set. ureq would ignore one that it cannot read, and go straight to the site.
 fn proxy_variable() -> Result<Option<&'static str>> {
-    for variable in PROXY_VARIABLES {
-        let value = std::env::var_os(variable).unwrap_or_default();
-        if value.is_empty() {
-            continue;
+    let is_set = |variable: &&str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    match PROXY_VARIABLES.into_iter().find(is_set) {
+        // The error does not quote the value, which may hold a password.
+        Some(variable) if !std::env::var(variable).is_ok_and(|value| Proxy::new(&value).is_ok()) => {
+            Err(Error::options(format!(
+                "{variable} is not the address of a proxy that robolog can use; write it as http://HOST:PORT or \
+                 socks5://HOST:PORT, or unset it"
+            )))
         }
-        if value.to_str().is_some_and(|value| Proxy::new(value).is_ok()) {
-            return Ok(Some(variable));
-        }
-        // The value may hold a password.
-        return Err(Error::options(format!(
-            "{variable} is not the address of a proxy that robolog can use; write it as http://HOST:PORT or \
-             socks5://HOST:PORT, or unset it"
-        )));
+        usable => Ok(usable),
     }
-    Ok(None)
 }

@@ -3,7 +3,7 @@
 mod client;
 mod failure;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use client::{HttpAnswer, HttpClient, REDIRECT_LIMIT};
@@ -51,45 +51,35 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
         b"" | b"/" => format!("{}/robots.txt", public.trim_end_matches('/')),
         b"/robots.txt" => public.to_string(),
         _ => {
-            warnings.push(Warning::NotRobotsTxt { address: public.into() });
+            warnings.push(Warning::new(format!("{public} is fetched as given, but crawlers read only /robots.txt")));
             public.to_string()
         }
     };
+    let fail = |cause: String| Err(Error::input(&name, cause));
     if login.contains(['/', '?', '#']) {
-        return Err(Error::input(name, "its password has a /, ? or #; write those as %2F, %3F and %23"));
+        return fail("its password has a /, ? or #; write those as %2F, %3F and %23".into());
     }
     let answer = HttpClient::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
     let status = answer.as_ref().ok().map(|answer| answer.status);
+    let mut no_file = |cause: String| {
+        warnings.push(Warning::new(format!("{name} {cause}, which crawlers read as no restrictions")));
+        Vec::new()
+    };
     let body = match answer {
         Ok(HttpAnswer { status: 200..300, body, .. }) => body,
-        Ok(HttpAnswer { status: status @ 300..500, .. }) if status != 429 => {
-            warnings.push(Warning::NoFile { address: name.clone(), status });
-            Vec::new()
-        }
-        Err(FetchError::TooManyRedirects) => {
-            warnings.push(Warning::TooManyRedirects { address: name.clone(), limit: REDIRECT_LIMIT });
-            Vec::new()
-        }
+        Ok(HttpAnswer { status: status @ 300..500, .. }) if status != 429 => no_file(format!("answers {status}")),
+        Err(FetchError::TooManyRedirects) => no_file(format!("redirects more than {REDIRECT_LIMIT} times")),
         Ok(HttpAnswer { status, proxy_variable: Some(variable), .. }) => {
-            return Err(Error::input(
-                name,
-                format!("it answers {status}, or the proxy in {variable} does. {WAYS_OUT}"),
-            ));
+            return fail(format!("it answers {status}, or the proxy in {variable} does. {WAYS_OUT}"));
         }
-        Ok(HttpAnswer { status, .. }) => {
-            return Err(Error::input(name, format!("it answers {status}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}")));
-        }
+        Ok(HttpAnswer { status, .. }) => return fail(format!("it answers {status}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}")),
         Err(failure @ FetchError::NoAnswer(_)) => {
-            return Err(Error::input(name, format!("{}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}", explain(&failure, login))));
+            return fail(format!("{}. {WHAT_CRAWLERS_DO}. {WAYS_OUT}", explain(&failure, login)));
         }
-        Err(failure) => return Err(Error::input(name, explain(&failure, login))),
+        Err(failure) => return fail(explain(&failure, login)),
     };
-    Ok(Fetched {
-        robots: Robots::parse(name, &body),
-        refused: status.is_some_and(|status| REFUSALS.contains(&status)),
-        status,
-        warnings,
-    })
+    let refused = status.is_some_and(|status| REFUSALS.contains(&status));
+    Ok(Fetched { robots: Robots::parse(name, &body), refused, status, warnings })
 }
 
 /// Splits an address into what may be shown, and its `user:password@`.
@@ -114,9 +104,7 @@ fn explain(failure: &FetchError, login: &str) -> String {
 /// It is an error if none did.
 pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<Warning>> {
     let wanted: Vec<_> = catalogue.crawlers().iter().filter(|crawler| ranges.of(&crawler.name).is_none()).collect();
-    let mut addresses: Vec<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
-    addresses.sort();
-    addresses.dedup();
+    let addresses: BTreeSet<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
     let client = HttpClient::new(timeout)?;
     let download = |address: &str| {
         let answer = client.get(address).map_err(|failure| explain(&failure, without_login(address).1))?;
@@ -140,5 +128,7 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
         let cause = format!("{cause}. No address list arrived; save the lists and give them as files");
         return Err(Error::input(address, cause).see(&[Setting::Verify]));
     }
-    Ok(failures.map(|(address, cause)| Warning::NoAddressList { address, cause: cause.clone() }).collect())
+    Ok(failures
+        .map(|(address, cause)| Warning::new(format!("{address}: {cause}; its crawlers are not verified")))
+        .collect())
 }

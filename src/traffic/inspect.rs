@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::setting::Message;
 use crate::crawler::Catalogue;
 use crate::read::format::{Format, OPTION_NAMES, Record, RecordKind};
-use crate::read::input::Inputs;
+use crate::read::input::{HowFound, Inputs};
 use crate::read::scan::{InputScan, Sink, Source, SourceId, Stream};
 use crate::url;
 
@@ -76,8 +76,8 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
     let mut all = Vec::new();
     for file in &inputs.files {
         let one = Inputs { files: vec![file.clone()], warnings: Vec::new() };
-        let mut gathered = scan.gather(&one, new_sampler)?;
-        let mut samples = gathered.sinks.pop().map(|sampler| sampler.samples).unwrap_or_default();
+        let (mut samplers, gathered) = scan.gather(&one, new_sampler)?;
+        let mut samples = samplers.pop().map(|sampler| sampler.samples).unwrap_or_default();
         let first = all.len();
         for stream in &gathered.streams {
             let samples = samples.remove(&stream.id).unwrap_or_default();
@@ -86,7 +86,7 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
             all.push(inspection);
         }
         let is_index = gathered.skipped.iter().any(|source| source.notes.is_sitemap_index);
-        let may_be_skipped = file.in_folder || (is_index && inputs.files.len() > 1);
+        let may_be_skipped = file.found == HowFound::InFolder || (is_index && inputs.files.len() > 1);
         let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && may_be_skipped;
         all.extend(gathered.skipped.iter().cloned().map(unread));
         all[first..].sort_by_key(|inspection| inspection.source.id);
@@ -94,7 +94,7 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
             all.push(unread(Source { name: file.name.clone(), ..Source::default() }));
         }
         match gathered.settle(&one) {
-            Ok((_, scanned)) => {
+            Ok(scanned) => {
                 let warnings = scanned.warnings.iter();
                 all[first].warnings = warnings.map(|one| Message::new(one.to_string(), one.settings())).collect();
                 all[first].error = scanned.damage.first().map(|cause| Message::new(cause, &[]));
@@ -161,11 +161,5 @@ impl Sink for RecordSampler<'_> {
             seconds: record.micros().map(|micros| micros as f64 / 1e6),
             weight: stream.format.weight_column.as_ref().map(|_| record.weight()),
         });
-    }
-
-    fn stored(&mut self, _: &Stream, _: u64, _: &[u8]) {}
-
-    fn check(&mut self) -> Result<()> {
-        Ok(())
     }
 }

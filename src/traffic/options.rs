@@ -113,7 +113,8 @@ impl ReadOptions {
 
     /// Sends every record of the input to one of the sinks that `new_sink` makes.
     pub(crate) fn scan<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<(Vec<S>, Scanned)> {
-        self.scanner().gather(inputs, new_sink)?.settle(inputs)
+        let (sinks, gathered) = self.scanner().gather(inputs, new_sink)?;
+        Ok((sinks, gathered.settle(inputs)?))
     }
 
     pub(crate) fn scanner(&self) -> InputScan<'_> {

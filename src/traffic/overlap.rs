@@ -12,9 +12,10 @@ use foldhash::quality::FixedState;
 use super::HostId;
 use super::metadata::TimeSpan;
 use crate::base::day::Day;
+use crate::base::wording;
 use crate::read::format::Record;
 use crate::read::scan::{Scanned, SourceId};
-use crate::read::warning::Warning;
+use crate::read::warning::{InputDoubt, Warning};
 
 const SAMPLE_SIZE: usize = 16;
 /// Two servers can both log a few requests, such as health checks. A copy has nearly all of them.
@@ -114,7 +115,7 @@ impl OverlapFinder {
 
     /// Returns one warning for the logs that share lines, and one for the snapshots that share their time. Each input is
     /// paired with at most one earlier input.
-    pub(super) fn warnings(&self, scanned: &Scanned) -> impl Iterator<Item = Warning> + use<> {
+    pub(super) fn warnings(&self, scanned: &Scanned) -> Vec<Warning> {
         // Both maps lead from an input to the earlier input that it overlaps.
         let mut same_lines = BTreeMap::new();
         let mut same_time = BTreeMap::new();
@@ -138,12 +139,31 @@ impl OverlapFinder {
                 }
             }
         }
-        let name = |source| scanned.source(source).name.clone();
-        let [same_lines, same_time] = [same_lines, same_time].map(|pairs| {
-            (!pairs.is_empty()).then(|| pairs.into_iter().map(|(later, earlier)| [earlier, later].map(name)).collect())
-        });
-        let same_lines = same_lines.map(|pairs| Warning::SameLines { pairs });
-        same_lines.into_iter().chain(same_time.map(|pairs| Warning::SameTime { pairs }))
+        let both = |(&later, &earlier)| {
+            let [earlier, later] = [earlier, later].map(|source| &scanned.source(source).name);
+            if earlier == later {
+                format!("two inputs called {earlier}")
+            } else {
+                format!("both {earlier} and {later}")
+            }
+        };
+        let mut warnings = Vec::new();
+        if !same_lines.is_empty() {
+            let pairs = wording::list(same_lines.iter().map(both), 2);
+            let warning = Warning::new(format!("the same lines are in {pairs}, and are counted each time"));
+            warnings
+                .push(warning.advise("leave out the copies").doubting(InputDoubt::SameLines, same_lines.len() as u64));
+        }
+        if !same_time.is_empty() {
+            let pairs = wording::list(same_time.iter().map(both), 2);
+            let cause = format!(
+                "the same time is covered by {pairs}, and is counted twice unless they are from different servers"
+            );
+            let advice =
+                "leave one out or, if they are from different servers, merge them with `robolog snapshot` first";
+            warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::SameTime, same_time.len() as u64));
+        }
+        warnings
     }
 
     /// Pairs each log with the first log that has one of its sampled requests.

@@ -11,6 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
 use crate::base::spill::Spill;
+use crate::base::wording;
 use crate::crawler::Catalogue;
 use crate::read::format::{Field, Record};
 use crate::read::input::Inputs;
@@ -57,7 +58,9 @@ impl Traffic {
         check_totals(&metadata, options)?;
         loads::fold(pairs, &store, &options.cancel)?;
         if metadata.undated > 0 {
-            scanned.warnings.push(Warning::UndatedLeftOut { requests: metadata.undated });
+            let cause =
+                format!("the chosen period leaves out {} with no date", wording::count(metadata.undated, "request"));
+            scanned.warnings.push(Warning::new(cause).see(&[Setting::Period]));
         }
         scanned.warnings.extend(overlaps.warnings(&scanned));
 
@@ -101,7 +104,8 @@ fn settle_snapshots(
             return Err(Error::input(&source.name, cause));
         }
         if !options.ranges.is_empty() {
-            scanned.warnings.push(Warning::SnapshotHasNoAddresses { source: source.name.clone() });
+            let cause = "a snapshot holds no addresses; its crawlers are verified only if they were when it was made";
+            scanned.warnings.push(Warning::new(format!("{}: {cause}", source.name)));
         }
         source.lines = seen.logs.lines;
         source.records = seen.logs.records;
@@ -147,10 +151,6 @@ pub fn survey(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Source>> {
     impl Sink for Nowhere {
         fn record(&mut self, _: &Stream, _: u64, record: Record) {
             std::hint::black_box(record);
-        }
-        fn stored(&mut self, _: &Stream, _: u64, _: &[u8]) {}
-        fn check(&mut self) -> Result<()> {
-            Ok(())
         }
     }
     let (_, scanned) = options.scan(inputs, || Nowhere)?;

@@ -68,25 +68,20 @@ impl Traffic {
         cancel: &CancelToken,
         new: impl Fn() -> A + Sync,
     ) -> Result<A> {
+        let shard_of = |host, path| UrlKey::with_shard(entry::hash(&self.store.hasher, host, path), host, path).1;
         let shards = match coverage {
             Coverage::All => ShardId::all().collect(),
             Coverage::Sample => ShardId::all().take(SHARDS / Coverage::SAMPLE_ONE_IN).collect(),
-            Coverage::AtLeast(path) => self.shards_with(path),
+            Coverage::AtLeast(path) => self.hosts.keys().map(|host| shard_of(host, path)).collect(),
         };
         self.store.walk(shards, cancel, new)
-    }
-
-    fn shards_with(&self, path: &[u8]) -> Vec<ShardId> {
-        let shard_on = |host| UrlKey::with_shard(entry::hash(&self.store.hasher, host, path), host, path).1;
-        let distinct: BTreeSet<ShardId> = self.hosts.keys().map(shard_on).collect();
-        distinct.into_iter().collect()
     }
 }
 
 impl Store {
     pub(super) fn walk<A: Accumulator>(
         &self,
-        shards: Vec<ShardId>,
+        shards: BTreeSet<ShardId>,
         cancel: &CancelToken,
         new: impl Fn() -> A + Sync,
     ) -> Result<A> {

@@ -7,7 +7,7 @@ use robolog::render::{self, ReportFile};
 use robolog::report::Report;
 use robolog::{
     AddressRanges, CancelToken, Catalogue, Dates, Error, Expectation, Inputs, Job, Protected, ReadOptions,
-    ReplayOptions, Request, Robots, Site, Traffic, Verdict, Warning,
+    ReplayOptions, Request, Robots, Site, Traffic, Verdict,
 };
 use serde_json::Value;
 
@@ -233,12 +233,11 @@ fn days_are_refused_where_they_would_lack_people() {
 }
 
 #[test]
-fn warnings_are_data_as_well_as_text() {
+fn a_warning_names_its_input_and_line() {
     let traffic = read(&bytes(log(&[crawl("/"), crawl("/")]) + "nonsense\n"));
-    let [warning @ Warning::UnreadableLine { line: 3, source, .. }] = traffic.warnings() else {
+    let [warning] = traffic.warnings() else {
         panic!("{:?}", traffic.warnings());
     };
-    assert_eq!(source, "input");
     assert!(warning.to_string().starts_with("input:3: unreadable"));
 }
 

@@ -2,7 +2,7 @@
 
 use crate::base::day::Day;
 use crate::finding::{Code, Severity};
-use crate::read::warning::Warning;
+use crate::read::warning::{InputDoubt, Warning};
 
 #[derive(Clone, Debug)]
 pub(crate) enum InputFact {
@@ -29,13 +29,12 @@ pub(crate) enum InputFact {
 impl InputFact {
     /// Returns the code of a warning that is serious enough to be a finding too.
     pub(crate) fn code_of(warning: &Warning) -> Option<Code> {
-        Some(match warning {
-            Warning::MostlyUnreadable { .. } | Warning::OtherLayout { .. } => Code::UnreadableInput,
-            Warning::NoQueries { .. } => Code::NoQueries,
-            Warning::AgentsMissing { .. } => Code::UserAgentsMissing,
-            Warning::InputsSkipped { .. } => Code::InputSkipped,
-            Warning::SameLines { .. } | Warning::SameTime { .. } => Code::OverlappingInputs,
-            _ => return None,
+        Some(match warning.doubt?.0 {
+            InputDoubt::Misread => Code::UnreadableInput,
+            InputDoubt::NoQueries => Code::NoQueries,
+            InputDoubt::AgentsMissing => Code::UserAgentsMissing,
+            InputDoubt::Skipped => Code::InputSkipped,
+            InputDoubt::SameLines | InputDoubt::SameTime => Code::OverlappingInputs,
         })
     }
 

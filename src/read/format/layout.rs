@@ -74,13 +74,13 @@ pub(super) struct FoundValue {
 }
 
 impl Layout {
-    pub(crate) fn separated(slots: impl Iterator<Item = ValueSpec>, separator: &[u8]) -> Self {
+    pub(crate) fn separated(meanings: &[Option<RankedField>], quoting: Quoting, separator: &[u8]) -> Self {
         let mut layout = Self::default();
-        for slot in slots {
+        for &meaning in meanings {
             if !layout.parts.is_empty() {
                 layout.push_text(separator);
             }
-            layout.push_value(slot);
+            layout.push_value(ValueSpec { meaning, quoting, ..ValueSpec::default() });
         }
         layout
     }

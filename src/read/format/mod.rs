@@ -43,14 +43,15 @@ pub(crate) use wrapper::Wrapper;
 /// The last column of a snapshot's header is this, then the format's version. Every version keeps to that.
 pub(crate) const SNAPSHOT_MARK: &str = "robolog_snapshot_";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum RecordKind {
+    #[default]
     Requests,
     Urls,
     Snapshot,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Format {
     pub name: String,
     pub content: RecordKind,
@@ -70,9 +71,10 @@ pub(crate) struct Format {
 }
 
 /// How a line that fits no layout is read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) enum Syntax {
     /// The line is read by a layout after all, if some value may hold the text that should end it.
+    #[default]
     Text,
     /// The line is not read. A header says what the lines after it are.
     W3c,
@@ -85,18 +87,8 @@ pub(crate) enum Syntax {
 
 impl Format {
     pub(crate) fn new(name: &str, content: RecordKind, syntax: Syntax) -> Self {
-        Self {
-            name: name.into(),
-            content,
-            url_column: None,
-            weight_column: None,
-            columns: Vec::new(),
-            wrappers: Vec::new(),
-            layouts: Vec::new(),
-            syntax,
-            dialect: Dialect { must_be_utf8: content == RecordKind::Urls, ..Dialect::default() },
-            header_line: 0,
-        }
+        let dialect = Dialect { must_be_utf8: content == RecordKind::Urls, ..Dialect::default() };
+        Self { name: name.into(), content, syntax, dialect, ..Self::default() }
     }
 
     /// Returns whether the lines that the format was recognised from have a place for a field.

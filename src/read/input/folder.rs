@@ -6,19 +6,21 @@ use std::path::Path;
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::InputFile;
-use super::origin::Origin;
 use super::rotation::FileAsFound;
+use super::{HowFound, InputFile, Origin};
 use crate::base::error::{Error, Result};
 
 /// Why an entry of a folder is listed in the report, and not opened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(crate) enum WhyUnread {
     /// The entry may be a log on a disk that is not mounted.
+    #[error("it is gone, or is a link to nothing")]
     Missing,
+    #[error("there is no permission to read it")]
     Forbidden,
-    /// A link to a folder above it, or to a file that is read under another name.
+    #[error("it is a link to what is read under another name")]
     Repeat,
+    #[error("it cannot be opened")]
     Unopened,
 }
 
@@ -29,15 +31,6 @@ impl WhyUnread {
             io::ErrorKind::NotFound => Some(Self::Missing),
             io::ErrorKind::PermissionDenied => Some(Self::Forbidden),
             _ => None,
-        }
-    }
-
-    pub(crate) fn reason(self) -> &'static str {
-        match self {
-            Self::Missing => "it is gone, or is a link to nothing",
-            Self::Forbidden => "there is no permission to read it",
-            Self::Repeat => "it is a link to what is read under another name",
-            Self::Unopened => "it cannot be opened",
         }
     }
 }
@@ -75,7 +68,7 @@ fn is_hidden_folder(entry: &DirEntry) -> bool {
 fn in_folder(path: &Path, found: Result<Metadata, WhyUnread>) -> InputFile {
     let size = found.as_ref().map_or(0, Metadata::len);
     let origin = found.map_or_else(Origin::LeftOut, |metadata| Origin::File(path.into(), FileAsFound::new(&metadata)));
-    InputFile { origin, name: path.display().to_string(), size: Some(size), in_folder: true }
+    InputFile { origin, name: path.display().to_string(), size: Some(size), found: HowFound::InFolder }
 }
 
 /// A link such as `current.log` must not count its log twice. A file's own name wins over a link to it.

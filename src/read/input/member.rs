@@ -2,19 +2,22 @@
 
 use std::io::{self, Read};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Packing {
-    /// The stream is a file of its own, perhaps compressed.
-    Alone,
-    Archive,
-    /// A sheet of a workbook, turned into UTF-8 CSV.
-    Sheet,
+/// How a stream came to be in the input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum HowFound {
+    /// The user named it, so it is an error if it cannot be read.
+    #[default]
+    ByName,
+    InFolder,
+    InArchive,
+    /// The stream is a sheet, turned into UTF-8 CSV. Most sheets of an export are not about URLs.
+    InWorkbook,
 }
 
 /// One stream that is not packed any further.
 pub(crate) struct Member<'a> {
     pub name: &'a str,
-    pub packing: Packing,
+    pub found: HowFound,
     pub bytes: &'a mut dyn Read,
 }
 

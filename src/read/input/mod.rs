@@ -7,7 +7,6 @@ mod frames;
 mod gzip;
 mod json_array;
 mod member;
-mod origin;
 mod pull;
 mod repeats;
 mod rotation;
@@ -16,15 +15,15 @@ mod unpack;
 mod workbook;
 
 use std::collections::HashSet;
+use std::fmt;
 use std::io::Read;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 pub(crate) use chunk::{Buffer, Chunker, UntilError};
 pub(crate) use folder::WhyUnread;
 pub(crate) use json_array::{one_record_a_line, record_depth};
-pub(crate) use member::{Member, Packing};
-use origin::{OnceReader, Origin};
+pub(crate) use member::{HowFound, Member};
 pub(crate) use repeats::without_repeated_requests;
 use rotation::FileAsFound;
 pub(crate) use sitemap::{ALTERNATE_MARK, IMAGE_MARK, XmlKind, sitemap_rows};
@@ -32,6 +31,7 @@ pub(crate) use unpack::unpack;
 
 use super::warning::Warning;
 use crate::base::error::{Error, Result};
+use crate::base::wording;
 
 /// What to read: files, with folders expanded, and bytes or readers. No file is open yet, so there may be any number.
 ///
@@ -51,13 +51,31 @@ pub struct Inputs {
     pub(crate) warnings: Vec<Warning>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct InputFile {
     origin: Origin,
     pub name: String,
     /// The stored size, which a pipe or a reader does not have.
     pub size: Option<u64>,
-    pub in_folder: bool,
+    pub found: HowFound,
+}
+
+/// Where an input's bytes come from.
+#[derive(Clone)]
+enum Origin {
+    File(PathBuf, FileAsFound),
+    Pipe(PathBuf),
+    StandardInput,
+    Bytes(Arc<Vec<u8>>),
+    /// Clones share the reader. The first to take it has it, so that no later one mistakes it for an empty file.
+    Reader(Arc<Mutex<Option<Box<dyn Read + Send>>>>),
+    LeftOut(WhyUnread),
+}
+
+impl Origin {
+    fn reader(reader: impl Read + Send + 'static) -> Self {
+        Self::Reader(Arc::new(Mutex::new(Some(Box::new(reader)))))
+    }
 }
 
 impl Inputs {
@@ -72,9 +90,10 @@ impl Inputs {
         }
         let mut seen = HashSet::new();
         let is_repeat = |path: &&Path| path.canonicalize().is_ok_and(|real| !seen.insert(real));
-        let repeated: Vec<_> = inputs.paths().filter(is_repeat).map(|path| path.display().to_string()).collect();
+        let repeated: Vec<_> = inputs.paths().filter(is_repeat).map(Path::display).collect();
         if !repeated.is_empty() {
-            inputs.warnings.push(Warning::RepeatedInputs { names: repeated });
+            let cause = format!("given more than once, and counted each time: {}", wording::list(repeated, 3));
+            inputs.warnings.push(Warning::new(cause));
         }
         Ok(inputs)
     }
@@ -90,13 +109,13 @@ impl Inputs {
     ///
     /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
     pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
-        self.push(Origin::Reader(OnceReader::new(reader)), name.into(), None);
+        self.push(Origin::reader(reader), name.into(), None);
     }
 
     /// Adds a reader for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
     pub fn add_reader_from_folder(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
-        let origin = Origin::Reader(OnceReader::new(reader));
-        self.files.push(InputFile { origin, name: name.into(), size: None, in_folder: true });
+        let origin = Origin::reader(reader);
+        self.files.push(InputFile { origin, name: name.into(), size: None, found: HowFound::InFolder });
     }
 
     /// Returns the paths of the inputs that are files.
@@ -106,12 +125,12 @@ impl Inputs {
 
     /// Returns the paths of the files that were given by name.
     pub fn named_paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter(|file| !file.in_folder).filter_map(InputFile::path)
+        self.files.iter().filter(|file| file.found == HowFound::ByName).filter_map(InputFile::path)
     }
 
     /// Returns the paths of the files that were found in a folder.
     pub fn paths_in_folders(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().filter(|file| file.in_folder).filter_map(InputFile::path)
+        self.files.iter().filter(|file| file.found == HowFound::InFolder).filter_map(InputFile::path)
     }
 
     /// Returns the size of all inputs as they are stored, unless one is a pipe or a reader.
@@ -143,7 +162,7 @@ impl Inputs {
     }
 
     fn push(&mut self, origin: Origin, name: String, size: Option<u64>) {
-        self.files.push(InputFile { origin, name, size, in_folder: false });
+        self.files.push(InputFile { origin, name, size, found: HowFound::ByName });
     }
 }
 
@@ -157,10 +176,16 @@ impl InputFile {
     }
 }
 
+impl fmt::Debug for InputFile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.name.fmt(out)
+    }
+}
+
 /// Returns whether a file is one that macOS, Windows or Office leaves in folders and archives, or that robolog is just
 /// writing.
 pub(crate) fn is_system_file(name: &str) -> bool {
-    let name = crate::base::wording::file_name(name);
+    let name = wording::file_name(name);
     matches!(name, ".DS_Store" | "Thumbs.db" | "desktop.ini")
         || ["._", "~$", ".robolog-"].iter().any(|start| name.starts_with(start))
 }

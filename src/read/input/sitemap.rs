@@ -5,7 +5,6 @@ use std::io::{self, BufReader, Read};
 
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
-use quick_xml::events::attributes::AttrError;
 use quick_xml::events::{BytesStart, Event};
 
 use super::invalid;
@@ -67,29 +66,19 @@ pub(crate) fn sitemap_rows(xml: impl Read, kind: XmlKind) -> impl Read {
     let mut page = EntryParser { kind, ..EntryParser::default() };
     pull(move |out| {
         event.clear();
-        let step = reader.read_event_into(&mut event).map_err(XmlError::Xml).and_then(|event| page.take(event, out));
+        let step = reader.read_event_into(&mut event).map_err(XmlError::from).and_then(|event| page.take(event, out));
         step.map_err(|fault| explain(&fault, reader.buffer_position()))
     })
 }
 
-#[derive(Debug, thiserror::Error)]
-enum XmlError {
-    #[error("{0}")]
-    Xml(#[from] quick_xml::Error),
-    #[error("{0}")]
-    Attribute(#[from] AttrError),
-    #[error("an entity is unknown")]
-    UnknownEntity,
-    #[error("it is cut short")]
-    CutShort,
-}
+type XmlError = Box<dyn std::error::Error>;
 
 fn explain(fault: &XmlError, position: u64) -> io::Error {
     if position + 1024 >= SIZE_LIMIT {
         return invalid("the sitemap is larger than 250 MiB, which is the limit");
     }
-    match fault {
-        XmlError::Xml(quick_xml::Error::Encoding(_)) => io::Error::other(
+    match fault.downcast_ref() {
+        Some(quick_xml::Error::Encoding(_)) => io::Error::other(
             Error::options("the sitemap is not valid UTF-8; name its encoding").see(&[Setting::Encoding]),
         ),
         _ => invalid(format!("the sitemap is not valid XML near byte {position}: {fault}")),
@@ -127,9 +116,9 @@ impl EntryParser {
             Event::CData(text) if let Some(address) = &mut self.open_address => *address += &text.xml10_content(),
             Event::GeneralRef(name) if let Some(address) = &mut self.open_address => match name.resolve_char_ref()? {
                 Some(letter) => address.push(letter),
-                None => *address += resolve_predefined_entity(&name.xml10_content()).ok_or(XmlError::UnknownEntity)?,
+                None => *address += resolve_predefined_entity(&name.xml10_content()).ok_or("an entity is unknown")?,
             },
-            Event::Eof if self.depth > 0 => return Err(XmlError::CutShort),
+            Event::Eof if self.depth > 0 => return Err("it is cut short".into()),
             Event::Eof => return Ok(false),
             _ => {}
         }

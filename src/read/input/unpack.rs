@@ -10,9 +10,8 @@ use lzma_rust2::XzReader;
 use super::damage::{self, NamedDecoder};
 use super::frames::Frames;
 use super::gzip::Gzip;
-use super::member::{Member, OnMember, Packing};
-use super::origin::Origin;
-use super::{InputFile, invalid, rotation, workbook};
+use super::member::{HowFound, Member, OnMember};
+use super::{InputFile, Origin, invalid, rotation, workbook};
 use crate::base::spill;
 
 const DEPTH_LIMIT: usize = 8;
@@ -26,23 +25,26 @@ pub(crate) type OnRead<'a> = &'a dyn Fn(u64) -> io::Result<()>;
 /// Calls `visit` for each stream in a file, in order.
 /// A zip that cannot be read out of order is copied to `temp_dir`, as its index is at its end.
 pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit: &mut OnMember) -> io::Result<()> {
-    let mut unpacker = Unpacker { temp_dir, visit };
-    let name = &input.name;
+    let mut unpacker = Unpacker { input, temp_dir, on_read, visit };
     match &input.origin {
         Origin::File(path, as_found) => {
             let file = File::open(path)?;
-            rotation::watch(&file, Some(as_found), || unpacker.seekable(name, &file, on_read))
+            rotation::watch(&file, Some(as_found), || unpacker.seekable(&file))
         }
-        Origin::Pipe(pipe) => unpacker.whole(name, File::open(pipe)?, on_read),
+        Origin::Pipe(pipe) => unpacker.whole(File::open(pipe)?),
         Origin::StandardInput => {
-            let mut read = || unpacker.whole(name, io::stdin().lock(), on_read);
+            let mut read = || unpacker.whole(io::stdin().lock());
             match rotation::file_of_standard_input() {
                 Some(file) => rotation::watch(&file, None, read),
                 None => read(),
             }
         }
-        Origin::Bytes(bytes) => unpacker.seekable(name, Cursor::new(bytes.as_slice()), on_read),
-        Origin::Reader(reader) => unpacker.whole(name, reader.take()?, on_read),
+        Origin::Bytes(bytes) => unpacker.seekable(Cursor::new(bytes.as_slice())),
+        Origin::Reader(reader) => {
+            let reader = reader.lock().expect("no holder panics").take();
+            let read_before = || io::Error::other("a reader can be read only once; to read it again, give its bytes");
+            unpacker.whole(reader.ok_or_else(read_before)?)
+        }
         Origin::LeftOut(_) => Ok(()),
     }
 }
@@ -53,26 +55,28 @@ trait Seekable: Read + Seek {}
 impl<T: Read + Seek> Seekable for T {}
 
 struct Unpacker<'a, 'v> {
+    input: &'a InputFile,
     temp_dir: &'a Path,
+    on_read: OnRead<'a>,
     visit: &'a mut OnMember<'v>,
 }
 
 impl Unpacker<'_, '_> {
-    fn seekable(&mut self, name: &str, mut bytes: impl Read + Seek, on_read: OnRead) -> io::Result<()> {
+    fn seekable(&mut self, mut bytes: impl Read + Seek) -> io::Result<()> {
         let is_zip = peek(&mut bytes)?.starts_with(b"PK\x03\x04");
         bytes.rewind()?;
         if is_zip {
-            self.zip(name, &mut ProgressReader(bytes, on_read), Packing::Alone, 1)
+            self.zip(&self.input.name, &mut ProgressReader(bytes, self.on_read), self.input.found, 1)
         } else {
-            self.whole(name, bytes, on_read)
+            self.whole(bytes)
         }
     }
 
-    fn whole(&mut self, name: &str, bytes: impl Read, on_read: OnRead) -> io::Result<()> {
-        self.stream(name, &mut ProgressReader(bytes, on_read), Packing::Alone, 0)
+    fn whole(&mut self, bytes: impl Read) -> io::Result<()> {
+        self.stream(&self.input.name, &mut ProgressReader(bytes, self.on_read), self.input.found, 0)
     }
 
-    fn stream(&mut self, name: &str, bytes: &mut dyn Read, packing: Packing, depth: usize) -> io::Result<()> {
+    fn stream(&mut self, name: &str, bytes: &mut dyn Read, found: HowFound, depth: usize) -> io::Result<()> {
         if depth > DEPTH_LIMIT {
             return Err(invalid(format!("it is packed more than {DEPTH_LIMIT} layers deep, which is the limit")));
         }
@@ -80,7 +84,7 @@ impl Unpacker<'_, '_> {
         let mut whole = start.as_slice().chain(bytes);
         let buffered = |bytes| BufReader::with_capacity(READ_SIZE, bytes);
         let mut inflate =
-            |kind, decoder: &mut dyn Read| self.stream(name, &mut NamedDecoder(kind, decoder), packing, depth + 1);
+            |kind, decoder: &mut dyn Read| self.stream(name, &mut NamedDecoder(kind, decoder), found, depth + 1);
         match start.as_slice() {
             [0x1f, 0x8b, ..] => inflate("gzip", &mut Gzip::new(buffered(whole))),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
@@ -95,14 +99,14 @@ impl Unpacker<'_, '_> {
                 inflate("xz", &mut Frames::new(buffered(whole), open, XzReader::into_inner)?)
             }
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => {
-                self.zip(name, &mut spill::seekable_copy(whole, self.temp_dir)?, packing, depth + 1)
+                self.zip(name, &mut spill::seekable_copy(whole, self.temp_dir)?, found, depth + 1)
             }
             _ if matches!(start.get(257..263), Some(b"ustar\0" | b"ustar ")) => self.tar(name, &mut whole, depth + 1),
-            _ => (self.visit)(Member { name, packing, bytes: &mut whole }),
+            _ => (self.visit)(Member { name, found, bytes: &mut whole }),
         }
     }
 
-    fn zip(&mut self, name: &str, bytes: &mut dyn Seekable, packing: Packing, depth: usize) -> io::Result<()> {
+    fn zip(&mut self, name: &str, bytes: &mut dyn Seekable, found: HowFound, depth: usize) -> io::Result<()> {
         let mut archive = zip::ZipArchive::new(BufReader::new(bytes)).map_err(damage::of_zip)?;
         if archive.index_for_name("xl/workbook.xml").is_some() {
             return workbook::sheets(name, archive, self.visit);
@@ -111,14 +115,14 @@ impl Unpacker<'_, '_> {
             // An OpenDocument file is no archive to its user, so it is passed on whole, as a file that cannot be read.
             let mut bytes = archive.into_inner();
             bytes.rewind()?;
-            return (self.visit)(Member { name, packing, bytes: &mut bytes });
+            return (self.visit)(Member { name, found, bytes: &mut bytes });
         }
         for index in 0..archive.len() {
             let entry = archive.by_index(index).map_err(damage::of_zip)?;
             if entry.is_file() {
                 damage::check_method(entry.compression())?;
                 let inner = entry.name().map_or_else(|_| crate::url::text(entry.name_raw()), String::from);
-                self.stream(&format!("{name}/{inner}"), &mut NamedDecoder("zip", entry), Packing::Archive, depth)?;
+                self.stream(&format!("{name}/{inner}"), &mut NamedDecoder("zip", entry), HowFound::InArchive, depth)?;
             }
         }
         Ok(())
@@ -130,7 +134,7 @@ impl Unpacker<'_, '_> {
             let mut entry = entry?;
             if entry.header().entry_type().is_file() {
                 let inner = format!("{name}/{}", crate::url::text(&entry.path_bytes()));
-                self.stream(&inner, &mut entry, Packing::Archive, depth)?;
+                self.stream(&inner, &mut entry, HowFound::InArchive, depth)?;
             }
         }
         // A tar ends with blocks of zeros, and reading to its end lets the layer around it verify its checksum.

@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, Xlsx};
 use zip::ZipArchive;
 
 use super::invalid;
-use super::member::{Member, OnMember, Packing};
+use super::member::{HowFound, Member, OnMember};
 use super::pull::pull;
 
 /// The texts that cells share are held in memory, so their unpacked size is limited.
@@ -43,7 +43,7 @@ pub(super) fn sheets<R: Read + Seek>(name: &str, mut archive: ZipArchive<R>, vis
             }
             Ok(true)
         });
-        visit(Member { name: &format!("{name}, sheet {sheet}"), packing: Packing::Sheet, bytes: &mut bytes })?;
+        visit(Member { name: &format!("{name}, sheet {sheet}"), found: HowFound::InWorkbook, bytes: &mut bytes })?;
     }
     Ok(())
 }

@@ -2,7 +2,10 @@
 
 use super::column::LogColumn;
 use super::refusal::Unrecognised;
+use crate::base::setting::Setting;
+use crate::base::wording;
 use crate::read::format::{Field, Format, RankedField};
+use crate::url;
 
 pub(super) const BY_VALUES: usize = 2000;
 
@@ -56,16 +59,33 @@ impl<'c> Assignment<'c> {
         if name.is_empty() || !is_first { (at + 1).to_string() } else { name.clone() }
     }
 
+    /// Fails, and asks the user to choose, if several columns could be the URL.
     pub(super) fn check_rivals(&self) -> Result<(), Unrecognised> {
-        let example = |at: usize| self.columns[at].values.iter().find(|value| value.contains('/')).cloned();
-        let rivals: Vec<_> = self.rivals.iter().map(|&at| (self.label(at), example(at).unwrap_or_default())).collect();
-        if rivals.is_empty() { Ok(()) } else { Err(Unrecognised::rivals(&rivals)) }
+        if self.rivals.is_empty() {
+            return Ok(());
+        }
+        let choice = |&at: &usize| {
+            let field = wording::shell_word(&format!("url={}", wording::shorten(&self.label(at), 60)));
+            let example = self.columns[at].values.iter().find(|value| value.contains('/')).map_or("", String::as_str);
+            format!("\n  {field}   for {}", wording::shorten(&url::mask_text(example.as_bytes()), 70))
+        };
+        let choices: String = self.rivals.iter().take(8).map(choice).collect();
+        let cause = format!(
+            "{} columns hold URLs, and nothing says which has the site's own. Choose one field:{choices}\n\
+             `robolog inspect` shows how the file is read with that field",
+            self.rivals.len()
+        );
+        Err(Unrecognised::Mismatch(cause, Setting::Field))
     }
 
     /// Fails if the user named a column that is not there. `what` is the format's word for a column.
     pub(super) fn check_missing(&self, what: &str) -> Result<(), Unrecognised> {
-        let names = || self.columns.iter().map(|column| column.name.as_str());
-        self.missing.as_ref().map_or(Ok(()), |(field, name)| Err(Unrecognised::no_such(*field, name, what, names())))
+        let Some((field, name)) = &self.missing else { return Ok(()) };
+        let named = self.columns.iter().filter(|column| !column.name.is_empty());
+        let names = wording::list(named.map(|column| wording::shorten(&column.name, 40)), 30);
+        let names = if names.is_empty() { "no header" } else { &names };
+        let setting = if *field == Field::Weight { Setting::Weight } else { Setting::Field };
+        Err(Unrecognised::Mismatch(format!("it has no {what} `{name}`; it has {names}"), setting))
     }
 
     /// Notes in a format which columns it reads.

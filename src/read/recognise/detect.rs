@@ -1,6 +1,6 @@
 //! Tries each family of formats in turn, and explains the refusal if none fits.
 
-use super::refusal::Unrecognised;
+use super::refusal::{NO_FORMAT, Unrecognised};
 use super::table::TableSample;
 use super::trial::{SAMPLE_LINES, holds, tidy};
 use super::{json, list, w3c, wrapped};
@@ -18,7 +18,7 @@ pub(crate) fn recognise(text: &[u8], hints: &Hints) -> Result<Format, Unrecognis
         return Ok(Format::new("snapshot", RecordKind::Snapshot, Syntax::Text));
     }
     let content = || lines().filter(|line| !matches!(line.trim_ascii(), [] | [b'#', ..]) && !is_rotation_notice(line));
-    let Some(first) = content().next() else { return Err(Unrecognised::Empty) };
+    let Some(first) = content().next() else { return Err(Unrecognised::NoTraffic("it is empty")) };
     if hints.allows(InputFormat::W3c)
         && let Some(header) = w3c::headers(text).next()
     {
@@ -90,6 +90,6 @@ fn explain(first: &[u8], lines: &[&[u8]], table: Option<TableSample>, hints: &Hi
             };
             Unrecognised::NoUrls { what: "it is a table with no URLs", advice }
         }
-        _ => no_layout("it holds no request or URL in a format that robolog recognises"),
+        _ => no_layout(NO_FORMAT),
     }
 }

@@ -33,4 +33,4 @@ pub(crate) use detect::recognise;
 pub(crate) use follow::{ChunkSection, FormatTracker};
 pub(crate) use own_output::why_skipped_in_folders;
 pub use own_output::{OwnOutput, is_skipped_in_folders};
-pub(crate) use refusal::{Unrecognised, other_file};
+pub(crate) use refusal::{NO_FORMAT, Unrecognised, other_file};

@@ -1,18 +1,16 @@
 //! Why a file is not read, and what its user can do.
 
 use crate::base::setting::Setting;
-use crate::base::wording;
-use crate::read::format::{Field, Format};
-use crate::url;
+use crate::read::format::Format;
+
+pub(crate) const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 
 /// The result of trying one family of formats. An error means that the file must not be tried as anything else.
 pub(super) type Attempt = Result<Option<Format>, Unrecognised>;
 
 pub(crate) enum Unrecognised {
-    /// The file has only blank lines and comments.
-    Empty,
     SitemapIndex,
-    /// The file is a report of robolog's or a robots.txt that lies among the logs. The text says which.
+    /// The file is empty, or is a report of robolog's or a robots.txt that lies among the logs. The text says which.
     NoTraffic(&'static str),
     NoUrls {
         /// What the file is, in words that quote nothing of it.
@@ -23,32 +21,6 @@ pub(crate) enum Unrecognised {
     Mismatch(String, Setting),
     /// No format fits the file. The settings could make one fit.
     Unknown(String, &'static [Setting]),
-}
-
-impl Unrecognised {
-    pub(super) fn no_such<'a>(field: Field, name: &str, what: &str, names: impl Iterator<Item = &'a str>) -> Self {
-        let names = wording::list(names.filter(|name| !name.is_empty()).map(|name| wording::shorten(name, 40)), 30);
-        let names = if names.is_empty() { "no header" } else { &names };
-        let setting = if field == Field::Weight { Setting::Weight } else { Setting::Field };
-        Self::Mismatch(format!("it has no {what} `{name}`; it has {names}"), setting)
-    }
-
-    /// Asks the user to choose a column. Each rival is a column's name or number, and one of its values.
-    pub(super) fn rivals(rivals: &[(String, String)]) -> Self {
-        let line = |(name, value): &(String, String)| {
-            let field = wording::shell_word(&format!("url={}", wording::shorten(name, 60)));
-            format!("\n  {field}   for {}", wording::shorten(&url::mask_text(value.as_bytes()), 70))
-        };
-        let choices: String = rivals.iter().take(8).map(line).collect();
-        Self::Mismatch(
-            format!(
-                "{} columns hold URLs, and nothing says which has the site's own. Choose one field:{choices}\n\
-             `robolog inspect` shows how the file is read with that field",
-                rivals.len()
-            ),
-            Setting::Field,
-        )
-    }
 }
 
 /// Kinds of file that are known by their first bytes. Some hold enough plain text to pass for a damaged log.

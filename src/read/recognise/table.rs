@@ -13,8 +13,8 @@ use super::trial::SAMPLE_LINES;
 use super::{vendor, wrapped};
 use crate::base::wording;
 use crate::read::format::{
-    Cells, Field, Format, Hints, InputFormat, Layout, Quoting, RecordKind, Syntax, TableSchema, ValueSpec, Wrapper,
-    is_url, normal, row_length, trim, usual_meaning,
+    Cells, Field, Format, Hints, InputFormat, Layout, Quoting, RecordKind, Syntax, TableSchema, Wrapper, is_url,
+    normal, row_length, trim, usual_meaning,
 };
 use crate::url;
 
@@ -195,12 +195,7 @@ impl TableSample {
         let mut dialect = vendor::dialect(&assignment, true);
         dialect.must_be_utf8 = !is_log;
         dialect.loose_weight = hints.weigh_by_visits;
-        let slots = assignment.meanings.iter().map(|&meaning| ValueSpec {
-            meaning,
-            quoting: Quoting::Optional,
-            ..ValueSpec::default()
-        });
-        let layouts = vec![Layout::separated(slots, &[self.delimiter])];
+        let layouts = vec![Layout::separated(&assignment.meanings, Quoting::Optional, &[self.delimiter])];
         let syntax =
             Syntax::Table(TableSchema { delimiter: self.delimiter, meanings: assignment.meanings.clone(), names });
         let (name, content) =

@@ -5,7 +5,7 @@ use super::column::LogColumn;
 use super::refusal::Unrecognised;
 use super::trial::tidy;
 use super::{vendor, words};
-use crate::read::format::{Field, Format, Hints, Layout, Quoting, RecordKind, Syntax, ValueSpec};
+use crate::read::format::{Field, Format, Hints, Layout, Quoting, RecordKind, Syntax};
 use crate::url;
 
 const MARK: &[u8] = b"#Fields:";
@@ -31,10 +31,8 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
     let cells = |line| Some((line, words::cells(line, separators[0]).filter(|cells| cells.len() == names.len())?));
     let rows: Vec<_> = lines.iter().map(String::as_str).filter_map(cells).collect();
     let column = |(at, name): (usize, &&str)| {
-        LogColumn::new(
-            name,
-            rows.iter().map(|(line, cells)| line[cells[at].clone()].trim_matches('"').into()).collect(),
-        )
+        let values = rows.iter().map(|(line, cells)| line[cells[at].clone()].trim_matches('"').into());
+        LogColumn::new(name, values.collect())
     };
     let columns: Vec<LogColumn> = names.iter().enumerate().map(column).collect();
     let mut assignment = assign(&columns, hints);
@@ -54,8 +52,7 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
         || lines.iter().any(|line| line.contains(" \"") || line.contains("\t\"") || line.starts_with('"'));
     let layout = |separator: &str| {
         let quoting = if has_quotes { Quoting::Optional } else { Quoting::Never };
-        let slots = assignment.meanings.iter().map(|&meaning| ValueSpec { meaning, quoting, ..ValueSpec::default() });
-        let mut layout = Layout::separated(slots, separator.as_bytes());
+        let mut layout = Layout::separated(&assignment.meanings, quoting, separator.as_bytes());
         // A space inside a value would shift every column after it, and a tab cannot be inside one.
         layout.allows_rest = separator == "\t";
         layout

@@ -15,7 +15,7 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crossbeam_channel::{Receiver, Sender};
 pub(crate) use scanned::Scanned;
@@ -24,7 +24,7 @@ pub use source::{Problem, Source};
 
 use super::format::{Format, Hints, Parsed, Record, RecordKind, Syntax};
 use super::input;
-use super::input::{Buffer, InputFile, Inputs, WhyUnread};
+use super::input::{Buffer, HowFound, InputFile, Inputs, WhyUnread};
 use super::recognise::ChunkSection;
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
@@ -40,10 +40,12 @@ pub(crate) trait Sink: Send {
     fn record(&mut self, stream: &Stream, line: u64, record: Record);
 
     /// Takes a row of a snapshot.
-    fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]);
+    fn stored(&mut self, _stream: &Stream, _line: u64, _row: &[u8]) {}
 
     /// Returns any failure that was met in the last chunk. It is called after each one.
-    fn check(&mut self) -> Result<()>;
+    fn check(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub(crate) struct Stream {
@@ -65,7 +67,11 @@ impl Stream {
                 names.push(format.name);
             }
         }
-        Source { format: Some(names.join(", then ")), ..self.counts.lock().expect("no holder panics").clone() }
+        Source { format: Some(names.join(", then ")), ..self.counts().clone() }
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Source> {
+        self.counts.lock().expect("no holder panics")
     }
 
     pub(crate) fn formats(&self) -> Vec<Format> {
@@ -81,8 +87,8 @@ impl Stream {
     }
 }
 
-pub(crate) struct UncheckedScan<S> {
-    pub sinks: Vec<S>,
+#[derive(Default)]
+pub(crate) struct UncheckedScan {
     pub streams: Vec<Arc<Stream>>,
     pub skipped: Vec<Source>,
     /// The files that could not be read to their end, each with its place in the input.
@@ -90,25 +96,13 @@ pub(crate) struct UncheckedScan<S> {
     failures: Vec<(SourceId, Error)>,
 }
 
-impl<S> UncheckedScan<S> {
-    fn new() -> Self {
-        Self { sinks: Vec::new(), streams: Vec::new(), skipped: Vec::new(), damage: Vec::new(), failures: Vec::new() }
-    }
-
-    fn add(&mut self, Worker { sink, found, .. }: Worker<S>) {
-        self.sinks.push(sink);
-        self.streams.extend(found.streams);
-        self.skipped.extend(found.skipped);
-        self.damage.extend(found.damage);
-        self.failures.extend(found.failures);
-    }
-
-    pub(crate) fn settle(self, inputs: &Inputs) -> Result<(Vec<S>, Scanned)> {
+impl UncheckedScan {
+    pub(crate) fn settle(self, inputs: &Inputs) -> Result<Scanned> {
         if let Some((_, failure)) = self.failures.into_iter().min_by_key(|(source, _)| *source) {
             return Err(failure);
         }
         let sources = self.streams.iter().map(|stream| stream.source()).chain(self.skipped).collect();
-        Ok((self.sinks, Scanned::new(inputs, sources, self.damage)?))
+        Scanned::new(inputs, sources, self.damage)
     }
 }
 
@@ -136,18 +130,21 @@ struct ScanState<'a> {
     has_failed: AtomicBool,
     queue: Receiver<Chunk>,
     spare: Mutex<Vec<Buffer>>,
+    gathered: Mutex<UncheckedScan>,
 }
 
 struct Worker<'a, S> {
     shared: &'a ScanState<'a>,
     sink: S,
-    /// What this worker has found. Its list of sinks stays empty.
-    found: UncheckedScan<S>,
 }
 
 impl InputScan<'_> {
     /// Sends every record of the input to one of the sinks that `new_sink` makes, one for each thread.
-    pub(crate) fn gather<S: Sink>(&self, inputs: &Inputs, new_sink: impl Fn() -> S + Sync) -> Result<UncheckedScan<S>> {
+    pub(crate) fn gather<S: Sink>(
+        &self,
+        inputs: &Inputs,
+        new_sink: impl Fn() -> S + Sync,
+    ) -> Result<(Vec<S>, UncheckedScan)> {
         // The queue is deep enough that a parser can stop to sum a shard without taking the inflating core off its work.
         let (sender, queue) = crossbeam_channel::bounded(if self.threads == 1 { 0 } else { 10 + 2 * self.threads });
         let shared = ScanState {
@@ -157,18 +154,19 @@ impl InputScan<'_> {
             has_failed: AtomicBool::new(false),
             queue,
             spare: Mutex::default(),
+            gathered: Mutex::default(),
         };
         // A busy pool may start a worker late. Until it starts it holds no sender, so the others never wait for it.
         let sender = Arc::new(sender);
         let late_sender = Arc::downgrade(&sender);
-        let all = Mutex::new(UncheckedScan::new());
+        let sinks = Mutex::new(Vec::new());
         let work = |sender: Option<Arc<Sender<Chunk>>>| {
-            let mut worker = Worker { shared: &shared, sink: new_sink(), found: UncheckedScan::new() };
+            let mut worker = Worker { shared: &shared, sink: new_sink() };
             if let Some(sender) = sender {
                 worker.read_files(&sender);
             }
             shared.queue.iter().for_each(|chunk| worker.parse(chunk));
-            all.lock().expect("no holder panics").add(worker);
+            sinks.lock().expect("no holder panics").push(worker.sink);
         };
         rayon::in_place_scope(|scope| {
             (1..self.threads).for_each(|_| scope.spawn(|_| work(late_sender.upgrade())));
@@ -176,7 +174,7 @@ impl InputScan<'_> {
         });
         // A cancelled read fails, and must not pass for a damaged file.
         self.cancel.check()?;
-        Ok(all.into_inner().expect("no holder panics"))
+        Ok((sinks.into_inner().expect("no holder panics"), shared.gathered.into_inner().expect("no holder panics")))
     }
 
     fn on_read(&self, bytes: u64) -> io::Result<()> {
@@ -188,6 +186,10 @@ impl InputScan<'_> {
 }
 
 impl ScanState<'_> {
+    fn gathered(&self) -> MutexGuard<'_, UncheckedScan> {
+        self.gathered.lock().expect("no holder panics")
+    }
+
     fn must_stop(&self) -> bool {
         self.has_failed.load(Relaxed) || self.scan.cancel.is_cancelled()
     }
@@ -202,25 +204,25 @@ impl<S: Sink> Worker<'_, S> {
             let mut id = SourceId { file: index as u32, member: 0 };
             let read = input::unpack(file, shared.scan.temp_dir, &|bytes| shared.scan.on_read(bytes), &mut |member| {
                 id.member += 1;
-                self.read(id, file, member, sender)
+                self.read(id, member, sender)
             });
             let left_out = match read {
                 Ok(()) => file.left_out(),
                 Err(cause) => {
-                    let left_out = WhyUnread::of(&cause).filter(|_| file.in_folder && id.member == 0);
+                    let left_out = WhyUnread::of(&cause).filter(|_| file.found == HowFound::InFolder && id.member == 0);
                     if left_out.is_none() {
-                        self.found.damage.push((id, name_damage(&file.name, cause)));
+                        shared.gathered().damage.push((id, name_damage(&file.name, cause)));
                     }
                     left_out
                 }
             };
-            self.found.skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
+            shared.gathered().skipped.extend(left_out.map(|why| Source::left_out(id, file, why)));
         }
     }
 
     fn fail(&mut self, id: SourceId, failure: Error) {
         self.shared.has_failed.store(true, Relaxed);
-        self.found.failures.push((id, failure));
+        self.shared.gathered().failures.push((id, failure));
     }
 
     fn parse(&mut self, chunk: Chunk) {
@@ -250,7 +252,7 @@ impl<S: Sink> Worker<'_, S> {
                 first_line += count_lines(&buffer.bytes()[part]);
             }
         }
-        stream.counts.lock().expect("no holder panics").add(counts);
+        stream.counts().add(counts);
         if let Err(failure) = self.sink.check() {
             self.fail(stream.id, failure);
         }

@@ -1,14 +1,16 @@
 //! The result of a scan: its sources in order and its warnings, or the reason that it cannot be used.
 
-use super::source::HowFound;
 use super::stream::SITEMAP;
 use super::{Problem, Source, SourceId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording;
 use crate::read::format::RecordKind;
-use crate::read::input::Inputs;
-use crate::read::warning::{ENCODING_ADVICE, Warning};
+use crate::read::input::{HowFound, Inputs};
+use crate::read::warning::{InputDoubt, Warning};
+
+const ENCODING_ADVICE: &str =
+    "name its encoding, which is windows-1252 for a CSV from Excel in Western Europe or America";
 
 /// Across all sources, this many unreadable lines are named in warnings.
 const NAMED_PROBLEMS: usize = 5;
@@ -57,7 +59,8 @@ impl Scanned {
             return Err(Error::input(names, format!("there is no request or URL to read{}", reasons(&sources))));
         }
         check_not_read(&sources)?;
-        let warnings = inputs.warnings.iter().cloned().chain(warnings(&sources)).collect();
+        let warnings =
+            inputs.warnings.iter().cloned().chain(line_warnings(&sources)).chain(source_warnings(&sources)).collect();
         Ok(Self { sources, damage: damage.iter().map(|damage| damage.1.to_string()).collect(), warnings })
     }
 
@@ -80,7 +83,7 @@ fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
             );
             return Err(Error::input(format!("{}:{}", source.name, first.line), cause));
         }
-        source.notes.is_not_read = source.notes.found == HowFound::AmongOthers;
+        source.notes.is_not_read = source.notes.found != HowFound::InWorkbook;
     }
     source.skipped = Some("it holds no request for a URL".into());
     Ok(())
@@ -117,40 +120,78 @@ fn reasons(skipped: &[Source]) -> String {
     text
 }
 
-fn warnings(sources: &[Source]) -> Vec<Warning> {
+fn line_warnings(sources: &[Source]) -> Vec<Warning> {
     let unreadable_lines = sources.iter().flat_map(|source| {
-        let warning = |problem: &Problem| Warning::UnreadableLine {
-            source: source.name.clone(),
-            line: problem.line,
-            reason: problem.reason,
-        };
-        source.problems.iter().map(warning)
+        source.problems.iter().map(|Problem { line, reason }| format!("{}:{line}: unreadable: {reason}", source.name))
     });
-    let mut warnings: Vec<Warning> = unreadable_lines.take(NAMED_PROBLEMS).collect();
+    let mut warnings: Vec<Warning> = unreadable_lines.take(NAMED_PROBLEMS).map(Warning::new).collect();
     let unnamed = sources.iter().map(|source| source.unreadable).sum::<u64>() - warnings.len() as u64;
     if unnamed > 0 {
-        warnings.push(Warning::MoreUnreadableLines { lines: unnamed });
+        warnings.push(Warning::new(format!("and {}", wording::count(unnamed, "more unreadable line"))));
     }
-    let names_of = |test: fn(&Source) -> bool| {
-        let names: Vec<_> = sources.iter().filter(|source| test(source)).map(|source| source.name.clone()).collect();
-        (!names.is_empty()).then_some(names)
+    warnings
+}
+
+fn source_warnings(sources: &[Source]) -> Vec<Warning> {
+    let names_and_count = |test: fn(&Source) -> bool| {
+        let names: Vec<_> = sources.iter().filter(|source| test(source)).map(|source| &source.name).collect();
+        (!names.is_empty()).then(|| (wording::list(&names, 3), names.len() as u64))
     };
-    warnings.extend(names_of(|source| source.notes.is_not_read).map(|sources| Warning::InputsSkipped { sources }));
-    warnings.extend(names_of(|source| source.notes.is_sitemap_index).map(|sources| Warning::SitemapIndex { sources }));
-    warnings.extend(names_of(Source::is_mostly_unreadable).map(|sources| Warning::MostlyUnreadable { sources }));
-    warnings.extend(names_of(Source::has_other_layout).map(|sources| Warning::OtherLayout { sources }));
-    let without_queries = names_of(Source::lacks_queries)
-        .filter(|_| !sources.iter().any(Source::shows_queries))
-        .or_else(|| names_of(|source| source.lacks_queries() && source.records >= LEAST_FOR_URLS));
-    warnings.extend(without_queries.map(|sources| Warning::NoQueries { sources }));
-    if let Some(names) = names_of(Source::lacks_agents) {
-        let lacking = sources.iter().filter(|source| source.lacks_agents());
-        let requests = lacking.map(|source| source.notes.tally.without_agent).sum();
-        warnings.push(Warning::AgentsMissing { sources: names, requests });
+    let mut warnings = Vec::new();
+
+    if let Some((names, count)) = names_and_count(|source| source.notes.is_not_read) {
+        let cause = format!("left out {} that could not be read: {names}", wording::count(count, "file"));
+        let advice = "name only the logs, or give such a file by itself to see what is wrong with it";
+        warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::Skipped, count));
     }
-    warnings.extend(names_of(|source| source.notes.has_bad_text).map(|sources| Warning::NotUtf8 { sources }));
-    let with_odd_times = names_of(|source| source.notes.tally.odd_times > 0);
-    warnings.extend(with_odd_times.map(|sources| Warning::UnreadableTimes { sources }));
+    if let Some((names, _)) = names_and_count(|source| source.notes.is_sitemap_index) {
+        let cause = format!("left out {names}: a sitemap index lists no pages");
+        warnings.push(Warning::new(cause).advise("check that each sitemap that it names is given too"));
+    }
+    if let Some((names, count)) = names_and_count(Source::is_mostly_unreadable) {
+        let cause = format!(
+            "most lines of {names} are unreadable, so its format was probably mistaken and the figures cannot be trusted"
+        );
+        let advice = "see how it is read with `robolog inspect`, and give its layout";
+        let settings = &[Setting::LogFormat, Setting::Field, Setting::InputFormat];
+        warnings.push(Warning::new(cause).advise(advice).see(settings).doubting(InputDoubt::Misread, count));
+    }
+    if let Some((names, count)) = names_and_count(Source::has_other_layout) {
+        let cause =
+            format!("many lines of {names} do not have the layout of the others, and are left out or may be misread");
+        let advice = "see which lines with `robolog inspect`, and give each layout as a file of its own";
+        warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::Misread, count));
+    }
+    let without_queries = names_and_count(Source::lacks_queries)
+        .filter(|_| !sources.iter().any(Source::shows_queries))
+        .or_else(|| names_and_count(|source| source.lacks_queries() && source.records >= LEAST_FOR_URLS));
+    if let Some((names, count)) = without_queries {
+        let cause = format!(
+            "no request in {names} has a query, so the log probably leaves them out, and rules with a ? seem to block \
+             nothing"
+        );
+        let advice = "see with `robolog inspect` which field is read, and name the column of the field `query`; or log \
+                      the whole URL, which in nginx is `$request_uri`";
+        warnings.push(Warning::new(cause).advise(advice).see(&[Setting::Field]).doubting(InputDoubt::NoQueries, count));
+    }
+    if let Some((names, count)) = names_and_count(Source::lacks_agents) {
+        let lacking = sources.iter().filter(|source| source.lacks_agents());
+        let requests = wording::count(lacking.map(|source| source.notes.tally.without_agent).sum(), "request");
+        let cause =
+            format!("{requests} in {names} have no user agent while others do, so crawlers among them are not counted");
+        let advice = "see with `robolog inspect` whether the layout changes; if these are health checks, ignore this";
+        warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::AgentsMissing, count));
+    }
+    if let Some((names, _)) = names_and_count(|source| source.notes.has_bad_text) {
+        let cause = format!("{names}: some text outside the URLs is not valid UTF-8");
+        warnings.push(Warning::new(cause).advise(ENCODING_ADVICE).see(&[Setting::Encoding]));
+    }
+    if let Some((names, _)) = names_and_count(|source| source.notes.tally.odd_times > 0) {
+        let cause = format!(
+            "{names}: some times cannot be read, or could be day/month as well as month/day, so those requests have no date"
+        );
+        warnings.push(Warning::new(cause).advise("write them as 2026-11-01 10:00:00"));
+    }
     warnings
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::read::format::{Field, Format, RecordKind, RecordTally, Skip};
-use crate::read::input::{InputFile, WhyUnread};
+use crate::read::input::{HowFound, InputFile, WhyUnread};
 
 /// How many unreadable lines of a stream are named.
 const NAMED_PROBLEMS: usize = 5;
@@ -56,18 +56,6 @@ pub struct Problem {
     pub line: u64,
     /// What is wrong with the line.
     pub reason: &'static str,
-}
-
-/// How a stream came to be in the input.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum HowFound {
-    /// The user named it, so it is an error if it cannot be read.
-    #[default]
-    ByName,
-    /// The stream is in a folder or an archive.
-    AmongOthers,
-    /// The stream is a sheet. Most sheets of an export are not about URLs.
-    InWorkbook,
 }
 
 /// What a stream's lines showed, beyond the counts in a report.
@@ -127,8 +115,8 @@ impl Source {
 
     pub(super) fn left_out(id: SourceId, file: &InputFile, why: WhyUnread) -> Self {
         match why {
-            WhyUnread::Repeat => Self::skipped(id, &file.name, why.reason()),
-            _ => Self::not_read(id, &file.name, why.reason(), file.size.unwrap_or(0)),
+            WhyUnread::Repeat => Self::skipped(id, &file.name, &why.to_string()),
+            _ => Self::not_read(id, &file.name, &why.to_string(), file.size.unwrap_or(0)),
         }
     }
 

@@ -6,45 +6,34 @@ use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::Sender;
 
-use super::source::HowFound;
 use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
 use crate::base::error::Error;
 use crate::base::simd::count_lines;
 use crate::read::format::{Format, Hints, RecordKind, Skip, Syntax};
 use crate::read::input;
-use crate::read::input::{Buffer, Chunker, InputFile, Member, Packing, UntilError, XmlKind};
-use crate::read::recognise::{FormatTracker, Unrecognised, other_file, recognise, why_skipped_in_folders};
+use crate::read::input::{Buffer, Chunker, HowFound, Member, UntilError, XmlKind};
+use crate::read::recognise::{FormatTracker, NO_FORMAT, Unrecognised, other_file, recognise, why_skipped_in_folders};
 
 pub(super) const SITEMAP: &str = "sitemap";
-const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 
 type TextChunker<'a> = Chunker<Box<dyn Read + 'a>>;
 
 impl<S: Sink> Worker<'_, S> {
     /// Reads one member of a file. An error is damage to the file: what came before it has been read.
-    pub(super) fn read(
-        &mut self,
-        id: SourceId,
-        file: &InputFile,
-        member: Member,
-        queue: &Sender<Chunk>,
-    ) -> io::Result<()> {
-        let Member { name, packing, bytes } = member;
+    pub(super) fn read(&mut self, id: SourceId, member: Member, queue: &Sender<Chunk>) -> io::Result<()> {
+        let Member { name, found, bytes } = member;
         let hints = self.shared.scan.hints;
-        let found = match packing {
-            Packing::Sheet => HowFound::InWorkbook,
-            Packing::Alone if !file.in_folder => HowFound::ByName,
-            Packing::Alone | Packing::Archive => HowFound::AmongOthers,
-        };
         if found != HowFound::ByName && input::is_system_file(name) {
-            self.found.skipped.push(Source::skipped(id, name, "it is a system file"));
+            self.shared.gathered().skipped.push(Source::skipped(id, name, "it is a system file"));
             return Ok(());
         }
         let damage = OnceCell::new();
         // The stream's size is what reading takes off this limit.
         let mut bytes = bytes.take(u64::MAX);
-        let decoded = crate::base::text_file::decode(&mut bytes, hints.encoding.filter(|_| packing != Packing::Sheet));
-        let is_one_of_several = packing != Packing::Alone || self.shared.files.len() > 1;
+        let decoded =
+            crate::base::text_file::decode(&mut bytes, hints.encoding.filter(|_| found != HowFound::InWorkbook));
+        let is_one_of_several =
+            matches!(found, HowFound::InArchive | HowFound::InWorkbook) || self.shared.files.len() > 1;
         let read = match open(UntilError(decoded, &damage), &damage, hints, found, is_one_of_several)? {
             Ok((format, text)) => {
                 let counts = Mutex::new(Source::new(id, name, &format, found));
@@ -56,19 +45,19 @@ impl<S: Sink> Worker<'_, S> {
                     counts,
                     later_formats: Mutex::default(),
                 });
-                self.found.streams.push(Arc::clone(&stream));
+                self.shared.gathered().streams.push(Arc::clone(&stream));
                 self.cut(&stream, text, &damage, queue)?;
                 Ok(stream)
             }
             Err(why) => Err(why),
         };
         match read {
-            Ok(stream) => stream.counts.lock().expect("no holder panics").notes.size = u64::MAX - bytes.limit(),
+            Ok(stream) => stream.counts().notes.size = u64::MAX - bytes.limit(),
             // Damage explains whatever else is wrong.
             Err(_) if damage.get().is_some() => {}
-            Err(Unrecognised::Unknown(..)) if found == HowFound::AmongOthers => {
+            Err(Unrecognised::Unknown(..)) if matches!(found, HowFound::InFolder | HowFound::InArchive) => {
                 io::copy(&mut bytes, &mut io::sink())?;
-                self.found.skipped.push(Source::not_read(id, name, NO_FORMAT, u64::MAX - bytes.limit()));
+                self.shared.gathered().skipped.push(Source::not_read(id, name, NO_FORMAT, u64::MAX - bytes.limit()));
             }
             Err(why) => self.leave_out(id, name, found, why),
         }
@@ -79,7 +68,6 @@ impl<S: Sink> Worker<'_, S> {
     fn leave_out(&mut self, id: SourceId, name: &str, found: HowFound, why: Unrecognised) {
         let is_sitemap_index = matches!(why, Unrecognised::SitemapIndex);
         let reason = match why {
-            Unrecognised::Empty => "it is empty",
             Unrecognised::NoTraffic(why) => why,
             Unrecognised::SitemapIndex => {
                 "it is a sitemap index, which lists sitemaps and no pages; give those sitemaps"
@@ -95,7 +83,7 @@ impl<S: Sink> Worker<'_, S> {
         let mut source = Source::skipped(id, name, reason);
         source.notes.found = found;
         source.notes.is_sitemap_index = is_sitemap_index;
-        self.found.skipped.push(source);
+        self.shared.gathered().skipped.push(source);
     }
 
     fn cut(
@@ -114,7 +102,6 @@ impl<S: Sink> Worker<'_, S> {
             sections[1..].iter().for_each(|section| stream.note_format(&section.format));
             Chunk { stream: Arc::clone(stream), buffer, first_line, sections }
         };
-        let add = |counts: Source| stream.counts.lock().expect("no holder panics").add(counts);
         while !shared.must_stop() {
             let mut buffer = shared.spare.lock().expect("no holder panics").pop().unwrap_or_default();
             let more = text.next(&mut buffer, shared.scan.chunk_size, |bytes| format.whole_records(bytes));
@@ -127,7 +114,7 @@ impl<S: Sink> Worker<'_, S> {
                 self.parse(refused.into_inner());
             }
             lines += count;
-            add(Source { lines: count, ..Source::default() });
+            stream.counts().lines += count;
         }
         if text.head().is_empty() || shared.must_stop() {
             return Ok(());
@@ -143,7 +130,7 @@ impl<S: Sink> Worker<'_, S> {
         } else {
             self.parse(chunk(text.head().into(), lines + 1));
         }
-        add(counts);
+        stream.counts().add(counts);
         Ok(())
     }
 }

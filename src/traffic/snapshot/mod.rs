@@ -15,7 +15,7 @@ pub(super) use read::{SnapshotCounts, SnapshotRow, StoredCell, parse};
 use serde::{Deserialize, Serialize};
 
 use super::{Client, LineCounts, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
-use crate::read::warning::Warning;
+use crate::read::warning::InputDoubt;
 use crate::url;
 
 const VERSION: u64 = 2;
@@ -61,17 +61,14 @@ impl EndRow {
             ancestry: SnapshotAncestry::of(metadata.omits),
             weight: metadata.weight.clone(),
         };
-        for warning in traffic.warnings() {
-            let (count, files) = match warning {
-                Warning::InputsSkipped { sources } => (&mut end.skipped_inputs, sources.len()),
-                Warning::SameLines { pairs } => (&mut end.repeated_inputs, pairs.len()),
-                Warning::MostlyUnreadable { sources }
-                | Warning::OtherLayout { sources }
-                | Warning::NoQueries { sources }
-                | Warning::AgentsMissing { sources, .. } => (&mut end.doubtful_inputs, sources.len()),
-                _ => continue,
+        for (doubt, inputs) in traffic.warnings().iter().filter_map(|warning| warning.doubt) {
+            let count = match doubt {
+                InputDoubt::Skipped => &mut end.skipped_inputs,
+                InputDoubt::SameLines => &mut end.repeated_inputs,
+                InputDoubt::Misread | InputDoubt::NoQueries | InputDoubt::AgentsMissing => &mut end.doubtful_inputs,
+                InputDoubt::SameTime => continue,
             };
-            *count = count.saturating_add(files as u64);
+            *count = count.saturating_add(inputs);
         }
         end
     }
