@@ -62,7 +62,7 @@ impl HostId {
 pub struct Traffic {
     store: Store,
     hosts: TiVec<HostId, String>,
-    /// The clients, by id. Several ids may stand for one client.
+    /// Several ids may stand for one client.
     clients: TiVec<ClientId, Client>,
     /// For each client, what its request for a URL proves about that URL.
     proofs: TiVec<ClientId, Publicity>,

@@ -151,13 +151,12 @@ impl Inputs {
             Ok(target) => Error::io(format!("{}, a link to {}", path.display(), target.display()), cause),
             Err(_) => Error::io(path.display(), cause),
         })?;
-        let size = metadata.is_file().then_some(metadata.len());
-        let origin = if metadata.is_file() {
-            Origin::File(path.into(), FileAsFound::new(&metadata))
+        let name = path.display().to_string();
+        if metadata.is_file() {
+            self.push(Origin::File(path.into(), FileAsFound::new(&metadata)), name, Some(metadata.len()));
         } else {
-            Origin::Pipe(path.into())
-        };
-        self.push(origin, path.display().to_string(), size);
+            self.push(Origin::Pipe(path.into()), name, None);
+        }
         Ok(())
     }
 

@@ -88,12 +88,11 @@ fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<LayoutGuess
     if found.is_none() && (!is_log || hints.format.is_some()) {
         return None;
     }
-    let is_cut = |found: &KnownMatch| {
-        found.known.is_closed && assignment.meanings[found.variables.len()..].iter().all(Option::is_none)
-    };
-    let length = found.as_ref().filter(|found| is_cut(found)).map_or(grid.columns.len(), |found| found.variables.len());
+    let closed_length = found.as_ref().filter(|found| found.known.is_closed).map(|found| found.variables.len());
+    let is_rest_unused = |&length: &usize| assignment.meanings[length..].iter().all(Option::is_none);
+    let length = closed_length.filter(is_rest_unused).unwrap_or(grid.columns.len());
     let (mut layout, dialect) = Layout::parse(&template(&grid, &assignment, found.as_ref(), length), true).ok()?;
-    layout.allows_rest = found.as_ref().is_some_and(|found| found.known.is_closed) && ends_enclosed(&grid, length);
+    layout.allows_rest = closed_length.is_some() && ends_enclosed(&grid, length);
     layout.guards_agent &= hints.named(Field::Agent).is_none();
 
     let family = found.as_ref().map(|found| found.known.family);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::column::ValueKind::*;
 use super::column::{LogColumn, ValueKind};
 use crate::read::format::usual_meaning;
 
@@ -73,17 +74,10 @@ pub(super) fn cells(line: &str, separator: &str) -> Option<Vec<Range<usize>>> {
 fn goes_on(value: &str, word: &str) -> bool {
     if value.starts_with("Mozilla/") {
         let is_in_comment = value.rfind('(') > value.rfind(')');
-        let is_part = matches!(ValueKind::of(word), ValueKind::Agent | ValueKind::Product)
-            || word.starts_with('(')
-            || word == "Mobile";
+        let is_part = matches!(ValueKind::of(word), Agent | Product) || word.starts_with('(') || word == "Mobile";
         return is_in_comment || is_part;
     }
-    let is_item = |item: &str| {
-        matches!(
-            ValueKind::of(item.trim_end_matches(',')),
-            ValueKind::Address | ValueKind::Decimal | ValueKind::Status | ValueKind::Whole
-        )
-    };
+    let is_item = |item: &str| matches!(ValueKind::of(item.trim_end_matches(',')), Address | Decimal | Status | Whole);
     value.ends_with(',') && value.rsplit(' ').next().is_some_and(is_item) && is_item(word)
 }
 
@@ -145,7 +139,7 @@ impl CellGrid {
             let word = cells[0].split_inclusive(' ').next().unwrap_or_default();
             if word.ends_with(' ')
                 && word.trim_end().chars().all(|letter| letter.is_ascii_alphabetic() || letter == '-')
-                && ValueKind::of(word.trim_end()) == ValueKind::Other
+                && ValueKind::of(word.trim_end()) == Other
                 && peel(&mut cells, word, "")
             {
                 name = word.trim_end().into();

@@ -9,7 +9,6 @@ use crate::traffic::{LineCounts, Page, StatusClass, Sums};
 
 const COLUMN_COUNT: usize = 10;
 
-/// One parsed line of a snapshot.
 pub(in crate::traffic) enum SnapshotRow<'a> {
     Blank,
     Header,
