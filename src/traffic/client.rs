@@ -15,7 +15,7 @@ impl ClientId {
     pub(super) const LIMIT: usize = (1 << 24) - 1;
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Client {
     Person,
     /// A crawler of the catalogue, or another bot by its product token.
@@ -43,7 +43,7 @@ pub(crate) enum Visit {
 }
 
 /// The result of checking a crawler's address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Verification {
     Unchecked,
     Verified,

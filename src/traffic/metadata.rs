@@ -77,7 +77,7 @@ impl TimeSpan {
 }
 
 /// The time from the first request to the last.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct Period {
     pub first: Day,
     pub last: Day,

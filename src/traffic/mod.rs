@@ -74,7 +74,7 @@ pub struct Traffic {
 }
 
 /// How many lines the input had, and how many of them were records or could not be read.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub(crate) struct LineCounts {
     pub lines: u64,

@@ -40,7 +40,7 @@ pub(crate) struct Spill {
     deferred: Mutex<Option<Error>>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct SpillRange {
     offset: u64,
     pub length: usize,
@@ -113,7 +113,7 @@ fn no_room(folder: &Path, cause: &io::Error) -> Error {
 }
 
 /// One of several equal ranges of hashes. What is too large to sum at once is read once for each range.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct HashRange {
     index: u64,
     count: u64,

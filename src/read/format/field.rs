@@ -90,7 +90,7 @@ pub(crate) struct RankedField {
     pub rank: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(super) struct ByField<T>(pub [T; FIELD_COUNT]);
 
 impl<T: Copy> ByField<T> {

@@ -18,7 +18,7 @@ const KEY_LIMIT: usize = 4096;
 const UNSEEN: usize = 10_000;
 
 /// What the keys of one file mean. `a.b` is the key `b` inside `a`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct KeyMeanings {
     pub known: HashMap<String, Option<RankedField>>,
     /// The fields that any other key may give by its name.

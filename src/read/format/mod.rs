@@ -51,7 +51,7 @@ pub(crate) enum RecordKind {
     Snapshot,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Format {
     pub name: String,
     pub content: RecordKind,
@@ -71,7 +71,7 @@ pub(crate) struct Format {
 }
 
 /// How a line that fits no layout is read.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) enum Syntax {
     /// The line is read by a layout after all, if some value may hold the text that should end it.
     #[default]

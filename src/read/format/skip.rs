@@ -1,6 +1,6 @@
 //! Why a line gives no record.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(crate) enum Skip {
     /// The line is blank, a header or a comment.
     NoRequest,

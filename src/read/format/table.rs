@@ -9,7 +9,7 @@ use crate::url;
 /// How spreadsheets and GA4 start a row of totals, in [`normal`] form.
 const TOTALS: [&str; 7] = ["total", "totals", "grandtotal", "sum", "summe", "gesamt", "gesamtsumme"];
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct TableSchema {
     pub delimiter: u8,
     pub meanings: Vec<Option<RankedField>>,

@@ -8,7 +8,7 @@ use super::cells::Cells;
 use super::escape::Escape;
 use crate::base::simd::{Level, Simd, Stops, dispatch};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Wrapper {
     Kubernetes,
     Syslog,

@@ -6,7 +6,7 @@ use crate::crawler::{Referrer, parse_address};
 use crate::read::format::{RankedField, TimeParser, is_url, normal, split_request};
 use crate::url;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ValueKind {
     Blank,
     /// A request line, such as `GET /path HTTP/1.1`.

@@ -21,7 +21,7 @@ const LEAST_TO_TELL: u64 = 20;
 /// A field that should hold whole URLs is doubted only if so many have no query.
 const LEAST_FOR_URLS: u64 = 500;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Scanned {
     /// The sources, in the order of the input.
     pub sources: Vec<Source>,
