@@ -62,7 +62,7 @@ impl HostId {
 pub struct Traffic {
     store: Store,
     hosts: TiVec<HostId, String>,
-    /// The clients, by id. Several ids may stand for one client.
+    /// Several ids may stand for one client.
     clients: TiVec<ClientId, Client>,
     /// For each client, what its request for a URL proves about that URL.
     proofs: TiVec<ClientId, Publicity>,
@@ -74,7 +74,7 @@ pub struct Traffic {
 }
 
 /// How many lines the input had, and how many of them were records or could not be read.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
 pub(crate) struct LineCounts {
     pub lines: u64,
