@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Code, Finding};
+use super::Code;
 use crate::base::error::Error;
 use crate::rules::matcher::{Search, Shape, ShapeSet};
 use crate::url;
@@ -38,11 +38,6 @@ impl FromStr for Accepted {
 }
 
 impl Accepted {
-    pub(crate) fn covers(&self, finding: &Finding) -> bool {
-        self.covers_rule(finding.code, finding.pattern.as_deref())
-    }
-
-    /// `pattern` is the pattern of the finding's rule, if it has one.
     pub(crate) fn covers_rule(&self, code: Code, pattern: Option<&str>) -> bool {
         let Some((own, _)) = &self.pattern else { return self.code == code };
         self.code == code && pattern.is_some_and(|pattern| own == pattern || self.covers_url(code, pattern.as_bytes()))

@@ -7,13 +7,14 @@ pub(crate) mod fact;
 mod prose;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 pub use accepted::Accepted;
 pub use code::{Code, Severity};
 pub(crate) use fact::Fact;
 use fact::{FixCost, Harm, Replacement};
+pub(crate) use prose::in_place_of;
 use serde::Serialize;
 
 use crate::base::setting::Setting;
@@ -127,7 +128,7 @@ impl Finding {
         }
         self.line = Some(number);
         self.rule = Some(line.text());
-        self.pattern = line.is_rule().then(|| url::encode_pattern(line.value()));
+        self.pattern = line.pattern();
         self.in_file(robots)
     }
 
@@ -184,22 +185,24 @@ impl Finding {
     }
 
     fn absorb(&mut self, others: Vec<Self>) {
-        let mut lines: Vec<u32> = others.iter().filter_map(|other| other.line).collect();
-        lines.sort_unstable();
-        lines.dedup();
-        lines.retain(|&line| Some(line) != self.line);
-        if !lines.is_empty() {
-            self.message += &prose::likewise(&lines);
+        let lines: BTreeSet<u32> = others.iter().filter_map(|other| other.line).collect();
+        self.other_lines = lines.into_iter().filter(|&line| Some(line) != self.line).collect();
+        if !self.other_lines.is_empty() {
+            self.message += &prose::likewise(&self.other_lines);
         }
-        self.other_lines = lines;
         self.absorbed = others;
     }
+}
+
+/// Returns whether a finding is accepted. `pattern` is the pattern of its rule, if it has one.
+pub(crate) fn is_accepted(accepted: &[Accepted], code: Code, pattern: Option<&str>) -> bool {
+    accepted.iter().any(|accepted| accepted.covers_rule(code, pattern))
 }
 
 /// Removes the accepted findings, and returns their number.
 pub(crate) fn drop_accepted(findings: &mut Vec<Finding>, accepted: &[Accepted]) -> u64 {
     let raised = findings.len();
-    findings.retain(|finding| !accepted.iter().any(|accepted| accepted.covers(finding)));
+    findings.retain(|finding| !is_accepted(accepted, finding.code, finding.pattern.as_deref()));
     (raised - findings.len()) as u64
 }
 

@@ -108,10 +108,8 @@ mod tests {
         let in_seconds = |(day, own): &(u16, RangeInclusive<i64>)| {
             (Day::from_number(*day).unwrap(), own.start() * 3600..=own.end() * 3600 - 1)
         };
-        LoggedDays::of_log(&hours.iter().map(in_seconds).collect::<Vec<_>>())
-            .iter()
-            .map(|logged| logged.length)
-            .collect()
+        let days = LoggedDays::of_log(&hours.iter().map(in_seconds).collect::<Vec<_>>());
+        days.iter().map(|logged| logged.length).collect()
     }
 
     #[test]

@@ -46,13 +46,13 @@ impl HostTables {
 
         let landings = VisitComparison::new(host, Visit::Landing);
         let ai_visits = VisitComparison::new(host, Visit::Ai);
-        let facts = std::mem::take(&mut delivery.facts);
-        let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Followup).map(Finding::new).collect();
+        let finding = |fact| Finding::new(Fact::Followup(fact));
+        let mut findings: Vec<Finding> = delivery.facts.drain(..).map(finding).collect();
         findings.extend(lint::check_compared(host.site.draft));
         findings.extend(followed.iter().zip(&crawlers).filter_map(|(one, row)| one.offence(row)));
         let visits = [landings.rows(&mut findings), ai_visits.rows(&mut findings)].concat();
         if visits.iter().all(|row| row.outcome != VisitOutcome::Fell) {
-            findings.extend(visits::shortage(host).map(FollowupFact::TooEarly).map(Fact::Followup).map(Finding::new));
+            findings.extend(visits::shortage(host).map(FollowupFact::TooEarly).map(finding));
         }
 
         let mut rules: Vec<FollowedRule> = followed.iter().flat_map(|one| one.rule_rows()).collect();

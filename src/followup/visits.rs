@@ -77,10 +77,8 @@ impl<'h, 'a> VisitComparison<'h, 'a> {
     }
 
     fn are_logged(&self) -> bool {
-        match self.unjudged {
-            Some(WhyUnjudged::NoReferrers | WhyUnjudged::OldSnapshot) => false,
-            _ => !self.host.history.visits.is_empty(),
-        }
+        !matches!(self.unjudged, Some(WhyUnjudged::NoReferrers | WhyUnjudged::OldSnapshot))
+            && !self.host.history.visits.is_empty()
     }
 
     /// Returns the visits to the pages that a rule newly blocks or, with `None`, that any rule does.

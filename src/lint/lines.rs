@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::crawler::Catalogue;
-use crate::finding::fact::{MeantLine, NotTextKind, Rewrite, Unsupported};
-use crate::finding::{Fact, Finding};
+use crate::finding::fact::{MeantLine, NotTextKind, Rewrite};
+use crate::finding::{Fact, Finding, in_place_of};
 use crate::rules::robots::{Directive, LINE_LIMIT, Line, Robots};
 use crate::url;
 
@@ -79,8 +79,8 @@ fn other_key(line: &Line, delay_readers: &Arc<[String]>) -> Fact {
     if key == "crawl-delay" {
         return Fact::CrawlDelay { honoured_by: Arc::clone(delay_readers) };
     }
-    if let Some(kind) = unsupported(&key) {
-        return Fact::UnsupportedDirective { key: url::text(line.key()), kind };
+    if let Some(advice) = in_place_of(&key) {
+        return Fact::UnsupportedDirective { key: url::text(line.key()), advice };
     }
     let word = key.trim_matches(|letter: char| !letter.is_ascii_alphabetic());
     let is_near = |proper: &&str| {
@@ -92,21 +92,6 @@ fn other_key(line: &Line, delay_readers: &Arc<[String]>) -> Fact {
         None => None,
     };
     Fact::UnknownLine(guess)
-}
-
-/// Recognises the keys that some other crawler reads, or that people expect to work.
-fn unsupported(key: &str) -> Option<Unsupported> {
-    Some(match key {
-        "host" => Unsupported::Host,
-        "nofollow" | "noarchive" | "nosnippet" | "index" | "follow" => Unsupported::MetaTag,
-        "clean-param" => Unsupported::CleanParam,
-        "content-signal" | "content-usage" | "license" => Unsupported::TermsOfUse,
-        "request-rate" | "visit-time" | "cache-delay" => Unsupported::RateLimit,
-        "robot-version" | "comment" => Unsupported::Remark,
-        "llms" | "llms-txt" => Unsupported::AiPolicy,
-        _ if key.starts_with("acap-") => Unsupported::Acap,
-        _ => return None,
-    })
 }
 
 fn value_fault(line: &Line, before_groups: bool) -> Option<Fact> {

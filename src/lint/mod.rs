@@ -46,19 +46,18 @@ pub(crate) struct LintResult {
 
 /// Runs every check on a file. `host` is the host that it governs, if that is known.
 pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&str>) -> LintResult {
+    let robots = matchers.robots;
     let mut findings = Vec::new();
-    lines::check(matchers.robots, catalogue, &mut findings);
+    lines::check(robots, catalogue, &mut findings);
     groups::check(matchers, catalogue, &mut findings);
     reach::check(matchers, catalogue, &mut findings);
     findings.extend(blocked_parts(matchers, catalogue));
     sitemaps::check(matchers, catalogue, host, &mut findings);
     cancelled::check(matchers, &mut findings);
     let redundant = redundant::find(matchers, |_| true);
-    let robots = matchers.robots;
-    let finding = |(&rule, &why): (&RuleId, &Redundancy)| {
-        Finding::new(Fact::RedundantRule(why)).at(robots, robots.rules[rule].line)
-    };
-    findings.extend(redundant.iter().rev().map(finding));
+    for (&rule, &why) in redundant.iter().rev() {
+        findings.push(Finding::new(Fact::RedundantRule(why)).at(robots, robots.rules[rule].line));
+    }
     LintResult { findings, redundant }
 }
 

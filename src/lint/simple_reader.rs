@@ -6,12 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
-use crate::rules::robots::{Directive, GroupId, Robots, Rule};
-use crate::url;
+use crate::rules::robots::{GroupId, Robots, Rule};
 
 /// One group as such a reader sees it.
 pub(super) struct SimpleReading {
-    /// The rules by their pattern. An empty `Disallow` allows everything.
     by_pattern: BTreeMap<String, BTreeSet<SimpleRule>>,
 }
 
@@ -25,10 +23,8 @@ struct SimpleRule {
 impl SimpleReading {
     pub(super) fn new(robots: &Robots, group: GroupId) -> Self {
         let mut by_pattern: BTreeMap<String, BTreeSet<SimpleRule>> = BTreeMap::new();
-        for line in robots.lines_of(group).filter(|line| line.is_rule() && line.has_exact_key()) {
-            let pattern = url::encode_pattern(line.value());
-            if !has_wildcard(&pattern) {
-                let allow = line.directive == Directive::Allow || pattern.is_empty();
+        for line in robots.lines_of(group).filter(|line| line.has_exact_key()) {
+            if let Some((allow, pattern)) = line.meaning().filter(|(_, pattern)| !has_wildcard(pattern)) {
                 by_pattern.entry(pattern).or_default().insert(SimpleRule { line: line.number, allow });
             }
         }

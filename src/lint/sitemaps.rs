@@ -1,6 +1,6 @@
 //! Finds the sitemaps that a file names and also blocks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::reach::shutting_rule;
 use crate::crawler::Catalogue;
@@ -12,7 +12,7 @@ use crate::url;
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&str>, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
     let paths = own_sitemaps(robots, host);
-    let mut blocked: BTreeMap<RuleId, Vec<String>> = BTreeMap::new();
+    let mut blocked: BTreeMap<RuleId, BTreeSet<String>> = BTreeMap::new();
     let mut search = Search::default();
     for crawler in catalogue.main_search_crawlers() {
         let matcher = matchers.of(crawler);
@@ -22,13 +22,12 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
         }
         for path in &paths {
             if let Some(rule) = matcher.judge(path, &mut search).blocking_rule() {
-                blocked.entry(rule).or_default().push(url::text(path));
+                blocked.entry(rule).or_default().insert(url::text(path));
             }
         }
     }
-    for (rule, mut paths) in blocked {
-        paths.sort();
-        paths.dedup();
+    for (rule, paths) in blocked {
+        let paths = Vec::from_iter(paths);
         let finding = Finding::new(Fact::OwnSitemapBlocked { path: paths[0].clone(), more: paths.len() as u64 - 1 });
         findings.push(finding.at(robots, robots.rules[rule].line).with_examples(paths.into_iter().take(5)));
     }

@@ -15,16 +15,11 @@ pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// The most bytes in a cell. Excel spills a longer cell into the next row.
 const CELL_LIMIT: usize = 32_000;
 
-/// Returns a builder that also quotes a cell with a `;`, as Excel splits cells there in much of Europe. The csv crate
+/// Returns a writer that also quotes a cell with a `;`, as Excel splits cells there in much of Europe. The csv crate
 /// does that for the comment character, which has no other effect on writing.
-fn builder() -> csv::WriterBuilder {
-    let mut builder = csv::WriterBuilder::new();
-    builder.comment(Some(b';'));
-    builder
-}
-
 fn writer<W: Write>(out: W) -> csv::Writer<W> {
-    builder().terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
+    let mut builder = csv::WriterBuilder::new();
+    builder.comment(Some(b';')).terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
 }
 
 /// Unwraps an I/O error. The csv crate would hide its kind, by which a closed pipe is known.
@@ -84,27 +79,28 @@ fn digits(buffer: &mut itoa::Buffer, number: Option<impl itoa::Integer>) -> &str
     number.map_or("", |number| buffer.format(number))
 }
 
-/// Returns some cells as they stand in a row, with no line ending.
-fn joined<const N: usize>(cells: [&str; N]) -> io::Result<Vec<u8>> {
-    let mut out = builder().buffer_capacity(256).from_writer(Vec::new());
-    out.write_record(cells).map_err(io_error)?;
-    let mut text = out.into_inner().map_err(|error| error.into_error())?;
-    text.pop();
-    Ok(text)
+/// Returns some texts as the cells of a row, with no line ending.
+fn joined<const N: usize>(texts: [&str; N]) -> Vec<u8> {
+    let cells = texts.map(|text| {
+        let mut cell = Vec::new();
+        push_cell(text_cell(text).as_bytes(), &mut cell);
+        cell
+    });
+    cells.join(&b',')
 }
 
 /// Returns the text that rows with these columns have before their count of requests, and the text after it.
-fn around_requests(shared: &SharedColumns) -> io::Result<[Vec<u8>; 2]> {
+fn around_requests(shared: &SharedColumns) -> [Vec<u8>; 2] {
     let [mut line, mut old_line] = [itoa::Buffer::new(); 2];
     let after = joined([
         "",
         shared.verdict.as_str(),
         digits(&mut line, shared.line),
-        &text_cell(shared.rule.as_deref().unwrap_or_default()),
+        shared.rule.as_deref().unwrap_or_default(),
         shared.baseline_verdict.map_or("", |verdict| verdict.as_str()),
         digits(&mut old_line, shared.baseline_line),
-    ])?;
-    Ok([joined(["", &text_cell(&shared.crawler), ""])?, after])
+    ]);
+    [joined(["", &shared.crawler, ""]), after]
 }
 
 /// Appends a path, which starts with `/`, or a [`text_cell`]. Neither holds a control byte, so it needs at most quotes.
@@ -123,9 +119,8 @@ fn push_cell(text: &[u8], out: &mut Vec<u8>) {
 pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()> {
     let host = if table.hosts.is_some() { "host," } else { "" };
     write!(out, "{host}url,crawler,requests,verdict,line,rule,baseline_verdict,baseline_line\r\n")?;
-    let hosts = table.hosts.iter().flatten().map(|host| joined([&text_cell(host), ""]));
-    let hosts: TiVec<_, _> = hosts.collect::<io::Result<_>>()?;
-    let shared: TiVec<_, _> = table.shared.iter().map(around_requests).collect::<io::Result<_>>()?;
+    let hosts: TiVec<_, _> = table.hosts.iter().flatten().map(|host| joined([host, ""])).collect();
+    let shared: TiVec<_, _> = table.shared.iter().map(around_requests).collect();
     let render = |rows: &&[CompactUrlRow], part: &mut Vec<u8>| {
         let mut count = itoa::Buffer::new();
         for row in *rows {

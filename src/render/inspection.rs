@@ -71,12 +71,8 @@ fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) ->
     }
     if let Some(error) = &inspection.error {
         let lines: Vec<String> = error.text.lines().map(printable).collect();
-        writeln!(
-            out,
-            "  {} {}",
-            style.paint(BAD, "error:"),
-            style.with_settings(&lines.join("\n  "), &error.settings)
-        )?;
+        let text = style.with_settings(&lines.join("\n  "), &error.settings);
+        writeln!(out, "  {} {text}", style.paint(BAD, "error:"))?;
     }
     Ok(())
 }

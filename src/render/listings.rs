@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::grid::{Grid, Value};
+use super::grid::Grid;
 use super::screen::WIDTH;
 use super::style::{BAD, BOLD, DOUBTFUL, GOOD, TextStyle};
 use crate::base::setting::Setting;
@@ -18,29 +18,17 @@ const CHANGES_SHOWN: usize = 40;
 pub fn write_explanations(explanations: &[Explanation], style: TextStyle, mut out: impl Write) -> io::Result<()> {
     for case in explanations {
         let verdict = style.paint(if case.verdict == Verdict::Blocked { BAD } else { GOOD }, case.verdict.as_str());
-        let expected = case
-            .expected
-            .filter(|expected| *expected != case.verdict)
-            .map(|expected| format!(", EXPECTED {}", expected.as_str()));
-        writeln!(
-            out,
-            "{verdict}  {}  for {}{}",
-            printable(&case.url),
-            printable(&case.agent),
-            expected.unwrap_or_default()
-        )?;
+        let unmet = case.expected.filter(|expected| *expected != case.verdict);
+        let unmet = unmet.map(|expected| format!(", EXPECTED {}", expected.as_str())).unwrap_or_default();
+        writeln!(out, "{verdict}  {}  for {}{unmet}", printable(&case.url), printable(&case.agent))?;
         if case.path != case.url {
             writeln!(out, "  path   {}", case.path)?;
         }
         let rule =
             case.line.zip(case.rule.as_ref()).map(|(line, rule)| format!("line {line}, {rule}: ")).unwrap_or_default();
         writeln!(out, "  rule   {}", printable(&(rule + &case.reason)))?;
-        writeln!(
-            out,
-            "  group  {}: {}",
-            printable(case.group.as_deref().unwrap_or("none")),
-            printable(&case.group_reason)
-        )?;
+        let group = case.group.as_deref().unwrap_or("none");
+        writeln!(out, "  group  {}: {}", printable(group), printable(&case.group_reason))?;
     }
     Ok(())
 }
@@ -78,9 +66,7 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: 
 
 fn write_changes(changes: &[Change], style: TextStyle, out: &mut impl Write) -> io::Result<()> {
     let rule = |line: Option<u32>, rule: &Option<String>| {
-        Some(Value::text(
-            line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("{line} {}", shorten(rule, 50))),
-        ))
+        line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("{line} {}", shorten(rule, 50)))
     };
     let grid = Grid::first(changes, CHANGES_SHOWN, &style.with_settings("the CSV output", &[Setting::CsvOutput]))
         .column("Now", |change| change.verdict.as_str())

@@ -95,13 +95,8 @@ fn item(group: &FindingGroup) -> String {
         let kind = if finding.existing { "already live" } else { finding.severity.as_str() };
         let example = finding.examples.first().map(|url| format!(" Example: {}.", code(url))).unwrap_or_default();
         let fix = finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(&without_code_marks(fix), 240)));
-        let message = escape(&finding.message, 240);
-        format!(
-            "- **{kind}** `{}`: {message}{}.{example}{}\n",
-            finding.code.as_str(),
-            entry.more(),
-            fix.unwrap_or_default()
-        )
+        let message = escape(&finding.message, 240) + &entry.more();
+        format!("- **{kind}** `{}`: {message}.{example}{}\n", finding.code.as_str(), fix.unwrap_or_default())
     });
     if place.is_empty() {
         return entries.collect();

@@ -99,20 +99,18 @@ impl Suggestions {
     /// Lists the families. A page has room for all columns, and a screen for the main ones.
     pub(super) fn family_grid(&self, most: usize, rest_is_in: &str, is_for_page: bool) -> Grid {
         let unit = wording::capital(&self.counted.plural());
-        let on_page = |value: Option<Value>| value.filter(|_| is_for_page);
-        let of_requests = |row: &FamilyRow, part: Option<u64>| on_page(Some(Value::share(part?, row.requests)));
-        let dead = |row: &FamilyRow| Some(row.redirected? + row.not_found? + row.failed?);
+        let not_ok = |row: &FamilyRow| Some(Value::share(row.redirected? + row.not_found? + row.failed?, row.requests));
         Grid::first(&self.families, most, rest_is_in)
             .column("Family", |row| Value::code(shorten(&row.family, if is_for_page { 200 } else { 44 })))
             .column("Kind", |row| row.kind.label())
             .column(&unit, |row| row.requests)
             .column("Of crawl", |row| Some(Value::share(row.requests, self.requests?)))
             .column("URLs", |row| (self.counted != Unit::Urls).then_some(row.urls))
-            .column("Not OK", |row| of_requests(row, dead(row)))
+            .column("Not OK", |row| not_ok(row).filter(|_| is_for_page))
             .column("Landings", |row| row.landings)
             .column("Of all", |row| Some(Value::share(row.landings?, self.landings?)))
             .column("Advice", |row| row.advice.as_str())
-            .column("Why", |row| on_page(Some(Value::text(&row.reason))))
+            .column("Why", |row| is_for_page.then_some(&row.reason))
             .finish()
     }
 
@@ -164,13 +162,10 @@ impl Suggestions {
                 (proof.dead_ends, "that redirect or are gone"),
                 (proof.later_pages, "that are later pages of open lists"),
             ];
-            let notes: Vec<_> = notes
-                .iter()
-                .filter(|(urls, _)| *urls > 0)
-                .map(|(urls, what)| format!("{} {what}", number(*urls)))
-                .collect();
+            let notes = notes.iter().filter(|(urls, _)| *urls > 0);
+            let notes = list(notes.map(|(urls, what)| format!("{} {what}", number(*urls))), 2);
             if !notes.is_empty() {
-                lines.push(format!("Among the blocked URLs are {}.", list(notes, 2)));
+                lines.push(format!("Among the blocked URLs are {notes}."));
             }
         }
         match &self.back_test {

@@ -37,10 +37,8 @@ impl Expectation {
         let column = |row: &csv::StringRecord, name| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
         let with_header = |delimiter| {
             let mut rows = rows(delimiter);
-            let columns = rows
-                .by_ref()
-                .take(20)
-                .find_map(|row| Some((column(&row, "url")?, column(&row, "agent"), column(&row, "verdict")?)))?;
+            let columns_of = |row| Some((column(&row, "url")?, column(&row, "agent"), column(&row, "verdict")?));
+            let columns = rows.by_ref().take(20).find_map(columns_of)?;
             Some((rows, columns))
         };
         let (rows, (url, agent, verdict)) = [b',', b';', b'\t'].into_iter().find_map(with_header).ok_or_else(|| {
@@ -54,13 +52,11 @@ impl Expectation {
                 |cause| Error::input(format!("{name}:{}", row.position().map_or(0, csv::Position::line)), cause);
             let is_named =
                 |known: &Verdict| cell(verdict).is_some_and(|cell| cell.eq_ignore_ascii_case(known.as_str()));
+            let named = [Verdict::Allowed, Verdict::Blocked].into_iter().find(is_named);
             Ok(Self {
                 url: cell(url).ok_or_else(|| fault("the row has no URL"))?.into(),
                 agent: agent.and_then(cell).map(String::from),
-                verdict: [Verdict::Allowed, Verdict::Blocked]
-                    .into_iter()
-                    .find(is_named)
-                    .ok_or_else(|| fault("the verdict must be `allowed` or `blocked`"))?,
+                verdict: named.ok_or_else(|| fault("the verdict must be `allowed` or `blocked`"))?,
             })
         };
         let is_data = |row: &csv::StringRecord| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with('#');

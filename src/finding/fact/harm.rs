@@ -88,7 +88,7 @@ impl Harm {
 }
 
 /// What a finding's usual fix would block that the draft leaves open.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(crate) struct FixCost {
     /// The landings lost, or the weight of an export, as `unit` says.
     pub landings: u64,
@@ -102,7 +102,6 @@ pub(crate) struct FixCost {
     pub patterns: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
 pub(crate) enum Replacement {
     /// `kept` is the share of the rule's harmless requests that the lines still block, in a sample.
     Narrower {

@@ -44,7 +44,7 @@ pub(crate) enum Fact {
     },
     UnsupportedDirective {
         key: String,
-        kind: Unsupported,
+        advice: &'static str,
     },
     UnknownLine(Option<MeantLine>),
     RelativeSitemap {
@@ -149,19 +149,6 @@ pub(crate) enum NotTextKind {
 pub(crate) struct Rewrite {
     pub key: &'static str,
     pub value: String,
-}
-
-/// What a directive that Google does not read is for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Unsupported {
-    Host,
-    MetaTag,
-    CleanParam,
-    TermsOfUse,
-    RateLimit,
-    Remark,
-    AiPolicy,
-    Acap,
 }
 
 #[derive(Clone, Debug)]

@@ -43,23 +43,18 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                 (false, true) => "",
                 (false, false) => "; its addresses were not verified, so it may be an impostor",
             };
-            let may_be_impostor = !is_verified && !says_so;
-            say_of(
-                crawler,
-                format!(
-                    "made {} for newly blocked URLs on {}{}{unaware}{doubt}",
-                    count(*requests, "request"),
-                    since.until(*last),
-                    usual.unwrap_or_default(),
-                ),
-                if may_be_impostor {
-                    "block a real offender on the server or the CDN, but first verify its addresses against its \
-                     published ranges"
-                } else {
-                    BLOCK_IT
-                },
-            )
-            .see(if may_be_impostor { &[Setting::Verify] } else { &[] })
+            let deed = format!(
+                "made {} for newly blocked URLs on {}{}{unaware}{doubt}",
+                count(*requests, "request"),
+                since.until(*last),
+                usual.unwrap_or_default(),
+            );
+            if *is_verified || *says_so {
+                return say_of(crawler, deed, BLOCK_IT);
+            }
+            let fix = "block a real offender on the server or the CDN, but first verify its addresses against its \
+                       published ranges";
+            say_of(crawler, deed, fix).see(&[Setting::Verify])
         }
 
         FollowupFact::MissingSince { day, refused } => say(

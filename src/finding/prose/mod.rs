@@ -9,7 +9,7 @@ use std::fmt;
 pub(super) use harm::{costly_fix, replacing};
 
 use super::Fact;
-use super::fact::{JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite, Unsupported};
+use super::fact::{JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::{Change, Reason};
@@ -86,8 +86,8 @@ pub(super) fn of(fact: &Fact) -> Prose {
             format!("Google and Yandex ignore Crawl-delay; {} honour it", list(honoured_by.iter(), 4)),
             "to slow Googlebot down for a short while, answer 429 or 503",
         ),
-        Fact::UnsupportedDirective { key, kind } => {
-            say(format!("Google does not support {key}, and skips this line"), in_place_of(*kind))
+        Fact::UnsupportedDirective { key, advice } => {
+            say(format!("Google does not support {key}, and skips this line"), *advice)
         }
         Fact::UnknownLine(guess) => unknown_line(guess.as_ref()),
         Fact::RelativeSitemap { path } => say(
@@ -175,16 +175,14 @@ pub(super) fn of(fact: &Fact) -> Prose {
         Fact::Harm(harm) => harm::of(harm),
         Fact::UrlsOpened { urls, to, reason } => urls_opened(*urls, to, reason),
         Fact::NearMiss(miss) => near_miss(miss),
-        Fact::Violations { crawler, requests, live_since, is_verified } => say_of(
-            crawler,
-            format!("made {} that this line has forbidden since {live_since}", count(*requests, "request")),
+        Fact::Violations { crawler, requests, live_since, is_verified } => {
+            let deed = format!("made {} that this line has forbidden since {live_since}", count(*requests, "request"));
             if *is_verified {
-                BLOCK_IT
-            } else {
-                "they may be impostors' requests; verify the addresses against the crawler's published ranges"
-            },
-        )
-        .see(if *is_verified { &[] } else { &[Setting::Verify] }),
+                return say_of(crawler, deed, BLOCK_IT);
+            }
+            let fix = "they may be impostors' requests; verify the addresses against the crawler's published ranges";
+            say_of(crawler, deed, fix).see(&[Setting::Verify])
+        }
         Fact::MaskedValues { urls, is_of_baseline } => say(
             format!(
                 "{} may look at text that the snapshot has masked in {}, so its effect on them is unknown",
@@ -213,29 +211,34 @@ fn name_of(content: NotTextKind) -> &'static str {
 }
 
 fn not_text(content: NotTextKind, has_rules: bool) -> Prose {
-    let what = name_of(content);
     let effect = if has_rules {
         "crawlers obey only those lines that happen to read as rules"
     } else {
         "crawlers find no rule in it and may fetch everything"
     };
     say(
-        format!("the file is {what}, so {effect}"),
+        format!("the file is {}, so {effect}", name_of(content)),
         "save it as plain text in UTF-8, and make sure that the server sends that file",
     )
 }
 
-fn in_place_of(directive: Unsupported) -> &'static str {
-    match directive {
-        Unsupported::Host => "only Yandex ever read it, and it stopped in 2018; redirect to the preferred host",
-        Unsupported::MetaTag => "use a robots meta tag or an X-Robots-Tag header",
-        Unsupported::CleanParam => "only Yandex reads it; for other engines use rel=canonical",
-        Unsupported::TermsOfUse => "it states terms of use and blocks nothing; to stop a crawler, disallow it by name",
-        Unsupported::RateLimit => "limit the rate on the server, by answering 429",
-        Unsupported::Remark => "delete it, or start the line with #",
-        Unsupported::AiPolicy => "it blocks nothing; to stop a crawler, disallow it by name",
-        Unsupported::Acap => "delete it",
-    }
+/// Returns the advice for a key, in lower case, that some other crawler reads or that people expect to work.
+pub(crate) fn in_place_of(key: &str) -> Option<&'static str> {
+    Some(match key {
+        "host" => "only Yandex ever read it, and it stopped in 2018; redirect to the preferred host",
+        "nofollow" | "noarchive" | "nosnippet" | "index" | "follow" => {
+            "use a robots meta tag or an X-Robots-Tag header"
+        }
+        "clean-param" => "only Yandex reads it; for other engines use rel=canonical",
+        "content-signal" | "content-usage" | "license" => {
+            "it states terms of use and blocks nothing; to stop a crawler, disallow it by name"
+        }
+        "request-rate" | "visit-time" | "cache-delay" => "limit the rate on the server, by answering 429",
+        "robot-version" | "comment" => "delete it, or start the line with #",
+        "llms" | "llms-txt" => "it blocks nothing; to stop a crawler, disallow it by name",
+        _ if key.starts_with("acap-") => "delete it",
+        _ => return None,
+    })
 }
 
 fn unknown_line(guess: Option<&MeantLine>) -> Prose {
@@ -299,18 +302,14 @@ fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason) -> Prose {
         OpenedTo::StarReaders(name) => format!("{name} and others that read *"),
         OpenedTo::Unnamed => "crawlers with no group of their own".into(),
     };
-    let opens = format!("opens at least {} to {who}", count(urls, "URL"));
-    match reason {
+    let (cause, fix) = match reason {
         Reason::Group(_) => {
-            say(format!("{opens}: {reason}"), "copy the rules that it should keep into the group that it reads now")
+            (&*reason.to_string(), "copy the rules that it should keep into the group that it reads now")
         }
-        Reason::RuleRemoved(_) => {
-            say(format!("{opens}: the draft drops this rule"), "put the rule back, unless that is intended")
-        }
-        Reason::RuleAdded(_) => {
-            say(format!("{opens}: this rule now wins"), "narrow the Allow, unless that is intended")
-        }
-    }
+        Reason::RuleRemoved(_) => ("the draft drops this rule", "put the rule back, unless that is intended"),
+        Reason::RuleAdded(_) => ("this rule now wins", "narrow the Allow, unless that is intended"),
+    };
+    say(format!("opens at least {} to {who}: {cause}", count(urls, "URL")), fix)
 }
 
 fn near_miss(miss: &NearMiss) -> Prose {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::rules::robots::{Directive, GroupId, Line, LineEdit, Robots};
-use crate::url;
 
 /// The directives of a group, in a form in which equal groups compare equal.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -17,10 +16,7 @@ struct GroupMeaning<'r> {
 
 impl<'r> GroupMeaning<'r> {
     fn of(robots: &'r Robots, group: GroupId) -> Self {
-        let rule = |line: &Line| {
-            (line.directive == Directive::Allow || line.value.is_empty(), url::encode_pattern(line.value()))
-        };
-        let mut rules: Vec<_> = robots.lines_of(group).filter(|line| line.is_rule()).map(rule).collect();
+        let mut rules: Vec<_> = robots.lines_of(group).filter_map(Line::meaning).collect();
         for same_verdict in rules.chunk_by_mut(|one, next| one.0 == next.0) {
             same_verdict.sort();
         }

@@ -1,23 +1,18 @@
 //! Mends the keys that Google obeys and stricter crawlers do not.
 
-use crate::finding::{Accepted, Code};
+use crate::finding::{Accepted, Code, is_accepted};
 use crate::rules::robots::{Directive, LINE_LIMIT, Line, LineEdit, Robots};
 use crate::url;
 
 pub(super) fn mend(robots: &Robots, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
     for line in robots.lines.iter().filter(|line| line.raw.len() < LINE_LIMIT - 8) {
-        if let Some(content) = mended(line).filter(|_| !is_accepted(line, accepted)) {
+        let code = if line.is_misspelled() { Code::MisspelledDirective } else { Code::MissingColon };
+        if let Some(content) = mended(line).filter(|_| !is_accepted(accepted, code, line.pattern().as_deref())) {
             let text = [&line.raw[..line.content.start], content.trim_ascii_end(), &line.raw[line.content.end..]];
             edits.push(LineEdit::replace(line.number, [text.concat()]));
         }
     }
     edits.len() as u64
-}
-
-fn is_accepted(line: &Line, accepted: &[Accepted]) -> bool {
-    let code = if line.is_misspelled() { Code::MisspelledDirective } else { Code::MissingColon };
-    let pattern = || line.is_rule().then(|| url::encode_pattern(line.value()));
-    accepted.iter().any(|accepted| accepted.covers_rule(code, pattern().as_deref()))
 }
 
 /// Returns a line with its key mended, unless it is sound or its author plainly meant something else.

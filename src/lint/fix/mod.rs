@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{redundant, why_not_editable};
 use crate::crawler::Catalogue;
-use crate::finding::{Accepted, Code};
+use crate::finding::{Accepted, Code, is_accepted};
 use crate::rules::diff::diff;
 use crate::rules::matcher::Matchers;
 use crate::rules::robots::{LineEdit, Robots, Rule};
@@ -53,8 +53,6 @@ pub fn fix(original: &Robots, catalogue: &Catalogue) -> Fixed {
 
 /// Does what [`fix`] does, but leaves alone each line whose finding is `accepted`.
 pub fn fix_except(original: &Robots, catalogue: &Catalogue, accepted: &[Accepted]) -> Fixed {
-    let is_accepted = |code, pattern: Option<&str>| accepted.iter().any(|accepted| accepted.covers_rule(code, pattern));
-    let may_go = |rule: &Rule| !is_accepted(Code::RedundantRule, Some(&rule.pattern));
     let mut fixed = Fixed {
         file: original.name().into(),
         byte_order_mark: false,
@@ -69,11 +67,11 @@ pub fn fix_except(original: &Robots, catalogue: &Catalogue, accepted: &[Accepted
     // One step can clear the way for another, as when two groups differ only in a redundant rule.
     while fixed.left_alone.is_none() {
         let dropped_mark = fixed.robots.has_byte_order_mark
-            && !is_accepted(Code::ByteOrderMark, None)
+            && !is_accepted(accepted, Code::ByteOrderMark, None)
             && fixed.adopt(fixed.robots.without_byte_order_mark(), catalogue);
         let mended = fixed.step(catalogue, |robots, edits| keys::mend(robots, accepted, edits));
         let merged = fixed.step(catalogue, groups::merge);
-        let deleted = fixed.step(catalogue, |robots, edits| delete_redundant(robots, may_go, edits));
+        let deleted = fixed.step(catalogue, |robots, edits| delete_redundant(robots, accepted, edits));
         if !dropped_mark && mended + merged + deleted == 0 {
             break;
         }
@@ -105,7 +103,8 @@ impl Fixed {
 }
 
 /// Deletes the redundant rules, and keeps the comments on their lines.
-fn delete_redundant(robots: &Robots, may_go: impl Fn(&Rule) -> bool, edits: &mut Vec<LineEdit>) -> u64 {
+fn delete_redundant(robots: &Robots, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
+    let may_go = |rule: &Rule| !is_accepted(accepted, Code::RedundantRule, Some(&rule.pattern));
     let lines = redundant::find(&Matchers::new(robots), may_go).into_keys().map(|rule| robots.rules[rule].line);
     edits.extend(lines.map(|line| LineEdit::replace(line, robots.line(line).comment())));
     edits.len() as u64

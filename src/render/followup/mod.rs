@@ -76,10 +76,7 @@ impl Deploy {
         if sizes == (self.baseline_bytes, self.file_bytes) {
             return Some(change);
         }
-        Some(format!(
-            "{change} as logged (the files have {} and {})",
-            number(self.baseline_bytes),
-            number(self.file_bytes)
-        ))
+        let [old, new] = [self.baseline_bytes, self.file_bytes].map(number);
+        Some(format!("{change} as logged (the files have {old} and {new})"))
     }
 }

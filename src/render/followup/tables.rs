@@ -103,8 +103,8 @@ impl<'f> FollowupGrids<'f> {
     pub fn visits(self, most: usize) -> Grid {
         let all = &self.followup.visits;
         let adds_to_lines = |total: &FollowedVisits| {
-            all.iter().filter(|row| (&row.host, row.kind) == (&total.host, total.kind) && row.line.is_some()).count()
-                > 1
+            let alike = all.iter().filter(|row| row.host == total.host && row.kind == total.kind);
+            alike.filter(|row| row.line.is_some()).count() > 1
         };
         let mut rows: Vec<_> = all.iter().filter(|row| row.line.is_some() || adds_to_lines(row)).collect();
         rows.sort_by(|a, b| b.per_day_before.unwrap_or(0.0).total_cmp(&a.per_day_before.unwrap_or(0.0)));

@@ -99,21 +99,14 @@ fn cards(followup: &Followup, deploy: &Deploy, crawlers: &[&FollowedCrawler]) ->
         None if deploy.predicted_saved_per_day == 0.0 => Card::known(0, "requests a day saved", predicted),
         None => Card::unknown("requests a day saved", "no crawler is held to the file yet"),
     };
+    let who_obeyed = if obeyed == 1 { "crawler obeyed" } else { "crawlers obeyed" };
     let obedience = match judged {
-        0 => Card::unknown("crawlers obeyed", "none can be judged"),
-        _ => Card::known(
-            obeyed,
-            if obeyed == 1 { "crawler obeyed" } else { "crawlers obeyed" },
-            format!("of {judged} that can be judged"),
-        ),
+        0 => Card::unknown(who_obeyed, "none can be judged"),
+        _ => Card::known(obeyed, who_obeyed, format!("of {judged} that can be judged")),
     };
     let opened = if deploy.opened_urls == 1 { "opened URL" } else { "opened URLs" };
-    vec![
-        saved,
-        obedience,
-        landings_card(followup, deploy),
-        Card::known(deploy.opened_urls, opened, "crawled since the deploy"),
-    ]
+    let opened = Card::known(deploy.opened_urls, opened, "crawled since the deploy");
+    vec![saved, obedience, landings_card(followup, deploy), opened]
 }
 
 fn landings_card(followup: &Followup, deploy: &Deploy) -> Card {

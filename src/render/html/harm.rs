@@ -3,7 +3,6 @@
 use crate::base::unit::Unit;
 use crate::base::wording::capital;
 use crate::finding::Code;
-use crate::render::grid::Value;
 use crate::report::{Count, Report};
 
 pub(super) struct HarmHeadings {
@@ -38,8 +37,8 @@ impl HarmHeadings {
 }
 
 /// Returns a URL's figure. It has none if there is no heading, or if only a sitemap lists the URL.
-pub(super) fn figure_of(url: &Count, heading: Option<&str>) -> Option<Value> {
-    (heading.is_some() && url.requests > 0).then(|| Value::number(url.requests))
+pub(super) fn figure_of(url: &Count, heading: Option<&str>) -> Option<u64> {
+    (heading.is_some() && url.requests > 0).then_some(url.requests)
 }
 
 impl Report {

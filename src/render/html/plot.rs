@@ -19,7 +19,6 @@ pub(super) struct PlotArea {
     pub days: RangeInclusive<Day>,
 }
 
-/// One day's bar.
 pub(super) struct DayBar {
     pub day: Day,
     pub title: String,

@@ -5,13 +5,13 @@ use std::io;
 use askama::Template;
 
 use super::chart::Chart;
-use super::file::{self, FileLine, FileView, ListingHeading};
+use super::file::{self, FileLine, FileView};
 use super::header::HeaderView;
 use super::names::ShortNames;
 use super::sections::{GridSection, ReplayGrids};
 use super::url_lists::UrlLists;
 use super::{SCRIPT, STYLE, within_the_limit};
-use crate::base::wording::{code_spans, list, number, shorten};
+use crate::base::wording::{capital, code_spans, list, number, printable, shorten};
 use crate::finding::Finding;
 use crate::report::Report;
 
@@ -70,9 +70,5 @@ impl<'r> ReplayPage<'r> {
         let decision = format!("{}: {drafts}", report.header.decision.label(report.header.report));
         let parts = [decision, host.unwrap_or(input)].into_iter().chain(period);
         parts.map(|part| shorten(&part, 80)).collect::<Vec<_>>().join(" · ")
-    }
-
-    fn heading(&self) -> ListingHeading<'_> {
-        ListingHeading { report: self.report }
     }
 }

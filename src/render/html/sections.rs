@@ -30,11 +30,8 @@ pub(super) struct ReplayGrids<'a> {
 }
 
 fn filled<const N: usize>(sections: [(&'static str, &'static str, Grid); N]) -> Vec<GridSection> {
-    sections
-        .into_iter()
-        .filter(|section| !section.2.rows.is_empty())
-        .map(|(title, lead, grid)| GridSection { title, lead, grid, harm: None })
-        .collect()
+    let filled = sections.into_iter().filter(|(.., grid)| !grid.rows.is_empty());
+    filled.map(|(title, lead, grid)| GridSection { title, lead, grid, harm: None }).collect()
 }
 
 fn first(top: &[Count]) -> Option<Value> {
@@ -111,37 +108,26 @@ impl ReplayGrids<'_> {
         } else {
             "URLs of the list which the live file blocks and the draft allows. There may be more."
         };
+        let of_ai_visits = "Pages that AI assistants send visits to, and that the draft newly blocks for them.";
+        let of_protected = "URLs that must stay crawlable, and that the draft newly blocks.";
+        let of_assets = "Files that crawlable pages need to render, and that the draft newly blocks.";
+        let of_images = "Images that the draft newly keeps out of image search.";
+        let of_remaining = "The folders and query parameters that the draft leaves open.";
         let harms = [
-            (Code::LandingsBlocked, "Pages at risk", of_landings),
-            (
-                Code::AiVisitsBlocked,
-                "AI visits at risk",
-                "Pages that AI assistants send visits to, and that the draft newly blocks for them.",
-            ),
-            (
-                Code::ProtectedUrlsBlocked,
-                "Protected URLs",
-                "URLs that must stay crawlable, and that the draft newly blocks.",
-            ),
-            (
-                Code::AssetsBlocked,
-                "Assets at risk",
-                "Files that crawlable pages need to render, and that the draft newly blocks.",
-            ),
-            (Code::ImagesBlocked, "Images at risk", "Images that the draft newly keeps out of image search."),
+            self.at_risk(Code::LandingsBlocked, "Pages at risk", of_landings),
+            self.at_risk(Code::AiVisitsBlocked, "AI visits at risk", of_ai_visits),
+            self.at_risk(Code::ProtectedUrlsBlocked, "Protected URLs", of_protected),
+            self.at_risk(Code::AssetsBlocked, "Assets at risk", of_assets),
+            self.at_risk(Code::ImagesBlocked, "Images at risk", of_images),
         ];
         let others = filled([
             ("What opens up", of_opened, self.opened()),
             ("Changes that this input does not show", "They are proven from the two files alone.", self.unseen()),
             ("Who disobeyed", "Requests that the live file forbade at the time.", self.violations()),
-            (
-                "What remains crawlable",
-                "The folders and query parameters that the draft leaves open.",
-                self.remaining(),
-            ),
+            ("What remains crawlable", of_remaining, self.remaining()),
             ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
         ]);
-        harms.into_iter().filter_map(|(code, title, lead)| self.at_risk(code, title, lead)).chain(others).collect()
+        harms.into_iter().flatten().chain(others).collect()
     }
 
     fn at_risk(&self, code: Code, title: &'static str, lead: &'static str) -> Option<GridSection> {
@@ -198,12 +184,9 @@ impl ReplayGrids<'_> {
         let shown = rows.iter().take(self.most.min(20)).filter(|row| row.remaining > 0).count();
         Grid::first(rows, shown, "patterns.csv")
             .column("Host", |row| row.host.as_ref())
-            .column("Folder or parameter", |row| {
-                Value::code(if row.kind == PatternKind::Parameter {
-                    format!("?{}=", row.pattern)
-                } else {
-                    row.pattern.clone()
-                })
+            .column("Folder or parameter", |row| match row.kind {
+                PatternKind::Folder => Value::code(&row.pattern),
+                PatternKind::Parameter => Value::code(format!("?{}=", row.pattern)),
             })
             .column("Crawler", |row| &row.crawler)
             .column(&capital(&self.report.unit), |row| row.requests)
@@ -214,11 +197,8 @@ impl ReplayGrids<'_> {
     }
 
     fn clean_up(&self) -> Grid {
-        let rows = self
-            .report
-            .lines
-            .iter()
-            .filter(|row| matches!(row.status, Status::Redundant | Status::Shadowed | Status::NearMiss));
+        let is_untidy = |status| matches!(status, Status::Redundant | Status::Shadowed | Status::NearMiss);
+        let rows = self.report.lines.iter().filter(|row| is_untidy(row.status));
         Grid::first(rows, self.most.min(50), "rules.csv")
             .column("Host", |row| row.host.as_ref())
             .column("Line", |row| self.line(&row.host, row.line))

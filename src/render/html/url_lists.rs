@@ -91,10 +91,8 @@ impl UrlLists {
         let changes = add_changes(report, &mut builder);
 
         let mut extent = format!(
-            "It looks through the URLs at risk ({}) and those that {} for a crawler ({}).",
-            risks.in_words("at-risk.csv"),
+            "It looks through the URLs at risk ({risks}) and those that {} for a crawler ({changes}).",
             if report.has_baseline() { "change" } else { "would be blocked" },
-            changes.in_words("urls.csv"),
         );
         if report.totals.urls_opened > Some(0) {
             extent += " Of the URLs that open up and that only people requested, it has the busiest.";
@@ -103,30 +101,22 @@ impl UrlLists {
     }
 }
 
-struct RowsShown {
-    here: u64,
-    all: u64,
-}
-
-impl RowsShown {
-    fn in_words(&self, file: &str) -> String {
-        if self.here >= self.all {
-            return format!("all {}", count(self.all, "row"));
-        }
-        format!("only {} of {}; see {file}", number(self.here), count(self.all, "row"))
+fn rows_shown(here: u64, all: u64, file: &str) -> String {
+    if here >= all {
+        return format!("all {}", count(all, "row"));
     }
+    format!("only {} of {}; see {file}", number(here), count(all, "row"))
 }
 
-fn add_risks<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> RowsShown {
+/// Adds the URLs at risk, and returns a phrase that says how many of them there was room for.
+fn add_risks<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> String {
     // A program may have asked for no URLs, which leaves the examples.
     if report.urls_at_risk().len() == 0 {
-        let mut extent = RowsShown { here: 0, all: 0 };
-        for risk in &report.at_risk {
+        let added = report.at_risk.iter().map(|risk| {
             let key = ListKey::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
-            extent.here += builder.add_examples(key, &risk.top);
-            extent.all += risk.urls;
-        }
-        return extent;
+            builder.add_examples(key, &risk.top)
+        });
+        return rows_shown(added.sum(), report.at_risk.iter().map(|risk| risk.urls).sum(), "at-risk.csv");
     }
     let added = report.urls_at_risk().take_while(|url| {
         let key =
@@ -134,17 +124,17 @@ fn add_risks<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> RowsShown
         let visits = url.visits.filter(|_| url.code != Code::ImagesBlocked);
         builder.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))
     });
-    RowsShown { here: added.count() as u64, all: report.urls_at_risk().len() as u64 + report.totals.at_risk_cut }
+    rows_shown(added.count() as u64, report.urls_at_risk().len() as u64 + report.totals.at_risk_cut, "at-risk.csv")
 }
 
-fn add_changes<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> RowsShown {
+fn add_changes<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> String {
     let added = report.changed_urls().take_while(|url| {
         let is_blocked = url.verdict == Verdict::Blocked;
         let key =
             ListKey::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
         builder.add(key, url.host, url.url, Some(url.requests))
     });
-    RowsShown { here: added.count() as u64, all: report.totals.changed_urls }
+    rows_shown(added.count() as u64, report.totals.changed_urls, "urls.csv")
 }
 
 /// Returns the `host` of the site that governs a URL's host.
@@ -155,41 +145,33 @@ fn site_of<'r>(report: &'r Report, host: Option<&str>) -> Option<&'r str> {
 
 impl ListKey<'_> {
     fn list(self, urls: String, report: &Report, anchor: &Anchor) -> UrlList {
-        let mut list = UrlList {
-            what: String::new(),
+        let list = |what: &str, host: Option<&str>, line: Option<u32>| UrlList {
+            what: shorten(what, 100),
             code: None,
-            line: String::new(),
-            anchor: None,
+            line: line.map(|line| line.to_string()).unwrap_or_default(),
+            anchor: line.and_then(|line| anchor(&host.map(String::from), line)),
             figure: report.url_figure(),
             urls,
         };
-        let mut decided_by = |host: Option<&str>, line: Option<u32>| {
-            list.line = line.map(|line| line.to_string()).unwrap_or_default();
-            list.anchor = line.and_then(|line| anchor(&host.map(String::from), line));
-        };
         match self {
             Self::Risk { existing, code, host, line } => {
-                decided_by(host, Some(line));
                 let harm = HarmHeadings::of(code, report);
-                list.what = if existing { format!("{}, by the live file too", harm.urls) } else { harm.urls };
-                list.code = (!existing).then_some(code.as_str());
-                list.figure = harm.figure;
+                let what = if existing { format!("{}, by the live file too", harm.urls) } else { harm.urls };
+                let code = (!existing).then_some(code.as_str());
+                UrlList { code, figure: harm.figure, ..list(&what, host, Some(line)) }
             }
             Self::Opened(index) => {
                 let row = &report.opened[index];
-                decided_by(row.host.as_deref(), row.line);
-                list.what = format!("Opens up to {}", row.crawler);
+                list(&format!("Opens up to {}", row.crawler), row.host.as_deref(), row.line)
             }
             Self::Changed { is_blocked, crawler, host, line } => {
-                decided_by(host, line);
                 let change = match (is_blocked, report.has_baseline()) {
                     (false, _) => "Newly allowed",
                     (true, true) => "Newly blocked",
                     (true, false) => "Would be blocked",
                 };
-                list.what = format!("{change} for {crawler}");
+                list(&format!("{change} for {crawler}"), host, line)
             }
         }
-        UrlList { what: shorten(&list.what, 100), ..list }
     }
 }

@@ -82,11 +82,8 @@ fn figures(report: &Report, screen: &mut Screen, rows: usize) {
 fn by_purpose(report: &Report) -> Option<String> {
     let parts = report.purposes.iter().filter_map(|row| {
         let blocked = Some(row.newly_blocked.unwrap_or(row.blocked)).filter(|&blocked| blocked > 0)?;
-        let size = row
-            .newly_blocked_bytes
-            .or(row.blocked_bytes)
-            .map(|bytes| format!(", {}", wording::size(bytes)))
-            .unwrap_or_default();
+        let bytes = row.newly_blocked_bytes.or(row.blocked_bytes);
+        let size = bytes.map(|bytes| format!(", {}", wording::size(bytes))).unwrap_or_default();
         Some(format!("{} {} ({}{size})", row.purpose.label(), number(blocked), percent(blocked, row.requests)))
     });
     let parts: Vec<_> = parts.collect();
@@ -95,29 +92,21 @@ fn by_purpose(report: &Report) -> Option<String> {
 }
 
 fn server_time(report: &Report) -> Option<String> {
-    report
-        .totals
-        .blocked_seconds
-        .filter(|_| report.totals.blocked > 0)
-        .map(|seconds| format!("Server time on blocked requests: {seconds:.1} s"))
+    let seconds = report.totals.blocked_seconds?;
+    (report.totals.blocked > 0).then(|| format!("Server time on blocked requests: {seconds:.1} s"))
 }
 
 /// Says where the main crawler's allowed requests go.
 fn still_crawled(report: &Report) -> Option<String> {
     let lead = report.crawlers.iter().find(|row| Some(&row.crawler) == report.agents.first())?;
-    let top = |kind| {
-        let mut rows: Vec<_> = report
-            .patterns
-            .iter()
-            .filter(|row| (&row.crawler, &row.host, row.kind) == (&lead.crawler, &lead.host, kind) && row.remaining > 0)
-            .collect();
-        rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
-        let mark = if kind == PatternKind::Parameter { "?" } else { "" };
-        rows.into_iter()
-            .take(3)
-            .map(move |row| format!("{mark}{} {}", shorten(&row.pattern, 24), number(row.remaining)))
+    let own = report.patterns.iter().filter(|row| row.crawler == lead.crawler && row.host == lead.host);
+    let mut rows: Vec<_> = own.filter(|row| row.remaining > 0).collect();
+    rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
+    let top = |kind, mark: &'static str| {
+        let busiest = rows.iter().filter(move |row| row.kind == kind).take(3);
+        busiest.map(move |row| format!("{mark}{} {}", shorten(&row.pattern, 24), number(row.remaining)))
     };
-    let parts: Vec<_> = top(PatternKind::Folder).chain(top(PatternKind::Parameter)).collect();
+    let parts: Vec<_> = top(PatternKind::Folder, "").chain(top(PatternKind::Parameter, "?")).collect();
     (!parts.is_empty()).then(|| format!("Still allowed for {}: {}", lead.crawler, parts.join(" · ")))
 }
 
@@ -134,19 +123,13 @@ fn unseen(report: &Report) -> Option<String> {
 
 fn accounting(report: &Report) -> Option<String> {
     let input = &report.input;
-    let places = report
-        .places()
-        .into_iter()
-        .filter(|place| place.1 > 0)
-        .map(|(place, requests)| format!("{} {place}", number(requests)));
-    let mut text = format!("{} {}: {}", number(input.requests), report.unit, places.collect::<Vec<_>>().join(", "));
-    let bots = input
-        .busiest_unknown_bots
-        .iter()
-        .take(3)
-        .map(|bot| format!("{} {}", shorten(&bot.name, 30), number(bot.requests)));
+    let places = report.places().into_iter().filter(|(_, requests)| *requests > 0);
+    let places: Vec<_> = places.map(|(place, requests)| format!("{} {place}", number(requests))).collect();
+    let mut text = format!("{} {}: {}", number(input.requests), report.unit, places.join(", "));
     if input.unknown_bots > 0 {
-        text += &format!(". Busiest unknown bots: {}", bots.collect::<Vec<_>>().join(", "));
+        let bots = input.busiest_unknown_bots.iter().take(3);
+        let bots: Vec<_> = bots.map(|bot| format!("{} {}", shorten(&bot.name, 30), number(bot.requests))).collect();
+        text += &format!(". Busiest unknown bots: {}", bots.join(", "));
     }
     (report.is_about_requests() || input.replayed < input.requests).then_some(text)
 }
@@ -164,11 +147,7 @@ fn read_as(report: &Report) -> String {
 }
 
 fn skipped(report: &Report) -> Option<String> {
-    let names = report
-        .input
-        .sources
-        .iter()
-        .filter(|source| source.skipped.is_some())
-        .map(|source| wording::file_name(&source.name));
-    Some(wording::list(names, 4)).filter(|names| !names.is_empty()).map(|names| format!("Skipped: {names}"))
+    let skipped = report.input.sources.iter().filter(|source| source.skipped.is_some());
+    let names = wording::list(skipped.map(|source| wording::file_name(&source.name)), 4);
+    (!names.is_empty()).then(|| format!("Skipped: {names}"))
 }

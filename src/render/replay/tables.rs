@@ -14,7 +14,7 @@ impl Report {
         let taken = |requests: u64, bytes: Option<u64>| {
             let size = bytes.filter(|_| requests > 0).map(|bytes| format!(" ({})", wording::size(bytes)));
             let requests = Value::number(requests);
-            Some(Value { text: requests.text + &size.unwrap_or_default(), ..requests })
+            Value { text: requests.text + &size.unwrap_or_default(), ..requests }
         };
         Grid::first(rows, most, "operators.csv")
             .column("Host", |row| row.host.as_ref())
@@ -65,13 +65,10 @@ impl Report {
         rows.sort_by_key(|row| {
             Reverse((row.landings_blocked > Some(0) || row.status == Status::NearMiss, row.newly_blocked, row.requests))
         });
-        let shown = rows
-            .iter()
-            .take(most)
-            .take_while(|row| {
-                row.requests > 0 || row.landings.max(row.ai_visits) > Some(0) || row.status == Status::NearMiss
-            })
-            .count();
+        let is_of_interest = |row: &LineRow| {
+            row.requests > 0 || row.landings.max(row.ai_visits) > Some(0) || row.status == Status::NearMiss
+        };
+        let shown = rows.iter().take(most).take_while(|row| is_of_interest(row)).count();
         rows[..shown].sort_by_key(|row| (&row.host, row.line));
         let any_landings = rows.iter().any(|row| row.landings > Some(0));
         let any_ai_visits = rows.iter().any(|row| row.ai_visits > Some(0));

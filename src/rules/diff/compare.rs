@@ -118,11 +118,9 @@ struct RulesRead<'a> {
 
 impl<'a> RulesRead<'a> {
     fn new(files: OldNew<&'a Robots>, crawler: &'a Crawler) -> Self {
-        let rules = files.map(|file| {
-            let groups = file.choose(&crawler.tokens).groups;
-            file.rules_in(groups).map(|(_, rule)| rule.meaning()).collect()
-        });
-        Self { crawler, files, choices: files.map(|file| file.choose(&crawler.tokens)), rules }
+        let choose = |file: &'a Robots| file.choose(&crawler.tokens);
+        let rules = files.map(|file| file.rules_in(choose(file).groups).map(|(_, rule)| rule.meaning()).collect());
+        Self { crawler, files, choices: files.map(choose), rules }
     }
 
     fn describe(&self, pair: RulePair, example: Option<String>) -> Change {

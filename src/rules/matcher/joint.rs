@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Matcher, Search, ShapeId, ShapeSet};
+use super::{Matcher, RuleShape, Search, ShapeId, ShapeSet};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::rules::robots::{GroupId, Robots, RuleId};
 use crate::url;
@@ -43,11 +43,9 @@ impl JointMatcher {
         }
         let read: BTreeSet<GroupId> = readings.iter().copied().flatten().copied().collect();
         let all = Matcher::of_groups(robots, &Vec::from_iter(read));
-        let sources = all
-            .shapes
-            .iter()
-            .map(|shape| (robots.rules[shape.rule].group, Winner { rule: shape.rule, blocks: !shape.allow }));
-        Self { shapes: sources.collect(), set: all.set, readers, reader_count: readings.len() }
+        let winner = |shape: &RuleShape| Winner { rule: shape.rule, blocks: !shape.allow };
+        let shapes = all.shapes.iter().map(|shape| (robots.rules[shape.rule].group, winner(shape))).collect();
+        Self { shapes, set: all.set, readers, reader_count: readings.len() }
     }
 
     #[inline]

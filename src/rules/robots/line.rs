@@ -89,6 +89,16 @@ impl Line {
         crate::url::text(&self.raw[self.content.clone()])
     }
 
+    /// Returns the encoded pattern, if the line is a rule.
+    pub(crate) fn pattern(&self) -> Option<String> {
+        self.is_rule().then(|| crate::url::encode_pattern(self.value()))
+    }
+
+    /// Returns whether a rule allows, and its pattern. An empty `Disallow` allows everything.
+    pub(crate) fn meaning(&self) -> Option<(bool, String)> {
+        Some((self.directive == Directive::Allow || self.value.is_empty(), self.pattern()?))
+    }
+
     /// Returns the comment, with its `#`.
     pub(crate) fn comment(&self) -> Option<&[u8]> {
         memchr::memchr(b'#', &self.raw).map(|start| &self.raw[start..])

@@ -12,7 +12,9 @@ impl LineIndex<'_> {
     /// Returns the lines with an error or a warning, with traffic, or with a change that is more than a comment, and
     /// the `User-agent` lines of their groups.
     pub fn lines_that_matter(&self) -> BTreeSet<FileLine> {
-        let matters = |line: &&ListedLine| self.alarm(line).is_some() || self.has_traffic(line) || is_change(line);
+        let has_traffic =
+            |line: &ListedLine| self.decided(line).is_some_and(|decided| decided != LineTotals::default());
+        let matters = |line: &&ListedLine| self.alarm(line).is_some() || has_traffic(line) || is_change(line);
         let lines: Vec<&ListedLine> = self.listing.lines.iter().filter(matters).collect();
         lines.iter().copied().chain(self.agents_of(&lines)).map(FileLine::of).collect()
     }
@@ -27,7 +29,7 @@ impl LineIndex<'_> {
         let decided = |line: &ListedLine| self.decided(line).unwrap_or_default();
         let positive = |figure: u64| (figure > 0).then_some(figure);
         let lines = [
-            self.first(scale, |line| Some((self.findings(line).first()?.severity, decided(line).requests))),
+            self.first(scale, |line| Some((self.findings.on(line).first()?.severity, decided(line).requests))),
             self.first(scale, |line| positive(decided(line).requests)),
             self.first(scale / 2, |line| positive(decided(line).landings)),
             self.first(scale / 2, |line| positive(self.urls_opened(line))),
@@ -39,11 +41,7 @@ impl LineIndex<'_> {
 
     /// Returns the severity of the gravest error or warning on a line.
     pub fn alarm(&self, line: &ListedLine) -> Option<Severity> {
-        self.findings(line).first().map(|finding| finding.severity).filter(|severity| *severity > Severity::Note)
-    }
-
-    fn has_traffic(&self, line: &ListedLine) -> bool {
-        self.decided(line).is_some_and(|decided| decided != LineTotals::default())
+        self.findings.on(line).first().map(|finding| finding.severity).filter(|severity| *severity > Severity::Note)
     }
 
     /// Returns the `most` lines with the highest rank.

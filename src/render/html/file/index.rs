@@ -6,7 +6,7 @@ use crate::finding::Finding;
 use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, RuleRow, SiteFiles};
 
 /// The number of a line in the draft or in the baseline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum FileLine {
     Draft(u32),
     Baseline(u32),
@@ -32,7 +32,7 @@ impl FileLine {
 }
 
 /// The traffic that a line decides.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct LineTotals {
     pub requests: u64,
     pub landings: u64,
@@ -47,10 +47,11 @@ pub struct LineIndex<'r> {
     /// The most that any one line decides.
     pub longest: LineTotals,
     lines: BTreeMap<FileLine, &'r LineRow>,
-    rules: ByLine<'r, RuleRow>,
-    at_risk: ByLine<'r, AtRisk>,
-    opened: ByLine<'r, Opened>,
-    findings: ByLine<'r, Finding>,
+    pub rules: ByLine<'r, RuleRow>,
+    pub at_risk: ByLine<'r, AtRisk>,
+    pub opened: ByLine<'r, Opened>,
+    /// The findings on each line, gravest first.
+    pub findings: ByLine<'r, Finding>,
 }
 
 impl<'r> LineIndex<'r> {
@@ -99,31 +100,14 @@ impl<'r> LineIndex<'r> {
         self.row(line).map(|row| LineTotals { requests: row.requests, landings: row.landings.unwrap_or(0) })
     }
 
-    pub fn by_crawler(&self, line: &ListedLine) -> &[&'r RuleRow] {
-        self.rules.at(FileLine::of(line))
-    }
-
-    pub fn at_risk(&self, line: &ListedLine) -> &[&'r AtRisk] {
-        self.at_risk.at(FileLine::of(line))
-    }
-
-    pub fn opened(&self, line: &ListedLine) -> &[&'r Opened] {
-        self.opened.at(FileLine::of(line))
-    }
-
     /// Returns how many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open
     /// to several crawlers, so their counts must not be added.
     pub fn urls_opened(&self, line: &ListedLine) -> u64 {
         let mut by_crawler: BTreeMap<&str, u64> = BTreeMap::new();
-        for row in self.opened(line) {
+        for row in self.opened.on(line) {
             *by_crawler.entry(&row.crawler).or_default() += row.urls;
         }
         by_crawler.into_values().max().unwrap_or(0)
-    }
-
-    /// Returns the findings on a line, gravest first.
-    pub fn findings(&self, line: &ListedLine) -> &[&'r Finding] {
-        self.findings.at(FileLine::of(line))
     }
 }
 
@@ -141,6 +125,10 @@ impl<'r, T> ByLine<'r, T> {
 
     pub fn at(&self, place: FileLine) -> &[&'r T] {
         self.0.get(&place).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn on(&self, line: &ListedLine) -> &[&'r T] {
+        self.at(FileLine::of(line))
     }
 }
 

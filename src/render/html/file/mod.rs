@@ -74,12 +74,6 @@ struct Meter {
     width: String,
 }
 
-#[derive(Template)]
-#[template(path = "heading.html")]
-pub(super) struct ListingHeading<'r> {
-    pub report: &'r Report,
-}
-
 pub(super) fn views(report: &Report, names: &ShortNames, scale: usize) -> Vec<FileView> {
     let share = scale.div_ceil(report.sites.len().max(1));
     let indexes = (0..scale).map_while(|site| LineIndex::new(report, site));
@@ -167,7 +161,7 @@ impl RuleView {
             let reader = readers.iter().position(|reader| reader.name == crawler)?;
             Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))
         };
-        let in_draft = index.by_crawler(line).iter();
+        let in_draft = index.rules.on(line).iter();
         let in_draft = in_draft.filter_map(|row| entry(row.crawler.as_ref()?, row.requests, row.landings));
         let in_baseline =
             line.formerly.iter().flatten().filter_map(|row| entry(&row.crawler, row.requests, row.landings));

@@ -31,11 +31,11 @@ impl LineIndex<'_> {
 
     fn of_rule(&self, line: &ListedLine, row: &LineRow) -> RuleDetails {
         let unit = capital(&self.report.unit);
-        let harms = self.at_risk(line).iter().map(|risk| {
+        let harms = self.at_risk.on(line).iter().map(|risk| {
             let harm = HarmHeadings::of(risk.code, self.report);
             url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref())
         });
-        let crawlers = Grid::first(self.by_crawler(line), MOST_ROWS, "rules.csv")
+        let crawlers = Grid::first(self.rules.on(line), MOST_ROWS, "rules.csv")
             .column("Crawler", |row| row.crawler.as_ref())
             .column(&unit, |row| row.requests)
             .column("Newly blocked", |row| row.newly_blocked)
@@ -50,7 +50,7 @@ impl LineIndex<'_> {
     fn of_removed_rule(&self, line: &ListedLine, formerly: &[FormerDecision]) -> RuleDetails {
         let figure =
             if self.report.is_about_requests() { Some("Anyone's requests".into()) } else { self.report.url_figure() };
-        let opened = self.opened(line).iter().take(MOST_ROWS).map(|row| {
+        let opened = self.opened.on(line).iter().take(MOST_ROWS).map(|row| {
             let heading = format!("URLs that open to {}", row.crawler);
             url_grid(&row.top, row.urls, &heading, figure.as_deref())
         });
@@ -78,12 +78,10 @@ impl LineIndex<'_> {
         if let Some(unseen) = unseen.find(|unseen| unseen.change.baseline_line == Some(line.number))
             && let Some(example) = &unseen.change.example
         {
-            text += &format!(
-                " The two files prove that {} is now {} for {}.",
-                shorten(example, 100),
-                unseen.change.verdict.as_str(),
-                shorten(&unseen.change.crawler, 60),
-            );
+            let example = shorten(example, 100);
+            let verdict = unseen.change.verdict.as_str();
+            let crawler = shorten(&unseen.change.crawler, 60);
+            text += &format!(" The two files prove that {example} is now {verdict} for {crawler}.");
         }
         text
     }

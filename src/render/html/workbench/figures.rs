@@ -9,7 +9,7 @@ use crate::base::wording::{capital, code_spans, count, printable, shorten};
 use crate::finding::{Code, Finding};
 use crate::render::groups::{self, FindingGroup};
 use crate::render::html::action::Action;
-use crate::render::html::file::{ByLine, FileLine, LineIndex, ListingHeading, ListingRow, Meters, RuleDetails};
+use crate::render::html::file::{ByLine, FileLine, LineIndex, ListingRow, Meters, RuleDetails};
 use crate::render::html::findings::GroupView;
 use crate::render::html::header::HeaderView;
 use crate::render::html::names::ShortNames;
@@ -62,9 +62,9 @@ enum FiguresPart<'p> {
     #[template(block = "decision")]
     Decision { report: &'p Report },
     #[template(block = "heading")]
-    Heading { unit: String, has_landings: bool },
+    Heading { report: &'p Report },
     #[template(block = "removed")]
-    Removed { heading: ListingHeading<'p>, rows: Vec<ListingRow>, omitted: u64 },
+    Removed { report: &'p Report, rows: Vec<ListingRow>, omitted: u64 },
     #[template(block = "findings")]
     Findings { groups: Vec<GroupView>, omitted: u64, if_none: &'static str },
     #[template(block = "crawlers")]
@@ -79,7 +79,6 @@ impl DraftFigures {
         let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
         let tables = ReplayGrids { report, names: &names, most: MOST_CRAWLERS, anchor: &|_, _| None };
-        let has_landings = report.has_landings();
         let in_draft = index.listing.lines.iter().filter(|line| line.edit != Edit::Removed);
         let beside = in_draft.map(|line| MarginLine {
             number: line.number,
@@ -95,7 +94,7 @@ impl DraftFigures {
         Self {
             verdict: html(&verdict),
             decision: html(&FiguresPart::Decision { report }),
-            heading: html(&FiguresPart::Heading { unit: capital(&printable(&report.unit)), has_landings }),
+            heading: html(&FiguresPart::Heading { report }),
             beside: Margin::html(beside),
             removed: removed(&index),
             findings: findings_html(&findings, draft, "None."),
@@ -142,7 +141,7 @@ pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String
         view.place = None;
         for (entry, shown) in group.entries.iter().zip(&mut view.findings) {
             // The details have these URLs, and more.
-            if index.at_risk(line).iter().any(|risk| risk.code == entry.finding.code) {
+            if index.at_risk.on(line).iter().any(|risk| risk.code == entry.finding.code) {
                 shown.examples.clear();
             }
         }
@@ -157,12 +156,8 @@ pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String
 }
 
 fn worth_showing<'r>(index: &LineIndex<'r>, line: &ListedLine) -> Vec<&'r Finding> {
-    index
-        .findings(line)
-        .iter()
-        .copied()
-        .filter(|finding| !finding.is_said_better(&index.report.header.findings))
-        .collect()
+    let all = &index.report.header.findings;
+    index.findings.on(line).iter().copied().filter(|finding| !finding.is_said_better(all)).collect()
 }
 
 impl Margin {
@@ -190,12 +185,12 @@ fn removed(index: &LineIndex) -> String {
     if lines.is_empty() {
         return String::new();
     }
-    lines.sort_by_key(|line| (index.findings(line).is_empty(), index.urls_opened(line) == 0));
+    lines.sort_by_key(|line| (index.findings.on(line).is_empty(), index.urls_opened(line) == 0));
     let omitted = lines.len().saturating_sub(MOST_REMOVED) as u64;
     lines.truncate(MOST_REMOVED);
     lines.sort_by_key(|line| line.number);
     let rows = lines.iter().map(|line| ListingRow::new(index, line, &[])).collect();
-    html(&FiguresPart::Removed { heading: ListingHeading { report: index.report }, rows, omitted })
+    html(&FiguresPart::Removed { report: index.report, rows, omitted })
 }
 
 fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -> String {

@@ -11,7 +11,8 @@ use crate::rules::robots::Robots;
 #[derive(Template)]
 #[template(path = "workbench/offers.html")]
 struct Offers<'s> {
-    suggestions: &'s Suggestions,
+    /// The crawlers that a price counts, if the input is a log.
+    crawlers: Option<String>,
     offers: Vec<Offer<'s>>,
     /// A button that adds all advised rules, if there are several.
     all: Option<Action>,
@@ -33,7 +34,8 @@ pub(crate) fn offers(suggestions: &Suggestions, draft: &Robots) -> String {
     offers.sort_by_key(|offer| offer.row.advice);
     let advised = offers.iter().filter(|offer| offer.row.in_draft).count();
     let all = (advised > 1).then(|| adding("Add all that are advised", &suggestions.draft));
-    html(&Offers { suggestions, offers, all })
+    let crawlers = suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30));
+    html(&Offers { crawlers: suggestions.counted.is_log().then(|| list(crawlers, 4)), offers, all })
 }
 
 fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
@@ -49,20 +51,4 @@ fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
         price += &format!(". Its pages have {}", count(visits, "AI visit"));
     }
     printable(&price)
-}
-
-impl Offers<'_> {
-    fn crawlers(&self) -> String {
-        list(self.suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30)), 4)
-    }
-}
-
-impl Offer<'_> {
-    fn advice(&self) -> &'static str {
-        if self.row.advice == Advice::Block { "advised" } else { "your call" }
-    }
-
-    fn tone(&self) -> &'static str {
-        if self.row.advice == Advice::Block { "fine" } else { "warning" }
-    }
 }

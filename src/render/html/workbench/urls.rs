@@ -48,13 +48,12 @@ pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> Str
         (total, _) => format!("Found {}{scope}.", count(total, "URL")),
     };
     let figure = if report.is_about_requests() { Some("Crawler requests".into()) } else { report.url_figure() };
-    let counted = |value| figure.is_some().then(|| Value::number(value));
-    let verdict = |verdict: Verdict| Value::text(verdict.as_str());
+    let counted = |value: u64| figure.is_some().then_some(value);
     let grid = Grid::all(&found.urls)
         .column("URL", |url| Value::code(url.host.clone().unwrap_or_default() + &url.url))
-        .column(&format!("For {}", found.agent), |url| verdict(url.verdict))
+        .column(&format!("For {}", found.agent), |url| url.verdict.as_str())
         .column("Line", |url| url.line.map(line))
-        .column("In the live file", |url| url.baseline_verdict.map(verdict))
+        .column("In the live file", |url| url.baseline_verdict.map(Verdict::as_str))
         .column("Landings", |url| url.landings)
         .column(&printable(figure.as_deref().unwrap_or_default()), |url| counted(url.requests))
         .column("Of those, blocked", |url| counted(url.blocked))
