@@ -26,9 +26,8 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
     let only = match fact {
         Fact::StarRulesDropped { rules, .. } => {
             let group = draft.group_at(line).filter(|&group| matters(group))?;
-            return Some(
-                rules.iter().map(|rule| draft.adding_to(group, format!("Disallow: {}", rule.pattern))).collect(),
-            );
+            let copies = rules.iter().map(|rule| draft.adding_to(group, format!("Disallow: {}", rule.pattern)));
+            return Some(copies.collect());
         }
         Fact::RuleIsUrl(meant)
         | Fact::RuleWithoutSlash(meant)
@@ -47,7 +46,7 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
         Fact::MisspelledCrawler { meant, .. } => replace(format!("User-agent: {meant}")),
         Fact::NearMiss(miss) if !miss.allow => add(format!("Disallow: {}", miss.pattern)),
         // To make a rule win comes to the same as to delete the one that overrides it.
-        Fact::RuleCancelled { by_line, .. } => LineEdit::deleting_rule(*by_line),
+        Fact::RuleCancelled { winner, .. } => LineEdit::deleting_rule(winner.line),
         _ => return None,
     };
     Some(vec![only])

@@ -34,12 +34,7 @@ pub(super) fn check(matchers: &Matchers, findings: &mut Vec<Finding>) {
             if let Some(winner) = winner
                 && reported.insert(id)
             {
-                let fact = Fact::RuleCancelled {
-                    by_line: winner.line,
-                    by_rule: winner.text.clone(),
-                    is_allow: rule.allow,
-                    is_across_groups: winner.group != rule.group,
-                };
+                let fact = Fact::RuleCancelled { rule: rule.clone(), winner: winner.clone() };
                 findings.push(Finding::new(fact).at(robots, rule.line));
             }
         }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::{STEP_LIMIT, shutting_rule};
 use crate::crawler::{Catalogue, Crawler, Purpose};
-use crate::finding::fact::{DroppedRule, JoinedGroups};
+use crate::finding::fact::JoinedGroups;
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, RuleShape, Search};
 use crate::rules::robots::{Agent, GroupId, GroupSeam, Robots, RuleId};
@@ -137,8 +137,7 @@ fn dropped(
     if lost.is_empty() {
         return None;
     }
-    let rules = lost.iter().map(|&rule| &robots.rules[rule]);
-    let rules = rules.map(|rule| DroppedRule { line: rule.line, pattern: rule.pattern.clone() }).collect();
+    let rules = lost.iter().map(|&rule| robots.rules[rule].clone()).collect();
     // A group that blocks nothing lets some tool in on purpose.
     let is_deliberate = groups.iter().all(|&group| robots.groups[group].rule_lines > 0);
     let is_a_pass = !is_search && is_deliberate && own.shapes.iter().all(|shape| shape.allow);

@@ -9,9 +9,8 @@ use crate::rules::robots::{Directive, LINE_LIMIT, Line, Robots};
 use crate::url;
 
 pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
-    if let Some(content) = not_text(robots) {
-        let fact = Fact::NotText { content, has_rules: !robots.rules.is_empty() };
-        return findings.push(Finding::new(fact).in_file(robots));
+    if let Some(finding) = check_is_text(robots) {
+        return findings.push(finding);
     }
     if robots.has_byte_order_mark {
         findings.push(Finding::new(Fact::ByteOrderMark).in_file(robots));
@@ -32,6 +31,11 @@ pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<F
             findings.push(Finding::new(fact).at(robots, line.number));
         }
     }
+}
+
+pub(super) fn check_is_text(robots: &Robots) -> Option<Finding> {
+    let fact = Fact::NotText { content: not_text(robots)?, has_rules: !robots.rules.is_empty() };
+    Some(Finding::new(fact).in_file(robots))
 }
 
 pub(super) fn not_text(robots: &Robots) -> Option<NotTextKind> {

@@ -97,8 +97,7 @@ pub fn check_compared(file: &Robots) -> Option<Finding> {
 
 /// Returns why a file cannot be edited, if it is too large or is no robots.txt at all.
 pub(crate) fn why_not_editable(file: &Robots) -> Option<String> {
-    if let Some(content) = lines::not_text(file) {
-        let finding = Finding::new(Fact::NotText { content, has_rules: !file.rules.is_empty() });
+    if let Some(finding) = lines::check_is_text(file) {
         return Some(format!("{}; {}", finding.message, finding.fix.unwrap_or_default()));
     }
     let cause = "it is larger than the 500 KiB that crawlers read, so any edit moves where they stop; shorten it first";

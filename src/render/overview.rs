@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use anstyle::Style;
 
@@ -126,12 +127,8 @@ impl<'r> Overview<'r> {
         let notes = self.findings.iter().filter(|finding| finding.severity == Severity::Note);
         let notes = notes.filter(|note| !note.is_offence() && !note.is_live_harm());
         let rest: Vec<&Finding> = urgent.chain(notes).collect();
-        let mut codes = Vec::new();
-        for code in rest.iter().map(|finding| finding.code.as_str()) {
-            if !codes.contains(&code) {
-                codes.push(code);
-            }
-        }
+        let mut seen = BTreeSet::new();
+        let codes = rest.iter().map(|finding| finding.code.as_str()).filter(|code| seen.insert(*code));
         let what = count(rest.len() as u64, if left_out.is_empty() { "note" } else { "more finding" });
         (!rest.is_empty()).then(|| format!("{what} in {}: {}", style.report_file(self.findings_file()), list(codes, 3)))
     }

@@ -14,6 +14,7 @@ use super::{Code, Severity};
 use crate::base::day::Day;
 use crate::base::unit::Unit;
 use crate::rules::diff::{Change, Reason};
+use crate::rules::robots::Rule;
 
 /// A finding's kind and figures. The [`Finding`](super::Finding) holds its place.
 #[derive(Clone, Debug)]
@@ -73,15 +74,13 @@ pub(crate) enum Fact {
     /// `is_a_pass` marks a group that blocks nothing on purpose, and is not a search crawler's.
     StarRulesDropped {
         name: String,
-        rules: Vec<DroppedRule>,
+        rules: Vec<Rule>,
         is_a_pass: bool,
     },
-    /// A rule with the other verdict wins wherever this one matches.
+    /// `winner` has the other verdict, and wins wherever `rule` matches.
     RuleCancelled {
-        is_across_groups: bool,
-        is_allow: bool,
-        by_line: u32,
-        by_rule: String,
+        rule: Rule,
+        winner: Rule,
     },
 
     // About what rules reach.
@@ -178,12 +177,6 @@ impl JoinedGroups {
     pub(super) fn changes_little(&self) -> bool {
         self.later_is_star && self.shut_out.is_none()
     }
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct DroppedRule {
-    pub line: u32,
-    pub pattern: String,
 }
 
 #[derive(Clone, Copy, Debug)]

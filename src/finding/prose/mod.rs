@@ -14,6 +14,7 @@ use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::{Change, Reason};
 use crate::rules::matcher::Verdict;
+use crate::rules::robots::Rule;
 
 const BLOCK_IT: &str = "robots.txt does not stop it; block it on the server or the CDN";
 const SERVE_IT_STATIC: &str = "serve /robots.txt as a static file, outside any rate limit";
@@ -130,10 +131,10 @@ pub(super) fn of(fact: &Fact) -> Prose {
                 format!("copy {noun} {lines} into this group, unless that is intended"),
             )
         }
-        Fact::RuleCancelled { is_allow, by_line, by_rule, is_across_groups } => {
-            let winner = format!("{} on line {by_line}", shorten(by_rule, 60));
-            let effect = if *is_allow { "it allows nothing" } else { "it blocks nothing" };
-            if *is_across_groups {
+        Fact::RuleCancelled { rule, winner: Rule { line: by_line, text, group, .. } } => {
+            let winner = format!("{} on line {by_line}", shorten(text, 60));
+            let effect = if rule.allow { "it allows nothing" } else { "it blocks nothing" };
+            if *group != rule.group {
                 return say(
                     format!("groups for one crawler are merged, and {winner} then overrules this rule, so {effect}"),
                     format!(

@@ -46,7 +46,7 @@ impl<'r> ReplayPage<'r> {
             let site = report.sites.iter().find(|site| site.host == finding.host)?;
             anchor_of(&finding.host, FileLine::of_finding(finding, &site.draft)?)
         };
-        let tables = ReplayGrids { report, names, most: 3 * scale, anchor: &anchor };
+        let tables = ReplayGrids { report, most: 3 * scale, anchor: &anchor };
         Self {
             report,
             names,
@@ -55,7 +55,7 @@ impl<'r> ReplayPage<'r> {
             chart: Chart::new(report),
             urls: UrlLists::new(report, scale, &anchor),
             details: tables.details(),
-            method: tables.method(),
+            method: tables.method(names),
             files,
         }
     }

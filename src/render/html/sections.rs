@@ -23,7 +23,6 @@ pub(super) type Anchor<'a> = dyn Fn(&Option<String>, u32) -> Option<String> + 'a
 
 pub(super) struct ReplayGrids<'a> {
     pub report: &'a Report,
-    pub names: &'a ShortNames,
     /// The most rows that a table may have.
     pub most: usize,
     pub anchor: &'a Anchor<'a>,
@@ -208,10 +207,10 @@ impl ReplayGrids<'_> {
             .finish()
     }
 
-    pub fn method(&self) -> Vec<GridSection> {
+    pub fn method(&self, names: &ShortNames) -> Vec<GridSection> {
         let report = self.report;
         let input = &self.report.input;
-        let sources = source_grid(&input.sources, self.names, self.most.min(50));
+        let sources = source_grid(&input.sources, names, self.most.min(50));
         let places = report.places().map(|(place, requests)| (format!("{} {place}", capital(&report.unit)), requests));
         let lines = [
             ("Unreadable lines".into(), input.unreadable),

@@ -5,6 +5,7 @@ use std::io;
 use askama::Template;
 
 use super::cards::Card;
+use super::file::Meter;
 use super::header::HeaderView;
 use super::names::ShortNames;
 use super::{SCRIPT, STYLE, within_the_limit};
@@ -29,14 +30,8 @@ struct SuggestionsPage<'s> {
 
 struct FamilyBars<'s> {
     row: &'s FamilyRow,
-    crawl: ShareBar,
-    landings: Option<ShareBar>,
-}
-
-struct ShareBar {
-    label: String,
-    /// The bar's length, in percent of the longest.
-    width: String,
+    crawl: Meter,
+    landings: Option<Meter>,
 }
 
 struct DraftLine {
@@ -86,8 +81,8 @@ fn bars(suggestions: &Suggestions) -> Vec<FamilyBars<'_>> {
     rows.truncate(MOST_BARS);
     let longest = rows.first().map_or(0.0, |row| size(row)).max(f64::MIN_POSITIVE);
     rows.sort_by_key(|row| std::cmp::Reverse(row.requests));
-    let bar = |part, whole| ShareBar {
-        label: percent(part, whole),
+    let bar = |part, whole| Meter {
+        figure: percent(part, whole),
         width: format!("{:.1}", 100.0 * wording::share(part, whole) / longest),
     };
     let bars = rows.into_iter().map(|row| FamilyBars {

@@ -1,5 +1,7 @@
 //! Explains a verdict: which group the crawler reads, and why the rule won.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Matchers, RuleShape, Search, Verdict};
@@ -50,13 +52,9 @@ fn explain_one(matchers: &Matchers, url: &str, crawler: &Crawler, search: &mut S
     let matcher = matchers.of_groups(choice.groups);
     let path = url::path_of(url.as_bytes());
     // The strongest shape of each rule that matches.
-    let mut shapes: Vec<&RuleShape> = Vec::new();
-    for &id in matcher.matches(&path, search) {
-        let shape = &matcher.shapes[id];
-        if shapes.iter().all(|seen| seen.rule != shape.rule) {
-            shapes.push(shape);
-        }
-    }
+    let mut seen = BTreeSet::new();
+    let shapes = matcher.matches(&path, search).iter().map(|&id| &matcher.shapes[id]);
+    let shapes: Vec<&RuleShape> = shapes.filter(|shape| seen.insert(shape.rule)).collect();
     let rule = shapes.first().map(|shape| &robots.rules[shape.rule]);
     Explanation {
         url: url.into(),

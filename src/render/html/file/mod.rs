@@ -68,10 +68,10 @@ struct RuleView {
 #[template(path = "meters.html")]
 pub(super) struct Meters(Vec<Meter>);
 
-struct Meter {
-    figure: String,
+pub(super) struct Meter {
+    pub figure: String,
     /// The bar's length, in percent of the longest.
-    width: String,
+    pub width: String,
 }
 
 pub(super) fn views(report: &Report, names: &ShortNames, scale: usize) -> Vec<FileView> {

@@ -78,7 +78,7 @@ impl DraftFigures {
     pub fn new(report: &Report, draft: &Robots) -> Self {
         let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
-        let tables = ReplayGrids { report, names: &names, most: MOST_CRAWLERS, anchor: &|_, _| None };
+        let tables = ReplayGrids { report, most: MOST_CRAWLERS, anchor: &|_, _| None };
         let in_draft = index.listing.lines.iter().filter(|line| line.edit != Edit::Removed);
         let beside = in_draft.map(|line| MarginLine {
             number: line.number,

@@ -42,7 +42,6 @@ pub(crate) fn formats(traffic: &Traffic) -> String {
     printable(&format!("read as {}", list(formats, 3)))
 }
 
-/// Says how many URLs are protected.
 pub(crate) fn protected(urls: usize) -> String {
     format!("<p>The pages to protect are {}.</p>", count(urls as u64, "URL"))
 }
