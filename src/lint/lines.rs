@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use crate::crawler::Catalogue;
-use crate::finding::fact::{MeantLine, NotTextKind, Rewrite, Unsupported};
-use crate::finding::{Fact, Finding};
+use crate::finding::fact::{MeantLine, NotTextKind, Rewrite};
+use crate::finding::{Fact, Finding, in_place_of};
 use crate::rules::robots::{Directive, LINE_LIMIT, Line, Robots};
 use crate::url;
 
 pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
-    if let Some(content) = not_text(robots) {
-        let fact = Fact::NotText { content, has_rules: !robots.rules.is_empty() };
-        return findings.push(Finding::new(fact).in_file(robots));
+    if let Some(finding) = check_is_text(robots) {
+        return findings.push(finding);
     }
     if robots.has_byte_order_mark {
         findings.push(Finding::new(Fact::ByteOrderMark).in_file(robots));
@@ -32,6 +31,11 @@ pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<F
             findings.push(Finding::new(fact).at(robots, line.number));
         }
     }
+}
+
+pub(super) fn check_is_text(robots: &Robots) -> Option<Finding> {
+    let fact = Fact::NotText { content: not_text(robots)?, has_rules: !robots.rules.is_empty() };
+    Some(Finding::new(fact).in_file(robots))
 }
 
 pub(super) fn not_text(robots: &Robots) -> Option<NotTextKind> {
@@ -79,8 +83,8 @@ fn other_key(line: &Line, delay_readers: &Arc<[String]>) -> Fact {
     if key == "crawl-delay" {
         return Fact::CrawlDelay { honoured_by: Arc::clone(delay_readers) };
     }
-    if let Some(kind) = unsupported(&key) {
-        return Fact::UnsupportedDirective { key: url::text(line.key()), kind };
+    if let Some(advice) = in_place_of(&key) {
+        return Fact::UnsupportedDirective { key: url::text(line.key()), advice };
     }
     let word = key.trim_matches(|letter: char| !letter.is_ascii_alphabetic());
     let is_near = |proper: &&str| {
@@ -92,21 +96,6 @@ fn other_key(line: &Line, delay_readers: &Arc<[String]>) -> Fact {
         None => None,
     };
     Fact::UnknownLine(guess)
-}
-
-/// Recognises the keys that some other crawler reads, or that people expect to work.
-fn unsupported(key: &str) -> Option<Unsupported> {
-    Some(match key {
-        "host" => Unsupported::Host,
-        "nofollow" | "noarchive" | "nosnippet" | "index" | "follow" => Unsupported::MetaTag,
-        "clean-param" => Unsupported::CleanParam,
-        "content-signal" | "content-usage" | "license" => Unsupported::TermsOfUse,
-        "request-rate" | "visit-time" | "cache-delay" => Unsupported::RateLimit,
-        "robot-version" | "comment" => Unsupported::Remark,
-        "llms" | "llms-txt" => Unsupported::AiPolicy,
-        _ if key.starts_with("acap-") => Unsupported::Acap,
-        _ => return None,
-    })
 }
 
 fn value_fault(line: &Line, before_groups: bool) -> Option<Fact> {

@@ -5,13 +5,13 @@ use std::io;
 use askama::Template;
 
 use super::chart::Chart;
-use super::file::{self, FileLine, FileView, ListingHeading};
+use super::file::{self, FileLine, FileView};
 use super::header::HeaderView;
 use super::names::ShortNames;
 use super::sections::{GridSection, ReplayGrids};
 use super::url_lists::UrlLists;
 use super::{SCRIPT, STYLE, within_the_limit};
-use crate::base::wording::{code_spans, list, number, shorten};
+use crate::base::wording::{capital, code_spans, list, number, printable, shorten};
 use crate::finding::Finding;
 use crate::report::Report;
 
@@ -46,7 +46,7 @@ impl<'r> ReplayPage<'r> {
             let site = report.sites.iter().find(|site| site.host == finding.host)?;
             anchor_of(&finding.host, FileLine::of_finding(finding, &site.draft)?)
         };
-        let tables = ReplayGrids { report, names, most: 3 * scale, anchor: &anchor };
+        let tables = ReplayGrids { report, most: 3 * scale, anchor: &anchor };
         Self {
             report,
             names,
@@ -55,7 +55,7 @@ impl<'r> ReplayPage<'r> {
             chart: Chart::new(report),
             urls: UrlLists::new(report, scale, &anchor),
             details: tables.details(),
-            method: tables.method(),
+            method: tables.method(names),
             files,
         }
     }
@@ -70,9 +70,5 @@ impl<'r> ReplayPage<'r> {
         let decision = format!("{}: {drafts}", report.header.decision.label(report.header.report));
         let parts = [decision, host.unwrap_or(input)].into_iter().chain(period);
         parts.map(|part| shorten(&part, 80)).collect::<Vec<_>>().join(" · ")
-    }
-
-    fn heading(&self) -> ListingHeading<'_> {
-        ListingHeading { report: self.report }
     }
 }

@@ -68,16 +68,10 @@ struct RuleView {
 #[template(path = "meters.html")]
 pub(super) struct Meters(Vec<Meter>);
 
-struct Meter {
-    figure: String,
+pub(super) struct Meter {
+    pub figure: String,
     /// The bar's length, in percent of the longest.
-    width: String,
-}
-
-#[derive(Template)]
-#[template(path = "heading.html")]
-pub(super) struct ListingHeading<'r> {
-    pub report: &'r Report,
+    pub width: String,
 }
 
 pub(super) fn views(report: &Report, names: &ShortNames, scale: usize) -> Vec<FileView> {
@@ -167,7 +161,7 @@ impl RuleView {
             let reader = readers.iter().position(|reader| reader.name == crawler)?;
             Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))
         };
-        let in_draft = index.by_crawler(line).iter();
+        let in_draft = index.rules.on(line).iter();
         let in_draft = in_draft.filter_map(|row| entry(row.crawler.as_ref()?, row.requests, row.landings));
         let in_baseline =
             line.formerly.iter().flatten().filter_map(|row| entry(&row.crawler, row.requests, row.landings));
