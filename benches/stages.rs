@@ -58,7 +58,7 @@ fn stages(criterion: &mut Criterion) {
         });
     });
     group.bench_function("parse", |bencher| {
-        bencher.iter(|| pool.install(|| robolog::survey(&inputs, &ReadOptions::default()).unwrap()))
+        bencher.iter(|| pool.install(|| robolog::parse_only(&inputs, &ReadOptions::default()).unwrap()))
     });
 
     let requests: Vec<_> = shop::requests(10_000, 1).collect();

@@ -96,4 +96,4 @@ pub use rules::matcher::{Explanation, Matcher, Verdict, explain};
 pub use rules::robots::{Robots, Rule};
 pub use suggest::{SuggestOptions, suggest};
 pub use traffic::inspect::{Inspection, Sample, inspect};
-pub use traffic::{Dates, ReadOptions, Traffic, survey};
+pub use traffic::{Dates, ReadOptions, Traffic, parse_only};

@@ -40,7 +40,7 @@ pub(crate) use page_sample::Page;
 pub(crate) use path_list::PathList;
 pub(crate) use privacy::{LoggedPath, PublicPaths, Publicity, ShownPath};
 use proxy::AddressChecks;
-pub use read::survey;
+pub use read::parse_only;
 use store::Store;
 pub(crate) use walk::{Accumulator, Coverage};
 

@@ -146,7 +146,7 @@ fn settle_blank(source: &Source, run_has_agents: bool) -> Client {
 }
 
 /// Parses every line of the input, and returns only how each file was read. Nothing is summed.
-pub fn survey(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Source>> {
+pub fn parse_only(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Source>> {
     struct Nowhere;
     impl Sink for Nowhere {
         fn record(&mut self, _: &Stream, _: u64, record: Record) {

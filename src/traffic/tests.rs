@@ -60,6 +60,6 @@ fn a_walk_stops_at_the_first_batch_after_it_is_cancelled() {
 fn zstd_is_refused_by_name_in_a_build_that_cannot_read_it() {
     let mut inputs = Inputs::default();
     inputs.add_bytes("a.zst", *b"\x28\xb5\x2f\xfd");
-    let error = super::survey(&inputs, &Default::default()).unwrap_err();
+    let error = super::parse_only(&inputs, &Default::default()).unwrap_err();
     assert!(error.to_string().starts_with("a.zst: it is packed with zstd"), "{error}");
 }

@@ -245,7 +245,7 @@ fn reads_stay_on_the_callers_pool_and_never_wait_for_each_other() {
     let read = |_| {
         let mut inputs = robolog::Inputs::default();
         ["a", "b"].into_iter().for_each(|name| inputs.add_reader(name, OnPool(std::io::Cursor::new(text.clone()))));
-        let sources = robolog::survey(&inputs, &robolog::ReadOptions::default()).unwrap();
+        let sources = robolog::parse_only(&inputs, &robolog::ReadOptions::default()).unwrap();
         assert!(sources.iter().map(|source| source.records).eq([4000, 4000]));
     };
     for threads in [1, 3] {
@@ -260,7 +260,7 @@ fn a_large_zip_from_a_reader_says_so_if_no_temporary_file_can_be_made() {
     inputs.add_reader("a.zip", std::io::Cursor::new([&b"PK\x03\x04"[..], &vec![0; 9 << 20]].concat()));
     let mut options = robolog::ReadOptions::default();
     options.temp_dir = "no such folder".into();
-    let error = robolog::survey(&inputs, &options).unwrap_err();
+    let error = robolog::parse_only(&inputs, &options).unwrap_err();
     assert!(error.to_string().starts_with("a.zip: no such folder: the work needs a temporary file"), "{error}");
     assert_eq!(error.settings(), [robolog::Setting::TempDir]);
 }

@@ -55,15 +55,15 @@ fn with_file<T>(data: &[u8], read: impl FnOnce(&Inputs) -> T) -> T {
 }
 
 /// Reads the data, and checks that no line counts twice.
-fn survey(data: &[u8], options: &ReadOptions) {
-    let sources = with_file(data, |inputs| robolog::survey(inputs, options).unwrap_or_default());
+fn parse_only(data: &[u8], options: &ReadOptions) {
+    let sources = with_file(data, |inputs| robolog::parse_only(inputs, options).unwrap_or_default());
     assert!(sources.iter().all(|source| source.records + source.unreadable + source.internal <= source.lines));
 }
 
 /// Feeds any log, export, sitemap or archive through recognition and the reader.
 fn log(data: &[u8]) {
     let options = ReadOptions::default();
-    survey(data, &options);
+    parse_only(data, &options);
     let inspections = with_file(data, |inputs| robolog::inspect(inputs, &options).unwrap_or_default());
     render::write_inspections(&inspections, TextStyle::default(), sink()).unwrap();
 }
@@ -71,7 +71,7 @@ fn log(data: &[u8]) {
 fn parser(format: InputFormat, data: &[u8]) {
     let mut options = ReadOptions::default();
     options.hints.set_format(format);
-    survey(data, &options);
+    parse_only(data, &options);
 }
 
 /// Feeds some lines until the reader has learned their usual shape, and then the lines after a form feed.
@@ -79,7 +79,7 @@ fn batches(data: &[u8]) {
     let (usual, others) = data.split_at(data.iter().position(|&byte| byte == 0x0c).unwrap_or(data.len()));
     let lines = usual.iter().filter(|&&byte| byte == b'\n').count().max(1);
     let log = [&usual.repeat(70_usize.div_ceil(lines))[..], others.get(1..).unwrap_or_default()].concat();
-    survey(&log, &ReadOptions::default());
+    parse_only(&log, &ReadOptions::default());
 }
 
 /// Feeds a log format on the first line, then a log.
@@ -87,7 +87,7 @@ fn template(data: &[u8]) {
     let (layout, log) = data.split_at(data.iter().position(|&byte| byte == b'\n').unwrap_or(0));
     let mut options = ReadOptions::default();
     if options.hints.set_log_format(&String::from_utf8_lossy(layout)).is_ok() {
-        survey(log, &options);
+        parse_only(log, &options);
     }
 }
 
