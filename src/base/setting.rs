@@ -22,10 +22,6 @@ pub enum Setting {
     Agents,
     /// Whether every request is judged, whoever sent it.
     AllTraffic,
-    /// The findings that are accepted.
-    Accepted,
-    /// Further crawlers for the catalogue.
-    Catalogue,
     /// The only host to read.
     Host,
     /// The first and the last day to read.
@@ -46,8 +42,6 @@ pub enum Setting {
     Verify,
     /// Which logged address is checked.
     ClientAddress,
-    /// The memory that the traffic may take.
-    Memory,
     /// The folder for temporary files.
     TempDir,
     /// The day on which the baseline went live.

@@ -38,7 +38,7 @@ pub struct WeightFlag {
 }
 
 fn weight_kind() -> impl TypedValueParser<Value = WeightKind> {
-    PossibleValuesParser::new(["visits", "requests"]).try_map(|name| name.parse::<WeightKind>())
+    PossibleValuesParser::new(WeightKind::ALL.map(WeightKind::as_str)).try_map(|name| name.parse::<WeightKind>())
 }
 
 impl HintFlags {

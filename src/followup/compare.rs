@@ -11,8 +11,7 @@ use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording::NO_HOST;
-use crate::finding::fact::InputFact;
-use crate::finding::{self, Fact, Finding};
+use crate::finding::{self, Finding};
 use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan};
 use crate::report::{Deploy, Followup, Header, HostRow, ReportKind};
 
@@ -114,11 +113,7 @@ fn check_traffic(counted: &CountedInput) -> Result<()> {
 fn input_findings(counted: &CountedInput, masked: &MaskedValues, hosts: &[FollowedHost]) -> Vec<Finding> {
     let hosts: Vec<GovernedHost> = hosts.iter().map(|host| host.governed).collect();
     let mut findings = counted.findings(&hosts, masked);
-    let requests = counted.unattributed_requests();
-    if requests > 0 && !counted.plan.request.agents.is_empty() {
-        let judged_as = counted.plan.agent_names();
-        findings.push(Finding::new(Fact::Input(InputFact::NoUserAgent { requests, judged_as })));
-    }
+    findings.extend(counted.no_user_agent().filter(|_| !counted.plan.request.agents.is_empty()));
     findings
 }
 

@@ -55,6 +55,11 @@ impl<'a> Plan<'a> {
 }
 
 impl GovernedHost<'_> {
+    /// Returns the host names that its URLs can have. A URL that names no host may be any host's.
+    pub(crate) fn names_on_urls(&self) -> [&str; 2] {
+        [self.name, ""]
+    }
+
     /// Returns how grave a finding is for this host, or `None` if it concerns only other hosts.
     pub(crate) fn severity_of(&self, finding: &Finding) -> Option<Severity> {
         let is_about_its_file = match finding.host.as_deref() {
@@ -65,9 +70,8 @@ impl GovernedHost<'_> {
         if !is_about_its_file {
             return None;
         }
-        // A URL that names no host may be any host's.
         let own = match &finding.only_on_hosts {
-            Some(hosts) => [self.name, ""].iter().filter_map(|name| hosts.get(*name)).max().copied(),
+            Some(hosts) => self.names_on_urls().iter().filter_map(|name| hosts.get(*name)).max().copied(),
             None => Some(finding.severity),
         };
         let of_folded = finding.absorbed.iter().filter_map(|other| self.severity_of(other));

@@ -22,6 +22,13 @@ impl CountedInput<'_, '_> {
         findings
     }
 
+    /// Returns a finding if a log has no user agents, so that its requests are judged as those of the agents.
+    pub(crate) fn no_user_agent(&self) -> Option<Finding> {
+        let requests = self.unattributed_requests();
+        let fact = || InputFact::NoUserAgent { requests, judged_as: self.plan.agent_names() };
+        (requests > 0).then(|| Finding::new(Fact::Input(fact())))
+    }
+
     /// Returns a finding if one file was applied to several hosts.
     fn shared_file(&self, hosts: &[GovernedHost]) -> Option<Finding> {
         let sharing = hosts.iter().filter(|host| !host.has_own_file).filter_map(|host| host.id);

@@ -17,6 +17,17 @@ const CRAWL_WORDS: [&str; 3] = ["request", "hits", "crawl"];
 const VISIT_WORDS: [&str; 8] = ["session", "click", "visit", "view", "user", "human", "entrance", "organic"];
 
 impl WeightKind {
+    /// Every kind.
+    pub const ALL: [Self; 2] = [Self::Visits, Self::Requests];
+
+    /// Returns the name by which a user chooses this kind.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Visits => "visits",
+            Self::Requests => "requests",
+        }
+    }
+
     /// Guesses from a column's name. A name in doubt counts visits, as a wrong guess then only raises a false alarm.
     pub(super) fn guess(column: &str) -> Self {
         let name = column.to_lowercase();
@@ -32,10 +43,7 @@ impl FromStr for WeightKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        match name.trim().to_lowercase().as_str() {
-            "visits" => Ok(Self::Visits),
-            "requests" => Ok(Self::Requests),
-            _ => Err(Error::options(format!("a weight counts visits or requests, and not `{name}`"))),
-        }
+        let found = Self::ALL.into_iter().find(|kind| kind.as_str().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| Error::options(format!("a weight counts visits or requests, and not `{name}`")))
     }
 }

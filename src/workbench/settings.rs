@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording::{list, printable};
-use crate::project::Request;
+use crate::project::{Request, WeightKind};
 use crate::read::format::Field;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ impl PageSettings {
             host: request.reading.host.clone().unwrap_or_default(),
             since: request.reading.since.map(|day| day.to_string()).unwrap_or_default(),
             until: request.reading.until.map(|day| day.to_string()).unwrap_or_default(),
-            weight_kind: request.weight_kind.map(|kind| format!("{kind:?}").to_lowercase()).unwrap_or_default(),
+            weight_kind: request.weight_kind.map_or("", WeightKind::as_str).into(),
             weight: request.reading.hints.named(Field::Weight).unwrap_or_default().into(),
             ..Self::default()
         }

@@ -131,15 +131,14 @@ impl UiArguments {
 
         let room = Room::new(self.max_upload as u64, &request.reading.temp_dir);
         let workbench = Workbench::new(request, draft_exists, &fetch_warnings)?;
-        let on_disk = |places| {
-            Ok::<_, anyhow::Error>(
-                files::expand(places)?.into_iter().map(GivenFile::on_disk).collect::<Result<_, _>>()?,
-            )
-        };
         workbench.add_traffic(on_disk(&reading.inputs)?);
         workbench.add_protected(on_disk(&self.protect)?);
         let server = Server { workbench, timeout: reading.network.timeout, room, file };
         server.start_reading();
         Ok(server)
     }
+}
+
+fn on_disk(places: &[PathBuf]) -> Result<Vec<GivenFile>> {
+    files::expand(places)?.into_iter().map(|path| Ok(GivenFile::on_disk(path)?)).collect()
 }

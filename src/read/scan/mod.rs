@@ -30,7 +30,7 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::base::simd::count_lines;
 
-/// Small enough to stay in a core's cache, large enough that handing it over costs nothing.
+/// A chunk is small enough to stay in a core's cache, and large enough that handing it over costs nothing.
 pub(crate) const CHUNK_SIZE: usize = 256 * 1024;
 
 const NOTED_FORMATS: usize = 8;

@@ -81,7 +81,9 @@ impl Review<'_, '_> {
             let in_scope = match scope {
                 None => sums.evidence.urls,
                 Some(host) if host.site != key.rule.site => 0,
-                Some(host) => [host.name, ""].iter().filter_map(|name| sums.evidence.urls_by_host.get(*name)).sum(),
+                Some(host) => {
+                    host.names_on_urls().iter().filter_map(|name| sums.evidence.urls_by_host.get(*name)).sum()
+                }
             };
             let is_accepted = self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule));
             if in_scope > 0 && key.harm_status == HarmStatus::New && !is_accepted {

@@ -35,7 +35,7 @@ impl Review<'_, '_> {
     /// Returns whether a host has landings or protected URLs.
     fn could_weigh_on(&self, host: &GovernedHost) -> bool {
         let earned = host.id.and_then(|id| self.questions.harm_checks.landings.all.get(&id));
-        let is_listed = [host.name, ""].iter().any(|name| self.protected.hosts.contains(*name));
+        let is_listed = host.names_on_urls().iter().any(|name| self.protected.hosts.contains(*name));
         earned.is_some_and(|earned| *earned > 0) || (is_listed && self.protected.judged.contains_key(&host.site))
     }
 

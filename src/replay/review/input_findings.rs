@@ -9,11 +9,7 @@ impl Review<'_, '_> {
     pub(super) fn input_findings(&self) -> Vec<Finding> {
         let counted = self.counted_input();
         let mut findings = counted.findings(&self.hosts, &self.questions.masked);
-        let requests = counted.unattributed_requests();
-        if requests > 0 && !self.plan.request.all_traffic {
-            let fact = InputFact::NoUserAgent { requests, judged_as: self.plan.agent_names() };
-            findings.push(Finding::new(Fact::Input(fact)));
-        }
+        findings.extend(counted.no_user_agent().filter(|_| !self.plan.request.all_traffic));
         findings.extend(self.missing_file());
         findings.extend(self.failing_fetches());
         findings
