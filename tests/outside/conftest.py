@@ -3,10 +3,11 @@
 import json
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 ROBOLOG = ROOT / "target/debug/robolog"
@@ -22,12 +23,26 @@ def robolog():
     return ROBOLOG
 
 
-@pytest.fixture
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "chromium is not on PATH"
+@pytest.fixture(scope="session")
+def chromium():
+    """All tests share one Chromium. It can crash while it starts, before it has any page, so it gets a second try."""
+    path = shutil.which("chromium")
+    assert path, "chromium is not on PATH"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        try:
+            started = playwright.chromium.launch(executable_path=path)
+        except Error as error:
+            warnings.warn(f"Chromium did not start at the first try: {error}", stacklevel=1)
+            started = playwright.chromium.launch(executable_path=path)
+        yield started
+
+
+@pytest.fixture
+def browser(chromium):
+    """A test's pages, cookies and storage end with the test."""
+    yield chromium
+    for context in chromium.contexts:
+        context.close()
 
 
 @pytest.fixture
