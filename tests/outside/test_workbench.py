@@ -362,6 +362,25 @@ def test_dropped_files_are_sorted_and_one_that_cannot_be_read_leaves_no_figures(
     expect(page.get_by_role("alert")).to_contain_text("--max-upload")
 
 
+@pytest.mark.parametrize("target", ["h1", "#draft"])
+@pytest.mark.parametrize("slow_request", ["opening", "inputs"])
+def test_a_robots_txt_that_is_dropped_while_the_page_starts_becomes_the_draft(open_page, target, slow_request):
+    page = open_page()
+    page.wait_for_load_state("networkidle")
+    held = []
+    page.route(f"**/{slow_request}", lambda route: held.append((route, route.fetch())), times=1)
+    page.reload()
+    while not held:
+        page.wait_for_timeout(20)
+    text = "User-agent: *\nDisallow: /a\n"
+    page.evaluate(DROP, [target, [["robots.txt", text]]])
+    # The drop gets time to overtake the answer that is held back.
+    page.wait_for_timeout(300)
+    route, response = held[0]
+    route.fulfill(response=response)
+    expect(page.locator("#draft")).to_have_value(text)
+
+
 def test_text_from_logs_and_files_stays_text(open_page):
     # With the page's own policy switched off, so that it is the escaping that is tested.
     page = open_page(bypass_csp=True)

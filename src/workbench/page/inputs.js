@@ -38,6 +38,12 @@ const panel = /** @type {HTMLDetailsElement} */ (element("inputs"));
 let known;
 let looks = 0;
 let hasMadeWay = false;
+/** @type {() => void} */
+let markStarted;
+/** The page has started once it shows its first state. The start sets the draft, so it would undo an earlier change. */
+const started = new Promise((resolve) => {
+  markStarted = () => resolve(null);
+});
 
 /**
  * @param {string} role
@@ -125,6 +131,7 @@ export async function look(prepare) {
   if (state.reading !== before?.reading) fill("reading", state.reading);
   const isSame = state.revision === before?.revision && whyNoDecision(state) === whyNoDecision(before);
   if (!isSame) showChange(state, before);
+  markStarted();
   if (!state.is_reading) return;
   await new Promise((resolve) => setTimeout(resolve, POLL));
   if (own === looks) await look();
@@ -135,7 +142,8 @@ export async function look(prepare) {
  * @param {() => Promise<unknown>} request
  * @returns {Promise<void>}
  */
-function change(request) {
+async function change(request) {
+  await started;
   return attempt(() => request().finally(() => void look().catch(showProblem)));
 }
 
