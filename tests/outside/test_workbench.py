@@ -368,7 +368,8 @@ def test_a_robots_txt_that_is_dropped_while_the_page_starts_becomes_the_draft(op
     page = open_page()
     page.wait_for_load_state("networkidle")
     held = []
-    page.route(f"**/{slow_request}", lambda route: held.append((route, route.fetch())), times=1)
+    # With `times=1`, Playwright sometimes loses the request that follows.
+    page.route(f"**/{slow_request}", lambda route: route.continue_() if held else held.append((route, route.fetch())))
     page.reload()
     while not held:
         page.wait_for_timeout(20)
