@@ -371,8 +371,10 @@ def test_a_robots_txt_that_is_dropped_while_the_page_starts_becomes_the_draft(op
     # With `times=1`, Playwright sometimes loses the request that follows.
     page.route(f"**/{slow_request}", lambda route: route.continue_() if held else held.append((route, route.fetch())))
     page.reload()
-    while not held:
-        page.wait_for_timeout(20)
+    for _ in range(1_000):
+        if held:
+            break
+        page.wait_for_timeout(30)
     text = "User-agent: *\nDisallow: /a\n"
     page.evaluate(DROP, [target, [["robots.txt", text]]])
     # The drop gets time to overtake the answer that is held back.
@@ -380,6 +382,15 @@ def test_a_robots_txt_that_is_dropped_while_the_page_starts_becomes_the_draft(op
     route, response = held[0]
     route.fulfill(response=response)
     expect(page.locator("#draft")).to_have_value(text)
+
+
+def test_a_page_that_failed_to_start_answers_a_drop_by_asking_for_a_reload(open_page):
+    page = open_page()
+    page.route("**/opening", lambda route: route.abort())
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("robolog does not answer")
+    page.evaluate(DROP, ["h1", [["robots.txt", "User-agent: *\nDisallow: /a\n"]]])
+    expect(page.get_by_role("alert")).to_contain_text("Reload it")
 
 
 def test_text_from_logs_and_files_stays_text(open_page):

@@ -38,12 +38,8 @@ const panel = /** @type {HTMLDetailsElement} */ (element("inputs"));
 let known;
 let looks = 0;
 let hasMadeWay = false;
-/** @type {() => void} */
-let markStarted;
-/** The page has started once it shows its first state. The start sets the draft, so it would undo an earlier change. */
-const started = new Promise((resolve) => {
-  markStarted = () => resolve(null);
-});
+/** This settles when the page shows its first state, or fails to. */
+let started = Promise.resolve();
 
 /**
  * @param {string} role
@@ -115,36 +111,58 @@ function showChange(state, before) {
 }
 
 /**
- * Shows the server's state, and goes on looking while it reads.
- * @param {(state: State) => void} [prepare] Sees the state before it is shown.
- * @returns {Promise<void>}
+ * @param {State} state
+ * @returns {void}
  */
-export async function look(prepare) {
-  looks += 1;
-  const own = looks;
-  /** @type {State} */
-  const state = await get("inputs");
-  prepare?.(state);
-  if (own !== looks) return;
+function show(state) {
   const before = known;
   known = state;
   if (state.reading !== before?.reading) fill("reading", state.reading);
   const isSame = state.revision === before?.revision && whyNoDecision(state) === whyNoDecision(before);
   if (!isSame) showChange(state, before);
-  markStarted();
+}
+
+/**
+ * Shows the server's state, and goes on looking while it reads.
+ * @returns {Promise<void>}
+ */
+async function look() {
+  looks += 1;
+  const own = looks;
+  /** @type {State} */
+  const state = await get("inputs");
+  if (own !== looks) return;
+  show(state);
   if (!state.is_reading) return;
   await new Promise((resolve) => setTimeout(resolve, POLL));
   if (own === looks) await look();
 }
 
 /**
- * A request that fails can still have added some of its files.
+ * Shows the first state, and goes on looking if the server is still reading.
+ * @param {Promise<State>} firstState It arrives once the editor has its first text.
+ * @returns {Promise<void>}
+ */
+export async function start(firstState) {
+  started = firstState.then(show);
+  await started;
+  if (known?.is_reading) await look();
+}
+
+/**
+ * Changes the files or the settings. It waits until the page has started, because the editor's first text would
+ * replace a robots.txt that was dropped before then.
  * @param {() => Promise<unknown>} request
  * @returns {Promise<void>}
  */
-async function change(request) {
-  await started;
-  return attempt(() => request().finally(() => void look().catch(showProblem)));
+function change(request) {
+  return attempt(async () => {
+    await started.catch(() => {
+      throw new Error("This page did not load completely. Reload it, and try again.");
+    });
+    // A request that fails can still have added some of its files.
+    await request().finally(() => void look().catch(showProblem));
+  });
 }
 
 /**
@@ -237,7 +255,8 @@ element("fetch").addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (element("fetch"));
   form.querySelector("button")?.toggleAttribute("disabled", true);
-  await change(() => post("fetch", form.address.value).finally(() => form.querySelector("button")?.removeAttribute("disabled")));
+  await change(() => post("fetch", form.address.value));
+  form.querySelector("button")?.removeAttribute("disabled");
 });
 settings.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -1,14 +1,23 @@
 // Starts the workbench.
 
 import { attempt, element } from "./dom.js";
-import { look } from "./inputs.js";
+import { start } from "./inputs.js";
 import { restore } from "./saving.js";
 import { get } from "./server.js";
 
-attempt(async () => {
+/**
+ * Gives the editor its first text, and returns the state of the files.
+ * @returns {Promise<import("./inputs.js").State>}
+ */
+async function load() {
   /** @type {{text: string | null, version: string, file: import("./saving.js").FileState | null, crawlers: string[], formats: string[]}} */
   const opening = await get("opening");
   element("crawler-names").append(...opening.crawlers.map((name) => new Option(name)));
   element("format-names").append(...opening.formats.map((name) => new Option(name)));
-  await look((state) => restore({ text: opening.text ?? state.untouched_text ?? "", version: opening.version }, opening.file));
-});
+  /** @type {import("./inputs.js").State} */
+  const state = await get("inputs");
+  restore({ text: opening.text ?? state.untouched_text ?? "", version: opening.version }, opening.file);
+  return state;
+}
+
+attempt(() => start(load()));
