@@ -8,17 +8,17 @@ use crate::read::warning::{InputDoubt, Warning};
 pub(crate) enum InputFact {
     /// A problem with the reading that puts the figures in doubt. It has a [code](Self::code_of).
     Reading(Warning),
-    /// So many files seemed to be misread when a snapshot was made.
+    /// Some files seemed to be misread when a snapshot was made.
     MisreadEarlier { files: u64 },
-    /// So many files were skipped when a snapshot was made.
+    /// Some files were skipped when a snapshot was made.
     SkippedEarlier { files: u64 },
-    /// So many files held another's lines when a snapshot was made.
+    /// Some files held another's lines when a snapshot was made.
     SameLinesEarlier { files: u64 },
     /// One file was applied to these hosts, which come with their requests, busiest first.
     SeveralHosts { hosts: Vec<(String, u64)> },
-    /// So many requests are from a log that has no user agents.
+    /// Some requests are from a log that has no user agents.
     NoUserAgent { requests: u64, judged_as: Vec<String> },
-    /// So many of the checked requests came from an address that is not their crawler's.
+    /// Of the `checked` requests, `failed` came from an address that is not their crawler's.
     ProxyAddresses { failed: u64, checked: u64 },
     /// Crawlers only ever got 4xx for /robots.txt. `hosts` is empty if the log names none.
     RobotsTxtMissing { refused: u64, hosts: Vec<String> },

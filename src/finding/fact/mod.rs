@@ -193,7 +193,7 @@ pub(crate) enum OpenedTo {
     Crawler(String),
     /// This crawler, and the others that read the `*` group as it does.
     StarReaders(String),
-    /// Only crawlers that neither the catalogue nor the file names.
+    /// The URLs open only to crawlers that neither the catalogue nor the file names.
     Unnamed,
 }
 
