@@ -71,6 +71,7 @@ mod shop;
 mod suggest;
 mod traffic;
 mod url;
+mod uses;
 mod waste;
 pub mod workbench;
 

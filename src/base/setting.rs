@@ -18,6 +18,10 @@ pub enum Setting {
     FilePerHost,
     /// The URLs that must stay crawlable.
     Protected,
+    /// The findings to leave out.
+    Accepted,
+    /// A file of further crawlers.
+    Catalogue,
     /// The only crawlers to judge.
     Agents,
     /// Whether every request is judged, whoever sent it.

@@ -9,6 +9,8 @@ pub fn name(setting: Setting) -> &'static str {
         Setting::Baseline => "--baseline",
         Setting::FilePerHost => "--robots HOST=FILE",
         Setting::Protected => "--protect",
+        Setting::Accepted => "--ignore",
+        Setting::Catalogue => "--crawlers",
         Setting::Agents => "--agent",
         Setting::AllTraffic => "--all-traffic",
         Setting::Host => "--host",

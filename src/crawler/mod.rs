@@ -3,8 +3,8 @@
 mod bots;
 mod identify;
 mod ranges;
-mod referrer;
 mod tracking;
+mod visit_source;
 
 use std::io::Read;
 use std::path::Path;
@@ -13,9 +13,9 @@ pub use identify::Identity;
 use identify::NameFinder;
 pub use ranges::AddressRanges;
 pub(crate) use ranges::{Addresses, parse_address};
-pub(crate) use referrer::Referrer;
 use serde::{Deserialize, Serialize};
-pub(crate) use tracking::{campaign_source, is_tracking, without_tracking};
+pub(crate) use tracking::{Click, campaign_source, is_tracking, without_click_ids, without_tracking};
+pub(crate) use visit_source::{VisitSource, VisitSourceKind};
 
 use crate::base::error::{Error, Result};
 use crate::base::text_file;
@@ -24,14 +24,6 @@ use crate::base::text_file;
 pub(crate) const MAIN_SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
 /// The crawler that names a page as the referrer when it fetches something to render that page, and hardly ever else.
 pub(crate) const RENDERER: &str = "Googlebot";
-/// Pairs of a search crawler and the crawler that fetches its images.
-const IMAGE_CRAWLERS: [(&str, &str); 4] = [
-    ("coccocbot-web", "coccocbot-image"),
-    ("Googlebot", "Googlebot-Image"),
-    ("YandexBot", "YandexImages"),
-    ("Baiduspider", "Baiduspider-image"),
-];
-
 /// Why a crawler fetches pages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -154,10 +146,6 @@ impl Crawler {
         self.obedience == Obedience::Ignores
     }
 
-    pub(crate) fn fetches_only_images(&self) -> bool {
-        IMAGE_CRAWLERS.iter().any(|(_, name)| *name == self.name)
-    }
-
     /// Returns whether blocking the crawler could cost visits, as blocking one for training, a tool or an archive
     /// cannot.
     pub(crate) fn can_send_visits(&self) -> bool {
@@ -259,12 +247,6 @@ impl Catalogue {
 
     pub(crate) fn main_search_crawlers(&self) -> impl Iterator<Item = &Crawler> {
         MAIN_SEARCH_CRAWLERS.iter().filter_map(|name| self.get(name))
-    }
-
-    /// Returns the crawler that fetches images for the same search engine as this one.
-    pub(crate) fn image_crawler<'c>(&'c self, crawler: &'c Crawler) -> &'c Crawler {
-        let pair = IMAGE_CRAWLERS.iter().find(|(name, _)| *name == crawler.name);
-        pair.and_then(|(_, name)| self.get(name)).unwrap_or(crawler)
     }
 }
 

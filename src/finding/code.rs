@@ -1,11 +1,11 @@
 //! Lists the kinds of finding, and how grave each is.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 macro_rules! codes {
     ($($variant:ident, $name:literal, $severity:ident, $summary:literal;)*) => {
         /// The kind of a finding. docs/findings.md has an example and a fix for each.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Code {
             #[default]
@@ -34,6 +34,7 @@ codes! {
     NotText, "not-text", Error, "The file is HTML, UTF-16 or binary.";
     BlocksEverything, "blocks-everything", Error, "A search crawler or `*` is shut out of the whole site.";
     LandingsBlocked, "landings-blocked", Error, "The draft newly blocks pages that earn search visits.";
+    NewsBlocked, "news-blocked", Error, "The draft newly blocks pages that earn visits from Google News.";
     LandingsFell, "landings-fell", Error, "After a deploy, the pages that a line blocks lost search visits.";
     AiVisitsFell, "ai-visits-fell", Error, "After a deploy, the pages that a line blocks lost visits from AI assistants.";
     ProtectedUrlsBlocked, "protected-urls-blocked", Error, "The draft blocks URLs that must stay crawlable.";
@@ -44,11 +45,20 @@ codes! {
     OverlappingInputs, "overlapping-inputs", Warning, "Two inputs hold the same traffic.";
     MaskedValues, "masked-values", Warning, "A rule looks at text that a snapshot has masked.";
     JoinedGroups, "joined-groups", Warning, "A group with no rule of its own takes on the next group's rules.";
+    AdsBlocked, "ads-blocked", Warning, "The draft newly keeps an ad crawler from pages that ads depend on.";
+    ShoppingBlocked, "shopping-blocked", Warning, "The draft newly blocks the pages of shopping listings.";
+    RedirectsBlocked, "redirects-blocked", Warning, "The draft newly blocks redirects that carry search visits.";
     AiVisitsBlocked, "ai-visits-blocked", Warning, "The draft newly blocks pages that AI assistants send visits to.";
+    AiAnswersBlocked, "ai-answers-blocked", Warning, "The draft newly blocks pages that AI assistants read for their users.";
     AssetsBlocked, "assets-blocked", Warning, "The draft newly blocks files that crawlable pages need to render.";
     ImagesBlocked, "images-blocked", Warning, "The draft newly blocks images from image search.";
+    VideosBlocked, "videos-blocked", Warning, "The draft newly blocks video or audio files from search.";
+    PreviewsBlocked, "previews-blocked", Warning, "The draft newly blocks URLs that link previews need.";
+    SiteFilesBlocked, "site-files-blocked", Warning, "The draft newly blocks /ads.txt, or files in /.well-known/.";
     SitemapBlocked, "sitemap-blocked", Warning, "The file blocks a sitemap.";
     HreflangBlocked, "hreflang-blocked", Warning, "The draft blocks one language of a set of alternates.";
+    Unweighed, "unweighed", Warning, "The input cannot show what some of the draft's new blocks cost.";
+    RuleMoved, "rule-moved", Warning, "A rule of the baseline now stands in another crawler's group.";
     UrlsOpened, "urls-opened", Warning, "URLs that the baseline blocks become crawlable.";
     RuleCancelled, "rule-cancelled", Warning, "A rule with the other verdict always wins over this one.";
     StarRulesDropped, "star-rules-dropped", Warning, "A named group lacks rules of the `*` group.";
@@ -74,11 +84,12 @@ codes! {
     UnsupportedDirective, "unsupported-directive", Warning, "Google does not read this directive.";
     RelativeSitemap, "relative-sitemap", Warning, "A `Sitemap` is not an absolute URL.";
     ByteOrderMark, "byte-order-mark", Warning, "The file starts with a byte order mark.";
-    RedundantRule, "redundant-rule", Warning, "Deleting a rule provably changes no verdict.";
     TooEarly, "too-early", Note, "The log has too few days around a deploy to judge its visits.";
     PaginationBlocked, "pagination-blocked", Note, "The draft newly blocks the later pages of crawlable lists.";
     DeadEndsBlocked, "dead-ends-blocked", Note, "The draft newly blocks URLs that redirect or are gone.";
     Violations, "violations", Note, "A crawler requested URLs that the live file forbade.";
+    ForgedVisits, "forged-visits", Note, "Some requests with a search referrer are plainly no visits.";
+    RedundantRule, "redundant-rule", Note, "Deleting a rule provably changes no verdict.";
     CrawlDelay, "crawl-delay", Note, "Only some crawlers honour `Crawl-delay`.";
     RepeatedGroup, "repeated-group", Note, "One crawler is named in two groups, which are merged.";
     RevealsPrivatePath, "reveals-private-path", Note, "A rule advertises an admin or backup area.";

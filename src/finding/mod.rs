@@ -14,12 +14,12 @@ pub use accepted::Accepted;
 pub use code::{Code, Severity};
 pub(crate) use fact::Fact;
 use fact::{FixCost, Harm, Replacement};
-pub(crate) use prose::in_place_of;
+pub(crate) use prose::{in_place_of, settling};
 use serde::Serialize;
 
 use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::rules::robots::{LineEdit, Robots};
+use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::url;
 
 /// More findings than this of one code and severity, in one file, fold into one.
@@ -77,6 +77,9 @@ pub struct Finding {
     /// The edits of the fix that cannot be worked out from `fact`.
     #[serde(skip)]
     pub(crate) stated_edits: Vec<LineEdit>,
+    /// Whether the finding would be an error, were it not that the baseline has the same fault.
+    #[serde(skip)]
+    pub(crate) is_live_error: bool,
     /// Whether `fix` says what the usual fix would cost.
     #[serde(skip)]
     pub(crate) has_costly_fix: bool,
@@ -142,6 +145,7 @@ impl Finding {
 
     /// Makes the finding a note, as the baseline has the same fault.
     pub(crate) fn inherit(&mut self) {
+        self.is_live_error |= self.severity == Severity::Error;
         self.severity = Severity::Note;
         self.existing = true;
     }
@@ -175,6 +179,16 @@ impl Finding {
         self.replacement = replacement.lines();
     }
 
+    /// Adds to the message that the harm comes from `Allow` lines of the baseline which the draft lacks.
+    pub(crate) fn blame_dropped_allows(&mut self, baseline: &Robots, allows: &[&Rule]) {
+        self.message += &prose::dropped_allows(baseline.name(), allows);
+    }
+
+    /// Adds to the fix that these other lines block the same URLs.
+    pub(crate) fn point_to_lines_behind(&mut self, lines: &[u32], are_mended: bool) {
+        self.fix.get_or_insert_default().push_str(&prose::lines_behind(lines, are_mended));
+    }
+
     pub(crate) fn capitalised_message(&self) -> String {
         let starts_with_name = self.fact.as_ref().is_some_and(|fact| prose::of(fact).starts_with_name);
         if starts_with_name { self.message.clone() } else { wording::capital(&self.message) }
@@ -190,6 +204,7 @@ impl Finding {
         if !self.other_lines.is_empty() {
             self.message += &prose::likewise(&self.other_lines);
         }
+        self.is_live_error |= others.iter().any(|other| other.is_live_error);
         self.absorbed = others;
     }
 }

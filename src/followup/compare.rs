@@ -19,10 +19,10 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
     let request = plan.request;
     let scouted = hosts::scout(plan, shipped)?;
     let history = History::take(plan, &hosts::cutoffs(plan, &scouted))?;
-    let counted = CountedInput { plan, accounts: &history.accounts };
+    let counted = CountedInput { plan, request_counts: &history.request_counts };
     let input = counted.input()?;
     check_traffic(&counted)?;
-    let (hosts, skipped) = hosts::choose(plan, &history.accounts, scouted, history.hosts)?;
+    let (hosts, skipped) = hosts::choose(plan, &history.request_counts, scouted, history.hosts)?;
     let mut tables: Vec<HostTables> = hosts.iter().map(|host| HostTables::of(host, &history.opened)).collect();
 
     let mut findings = input_findings(&counted, &history.masked, &hosts);

@@ -16,7 +16,7 @@ use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
 use crate::base::wording::count;
-use crate::project::{Accounts, CrawlerId, DAYS_OF_GRACE, GovernedHost, Plan, PlannedSite, SiteId};
+use crate::project::{CrawlerId, DAYS_OF_GRACE, GovernedHost, Plan, PlannedSite, RequestCounts, SiteId};
 use crate::rules::robots::Robots;
 use crate::traffic::{Client, HostId, Verification};
 
@@ -97,21 +97,21 @@ fn baseline_of<'a>(site: &PlannedSite<'a>) -> &'a Robots {
 /// Returns the hosts to follow up, busiest first and at least one, and the hosts that are skipped.
 pub(super) fn choose<'p, 'a>(
     plan: &'p Plan<'a>,
-    accounts: &Accounts,
+    request_counts: &RequestCounts,
     mut scouted: BTreeMap<HostId, ScoutedHost>,
     mut histories: BTreeMap<HostId, HostHistory>,
 ) -> Result<(Vec<FollowedHost<'p, 'a>>, SkippedHosts)> {
     scouted.retain(|id, host| histories.contains_key(id) || !host.serving.days.is_empty());
     let are_several = scouted.len() > 1;
     let days_of_log = LoggedDays::of_log(&plan.traffic.metadata().hours().collect::<Vec<_>>());
-    let verified = verified_crawlers(plan, accounts);
+    let verified = verified_crawlers(plan, request_counts);
 
     let mut hosts = Vec::new();
     let mut skipped = SkippedHosts::new();
     let mut first_refusal = None;
     let mut sharing = 0;
     let mut is_busiest = true;
-    for governed in plan.hosts(accounts, |id| scouted.contains_key(&id)) {
+    for governed in plan.hosts(request_counts, |id| scouted.contains_key(&id)) {
         let site = plan.site(governed.site);
         let Some((id, ScoutedHost { serving, shipped })) = governed.id.and_then(|id| scouted.remove_entry(&id)) else {
             if site.is_unchanged {
@@ -170,11 +170,11 @@ pub(super) fn choose<'p, 'a>(
 }
 
 /// Returns the crawlers that are verified in every input. An earlier snapshot can be, while the later logs are not.
-fn verified_crawlers(plan: &Plan, accounts: &Accounts) -> BTreeSet<CrawlerId> {
+fn verified_crawlers(plan: &Plan, request_counts: &RequestCounts) -> BTreeSet<CrawlerId> {
     let mut verified: BTreeSet<CrawlerId> =
         plan.crawlers().keys().filter(|&crawler| plan.is_verified(crawler)).collect();
     for (id, client) in plan.traffic.clients().iter_enumerated() {
-        if accounts.by_client[id] > 0 && !matches!(client, Client::Bot(_, Verification::Verified)) {
+        if request_counts.by_client[id] > 0 && !matches!(client, Client::Bot(_, Verification::Verified)) {
             verified.retain(|crawler| !plan.senders(id).contains(crawler));
         }
     }

@@ -6,6 +6,7 @@ mod fix;
 mod groups;
 mod lines;
 mod locales;
+mod moved;
 mod reach;
 mod redundant;
 mod simple_reader;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 
 pub use fix::{Fixed, fix, fix_except};
 use foldhash::HashSet;
+pub(crate) use moved::moved_rules;
 pub(crate) use reach::shutting_rule;
 pub(crate) use sitemaps::own_sitemaps;
 

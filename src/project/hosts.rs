@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Accounts, Plan, SiteId};
+use super::{Plan, RequestCounts, SiteId};
 use crate::finding::{Finding, Severity};
 use crate::traffic::HostId;
 
@@ -31,8 +31,12 @@ pub(crate) struct GovernedHost<'a> {
 
 impl<'a> Plan<'a> {
     /// Returns each host that has a file of its own, or that shares one and `has_traffic`. The busiest is first.
-    pub(crate) fn hosts(&self, accounts: &Accounts, has_traffic: impl Fn(HostId) -> bool) -> Vec<GovernedHost<'_>> {
-        let requests = |host: &GovernedHost| host.id.map_or(0, |id| accounts.by_host[id]);
+    pub(crate) fn hosts(
+        &self,
+        request_counts: &RequestCounts,
+        has_traffic: impl Fn(HostId) -> bool,
+    ) -> Vec<GovernedHost<'_>> {
+        let requests = |host: &GovernedHost| host.id.map_or(0, |id| request_counts.by_host[id]);
         let mut hosts = Vec::new();
         for (id, name) in self.traffic.hosts().iter_enumerated() {
             if let Some(site) = self.site_of(id).filter(|&site| self.site(site).host.is_none() && has_traffic(id)) {
@@ -46,7 +50,7 @@ impl<'a> Plan<'a> {
         }
         hosts.sort_by_key(|host| (Reverse(requests(host)), host.name));
 
-        let all_requests: u64 = accounts.by_host.iter().sum();
+        let all_requests: u64 = request_counts.by_host.iter().sum();
         for host in hosts.iter_mut().skip(1).filter(|host| !host.has_own_file) {
             host.is_minor = is_minor(requests(host), all_requests);
         }

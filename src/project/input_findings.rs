@@ -4,6 +4,7 @@ use super::{CountedInput, GovernedHost, MaskedValues, by_name, with_evidence};
 use crate::finding::fact::InputFact;
 use crate::finding::{Fact, Finding};
 use crate::lint;
+use crate::traffic::Forger;
 
 impl CountedInput<'_, '_> {
     /// Returns what may be wrong with the input or the baselines. `hosts` are those that the job decides for.
@@ -11,6 +12,14 @@ impl CountedInput<'_, '_> {
         let mut facts = self.doubts_of_reading();
         if let Some(checks) = self.plan.traffic.proxied() {
             facts.push(InputFact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
+        }
+        let forged = |forger| self.request_counts.forged.get(&forger).copied().unwrap_or(0);
+        if !self.request_counts.forged.is_empty() {
+            facts.push(InputFact::ForgedVisits {
+                by_form_bots: forged(Forger::FormBot),
+                by_scanners: forged(Forger::Scanner),
+                by_others: forged(Forger::Other),
+            });
         }
         let mut findings: Vec<Finding> = facts.into_iter().map(Fact::Input).map(Finding::new).collect();
         for site in self.plan.sites() {
@@ -32,7 +41,7 @@ impl CountedInput<'_, '_> {
     /// Returns a finding if one file was applied to several hosts.
     fn shared_file(&self, hosts: &[GovernedHost]) -> Option<Finding> {
         let sharing = hosts.iter().filter(|host| !host.has_own_file).filter_map(|host| host.id);
-        let sharing = by_name(sharing.map(|id| (&self.plan.traffic.hosts()[id], self.accounts.by_host[id])));
+        let sharing = by_name(sharing.map(|id| (&self.plan.traffic.hosts()[id], self.request_counts.by_host[id])));
         let fact = || Fact::Input(InputFact::SeveralHosts { hosts: sharing.clone() });
         (sharing.len() > 1).then(|| Finding::new(fact()).only_on(sharing.iter().map(|(name, _)| name)))
     }

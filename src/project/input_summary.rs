@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::hosts::is_minor;
-use super::{Accounts, Place, Plan, SiteId};
+use super::{Place, Plan, RequestCounts, SiteId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{count, list_with_counts, rounded};
@@ -34,14 +34,14 @@ fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
 /// The traffic with its requests counted, whatever the files say. A review and a follow-up both start from this.
 pub(crate) struct CountedInput<'i, 'a> {
     pub plan: &'i Plan<'a>,
-    pub accounts: &'i Accounts,
+    pub request_counts: &'i RequestCounts,
 }
 
 impl CountedInput<'_, '_> {
     /// Returns each client with its place and its requests on the hosts that have a file.
     fn by_client(&self) -> impl Iterator<Item = (&Client, Place, u64)> {
         let clients = self.plan.traffic.clients().iter_enumerated();
-        clients.map(|(id, client)| (client, self.plan.place_of(id), self.accounts.by_client[id]))
+        clients.map(|(id, client)| (client, self.plan.place_of(id), self.request_counts.by_client[id]))
     }
 
     fn requests_in(&self, wanted: Place) -> u64 {
@@ -57,7 +57,7 @@ impl CountedInput<'_, '_> {
     pub(crate) fn by_host(&self, is_wanted: impl Fn(Option<SiteId>) -> bool) -> impl Iterator<Item = (&String, u64)> {
         let hosts =
             self.plan.traffic.hosts().iter_enumerated().filter(move |(id, _)| is_wanted(self.plan.site_of(*id)));
-        hosts.map(|(id, name)| (name, self.accounts.by_host[id]))
+        hosts.map(|(id, name)| (name, self.request_counts.by_host[id]))
     }
 
     pub(crate) fn input(&self) -> Result<Input> {
@@ -80,7 +80,7 @@ impl CountedInput<'_, '_> {
         });
         let counts = self.plan.traffic.line_counts();
         let period = metadata.period();
-        let fetches = self.accounts.all_fetches();
+        let fetches = self.request_counts.all_fetches();
         Ok(Input {
             lines: counts.lines,
             requests,
@@ -94,6 +94,7 @@ impl CountedInput<'_, '_> {
             filtered: left_out + self.requests_in(Place::Filtered),
             unknown_bots: self.requests_in(Place::UnknownBot),
             people: self.requests_in(Place::Person),
+            forged_visits: self.request_counts.forged.values().copied().fold(0, u64::saturating_add),
             first_day: period.map(|period| period.first),
             last_day: period.map(|period| period.last),
             days: period.map(|period| rounded(period.days, 3)),
@@ -105,7 +106,7 @@ impl CountedInput<'_, '_> {
 
     /// Returns the hosts that no file governs, but for minor ones, with their requests.
     fn hosts_without_file(&self) -> Vec<(String, u64)> {
-        let all_requests = self.accounts.by_host.iter().sum();
+        let all_requests = self.request_counts.by_host.iter().sum();
         by_name(self.by_host(|site| site.is_none()).filter(|&(_, requests)| !is_minor(requests, all_requests)))
     }
 

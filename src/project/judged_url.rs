@@ -4,10 +4,8 @@ use std::cell::RefCell;
 use std::ops::AddAssign;
 
 use super::memo::{MatchedFile, Memo};
-use super::{
-    CrawlerId, HarmKey, HarmStatus, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, add_to,
-};
-use crate::crawler::{Crawler, Purpose};
+use super::{CrawlerId, HarmKey, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, add_to};
+use crate::crawler::Purpose;
 use crate::finding::Code;
 use crate::rules::matcher::MatchResult;
 use crate::rules::robots::RuleId;
@@ -105,7 +103,13 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub path: &'u [u8],
     /// One entry for each crawler that the URL has requests or visits for.
     pub crawls: &'u [JudgedCrawl],
-    pub has_image_visits: bool,
+    /// Whether the URL has visits that are neither landings nor AI visits, such as paid clicks or visits to an image.
+    pub has_other_visits: bool,
+    /// Whether the URL is a script or the like whose search referrers are no visits. A browser that fetches a search
+    /// result ahead of the click sends that referrer for the page's files too.
+    pub is_prefetched_file: bool,
+    /// Whether a log that shows no referrers has the URL, beside one that does.
+    pub is_unreferred: bool,
     /// Whether the URL has landings or AI visits, or a weight that stands for them.
     pub has_visits: bool,
     /// Whether the draft blocks the URL for a search crawler that requested it.
@@ -144,7 +148,9 @@ impl UrlJudge {
             host: traffic.host,
             path: traffic.path,
             crawls: &[],
-            has_image_visits: false,
+            has_other_visits: false,
+            is_prefetched_file: false,
+            is_unreferred: false,
             has_visits: plan.weight_is_earned,
             is_blocked_for_search: false,
             served: None,
@@ -172,17 +178,23 @@ impl JudgedUrl<'_, '_> {
     #[inline]
     fn sum_cells(&mut self, amounts: &mut Vec<(CrawlerId, TrafficAmount)>) {
         let is_robots_txt = url::is_robots_txt(self.path);
+        self.is_prefetched_file = !self.pages().is_empty() && self.is_loaded_more_than_visited();
         for cell in self.traffic.cells {
             let role = self.plan.role(cell.client());
             let mut amount = TrafficAmount::default();
             match role.place {
+                Place::Visit(Visit::Landing | Visit::Ai) if self.is_prefetched_file => continue,
                 Place::Visit(Visit::Landing) => amount.landings = cell.sums.requests,
                 Place::Visit(Visit::Ai) => amount.ai_visits = cell.sums.requests,
-                Place::Visit(Visit::Image) => {
-                    self.has_image_visits = true;
+                Place::Visit(_) => {
+                    self.has_other_visits = true;
                     continue;
                 }
-                Place::Protected => continue,
+                Place::Unreferred => {
+                    self.is_unreferred = true;
+                    continue;
+                }
+                Place::Forged(_) | Place::Protected => continue,
                 _ => {
                     if matches!(cell.status(), StatusClass::Ok | StatusClass::Unknown) {
                         *self.served.get_or_insert(0) += cell.sums.requests;
@@ -194,7 +206,11 @@ impl JudgedUrl<'_, '_> {
                     amount.urls = 1;
                 }
             }
-            for &crawler in &role.crawlers {
+            let crawlers = match role.crawlers.len() {
+                2.. if matches!(role.place, Place::Visit(_)) => std::slice::from_ref(self.deciding(&role.crawlers)),
+                _ => &role.crawlers,
+            };
+            for &crawler in crawlers {
                 match amounts.iter_mut().find(|(other, _)| *other == crawler) {
                     Some((_, sum)) => {
                         *sum += amount;
@@ -206,8 +222,39 @@ impl JudgedUrl<'_, '_> {
         }
     }
 
+    /// Returns whether the URL is named like a script, and pages load it at least as often as people are sent to it.
+    fn is_loaded_more_than_visited(&self) -> bool {
+        let is_visit =
+            |cell: &&Cell| matches!(self.plan.place_of(cell.client()), Place::Visit(Visit::Landing | Visit::Ai));
+        let visits = self.cells().iter().filter(is_visit).map(|cell| cell.sums.requests).fold(0, u64::saturating_add);
+        let loads = || self.pages().iter().map(|page| page.loads).fold(0, u64::saturating_add);
+        visits > 0 && url::resource(self.path) == Resource::Code && loads() >= visits
+    }
+
+    /// Returns the one crawler that a visit counts for, of those that it depends on: the first that is newly blocked, or
+    /// else the first that is blocked, or else the first.
+    #[cold]
+    fn deciding<'c>(&self, crawlers: &'c [CrawlerId]) -> &'c CrawlerId {
+        let rank = |crawler: &&CrawlerId| {
+            let ruling = self.ruling(**crawler);
+            (!ruling.is_newly_blocked(), !ruling.blocked)
+        };
+        crawlers.iter().min_by_key(rank).expect("a visit depends on some crawler")
+    }
+
+    /// Returns each cell of landings or AI visits, with the ruling of the crawler that it counts for. That is `None` if
+    /// the request leaves out all crawlers that the visits depend on.
+    pub(crate) fn visits(&self) -> impl Iterator<Item = (Visit, &Cell, Option<Ruling>)> {
+        self.cells().iter().filter(|_| !self.is_prefetched_file).filter_map(|cell| {
+            let role = self.plan.role(cell.client());
+            let Place::Visit(kind @ (Visit::Landing | Visit::Ai)) = role.place else { return None };
+            Some((kind, cell, (!role.crawlers.is_empty()).then(|| self.ruling(*self.deciding(&role.crawlers)))))
+        })
+    }
+
+    /// Returns what the files say to a crawler about the URL, whether or not it came.
     #[inline]
-    fn ruling(&self, crawler: CrawlerId) -> Ruling {
+    pub(crate) fn ruling(&self, crawler: CrawlerId) -> Ruling {
         let matchers = self.files.by_crawler()[crawler];
         let draft = self.draft_decision(matchers);
         let baseline = self.baseline_decision(matchers);
@@ -296,64 +343,17 @@ impl JudgedUrl<'_, '_> {
         crawl.was_requested() & (self.plan.crawler(crawl.ruling.who.crawler).purpose == Purpose::Search)
     }
 
-    /// Returns what the URL earns from search through each crawler: its landings, or its weight in an export. The
-    /// weight is the same for every agent, so it is given once, preferably for an agent that is blocked.
+    /// Returns the key of a harm to this URL, or `None` unless the ruling blocks it.
     #[inline]
-    pub(crate) fn earnings(&self) -> impl Iterator<Item = (&JudgedCrawl, u64)> {
-        let mut weighed = None;
-        if self.plan.weight_is_earned {
-            let crawls =
-                self.crawls.iter().filter(|crawl| self.plan.crawler(crawl.ruling.who.crawler).can_send_visits());
-            weighed = crawls.min_by_key(|crawl| (!crawl.ruling.blocked, crawl.ruling.was_blocked, crawl.ruling.who));
-        }
-        let weighed = weighed.map(|crawl| (crawl, crawl.amount.sums.requests));
-        let landed = self.crawls.iter().map(|crawl| (crawl, crawl.amount.landings));
-        landed.chain(weighed).filter(|(_, earned)| *earned > 0)
-    }
-
-    /// Returns the URL's visits from image search, each count with its search engine's crawler of pages.
-    pub(crate) fn image_visits(&self) -> impl Iterator<Item = (CrawlerId, u64)> {
-        self.traffic.cells.iter().filter_map(|cell| {
-            let role = self.plan.role(cell.client());
-            let crawler = role.crawlers.first().filter(|_| role.place == Place::Visit(Visit::Image))?;
-            Some((*crawler, cell.sums.requests))
-        })
-    }
-
-    /// Returns the key of a harm to this URL, or `None` unless the draft blocks it for the crawler of `crawl`.
-    #[inline]
-    pub(crate) fn harm_key(&self, code: Code, crawl: &JudgedCrawl) -> Option<HarmKey> {
-        let ruling = &crawl.ruling;
+    pub(crate) fn harm_key(&self, code: Code, ruling: &Ruling) -> Option<HarmKey> {
         let rule = ruling.site_rule().filter(|_| ruling.blocked)?;
         Some(HarmKey { harm_status: self.plan.harm_status(ruling.who, rule.rule, ruling.was_blocked), code, rule })
-    }
-
-    /// Returns the key of a harm to this URL for any crawler, whether or not it came, or `None` if that is not blocked.
-    #[inline]
-    pub(crate) fn harm_key_by(&self, code: Code, matchers: MatcherPair) -> Option<HarmKey> {
-        let rule = SiteRule { site: self.site, rule: self.draft_decision(matchers).blocking_rule()? };
-        Some(HarmKey { harm_status: HarmStatus::given(self.baseline_decision(matchers).blocked), code, rule })
     }
 
     /// Returns the path, marked as public or private.
     #[inline]
     pub(crate) fn logged_path(&self) -> LoggedPath<'_> {
         self.plan.listed_paths.vouch_for(self.plan.traffic.logged_path(self.traffic))
-    }
-
-    /// Returns whether the URL is an image, by its extension or else because only crawlers of images fetch it.
-    #[inline]
-    pub(crate) fn is_image(&self) -> bool {
-        match url::resource(self.path) {
-            Resource::Image => true,
-            Resource::Code | Resource::Media => false,
-            Resource::Page => {
-                let mut crawlers = self.crawls.iter().map(|crawl| self.plan.crawler(crawl.ruling.who.crawler));
-                self.plan.traffic.metadata().has_log()
-                    && !self.crawls.is_empty()
-                    && crawlers.all(Crawler::fetches_only_images)
-            }
-        }
     }
 
     pub(crate) fn host_name(&self) -> &str {

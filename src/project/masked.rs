@@ -95,7 +95,7 @@ impl Question for MaskedValues {
         let Some(rules) = self.sites.get(url.site) else { return };
         // A crawler can request a URL with a real `*`, and masked URLs may then have been added to that one.
         let may_be_masked = url.cells().iter().any(|cell| !url.plan.traffic.proves_public(cell.client()));
-        let is_visited = url.has_visits || url.has_image_visits;
+        let is_visited = url.has_visits || url.has_other_visits;
         if !may_be_masked || (url.served.is_none() && !is_visited) || url.is_accepted_for(Code::MaskedValues) {
             return;
         }

@@ -4,7 +4,7 @@
 //! judged by which rules on which host. A walk over the traffic then turns each distinct URL into a [`JudgedUrl`], and
 //! shows it to a job's [`Question`]s, each of which gathers one kind of figure.
 
-mod accounting;
+mod dependencies;
 mod evidence;
 mod gate;
 mod harm_key;
@@ -20,24 +20,28 @@ mod protected;
 mod protected_hosts;
 mod question;
 mod request;
+mod request_counts;
 mod roles;
+mod shown_uses;
 mod site;
 mod weight;
 
-pub(crate) use accounting::{Accounting, Accounts, Fetches};
+pub(crate) use dependencies::{Dependency, DependencyId, NeededCrawler};
 pub(crate) use evidence::{Evidence, EvidenceBy, with_evidence};
 pub(crate) use harm_key::{HarmKey, HarmStatus};
 pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST};
 pub(crate) use input_summary::{CountedInput, by_name};
 pub(crate) use judged_url::{JudgedCrawl, JudgedUrl, Ruling, TrafficAmount, UrlJudge};
 pub(crate) use masked::MaskedValues;
-pub(crate) use plan::{MatcherPair, Plan, PlannedSite, Representative, SiteCrawler, SiteId, SiteRule};
+pub(crate) use plan::{MatcherPair, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;
 pub(crate) use protected::ProtectedUrl;
 pub(crate) use protected_hosts::ProtectedHosts;
 pub(crate) use question::{Question, QuestionWalk};
 pub use request::{HostFile, Job, Needs, Request};
+pub(crate) use request_counts::{Fetches, RequestCounter, RequestCounts};
 pub(crate) use roles::{CrawlerId, Place};
+pub(crate) use shown_uses::ShownUse;
 pub use site::Site;
 pub use weight::WeightKind;
 

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::dependencies::Dependencies;
 use super::hosts::OTHER_HOSTS;
 use super::roles::{ClientRole, Roles};
 use super::{CrawlerId, HarmStatus, Place, Protected, Request, Site, WeightKind, listed};
@@ -17,10 +18,10 @@ use crate::base::unit::Unit;
 use crate::crawler::Crawler;
 use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
-use crate::rules::matcher::{MatchResult, MatcherId, Matchers, Search};
+use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::{GroupId, Robots, Rule, RuleId};
 use crate::traffic::{Client, ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
-use crate::url;
+use crate::{lint, url};
 
 /// The number of steps that proving the changes between a baseline and a draft may take.
 const DIFF_STEP_LIMIT: u64 = 10_000_000;
@@ -64,6 +65,9 @@ pub(crate) struct Plan<'a> {
     pub weight_is_earned: bool,
     /// The paths that the user has listed as protected, which makes them public.
     pub listed_paths: PublicPaths,
+    pub dependencies: Dependencies,
+    /// The sitemaps that a draft or a baseline names, and whose paths do not look like those of sitemaps.
+    odd_sitemaps: HashSet<Vec<u8>>,
     roles: Roles,
     sites: TiVec<SiteId, PlannedSite<'a>>,
     site_of_host: TiVec<HostId, Option<SiteId>>,
@@ -83,6 +87,8 @@ pub(crate) struct PlannedSite<'a> {
     by_crawler: TiVec<CrawlerId, MatcherPair>,
     /// For each of Yandex's crawlers, the draft's groups that Yandex's own parser would not give it.
     disputed: TiVec<CrawlerId, Vec<GroupId>>,
+    /// For each crawler, whether the draft keeps it from every page.
+    is_shut_out: TiVec<CrawlerId, OnceLock<bool>>,
     diff: OnceLock<Diff>,
 }
 
@@ -90,7 +96,7 @@ impl<'a> Plan<'a> {
     /// Makes the plan. There must be at least one site, and either all sites have a baseline or none has.
     pub(crate) fn new(request: &'a Request, sites: &'a [Site], traffic: &'a Traffic) -> Result<Self> {
         request.cancel().check()?;
-        let roles = Roles::new(traffic, sites, request);
+        let mut roles = Roles::new(traffic, sites, request);
         let (protected, own_hosts) = listed::gather(traffic, &roles, request)?;
         let by_host = sites.iter().any(|site| site.host.is_some());
         if by_host && own_hosts.is_empty() {
@@ -101,9 +107,17 @@ impl<'a> Plan<'a> {
             let cause = "it is stated what the weight counts, but no column gives a weight; name that column";
             return Err(Error::options(cause).see(&[Setting::Weight]));
         }
-        let sites = sites.iter().map(|site| PlannedSite::new(site, by_host, &roles)).collect();
         let weight_column = traffic.metadata().weight.as_ref().filter(|_| !traffic.metadata().has_log());
         let weight_kind = weight_column.map(|column| request.weight_kind.unwrap_or_else(|| WeightKind::guess(column)));
+        let weight_is_earned = weight_kind == Some(WeightKind::Visits);
+        let dependencies = Dependencies::new(traffic, request, weight_is_earned, &mut roles);
+        let mut odd_sitemaps = HashSet::default();
+        for site in sites {
+            let files = [&site.draft].into_iter().chain(&site.baseline);
+            odd_sitemaps.extend(files.flat_map(|file| lint::own_sitemaps(file, site.host.as_deref())));
+        }
+        odd_sitemaps.retain(|path| !url::is_sitemap(path));
+        let sites = sites.iter().map(|site| PlannedSite::new(site, by_host, &roles)).collect();
         let mut listed_paths = PublicPaths::default();
         request.protected.all().for_each(|url| listed_paths.insert(LoggedPath::listed(&url.path)));
         let mut plan = Self {
@@ -111,7 +125,9 @@ impl<'a> Plan<'a> {
             request,
             protected,
             own_hosts,
-            weight_is_earned: weight_kind == Some(WeightKind::Visits),
+            weight_is_earned,
+            dependencies,
+            odd_sitemaps,
             listed_paths,
             roles,
             sites,
@@ -217,18 +233,35 @@ impl<'a> Plan<'a> {
         self.tells_hosts_apart() || self.has_several_hosts()
     }
 
-    /// Returns the draft's decision on any path, whether or not the traffic has it.
-    pub(crate) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> MatchResult {
-        let site = &self.sites[who.site];
-        site.draft_matchers.get(site.by_crawler[who.crawler].draft).judge(path, search)
+    #[inline]
+    pub(crate) fn is_sitemap(&self, path: &[u8]) -> bool {
+        url::is_sitemap(path) || (!self.odd_sitemaps.is_empty() && self.odd_sitemaps.contains(path))
     }
 
-    /// Returns whether the drafts leave a page open to `crawler`, which need not be one of the plan's.
-    pub(crate) fn is_crawlable(&self, crawler: &Crawler, page: &Page, search: &mut Search) -> bool {
+    /// Returns the matcher of the groups that a crawler reads in a site's draft.
+    #[inline]
+    pub(crate) fn draft_matcher(&self, who: SiteCrawler) -> &Matcher<'a> {
+        let site = &self.sites[who.site];
+        site.draft_matchers.get(site.by_crawler[who.crawler].draft)
+    }
+
+    /// Returns whether a site's draft keeps a crawler from every page.
+    pub(crate) fn is_shut_out(&self, who: SiteCrawler) -> bool {
+        let find_out = || lint::shutting_rule(self.draft_matcher(who)).is_some();
+        *self.sites[who.site].is_shut_out[who.crawler].get_or_init(find_out)
+    }
+
+    /// Returns the draft's decision on any path, whether or not the traffic has it.
+    pub(crate) fn judge_draft(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> MatchResult {
+        self.draft_matcher(who).judge(path, search)
+    }
+
+    /// Returns whether the drafts leave a page open to a crawler.
+    pub(crate) fn is_crawlable(&self, crawler: CrawlerId, page: &Page, search: &mut Search) -> bool {
         let (host, path) = page.authority_and_path();
         // A page on a host with no file is not blocked by any that is under review.
         let Some(site) = self.site_for(&url::host(host)) else { return true };
-        !self.site(site).draft_matchers.of(crawler).judge(path, search).blocked
+        !self.judge_draft(SiteCrawler { site, crawler }, path, search).blocked
     }
 
     /// Returns whether a rule's harm to a crawler is new, is disputed, or is done by the baseline too.
@@ -241,13 +274,13 @@ impl<'a> Plan<'a> {
         HarmStatus::given(was_blocked)
     }
 
-    /// Returns whether there is a baseline and it blocks a path.
-    pub(crate) fn baseline_blocks(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> bool {
+    /// Returns the baseline's decision on any path. With no baseline, no rule matches.
+    pub(crate) fn judge_baseline(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> MatchResult {
         let site = &self.sites[who.site];
         let (Some(matchers), Some(id)) = (&site.baseline_matchers, site.by_crawler[who.crawler].baseline) else {
-            return false;
+            return MatchResult::default();
         };
-        matchers.get(id).judge(path, search).blocked
+        matchers.get(id).judge(path, search)
     }
 
     /// Returns the proven changes from a site's baseline to its draft. The proof runs when it is first asked for.
@@ -264,11 +297,6 @@ impl<'a> Plan<'a> {
         let mut crawlers = self.chosen_crawlers().unwrap_or_else(all);
         crawlers.retain(|crawler| !crawler.ignores_robots_txt() && !crawler.retired);
         crawlers
-    }
-
-    /// Returns the crawlers that assets and images are judged for, whether or not they came.
-    pub(crate) fn main_crawlers(&self) -> Vec<Crawler> {
-        self.chosen_crawlers().unwrap_or_else(|| self.request.catalogue.main_search_crawlers().cloned().collect())
     }
 
     /// Returns the agents, if the request limits the job to them.
@@ -294,6 +322,7 @@ impl<'a> PlannedSite<'a> {
             baseline_matchers: site.baseline.as_ref().map(Matchers::new),
             by_crawler: TiVec::new(),
             disputed: roles.crawlers.iter().map(disputed).collect(),
+            is_shut_out: roles.crawlers.iter().map(|_| OnceLock::new()).collect(),
             diff: OnceLock::new(),
         };
         planned.by_crawler = roles.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
@@ -306,7 +335,7 @@ impl<'a> PlannedSite<'a> {
         &self.by_crawler
     }
 
-    pub(crate) fn matchers_for(&self, crawler: &Crawler) -> MatcherPair {
+    fn matchers_for(&self, crawler: &Crawler) -> MatcherPair {
         MatcherPair {
             draft: self.draft_matchers.id_for(crawler),
             baseline: self.baseline_matchers.as_ref().map(|matchers| matchers.id_for(crawler)),
@@ -314,15 +343,8 @@ impl<'a> PlannedSite<'a> {
     }
 
     /// Keeps the first of each set of crawlers that read the same groups in both files.
-    pub(crate) fn representatives(&self, crawlers: impl IntoIterator<Item = Crawler>) -> Vec<Representative> {
+    pub(crate) fn representatives(&self, crawlers: impl IntoIterator<Item = Crawler>) -> Vec<Crawler> {
         let mut seen = HashSet::default();
-        let all = crawlers.into_iter().map(|crawler| Representative { matchers: self.matchers_for(&crawler), crawler });
-        all.filter(|one| seen.insert(one.matchers)).collect()
+        crawlers.into_iter().filter(|crawler| seen.insert(self.matchers_for(crawler))).collect()
     }
-}
-
-/// A crawler that stands for all crawlers with the same matchers on one site.
-pub(crate) struct Representative {
-    pub crawler: Crawler,
-    pub matchers: MatcherPair,
 }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Request, Site};
 use crate::base::id::{TiVec, id};
-use crate::crawler::Crawler;
-use crate::traffic::{Client, ClientId, Traffic, Verification, Visit};
+use crate::crawler::{Catalogue, Crawler, VisitSource};
+use crate::traffic::{Client, ClientId, Forger, Traffic, Verification, Visit};
 
 id! {
     /// The index of a replayed crawler. It is the same in every run on the same input.
@@ -30,6 +30,10 @@ pub(crate) enum Place {
     Person,
     /// The client stands for people's visits, whose requests are already counted as a person's.
     Visit(Visit),
+    /// The client stands for forged visits, whose requests are already counted as a person's.
+    Forged(Forger),
+    /// The client marks the URLs of a log that shows no referrers. Their requests are already counted.
+    Unreferred,
     /// The client stands for the rows of an export beside a log, or the images of a sitemap. These are not requests.
     Protected,
 }
@@ -38,7 +42,7 @@ pub(crate) enum Place {
 #[derive(Clone, Debug)]
 pub(crate) struct ClientRole {
     pub place: Place,
-    /// The crawlers that the client's requests or visits count for.
+    /// The crawlers that the client's requests count for, or that its visits depend on.
     pub crawlers: Vec<CrawlerId>,
     /// Whether the requests were really made by the crawler that they are judged for.
     pub is_own: bool,
@@ -53,6 +57,7 @@ impl ClientRole {
 }
 
 /// The role of each client, and the crawlers that those roles name.
+#[derive(Default)]
 pub(super) struct Roles {
     pub crawlers: TiVec<CrawlerId, Crawler>,
     /// The crawlers that the request names, or else Googlebot.
@@ -60,19 +65,19 @@ pub(super) struct Roles {
     pub by_client: TiVec<ClientId, ClientRole>,
     /// The crawlers whose impostors are set aside.
     pub verified: BTreeSet<CrawlerId>,
+    /// The id of each crawler, by its name in lower case.
+    ids: BTreeMap<String, CrawlerId>,
 }
 
 impl Roles {
     pub(super) fn new(traffic: &Traffic, sites: &[Site], request: &Request) -> Self {
         let catalogue = &request.catalogue;
-        let roles =
-            Self { crawlers: TiVec::new(), agents: Vec::new(), by_client: TiVec::new(), verified: BTreeSet::new() };
-        let mut builder = RolesBuilder { traffic, sites, request, ids: BTreeMap::new(), roles };
+        let mut builder = RolesBuilder { traffic, sites, request, roles: Self::default() };
         for agent in &request.agents {
-            builder.enrol(catalogue.resolve(agent));
+            builder.roles.enrol(catalogue.resolve(agent));
         }
         if request.agents.is_empty() {
-            builder.enrol(catalogue.resolve("Googlebot"));
+            builder.roles.enrol(catalogue.resolve("Googlebot"));
         }
         builder.roles.agents = builder.roles.crawlers.keys().collect();
 
@@ -82,26 +87,32 @@ impl Roles {
         let by_id: BTreeMap<ClientId, ClientRole> = sorted.into_iter().map(|id| (id, builder.role(id))).collect();
         Self { by_client: by_id.into_values().collect(), ..builder.roles }
     }
+
+    fn enrol(&mut self, crawler: Crawler) -> CrawlerId {
+        let id = self.ids.entry(crawler.name.to_ascii_lowercase());
+        *id.or_insert_with(|| self.crawlers.push_and_get_key(crawler))
+    }
+
+    /// Returns the id of the crawler with this name, and adds the crawler if it is new. No client's role changes.
+    pub(super) fn enrol_named(&mut self, name: &str, catalogue: &Catalogue) -> CrawlerId {
+        match self.ids.get(&name.to_ascii_lowercase()) {
+            Some(&known) => known,
+            None => self.enrol(catalogue.get(name).cloned().unwrap_or_else(|| Crawler::named(name))),
+        }
+    }
 }
 
 struct RolesBuilder<'a> {
     traffic: &'a Traffic,
     sites: &'a [Site],
     request: &'a Request,
-    /// The id of each crawler, by its name in lower case.
-    ids: BTreeMap<String, CrawlerId>,
     roles: Roles,
 }
 
 impl RolesBuilder<'_> {
-    fn enrol(&mut self, crawler: Crawler) -> CrawlerId {
-        let id = self.ids.entry(crawler.name.to_ascii_lowercase());
-        *id.or_insert_with(|| self.roles.crawlers.push_and_get_key(crawler))
-    }
-
     /// Returns the crawler of this name if it is replayed, and otherwise the place of its requests.
     fn crawler_called(&mut self, name: &str) -> Result<CrawlerId, Place> {
-        if let Some(&id) = self.ids.get(&name.to_ascii_lowercase()) {
+        if let Some(&id) = self.roles.ids.get(&name.to_ascii_lowercase()) {
             return Ok(id);
         }
         let mut files = self.sites.iter().flat_map(|site| [&site.draft].into_iter().chain(&site.baseline));
@@ -113,21 +124,34 @@ impl RolesBuilder<'_> {
             (None, None) if is_named => Crawler::named(name),
             (None, None) => return Err(Place::UnknownBot),
         };
-        if self.request.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.enrol(crawler)) }
+        if self.request.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.roles.enrol(crawler)) }
     }
 
-    /// Returns the crawler that some visits are judged for, unless the request leaves it out. It need not have come.
-    fn governing(&mut self, token: &str) -> Option<CrawlerId> {
-        match self.crawler_called(token) {
-            Err(Place::UnknownBot) if !self.request.is_for_agents_only() => Some(self.enrol(Crawler::named(token))),
-            found => found.ok(),
+    /// Returns a crawler that some visits depend on, unless the request leaves it out. It need not have come.
+    fn governing(&mut self, name: &str) -> Option<CrawlerId> {
+        let catalogue = &self.request.catalogue;
+        if !self.request.is_for_agents_only() {
+            return Some(self.roles.enrol_named(name, catalogue));
         }
+        // An agent also stands for a token that falls back on its group, as Googlebot does for Googlebot-News.
+        let tokens = catalogue.get(name).filter(|known| known.control_token).map_or(&[][..], |known| &known.tokens);
+        let is_meant = |agent: &&CrawlerId| {
+            let own = &self.roles.crawlers[**agent].name;
+            own.eq_ignore_ascii_case(name) || (own != "*" && tokens.contains(own))
+        };
+        self.roles.agents.iter().find(is_meant)?;
+        Some(self.roles.enrol_named(name, catalogue))
     }
 
     fn role(&mut self, id: ClientId) -> ClientRole {
         let client = &self.traffic.clients()[id];
         let (place, crawlers) = match client {
-            Client::Visit(visit, token) => (Place::Visit(*visit), self.governing(token).into_iter().collect()),
+            Client::Visit(visit, key) => {
+                let names = VisitSource::with_key(key).map_or(std::slice::from_ref(key), |source| &source.crawlers);
+                (Place::Visit(*visit), names.iter().filter_map(|name| self.governing(name)).collect())
+            }
+            Client::Forged(forger) => (Place::Forged(*forger), Vec::new()),
+            Client::Unreferred => (Place::Unreferred, Vec::new()),
             Client::ListedImage => (Place::Protected, Vec::new()),
             Client::Listed if self.traffic.metadata().has_log() => (Place::Protected, Vec::new()),
             Client::Listed => (Place::Listed, self.roles.agents.clone()),

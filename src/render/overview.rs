@@ -24,6 +24,8 @@ pub(super) struct Overview<'r> {
     pub findings: Cow<'r, [Finding]>,
     /// The period, the number of lines and the command's own totals, if there was any input.
     pub context: Option<String>,
+    /// The accounts of the newly blocked requests, if a replay has any.
+    pub accounts: Option<String>,
     /// A further sentence about each host, in the order of the header's hosts.
     pub host_notes: Vec<String>,
 }
@@ -40,15 +42,18 @@ impl<'r> Overview<'r> {
             let period = input.first_day.zip(input.last_day).map(|(first, last)| first.until(last));
             let unreadable = (input.unreadable > 0).then(|| format!(", {} unreadable", number(input.unreadable)));
             let lines = count(input.lines, "line") + &unreadable.unwrap_or_default();
-            [period.as_slice(), &[lines], totals].concat().join(" · ")
+            let forged =
+                (input.forged_visits > 0).then(|| format!("{} set aside", count(input.forged_visits, "forged visit")));
+            [period.as_slice(), &[lines], totals, forged.as_slice()].concat().join(" · ")
         });
-        Self { header, input, findings: Cow::from(&header.findings), context, host_notes: Vec::new() }
+        Self { header, input, findings: Cow::from(&header.findings), context, accounts: None, host_notes: Vec::new() }
     }
 
-    /// Returns the decision in words. If no rule was added, there is nothing to decide, and so no label, no host's
+    /// Returns the decision in words. If suggestions add no rule, there is nothing to decide, and so no label, no host's
     /// decision and no line about checks.
     pub fn label(&self) -> Option<&'static str> {
-        (self.header.decision != Decision::NoChange).then(|| self.label_of(self.header.decision))
+        let has_draft = self.header.decision != Decision::NoChange || self.header.report != ReportKind::Suggest;
+        has_draft.then(|| self.label_of(self.header.decision))
     }
 
     pub fn label_of(&self, decision: Decision) -> &'static str {

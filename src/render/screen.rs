@@ -9,7 +9,7 @@ use super::groups::FindingGroup;
 use super::overview::{HOSTS_SHOWN, Overview};
 use super::style::{BAD, BOLD, DIM, DOUBTFUL, GOOD, PLAIN, TextStyle};
 use crate::base::wording::shorten;
-use crate::finding::{Finding, Severity};
+use crate::finding::{Code, Finding, Severity};
 use crate::report::ReportKind;
 
 pub(super) const WIDTH: usize = 120;
@@ -103,7 +103,12 @@ impl Screen {
         if hosts.len() > HOSTS_SHOWN {
             self.say(DIM, 2, 1, &format!("… and {} more in {}", hosts.len() - HOSTS_SHOWN, overview.hosts_file()));
         }
-        overview.context.iter().chain(overview.only_host_note()).for_each(|line| self.say(PLAIN, 0, 3, line));
+        overview
+            .context
+            .iter()
+            .chain(&overview.accounts)
+            .chain(overview.only_host_note())
+            .for_each(|line| self.say(PLAIN, 0, 3, line));
         overview.alerts().for_each(|alert| self.say(if alert.is_good { GOOD } else { BAD }, 0, 2, &alert.text));
         overview.unchecked_line(self.style).inspect(|line| self.say(PLAIN, 0, 4, line));
     }
@@ -155,6 +160,7 @@ impl Screen {
             // The usual fix of a harm goes without saying.
             let needs_fix = finding.line.is_none()
                 || finding.has_costly_fix
+                || finding.code == Code::Unweighed
                 || (finding.severity == Severity::Error && !finding.is_harm());
             fix_of(finding).filter(|_| needs_fix).inspect(|fix| self.say(DIM, indent + 2, 3, fix));
         }

@@ -1,28 +1,25 @@
 //! Records what a draft costs: the URLs that matter and that each rule blocks, as sums for findings and one by one.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::ReplayOptions;
 use crate::base::bounded::BoundedList;
 use crate::finding::Code;
-use crate::project::{Evidence, HarmKey, HarmStatus, JudgedCrawl, JudgedUrl, Plan, SiteRule, add_to};
+use crate::project::{CrawlerId, Evidence, HarmKey, HarmStatus, JudgedCrawl, JudgedUrl, Plan, SiteRule, add_to};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
+use crate::uses::UseAmount;
 
-/// The traffic that one harmed URL stands to lose.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct TrafficAtRisk {
-    /// An image's visits from search engines.
-    pub image_visits: u64,
-    /// The URL's visits, clicks or requests, depending on the kind of harm.
-    pub count: u64,
-}
-
-impl TrafficAtRisk {
-    pub(super) fn of(count: u64) -> Self {
-        Self { count, image_visits: 0 }
-    }
+/// A URL that a rule keeps from a crawler, and that the rule's replacement must leave open.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct BlockedUrl {
+    pub rule: SiteRule,
+    pub crawler: CrawlerId,
+    /// This is false for a file that only blocked pages load. That is no harm now, but would be once they are opened.
+    pub is_harmed: bool,
 }
 
 /// A row of the list of URLs at risk. Rows sort in the order of the list, and are equal only if they look the same.
@@ -30,7 +27,7 @@ impl TrafficAtRisk {
 pub(crate) struct HarmedUrl {
     pub harm_status: HarmStatus,
     pub code: Code,
-    pub at_risk: Reverse<TrafficAtRisk>,
+    pub at_risk: Reverse<UseAmount>,
     pub path: ShownPath<'static>,
     pub host: Box<str>,
     pub rule: SiteRule,
@@ -39,21 +36,25 @@ pub(crate) struct HarmedUrl {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct HarmSums {
     pub evidence: Evidence,
-    pub image_visits: u64,
+    pub visits: u64,
+    /// The crawlers that the URLs are blocked for.
+    pub crawlers: BTreeSet<CrawlerId>,
 }
 
 /// The harms that were found. Those of one URL are first noted, and then recorded together, so that it counts once.
 #[derive(Clone)]
 pub(crate) struct Harms {
-    /// The URLs that a rule's replacement must leave open, each with that rule. Dead ends and later pages of lists are
+    /// The URLs that a rule's replacement must leave open. Dead ends and later pages of lists are
     /// left out, as a replacement recognises those by itself.
-    pub to_spare: PathList<SiteRule>,
+    pub to_spare: PathList<BlockedUrl>,
     sums: HashMap<HarmKey, HarmSums>,
     list: BoundedList<HarmedUrl>,
     /// The number of URLs that were offered to the list, including those that it cut.
     pub listed: u64,
     /// The harms that have been noted for the current URL.
-    found: Vec<(HarmKey, TrafficAtRisk)>,
+    found: Vec<(HarmKey, UseAmount)>,
+    /// The crawlers that each of those harms hits.
+    crawlers: Vec<(HarmKey, CrawlerId)>,
 }
 
 impl Harms {
@@ -65,40 +66,56 @@ impl Harms {
             list: BoundedList::new(options.max_urls),
             listed: 0,
             found: Vec::new(),
+            crawlers: Vec::new(),
         }
     }
 
-    /// Notes a harm to the current URL. If a key comes again, as for a second crawler, its traffic adds up.
+    /// Notes a harm to the current URL. If a key comes again, as for a second crawler, `once` does not count again, and
+    /// `more` adds up.
     #[inline]
-    pub(super) fn note(&mut self, key: HarmKey, at_risk: TrafficAtRisk) {
+    pub(super) fn note(&mut self, key: HarmKey, crawler: CrawlerId, mut once: UseAmount, more: UseAmount) {
         match self.found.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, sum)) => {
-                add_to(&mut sum.count, at_risk.count);
-                add_to(&mut sum.image_visits, at_risk.image_visits);
+            Some((_, sum)) => *sum += more,
+            None => {
+                once += more;
+                self.found.push((key, once));
             }
-            None => self.found.push((key, at_risk)),
+        }
+        if !self.crawlers.contains(&(key, crawler)) {
+            self.crawlers.push((key, crawler));
         }
     }
 
-    /// Notes a harm whose traffic is the same for every crawler, and so must not add up.
-    #[inline]
-    pub(super) fn note_once(&mut self, key: HarmKey, at_risk: TrafficAtRisk) {
-        if self.found.iter().all(|(known, _)| *known != key) {
-            self.found.push((key, at_risk));
-        }
+    /// Notes a harm that is measured in requests or clicks, which add up.
+    pub(super) fn note_requests(&mut self, key: HarmKey, crawler: CrawlerId, requests: u64) {
+        self.note(key, crawler, UseAmount::default(), UseAmount { visits: 0, requests });
     }
 
     /// Notes a harm to the current URL, if the draft blocks it for the crawler of `crawl`.
     #[inline]
-    pub(super) fn note_if_blocked(&mut self, url: &JudgedUrl, crawl: &JudgedCrawl, code: Code, count: u64) {
-        if let Some(key) = url.harm_key(code, crawl) {
-            self.note(key, TrafficAtRisk::of(count));
+    pub(super) fn note_if_blocked(&mut self, url: &JudgedUrl, crawl: &JudgedCrawl, code: Code, requests: u64) {
+        if let Some(key) = url.harm_key(code, &crawl.ruling) {
+            self.note_requests(key, crawl.ruling.who.crawler, requests);
         }
     }
 
-    /// Returns whether a harm with this code has been noted for the current URL.
-    pub(super) fn has_noted(&self, code: Code) -> bool {
-        self.found.iter().any(|(key, _)| key.code == code)
+    /// Notes that a rule blocks a file which only blocked pages load.
+    pub(super) fn note_unneeded(&mut self, url: &JudgedUrl, rule: SiteRule, crawler: CrawlerId) {
+        if !url.pages().is_empty() {
+            self.to_spare.push(BlockedUrl { rule, crawler, is_harmed: false }, url.logged_path());
+        }
+    }
+
+    /// Returns the harms that have been noted for the current URL.
+    #[inline]
+    pub(super) fn noted(&self) -> impl Iterator<Item = (HarmKey, UseAmount)> {
+        self.found.iter().copied()
+    }
+
+    /// Returns whether a harm by this rule has been noted for the current URL, and the baseline does not do it too.
+    #[inline]
+    pub(super) fn is_new_harm_by(&self, rule: SiteRule) -> bool {
+        self.found.iter().any(|(key, _)| key.rule == rule && key.harm_status != HarmStatus::Existing)
     }
 
     /// Records the harms that were noted for a URL of the traffic.
@@ -111,16 +128,23 @@ impl Harms {
 
     /// Records the noted harms under this host and path, except those that the user has accepted for it.
     pub(super) fn record(&mut self, plan: &Plan, host: &str, path: LoggedPath) {
+        let mut spared = Vec::new();
         while let Some((key, at_risk)) = self.found.pop() {
             if plan.request.accepts(key.code, path.for_matching()) {
                 continue;
             }
-            if !matches!(key.code, Code::DeadEndsBlocked | Code::PaginationBlocked) {
-                self.to_spare.push(key.rule, path);
-            }
             let sums = self.sums.entry(key).or_default();
-            sums.evidence.add(at_risk.count, host, path);
-            add_to(&mut sums.image_visits, at_risk.image_visits);
+            sums.evidence.add(at_risk.requests, host, path);
+            add_to(&mut sums.visits, at_risk.visits);
+            for &(_, crawler) in self.crawlers.iter().filter(|(own, _)| *own == key) {
+                sums.crawlers.insert(crawler);
+                // Crawlers that read the same groups need one row between them.
+                let row = (key.rule, plan.site(key.rule.site).by_crawler()[crawler]);
+                if !matches!(key.code, Code::DeadEndsBlocked | Code::PaginationBlocked) && !spared.contains(&row) {
+                    self.to_spare.push(BlockedUrl { rule: key.rule, crawler, is_harmed: true }, path);
+                    spared.push(row);
+                }
+            }
             if self.list.is_wanted() && !plan.request.accepts_rule(key.code, plan.rule(key.rule)) {
                 let HarmKey { harm_status, code, rule } = key;
                 let path = path.shown().into_owned();
@@ -129,13 +153,15 @@ impl Harms {
                 self.listed += 1;
             }
         }
+        self.crawlers.clear();
     }
 
     pub(super) fn merge(&mut self, other: Self) {
         for (key, more) in other.sums {
             let sums = self.sums.entry(key).or_default();
             sums.evidence.merge(&more.evidence);
-            add_to(&mut sums.image_visits, more.image_visits);
+            add_to(&mut sums.visits, more.visits);
+            sums.crawlers.extend(more.crawlers);
         }
         self.to_spare.merge(other.to_spare);
         self.list.merge(other.list);

@@ -5,6 +5,7 @@
 
 mod cohorts;
 mod harms;
+mod open_urls;
 mod options;
 mod protected_urls;
 mod questions;

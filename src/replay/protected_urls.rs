@@ -2,13 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::harms::TrafficAtRisk;
 use super::questions::Questions;
-use super::questions::open_pages::PageValue;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::project::{HarmKey, HarmStatus, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule};
+use crate::project::{CrawlerId, HarmKey, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule};
 use crate::rules::matcher::Search;
 use crate::traffic::LoggedPath;
 
@@ -40,7 +38,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
     };
 
     let mut search = Search::default();
-    let mut blocks: BTreeMap<&ProtectedUrl, HarmKey> = BTreeMap::new();
+    let mut blocks: BTreeMap<&ProtectedUrl, (HarmKey, CrawlerId)> = BTreeMap::new();
     for &url in clicks.keys() {
         plan.request.cancel().check()?;
         let Some(site) = hosts.site_for(&url.host) else { continue };
@@ -48,60 +46,53 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
         if !judged.hosts.contains(&url.host) {
             judged.hosts.insert(url.host.clone());
         }
-        if let Some(key) = block(plan, site, &url.path, &mut search) {
-            blocks.insert(url, key);
+        if let Some(harm) = block(plan, site, plan.agents(), Code::ProtectedUrlsBlocked, &url.path, &mut search) {
+            blocks.insert(url, harm);
         } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {
-            let who = SiteCrawler { site, crawler: plan.agents()[0] };
-            let value = PageValue { protected_urls: 1, ..PageValue::default() };
-            questions.open_pages.add(who, LoggedPath::listed(&url.path), value);
+            questions.harm_checks.uses.open.add_protected(site, &url.path);
         }
     }
     let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));
     let has_open_translation: BTreeSet<&ProtectedUrl> = partly_open.flatten().collect();
-    for (url, key) in blocks {
-        harms.note(key, TrafficAtRisk::of(clicks[url]));
+    for (url, (key, crawler)) in blocks {
+        harms.note_requests(key, crawler, clicks[url]);
         if has_open_translation.contains(url) {
-            harms.note(HarmKey { code: Code::HreflangBlocked, ..key }, TrafficAtRisk::of(clicks[url]));
+            harms.note_requests(HarmKey { code: Code::HreflangBlocked, ..key }, crawler, clicks[url]);
         }
         harms.record(plan, &url.host, LoggedPath::listed(&url.path));
     }
 
+    let mut image_crawlers = plan.dependencies.image_crawlers.clone();
+    image_crawlers.retain(|&crawler| plan.crawler(crawler).purpose == Purpose::Search);
     for image in &protected.images {
         plan.request.cancel().check()?;
         let Some(site) = hosts.site_for(&image.host) else { continue };
         judged.images += 1;
-        if let Some(key) = image_block(plan, site, &image.path, &mut search)
-            && !questions.harm_checks.images.also_listed.contains(&(site, image.path.clone()))
+        if let Some((key, crawler)) = block(plan, site, &image_crawlers, Code::ImagesBlocked, &image.path, &mut search)
+            && !questions.harm_checks.harmed_protected_images.contains(&(site, image.path.clone()))
         {
-            harms.note(key, TrafficAtRisk::default());
+            harms.note_requests(key, crawler, 0);
             harms.record(plan, &image.host, LoggedPath::listed(&image.path));
         }
     }
     Ok(judged)
 }
 
-/// Returns the harm if a path is blocked for any agent. A new block is preferred to one that the baseline has too.
-fn block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<HarmKey> {
-    let blocks = plan.agents().iter().filter_map(|&crawler| {
+/// Returns the harm if a path is blocked for any of some crawlers, and that crawler. A new block is preferred to one that
+/// the baseline has too.
+fn block(
+    plan: &Plan,
+    site: SiteId,
+    crawlers: &[CrawlerId],
+    code: Code,
+    path: &[u8],
+    search: &mut Search,
+) -> Option<(HarmKey, CrawlerId)> {
+    let blocks = crawlers.iter().filter_map(|&crawler| {
         let who = SiteCrawler { site, crawler };
         let rule = plan.judge_draft(who, path, search).blocking_rule()?;
-        let harm_status = plan.harm_status(who, rule, plan.baseline_blocks(who, path, search));
-        Some(HarmKey { harm_status, code: Code::ProtectedUrlsBlocked, rule: SiteRule { site, rule } })
+        let harm_status = plan.harm_status(who, rule, plan.judge_baseline(who, path, search).blocked);
+        Some((HarmKey { harm_status, code, rule: SiteRule { site, rule } }, crawler))
     });
-    blocks.min_by_key(|key| key.harm_status)
-}
-
-/// Returns the harm if an image is blocked for the image crawler of any agent's search engine, preferring a new block.
-fn image_block(plan: &Plan, site: SiteId, path: &[u8], search: &mut Search) -> Option<HarmKey> {
-    let files = plan.site(site);
-    let agents = plan.agents().iter().map(|&agent| plan.crawler(agent));
-    let blocks = agents.filter(|agent| agent.purpose == Purpose::Search).filter_map(|agent| {
-        let crawler = plan.request.catalogue.image_crawler(agent);
-        let rule = files.draft_matchers.of(crawler).judge(path, search).blocking_rule()?;
-        let was_blocked =
-            files.baseline_matchers.as_ref().is_some_and(|all| all.of(crawler).judge(path, search).blocked);
-        let rule = SiteRule { site, rule };
-        Some(HarmKey { harm_status: HarmStatus::given(was_blocked), code: Code::ImagesBlocked, rule })
-    });
-    blocks.min_by_key(|key| key.harm_status)
+    blocks.min_by_key(|(key, _)| key.harm_status)
 }

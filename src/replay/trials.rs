@@ -1,15 +1,16 @@
-//! Tries edited drafts on the pages that earn visits and that the drafts leave open.
+//! Tries edited drafts on the URLs that have a use or are protected, and that the drafts leave open.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::questions::open_pages::{OpenPageKey, OpenPages, PageValue};
+use super::open_urls::{OpenFor, OpenUrl, OpenUrls};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::project::{CrawlerId, Plan, SiteId};
-use crate::rules::matcher::{MatcherId, Matchers, Search};
+use crate::project::{CrawlerId, NeededCrawler, Plan, SiteId};
+use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::{Robots, RuleId};
-use crate::traffic::{LoggedPath, ShownPath};
+use crate::traffic::{HostId, ShownPath};
+use crate::uses::{UseAmount, UseId};
 
 /// A site's draft as it would be after a fix.
 pub(crate) struct Trial {
@@ -17,62 +18,101 @@ pub(crate) struct Trial {
     pub edited: Robots,
 }
 
-/// The open pages that one trial would block.
+/// An edited draft, compiled for the crawlers of a plan.
+pub(crate) struct TrialMatchers<'t> {
+    matchers: Matchers<'t>,
+    ids: TiVec<CrawlerId, MatcherId>,
+}
+
+impl<'t> TrialMatchers<'t> {
+    pub(crate) fn new(plan: &Plan, edited: &'t Robots) -> Self {
+        let matchers = Matchers::new(edited);
+        Self { ids: plan.crawlers().iter().map(|crawler| matchers.id_for(crawler)).collect(), matchers }
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, crawler: CrawlerId) -> &Matcher<'t> {
+        self.matchers.get(self.ids[crawler])
+    }
+}
+
+/// What one trial would block of one use on one host, or of the protected URLs.
 #[derive(Default)]
 pub(crate) struct TrialLoss {
-    pub value: PageValue,
-    /// Each `Disallow` of the edited file that matches a blocked page.
+    pub urls: u64,
+    pub amount: UseAmount,
+    /// Each `Disallow` of the edited file that matches a blocked URL.
     pub rules: BTreeSet<RuleId>,
-    /// The blocked page with the highest value.
-    best: Option<(Reverse<PageValue>, ShownPath<'static>)>,
+    /// The blocked URL with the highest value.
+    pub best: Option<(Reverse<UseAmount>, ShownPath<'static>)>,
 }
 
 impl TrialLoss {
-    pub(crate) fn example(&self) -> String {
-        self.best.as_ref().map(|(_, path)| path.as_str().into()).unwrap_or_default()
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.value += other.value;
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.urls += other.urls;
+        self.amount += other.amount;
         self.rules.extend(other.rules);
         self.best = self.best.take().into_iter().chain(other.best).min();
     }
 }
 
+/// The losses of one trial. The key `None` stands for the protected URLs.
+pub(crate) type TrialLosses = BTreeMap<Option<(UseId, HostId)>, TrialLoss>;
+
 /// The losses that one thread has found.
 #[derive(Default)]
 struct ThreadLosses {
     /// The losses by the index of their trial.
-    by_trial: BTreeMap<usize, TrialLoss>,
+    by_trial: BTreeMap<usize, TrialLosses>,
     search: Search,
 }
 
-/// Returns the loss of each trial in order, or `None` for a trial that blocks no open page. This empties `pages`.
-pub(crate) fn run_trials(plan: &Plan, pages: &mut OpenPages, trials: &[Trial]) -> Result<Vec<Option<TrialLoss>>> {
+/// Returns the losses of each trial, in order.
+pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Result<Vec<TrialLosses>> {
     if trials.is_empty() {
         return Ok(Vec::new());
     }
-    let matchers: Vec<Matchers> = trials.iter().map(|trial| Matchers::new(&trial.edited)).collect();
-    let ids_of = |all: &Matchers| plan.crawlers().iter().map(|crawler| all.id_for(crawler)).collect();
-    let ids: Vec<TiVec<CrawlerId, MatcherId>> = matchers.iter().map(ids_of).collect();
-    let try_all = |losses: &mut ThreadLosses, to: OpenPageKey, path: &[u8], value: PageValue| {
-        for (index, _) in trials.iter().enumerate().filter(|(_, trial)| trial.site == to.who.site) {
-            let matcher = matchers[index].get(ids[index][to.who.crawler]);
-            let shapes = matcher.matches(path, &mut losses.search).iter().map(|&id| &matcher.shapes[id]);
-            // A rule that ranks below a matching `Allow` cannot take over.
-            let rules: BTreeSet<RuleId> = shapes.take_while(|shape| !shape.allow).map(|shape| shape.rule).collect();
-            if !rules.is_empty() {
-                let shown = LoggedPath::new(path, to.publicity).shown().into_owned();
-                let loss = TrialLoss { value, rules, best: Some((Reverse(value), shown)) };
-                losses.by_trial.entry(index).or_default().merge(loss);
+    let matchers: Vec<_> = trials.iter().map(|trial| TrialMatchers::new(plan, &trial.edited)).collect();
+    let agent = [NeededCrawler { crawler: plan.agents()[0], page_reader: plan.agents()[0] }];
+    let try_all = |losses: &mut ThreadLosses, url: OpenUrl| {
+        let (use_id, crawlers, amount) = match url.reason {
+            OpenFor::Protection => (None, &agent[..], UseAmount::default()),
+            OpenFor::Use { dependency, amount, .. } => {
+                let dependency = &plan.dependencies.all[dependency];
+                (Some(dependency.use_id), &dependency.crawlers[..], amount)
+            }
+        };
+        for (index, _) in trials.iter().enumerate().filter(|(_, trial)| trial.site == url.site) {
+            let mut blocking =
+                crawlers.iter().map(|&needed| blocking_rules(&matchers[index], needed, &url, &mut losses.search));
+            if let Some(rules) = blocking.find(|rules| !rules.is_empty()) {
+                let best = Some((Reverse(amount), url.path.shown().into_owned()));
+                let of_trial = losses.by_trial.entry(index).or_default();
+                of_trial.entry(use_id.zip(url.host())).or_default().merge(TrialLoss { urls: 1, amount, rules, best });
             }
         }
     };
-    let mut all: Vec<Option<TrialLoss>> = trials.iter().map(|_| None).collect();
-    for losses in pages.value.drain(plan.request.cancel(), try_all)? {
-        for (index, loss) in losses.by_trial {
-            all[index].get_or_insert_default().merge(loss);
+    let mut all: Vec<TrialLosses> = trials.iter().map(|_| TrialLosses::new()).collect();
+    for (index, losses) in urls.fold(plan, try_all)?.into_iter().flat_map(|losses| losses.by_trial) {
+        for (key, loss) in losses {
+            all[index].entry(key).or_default().merge(loss);
         }
     }
     Ok(all)
+}
+
+/// Returns the rules of an edited draft that keep a crawler from a URL which is still of use.
+#[inline]
+fn blocking_rules(
+    edited: &TrialMatchers,
+    needed: NeededCrawler,
+    url: &OpenUrl,
+    search: &mut Search,
+) -> BTreeSet<RuleId> {
+    let rules: BTreeSet<RuleId> = edited.of(needed.crawler).blocking_rules(url.path.for_matching(), search).collect();
+    if rules.is_empty() || url.pages().next().is_none() {
+        return rules;
+    }
+    let has_open_page = url.pages().any(|page| !edited.of(needed.page_reader).judge(page, search).blocked);
+    if has_open_page { rules } else { BTreeSet::new() }
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::error::Error;
 use crate::base::setting::Message;
@@ -52,13 +52,13 @@ pub enum ReportKind {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Decision {
-    /// The suggestions put no rule in force, so there is nothing to ship.
+    /// The draft allows and blocks what the live file does, or the suggestions put no rule in force.
     NoChange,
-    /// The input could show harm to visits or protected URLs, and there is no error and no warning.
+    /// Everything that the draft newly blocks is accounted for, and there is no error and no warning.
     NoHarmFound,
     /// Nothing is wrong so far, and the log has too few days after the deploy to judge landings.
     TooEarly,
-    /// There is a warning, or the input is incomplete or cannot show what the file costs.
+    /// There is a warning, the live file does grave harm, or the input is incomplete or cannot show what the file costs.
     #[default]
     Check,
     /// A draft has an error.
@@ -80,6 +80,7 @@ impl Decision {
 
     pub(crate) fn label(self, report: ReportKind) -> &'static str {
         match self {
+            Self::NoChange if report == ReportKind::Replay => "No change",
             Self::NoChange => "Nothing to ship",
             Self::NoHarmFound => "No harm found",
             Self::TooEarly => "Too early to tell",
@@ -92,14 +93,14 @@ impl Decision {
 }
 
 /// A kind of harm that a replay looks for, if its input allows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Check {
     /// Pages that earn visits from search engines, or the weight of an export.
     #[default]
     Landings,
-    /// Pages that earn visits from AI assistants.
+    /// Pages that AI assistants read, or send visits to.
     AiVisits,
     /// Images in image search.
     Images,
@@ -109,12 +110,36 @@ pub enum Check {
     Protected,
     /// URLs that the baseline blocks and the draft allows.
     Opened,
+    /// Redirects that carry visits from search.
+    Redirects,
+    /// Video and audio files in search.
+    Videos,
+    /// Pages that ads lead to, or that show ads.
+    Ads,
+    /// Pages of shopping listings.
+    Shopping,
+    /// The URLs that link previews need.
+    Previews,
+    /// Sitemaps, `/ads.txt`, and the files in `/.well-known/`.
+    SiteFiles,
 }
 
 impl Check {
     /// Every check.
-    pub const ALL: &[Self] =
-        &[Self::Landings, Self::AiVisits, Self::Images, Self::Resources, Self::Protected, Self::Opened];
+    pub const ALL: &[Self] = &[
+        Self::Landings,
+        Self::AiVisits,
+        Self::Images,
+        Self::Resources,
+        Self::Protected,
+        Self::Opened,
+        Self::Redirects,
+        Self::Videos,
+        Self::Ads,
+        Self::Shopping,
+        Self::Previews,
+        Self::SiteFiles,
+    ];
 
     /// Returns the name that reports use.
     pub fn as_str(self) -> &'static str {
@@ -125,6 +150,12 @@ impl Check {
             Self::Resources => "resources",
             Self::Protected => "protected",
             Self::Opened => "opened",
+            Self::Redirects => "redirects",
+            Self::Videos => "videos",
+            Self::Ads => "ads",
+            Self::Shopping => "shopping",
+            Self::Previews => "previews",
+            Self::SiteFiles => "site-files",
         }
     }
 }

@@ -3,6 +3,7 @@
 //! `None` is a value that is unknown or does not apply, and 0 is a measured zero. In the report of a URL export,
 //! `requests` counts rows, or their weights.
 
+mod accounts;
 mod followup;
 mod followup_rows;
 mod found;
@@ -13,6 +14,7 @@ mod rows;
 mod suggestions;
 mod urls;
 
+pub use accounts::{Account, AccountRow};
 pub use followup::{Arrival, Deploy, Followup, ShippedFrom};
 pub use followup_rows::{
     CrawlDay, CrawlTrend, FollowedCrawler, FollowedLine, FollowedRule, FollowedVisits, OpenedUrlRow, Outcome,

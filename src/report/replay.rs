@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::{
-    AtRisk, AtRiskTable, CrawlerRow, DayRow, Header, LineRow, Listing, Opened, OperatorRow, PatternRow, PurposeRow,
-    RuleRow, Source, UrlTable, Violation,
+    AccountRow, AtRisk, AtRiskTable, CrawlerRow, DayRow, Header, LineRow, Listing, Opened, OperatorRow, PatternRow,
+    PurposeRow, RuleRow, Source, UrlTable, Violation,
 };
 use crate::base::day::Day;
 use crate::base::unit::Unit;
@@ -27,6 +27,8 @@ pub struct Report {
     pub input: Input,
     /// The totals of all crawlers but those that say they ignore robots.txt.
     pub totals: Totals,
+    /// The requests that the draft newly blocks or, with no baseline, would block. Each is in exactly one row.
+    pub accounts: Vec<AccountRow>,
     /// One row for each crawler, busiest first.
     pub crawlers: Vec<CrawlerRow>,
     /// One row for each line of the draft and each crawler that it decided anything for.
@@ -115,6 +117,8 @@ pub struct Input {
     pub busiest_unknown_bots: Vec<Count>,
     /// Each file, archive member and sheet.
     pub sources: Vec<Source>,
+    /// The requests among `people` that name a search engine as their referrer, and were set aside as plainly forged.
+    pub forged_visits: u64,
 }
 
 /// A name with a number of requests.

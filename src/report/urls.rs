@@ -49,11 +49,11 @@ pub struct AtRiskUrl<'r> {
     pub line: u32,
     /// The rule as written.
     pub rule: &'r str,
-    /// The URL's landings or AI visits, or an image's visits from search engines.
+    /// The URL's landings, or its other visits or paid clicks that the finding is about.
     pub visits: Option<u64>,
     /// The URL's clicks, or whatever else weights the exports that list it.
     pub clicks: Option<u64>,
-    /// Anyone's requests for an asset or an image, and search crawlers' for anything else.
+    /// Anyone's requests for an asset, an image or a video, and otherwise the requests that show the URL's use.
     pub requests: Option<u64>,
     /// Whether the baseline blocks the URL too.
     pub existing: bool,
@@ -93,7 +93,7 @@ impl Report {
                 code: harm.code,
                 line: harm.line,
                 rule: &harm.rule,
-                visits: if harm.has_image_visits { Some(row.image_visits) } else { count_if(HarmUnit::Visits) },
+                visits: if harm.has_visits_too { Some(row.visits) } else { count_if(HarmUnit::Visits) },
                 clicks: count_if(HarmUnit::Clicks),
                 requests: count_if(HarmUnit::Requests),
                 existing: harm.existing,
@@ -153,7 +153,8 @@ pub(crate) struct ListedHarm {
     pub rule: String,
     pub existing: bool,
     pub counted: HarmUnit,
-    pub has_image_visits: bool,
+    /// Whether the URLs have visits beside what is counted, as images and the pages behind ads do.
+    pub has_visits_too: bool,
 }
 
 /// What the counts of a harm's URLs are.
@@ -172,7 +173,7 @@ pub(crate) struct CompactAtRiskRow {
     pub path: ShownPath<'static>,
     pub harm: ListedHarmId,
     pub count: u64,
-    pub image_visits: u64,
+    pub visits: u64,
 }
 
 /// The verdict on one request for one crawler.

@@ -126,9 +126,7 @@ impl Question for Census {
         let is_studied = |crawler: &CrawlerId| {
             plan.request.is_for_agents_only() || plan.crawler(*crawler).purpose == Purpose::Search
         };
-        let is_blocked_for = |crawler: &CrawlerId| {
-            url.crawls.iter().any(|crawl| crawl.ruling.who.crawler == *crawler && crawl.ruling.blocked)
-        };
+        let is_blocked_for = |crawler: &CrawlerId| url.ruling(*crawler).blocked;
         let mut open = Tally::default();
         let mut blocked = Tally::default();
         for cell in url.cells() {
@@ -138,6 +136,7 @@ impl Question for Census {
             let count = cell.sums.requests;
             let is_late = self.late_from.is_some() && cell.day() >= self.late_from;
             match role.place {
+                Place::Visit(_) if url.is_prefetched_file => {}
                 Place::Visit(Visit::Landing) => tally.landings.add(count, is_late),
                 Place::Visit(Visit::Ai) => tally.ai_visits.add(count, is_late),
                 Place::Replayed | Place::Listed => {
@@ -151,7 +150,7 @@ impl Question for Census {
             }
         }
         let path = url.logged_path();
-        let is_wanted = open.urls > 0 || !url.pages().is_empty() || url.has_image_visits || url.has_visits;
+        let is_wanted = open.urls > 0 || !url.pages().is_empty() || url.has_other_visits || url.has_visits;
         if is_wanted || url.search_crawls().any(|crawl| !crawl.ruling.blocked) {
             self.add(path, &UrlRecord { tally: open, role: role_of(url) });
         }

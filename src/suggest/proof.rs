@@ -4,7 +4,7 @@ use super::SuggestOptions;
 use super::draft::{AddedRules, Drafter};
 use super::fit::Choices;
 use crate::base::error::{Error, Result};
-use crate::finding::Code;
+use crate::finding::{Code, Severity};
 use crate::project::{Plan, Request, Site};
 use crate::replay::{ReplayOptions, review};
 use crate::report::{Count, Proof, Report};
@@ -68,12 +68,18 @@ impl Prover<'_> {
         let lost =
             widest.totals.landings_blocked.unwrap_or(0).saturating_add(widest.totals.ai_visits_blocked.unwrap_or(0));
         let choice_on = |line: Option<u32>| written.lines.get(&draft.line(line?).text()).copied();
+        let is_sliver = |code: Code, line: u32| {
+            let findings = report.header.findings.iter().chain(&widest.header.findings);
+            let mut own =
+                findings.filter(|finding| finding.code == code && !finding.existing && finding.line == Some(line));
+            own.clone().next().is_some() && own.all(|finding| finding.severity == Severity::Note)
+        };
         let harms = report.at_risk.iter().chain(&widest.at_risk).filter(|harm| match harm.code {
             Code::DeadEndsBlocked | Code::PaginationBlocked => false,
             Code::LandingsBlocked | Code::AiVisitsBlocked => {
                 lost > most_visits || choice_on(Some(harm.line)).is_none_or(|id| drafter.fit.choices[id].is_free())
             }
-            _ => true,
+            code => !is_sliver(code, harm.line),
         });
         let openings = changes.changes.iter().chain(&changes.undecided).filter(|one| one.verdict == Verdict::Allowed);
         let faults: Vec<Option<u32>> = harms.map(|harm| Some(harm.line)).chain(openings.map(|one| one.line)).collect();

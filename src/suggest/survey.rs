@@ -134,7 +134,7 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, totals: &CrawlTotals) ->
 }
 
 fn earnings(traffic: &Traffic, totals: &CrawlTotals, days: DaySpan, doubt: Option<Doubt>) -> SiteEarnings {
-    let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.any();
+    let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.ai_visits;
     SiteEarnings {
         landings: totals.all.landings.on(days),
         visits: totals.all.visits(days),

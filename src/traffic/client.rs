@@ -20,8 +20,13 @@ pub(crate) enum Client {
     Person,
     /// A crawler of the catalogue, or another bot by its product token.
     Bot(String, Verification),
-    /// Visits, with the token of the crawler that earns them. They are also counted as a person's requests.
+    /// Visits, with the [key](crate::crawler::VisitSource::key) of their source. They are also counted as a person's
+    /// requests.
     Visit(Visit, String),
+    /// Requests that claim to be visits and plainly are not. They are also counted as a person's requests.
+    Forged(Forger),
+    /// Requests from a log that shows no referrers, beside one that does. They are also counted as their own client's.
+    Unreferred,
     /// Requests in a log that has no user agents.
     Unattributed,
     /// Rows of a URL export.
@@ -32,7 +37,8 @@ pub(crate) enum Client {
     Blank(SourceId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Visit {
     /// A search engine sent a person to a page.
     Landing,
@@ -40,6 +46,25 @@ pub(crate) enum Visit {
     Ai,
     /// A search engine sent a person to an image.
     Image,
+    /// A search engine sent a person to a video.
+    Video,
+    /// A search engine or an AI assistant sent a person to a URL that redirects.
+    Redirected,
+    /// A person clicked on an ad.
+    Paid,
+    /// A person clicked on a free shopping listing. With a search engine as its referrer, the click is a landing too.
+    Listing,
+}
+
+/// Who makes up a search engine as the referrer of its requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Forger {
+    /// A program that opens a form only to post to it, such as a password guesser.
+    FormBot,
+    /// A program that tries URLs, most of which do not exist.
+    Scanner,
+    /// A program that shows no other sign, but loads none of the files of a page whose visits are mostly forged.
+    Other,
 }
 
 /// The result of checking a crawler's address.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::{ClientId, Sums};
+use super::{ClientId, Sums, Visit};
 use crate::base::day::Day;
 
 #[derive(Default)]
@@ -23,6 +23,8 @@ pub(crate) struct Metadata {
     pub has_bytes: bool,
     /// Whether any request with a user agent has a field for its referrer.
     pub has_referrers: bool,
+    /// The names of the inputs that show no referrers, where others do.
+    pub logs_without_referrers: Vec<String>,
     pub has_response_times: bool,
     /// Whether any URL was masked by a snapshot.
     pub masked: bool,
@@ -48,11 +50,19 @@ pub(crate) struct Omissions {
     pub other_resources: bool,
     /// Whether what was filtered out was requests of a log or rows of an export.
     pub kind_of_filtered: bool,
+    /// Visits to videos, through redirects, from ads and from shopping listings, and the data that people's pages load.
+    pub other_uses: bool,
 }
 
 impl Omissions {
-    pub(crate) fn any(self) -> bool {
-        self.ai_visits || self.image_visits || self.other_resources || self.kind_of_filtered
+    /// Returns whether some input omits the visits of this kind.
+    pub(crate) fn visits(self, kind: Visit) -> bool {
+        match kind {
+            Visit::Landing => false,
+            Visit::Ai => self.ai_visits,
+            Visit::Image => self.image_visits,
+            Visit::Video | Visit::Redirected | Visit::Paid | Visit::Listing => self.other_uses,
+        }
     }
 }
 
@@ -117,6 +127,7 @@ impl Metadata {
         self.omits.ai_visits |= other.omits.ai_visits;
         self.omits.image_visits |= other.omits.image_visits;
         self.omits.other_resources |= other.omits.other_resources;
+        self.omits.other_uses |= other.omits.other_uses;
         self.omits.kind_of_filtered |= other.omits.kind_of_filtered;
         // Of two names the smaller is kept, so that the order of merging changes nothing.
         self.weight = self.weight.take().into_iter().chain(other.weight).min();

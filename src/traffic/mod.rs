@@ -9,6 +9,7 @@ mod cell;
 mod client;
 mod collect;
 mod entry;
+mod forgery;
 pub(crate) mod inspect;
 mod interner;
 mod journal;
@@ -26,13 +27,14 @@ mod snapshot;
 mod store;
 #[cfg(test)]
 mod tests;
+mod unreferred;
 mod walk;
 mod writer;
 
 use std::fmt;
 
 pub(crate) use cell::{Cell, StatusClass, Sums, UrlTraffic};
-pub(crate) use client::{Client, ClientId, Verification, Visit};
+pub(crate) use client::{Client, ClientId, Forger, Verification, Visit};
 pub(crate) use journal::{Journal, JournalPart};
 pub(crate) use metadata::{Metadata, Period};
 pub use options::{Dates, ReadOptions};
@@ -149,7 +151,7 @@ impl Traffic {
 
     /// Returns temporary storage for what an analysis cannot keep in memory.
     pub(crate) fn new_spill(&self) -> Spill {
-        Spill::new(&self.store.spill.folder)
+        self.store.new_spill()
     }
 }
 

@@ -32,7 +32,8 @@ impl Publicity {
             Client::Listed | Client::ListedImage => true,
             Client::Bot(_, Verification::Failed) if trusts_addresses => false,
             Client::Bot(name, _) => catalogue.get(name).or(catalogue.parent(name)).is_some_and(|one| one.follows_links),
-            Client::Person | Client::Visit(..) | Client::Unattributed | Client::Blank(_) => false,
+            Client::Person | Client::Unattributed | Client::Blank(_) => false,
+            Client::Visit(..) | Client::Forged(_) | Client::Unreferred => false,
         })
     }
 

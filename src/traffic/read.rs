@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::collect::{Collector, ReadContext};
+use super::collect::{Collector, ReadContext, Tables};
 use super::journal::Journal;
 use super::overlap::OverlapFinder;
 use super::snapshot::SnapshotCounts;
-use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Store, Sums, Traffic, Verification, loads, proxy};
+use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Sums, Traffic, Verification, loads, proxy};
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
-use crate::base::spill::Spill;
 use crate::base::wording;
 use crate::crawler::Catalogue;
 use crate::read::format::{Field, Record};
@@ -30,21 +29,22 @@ impl Traffic {
     /// A file that breaks off is no error if anything was read: see [`Self::damage`].
     pub fn read(inputs: &Inputs, catalogue: &Catalogue, options: &ReadOptions) -> Result<Self> {
         options.check()?;
-        let store = Store::new(options.memory, &options.temp_dir);
-        let pairs = store.sibling();
+        let tables = Tables::new(options);
         let context = ReadContext::new(catalogue, options);
-        let journal_spill = Spill::new(&options.temp_dir);
-        let new_collector = || Collector::new(&context, &store, &pairs, &journal_spill);
-        let (collectors, mut scanned) = options.scan(inputs, new_collector)?;
+        let (collectors, mut scanned) = options.scan(inputs, || Collector::new(&context, &tables))?;
 
         let mut metadata = Metadata::default();
         let mut snapshots: BTreeMap<SourceId, SnapshotCounts> = BTreeMap::new();
         let mut overlaps = OverlapFinder::default();
         let mut journal_parts = Vec::new();
+        let mut doubted = tables.doubted.clone();
+        let mut referrer_evidence = Vec::new();
         for mut collector in collectors {
             collector.finish()?;
             metadata.merge(collector.metadata);
             overlaps.merge(collector.overlaps);
+            doubted.merge(collector.doubted);
+            referrer_evidence.extend(collector.unreferred.evidence);
             for (source, seen) in collector.snapshots {
                 snapshots.entry(source).or_default().merge(seen);
             }
@@ -56,7 +56,13 @@ impl Traffic {
         }
         metadata.tracking_parameters.clone_from(&context.tracking_parameters);
         check_totals(&metadata, options)?;
-        loads::fold(pairs, &store, &options.cancel)?;
+        let Tables { urls: store, pairs, unreferred, journal: journal_spill, .. } = tables;
+        let cancel = &options.cancel;
+        loads::fold(pairs, &store, cancel)?;
+        doubted.settle(&context.browsers, |forger| context.clients.id_of(Client::Forged(forger)), &store, cancel)?;
+        let marker = || context.clients.id_of(Client::Unreferred);
+        let hiding = unreferred.settle(referrer_evidence.into_iter(), marker, &store, cancel)?;
+        metadata.logs_without_referrers = hiding.into_iter().map(|log| scanned.source(log).name.clone()).collect();
         if metadata.undated > 0 {
             let cause =
                 format!("the chosen period leaves out {} with no date", wording::count(metadata.undated, "request"));

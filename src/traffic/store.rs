@@ -50,6 +50,11 @@ impl Store {
         self.budget / 2 / SHARDS / 2
     }
 
+    /// Returns temporary storage of its own, beside this table's.
+    pub(super) fn new_spill(&self) -> Spill {
+        Spill::new(&self.spill.folder)
+    }
+
     pub(super) fn spare_memory(&self) -> usize {
         self.budget / 4
     }

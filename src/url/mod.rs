@@ -17,7 +17,9 @@ use memchr::memchr;
 pub(crate) use needle::{Needle, UrlMatch};
 pub(crate) use paging::{first_page, without_numbered_folder};
 use percent_encoding::percent_encode_byte;
-pub(crate) use resource::{Resource, is_sitemap, known_extension, may_be_file_or_have_query, resource};
+pub(crate) use resource::{
+    Resource, is_data_endpoint, is_sitemap, known_extension, may_be_file_or_have_query, resource,
+};
 pub(crate) use secret::has_token;
 
 use crate::base::simd::Stops;

@@ -1,4 +1,4 @@
-//! Tells from a path's text whether it is a page, code, an image or another file.
+//! Tells from a path's text whether it is a page, code, an image, a video or another file.
 
 use std::sync::LazyLock;
 
@@ -15,11 +15,13 @@ const IMAGE_PARAMETERS: [&[u8]; 6] = [b"url", b"src", b"file", b"image", b"img",
 pub(crate) enum Resource {
     /// Something that a search result can lead to, documents included.
     Page,
-    /// CSS or JavaScript, which a crawler needs to render a page.
+    /// CSS, JavaScript or data, which a crawler needs to render a page.
     Code,
     Image,
-    /// A font, a video, data or the like.
-    Media,
+    /// A video or a sound recording.
+    Video,
+    /// A font or a source map.
+    Accessory,
 }
 
 /// Returns false for most plain pages, and for no other path. With [`resource`] in its place, a replay takes 2% more
@@ -30,6 +32,13 @@ pub(crate) fn may_be_file_or_have_query(path: &[u8]) -> bool {
     let questions = blocks.iter().fold(0, |found, block| found | Stops::at([b'?']).in_block(block));
     // `|` takes no branch, which could not be predicted here.
     (questions | Stops::at([b'.']).in_block(last)) != 0
+}
+
+/// Returns whether a path lies where sites keep the data that their pages load. It has no extension to show that.
+#[inline(always)]
+pub(crate) fn is_data_endpoint(path: &[u8]) -> bool {
+    const STARTS: [&[u8]; 5] = [b"/api/", b"/ajax/", b"/graphql", b"/wp-json/", b"/wp-admin/admin-ajax.php"];
+    STARTS.iter().any(|start| path.starts_with(start))
 }
 
 #[inline(always)]
@@ -50,19 +59,20 @@ fn names_an_image(query: &[u8]) -> bool {
         by_extension(parameter_value(parameter)) == Resource::Image
             && IMAGE_PARAMETERS.contains(&parameter_name(parameter))
     };
-    Stops::at([b'.']).first_in(query).is_some() && parameters(query).any(is_image)
+    // Drupal ends the URL of each resized image with `itok=` and eight letters.
+    let is_signed = query.last_chunk::<13>().is_some_and(|end| end.starts_with(b"itok="));
+    is_signed || (Stops::at([b'.']).first_in(query).is_some() && parameters(query).any(is_image))
 }
 
 /// Classifies a name by its extension. All extensions are tried at once on the last eight bytes, as no branch on them
 /// could be predicted. With a `match` on the extension in its place, a replay takes 1% more instructions.
 #[inline(always)]
 fn by_extension(name: &[u8]) -> Resource {
-    const CODE: [Extension; 3] = extensions([".css", ".js", ".mjs"]);
+    const CODE: [Extension; 5] = extensions([".css", ".js", ".mjs", ".json", ".wasm"]);
     const IMAGES: [Extension; 9] =
         extensions([".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg", ".ico", ".bmp"]);
-    const MEDIA: [Extension; 12] = extensions([
-        ".woff", ".woff2", ".ttf", ".otf", ".eot", ".mp4", ".webm", ".mp3", ".ogg", ".map", ".json", ".wasm",
-    ]);
+    const VIDEOS: [Extension; 8] = extensions([".mp4", ".webm", ".mov", ".m4v", ".m3u8", ".mp3", ".m4a", ".ogg"]);
+    const ACCESSORIES: [Extension; 6] = extensions([".woff", ".woff2", ".ttf", ".otf", ".eot", ".map"]);
     let end = match name.last_chunk() {
         Some(end) => u64::from_be_bytes(*end),
         None => name.iter().fold(0, |end, &byte| end << 8 | u64::from(byte)),
@@ -72,8 +82,10 @@ fn by_extension(name: &[u8]) -> Resource {
         Resource::Image
     } else if is_one_of(&CODE) {
         Resource::Code
-    } else if is_one_of(&MEDIA) {
-        Resource::Media
+    } else if is_one_of(&VIDEOS) {
+        Resource::Video
+    } else if is_one_of(&ACCESSORIES) {
+        Resource::Accessory
     } else {
         Resource::Page
     }
@@ -148,9 +160,9 @@ mod tests {
         for _ in 0..20_000 {
             let name: String = (0..random.usize(..5)).map(|_| parts[random.usize(..parts.len())]).collect();
             let expected = match name.to_lowercase().rsplit_once('.').map(|(_, extension)| extension) {
-                Some("js" | "mjs") => Resource::Code,
+                Some("js" | "mjs" | "json") => Resource::Code,
                 Some("png") => Resource::Image,
-                Some("json" | "woff" | "woff2") => Resource::Media,
+                Some("woff" | "woff2") => Resource::Accessory,
                 _ => Resource::Page,
             };
             assert_eq!(by_extension(name.as_bytes()), expected, "{name}");
@@ -162,6 +174,7 @@ mod tests {
         let paths = ["/_next/image?url=%2Fa.JPG&w=640", "/thumb.php?src=a.png", "/search?q=a.png", "/go?url=/a.pdf"];
         let images = paths.map(|path| resource(path.as_bytes()) == Resource::Image);
         assert_eq!(images, [true, true, false, false]);
+        assert_eq!(resource(b"/files/styles/wide/7?h=1&itok=aB3_x-9Q"), Resource::Image);
     }
 
     #[test]

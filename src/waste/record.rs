@@ -8,6 +8,7 @@ use crate::project::JudgedUrl;
 use crate::traffic::StatusClass;
 use crate::url::names::FamilyKind;
 use crate::url::{self, Resource};
+use crate::uses::UrlKind;
 
 /// A part of the period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,9 +164,9 @@ impl UrlRecord {
 /// Returns what a URL is needed as. Nothing needs a URL that nobody was served.
 #[inline]
 pub(crate) fn role_of(url: &JudgedUrl) -> UrlRole {
-    if url.served.is_none() && !url.has_image_visits {
+    if url.served.is_none() && (!url.has_other_visits || url.kind() == UrlKind::Page) {
         UrlRole::Page
-    } else if url.is_image() {
+    } else if url.kind() == UrlKind::Image {
         UrlRole::Image
     } else if !url.pages().is_empty() || url::resource(url.path) != Resource::Page {
         UrlRole::Asset

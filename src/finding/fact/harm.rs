@@ -1,11 +1,17 @@
 //! Holds what a rule costs, and what a fix would cost.
 
+use std::cmp::Ordering;
+
+use serde::Deserialize;
+
 use crate::base::unit::Unit;
 use crate::finding::{Code, Severity};
 
 /// The URLs of one kind that one rule blocks.
 #[derive(Clone, Debug)]
 pub(crate) struct Harm {
+    pub code: Code,
+    pub severity: Severity,
     pub blocked: Blocked,
     pub urls: u64,
     /// The visits, clicks or requests of these URLs.
@@ -16,85 +22,124 @@ pub(crate) struct Harm {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Blocked {
-    /// `requests_saved` is `None` if the baseline blocks the pages too.
-    Landings {
-        share: Share,
-        requests_saved: Option<u64>,
-    },
-    /// The rows of an export, by their weight.
-    Weight {
-        share: Share,
-        unit: Unit,
-    },
+    Use(UseFigures),
     Protected {
         all_clicks: u64,
     },
     Translations,
-    AiVisits {
-        all: u64,
-        tokens: Vec<String>,
-    },
-    Assets,
-    Images {
-        visits: u64,
-    },
-    Sitemaps,
     Pagination,
     DeadEnds,
+    /// The rule on this line blocks the URLs first, and this one would once that is mended.
+    BehindLine(u32),
 }
 
-/// A rule's part of all that some pages earn, on the host where that part is largest.
+/// How reports speak of a use. The head of `uses/uses.toml` lists the figures that a text can hold.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct UseWording {
+    /// The noun for one of the use's URLs.
+    pub url: String,
+    /// The noun for one of its visits, if it has any.
+    #[serde(default)]
+    pub visit: String,
+    /// What a rule does to the use.
+    pub harm: String,
+    /// What follows `harm` if the URLs have visits.
+    #[serde(default)]
+    pub if_visited: String,
+    /// What a fix would block.
+    pub loss: String,
+    /// What the draft blocks, for a report's first sentence. Landings have none, as they are given as one share.
+    pub summary: Option<String>,
+    /// The heading of a table of the URLs.
+    pub heading: String,
+}
+
+/// What some URLs have of one use.
+#[derive(Clone, Debug)]
+pub(crate) struct UseFigures {
+    pub words: &'static UseWording,
+    pub urls: u64,
+    pub visits: u64,
+    /// What the visits are, if they are the weight of an export.
+    pub weight: Option<Unit>,
+    pub share: Share,
+    /// The crawlers that the URLs are blocked for.
+    pub crawlers: Vec<String>,
+    /// Each sender of the visits that is harmed through another's crawler, with that crawler.
+    pub borrowed: Vec<(String, String)>,
+    /// The requests that the rule newly blocks, if that is known.
+    pub requests_saved: Option<u64>,
+}
+
+impl UseFigures {
+    pub(crate) fn of_urls(words: &'static UseWording, urls: u64) -> Self {
+        Self {
+            words,
+            urls,
+            visits: 0,
+            weight: None,
+            share: Share::default(),
+            crawlers: Vec::new(),
+            borrowed: Vec::new(),
+            requests_saved: None,
+        }
+    }
+}
+
+/// Some newly blocked requests whose cost the input cannot show.
+#[derive(Clone, Debug)]
+pub(crate) struct Unweighed {
+    pub gap: EvidenceGap,
+    pub severity: Severity,
+    pub requests: u64,
+    pub unit: Unit,
+    /// The crawlers, logs or hosts that the gap is about.
+    pub names: Vec<String>,
+}
+
+/// Why the input cannot show what blocking a request costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum EvidenceGap {
+    /// The host has too few search visits for a page with none to mean anything.
+    FewVisits,
+    /// The URL is in a log that shows no referrers.
+    NoReferrers,
+    /// The URL redirects, and an old snapshot does not hold the visits that it carries.
+    OldSnapshot,
+    /// Nothing is known of what the crawler is for.
+    UnknownCrawler,
+    /// The URL earns visits, and those that this crawler brings cannot be told from the rest.
+    UntracedCrawler,
+    /// The URL is a feed, data or the like, which can be of use with no visit.
+    NotAPage,
+    /// The URL is a script or a stylesheet, and the host's log shows no page that loads any.
+    NoLoads,
+    /// The rule is for images, which the host's log hardly shows. It blocks no request.
+    FewImages,
+}
+
+/// A rule's part of all that a host has of some use.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Share {
     pub part: u64,
     pub all: u64,
     /// The host, if the traffic has several.
     pub host: Option<String>,
-    /// Whether the share reaches the threshold, alone or with other small ones.
-    pub is_grave: bool,
 }
 
 impl Share {
-    /// A tie goes to the host that sorts last, so that the order of comparing changes nothing.
-    pub(crate) fn is_graver_than(&self, other: &Self) -> bool {
+    /// Compares by size. A tie goes to the host that sorts last, so that the order of comparing changes nothing.
+    pub(crate) fn compare(&self, other: &Self) -> Ordering {
         let scaled = |own: &Self, other: &Self| u128::from(own.part) * u128::from(other.all);
-        (self.is_grave, scaled(self, other), &self.host) > (other.is_grave, scaled(other, self), &other.host)
-    }
-}
-
-impl Harm {
-    pub(super) fn code(&self) -> Code {
-        match self.blocked {
-            Blocked::Landings { .. } | Blocked::Weight { .. } => Code::LandingsBlocked,
-            Blocked::Protected { .. } => Code::ProtectedUrlsBlocked,
-            Blocked::Translations => Code::HreflangBlocked,
-            Blocked::AiVisits { .. } => Code::AiVisitsBlocked,
-            Blocked::Assets => Code::AssetsBlocked,
-            Blocked::Images { .. } => Code::ImagesBlocked,
-            Blocked::Sitemaps => Code::SitemapBlocked,
-            Blocked::Pagination => Code::PaginationBlocked,
-            Blocked::DeadEnds => Code::DeadEndsBlocked,
-        }
-    }
-
-    pub(super) fn severity(&self) -> Severity {
-        let is_slight = match &self.blocked {
-            Blocked::Landings { share, .. } | Blocked::Weight { share, .. } => !share.is_grave,
-            _ => false,
-        };
-        let usual = self.code().usual_severity();
-        if is_slight || self.is_disputed { usual.min(Severity::Warning) } else { usual }
+        (scaled(self, other), &self.host).cmp(&(scaled(other, self), &other.host))
     }
 }
 
 /// What a finding's usual fix would block that the draft leaves open.
 #[derive(Default)]
 pub(crate) struct FixCost {
-    /// The landings lost, or the weight of an export, as `unit` says.
-    pub landings: u64,
-    pub all_landings: u64,
-    pub unit: Unit,
-    pub ai_visits: u64,
+    pub uses: Vec<UseFigures>,
     pub protected_urls: u64,
     /// The URL that earns the most.
     pub example: String,
@@ -102,6 +147,7 @@ pub(crate) struct FixCost {
     pub patterns: Vec<String>,
 }
 
+#[derive(Clone, Debug)]
 pub(crate) enum Replacement {
     /// `kept` is the share of the rule's harmless requests that the lines still block, in a sample.
     Narrower {
@@ -109,6 +155,11 @@ pub(crate) enum Replacement {
         kept: f64,
     },
     Exceptions {
+        rule: String,
+        allows: Vec<String>,
+    },
+    /// The rule stays, and gets back the `Allow` lines that the baseline has.
+    Restored {
         rule: String,
         allows: Vec<String>,
     },
@@ -121,11 +172,18 @@ pub(crate) enum Replacement {
 }
 
 impl Replacement {
-    pub(in crate::finding) fn lines(&self) -> Option<Vec<String>> {
+    /// Returns whether the rule goes, so that weaker rules decide its URLs.
+    pub(crate) fn removes_the_rule(&self) -> bool {
+        matches!(self, Self::Narrower { .. } | Self::Nothing { .. })
+    }
+
+    pub(crate) fn lines(&self) -> Option<Vec<String>> {
         Some(match self {
             Self::OwnersCall => return None,
             Self::Narrower { lines, .. } => lines.clone(),
-            Self::Exceptions { rule, allows } => [rule].into_iter().chain(allows).cloned().collect(),
+            Self::Exceptions { rule, allows } | Self::Restored { rule, allows } => {
+                [rule].into_iter().chain(allows).cloned().collect()
+            }
             Self::Nothing { ends_its_group: true } => vec!["Disallow:".into()],
             Self::Nothing { ends_its_group: false } => Vec::new(),
         })

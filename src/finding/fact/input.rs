@@ -20,6 +20,8 @@ pub(crate) enum InputFact {
     NoUserAgent { requests: u64, judged_as: Vec<String> },
     /// Of the `checked` requests, `failed` came from an address that is not their crawler's.
     ProxyAddresses { failed: u64, checked: u64 },
+    /// These numbers of requests with a search referrer were set aside, by who made them.
+    ForgedVisits { by_form_bots: u64, by_scanners: u64, by_others: u64 },
     /// Crawlers only ever got 4xx for /robots.txt. `hosts` is empty if the log names none.
     RobotsTxtMissing { refused: u64, hosts: Vec<String> },
     /// Some fetches of /robots.txt got 5xx or 429. They are rare if they are under 1% on every host.
@@ -47,6 +49,7 @@ impl InputFact {
             Self::SeveralHosts { .. } => Code::SeveralHosts,
             Self::NoUserAgent { .. } => Code::NoUserAgent,
             Self::ProxyAddresses { .. } => Code::ProxyAddresses,
+            Self::ForgedVisits { .. } => Code::ForgedVisits,
             Self::RobotsTxtMissing { .. } => Code::RobotsTxtMissing,
             Self::RobotsTxtErrors { .. } => Code::RobotsTxtErrors,
         }

@@ -7,7 +7,7 @@ mod input;
 use std::sync::Arc;
 
 pub(crate) use followup::{DailyVisits, FollowupFact, Shortage};
-pub(crate) use harm::{Blocked, FixCost, Harm, Replacement, Share};
+pub(crate) use harm::{Blocked, EvidenceGap, FixCost, Harm, Replacement, Share, Unweighed, UseFigures, UseWording};
 pub(crate) use input::InputFact;
 
 use super::{Code, Severity};
@@ -77,6 +77,11 @@ pub(crate) enum Fact {
         rules: Vec<Rule>,
         is_a_pass: bool,
     },
+    /// The baseline has the rule in the group of `from`, and the draft in that of `to`.
+    RuleMoved {
+        from: String,
+        to: String,
+    },
     /// `winner` has the other verdict, and wins wherever `rule` matches.
     RuleCancelled {
         rule: Rule,
@@ -112,10 +117,12 @@ pub(crate) enum Fact {
 
     // About what the draft does to traffic.
     Harm(Harm),
+    Unweighed(Unweighed),
     UrlsOpened {
         urls: u64,
         to: OpenedTo,
         reason: Reason,
+        closing: Closing,
     },
     NearMiss(NearMiss),
     Violations {
@@ -197,6 +204,15 @@ pub(crate) enum OpenedTo {
     Unnamed,
 }
 
+/// What it takes to block opened URLs again, beside putting their rule back.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Closing {
+    /// The name of the crawler's group in the baseline, if the draft has no such group.
+    pub lost_group: Option<String>,
+    /// The line of an `Allow` that would still win.
+    pub stronger_allow: Option<u32>,
+}
+
 /// A rule that matches nothing, and the pattern that would.
 #[derive(Clone, Debug)]
 pub(crate) struct NearMiss {
@@ -236,7 +252,9 @@ impl Fact {
             Self::RevealsPrivatePath => Code::RevealsPrivatePath,
             Self::RedundantRule(_) => Code::RedundantRule,
             Self::HostsDiffer { .. } => Code::HostsDiffer,
-            Self::Harm(harm) => harm.code(),
+            Self::Harm(harm) => harm.code,
+            Self::Unweighed(_) => Code::Unweighed,
+            Self::RuleMoved { .. } => Code::RuleMoved,
             Self::UrlsOpened { .. } => Code::UrlsOpened,
             Self::NearMiss(_) => Code::NearMiss,
             Self::Violations { .. } => Code::Violations,
@@ -255,7 +273,8 @@ impl Fact {
             Self::BlocksEverything { has_main: false, is_star: true, .. } => Severity::Warning,
             Self::BlocksEverything { has_main: false, .. } => Severity::Note,
             Self::ComparedFileNotText(_) => Severity::Warning,
-            Self::Harm(harm) => harm.severity(),
+            Self::Harm(harm) => harm.severity,
+            Self::Unweighed(unweighed) => unweighed.severity,
             Self::Input(fact) => fact.severity(),
             Self::Followup(fact) => fact.severity(),
             _ => self.code().usual_severity(),
@@ -268,7 +287,7 @@ impl Fact {
             Self::Harm(Harm { urls, count, .. }) => count.max(urls),
             Self::UrlsOpened { urls, .. } | Self::MaskedValues { urls, .. } => urls,
             Self::NearMiss(NearMiss { would_match, .. }) => would_match,
-            Self::Violations { requests, .. } => requests,
+            Self::Violations { requests, .. } | Self::Unweighed(Unweighed { requests, .. }) => requests,
             Self::Followup(ref fact) => fact.weight(),
             _ => 0,
         }

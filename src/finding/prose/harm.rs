@@ -1,25 +1,21 @@
 //! Words what a rule costs, and what a fix would cost.
 
 use super::{Prose, say};
-use crate::base::setting::Setting;
-use crate::base::wording::{count, list, percent, shorten};
+use crate::base::setting::{Message, Setting};
+use crate::base::wording::{count, file_name, list, percent, shorten};
 use crate::finding::Fact;
-use crate::finding::fact::{Blocked, FixCost, Harm, Replacement, Share};
+use crate::finding::fact::{Blocked, EvidenceGap, FixCost, Harm, Replacement, Share, Unweighed, UseFigures};
+use crate::rules::robots::Rule;
 
 pub(super) fn of(harm: &Harm) -> Prose {
     let urls = |noun| count(harm.urls, noun);
-    let narrow = |what| format!("narrow the rule, or add an Allow for these {what}");
+    let narrow = |what: &str| format!("narrow the rule, or add an Allow for these {what}");
     let mut prose = match &harm.blocked {
-        Blocked::Landings { share, requests_saved } => {
-            let saved = requests_saved.map(|requests| format!(", to save {}", count(requests, "request")));
-            let landings = count(harm.count, "landing");
-            let message =
-                format!("blocks {} with {landings} ({}){}", urls("page"), of_all(share), saved.unwrap_or_default());
-            say(message, narrow("pages"))
-        }
-        Blocked::Weight { share, unit } => {
-            say(format!("blocks {} with {} ({})", urls("page"), unit.count(harm.count), of_all(share)), narrow("pages"))
-        }
+        Blocked::Use(figures) => say(figures.harm(), narrow(&format!("{}s", figures.words.url))),
+        Blocked::BehindLine(line) => say(
+            format!("also blocks {} that line {line} harms, so mending that line alone is not enough", urls("URL")),
+            narrow("URLs"),
+        ),
         Blocked::Protected { all_clicks } => {
             let mut message = format!("blocks {}", urls("protected URL"));
             if harm.count > 0 {
@@ -32,30 +28,6 @@ pub(super) fn of(harm: &Harm) -> Prose {
             format!("blocks {} whose hreflang alternates stay crawlable, which breaks the set", urls("page")),
             "allow every language of a set, or take the page out of it",
         ),
-        Blocked::AiVisits { all, tokens } => say(
-            format!(
-                "blocks {} for {}, which puts {} from AI assistants at risk ({} of all)",
-                urls("page"),
-                list(tokens, 3),
-                count(harm.count, "visit"),
-                percent(harm.count, *all),
-            ),
-            "allow these pages for the tokens that govern answers; training crawlers such as GPTBot can stay blocked",
-        ),
-        Blocked::Assets => say(
-            format!(
-                "blocks {} that crawlable pages load, so those pages render without {}",
-                urls("file"),
-                if harm.urls == 1 { "it" } else { "them" },
-            ),
-            narrow("files"),
-        ),
-        Blocked::Images { visits: 0 } => say(format!("keeps {} out of image search", urls("image")), narrow("images")),
-        Blocked::Images { visits } => say(
-            format!("keeps {} out of image search, which sent them {}", urls("image"), count(*visits, "visit")),
-            narrow("images"),
-        ),
-        Blocked::Sitemaps => say(format!("blocks {} that search crawlers fetch", urls("sitemap")), narrow("sitemaps")),
         Blocked::Pagination => say(
             format!(
                 "blocks {} of lists that stay crawlable, so crawlers may not find what is on them",
@@ -75,6 +47,116 @@ pub(super) fn of(harm: &Harm) -> Prose {
     prose
 }
 
+impl UseFigures {
+    /// Returns one of the use's texts with these figures in it.
+    pub(crate) fn fill(&self, text: &str) -> String {
+        let visits =
+            self.weight.as_ref().map_or_else(|| count(self.visits, &self.words.visit), |unit| unit.count(self.visits));
+        let saved = self.requests_saved.map(|requests| format!(", to save {}", count(requests, "request")));
+        // A figure can hold a stranger's text, so each name is looked up once, and only in the table's own text.
+        let fill_piece = |piece: &str| {
+            let Some((name, rest)) = piece.split_once('}') else { return piece.to_string() };
+            let figure = match name {
+                "urls" => count(self.urls, &self.words.url),
+                "visits" => visits.clone(),
+                "share" => of_all(&self.share),
+                "crawlers" => list(&self.crawlers, 3),
+                "saved" => saved.clone().unwrap_or_default(),
+                other => unreachable!("the table of uses names no figure {other}"),
+            };
+            figure + rest
+        };
+        text.split('{').map(fill_piece).collect()
+    }
+
+    fn harm(&self) -> String {
+        let mut message = self.fill(&self.words.harm);
+        if self.visits > 0 {
+            message += &self.fill(&self.words.if_visited);
+        }
+        let depends = |(source, crawler): &(String, String)| format!("visits from {source} depend on {crawler}");
+        message + &self.borrowed.iter().take(2).map(|pair| format!("; {}", depends(pair))).collect::<String>()
+    }
+}
+
+pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
+    let requests = unweighed.unit.count(unweighed.requests);
+    let names = list(unweighed.names.iter().map(|name| shorten(name, 40)), 3);
+    let or = |otherwise: &'static str| if names.is_empty() { otherwise } else { &names };
+    let message = match unweighed.gap {
+        EvidenceGap::FewVisits => format!(
+            "blocks {requests} on {}, which has too few search visits in this input to show what a page earns",
+            or("a site")
+        ),
+        EvidenceGap::NoReferrers => format!(
+            "blocks {requests} for URLs in {}, which shows no referrers, so their search visits are unknown",
+            or("a log of the snapshot")
+        ),
+        EvidenceGap::OldSnapshot => {
+            format!("blocks {requests} for redirects, and an old snapshot does not show the visits that those carry")
+        }
+        EvidenceGap::UnknownCrawler => {
+            format!("blocks {requests} by {names}, and robolog does not know what the site gets from that crawling")
+        }
+        EvidenceGap::UntracedCrawler => format!(
+            "blocks {requests} by {names} for pages that people search for, and no referrer shows which visits that \
+             crawling brings"
+        ),
+        EvidenceGap::NotAPage => format!(
+            "blocks {requests} by {names} for feeds, data or other files, which can be of use without earning a visit"
+        ),
+        EvidenceGap::NoLoads => {
+            format!("blocks {requests} for scripts, styles or fonts, and the log does not show whether pages load them")
+        }
+        EvidenceGap::FewImages => {
+            "seems to block images, and the log has too few of the site's images to show what that costs".into()
+        }
+    };
+    let fix = settling(unweighed.gap);
+    say(message, fix.text).see(&fix.settings)
+}
+
+/// Returns what would settle the requests that a gap leaves unweighed.
+pub(crate) fn settling(gap: EvidenceGap) -> Message {
+    let protected: &[Setting] = &[Setting::Protected];
+    let accept: &[Setting] = &[Setting::Accepted];
+    let (text, settings) = match gap {
+        EvidenceGap::FewVisits => {
+            ("give a log with more search visits, or Search Console's pages as protected URLs", protected)
+        }
+        EvidenceGap::NoReferrers => {
+            ("have that server log referrers, or give Search Console's pages as protected URLs", protected)
+        }
+        EvidenceGap::OldSnapshot => ("make the snapshot again from the logs", &[][..]),
+        EvidenceGap::UnknownCrawler => (
+            "find out what the crawler is for; then give its purpose in a catalogue of your own, or accept this finding",
+            &[Setting::Catalogue, Setting::Accepted][..],
+        ),
+        EvidenceGap::UntracedCrawler => ("if the site can do without that service, accept this finding", accept),
+        EvidenceGap::NotAPage => {
+            ("find out what reads these URLs; then add an Allow for them, or accept this finding", accept)
+        }
+        EvidenceGap::NoLoads => ("add the log of the server or CDN that sends these files to people", &[][..]),
+        EvidenceGap::FewImages => {
+            ("add the log of the server or CDN that sends the images, or protect a sitemap that lists them", protected)
+        }
+    };
+    Message::new(text, settings)
+}
+
+/// Returns what is added to the message of a harm that the baseline's `allows` prevent.
+pub(in crate::finding) fn dropped_allows(baseline: &str, allows: &[&Rule]) -> String {
+    let place = |rule: &&Rule| format!("{} ({}:{})", shorten(&rule.text, 60), file_name(baseline), rule.line);
+    format!(", because the draft drops {}", list(allows.iter().map(place), 2))
+}
+
+/// Returns what is added to a fix if other lines block the same URLs.
+pub(in crate::finding) fn lines_behind(lines: &[u32], are_mended: bool) -> String {
+    let (noun, verb) = if lines.len() == 1 { ("line", "blocks") } else { ("lines", "block") };
+    let how = if are_mended { "follow the fix for" } else { "mend" };
+    format!("; also {how} {noun} {}, which {verb} the same URLs", list(lines, 4))
+}
+
 fn of_all(share: &Share) -> String {
     let percent = percent(share.part, share.all);
     match &share.host {
@@ -85,14 +167,7 @@ fn of_all(share: &Share) -> String {
 
 /// Returns the text that replaces a usual fix which would do harm.
 pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
-    let mut losses = Vec::new();
-    if cost.landings > 0 {
-        let earned = if cost.unit.is_log() { count(cost.landings, "landing") } else { cost.unit.count(cost.landings) };
-        losses.push(format!("pages with {earned} ({} of all)", percent(cost.landings, cost.all_landings)));
-    }
-    if cost.ai_visits > 0 {
-        losses.push(format!("pages with {} from AI assistants", count(cost.ai_visits, "visit")));
-    }
+    let mut losses: Vec<String> = cost.uses.iter().map(|figures| figures.fill(&figures.words.loss)).collect();
     if cost.protected_urls > 0 {
         losses.push(count(cost.protected_urls, "protected URL"));
     }
@@ -119,6 +194,7 @@ pub(in crate::finding) fn replacing(replacement: &Replacement) -> (String, Vec<S
             format!("write {} in its place, to keep {share} of what it saves without harm", quoted(lines))
         }
         Replacement::Exceptions { allows, .. } => format!("keep the rule, and add {}", quoted(allows)),
+        Replacement::Restored { allows, .. } => format!("keep the rule, and put back {}", quoted(allows)),
         Replacement::OwnersCall => "this is your call, as an Allow line would publish a URL that no crawler has found \
             and that may be private. If it is private, keep the rule. If it should be in search, list it as a \
             protected URL to get the Allow line"

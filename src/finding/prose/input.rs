@@ -55,6 +55,25 @@ pub(super) fn of(fact: &InputFact) -> Prose {
             "log X-Forwarded-For, and have the forwarded address checked",
         )
         .see(&[Setting::ClientAddress]),
+        InputFact::ForgedVisits { by_form_bots, by_scanners, by_others } => {
+            let parts = [
+                (*by_form_bots, "by addresses that only open forms and post to them, as password guessers do"),
+                (*by_scanners, "by addresses that mostly ask for pages that do not exist"),
+                (*by_others, "by others that went to the same pages, and loaded none of their files"),
+            ];
+            let all = parts.iter().map(|(visits, _)| *visits).fold(0, u64::saturating_add);
+            let parts = parts.iter().filter(|(visits, _)| *visits > 0);
+            let parts: Vec<_> = parts.map(|(visits, who)| format!("{} {who}", number(*visits))).collect();
+            say(
+                format!(
+                    "the figures leave out {} with a forged search referrer: {}",
+                    count(all, "visit"),
+                    parts.join("; ")
+                ),
+                "if people do search for one of those pages, list it as a protected URL",
+            )
+            .see(&[Setting::Protected])
+        }
         InputFact::RobotsTxtMissing { refused, hosts } => say(
             format!(
                 "crawlers were never served /robots.txt{}: {} got 4xx, so no rule was in force",

@@ -6,10 +6,11 @@ mod input;
 
 use std::fmt;
 
-pub(super) use harm::{costly_fix, replacing};
+pub(crate) use harm::settling;
+pub(super) use harm::{costly_fix, dropped_allows, lines_behind, replacing};
 
 use super::Fact;
-use super::fact::{JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite};
+use super::fact::{Closing, JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::{Change, Reason};
@@ -174,7 +175,12 @@ pub(super) fn of(fact: &Fact) -> Prose {
         Fact::HostsDiffer { change, other_file, more } => hosts_differ(change, other_file, *more),
 
         Fact::Harm(harm) => harm::of(harm),
-        Fact::UrlsOpened { urls, to, reason } => urls_opened(*urls, to, reason),
+        Fact::Unweighed(unweighed) => harm::of_unweighed(unweighed),
+        Fact::RuleMoved { from, to } => say(
+            format!("this rule now stands in the group of {to}, and so no longer holds for the {from} group"),
+            format!("move it back into the {from} group, unless that is intended"),
+        ),
+        Fact::UrlsOpened { urls, to, reason, closing } => urls_opened(*urls, to, reason, closing),
         Fact::NearMiss(miss) => near_miss(miss),
         Fact::Violations { crawler, requests, live_since, is_verified } => {
             let deed = format!("made {} that this line has forbidden since {live_since}", count(*requests, "request"));
@@ -297,7 +303,7 @@ fn hosts_differ(change: &Change, other_file: &str, more: u64) -> Prose {
     say(message, "the locales of one site should usually agree; `robolog diff` lists every difference")
 }
 
-fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason) -> Prose {
+fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason, closing: &Closing) -> Prose {
     let who = match to {
         OpenedTo::Crawler(name) => name.clone(),
         OpenedTo::StarReaders(name) => format!("{name} and others that read *"),
@@ -310,6 +316,13 @@ fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason) -> Prose {
         Reason::RuleRemoved(_) => ("the draft drops this rule", "put the rule back, unless that is intended"),
         Reason::RuleAdded(_) => ("this rule now wins", "narrow the Allow, unless that is intended"),
     };
+    let mut fix = match &closing.lost_group {
+        Some(name) => format!("put the group of `User-agent: {name}` back with its rules, unless that is intended"),
+        None => fix.into(),
+    };
+    if let Some(line) = closing.stronger_allow {
+        fix += &format!("; the Allow on line {line} would still win, so narrow that too");
+    }
     say(format!("opens at least {} to {who}: {cause}", count(urls, "URL")), fix)
 }
 

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::calendar::{DailyCounts, together};
 use crate::base::day::Day;
 use crate::base::id::TiVec;
-use crate::project::{Accounts, CrawlerId, Evidence, MaskedValues};
+use crate::project::{CrawlerId, Evidence, MaskedValues, RequestCounts};
 use crate::rules::robots::RuleId;
 use crate::traffic::{HostId, ShownPath, Visit};
 
@@ -46,7 +46,7 @@ pub(super) struct History {
     pub opened: Vec<OpenedUrl>,
     /// Crawlers' requests and visits that have no date, and so count on neither side.
     pub undated: u64,
-    pub accounts: Accounts,
+    pub request_counts: RequestCounts,
     pub masked: MaskedValues,
 }
 

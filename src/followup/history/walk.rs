@@ -10,10 +10,9 @@ use crate::base::bounded::BoundedList;
 use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::project::{
-    Accounting, CrawlerId, EvidenceBy, JudgedCrawl, JudgedUrl, MaskedValues, Place, Plan, Question, QuestionWalk,
-    add_to,
+    CrawlerId, EvidenceBy, JudgedCrawl, JudgedUrl, MaskedValues, Plan, Question, QuestionWalk, RequestCounter, add_to,
 };
-use crate::traffic::{Coverage, HostId, Visit};
+use crate::traffic::{Coverage, HostId};
 use crate::url;
 
 /// How many of the opened URLs are listed. All are counted.
@@ -33,14 +32,14 @@ impl History {
             opened_urls: HashMap::default(),
             undated: 0,
         };
-        let new = || (Accounting::new(plan), QuestionWalk::new(plan, empty.clone()));
-        let (accounting, asking) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
+        let new = || (RequestCounter::new(plan), QuestionWalk::new(plan, empty.clone()));
+        let (counter, asking) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
         let mut recorder = asking.question;
         Ok(Self {
             hosts: recorder.by_host(),
             opened: recorder.opened.take_sorted(|a, b| busiest_first(plan, a, b)),
             undated: recorder.undated,
-            accounts: accounting.accounts,
+            request_counts: counter.counts,
             masked: recorder.masked,
         })
     }
@@ -113,10 +112,8 @@ fn requests_of(url: &JudgedUrl, crawl: &JudgedCrawl) -> impl Iterator<Item = (Op
 }
 
 fn visits_of(url: &JudgedUrl) -> impl Iterator<Item = (VisitedPages, Option<Day>, u64)> {
-    url.cells().iter().filter_map(|cell| {
-        let role = url.plan.role(cell.client());
-        let Place::Visit(kind @ (Visit::Landing | Visit::Ai)) = role.place else { return None };
-        let ruling = url.crawls.iter().find(|crawl| role.crawlers.contains(&crawl.ruling.who.crawler))?.ruling;
+    url.visits().filter_map(|(kind, cell, ruling)| {
+        let ruling = ruling?;
         let blocked_by = if ruling.is_newly_blocked() { ruling.rule } else { None };
         Some((VisitedPages { kind, blocked_by }, cell.day(), cell.sums.requests))
     })

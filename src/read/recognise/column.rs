@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::crawler::{Referrer, parse_address};
+use crate::crawler::{VisitSource, parse_address};
 use crate::read::format::{RankedField, TimeParser, is_url, normal, split_request};
 use crate::url;
 
@@ -199,7 +199,7 @@ impl LogColumn {
     /// Returns whether the column holds URLs, some of which are on a search engine or an assistant.
     pub(super) fn has_engines(&self) -> bool {
         self.has(&[ValueKind::Url])
-            && self.values.iter().any(|value| Referrer::at(&url::host(value.as_bytes())).is_some())
+            && self.values.iter().any(|value| VisitSource::at(&url::host(value.as_bytes())).is_some())
     }
 
     /// Returns whether the column's values alone may give it a field.

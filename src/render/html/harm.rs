@@ -4,6 +4,7 @@ use crate::base::unit::Unit;
 use crate::base::wording::capital;
 use crate::finding::Code;
 use crate::report::{Count, Report};
+use crate::uses;
 
 pub(super) struct HarmHeadings {
     pub urls: String,
@@ -13,24 +14,22 @@ pub(super) struct HarmHeadings {
 
 impl HarmHeadings {
     pub fn of(code: Code, report: &Report) -> Self {
+        let row = uses::with_code(code).map(|(_, row)| row);
         let urls = match code {
-            Code::LandingsBlocked if report.is_about_requests() => "Pages that lose search visits",
-            Code::LandingsBlocked => &format!("Pages that lose {}", report.unit),
-            Code::AiVisitsBlocked => "Pages with AI visits at risk",
+            Code::LandingsBlocked if !report.is_about_requests() => &format!("Pages that lose {}", report.unit),
             Code::ProtectedUrlsBlocked => "Protected URLs that are blocked",
             Code::HreflangBlocked => "Translations that are blocked",
-            Code::AssetsBlocked => "Blocked files that pages need",
-            Code::ImagesBlocked => "Images kept out of image search",
-            Code::SitemapBlocked => "Sitemaps that are blocked",
             Code::PaginationBlocked => "Later pages that are blocked",
             Code::DeadEndsBlocked => "Blocked redirects and gone pages",
-            _ => "URLs at risk",
+            _ => row.map_or("URLs at risk", |row| &row.words.heading),
         };
         let figure = match code {
-            Code::LandingsBlocked if report.is_about_requests() => Some("Landings".into()),
             Code::AiVisitsBlocked => Some("AI visits".into()),
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Some("Clicks".into()),
-            _ => report.url_figure(),
+            _ => match row.filter(|row| row.has_only_visits() && report.is_about_requests()) {
+                Some(row) => Some(capital(&format!("{}s", row.words.visit))),
+                None => report.url_figure(),
+            },
         };
         Self { urls: urls.into(), figure }
     }

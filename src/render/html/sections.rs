@@ -9,6 +9,7 @@ use crate::crawler::Obedience;
 use crate::finding::Code;
 use crate::render::grid::{Grid, Value};
 use crate::report::{Count, PatternKind, Report, Source, Status};
+use crate::uses;
 
 pub(super) struct GridSection {
     pub title: &'static str,
@@ -126,7 +127,9 @@ impl ReplayGrids<'_> {
             ("What remains crawlable", of_remaining, self.remaining()),
             ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
         ]);
-        harms.into_iter().flatten().chain(others).collect()
+        let codes = uses::all().iter().filter(|row| harms.iter().flatten().all(|known| known.harm != Some(row.code)));
+        let other_uses: Vec<_> = codes.filter_map(|row| self.at_risk(row.code, &row.words.heading, "")).collect();
+        harms.into_iter().flatten().chain(other_uses).chain(others).collect()
     }
 
     fn at_risk(&self, code: Code, title: &'static str, lead: &'static str) -> Option<GridSection> {

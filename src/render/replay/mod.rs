@@ -10,7 +10,8 @@ use super::overview::Overview;
 use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::{DIM, PLAIN, TextStyle};
 use crate::base::wording::{self, count, number, percent, shorten};
-use crate::report::{PatternKind, Report, Source};
+use crate::finding::Code;
+use crate::report::{Account, PatternKind, Report, Source};
 use crate::rules::matcher::Verdict;
 
 /// Writes the summary of a replay, in at most 70 lines of 120 columns.
@@ -25,7 +26,23 @@ impl Report {
         } else {
             format!("{} judged", self.counted.count(self.input.replayed))
         };
-        Overview::new(&self.header, Some(&self.input), &[replayed])
+        let mut overview = Overview::new(&self.header, Some(&self.input), &[replayed]);
+        overview.accounts = self.accounts_line();
+        overview
+    }
+
+    /// Says which accounts the newly blocked requests are in, and what would settle them if none is weighed.
+    fn accounts_line(&self) -> Option<String> {
+        let rows = self.accounts.iter().filter(|row| row.requests > 0);
+        let all: u64 = rows.clone().map(|row| row.requests).sum();
+        let parts: Vec<_> =
+            rows.clone().map(|row| format!("{} {}", number(row.requests), row.account.label())).collect();
+        let has_finding = self.header.findings.iter().any(|finding| finding.code == Code::Unweighed);
+        let unweighed = rows.filter(|row| row.account == Account::Unweighed && !has_finding);
+        let advice: String =
+            unweighed.flat_map(|row| &row.detail).map(|what| format!(". To weigh those, {what}")).collect();
+        (all > 0)
+            .then(|| format!("{} {}: {}{advice}", self.blocked_label(), self.counted.count(all), parts.join(" · ")))
     }
 
     pub(super) fn markdown(&self) -> String {

@@ -13,21 +13,19 @@ pub(crate) struct HostAmounts {
 /// The traffic of each host, over all crawlers except those that ignore robots.txt.
 #[derive(Clone)]
 pub(crate) struct ByHost {
-    /// This is empty if the traffic names no host.
     pub amounts: TiVec<HostId, HostAmounts>,
 }
 
 impl ByHost {
     pub(super) fn new(plan: &Plan) -> Self {
-        let count = if plan.traffic.named_hosts().next().is_some() { plan.traffic.hosts().len() } else { 0 };
-        Self { amounts: vec![HostAmounts::default(); count].into() }
+        Self { amounts: vec![HostAmounts::default(); plan.traffic.hosts().len()].into() }
     }
 }
 
 impl Question for ByHost {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        let Some(amounts) = self.amounts.get_mut(url.host) else { return };
+        let amounts = &mut self.amounts[url.host];
         for crawl in url.crawls {
             if url.plan.crawler(crawl.ruling.who.crawler).ignores_robots_txt() {
                 continue;

@@ -1,82 +1,79 @@
-//! Which of the URLs that the draft blocks should stay open? Each check notes one kind of harm in one shared [`Harms`].
+//! What does the draft cost? Each check notes its harms to a URL in one shared [`Harms`], which the accounts then read.
 
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::assets::Assets;
-use super::images::Images;
-use super::landings::Landings;
+use super::accounts::Accounts;
+use super::savings::Savings;
+use super::uses::Uses;
+use crate::base::id::TiVec;
 use crate::finding::Code;
-use crate::project::{JudgedUrl, Plan, Question};
+use crate::project::{JudgedUrl, Plan, ProtectedHosts, Question, SiteId};
 use crate::replay::ReplayOptions;
 use crate::replay::harms::Harms;
 use crate::rules::matcher::Search;
 use crate::traffic::StatusClass;
-use crate::{lint, url};
+use crate::url;
 
 #[derive(Clone)]
 pub(crate) struct HarmChecks {
     pub harms: Harms,
-    pub assets: Assets,
-    pub images: Images,
-    pub landings: Landings,
-    /// The sitemaps that a draft or a baseline names, and whose paths do not look like those of sitemaps.
-    odd_sitemaps: Arc<HashSet<Vec<u8>>>,
+    pub uses: Uses,
+    pub accounts: Accounts,
+    pub savings: Savings,
+    /// The harmed images that a protected sitemap lists too, and that must not count twice.
+    pub harmed_protected_images: HashSet<(SiteId, Vec<u8>)>,
+    /// The paths of each site's protected URLs, with their alternates and their images.
+    protected: Arc<TiVec<SiteId, HashSet<Vec<u8>>>>,
     search: Search,
 }
 
 impl Question for HarmChecks {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        self.images.check(url, &mut self.harms);
-        self.assets.check(url, &mut self.harms);
-        if url.has_visits {
-            self.landings.check(url, &mut self.harms);
-            self.check_ai_visits(url);
+        self.uses.check(url, &mut self.harms);
+        let protected = &self.protected[url.site];
+        let is_protected = || !protected.is_empty() && protected.contains(url.path);
+        if self.harms.noted().any(|(key, _)| key.code == Code::ImagesBlocked) && is_protected() {
+            self.harmed_protected_images.insert((url.site, url.path.to_vec()));
+        }
+        if url.crawls.iter().any(|crawl| crawl.ruling.blocked) {
+            self.accounts.enter(url, &self.harms, is_protected);
+            self.savings.add(url, self.harms.noted().next().is_some());
         }
         // A URL that anyone was served is no dead end: its redirect was from http to https, or it came back.
         if url.is_blocked_for_search && url.served.is_none() {
             self.check_dead_end(url);
         } else if url.is_blocked_for_search {
             self.check_pagination(url);
-            self.check_sitemap(url);
         }
         self.harms.finish_url(url);
     }
 
     fn merge(&mut self, other: Self) {
         self.harms.merge(other.harms);
-        self.assets.any_seen |= other.assets.any_seen;
-        self.images.merge(other.images);
-        self.landings.merge(other.landings);
+        self.uses.merge(other.uses);
+        self.accounts.merge(other.accounts);
+        self.savings.merge(other.savings);
+        self.harmed_protected_images.extend(other.harmed_protected_images);
     }
 }
 
 impl HarmChecks {
     pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
-        let mut odd_sitemaps = HashSet::default();
-        for site in plan.sites() {
-            for file in [site.draft].into_iter().chain(site.baseline) {
-                odd_sitemaps.extend(lint::own_sitemaps(file, site.host.as_deref()));
-            }
+        let mut protected: TiVec<SiteId, HashSet<Vec<u8>>> = plan.sites().iter().map(|_| HashSet::default()).collect();
+        for (site, path) in ProtectedHosts::new(plan).protected_paths() {
+            protected[site].insert(path.to_vec());
         }
-        odd_sitemaps.retain(|path| !url::is_sitemap(path));
         Self {
             harms: Harms::new(plan, options),
-            assets: Assets::new(plan),
-            images: Images::new(plan),
-            landings: Landings::default(),
-            odd_sitemaps: Arc::new(odd_sitemaps),
+            uses: Uses::new(plan),
+            accounts: Accounts::new(plan),
+            savings: Savings::new(plan),
+            harmed_protected_images: HashSet::default(),
+            protected: Arc::new(protected),
             search: Search::default(),
-        }
-    }
-
-    /// Notes a page that an AI assistant sends visits to, if it is blocked for the token that governs that assistant.
-    #[inline]
-    fn check_ai_visits(&mut self, url: &JudgedUrl) {
-        for crawl in url.crawls.iter().filter(|crawl| crawl.amount.ai_visits > 0) {
-            self.harms.note_if_blocked(url, crawl, Code::AiVisitsBlocked, crawl.amount.ai_visits);
         }
     }
 
@@ -100,16 +97,6 @@ impl HarmChecks {
         for crawl in url.blocked_search_crawls().filter(|crawl| !crawl.ruling.was_blocked) {
             if !url.plan.judge_draft(crawl.ruling.who, &first_page, &mut self.search).blocked {
                 self.harms.note_if_blocked(url, crawl, Code::PaginationBlocked, crawl.amount.sums.requests);
-            }
-        }
-    }
-
-    /// Notes a sitemap that is blocked for a search crawler that fetches it.
-    #[inline]
-    fn check_sitemap(&mut self, url: &JudgedUrl) {
-        if url::is_sitemap(url.path) || self.odd_sitemaps.contains(url.path) {
-            for crawl in url.blocked_search_crawls() {
-                self.harms.note_if_blocked(url, crawl, Code::SitemapBlocked, crawl.amount.sums.requests);
             }
         }
     }

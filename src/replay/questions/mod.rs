@@ -1,20 +1,18 @@
 //! The questions that a replay asks of each URL. Each is one small accumulator, in a file of its own.
 
-mod assets;
+pub(super) mod accounts;
 pub(super) mod by_host;
 pub(super) mod changed_urls;
 mod days;
 mod harm_checks;
-mod images;
-mod landings;
 pub(super) mod near_misses;
-pub(super) mod open_pages;
 pub(super) mod openings;
 mod outranked;
 pub(super) mod patterns;
 pub(super) mod rulings;
 mod savings;
 mod top_urls;
+pub(super) mod uses;
 mod violations;
 
 use super::ReplayOptions;
@@ -50,12 +48,10 @@ all_questions! {
     harm_checks: harm_checks::HarmChecks,
     masked: MaskedValues,
     near_misses: near_misses::NearMisses,
-    open_pages: open_pages::OpenPages,
     openings: openings::Openings,
     outranked: outranked::Outranked,
     patterns: patterns::Patterns,
     rulings: rulings::Rulings,
-    savings: savings::Savings,
     top_urls: top_urls::TopUrls,
     violations: violations::Violations,
 }
@@ -70,12 +66,10 @@ impl Questions {
             harm_checks: harm_checks::HarmChecks::new(plan, options),
             masked: MaskedValues::new(plan),
             near_misses: near_misses::NearMisses::new(plan)?,
-            open_pages: open_pages::OpenPages::new(plan),
             openings: openings::Openings::new(plan),
             outranked: outranked::Outranked::default(),
             patterns: patterns::Patterns::new(plan, options),
             rulings: rulings::Rulings::default(),
-            savings: savings::Savings::new(plan),
             top_urls: top_urls::TopUrls::new(options),
             violations: violations::Violations::new(plan, options),
         })

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use crate::base::id::TiVec;
-use crate::crawler::Crawler;
+use crate::crawler::{Click, Crawler, without_click_ids};
 use crate::finding::Code;
-use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, SiteId};
+use crate::project::{Evidence, EvidenceBy, JudgedUrl, Place, Plan, Question, SiteId};
 use crate::replay::cohorts::{Cohorts, MemberId};
 use crate::rules::diff::OldNew;
 use crate::rules::matcher::{ReaderId, Search, Verdict, Winners};
 use crate::rules::robots::{Robots, RuleId};
+use crate::traffic::Visit;
 
 /// One way in which URLs open up, to one crawler or to a cohort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,7 +42,7 @@ impl Openings {
     pub(super) fn new(plan: &Plan) -> Self {
         let of_site = |site| {
             let representatives = plan.site(site).representatives(crawlers_that_may_gain(plan, site));
-            Some(Cohorts::new(files(plan, site)?, representatives.into_iter().map(|one| one.crawler).collect()))
+            Some(Cohorts::new(files(plan, site)?, representatives.into()))
         };
         Self {
             opened: EvidenceBy::default(),
@@ -76,9 +77,11 @@ impl Openings {
 impl Question for Openings {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        let (Some(served), Some(cohorts)) = (url.served, &self.cohorts[url.site]) else { return };
+        let (Some(served), Some(cohorts)) = (url.served.or_else(|| paid_clicks(url)), &self.cohorts[url.site]) else {
+            return;
+        };
         cohorts.matchers.old.judge(url.path, &mut self.search, &mut self.winners.old);
-        if self.winners.old.blocked().next().is_none() {
+        if self.winners.old.blocked().next().is_none() || is_one_ad_click(url) {
             return;
         }
         cohorts.matchers.new.judge(url.path, &mut self.search, &mut self.winners.new);
@@ -102,6 +105,20 @@ impl Question for Openings {
         self.opened.merge(other.opened);
         self.urls += other.urls;
     }
+}
+
+/// Returns the clicks on the ads that lead to a URL, if there are any.
+#[inline]
+fn paid_clicks(url: &JudgedUrl) -> Option<u64> {
+    let cells = url.cells().iter().filter(|cell| url.plan.place_of(cell.client()) == Place::Visit(Visit::Paid));
+    cells.map(|cell| cell.sums.requests).reduce(u64::saturating_add)
+}
+
+/// Returns whether a URL holds the id of a click on an ad, and no crawler has found it. The ad's own URL stands for it.
+fn is_one_ad_click(url: &JudgedUrl) -> bool {
+    url.crawls.is_empty()
+        && matches!(Click::of(url.path), Click::Paid(_))
+        && without_click_ids(url.path, &mut Vec::new()) != url.path
 }
 
 fn files<'a>(plan: &Plan<'a>, site: SiteId) -> Option<OldNew<&'a Robots>> {

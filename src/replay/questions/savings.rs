@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::project::{JudgedUrl, Plan, Question, SiteRule};
+use crate::project::{JudgedUrl, Plan, SiteRule};
 use crate::waste::{UrlRecord, UrlRole, UrlSample, role_of};
 
 /// The size of a rule's sample. A section with 3% of the rule's requests then has about 20 URLs in it.
@@ -21,11 +21,9 @@ impl Savings {
         let rules: usize = plan.sites().iter().map(|site| site.draft.rules().len()).sum();
         Self { by_rule: HashMap::default(), size: (ALL_SAMPLES / rules.max(1)).clamp(SAMPLE / 15, SAMPLE) }
     }
-}
 
-impl Question for Savings {
     #[inline]
-    fn observe(&mut self, url: &JudgedUrl) {
+    pub(super) fn add(&mut self, url: &JudgedUrl, is_harmed: bool) {
         let blocked = || url.crawls.iter().filter(|crawl| crawl.ruling.blocked && crawl.was_requested());
         for (index, first) in blocked().enumerate() {
             let Some(rule) = first.ruling.site_rule() else { continue };
@@ -35,8 +33,8 @@ impl Question for Savings {
             let crawls = || blocked().filter(|crawl| crawl.ruling.rule == first.ruling.rule);
             let requests = crawls().map(|crawl| crawl.amount.requests_or_urls()).sum();
             let record = || {
-                // A URL with visits is no saving, and its role keeps it from counting as one.
-                let role = if url.has_visits { UrlRole::Protected } else { role_of(url) };
+                // A URL with a use is no saving, and its role keeps it from counting as one.
+                let role = if url.has_visits || is_harmed { UrlRole::Protected } else { role_of(url) };
                 let mut record = UrlRecord { role, ..UrlRecord::default() };
                 record.tally.requests.add(requests, false);
                 for cell in crawls().flat_map(|crawl| url.cells_of(crawl)) {
@@ -49,7 +47,7 @@ impl Question for Savings {
         }
     }
 
-    fn merge(&mut self, other: Self) {
+    pub(super) fn merge(&mut self, other: Self) {
         for (rule, sample) in other.by_rule {
             self.by_rule.entry(rule).or_insert_with(|| UrlSample::new(self.size)).merge(sample);
         }

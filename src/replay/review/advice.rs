@@ -1,36 +1,38 @@
-//! Tries each finding's fix before it is advised, and withdraws a fix that would block pages that should stay open.
+//! Tries each finding's fix before it is advised, and withdraws a fix that would block URLs that should stay open.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
 use super::Review;
 use crate::base::error::Result;
 use crate::finding::Finding;
-use crate::finding::fact::FixCost;
-use crate::project::SiteId;
-use crate::replay::questions::open_pages::OpenPages;
-use crate::replay::trials::{Trial, run_trials};
+use crate::finding::fact::{FixCost, Share, UseFigures};
+use crate::project::{CrawlerId, SiteId};
+use crate::replay::trials::{Trial, TrialLoss, TrialLosses, run_trials};
 use crate::rules::robots::{GroupId, LineEdit, Reach};
+use crate::traffic::HostId;
+use crate::uses::{self, UseId};
 
 impl Review<'_, '_> {
-    /// Tries the fixes on `pages`. The findings must already be folded.
-    pub(super) fn replay_advice(&self, mut pages: OpenPages, findings: &mut [Finding]) -> Result<()> {
+    /// Tries the fixes on every URL that has a use or is protected. The findings must already be folded.
+    pub(super) fn replay_advice(&self, findings: &mut [Finding]) -> Result<()> {
+        let needed = self.plan.dependencies.all.iter().flat_map(|dependency| &dependency.crawlers);
+        let crawlers: BTreeSet<CrawlerId> =
+            needed.map(|needed| needed.crawler).chain([self.plan.agents()[0]]).collect();
+        let tokens = || crawlers.iter().map(|&crawler| &self.plan.crawler(crawler).tokens);
         let mut read_groups: BTreeSet<(SiteId, GroupId)> = BTreeSet::new();
-        for who in &pages.crawlers {
-            let choice = self.plan.site(who.site).draft.choose(&self.plan.crawler(who.crawler).tokens);
-            read_groups.extend(choice.groups.iter().map(|&group| (who.site, group)));
+        for (site, files) in self.plan.sites().iter_enumerated() {
+            read_groups
+                .extend(tokens().flat_map(|tokens| files.draft.choose(tokens).groups).map(|&group| (site, group)));
         }
         let trial_of = |finding: &Finding| {
-            let site = self.site_of(finding).filter(|&site| pages.crawlers.iter().any(|who| who.site == site))?;
+            let site = self.site_of(finding)?;
             let draft = self.plan.site(site).draft;
             let edits = finding.edits(draft, &|group| read_groups.contains(&(site, group)));
-            let crawlers = pages.crawlers.iter().filter(|who| who.site == site);
             let may_matter = |edit: &LineEdit| match draft.reach_of(edit) {
                 Reach::Group(group) => read_groups.contains(&(site, group)),
-                Reach::Appended(text) => {
-                    crawlers.clone().any(|who| text.choose(&self.plan.crawler(who.crawler).tokens).token.is_some())
-                }
+                Reach::Appended(text) => tokens().any(|tokens| text.choose(tokens).token.is_some()),
                 Reach::Anyone => true,
             };
             // A trial copies the draft, and a list of bad bots has a finding for each.
@@ -39,23 +41,45 @@ impl Review<'_, '_> {
         let tried = findings.par_iter_mut().filter_map(|finding| Some((trial_of(finding)?, finding)));
         let (trials, tried): (Vec<Trial>, Vec<&mut Finding>) = tried.unzip();
 
-        let losses = run_trials(self.plan, &mut pages, &trials)?;
-        for ((trial, finding), loss) in trials.iter().zip(tried).zip(losses) {
-            let Some(loss) = loss else { continue };
-            let mut patterns: Vec<String> =
-                loss.rules.iter().map(|&rule| trial.edited.rules[rule].pattern.clone()).collect();
-            patterns.sort();
-            patterns.dedup();
-            finding.withdraw_fix(&FixCost {
-                landings: loss.value.landings,
-                all_landings: self.earned_on(trial.site),
-                unit: self.unit.clone(),
-                ai_visits: loss.value.ai_visits,
-                protected_urls: loss.value.protected_urls,
-                example: loss.example(),
-                patterns,
-            });
+        let losses = run_trials(self.plan, &self.questions.harm_checks.uses.open, &trials)?;
+        for ((trial, finding), losses) in trials.iter().zip(tried).zip(losses) {
+            if let Some(cost) = self.cost_of(trial, losses) {
+                finding.withdraw_fix(&cost);
+            }
         }
         Ok(())
+    }
+
+    /// Returns what a trial would cost, unless that is nothing, or only slivers of uses that earn no visits.
+    fn cost_of(&self, trial: &Trial, losses: TrialLosses) -> Option<FixCost> {
+        let totals = &self.questions.harm_checks.uses;
+        let mut by_use: BTreeMap<Option<UseId>, TrialLoss> = BTreeMap::new();
+        for (key, loss) in losses {
+            let is_sliver = |(use_id, host): (UseId, HostId)| {
+                uses::all()[use_id].is_sliver(loss.amount, totals.whole_for(host, use_id))
+            };
+            if loss.amount.visits > 0 || !key.is_some_and(is_sliver) {
+                by_use.entry(key.map(|(use_id, _)| use_id)).or_default().merge(loss);
+            }
+        }
+        let figures_of = |(use_id, loss): (&Option<UseId>, &TrialLoss)| {
+            let row = &uses::all()[(*use_id)?];
+            Some(UseFigures {
+                visits: loss.amount.visits,
+                weight: self.weight_of(row),
+                share: Share { part: loss.amount.visits, all: self.earned_on(trial.site), host: None },
+                ..UseFigures::of_urls(&row.words, loss.urls)
+            })
+        };
+        let first_use = by_use.iter().find(|(use_id, _)| use_id.is_some()).map(|(_, loss)| loss);
+        let (_, example) = first_use.or(by_use.get(&None))?.best.as_ref()?;
+        let rules = by_use.values().flat_map(|loss| &loss.rules);
+        let patterns: BTreeSet<String> = rules.map(|&rule| trial.edited.rules[rule].pattern.clone()).collect();
+        Some(FixCost {
+            uses: by_use.iter().filter_map(figures_of).collect(),
+            protected_urls: by_use.get(&None).map_or(0, |loss| loss.urls),
+            example: example.as_str().into(),
+            patterns: patterns.into_iter().collect(),
+        })
     }
 }

@@ -3,16 +3,17 @@
 use std::collections::BTreeMap;
 
 use super::Review;
-use super::decision::{Scope, severity_in};
+use super::decision::{Scope, keeps_grave_harm, severity_in};
 use super::figures::Breakdown;
-use super::shares::graver;
+use super::gravity::share_on_host;
 use crate::base::unit::Unit;
 use crate::base::wording::{count, file_name, list, number, percent};
-use crate::finding::fact::Share;
+use crate::finding::fact::{Share, UseFigures};
 use crate::finding::{Code, Finding, Severity};
-use crate::project::{CrawlerId, HarmStatus, SiteId, TrafficAmount, add_to};
-use crate::report::Report;
+use crate::project::{CrawlerId, HarmStatus, SiteId, TrafficAmount};
+use crate::report::{Account, Report};
 use crate::traffic::HostId;
+use crate::uses::{self, UseAmount};
 
 impl Review<'_, '_> {
     pub(super) fn answer(&self, report: &Report, scope: Scope) -> String {
@@ -42,14 +43,28 @@ impl Review<'_, '_> {
         if costs.is_some() {
             return text;
         }
-        let others = findings.filter(|finding| opened == 0 || finding.code != Code::UrlsOpened).count() as u64;
+        if keeps_grave_harm(report, scope) {
+            return text + "; the live file does grave harm already, and the draft does not mend it";
+        }
+        let is_unweighed = findings.clone().any(|finding| finding.code == Code::Unweighed);
+        let is_said = |code| (code == Code::UrlsOpened && opened > 0) || code == Code::Unweighed;
+        let others = findings.filter(|finding| !is_said(finding.code)).count() as u64;
         if others > 0 {
             text += &format!("; {} {} a look", count(others, "finding"), if others == 1 { "needs" } else { "need" });
         }
-        if !self.could_weigh(scope) {
+        if is_unweighed {
+            text += "; this input cannot show the whole cost";
+        } else if !self.could_weigh(scope) && !self.changes_nothing(scope) {
             text += "; this input cannot show whether it costs visits";
         } else if others == 0 && opened == 0 && blocked.is_some() {
-            text += ", at no cost that the checks could find";
+            let mut doubtful =
+                report.accounts.iter().filter(|row| matches!(row.account, Account::HarmsAUse | Account::Unweighed));
+            let has_trace = scope.is_none() && doubtful.any(|row| row.requests > 0);
+            text += if has_trace {
+                ", at no cost but for a trace that the notes name"
+            } else {
+                ", at no cost that the checks could find"
+            };
         }
         text
     }
@@ -86,17 +101,17 @@ impl Review<'_, '_> {
                 }
             };
             let is_accepted = self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule));
-            if in_scope > 0 && key.harm_status == HarmStatus::New && !is_accepted {
+            if in_scope > 0
+                && key.harm_status == HarmStatus::New
+                && !is_accepted
+                && self.gravity.of(key).0 > Severity::Note
+            {
                 *urls.entry(key.code).or_default() += in_scope;
             }
         }
-        let others = urls.into_iter().filter_map(|(code, urls)| match code {
-            Code::ProtectedUrlsBlocked => Some(count(urls, "protected URL")),
-            Code::AiVisitsBlocked => Some(format!("{} that AI assistants link to", count(urls, "page"))),
-            Code::AssetsBlocked => Some(format!("{} that pages need", count(urls, "file"))),
-            Code::ImagesBlocked => Some(count(urls, "image")),
-            Code::SitemapBlocked => Some(count(urls, "sitemap")),
-            _ => None,
+        let others = urls.into_iter().filter_map(|(code, urls)| match uses::with_code(code) {
+            Some((_, row)) => Some(UseFigures::of_urls(&row.words, urls).fill(row.words.summary.as_ref()?)),
+            None => (code == Code::ProtectedUrlsBlocked).then(|| count(urls, "protected URL")),
         });
         let landings = self.landings_cost(scope);
         let costs: Vec<String> = landings.clone().into_iter().chain(others).collect();
@@ -110,14 +125,26 @@ impl Review<'_, '_> {
 
     /// Describes the newly blocked landings of the host in scope that loses the largest share of them.
     fn landings_cost(&self, scope: Scope) -> Option<String> {
-        let mut by_host: BTreeMap<HostId, u64> = BTreeMap::new();
-        for (&(key, host), &part) in &self.questions.harm_checks.landings.blocked {
-            if key.harm_status == HarmStatus::New && scope.is_none_or(|wanted| wanted.id == Some(host)) {
-                add_to(by_host.entry(host).or_default(), part);
+        let uses = &self.questions.harm_checks.uses;
+        let mut by_host: BTreeMap<HostId, UseAmount> = BTreeMap::new();
+        for (&(key, host), sums) in &uses.harmed {
+            let is_of_landings = uses::with_code(key.code).is_some_and(|(_, row)| row.has_landings());
+            let is_in_scope = scope.is_none_or(|wanted| wanted.id == Some(host));
+            let counts = || key.harm_status == HarmStatus::New && self.gravity.of(key).0 > Severity::Note;
+            if is_of_landings
+                && is_in_scope
+                && counts()
+                && !self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule))
+            {
+                *by_host.entry(host).or_default() += sums.amount;
             }
         }
-        let shares = by_host.into_iter().map(|(host, part)| self.share_of_landings(part, host));
-        let Share { part, all, host, .. } = shares.reduce(graver)?;
+        // Two lines can block the same visits, each for one of the crawlers that they depend on.
+        let share = |(host, part): (HostId, UseAmount)| {
+            let whole = uses.landings_on(host).amount;
+            share_on_host(self.plan, host, part.min(whole), whole)
+        };
+        let Share { part, all, host } = by_host.into_iter().map(share).max_by(Share::compare)?;
         let what = if self.unit.is_log() { "search visits".into() } else { self.unit.plural() };
         let on_host = host.filter(|_| scope.is_none()).map(|host| format!(" on {host}")).unwrap_or_default();
         Some(format!("pages that earn {} of the {what}{on_host}", percent(part, all)))

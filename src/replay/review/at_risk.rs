@@ -5,32 +5,35 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::Review;
-use super::shares::LandingShares;
-use crate::finding::fact::{Blocked, Harm};
+use crate::base::unit::Unit;
+use crate::finding::fact::{Blocked, Harm, Share, UseFigures};
 use crate::finding::{Code, Fact, Finding, Severity};
-use crate::project::{HarmKey, HarmStatus, with_evidence};
-use crate::replay::harms::{HarmSums, HarmedUrl, TrafficAtRisk};
+use crate::project::{HarmKey, HarmStatus};
+use crate::replay::harms::{HarmSums, HarmedUrl};
 use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, HarmUnit, ListedHarm};
+use crate::uses::{self, Use, UseAmount};
 
 impl Review<'_, '_> {
     /// Adds a finding for each harm, and returns a row for each harm that is new.
     pub(super) fn at_risk(&self, findings: &mut Vec<Finding>) -> Vec<AtRisk> {
-        let shares = LandingShares::new(self);
         let mut rows = Vec::new();
         for (key, sums) in self.harms.sorted() {
             let site = key.rule.site;
             let rule = self.plan.rule(key.rule);
             let evidence = &sums.evidence;
-            let finding = Finding::new(Fact::Harm(Harm {
-                blocked: self.blocked(key, sums, &shares),
+            let is_disputed = key.harm_status == HarmStatus::Disputed;
+            let (severity, share) = self.gravity.of(key);
+            let harm = Harm {
+                code: key.code,
+                severity: if is_disputed { severity.min(Severity::Warning) } else { severity },
+                blocked: self.blocked(key, sums, share),
                 urls: evidence.urls,
                 count: evidence.count,
-                is_disputed: key.harm_status == HarmStatus::Disputed,
-            }));
-            let mut finding =
-                with_evidence(self.plan, finding.at(self.plan.site(site).draft, rule.line), site, evidence, 5);
-            let slight_hosts = shares.slight_hosts(key).map(|host| (host.clone(), Severity::Warning));
-            finding.only_on_hosts.get_or_insert_default().extend(slight_hosts);
+                is_disputed,
+            };
+            let mut finding = self.on_rule(Fact::Harm(harm), key.rule, evidence);
+            let by_host = self.gravity.by_host(key).map(|(host, severity)| (host.clone(), severity));
+            finding.only_on_hosts.get_or_insert_default().extend(by_host);
             if key.harm_status == HarmStatus::Existing {
                 finding.inherit();
             } else {
@@ -49,40 +52,34 @@ impl Review<'_, '_> {
         rows
     }
 
-    fn blocked(&self, key: HarmKey, sums: &HarmSums, shares: &LandingShares) -> Blocked {
-        match key.code {
-            Code::LandingsBlocked if self.plan.weight_is_earned => {
-                Blocked::Weight { share: shares.gravest(key), unit: self.unit.clone() }
-            }
-            Code::LandingsBlocked => {
-                let saved = self.figures.by_rule[&key.rule].newly_blocked.sums.requests;
-                let requests_saved = (key.harm_status != HarmStatus::Existing).then_some(saved);
-                Blocked::Landings { share: shares.gravest(key), requests_saved }
-            }
-            Code::AiVisitsBlocked => Blocked::AiVisits {
-                all: self.figures.by_site[key.rule.site].all.ai_visits,
-                tokens: self.ai_tokens(key),
-            },
-            Code::ProtectedUrlsBlocked => Blocked::Protected { all_clicks: self.protected.all_clicks },
-            Code::HreflangBlocked => Blocked::Translations,
-            Code::AssetsBlocked => Blocked::Assets,
-            Code::ImagesBlocked => Blocked::Images { visits: sums.image_visits },
-            Code::SitemapBlocked => Blocked::Sitemaps,
-            Code::PaginationBlocked => Blocked::Pagination,
-            Code::DeadEndsBlocked => Blocked::DeadEnds,
-            other => unreachable!("no question raises {other:?} as a harm"),
-        }
+    fn blocked(&self, key: HarmKey, sums: &HarmSums, share: Share) -> Blocked {
+        let Some((_, row)) = uses::with_code(key.code) else {
+            return match key.code {
+                Code::ProtectedUrlsBlocked => Blocked::Protected { all_clicks: self.protected.all_clicks },
+                Code::HreflangBlocked => Blocked::Translations,
+                Code::PaginationBlocked => Blocked::Pagination,
+                Code::DeadEndsBlocked => Blocked::DeadEnds,
+                other => unreachable!("no question raises {other:?} as a harm"),
+            };
+        };
+        let name = |crawler| self.plan.crawler(crawler).name.clone();
+        let borrowed = self.questions.harm_checks.uses.borrowed.iter().filter(|(own, ..)| *own == key);
+        let saved = self.figures.by_rule.get(&key.rule).map_or(0, |figures| figures.newly_blocked.sums.requests);
+        let weight = self.weight_of(row);
+        Blocked::Use(UseFigures {
+            visits: sums.visits,
+            share,
+            crawlers: sums.crawlers.iter().copied().map(name).collect(),
+            borrowed: borrowed.map(|&(_, source, crawler)| (source.into(), name(crawler))).collect(),
+            requests_saved: (key.harm_status != HarmStatus::Existing && weight.is_none()).then_some(saved),
+            weight,
+            ..UseFigures::of_urls(&row.words, sums.evidence.urls)
+        })
     }
 
-    /// Returns the tokens for which a rule blocks pages with AI visits.
-    fn ai_tokens(&self, key: HarmKey) -> Vec<String> {
-        let by_crawler = &self.figures.by_decider[&(key.rule.site, Some(key.rule.rule))];
-        let is_existing = key.harm_status == HarmStatus::Existing;
-        let harmed = by_crawler.iter().filter(|(_, figures)| {
-            let newly_blocked = figures.newly_blocked.ai_visits;
-            if is_existing { figures.blocked.ai_visits > newly_blocked } else { newly_blocked > 0 }
-        });
-        harmed.map(|(&crawler, _)| self.plan.crawler(crawler).name.clone()).collect()
+    /// Returns what a use's visits are, if they are the weight of an export.
+    pub(super) fn weight_of(&self, row: &Use) -> Option<Unit> {
+        (self.plan.weight_is_earned && row.has_landings()).then(|| self.unit.clone())
     }
 
     pub(super) fn at_risk_table(&self, urls: Vec<HarmedUrl>) -> AtRiskTable {
@@ -91,8 +88,8 @@ impl Review<'_, '_> {
         let rows = urls.into_iter().map(|url| {
             let key = HarmKey { harm_status: url.harm_status, code: url.code, rule: url.rule };
             let harm = *known.entry(key).or_insert_with(|| table.harms.push_and_get_key(self.listed_harm(key)));
-            let TrafficAtRisk { count, image_visits } = url.at_risk.0;
-            CompactAtRiskRow { host: url.host, path: url.path, harm, count, image_visits }
+            let UseAmount { visits, requests: count } = url.at_risk.0;
+            CompactAtRiskRow { host: url.host, path: url.path, harm, count, visits }
         });
         table.rows = rows.collect();
         table
@@ -101,11 +98,12 @@ impl Review<'_, '_> {
     fn listed_harm(&self, key: HarmKey) -> ListedHarm {
         let rule = self.plan.rule(key.rule);
         let metadata = self.plan.traffic.metadata();
+        let row = uses::with_code(key.code).map(|(_, row)| row);
         let counted = match key.code {
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked if self.protected.all_clicks == 0 => HarmUnit::Nothing,
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked => HarmUnit::Clicks,
             _ if self.plan.weight_is_earned => HarmUnit::Clicks,
-            Code::LandingsBlocked | Code::AiVisitsBlocked => HarmUnit::Visits,
+            _ if row.is_some_and(Use::has_only_visits) => HarmUnit::Visits,
             _ if metadata.has_log() || metadata.weight.is_some() => HarmUnit::Requests,
             _ => HarmUnit::Nothing,
         };
@@ -115,7 +113,12 @@ impl Review<'_, '_> {
             rule: rule.text.clone(),
             existing: key.harm_status == HarmStatus::Existing,
             counted,
-            has_image_visits: key.code == Code::ImagesBlocked && metadata.has_referrers && !metadata.omits.image_visits,
+            has_visits_too: row.is_some_and(|row| {
+                !row.has_only_visits()
+                    && row.visit_kinds().next().is_some()
+                    && metadata.has_referrers
+                    && !row.visit_kinds().any(|kind| metadata.omits.visits(kind))
+            }),
         }
     }
 }

@@ -2,28 +2,28 @@
 
 use super::Review;
 use crate::base::setting::{Message, Setting};
-use crate::base::wording::{count, list};
-use crate::crawler::Purpose;
+use crate::base::wording::{count, file_name, list};
 use crate::lint;
 use crate::project::SiteId;
 use crate::report::{Check, CheckRow};
-use crate::traffic::{Client, Visit};
+use crate::traffic::{Client, HostId, Visit};
+use crate::uses::{self, ShownBy, UseSign};
 
 /// What a check looked at, or why it could not run in full.
 type CheckResult = Result<String, Message>;
 
 const NO_VISITORS: &str = "no referrer in the log shows a visit from a search engine";
+const WITHOUT_DATA: &str =
+    "judged the files that pages load, but an old snapshot lacks the data that people's pages load";
 
 impl Review<'_, '_> {
     pub(super) fn checks(&self) -> Vec<CheckRow> {
         let row = |&check: &Check| {
             let outcome = match check {
                 Check::Landings => self.landings_check(),
-                Check::AiVisits => self.ai_visits_check(),
-                Check::Images => self.images_check(),
-                Check::Resources => self.resources_check(),
                 Check::Protected => self.protected_check(),
                 Check::Opened => self.opened_check(),
+                _ => self.check_of_uses(check),
             };
             CheckRow {
                 check,
@@ -36,9 +36,17 @@ impl Review<'_, '_> {
 
     /// Returns the landings of a site's hosts, or the weight of its rows in an export.
     pub(super) fn earned_on(&self, site: SiteId) -> u64 {
-        let own =
-            self.questions.harm_checks.landings.all.iter().filter(|(host, _)| self.plan.site_of(**host) == Some(site));
-        own.map(|(_, earned)| *earned).fold(0, u64::saturating_add)
+        let hosts = self.plan.traffic.hosts().keys().filter(|&host| self.plan.site_of(host) == Some(site));
+        let uses = &self.questions.harm_checks.uses;
+        hosts.map(|host| uses.landings_on(host).amount.visits).fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn all_landings(&self) -> u64 {
+        self.plan.sites().keys().map(|site| self.earned_on(site)).fold(0, u64::saturating_add)
+    }
+
+    pub(super) fn logs_without_referrers(&self) -> impl Iterator<Item = String> {
+        self.plan.traffic.metadata().logs_without_referrers.iter().map(|name| file_name(name).into())
     }
 
     /// Returns all sites, except a site for "the other hosts" if there turn out to be no other hosts.
@@ -55,7 +63,10 @@ impl Review<'_, '_> {
         require(metadata.has_log(), "it needs a log with referrers")?;
         let has_agents = metadata.has_referrers || self.counted_input().unattributed_requests() == 0;
         require(has_agents, "the log has no user agents, so no referrer is known to be a person's")?;
-        require(metadata.has_referrers, "the log has no referrers")
+        require(metadata.has_referrers, "the log has no referrers")?;
+        let logs = list(self.logs_without_referrers(), 3);
+        let why = format!("{} shows no referrers", if logs.is_empty() { "a log of the snapshot" } else { &logs });
+        require(!self.plan.traffic.clients().contains(&Client::Unreferred), &why)
     }
 
     /// Returns whether the request leaves out a crawler that some visits of this kind would be judged for.
@@ -77,7 +88,7 @@ impl Review<'_, '_> {
         if !is_weighted {
             self.need_referrers()?;
         }
-        let earned = self.sites_in_use().map(|site| self.earned_on(site)).fold(0, u64::saturating_add);
+        let earned = self.all_landings();
         if earned == 0 && is_weighted && !self.plan.request.is_for_agents_only() {
             return Err(no_weight());
         }
@@ -92,37 +103,72 @@ impl Review<'_, '_> {
         Ok(format!("weighed {}", if is_weighted { self.unit.count(earned) } else { count(earned, "landing") }))
     }
 
-    /// Finding no AI visit is a result only in a log that shows other visits, and so has people's referrers.
-    fn ai_visits_check(&self) -> CheckResult {
-        self.need_referrers()?;
-        need_kept(self.plan.traffic.metadata().omits.ai_visits)?;
-        need_crawlers(!self.leaves_out(Visit::Ai))?;
-        let all = self.figures.headline.all;
-        require(all.visits() > 0 || self.leaves_out(Visit::Landing), NO_VISITORS)?;
-        Ok(match all.ai_visits {
-            0 => "no visit in the log is from an AI assistant".into(),
-            visits => format!("weighed {} from AI assistants", count(visits, "visit")),
+    /// Says whether the input could show the uses of a check, going by their signs.
+    fn check_of_uses(&self, check: Check) -> CheckResult {
+        let metadata = self.plan.traffic.metadata();
+        let rows = || uses::all().iter_enumerated().filter(move |(_, row)| row.check == check);
+        let signs = || rows().flat_map(|(_, row)| &row.signs);
+        let visit_kinds = || rows().flat_map(|(_, row)| row.visit_kinds());
+        let is_loaded = signs().any(|sign| matches!(sign.by, ShownBy::Load));
+        let is_about_people = is_loaded || visit_kinds().next().is_some();
+        let lacks_resources = check == Check::Resources && metadata.omits.other_resources;
+        need_kept(lacks_resources || visit_kinds().any(|kind| metadata.omits.visits(kind)))?;
+        need_crawlers(!visit_kinds().any(|kind| self.leaves_out(kind)) && signs().any(|sign| self.is_judged(sign)))?;
+        if check == Check::Images && self.hosts_without(Self::shows_images).is_none() {
+            return Ok("judged the images that the input shows".into());
+        }
+        if is_about_people {
+            self.need_referrers()?;
+        } else {
+            let has_agents = metadata.has_log() && self.counted_input().unattributed_requests() == 0;
+            require(has_agents, "it needs a log with user agents")?;
+        }
+        let lacking = |what: &str, hosts: Option<String>| {
+            let why = format!("the log shows {what}{}; a CDN may serve them", hosts.unwrap_or_default());
+            Err(Message::new(why, &[]))
+        };
+        match check {
+            Check::Images => return lacking("hardly any images", self.hosts_without(Self::shows_images)),
+            Check::Resources => {
+                return match self.hosts_without(Self::shows_assets) {
+                    None if metadata.omits.other_uses => Ok(WITHOUT_DATA.into()),
+                    None => Ok("judged the files that pages load in the log".into()),
+                    hosts => lacking("no file that a page needs", hosts),
+                };
+            }
+            _ => {}
+        }
+        // Finding no such visit is a result only in a log that shows other visits, and so has people's referrers.
+        let has_visits = self.figures.headline.all.visits() > 0 || self.leaves_out(Visit::Landing);
+        require(!is_about_people || has_visits, NO_VISITORS)?;
+        let totals = self.questions.harm_checks.uses.all.iter();
+        let own = totals.filter(|((_, use_id), _)| rows().any(|(id, _)| id == *use_id));
+        Ok(match own.map(|(_, sums)| sums.urls).sum() {
+            0 => "the log shows no URL with this use".into(),
+            urls => format!("judged {} with this use", count(urls, "URL")),
         })
     }
 
-    fn images_check(&self) -> CheckResult {
-        need_kept(self.plan.traffic.metadata().omits.image_visits)?;
-        need_crawlers(self.plan.main_crawlers().iter().any(|crawler| crawler.purpose == Purpose::Search))?;
-        if self.questions.harm_checks.images.any_seen || self.protected.images > 0 {
-            return Ok("judged the images that the input shows".into());
-        }
-        self.need_referrers()?;
-        Err(Message::new("the log shows no image that a page loads; a CDN may serve them", &[]))
+    /// Returns whether the request leaves in any crawler that a sign can depend on.
+    fn is_judged(&self, sign: &UseSign) -> bool {
+        let mut agents = self.plan.agents().iter().map(|&agent| self.plan.crawler(agent));
+        !self.plan.request.is_for_agents_only()
+            || agents.any(|agent| match &sign.by {
+                ShownBy::Fetch(list) => list.has(agent),
+                ShownBy::AnyFetch | ShownBy::Load | ShownBy::Visit(_) => !uses::gives_nothing_back(agent),
+            })
     }
 
-    fn resources_check(&self) -> CheckResult {
-        self.need_referrers()?;
-        need_kept(self.plan.traffic.metadata().omits.other_resources)?;
-        require(
-            self.questions.harm_checks.assets.any_seen,
-            "the log shows no file that a page needs; a CDN may serve them",
-        )?;
-        Ok("judged the files that pages load in the log".into())
+    /// Returns words that name the hosts for which `shows` is false, or `None` if there are none. With one host, the
+    /// words are empty.
+    fn hosts_without(&self, shows: impl Fn(&Self, HostId) -> bool) -> Option<String> {
+        let lacking = self.real_hosts().filter(|host| host.id.is_some_and(|id| !shows(self, id)));
+        let names: Vec<&str> = lacking.map(|host| host.name).collect();
+        let is_shown_anywhere = self.plan.traffic.hosts().keys().any(|host| shows(self, host));
+        if names.is_empty() {
+            return (!is_shown_anywhere).then(String::new);
+        }
+        Some(if self.plan.has_several_hosts() { format!(" on {}", list(names, 3)) } else { String::new() })
     }
 
     fn protected_check(&self) -> CheckResult {

@@ -37,7 +37,7 @@ impl Review<'_, '_> {
         let site = self.plan.site(who.site);
         let crawler = self.plan.crawler(who.crawler);
         let figures = &self.figures.by_crawler[&who];
-        let unjudged = self.accounts.unjudged.get(&who).copied().unwrap_or_default();
+        let unjudged = self.request_counts.unjudged.get(&who).copied().unwrap_or_default();
         let choice = site.draft.choose(&crawler.tokens);
         let biggest = site.draft.rule(biggest);
         CrawlerRow {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Review;
 use crate::finding::{Finding, Severity};
-use crate::project::GovernedHost;
+use crate::project::{GovernedHost, SiteId};
 use crate::replay::questions::by_host::HostAmounts;
 use crate::report::{Decision, HostFigures, HostRow, Report, ReportKind};
 
@@ -19,11 +19,35 @@ pub(super) fn severity_in(scope: Scope, finding: &Finding) -> Option<Severity> {
     scope.map_or(Some(finding.severity), |host| host.severity_of(finding))
 }
 
+/// Returns whether the baseline has an error in a scope, and the draft has it too.
+pub(super) fn keeps_grave_harm(report: &Report, scope: Scope) -> bool {
+    report.header.findings.iter().any(|finding| finding.is_live_error && severity_in(scope, finding).is_some())
+}
+
 impl Review<'_, '_> {
     pub(super) fn decision(&self, report: &Report, scope: Scope) -> Decision {
         let severities = report.header.findings.iter().filter_map(|finding| severity_in(scope, finding));
         let on_findings = Decision::on(severities, ReportKind::Replay);
-        if report.input.complete && self.could_weigh(scope) { on_findings } else { on_findings.max(Decision::Check) }
+        if on_findings > Decision::NoHarmFound {
+            on_findings
+        } else if !report.input.complete || keeps_grave_harm(report, scope) {
+            Decision::Check
+        } else if self.changes_nothing(scope) {
+            Decision::NoChange
+        } else if self.could_weigh(scope) {
+            Decision::NoHarmFound
+        } else {
+            Decision::Check
+        }
+    }
+
+    /// Returns whether each draft in scope is proven to allow and block what its baseline does, for every crawler.
+    pub(super) fn changes_nothing(&self, scope: Scope) -> bool {
+        let is_same = |site: SiteId| {
+            let is_equivalent = || self.plan.diff(site).is_some_and(|diff| diff.equivalent == Some(true));
+            self.plan.site(site).is_unchanged || (!self.plan.request.is_for_agents_only() && is_equivalent())
+        };
+        scope.map_or_else(|| self.plan.sites().keys().all(is_same), |host| is_same(host.site))
     }
 
     /// Returns whether the input can show what the drafts cost in a scope. It cannot if a weight may be visits after all.
@@ -34,9 +58,8 @@ impl Review<'_, '_> {
 
     /// Returns whether a host has landings or protected URLs.
     fn could_weigh_on(&self, host: &GovernedHost) -> bool {
-        let earned = host.id.and_then(|id| self.questions.harm_checks.landings.all.get(&id));
-        let is_listed = host.names_on_urls().iter().any(|name| self.protected.hosts.contains(*name));
-        earned.is_some_and(|earned| *earned > 0) || (is_listed && self.protected.judged.contains_key(&host.site))
+        let earns = |id| self.questions.harm_checks.uses.landings_on(id).amount.visits > 0;
+        host.id.is_some_and(earns) || self.has_protected_urls(host)
     }
 
     /// Returns whether every draft has landings or protected URLs, and so has each real host on which it blocks more.

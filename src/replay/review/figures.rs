@@ -8,7 +8,7 @@ use crate::base::id::TiVec;
 use crate::base::wording;
 use crate::base::wording::rounded;
 use crate::crawler::Purpose;
-use crate::project::{Accounts, CrawlerId, Plan, Ruling, SiteCrawler, SiteId, SiteRule, TrafficAmount};
+use crate::project::{CrawlerId, Plan, RequestCounts, Ruling, SiteCrawler, SiteId, SiteRule, TrafficAmount};
 use crate::replay::questions::rulings::Rulings;
 use crate::rules::robots::RuleId;
 
@@ -72,9 +72,9 @@ pub(super) struct RulingSums {
 }
 
 impl RulingSums {
-    pub(super) fn new(plan: &Plan, accounts: &Accounts, rulings: &Rulings) -> Self {
+    pub(super) fn new(plan: &Plan, request_counts: &RequestCounts, rulings: &Rulings) -> Self {
         let mut figures = Self { by_site: vec![Breakdown::default(); plan.sites().len()].into(), ..Self::default() };
-        for &who in accounts.unjudged.keys() {
+        for &who in request_counts.unjudged.keys() {
             figures.by_crawler.insert(who, Breakdown::default());
         }
         for (ruling, &amount) in &rulings.amounts {

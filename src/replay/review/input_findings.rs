@@ -16,7 +16,7 @@ impl Review<'_, '_> {
     }
 
     fn missing_file(&self) -> Option<Finding> {
-        let missing = self.accounts.fetches.iter().filter(|(_, fetches)| fetches.show_no_file());
+        let missing = self.request_counts.fetches.iter().filter(|(_, fetches)| fetches.show_no_file());
         let refusals = missing.map(|(host, fetches)| (&self.plan.traffic.hosts()[*host], fetches.refused));
         let hosts = by_name(refusals.clone()).into_iter().map(|(name, _)| name).collect();
         let refused = refusals.clone().map(|(_, refused)| refused).sum();
@@ -25,14 +25,14 @@ impl Review<'_, '_> {
     }
 
     fn failing_fetches(&self) -> Option<Finding> {
-        let failing = self.accounts.fetches.iter().filter(|(_, fetches)| fetches.failed > 0);
+        let failing = self.request_counts.fetches.iter().filter(|(_, fetches)| fetches.failed > 0);
         let failed = failing.clone().map(|(_, fetches)| fetches.failed).reduce(|sum, more| sum + more)?;
-        let unjudged = self.accounts.unjudged.iter();
+        let unjudged = self.request_counts.unjudged.iter();
         let mut finding = Finding::new(Fact::Input(InputFact::RobotsTxtErrors {
             failed,
-            fetches: self.accounts.all_fetches(),
+            fetches: self.request_counts.all_fetches(),
             crawlers: by_name(unjudged.map(|(who, own)| (&self.plan.crawler(who.crawler).name, own.failed_fetches))),
-            days: self.accounts.failure_days.iter().copied().collect(),
+            days: self.request_counts.failure_days.iter().copied().collect(),
             are_rare: failing.clone().all(|(_, fetches)| fetches.rarely_fail()),
         }));
         let by_host = failing.map(|(host, fetches)| {

@@ -2,10 +2,10 @@
 
 use super::Review;
 use crate::base::setting::{Message, Setting};
-use crate::base::wording::count;
+use crate::base::wording::{capital, count};
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::report::{Report, Status};
+use crate::report::{Account, Report, Status};
 use crate::rules::matcher::Verdict;
 
 /// The faults that parsers of robots.txt read in different ways.
@@ -42,6 +42,10 @@ impl Review<'_, '_> {
                      capacity limit.");
             }
             say("Blocked is not deindexed, and a blocked page's noindex or redirect is never seen.");
+        }
+        let earning_nothing = report.accounts.iter().filter(|row| row.account == Account::EarnsNothing);
+        for firmness in earning_nothing.flat_map(|row| &row.detail) {
+            say(&format!("{}.", capital(&firmness.text)));
         }
         if report.totals.ai_visits_blocked > Some(0) {
             say("AI visits are at risk, not lost. Apps often send no referrer, so there may be more of them.");

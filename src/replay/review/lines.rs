@@ -143,7 +143,7 @@ impl Review<'_, '_> {
             }
             return (Status::Unobservable, Some("no crawler that reads it was replayed"));
         };
-        if readers.iter().all(|&who| self.plan.baseline_blocks(who, path, &mut context.search)) {
+        if readers.iter().all(|&who| self.plan.judge_baseline(who, path, &mut context.search).blocked) {
             return (Status::Unobservable, Some("the baseline already blocks it"));
         }
         (Status::NoTraffic, None)

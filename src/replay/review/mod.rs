@@ -2,6 +2,7 @@
 //!
 //! [`review`] gives the order of the steps. Each other file adds the methods to [`Review`] that make one part.
 
+mod accounts;
 mod advice;
 mod answer;
 mod at_risk;
@@ -10,30 +11,29 @@ mod crawlers;
 mod decision;
 mod figures;
 mod gate;
+mod gravity;
 mod input_findings;
 mod limits;
 mod lines;
 mod listing;
+mod mending;
 mod openings;
 mod operators;
 mod overlaps;
 mod replacements;
 mod rules;
-mod shares;
 mod totals;
 mod urls;
 mod violations;
 
-use std::mem;
-
 use figures::RulingSums;
+use gravity::Gravity;
 use rayon::prelude::*;
 
 use super::ReplayOptions;
 use super::harms::Harms;
 use super::protected_urls::{JudgedProtected, judge_protected};
 use super::questions::Questions;
-use super::questions::open_pages::OpenPages;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::unit::Unit;
@@ -41,9 +41,10 @@ use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
 use crate::lint::{self, LintResult};
 use crate::project::{
-    Accounting, Accounts, CountedInput, Evidence, GovernedHost, Plan, PlannedSite, QuestionWalk, SiteId,
+    CountedInput, Evidence, GovernedHost, Plan, PlannedSite, QuestionWalk, RequestCounter, RequestCounts, SiteId,
 };
 use crate::report::{Count, Report, SiteFiles};
+use crate::rules::diff::OldNew;
 use crate::traffic::Coverage;
 
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
@@ -52,19 +53,19 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
     let (checked, walked) = rayon::join(lint_all, || walk(plan, options));
     let checked: TiVec<SiteId, LintResult> = checked.into();
-    let (accounts, mut questions, protected) = walked?;
-    let open_pages = mem::replace(&mut questions.open_pages, OpenPages::new(plan));
+    let (request_counts, mut questions, protected) = walked?;
     let urls_at_risk = questions.harm_checks.harms.take_urls();
     let patterns = questions.patterns.take_busiest(plan)?;
     let changed_urls = questions.changed_urls.take_sorted(plan);
-    let figures = RulingSums::new(plan, &accounts, &questions.rulings);
+    let figures = RulingSums::new(plan, &request_counts, &questions.rulings);
     let review = Review {
         options,
         plan,
-        hosts: plan.hosts(&accounts, |id| accounts.by_host[id] > 0),
+        hosts: plan.hosts(&request_counts, |id| request_counts.by_host[id] > 0),
         unit: plan.unit(figures.headline.all.urls, figures.headline.all.sums.requests),
         figures,
-        accounts,
+        gravity: Gravity::new(plan, options, &questions.harm_checks.uses, &questions.harm_checks.harms),
+        request_counts,
         questions: &questions,
         harms: &questions.harm_checks.harms,
         protected,
@@ -79,6 +80,7 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
         sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
         input: review.counted_input().input()?,
         totals: review.totals(changed_urls.len(), urls_at_risk.len()),
+        accounts: review.accounts(&mut findings),
         crawlers: review.crawlers(),
         rules: review.rules(&lines),
         lines: lines.into_iter().flatten().collect(),
@@ -102,8 +104,8 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     header.checks = review.checks();
     header.accepted_findings = finding::drop_accepted(&mut findings, &plan.request.accepted);
     header.findings = finding::fold(findings);
-    review.replay_advice(open_pages, &mut header.findings)?;
-    review.add_replacements(&mut header.findings)?;
+    review.replay_advice(&mut header.findings)?;
+    review.mend(&mut header.findings)?;
 
     report.header.decision = review.decision(&report, None);
     report.header.answer = review.answer(&report, None);
@@ -114,12 +116,12 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
 }
 
 /// Walks the traffic once, to count its requests and to answer every question. Then it judges the protected URLs.
-fn walk(plan: &Plan, options: &ReplayOptions) -> Result<(Accounts, Questions, JudgedProtected)> {
+fn walk(plan: &Plan, options: &ReplayOptions) -> Result<(RequestCounts, Questions, JudgedProtected)> {
     let empty = Questions::new(plan, options)?;
-    let new = || (Accounting::new(plan), QuestionWalk::new(plan, empty.clone()));
-    let (accounting, mut walked) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
+    let new = || (RequestCounter::new(plan), QuestionWalk::new(plan, empty.clone()));
+    let (counter, mut walked) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
     let protected = judge_protected(plan, &mut walked.question)?;
-    Ok((accounting.accounts, walked.question, protected))
+    Ok((counter.counts, walked.question, protected))
 }
 
 /// What each part of a report is worked out from.
@@ -128,13 +130,14 @@ struct Review<'p, 'a> {
     plan: &'p Plan<'a>,
     /// Every host that has a file of its own or any request, busiest first.
     hosts: Vec<GovernedHost<'p>>,
-    accounts: Accounts,
+    request_counts: RequestCounts,
     questions: &'p Questions,
     harms: &'p Harms,
     /// What the figures count: requests, or the URLs, rows or weight of an export.
     unit: Unit,
     protected: JudgedProtected,
     figures: RulingSums,
+    gravity: Gravity,
 }
 
 fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
@@ -142,6 +145,9 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
     let lint_baseline = || site.baseline_matchers.as_ref().map(|baseline| check(baseline).findings);
     let (mut checked, baseline) = rayon::join(|| check(&site.draft_matchers), lint_baseline);
     lint::inherit(&mut checked.findings, &baseline.unwrap_or_default());
+    if let Some(old) = &site.baseline_matchers {
+        checked.findings.extend(lint::moved_rules(OldNew { old, new: &site.draft_matchers }));
+    }
     for finding in &mut checked.findings {
         finding.host.clone_from(&site.label);
     }
@@ -150,7 +156,7 @@ fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
 
 impl<'a> Review<'_, 'a> {
     fn counted_input(&self) -> CountedInput<'_, 'a> {
-        CountedInput { plan: self.plan, accounts: &self.accounts }
+        CountedInput { plan: self.plan, request_counts: &self.request_counts }
     }
 
     fn site_files(&self, id: SiteId) -> SiteFiles {
@@ -161,6 +167,11 @@ impl<'a> Review<'_, 'a> {
             baseline: site.baseline.map(|baseline| baseline.name().into()),
             equivalent: self.plan.diff(id).and_then(|diff| diff.equivalent),
         }
+    }
+
+    /// Returns the hosts that crawlers came to, except those that a scanner may have made up.
+    fn real_hosts(&self) -> impl Iterator<Item = &GovernedHost<'_>> {
+        self.hosts.iter().filter(|host| !host.is_minor && self.amounts_on(host).all.urls > 0)
     }
 
     /// Returns the `host` column for the rows of a site.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
-use crate::finding::fact::OpenedTo;
+use crate::finding::fact::{Closing, OpenedTo};
 use crate::finding::{Fact, Finding};
 use crate::project::{Evidence, SiteId, with_evidence};
 use crate::replay::cohorts::MemberId;
@@ -29,6 +29,7 @@ struct SharedCause<'a> {
     file: &'a Robots,
     to: OpenedTo,
     reason: Reason,
+    closing: Closing,
     evidence: Evidence,
     /// The edits that would block the URLs again.
     edits: Vec<LineEdit>,
@@ -57,10 +58,10 @@ impl Review<'_, '_> {
             });
             let shared = by_cause.entry(key).or_insert(shared);
             shared.evidence.merge(evidence);
-            shared.edits.extend(self.closing(opening, key.cause, &baseline_rule.text));
+            self.close(opening, key.cause, baseline, shared);
         }
-        for (key, SharedCause { file, to, reason, evidence, edits }) in by_cause {
-            let mut finding = Finding::new(Fact::UrlsOpened { urls: evidence.urls, to, reason });
+        for (key, SharedCause { file, to, reason, closing, evidence, edits }) in by_cause {
+            let mut finding = Finding::new(Fact::UrlsOpened { urls: evidence.urls, to, reason, closing });
             finding.stated_edits = edits;
             let finding = with_evidence(self.plan, finding, key.site, &evidence, 5);
             findings.push(match key.line {
@@ -94,22 +95,40 @@ impl Review<'_, '_> {
             OpenedTo::Crawler(crawler.name.clone())
         };
         let key = CauseKey { site: opening.site, to: opening.to, cause, line };
-        (key, SharedCause { file, to, reason, evidence: Evidence::default(), edits: Vec::new() })
+        (
+            key,
+            SharedCause {
+                file,
+                to,
+                reason,
+                closing: Closing::default(),
+                evidence: Evidence::default(),
+                edits: Vec::new(),
+            },
+        )
     }
 
-    /// Returns the edits to the draft that would block the URLs again. `old_rule` is the rule that blocked them.
-    fn closing(&self, opening: Opening, cause: Cause, old_rule: &str) -> Vec<LineEdit> {
+    /// Adds the edits to the draft that would block an opening's URLs again, for its crawler and for no other.
+    fn close(&self, opening: Opening, cause: Cause, baseline: &Robots, shared: &mut SharedCause) {
         let draft = self.plan.site(opening.site).draft;
         let tokens = &self.questions.openings.crawler(opening).tokens;
-        if cause == Cause::RuleAdded {
-            return draft.rule(opening.rule).map(|rule| LineEdit::deleting_rule(rule.line)).into_iter().collect();
+        let old_rule = &baseline.rules[opening.baseline_rule];
+        let former = baseline.choose(tokens);
+        let token = former.token.unwrap_or_default();
+        if draft.groups_naming(&token).is_empty() && !(token == "*" && draft.choose(tokens).token.is_some()) {
+            let rules = baseline.rules_in(former.groups).map(|(_, rule)| rule.text.clone());
+            shared.edits.push(LineEdit::append([format!("User-agent: {token}")].into_iter().chain(rules)));
+            shared.closing.lost_group = Some(token);
+            return;
         }
-        if let Some(&group) = draft.choose(tokens).groups.first() {
-            return vec![draft.adding_to(group, old_rule.into())];
+        let stronger_allow = draft.rule(opening.rule).filter(|allow| allow.pattern.len() >= old_rule.pattern.len());
+        shared.edits.extend(stronger_allow.map(|allow| LineEdit::deleting_rule(allow.line)));
+        if cause != Cause::RuleAdded {
+            shared.edits.extend(
+                draft.choose(tokens).groups.first().map(|&group| draft.adding_to(group, old_rule.text.clone())),
+            );
+            shared.closing.stronger_allow = shared.closing.stronger_allow.or(stronger_allow.map(|allow| allow.line));
         }
-        let baseline = self.plan.site(opening.site).baseline;
-        let token = baseline.and_then(|baseline| baseline.choose(tokens).token).unwrap_or_default();
-        vec![LineEdit::append([format!("User-agent: {token}"), old_rule.into()])]
     }
 
     /// Returns the proven changes whose pair of rules applies to no request, landing or opened URL.

@@ -1,17 +1,16 @@
-//! Finds, for each harmful rule, the lines that keep what it saves and spare what it harms.
+//! Proposes, for a harmful rule, the lines that keep what it saves and spare what it harms. `mending` tries them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::Review;
+use super::mending::HarmCauses;
 use crate::base::error::Result;
 use crate::finding::fact::Replacement;
-use crate::finding::{Code, Finding};
-use crate::project::{HarmStatus, SiteRule};
+use crate::project::{HarmStatus, SiteCrawler, SiteRule};
+use crate::replay::harms::BlockedUrl;
 use crate::rules::diff;
 use crate::rules::diff::OldNew;
-use crate::rules::matcher::{Matchers, Verdict};
+use crate::rules::matcher::{Matchers, Search, Shape, ShapeSet, Verdict};
 use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::traffic::{LoggedPath, ShownPath};
 use crate::url::{self, Resource};
@@ -19,8 +18,6 @@ use crate::waste::{
     self, DaySpan, MOST_EXCEPTIONS, Narrowed, SampledUrl, Study, StudyInput, UrlRecord, UrlRole, UrlSample,
 };
 
-/// At most this many rules get a replacement, the gravest first.
-const MOST_RULES: usize = 24;
 const HARMED_SAMPLE: usize = 600;
 /// Narrower rules that keep this share of the savings are better than exceptions, which cover only what was seen.
 const ENOUGH_KEPT: f64 = 0.8;
@@ -28,7 +25,7 @@ const ENOUGH_KEPT: f64 = 0.8;
 const PROOF_STEP_LIMIT: u64 = 1_000_000;
 
 #[derive(Clone)]
-struct HarmedUrls {
+pub(super) struct HarmedUrls {
     sample: UrlSample,
     /// The `Allow` lines that would spare the URLs, if a few lines can.
     exceptions: Option<BTreeSet<Exception>>,
@@ -43,94 +40,78 @@ enum Exception {
 }
 
 impl Review<'_, '_> {
-    /// The findings must be folded, and sorted gravest first.
-    pub(super) fn add_replacements(&self, findings: &mut [Finding]) -> Result<()> {
-        let mut rules: Vec<SiteRule> = Vec::new();
-        for rule in findings.iter().filter_map(|finding| self.harmful_rule(finding)) {
-            if rules.len() < MOST_RULES && !rules.contains(&rule) {
-                rules.push(rule);
-            }
-        }
-        let harmed = self.harmed_by(&rules)?;
-        let replace = |(id, harmed)| Ok(self.replacement(id, harmed)?.map(|replacement| (id, replacement)));
-        let found: Vec<_> = harmed.into_par_iter().map(replace).collect::<Result<_>>()?;
-        let mut replacements: BTreeMap<SiteRule, Replacement> = found.into_iter().flatten().collect();
-        self.keep_groups_apart(&mut replacements);
-        for finding in findings {
-            if let Some(replacement) = self.harmful_rule(finding).and_then(|rule| replacements.get(&rule)) {
-                finding.replace_rule(replacement);
-            }
-        }
-        Ok(())
-    }
-
-    /// Returns the rule to replace for a finding. A few dead ends among much waste are no reason to change a rule, and
-    /// if a rule shuts out several crawlers by name, the names are at fault.
-    fn harmful_rule(&self, finding: &Finding) -> Option<SiteRule> {
-        let harm = finding.harm().filter(|harm| !harm.is_disputed)?;
-        let site = self.site_of(finding)?;
-        let id = SiteRule { site, rule: self.plan.site(site).draft.rule_at(finding.line?)? };
-        let rule = self.plan.rule(id);
-        let agents = &self.plan.site(site).draft.groups[rule.group].agents;
-        if rule.pattern.trim_matches(['/', '*']).is_empty() && agents.len() > 1 {
-            return None;
-        }
-        let saved = || self.figures.by_rule[&id].newly_blocked.sums.requests;
-        (finding.code != Code::DeadEndsBlocked || 2 * harm.count > saved()).then_some(id)
-    }
-
-    fn harmed_by(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
+    /// Returns, for each rule, the URLs to spare that it blocks, or would block once the rules in front of it are gone.
+    pub(super) fn harmed_by(&self, rules: &BTreeSet<SiteRule>) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
         let blank = HarmedUrls { sample: UrlSample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
         let mut all: BTreeMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect();
-        if all.is_empty() {
-            return Ok(all);
-        }
-        let note = |all: &mut BTreeMap<SiteRule, HarmedUrls>, rule: SiteRule, path: LoggedPath| {
-            if let Some(harmed) = all.get_mut(&rule) {
-                harmed.sample.offer(path, 1, needed_record);
-                harmed.add_exception(|| exception(self.plan.rule(rule), path));
+        let note = |(all, search): &mut (BTreeMap<SiteRule, HarmedUrls>, Search), url: BlockedUrl, path: LoggedPath| {
+            let site = url.rule.site;
+            let matcher = self.plan.draft_matcher(SiteCrawler { site, crawler: url.crawler });
+            for rule in matcher.blocking_rules(path.for_matching(), search).map(|rule| SiteRule { site, rule }) {
+                if let Some(harmed) = all.get_mut(&rule) {
+                    harmed.sample.offer(path, 1, needed_record);
+                    harmed.add_exception(|| exception(self.plan.rule(rule), path));
+                }
             }
         };
-        for part in self.harms.to_spare.fold(self.plan.request.cancel(), || all.clone(), note)? {
+        let new = || (all.clone(), Search::default());
+        for (part, _) in self.harms.to_spare.fold(self.plan.request.cancel(), new, note)? {
             all.values_mut().zip(part.into_values()).for_each(|(whole, part)| whole.merge(part));
         }
         Ok(all)
     }
 
-    fn replacement(&self, id: SiteRule, harmed: HarmedUrls) -> Result<Option<Replacement>> {
+    /// Returns the replacements to try for a rule, the best last. A rule that only stands behind others has no `causes`.
+    pub(super) fn replacements(
+        &self,
+        id: SiteRule,
+        harmed: HarmedUrls,
+        causes: Option<&HarmCauses>,
+    ) -> Result<Vec<Replacement>> {
         let rule = self.plan.rule(id);
-        let saved = self.questions.savings.by_rule.get(&id).cloned().map(UrlSample::finish).unwrap_or_default();
-        let harmless = saved.iter().filter(|drawn| drawn.record.role == UrlRole::Page).count();
+        let saved =
+            self.questions.harm_checks.savings.by_rule.get(&id).cloned().map(UrlSample::finish).unwrap_or_default();
         let valued = harmed.sample.finish();
         let with_exceptions = harmed.exceptions.filter(|all| !all.is_empty()).map(|all| keeping(rule, all));
+        let mut all = Vec::from_iter(with_exceptions);
         // Crawlers keep away from what the live file blocks, so the traffic does not show what such a rule is for. Nor
         // does an export of clicks.
-        if self.is_live(id) || self.plan.weight_is_earned {
-            return Ok(with_exceptions);
+        if !self.is_live(id, causes.is_some()) && !self.plan.weight_is_earned {
+            let mut narrower = [self.narrowed(id, &saved, &valued)?, anchored(rule, &saved, &valued)];
+            narrower.sort_by(|one, other| one.kept.total_cmp(&other.kept));
+            let harmless = saved.iter().filter(|drawn| drawn.record.role == UrlRole::Page).count();
+            let are_files = valued.iter().all(|drawn| url::resource(&drawn.path) != Resource::Page);
+            let are_few = if are_files { harmless > 0 } else { 20 * valued.len() <= harmless };
+            let prefers_exceptions = are_few && narrower[1].kept < ENOUGH_KEPT;
+            let deletion = narrower.iter().all(|one| one.patterns.is_empty());
+            let draft = self.plan.site(id.site).draft;
+            let is_safe = |one: &Narrowed| !one.patterns.is_empty() && !self.blocks_more(draft, rule, &one.patterns);
+            let lines = |one: &Narrowed| one.patterns.iter().map(|pattern| format!("Disallow: {pattern}")).collect();
+            let narrower = narrower.iter().filter(|one| is_safe(one));
+            let narrower = narrower.map(|one| Replacement::Narrower { lines: lines(one), kept: one.kept });
+            let place = if prefers_exceptions { 0 } else { all.len() };
+            all.splice(
+                place..place,
+                deletion.then_some(Replacement::Nothing { ends_its_group: false }).into_iter().chain(narrower),
+            );
         }
-        let narrowed = self.narrowed(id, &saved, &valued)?;
-        let are_files = valued.iter().all(|drawn| url::resource(&drawn.path) != Resource::Page);
-        let are_few = if are_files { harmless > 0 } else { 20 * valued.len() <= harmless };
-        if with_exceptions.is_some() && are_few && narrowed.kept < ENOUGH_KEPT {
-            return Ok(with_exceptions);
+        if let Some((baseline, causes)) = self.plan.site(id.site).baseline.zip(causes)
+            && !causes.dropped_allows.is_empty()
+        {
+            let allows = causes.dropped_allows.iter().map(|&allow| format!("Allow: {}", baseline.rules[allow].pattern));
+            all.push(Replacement::Restored { rule: format!("Disallow: {}", rule.pattern), allows: allows.collect() });
         }
-        let lines: Vec<String> = narrowed.patterns.iter().map(|pattern| format!("Disallow: {pattern}")).collect();
-        if self.blocks_more(self.plan.site(id.site).draft, rule, &narrowed.patterns) {
-            return Ok(with_exceptions);
-        }
-        Ok(Some(if lines.is_empty() {
-            Replacement::Nothing { ends_its_group: false }
-        } else {
-            Replacement::Narrower { lines, kept: narrowed.kept }
-        }))
+        Ok(all)
     }
 
-    fn is_live(&self, id: SiteRule) -> bool {
+    /// Returns whether the baseline has a rule too, or blocks all that it harms.
+    fn is_live(&self, id: SiteRule, has_own_harm: bool) -> bool {
         let meaning = self.plan.rule(id).meaning();
         let baseline = self.plan.site(id.site).baseline;
         let is_new = |harm_status| harm_status != HarmStatus::Existing;
         let has_new_harm = self.harms.sorted().iter().any(|(key, _)| key.rule == id && is_new(key.harm_status));
-        !has_new_harm || baseline.is_some_and(|live| live.rules().iter().any(|rule| rule.meaning() == meaning))
+        (has_own_harm && !has_new_harm)
+            || baseline.is_some_and(|live| live.rules().iter().any(|rule| rule.meaning() == meaning))
     }
 
     fn narrowed(&self, id: SiteRule, crawled: &[SampledUrl], valued: &[SampledUrl]) -> Result<Narrowed> {
@@ -144,7 +125,7 @@ impl Review<'_, '_> {
             within: Some(&self.plan.rule(id).pattern),
         });
         // What another rule harms counts too, or mending that one would leave the harm to this one.
-        let on_this_site = |rule: SiteRule| (rule.site == id.site).then(needed_record);
+        let on_this_site = |url: BlockedUrl| (url.rule.site == id.site).then(needed_record);
         let prices = waste::price(&study, &self.harms.to_spare, on_this_site, self.plan.request.cancel())?;
         Ok(waste::narrow(&study, &prices))
     }
@@ -164,19 +145,6 @@ impl Review<'_, '_> {
         let changes = diff::compare(matchers, &crawlers, PROOF_STEP_LIMIT);
         changes.equivalent.is_none() || changes.changes.iter().any(|change| change.verdict == Verdict::Blocked)
     }
-
-    /// A group that lost all its rules would join the next, so the last to go leaves an empty one.
-    fn keep_groups_apart(&self, replacements: &mut BTreeMap<SiteRule, Replacement>) {
-        let mut deleted = BTreeMap::new();
-        for (&id, replacement) in replacements {
-            if let Replacement::Nothing { ends_its_group } = replacement {
-                let group = self.plan.rule(id).group;
-                let count = deleted.entry((id.site, group)).or_insert(0);
-                *count += 1;
-                *ends_its_group = *count == self.plan.site(id.site).draft.groups[group].rule_lines;
-            }
-        }
-    }
 }
 
 impl HarmedUrls {
@@ -194,6 +162,30 @@ impl HarmedUrls {
             None => self.exceptions = None,
         }
     }
+}
+
+/// Returns the patterns that make a rule end where its last word does, as `/cart$` spares `/cartoon`. It returns none
+/// unless they keep some of what the rule saves.
+fn anchored(rule: &Rule, saved: &[SampledUrl], valued: &[SampledUrl]) -> Narrowed {
+    let pattern = rule.pattern.trim_end_matches('*');
+    if !pattern.ends_with(|last: char| last.is_ascii_alphanumeric()) {
+        return Narrowed::default();
+    }
+    let endings = if pattern.contains(['?', '&']) { ['$', '=', '&'] } else { ['$', '/', '?'] };
+    let compile =
+        |patterns: &[String]| ShapeSet::new(&patterns.iter().flat_map(|one| Shape::all(one)).collect::<Vec<_>>());
+    let mut search = Search::default();
+    let mut patterns: Vec<String> = endings.map(|ending| format!("{pattern}{ending}")).into();
+    patterns.retain(|pattern| {
+        let shapes = compile(std::slice::from_ref(pattern));
+        valued.iter().all(|url| shapes.matches(&url.path, &mut search).is_empty())
+    });
+    let shapes = compile(&patterns);
+    let harmless = saved.iter().filter(|url| url.record.role == UrlRole::Page);
+    let requests = |url: &SampledUrl| url.scaled(url.record.tally.requests.on(DaySpan::All));
+    let all: f64 = harmless.clone().map(requests).sum();
+    let kept: f64 = harmless.filter(|url| !shapes.matches(&url.path, &mut search).is_empty()).map(requests).sum();
+    if kept > 0.0 { Narrowed { patterns, kept: kept / all } } else { Narrowed::default() }
 }
 
 /// Returns the rule with its `Allow` lines, or leaves the choice to the owner if one of them cannot be written.

@@ -17,7 +17,7 @@ impl Review<'_, '_> {
         let mut by_rule: BTreeMap<(SiteCrawler, RuleId), Evidence> = BTreeMap::new();
         for (violated, evidence) in violations.violated.sorted() {
             // Where the file was never served, no rule was in force.
-            if !self.accounts.fetches.get(&violated.host).is_some_and(Fetches::show_no_file) {
+            if !self.request_counts.fetches.get(&violated.host).is_some_and(Fetches::show_no_file) {
                 by_rule.entry((violated.who, violated.baseline_rule)).or_default().merge(evidence);
             }
         }

@@ -127,6 +127,13 @@ impl<'r> Matcher<'r> {
         self.decision(self.matches(path, search))
     }
 
+    /// Returns each `Disallow` that would block a path if the stronger ones were deleted, strongest first.
+    #[inline]
+    pub(crate) fn blocking_rules(&self, path: &[u8], search: &mut Search) -> impl Iterator<Item = RuleId> {
+        let shapes = self.matches(path, search).iter().map(|&id| &self.shapes[id]);
+        shapes.take_while(|shape| !shape.allow).map(|shape| shape.rule)
+    }
+
     /// Picks the winner and the runner-up among matching shapes, which come strongest first.
     pub(crate) fn decision(&self, matches: &[ShapeId]) -> MatchResult {
         let mut shapes = matches.iter().map(|&id| &self.shapes[id]);

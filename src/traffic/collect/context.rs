@@ -1,6 +1,7 @@
-//! The ids of hosts and clients, which all workers share.
+//! What all workers share: the ids of hosts and clients, and the addresses of browsers.
 
-use crate::crawler::{Addresses, Catalogue, Identity, RENDERER, Referrer};
+use crate::crawler::{Addresses, Catalogue, Identity, RENDERER, VisitSource, VisitSourceKind};
+use crate::traffic::forgery::Browsers;
 use crate::traffic::interner::Interner;
 use crate::traffic::{Client, ClientId, HostId, ReadOptions, Verification, Visit};
 use crate::url;
@@ -14,6 +15,7 @@ pub(in crate::traffic) struct ReadContext<'a> {
     pub tracking_parameters: Vec<String>,
     pub clients: Interner<ClientId, Client>,
     pub hosts: Interner<HostId, String>,
+    pub browsers: Browsers,
 }
 
 /// The clients that one User-Agent header can stand for.
@@ -25,11 +27,16 @@ pub(super) struct Sender<'a> {
     pub renders: bool,
 }
 
-/// The clients of the visits that one search engine or assistant sends.
+/// The clients of the visits that one source sends.
 #[derive(Clone, Copy)]
 pub(super) struct VisitClients {
+    pub source: &'static VisitSource,
+    /// The bit that stands for the source in a set of search engines, or 0 if it is no search engine.
+    pub engine_bit: u64,
     pub to_pages: ClientId,
     pub to_images: Option<ClientId>,
+    pub to_videos: ClientId,
+    pub to_redirects: ClientId,
 }
 
 /// A crawler's published addresses, and the clients for requests from inside and outside them.
@@ -51,6 +58,7 @@ impl<'a> ReadContext<'a> {
             // These first values are `ClientId::PERSON` and `HostId::NONE`.
             clients: Interner::new(Client::Person),
             hosts: Interner::new(String::new()),
+            browsers: Browsers::new(),
         }
     }
 
@@ -73,13 +81,24 @@ impl<'a> ReadContext<'a> {
         }
     }
 
-    pub(super) fn visitors(&self, referrer: Referrer) -> VisitClients {
-        let client = |visit, token: &str| self.clients.id_of(Client::Visit(visit, token.into()));
-        match referrer {
-            Referrer::Engine(token) => {
-                VisitClients { to_pages: client(Visit::Landing, token), to_images: Some(client(Visit::Image, token)) }
-            }
-            Referrer::Assistant(token) => VisitClients { to_pages: client(Visit::Ai, token), to_images: None },
+    pub(super) fn visitors(&self, source: &'static VisitSource) -> VisitClients {
+        let client = |visit| self.clients.id_of(Client::Visit(visit, source.key().into()));
+        let to_pages = client(match source.kind {
+            VisitSourceKind::Search => Visit::Landing,
+            VisitSourceKind::Assistant => Visit::Ai,
+            VisitSourceKind::Ads => Visit::Paid,
+            VisitSourceKind::Listings => Visit::Listing,
+        });
+        let is_engine = source.kind == VisitSourceKind::Search;
+        let is_referrer = is_engine || source.kind == VisitSourceKind::Assistant;
+        let index = VisitSource::all().iter().position(|other| other.key() == source.key()).unwrap_or(0);
+        VisitClients {
+            source,
+            engine_bit: u64::from(is_engine) << (index % 64),
+            to_pages,
+            to_images: is_engine.then(|| client(Visit::Image)),
+            to_videos: if is_engine { client(Visit::Video) } else { to_pages },
+            to_redirects: if is_referrer { client(Visit::Redirected) } else { to_pages },
         }
     }
 

@@ -5,6 +5,7 @@ mod listed;
 mod referred;
 mod stored;
 mod today;
+mod visits;
 
 use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
@@ -15,18 +16,45 @@ use referred::OwnSitePrefix;
 use today::{CurrentDay, RequestDate};
 
 use super::cache::Cache;
+use super::forgery::DoubtedVisits;
 use super::journal::{JournalEntry, JournalWriter};
 use super::loads::LoadWriter;
+use super::metadata::TimeSpan;
 use super::overlap::OverlapFinder;
 use super::snapshot::SnapshotCounts;
+use super::unreferred::{ReferrerEvidence, UnreferredTable, UnreferredWriter};
 use super::writer::Writer;
-use super::{Cell, Client, ClientId, Dates, HostId, Metadata, StatusClass, Store, Sums};
+use super::{Cell, Client, ClientId, Dates, HostId, Metadata, ReadOptions, StatusClass, Store, Sums};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::spill::Spill;
 use crate::read::format::{Record, RecordKind, TimeParser};
 use crate::read::scan::{Sink, SourceId, Stream};
 use crate::{crawler, url};
+
+/// Where the workers put what they collect. All but the journal end up in the table of `urls`.
+pub(super) struct Tables {
+    pub urls: Store,
+    /// The pairs of an asset and a page that loads it.
+    pub pairs: Store,
+    pub unreferred: UnreferredTable,
+    /// An empty list, of which each worker gets a clone.
+    pub doubted: DoubtedVisits,
+    pub journal: Spill,
+}
+
+impl Tables {
+    pub(super) fn new(options: &ReadOptions) -> Self {
+        let urls = Store::new(options.memory, &options.temp_dir);
+        Self {
+            pairs: urls.sibling(),
+            unreferred: UnreferredTable::beside(&urls),
+            doubted: DoubtedVisits::new(&urls),
+            journal: urls.new_spill(),
+            urls,
+        }
+    }
+}
 
 pub(super) struct Collector<'a> {
     context: &'a ReadContext<'a>,
@@ -37,11 +65,15 @@ pub(super) struct Collector<'a> {
     pub metadata: Metadata,
     pub snapshots: BTreeMap<SourceId, SnapshotCounts>,
     pub overlaps: OverlapFinder,
+    pub doubted: DoubtedVisits,
+    pub unreferred: UnreferredWriter<'a>,
     senders: Cache<Sender<'a>>,
     /// The id of each host as it is logged, or `None` if it is filtered out.
     hosts: Cache<Option<HostId>>,
     visitors_by_host: Cache<Option<VisitClients>>,
     visitors_by_utm_source: Cache<Option<VisitClients>>,
+    /// The clients of each ad network and shopping service, by its key.
+    visitors_by_key: Cache<VisitClients>,
     /// The client for each kind and name in a snapshot's rows.
     stored_clients: Cache<Option<stored::StoredClient>>,
     /// The last stream that had a record with no user agent, and the client of such records.
@@ -55,20 +87,23 @@ pub(super) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub(super) fn new(context: &'a ReadContext<'a>, urls: &'a Store, pairs: &'a Store, journal: &'a Spill) -> Self {
+    pub(super) fn new(context: &'a ReadContext<'a>, tables: &'a Tables) -> Self {
         Self {
             context,
             dates: context.options.dates,
-            writer: Writer::new(urls),
-            loads: LoadWriter::new(pairs),
-            journal: context.options.keep_order.then(|| JournalWriter::new(journal)),
+            writer: Writer::new(&tables.urls),
+            loads: LoadWriter::new(&tables.pairs),
+            journal: context.options.keep_order.then(|| JournalWriter::new(&tables.journal)),
             metadata: Metadata::default(),
             snapshots: BTreeMap::new(),
             overlaps: OverlapFinder::default(),
+            doubted: tables.doubted.clone(),
+            unreferred: tables.unreferred.writer(),
             senders: Cache::new(),
             hosts: Cache::new(),
             visitors_by_host: Cache::new(),
             visitors_by_utm_source: Cache::new(),
+            visitors_by_key: Cache::new(),
             stored_clients: Cache::new(),
             nameless: None,
             today: CurrentDay::NONE,
@@ -81,6 +116,7 @@ impl<'a> Collector<'a> {
 
     pub(super) fn finish(&mut self) -> Result<()> {
         self.loads.writer.flush()?;
+        self.unreferred.writer.flush()?;
         self.writer.flush()
     }
 
@@ -130,14 +166,32 @@ impl<'a> Collector<'a> {
         if record.agent().is_empty() {
             return self.nameless_client(stream);
         }
-        let sender = self.senders.get(record.agent(), |agent| self.context.sender(agent));
+        let sender = *self.senders.get(record.agent(), |agent| self.context.sender(agent));
         let Some(check) = sender.check else { return sender.unchecked };
-        let is_forwarded = self.context.options.forwarded && !record.forwarded().is_empty();
-        let logged = if is_forwarded { record.forwarded() } else { record.client() };
-        let Some(address) = crawler::parse_address(logged) else { return sender.unchecked };
+        let Some(address) = crawler::parse_address(self.address(record)) else { return sender.unchecked };
         let client = if check.addresses.contains(address) { check.verified } else { check.failed };
         self.metadata.add_checked(client, record.weight());
         client
+    }
+
+    /// Returns the client's address as it is logged, which may be empty.
+    #[inline(always)]
+    fn address<'r>(&self, record: Record<'r>) -> &'r [u8] {
+        let is_forwarded = self.context.options.forwarded && !record.forwarded().is_empty();
+        if is_forwarded { record.forwarded() } else { record.client() }
+    }
+
+    /// Notes a request of a log that has not shown this worker a referrer yet.
+    #[inline(never)]
+    fn note_unreferred(&mut self, log: SourceId, host: HostId, record: Record, client: ClientId, day: Option<Day>) {
+        let evidence = ReferrerEvidence {
+            has_referrer: !record.referrer().is_empty() && !record.agent().is_empty(),
+            has_field: record.logs_referrer(),
+            requests: record.weight(),
+            browsed: if client == ClientId::PERSON { record.weight() } else { 0 },
+            times: record.time().map(TimeSpan::at),
+        };
+        self.unreferred.add(log, evidence, host, record.path(), day.filter(|_| self.dates == Dates::All));
     }
 
     #[inline(never)]
@@ -176,10 +230,13 @@ impl Sink for Collector<'_> {
         if is_listed && record.has_links() {
             self.add_listed_images(host, record);
         }
+        let client = self.client(stream, record);
         if stream.is_one_of_several && !is_listed {
             self.overlaps.add_request(stream.id, host, record);
+            if !self.unreferred.is_done_with(stream.id) {
+                self.note_unreferred(stream.id, host, record, client, date.day);
+            }
         }
-        let client = self.client(stream, record);
         if let Some(journal) = &mut self.journal {
             journal.add(stream.id, &JournalEntry { line, client, host, path: record.path() });
         }
@@ -205,7 +262,7 @@ impl Sink for Collector<'_> {
         }
         match self.failure.take() {
             Some(failure) => Err(failure),
-            None => self.writer.check().and(self.loads.writer.check()),
+            None => self.writer.check().and(self.loads.writer.check()).and(self.unreferred.writer.check()),
         }
     }
 }

@@ -1,12 +1,13 @@
-//! Collects what a referrer shows: a visit from a search engine or an AI assistant, or a page that loads an asset.
+//! Sorts requests by what their referrers show, and collects the pages that load each asset. `visits` takes the rest.
 
 use super::Collector;
 use super::context::VisitClients;
 use crate::base::day::Day;
-use crate::crawler::{self, Referrer};
+use crate::crawler::{self, VisitSource, VisitSourceKind};
 use crate::read::format::Record;
 use crate::traffic::entry::EntryExtra;
-use crate::traffic::{Cell, ClientId, Dates, HostId, StatusClass, Sums};
+use crate::traffic::forgery::AddressHash;
+use crate::traffic::{Cell, ClientId, HostId, StatusClass};
 use crate::url::{self, Resource};
 
 /// The start of the last referrer that sends no visits. Most referrers are the site itself, which is then known by its
@@ -27,24 +28,27 @@ impl OwnSitePrefix {
 }
 
 impl Collector<'_> {
-    /// Returns whether a record may be a visit or the load of an asset. It is false for bots with no referrer, and for
+    /// Returns whether a record may be a visit, a post or the load of an asset. It is false for bots with no referrer, and for
     /// plain clicks between the site's pages.
     #[inline(always)]
     pub(super) fn may_be_referred(&self, record: Record, client: ClientId) -> bool {
         if client != ClientId::PERSON {
             return !record.referrer().is_empty();
         }
-        url::may_be_file_or_have_query(record.path()) || !self.own_site.starts(record.referrer())
+        url::may_be_file_or_have_query(record.path())
+            || !self.own_site.starts(record.referrer())
+            || !record.is_get()
+            || url::is_data_endpoint(record.path())
     }
 
     #[inline(always)]
     pub(super) fn add_referred(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
         if cell.client() != ClientId::PERSON {
             self.add_bots_request(host, record.path(), record.referrer(), record.agent(), cell);
-        } else if record.is_get() && matches!(record.status(), None | Some(200 | 304)) {
-            self.add_persons_get(host, record.path(), record.referrer(), cell, day);
+        } else if record.is_get() && matches!(record.status(), None | Some(200 | 206 | 304)) {
+            self.add_persons_get(host, record, cell, day);
         } else {
-            self.writer.add_unusual(host, record.path(), cell);
+            self.add_persons_other_request(host, record, cell, day);
         }
     }
 
@@ -63,19 +67,19 @@ impl Collector<'_> {
         }
     }
 
-    /// Adds a person's GET, and the visit or load that it shows. The cell may lack the request's `day`.
+    /// Adds a person's successful GET, and the visit or load that it shows. The cell may lack the request's `day`.
     #[inline(never)]
-    fn add_persons_get(&mut self, host: HostId, path: &[u8], referrer: &[u8], cell: Cell, day: Option<Day>) {
+    fn add_persons_get(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
+        let path = record.path();
+        let referrer = record.referrer();
         let is_own_site = self.own_site.starts(referrer);
-        let visitors = if is_own_site {
-            None
-        } else if referrer.is_empty() {
-            self.campaign_visitors(path)
-        } else {
-            self.look_up_visitors(referrer)
-        };
-        let resource = url::resource(path);
-        if visitors.is_none() && !referrer.is_empty() && matches!(resource, Resource::Code | Resource::Image) {
+        let visitors = if is_own_site { None } else { self.visitors(record) };
+        let mut resource = url::resource(path);
+        if visitors.is_none() && resource == Resource::Page && url::is_data_endpoint(path) {
+            resource = Resource::Code;
+        }
+        if visitors.is_none() && !referrer.is_empty() && !matches!(resource, Resource::Page | Resource::Accessory) {
+            self.context.browsers.insert(AddressHash::of(self.address(record)));
             let page = if is_own_site && url::is_plain(referrer) {
                 &referrer[self.own_site.host_start..]
             } else {
@@ -89,30 +93,49 @@ impl Collector<'_> {
             return;
         }
         self.writer.add_one(host, path, cell);
-        let visitor = match resource {
-            Resource::Page => visitors.map(|visitors| visitors.to_pages),
-            Resource::Image => visitors.and_then(|visitors| visitors.to_images),
-            Resource::Code | Resource::Media => None,
-        };
-        if let Some(visitor) = visitor {
-            let visits = Sums::of_requests(cell.sums.requests);
-            let day = if self.dates == Dates::OfBotsAndVisits { day } else { cell.day() };
-            self.add_visits(host, path, Cell::new(visitor, StatusClass::Ok, day, visits));
+        if resource != Resource::Accessory && (visitors.is_some() || self.is_origin_or_empty(referrer)) {
+            self.add_arrival(host, record, visitors, resource, day);
         }
     }
 
-    /// Adds visits to the URL that crawlers know, unless they were paid for.
-    pub(super) fn add_visits(&mut self, host: HostId, path: &[u8], visits: Cell) {
-        let own = &self.context.tracking_parameters;
-        if let Some(path) = crawler::without_tracking(path, own, &mut self.text) {
-            self.writer.add_one(host, path, visits);
+    /// Adds a person's request that is no successful GET. It is a visit if it was redirected, and may betray a forger.
+    #[inline(never)]
+    fn add_persons_other_request(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
+        self.writer.add_unusual(host, record.path(), cell);
+        let visitors = if self.own_site.starts(record.referrer()) { None } else { self.visitors(record) };
+        if !record.is_get() {
+            self.note_post(record, visitors);
+        } else if cell.status() == StatusClass::Redirect && url::resource(record.path()) == Resource::Page {
+            if visitors.is_some() || self.is_origin_or_empty(record.referrer()) {
+                self.add_arrival(host, record, visitors, Resource::Page, day);
+            }
+        } else if matches!(cell.status(), StatusClass::Gone | StatusClass::Other) {
+            self.note_failure(record, visitors);
+        }
+    }
+
+    /// Returns whether a click may have come from another site. A browser tells that site no more than its origin.
+    #[inline(always)]
+    fn is_origin_or_empty(&self, referrer: &[u8]) -> bool {
+        if self.own_site.starts(referrer) {
+            return referrer.len() == self.own_site.start.len();
+        }
+        url::split(referrer).1.len() <= 1
+    }
+
+    /// Returns the clients of the visits, if a search engine or an AI assistant sent this request.
+    fn visitors(&mut self, record: Record) -> Option<VisitClients> {
+        if record.referrer().is_empty() {
+            self.campaign_visitors(record.path())
+        } else {
+            self.look_up_visitors(record.referrer())
         }
     }
 
     /// Returns the clients of the visits, if the referrer is a search engine or an AI assistant.
     fn look_up_visitors(&mut self, referrer: &[u8]) -> Option<VisitClients> {
         let (authority, page) = url::split(referrer);
-        let look_up = |authority: &[u8]| Some(self.context.visitors(Referrer::at(&url::host(authority))?));
+        let look_up = |authority: &[u8]| Some(self.context.visitors(VisitSource::at(&url::host(authority))?));
         let visitors = *self.visitors_by_host.get(authority, look_up);
         // Only `scheme://host/` fixes the host of every referrer that starts with it. `https:/` starts them all.
         if visitors.is_none() && url::without_scheme(referrer).is_some() && page.starts_with(b"/") {
@@ -124,7 +147,8 @@ impl Collector<'_> {
 
     /// Returns the clients of the visits, if `utm_source` names an AI assistant.
     fn campaign_visitors(&mut self, path: &[u8]) -> Option<VisitClients> {
-        let look_up = |source: &[u8]| Some(self.context.visitors(Referrer::named_as_source(source)?));
+        let named = |name: &[u8]| VisitSource::named_in_campaign(VisitSourceKind::Assistant, name);
+        let look_up = |name: &[u8]| Some(self.context.visitors(named(name)?));
         *self.visitors_by_utm_source.get(crawler::campaign_source(path)?, look_up)
     }
 }

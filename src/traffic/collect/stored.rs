@@ -2,9 +2,10 @@
 
 use super::Collector;
 use super::today::RequestDate;
-use crate::read::scan::{SourceId, Stream};
+use crate::read::scan::Stream;
 use crate::traffic::snapshot::{self, SnapshotRow, StoredCell};
-use crate::traffic::{Client, ClientId, Sums, Verification};
+use crate::traffic::unreferred::ReferrerEvidence;
+use crate::traffic::{Client, ClientId, Dates, HostId, Sums, Verification, Visit};
 
 #[derive(Clone, Copy)]
 pub(super) struct StoredClient {
@@ -18,6 +19,8 @@ enum StoredKind {
     CheckedRequests,
     /// Visits are also in a person's row, so they add nothing to the total.
     Visits,
+    /// The row repeats requests that other rows have too, and its URL keeps its tracking parameters.
+    Repeated,
     Listed,
     ListedImages,
 }
@@ -27,6 +30,7 @@ impl StoredKind {
         match client {
             Client::Bot(_, Verification::Verified | Verification::Failed) => Self::CheckedRequests,
             Client::Person | Client::Bot(..) | Client::Unattributed | Client::Blank(_) => Self::Requests,
+            Client::Visit(Visit::Paid | Visit::Listing, _) | Client::Forged(_) | Client::Unreferred => Self::Repeated,
             Client::Visit(..) => Self::Visits,
             Client::Listed => Self::Listed,
             Client::ListedImage => Self::ListedImages,
@@ -40,7 +44,12 @@ impl Collector<'_> {
         self.snapshots.entry(stream.id).or_default().count(&row);
         match row {
             SnapshotRow::Blank | SnapshotRow::Header => {}
-            SnapshotRow::End(end) => self.metadata.merge(end.into_metadata()),
+            SnapshotRow::End(end) => {
+                let metadata = end.into_metadata();
+                let has_field = metadata.has_referrers;
+                self.unreferred.note(stream.id, ReferrerEvidence { has_field, ..ReferrerEvidence::default() });
+                self.metadata.merge(metadata);
+            }
             SnapshotRow::Period { day, times } => {
                 if self.context.options.is_in_period(Some(day)) {
                     self.metadata.add_times(day, times);
@@ -48,16 +57,17 @@ impl Collector<'_> {
                 }
             }
             SnapshotRow::Page { host, path, page } => {
+                self.note_stored_referrer(stream);
                 if let Some(host) = self.host(host) {
                     self.loads.add_page(host, path, page, &mut self.writer);
                 }
             }
-            SnapshotRow::Requests(requests) => self.add_stored_requests(stream.id, &requests)?,
+            SnapshotRow::Requests(requests) => self.add_stored_requests(stream, &requests)?,
         }
         Ok(())
     }
 
-    fn add_stored_requests(&mut self, source: SourceId, row: &StoredCell) -> Result<(), &'static str> {
+    fn add_stored_requests(&mut self, stream: &Stream, row: &StoredCell) -> Result<(), &'static str> {
         let look_up = |who: &[u8]| {
             let client = snapshot::client(who)?;
             Some(StoredClient { kind: StoredKind::of(&client), id: self.context.clients.id_of(client) })
@@ -66,14 +76,19 @@ impl Collector<'_> {
         let date = RequestDate::new(row.day, self.context.options);
         let host = match client.kind {
             StoredKind::Requests | StoredKind::CheckedRequests => self.admit(row.host, date, row.sums),
-            StoredKind::Visits => self.admit(row.host, date, Sums::default()),
+            StoredKind::Visits | StoredKind::Repeated => self.admit(row.host, date, Sums::default()),
             StoredKind::Listed => self.admit_listed(row.host, date, row.sums),
             StoredKind::ListedImages => self.host(row.host),
         };
         let Some(host) = host else { return Ok(()) };
-        self.overlaps.add_host(source, host);
+        self.overlaps.add_host(stream.id, host);
         if client.kind == StoredKind::CheckedRequests {
             self.metadata.add_checked(client.id, row.sums.requests);
+        }
+        match client.kind {
+            StoredKind::Requests | StoredKind::CheckedRequests => self.note_stored_requests(stream, host, row),
+            StoredKind::Visits => self.note_stored_referrer(stream),
+            StoredKind::Repeated | StoredKind::Listed | StoredKind::ListedImages => {}
         }
         let cell = self.cell(row.path, client.id, row.status, row.day, row.sums);
         if client.kind == StoredKind::Visits {
@@ -82,5 +97,21 @@ impl Collector<'_> {
             self.writer.add_one(host, row.path, cell);
         }
         Ok(())
+    }
+
+    /// Notes that a snapshot was made from logs with referrers.
+    fn note_stored_referrer(&mut self, stream: &Stream) {
+        if !self.unreferred.is_done_with(stream.id) {
+            self.unreferred.note(stream.id, ReferrerEvidence { has_referrer: true, ..ReferrerEvidence::default() });
+        }
+    }
+
+    /// Notes requests of a snapshot that has not shown this worker a visit yet. A snapshot is never a quiet minute.
+    fn note_stored_requests(&mut self, stream: &Stream, host: HostId, row: &StoredCell) {
+        if stream.is_one_of_several && !self.unreferred.is_done_with(stream.id) {
+            let requests = row.sums.requests;
+            let evidence = ReferrerEvidence { requests, browsed: requests, ..ReferrerEvidence::default() };
+            self.unreferred.add(stream.id, evidence, host, row.path, row.day.filter(|_| self.dates == Dates::All));
+        }
     }
 }

@@ -14,11 +14,11 @@ use old_versions::SnapshotAncestry;
 pub(super) use read::{SnapshotCounts, SnapshotRow, StoredCell, parse};
 use serde::{Deserialize, Serialize};
 
-use super::{Client, LineCounts, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
+use super::{Client, Forger, LineCounts, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
 use crate::read::warning::InputDoubt;
 use crate::url;
 
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 const COLUMNS: &str = "host\turl\tkind\tclient\tstatus\tday\trequests\tbytes\tmicroseconds\t";
 
 /// The JSON in the note of a snapshot's last row.
@@ -105,6 +105,26 @@ fn status_name(status: StatusClass) -> &'static str {
     }
 }
 
+const VISIT_KINDS: [(Visit, &str); 7] = [
+    (Visit::Landing, "landing"),
+    (Visit::Ai, "ai-visit"),
+    (Visit::Image, "image-visit"),
+    (Visit::Video, "video-visit"),
+    (Visit::Redirected, "redirected-visit"),
+    (Visit::Paid, "paid-click"),
+    (Visit::Listing, "listing-click"),
+];
+const FORGERS: [(Forger, &str); 3] =
+    [(Forger::FormBot, "form-bot"), (Forger::Scanner, "scanner"), (Forger::Other, "other")];
+
+fn name_in<T: PartialEq>(names: &[(T, &'static str)], value: T) -> &'static str {
+    names.iter().find(|(known, _)| *known == value).expect("every value has a name").1
+}
+
+fn value_in<T: Copy>(names: &[(T, &str)], name: &str) -> Option<T> {
+    names.iter().find(|(_, known)| *known == name).map(|(value, _)| *value)
+}
+
 /// Returns a row's kind and client, with the tab between them.
 fn who(client: &Client) -> String {
     match client {
@@ -112,9 +132,9 @@ fn who(client: &Client) -> String {
         Client::Bot(name, Verification::Unchecked) => format!("bot\t{name}"),
         Client::Bot(name, Verification::Verified) => format!("verified\t{name}"),
         Client::Bot(name, Verification::Failed) => format!("spoofed\t{name}"),
-        Client::Visit(Visit::Landing, token) => format!("landing\t{token}"),
-        Client::Visit(Visit::Ai, token) => format!("ai-visit\t{token}"),
-        Client::Visit(Visit::Image, token) => format!("image-visit\t{token}"),
+        Client::Visit(visit, key) => format!("{}\t{key}", name_in(&VISIT_KINDS, *visit)),
+        Client::Forged(forger) => format!("forged\t{}", name_in(&FORGERS, *forger)),
+        Client::Unreferred => "unreferred\t".into(),
         Client::Unattributed | Client::Blank(_) => "unattributed\t".into(),
         Client::Listed => "listed\t".into(),
         Client::ListedImage => "listed-image\t".into(),
@@ -130,12 +150,11 @@ pub(super) fn client(who: &[u8]) -> Option<Client> {
         "bot" => Client::Bot(name.into(), Verification::Unchecked),
         "verified" => Client::Bot(name.into(), Verification::Verified),
         "spoofed" => Client::Bot(name.into(), Verification::Failed),
-        "landing" => Client::Visit(Visit::Landing, name.into()),
-        "ai-visit" => Client::Visit(Visit::Ai, name.into()),
-        "image-visit" => Client::Visit(Visit::Image, name.into()),
+        "forged" => Client::Forged(value_in(&FORGERS, name)?),
+        "unreferred" => Client::Unreferred,
         "unattributed" => Client::Unattributed,
         "listed" => Client::Listed,
         "listed-image" => Client::ListedImage,
-        _ => return None,
+        _ => Client::Visit(value_in(&VISIT_KINDS, kind)?, name.into()),
     })
 }

@@ -1,22 +1,22 @@
 //! Counts the requests of each host and client, including the requests that get no verdict.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::Sum;
 use std::ops::AddAssign;
 
 use foldhash::HashMap;
 
-use super::{Place, Plan, SiteCrawler};
+use super::{Place, Plan, SiteCrawler, add_to};
 use crate::base::day::Day;
 use crate::base::id::TiVec;
-use crate::traffic::{Accumulator, Cell, ClientId, HostId, StatusClass, UrlTraffic};
+use crate::traffic::{Accumulator, Cell, ClientId, Forger, HostId, StatusClass, UrlTraffic};
 use crate::url;
 
 /// Failed fetches of `/robots.txt` count as rare while they are fewer than one in this many.
 const RARE_FAILURES: u64 = 100;
 
 /// The requests of the traffic, counted by where they went. Visits and protected URLs are not requests.
-pub(crate) struct Accounts {
+pub(crate) struct RequestCounts {
     pub by_host: TiVec<HostId, u64>,
     /// Each client's requests on the hosts that have a file.
     pub by_client: TiVec<ClientId, u64>,
@@ -25,6 +25,8 @@ pub(crate) struct Accounts {
     /// The days on which a fetch of `/robots.txt` failed.
     pub failure_days: BTreeSet<Day>,
     pub unjudged: HashMap<SiteCrawler, UnjudgedRequests>,
+    /// The visits that were set aside as forged, on the hosts that have a file.
+    pub forged: BTreeMap<Forger, u64>,
 }
 
 /// How one host answered crawlers' requests for `/robots.txt`.
@@ -96,46 +98,52 @@ pub(crate) struct UnjudgedRequests {
     pub spoofed: u64,
 }
 
-/// The accumulator that fills in [`Accounts`] during a walk.
-pub(crate) struct Accounting<'p, 'a> {
+/// The accumulator that fills in [`RequestCounts`] during a walk.
+pub(crate) struct RequestCounter<'p, 'a> {
     plan: &'p Plan<'a>,
-    pub accounts: Accounts,
+    pub counts: RequestCounts,
 }
 
-impl<'p, 'a> Accounting<'p, 'a> {
+impl<'p, 'a> RequestCounter<'p, 'a> {
     pub(crate) fn new(plan: &'p Plan<'a>) -> Self {
-        let accounts = Accounts {
+        let counts = RequestCounts {
             by_host: vec![0; plan.traffic.hosts().len()].into(),
             by_client: vec![0; plan.traffic.clients().len()].into(),
             fetches: HashMap::default(),
             failure_days: BTreeSet::new(),
             unjudged: HashMap::default(),
+            forged: BTreeMap::new(),
         };
-        Self { plan, accounts }
+        Self { plan, counts }
     }
 }
 
-impl Accumulator for Accounting<'_, '_> {
+impl Accumulator for RequestCounter<'_, '_> {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
-        let accounts = &mut self.accounts;
+        let counts = &mut self.counts;
         let site = self.plan.site_of(url.host);
         let is_robots_txt = url::is_robots_txt(url.path);
         for cell in url.cells {
             let role = self.plan.role(cell.client());
-            if matches!(role.place, Place::Visit(_) | Place::Protected) {
+            let requests = cell.sums.requests;
+            if matches!(role.place, Place::Visit(_) | Place::Forged(_) | Place::Unreferred | Place::Protected) {
+                if let Place::Forged(forger) = role.place
+                    && site.is_some()
+                {
+                    add_to(counts.forged.entry(forger).or_default(), requests);
+                }
                 continue;
             }
-            let requests = cell.sums.requests;
-            accounts.by_host[url.host] += requests;
+            counts.by_host[url.host] += requests;
             let Some(site) = site else { continue };
-            accounts.by_client[cell.client()] += requests;
+            counts.by_client[cell.client()] += requests;
 
             let mut unjudged = UnjudgedRequests::default();
             if role.place == Place::Spoofed {
                 unjudged.spoofed = requests;
             } else if is_robots_txt && role.place == Place::Replayed {
-                accounts.add_fetches(url.host, cell);
+                counts.add_fetches(url.host, cell);
                 unjudged.fetches = requests;
                 if cell.status() == StatusClass::Failure {
                     unjudged.failed_fetches = requests;
@@ -144,27 +152,30 @@ impl Accumulator for Accounting<'_, '_> {
                 continue;
             }
             for &crawler in &role.crawlers {
-                accounts.add_unjudged(SiteCrawler { site, crawler }, unjudged);
+                counts.add_unjudged(SiteCrawler { site, crawler }, unjudged);
             }
         }
     }
 
     fn merge(&mut self, other: Self) {
-        let accounts = &mut self.accounts;
-        accounts.by_host.iter_mut().zip(other.accounts.by_host).for_each(|(own, more)| *own += more);
-        accounts.by_client.iter_mut().zip(other.accounts.by_client).for_each(|(own, more)| *own += more);
+        let counts = &mut self.counts;
+        counts.by_host.iter_mut().zip(other.counts.by_host).for_each(|(own, more)| *own += more);
+        counts.by_client.iter_mut().zip(other.counts.by_client).for_each(|(own, more)| *own += more);
         // A host's `/robots.txt` can come with several queries, and so to several threads.
-        for (host, more) in other.accounts.fetches {
-            *accounts.fetches.entry(host).or_default() += more;
+        for (host, more) in other.counts.fetches {
+            *counts.fetches.entry(host).or_default() += more;
         }
-        accounts.failure_days.extend(other.accounts.failure_days);
-        for (who, unjudged) in other.accounts.unjudged {
-            accounts.add_unjudged(who, unjudged);
+        for (forger, visits) in other.counts.forged {
+            add_to(counts.forged.entry(forger).or_default(), visits);
+        }
+        counts.failure_days.extend(other.counts.failure_days);
+        for (who, unjudged) in other.counts.unjudged {
+            counts.add_unjudged(who, unjudged);
         }
     }
 }
 
-impl Accounts {
+impl RequestCounts {
     pub(crate) fn all_fetches(&self) -> u64 {
         self.fetches.values().map(Fetches::all).sum()
     }

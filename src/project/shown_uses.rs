@@ -1,0 +1,121 @@
+//! Finds the uses that one URL's traffic shows. One mechanism serves every row of the table of uses.
+
+use super::{Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawler};
+use crate::rules::matcher::Search;
+use crate::traffic::{Cell, Page, StatusClass, Visit};
+use crate::url::{self, Resource};
+use crate::uses::{Condition, ShownBy, UrlKind, UseAmount};
+
+/// A use that a URL has through one dependency.
+#[derive(Clone, Copy)]
+pub(crate) struct ShownUse {
+    pub dependency: DependencyId,
+    /// The visits and fetches that show it. A page's load adds nothing.
+    pub amount: UseAmount,
+}
+
+impl JudgedUrl<'_, '_> {
+    #[inline]
+    pub(crate) fn kind(&self) -> UrlKind {
+        match url::resource(self.path) {
+            Resource::Image => UrlKind::Image,
+            Resource::Video => UrlKind::Video,
+            Resource::Code | Resource::Accessory => UrlKind::Asset,
+            Resource::Page if self.only_image_crawlers_came() => UrlKind::Image,
+            Resource::Page if self.plan.is_sitemap(self.path) => UrlKind::Sitemap,
+            Resource::Page => UrlKind::Page,
+        }
+    }
+
+    #[inline]
+    fn only_image_crawlers_came(&self) -> bool {
+        let fetches_only_images = &self.plan.dependencies.fetches_only_images;
+        !self.crawls.is_empty()
+            && self.crawls.iter().all(|crawl| fetches_only_images[crawl.ruling.who.crawler])
+            && self.plan.traffic.metadata().has_log()
+    }
+
+    /// Fills `shown` with the uses that the URL's traffic shows. Whether it needs a crawlable page is left to
+    /// [`Self::has_open_page`].
+    #[inline]
+    pub(crate) fn find_uses(&self, shown: &mut Vec<ShownUse>) {
+        shown.clear();
+        let dependencies = &self.plan.dependencies;
+        let mut kind = None;
+        let mut holds = |dependency: &Dependency| {
+            (dependency.kinds == u8::MAX || dependency.kinds & *kind.get_or_insert_with(|| self.kind().bit()) != 0)
+                && self.meets_condition(dependency)
+                && dependency.sign.holds_for(self.path)
+        };
+        for cell in self.cells() {
+            for &id in &dependencies.by_client[cell.client()] {
+                let dependency = &dependencies.all[id];
+                if !holds(dependency) {
+                    continue;
+                }
+                let Some(amount) = self.amount_in(cell, dependency) else { continue };
+                match shown.iter_mut().find(|known| known.dependency == id) {
+                    Some(known) => known.amount += amount,
+                    None => shown.push(ShownUse { dependency: id, amount }),
+                }
+            }
+        }
+        if self.served.is_some() && !self.pages().is_empty() {
+            let held = dependencies.of_loads.iter().filter(|&&id| holds(&dependencies.all[id]));
+            shown.extend(held.map(|&dependency| ShownUse { dependency, amount: UseAmount::default() }));
+        }
+    }
+
+    /// Returns how much of a dependency's use a cell shows, or `None` if it shows none.
+    #[inline]
+    fn amount_in(&self, cell: &Cell, dependency: &Dependency) -> Option<UseAmount> {
+        let requests = cell.sums.requests;
+        if let ShownBy::Visit(visit) = dependency.sign.by {
+            let is_prefetch = self.is_prefetched_file && matches!(visit, Visit::Landing | Visit::Ai);
+            return (requests > 0 && !is_prefetch).then_some(UseAmount { visits: requests, requests });
+        }
+        let is_successful = match cell.status() {
+            StatusClass::Ok | StatusClass::Unknown => true,
+            StatusClass::Redirect => dependency.sign.redirects,
+            StatusClass::Gone | StatusClass::Failure | StatusClass::Other => false,
+        };
+        let is_robots_txt = url::is_robots_txt(self.path) && self.plan.place_of(cell.client()) != Place::Listed;
+        (is_successful && !is_robots_txt).then_some(UseAmount { visits: 0, requests })
+    }
+
+    #[inline]
+    fn meets_condition(&self, dependency: &Dependency) -> bool {
+        match dependency.sign.only_if {
+            None | Some(Condition::OpenPageShowsIt) => true,
+            Some(Condition::OpenPageRendersIt) => self.pages().iter().any(|page| page.loads > 0),
+            Some(Condition::NotVisitedDirectly) => !self.has_visits,
+            Some(Condition::CrawledWithQuery) => {
+                let requested = self.crawls.iter().filter(|crawl| crawl.was_requested());
+                let mut came = requested.map(|crawl| crawl.ruling.who.crawler);
+                url::has_query(self.path)
+                    && came.any(|crawler| dependency.crawlers.iter().any(|needed| needed.crawler == crawler))
+            }
+        }
+    }
+
+    /// Returns the pages of which one must stay crawlable for a dependency to matter. With none, it needs no page.
+    pub(crate) fn pages_for(&self, dependency: &Dependency) -> impl Iterator<Item = &Page<'_>> {
+        let condition = dependency.sign.only_if;
+        self.pages().iter().filter(move |page| match condition {
+            // An image that only people loaded is not needed to render.
+            Some(Condition::OpenPageRendersIt) => page.loads > 0,
+            other => other == Some(Condition::OpenPageShowsIt),
+        })
+    }
+
+    /// Returns whether the draft leaves a crawler's engine a page that gives the URL its use, where one is needed.
+    pub(crate) fn has_open_page(&self, dependency: &Dependency, needed: NeededCrawler, search: &mut Search) -> bool {
+        if !matches!(dependency.sign.only_if, Some(Condition::OpenPageRendersIt | Condition::OpenPageShowsIt)) {
+            return true;
+        }
+        if self.pages().is_empty() {
+            return !self.plan.is_shut_out(SiteCrawler { site: self.site, crawler: needed.page_reader });
+        }
+        self.pages_for(dependency).any(|page| self.plan.is_crawlable(needed.page_reader, page, search))
+    }
+}

@@ -1,0 +1,160 @@
+//! Which uses does each URL have, and which of them does the draft put at risk?
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use crate::base::id::TiVec;
+use crate::project::{CrawlerId, Dependency, HarmKey, JudgedUrl, Plan, ShownUse};
+use crate::replay::harms::Harms;
+use crate::replay::open_urls::OpenUrls;
+use crate::rules::matcher::Search;
+use crate::traffic::HostId;
+use crate::uses::{self, Counted, UseAmount, UseId};
+
+/// Some URLs, and how much of one use they have.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct UseSums {
+    pub urls: u64,
+    pub amount: UseAmount,
+}
+
+impl UseSums {
+    #[inline]
+    pub(crate) fn add(&mut self, urls: u64, amount: UseAmount) {
+        self.urls += urls;
+        self.amount += amount;
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Uses {
+    /// All that each host has of each use, blocked or not.
+    pub all: HashMap<(HostId, UseId), UseSums>,
+    /// What each harm takes from each host.
+    pub harmed: HashMap<(HarmKey, HostId), UseSums>,
+    /// For each harm, the senders of visits that it hits through another's crawler, each with that crawler.
+    pub borrowed: BTreeSet<(HarmKey, &'static str, CrawlerId)>,
+    pub open: OpenUrls,
+    /// Reused buffers for one URL's uses, and for their sums by use.
+    shown: Vec<ShownUse>,
+    by_use: TiVec<UseId, Option<UseAmount>>,
+    search: Search,
+}
+
+impl Uses {
+    pub(super) fn new(plan: &Plan) -> Self {
+        Self {
+            all: HashMap::default(),
+            harmed: HashMap::default(),
+            borrowed: BTreeSet::new(),
+            open: OpenUrls::new(plan),
+            shown: Vec::new(),
+            by_use: uses::all().iter().map(|_| None).collect(),
+            search: Search::default(),
+        }
+    }
+
+    /// Notes the harm to each of a URL's uses, and keeps the URL for trials of fixes where a use is unharmed.
+    #[inline]
+    pub(super) fn check(&mut self, url: &JudgedUrl, harms: &mut Harms) {
+        url.find_uses(&mut self.shown);
+        if self.shown.is_empty() {
+            return;
+        }
+        let dependencies = &url.plan.dependencies.all;
+        for index in 0..self.shown.len() {
+            let ShownUse { dependency: id, mut amount } = self.shown[index];
+            let dependency = &dependencies[id];
+            let row = &uses::all()[dependency.use_id];
+            let mut whole = UseAmount::default();
+            if row.counts == Counted::Anyones {
+                whole.requests = url.served.unwrap_or(amount.requests);
+                amount.requests = 0;
+            }
+            *self.by_use[dependency.use_id].get_or_insert(whole) += amount;
+            if !self.note_harms(url, dependency, whole, amount, harms) && !url.is_accepted_for(row.code) {
+                whole += amount;
+                self.open.add_use(url, id, whole);
+            }
+        }
+        for shown in &self.shown {
+            let use_id = dependencies[shown.dependency].use_id;
+            if let Some(amount) = self.by_use[use_id].take() {
+                self.all.entry((url.host, use_id)).or_default().add(1, amount);
+            }
+        }
+        for (key, amount) in harms.noted().filter(|(key, _)| !url.is_accepted_for(key.code)) {
+            self.harmed.entry((key, url.host)).or_default().add(1, amount);
+        }
+    }
+
+    /// Notes a harm for each rule that blocks a crawler of the dependency, and returns whether any does. `whole` is the
+    /// same for all of the URL's dependencies of one use, and `own` adds up over them.
+    #[inline]
+    fn note_harms(
+        &mut self,
+        url: &JudgedUrl,
+        dependency: &Dependency,
+        whole: UseAmount,
+        own: UseAmount,
+        harms: &mut Harms,
+    ) -> bool {
+        let code = uses::all()[dependency.use_id].code;
+        let key_for = |crawler| url.harm_key(code, &url.ruling(crawler));
+        let mut noted: Vec<HarmKey> = Vec::new();
+        let mut is_blocked = false;
+        for &needed in &dependency.crawlers {
+            let Some(key) = key_for(needed.crawler) else { continue };
+            is_blocked = true;
+            if !url.has_open_page(dependency, needed, &mut self.search) {
+                harms.note_unneeded(url, key.rule, needed.crawler);
+                continue;
+            }
+            harms.note(key, needed.crawler, whole, if noted.contains(&key) { UseAmount::default() } else { own });
+            if let Some(source) = dependency.source.filter(|_| noted.is_empty() && dependency.sign.needs.is_none())
+                && source.borrows(&url.plan.crawler(needed.page_reader).name)
+            {
+                self.borrowed.insert((key, &source.name, needed.crawler));
+            }
+            noted.push(key);
+        }
+        is_blocked
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        for (key, more) in other.all {
+            self.all.entry(key).or_default().add(more.urls, more.amount);
+        }
+        for (key, more) in other.harmed {
+            self.harmed.entry(key).or_default().add(more.urls, more.amount);
+        }
+        self.borrowed.extend(other.borrowed);
+        self.open.merge(other.open);
+    }
+
+    /// Returns all that a host has of a use.
+    pub(crate) fn on_host(&self, host: HostId, use_id: UseId) -> UseSums {
+        self.all.get(&(host, use_id)).copied().unwrap_or_default()
+    }
+
+    /// Returns a host's landings, or the weight of its rows in an export, with the pages that earn them.
+    pub(crate) fn landings_on(&self, host: HostId) -> UseSums {
+        let mut landings = UseSums::default();
+        for (use_id, _) in uses::all().iter_enumerated().filter(|(_, row)| row.has_landings()) {
+            let own = self.on_host(host, use_id);
+            landings.add(own.urls, own.amount);
+        }
+        landings
+    }
+
+    /// Returns the amount that a loss of a use on a host is set against.
+    pub(crate) fn whole_for(&self, host: HostId, use_id: UseId) -> UseAmount {
+        let row = &uses::all()[use_id];
+        let mut whole = if row.among_landings { self.landings_on(host).amount } else { UseAmount::default() };
+        if !row.has_landings() {
+            whole += self.on_host(host, use_id).amount;
+        }
+        whole
+    }
+}

@@ -1,0 +1,199 @@
+//! Closes the accounts with what each host's traffic shows, and reports the requests that stay unweighed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Review;
+use crate::base::setting::Message;
+use crate::base::wording::{count, percent};
+use crate::finding::fact::{EvidenceGap, Unweighed};
+use crate::finding::{self, Code, Fact, Finding, Severity};
+use crate::project::{Evidence, GovernedHost, SiteId, SiteRule, with_evidence};
+use crate::replay::questions::accounts::{GapKey, GapRequests};
+use crate::report::{Account, AccountRow};
+use crate::rules::matcher::Verdict;
+use crate::traffic::HostId;
+use crate::url::names::{self, FamilyKind};
+use crate::url::{self, Resource};
+use crate::uses;
+
+/// A host's unweighed requests are a trace if there are at most this many.
+const MOST_IN_A_TRACE: u64 = 10;
+/// A trace is also less than one in this many of the host's newly blocked requests.
+const TRACE_ONE_IN: u64 = 20;
+/// This many visits, or distinct images, show a host's pages or images well, however large it is.
+const PLENTY: u64 = 100;
+/// Fewer do so if there is at least one for this many crawler requests, or for this many pages with visits.
+const ENOUGH_ONE_IN: u64 = 10;
+/// If none of n visits is to some pages, their share of all visits is under 3/n, with 95% confidence.
+const RULE_OF_THREE: u64 = 3;
+/// Folders that usually hold images, beside those of `names.toml`, in which scripts serve them.
+const IMAGE_FOLDERS: [&str; 5] = ["media", "uploads", "photos", "pictures", "gallery"];
+
+fn is_telling(seen: u64, among: u64) -> bool {
+    seen >= PLENTY || (seen > 0 && seen * ENOUGH_ONE_IN >= among)
+}
+
+/// The unweighed requests of one finding.
+#[derive(Default)]
+struct RuleGap {
+    requests: u64,
+    evidence: Evidence,
+    names: BTreeSet<String>,
+    severities: BTreeMap<String, Severity>,
+}
+
+impl Review<'_, '_> {
+    /// Returns the rows of the accounts, and adds a finding for each rule and gap that leaves requests unweighed.
+    pub(super) fn accounts(&self, findings: &mut Vec<Finding>) -> Vec<AccountRow> {
+        let accounts = &self.questions.harm_checks.accounts;
+        let mut requests = accounts.settled;
+        let mut unweighed: Vec<(GapKey, &GapRequests)> = Vec::new();
+        for (&key, open) in &accounts.open {
+            let is_closed = self.closes(key.host, key.gap);
+            requests[if is_closed { Account::EarnsNothing } else { Account::Unweighed } as usize] += open.requests;
+            unweighed.extend((!is_closed && open.requests > 0).then_some((key, open)));
+        }
+        // Input that shows nothing of what pages earn has one fault, which the decision and the checks name already.
+        if self.all_landings() > 0 || !self.protected.judged.is_empty() {
+            findings.extend(self.unweighed_findings(&unweighed));
+            findings.extend(self.plan.sites().keys().flat_map(|site| self.unseen_images(site)));
+        }
+        let mut by_gap: BTreeMap<EvidenceGap, u64> = BTreeMap::new();
+        unweighed.iter().for_each(|(key, open)| *by_gap.entry(key.gap).or_default() += open.requests);
+        let widest_gap = by_gap.into_iter().max_by_key(|(_, requests)| *requests).map(|(gap, _)| gap);
+        let row = |account: Account| {
+            let requests = requests[account as usize];
+            let detail = match account {
+                Account::EarnsNothing if requests > 0 => self.firmness(),
+                Account::Unweighed => widest_gap.map(finding::settling),
+                _ => None,
+            };
+            AccountRow { account, requests, detail }
+        };
+        Account::ALL.map(row).into()
+    }
+
+    /// Returns whether a host's traffic closes a gap, so that the URLs behind it are known to earn nothing.
+    fn closes(&self, host: HostId, gap: EvidenceGap) -> bool {
+        let uses = &self.questions.harm_checks.uses;
+        let governed = || self.hosts.iter().find(|known| known.id == Some(host));
+        let has_protected_urls = || governed().is_some_and(|host| self.has_protected_urls(host));
+        match gap {
+            EvidenceGap::FewVisits => {
+                let crawled = self.questions.by_host.amounts[host].all.sums.requests;
+                is_telling(uses.landings_on(host).amount.visits, crawled) || has_protected_urls()
+            }
+            EvidenceGap::NoReferrers => has_protected_urls(),
+            EvidenceGap::NoLoads => self.shows_assets(host),
+            EvidenceGap::OldSnapshot
+            | EvidenceGap::UnknownCrawler
+            | EvidenceGap::UntracedCrawler
+            | EvidenceGap::NotAPage
+            | EvidenceGap::FewImages => false,
+        }
+    }
+
+    pub(super) fn has_protected_urls(&self, host: &GovernedHost) -> bool {
+        let is_listed = |name: &&str| self.protected.hosts.contains(*name);
+        let has_any = host.name.is_empty() || host.names_on_urls().iter().any(is_listed);
+        has_any && self.protected.judged.contains_key(&host.site)
+    }
+
+    fn urls_with(&self, code: Code, host: HostId) -> u64 {
+        uses::with_code(code).map_or(0, |(use_id, _)| self.questions.harm_checks.uses.on_host(host, use_id).urls)
+    }
+
+    pub(super) fn shows_assets(&self, host: HostId) -> bool {
+        self.urls_with(Code::AssetsBlocked, host) > 0
+    }
+
+    /// Returns whether a host's traffic has enough images to stand for the site's. A logo or two do not.
+    pub(super) fn shows_images(&self, host: HostId) -> bool {
+        let pages = self.questions.harm_checks.uses.landings_on(host).urls;
+        self.protected.images > 0 || is_telling(self.urls_with(Code::ImagesBlocked, host), pages)
+    }
+
+    /// Says how much the pages with no visit may still earn.
+    fn firmness(&self) -> Option<Message> {
+        let landings = Some(self.all_landings()).filter(|&landings| landings > 0 && self.unit.is_log())?;
+        let bound = percent(RULE_OF_THREE.min(landings), landings);
+        let text = format!(
+            "the log has {}, so pages with none in it may still earn up to {bound} of the search visits",
+            count(landings, "landing")
+        );
+        Some(Message::new(text, &[]))
+    }
+
+    fn unweighed_findings(&self, unweighed: &[(GapKey, &GapRequests)]) -> Vec<Finding> {
+        let mut by_host: BTreeMap<HostId, u64> = BTreeMap::new();
+        unweighed.iter().for_each(|(key, open)| *by_host.entry(key.host).or_default() += open.requests);
+        let mut by_rule: BTreeMap<(SiteRule, EvidenceGap), RuleGap> = BTreeMap::new();
+        for (key, open) in unweighed {
+            let host = &self.plan.traffic.hosts()[key.host];
+            let of_host = by_host[&key.host];
+            let newly_blocked = self.questions.by_host.amounts[key.host].newly_blocked.sums.requests;
+            let is_trace = of_host <= MOST_IN_A_TRACE && of_host * TRACE_ONE_IN < newly_blocked;
+            let is_minor = self.hosts.iter().any(|known| known.id == Some(key.host) && known.is_minor);
+            let own = by_rule.entry((key.rule, key.gap)).or_default();
+            own.requests += open.requests;
+            own.evidence.merge(&open.evidence);
+            own.severities.insert(host.clone(), if is_trace || is_minor { Severity::Note } else { Severity::Warning });
+            match key.gap {
+                EvidenceGap::FewVisits => own.names.extend((!host.is_empty()).then(|| host.clone())),
+                EvidenceGap::NoReferrers => own.names.extend(self.logs_without_referrers()),
+                _ => own.names.extend(open.crawlers.iter().map(|&crawler| self.plan.crawler(crawler).name.clone())),
+            }
+        }
+        let finding = |((rule, gap), own): ((SiteRule, EvidenceGap), RuleGap)| {
+            let severity = own.severities.values().copied().max().unwrap_or_default();
+            let names = own.names.into_iter().collect();
+            let fact = Unweighed { gap, severity, requests: own.requests, unit: self.unit.clone(), names };
+            let mut finding = self.on_rule(Fact::Unweighed(fact), rule, &own.evidence);
+            finding.only_on_hosts = Some(own.severities);
+            finding
+        };
+        by_rule.into_iter().map(finding).collect()
+    }
+
+    /// Reports the new rules that seem to be for images, if they block no request and the log hardly shows images.
+    fn unseen_images(&self, site: SiteId) -> Vec<Finding> {
+        let own_hosts = self.real_hosts().filter(|host| host.site == site).filter_map(|host| host.id);
+        let is_blind = self.unit.is_log() && own_hosts.into_iter().any(|host| !self.shows_images(host));
+        let Some(diff) = self.plan.diff(site).filter(|_| is_blind) else { return Vec::new() };
+        let page_reader = &self.plan.crawler(self.plan.agents()[0]).name;
+        let image_crawler = &self.plan.crawler(self.plan.dependencies.image_crawlers[0]).name;
+        let mut rules = BTreeSet::new();
+        for change in diff.changes.iter().filter(|change| change.verdict == Verdict::Blocked) {
+            let audience = &diff.audiences[change.audience];
+            let is_for_images = !audience.contains(page_reader) || change.example.as_deref().is_some_and(names_images);
+            if is_for_images && audience.contains(image_crawler) {
+                rules.extend(change.pair.new.map(|rule| SiteRule { site, rule }));
+            }
+        }
+        let harms = self.harms.sorted();
+        rules.retain(|rule| harms.iter().all(|(key, _)| key.rule != *rule));
+        let finding = |rule: SiteRule| {
+            let gap = EvidenceGap::FewImages;
+            let unit = self.unit.clone();
+            let fact = Unweighed { gap, severity: Severity::Warning, requests: 0, unit, names: Vec::new() };
+            let finding = Finding::new(Fact::Unweighed(fact)).at(self.plan.site(site).draft, self.plan.rule(rule).line);
+            finding.on_host(self.host(site))
+        };
+        rules.into_iter().map(finding).collect()
+    }
+
+    /// Returns a finding on a rule's line, with the URLs behind it.
+    pub(super) fn on_rule(&self, fact: Fact, rule: SiteRule, evidence: &Evidence) -> Finding {
+        let finding = Finding::new(fact).at(self.plan.site(rule.site).draft, self.plan.rule(rule).line);
+        with_evidence(self.plan, finding, rule.site, evidence, 5)
+    }
+}
+
+/// Returns whether a path is an image's, or lies in a folder that is named for images.
+fn names_images(path: &str) -> bool {
+    let is_for_images = |folder: &str| {
+        IMAGE_FOLDERS.contains(&folder.to_ascii_lowercase().as_str())
+            || names::of_folder(folder.as_bytes()) == Some(FamilyKind::Image)
+    };
+    url::resource(path.as_bytes()) == Resource::Image || path.split('/').any(is_for_images)
+}

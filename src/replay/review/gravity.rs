@@ -1,0 +1,82 @@
+//! Weighs what each rule takes against all that its host has, so that a large host cannot hide a small one's loss.
+
+use std::collections::BTreeMap;
+
+use crate::base::wording;
+use crate::finding::Severity;
+use crate::finding::fact::Share;
+use crate::project::{HarmKey, Plan};
+use crate::replay::ReplayOptions;
+use crate::replay::harms::Harms;
+use crate::replay::questions::uses::Uses;
+use crate::traffic::HostId;
+use crate::uses::{self, Use, UseAmount};
+
+/// How grave each harm to a use is on each host, by the host's name.
+pub(super) struct Gravity(BTreeMap<HarmKey, BTreeMap<String, (Severity, Share)>>);
+
+/// Returns a part of what a host has of a use as a share, by visits if only those show the use.
+pub(super) fn share_on_host(plan: &Plan, host: HostId, part: UseAmount, whole: UseAmount) -> Share {
+    let name = &plan.traffic.hosts()[host];
+    let named = (plan.has_several_hosts() && !name.is_empty()).then(|| name.clone());
+    Share { part: part.requests, all: whole.requests, host: named }
+}
+
+impl Gravity {
+    pub(super) fn new(plan: &Plan, options: &ReplayOptions, uses: &Uses, harms: &Harms) -> Self {
+        let severity = |row: &Use, part: UseAmount, whole: UseAmount| {
+            let is_grave = 100.0 * wording::share(part.visits, whole.visits) >= options.landings_threshold;
+            match row.code.usual_severity() {
+                Severity::Error if is_grave => Severity::Error,
+                _ if row.is_sliver(part, whole) => Severity::Note,
+                usual => usual.min(Severity::Warning),
+            }
+        };
+        let weighed = uses.harmed.iter().filter_map(|(&(key, host), sums)| {
+            let (use_id, row) = uses::with_code(key.code)?;
+            Some((key, host, row, sums.amount, uses.whole_for(host, use_id)))
+        });
+        // Many lines that each take a little are as grave as one that takes it all.
+        let mut together: BTreeMap<_, UseAmount> = BTreeMap::new();
+        let peers = |key: HarmKey, host: HostId, at_most: Severity| (key.code, key.harm_status, host, at_most);
+        for (key, host, row, part, whole) in weighed.clone() {
+            for at_most in [Severity::Note, Severity::Warning] {
+                if severity(row, part, whole) <= at_most {
+                    *together.entry(peers(key, host, at_most)).or_default() += part;
+                }
+            }
+        }
+        let mut by_harm: BTreeMap<HarmKey, BTreeMap<String, (Severity, Share)>> = BTreeMap::new();
+        let mut weighed_urls: BTreeMap<HarmKey, u64> = BTreeMap::new();
+        for (key, host, row, part, whole) in weighed {
+            let mut gravest = severity(row, part, whole);
+            for at_most in [Severity::Note, Severity::Warning] {
+                if gravest == at_most {
+                    gravest = gravest.max(severity(row, together[&peers(key, host, at_most)], whole));
+                }
+            }
+            let name = plan.traffic.hosts()[host].clone();
+            by_harm.entry(key).or_default().insert(name, (gravest, share_on_host(plan, host, part, whole)));
+            *weighed_urls.entry(key).or_default() += uses.harmed[&(key, host)].urls;
+        }
+        // An image that only a sitemap lists has no traffic to be weighed by, and so is no sliver.
+        for (key, sums) in harms.sorted() {
+            if weighed_urls.get(&key).is_some_and(|&urls| urls < sums.evidence.urls) {
+                by_harm.remove(&key);
+            }
+        }
+        Self(by_harm)
+    }
+
+    /// Returns a harm's severity on each host where that was weighed.
+    pub(super) fn by_host(&self, key: HarmKey) -> impl Iterator<Item = (&String, Severity)> {
+        self.0.get(&key).into_iter().flatten().map(|(host, (severity, _))| (host, *severity))
+    }
+
+    /// Returns a harm's severity and its share, on the host where it is gravest.
+    pub(super) fn of(&self, key: HarmKey) -> (Severity, Share) {
+        let hosts = self.0.get(&key).into_iter().flat_map(BTreeMap::values);
+        let gravest = hosts.max_by(|one, other| one.0.cmp(&other.0).then_with(|| one.1.compare(&other.1)));
+        gravest.cloned().unwrap_or((key.code.usual_severity(), Share::default()))
+    }
+}
