@@ -77,9 +77,9 @@ pub struct Finding {
     /// The edits of the fix that cannot be worked out from `fact`.
     #[serde(skip)]
     pub(crate) stated_edits: Vec<LineEdit>,
-    /// Whether the finding would be an error, were it not that the baseline has the same fault.
+    /// How grave the finding would be, were it not that the baseline has the same fault. For any other it is a note.
     #[serde(skip)]
-    pub(crate) is_live_error: bool,
+    pub(crate) live_severity: Severity,
     /// Whether `fix` says what the usual fix would cost.
     #[serde(skip)]
     pub(crate) has_costly_fix: bool,
@@ -145,7 +145,7 @@ impl Finding {
 
     /// Makes the finding a note, as the baseline has the same fault.
     pub(crate) fn inherit(&mut self) {
-        self.is_live_error |= self.severity == Severity::Error;
+        self.live_severity = self.live_severity.max(self.severity);
         self.severity = Severity::Note;
         self.existing = true;
     }
@@ -204,7 +204,7 @@ impl Finding {
         if !self.other_lines.is_empty() {
             self.message += &prose::likewise(&self.other_lines);
         }
-        self.is_live_error |= others.iter().any(|other| other.is_live_error);
+        self.live_severity = others.iter().map(|other| other.live_severity).fold(self.live_severity, Severity::max);
         self.absorbed = others;
     }
 }

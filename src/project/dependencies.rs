@@ -24,8 +24,6 @@ pub(crate) struct Dependency {
     pub crawlers: Vec<NeededCrawler>,
     /// The sender of the visits, if visits from a known source are the sign.
     pub source: Option<&'static VisitSource>,
-    /// The [bits](uses::UrlKind::bit) of the kinds of URL that the sign holds for.
-    pub kinds: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,10 +36,11 @@ pub(crate) struct NeededCrawler {
 #[derive(Default)]
 pub(crate) struct Dependencies {
     pub all: TiVec<DependencyId, Dependency>,
-    /// The dependencies that each client's requests for a URL can show.
-    pub by_client: TiVec<ClientId, Vec<DependencyId>>,
+    /// The dependencies that each client's requests for a URL can show. Each comes with the
+    /// [kinds](UseSign::kinds) of URL that it holds for, which rule most of them out at once.
+    pub by_client: TiVec<ClientId, Vec<(DependencyId, u8)>>,
     /// The dependencies that a page's load of a URL can show.
-    pub of_loads: Vec<DependencyId>,
+    pub of_loads: Vec<(DependencyId, u8)>,
     /// For each agent, the crawler that fetches images for its engine.
     pub image_crawlers: Vec<CrawlerId>,
     /// Whether each crawler fetches nothing but images.
@@ -61,11 +60,11 @@ impl Dependencies {
                 if matches!(sign.by, ShownBy::Load) {
                     let names = builder.main_crawlers();
                     let dependency = builder.add(use_id, sign, names, None);
-                    builder.built.of_loads.extend(dependency);
+                    builder.built.of_loads.extend(dependency.map(|id| (id, sign.kinds())));
                 }
                 for &(id, client) in &clients {
                     let dependency = builder.of_client(use_id, sign, id, client);
-                    builder.built.by_client[id].extend(dependency);
+                    builder.built.by_client[id].extend(dependency.map(|id| (id, sign.kinds())));
                 }
             }
         }
@@ -151,7 +150,7 @@ impl DependencyBuilder<'_> {
             std::ptr::eq(known.sign, sign) && known.crawlers == crawlers && key_of(known.source) == key_of(source)
         };
         let known = self.built.all.position(is_same);
-        let new = Dependency { use_id, sign, crawlers, source, kinds: sign.kinds() };
+        let new = Dependency { use_id, sign, crawlers, source };
         Some(known.unwrap_or_else(|| self.built.all.push_and_get_key(new)))
     }
 

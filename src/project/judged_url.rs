@@ -1,6 +1,6 @@
 //! Judges one URL: sums its traffic for each crawler, and finds what the draft and the baseline say to that crawler.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::AddAssign;
 
 use super::memo::{MatchedFile, Memo};
@@ -12,6 +12,7 @@ use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
 use crate::url;
 use crate::url::Resource;
+use crate::uses::UrlKind;
 
 /// All that a site's files say to one crawler about a URL. Every figure of a rule or a crawler is a sum over rulings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -116,6 +117,8 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub is_blocked_for_search: bool,
     /// The requests, by anyone, that succeeded or whose status is unknown. `None` means that the URL was never served.
     pub served: Option<u64>,
+    /// The URL's [kind](Self::kind), once some question has asked for it.
+    pub(super) kind: OnceCell<UrlKind>,
     traffic: &'u UrlTraffic<'u>,
     files: &'u PlannedSite<'a>,
     memo: &'u RefCell<Memo>,
@@ -154,6 +157,7 @@ impl UrlJudge {
             has_visits: plan.weight_is_earned,
             is_blocked_for_search: false,
             served: None,
+            kind: OnceCell::new(),
             traffic,
             files: plan.site(site),
             memo: &self.memo,
@@ -253,7 +257,7 @@ impl JudgedUrl<'_, '_> {
     }
 
     /// Returns what the files say to a crawler about the URL, whether or not it came.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn ruling(&self, crawler: CrawlerId) -> Ruling {
         let matchers = self.files.by_crawler()[crawler];
         let draft = self.draft_decision(matchers);
@@ -341,6 +345,12 @@ impl JudgedUrl<'_, '_> {
     #[inline]
     fn is_search(&self, crawl: &JudgedCrawl) -> bool {
         crawl.was_requested() & (self.plan.crawler(crawl.ruling.who.crawler).purpose == Purpose::Search)
+    }
+
+    /// Returns whether the draft blocks the URL for a crawler, whether or not it came.
+    #[inline]
+    pub(crate) fn is_blocked_for(&self, crawler: CrawlerId) -> bool {
+        self.draft_decision(self.files.by_crawler()[crawler]).blocked
     }
 
     /// Returns the key of a harm to this URL, or `None` unless the ruling blocks it.

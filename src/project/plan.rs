@@ -177,6 +177,12 @@ impl<'a> Plan<'a> {
         &self.roles.agents
     }
 
+    /// Returns the crawlers that any use depends on, and the agent that protected URLs are kept open for.
+    pub(crate) fn needed_crawlers(&self) -> BTreeSet<CrawlerId> {
+        let needed = self.dependencies.all.iter().flat_map(|dependency| &dependency.crawlers);
+        needed.map(|needed| needed.crawler).chain([self.agents()[0]]).collect()
+    }
+
     pub(crate) fn agent_names(&self) -> Vec<String> {
         self.agents().iter().map(|&agent| self.crawler(agent).name.clone()).collect()
     }

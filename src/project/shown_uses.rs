@@ -17,14 +17,15 @@ pub(crate) struct ShownUse {
 impl JudgedUrl<'_, '_> {
     #[inline]
     pub(crate) fn kind(&self) -> UrlKind {
-        match url::resource(self.path) {
+        *self.kind.get_or_init(|| match url::resource(self.path) {
             Resource::Image => UrlKind::Image,
             Resource::Video => UrlKind::Video,
             Resource::Code | Resource::Accessory => UrlKind::Asset,
             Resource::Page if self.only_image_crawlers_came() => UrlKind::Image,
             Resource::Page if self.plan.is_sitemap(self.path) => UrlKind::Sitemap,
+            Resource::Page if !self.has_visits && url::is_data_endpoint(self.path) => UrlKind::Data,
             Resource::Page => UrlKind::Page,
-        }
+        })
     }
 
     #[inline]
@@ -41,14 +42,12 @@ impl JudgedUrl<'_, '_> {
     pub(crate) fn find_uses(&self, shown: &mut Vec<ShownUse>) {
         shown.clear();
         let dependencies = &self.plan.dependencies;
-        let mut kind = None;
-        let mut holds = |dependency: &Dependency| {
-            (dependency.kinds == u8::MAX || dependency.kinds & *kind.get_or_insert_with(|| self.kind().bit()) != 0)
-                && self.meets_condition(dependency)
-                && dependency.sign.holds_for(self.path)
-        };
+        let holds = |dependency: &Dependency| self.meets_condition(dependency) && dependency.sign.holds_for(self.path);
         for cell in self.cells() {
-            for &id in &dependencies.by_client[cell.client()] {
+            for &(id, kinds) in &dependencies.by_client[cell.client()] {
+                if kinds != u8::MAX && kinds & self.kind().bit() == 0 {
+                    continue;
+                }
                 let dependency = &dependencies.all[id];
                 if !holds(dependency) {
                     continue;
@@ -61,8 +60,11 @@ impl JudgedUrl<'_, '_> {
             }
         }
         if self.served.is_some() && !self.pages().is_empty() {
-            let held = dependencies.of_loads.iter().filter(|&&id| holds(&dependencies.all[id]));
-            shown.extend(held.map(|&dependency| ShownUse { dependency, amount: UseAmount::default() }));
+            let held = dependencies
+                .of_loads
+                .iter()
+                .filter(|&&(id, kinds)| kinds & self.kind().bit() != 0 && holds(&dependencies.all[id]));
+            shown.extend(held.map(|&(dependency, _)| ShownUse { dependency, amount: UseAmount::default() }));
         }
     }
 

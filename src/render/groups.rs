@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::wording;
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Finding, Severity};
 
 /// The findings on one line, or a single finding that is on no line.
 pub(super) struct FindingGroup<'r> {
@@ -98,6 +98,6 @@ impl Finding {
     }
 
     pub(super) fn is_live_harm(&self) -> bool {
-        self.existing && self.is_harm()
+        self.live_severity > Severity::Note && self.is_harm()
     }
 }

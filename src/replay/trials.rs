@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::open_urls::{OpenFor, OpenUrl, OpenUrls};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::project::{CrawlerId, NeededCrawler, Plan, SiteId};
-use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search};
+use crate::project::{CrawlerId, NeededCrawler, Plan, SiteCrawler, SiteId};
+use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, Shape, ShapeSet};
 use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::{HostId, ShownPath};
 use crate::uses::{UseAmount, UseId};
@@ -73,8 +73,15 @@ pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Resu
         return Ok(Vec::new());
     }
     let matchers: Vec<_> = trials.iter().map(|trial| TrialMatchers::new(plan, &trial.edited)).collect();
+    // Few URLs get past this. Without it, a replay takes 4% more instructions.
+    let patterns: BTreeSet<&str> =
+        trials.iter().zip(&matchers).flat_map(|(trial, edited)| narrowing(plan, trial, edited)).collect();
+    let edited_patterns = ShapeSet::new(&patterns.into_iter().flat_map(Shape::all).collect::<Vec<_>>());
     let agent = [NeededCrawler { crawler: plan.agents()[0], page_reader: plan.agents()[0] }];
     let try_all = |losses: &mut ThreadLosses, url: OpenUrl| {
+        if edited_patterns.matches(url.path.for_matching(), &mut losses.search).is_empty() {
+            return;
+        }
         let (use_id, crawlers, amount) = match url.reason {
             OpenFor::Protection => (None, &agent[..], UseAmount::default()),
             OpenFor::Use { dependency, amount, .. } => {
@@ -99,6 +106,25 @@ pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Resu
         }
     }
     Ok(all)
+}
+
+/// Returns the patterns of which one matches any URL that a trial newly blocks: each `Disallow` that some crawler gains,
+/// and each `Allow` that it loses.
+fn narrowing<'t>(plan: &'t Plan, trial: &Trial, edited: &'t TrialMatchers) -> BTreeSet<&'t str> {
+    fn meanings<'r>(matcher: &Matcher<'r>) -> BTreeSet<(bool, &'r str)> {
+        matcher.shapes.iter().map(|shape| matcher.robots.rules[shape.rule].meaning()).collect()
+    }
+    let mut compared = BTreeSet::new();
+    let mut patterns = BTreeSet::new();
+    for crawler in plan.needed_crawlers() {
+        if compared.insert((plan.site(trial.site).by_crawler()[crawler].draft, edited.ids[crawler])) {
+            let before = meanings(plan.draft_matcher(SiteCrawler { site: trial.site, crawler }));
+            let after = meanings(edited.of(crawler));
+            patterns.extend(after.difference(&before).filter(|(allow, _)| !allow).map(|(_, pattern)| *pattern));
+            patterns.extend(before.difference(&after).filter(|(allow, _)| *allow).map(|(_, pattern)| *pattern));
+        }
+    }
+    patterns
 }
 
 /// Returns the rules of an edited draft that keep a crawler from a URL which is still of use.

@@ -126,7 +126,7 @@ impl Question for Census {
         let is_studied = |crawler: &CrawlerId| {
             plan.request.is_for_agents_only() || plan.crawler(*crawler).purpose == Purpose::Search
         };
-        let is_blocked_for = |crawler: &CrawlerId| url.ruling(*crawler).blocked;
+        let is_blocked_for = |crawler: &CrawlerId| url.is_blocked_for(*crawler);
         let mut open = Tally::default();
         let mut blocked = Tally::default();
         for cell in url.cells() {

@@ -115,8 +115,10 @@ pub(crate) enum UrlKind {
     Image,
     Video,
     Sitemap,
-    /// A stylesheet, a script, data, a font or a source map.
+    /// A stylesheet, a script, a file of data, a font or a source map.
     Asset,
+    /// A URL with no extension, in a place where sites keep their data.
+    Data,
 }
 
 impl UrlKind {
@@ -168,6 +170,12 @@ pub(crate) fn with_code(code: Code) -> Option<(UseId, &'static Use)> {
 /// Returns whether blocking a crawler is known to cost a site nothing.
 pub(crate) fn gives_nothing_back(crawler: &Crawler) -> bool {
     TABLE.gives_nothing_back.has(crawler)
+}
+
+/// Returns whether each page that a crawler fetches has a use by that alone, as one that a link preview fetches does.
+pub(crate) fn is_shown_by_each_fetch(crawler: &Crawler) -> bool {
+    let mut signs = all().iter().flat_map(|row| &row.signs).filter(|sign| sign.holds_for_every_page());
+    signs.any(|sign| matches!(&sign.by, ShownBy::Fetch(list) if list.has(crawler)))
 }
 
 /// How much of a use some URLs have.
@@ -238,14 +246,18 @@ impl UseSign {
         self.urls.iter().map(|kind| kind.bit()).reduce(|all, bit| all | bit).unwrap_or(u8::MAX)
     }
 
-    pub(crate) fn holds_for_every_url(&self) -> bool {
-        self.urls.is_empty() && self.paths.is_empty() && self.not_paths.is_empty() && self.only_if.is_none()
+    fn holds_for_every_page(&self) -> bool {
+        self.kinds() & UrlKind::Page.bit() != 0
+            && self.paths.is_empty()
+            && self.not_paths.is_empty()
+            && self.only_if.is_none()
     }
 
     #[inline]
     pub(crate) fn holds_for(&self, path: &[u8]) -> bool {
         let is_within = |place: &String| {
-            path.strip_prefix(place.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'/' | b'?' | b'.', ..]))
+            path.get(1) == place.as_bytes().get(1)
+                && path.strip_prefix(place.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'/' | b'?' | b'.', ..]))
         };
         (self.paths.is_empty() || self.paths.iter().any(is_within)) && !self.not_paths.iter().any(is_within)
     }

@@ -74,8 +74,11 @@ impl UseFigures {
         if self.visits > 0 {
             message += &self.fill(&self.words.if_visited);
         }
-        let depends = |(source, crawler): &(String, String)| format!("visits from {source} depend on {crawler}");
-        message + &self.borrowed.iter().take(2).map(|pair| format!("; {}", depends(pair))).collect::<String>()
+        if let Some((_, crawler)) = self.borrowed.first() {
+            let sources = self.borrowed.iter().filter(|(_, own)| own == crawler).map(|(source, _)| source);
+            message += &format!(" (visits from {} depend on {crawler})", list(sources, 3));
+        }
+        message
     }
 }
 

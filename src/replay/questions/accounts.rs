@@ -14,10 +14,9 @@ use crate::project::{CrawlerId, Evidence, JudgedCrawl, JudgedUrl, Plan, SiteRule
 use crate::replay::harms::Harms;
 use crate::report::Account;
 use crate::traffic::{HostId, StatusClass};
+use crate::url;
 use crate::url::names::{self, FamilyKind};
-use crate::url::{self, Resource};
-use crate::uses::{self, ShownBy, UrlKind};
-use crate::waste::{Parts, looks_like_an_image};
+use crate::uses::{self, UrlKind};
 
 /// How the log shows what a site gets from a crawler.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,13 +36,9 @@ impl CrawlerReturn {
         let is_needed_by = |source: &VisitSource| {
             uses::all().iter().any(|row| source.crawlers.iter().any(|name| row.crawler_for(name) == crawler.name))
         };
-        let is_shown_by_any_fetch = uses::all()
-            .iter()
-            .flat_map(|row| &row.signs)
-            .any(|sign| matches!(&sign.by, ShownBy::Fetch(list) if list.has(crawler)) && sign.holds_for_every_url());
         if uses::gives_nothing_back(crawler) {
             Self::Nothing
-        } else if is_shown_by_any_fetch {
+        } else if uses::is_shown_by_each_fetch(crawler) {
             Self::Fetches
         } else if VisitSource::all().iter().any(is_needed_by) {
             Self::Visits
@@ -184,17 +179,16 @@ fn account_of_a_file(url: &JudgedUrl) -> Option<Result<Account, EvidenceGap>> {
     if !url.pages().is_empty() {
         return (!url.is_unreferred).then_some(Ok(Account::EarnsNothing));
     }
-    let parts = Parts::of(url.path);
-    let name = parts.last_segment();
-    let is_for_programs = || {
-        FOR_PROGRAMS.iter().any(|ending| name.ends_with(ending))
-            || url::is_data_endpoint(url.path)
-            || parts.segments().next().and_then(names::of_folder) == Some(FamilyKind::Feed)
-    };
+    let (stem, _) = url::stem_and_query(url.path);
+    let extension = &stem[memchr::memrchr2(b'.', b'/', stem).unwrap_or(0)..];
+    let first_folder = || names::of_folder(stem[1..].split(|&byte| byte == b'/').next()?);
     match url.kind() {
         UrlKind::Image | UrlKind::Video | UrlKind::Sitemap => None,
-        _ if is_for_programs() => Some(Err(EvidenceGap::NotAPage)),
-        UrlKind::Asset if url::resource(url.path) != Resource::Page => Some(Err(EvidenceGap::NoLoads)),
-        _ => looks_like_an_image(url.path).then_some(Err(EvidenceGap::NotAPage)),
+        UrlKind::Data => Some(Err(EvidenceGap::NotAPage)),
+        _ if extension[0] == b'.' && FOR_PROGRAMS.contains(&extension) => Some(Err(EvidenceGap::NotAPage)),
+        UrlKind::Asset => Some(Err(EvidenceGap::NoLoads)),
+        UrlKind::Page => {
+            matches!(first_folder(), Some(FamilyKind::Feed | FamilyKind::Image)).then_some(Err(EvidenceGap::NotAPage))
+        }
     }
 }

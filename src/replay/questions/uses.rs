@@ -104,7 +104,7 @@ impl Uses {
         let key_for = |crawler| url.harm_key(code, &url.ruling(crawler));
         let mut noted: Vec<HarmKey> = Vec::new();
         let mut is_blocked = false;
-        for &needed in &dependency.crawlers {
+        for &needed in dependency.crawlers.iter().filter(|needed| url.is_blocked_for(needed.crawler)) {
             let Some(key) = key_for(needed.crawler) else { continue };
             is_blocked = true;
             if !url.has_open_page(dependency, needed, &mut self.search) {

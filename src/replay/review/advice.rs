@@ -8,7 +8,7 @@ use super::Review;
 use crate::base::error::Result;
 use crate::finding::Finding;
 use crate::finding::fact::{FixCost, Share, UseFigures};
-use crate::project::{CrawlerId, SiteId};
+use crate::project::SiteId;
 use crate::replay::trials::{Trial, TrialLoss, TrialLosses, run_trials};
 use crate::rules::robots::{GroupId, LineEdit, Reach};
 use crate::traffic::HostId;
@@ -17,9 +17,7 @@ use crate::uses::{self, UseId};
 impl Review<'_, '_> {
     /// Tries the fixes on every URL that has a use or is protected. The findings must already be folded.
     pub(super) fn replay_advice(&self, findings: &mut [Finding]) -> Result<()> {
-        let needed = self.plan.dependencies.all.iter().flat_map(|dependency| &dependency.crawlers);
-        let crawlers: BTreeSet<CrawlerId> =
-            needed.map(|needed| needed.crawler).chain([self.plan.agents()[0]]).collect();
+        let crawlers = self.plan.needed_crawlers();
         let tokens = || crawlers.iter().map(|&crawler| &self.plan.crawler(crawler).tokens);
         let mut read_groups: BTreeSet<(SiteId, GroupId)> = BTreeSet::new();
         for (site, files) in self.plan.sites().iter_enumerated() {

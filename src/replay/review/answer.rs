@@ -23,7 +23,7 @@ impl Review<'_, '_> {
             |finding: &Finding| finding.code == Code::BlocksEverything && finding.severity == Severity::Error;
         let is_shut = findings.clone().any(shuts_site);
         let costs = if is_shut { Some("search engines from the whole site".into()) } else { self.costs(scope) };
-        let (all, blocked) = self.newly_blocked(scope);
+        let (all, blocked) = self.newly_blocked(scope, costs.is_some());
 
         let subject = self.subject(scope);
         let verb = if self.plan.has_baseline() { "newly blocks" } else { "would block" };
@@ -151,16 +151,18 @@ impl Review<'_, '_> {
     }
 
     /// Returns all crawler traffic in scope, and a description of its newly blocked part if there is one.
-    fn newly_blocked(&self, scope: Scope) -> (TrafficAmount, Option<String>) {
-        let Some(host) = scope else { return (self.figures.headline.all, self.blocked_for_one_crawler()) };
+    fn newly_blocked(&self, scope: Scope, as_a_saving: bool) -> (TrafficAmount, Option<String>) {
+        let Some(host) = scope else { return (self.figures.headline.all, self.blocked_for_one_crawler(as_a_saving)) };
         let own = self.amounts_on(host);
         let describe = || self.describe_part(own.newly_blocked, own.all, "crawlers' requests", "");
         (own.all, (own.newly_blocked.urls > 0).then(describe))
     }
 
     /// Describes what Googlebot loses or, if it loses nothing, what the crawler that loses the most does.
-    fn blocked_for_one_crawler(&self) -> Option<String> {
+    /// Crawlers whose requests are a use in themselves are left out of a saving.
+    fn blocked_for_one_crawler(&self, as_a_saving: bool) -> Option<String> {
         let obeying = self.plan.crawlers().iter_enumerated().filter(|(_, crawler)| !crawler.ignores_robots_txt());
+        let obeying = obeying.filter(|(_, crawler)| !(as_a_saving && uses::is_shown_by_each_fetch(crawler)));
         let all: Vec<_> = obeying.map(|(id, crawler)| (&crawler.name, self.over_all_sites(id))).collect();
         let losing = all.iter().filter(|(_, figures)| figures.newly_blocked.urls > 0);
         let (name, figures) =

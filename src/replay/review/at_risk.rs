@@ -63,7 +63,10 @@ impl Review<'_, '_> {
             };
         };
         let name = |crawler| self.plan.crawler(crawler).name.clone();
-        let borrowed = self.questions.harm_checks.uses.borrowed.iter().filter(|(own, ..)| *own == key);
+        // That a rule for all crawlers hits all visits needs no explaining.
+        let agents = &self.plan.site(key.rule.site).draft.groups[self.plan.rule(key.rule).group].agents;
+        let is_for_all = agents.iter().any(|agent| agent.name == "*");
+        let borrowed = self.questions.harm_checks.uses.borrowed.iter().filter(|(own, ..)| *own == key && !is_for_all);
         let saved = self.figures.by_rule.get(&key.rule).map_or(0, |figures| figures.newly_blocked.sums.requests);
         let weight = self.weight_of(row);
         Blocked::Use(UseFigures {

@@ -21,7 +21,11 @@ pub(super) fn severity_in(scope: Scope, finding: &Finding) -> Option<Severity> {
 
 /// Returns whether the baseline has an error in a scope, and the draft has it too.
 pub(super) fn keeps_grave_harm(report: &Report, scope: Scope) -> bool {
-    report.header.findings.iter().any(|finding| finding.is_live_error && severity_in(scope, finding).is_some())
+    report
+        .header
+        .findings
+        .iter()
+        .any(|finding| finding.live_severity == Severity::Error && severity_in(scope, finding).is_some())
 }
 
 impl Review<'_, '_> {
