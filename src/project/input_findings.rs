@@ -13,8 +13,8 @@ impl CountedInput<'_, '_> {
         if let Some(checks) = self.plan.traffic.proxied() {
             facts.push(InputFact::ProxyAddresses { failed: checks.failed, checked: checks.failed + checks.verified });
         }
-        let forged = |forger| self.request_counts.forged.get(&forger).copied().unwrap_or(0);
-        if !self.request_counts.forged.is_empty() {
+        let forged = |forger| self.forged_visits(|by| by == forger);
+        if self.forged_visits(|_| true) > 0 {
             facts.push(InputFact::ForgedVisits {
                 by_form_bots: forged(Forger::FormBot),
                 by_scanners: forged(Forger::Scanner),

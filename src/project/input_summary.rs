@@ -9,7 +9,7 @@ use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::report::{Count, Input};
-use crate::traffic::Client;
+use crate::traffic::{Client, Forger};
 
 /// A report names this many hosts, and this many unknown bots.
 const BUSIEST: usize = 10;
@@ -46,6 +46,12 @@ impl CountedInput<'_, '_> {
 
     fn requests_in(&self, wanted: Place) -> u64 {
         self.by_client().filter(|(_, place, _)| *place == wanted).map(|(.., requests)| requests).sum()
+    }
+
+    /// Returns the number of visits that were set aside for being by a forger that `is_wanted` picks.
+    pub(super) fn forged_visits(&self, is_wanted: impl Fn(Forger) -> bool) -> u64 {
+        let forged = self.by_client().filter(|(_, place, _)| matches!(place, Place::Forged(by) if is_wanted(*by)));
+        forged.map(|(.., visits)| visits).fold(0, u64::saturating_add)
     }
 
     /// Returns the number of requests in logs that have no user agents.
@@ -94,7 +100,7 @@ impl CountedInput<'_, '_> {
             filtered: left_out + self.requests_in(Place::Filtered),
             unknown_bots: self.requests_in(Place::UnknownBot),
             people: self.requests_in(Place::Person),
-            forged_visits: self.request_counts.forged.values().copied().fold(0, u64::saturating_add),
+            forged_visits: self.forged_visits(|_| true),
             first_day: period.map(|period| period.first),
             last_day: period.map(|period| period.last),
             days: period.map(|period| rounded(period.days, 3)),

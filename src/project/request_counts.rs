@@ -1,6 +1,6 @@
 //! Counts the requests of each host and client, including the requests that get no verdict.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::iter::Sum;
 use std::ops::AddAssign;
 
@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::{Place, Plan, SiteCrawler, add_to};
 use crate::base::day::Day;
 use crate::base::id::TiVec;
-use crate::traffic::{Accumulator, Cell, ClientId, Forger, HostId, StatusClass, UrlTraffic};
+use crate::traffic::{Accumulator, Cell, ClientId, HostId, StatusClass, UrlTraffic};
 use crate::url;
 
 /// Failed fetches of `/robots.txt` count as rare while they are fewer than one in this many.
@@ -18,15 +18,13 @@ const RARE_FAILURES: u64 = 100;
 /// The requests of the traffic, counted by where they went. Visits and protected URLs are not requests.
 pub(crate) struct RequestCounts {
     pub by_host: TiVec<HostId, u64>,
-    /// Each client's requests on the hosts that have a file.
+    /// Each client's requests or visits on the hosts that have a file.
     pub by_client: TiVec<ClientId, u64>,
     /// The fetches of `/robots.txt`, each counted once however many crawlers it counts for.
     pub fetches: HashMap<HostId, Fetches>,
     /// The days on which a fetch of `/robots.txt` failed.
     pub failure_days: BTreeSet<Day>,
     pub unjudged: HashMap<SiteCrawler, UnjudgedRequests>,
-    /// The visits that were set aside as forged, on the hosts that have a file.
-    pub forged: BTreeMap<Forger, u64>,
 }
 
 /// How one host answered crawlers' requests for `/robots.txt`.
@@ -112,7 +110,6 @@ impl<'p, 'a> RequestCounter<'p, 'a> {
             fetches: HashMap::default(),
             failure_days: BTreeSet::new(),
             unjudged: HashMap::default(),
-            forged: BTreeMap::new(),
         };
         Self { plan, counts }
     }
@@ -128,11 +125,7 @@ impl Accumulator for RequestCounter<'_, '_> {
             let role = self.plan.role(cell.client());
             let requests = cell.sums.requests;
             if matches!(role.place, Place::Visit(_) | Place::Forged(_) | Place::Unreferred | Place::Protected) {
-                if let Place::Forged(forger) = role.place
-                    && site.is_some()
-                {
-                    add_to(counts.forged.entry(forger).or_default(), requests);
-                }
+                add_to(&mut counts.by_client[cell.client()], if site.is_some() { requests } else { 0 });
                 continue;
             }
             counts.by_host[url.host] += requests;
@@ -160,13 +153,10 @@ impl Accumulator for RequestCounter<'_, '_> {
     fn merge(&mut self, other: Self) {
         let counts = &mut self.counts;
         counts.by_host.iter_mut().zip(other.counts.by_host).for_each(|(own, more)| *own += more);
-        counts.by_client.iter_mut().zip(other.counts.by_client).for_each(|(own, more)| *own += more);
+        counts.by_client.iter_mut().zip(other.counts.by_client).for_each(|(own, more)| add_to(own, more));
         // A host's `/robots.txt` can come with several queries, and so to several threads.
         for (host, more) in other.counts.fetches {
             *counts.fetches.entry(host).or_default() += more;
-        }
-        for (forger, visits) in other.counts.forged {
-            add_to(counts.forged.entry(forger).or_default(), visits);
         }
         counts.failure_days.extend(other.counts.failure_days);
         for (who, unjudged) in other.counts.unjudged {

@@ -1,6 +1,7 @@
 //! The clients that the table tells apart. Nothing here depends on a robots.txt.
 
 use crate::base::id::id;
+use crate::crawler::VisitSourceKind;
 use crate::read::scan::SourceId;
 
 id! {
@@ -54,6 +55,18 @@ pub(crate) enum Visit {
     Paid,
     /// A person clicked on a free shopping listing. With a search engine as its referrer, the click is a landing too.
     Listing,
+}
+
+impl Visit {
+    /// Returns the kind of source that usually sends such visits.
+    pub(crate) fn source_kind(self) -> VisitSourceKind {
+        match self {
+            Self::Landing | Self::Image | Self::Video | Self::Redirected => VisitSourceKind::Search,
+            Self::Ai => VisitSourceKind::Assistant,
+            Self::Paid => VisitSourceKind::Ads,
+            Self::Listing => VisitSourceKind::Listings,
+        }
+    }
 }
 
 /// Who makes up a search engine as the referrer of its requests.

@@ -109,6 +109,8 @@ pub(crate) enum EvidenceGap {
     OldSnapshot,
     /// Nothing is known of what the crawler is for.
     UnknownCrawler,
+    /// The crawler is so unknown that it is not replayed, and the rule blocks nearly all that it fetches.
+    UnreplayedCrawler,
     /// The URL earns visits, and those that this crawler brings cannot be told from the rest.
     UntracedCrawler,
     /// The URL is a feed, data or the like, which can be of use with no visit.

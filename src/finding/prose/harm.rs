@@ -101,6 +101,10 @@ pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
         EvidenceGap::UnknownCrawler => {
             format!("blocks {requests} by {names}, and robolog does not know what the site gets from that crawling")
         }
+        EvidenceGap::UnreplayedCrawler => format!(
+            "blocks nearly all that {names} fetched ({requests}), and robolog does not know what the site gets from \
+             that crawling"
+        ),
         EvidenceGap::UntracedCrawler => format!(
             "blocks {requests} by {names} for pages that people search for, and no referrer shows which visits that \
              crawling brings"
@@ -125,13 +129,13 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
     let accept: &[Setting] = &[Setting::Accepted];
     let (text, settings) = match gap {
         EvidenceGap::FewVisits => {
-            ("give a log with more search visits, or Search Console's pages as protected URLs", protected)
+            ("add a log with enough search referrers, or give Search Console's pages as protected URLs", protected)
         }
         EvidenceGap::NoReferrers => {
             ("have that server log referrers, or give Search Console's pages as protected URLs", protected)
         }
         EvidenceGap::OldSnapshot => ("make the snapshot again from the logs", &[][..]),
-        EvidenceGap::UnknownCrawler => (
+        EvidenceGap::UnknownCrawler | EvidenceGap::UnreplayedCrawler => (
             "find out what the crawler is for; then give its purpose in a catalogue of your own, or accept this finding",
             &[Setting::Catalogue, Setting::Accepted][..],
         ),

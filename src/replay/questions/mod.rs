@@ -12,6 +12,7 @@ pub(super) mod patterns;
 pub(super) mod rulings;
 mod savings;
 mod top_urls;
+mod unknown_bots;
 pub(super) mod uses;
 mod violations;
 
@@ -53,6 +54,7 @@ all_questions! {
     patterns: patterns::Patterns,
     rulings: rulings::Rulings,
     top_urls: top_urls::TopUrls,
+    unknown_bots: unknown_bots::UnknownBots,
     violations: violations::Violations,
 }
 
@@ -71,6 +73,7 @@ impl Questions {
             patterns: patterns::Patterns::new(plan, options),
             rulings: rulings::Rulings::default(),
             top_urls: top_urls::TopUrls::new(options),
+            unknown_bots: unknown_bots::UnknownBots::new(plan),
             violations: violations::Violations::new(plan, options),
         })
     }

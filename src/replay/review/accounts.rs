@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
 use crate::base::setting::Message;
-use crate::base::wording::{count, percent};
+use crate::base::wording::{self, count, percent};
 use crate::finding::fact::{EvidenceGap, Unweighed};
 use crate::finding::{self, Code, Fact, Finding, Severity};
 use crate::project::{Evidence, GovernedHost, SiteId, SiteRule, with_evidence};
 use crate::replay::questions::accounts::{GapKey, GapRequests};
 use crate::report::{Account, AccountRow};
 use crate::rules::matcher::Verdict;
-use crate::traffic::HostId;
+use crate::traffic::{Client, HostId};
 use crate::url::names::{self, FamilyKind};
 use crate::url::{self, Resource};
 use crate::uses;
@@ -26,6 +26,8 @@ const PLENTY: u64 = 100;
 const ENOUGH_ONE_IN: u64 = 10;
 /// If none of n visits is to some pages, their share of all visits is under 3/n, with 95% confidence.
 const RULE_OF_THREE: u64 = 3;
+/// A crawler that loses this share of its requests came for just those URLs.
+const NEARLY_ALL: f64 = 0.9;
 /// Folders that usually hold images, beside those of `names.toml`, in which scripts serve them.
 const IMAGE_FOLDERS: [&str; 5] = ["media", "uploads", "photos", "pictures", "gallery"];
 
@@ -56,6 +58,7 @@ impl Review<'_, '_> {
         // Input that shows nothing of what pages earn has one fault, which the decision and the checks name already.
         if self.all_landings() > 0 || !self.protected.judged.is_empty() {
             findings.extend(self.unweighed_findings(&unweighed));
+            findings.extend(self.starved_bots());
             findings.extend(self.plan.sites().keys().flat_map(|site| self.unseen_images(site)));
         }
         let mut by_gap: BTreeMap<EvidenceGap, u64> = BTreeMap::new();
@@ -87,6 +90,7 @@ impl Review<'_, '_> {
             EvidenceGap::NoLoads => self.shows_assets(host),
             EvidenceGap::OldSnapshot
             | EvidenceGap::UnknownCrawler
+            | EvidenceGap::UnreplayedCrawler
             | EvidenceGap::UntracedCrawler
             | EvidenceGap::NotAPage
             | EvidenceGap::FewImages => false,
@@ -151,6 +155,32 @@ impl Review<'_, '_> {
             let mut finding = self.on_rule(Fact::Unweighed(fact), rule, &own.evidence);
             finding.only_on_hosts = Some(own.severities);
             finding
+        };
+        by_rule.into_iter().map(finding).collect()
+    }
+
+    /// Reports the rules that take nearly everything from a crawler which is not replayed, and so is in no account.
+    fn starved_bots(&self) -> Vec<Finding> {
+        let bots = &self.questions.unknown_bots;
+        let mut by_rule: BTreeMap<SiteRule, RuleGap> = BTreeMap::new();
+        for ((rule, client), evidence) in bots.blocked.sorted() {
+            let Client::Bot(name, _) = &self.plan.traffic.clients()[client] else { continue };
+            let loses_nearly_all = wording::share(evidence.count, bots.served[&client]) >= NEARLY_ALL;
+            if loses_nearly_all && evidence.count > MOST_IN_A_TRACE {
+                let own = by_rule.entry(rule).or_default();
+                own.evidence.merge(evidence);
+                own.names.insert(name.clone());
+            }
+        }
+        let finding = |(rule, own): (SiteRule, RuleGap)| {
+            let fact = Unweighed {
+                gap: EvidenceGap::UnreplayedCrawler,
+                severity: Severity::Warning,
+                requests: own.evidence.count,
+                unit: self.unit.clone(),
+                names: own.names.into_iter().collect(),
+            };
+            self.on_rule(Fact::Unweighed(fact), rule, &own.evidence)
         };
         by_rule.into_iter().map(finding).collect()
     }

@@ -1,6 +1,6 @@
 //! Reports what the draft costs: a finding for each harm, and the tables of the URLs behind them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
@@ -72,7 +72,7 @@ impl Review<'_, '_> {
         Blocked::Use(UseFigures {
             visits: sums.visits,
             share,
-            crawlers: sums.crawlers.iter().copied().map(name).collect(),
+            crawlers: sums.crawlers.iter().copied().map(name).collect::<BTreeSet<_>>().into_iter().collect(),
             borrowed: borrowed.map(|&(_, source, crawler)| (source.into(), name(crawler))).collect(),
             requests_saved: (key.harm_status != HarmStatus::Existing && weight.is_none()).then_some(saved),
             weight,

@@ -3,6 +3,7 @@
 use super::Review;
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{count, file_name, list};
+use crate::crawler::VisitSource;
 use crate::lint;
 use crate::project::SiteId;
 use crate::report::{Check, CheckRow};
@@ -12,6 +13,8 @@ use crate::uses::{self, ShownBy, UseSign};
 /// What a check looked at, or why it could not run in full.
 type CheckResult = Result<String, Message>;
 
+const NO_LOG: &str = "it needs a log";
+const NO_AGENTS: &str = "the log has no user agents, so neither a crawler nor a person's referrer is known";
 const NO_VISITORS: &str = "no referrer in the log shows a visit from a search engine";
 const WITHOUT_DATA: &str =
     "judged the files that pages load, but an old snapshot lacks the data that people's pages load";
@@ -60,9 +63,9 @@ impl Review<'_, '_> {
 
     fn need_referrers(&self) -> Result<(), Message> {
         let metadata = self.plan.traffic.metadata();
-        require(metadata.has_log(), "it needs a log with referrers")?;
+        require(metadata.has_log(), NO_LOG)?;
         let has_agents = metadata.has_referrers || self.counted_input().unattributed_requests() == 0;
-        require(has_agents, "the log has no user agents, so no referrer is known to be a person's")?;
+        require(has_agents, NO_AGENTS)?;
         require(metadata.has_referrers, "the log has no referrers")?;
         let logs = list(self.logs_without_referrers(), 3);
         let why = format!("{} shows no referrers", if logs.is_empty() { "a log of the snapshot" } else { &logs });
@@ -72,7 +75,9 @@ impl Review<'_, '_> {
     /// Returns whether the request leaves out a crawler that some visits of this kind would be judged for.
     fn leaves_out(&self, kind: Visit) -> bool {
         self.plan.traffic.clients().iter_enumerated().any(|(id, client)| {
-            matches!(client, Client::Visit(visit, _) if *visit == kind) && self.plan.role(id).crawlers.is_empty()
+            matches!(client, Client::Visit(visit, _) if *visit == kind)
+                && self.request_counts.by_client[id] > 0
+                && self.plan.role(id).crawlers.is_empty()
         })
     }
 
@@ -113,15 +118,18 @@ impl Review<'_, '_> {
         let is_about_people = is_loaded || visit_kinds().next().is_some();
         let lacks_resources = check == Check::Resources && metadata.omits.other_resources;
         need_kept(lacks_resources || visit_kinds().any(|kind| metadata.omits.visits(kind)))?;
-        need_crawlers(!visit_kinds().any(|kind| self.leaves_out(kind)) && signs().any(|sign| self.is_judged(sign)))?;
+        need_crawlers(
+            !visit_kinds().any(|kind| kind == Visit::Ai && self.leaves_out(kind))
+                && signs().any(|sign| self.is_judged(sign)),
+        )?;
         if check == Check::Images && self.hosts_without(Self::shows_images).is_none() {
             return Ok("judged the images that the input shows".into());
         }
         if is_about_people {
             self.need_referrers()?;
         } else {
-            let has_agents = metadata.has_log() && self.counted_input().unattributed_requests() == 0;
-            require(has_agents, "it needs a log with user agents")?;
+            require(metadata.has_log(), NO_LOG)?;
+            require(self.counted_input().unattributed_requests() == 0, NO_AGENTS)?;
         }
         let lacking = |what: &str, hosts: Option<String>| {
             let why = format!("the log shows {what}{}; a CDN may serve them", hosts.unwrap_or_default());
@@ -155,12 +163,16 @@ impl Review<'_, '_> {
         !self.plan.request.is_for_agents_only()
             || agents.any(|agent| match &sign.by {
                 ShownBy::Fetch(list) => list.has(agent),
-                ShownBy::AnyFetch | ShownBy::Load | ShownBy::Visit(_) => !uses::gives_nothing_back(agent),
+                ShownBy::AnyFetch | ShownBy::Load => !uses::gives_nothing_back(agent),
+                ShownBy::Visit(visit) => {
+                    let mut sources = VisitSource::all().iter().filter(|source| source.kind == visit.source_kind());
+                    sources.any(|source| source.crawlers.contains(&agent.name))
+                }
             })
     }
 
-    /// Returns words that name the hosts for which `shows` is false, or `None` if there are none. With one host, the
-    /// words are empty.
+    /// Returns words that name the hosts for which `shows` is false, or `None` if there are none. If it is false for
+    /// all, the words are empty.
     fn hosts_without(&self, shows: impl Fn(&Self, HostId) -> bool) -> Option<String> {
         let lacking = self.real_hosts().filter(|host| host.id.is_some_and(|id| !shows(self, id)));
         let names: Vec<&str> = lacking.map(|host| host.name).collect();
@@ -168,7 +180,11 @@ impl Review<'_, '_> {
         if names.is_empty() {
             return (!is_shown_anywhere).then(String::new);
         }
-        Some(if self.plan.has_several_hosts() { format!(" on {}", list(names, 3)) } else { String::new() })
+        Some(if self.plan.has_several_hosts() && is_shown_anywhere {
+            format!(" on {}", list(names, 3))
+        } else {
+            String::new()
+        })
     }
 
     fn protected_check(&self) -> CheckResult {

@@ -165,7 +165,7 @@ impl HarmedUrls {
 }
 
 /// Returns the patterns that make a rule end where its last word does, as `/cart$` spares `/cartoon`. It returns none
-/// unless they keep some of what the rule saves.
+/// unless they spare all that is harmed, and keep some of what the rule saves.
 fn anchored(rule: &Rule, saved: &[SampledUrl], valued: &[SampledUrl]) -> Narrowed {
     let pattern = rule.pattern.trim_end_matches('*');
     if !pattern.ends_with(|last: char| last.is_ascii_alphanumeric()) {
