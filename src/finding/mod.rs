@@ -233,6 +233,16 @@ struct FoldKey {
 
 /// Folds many findings of one kind into the weightiest, and sorts all with the gravest first.
 pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
+    fold_with(findings, false)
+}
+
+/// Folds as [`fold`] does, and also folds a few findings about a file's lines if they are notes or say the same. That
+/// keeps them from crowding a report about traffic.
+pub(crate) fn fold_repeats_too(findings: Vec<Finding>) -> Vec<Finding> {
+    fold_with(findings, true)
+}
+
+fn fold_with(findings: Vec<Finding>, folds_repeats: bool) -> Vec<Finding> {
     let mut kinds: BTreeMap<FoldKey, Vec<Finding>> = BTreeMap::new();
     for finding in findings {
         let kind = FoldKey {
@@ -251,10 +261,29 @@ pub(crate) fn fold(findings: Vec<Finding>) -> Vec<Finding> {
             let first = alike.iter().position(|finding| finding.line.is_some()).expect("there are several");
             let others = alike.extract_if(first + 1.., |finding| finding.line.is_some()).collect();
             alike[first].absorb(others);
+        } else if folds_repeats {
+            absorb_repeats(&mut alike);
         }
         folded.append(&mut alike);
     }
     folded
+}
+
+/// Folds each repeat among some findings of one kind into the first finding that it repeats.
+fn absorb_repeats(alike: &mut Vec<Finding>) {
+    let is_about_a_line = |finding: &Finding| finding.line.is_some() && finding.only_on_hosts.is_none();
+    let mut first = 0;
+    while let Some(finding) = alike.get(first) {
+        if is_about_a_line(finding) {
+            let message = finding.message.clone();
+            let repeats = |other: &mut Finding| {
+                is_about_a_line(other) && (other.severity == Severity::Note || other.message == message)
+            };
+            let others = alike.extract_if(first + 1.., repeats).collect();
+            alike[first].absorb(others);
+        }
+        first += 1;
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::base::id::{TiVec, id};
 use crate::crawler::{Crawler, VisitSource};
 use crate::finding::Code;
 use crate::traffic::{Client, ClientId, Traffic, Visit};
-use crate::uses::{self, ShownBy, UrlTraits, Use, UseId, UseSign};
+use crate::uses::{self, ShownBy, Use, UseId, UseSign};
 
 id! {
     /// The index of a [`Dependency`]. It differs from run to run.
@@ -33,30 +33,14 @@ pub(crate) struct NeededCrawler {
     pub page_reader: CrawlerId,
 }
 
-/// Some dependencies, each with the traits of which a URL needs one to show it.
-#[derive(Default)]
-pub(crate) struct PossibleDependencies {
-    pub all: Vec<(DependencyId, UrlTraits)>,
-    /// The traits of them all together.
-    pub traits: UrlTraits,
-}
-
-impl PossibleDependencies {
-    fn add(&mut self, dependency: Option<DependencyId>, sign: &UseSign) {
-        if let Some(id) = dependency {
-            self.all.push((id, sign.traits()));
-            self.traits = self.traits.or(sign.traits());
-        }
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Dependencies {
     pub all: TiVec<DependencyId, Dependency>,
-    /// The dependencies that each client's requests for a URL can show.
-    pub by_client: TiVec<ClientId, PossibleDependencies>,
+    /// The dependencies that each client's requests for a URL can show. Each comes with the
+    /// [kinds](UseSign::kinds) of URL that it holds for, which rule most of them out at once.
+    pub by_client: TiVec<ClientId, Vec<(DependencyId, u8)>>,
     /// The dependencies that a page's load of a URL can show.
-    pub of_loads: PossibleDependencies,
+    pub of_loads: Vec<(DependencyId, u8)>,
     /// For each agent, the crawler that fetches images for its engine.
     pub image_crawlers: Vec<CrawlerId>,
     /// Whether each crawler fetches nothing but images.
@@ -67,7 +51,7 @@ impl Dependencies {
     /// Works out the dependencies, and adds the crawlers that they name to `roles`. Those need not have come.
     pub(super) fn new(traffic: &Traffic, request: &Request, weight_is_earned: bool, roles: &mut Roles) -> Self {
         let mut builder = DependencyBuilder { request, weight_is_earned, roles, built: Self::default() };
-        builder.built.by_client = traffic.clients().iter().map(|_| PossibleDependencies::default()).collect();
+        builder.built.by_client = traffic.clients().iter().map(|_| Vec::new()).collect();
         // Client ids depend on timing. Taking the clients in sorted order numbers the crawlers alike in every run.
         let mut clients: Vec<_> = traffic.clients().iter_enumerated().collect();
         clients.sort_by_key(|(_, client)| *client);
@@ -76,11 +60,11 @@ impl Dependencies {
                 if matches!(sign.by, ShownBy::Load) {
                     let names = builder.main_crawlers();
                     let dependency = builder.add(use_id, sign, names, None);
-                    builder.built.of_loads.add(dependency, sign);
+                    builder.built.of_loads.extend(dependency.map(|id| (id, sign.kinds())));
                 }
                 for &(id, client) in &clients {
                     let dependency = builder.of_client(use_id, sign, id, client);
-                    builder.built.by_client[id].add(dependency, sign);
+                    builder.built.by_client[id].extend(dependency.map(|id| (id, sign.kinds())));
                 }
             }
         }
@@ -177,6 +161,7 @@ impl DependencyBuilder<'_> {
         }
     }
 
+    /// Adds the crawlers that are judged apart from any sign: those of images, and one that stands for unknown bots.
     fn finish(mut self) -> Dependencies {
         self.roles.enrol_named("*", &self.request.catalogue);
         let (_, images) = uses::with_code(Code::ImagesBlocked).expect("images are a use");

@@ -12,7 +12,7 @@ use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
 use crate::url;
 use crate::url::Resource;
-use crate::uses::{UrlKind, UrlTraits};
+use crate::uses::UrlKind;
 
 /// All that a site's files say to one crawler about a URL. Every figure of a rule or a crawler is a sum over rulings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -117,9 +117,8 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub is_blocked_for_search: bool,
     /// The requests, by anyone, that succeeded or whose status is unknown. `None` means that the URL was never served.
     pub served: Option<u64>,
-    /// The URL's [kind](Self::kind) and its traits, once some question has asked for them.
+    /// The URL's [kind](Self::kind), once some question has asked for it.
     pub(super) kind: OnceCell<UrlKind>,
-    pub(super) traits: OnceCell<UrlTraits>,
     traffic: &'u UrlTraffic<'u>,
     files: &'u PlannedSite<'a>,
     memo: &'u RefCell<Memo>,
@@ -159,7 +158,6 @@ impl UrlJudge {
             is_blocked_for_search: false,
             served: None,
             kind: OnceCell::new(),
-            traits: OnceCell::new(),
             traffic,
             files: plan.site(site),
             memo: &self.memo,

@@ -4,7 +4,7 @@ use super::{Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawl
 use crate::rules::matcher::Search;
 use crate::traffic::{Cell, Page, StatusClass, Visit};
 use crate::url::{self, Resource};
-use crate::uses::{Condition, ShownBy, UrlKind, UrlTraits, UseAmount};
+use crate::uses::{Condition, ShownBy, UrlKind, UseAmount};
 
 /// A use that a URL has through one dependency.
 #[derive(Clone, Copy)]
@@ -42,15 +42,12 @@ impl JudgedUrl<'_, '_> {
     pub(crate) fn find_uses(&self, shown: &mut Vec<ShownUse>) {
         shown.clear();
         let dependencies = &self.plan.dependencies;
-        let holds = |dependency: &Dependency| {
-            self.meets_condition(dependency) && dependency.sign.holds_for(self.path, || self.kind())
-        };
+        let holds = |dependency: &Dependency| self.meets_condition(dependency) && dependency.sign.holds_for(self.path);
         for cell in self.cells() {
-            let of_client = &dependencies.by_client[cell.client()];
-            if !self.may_show(of_client.traits) {
-                continue;
-            }
-            for &(id, _) in of_client.all.iter().filter(|(_, traits)| self.may_show(*traits)) {
+            for &(id, kinds) in &dependencies.by_client[cell.client()] {
+                if kinds != u8::MAX && kinds & self.kind().bit() == 0 {
+                    continue;
+                }
                 let dependency = &dependencies.all[id];
                 if !holds(dependency) {
                     continue;
@@ -63,18 +60,12 @@ impl JudgedUrl<'_, '_> {
             }
         }
         if self.served.is_some() && !self.pages().is_empty() {
-            let possible = dependencies.of_loads.all.iter().filter(|(_, traits)| self.may_show(*traits));
-            let held = possible.filter(|(id, _)| holds(&dependencies.all[*id]));
+            let held = dependencies
+                .of_loads
+                .iter()
+                .filter(|&&(id, kinds)| kinds & self.kind().bit() != 0 && holds(&dependencies.all[id]));
             shown.extend(held.map(|&(dependency, _)| ShownUse { dependency, amount: UseAmount::default() }));
         }
-    }
-
-    /// Returns false if the URL has none of the traits that some signs need. That rules most signs out at once: without
-    /// it, a replay takes 2% more instructions.
-    #[inline(always)]
-    fn may_show(&self, needed: UrlTraits) -> bool {
-        let traits = || UrlTraits::of_url(self.kind(), self.path, !self.pages().is_empty());
-        needed == UrlTraits::ANY || (needed != UrlTraits::NONE && self.traits.get_or_init(traits).meets(needed))
     }
 
     /// Returns how much of a dependency's use a cell shows, or `None` if it shows none.

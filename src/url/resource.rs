@@ -1,9 +1,5 @@
 //! Tells from a path's text whether it is a page, code, an image, a video or another file.
 
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
-
 use super::{has_query, parameter_name, parameter_value, parameters, stem_and_query};
 use crate::base::simd;
 use crate::base::simd::Stops;
@@ -128,14 +124,16 @@ const fn extensions<const N: usize>(texts: [&str; N]) -> [Extension; N] {
 
 /// Returns whether a path is named as sitemaps are. A page for people that is called "sitemap" does not count.
 pub(crate) fn is_sitemap(path: &[u8]) -> bool {
-    static SITEMAP: LazyLock<Regex> = LazyLock::new(|| {
-        let file = r"^[^?]*sitemap[^?]*\.(?:xml|gz|txt)(?:$|\?)";
-        let script = r"^[^?]*/sitemap[^/?]*\.(?:php|ashx)(?:$|\?)";
-        Regex::new(&format!(r"(?i-u){file}|{script}|^[^?]*\?sitemap=")).expect("a constant pattern")
-    });
-    let spells_it =
-        |at: usize| path[at.saturating_sub(4)..].get(..7).is_some_and(|word| word.eq_ignore_ascii_case(b"sitemap"));
-    memchr::memchr2_iter(b'm', b'M', path).any(spells_it) && SITEMAP.is_match(path)
+    let (stem, query) = stem_and_query(path);
+    let ends_in = |endings: &[&[u8]]| {
+        endings.iter().any(|ending| stem[stem.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending))
+    };
+    let starts_as =
+        |text: &[u8], start: &[u8]| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let name = || &stem[memchr::memrchr(b'/', stem).map_or(0, |slash| slash + 1)..];
+    (ends_in(&[b".xml", b".gz", b".txt"]) && stem.windows(7).any(|word| word.eq_ignore_ascii_case(b"sitemap")))
+        || (ends_in(&[b".php", b".ashx"]) && starts_as(name(), b"sitemap"))
+        || query.is_some_and(|query| starts_as(query, b"sitemap="))
 }
 
 #[cfg(test)]

@@ -121,39 +121,9 @@ pub(crate) enum UrlKind {
     Data,
 }
 
-/// A set of things that are quick to tell of a URL: its kind, whether pages load it, and whether a sign may name it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct UrlTraits(u16);
-
-impl UrlTraits {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const ANY: Self = Self(u16::MAX);
-    const LOADED: Self = Self(1 << 14);
-    const MAY_BE_NAMED: Self = Self(1 << 15);
-
-    #[inline]
-    pub(crate) fn of_url(kind: UrlKind, path: &[u8], is_loaded: bool) -> Self {
-        // The first three bytes of every path that a sign names.
-        static STARTS: LazyLock<Vec<[u8; 3]>> = LazyLock::new(|| {
-            let paths = all().iter().flat_map(|row| &row.signs).flat_map(|sign| &sign.paths);
-            paths.map(|path| *path.as_bytes().first_chunk().expect("a sign's paths are longer")).collect()
-        });
-        let may_be_named = path.first_chunk().is_some_and(|start| STARTS.contains(start));
-        let if_so = |holds: bool, traits: Self| if holds { traits } else { Self::NONE };
-        Self::of_kind(kind).or(if_so(is_loaded, Self::LOADED)).or(if_so(may_be_named, Self::MAY_BE_NAMED))
-    }
-
-    fn of_kind(kind: UrlKind) -> Self {
-        Self(1 << kind as u8)
-    }
-
-    pub(crate) fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[inline]
-    pub(crate) fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+impl UrlKind {
+    pub(crate) fn bit(self) -> u8 {
+        1 << self as u8
     }
 }
 
@@ -271,30 +241,24 @@ impl UseSign {
             && !self.not_from.contains(key)
     }
 
-    /// Returns the traits of which a URL needs one for the sign to hold.
-    pub(crate) fn traits(&self) -> UrlTraits {
-        if !self.paths.is_empty() {
-            UrlTraits::MAY_BE_NAMED
-        } else if self.only_if == Some(Condition::OpenPageRendersIt) {
-            UrlTraits::LOADED
-        } else {
-            self.urls.iter().map(|&kind| UrlTraits::of_kind(kind)).reduce(UrlTraits::or).unwrap_or(UrlTraits::ANY)
-        }
+    /// Returns the [bits](UrlKind::bit) of the kinds of URL that the sign holds for.
+    pub(crate) fn kinds(&self) -> u8 {
+        self.urls.iter().map(|kind| kind.bit()).reduce(|all, bit| all | bit).unwrap_or(u8::MAX)
     }
 
     fn holds_for_every_page(&self) -> bool {
-        self.traits().meets(UrlTraits::of_kind(UrlKind::Page)) && self.not_paths.is_empty() && self.only_if.is_none()
+        self.kinds() & UrlKind::Page.bit() != 0
+            && self.paths.is_empty()
+            && self.not_paths.is_empty()
+            && self.only_if.is_none()
     }
 
-    /// Returns whether the sign holds for a URL, as far as its path and its kind decide that.
     #[inline]
-    pub(crate) fn holds_for(&self, path: &[u8], kind: impl FnOnce() -> UrlKind) -> bool {
+    pub(crate) fn holds_for(&self, path: &[u8]) -> bool {
         let is_within = |place: &String| {
             path.strip_prefix(place.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'/' | b'?' | b'.', ..]))
         };
-        (self.urls.is_empty() || self.urls.contains(&kind()))
-            && (self.paths.is_empty() || self.paths.iter().any(is_within))
-            && !self.not_paths.iter().any(is_within)
+        (self.paths.is_empty() || self.paths.iter().any(is_within)) && !self.not_paths.iter().any(is_within)
     }
 }
 
@@ -302,20 +266,6 @@ impl UseSign {
 mod tests {
     use super::*;
     use crate::crawler::{Catalogue, VisitSource};
-
-    #[test]
-    fn no_url_that_a_sign_holds_for_lacks_its_traits() {
-        let starts = ["/", "/a", "/ads.txt", "/.well-known", "/sellers.json", "/cart", "/apple-app-site-association"];
-        let kinds = [UrlKind::Page, UrlKind::Image, UrlKind::Video, UrlKind::Sitemap, UrlKind::Asset, UrlKind::Data];
-        for sign in all().iter().flat_map(|row| &row.signs) {
-            let is_loaded = sign.only_if == Some(Condition::OpenPageRendersIt);
-            for path in starts.iter().flat_map(|start| ["", "/x", "?y", "z"].map(|end| format!("{start}{end}"))) {
-                for kind in kinds.into_iter().filter(|&kind| sign.holds_for(path.as_bytes(), || kind)) {
-                    assert!(UrlTraits::of_url(kind, path.as_bytes(), is_loaded).meets(sign.traits()), "{path}");
-                }
-            }
-        }
-    }
 
     #[test]
     fn every_crawler_and_source_in_the_table_is_known() {

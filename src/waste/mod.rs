@@ -36,7 +36,7 @@ pub(crate) use parts::Parts;
 pub(crate) use patterns::PatternSet;
 pub(crate) use places::{PlaceId, Places};
 pub(crate) use price::{MOST_EXCEPTIONS, exception_for, is_exception, price};
-pub(crate) use record::{DaySpan, Tally, UrlRecord, UrlRole, role_of};
+pub(crate) use record::{DaySpan, Tally, UrlRecord, UrlRole, role_by_traffic, role_of};
 pub(crate) use sample::{SampledUrl, UrlSample};
 pub(crate) use study::{StudiedUrl, Study, StudyInput};
 pub(crate) use text::Class;

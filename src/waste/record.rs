@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use crate::project::JudgedUrl;
 use crate::traffic::StatusClass;
 use crate::url::names::FamilyKind;
-use crate::url::{self, Resource};
 use crate::uses::UrlKind;
 
 /// A part of the period.
@@ -164,17 +163,23 @@ impl UrlRecord {
 /// Returns what a URL is needed as. Nothing needs a URL that nobody was served.
 #[inline]
 pub(crate) fn role_of(url: &JudgedUrl) -> UrlRole {
-    if url.served.is_none() && (!url.has_other_visits || url.kind() == UrlKind::Page) {
-        UrlRole::Page
-    } else if url.kind() == UrlKind::Image {
-        UrlRole::Image
-    } else if !url.pages().is_empty() || url::resource(url.path) != Resource::Page {
-        UrlRole::Asset
-    } else if url::is_sitemap(url.path) {
-        UrlRole::Sitemap
-    } else if !url.has_visits && super::looks_like_an_image(url.path) {
-        UrlRole::Image
-    } else {
-        UrlRole::Page
+    match role_by_traffic(url) {
+        UrlRole::Page if url.served.is_some() && !url.has_visits && super::looks_like_an_image(url.path) => {
+            UrlRole::Image
+        }
+        role => role,
+    }
+}
+
+/// Returns what [`role_of`] does, except that it takes a page that only looks like an image for a page.
+#[inline]
+pub(crate) fn role_by_traffic(url: &JudgedUrl) -> UrlRole {
+    match url.kind() {
+        kind if url.served.is_none() && (!url.has_other_visits || kind == UrlKind::Page) => UrlRole::Page,
+        UrlKind::Image => UrlRole::Image,
+        UrlKind::Asset | UrlKind::Video => UrlRole::Asset,
+        _ if !url.pages().is_empty() => UrlRole::Asset,
+        UrlKind::Sitemap => UrlRole::Sitemap,
+        UrlKind::Page | UrlKind::Data => UrlRole::Page,
     }
 }

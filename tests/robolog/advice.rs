@@ -21,7 +21,7 @@ fn click_ids_come_off_a_landing_and_a_paid_click_is_none() {
 
 #[test]
 fn each_engines_landings_are_judged_for_its_own_crawler_or_the_star() {
-    let engines = ["search.brave.com", "www.qwant.com", "m.search.naver.com", "search.daum.net", "cn.bing.com"];
+    let engines = ["kagi.com", "www.qwant.com", "m.search.naver.com", "search.daum.net", "cn.bing.com"];
     let referrers = engines.map(|host| format!("https://{host}/"));
     let hits: Vec<Hit> = referrers.iter().map(|referrer| visit("/p", referrer)).collect();
     let report = site("", "Disallow: /p\nUser-agent: Yeti\nUser-agent: bingbot\nAllow: /", &hits).replay("a.log");
@@ -68,4 +68,25 @@ fn a_group_that_yandex_would_not_join_is_no_error_for_it() {
         assert!(finding(&report, code)["message"].to_string().contains("readings differ"), "{code}");
     }
     assert_eq!(site("", &joined("Baiduspider"), &hits).replay("a.log")["decision"], "do-not-ship");
+}
+
+#[test]
+fn a_fix_is_tried_on_every_use() {
+    let hits = [vec![crawl("/"), visit("/", GOOGLE)], vec![Hit { agent: "Twitterbot", ..crawl("/cards/a") }; 9]].concat();
+    let fix = finding(&site("", "Disallow: cards/", &hits).replay("a.log"), "rule-without-slash")["fix"].to_string();
+    assert!(fix.contains("would block URLs that link previews need, such as /cards/a"), "{fix}");
+}
+
+#[test]
+fn a_group_that_was_deleted_is_put_back_and_no_other_crawler_is_blocked() {
+    let hits = [crawl("/"), visit("/", GOOGLE)];
+    let report = site("Disallow:\nUser-agent: GPTBot\nDisallow: /", "Disallow:", &hits).replay("a.log");
+    let fix = finding(&report, "urls-opened")["fix"].to_string();
+    assert!(fix.starts_with("\"put the group of `User-agent: GPTBot` back"), "{fix}");
+}
+
+#[test]
+fn a_rule_that_is_put_back_must_also_beat_a_new_allow() {
+    let report = site("Disallow: /a", "Allow: /a/b", &[crawl("/"), visit("/a/b", "-")]).replay("a.log");
+    assert!(finding(&report, "urls-opened")["fix"].to_string().contains("the Allow on line 2 would still win"));
 }

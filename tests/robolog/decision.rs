@@ -79,16 +79,13 @@ fn each_check_says_whether_it_ran() {
         .with("keep.txt", "/\n")
         .with("pages.log", log(&hits[..2]))
         .with("bare.csv", format!("url,user_agent\n/,\"{GOOGLEBOT}\"\n"));
-    let all = ["landings", "ai-visits", "images", "resources", "protected", "opened"];
+    let all = ["landings", "ai-visits", "images", "resources", "protected", "opened", "redirects", "videos", "ads", "shopping", "previews", "site-files"];
     assert_eq!(ran(&folder.replay("a.log --protect keep.txt")), all);
-    assert_eq!(ran(&folder.replay("pages.log")), ["landings", "ai-visits", "opened"]);
-    assert_eq!(ran(&folder.replay("a.log --agent GPTBot")), ["ai-visits", "resources", "opened"]);
+    assert_eq!(ran(&folder.replay("pages.log")), [&all[..2], &all[5..]].concat());
+    assert_eq!(ran(&folder.replay("a.log --agent GPTBot")), ["opened"]);
 
     let report = folder.json("replay bare.csv --robots new.txt");
-    assert_eq!(
-        columns(&report["checks"], "check ran"),
-        all.map(|check| json!([check, false])).into_iter().collect::<Value>()
-    );
+    assert_eq!(ran(&report), ["previews", "site-files"]);
     assert_eq!(report["checks"][0]["reason"], "the log has no referrers");
     assert_eq!(columns(&report["crawlers"], "landings ai_visits ai_visits_blocked"), json!([[null, null, null]]));
 }
@@ -145,7 +142,7 @@ fn each_host_is_weighed_by_itself_and_gets_its_own_answer() {
     let report = folder.json(&format!("{own_files} --max-newly-blocked 5"));
     assert_eq!(
         columns(&report["hosts"], "host decision landings_blocked"),
-        json!([["big.example", "no-harm-found", 0], ["small.example", "do-not-ship", 1]])
+        json!([["big.example", "no-change", 0], ["small.example", "do-not-ship", 1]])
     );
     assert!(report["gate"]["failures"][0].as_str().unwrap().contains("on small.example"));
     assert!(

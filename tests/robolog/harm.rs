@@ -101,10 +101,16 @@ fn whatever_googlebot_fetches_for_a_crawlable_page_is_an_asset() {
         rendering("/api/orders", "https://shop.example/api/docs"),
         Hit { status: 404, ..rendering("/api/gone", HOME) },
         Hit { agent: "SemrushBot/7", ..rendering("/api/linked", HOME) },
-        visit("/api/clicked", HOME),
     ];
     let report = site("", "Disallow: /api/", &hits).replay("a.log");
     assert_eq!(harmed(&report)[0], json!(["assets-blocked", ["/api/menu", "/api/serif.woff2"]]));
+}
+
+#[test]
+fn data_that_peoples_pages_load_is_an_asset_and_a_page_that_they_click_is_not() {
+    let hits = ["/api/prices", "/a/page-data.json", "/a/clicked", "/manifest.json"].map(|url| visit(url, HOME));
+    let report = site("", "Disallow: /*a", &hits).replay("a.log");
+    assert_eq!(harmed(&report), json!([["assets-blocked", ["/a/page-data.json", "/api/prices"]]]));
 }
 
 #[test]

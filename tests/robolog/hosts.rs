@@ -31,8 +31,8 @@ fn a_host_is_not_stopped_for_the_landings_that_another_loses() {
 
 #[test]
 fn one_rule_is_an_error_where_it_costs_much_and_a_warning_where_it_costs_little() {
-    let folder = two_hosts(&[visit("/sale", GOOGLE); 50], &[visit("/sale", GOOGLE)]);
-    assert_eq!(decisions(&folder, ""), ["do-not-ship", "do-not-ship", "check"]);
+    let folder = two_hosts(&[visit("/sale", GOOGLE); 50], &[visit("/sale", GOOGLE); 3]);
+    assert_eq!(decisions(&folder, "--landings-threshold 2"), ["do-not-ship", "do-not-ship", "check"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Tests of the library and the command, from the outside. They are one program, so that they link once.
 
+mod accounts;
 mod advice;
 mod containers;
 mod crawlers;
@@ -11,6 +12,7 @@ mod faults;
 mod fetch;
 mod fix;
 mod followup;
+mod forged;
 mod formats;
 mod harm;
 mod hosts;
@@ -36,3 +38,4 @@ mod suggest;
 mod support;
 mod targets;
 mod ui;
+mod uses;

@@ -1,5 +1,6 @@
 //! Tests the lines that a finding of harm offers in place of its rule.
 
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -92,4 +93,73 @@ fn what_the_pages_that_it_opens_need_to_render_is_spared_too() {
     let rendered = Hit { referrer: "https://shop.example/sale/1", ..crawl("/stock?sku=1") };
     let hits = [landings(&sale), vec![rendered]].concat();
     assert_eq!(replacement("", "Disallow: /s", "landings-blocked", &crawled, &hits), json!(["Disallow: /search"]));
+}
+
+/// Returns the report on a draft once each replacement of its findings is applied.
+fn after_every_replacement(live: &str, draft: &str, hits: &[Hit]) -> Value {
+    let folder = site(live, draft, hits);
+    let mut lines: Vec<String> = folder.text("new.txt").lines().map(String::from).collect();
+    for finding in folder.replay("a.log")["findings"].as_array().unwrap() {
+        if let Some(replacement) = finding["replacement"].as_array() {
+            let new: Vec<&str> = replacement.iter().map(|line| line.as_str().unwrap()).collect();
+            lines[finding["line"].as_u64().unwrap() as usize - 1] = new.join("\n");
+        }
+    }
+    folder.with("new.txt", lines.join("\n")).replay("a.log")
+}
+
+#[test]
+fn a_line_that_blocks_the_same_pages_is_mended_with_the_first() {
+    let items = urls(9, |n| format!("/item?id={n}"));
+    let draft = "Disallow: /item?id=*\nDisallow: /*?*id=*\nDisallow: /it";
+    let report = site("", draft, &landings(&items)).replay("a.log");
+    assert_eq!(findings(&report, "landings-blocked"), json!([[2, "error"], [3, "warning"], [4, "warning"]]));
+    assert!(finding(&report, "landings-blocked")["fix"].to_string().contains("also follow the fix for lines 3 and 4"));
+    assert_eq!(after_every_replacement("", draft, &landings(&items))["totals"]["landings_blocked"], 0);
+}
+
+#[test]
+fn a_replacement_that_would_leave_the_harm_is_not_offered() {
+    let items = urls(9, |n| format!("/item?id={n}"));
+    // The second line is live and its exceptions would be too many, so nothing mends it.
+    let live = "Disallow: /*id=\nAllow: /item";
+    let report = site(live, "Disallow: /item?id=\nDisallow: /*id=", &landings(&items)).replay("a.log");
+    let harm = finding(&report, "landings-blocked");
+    assert!(harm["replacement"].is_null() && harm["fix"].to_string().contains("also mend line 3"), "{harm}");
+}
+
+#[test]
+fn a_word_that_only_starts_another_is_anchored() {
+    let cartoons = urls(9, |n| format!("/cartoon-{n}"));
+    let lines = replacement("", "Disallow: /cart", "landings-blocked", &vec!["/cart".into(); 50], &landings(&cartoons));
+    assert_eq!(lines, json!(["Disallow: /cart$", "Disallow: /cart/", "Disallow: /cart?"]));
+}
+
+#[test]
+fn an_allow_that_the_draft_drops_is_named_and_put_back() {
+    let pages = urls(9, |n| format!("/account/help/{n}"));
+    let live = "Disallow: /account/\nAllow: /account/help/";
+    let report = site(live, "Disallow: /account/", &landings(&pages)).replay("a.log");
+    let harm = finding(&report, "landings-blocked");
+    assert!(harm["message"].to_string().contains("drops Allow: /account/help/ (live.txt:3)"), "{harm}");
+    assert_eq!(harm["replacement"], json!(["Disallow: /account/", "Allow: /account/help/"]));
+}
+
+proptest! {
+    #![proptest_config(cases(48))]
+
+    #[test]
+    fn no_harm_is_left_on_a_line_whose_replacement_was_applied(
+        rules in prop::collection::vec(prop::sample::select(&["/s", "/sale", "/*?", "/*a", "/sale/1$", "/*/"][..]), 1..5),
+        valued in prop::sample::subsequence(vec!["/sale", "/sale/1", "/sale/2?a=1", "/salt", "/tea"], 1..5),
+    ) {
+        let waste = urls(60, |n| format!("/search?q={n}"));
+        let valued: Vec<String> = valued.into_iter().map(String::from).collect();
+        let hits = [waste.iter().map(|url| crawl(url)).collect(), landings(&valued)].concat();
+        let draft: String = rules.iter().map(|rule| format!("Disallow: {rule}\n")).collect();
+        let before = site("", &draft, &hits).replay("a.log");
+        let harms = before["findings"].as_array().unwrap().iter().filter(|finding| finding["code"] == "landings-blocked");
+        prop_assume!(harms.clone().all(|harm| !harm["replacement"].is_null()));
+        prop_assert_eq!(&after_every_replacement("", &draft, &hits)["totals"]["landings_blocked"], 0);
+    }
 }

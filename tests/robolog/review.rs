@@ -28,10 +28,11 @@ fn a_landing_is_an_unpaid_visit_to_a_page_from_a_search_engine() {
 fn blocked_landings_are_graded_by_their_share() {
     let hits = [vec![visit("/", GOOGLE); 198], vec![crawl("/"), visit("/x", GOOGLE), visit("/y", GOOGLE)]].concat();
     let graded = |draft, flags| findings(&site("", draft, &hits).replay(&format!("a.log {flags}")), "landings-blocked");
-    assert_eq!(graded("Disallow: /x", ""), json!([[2, "warning"]]));
+    assert_eq!(graded("Disallow: /x", ""), json!([[2, "note"]]));
+    assert_eq!(graded("Disallow: /x\nDisallow: /y", "--landings-threshold 2"), json!([[2, "warning"], [3, "warning"]]));
     assert_eq!(graded("Disallow: /x", "--landings-threshold 0.5"), json!([[2, "error"]]));
     assert_eq!(graded("Disallow: /x\nDisallow: /y", ""), json!([[2, "error"], [3, "error"]]));
-    assert_eq!(graded("Disallow: /x\nDisallow: /y", "--ignore landings-blocked:/x"), json!([[3, "warning"]]));
+    assert_eq!(graded("Disallow: /x\nDisallow: /y", "--ignore landings-blocked:/x"), json!([[3, "note"]]));
 }
 
 #[test]

@@ -107,7 +107,44 @@ fn version_2_is_read_whole() {
             ["images-blocked", 3, 2]
         ])
     );
-    assert_eq!(without_sources(report), without_sources(folder.replay("a.log map.xml")));
+    let mut from_log = without_sources(folder.replay("a.log map.xml"));
+    let mut report = without_sources(report);
+    assert_eq!(not_served(&report), ["redirects", "videos", "ads", "shopping"]);
+    report["checks"].take();
+    from_log["checks"].take();
+    assert_eq!(report, from_log);
+}
+
+#[test]
+fn version_3_is_read_whole() {
+    let fixture = |name: &str| project_file(&format!("tests/fixtures/{name}"));
+    let folder = site("", "Disallow: /x/\nUser-agent: AdsBot-Google\nDisallow: /x/", &[])
+        .with("v3.tsv.gz", fixture("version-3.tsv.gz"))
+        .with("a.log", fixture("version-3.log"))
+        .with("b.csv", fixture("version-3.csv"));
+    let report = folder.replay("v3.tsv.gz");
+    let codes = ["landings", "news", "ads", "shopping", "redirects", "assets", "videos"];
+    assert_eq!(columns(&report["at_risk"], "code"), codes.map(|code| json!([format!("{code}-blocked")])).into_iter().collect::<Value>());
+    assert_eq!((&report["input"]["forged_visits"], &report["accounts"][3]["requests"]), (&json!(2), &json!(1)));
+    for table in ["at_risk", "accounts", "totals", "crawlers"] {
+        assert_eq!(report[table], folder.replay("a.log b.csv")[table], "{table}");
+    }
+}
+
+/// The checks that could not run because of an old snapshot.
+fn not_served(report: &Value) -> Vec<&str> {
+    let rows = report["checks"].as_array().unwrap().iter();
+    let lacking = rows.filter(|row| row["ran"] == false && row["reason"].to_string().contains("old snapshot"));
+    lacking.map(|row| row["check"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_redirect_is_unweighed_where_an_old_snapshot_cannot_show_its_visits() {
+    let hits = [vec![Hit { status: 301, ..crawl("/old") }; 3], vec![visit("/", GOOGLE)]].concat();
+    let folder = site("", "Disallow: /old", &hits).with("v2.tsv.gz", project_file("tests/fixtures/version-2.tsv.gz"));
+    assert_eq!(folder.run("snapshot a.log v2.tsv.gz --output both.tsv.gz").status, 0);
+    assert_eq!(folder.replay("a.log")["decision"], "no-harm-found");
+    assert!(finding(&folder.replay("both.tsv.gz"), "unweighed")["fix"].to_string().contains("make the snapshot again"));
 }
 
 #[test]
@@ -116,22 +153,13 @@ fn version_1_merges_with_version_2_and_the_checks_that_it_cannot_serve_say_so() 
         .with("v1.tsv.gz", project_file("tests/fixtures/version-1.tsv.gz"))
         .with("v2.tsv.gz", project_file("tests/fixtures/version-2.tsv.gz"));
     assert_eq!(folder.run("snapshot v1.tsv.gz v2.tsv.gz --output both.tsv.gz").status, 0);
-    // Earlier releases read this key to learn what the merged file lacks.
     let merged = unzipped(&std::fs::read(folder.path("both.tsv.gz")).unwrap());
-    assert!(merged.ends_with("\"from_version_1\":true,\"weight\":null}\n"));
+    assert!(merged.ends_with("\"from_version_1\":true,\"from_version_2\":true,\"weight\":null}\n"));
     let requests = |input| folder.replay(input)["input"]["requests"].as_u64().unwrap();
     assert_eq!(requests("both.tsv.gz"), requests("v1.tsv.gz") + requests("v2.tsv.gz"));
     for input in ["v1.tsv.gz", "both.tsv.gz"] {
-        let report = folder.replay(input);
-        let lacking = report["checks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|row| row["reason"].to_string().contains("old snapshot"));
-        assert_eq!(
-            columns(&lacking.cloned().collect(), "check ran"),
-            json!([["ai-visits", false], ["images", false], ["resources", false]])
-        );
+        let lacking = ["ai-visits", "images", "resources", "redirects", "videos", "ads", "shopping"];
+        assert_eq!(not_served(&folder.replay(input)), lacking);
     }
     assert_eq!(folder.replay("v1.tsv.gz")["crawlers"][0]["ai_visits"], Value::Null);
     assert!(alarms(&folder.replay("both.tsv.gz")).contains(&"ai-visits-blocked"));
@@ -147,7 +175,7 @@ fn damage_and_newer_versions_are_refused() {
         (lines[..lines.len() - 1].concat().into_bytes(), "cut short"),
         ([&lines[..6], &lines[7..]].concat().concat().into_bytes(), "damaged"),
         (text.replace("\t5000\t", "\tmany\t").into_bytes(), "a number is damaged"),
-        (gzip("other\tcolumns\trobolog_snapshot_3\nx\ty\tz\n"), "upgrade robolog"),
+        (gzip("other\tcolumns\trobolog_snapshot_4\nx\ty\tz\n"), "upgrade robolog"),
     ] {
         Folder::new().with("s.gz", content).refuses("replay s.gz --robots new.txt", &["s.gz", words]);
     }

@@ -34,7 +34,9 @@ enum CrawlerReturn {
 impl CrawlerReturn {
     fn of(crawler: &Crawler) -> Self {
         let is_needed_by = |source: &VisitSource| {
-            uses::all().iter().any(|row| source.crawlers.iter().any(|name| row.crawler_for(name) == crawler.name))
+            // A crawler that reads another's group first, as Baiduspider-render does, is a part of that one.
+            let is_it = |name: &str| name == crawler.name || crawler.tokens.first().is_some_and(|first| first == name);
+            uses::all().iter().any(|row| source.crawlers.iter().any(|name| is_it(row.crawler_for(name))))
         };
         if uses::gives_nothing_back(crawler) {
             Self::Nothing
@@ -143,10 +145,12 @@ impl Accounts {
             return Err(EvidenceGap::UntracedCrawler);
         }
         let metadata = plan.traffic.metadata();
-        // The rows of an export are no crawler's requests, and so show nothing about what reads a file.
+        // The rows of an export are no crawler's requests, and so show nothing about what reads a file. A search engine
+        // that is shut out of every page has no use for files.
         if metadata.has_log()
             && url.served.is_some()
             && let Some(verdict) = account_of_a_file(url)
+            && !plan.is_shut_out(crawl.ruling.who)
         {
             return verdict;
         }

@@ -9,7 +9,7 @@ use super::savings::Savings;
 use super::uses::Uses;
 use crate::base::id::TiVec;
 use crate::finding::Code;
-use crate::project::{JudgedUrl, Plan, ProtectedHosts, Question, SiteId};
+use crate::project::{JudgedCrawl, JudgedUrl, Plan, ProtectedHosts, Question, SiteId};
 use crate::replay::ReplayOptions;
 use crate::replay::harms::Harms;
 use crate::rules::matcher::Search;
@@ -78,9 +78,11 @@ impl HarmChecks {
     }
 
     /// Notes a newly blocked URL that answers search crawlers with a redirect, 404 or 410, which they would no longer see.
+    /// That does not matter for a crawler that is shut out of the whole site.
     #[inline]
     fn check_dead_end(&mut self, url: &JudgedUrl) {
-        for crawl in url.blocked_search_crawls().filter(|crawl| !crawl.ruling.was_blocked) {
+        let is_new = |crawl: &&JudgedCrawl| !crawl.ruling.was_blocked && !url.plan.is_shut_out(crawl.ruling.who);
+        for crawl in url.blocked_search_crawls().filter(is_new) {
             let cells = url.cells_of(crawl);
             let dead = cells.filter(|cell| matches!(cell.status(), StatusClass::Redirect | StatusClass::Gone));
             let requests: u64 = dead.map(|cell| cell.sums.requests).sum();

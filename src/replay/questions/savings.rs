@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::project::{JudgedUrl, Plan, SiteRule};
-use crate::waste::{UrlRecord, UrlRole, UrlSample, role_of};
+use crate::waste::{SampledUrl, UrlRecord, UrlRole, UrlSample, looks_like_an_image, role_by_traffic};
 
 /// The size of a rule's sample. A section with 3% of the rule's requests then has about 20 URLs in it.
 const SAMPLE: usize = 600;
@@ -12,7 +12,7 @@ const ALL_SAMPLES: usize = 60_000;
 
 #[derive(Clone)]
 pub(crate) struct Savings {
-    pub by_rule: HashMap<SiteRule, UrlSample>,
+    by_rule: HashMap<SiteRule, UrlSample>,
     size: usize,
 }
 
@@ -34,7 +34,7 @@ impl Savings {
             let requests = crawls().map(|crawl| crawl.amount.requests_or_urls()).sum();
             let record = || {
                 // A URL with a use is no saving, and its role keeps it from counting as one.
-                let role = if url.has_visits || is_harmed { UrlRole::Protected } else { role_of(url) };
+                let role = if url.has_visits || is_harmed { UrlRole::Protected } else { role_by_traffic(url) };
                 let mut record = UrlRecord { role, ..UrlRecord::default() };
                 record.tally.requests.add(requests, false);
                 for cell in crawls().flat_map(|crawl| url.cells_of(crawl)) {
@@ -45,6 +45,16 @@ impl Savings {
             let sample = self.by_rule.entry(rule).or_insert_with(|| UrlSample::new(self.size));
             sample.offer(url.logged_path(), requests, record);
         }
+    }
+
+    /// Returns the sample of what a rule blocks.
+    pub(crate) fn of(&self, rule: SiteRule) -> Vec<SampledUrl> {
+        let mut sample = self.by_rule.get(&rule).cloned().map(UrlSample::finish).unwrap_or_default();
+        // This test takes time, and few of the URLs that are offered to a sample stay in it.
+        for url in sample.iter_mut().filter(|url| url.record.role == UrlRole::Page && looks_like_an_image(&url.path)) {
+            url.record.role = UrlRole::Image;
+        }
+        sample
     }
 
     pub(super) fn merge(&mut self, other: Self) {

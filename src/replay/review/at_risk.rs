@@ -74,7 +74,7 @@ impl Review<'_, '_> {
             share,
             crawlers: sums.crawlers.iter().copied().map(name).collect::<BTreeSet<_>>().into_iter().collect(),
             borrowed: borrowed.map(|&(_, source, crawler)| (source.into(), name(crawler))).collect(),
-            requests_saved: (key.harm_status != HarmStatus::Existing && weight.is_none()).then_some(saved),
+            requests_saved: (key.harm_status != HarmStatus::Existing && weight.is_none() && saved > 0).then_some(saved),
             weight,
             ..UseFigures::of_urls(&row.words, sums.evidence.urls)
         })

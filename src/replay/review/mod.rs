@@ -103,7 +103,7 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let header = &mut report.header;
     header.checks = review.checks();
     header.accepted_findings = finding::drop_accepted(&mut findings, &plan.request.accepted);
-    header.findings = finding::fold(findings);
+    header.findings = finding::fold_repeats_too(findings);
     review.replay_advice(&mut header.findings)?;
     review.mend(&mut header.findings)?;
 

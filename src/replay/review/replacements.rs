@@ -69,8 +69,7 @@ impl Review<'_, '_> {
         causes: Option<&HarmCauses>,
     ) -> Result<Vec<Replacement>> {
         let rule = self.plan.rule(id);
-        let saved =
-            self.questions.harm_checks.savings.by_rule.get(&id).cloned().map(UrlSample::finish).unwrap_or_default();
+        let saved = self.questions.harm_checks.savings.of(id);
         let valued = harmed.sample.finish();
         let with_exceptions = harmed.exceptions.filter(|all| !all.is_empty()).map(|all| keeping(rule, all));
         let mut all = Vec::from_iter(with_exceptions);
@@ -172,15 +171,12 @@ fn anchored(rule: &Rule, saved: &[SampledUrl], valued: &[SampledUrl]) -> Narrowe
         return Narrowed::default();
     }
     let endings = if pattern.contains(['?', '&']) { ['$', '=', '&'] } else { ['$', '/', '?'] };
-    let compile =
-        |patterns: &[String]| ShapeSet::new(&patterns.iter().flat_map(|one| Shape::all(one)).collect::<Vec<_>>());
+    let patterns: Vec<String> = endings.map(|ending| format!("{pattern}{ending}")).into();
+    let shapes = ShapeSet::new(&patterns.iter().flat_map(|one| Shape::all(one)).collect::<Vec<_>>());
     let mut search = Search::default();
-    let mut patterns: Vec<String> = endings.map(|ending| format!("{pattern}{ending}")).into();
-    patterns.retain(|pattern| {
-        let shapes = compile(std::slice::from_ref(pattern));
-        valued.iter().all(|url| shapes.matches(&url.path, &mut search).is_empty())
-    });
-    let shapes = compile(&patterns);
+    if valued.iter().any(|url| !shapes.matches(&url.path, &mut search).is_empty()) {
+        return Narrowed::default();
+    }
     let harmless = saved.iter().filter(|url| url.record.role == UrlRole::Page);
     let requests = |url: &SampledUrl| url.scaled(url.record.tally.requests.on(DaySpan::All));
     let all: f64 = harmless.clone().map(requests).sum();

@@ -146,6 +146,8 @@ proptest! {
         for arrangement in &arrangements {
             let mut report = replay(&scene, arrangement);
             prop_assert_eq!(Figures::of(&report).differences(&expected), Vec::<String>::new());
+            let accounted: u64 = report.accounts.iter().map(|row| row.requests).sum();
+            prop_assert_eq!(Some(accounted), report.totals.newly_blocked);
             report.input.sources.clear();
             reports.push(serde_json::to_string(&report).unwrap());
         }

@@ -34,6 +34,14 @@ impl Groups {
         rules
     }
 
+    /// Whether a crawler may fetch no page at all.
+    fn shuts_out(&self, crawler: &Crawler) -> bool {
+        let group = crawler.tokens.iter().find_map(|token| self.0.get(token.as_str()));
+        let allowed = group.into_iter().flatten().filter(|(rule, _)| rule.allow);
+        let mut paths = allowed.map(|(rule, _)| rule.pattern.trim_end_matches('$')).chain(["/*"]);
+        paths.all(|path| self.blocking(crawler, path).is_some())
+    }
+
     /// The line that blocks a path, if one does.
     fn blocking(&self, crawler: &Crawler, path: &str) -> Option<u32> {
         self.matching(crawler, path).first().filter(|rule| !rule.allow).map(|rule| rule.line)
@@ -63,6 +71,12 @@ fn is_from_assistant(hit: &Hit) -> bool {
     if has_referrer(hit) { split(&hit.referrer).0 == "chatgpt.com" } else { hit.url.ends_with("=chatgpt.com") }
 }
 
+/// Whether a referrer has nothing after its host but a slash.
+fn is_an_origin(referrer: &str) -> bool {
+    static ORIGIN: LazyLock<Regex> = LazyLock::new(|| Regex::new("^(?:[A-Za-z]+://)?[^/?#]*/?$").unwrap());
+    ORIGIN.is_match(referrer)
+}
+
 fn has_referrer(hit: &Hit) -> bool {
     !matches!(hit.referrer.as_str(), "" | "-")
 }
@@ -87,7 +101,7 @@ fn is_image(path: &str) -> bool {
 
 /// The page that a visit counts for, if it is an unpaid one to a page.
 fn landing_page(path: &str) -> Option<String> {
-    if is_code(path) || is_image(path) || path.contains("gclid=") {
+    if is_image(path) || path.contains("gclid=") {
         return None;
     }
     Some(path.replace("utm_source=news&", "").replace("?utm_source=chatgpt.com", "").replace("?srsltid=1", ""))
@@ -110,8 +124,8 @@ struct Image {
     /// The crawlers of the engines that sent it visits.
     engines: BTreeSet<&'static str>,
     pages: BTreeSet<String>,
-    /// The search crawlers that requested it, and that the draft keeps from it.
-    blocked_crawlers: BTreeSet<String>,
+    /// The search crawlers that fetched it.
+    crawlers: BTreeSet<String>,
 }
 
 struct Recount<'c> {
@@ -130,6 +144,16 @@ struct Recount<'c> {
     /// Likewise for a later page of a list whose first page stays crawlable.
     later_pages: Vec<(Url, u32)>,
     images: BTreeMap<Url, Image>,
+    /// How often pages load each stylesheet or script.
+    loads: BTreeMap<Url, u64>,
+    /// Each visit to a page or to a URL that is named like a script, with the crawler that it depends on.
+    visits: Vec<(Url, &'static str)>,
+    /// The same for each visit that was redirected.
+    redirected: Vec<(Url, &'static str)>,
+    /// The page of each click on an ad.
+    paid_clicks: Vec<Url>,
+    /// The URLs that any crawler requested.
+    crawled: BTreeSet<Url>,
     /// For each host, the statuses that crawlers got for /robots.txt.
     fetches: BTreeMap<String, Vec<u16>>,
     /// A host and a row, for each request against the baseline while that was live.
@@ -148,6 +172,11 @@ pub fn recount(scene: &Scene, catalogue: &Catalogue) -> Figures {
         dead_ends: Vec::new(),
         later_pages: Vec::new(),
         images: BTreeMap::new(),
+        loads: BTreeMap::new(),
+        visits: Vec::new(),
+        redirected: Vec::new(),
+        paid_clicks: Vec::new(),
+        crawled: BTreeSet::new(),
         fetches: BTreeMap::new(),
         violations: Vec::new(),
     };
@@ -174,6 +203,7 @@ pub fn recount(scene: &Scene, catalogue: &Catalogue) -> Figures {
         recount.figures.add(&row, "thousandths of a day", (days * 1000.0).round() as u64);
     }
     recount.count_violations();
+    recount.count_visits();
     recount.whole_urls();
     recount.figures
 }
@@ -222,7 +252,7 @@ impl Recount<'_> {
             self.figures.add(&row, "blocked", blocked);
             self.figures.add(&row, "baseline_blocked", baseline_line.is_some());
         }
-        if newly_blocked && crawler.purpose == Purpose::Search && matches!(hit.status, 301 | 404) {
+        if newly_blocked && crawler.purpose == Purpose::Search && matches!(hit.status, 301 | 404) && !self.draft.shuts_out(crawler) {
             self.dead_ends.push((url.clone(), line.unwrap()));
         }
         if let Some(first_page) = path.strip_suffix("&page=2")
@@ -232,8 +262,9 @@ impl Recount<'_> {
         {
             self.later_pages.push((url.clone(), line.unwrap()));
         }
-        if is_image(path) && blocked && crawler.purpose == Purpose::Search {
-            self.images.entry(url.clone()).or_default().blocked_crawlers.insert(crawler.name.clone());
+        self.crawled.insert(url.clone());
+        if is_image(path) && matches!(hit.status, 200..300 | 304) && crawler.purpose == Purpose::Search {
+            self.images.entry(url.clone()).or_default().crawlers.insert(crawler.name.clone());
         }
         if let Some(page) = referring_page(hit)
             && crawler.name == "Googlebot"
@@ -242,6 +273,7 @@ impl Recount<'_> {
             if is_image(path) {
                 self.images.entry(url.clone()).or_default().pages.insert(page.clone());
             }
+            *self.loads.entry(url.clone()).or_default() += 1;
             self.pages.entry(url.clone()).or_default().insert(page);
         }
 
@@ -270,43 +302,70 @@ impl Recount<'_> {
 
     fn visit(&mut self, hit: &Hit, url: Url) {
         self.figures.add("input", "people", true);
-        if hit.method != "GET" || !matches!(hit.status, 200 | 304) {
+        let is_redirected = hit.status == 301 && !is_code(&url.1) && !is_image(&url.1);
+        if hit.method != "GET" || !(is_redirected || matches!(hit.status, 200 | 206 | 304)) {
             return;
+        }
+        let sender = if is_from_assistant(hit) { Some("OAI-SearchBot") } else { engine(&hit.referrer) };
+        if sender.is_some() || !has_referrer(hit) || is_an_origin(&hit.referrer) {
+            self.click(&url);
         }
         if let Some(page) = referring_page(hit) {
             if is_code(&url.1) {
+                *self.loads.entry(url.clone()).or_default() += 1;
                 self.pages.entry(url).or_default().insert(page);
             } else if is_image(&url.1) {
                 self.images.entry(url).or_default().pages.insert(page);
             }
-        } else if is_from_assistant(hit) {
-            self.ai_visit(url);
-        } else if let Some(engine) = engine(&hit.referrer) {
-            self.search_visit(url, engine);
+        } else if let Some((crawler, page)) = sender.zip(landing_page(&url.1)) {
+            (if is_redirected { &mut self.redirected } else { &mut self.visits }).push(((url.0, page), crawler));
+        } else if let Some(engine) = engine(&hit.referrer).filter(|_| is_image(&url.1)) {
+            self.images.entry(url).or_default().engines.insert(engine);
         }
     }
 
-    fn ai_visit(&mut self, url: Url) {
-        let Some(page) = landing_page(&url.1) else { return };
-        let crawler = self.catalogue.get("OAI-SearchBot").unwrap();
-        self.figures.add(&crawler.name, "ai_visits", true);
-        if let Some(line) = self.newly_blocking(crawler, &page) {
-            self.figures.add(&crawler.name, "ai_visits_blocked", true);
-            self.at_risk("ai-visits-blocked", line, &(url.0, page), 1);
+    /// Counts a click on an ad or on a shopping listing. No draft has a group for the ad crawlers.
+    fn click(&mut self, (host, path): &Url) {
+        if let Some(page) = path.strip_suffix("?gclid=1") {
+            self.paid_clicks.push((host.clone(), page.into()));
+        }
+        let Some(page) = path.strip_suffix("?srsltid=1") else { return };
+        let crawlers = ["Storebot-Google", "Googlebot"].map(|name| self.catalogue.get(name).unwrap());
+        let lines: BTreeSet<u32> = crawlers.into_iter().filter_map(|crawler| self.newly_blocking(crawler, page)).collect();
+        for line in lines {
+            self.at_risk("shopping-blocked", line, &(host.clone(), page.into()), 1);
         }
     }
 
-    fn search_visit(&mut self, url: Url, engine: &'static str) {
-        if is_image(&url.1) {
-            self.images.entry(url.clone()).or_default().engines.insert(engine);
+    /// Counts the visits, except to a script that pages load at least as often.
+    fn count_visits(&mut self) {
+        let mut visits = std::mem::take(&mut self.visits);
+        let all = visits.clone();
+        let is_prefetched = |url: &Url| {
+            let visits = all.iter().filter(|(other, _)| other == url).count() as u64;
+            is_code(&url.1) && self.loads.get(url).is_some_and(|&loads| loads >= visits)
+        };
+        visits.retain(|(url, _)| !is_prefetched(url));
+        for (url, name) in &visits {
+            let crawler = self.catalogue.get(name).unwrap();
+            let (blocked, code) = if crawler.purpose == Purpose::Search {
+                let line = self.draft.matching(crawler, &url.1).first().map(|rule| rule.line);
+                self.figures.add(&format!("{name} on line {line:?}"), "landings", true);
+                ("landings_blocked", "landings-blocked")
+            } else {
+                self.figures.add(name, "ai_visits", true);
+                ("ai_visits_blocked", "ai-visits-blocked")
+            };
+            if let Some(line) = self.newly_blocking(crawler, &url.1) {
+                self.figures.add(name, blocked, true);
+                self.at_risk(code, line, url, 1);
+            }
         }
-        let Some(page) = landing_page(&url.1) else { return };
-        let crawler = self.catalogue.get(engine).unwrap();
-        let line = self.draft.matching(crawler, &page).first().map(|rule| rule.line);
-        self.figures.add(&format!("{engine} on line {line:?}"), "landings", true);
-        if let Some(line) = self.newly_blocking(crawler, &page) {
-            self.figures.add(engine, "landings_blocked", true);
-            self.at_risk("landings-blocked", line, &(url.0, page), 1);
+        for (url, name) in std::mem::take(&mut self.redirected) {
+            let line = self.newly_blocking(self.catalogue.get(name).unwrap(), &url.1);
+            if let Some(line) = line.filter(|_| visits.iter().all(|(visited, _)| *visited != url)) {
+                self.at_risk("redirects-blocked", line, &url, 1);
+            }
         }
     }
 
@@ -342,7 +401,9 @@ impl Recount<'_> {
         }
         let readers =
             ["Googlebot", "Googlebot-Image", "GPTBot", "bingbot"].map(|name| self.catalogue.get(name).unwrap());
-        for (_, path) in served.keys() {
+        let is_one_click = |url: &&Url| url.1.contains("gclid=") && !self.crawled.contains(*url);
+        let known: BTreeSet<&Url> = served.keys().filter(|url| !is_one_click(url)).chain(&self.paid_clicks).collect();
+        for (_, path) in known {
             let opens = |crawler: &&Crawler| {
                 self.baseline.blocking(crawler, path).is_some() && self.draft.blocking(crawler, path).is_none()
             };
@@ -356,7 +417,7 @@ impl Recount<'_> {
         let mut engines: Vec<&str> = ["Googlebot", "bingbot"].into_iter().filter(sees_a_page).collect();
         engines.extend(&image.engines);
         if image.pages.is_empty() {
-            engines.extend(image.blocked_crawlers.iter().map(String::as_str));
+            engines.extend(image.crawlers.iter().map(String::as_str).filter(|name| !self.draft.shuts_out(named(name))));
         }
         let for_images =
             engines.into_iter().map(|name| named(if name == "Googlebot" { "Googlebot-Image" } else { name }));
