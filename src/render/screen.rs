@@ -110,7 +110,7 @@ impl Screen {
             .chain(overview.only_host_note())
             .for_each(|line| self.say(PLAIN, 0, 3, line));
         overview.alerts().for_each(|alert| self.say(if alert.is_good { GOOD } else { BAD }, 0, 2, &alert.text));
-        overview.unchecked_line(self.style).inspect(|line| self.say(PLAIN, 0, 4, line));
+        overview.unchecked_line(self.style).inspect(|line| self.say(PLAIN, 0, 6, line));
     }
 
     /// Adds as many findings as fit in `room` lines, and a count of the rest.

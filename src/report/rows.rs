@@ -303,8 +303,8 @@ pub struct AtRisk {
     /// The host, where hosts have files of their own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
-    /// The finding, which says what `requests` counts: landings or AI visits, clicks in an export, loads of an asset or
-    /// an image, or else search crawlers' requests.
+    /// The finding, which says what `requests` counts: visits, clicks in an export, anyone's requests for an asset, an
+    /// image or a video, or else the fetches and clicks that show the use.
     pub code: Code,
     /// The line.
     pub line: u32,

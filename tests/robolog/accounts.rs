@@ -127,7 +127,10 @@ fn one_host_does_not_vouch_for_another() {
     let both = log_on("a.example", &healthy()) + &log_on("b.example", &[crawl("/search"); 200]);
     let report = site("", "Disallow: /search", &[]).with("a.log", both).replay("a.log --ignore several-hosts");
     assert_unweighed(&report, "on b.example");
-    assert_eq!(columns(&report["hosts"], "host decision"), json!([["b.example", "check"], ["a.example", "no-harm-found"]]));
+    assert_eq!(
+        columns(&report["hosts"], "host decision"),
+        json!([["b.example", "check"], ["a.example", "no-harm-found"]])
+    );
 }
 
 #[test]
@@ -168,7 +171,9 @@ fn grave_harm_in_the_live_file_is_not_green_and_fails_no_gate() {
 fn a_draft_that_changes_nothing_is_told_so() {
     let folder = site("Disallow: /a\nDisallow: /b", "# Tidied\nDisallow: /b\nDisallow: /a*", &healthy());
     assert_eq!(folder.replay("a.log")["decision"], "no-change");
-    assert!(folder.run(&format!("replay a.log {BOTH}")).out.starts_with("No change: new.txt means the same as live.txt"));
+    assert!(
+        folder.run(&format!("replay a.log {BOTH}")).out.starts_with("No change: new.txt means the same as live.txt")
+    );
 }
 
 #[test]

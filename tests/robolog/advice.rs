@@ -72,7 +72,8 @@ fn a_group_that_yandex_would_not_join_is_no_error_for_it() {
 
 #[test]
 fn a_fix_is_tried_on_every_use() {
-    let hits = [vec![crawl("/"), visit("/", GOOGLE)], vec![Hit { agent: "Twitterbot", ..crawl("/cards/a") }; 9]].concat();
+    let hits =
+        [vec![crawl("/"), visit("/", GOOGLE)], vec![Hit { agent: "Twitterbot", ..crawl("/cards/a") }; 9]].concat();
     let fix = finding(&site("", "Disallow: cards/", &hits).replay("a.log"), "rule-without-slash")["fix"].to_string();
     assert!(fix.contains("would block URLs that link previews need, such as /cards/a"), "{fix}");
 }

@@ -62,7 +62,7 @@ fn findings_on_one_line_stand_together_and_repeats_fold() {
     assert!(["[landings-blocked]", "[assets-blocked]", "[images-blocked]"].iter().all(|code| text.contains(code)));
 
     let text = site("", "Disallow:\nNoindex: /a\nNoindex: /b", &hits).run(&format!("replay a.log {BOTH}")).out;
-    assert!(text.matches("[noindex]").count() == 1 && text.contains("new.txt:3, also 4"), "{text}");
+    assert!(text.matches("[noindex]").count() == 1 && text.contains("likewise on 1 more line (4)"), "{text}");
 }
 
 #[test]
@@ -79,7 +79,20 @@ fn each_check_says_whether_it_ran() {
         .with("keep.txt", "/\n")
         .with("pages.log", log(&hits[..2]))
         .with("bare.csv", format!("url,user_agent\n/,\"{GOOGLEBOT}\"\n"));
-    let all = ["landings", "ai-visits", "images", "resources", "protected", "opened", "redirects", "videos", "ads", "shopping", "previews", "site-files"];
+    let all = [
+        "landings",
+        "ai-visits",
+        "images",
+        "resources",
+        "protected",
+        "opened",
+        "redirects",
+        "videos",
+        "ads",
+        "shopping",
+        "previews",
+        "site-files",
+    ];
     assert_eq!(ran(&folder.replay("a.log --protect keep.txt")), all);
     assert_eq!(ran(&folder.replay("pages.log")), [&all[..2], &all[5..]].concat());
     assert_eq!(ran(&folder.replay("a.log --agent GPTBot")), ["opened"]);

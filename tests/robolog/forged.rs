@@ -22,7 +22,9 @@ fn readers() -> String {
 }
 
 fn guesses(client: &str) -> String {
-    ENGINES.map(|engine| line(client, "GET", "/login", 200, engine) + &line(client, "POST", "/login", 200, "-")).concat()
+    ENGINES
+        .map(|engine| line(client, "GET", "/login", 200, engine) + &line(client, "POST", "/login", 200, "-"))
+        .concat()
 }
 
 fn signs_in(client: &str) -> String {
@@ -74,7 +76,8 @@ fn visits_behind_a_proxy_are_kept() {
     let with_files = readers() + &each(1, 20, guesses);
     let one_proxy = log(&[crawl("/")]) + &guesses("10.0.0.2").repeat(30);
     let scanned = |client: &str| {
-        line(client, "GET", "/login", 200, GOOGLE).repeat(9) + &line(client, "GET", "/shell.php", 404, GOOGLE).repeat(20)
+        line(client, "GET", "/login", 200, GOOGLE).repeat(9)
+            + &line(client, "GET", "/shell.php", 404, GOOGLE).repeat(20)
     };
     let several_proxies = log(&[crawl("/")]) + &each(2, 4, scanned);
     for (text, landings) in [(with_files, 60), (one_proxy, 90), (several_proxies, 36)] {

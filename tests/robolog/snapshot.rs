@@ -124,7 +124,10 @@ fn version_3_is_read_whole() {
         .with("b.csv", fixture("version-3.csv"));
     let report = folder.replay("v3.tsv.gz");
     let codes = ["landings", "news", "ads", "shopping", "redirects", "assets", "videos"];
-    assert_eq!(columns(&report["at_risk"], "code"), codes.map(|code| json!([format!("{code}-blocked")])).into_iter().collect::<Value>());
+    assert_eq!(
+        columns(&report["at_risk"], "code"),
+        codes.map(|code| json!([format!("{code}-blocked")])).into_iter().collect::<Value>()
+    );
     assert_eq!((&report["input"]["forged_visits"], &report["accounts"][3]["requests"]), (&json!(2), &json!(1)));
     for table in ["at_risk", "accounts", "totals", "crawlers"] {
         assert_eq!(report[table], folder.replay("a.log b.csv")[table], "{table}");

@@ -61,7 +61,11 @@ const PLANTED: &[Planted] = &[
     Planted { click: "?msclkid=7", status: 302, ..sent("ads-blocked", "https://www.bing.com/", &["adidxbot"]) },
     fetched("ads-blocked", &["Mediapartners-Google"]),
     Planted { ending: "?feed=1", ..fetched("shopping-blocked", &["Storebot-Google", "Googlebot", "*"]) },
-    Planted { ending: "?utm_source=feed", click: "&srsltid=7", ..sent("shopping-blocked", GOOGLE, &["Storebot-Google"]) },
+    Planted {
+        ending: "?utm_source=feed",
+        click: "&srsltid=7",
+        ..sent("shopping-blocked", GOOGLE, &["Storebot-Google"])
+    },
     Planted { ending: ".jpg", ..sent("images-blocked", GOOGLE, &["Googlebot-Image", "Googlebot"]) },
     Planted { ending: ".jpg", ..sent("images-blocked", PAGE, &["Googlebot-Image", "bingbot"]) },
     Planted { ending: ".mp4", status: 206, ..sent("videos-blocked", GOOGLE, &["Googlebot-Video", "*"]) },
@@ -111,7 +115,7 @@ proptest! {
             1 => format!("{whole}$"),
             _ => format!("{}*{}", &whole[..2], &whole[2 + cut.index(path.len() - 2)..]),
         };
-        let folder = planted.blocked(&path, token.get(planted.needs), &pattern);
+        let folder = planted.blocked(&path, token.get::<&str>(planted.needs), &pattern);
         let mut input = "a.log";
         if from_a_snapshot {
             prop_assert_eq!(folder.run("snapshot a.log --output s.tsv.gz").status, 0);
@@ -133,13 +137,15 @@ fn a_visit_that_depends_on_two_crawlers_counts_once_and_the_finding_says_why() {
     }
     let report = shop(&only_for("bingbot", "/guide"), &hits).replay("a.log");
     assert!(finding(&report, "landings-blocked")["message"].to_string().contains("DuckDuckGo depend on bingbot"));
-    let from_yahoo = shop(&only_for("Slurp", "/"), &[visit("/teas", "https://search.yahoo.com/"), by("Slurp", "/teas")]);
+    let from_yahoo =
+        shop(&only_for("Slurp", "/"), &[visit("/teas", "https://search.yahoo.com/"), by("Slurp", "/teas")]);
     assert_eq!(from_yahoo.replay("a.log")["decision"], "no-harm-found");
 }
 
 #[test]
 fn the_files_that_other_services_read_matter_whoever_reads_them() {
-    let harmed = |hit| alarms(&shop("Disallow: /.\nDisallow: /*.txt", &[hit]).replay("a.log")) == ["site-files-blocked"];
+    let harmed =
+        |hit| alarms(&shop("Disallow: /.\nDisallow: /*.txt", &[hit]).replay("a.log")) == ["site-files-blocked"];
     assert!(harmed(crawl("/ads.txt")) && harmed(by("AASA-Bot/1.0", "/.well-known/apple-app-site-association")));
     assert!(!harmed(by("GPTBot/1.3", "/ads.txt")) && !harmed(by("CertBot/1", "/.well-known/acme-challenge/x")));
     assert!(!harmed(Hit { status: 404, ..crawl("/ads.txt") }));

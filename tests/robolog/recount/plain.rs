@@ -252,7 +252,11 @@ impl Recount<'_> {
             self.figures.add(&row, "blocked", blocked);
             self.figures.add(&row, "baseline_blocked", baseline_line.is_some());
         }
-        if newly_blocked && crawler.purpose == Purpose::Search && matches!(hit.status, 301 | 404) && !self.draft.shuts_out(crawler) {
+        if newly_blocked
+            && crawler.purpose == Purpose::Search
+            && matches!(hit.status, 301 | 404)
+            && !self.draft.shuts_out(crawler)
+        {
             self.dead_ends.push((url.clone(), line.unwrap()));
         }
         if let Some(first_page) = path.strip_suffix("&page=2")
@@ -331,7 +335,8 @@ impl Recount<'_> {
         }
         let Some(page) = path.strip_suffix("?srsltid=1") else { return };
         let crawlers = ["Storebot-Google", "Googlebot"].map(|name| self.catalogue.get(name).unwrap());
-        let lines: BTreeSet<u32> = crawlers.into_iter().filter_map(|crawler| self.newly_blocking(crawler, page)).collect();
+        let lines: BTreeSet<u32> =
+            crawlers.into_iter().filter_map(|crawler| self.newly_blocking(crawler, page)).collect();
         for line in lines {
             self.at_risk("shopping-blocked", line, &(host.clone(), page.into()), 1);
         }
