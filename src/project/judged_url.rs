@@ -106,6 +106,8 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub crawls: &'u [JudgedCrawl],
     /// Whether the URL has visits that are neither landings nor AI visits, such as paid clicks or visits to an image.
     pub has_other_visits: bool,
+    /// Whether some visits to the URL met an error. Those count as no other kind of visit.
+    pub has_failed_visits: bool,
     /// Whether the URL is a script or the like whose search referrers are no visits. A browser that fetches a search
     /// result ahead of the click sends that referrer for the page's files too.
     pub is_prefetched_file: bool,
@@ -152,6 +154,7 @@ impl UrlJudge {
             path: traffic.path,
             crawls: &[],
             has_other_visits: false,
+            has_failed_visits: false,
             is_prefetched_file: false,
             is_unreferred: false,
             has_visits: plan.weight_is_earned,
@@ -190,6 +193,10 @@ impl JudgedUrl<'_, '_> {
                 Place::Visit(Visit::Landing | Visit::Ai) if self.is_prefetched_file => continue,
                 Place::Visit(Visit::Landing) => amount.landings = cell.sums.requests,
                 Place::Visit(Visit::Ai) => amount.ai_visits = cell.sums.requests,
+                Place::Visit(Visit::Failed) => {
+                    self.has_failed_visits = true;
+                    continue;
+                }
                 Place::Visit(_) => {
                     self.has_other_visits = true;
                     continue;
@@ -343,7 +350,7 @@ impl JudgedUrl<'_, '_> {
     }
 
     #[inline]
-    fn is_search(&self, crawl: &JudgedCrawl) -> bool {
+    pub(crate) fn is_search(&self, crawl: &JudgedCrawl) -> bool {
         crawl.was_requested() & (self.plan.crawler(crawl.ruling.who.crawler).purpose == Purpose::Search)
     }
 

@@ -4,7 +4,7 @@ use super::{Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawl
 use crate::rules::matcher::Search;
 use crate::traffic::{Cell, Page, StatusClass, Visit};
 use crate::url::{self, Resource};
-use crate::uses::{Condition, ShownBy, UrlKind, UseAmount};
+use crate::uses::{self, Condition, ShownBy, UrlKind, UseAmount};
 
 /// A use that a URL has through one dependency.
 #[derive(Clone, Copy)]
@@ -88,9 +88,10 @@ impl JudgedUrl<'_, '_> {
     #[inline]
     fn meets_condition(&self, dependency: &Dependency) -> bool {
         match dependency.sign.only_if {
-            None | Some(Condition::OpenPageShowsIt) => true,
+            None | Some(Condition::ServesAnOpenPage) => true,
             Some(Condition::OpenPageRendersIt) => self.pages().iter().any(|page| page.loads > 0),
             Some(Condition::NotVisitedDirectly) => !self.has_visits,
+            Some(Condition::NoBasketOrLogin) => self.has_visits || !uses::is_basket_or_login(self.path),
             Some(Condition::CrawledWithQuery) => {
                 let requested = self.crawls.iter().filter(|crawl| crawl.was_requested());
                 let mut came = requested.map(|crawl| crawl.ruling.who.crawler);
@@ -106,18 +107,21 @@ impl JudgedUrl<'_, '_> {
         self.pages().iter().filter(move |page| match condition {
             // An image that only people loaded is not needed to render.
             Some(Condition::OpenPageRendersIt) => page.loads > 0,
-            other => other == Some(Condition::OpenPageShowsIt),
+            other => other == Some(Condition::ServesAnOpenPage),
         })
     }
 
     /// Returns whether the draft leaves a crawler's engine a page that gives the URL its use, where one is needed.
     pub(crate) fn has_open_page(&self, dependency: &Dependency, needed: NeededCrawler, search: &mut Search) -> bool {
-        if !matches!(dependency.sign.only_if, Some(Condition::OpenPageRendersIt | Condition::OpenPageShowsIt)) {
+        if !matches!(dependency.sign.only_if, Some(Condition::OpenPageRendersIt | Condition::ServesAnOpenPage)) {
             return true;
         }
         if self.pages().is_empty() {
             return !self.plan.is_shut_out(SiteCrawler { site: self.site, crawler: needed.page_reader });
         }
-        self.pages_for(dependency).any(|page| self.plan.is_crawlable(needed.page_reader, page, search))
+        self.pages_for(dependency).any(|page| {
+            self.plan.is_crawlable(needed.page_reader, page, search)
+                && !uses::is_basket_or_login(page.authority_and_path().1)
+        })
     }
 }

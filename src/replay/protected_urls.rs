@@ -14,8 +14,8 @@ use crate::traffic::LoggedPath;
 pub(crate) struct JudgedProtected {
     /// The number of URLs that each draft governs.
     pub judged: BTreeMap<SiteId, u64>,
-    /// The hosts of the judged URLs. The name is empty for URLs that have no host.
-    pub hosts: BTreeSet<String>,
+    /// The number of judged URLs on each host. The name is empty for URLs that have no host.
+    pub hosts: BTreeMap<String, u64>,
     pub all_clicks: u64,
     /// The number of URLs on hosts that no draft governs.
     pub unjudged: u64,
@@ -43,9 +43,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
         plan.request.cancel().check()?;
         let Some(site) = hosts.site_for(&url.host) else { continue };
         *judged.judged.entry(site).or_default() += 1;
-        if !judged.hosts.contains(&url.host) {
-            judged.hosts.insert(url.host.clone());
-        }
+        *judged.hosts.entry(url.host.clone()).or_default() += 1;
         if let Some(harm) = block(plan, site, plan.agents(), Code::ProtectedUrlsBlocked, &url.path, &mut search) {
             blocks.insert(url, harm);
         } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {

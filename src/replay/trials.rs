@@ -10,7 +10,7 @@ use crate::project::{CrawlerId, NeededCrawler, Plan, SiteCrawler, SiteId};
 use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, Shape, ShapeSet};
 use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::{HostId, ShownPath};
-use crate::uses::{UseAmount, UseId};
+use crate::uses::{self, UseAmount, UseId};
 
 /// A site's draft as it would be after a fix.
 pub(crate) struct Trial {
@@ -139,6 +139,8 @@ fn blocking_rules(
     if rules.is_empty() || url.pages().next().is_none() {
         return rules;
     }
-    let has_open_page = url.pages().any(|page| !edited.of(needed.page_reader).judge(page, search).blocked);
+    let has_open_page = url
+        .pages()
+        .any(|page| !edited.of(needed.page_reader).judge(page, search).blocked && !uses::is_basket_or_login(page));
     if has_open_page { rules } else { BTreeSet::new() }
 }

@@ -27,7 +27,7 @@ impl Account {
         match self {
             Self::HarmsAUse => "for URLs that the site needs crawled",
             Self::GivesNothingBack => "by crawlers that give nothing back",
-            Self::EarnsNothing => "for URLs that earn nothing",
+            Self::EarnsNothing => "for URLs that earn nothing through that crawler",
             Self::Unweighed => "of unknown cost",
         }
     }

@@ -51,6 +51,8 @@ pub(crate) enum Visit {
     Video,
     /// A search engine or an AI assistant sent a person to a URL that redirects.
     Redirected,
+    /// A search engine or an AI assistant sent a person to a page that answered 403, 429 or 5xx.
+    Failed,
     /// A person clicked on an ad.
     Paid,
     /// A person clicked on a free shopping listing. With a search engine as its referrer, the click is a landing too.
@@ -61,7 +63,7 @@ impl Visit {
     /// Returns the kind of source that usually sends such visits.
     pub(crate) fn source_kind(self) -> VisitSourceKind {
         match self {
-            Self::Landing | Self::Image | Self::Video | Self::Redirected => VisitSourceKind::Search,
+            Self::Landing | Self::Image | Self::Video | Self::Redirected | Self::Failed => VisitSourceKind::Search,
             Self::Ai => VisitSourceKind::Assistant,
             Self::Paid => VisitSourceKind::Ads,
             Self::Listing => VisitSourceKind::Listings,

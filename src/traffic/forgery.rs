@@ -190,7 +190,9 @@ impl DoubtedVisits {
         let forgers = self.forgers(browsers, cancel)?;
         let besieged = self.besieged_pages(&forgers, browsers, store, cancel)?;
         let add = |writer: &mut Writer, visit: WaitingVisit, path: &[u8]| {
-            let is_besieged = || besieged.contains(&page_hash(visit.host, path)) && !browsers.contains(visit.address);
+            let is_besieged = || {
+                page_hashes(visit.host, path).any(|page| besieged.contains(&page)) && !browsers.contains(visit.address)
+            };
             let forger = match forgers.by_address.get(&visit.address) {
                 Some(&(forger, _)) => Some(forger),
                 None => (!besieged.is_empty() && is_besieged()).then_some(Forger::Other),
@@ -240,7 +242,8 @@ impl DoubtedVisits {
         let count = |by_page: &mut SumsByKey<u64, PageVisits>, visit: WaitingVisit, path: &[u8]| {
             if !browsers.contains(visit.address) {
                 let forged = if forgers.by_address.contains_key(&visit.address) { visit.visits } else { 0 };
-                by_page.add(page_hash(visit.host, path), b"", PageVisits { forged, others: visit.visits - forged });
+                let visits = PageVisits { forged, others: visit.visits - forged };
+                page_hashes(visit.host, path).for_each(|page| by_page.add(page, b"", visits));
             }
         };
         let mut by_page = SumsByKey::new(room(store), store.new_spill());
@@ -254,8 +257,13 @@ impl DoubtedVisits {
     }
 }
 
-fn page_hash(host: usize, path: &[u8]) -> u64 {
-    FixedState::default().hash_one((host, path))
+/// Returns the hashes of a URL and, if it has a query, of its path alone. A forger's query can differ each time.
+fn page_hashes(host: usize, path: &[u8]) -> impl Iterator<Item = u64> {
+    let (stem, query) = url::stem_and_query(path);
+    [Some(stem), query.map(|_| path)]
+        .into_iter()
+        .flatten()
+        .map(move |page| FixedState::default().hash_one((host, page)))
 }
 
 fn room(store: &Store) -> usize {

@@ -61,7 +61,7 @@ impl Omissions {
             Visit::Landing => false,
             Visit::Ai => self.ai_visits,
             Visit::Image => self.image_visits,
-            Visit::Video | Visit::Redirected | Visit::Paid | Visit::Listing => self.other_uses,
+            Visit::Video | Visit::Redirected | Visit::Failed | Visit::Paid | Visit::Listing => self.other_uses,
         }
     }
 }

@@ -97,14 +97,17 @@ pub(crate) enum ShownBy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Condition {
-    /// The URL has no visit that it answered itself. One that has only redirects from http to https, or the like.
+    /// The URL has no landing or AI visit. If it has one, its redirects are only from http to https, or the like.
     NotVisitedDirectly,
+    /// The URL is no basket, checkout or login, or it has visits.
+    NoBasketOrLogin,
     /// The URL has a query, and one of the crawlers that the sign depends on requested it.
     CrawledWithQuery,
-    /// A page that stays crawlable needs the URL to render.
+    /// A page that stays crawlable, and is no basket or login, needs the URL to render.
     OpenPageRendersIt,
-    /// A page that stays crawlable loads the URL. If the log shows no page for it, any page must stay crawlable.
-    OpenPageShowsIt,
+    /// Such a page loads the URL. If the log shows no page for it, as for a sitemap, the crawler's engine must not be
+    /// shut out of the whole site.
+    ServesAnOpenPage,
 }
 
 /// What a URL is, as far as its name and its traffic show.
@@ -151,6 +154,7 @@ impl CrawlerList {
 #[serde(deny_unknown_fields)]
 struct UsesToml {
     gives_nothing_back: CrawlerList,
+    baskets_and_logins: Vec<String>,
     #[serde(rename = "use")]
     uses: Vec<Use>,
 }
@@ -170,6 +174,13 @@ pub(crate) fn with_code(code: Code) -> Option<(UseId, &'static Use)> {
 /// Returns whether blocking a crawler is known to cost a site nothing.
 pub(crate) fn gives_nothing_back(crawler: &Crawler) -> bool {
     TABLE.gives_nothing_back.has(crawler)
+}
+
+/// Returns whether a path names a basket, a checkout or a login.
+pub(crate) fn is_basket_or_login(path: &[u8]) -> bool {
+    let is_listed =
+        |word: &[u8]| TABLE.baskets_and_logins.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word));
+    path.split(|byte| matches!(byte, b'/' | b'.' | b'?' | b'&' | b'=')).any(is_listed)
 }
 
 /// Returns whether each page that a crawler fetches has a use by that alone, as one that a link preview fetches does.

@@ -72,7 +72,15 @@ fn an_unknown_crawler_that_comes_for_just_the_blocked_urls_needs_a_check() {
 
 #[test]
 fn a_file_for_programs_is_unweighed_unless_it_is_gone_or_only_a_trace() {
-    for url in ["/x/podcast.xml", "/feed/x", "/x/stock.json", "/api/x"] {
+    for url in [
+        "/x/podcast.xml",
+        "/feed/x",
+        "/x/news/feed/",
+        "/x?feed=rss2",
+        "/x?route=extension/feed/a",
+        "/x/stock.json",
+        "/api/x",
+    ] {
         assert_unweighed(&shop("Disallow: /*x", &[crawl(url); 14]).replay("a.log"), "find out what reads these URLs");
     }
     let gone = shop("Disallow: /x", &[Hit { status: 404, ..crawl("/x/podcast.xml") }; 14]).replay("a.log");
@@ -81,6 +89,8 @@ fn a_file_for_programs_is_unweighed_unless_it_is_gone_or_only_a_trace() {
     let report = shop("Disallow: /x", &among_much_waste).replay("a.log");
     assert_eq!((&report["decision"], accounts(&report)), (&json!("no-harm-found"), vec![0, 0, 100, 1]));
     assert!(report["answer"].to_string().contains("but for a trace"));
+    let by_its_own_rule = shop("Disallow: /x/search\nDisallow: /x/podcast", &among_much_waste).replay("a.log");
+    assert_unweighed(&by_its_own_rule, "find out what reads these URLs");
 }
 
 #[test]
@@ -96,6 +106,31 @@ fn a_stray_landing_vouches_for_no_large_crawl() {
     let folder = site("", "Disallow: /search", &hits).with("keep.txt", "/\n");
     assert_unweighed(&folder.replay("a.log"), "too few search visits");
     assert_eq!(folder.replay("a.log --protect keep.txt")["decision"], "no-harm-found");
+}
+
+#[test]
+fn a_short_list_of_protected_urls_does_not_vouch_for_a_large_site() {
+    let pages: Vec<String> = (0..40).map(|number| format!("/tea-{number}")).collect();
+    let hits: Vec<Hit> = pages.iter().map(|page| crawl(page)).chain([crawl("/blog"); 30]).collect();
+    let folder = site("", "Disallow: /blog", &hits).with("one.txt", "/tea-1\n").with("all.txt", pages.join("\n"));
+    assert_unweighed(&folder.replay("a.log --protect one.txt"), "a full list of pages");
+    assert_eq!(folder.replay("a.log --protect all.txt")["decision"], "no-harm-found");
+}
+
+#[test]
+fn a_page_whose_visits_all_met_an_error_is_unweighed_unless_it_is_gone() {
+    let answering = |status| {
+        let hits = [[crawl("/sale"); 20], [Hit { status, ..visit("/sale", GOOGLE) }; 20]];
+        shop("Disallow: /sale", &hits.concat())
+    };
+    for status in [403, 429, 503] {
+        let folder = answering(status);
+        assert_eq!(folder.run("snapshot a.log --output s.tsv.gz").status, 0);
+        for input in ["a.log", "s.tsv.gz"] {
+            assert_unweighed(&folder.replay(input), "met an error");
+        }
+    }
+    assert_eq!(answering(404).replay("a.log")["decision"], "no-harm-found");
 }
 
 #[test]

@@ -72,6 +72,12 @@ fn a_login_page_that_people_search_for_keeps_their_visits() {
 }
 
 #[test]
+fn a_query_does_not_take_a_visit_out_of_a_besieged_page() {
+    let with_a_query = |client: &str| line(client, "GET", &format!("/login?next={client}"), 200, GOOGLE);
+    assert_eq!(figures(&(readers() + &each(2, 20, guesses) + &each(3, 5, with_a_query))), json!([65, 0]));
+}
+
+#[test]
 fn visits_behind_a_proxy_are_kept() {
     let with_files = readers() + &each(1, 20, guesses);
     let one_proxy = log(&[crawl("/")]) + &guesses("10.0.0.2").repeat(30);

@@ -143,6 +143,11 @@ fn an_allow_that_the_draft_drops_is_named_and_put_back() {
     let harm = finding(&report, "landings-blocked");
     assert!(harm["message"].to_string().contains("drops Allow: /account/help/ (live.txt:3)"), "{harm}");
     assert_eq!(harm["replacement"], json!(["Disallow: /account/", "Allow: /account/help/"]));
+
+    let harmed_already = urls(9, |n| format!("/account/{n}"));
+    let report = site(live, "Disallow: /account/", &landings(&[pages, harmed_already].concat())).replay("a.log");
+    let mended = json!([[false, ["Disallow: /account/", "Allow: /account/help/"]], [true, null]]);
+    assert_eq!(columns(&report["findings"], "existing replacement"), mended);
 }
 
 proptest! {

@@ -128,7 +128,7 @@ fn version_3_is_read_whole() {
         columns(&report["at_risk"], "code"),
         codes.map(|code| json!([format!("{code}-blocked")])).into_iter().collect::<Value>()
     );
-    assert_eq!((&report["input"]["forged_visits"], &report["accounts"][3]["requests"]), (&json!(2), &json!(1)));
+    assert_eq!((&report["input"]["forged_visits"], &report["accounts"][3]["requests"]), (&json!(2), &json!(2)));
     for table in ["at_risk", "accounts", "totals", "crawlers"] {
         assert_eq!(report[table], folder.replay("a.log b.csv")[table], "{table}");
     }

@@ -193,3 +193,14 @@ fn a_sliver_is_a_note_unless_slivers_add_up() {
     let each = severities("Disallow: /q0\nDisallow: /q1\nDisallow: /q2\nDisallow: /q3");
     assert_eq!((&each[0], &each[1][3]), (&json!("check"), &json!([5, "warning"])));
 }
+
+#[test]
+fn what_only_a_basket_or_a_login_needs_is_of_no_use_in_search() {
+    for url in ["/en/cart", "/warenkorb/", "/teas?add-to-cart=7"] {
+        let report = shop(&format!("Disallow: {url}"), &[by("Storebot-Google", url)]).replay("a.log");
+        assert_eq!(report["decision"], "no-harm-found", "{url}");
+    }
+    let loading = |page| shop("Disallow: /admin/", &[visit("/admin/form.js", page)]).replay("a.log");
+    assert_eq!(loading("https://shop.example/wp-login.php?next=1")["decision"], "no-harm-found");
+    assert_eq!(alarms(&loading("https://shop.example/login-tips")), ["assets-blocked"]);
+}

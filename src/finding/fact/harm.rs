@@ -98,13 +98,15 @@ pub(crate) struct Unweighed {
     pub names: Vec<String>,
 }
 
-/// Why the input cannot show what blocking a request costs.
+/// What can keep the input from showing what blocking a request costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum EvidenceGap {
-    /// The host has too few search visits for a page with none to mean anything.
+    /// The URL is an ordinary page with no visit. That means nothing unless its host has enough search visits.
     FewVisits,
     /// The URL is in a log that shows no referrers.
     NoReferrers,
+    /// Search sent people to the URL, and all of them met an error.
+    FailedVisits,
     /// The URL redirects, and an old snapshot does not hold the visits that it carries.
     OldSnapshot,
     /// Nothing is known of what the crawler is for.
@@ -115,7 +117,7 @@ pub(crate) enum EvidenceGap {
     UntracedCrawler,
     /// The URL is a feed, data or the like, which can be of use with no visit.
     NotAPage,
-    /// The URL is a script or a stylesheet, and the host's log shows no page that loads any.
+    /// The URL is a script or a stylesheet that no page loads. That means nothing unless its host's log shows loads.
     NoLoads,
     /// The rule is for images, which the host's log hardly shows. It blocks no request.
     FewImages,
@@ -177,6 +179,11 @@ impl Replacement {
     /// Returns whether the rule goes, so that weaker rules decide its URLs.
     pub(crate) fn removes_the_rule(&self) -> bool {
         matches!(self, Self::Narrower { .. } | Self::Nothing { .. })
+    }
+
+    /// Returns whether the harm that the baseline does too is left as it is.
+    pub(crate) fn mends_only_new_harm(&self) -> bool {
+        matches!(self, Self::Restored { .. })
     }
 
     pub(crate) fn lines(&self) -> Option<Vec<String>> {

@@ -95,6 +95,9 @@ pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
             "blocks {requests} for URLs in {}, which shows no referrers, so their search visits are unknown",
             or("a log of the snapshot")
         ),
+        EvidenceGap::FailedVisits => {
+            format!("blocks {requests} for pages that search sends people to, all of whom met an error in this log")
+        }
         EvidenceGap::OldSnapshot => {
             format!("blocks {requests} for redirects, and an old snapshot does not show the visits that those carry")
         }
@@ -128,11 +131,15 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
     let protected: &[Setting] = &[Setting::Protected];
     let accept: &[Setting] = &[Setting::Accepted];
     let (text, settings) = match gap {
-        EvidenceGap::FewVisits => {
-            ("add a log with enough search referrers, or give Search Console's pages as protected URLs", protected)
-        }
+        EvidenceGap::FewVisits => (
+            "add a log with enough search referrers, or protect a full list of pages, such as Search Console's",
+            protected,
+        ),
         EvidenceGap::NoReferrers => {
-            ("have that server log referrers, or give Search Console's pages as protected URLs", protected)
+            ("have that server log referrers, or protect a full list of pages, such as Search Console's", protected)
+        }
+        EvidenceGap::FailedVisits => {
+            ("mend those pages and keep them crawlable, or accept this finding if they are meant to be closed", accept)
         }
         EvidenceGap::OldSnapshot => ("make the snapshot again from the logs", &[][..]),
         EvidenceGap::UnknownCrawler | EvidenceGap::UnreplayedCrawler => (
@@ -194,7 +201,7 @@ pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
 /// Returns the fix that advises a replacement for a harmful rule, and the settings that the fix refers to.
 pub(in crate::finding) fn replacing(replacement: &Replacement) -> (String, Vec<Setting>) {
     let quoted = |lines: &[String]| list(lines.iter().map(|line| format!("`{line}`")), usize::MAX);
-    let why = "no narrower rule was found that is safe and worth a line";
+    let why = "no narrower rule was found that is safe and still saves much";
     let fix = match replacement {
         Replacement::Narrower { lines, kept } => {
             let share = if *kept >= 0.995 { "all".into() } else { format!("about {:.0}%", 100.0 * kept) };

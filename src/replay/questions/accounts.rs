@@ -2,6 +2,7 @@
 //!
 //! A request is harmless only on evidence. Whatever no branch here can vouch for stays unweighed.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -52,6 +53,14 @@ impl CrawlerReturn {
     }
 }
 
+/// Where a crawler's requests for a URL go, as far as that URL's own traffic shows.
+#[derive(Clone, Copy)]
+enum Standing {
+    Settled(Account),
+    /// The requests are unweighed, unless the rest of the host's traffic closes this gap.
+    Unsettled(EvidenceGap),
+}
+
 /// The requests that one rule newly blocks on one host, and that one gap may leave unweighed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct GapKey {
@@ -73,20 +82,21 @@ pub(crate) struct Accounts {
     /// The requests that are settled, by their account.
     pub settled: [u64; Account::ALL.len()],
     /// The other requests. The review settles those whose gap the host's evidence turns out to close.
-    pub open: HashMap<GapKey, GapRequests>,
+    pub unsettled: HashMap<GapKey, GapRequests>,
     returns: Arc<TiVec<CrawlerId, CrawlerReturn>>,
 }
 
 impl Accounts {
     pub(super) fn new(plan: &Plan) -> Self {
         let returns = plan.crawlers().iter().map(CrawlerReturn::of).collect();
-        Self { settled: Default::default(), open: HashMap::default(), returns: Arc::new(returns) }
+        Self { settled: Default::default(), unsettled: HashMap::default(), returns: Arc::new(returns) }
     }
 
     /// Enters a URL's newly blocked requests. `harms` must hold the harms to its uses, and no others.
     #[inline]
     pub(super) fn enter(&mut self, url: &JudgedUrl, harms: &Harms, is_protected: impl Fn() -> bool) {
         let mut seen: Vec<GapKey> = Vec::new();
+        let as_a_file = LazyCell::new(|| standing_of_a_file(url));
         for crawl in url.crawls.iter().filter(|crawl| crawl.ruling.is_newly_blocked() && crawl.was_requested()) {
             let crawler = crawl.ruling.who.crawler;
             let Some(rule) = crawl.ruling.site_rule().filter(|_| !url.plan.crawler(crawler).ignores_robots_txt())
@@ -94,67 +104,69 @@ impl Accounts {
                 continue;
             };
             let requests = crawl.amount.sums.requests;
-            let gap = match self.account_for(url, crawl, harms.is_new_harm_by(rule), &is_protected) {
-                Ok(account) => {
+            let gap = match self.standing(url, crawl, harms.is_new_harm_by(rule), is_protected(), || *as_a_file) {
+                Standing::Settled(account) => {
                     self.settled[account as usize] += requests;
                     continue;
                 }
-                Err(gap) => gap,
+                Standing::Unsettled(gap) => gap,
             };
             let key = GapKey { rule, gap, host: url.host };
-            let open = self.open.entry(key).or_default();
-            open.requests += requests;
+            let own = self.unsettled.entry(key).or_default();
+            own.requests += requests;
             if gap != EvidenceGap::FewVisits {
-                open.crawlers.insert(crawler);
+                own.crawlers.insert(crawler);
                 if !seen.contains(&key) {
-                    open.evidence.add(requests, url.host_name(), url.logged_path());
+                    own.evidence.add(requests, url.host_name(), url.logged_path());
                     seen.push(key);
                 }
             }
         }
     }
 
-    /// Returns the account of a crawler's requests for a URL, or the gap that leaves it open.
     #[inline]
-    fn account_for(
+    fn standing(
         &self,
         url: &JudgedUrl,
         crawl: &JudgedCrawl,
         harms_a_use: bool,
-        is_protected: &impl Fn() -> bool,
-    ) -> Result<Account, EvidenceGap> {
+        is_protected: bool,
+        as_a_file: impl FnOnce() -> Option<Standing>,
+    ) -> Standing {
         let plan = url.plan;
         let crawler = crawl.ruling.who.crawler;
         let returns = self.returns[crawler];
-        let is_protected = is_protected();
         if returns == CrawlerReturn::Nothing && !(is_protected && plan.agents().contains(&crawler)) {
-            return Ok(Account::GivesNothingBack);
+            return Standing::Settled(Account::GivesNothingBack);
         }
         let blocks_agent = |&agent: &CrawlerId| url.ruling(agent).rule == crawl.ruling.rule;
         if harms_a_use || (is_protected && plan.agents().iter().any(blocks_agent)) {
-            return Ok(Account::HarmsAUse);
+            return Standing::Settled(Account::HarmsAUse);
         }
         let has_only = |status| url.served.is_none() && url.cells_of(crawl).all(|cell| cell.status() == status);
         if has_only(StatusClass::Gone) || returns == CrawlerReturn::Fetches {
-            return Ok(Account::EarnsNothing);
+            return Standing::Settled(Account::EarnsNothing);
         }
         if returns == CrawlerReturn::Unknown {
-            return Err(EvidenceGap::UnknownCrawler);
+            return Standing::Unsettled(EvidenceGap::UnknownCrawler);
         }
         if returns == CrawlerReturn::Untraced && (url.has_visits || url.has_other_visits || is_protected) {
-            return Err(EvidenceGap::UntracedCrawler);
+            return Standing::Unsettled(EvidenceGap::UntracedCrawler);
+        }
+        if url.has_failed_visits && !url.has_visits {
+            return Standing::Unsettled(EvidenceGap::FailedVisits);
         }
         let metadata = plan.traffic.metadata();
         // The rows of an export are no crawler's requests, and so show nothing about what reads a file. A search engine
         // that is shut out of every page has no use for files.
         if metadata.has_log()
             && url.served.is_some()
-            && let Some(verdict) = account_of_a_file(url)
+            && let Some(standing) = as_a_file()
             && !plan.is_shut_out(crawl.ruling.who)
         {
-            return verdict;
+            return standing;
         }
-        Err(if url.is_unreferred {
+        Standing::Unsettled(if url.is_unreferred {
             EvidenceGap::NoReferrers
         } else if metadata.omits.other_uses && has_only(StatusClass::Redirect) {
             EvidenceGap::OldSnapshot
@@ -165,8 +177,8 @@ impl Accounts {
 
     pub(super) fn merge(&mut self, other: Self) {
         self.settled.iter_mut().zip(other.settled).for_each(|(own, more)| *own += more);
-        for (key, more) in other.open {
-            let own = self.open.entry(key).or_default();
+        for (key, more) in other.unsettled {
+            let own = self.unsettled.entry(key).or_default();
             own.requests += more.requests;
             own.evidence.merge(&more.evidence);
             own.crawlers.extend(more.crawlers);
@@ -174,25 +186,36 @@ impl Accounts {
     }
 }
 
-/// Returns the account or the gap of an unharmed URL for which a lack of visits proves nothing, and else `None`.
+/// Returns the standing of an unharmed URL for which a lack of visits proves nothing. For others it returns `None`.
 #[inline]
-fn account_of_a_file(url: &JudgedUrl) -> Option<Result<Account, EvidenceGap>> {
+fn standing_of_a_file(url: &JudgedUrl) -> Option<Standing> {
     const FOR_PROGRAMS: [&[u8]; 11] =
         [b".json", b".xml", b".rss", b".atom", b".txt", b".csv", b".tsv", b".ics", b".gz", b".yml", b".webmanifest"];
-    // The log shows the pages that load it, and the draft blocks those too.
+    // The log shows the pages that load it, and none of them needs to be crawled any more.
     if !url.pages().is_empty() {
-        return (!url.is_unreferred).then_some(Ok(Account::EarnsNothing));
+        return (!url.is_unreferred).then_some(Standing::Settled(Account::EarnsNothing));
     }
-    let (stem, _) = url::stem_and_query(url.path);
+    let (stem, query) = url::stem_and_query(url.path);
     let extension = &stem[memchr::memrchr2(b'.', b'/', stem).unwrap_or(0)..];
-    let first_folder = || names::of_folder(stem[1..].split(|&byte| byte == b'/').next()?);
-    match url.kind() {
+    let gap = match url.kind() {
         UrlKind::Image | UrlKind::Video | UrlKind::Sitemap => None,
-        UrlKind::Data => Some(Err(EvidenceGap::NotAPage)),
-        _ if extension[0] == b'.' && FOR_PROGRAMS.contains(&extension) => Some(Err(EvidenceGap::NotAPage)),
-        UrlKind::Asset => Some(Err(EvidenceGap::NoLoads)),
-        UrlKind::Page => {
-            matches!(first_folder(), Some(FamilyKind::Feed | FamilyKind::Image)).then_some(Err(EvidenceGap::NotAPage))
-        }
-    }
+        UrlKind::Data => Some(EvidenceGap::NotAPage),
+        _ if extension[0] == b'.' && FOR_PROGRAMS.contains(&extension) => Some(EvidenceGap::NotAPage),
+        UrlKind::Asset => Some(EvidenceGap::NoLoads),
+        UrlKind::Page => names_a_feed_or_an_image(stem, query).then_some(EvidenceGap::NotAPage),
+    };
+    gap.map(Standing::Unsettled)
+}
+
+/// Returns whether a URL with no telling extension is like `/thumbs/7`, `/feeds/posts`, `/news/feed/` or `/?feed=rss2`.
+#[inline]
+fn names_a_feed_or_an_image(stem: &[u8], query: Option<&[u8]>) -> bool {
+    let mut folders = stem.split(|&byte| byte == b'/').filter(|folder| !folder.is_empty());
+    let first_parameter = query.and_then(|query| url::parameters(query).next()).unwrap_or_default();
+    matches!(folders.next().and_then(names::of_folder), Some(FamilyKind::Feed | FamilyKind::Image))
+        || folders
+            .next_back()
+            .into_iter()
+            .chain(first_parameter.split(|byte| matches!(byte, b'=' | b'/')))
+            .any(|word| names::of_folder(word) == Some(FamilyKind::Feed))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::accounts::Accounts;
 use super::savings::Savings;
@@ -13,8 +13,9 @@ use crate::project::{JudgedCrawl, JudgedUrl, Plan, ProtectedHosts, Question, Sit
 use crate::replay::ReplayOptions;
 use crate::replay::harms::Harms;
 use crate::rules::matcher::Search;
-use crate::traffic::StatusClass;
+use crate::traffic::{HostId, StatusClass};
 use crate::url;
+use crate::uses::UrlKind;
 
 #[derive(Clone)]
 pub(crate) struct HarmChecks {
@@ -24,6 +25,9 @@ pub(crate) struct HarmChecks {
     pub savings: Savings,
     /// The harmed images that a protected sitemap lists too, and that must not count twice.
     pub harmed_protected_images: HashSet<(SiteId, Vec<u8>)>,
+    /// For each host with protected URLs, the pages with no query that search crawlers fetch, and may go on fetching. A
+    /// list of protected URLs that is far shorter than that is no full list.
+    pub crawlable_pages: HashMap<HostId, u64>,
     /// The paths of each site's protected URLs, with their alternates and their images.
     protected: Arc<TiVec<SiteId, HashSet<Vec<u8>>>>,
     search: Search,
@@ -37,6 +41,9 @@ impl Question for HarmChecks {
         let is_protected = || !protected.is_empty() && protected.contains(url.path);
         if self.harms.noted().any(|(key, _)| key.code == Code::ImagesBlocked) && is_protected() {
             self.harmed_protected_images.insert((url.site, url.path.to_vec()));
+        }
+        if !protected.is_empty() && is_crawlable_page(url) {
+            *self.crawlable_pages.entry(url.host).or_default() += 1;
         }
         if url.crawls.iter().any(|crawl| crawl.ruling.blocked) {
             self.accounts.enter(url, &self.harms, is_protected);
@@ -57,6 +64,10 @@ impl Question for HarmChecks {
         self.accounts.merge(other.accounts);
         self.savings.merge(other.savings);
         self.harmed_protected_images.extend(other.harmed_protected_images);
+        other
+            .crawlable_pages
+            .into_iter()
+            .for_each(|(host, pages)| *self.crawlable_pages.entry(host).or_default() += pages);
     }
 }
 
@@ -72,6 +83,7 @@ impl HarmChecks {
             accounts: Accounts::new(plan),
             savings: Savings::new(plan),
             harmed_protected_images: HashSet::default(),
+            crawlable_pages: HashMap::default(),
             protected: Arc::new(protected),
             search: Search::default(),
         }
@@ -102,4 +114,12 @@ impl HarmChecks {
             }
         }
     }
+}
+
+fn is_crawlable_page(url: &JudgedUrl) -> bool {
+    url.served.is_some()
+        && !url.is_blocked_for_search
+        && url.crawls.iter().any(|crawl| url.is_search(crawl))
+        && url.kind() == UrlKind::Page
+        && !url::has_query(url.path)
 }

@@ -67,15 +67,15 @@ impl Uses {
             let ShownUse { dependency: id, mut amount } = self.shown[index];
             let dependency = &dependencies[id];
             let row = &uses::all()[dependency.use_id];
-            let mut whole = UseAmount::default();
+            let mut shared = UseAmount::default();
             if row.counts == Counted::Anyones {
-                whole.requests = url.served.unwrap_or(amount.requests);
+                shared.requests = url.served.unwrap_or(amount.requests);
                 amount.requests = 0;
             }
-            *self.by_use[dependency.use_id].get_or_insert(whole) += amount;
-            if !self.note_harms(url, dependency, whole, amount, harms) && !url.is_accepted_for(row.code) {
-                whole += amount;
-                self.open.add_use(url, id, whole);
+            *self.by_use[dependency.use_id].get_or_insert(shared) += amount;
+            if !self.note_harms(url, dependency, shared, amount, harms) && !url.is_accepted_for(row.code) {
+                shared += amount;
+                self.open.add_use(url, id, shared);
             }
         }
         for shown in &self.shown {
@@ -89,14 +89,14 @@ impl Uses {
         }
     }
 
-    /// Notes a harm for each rule that blocks a crawler of the dependency, and returns whether any does. `whole` is the
+    /// Notes a harm for each rule that blocks a crawler of the dependency, and returns whether any does. `shared` is the
     /// same for all of the URL's dependencies of one use, and `own` adds up over them.
     #[inline]
     fn note_harms(
         &mut self,
         url: &JudgedUrl,
         dependency: &Dependency,
-        whole: UseAmount,
+        shared: UseAmount,
         own: UseAmount,
         harms: &mut Harms,
     ) -> bool {
@@ -111,7 +111,7 @@ impl Uses {
                 harms.note_unneeded(url, key.rule, needed.crawler);
                 continue;
             }
-            harms.note(key, needed.crawler, whole, if noted.contains(&key) { UseAmount::default() } else { own });
+            harms.note(key, needed.crawler, shared, if noted.contains(&key) { UseAmount::default() } else { own });
             if let Some(source) = dependency.source.filter(|_| noted.is_empty() && dependency.sign.needs.is_none())
                 && source.borrows(&url.plan.crawler(needed.page_reader).name)
             {

@@ -18,16 +18,18 @@ use crate::uses;
 
 /// A host's unweighed requests are a trace if there are at most this many.
 const MOST_IN_A_TRACE: u64 = 10;
-/// A trace is also less than one in this many of the host's newly blocked requests.
+/// A rule's part of a trace is also less than one in this many of the requests that it newly blocks.
 const TRACE_ONE_IN: u64 = 20;
-/// This many visits, or distinct images, show a host's pages or images well, however large it is.
+/// This many visits, protected URLs or distinct images show a host's pages or images well, however large it is.
 const PLENTY: u64 = 100;
-/// Fewer do so if there is at least one for this many crawler requests, or for this many pages with visits.
+/// Fewer do so if there is at least one for this many crawler requests, crawlable pages or pages with visits, in turn.
 const ENOUGH_ONE_IN: u64 = 10;
 /// If none of n visits is to some pages, their share of all visits is under 3/n, with 95% confidence.
 const RULE_OF_THREE: u64 = 3;
 /// A crawler that loses this share of its requests came for just those URLs.
 const NEARLY_ALL: f64 = 0.9;
+/// With no more requests than this, that share can be chance.
+const MOST_BY_CHANCE: u64 = 10;
 /// Folders that usually hold images, beside those of `names.toml`, in which scripts serve them.
 const IMAGE_FOLDERS: [&str; 5] = ["media", "uploads", "photos", "pictures", "gallery"];
 
@@ -50,10 +52,10 @@ impl Review<'_, '_> {
         let accounts = &self.questions.harm_checks.accounts;
         let mut requests = accounts.settled;
         let mut unweighed: Vec<(GapKey, &GapRequests)> = Vec::new();
-        for (&key, open) in &accounts.open {
+        for (&key, left) in &accounts.unsettled {
             let is_closed = self.closes(key.host, key.gap);
-            requests[if is_closed { Account::EarnsNothing } else { Account::Unweighed } as usize] += open.requests;
-            unweighed.extend((!is_closed && open.requests > 0).then_some((key, open)));
+            requests[if is_closed { Account::EarnsNothing } else { Account::Unweighed } as usize] += left.requests;
+            unweighed.extend((!is_closed && left.requests > 0).then_some((key, left)));
         }
         // Input that shows nothing of what pages earn has one fault, which the decision and the checks name already.
         if self.all_landings() > 0 || !self.protected.judged.is_empty() {
@@ -62,7 +64,7 @@ impl Review<'_, '_> {
             findings.extend(self.plan.sites().keys().flat_map(|site| self.unseen_images(site)));
         }
         let mut by_gap: BTreeMap<EvidenceGap, u64> = BTreeMap::new();
-        unweighed.iter().for_each(|(key, open)| *by_gap.entry(key.gap).or_default() += open.requests);
+        unweighed.iter().for_each(|(key, left)| *by_gap.entry(key.gap).or_default() += left.requests);
         let widest_gap = by_gap.into_iter().max_by_key(|(_, requests)| *requests).map(|(gap, _)| gap);
         let row = |account: Account| {
             let requests = requests[account as usize];
@@ -80,15 +82,19 @@ impl Review<'_, '_> {
     fn closes(&self, host: HostId, gap: EvidenceGap) -> bool {
         let uses = &self.questions.harm_checks.uses;
         let governed = || self.hosts.iter().find(|known| known.id == Some(host));
-        let has_protected_urls = || governed().is_some_and(|host| self.has_protected_urls(host));
+        let has_full_list = || {
+            let crawled = self.questions.harm_checks.crawlable_pages.get(&host).copied().unwrap_or(0);
+            governed().is_some_and(|host| is_telling(self.protected_urls_on(host), crawled))
+        };
         match gap {
             EvidenceGap::FewVisits => {
                 let crawled = self.questions.by_host.amounts[host].all.sums.requests;
-                is_telling(uses.landings_on(host).amount.visits, crawled) || has_protected_urls()
+                is_telling(uses.landings_on(host).amount.visits, crawled) || has_full_list()
             }
-            EvidenceGap::NoReferrers => has_protected_urls(),
+            EvidenceGap::NoReferrers => has_full_list(),
             EvidenceGap::NoLoads => self.shows_assets(host),
-            EvidenceGap::OldSnapshot
+            EvidenceGap::FailedVisits
+            | EvidenceGap::OldSnapshot
             | EvidenceGap::UnknownCrawler
             | EvidenceGap::UnreplayedCrawler
             | EvidenceGap::UntracedCrawler
@@ -97,10 +103,10 @@ impl Review<'_, '_> {
         }
     }
 
-    pub(super) fn has_protected_urls(&self, host: &GovernedHost) -> bool {
-        let is_listed = |name: &&str| self.protected.hosts.contains(*name);
-        let has_any = host.name.is_empty() || host.names_on_urls().iter().any(is_listed);
-        has_any && self.protected.judged.contains_key(&host.site)
+    pub(super) fn protected_urls_on(&self, host: &GovernedHost) -> u64 {
+        let on_site = self.protected.judged.get(&host.site).copied().unwrap_or(0);
+        let by_name = host.names_on_urls().into_iter().filter_map(|name| self.protected.hosts.get(name));
+        if host.name.is_empty() { on_site } else { by_name.sum::<u64>().min(on_site) }
     }
 
     fn urls_with(&self, code: Code, host: HostId) -> u64 {
@@ -130,22 +136,26 @@ impl Review<'_, '_> {
 
     fn unweighed_findings(&self, unweighed: &[(GapKey, &GapRequests)]) -> Vec<Finding> {
         let mut by_host: BTreeMap<HostId, u64> = BTreeMap::new();
-        unweighed.iter().for_each(|(key, open)| *by_host.entry(key.host).or_default() += open.requests);
+        let mut of_rules: BTreeMap<SiteRule, u64> = BTreeMap::new();
+        for (key, left) in unweighed {
+            *by_host.entry(key.host).or_default() += left.requests;
+            *of_rules.entry(key.rule).or_default() += left.requests;
+        }
         let mut by_rule: BTreeMap<(SiteRule, EvidenceGap), RuleGap> = BTreeMap::new();
-        for (key, open) in unweighed {
+        for (key, left) in unweighed {
             let host = &self.plan.traffic.hosts()[key.host];
-            let of_host = by_host[&key.host];
-            let newly_blocked = self.questions.by_host.amounts[key.host].newly_blocked.sums.requests;
-            let is_trace = of_host <= MOST_IN_A_TRACE && of_host * TRACE_ONE_IN < newly_blocked;
+            let on_host = self.questions.by_host.amounts[key.host].newly_blocked.sums.requests;
+            let newly_blocked = self.figures.by_rule[&key.rule].newly_blocked.sums.requests.min(on_host);
+            let is_trace = by_host[&key.host] <= MOST_IN_A_TRACE && of_rules[&key.rule] * TRACE_ONE_IN < newly_blocked;
             let is_minor = self.hosts.iter().any(|known| known.id == Some(key.host) && known.is_minor);
             let own = by_rule.entry((key.rule, key.gap)).or_default();
-            own.requests += open.requests;
-            own.evidence.merge(&open.evidence);
+            own.requests += left.requests;
+            own.evidence.merge(&left.evidence);
             own.severities.insert(host.clone(), if is_trace || is_minor { Severity::Note } else { Severity::Warning });
             match key.gap {
                 EvidenceGap::FewVisits => own.names.extend((!host.is_empty()).then(|| host.clone())),
                 EvidenceGap::NoReferrers => own.names.extend(self.logs_without_referrers()),
-                _ => own.names.extend(open.crawlers.iter().map(|&crawler| self.plan.crawler(crawler).name.clone())),
+                _ => own.names.extend(left.crawlers.iter().map(|&crawler| self.plan.crawler(crawler).name.clone())),
             }
         }
         let finding = |((rule, gap), own): ((SiteRule, EvidenceGap), RuleGap)| {
@@ -166,7 +176,7 @@ impl Review<'_, '_> {
         for ((rule, client), evidence) in bots.blocked.sorted() {
             let Client::Bot(name, _) = &self.plan.traffic.clients()[client] else { continue };
             let loses_nearly_all = wording::share(evidence.count, bots.served[&client]) >= NEARLY_ALL;
-            if loses_nearly_all && evidence.count > MOST_IN_A_TRACE {
+            if loses_nearly_all && evidence.count > MOST_BY_CHANCE {
                 let own = by_rule.entry(rule).or_default();
                 own.evidence.merge(evidence);
                 own.names.insert(name.clone());

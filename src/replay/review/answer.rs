@@ -61,7 +61,7 @@ impl Review<'_, '_> {
                 report.accounts.iter().filter(|row| matches!(row.account, Account::HarmsAUse | Account::Unweighed));
             let has_trace = scope.is_none() && doubtful.any(|row| row.requests > 0);
             text += if has_trace {
-                ", at no cost but for a trace that the notes name"
+                ", at no cost but for a trace, which is only a note"
             } else {
                 ", at no cost that the checks could find"
             };

@@ -63,7 +63,7 @@ impl Review<'_, '_> {
     /// Returns whether a host has landings or protected URLs.
     fn could_weigh_on(&self, host: &GovernedHost) -> bool {
         let earns = |id| self.questions.harm_checks.uses.landings_on(id).amount.visits > 0;
-        host.id.is_some_and(earns) || self.has_protected_urls(host)
+        host.id.is_some_and(earns) || self.protected_urls_on(host) > 0
     }
 
     /// Returns whether every draft has landings or protected URLs, and so has each real host on which it blocks more.

@@ -15,7 +15,7 @@ use crate::uses::{self, Use, UseAmount};
 /// How grave each harm to a use is on each host, by the host's name.
 pub(super) struct Gravity(BTreeMap<HarmKey, BTreeMap<String, (Severity, Share)>>);
 
-/// Returns a part of what a host has of a use as a share, by visits if only those show the use.
+/// Returns a part of what a host has of a use as a share of its requests, which include its visits.
 pub(super) fn share_on_host(plan: &Plan, host: HostId, part: UseAmount, whole: UseAmount) -> Share {
     let name = &plan.traffic.hosts()[host];
     let named = (plan.has_several_hosts() && !name.is_empty()).then(|| name.clone());

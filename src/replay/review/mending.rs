@@ -158,9 +158,12 @@ impl Review<'_, '_> {
         let compile = |(&site, draft)| (site, TrialMatchers::new(self.plan, draft));
         let matchers: BTreeMap<SiteId, TrialMatchers> = edited.iter().map(compile).collect();
         let replay = |(failed, search): &mut (BTreeSet<SiteRule>, Search), url: BlockedUrl, path: LoggedPath| {
+            let who = SiteCrawler { site: url.rule.site, crawler: url.crawler };
             if url.is_harmed
                 && replaced.contains(&url.rule)
                 && matchers[&url.rule.site].of(url.crawler).judge(path.for_matching(), search).blocked
+                && !(chosen[&url.rule].mends_only_new_harm()
+                    && self.plan.judge_baseline(who, path.for_matching(), search).blocked)
             {
                 failed.insert(url.rule);
             }
@@ -197,7 +200,7 @@ impl Review<'_, '_> {
             let allows: Vec<_> = causes.dropped_allows.iter().map(|&allow| &baseline.rules[allow]).collect();
             finding.blame_dropped_allows(baseline, &allows);
         }
-        let replacement = chosen.get(&rule);
+        let replacement = chosen.get(&rule).filter(|one| !(finding.existing && one.mends_only_new_harm()));
         replacement.inspect(|replacement| finding.replace_rule(replacement));
         if replacement.is_some_and(|replacement| !replacement.removes_the_rule()) || causes.behind.is_empty() {
             return Vec::new();

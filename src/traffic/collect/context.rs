@@ -37,6 +37,7 @@ pub(super) struct VisitClients {
     pub to_images: Option<ClientId>,
     pub to_videos: ClientId,
     pub to_redirects: ClientId,
+    pub to_errors: ClientId,
 }
 
 /// A crawler's published addresses, and the clients for requests from inside and outside them.
@@ -99,6 +100,7 @@ impl<'a> ReadContext<'a> {
             to_images: is_engine.then(|| client(Visit::Image)),
             to_videos: if is_engine { client(Visit::Video) } else { to_pages },
             to_redirects: if is_referrer { client(Visit::Redirected) } else { to_pages },
+            to_errors: if is_referrer { client(Visit::Failed) } else { to_pages },
         }
     }
 

@@ -98,19 +98,25 @@ impl Collector<'_> {
         }
     }
 
-    /// Adds a person's request that is no successful GET. It is a visit if it was redirected, and may betray a forger.
+    /// Adds a person's request that is no successful GET. It is a visit if it was redirected or met an error that can
+    /// pass, and it may betray a forger.
     #[inline(never)]
     fn add_persons_other_request(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
         self.writer.add_unusual(host, record.path(), cell);
         let visitors = if self.own_site.starts(record.referrer()) { None } else { self.visitors(record) };
         if !record.is_get() {
-            self.note_post(record, visitors);
-        } else if cell.status() == StatusClass::Redirect && url::resource(record.path()) == Resource::Page {
-            if visitors.is_some() || self.is_origin_or_empty(record.referrer()) {
-                self.add_arrival(host, record, visitors, Resource::Page, day);
-            }
-        } else if matches!(cell.status(), StatusClass::Gone | StatusClass::Other) {
+            return self.note_post(record, visitors);
+        }
+        if matches!(cell.status(), StatusClass::Gone | StatusClass::Other) {
             self.note_failure(record, visitors);
+        }
+        let may_exist =
+            matches!(cell.status(), StatusClass::Redirect | StatusClass::Failure) || record.status() == Some(403);
+        if may_exist
+            && (visitors.is_some() || self.is_origin_or_empty(record.referrer()))
+            && url::resource(record.path()) == Resource::Page
+        {
+            self.add_arrival(host, record, visitors, Resource::Page, day);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::traffic::{Cell, ClientId, Dates, HostId, StatusClass, Sums};
 use crate::url::Resource;
 
 impl Collector<'_> {
-    /// Adds what a person's GET from another site shows. It was answered with success or with a redirect.
+    /// Adds what a person's GET from another site shows. It was answered with success, a redirect or an error.
     pub(super) fn add_arrival(
         &mut self,
         host: HostId,
@@ -38,9 +38,10 @@ impl Collector<'_> {
                 visitors.to_images.inspect(|&client| self.add_visits(host, record.path(), cell_of(client)));
             }
             Resource::Video => self.add_visits(host, record.path(), cell_of(visitors.to_videos)),
-            _ if status == StatusClass::Redirect => {
+            _ if !matches!(status, StatusClass::Ok | StatusClass::Unknown) => {
+                let client = if status == StatusClass::Redirect { visitors.to_redirects } else { visitors.to_errors };
                 let conduct = Conduct { engines: visitors.engine_bit, ..Conduct::default() };
-                self.add_doubtable_visits(host, record, cell_of(visitors.to_redirects), conduct);
+                self.add_doubtable_visits(host, record, cell_of(client), conduct);
             }
             _ => {
                 let visits = record.weight();

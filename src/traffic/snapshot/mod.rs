@@ -105,12 +105,13 @@ fn status_name(status: StatusClass) -> &'static str {
     }
 }
 
-const VISIT_KINDS: [(Visit, &str); 7] = [
+const VISIT_KINDS: [(Visit, &str); 8] = [
     (Visit::Landing, "landing"),
     (Visit::Ai, "ai-visit"),
     (Visit::Image, "image-visit"),
     (Visit::Video, "video-visit"),
     (Visit::Redirected, "redirected-visit"),
+    (Visit::Failed, "failed-visit"),
     (Visit::Paid, "paid-click"),
     (Visit::Listing, "listing-click"),
 ];

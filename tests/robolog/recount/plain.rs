@@ -306,13 +306,18 @@ impl Recount<'_> {
 
     fn visit(&mut self, hit: &Hit, url: Url) {
         self.figures.add("input", "people", true);
-        let is_redirected = hit.status == 301 && !is_code(&url.1) && !is_image(&url.1);
-        if hit.method != "GET" || !(is_redirected || matches!(hit.status, 200 | 206 | 304)) {
+        let is_page = !is_code(&url.1) && !is_image(&url.1);
+        let is_redirected = hit.status == 301 && is_page;
+        let has_failed = hit.status == 503 && is_page;
+        if hit.method != "GET" || !(is_redirected || has_failed || matches!(hit.status, 200 | 206 | 304)) {
             return;
         }
         let sender = if is_from_assistant(hit) { Some("OAI-SearchBot") } else { engine(&hit.referrer) };
         if sender.is_some() || !has_referrer(hit) || is_an_origin(&hit.referrer) {
             self.click(&url);
+        }
+        if has_failed {
+            return;
         }
         if let Some(page) = referring_page(hit) {
             if is_code(&url.1) {
