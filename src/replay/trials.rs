@@ -73,7 +73,7 @@ pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Resu
         return Ok(Vec::new());
     }
     let matchers: Vec<_> = trials.iter().map(|trial| TrialMatchers::new(plan, &trial.edited)).collect();
-    // Few URLs get past this. Without it, a replay takes 4% more instructions.
+    // Few URLs get past this. Without it, a replay takes a tenth more instructions.
     let patterns: BTreeSet<&str> =
         trials.iter().zip(&matchers).flat_map(|(trial, edited)| narrowing(plan, trial, edited)).collect();
     let edited_patterns = ShapeSet::new(&patterns.into_iter().flat_map(Shape::all).collect::<Vec<_>>());

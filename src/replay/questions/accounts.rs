@@ -213,9 +213,6 @@ fn names_a_feed_or_an_image(stem: &[u8], query: Option<&[u8]>) -> bool {
     let mut folders = stem.split(|&byte| byte == b'/').filter(|folder| !folder.is_empty());
     let first_parameter = query.and_then(|query| url::parameters(query).next()).unwrap_or_default();
     matches!(folders.next().and_then(names::of_folder), Some(FamilyKind::Feed | FamilyKind::Image))
-        || folders
-            .next_back()
-            .into_iter()
-            .chain(first_parameter.split(|byte| matches!(byte, b'=' | b'/')))
-            .any(|word| names::of_folder(word) == Some(FamilyKind::Feed))
+        || folders.next_back().is_some_and(names::is_feed)
+        || first_parameter.split(|byte| matches!(byte, b'=' | b'/')).any(names::is_feed)
 }

@@ -18,6 +18,7 @@ type KindsByName = HashMap<Box<[u8]>, FamilyKind>;
 struct KnownNames {
     parameters: KindsByName,
     folders: KindsByName,
+    feeds: Vec<String>,
 }
 
 static NAMES: LazyLock<KnownNames> = LazyLock::new(|| {
@@ -28,6 +29,8 @@ static NAMES: LazyLock<KnownNames> = LazyLock::new(|| {
         names.folders.extend(lists.folders.iter().map(entry));
         if kind == FamilyKind::Pagination {
             names.parameters.extend(lists.folders.iter().map(entry));
+        } else if kind == FamilyKind::Feed {
+            names.feeds = lists.folders;
         }
     }
     names
@@ -58,6 +61,12 @@ pub(crate) fn of_parameter(name: &[u8]) -> Option<FamilyKind> {
 
 pub(crate) fn of_folder(name: &[u8]) -> Option<FamilyKind> {
     look_up(&NAMES.folders, name)
+}
+
+/// Returns whether a word is one of the few names of a feed's folder.
+#[inline]
+pub(crate) fn is_feed(word: &[u8]) -> bool {
+    NAMES.feeds.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word))
 }
 
 /// Returns whether some other known parameter ends in this name, as `page` does in `age`.
