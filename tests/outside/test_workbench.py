@@ -136,10 +136,10 @@ def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(shop):
     expect(shop.get_by_role("button", name="Delete the line")).to_be_disabled()
 
     shop.fill("#draft", "User-agent: *\nDisallow: /basket\nDisallow: /account/\nAllow: /account/login\n")
-    decides(shop, "No harm found")
+    decides(shop, "No change")
     shop.evaluate("window.release()")
     expect(shop.locator("#suggestions:not(.stale) .offer")).to_have_count(3)
-    decides(shop, "No harm found")
+    decides(shop, "No change")
 
 
 def test_a_line_shows_its_urls_and_any_url_can_be_tested_or_found(shop):
