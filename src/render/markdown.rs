@@ -47,7 +47,7 @@ fn opening(overview: &Overview) -> String {
         text += &format!("- and {} more in {}\n", hosts.len() - HOSTS_SHOWN, overview.hosts_file());
     }
     let paragraph = |line: &String| format!("\n{}\n", escape(line, 400));
-    text.extend(overview.context.iter().chain(&overview.accounts).chain(overview.only_host_note()).map(paragraph));
+    text.extend(overview.context_lines().map(paragraph));
     text.extend(overview.alerts().map(|alert| format!("\n**{}**\n", escape(&alert.text, 200))));
     text.extend(overview.unchecked_line(TextStyle::default()).iter().map(paragraph));
     text

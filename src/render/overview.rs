@@ -72,9 +72,10 @@ impl<'r> Overview<'r> {
         hosts
     }
 
-    /// Returns the note about the host, if there is only one host.
-    pub fn only_host_note(&self) -> Option<&String> {
-        self.host_notes.first().filter(|_| self.header.hosts.is_empty())
+    /// Returns the lines that stand under the decision: the context, the accounts, and the note about an only host.
+    pub fn context_lines(&self) -> impl Iterator<Item = &String> {
+        let only_host_note = self.host_notes.first().filter(|_| self.header.hosts.is_empty());
+        self.context.iter().chain(&self.accounts).chain(only_host_note)
     }
 
     /// Returns the name of the file that lists every host.

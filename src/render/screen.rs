@@ -103,12 +103,7 @@ impl Screen {
         if hosts.len() > HOSTS_SHOWN {
             self.say(DIM, 2, 1, &format!("… and {} more in {}", hosts.len() - HOSTS_SHOWN, overview.hosts_file()));
         }
-        overview
-            .context
-            .iter()
-            .chain(&overview.accounts)
-            .chain(overview.only_host_note())
-            .for_each(|line| self.say(PLAIN, 0, 3, line));
+        overview.context_lines().for_each(|line| self.say(PLAIN, 0, 3, line));
         overview.alerts().for_each(|alert| self.say(if alert.is_good { GOOD } else { BAD }, 0, 2, &alert.text));
         overview.unchecked_line(self.style).inspect(|line| self.say(PLAIN, 0, 6, line));
     }

@@ -50,7 +50,7 @@ pub(crate) struct Omissions {
     pub other_resources: bool,
     /// Whether what was filtered out was requests of a log or rows of an export.
     pub kind_of_filtered: bool,
-    /// Visits to videos, through redirects, from ads and from shopping listings, and the data that people's pages load.
+    /// Visits to videos, to redirects and to errors; clicks on ads and on listings; and the data that people's pages load.
     pub other_uses: bool,
 }
 

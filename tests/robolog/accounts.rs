@@ -6,10 +6,6 @@ use crate::support::*;
 
 const PAGE: &str = "https://shop.example/";
 
-fn by<'a>(agent: &'a str, url: &'a str) -> Hit<'a> {
-    Hit { agent, ..crawl(url) }
-}
-
 fn healthy() -> Vec<Hit<'static>> {
     [vec![crawl("/"); 20], vec![visit("/", GOOGLE); 120]].concat()
 }

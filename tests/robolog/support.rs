@@ -168,6 +168,11 @@ pub fn crawl(url: &str) -> Hit<'_> {
     Hit { url, agent: GOOGLEBOT, client: "66.249.64.1", status: 200, referrer: "-", day: 2 }
 }
 
+/// A request by the bot with this user agent.
+pub fn by<'a>(agent: &'a str, url: &'a str) -> Hit<'a> {
+    Hit { agent, ..crawl(url) }
+}
+
 pub fn visit<'a>(url: &'a str, referrer: &'a str) -> Hit<'a> {
     Hit { agent: BROWSER, client: "203.0.113.77", referrer, ..crawl(url) }
 }

@@ -7,10 +7,6 @@ use crate::support::*;
 
 const PAGE: &str = "https://shop.example/teas";
 
-fn by<'a>(agent: &'a str, url: &'a str) -> Hit<'a> {
-    Hit { agent, ..crawl(url) }
-}
-
 /// A site whose pages are crawled and earn 400 visits, with five of each of some more hits.
 fn shop(draft: &str, more: &[Hit]) -> Folder {
     let usual = [vec![crawl("/teas"); 50], vec![visit("/teas", GOOGLE); 400], more.repeat(5)].concat();

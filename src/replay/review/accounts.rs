@@ -22,7 +22,8 @@ const MOST_IN_A_TRACE: u64 = 10;
 const TRACE_ONE_IN: u64 = 20;
 /// This many visits, protected URLs or distinct images show a host's pages or images well, however large it is.
 const PLENTY: u64 = 100;
-/// Fewer do so if there is at least one for this many crawler requests, crawlable pages or pages with visits, in turn.
+/// Fewer do so on a small host. It needs one visit for this many crawler requests, one protected URL for this many
+/// crawlable pages, or one image for this many pages with visits.
 const ENOUGH_ONE_IN: u64 = 10;
 /// If none of n visits is to some pages, their share of all visits is under 3/n, with 95% confidence.
 const RULE_OF_THREE: u64 = 3;

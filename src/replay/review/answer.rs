@@ -10,7 +10,7 @@ use crate::base::unit::Unit;
 use crate::base::wording::{count, file_name, list, number, percent};
 use crate::finding::fact::{Share, UseFigures};
 use crate::finding::{Code, Finding, Severity};
-use crate::project::{CrawlerId, HarmStatus, SiteId, TrafficAmount};
+use crate::project::{CrawlerId, HarmKey, HarmStatus, SiteId, TrafficAmount};
 use crate::report::{Account, Report};
 use crate::traffic::HostId;
 use crate::uses::{self, UseAmount};
@@ -100,12 +100,7 @@ impl Review<'_, '_> {
                     host.names_on_urls().iter().filter_map(|name| sums.evidence.urls_by_host.get(*name)).sum()
                 }
             };
-            let is_accepted = self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule));
-            if in_scope > 0
-                && key.harm_status == HarmStatus::New
-                && !is_accepted
-                && self.gravity.of(key).0 > Severity::Note
-            {
+            if in_scope > 0 && self.is_a_cost(key) {
                 *urls.entry(key.code).or_default() += in_scope;
             }
         }
@@ -123,6 +118,13 @@ impl Review<'_, '_> {
         }
     }
 
+    /// Returns whether a harm belongs in the first sentence: it is new, is more than a note, and is not accepted.
+    fn is_a_cost(&self, key: HarmKey) -> bool {
+        key.harm_status == HarmStatus::New
+            && self.gravity.of(key).0 > Severity::Note
+            && !self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule))
+    }
+
     /// Describes the newly blocked landings of the host in scope that loses the largest share of them.
     fn landings_cost(&self, scope: Scope) -> Option<String> {
         let uses = &self.questions.harm_checks.uses;
@@ -130,12 +132,7 @@ impl Review<'_, '_> {
         for (&(key, host), sums) in &uses.harmed {
             let is_of_landings = uses::with_code(key.code).is_some_and(|(_, row)| row.has_landings());
             let is_in_scope = scope.is_none_or(|wanted| wanted.id == Some(host));
-            let counts = || key.harm_status == HarmStatus::New && self.gravity.of(key).0 > Severity::Note;
-            if is_of_landings
-                && is_in_scope
-                && counts()
-                && !self.plan.request.accepts_rule(key.code, self.plan.rule(key.rule))
-            {
+            if is_of_landings && is_in_scope && self.is_a_cost(key) {
                 *by_host.entry(host).or_default() += sums.amount;
             }
         }

@@ -63,7 +63,8 @@ pub(crate) fn of_folder(name: &[u8]) -> Option<FamilyKind> {
     look_up(&NAMES.folders, name)
 }
 
-/// Returns whether a word is one of the few names of a feed's folder.
+/// Returns whether a word is one of the few names of a feed's folder. With [`of_folder`] in its place, a replay takes
+/// 0.4% more instructions.
 #[inline]
 pub(crate) fn is_feed(word: &[u8]) -> bool {
     NAMES.feeds.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word))
@@ -86,6 +87,7 @@ mod tests {
             }
             for name in lists.folders {
                 assert_eq!(of_folder(name.to_uppercase().as_bytes()), Some(kind), "{name}");
+                assert_eq!(is_feed(name.to_uppercase().as_bytes()), kind == FamilyKind::Feed, "{name}");
             }
         }
     }
