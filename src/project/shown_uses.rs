@@ -91,7 +91,7 @@ impl JudgedUrl<'_, '_> {
             None | Some(Condition::ServesAnOpenPage) => true,
             Some(Condition::OpenPageRendersIt) => self.pages().iter().any(|page| page.loads > 0),
             Some(Condition::NotVisitedDirectly) => !self.has_visits,
-            Some(Condition::NoBasketOrLogin) => self.has_visits || !uses::is_basket_or_login(self.path),
+            Some(Condition::NoBasketOrLogin) => self.has_visits || !uses::names_a_basket_or_login(self.path),
             Some(Condition::CrawledWithQuery) => {
                 let requested = self.crawls.iter().filter(|crawl| crawl.was_requested());
                 let mut came = requested.map(|crawl| crawl.ruling.who.crawler);

@@ -13,6 +13,7 @@ use crate::finding::Code;
 use crate::finding::fact::UseWording;
 use crate::report::Check;
 use crate::traffic::Visit;
+use crate::url;
 
 /// A sliver is less than one in this many of a use's requests and visits on its host.
 const SLIVER_ONE_IN: u64 = 100;
@@ -99,7 +100,7 @@ pub(crate) enum ShownBy {
 pub(crate) enum Condition {
     /// The URL has no landing or AI visit. If it has one, its redirects are only from http to https, or the like.
     NotVisitedDirectly,
-    /// The URL is no basket, checkout or login, or it has visits.
+    /// The URL names no basket, checkout or login, or it has visits.
     NoBasketOrLogin,
     /// The URL has a query, and one of the crawlers that the sign depends on requested it.
     CrawledWithQuery,
@@ -176,8 +177,15 @@ pub(crate) fn gives_nothing_back(crawler: &Crawler) -> bool {
     TABLE.gives_nothing_back.has(crawler)
 }
 
-/// Returns whether a path names a basket, a checkout or a login.
-pub(crate) fn is_basket_or_login(path: &[u8]) -> bool {
+/// Returns whether a page is itself a basket, a checkout or a login. A page further down in such a folder need not be, as
+/// in a shop for baskets, and a query can name the next page.
+pub(crate) fn is_basket_or_login(page: &[u8]) -> bool {
+    let (stem, _) = url::stem_and_query(page);
+    stem.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty()).is_some_and(names_a_basket_or_login)
+}
+
+/// Returns whether any part of a path names a basket, a checkout or a login.
+pub(crate) fn names_a_basket_or_login(path: &[u8]) -> bool {
     let is_listed =
         |word: &[u8]| TABLE.baskets_and_logins.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word));
     path.split(|byte| matches!(byte, b'/' | b'.' | b'?' | b'&' | b'=')).any(is_listed)

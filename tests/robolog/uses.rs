@@ -198,5 +198,9 @@ fn what_only_a_basket_or_a_login_needs_is_of_no_use_in_search() {
     }
     let loading = |page| shop("Disallow: /admin/", &[visit("/admin/form.js", page)]).replay("a.log");
     assert_eq!(loading("https://shop.example/wp-login.php?next=1")["decision"], "no-harm-found");
-    assert_eq!(alarms(&loading("https://shop.example/login-tips")), ["assets-blocked"]);
+    for page in
+        ["https://shop.example/login-tips", "https://shop.example/basket/wicker", "https://shop.example/?q=cart"]
+    {
+        assert_eq!(alarms(&loading(page)), ["assets-blocked"], "{page}");
+    }
 }
