@@ -168,6 +168,10 @@ impl Finding {
         matches!(self.fact, Some(Fact::Followup(_)))
     }
 
+    pub(crate) fn fact(&self) -> Option<&Fact> {
+        self.fact.as_ref()
+    }
+
     pub(crate) fn harm(&self) -> Option<&Harm> {
         if let Some(Fact::Harm(harm)) = &self.fact { Some(harm) } else { None }
     }

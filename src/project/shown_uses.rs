@@ -23,7 +23,7 @@ impl JudgedUrl<'_, '_> {
             Resource::Code | Resource::Accessory => UrlKind::Asset,
             Resource::Page if self.only_image_crawlers_came() => UrlKind::Image,
             Resource::Page if self.plan.is_sitemap(self.path) => UrlKind::Sitemap,
-            Resource::Page if !self.has_visits && url::is_data_endpoint(self.path) => UrlKind::Data,
+            Resource::Page if !self.has_visits && url::is_data_endpoint(self.path) => UrlKind::Endpoint,
             Resource::Page => UrlKind::Page,
         })
     }
@@ -91,7 +91,7 @@ impl JudgedUrl<'_, '_> {
             None | Some(Condition::ServesAnOpenPage) => true,
             Some(Condition::OpenPageRendersIt) => self.pages().iter().any(|page| page.loads > 0),
             Some(Condition::NotVisitedDirectly) => !self.has_visits,
-            Some(Condition::NoBasketOrLogin) => self.has_visits || !uses::names_a_basket_or_login(self.path),
+            Some(Condition::NoBasketOrLogin) => self.has_visits || !uses::mentions_a_basket_or_login(self.path),
             Some(Condition::CrawledWithQuery) => {
                 let requested = self.crawls.iter().filter(|crawl| crawl.was_requested());
                 let mut came = requested.map(|crawl| crawl.ruling.who.crawler);

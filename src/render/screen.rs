@@ -148,7 +148,8 @@ impl Screen {
         let fix_of = |finding: &Finding| Some(style.with_settings(finding.fix.as_ref()?, &finding.settings));
         for entry in &group.entries {
             let finding = entry.finding;
-            let example = finding.examples.first().filter(|_| finding.is_harm() || finding.is_after_deploy());
+            let is_about_urls = finding.is_harm() || finding.is_after_deploy() || finding.code == Code::Unweighed;
+            let example = finding.examples.first().filter(|_| is_about_urls);
             let example = example.map(|url| format!(", such as {}", shorten(url, 50))).unwrap_or_default();
             let message = shorten(&finding.message, 200);
             self.say(PLAIN, indent, 3, &format!("{message}{example}{} [{}]", entry.more(), finding.code.as_str()));

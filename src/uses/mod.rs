@@ -17,7 +17,7 @@ use crate::url;
 
 /// A sliver is less than one in this many of a use's requests and visits on its host.
 const SLIVER_ONE_IN: u64 = 100;
-/// This many visits or fetches can be chance.
+/// This many visits, fetches or URLs can be chance.
 const MOST_STRAYS: u64 = 2;
 /// More requests than this can be a page that matters, however large the site is.
 const MOST_FEW_REQUESTS: u64 = 10;
@@ -98,7 +98,7 @@ pub(crate) enum ShownBy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Condition {
-    /// The URL has no landing or AI visit. If it has one, its redirects are only from http to https, or the like.
+    /// The URL has no landing or AI visit. That leaves out a page that only redirects to itself, as from http to https.
     NotVisitedDirectly,
     /// The URL names no basket, checkout or login, or it has visits.
     NoBasketOrLogin,
@@ -119,10 +119,10 @@ pub(crate) enum UrlKind {
     Image,
     Video,
     Sitemap,
-    /// A stylesheet, a script, a file of data, a font or a source map.
+    /// A stylesheet, a script, a `.json` or `.wasm` file, a font or a source map.
     Asset,
-    /// A URL with no extension, in a place where sites keep their data.
-    Data,
+    /// A URL that is named like a page, in a place where sites serve their data, such as `/api/`.
+    Endpoint,
 }
 
 impl UrlKind {
@@ -181,11 +181,11 @@ pub(crate) fn gives_nothing_back(crawler: &Crawler) -> bool {
 /// in a shop for baskets, and a query can name the next page.
 pub(crate) fn is_basket_or_login(page: &[u8]) -> bool {
     let (stem, _) = url::stem_and_query(page);
-    stem.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty()).is_some_and(names_a_basket_or_login)
+    stem.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty()).is_some_and(mentions_a_basket_or_login)
 }
 
 /// Returns whether any part of a path names a basket, a checkout or a login.
-pub(crate) fn names_a_basket_or_login(path: &[u8]) -> bool {
+pub(crate) fn mentions_a_basket_or_login(path: &[u8]) -> bool {
     let is_listed =
         |word: &[u8]| TABLE.baskets_and_logins.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word));
     path.split(|byte| matches!(byte, b'/' | b'.' | b'?' | b'&' | b'=')).any(is_listed)
@@ -195,6 +195,11 @@ pub(crate) fn names_a_basket_or_login(path: &[u8]) -> bool {
 pub(crate) fn is_shown_by_each_fetch(crawler: &Crawler) -> bool {
     let mut signs = all().iter().flat_map(|row| &row.signs).filter(|sign| sign.holds_for_every_page());
     signs.any(|sign| matches!(&sign.by, ShownBy::Fetch(list) if list.has(crawler)))
+}
+
+/// Returns whether `lost` is most of `all` the URLs that one service has on a host, and too many to be chance.
+pub(crate) fn is_most_of_a_service(lost: u64, all: u64) -> bool {
+    lost > MOST_STRAYS && lost > all / 2
 }
 
 /// How much of a use some URLs have.

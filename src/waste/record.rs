@@ -180,6 +180,6 @@ pub(crate) fn role_by_traffic(url: &JudgedUrl) -> UrlRole {
         UrlKind::Asset | UrlKind::Video => UrlRole::Asset,
         _ if !url.pages().is_empty() => UrlRole::Asset,
         UrlKind::Sitemap => UrlRole::Sitemap,
-        UrlKind::Page | UrlKind::Data => UrlRole::Page,
+        UrlKind::Page | UrlKind::Endpoint => UrlRole::Page,
     }
 }

@@ -84,7 +84,7 @@ fn a_file_for_programs_is_unweighed_unless_it_is_gone_or_only_a_trace() {
     let among_much_waste = [vec![crawl("/x/search"); 100], vec![crawl("/x/podcast.xml")]].concat();
     let report = shop("Disallow: /x", &among_much_waste).replay("a.log");
     assert_eq!((&report["decision"], accounts(&report)), (&json!("no-harm-found"), vec![0, 0, 100, 1]));
-    assert!(report["answer"].to_string().contains("but for a trace"));
+    assert!(report["answer"].to_string().contains("so small that it is only a note"));
     let by_its_own_rule = shop("Disallow: /x/search\nDisallow: /x/podcast", &among_much_waste).replay("a.log");
     assert_unweighed(&by_its_own_rule, "find out what reads these URLs");
 }

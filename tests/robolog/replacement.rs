@@ -56,6 +56,27 @@ fn one_page_among_much_waste_and_the_files_of_a_folder_get_an_allow() {
 }
 
 #[test]
+fn the_sitemaps_and_the_endpoint_of_a_folder_get_an_allow() {
+    let sitemaps = urls(7, |n| format!("/news/sitemap{n}.xml"));
+    let crawled = [sitemaps, urls(9, |n| format!("/news/?x={n}"))].concat();
+    let lines = replacement("", "Disallow: /news/", "sitemap-blocked", &crawled, &[]);
+    assert_eq!(lines, json!(["Disallow: /news/", "Allow: /news/*.xml$"]));
+
+    let loads = [crawl("/wp-admin/admin-ajax.php"), visit("/wp-admin/admin-ajax.php", "https://shop.example/")];
+    let lines = replacement("", "Disallow: /wp-admin/", "assets-blocked", &["/wp-admin/".into()], &loads);
+    assert_eq!(lines, json!(["Disallow: /wp-admin/", "Allow: /wp-admin/admin-ajax.php$"]));
+}
+
+#[test]
+fn a_fix_that_keeps_a_part_of_the_savings_gives_its_share_of_all_the_rules_requests() {
+    let mut hits = [vec![crawl("/cart"); 10], vec![crawl("/carton"); 1], vec![crawl("/cartridges/"); 89]].concat();
+    hits.push(visit("/cartridges/", GOOGLE));
+    let report = site("", "Disallow: /cart", &hits).replay("a.log");
+    let fix = finding(&report, "landings-blocked")["fix"].to_string();
+    assert!(fix.contains("about 10% of the same requests"), "{fix}");
+}
+
+#[test]
 fn a_rule_that_saves_nothing_else_is_deleted_without_joining_two_groups() {
     let pages = urls(3, |n| format!("/sale/{n}"));
     for (draft, lines) in [("Disallow: /sale\nDisallow: /a", json!([])), ("Disallow: /sale", json!(["Disallow:"]))] {

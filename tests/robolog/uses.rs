@@ -191,6 +191,36 @@ fn a_sliver_is_a_note_unless_slivers_add_up() {
 }
 
 #[test]
+fn the_loss_of_a_small_service_is_no_sliver() {
+    let mut hits = [vec![crawl("/"), visit("/", GOOGLE)], vec![by("facebookexternalhit", "/"); 900]].concat();
+    hits.extend(["/a/1", "/a/2", "/b/1", "/c"].map(|url| by("Twitterbot", url)));
+    hits.extend([by("Mediapartners-Google", "/")].into_iter().chain(vec![by("AdsBot-Google", "/"); 900]));
+    let severities = |draft: &str, code| findings(&site("", draft, &hits).replay("a.log"), code);
+    assert_eq!(severities("Disallow: /a", "previews-blocked"), json!([[2, "note"]]));
+    assert_eq!(severities("Disallow: /a\nDisallow: /b", "previews-blocked"), json!([[2, "warning"], [3, "warning"]]));
+    assert_eq!(severities(&only_for("Twitterbot", "/"), "previews-blocked"), json!([[4, "warning"]]));
+    assert_eq!(severities(&only_for("Mediapartners-Google", "/"), "ads-blocked"), json!([[4, "warning"]]));
+}
+
+#[test]
+fn the_answer_names_the_one_search_crawler_that_is_shut_out() {
+    let answer = |draft: &str| shop(draft, &[]).replay("a.log")["answer"].to_string();
+    assert!(answer(&only_for("bingbot", "/")).contains("blocks bingbot from the whole site"));
+    assert!(answer("Disallow: /").contains("blocks search engines from the whole site"));
+}
+
+#[test]
+fn accepted_requests_are_not_called_small_and_get_no_more_advice() {
+    let site = shop("Disallow: /x", &[crawl("/x/podcast.xml"); 9]);
+    let screen = site.run("replay a.log --robots new.txt --baseline live.txt").out;
+    assert!(screen.contains("/x/podcast.xml [unweighed]"), "{screen}");
+    let report = site.replay("a.log --ignore unweighed:/x");
+    assert_eq!((&report["decision"], &report["accounts"][3]["requests"]), (&json!("no-harm-found"), &json!(45)));
+    assert!(report["answer"].to_string().contains("beyond what you accepted"));
+    assert_eq!(report["accounts"][3]["detail"], Value::Null);
+}
+
+#[test]
 fn what_only_a_basket_or_a_login_needs_is_of_no_use_in_search() {
     for url in ["/en/cart", "/warenkorb/", "/teas?add-to-cart=7"] {
         let report = shop(&format!("Disallow: {url}"), &[by("Storebot-Google", url)]).replay("a.log");

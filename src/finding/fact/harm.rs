@@ -153,10 +153,13 @@ pub(crate) struct FixCost {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Replacement {
-    /// `kept` is the share of the rule's harmless requests that the lines still block, in a sample.
+    /// The figures come from a sample of the rule's URLs.
     Narrower {
         lines: Vec<String>,
-        kept: f64,
+        /// Whether the lines block all of the rule's harmless requests for pages.
+        keeps_all_savings: bool,
+        /// The part of all the rule's requests that the lines block.
+        still_blocked: Share,
     },
     Exceptions {
         rule: String,

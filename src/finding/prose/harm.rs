@@ -146,7 +146,7 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
             "find out what the crawler is for; then give its purpose in a catalogue of your own, or accept this finding",
             &[Setting::Catalogue, Setting::Accepted][..],
         ),
-        EvidenceGap::UntracedCrawler => ("if the site can do without that service, accept this finding", accept),
+        EvidenceGap::UntracedCrawler => ("accept this finding if the site can do without that service", accept),
         EvidenceGap::NotAPage => {
             ("find out what reads these URLs; then add an Allow for them, or accept this finding", accept)
         }
@@ -203,10 +203,14 @@ pub(in crate::finding) fn replacing(replacement: &Replacement) -> (String, Vec<S
     let quoted = |lines: &[String]| list(lines.iter().map(|line| format!("`{line}`")), usize::MAX);
     let why = "no narrower rule was found that is safe and still saves much";
     let fix = match replacement {
-        Replacement::Narrower { lines, kept } => {
-            let share = if *kept >= 0.995 { "all".into() } else { format!("about {:.0}%", 100.0 * kept) };
-            format!("write {} in its place, to keep {share} of what it saves without harm", quoted(lines))
+        Replacement::Narrower { lines, keeps_all_savings: true, .. } => {
+            format!("write {} in its place, to keep all of what it saves without harm", quoted(lines))
         }
+        Replacement::Narrower { lines, still_blocked, .. } => format!(
+            "write {} in its place, to block about {} of the same requests without harm",
+            quoted(lines),
+            percent(still_blocked.part, still_blocked.all)
+        ),
         Replacement::Exceptions { allows, .. } => format!("keep the rule, and add {}", quoted(allows)),
         Replacement::Restored { allows, .. } => format!("keep the rule, and put back {}", quoted(allows)),
         Replacement::OwnersCall => "this is your call, as an Allow line would publish a URL that no crawler has found \

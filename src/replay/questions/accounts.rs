@@ -21,7 +21,7 @@ use crate::uses::{self, UrlKind};
 
 /// How the log shows what a site gets from a crawler.
 #[derive(Clone, Copy, PartialEq)]
-enum CrawlerReturn {
+enum CrawlerBenefit {
     Nothing,
     /// Each successful fetch shows it.
     Fetches,
@@ -32,7 +32,7 @@ enum CrawlerReturn {
     Unknown,
 }
 
-impl CrawlerReturn {
+impl CrawlerBenefit {
     fn of(crawler: &Crawler) -> Self {
         let is_needed_by = |source: &VisitSource| {
             // A crawler that reads another's group first, as Baiduspider-render does, is a part of that one.
@@ -83,13 +83,13 @@ pub(crate) struct Accounts {
     pub settled: [u64; Account::ALL.len()],
     /// The other requests. The review settles those whose gap the host's evidence turns out to close.
     pub unsettled: HashMap<GapKey, GapRequests>,
-    returns: Arc<TiVec<CrawlerId, CrawlerReturn>>,
+    benefits: Arc<TiVec<CrawlerId, CrawlerBenefit>>,
 }
 
 impl Accounts {
     pub(super) fn new(plan: &Plan) -> Self {
-        let returns = plan.crawlers().iter().map(CrawlerReturn::of).collect();
-        Self { settled: Default::default(), unsettled: HashMap::default(), returns: Arc::new(returns) }
+        let benefits = plan.crawlers().iter().map(CrawlerBenefit::of).collect();
+        Self { settled: Default::default(), unsettled: HashMap::default(), benefits: Arc::new(benefits) }
     }
 
     /// Enters a URL's newly blocked requests. `harms` must hold the harms to its uses, and no others.
@@ -124,6 +124,7 @@ impl Accounts {
         }
     }
 
+    /// Returns where a crawler's requests for a URL go. The first test that applies decides.
     #[inline]
     fn standing(
         &self,
@@ -135,8 +136,8 @@ impl Accounts {
     ) -> Standing {
         let plan = url.plan;
         let crawler = crawl.ruling.who.crawler;
-        let returns = self.returns[crawler];
-        if returns == CrawlerReturn::Nothing && !(is_protected && plan.agents().contains(&crawler)) {
+        let benefit = self.benefits[crawler];
+        if benefit == CrawlerBenefit::Nothing && !(is_protected && plan.agents().contains(&crawler)) {
             return Standing::Settled(Account::GivesNothingBack);
         }
         let blocks_agent = |&agent: &CrawlerId| url.ruling(agent).rule == crawl.ruling.rule;
@@ -144,13 +145,14 @@ impl Accounts {
             return Standing::Settled(Account::HarmsAUse);
         }
         let has_only = |status| url.served.is_none() && url.cells_of(crawl).all(|cell| cell.status() == status);
-        if has_only(StatusClass::Gone) || returns == CrawlerReturn::Fetches {
+        // The URL is unharmed from here on. So a crawler whose fetches show its benefit got none from this URL.
+        if has_only(StatusClass::Gone) || benefit == CrawlerBenefit::Fetches {
             return Standing::Settled(Account::EarnsNothing);
         }
-        if returns == CrawlerReturn::Unknown {
+        if benefit == CrawlerBenefit::Unknown {
             return Standing::Unsettled(EvidenceGap::UnknownCrawler);
         }
-        if returns == CrawlerReturn::Untraced && (url.has_visits || url.has_other_visits || is_protected) {
+        if benefit == CrawlerBenefit::Untraced && (url.has_visits || url.has_other_visits || is_protected) {
             return Standing::Unsettled(EvidenceGap::UntracedCrawler);
         }
         if url.has_failed_visits && !url.has_visits {
@@ -166,6 +168,8 @@ impl Accounts {
         {
             return standing;
         }
+        // An ordinary page with no visits ends in the last branch. Whether its host has enough visits for that to mean
+        // something is known only after the walk, when `closes` in `review/accounts.rs` settles it.
         Standing::Unsettled(if url.is_unreferred {
             EvidenceGap::NoReferrers
         } else if metadata.omits.other_uses && has_only(StatusClass::Redirect) {
@@ -199,7 +203,7 @@ fn standing_of_a_file(url: &JudgedUrl) -> Option<Standing> {
     let extension = &stem[memchr::memrchr2(b'.', b'/', stem).unwrap_or(0)..];
     let gap = match url.kind() {
         UrlKind::Image | UrlKind::Video | UrlKind::Sitemap => None,
-        UrlKind::Data => Some(EvidenceGap::NotAPage),
+        UrlKind::Endpoint => Some(EvidenceGap::NotAPage),
         _ if extension[0] == b'.' && FOR_PROGRAMS.contains(&extension) => Some(EvidenceGap::NotAPage),
         UrlKind::Asset => Some(EvidenceGap::NoLoads),
         UrlKind::Page => names_a_feed_or_an_image(stem, query).then_some(EvidenceGap::NotAPage),

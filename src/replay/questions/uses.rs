@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::base::id::TiVec;
-use crate::project::{CrawlerId, Dependency, HarmKey, JudgedUrl, Plan, ShownUse};
+use crate::project::{CrawlerId, DependencyId, HarmKey, JudgedUrl, Plan, ShownUse};
 use crate::replay::harms::Harms;
 use crate::replay::open_urls::OpenUrls;
 use crate::rules::matcher::Search;
@@ -33,6 +33,10 @@ pub(crate) struct Uses {
     pub all: HashMap<(HostId, UseId), UseSums>,
     /// What each harm takes from each host.
     pub harmed: HashMap<(HarmKey, HostId), UseSums>,
+    /// How many URLs each dependency has on each host, blocked or not.
+    pub urls_of_dependencies: HashMap<(HostId, DependencyId), u64>,
+    /// How many of those URLs each harm takes.
+    pub harmed_dependencies: HashMap<(HarmKey, HostId, DependencyId), u64>,
     /// For each harm, the senders of visits that it hits through another's crawler, each with that crawler.
     pub borrowed: BTreeSet<(HarmKey, &'static str, CrawlerId)>,
     pub open: OpenUrls,
@@ -47,6 +51,8 @@ impl Uses {
         Self {
             all: HashMap::default(),
             harmed: HashMap::default(),
+            urls_of_dependencies: HashMap::default(),
+            harmed_dependencies: HashMap::default(),
             borrowed: BTreeSet::new(),
             open: OpenUrls::new(plan),
             shown: Vec::new(),
@@ -73,7 +79,8 @@ impl Uses {
                 amount.requests = 0;
             }
             *self.by_use[dependency.use_id].get_or_insert(shared) += amount;
-            if !self.note_harms(url, dependency, shared, amount, harms) && !url.is_accepted_for(row.code) {
+            *self.urls_of_dependencies.entry((url.host, id)).or_default() += 1;
+            if !self.note_harms(url, id, shared, amount, harms) && !url.is_accepted_for(row.code) {
                 shared += amount;
                 self.open.add_use(url, id, shared);
             }
@@ -95,11 +102,12 @@ impl Uses {
     fn note_harms(
         &mut self,
         url: &JudgedUrl,
-        dependency: &Dependency,
+        id: DependencyId,
         shared: UseAmount,
         own: UseAmount,
         harms: &mut Harms,
     ) -> bool {
+        let dependency = &url.plan.dependencies.all[id];
         let code = uses::all()[dependency.use_id].code;
         let key_for = |crawler| url.harm_key(code, &url.ruling(crawler));
         let mut noted: Vec<HarmKey> = Vec::new();
@@ -117,6 +125,9 @@ impl Uses {
             {
                 self.borrowed.insert((key, &source.name, needed.crawler));
             }
+            if noted.is_empty() && !url.is_accepted_for(code) {
+                *self.harmed_dependencies.entry((key, url.host, id)).or_default() += 1;
+            }
             noted.push(key);
         }
         is_blocked
@@ -128,6 +139,12 @@ impl Uses {
         }
         for (key, more) in other.harmed {
             self.harmed.entry(key).or_default().add(more.urls, more.amount);
+        }
+        for (key, urls) in other.urls_of_dependencies {
+            *self.urls_of_dependencies.entry(key).or_default() += urls;
+        }
+        for (key, urls) in other.harmed_dependencies {
+            *self.harmed_dependencies.entry(key).or_default() += urls;
         }
         self.borrowed.extend(other.borrowed);
         self.open.merge(other.open);

@@ -65,7 +65,10 @@ impl Review<'_, '_> {
             findings.extend(self.plan.sites().keys().flat_map(|site| self.unseen_images(site)));
         }
         let mut by_gap: BTreeMap<EvidenceGap, u64> = BTreeMap::new();
-        unweighed.iter().for_each(|(key, left)| *by_gap.entry(key.gap).or_default() += left.requests);
+        let is_accepted = |key: &GapKey| self.plan.request.accepts_rule(Code::Unweighed, self.plan.rule(key.rule));
+        for (key, left) in unweighed.iter().filter(|(key, _)| !is_accepted(key)) {
+            *by_gap.entry(key.gap).or_default() += left.requests;
+        }
         let widest_gap = by_gap.into_iter().max_by_key(|(_, requests)| *requests).map(|(gap, _)| gap);
         let row = |account: Account| {
             let requests = requests[account as usize];

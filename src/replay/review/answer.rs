@@ -1,6 +1,6 @@
 //! Writes the answer: the sentence after a decision, which says what a draft blocks and at what cost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
 use super::decision::{Scope, keeps_grave_harm, severity_in};
@@ -9,7 +9,7 @@ use super::gravity::share_on_host;
 use crate::base::unit::Unit;
 use crate::base::wording::{count, file_name, list, number, percent};
 use crate::finding::fact::{Share, UseFigures};
-use crate::finding::{Code, Finding, Severity};
+use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{CrawlerId, HarmKey, HarmStatus, SiteId, TrafficAmount};
 use crate::report::{Account, Report};
 use crate::traffic::HostId;
@@ -19,10 +19,9 @@ impl Review<'_, '_> {
     pub(super) fn answer(&self, report: &Report, scope: Scope) -> String {
         let is_grave = |finding: &&Finding| severity_in(scope, finding) > Some(Severity::Note);
         let findings = report.header.findings.iter().filter(is_grave);
-        let shuts_site =
-            |finding: &Finding| finding.code == Code::BlocksEverything && finding.severity == Severity::Error;
-        let is_shut = findings.clone().any(shuts_site);
-        let costs = if is_shut { Some("search engines from the whole site".into()) } else { self.costs(scope) };
+        let shut_out = shut_out_by(findings.clone());
+        let is_shut = shut_out.is_some();
+        let costs = shut_out.map(|whom| format!("{whom} from the whole site")).or_else(|| self.costs(scope));
         let (all, blocked) = self.newly_blocked(scope, costs.is_some());
 
         let subject = self.subject(scope);
@@ -59,9 +58,11 @@ impl Review<'_, '_> {
         } else if others == 0 && opened == 0 && blocked.is_some() {
             let mut doubtful =
                 report.accounts.iter().filter(|row| matches!(row.account, Account::HarmsAUse | Account::Unweighed));
-            let has_trace = scope.is_none() && doubtful.any(|row| row.requests > 0);
-            text += if has_trace {
-                ", at no cost but for a trace, which is only a note"
+            let may_cost = scope.is_none() && doubtful.any(|row| row.requests > 0);
+            text += if may_cost && !self.plan.request.accepted.is_empty() {
+                ", at no cost beyond what you accepted or what is only a note"
+            } else if may_cost {
+                ", at a cost so small that it is only a note"
             } else {
                 ", at no cost that the checks could find"
             };
@@ -191,4 +192,17 @@ impl Review<'_, '_> {
         self.figures.by_crawler.iter().filter(|(who, _)| who.crawler == crawler).for_each(|(_, own)| sum.merge(own));
         sum
     }
+}
+
+/// Names the search crawlers that these findings show to be shut out of the site, if that is an error.
+fn shut_out_by<'f>(findings: impl Iterator<Item = &'f Finding>) -> Option<String> {
+    let mut names = BTreeSet::new();
+    for fact in findings.filter(|finding| finding.severity == Severity::Error).filter_map(Finding::fact) {
+        match fact {
+            Fact::BlocksEverything { is_star: true, .. } => return Some("search engines".into()),
+            Fact::BlocksEverything { search_crawlers, .. } => names.extend(search_crawlers),
+            _ => {}
+        }
+    }
+    (!names.is_empty()).then(|| list(names, 3))
 }

@@ -1,11 +1,11 @@
 //! Weighs what each rule takes against all that its host has, so that a large host cannot hide a small one's loss.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::wording;
 use crate::finding::Severity;
 use crate::finding::fact::Share;
-use crate::project::{HarmKey, Plan};
+use crate::project::{HarmKey, Plan, SiteCrawler};
 use crate::replay::ReplayOptions;
 use crate::replay::harms::Harms;
 use crate::replay::questions::uses::Uses;
@@ -36,7 +36,9 @@ impl Gravity {
             let (use_id, row) = uses::with_code(key.code)?;
             Some((key, host, row, sums.amount, uses.whole_for(host, use_id)))
         });
-        // Many lines that each take a little are as grave as one that takes it all.
+        // Many lines that each take a little are as grave as one that takes it all. So the notes are added up, and each
+        // takes the severity of their sum. Then the same is done for all that are no more than warnings. Three lines
+        // with one visit each become warnings in this way, but one such line beside an error stays a note.
         let mut together: BTreeMap<_, UseAmount> = BTreeMap::new();
         let peers = |key: HarmKey, host: HostId, at_most: Severity| (key.code, key.harm_status, host, at_most);
         for (key, host, row, part, whole) in weighed.clone() {
@@ -46,6 +48,7 @@ impl Gravity {
                 }
             }
         }
+        let ending_a_service = harms_that_end_a_service(plan, uses, harms);
         let mut by_harm: BTreeMap<HarmKey, BTreeMap<String, (Severity, Share)>> = BTreeMap::new();
         let mut weighed_urls: BTreeMap<HarmKey, u64> = BTreeMap::new();
         for (key, host, row, part, whole) in weighed {
@@ -54,6 +57,9 @@ impl Gravity {
                 if gravest == at_most {
                     gravest = gravest.max(severity(row, together[&peers(key, host, at_most)], whole));
                 }
+            }
+            if ending_a_service.contains(&(key, host)) {
+                gravest = gravest.max(row.code.usual_severity().min(Severity::Warning));
             }
             let name = plan.traffic.hosts()[host].clone();
             by_harm.entry(key).or_default().insert(name, (gravest, share_on_host(plan, host, part, whole)));
@@ -79,4 +85,26 @@ impl Gravity {
         let gravest = hosts.max_by(|one, other| one.0.cmp(&other.0).then_with(|| one.1.compare(&other.1)));
         gravest.cloned().unwrap_or((key.code.usual_severity(), Share::default()))
     }
+}
+
+/// Returns the harms by which a host loses one service, such as Twitter's previews. That is no sliver, however small the
+/// service is beside others of its use. Either its crawler is shut out of the site, or it loses most of its URLs.
+fn harms_that_end_a_service(plan: &Plan, uses: &Uses, harms: &Harms) -> BTreeSet<(HarmKey, HostId)> {
+    let mut shutting_out = BTreeSet::new();
+    for (key, sums) in harms.sorted() {
+        let is_shut_out = |&crawler| plan.is_shut_out(SiteCrawler { site: key.rule.site, crawler });
+        shutting_out.extend(sums.crawlers.iter().any(is_shut_out).then_some(key));
+    }
+    let mut lost_by_all_rules: BTreeMap<_, u64> = BTreeMap::new();
+    for (&(key, host, dependency), urls) in &uses.harmed_dependencies {
+        *lost_by_all_rules.entry((key.harm_status, host, dependency)).or_default() += urls;
+    }
+    let mut ending: BTreeSet<_> = uses.harmed.keys().copied().filter(|(key, _)| shutting_out.contains(key)).collect();
+    for &(key, host, dependency) in uses.harmed_dependencies.keys() {
+        let lost = lost_by_all_rules[&(key.harm_status, host, dependency)];
+        if uses::is_most_of_a_service(lost, uses.urls_of_dependencies[&(host, dependency)]) {
+            ending.insert((key, host));
+        }
+    }
+    ending
 }

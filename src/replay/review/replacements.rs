@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Review;
 use super::mending::HarmCauses;
 use crate::base::error::Result;
-use crate::finding::fact::Replacement;
+use crate::base::wording;
+use crate::finding::fact::{Replacement, Share};
 use crate::project::{HarmStatus, SiteCrawler, SiteRule};
 use crate::replay::harms::BlockedUrl;
 use crate::rules::diff;
@@ -21,6 +22,8 @@ use crate::waste::{
 const HARMED_SAMPLE: usize = 600;
 /// Narrower rules that keep this share of the savings are better than exceptions, which cover only what was seen.
 const ENOUGH_KEPT: f64 = 0.8;
+/// This share of the savings is all of them, once it is rounded.
+const ALL_KEPT: f64 = 0.995;
 /// The step limit for proving that narrower rules block nothing new.
 const PROOF_STEP_LIMIT: u64 = 1_000_000;
 
@@ -50,7 +53,7 @@ impl Review<'_, '_> {
             for rule in matcher.blocking_rules(path.for_matching(), search).map(|rule| SiteRule { site, rule }) {
                 if let Some(harmed) = all.get_mut(&rule) {
                     harmed.sample.offer(path, 1, needed_record);
-                    harmed.add_exception(|| exception(self.plan.rule(rule), path));
+                    harmed.add_exception(|| exception(self.plan.rule(rule), path, self.is_file(path.for_matching())));
                 }
             }
         };
@@ -79,15 +82,20 @@ impl Review<'_, '_> {
             let mut narrower = [self.narrowed(id, &saved, &valued)?, anchored(rule, &saved, &valued)];
             narrower.sort_by(|one, other| one.kept.total_cmp(&other.kept));
             let harmless = saved.iter().filter(|drawn| drawn.record.role == UrlRole::Page).count();
-            let are_files = valued.iter().all(|drawn| url::resource(&drawn.path) != Resource::Page);
-            let are_few = if are_files { harmless > 0 } else { 20 * valued.len() <= harmless };
+            let has_no_page =
+                valued.iter().all(|drawn| self.is_file(&drawn.path) || url::is_data_endpoint(&drawn.path));
+            let are_few = if has_no_page { harmless > 0 } else { 20 * valued.len() <= harmless };
             let prefers_exceptions = are_few && narrower[1].kept < ENOUGH_KEPT;
             let deletion = narrower.iter().all(|one| one.patterns.is_empty());
             let draft = self.plan.site(id.site).draft;
             let is_safe = |one: &Narrowed| !one.patterns.is_empty() && !self.blocks_more(draft, rule, &one.patterns);
             let lines = |one: &Narrowed| one.patterns.iter().map(|pattern| format!("Disallow: {pattern}")).collect();
             let narrower = narrower.iter().filter(|one| is_safe(one));
-            let narrower = narrower.map(|one| Replacement::Narrower { lines: lines(one), kept: one.kept });
+            let narrower = narrower.map(|one| Replacement::Narrower {
+                lines: lines(one),
+                keeps_all_savings: one.kept >= ALL_KEPT,
+                still_blocked: share_matched(&one.patterns, saved.iter()),
+            });
             let place = if prefers_exceptions { 0 } else { all.len() };
             all.splice(
                 place..place,
@@ -101,6 +109,12 @@ impl Review<'_, '_> {
             all.push(Replacement::Restored { rule: format!("Disallow: {}", rule.pattern), allows: allows.collect() });
         }
         Ok(all)
+    }
+
+    /// Returns whether a URL is a file whose extension tells it from the pages around it.
+    fn is_file(&self, path: &[u8]) -> bool {
+        let is_xml = || url::stem_and_query(path).0.ends_with(b".xml");
+        url::resource(path) != Resource::Page || (is_xml() && self.plan.is_sitemap(path))
     }
 
     /// Returns whether the baseline has a rule too, or blocks all that it harms.
@@ -172,16 +186,27 @@ fn anchored(rule: &Rule, saved: &[SampledUrl], valued: &[SampledUrl]) -> Narrowe
     }
     let endings = if pattern.contains(['?', '&']) { ['$', '=', '&'] } else { ['$', '/', '?'] };
     let patterns: Vec<String> = endings.map(|ending| format!("{pattern}{ending}")).into();
-    let shapes = ShapeSet::new(&patterns.iter().flat_map(|one| Shape::all(one)).collect::<Vec<_>>());
-    let mut search = Search::default();
-    if valued.iter().any(|url| !shapes.matches(&url.path, &mut search).is_empty()) {
+    let kept = share_matched(&patterns, saved.iter().filter(|url| url.record.role == UrlRole::Page));
+    if kept.part == 0 || valued.iter().any(matcher_of(&patterns)) {
         return Narrowed::default();
     }
-    let harmless = saved.iter().filter(|url| url.record.role == UrlRole::Page);
+    Narrowed { patterns, kept: wording::share(kept.part, kept.all) }
+}
+
+/// Returns a test for whether one of some patterns matches a URL.
+fn matcher_of(patterns: &[String]) -> impl FnMut(&SampledUrl) -> bool {
+    let shapes = ShapeSet::new(&patterns.iter().flat_map(|one| Shape::all(one)).collect::<Vec<_>>());
+    let mut search = Search::default();
+    move |url| !shapes.matches(&url.path, &mut search).is_empty()
+}
+
+/// Estimates, from a sample of URLs, the share of their requests that some patterns match.
+fn share_matched<'u>(patterns: &[String], sample: impl Iterator<Item = &'u SampledUrl> + Clone) -> Share {
+    let mut is_matched = matcher_of(patterns);
     let requests = |url: &SampledUrl| url.scaled(url.record.tally.requests.on(DaySpan::All));
-    let all: f64 = harmless.clone().map(requests).sum();
-    let kept: f64 = harmless.filter(|url| !shapes.matches(&url.path, &mut search).is_empty()).map(requests).sum();
-    if kept > 0.0 { Narrowed { patterns, kept: kept / all } } else { Narrowed::default() }
+    let all: f64 = sample.clone().map(requests).sum();
+    let part: f64 = sample.filter(|url| is_matched(url)).map(requests).sum();
+    Share { part: part.round() as u64, all: all.round() as u64, host: None }
 }
 
 /// Returns the rule with its `Allow` lines, or leaves the choice to the owner if one of them cannot be written.
@@ -201,10 +226,10 @@ fn needed_record() -> UrlRecord {
 }
 
 /// Returns the `Allow` that beats a rule: for one page, or for all files of one type.
-fn exception(rule: &Rule, path: LoggedPath) -> Option<Exception> {
+fn exception(rule: &Rule, path: LoggedPath, is_file: bool) -> Option<Exception> {
     let shown = path.shown();
     let (stem, query) = url::stem_and_query(&shown);
-    let pattern = if url::resource(stem) == Resource::Page {
+    let pattern = if !is_file {
         if path.if_public().is_none() {
             return Some(Exception::PrivatePage(shown.into_owned()));
         }
