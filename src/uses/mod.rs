@@ -265,6 +265,10 @@ impl UseSign {
             && !self.not_from.contains(key)
     }
 
+    pub(crate) fn is_a_fetch(&self) -> bool {
+        matches!(self.by, ShownBy::Fetch(_))
+    }
+
     /// Returns the [bits](UrlKind::bit) of the kinds of URL that the sign holds for.
     pub(crate) fn kinds(&self) -> u8 {
         self.urls.iter().map(|kind| kind.bit()).reduce(|all, bit| all | bit).unwrap_or(u8::MAX)

@@ -33,7 +33,8 @@ pub(crate) struct Uses {
     pub all: HashMap<(HostId, UseId), UseSums>,
     /// What each harm takes from each host.
     pub harmed: HashMap<(HarmKey, HostId), UseSums>,
-    /// How many URLs each dependency has on each host, blocked or not.
+    /// How many URLs each service that fetches has on each host, blocked or not. Services that send visits need no such
+    /// count, as more than a few visits are never a sliver.
     pub urls_of_dependencies: HashMap<(HostId, DependencyId), u64>,
     /// How many of those URLs each harm takes.
     pub harmed_dependencies: HashMap<(HarmKey, HostId, DependencyId), u64>,
@@ -79,7 +80,9 @@ impl Uses {
                 amount.requests = 0;
             }
             *self.by_use[dependency.use_id].get_or_insert(shared) += amount;
-            *self.urls_of_dependencies.entry((url.host, id)).or_default() += 1;
+            if dependency.sign.is_a_fetch() {
+                *self.urls_of_dependencies.entry((url.host, id)).or_default() += 1;
+            }
             if !self.note_harms(url, id, shared, amount, harms) && !url.is_accepted_for(row.code) {
                 shared += amount;
                 self.open.add_use(url, id, shared);
@@ -125,7 +128,7 @@ impl Uses {
             {
                 self.borrowed.insert((key, &source.name, needed.crawler));
             }
-            if noted.is_empty() && !url.is_accepted_for(code) {
+            if dependency.sign.is_a_fetch() && noted.is_empty() && !url.is_accepted_for(code) {
                 *self.harmed_dependencies.entry((key, url.host, id)).or_default() += 1;
             }
             noted.push(key);
