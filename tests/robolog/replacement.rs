@@ -68,6 +68,14 @@ fn the_sitemaps_and_the_endpoint_of_a_folder_get_an_allow() {
 }
 
 #[test]
+fn an_image_that_a_script_serves_does_not_open_every_script_of_its_folder() {
+    let image = "/app/img.php?src=a.jpg";
+    let loads = [crawl(image), visit(image, "https://shop.example/")];
+    let lines = replacement("", "Disallow: /app/", "images-blocked", &["/app/list.php?x=1".into()], &loads);
+    assert_eq!(lines, json!(["Disallow: /app/", "Allow: /app/img.php?src=a.jpg$"]));
+}
+
+#[test]
 fn a_fix_that_keeps_a_part_of_the_savings_gives_its_share_of_all_the_rules_requests() {
     let mut hits = [vec![crawl("/cart"); 10], vec![crawl("/carton"); 1], vec![crawl("/cartridges/"); 89]].concat();
     hits.push(visit("/cartridges/", GOOGLE));

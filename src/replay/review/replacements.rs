@@ -53,7 +53,8 @@ impl Review<'_, '_> {
             for rule in matcher.blocking_rules(path.for_matching(), search).map(|rule| SiteRule { site, rule }) {
                 if let Some(harmed) = all.get_mut(&rule) {
                     harmed.sample.offer(path, 1, needed_record);
-                    harmed.add_exception(|| exception(self.plan.rule(rule), path, self.is_file(path.for_matching())));
+                    let rule = self.plan.rule(rule);
+                    harmed.add_exception(|| exception(rule, path, self.is_xml_sitemap(path.for_matching())));
                 }
             }
         };
@@ -82,8 +83,10 @@ impl Review<'_, '_> {
             let mut narrower = [self.narrowed(id, &saved, &valued)?, anchored(rule, &saved, &valued)];
             narrower.sort_by(|one, other| one.kept.total_cmp(&other.kept));
             let harmless = saved.iter().filter(|drawn| drawn.record.role == UrlRole::Page).count();
-            let has_no_page =
-                valued.iter().all(|drawn| self.is_file(&drawn.path) || url::is_data_endpoint(&drawn.path));
+            let is_page = |path: &[u8]| {
+                url::resource(path) == Resource::Page && !self.is_xml_sitemap(path) && !url::is_data_endpoint(path)
+            };
+            let has_no_page = !valued.iter().any(|drawn| is_page(&drawn.path));
             let are_few = if has_no_page { harmless > 0 } else { 20 * valued.len() <= harmless };
             let prefers_exceptions = are_few && narrower[1].kept < ENOUGH_KEPT;
             let deletion = narrower.iter().all(|one| one.patterns.is_empty());
@@ -111,10 +114,9 @@ impl Review<'_, '_> {
         Ok(all)
     }
 
-    /// Returns whether a URL is a file whose extension tells it from the pages around it.
-    fn is_file(&self, path: &[u8]) -> bool {
-        let is_xml = || url::stem_and_query(path).0.ends_with(b".xml");
-        url::resource(path) != Resource::Page || (is_xml() && self.plan.is_sitemap(path))
+    /// Returns whether a URL is a sitemap whose extension tells it from the pages around it.
+    fn is_xml_sitemap(&self, path: &[u8]) -> bool {
+        url::stem_and_query(path).0.ends_with(b".xml") && self.plan.is_sitemap(path)
     }
 
     /// Returns whether the baseline has a rule too, or blocks all that it harms.
@@ -226,10 +228,11 @@ fn needed_record() -> UrlRecord {
 }
 
 /// Returns the `Allow` that beats a rule: for one page, or for all files of one type.
-fn exception(rule: &Rule, path: LoggedPath, is_file: bool) -> Option<Exception> {
+fn exception(rule: &Rule, path: LoggedPath, is_xml_sitemap: bool) -> Option<Exception> {
     let shown = path.shown();
     let (stem, query) = url::stem_and_query(&shown);
-    let pattern = if !is_file {
+    // Only the stem counts here. An image such as `/img.php?src=a.jpg` shares its extension with pages.
+    let pattern = if url::resource(stem) == Resource::Page && !is_xml_sitemap {
         if path.if_public().is_none() {
             return Some(Exception::PrivatePage(shown.into_owned()));
         }
