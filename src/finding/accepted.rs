@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Code;
 use crate::base::error::Error;
-use crate::rules::matcher::{Search, Shape, ShapeSet};
+use crate::rules::matcher::{Search, ShapeSet};
 use crate::url;
 
 /// A finding that a team has accepted, read from `CODE` or `CODE:PATTERN`.
@@ -30,7 +30,7 @@ impl FromStr for Accepted {
         }
         let compile = |pattern: &str| {
             let pattern = url::encode_pattern(pattern.as_bytes());
-            let set = ShapeSet::new(&Shape::all(&pattern));
+            let set = ShapeSet::of_patterns([pattern.as_str()]);
             (pattern, set.into())
         };
         Ok(Self { code, pattern: pattern.map(compile) })

@@ -7,7 +7,7 @@ use super::open_urls::{OpenFor, OpenUrl, OpenUrls};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::project::{CrawlerId, NeededCrawler, Plan, SiteCrawler, SiteId};
-use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, Shape, ShapeSet};
+use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, ShapeSet};
 use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::{HostId, ShownPath};
 use crate::uses::{self, UseAmount, UseId};
@@ -76,7 +76,7 @@ pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Resu
     // Few URLs get past this. Without it, a replay takes a tenth more instructions.
     let patterns: BTreeSet<&str> =
         trials.iter().zip(&matchers).flat_map(|(trial, edited)| narrowing(plan, trial, edited)).collect();
-    let edited_patterns = ShapeSet::new(&patterns.into_iter().flat_map(Shape::all).collect::<Vec<_>>());
+    let edited_patterns = ShapeSet::of_patterns(patterns);
     let agent = [NeededCrawler { crawler: plan.agents()[0], page_reader: plan.agents()[0] }];
     let try_all = |losses: &mut ThreadLosses, url: OpenUrl| {
         if edited_patterns.matches(url.path.for_matching(), &mut losses.search).is_empty() {

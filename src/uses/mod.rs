@@ -197,7 +197,7 @@ pub(crate) fn is_shown_by_each_fetch(crawler: &Crawler) -> bool {
     signs.any(|sign| matches!(&sign.by, ShownBy::Fetch(list) if list.has(crawler)))
 }
 
-/// Returns whether `lost` is most of `all` the URLs that one service has on a host, and too many to be chance.
+/// Returns whether a service that has `all` URLs on a host loses most of them, and too many to be chance.
 pub(crate) fn is_most_of_a_service(lost: u64, all: u64) -> bool {
     lost > MOST_STRAYS && lost > all / 2
 }

@@ -196,7 +196,7 @@ fn is_unmistakable(start: &[u8], names: &HashSet<&[u8]>) -> bool {
 
 /// Whether one pattern is sure to match every path that another does.
 pub(super) fn covers(wide: &str, narrow: &str) -> bool {
-    let set = ShapeSet::new(&Shape::all(wide));
+    let set = ShapeSet::of_patterns([wide]);
     let mut search = Search::default();
     Shape::all(narrow).iter().all(|shape| !set.matches(shape.generic_path(), &mut search).is_empty())
 }

@@ -145,7 +145,7 @@ impl Accounts {
             return Standing::Settled(Account::HarmsAUse);
         }
         let has_only = |status| url.served.is_none() && url.cells_of(crawl).all(|cell| cell.status() == status);
-        // The URL is unharmed from here on. So a crawler whose fetches show its benefit got none from this URL.
+        // The rule harms no use of this URL. So if a crawler's fetches show its benefit, these fetches showed none.
         if has_only(StatusClass::Gone) || benefit == CrawlerBenefit::Fetches {
             return Standing::Settled(Account::EarnsNothing);
         }

@@ -35,9 +35,9 @@ pub(crate) struct Uses {
     pub harmed: HashMap<(HarmKey, HostId), UseSums>,
     /// How many URLs each service that fetches has on each host, blocked or not. Services that send visits need no such
     /// count, as more than a few visits are never a sliver.
-    pub urls_of_dependencies: HashMap<(HostId, DependencyId), u64>,
+    pub service_urls: HashMap<(HostId, DependencyId), u64>,
     /// How many of those URLs each harm takes.
-    pub harmed_dependencies: HashMap<(HarmKey, HostId, DependencyId), u64>,
+    pub harmed_service_urls: HashMap<(HarmKey, HostId, DependencyId), u64>,
     /// For each harm, the senders of visits that it hits through another's crawler, each with that crawler.
     pub borrowed: BTreeSet<(HarmKey, &'static str, CrawlerId)>,
     pub open: OpenUrls,
@@ -52,8 +52,8 @@ impl Uses {
         Self {
             all: HashMap::default(),
             harmed: HashMap::default(),
-            urls_of_dependencies: HashMap::default(),
-            harmed_dependencies: HashMap::default(),
+            service_urls: HashMap::default(),
+            harmed_service_urls: HashMap::default(),
             borrowed: BTreeSet::new(),
             open: OpenUrls::new(plan),
             shown: Vec::new(),
@@ -81,7 +81,7 @@ impl Uses {
             }
             *self.by_use[dependency.use_id].get_or_insert(shared) += amount;
             if dependency.sign.is_a_fetch() {
-                *self.urls_of_dependencies.entry((url.host, id)).or_default() += 1;
+                *self.service_urls.entry((url.host, id)).or_default() += 1;
             }
             if !self.note_harms(url, id, shared, amount, harms) && !url.is_accepted_for(row.code) {
                 shared += amount;
@@ -129,7 +129,7 @@ impl Uses {
                 self.borrowed.insert((key, &source.name, needed.crawler));
             }
             if dependency.sign.is_a_fetch() && noted.is_empty() && !url.is_accepted_for(code) {
-                *self.harmed_dependencies.entry((key, url.host, id)).or_default() += 1;
+                *self.harmed_service_urls.entry((key, url.host, id)).or_default() += 1;
             }
             noted.push(key);
         }
@@ -143,11 +143,11 @@ impl Uses {
         for (key, more) in other.harmed {
             self.harmed.entry(key).or_default().add(more.urls, more.amount);
         }
-        for (key, urls) in other.urls_of_dependencies {
-            *self.urls_of_dependencies.entry(key).or_default() += urls;
+        for (key, urls) in other.service_urls {
+            *self.service_urls.entry(key).or_default() += urls;
         }
-        for (key, urls) in other.harmed_dependencies {
-            *self.harmed_dependencies.entry(key).or_default() += urls;
+        for (key, urls) in other.harmed_service_urls {
+            *self.harmed_service_urls.entry(key).or_default() += urls;
         }
         self.borrowed.extend(other.borrowed);
         self.open.merge(other.open);

@@ -36,9 +36,9 @@ impl Gravity {
             let (use_id, row) = uses::with_code(key.code)?;
             Some((key, host, row, sums.amount, uses.whole_for(host, use_id)))
         });
-        // Many lines that each take a little are as grave as one that takes it all. So the notes are added up, and each
-        // takes the severity of their sum. Then the same is done for all that are no more than warnings. Three lines
-        // with one visit each become warnings in this way, but one such line beside an error stays a note.
+        // Many lines that each take a little are as grave as one that takes it all. So the harms that are notes are added
+        // up, and each takes the severity of their sum. The harms that are at most warnings are then added up likewise.
+        // Three lines with one visit each become warnings in this way, but one such line beside an error stays a note.
         let mut together: BTreeMap<_, UseAmount> = BTreeMap::new();
         let peers = |key: HarmKey, host: HostId, at_most: Severity| (key.code, key.harm_status, host, at_most);
         for (key, host, row, part, whole) in weighed.clone() {
@@ -88,7 +88,7 @@ impl Gravity {
 }
 
 /// Returns the harms by which a host loses one service, such as Twitter's previews. That is no sliver, however small the
-/// service is beside others of its use. Either its crawler is shut out of the site, or it loses most of its URLs.
+/// service is beside others of its use. Either its crawler is shut out of the site, or most of its URLs are blocked.
 fn harms_that_end_a_service(plan: &Plan, uses: &Uses, harms: &Harms) -> BTreeSet<(HarmKey, HostId)> {
     let mut shutting_out = BTreeSet::new();
     for (key, sums) in harms.sorted() {
@@ -96,13 +96,13 @@ fn harms_that_end_a_service(plan: &Plan, uses: &Uses, harms: &Harms) -> BTreeSet
         shutting_out.extend(sums.crawlers.iter().any(is_shut_out).then_some(key));
     }
     let mut lost_by_all_rules: BTreeMap<_, u64> = BTreeMap::new();
-    for (&(key, host, dependency), urls) in &uses.harmed_dependencies {
+    for (&(key, host, dependency), urls) in &uses.harmed_service_urls {
         *lost_by_all_rules.entry((key.harm_status, host, dependency)).or_default() += urls;
     }
     let mut ending: BTreeSet<_> = uses.harmed.keys().copied().filter(|(key, _)| shutting_out.contains(key)).collect();
-    for &(key, host, dependency) in uses.harmed_dependencies.keys() {
+    for &(key, host, dependency) in uses.harmed_service_urls.keys() {
         let lost = lost_by_all_rules[&(key.harm_status, host, dependency)];
-        if uses::is_most_of_a_service(lost, uses.urls_of_dependencies[&(host, dependency)]) {
+        if uses::is_most_of_a_service(lost, uses.service_urls[&(host, dependency)]) {
             ending.insert((key, host));
         }
     }

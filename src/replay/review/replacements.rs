@@ -11,7 +11,7 @@ use crate::project::{HarmStatus, SiteCrawler, SiteRule};
 use crate::replay::harms::BlockedUrl;
 use crate::rules::diff;
 use crate::rules::diff::OldNew;
-use crate::rules::matcher::{Matchers, Search, Shape, ShapeSet, Verdict};
+use crate::rules::matcher::{Matchers, Search, ShapeSet, Verdict};
 use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::traffic::{LoggedPath, ShownPath};
 use crate::url::{self, Resource};
@@ -22,7 +22,7 @@ use crate::waste::{
 const HARMED_SAMPLE: usize = 600;
 /// Narrower rules that keep this share of the savings are better than exceptions, which cover only what was seen.
 const ENOUGH_KEPT: f64 = 0.8;
-/// This share of the savings is all of them, once it is rounded.
+/// From this share on, the savings that are kept round to 100%.
 const ALL_KEPT: f64 = 0.995;
 /// The step limit for proving that narrower rules block nothing new.
 const PROOF_STEP_LIMIT: u64 = 1_000_000;
@@ -197,7 +197,7 @@ fn anchored(rule: &Rule, saved: &[SampledUrl], valued: &[SampledUrl]) -> Narrowe
 
 /// Returns a test for whether one of some patterns matches a URL.
 fn matcher_of(patterns: &[String]) -> impl FnMut(&SampledUrl) -> bool {
-    let shapes = ShapeSet::new(&patterns.iter().flat_map(|one| Shape::all(one)).collect::<Vec<_>>());
+    let shapes = ShapeSet::of_patterns(patterns.iter().map(String::as_str));
     let mut search = Search::default();
     move |url| !shapes.matches(&url.path, &mut search).is_empty()
 }

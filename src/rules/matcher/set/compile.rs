@@ -54,6 +54,11 @@ fn append<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Range<u32
 }
 
 impl ShapeSet {
+    /// Compiles some patterns, for a caller that asks only whether any of them matches.
+    pub(crate) fn of_patterns<'p>(patterns: impl IntoIterator<Item = &'p str>) -> Self {
+        Self::new(&patterns.into_iter().flat_map(Shape::all).collect::<Vec<_>>())
+    }
+
     /// A shape's id is its place in `shapes`.
     pub(crate) fn new<'s>(shapes: impl IntoIterator<Item = &'s Shape>) -> Self {
         let mut trees = ForkTrees::default();
