@@ -64,6 +64,8 @@ pub enum Setting {
     CsvOutput,
     /// Whether the fixes for a robots.txt are saved.
     SaveFixes,
+    /// Whether the new rules are given as code for a platform.
+    Snippet,
 }
 
 /// Some text for the user, with the settings that it points to. In JSON and CSV it is only the text.

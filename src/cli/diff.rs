@@ -40,13 +40,17 @@ pub fn run(arguments: &DiffArguments) -> Result<ExitStatus> {
     let old = arguments.network.robots(&arguments.old, Refusal::Error)?;
     let new = arguments.network.robots(&arguments.new, Refusal::Error)?;
     let diff = robolog::diff(&old, &new, &arguments.catalogue.load()?);
-    let findings: Vec<Finding> = [&old, &new].into_iter().filter_map(robolog::check_compared).collect();
+    let mut findings: Vec<Finding> = [&old, &new].into_iter().filter_map(robolog::check_compared).collect();
+    findings.extend(robolog::check_served(&old, &new));
     findings.iter().for_each(terminal::warn_of);
     terminal::print(|out, style| match arguments.format {
         TableFormat::Text => render::write_diff(&diff, old.name(), new.name(), style, out),
         TableFormat::Json => render::write_json(&DiffJson { diff: &diff, findings: &findings }, out),
         TableFormat::Csv => render::write_csv(&diff.changes, out),
     })?;
+    if arguments.format == TableFormat::Csv {
+        diff.directive_changes.iter().for_each(|change| terminal::warn(&change.to_string()));
+    }
     if arguments.format != TableFormat::Text && !(diff.complete && diff.undecided.is_empty()) {
         terminal::warn(
             "the search reached its bound, so some pairs of rules are undecided and there may be more changes",

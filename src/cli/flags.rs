@@ -32,6 +32,7 @@ pub fn name(setting: Setting) -> &'static str {
         Setting::ReportFolder => "--out",
         Setting::CsvOutput => "--format csv",
         Setting::SaveFixes => "--fix",
+        Setting::Snippet => "--format snippet",
     }
 }
 

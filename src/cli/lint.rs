@@ -59,18 +59,18 @@ pub fn run(arguments: &LintArguments) -> Result<ExitStatus> {
     let places = files::expand(arguments.files.iter().map(|argument| split_host(argument).1))?;
     files::check_standard_input(places.iter().map(PathBuf::as_path))?;
     let files = places.iter().map(|place| arguments.network.robots(place, Refusal::NoRestrictions));
-    let mut files = files.collect::<Result<Vec<_>>>()?;
+    let files = files.collect::<Result<Vec<_>>>()?;
     let catalogue = arguments.catalogue.load()?;
     let mut fixes = Vec::new();
     if arguments.fix || arguments.diff {
         fixes = files.iter().map(|file| robolog::fix_except(file, &catalogue, &arguments.ignore)).collect();
     }
-    if arguments.fix && !arguments.diff {
+    let findings = if arguments.fix && !arguments.diff {
         save(&places, &fixes)?;
-        files = fixes.iter().map(|fixed| fixed.robots.clone()).collect();
-    }
-
-    let findings = robolog::lint(&files, &catalogue, &arguments.ignore);
+        robolog::lint_fixed(&fixes, &catalogue, &arguments.ignore)
+    } else {
+        robolog::lint(&files, &catalogue, &arguments.ignore)
+    };
     terminal::print(|out, style| match arguments.format {
         LintFormat::Text if arguments.diff => {
             fixes.iter().try_for_each(|fixed| render::write_fix_diff(fixed, style, &mut *out))?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use robolog::render::{self, SuggestionFile};
 use robolog::report::Suggestions;
@@ -48,8 +48,11 @@ pub struct SuggestArguments {
     /// Shut out every known crawler that has this purpose. This needs no input
     #[arg(long, value_name = "PURPOSE", value_delimiter = ',', ignore_case = true)]
     block: Vec<Blockable>,
+    /// The platform that generates the robots.txt: shopify, wordpress or nextjs [default: told from the input]
+    #[arg(long, value_name = "NAME")]
+    platform: Option<String>,
 
-    /// What to print; csv is the table of families
+    /// What to print; csv is the table of families, and snippet is the new rules as code for the platform
     #[arg(long, default_value = "text", help_heading = "Output")]
     format: SuggestFormat,
     /// Write the draft to this file; - prints it in place of the summary. If the file has lines that
@@ -73,6 +76,7 @@ enum SuggestFormat {
     Json,
     Csv,
     Html,
+    Snippet,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -112,6 +116,7 @@ pub fn run(arguments: &SuggestArguments) -> Result<ExitStatus> {
     options.max_landings_lost = arguments.max_landings_lost;
     options.block = arguments.block.iter().copied().map(Purpose::from).collect();
     options.max_urls = out.is_some().then_some(MOST_URLS);
+    options.platform.clone_from(&arguments.platform);
     options.check(&setup.request)?;
 
     let mut outputs = Outputs::new(setup.read_files.clone());
@@ -187,12 +192,28 @@ fn back_up(path: &Path, keeps_all_of: impl Fn(&Robots) -> bool) -> Result<()> {
 }
 
 fn print(suggestions: &Suggestions, format: SuggestFormat) -> Result<()> {
-    terminal::print(|out, style| match format {
-        SuggestFormat::Text => render::write_suggestions(suggestions, style, out),
-        SuggestFormat::Json => SuggestionFile::Json.write(suggestions, out),
-        SuggestFormat::Csv => render::write_csv(&suggestions.families, out),
-        SuggestFormat::Html => SuggestionFile::Html.write(suggestions, out),
-    })
+    match format {
+        SuggestFormat::Text => terminal::print(|out, style| render::write_suggestions(suggestions, style, out)),
+        SuggestFormat::Json => terminal::print(|out, _| SuggestionFile::Json.write(suggestions, out)),
+        SuggestFormat::Csv => terminal::print(|out, _| render::write_csv(&suggestions.families, out)),
+        SuggestFormat::Html => terminal::print(|out, _| SuggestionFile::Html.write(suggestions, out)),
+        SuggestFormat::Snippet => print_snippet(suggestions),
+    }
+}
+
+fn print_snippet(suggestions: &Suggestions) -> Result<()> {
+    match &suggestions.snippets[..] {
+        [] => bail!("there is no code to print: the draft has no new rule in force, or the platform needs --platform"),
+        [only] => {
+            if only.is_whole_draft {
+                terminal::remark(&only.instructions())
+            } else {
+                terminal::warn(&only.instructions())
+            }
+            terminal::print_file(only.code.as_bytes())
+        }
+        _ => bail!("each host has code of its own; choose one with --host, or see them all with --out"),
+    }
 }
 
 impl SuggestArguments {

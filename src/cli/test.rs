@@ -57,12 +57,6 @@ pub fn run(arguments: &TestArguments) -> Result<ExitStatus> {
         let Explanation { url, verdict, agent, .. } = case;
         terminal::warn(&format!("{url} is {} for {agent}, which is not as expected", verdict.as_str()));
     }
-    let has_host = |url: &str| url.split(['/', '?']).next().is_some_and(|host| host.contains(['.', ':']));
-    if let Some(Explanation { url, path, .. }) =
-        cases.iter().find(|case| !case.url.starts_with('/') && !has_host(&case.url))
-    {
-        terminal::warn(&format!("`{url}` does not start with /, so it was read as a host and the path {path}"));
-    }
     let findings = robolog::lint(&[robots], &catalogue, &[]);
     findings.iter().filter(|finding| finding.severity > Severity::Note).for_each(terminal::warn_of);
     Ok(ExitStatus::no_if(!failures.is_empty()))

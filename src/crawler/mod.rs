@@ -2,6 +2,7 @@
 
 mod bots;
 mod identify;
+mod parser;
 mod ranges;
 mod tracking;
 mod visit_source;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 pub use identify::Identity;
 use identify::NameFinder;
+pub use parser::Parser;
 pub use ranges::AddressRanges;
 pub(crate) use ranges::{Addresses, parse_address};
 use serde::{Deserialize, Serialize};
@@ -56,6 +58,10 @@ impl Purpose {
     /// Returns whether crawlers with this purpose usually find their URLs by following links.
     fn follows_links(self) -> bool {
         matches!(self, Self::Search | Self::AiTraining | Self::AiSearch | Self::Seo | Self::Archive)
+    }
+
+    pub(crate) fn is_for_ai(self) -> bool {
+        matches!(self, Self::AiTraining | Self::AiSearch)
     }
 
     pub(crate) fn label(self) -> &'static str {
@@ -124,6 +130,12 @@ pub struct Crawler {
     /// Whether it finds URLs only by following links, sitemaps or feeds, so that its request shows a URL to be public.
     /// A link preview, or a fetcher that acts for a user, also requests URLs that one visitor alone knows.
     pub follows_links: bool,
+    /// Whose parser it reads a robots.txt with.
+    pub parser: Parser,
+    /// The version that follows its name and a `/`, if its parser also compares that.
+    pub version: Option<String>,
+    /// The names of products and companies that people write in place of its token, and that it does not answer to.
+    pub mistaken_names: Vec<String>,
 }
 
 impl Crawler {
@@ -140,6 +152,12 @@ impl Crawler {
         Self { name: token.into(), headers: vec![token.into()], tokens, ..self.clone() }
     }
 
+    /// Returns the token to write for a group that this crawler reads.
+    pub(crate) fn own_token(&self) -> &str {
+        let by_name = self.tokens.iter().find(|token| **token == self.name);
+        by_name.or(self.tokens.first().filter(|token| *token != "*")).unwrap_or(&self.name)
+    }
+
     pub(crate) fn reads_star(&self) -> bool {
         self.tokens.iter().any(|token| token == "*")
     }
@@ -152,10 +170,6 @@ impl Crawler {
     /// cannot.
     pub(crate) fn can_send_visits(&self) -> bool {
         matches!(self.purpose, Purpose::Search | Purpose::AiSearch | Purpose::Other)
-    }
-
-    pub(crate) fn is_yandex(&self) -> bool {
-        self.operator.as_deref() == Some("Yandex")
     }
 }
 
@@ -242,9 +256,29 @@ impl Catalogue {
                 parent.sub_bot(&token)
             }
             (Identity::Crawler(crawler), None) if agent.contains(['/', '(', ' ']) => crawler.clone(),
-            (Identity::Bot(name), _) if agent.contains(['/', '(']) => Crawler::named(&name),
-            _ => Crawler::named(agent.split('/').next().unwrap_or_default()),
+            (Identity::Bot(name), _) if agent.contains(['/', '(']) => self.unlisted(&name),
+            _ => self.unlisted(agent.split('/').next().unwrap_or_default()),
         }
+    }
+
+    /// Returns a crawler that the catalogue lacks, with the parser that goes with its token.
+    pub(crate) fn unlisted(&self, token: &str) -> Crawler {
+        Crawler { parser: self.parser_for(token), ..Crawler::named(token) }
+    }
+
+    /// Returns the parser of the crawlers that a name in a robots.txt is for. A name that starts as one of Yandex's
+    /// tokens does is Yandex's, whether the catalogue has it or not.
+    pub(crate) fn parser_for(&self, name: &str) -> Parser {
+        let starts_name = |token: &String| {
+            token != "*" && name.get(..token.len()).is_some_and(|start| start.eq_ignore_ascii_case(token))
+        };
+        let mut others = self.with_other_parsers().filter(|crawler| crawler.tokens.iter().any(starts_name));
+        others.next().map_or(Parser::Google, |crawler| crawler.parser)
+    }
+
+    /// Returns the crawlers that do not read a file as Google does.
+    pub(crate) fn with_other_parsers(&self) -> impl Iterator<Item = &Crawler> {
+        self.crawlers.iter().filter(|crawler| crawler.parser != Parser::Google)
     }
 
     pub(crate) fn main_search_crawlers(&self) -> impl Iterator<Item = &Crawler> {

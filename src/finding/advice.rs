@@ -1,6 +1,6 @@
 //! Turns a finding's fix into edits, so that the fix can be replayed before it is given.
 
-use super::fact::MeantLine;
+use super::fact::{CommonSpelling, Disagreement, MeantLine, ReadingsDiffer};
 use super::{Fact, Finding};
 use crate::rules::robots::{GroupId, LineEdit, Robots};
 
@@ -31,6 +31,8 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
         }
         Fact::RuleIsUrl(meant)
         | Fact::RuleWithoutSlash(meant)
+        | Fact::MisspelledDirective(meant)
+        | Fact::MissingColon(meant)
         | Fact::SpaceInRule(Some(meant))
         | Fact::UnknownLine(Some(MeantLine::Directive(meant))) => replace(format!("{}: {}", meant.key, meant.value)),
         Fact::SpaceInRule(None) => {
@@ -41,6 +43,17 @@ fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) 
             return Some(patterns.map(|pattern| add(format!("{key}: {pattern}"))).collect());
         }
         Fact::UnknownLine(Some(MeantLine::Path(path))) => replace(format!("Disallow: {path}")),
+        Fact::LinesRunTogether(lines) => LineEdit::replace(line, lines.iter().cloned()),
+        Fact::InvisibleCharacter { mended, .. } => replace(mended.clone()),
+        Fact::ReadingsDiffer(ReadingsDiffer { cause, .. }) => match cause {
+            Disagreement::RowEnded { line, is_directive: false } => LineEdit::delete(*line),
+            Disagreement::Name { token } => replace(format!("User-agent: {token}")),
+            Disagreement::EmptyRule { .. } => LineEdit::delete(line),
+            Disagreement::Precedence { spelling: CommonSpelling::Add(lines), .. } => {
+                LineEdit::insert_after(line, lines.iter().cloned())
+            }
+            _ => return None,
+        },
         Fact::RuleOutsideGroup => LineEdit::insert_after(line - 1, ["User-agent: *"]),
         Fact::ListOfCrawlers { lost } => add(format!("User-agent: {lost}")),
         Fact::MisspelledCrawler { meant, .. } => replace(format!("User-agent: {meant}")),

@@ -132,6 +132,9 @@ impl Finding {
         self.line = Some(number);
         self.rule = Some(line.text());
         self.pattern = line.pattern();
+        if let Some(manager) = robots.manager_of(number) {
+            self.fix = Some(prose::fix_in_settings(manager));
+        }
         self.in_file(robots)
     }
 

@@ -3,25 +3,40 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
+use crate::crawler::Catalogue;
 use crate::finding::{Fact, Finding};
+use crate::rules::diff::{OldNew, all_crawlers};
 use crate::rules::matcher::{Matchers, Search};
-use crate::rules::robots::{GroupId, Rule, RuleId};
+use crate::rules::robots::{Rule, RuleId, Selection};
 
 /// A rule is cancelled only if it loses on every URL that it matches. An exception to it is no fault.
-pub(super) fn check(matchers: &Matchers, findings: &mut Vec<Finding>) {
+pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
-    let readings: BTreeSet<&[GroupId]> = robots.readings().collect();
+    if robots.rules().iter().all(|rule| !rule.allow) {
+        return;
+    }
+    // Where only another parser cancels a rule of the `*` group, the readings differ, and that has its own check.
+    let selection_of = |crawler| {
+        let choice = robots.choose(&crawler);
+        if choice.token.as_deref() == Some("*") {
+            Selection::as_google_reads(robots.groups_naming("*"))
+        } else {
+            choice.selection
+        }
+    };
+    let selections: BTreeSet<Selection> =
+        all_crawlers(catalogue, OldNew { old: robots, new: robots }).into_iter().map(selection_of).collect();
     let mut reported: BTreeSet<RuleId> = BTreeSet::new();
     let mut search = Search::default();
-    for groups in readings {
-        search.steps += STEPS_FOR_A_RULE * robots.rules_in(groups).count() as u64;
+    for selection in selections {
+        search.steps += STEPS_FOR_A_RULE * robots.rules_in(selection).count() as u64;
         if search.steps > STEP_LIMIT {
             return;
         }
-        if !robots.rules_in(groups).any(|(_, rule)| rule.allow) {
+        if !robots.rules_in(selection).any(|(_, rule)| rule.allow) {
             continue;
         }
-        let matcher = matchers.of_groups(groups);
+        let matcher = matchers.of_selection(selection);
         // A pattern can have several shapes, and each of them must lose.
         let mut winners: BTreeMap<RuleId, Option<&Rule>> = BTreeMap::new();
         for shape in &matcher.shapes {
@@ -32,9 +47,14 @@ pub(super) fn check(matchers: &Matchers, findings: &mut Vec<Finding>) {
         for (id, winner) in winners {
             let rule = &robots.rules[id];
             if let Some(winner) = winner
+                && [rule, winner].iter().all(|rule| !robots.line(rule.line).value.is_empty())
                 && reported.insert(id)
             {
-                let fact = Fact::RuleCancelled { rule: rule.clone(), winner: winner.clone() };
+                let fact = Fact::RuleCancelled {
+                    rule: rule.clone(),
+                    winner: winner.clone(),
+                    manager: robots.manager_of(winner.line),
+                };
                 findings.push(Finding::new(fact).at(robots, rule.line));
             }
         }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::spacing;
 use crate::crawler::Catalogue;
-use crate::finding::fact::{MeantLine, NotTextKind, Rewrite};
+use crate::finding::fact::{DirectiveFact, MeantLine, NotTextKind, Rewrite};
 use crate::finding::{Fact, Finding, in_place_of};
 use crate::rules::robots::{Directive, LINE_LIMIT, Line, Robots};
 use crate::url;
@@ -17,13 +18,18 @@ pub(super) fn check(robots: &Robots, catalogue: &Catalogue, findings: &mut Vec<F
     }
     if robots.rules_past_limit > 0 {
         let fact = Fact::RulesPastLimit { rules: robots.rules_past_limit };
-        findings.push(Finding::new(fact).at(robots, robots.lines.len() as u32));
+        findings.push(Finding::new(fact).at(robots, robots.own_lines().len() as u32));
     }
     let delay_readers = catalogue.crawlers().iter().filter(|crawler| crawler.crawl_delay == Some(true));
     let delay_readers: Arc<[String]> = delay_readers.map(|crawler| crawler.name.clone()).collect();
     let first_group = robots.agents().next().map_or(u32::MAX, |agent| agent.line);
     // The last line of a file that is too large is cut, and is not the author's fault.
-    for line in &robots.lines[..robots.lines.len() - usize::from(robots.rules_past_limit > 0)] {
+    let whole_lines = &robots.own_lines()[..robots.own_lines().len() - usize::from(robots.rules_past_limit > 0)];
+    for line in whole_lines.iter().filter(|line| robots.manager_of(line.number).is_none()) {
+        if let Some(fact) = spacing::fault(line) {
+            findings.push(Finding::new(fact).at(robots, line.number));
+            continue;
+        }
         if let Some(fact) = key_fault(line, &delay_readers) {
             findings.push(Finding::new(fact).at_key(robots, line.number));
         }
@@ -39,7 +45,7 @@ pub(super) fn check_is_text(robots: &Robots) -> Option<Finding> {
 }
 
 pub(super) fn not_text(robots: &Robots) -> Option<NotTextKind> {
-    let first = &robots.lines.iter().find(|line| !line.raw.trim_ascii().is_empty())?.raw;
+    let first = &robots.own_lines().iter().find(|line| !line.is_blank())?.raw;
     let start = first.trim_ascii_start()[..].iter().take(100).map(u8::to_ascii_lowercase).collect::<Vec<_>>();
     let starts = |marks: &[&[u8]]| marks.iter().any(|mark| start.starts_with(mark));
     match start.as_slice() {
@@ -57,8 +63,8 @@ pub(super) fn not_text(robots: &Robots) -> Option<NotTextKind> {
     }
 }
 
-fn with_key(line: &Line, key: &'static str) -> Rewrite {
-    Rewrite { key, value: url::text(line.value()) }
+pub(super) fn with_key(line: &Line, key: &'static str) -> Rewrite {
+    Rewrite { key, value: url::text(line.sitemap().unwrap_or(line.value())) }
 }
 
 fn key_fault(line: &Line, delay_readers: &Arc<[String]>) -> Option<Fact> {
@@ -105,6 +111,9 @@ fn value_fault(line: &Line, before_groups: bool) -> Option<Fact> {
         let path = if value.contains(&b'/') { path } else { format!("/{}", url::text(value)) };
         return Some(Fact::RelativeSitemap { path });
     }
+    if let Some(host) = line.sitemap().map(url::host).filter(|host| url::is_private_host(host)) {
+        return Some(Fact::Directive(DirectiveFact::SitemapUnreachable { host }));
+    }
     if line.directive != Directive::Nothing && line.raw.len() > LINE_LIMIT && line.content.end == LINE_LIMIT {
         return Some(Fact::LineCut);
     }
@@ -119,8 +128,6 @@ fn value_fault(line: &Line, before_groups: bool) -> Option<Fact> {
 
 fn pattern_fault(key: &'static str, value: &[u8]) -> Option<Fact> {
     let has_host = || url::without_scheme(value).is_some() || value.starts_with(b"www.");
-    let is_invisible =
-        |letter: char| letter.is_whitespace() || letter.is_control() || matches!(letter, '\u{200b}' | '\u{feff}');
     match value {
         [] => None,
         [b'/' | b'*', ..] if !value.iter().any(|byte| matches!(byte, 0..=b' ' | 0x7f)) => None,
@@ -135,8 +142,9 @@ fn pattern_fault(key: &'static str, value: &[u8]) -> Option<Fact> {
         _ if has_host() => Some(Fact::RuleIsUrl(Rewrite { key, value: url::text(&url::path_of(value)) })),
         _ => {
             let text = url::text(value);
-            let bare =
-                text.trim_matches(|letter| is_invisible(letter) || "\"'“”".contains(letter)).trim_start_matches("./");
+            let bare = text
+                .trim_matches(|letter: char| letter.is_control() || "\"'“”".contains(letter))
+                .trim_start_matches("./");
             let lead = match bare.bytes().next() {
                 Some(b'/' | b'*') => "",
                 Some(b'?' | b'&' | b'.') => "/*",

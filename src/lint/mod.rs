@@ -2,30 +2,36 @@
 
 mod assets;
 mod cancelled;
+mod changes;
 mod fix;
 mod groups;
 mod lines;
 mod locales;
 mod moved;
 mod reach;
+mod readings;
 mod redundant;
+mod signals;
 mod simple_reader;
 mod sitemaps;
+mod spacing;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+pub(crate) use changes::changed_directives;
+pub use changes::check_served;
 pub use fix::{Fixed, fix, fix_except};
 use foldhash::HashSet;
 pub(crate) use moved::moved_rules;
 pub(crate) use reach::shutting_rule;
 pub(crate) use sitemaps::own_sitemaps;
 
-use crate::crawler::Catalogue;
+use crate::crawler::{Catalogue, Parser};
 use crate::finding::fact::Redundancy;
-use crate::finding::{self, Accepted, Fact, Finding};
-use crate::rules::diff::diff;
+use crate::finding::{self, Accepted, Fact, Finding, Severity};
+use crate::rules::diff::diff_as_given;
 use crate::rules::matcher::{Matchers, Search};
-use crate::rules::robots::{Robots, RuleId};
+use crate::rules::robots::{Robots, RuleId, Selection};
 
 /// The steps that one check may take for one file. Real files need a hundredth of them.
 const STEP_LIMIT: u64 = 10_000_000;
@@ -34,9 +40,29 @@ const STEPS_FOR_A_RULE: u64 = 50;
 
 /// Returns the findings of each file, gravest first, and notes how each later file differs from the first.
 pub fn lint(files: &[Robots], catalogue: &Catalogue, accepted: &[Accepted]) -> Vec<Finding> {
-    let mut findings: Vec<_> =
-        files.iter().flat_map(|file| check(&Matchers::new(file), catalogue, None).findings).collect();
-    findings.extend(files.iter().skip(1).filter_map(|file| difference(&files[0], file, catalogue)));
+    lint_each(&files.iter().collect::<Vec<_>>(), catalogue, accepted, |_, _| {})
+}
+
+/// Returns what [`lint`] does for files that have been through [`fix`]. A key that had to be left, as Yandex skips its
+/// line, is reported with that reason.
+pub fn lint_fixed(fixes: &[Fixed], catalogue: &Catalogue, accepted: &[Accepted]) -> Vec<Finding> {
+    let files: Vec<&Robots> = fixes.iter().map(|fixed| &fixed.robots).collect();
+    lint_each(&files, catalogue, accepted, |file, findings| fix::explain_keys_left(file, catalogue, accepted, findings))
+}
+
+fn lint_each(
+    files: &[&Robots],
+    catalogue: &Catalogue,
+    accepted: &[Accepted],
+    revise: impl Fn(&Robots, &mut [Finding]),
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for file in files {
+        let mut own = check(&Matchers::new(file), catalogue, None).findings;
+        revise(file, &mut own);
+        findings.append(&mut own);
+    }
+    findings.extend(files.iter().skip(1).filter_map(|file| difference(files[0], file, catalogue)));
     finding::drop_accepted(&mut findings, accepted);
     finding::fold(findings)
 }
@@ -55,12 +81,24 @@ pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
     reach::check(matchers, catalogue, &mut findings);
     findings.extend(blocked_parts(matchers, catalogue));
     sitemaps::check(matchers, catalogue, host, &mut findings);
-    cancelled::check(matchers, &mut findings);
-    let redundant = redundant::find(matchers, |_| true);
+    cancelled::check(matchers, catalogue, &mut findings);
+    readings::check(matchers, catalogue, &mut findings);
+    signals::check(matchers, catalogue, &mut findings);
+    let redundant = redundant::find(matchers, catalogue, |_| true);
     for (&rule, &why) in redundant.iter().rev() {
         findings.push(Finding::new(Fact::RedundantRule(why)).at(robots, robots.rules[rule].line));
     }
+    // A note on a line that the owner does not write is of no use.
+    findings.retain(|finding| {
+        finding.severity > Severity::Note || finding.line.is_none_or(|line| robots.manager_of(line).is_none())
+    });
     LintResult { findings, redundant }
+}
+
+/// Returns every selection of rules that some crawler may get, by any parser.
+fn all_selections<'r>(robots: &'r Robots, catalogue: &Catalogue) -> BTreeSet<Selection<'r>> {
+    let by_others = catalogue.with_other_parsers().map(|crawler| robots.choose(crawler).selection);
+    robots.selections(Parser::Google).chain(by_others).collect()
 }
 
 /// Reports the rules that keep a main search crawler from assets or from a language.
@@ -119,7 +157,7 @@ pub(crate) fn inherit(findings: &mut [Finding], baseline: &[Finding]) {
 }
 
 fn difference(first: &Robots, file: &Robots, catalogue: &Catalogue) -> Option<Finding> {
-    let changes = diff(first, file, catalogue).changes;
+    let changes = diff_as_given(first, file, catalogue).changes;
     let change = changes.iter().find(|change| change.line.is_some()).or(changes.first())?;
     let more = changes.len() as u64 - 1;
     let finding = Finding::new(Fact::HostsDiffer { change: change.clone(), other_file: first.name().into(), more });

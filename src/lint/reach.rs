@@ -39,9 +39,7 @@ fn shut_out(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {
     let mut by_line: BTreeMap<u32, Vec<&str>> = BTreeMap::new();
     for crawler in catalogue.crawlers().iter().filter(|crawler| crawler.purpose == Purpose::Search && !crawler.retired)
     {
-        if let Some(rule) = shutting_rule(matchers.of(crawler))
-            && !(crawler.is_yandex() && robots.joined_groups(&crawler.tokens).contains(&rule.group))
-        {
+        if let Some(rule) = shutting_rule(matchers.of(crawler)) {
             by_line.entry(rule.line).or_default().push(&crawler.name);
         }
     }

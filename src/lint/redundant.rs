@@ -1,7 +1,7 @@
 //! Finds the rules whose deletion provably changes no verdict.
 //!
-//! [`fix`](crate::fix()) deletes them, so the proof covers more than Google's reading. It also holds for a crawler that
-//! reads only one of its groups, for one that skips misspelled keys, and for [the simplest
+//! [`fix`](crate::fix()) deletes them, so the proof covers more than the parsers that robolog knows. It also holds for
+//! a crawler that reads only one of its groups, for one that skips misspelled keys, and for [the simplest
 //! readers](super::simple_reader).
 
 use std::cell::OnceCell;
@@ -9,13 +9,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
-use super::STEPS_FOR_A_RULE;
 use super::simple_reader::SimpleReading;
+use super::{STEPS_FOR_A_RULE, all_selections};
 use crate::base::id::TiVec;
+use crate::crawler::Catalogue;
 use crate::finding::fact::Redundancy;
 use crate::rules::diff::{PairProver, Witness};
 use crate::rules::matcher::{ByPrefix, MatchResult, Matcher, Matchers, Search, ShapeId};
-use crate::rules::robots::{GroupId, Rule, RuleId};
+use crate::rules::robots::{GroupId, Rule, RuleId, Selection};
 
 /// The steps that all proofs for one file may take. A rule that is not reached is not reported.
 const PROOF_LIMIT: u64 = 15_000_000;
@@ -23,7 +24,11 @@ const PROOF_LIMIT: u64 = 15_000_000;
 type Deleted = HashSet<RuleId>;
 
 /// Returns the rules that can be deleted, each by itself and all together. It tries only the rules that pass `may_go`.
-pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTreeMap<RuleId, Redundancy> {
+pub(super) fn find(
+    matchers: &Matchers,
+    catalogue: &Catalogue,
+    may_go: impl Fn(&Rule) -> bool,
+) -> BTreeMap<RuleId, Redundancy> {
     let robots = matchers.robots;
     let mut redundant = BTreeMap::new();
     // In a file that is too large, deleting a rule would pull others inside the limit.
@@ -31,18 +36,19 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
         return redundant;
     }
     let mut prover = PairProver::new(PROOF_LIMIT);
-    let readings: BTreeSet<&[GroupId]> = robots.readings().collect();
-    let single_groups: BTreeSet<&[GroupId]> = readings.iter().flat_map(|groups| groups.chunks(1)).collect();
-    let parts: Vec<&[GroupId]> = single_groups.difference(&readings).copied().collect();
-    let groups_read = || readings.iter().chain(&parts).copied();
+    let selections = all_selections(robots, catalogue);
+    let single_groups: BTreeSet<Selection> =
+        selections.iter().flat_map(|selection| selection.groups.chunks(1)).map(Selection::as_google_reads).collect();
+    let parts: Vec<Selection> = single_groups.difference(&selections).copied().collect();
+    let groups_read = || selections.iter().chain(&parts).map(|selection| selection.groups);
     let rules_read: usize = groups_read().flatten().map(|&group| robots.groups[group].rules.len()).sum();
     prover.spend(STEPS_FOR_A_RULE * rules_read as u64);
     if prover.is_spent() {
         return redundant;
     }
-    let of_parts: Vec<Matcher> = parts.iter().map(|group| Matcher::of_groups(robots, group)).collect();
-    let of_readings = readings.iter().map(|groups| matchers.of_groups(groups));
-    let prepared: Vec<ProofMatcher> = of_readings.chain(&of_parts).map(ProofMatcher::new).collect();
+    let of_parts: Vec<Matcher> = parts.iter().map(|&part| Matcher::of_selection(robots, part)).collect();
+    let of_selections = selections.iter().map(|&selection| matchers.of_selection(selection));
+    let prepared: Vec<ProofMatcher> = of_selections.chain(&of_parts).map(ProofMatcher::new).collect();
     let mut by_group: BTreeMap<GroupId, Vec<&ProofMatcher>> = BTreeMap::new();
     for (groups, matcher) in groups_read().zip(&prepared) {
         groups.iter().for_each(|&group| by_group.entry(group).or_default().push(matcher));
@@ -58,7 +64,12 @@ pub(super) fn find(matchers: &Matchers, may_go: impl Fn(&Rule) -> bool) -> BTree
     // Rules are tried from the end, so that of two equal rules the later one goes.
     for (id, rule) in robots.rules.iter_enumerated().rev() {
         // A group with no rule would join the next one.
-        if lines_left[rule.group] <= 1 || prover.is_spent() || inexact.contains(&id) || !may_go(rule) {
+        if lines_left[rule.group] <= 1
+            || prover.is_spent()
+            || inexact.contains(&id)
+            || !may_go(rule)
+            || robots.manager_of(rule.line).is_some()
+        {
             continue;
         }
         let Some(readers) = by_group.get(&rule.group) else { continue };

@@ -7,8 +7,6 @@ use crate::finding::Code;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum HarmStatus {
     New,
-    /// The harm is new, but it hits only Yandex, through a group that Yandex's own parser would not apply.
-    Disputed,
     /// The baseline blocks the URL too.
     Existing,
 }

@@ -4,7 +4,9 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::AddAssign;
 
 use super::memo::{MatchedFile, Memo};
-use super::{CrawlerId, HarmKey, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, add_to};
+use super::{
+    CrawlerId, HarmKey, HarmStatus, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, add_to,
+};
 use crate::crawler::Purpose;
 use crate::finding::Code;
 use crate::rules::matcher::MatchResult;
@@ -359,7 +361,7 @@ impl JudgedUrl<'_, '_> {
     #[inline]
     pub(crate) fn harm_key(&self, code: Code, ruling: &Ruling) -> Option<HarmKey> {
         let rule = ruling.site_rule().filter(|_| ruling.blocked)?;
-        Some(HarmKey { harm_status: self.plan.harm_status(ruling.who, rule.rule, ruling.was_blocked), code, rule })
+        Some(HarmKey { harm_status: HarmStatus::given(ruling.was_blocked), code, rule })
     }
 
     /// Returns the path, marked as public or private.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::dependencies::Dependencies;
 use super::hosts::OTHER_HOSTS;
 use super::roles::{ClientRole, Roles};
-use super::{CrawlerId, HarmStatus, Place, Protected, Request, Site, WeightKind, listed};
+use super::{CrawlerId, Place, Protected, Request, Site, WeightKind, listed};
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::base::setting::Setting;
@@ -19,7 +19,7 @@ use crate::crawler::Crawler;
 use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
 use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
-use crate::rules::robots::{GroupId, Robots, Rule, RuleId};
+use crate::rules::robots::{Robots, Rule, RuleId};
 use crate::traffic::{Client, ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
 use crate::{lint, url};
 
@@ -85,8 +85,6 @@ pub(crate) struct PlannedSite<'a> {
     pub draft_matchers: Matchers<'a>,
     pub baseline_matchers: Option<Matchers<'a>>,
     by_crawler: TiVec<CrawlerId, MatcherPair>,
-    /// For each of Yandex's crawlers, the draft's groups that Yandex's own parser would not give it.
-    disputed: TiVec<CrawlerId, Vec<GroupId>>,
     /// For each crawler, whether the draft keeps it from every page.
     is_shut_out: TiVec<CrawlerId, OnceLock<bool>>,
     diff: OnceLock<Diff>,
@@ -270,16 +268,6 @@ impl<'a> Plan<'a> {
         !self.judge_draft(SiteCrawler { site, crawler }, path, search).blocked
     }
 
-    /// Returns whether a rule's harm to a crawler is new, is disputed, or is done by the baseline too.
-    #[inline]
-    pub(crate) fn harm_status(&self, who: SiteCrawler, rule: RuleId, was_blocked: bool) -> HarmStatus {
-        let site = &self.sites[who.site];
-        if !was_blocked && site.disputed[who.crawler].contains(&site.draft.rules[rule].group) {
-            return HarmStatus::Disputed;
-        }
-        HarmStatus::given(was_blocked)
-    }
-
     /// Returns the baseline's decision on any path. With no baseline, no rule matches.
     pub(crate) fn judge_baseline(&self, who: SiteCrawler, path: &[u8], search: &mut Search) -> MatchResult {
         let site = &self.sites[who.site];
@@ -315,9 +303,6 @@ impl<'a> Plan<'a> {
 impl<'a> PlannedSite<'a> {
     fn new(site: &'a Site, by_host: bool, roles: &Roles) -> Self {
         let host = site.host.clone();
-        let disputed = |crawler: &Crawler| {
-            if crawler.is_yandex() { site.draft.joined_groups(&crawler.tokens) } else { Vec::new() }
-        };
         let mut planned = Self {
             label: by_host.then(|| host.clone().unwrap_or_else(|| OTHER_HOSTS.into())),
             host,
@@ -327,7 +312,6 @@ impl<'a> PlannedSite<'a> {
             draft_matchers: Matchers::new(&site.draft),
             baseline_matchers: site.baseline.as_ref().map(Matchers::new),
             by_crawler: TiVec::new(),
-            disputed: roles.crawlers.iter().map(disputed).collect(),
             is_shut_out: roles.crawlers.iter().map(|_| OnceLock::new()).collect(),
             diff: OnceLock::new(),
         };

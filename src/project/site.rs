@@ -20,8 +20,10 @@ pub struct Site {
 }
 
 impl Site {
-    /// Returns a site whose files are for all traffic.
+    /// Returns a site whose files are for all traffic. If a service such as Cloudflare writes a block into the baseline,
+    /// the draft is judged with that block, as it would be served.
     pub fn new(draft: Robots, baseline: Option<Robots>) -> Self {
+        let draft = baseline.as_ref().map(|live| draft.served_in_place_of(live)).unwrap_or(draft);
         Self { host: None, draft, baseline }
     }
 
@@ -54,7 +56,7 @@ impl Request {
             let baseline = file_for(&host, &self.baselines, "baselines")?;
             let lacks_baseline = baseline.is_none() && !self.baselines.is_empty();
             match (draft, &host) {
-                (Some(draft), _) if !lacks_baseline => sites.push(Site { host, draft, baseline }),
+                (Some(draft), _) if !lacks_baseline => sites.push(Site { host, ..Site::new(draft, baseline) }),
                 (Some(_), Some(host)) => {
                     let cause = format!("{host} has no baseline; give every host one, or none");
                     return Err(Error::options(cause).see(&[Setting::Baseline]));

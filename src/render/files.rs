@@ -88,5 +88,6 @@ report_files! {
         Draft "draft.txt" => out.write_all(suggestions.draft.bytes()),
         Problems "problems.csv" => write_csv(&suggestions.problems, out),
         FamilyUrls "family-urls.csv" => write_family_urls(suggestions, out),
+        Policies "policies.csv" => write_csv(&suggestions.policies, out),
     }
 }

@@ -23,7 +23,7 @@ pub fn write_fix_summary(fixed: &Fixed, is_saved: bool, style: TextStyle, mut ou
     ];
     let made = changes.iter().filter(|(times, ..)| *times > 0);
     let made = list(made.map(|(times, what, how)| format!("{} {how}", count(*times, what))), changes.len());
-    let lines = [&fixed.original, &fixed.robots].map(|file| file.lines.len() as u64);
+    let lines = [&fixed.original, &fixed.robots].map(|file| file.own_lines().len() as u64);
     let size = if lines[0] == lines[1] {
         String::new()
     } else {

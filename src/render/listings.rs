@@ -37,9 +37,16 @@ pub fn write_explanations(explanations: &[Explanation], style: TextStyle, mut ou
 pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: impl Write) -> io::Result<()> {
     let old = printable(old);
     let new = printable(new);
+    let ways = (diff.changes.len() + diff.directive_changes.len()) as u64;
     let answer = match diff.equivalent {
         Some(true) => format!("{old} and {new} are equivalent: every crawler gets the same verdict for every URL"),
-        Some(false) => format!("{new} differs from {old} in {}", count(diff.changes.len() as u64, "way")),
+        Some(false) if diff.same_verdicts == Some(true) => {
+            format!(
+                "{new} allows and blocks the same URLs as {old}, but differs from it in {}",
+                count(ways, "other way")
+            )
+        }
+        Some(false) => format!("{new} differs from {old} in {}", count(ways, "way")),
         None => format!(
             "Undecided: the search found no difference between {old} and {new}, and reached its bound before a proof"
         ),
@@ -53,6 +60,16 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: 
             writeln!(out, "  {}: {}", printable(&change.crawler), printable(&change.reason))?;
         }
         write_changes(changes, style, &mut out)?;
+    }
+    if !diff.directive_changes.is_empty() {
+        writeln!(out, "\n{}", style.paint(BOLD, "Lines that are no rules"))?;
+        for change in diff.directive_changes.iter().take(CHANGES_SHOWN) {
+            let old_line = || format!("old line {}", change.baseline_line.unwrap_or_default());
+            writeln!(out, "  {}: {change}", change.line.map_or_else(old_line, |line| format!("new line {line}")))?;
+        }
+        if let Some(rest @ 1..) = diff.directive_changes.len().checked_sub(CHANGES_SHOWN) {
+            writeln!(out, "  … and {rest} more in the JSON output")?;
+        }
     }
     if !diff.undecided.is_empty() {
         writeln!(out, "\n{}", style.paint(DOUBTFUL, "Undecided: these pairs have too many wildcards to search"))?;

@@ -16,6 +16,7 @@ mod inspection;
 mod listings;
 mod markdown;
 mod overview;
+mod policies;
 mod replay;
 mod screen;
 mod style;

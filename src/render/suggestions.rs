@@ -6,10 +6,11 @@ use super::grid::{Grid, Value};
 use super::overview::{Lead, Overview};
 use super::screen::{Screen, write_screen};
 use super::style::{BOLD, DIM, PLAIN, TextStyle};
+use crate::base::setting::Setting;
 use crate::base::unit::Unit;
 use crate::base::wording::{self, count, list, number, percent, shorten};
 use crate::finding::Fact;
-use crate::report::{Advice, Count, FamilyKind, FamilyRow, ProblemRow, Remedy, Suggestions};
+use crate::report::{Advice, Count, FamilyKind, FamilyRow, ProblemRow, Remedy, Snippet, Suggestions};
 use crate::url;
 
 /// The problems and the rows of the table, from the most that a screen shows to the fewest.
@@ -46,7 +47,11 @@ fn figures(suggestions: &Suggestions, screen: &mut Screen, most_problems: usize,
         screen.say(DIM, 0, 1, &format!("… and {rest} more in {}", screen.style.report_file("problems.csv")));
     }
     screen.table(&suggestions.family_grid(most_rows, &screen.style.report_file("families.csv"), false));
-    for paragraph in [suggestions.policy_lines(), suggestions.proof_lines()].iter().filter(|lines| !lines.is_empty()) {
+    if suggestions.has_a_choice_about_ai() {
+        screen.table(&suggestions.policy_grid(false));
+    }
+    let paragraphs = [suggestions.policy_lines(), suggestions.proof_lines(), suggestions.snippet_lines(&screen.style)];
+    for paragraph in paragraphs.iter().filter(|lines| !lines.is_empty()) {
         screen.gap();
         paragraph.iter().for_each(|line| screen.say(PLAIN, 0, 3, line));
     }
@@ -55,6 +60,19 @@ fn figures(suggestions: &Suggestions, screen: &mut Screen, most_problems: usize,
 impl ProblemRow {
     pub(super) fn rules_heading(&self) -> &'static str {
         if self.in_draft { "In the draft:" } else { "Offered in a comment of the draft:" }
+    }
+}
+
+impl Snippet {
+    /// Says where the code goes, and what it leaves undone.
+    pub fn instructions(&self) -> String {
+        let host = self.host.as_ref().map(|host| format!(" on {}", shorten(host, 100))).unwrap_or_default();
+        let rest = if self.is_whole_draft {
+            ""
+        } else {
+            " The code only adds rules, so also remove the lines that the draft turns into comments, and replay the file that is then served."
+        };
+        format!("For {}{host}, paste this code {}.{rest}", self.platform, wording::without_code_marks(&self.place))
     }
 }
 
@@ -149,27 +167,14 @@ impl Suggestions {
             .finish()
     }
 
-    pub(super) fn policy_lines(&self) -> Vec<String> {
-        let Some(policy) = &self.policy else { return Vec::new() };
-        let mut lines = Vec::new();
-        for (what, names) in [
-            ("Shut out", &policy.tokens),
-            ("Their earlier groups are now comments", &policy.overridden),
-            ("Shut out already", &policy.already_blocked),
-            ("Left alone, as other crawlers read these names too", &policy.shared),
-            ("These do not promise to obey", &policy.may_ignore),
-        ] {
-            if !names.is_empty() {
-                lines.push(format!("{what}: {}.", list(names, 20)));
-            }
-        }
-        if let Some(requests) = policy.requests {
-            let at_risk = policy
-                .ai_visits_at_risk
-                .map(|visits| format!(", and puts {} from AI assistants at risk", count(visits, "visit")));
-            lines.push(format!("That blocks {}{}.", count(requests, "request"), at_risk.unwrap_or_default()));
-        }
-        lines
+    /// Says where the new rules can be had as code.
+    fn snippet_lines(&self, style: &TextStyle) -> Vec<String> {
+        let Some(snippet) = self.snippets.first() else { return Vec::new() };
+        let source = style.name(Setting::Snippet).map_or("The page has".into(), |flag| format!("{flag} prints"));
+        vec![format!(
+            "If {} generates your robots.txt, you have no file to upload. {source} the new rules as code for it.",
+            snippet.platform
+        )]
     }
 
     /// Says what the replay, the diff and the back-test show, if they had any rule to try.
@@ -190,7 +195,7 @@ impl Suggestions {
                 "The file is too complex to prove that they open nothing"
             };
             lines.push(format!(
-                "Replayed: the rules block {saved}, cost {}, and block no asset, image{protected}. {opens}.",
+                "Replayed: the rules against waste block {saved}, cost {}, and block no asset, image{protected}. {opens}.",
                 list(lost, 2)
             ));
             let notes = [

@@ -115,7 +115,7 @@ impl Harms {
     /// Returns whether a harm by this rule has been noted for the current URL, and the baseline does not do it too.
     #[inline]
     pub(super) fn is_new_harm_by(&self, rule: SiteRule) -> bool {
-        self.found.iter().any(|(key, _)| key.rule == rule && key.harm_status != HarmStatus::Existing)
+        self.found.iter().any(|(key, _)| key.rule == rule && key.harm_status == HarmStatus::New)
     }
 
     /// Records the harms that were noted for a URL of the traffic.

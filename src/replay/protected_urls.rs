@@ -6,7 +6,9 @@ use super::questions::Questions;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::project::{CrawlerId, HarmKey, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule};
+use crate::project::{
+    CrawlerId, HarmKey, HarmStatus, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule,
+};
 use crate::rules::matcher::Search;
 use crate::traffic::LoggedPath;
 
@@ -89,7 +91,7 @@ fn block(
     let blocks = crawlers.iter().filter_map(|&crawler| {
         let who = SiteCrawler { site, crawler };
         let rule = plan.judge_draft(who, path, search).blocking_rule()?;
-        let harm_status = plan.harm_status(who, rule, plan.judge_baseline(who, path, search).blocked);
+        let harm_status = HarmStatus::given(plan.judge_baseline(who, path, search).blocked);
         Some((HarmKey { harm_status, code, rule: SiteRule { site, rule } }, crawler))
     });
     blocks.min_by_key(|(key, _)| key.harm_status)

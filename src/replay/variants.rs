@@ -3,6 +3,7 @@
 use crate::base::id::{TiVec, id};
 use crate::rules::matcher::{Search, Shape, ShapeId, ShapeSet};
 use crate::rules::robots::{Rule, RuleId};
+use crate::url;
 
 id! {
     /// The index of one of a pattern's [`variants`].
@@ -19,6 +20,8 @@ impl VariantForm {
 pub(super) struct Variant {
     pub rule: RuleId,
     pub form: VariantForm,
+    /// Whether the pattern is matched with what follows a language folder.
+    pub follows_a_language: bool,
 }
 
 /// Returns the pattern itself, then the pattern with another ending, and then with its parameter in another place.
@@ -75,7 +78,7 @@ impl VariantSet {
             for (form, pattern) in variants(&rule.pattern.to_ascii_lowercase()).iter_enumerated() {
                 for shape in Shape::all(pattern) {
                     shapes.push(shape);
-                    all.push(Variant { rule: id, form });
+                    all.push(Variant { rule: id, form, follows_a_language: false });
                 }
             }
         }
@@ -89,6 +92,21 @@ impl VariantSet {
             self.shapes.matches(lower, search).chunk_by(|&a, &b| self.variants[a].rule == self.variants[b].rule);
         by_rule.map(|shapes| self.variants[shapes[0]])
     }
+}
+
+/// Returns what follows a path's first folder, if that is a language's, such as `/basket` for `/en/basket`.
+#[inline]
+pub(super) fn after_language(path: &[u8]) -> Option<&[u8]> {
+    if !matches!(path.get(3), Some(b'/' | b'-' | b'_')) {
+        return None;
+    }
+    let folder = url::folder(path).strip_prefix(b"/")?.strip_suffix(b"/")?;
+    url::is_locale(folder).then(|| &path[folder.len() + 1..])
+}
+
+/// Returns whether a pattern names the start of a path, which a language folder would move.
+pub(super) fn can_lack_a_language(pattern: &str) -> bool {
+    matches!(pattern.as_bytes(), [b'/', next, ..] if !matches!(next, b'*' | b'$'))
 }
 
 /// Returns the pattern that would have matched `example`: the variant, with its literals in the example's letter case.

@@ -56,8 +56,12 @@ pub(crate) struct FormerDecision {
 impl Listing {
     pub(crate) fn lines(draft: &Robots, baseline: Option<&Robots>) -> Vec<ListedLine> {
         let baseline = baseline.unwrap_or(draft);
-        let [old, new] =
-            [baseline, draft].map(|file| file.lines.iter().map(|line| line.raw.trim_ascii()).collect::<Vec<_>>());
+        // A block that was added to the draft stands at its end, and must not seem to have moved there.
+        let was_added =
+            |line: &&Line| draft.added_blocks().any(|block| baseline.manager_of(line.number) == Some(block.manager));
+        let old_lines: Vec<&Line> = baseline.lines.iter().filter(|line| !was_added(line)).collect();
+        let old: Vec<&[u8]> = old_lines.iter().map(|line| line.raw.trim_ascii()).collect();
+        let new: Vec<&[u8]> = draft.own_lines().iter().map(|line| line.raw.trim_ascii()).collect();
         let listed = |edit, file: &Robots, line: &Line| ListedLine {
             edit,
             number: line.number,
@@ -72,11 +76,12 @@ impl Listing {
         for operation in line_diff::between(&old, &new) {
             let (tag, old, new) = operation.as_tag_tuple();
             if tag != DiffTag::Equal {
-                lines.extend(baseline.lines[old].iter().map(|line| listed(Edit::Removed, baseline, line)));
+                lines.extend(old_lines[old].iter().map(|line| listed(Edit::Removed, baseline, line)));
             }
             let edit = if tag == DiffTag::Equal { Edit::Kept } else { Edit::Added };
             lines.extend(draft.lines[new].iter().map(|line| listed(edit, draft, line)));
         }
+        lines.extend(draft.lines[draft.own_lines().len()..].iter().map(|line| listed(Edit::Kept, draft, line)));
         lines
     }
 }

@@ -9,6 +9,7 @@ mod followup_rows;
 mod found;
 mod header;
 mod listing;
+mod policies;
 mod problems;
 mod replay;
 mod rows;
@@ -24,6 +25,7 @@ pub use followup_rows::{
 pub use found::{Found, FoundUrl};
 pub use header::{Check, CheckRow, Decision, Gate, Header, HostFigures, HostRow, ReportKind};
 pub(crate) use listing::{Edit, FormerDecision, GroupReader, ListedLine, Listing};
+pub use policies::{Policy, PolicyRow};
 pub use problems::{ProblemKind, ProblemRow, Remedy, Trend};
 pub use replay::{Count, Input, Report, SiteFiles, Totals, UnseenChange};
 pub use rows::{
@@ -31,7 +33,7 @@ pub use rows::{
     Violation,
 };
 pub(crate) use suggestions::CompactFamilyUrl;
-pub use suggestions::{AddedLine, Advice, BackTest, FamilyRow, FamilyUrl, HostDraft, Policy, Proof, Suggestions};
+pub use suggestions::{AddedLine, Advice, BackTest, FamilyRow, FamilyUrl, HostDraft, Proof, Snippet, Suggestions};
 pub(crate) use urls::{
     AtRiskTable, CompactAtRiskRow, CompactUrlRow, HarmUnit, ListedHarm, SharedColumns, UrlTable, VerdictRow,
 };

@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{Count, Header, Input, ProblemRow, Remedy, Trend};
+use super::{Count, Header, Input, Policy, PolicyRow, ProblemRow, Remedy, Trend};
 use crate::base::day::Day;
 use crate::base::unit::Unit;
-use crate::crawler::Purpose;
 use crate::finding::Severity;
 use crate::rules::robots::Robots;
 use crate::traffic::ShownPath;
@@ -48,7 +47,12 @@ pub struct Suggestions {
     pub diagnosis: Option<String>,
     /// What is wrong with the crawl, the gravest first.
     pub problems: Vec<ProblemRow>,
-    /// The live file with the lines added. [`Robots::bytes`] is its text.
+    /// The usual choices about AI crawlers, each with its price.
+    pub policies: Vec<PolicyRow>,
+    /// The new rules as code, for each host whose robots.txt a platform generates.
+    pub snippets: Vec<Snippet>,
+    /// The live file with the lines added, and without a block that a CDN puts in front of it. [`Robots::bytes`] is its
+    /// text.
     #[serde(skip)]
     pub draft: Robots,
     /// The draft of each host, the busiest first. It is empty unless there are several.
@@ -266,24 +270,19 @@ pub struct BackTest {
     pub landings_lost: u64,
 }
 
-/// The crawlers that the draft shuts out for their purpose.
-#[derive(Clone, Debug, Default, Serialize)]
+/// A draft's new rules as code, for a platform that generates the robots.txt.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Policy {
-    /// The purposes to block.
-    pub purposes: Vec<Purpose>,
-    /// The tokens that the draft newly shuts out.
-    pub tokens: Vec<String>,
-    /// Tokens that the live file shuts out by name already.
-    pub already_blocked: Vec<String>,
-    /// Newly blocked tokens whose lines in the live file are now comments.
-    pub overridden: Vec<String>,
-    /// Tokens that are left alone, as a crawler with another purpose reads them too.
-    pub shared: Vec<String>,
-    /// Crawlers of these purposes that do not say that they always obey.
-    pub may_ignore: Vec<String>,
-    /// Requests that the policy newly blocks, if the input is a log.
-    pub requests: Option<u64>,
-    /// AI visits that the policy puts at risk.
-    pub ai_visits_at_risk: Option<u64>,
+pub struct Snippet {
+    /// The host, if it has a draft of its own.
+    pub host: Option<String>,
+    /// The platform's name, such as `Shopify`.
+    pub platform: String,
+    /// Where the code goes.
+    pub place: String,
+    /// The code to paste.
+    pub code: String,
+    /// Whether the live file with this code is proven to give the draft's verdicts. It is not if the draft also turns
+    /// lines into comments, which added code cannot do.
+    pub is_whole_draft: bool,
 }

@@ -5,7 +5,7 @@ use super::remedies;
 use super::survey::Survey;
 use crate::base::wording::{count, list, number, percent};
 use crate::finding::{Code, Severity};
-use crate::report::{Advice, Policy, ProblemKind, ProblemRow};
+use crate::report::{Advice, Policy, PolicyRow, ProblemKind, ProblemRow};
 
 /// A problem that is not grave leads the report only if it takes this share of the crawl.
 const LEAST_SHARE_TO_LEAD: f64 = 0.05;
@@ -126,11 +126,23 @@ impl Survey {
     }
 }
 
-pub(super) fn of_policy(policy: &Policy) -> String {
+/// Says whom the draft shuts out, and what that saves and costs.
+pub(super) fn of_policy(policy: &Policy, price: &PolicyRow) -> String {
     let purposes = list(policy.purposes.iter().map(|purpose| purpose.label()), usize::MAX);
     if policy.tokens.is_empty() {
-        format!("The live file shuts out the crawlers for {purposes} already")
-    } else {
-        format!("The draft shuts out {} for {purposes}", count(policy.tokens.len() as u64, "crawler"))
+        return format!("The live file shuts out the crawlers for {purposes} already");
     }
+    let saved = price.requests_saved.map(|requests| format!("saves {}", count(requests, "request")));
+    let assistants = list(&price.assistants_at_risk, 4);
+    let cost = match price.ai_visits_at_risk.zip(price.ai_visits) {
+        Some((at_risk @ 1.., all)) => {
+            Some(format!("puts at risk {} of the {} from AI assistants", number(at_risk), count(all, "visit")))
+        }
+        _ if assistants.is_empty() => None,
+        Some(_) => Some(format!("takes the site out of the answers of {assistants}, which sent no visit in this log")),
+        None => Some(format!("takes the site out of the answers of {assistants}, at a cost in visits that is unknown")),
+    };
+    let effects = list(saved.into_iter().chain(cost), 2);
+    let effects = if effects.is_empty() { effects } else { format!(", which {effects}") };
+    format!("The draft shuts out {} for {purposes}{effects}", count(policy.tokens.len() as u64, "crawler"))
 }

@@ -1,21 +1,24 @@
 //! Puts the suggestions together from the survey of each host and the policy on crawlers.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::mem::take;
 
 use similar::DiffTag;
 
+use super::platform::Platform;
 use super::proof::{self, Prover, check_size, for_every_crawler};
 use super::survey::{self, Survey};
-use super::{SuggestOptions, answer, hosts, limits, policy, prose};
+use super::{SuggestOptions, answer, hosts, limits, policies, policy, prose};
 use crate::base::error::{Error, Result};
 use crate::base::line_diff;
 use crate::base::setting::Setting;
 use crate::base::unit::Unit;
-use crate::finding::Severity;
+use crate::crawler::Purpose;
+use crate::finding::{Code, Finding, Severity};
+use crate::lint;
 use crate::project::{HostFile, Job, Request, Site};
-use crate::report::{AddedLine, Count, Decision, Header, HostDraft, Policy, Report, ReportKind, Suggestions};
+use crate::report::{AddedLine, Count, Decision, Header, HostDraft, Policy, Report, ReportKind, Snippet, Suggestions};
 use crate::rules::robots::{Line, Robots};
 use crate::traffic::Traffic;
 use crate::url;
@@ -36,10 +39,22 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         return Err(Error::options(cause).see(&[Setting::Block]));
     }
     let chosen = hosts::choose(request, traffic)?;
-    let draft_for = |live| DraftedHost::new(request, traffic, options, live);
-    let mut hosts: Vec<DraftedHost> = chosen.files.into_iter().map(draft_for).collect::<Result<_>>()?;
+    let purposes = Vec::from_iter(options.block.iter().copied().collect::<BTreeSet<_>>());
+    let draft_for = |live| DraftedHost::new(request, traffic, options, &purposes, live);
+    let hosts: Vec<DraftedHost> = chosen.files.into_iter().map(draft_for).collect::<Result<_>>()?;
     let diagnoses: Vec<_> = hosts.iter().filter_map(|host| Some(host.survey.as_ref()?.diagnosis())).collect();
-    let mut report = traffic.map(|traffic| replay_of_all(request, traffic, &mut hosts)).transpose()?;
+    let mut report = traffic.map(|traffic| replay_of_all(request, traffic, &hosts)).transpose()?;
+    let live_sites: Vec<Site> = hosts
+        .iter()
+        .map(|host| Site { host: host.live.host.clone(), ..Site::new(host.live.robots.clone(), None) })
+        .collect();
+    let policies = policies::side_by_side(&for_every_crawler(request), &live_sites, traffic, &purposes)?;
+    let price = policies.iter().find(|row| row.in_draft).expect("the chosen purposes have a row");
+    let policy = hosts[0].policy.clone().map(|policy| Policy {
+        requests: price.requests_saved,
+        ai_visits_at_risk: price.ai_visits_at_risk,
+        ..policy
+    });
 
     let added_lines: Vec<Vec<AddedLine>> = hosts.iter().map(|host| added_lines(host, report.as_ref())).collect();
     let adds_a_rule =
@@ -47,16 +62,16 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
     let mut header = header(report.as_mut().map(|report| take(&mut report.header)), (0..hosts.len()).any(adds_a_rule));
     for row in &mut header.hosts {
         let Some(index) = hosts.iter().position(|host| host.live.host.as_ref() == Some(&row.host)) else { continue };
-        row.answer = format!("{}. {}", diagnoses[index].sentence, hosts[index].of_the_draft());
+        row.answer = format!("{}. {}", diagnoses[index].sentence, hosts[index].of_the_waste());
         row.decision = if adds_a_rule(index) { row.decision } else { Decision::NoChange };
     }
     let has_live_file = !request.baselines.is_empty() || !request.drafts.is_empty();
     let surveys: Vec<&Survey> = hosts.iter().filter_map(|host| host.survey.as_ref()).collect();
-    header.limits = limits::of(&surveys, has_live_file, &chosen.left_out, options);
+    header.limits = limits::of(&surveys, has_live_file.then_some(&hosts[0].live.robots), &chosen.left_out, options);
 
     let gravest =
         diagnoses.iter().zip(&hosts).min_by_key(|(diagnosis, _)| (Reverse(diagnosis.severity), diagnosis.is_quiet));
-    let (diagnosis, of_the_draft) = match gravest {
+    let (diagnosis, of_the_waste) = match gravest {
         Some((diagnosis, host)) if hosts.len() > 1 => {
             let name = host.live.host.as_deref().unwrap_or_default();
             (
@@ -64,8 +79,16 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
                 format!("Each of {} hosts has a draft of its own", hosts.len()),
             )
         }
-        _ => (gravest.map(|(diagnosis, _)| diagnosis.sentence.clone()), hosts[0].of_the_draft()),
+        _ => (gravest.map(|(diagnosis, _)| diagnosis.sentence.clone()), hosts[0].of_the_waste()),
     };
+    // What the user asked for by name comes first.
+    let sentences = policy.iter().map(|policy| answer::of_policy(policy, price)).chain([of_the_waste]);
+    let of_the_draft = sentences.filter(|sentence| !sentence.is_empty()).collect::<Vec<_>>().join(". ");
+    let snippets =
+        hosts.iter().zip(&added_lines).filter_map(|(host, added)| host.snippet(added, request, options)).collect();
+    if traffic.is_none() {
+        header.findings.extend(hosts[0].findings_of_the_file(request));
+    }
     header.answer = diagnosis.iter().chain([&of_the_draft]).cloned().collect::<Vec<_>>().join(". ");
     let mut suggestions = Suggestions {
         header,
@@ -78,7 +101,9 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         added_lines: added_lines.concat(),
         proof: None,
         back_test: None,
-        policy: hosts[0].policy.clone(),
+        policy,
+        policies,
+        snippets,
         gravity: gravest.map(|(diagnosis, _)| diagnosis.severity).unwrap_or_default(),
         diagnosis,
         problems: Vec::new(),
@@ -99,36 +124,55 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
 }
 
 impl DraftedHost {
-    fn new(request: &Request, traffic: Option<&Traffic>, options: &SuggestOptions, live: HostFile) -> Result<Self> {
+    fn new(
+        request: &Request,
+        traffic: Option<&Traffic>,
+        options: &SuggestOptions,
+        purposes: &[Purpose],
+        live: HostFile,
+    ) -> Result<Self> {
         let prover =
             traffic.map(|traffic| Prover { request, traffic, host: live.host.as_ref(), live: &live.robots, options });
         let survey = prover.as_ref().map(survey::survey).transpose()?;
         let draft = survey.as_ref().map_or(&live.robots, |survey| &survey.draft).clone();
-        if options.block.is_empty() {
+        if purposes.is_empty() {
             return Ok(Self { live, draft, survey, policy: None });
         }
-        let (draft, policy) = policy::apply(&draft, &options.block, &request.catalogue)?;
+        let (draft, policy) = policy::apply(&draft, purposes, &request.catalogue)?;
         check_size(&draft)?;
         Ok(Self { live, draft, survey, policy: Some(policy) })
     }
 
-    fn of_the_draft(&self) -> String {
-        let sentences = self.survey.iter().map(Survey::of_the_draft).chain(self.policy.iter().map(answer::of_policy));
-        sentences.collect::<Vec<_>>().join(". ")
+    fn of_the_waste(&self) -> String {
+        self.survey.as_ref().map(Survey::of_the_draft).unwrap_or_default()
+    }
+
+    fn snippet(&self, added: &[AddedLine], request: &Request, options: &SuggestOptions) -> Option<Snippet> {
+        let named = options.platform.as_deref().and_then(|name| Platform::named(name).ok());
+        let urls = self.survey.as_ref().map(|survey| &survey.platform_urls);
+        let platform = named.or_else(|| Platform::recognise(&self.live.robots, urls))?;
+        platform.snippet(&self.live.robots, &self.draft, added, &request.catalogue)
+    }
+
+    /// Returns the signals that the draft's policy contradicts. With traffic, the replay finds those.
+    fn findings_of_the_file(&self, request: &Request) -> Vec<Finding> {
+        let mut findings = lint::lint(std::slice::from_ref(&self.draft), &request.catalogue, &request.accepted);
+        findings.retain(|finding| finding.code == Code::SignalContradicted && finding.severity > Severity::Note);
+        findings
     }
 }
 
-/// Returns the replay of all drafts as they are finally written, and prices the policy by it.
-fn replay_of_all(request: &Request, traffic: &Traffic, hosts: &mut [DraftedHost]) -> Result<Report> {
+/// Returns the replay of all drafts as they are finally written. A policy is replayed for every crawler.
+fn replay_of_all(request: &Request, traffic: &Traffic, hosts: &[DraftedHost]) -> Result<Report> {
     if let [DraftedHost { survey: Some(survey), policy: None, .. }] = hosts {
         return Ok(survey.report.clone());
     }
     let site = |host: &DraftedHost| proof::site_with_draft(host.live.host.as_ref(), &host.live.robots, &host.draft);
     let sites: Vec<Site> = hosts.iter().map(site).collect();
-    let replay = |request: &Request| proof::replay(request, &sites, traffic);
-    let Some(policy) = &mut hosts[0].policy else { return replay(request) };
-    let mut report = replay(&for_every_crawler(request))?;
-    policy::price(policy, &report, &request.catalogue);
+    if hosts[0].policy.is_none() {
+        return proof::replay(request, &sites, traffic);
+    }
+    let mut report = proof::replay(&for_every_crawler(request), &sites, traffic)?;
     if let [DraftedHost { survey: Some(survey), .. }] = hosts {
         report.input = survey.report.input.clone();
     }
@@ -149,7 +193,7 @@ fn header(replayed: Option<Header>, adds_a_rule: bool) -> Header {
 
 fn added_lines(host: &DraftedHost, report: Option<&Report>) -> Vec<AddedLine> {
     fn texts(file: &Robots) -> Vec<&[u8]> {
-        file.lines.iter().map(|line| line.raw.as_slice()).collect()
+        file.own_lines().iter().map(|line| line.raw.as_slice()).collect()
     }
     let edits = line_diff::between(&texts(&host.live.robots), &texts(&host.draft));
     let added =
@@ -217,7 +261,7 @@ impl HostDraft {
 
 fn keeps_all_of(draft: &Robots, earlier: &Robots) -> bool {
     let mut unmatched: HashMap<&[u8], usize> = HashMap::new();
-    draft.lines.iter().for_each(|line| *unmatched.entry(line.raw.trim_ascii()).or_default() += 1);
+    draft.own_lines().iter().for_each(|line| *unmatched.entry(line.raw.trim_ascii()).or_default() += 1);
     let mut is_kept = |line: &[u8]| unmatched.get_mut(line).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
     let mut lines = earlier.lines.iter().map(|line| line.raw.trim_ascii());
     !earlier.is_too_large() && lines.all(|line| line.is_empty() || is_kept(line) || prose::is_own_comment(line))

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::platform::PlatformUrls;
 use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
@@ -133,6 +134,7 @@ pub(super) struct Census {
     pub protected_urls: u64,
     /// The visits of any kind that depend on each crawler.
     pub visits_by_crawler: BTreeMap<CrawlerId, u64>,
+    pub platform_urls: PlatformUrls,
     uses: Vec<ShownUse>,
 }
 
@@ -145,6 +147,7 @@ impl Census {
             early_samples: second_half.map(|day| Samples::new(Some(day))),
             protected_urls: 0,
             visits_by_crawler: BTreeMap::new(),
+            platform_urls: PlatformUrls::default(),
             uses: Vec::new(),
         };
         let new = || QuestionWalk::new(plan, empty.clone());
@@ -215,6 +218,9 @@ impl Question for Census {
             return;
         }
         let plan = url.plan;
+        if url.served.is_some() {
+            self.platform_urls.add(url.path);
+        }
         let mut open = CountedUrl::default();
         let mut blocked = CountedUrl { role: UrlRole::Blocked, ..CountedUrl::default() };
         let mut answers = Sums::default();
@@ -267,6 +273,7 @@ impl Question for Census {
 
     fn merge(&mut self, other: Self) {
         self.urls.merge(other.urls);
+        self.platform_urls.merge(other.platform_urls);
         self.samples.merge(other.samples);
         self.early_samples.iter_mut().zip(other.early_samples).for_each(|(own, more)| own.merge(more));
         for (crawler, visits) in other.visits_by_crawler {

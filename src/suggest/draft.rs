@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::families::FamilyKey;
 use super::offer::RuleOffer;
 use crate::crawler::Crawler;
-use crate::rules::matcher::{Matcher, Matchers, Search, ShapeSet};
-use crate::rules::robots::{GroupId, LineEdit, Robots};
+use crate::rules::matcher::{Matcher, Matchers, Search, Shape, ShapeSet};
+use crate::rules::robots::{GroupChoice, GroupId, LineEdit, Robots, Rule, Selection};
 
 /// The lines that were added to the live file.
 #[derive(Default)]
@@ -30,34 +30,70 @@ pub(super) struct RuleBlock<'a> {
 }
 
 /// Returns the draft, which is `live` with the rules added for `readers`, and a record of what was added.
-pub(super) fn write(live: &Robots, readers: &[Crawler], mut blocks: Vec<RuleBlock>) -> (Robots, AddedRules) {
+pub(super) fn write<'r>(live: &'r Robots, readers: &[Crawler], mut blocks: Vec<RuleBlock>) -> (Robots, AddedRules) {
     blocks.sort_by_key(|block| (!block.in_force, Reverse(block.offer.requests)));
     let matchers = Matchers::new(live);
     let mut written = AddedRules::default();
     let mut edits = Vec::new();
-    let mut ends_with_a_rule = live.groups.last().is_none_or(|last| last.rule_lines > 0);
-    for (group, readings) in groups_to_add_to(live, readers) {
-        let matchers: Vec<&Matcher> = readings.iter().map(|groups| matchers.of_groups(groups)).collect();
-        let lines = lines_for(&blocks, &matchers, &mut written);
-        ends_with_a_rule |= Some(group) == live.groups.last_key() && lines.iter().any(|line| !line.starts_with('#'));
+    let Destinations { groups, new_groups } = Destinations::new(live, readers);
+    let matchers_for = |selections: &BTreeSet<Selection<'r>>| -> Vec<&Matcher> {
+        selections.iter().map(|&selection| matchers.of_selection(selection)).collect()
+    };
+    let mut unfinished = live.unfinished_group();
+    for (&group, selections) in &groups {
+        let lines = lines_for(&blocks, &matchers_for(selections), &mut written);
+        unfinished.take_if(|last| *last == group && lines.iter().any(|line| !line.starts_with('#')));
         edits.push(LineEdit::insert_after(live.last_line_of(group), lines));
     }
-
-    // A crawler that has no group gets one. One that ignores `*` does so only if it was asked for by itself.
-    let groupless = || readers.iter().filter(|crawler| live.choose(&crawler.tokens).groups.is_empty());
-    let mut tokens: BTreeSet<&str> = groupless().filter(|crawler| crawler.reads_star()).map(|_| "*").collect();
-    if readers.iter().all(|crawler| !crawler.reads_star()) {
-        tokens.extend(groupless().filter_map(|crawler| crawler.tokens.first()).map(String::as_str));
-    }
-    if !tokens.is_empty() && !blocks.is_empty() {
-        edits.extend(ending_of_the_last_group(live).filter(|_| !ends_with_a_rule));
-        let agents = tokens.iter().map(|token| format!("User-agent: {token}"));
-        let lines = lines_for(&blocks, &[matchers.of_groups(&[])], &mut written);
+    let mut appended = Vec::new();
+    for (token, selections) in &new_groups {
+        let lines = lines_for(&blocks, &matchers_for(selections), &mut written);
         // A group of nothing but comments would take on the rules of any group that is added after it.
         let empty_rule = lines.iter().all(|line| line.starts_with('#')).then(|| "Disallow:".into());
-        edits.push(live.appending_group(agents.chain(empty_rule).chain(lines)));
+        if !lines.is_empty() {
+            appended.extend((!appended.is_empty()).then(String::new));
+            appended.extend([format!("User-agent: {token}")].into_iter().chain(empty_rule).chain(lines));
+        }
+    }
+    if !appended.is_empty() {
+        edits.extend(unfinished.and_then(|_| ending_of_the_last_group(live)));
+        edits.push(live.appending_group(appended));
     }
     (live.edited(edits), written)
+}
+
+/// The places that new rules go, each with the selections of the crawlers that read it.
+#[derive(Default)]
+struct Destinations<'r> {
+    groups: BTreeMap<GroupId, BTreeSet<Selection<'r>>>,
+    /// The groups to add, by their token. They are for crawlers that read no group, or only a managed block's.
+    new_groups: BTreeMap<String, BTreeSet<Selection<'r>>>,
+}
+
+impl<'r> Destinations<'r> {
+    fn new(live: &'r Robots, readers: &[Crawler]) -> Self {
+        let mut choices: Vec<_> = readers.iter().map(|crawler| (live.choose(crawler), crawler)).collect();
+        choices.sort_by_key(|(choice, _)| (choice.selection.groups.len(), choice.selection));
+        // A crawler that ignores `*` gets a new group only if it was asked for by itself.
+        let all_ignore_star = readers.iter().all(|crawler| !crawler.reads_star());
+        let mut all = Self::default();
+        for (GroupChoice { token, selection, .. }, crawler) in choices {
+            let own = selection.groups.iter().filter(|&&group| live.manager_of(live.last_line_of(group)).is_none());
+            // A group that other crawlers share is the last resort.
+            let own = own.min_by_key(|&&group| (!all.groups.contains_key(&group), live.groups[group].agents.len()));
+            let selections = match (own, token) {
+                (Some(&group), _) => all.groups.entry(group).or_default(),
+                (None, Some(token)) => all.new_groups.entry(token).or_default(),
+                (None, None) if crawler.reads_star() => all.new_groups.entry("*".into()).or_default(),
+                (None, None) if all_ignore_star && !crawler.tokens.is_empty() => {
+                    all.new_groups.entry(crawler.own_token().into()).or_default()
+                }
+                (None, None) => continue,
+            };
+            selections.insert(selection);
+        }
+        all
+    }
 }
 
 /// Returns a file that offers some groups. Each offer is a comment and the lines of its group. Those share one line,
@@ -71,8 +107,9 @@ pub(super) fn with_offers_to_shut_out(file: &Robots, offers: impl Iterator<Item 
 
 /// Returns the edit that gives the last group an empty rule, if it has none. It would else take on the next group's.
 pub(super) fn ending_of_the_last_group(file: &Robots) -> Option<LineEdit> {
-    let (last, _) = file.groups.last_key_value().filter(|(_, group)| group.rule_lines == 0)?;
-    Some(LineEdit::insert_after(file.last_line_of(last), ["Disallow:"]))
+    let last_line = file.last_line_of(file.unfinished_group()?);
+    let is_managed = file.manager_of(last_line).is_some();
+    Some(if is_managed { LineEdit::append(["Disallow:"]) } else { LineEdit::insert_after(last_line, ["Disallow:"]) })
 }
 
 /// Returns the lines to add to one group. `matchers` are those of the crawlers that read it.
@@ -115,7 +152,9 @@ fn strong_enough(pattern: &str, paths: &[&[u8]], matchers: &[&Matcher]) -> BTree
         }
         for matcher in matchers {
             let decision = matcher.judge(path, &mut search);
-            let allow = matcher.robots.rule(decision.rule).filter(|rule| rule.pattern.len() >= pattern.len());
+            let is_as_strong =
+                |allow: &&Rule| matcher.parser.strength(&allow.pattern) >= matcher.parser.strength(pattern);
+            let allow = matcher.robots.rule(decision.rule).filter(is_as_strong);
             if !decision.blocked {
                 forms.entry(allow.map(|rule| rule.pattern.as_str())).or_default().push(path);
             }
@@ -123,25 +162,9 @@ fn strong_enough(pattern: &str, paths: &[&[u8]], matchers: &[&Matcher]) -> BTree
     }
     let form = |(allow, paths): (Option<&str>, Vec<&[u8]>)| match allow {
         None => pattern.into(),
-        Some(allow) => within(pattern, allow, &paths).unwrap_or_else(|| padded(pattern, allow.len() + 1)),
+        Some(allow) => within(pattern, allow, &paths).unwrap_or_else(|| Shape::padded(pattern, allow.len() + 1)),
     };
     forms.into_iter().map(form).collect()
-}
-
-/// Picks one group from each set that a crawler reads, and returns it with all the sets that it serves.
-fn groups_to_add_to<'r>(live: &'r Robots, readers: &[Crawler]) -> BTreeMap<GroupId, Vec<&'r [GroupId]>> {
-    let mut readings: Vec<&[GroupId]> = readers.iter().map(|crawler| live.choose(&crawler.tokens).groups).collect();
-    readings.sort_by_key(|groups| (groups.len(), *groups));
-    readings.dedup();
-    let mut chosen: BTreeMap<GroupId, Vec<&[GroupId]>> = BTreeMap::new();
-    for groups in readings {
-        // A group that other crawlers share is the last resort.
-        let own = groups.iter().min_by_key(|&&group| (!chosen.contains_key(&group), live.groups[group].agents.len()));
-        if let Some(&group) = own {
-            chosen.entry(group).or_default().push(groups);
-        }
-    }
-    chosen
 }
 
 /// Rewrites `/*?add=` as `/teas/*?add=`, which beats `Allow: /teas/`, if that still matches all the paths.
@@ -154,11 +177,4 @@ fn within(pattern: &str, allow: &str, paths: &[&[u8]]) -> Option<String> {
     let is_sound = folder.starts_with(start) && !folder.contains(['*', '$', '?']) && narrower.len() > allow.len();
     let matches_all = is_sound && paths.iter().all(|path| set.matches_any(path, &mut search));
     matches_all.then_some(narrower)
-}
-
-/// Stars make a pattern longer, and so stronger, without changing what it matches.
-fn padded(pattern: &str, length: usize) -> String {
-    let at = if pattern.ends_with('$') { pattern.find('*') } else { Some(pattern.len()) };
-    let Some((start, end)) = at.map(|at| pattern.split_at(at)) else { return pattern.into() };
-    format!("{start}{}{end}", "*".repeat(length - pattern.len()))
 }

@@ -62,11 +62,6 @@ pub(super) fn find(
     heavy
 }
 
-/// Returns the name for a group that this crawler reads.
-pub(super) fn token_of(crawler: &Crawler) -> &str {
-    crawler.tokens.first().filter(|token| *token != "*").unwrap_or(&crawler.name)
-}
-
 /// Returns whether the visits that a crawler brings have a referrer of their own. Those of Applebot have none.
 fn are_its_visits_logged(crawler: &Crawler) -> bool {
     VisitSource::all().iter().any(|source| source.crawlers.contains(&crawler.name))

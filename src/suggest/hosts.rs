@@ -22,17 +22,23 @@ pub(super) struct DraftedHosts {
     pub left_out: Vec<(String, u64)>,
 }
 
-/// Returns the files to add to: the request's one draft or, if it has none, its baselines.
+/// Returns the files to add to: the owner's part of the request's one draft or, if it has none, of its baselines.
 pub(super) fn given_files(request: &Request) -> Result<Vec<HostFile>> {
     if !request.drafts.is_empty() {
         let sites = request.sites()?;
         if sites.len() > 1 {
             return Err(Error::options("suggestions add to one draft at a time; give the draft of one host"));
         }
-        return Ok(sites.into_iter().map(|site| HostFile { host: site.host, robots: site.draft }).collect());
+        return Ok(sites
+            .into_iter()
+            .map(|site| HostFile { host: site.host, robots: site.draft.owners_part() })
+            .collect());
     }
-    let files: Vec<HostFile> =
-        request.baselines.iter().map(|file| HostFile { host: file.normal_host(), ..file.clone() }).collect();
+    let files: Vec<HostFile> = request
+        .baselines
+        .iter()
+        .map(|file| HostFile { host: file.normal_host(), robots: file.robots.owners_part() })
+        .collect();
     if files.iter().enumerate().any(|(index, file)| files[..index].iter().any(|other| other.host == file.host)) {
         return Err(Error::options("two files are the baselines for one host; say which host each is for")
             .see(&[Setting::FilePerHost]));

@@ -4,6 +4,7 @@ use super::SuggestOptions;
 use super::survey::Survey;
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{list_with_counts, number};
+use crate::rules::robots::Robots;
 
 const NO_BASELINE: &str =
     "There is no baseline, so the draft holds only the new lines: do not ship it in place of a file that has rules.";
@@ -25,7 +26,7 @@ const ONLY_A_REQUEST: &str =
 /// `left_out` are the crawled hosts that got no draft, with their requests.
 pub(super) fn of(
     surveys: &[&Survey],
-    has_live_file: bool,
+    live: Option<&Robots>,
     left_out: &[(String, u64)],
     options: &SuggestOptions,
 ) -> Vec<Message> {
@@ -35,7 +36,13 @@ pub(super) fn of(
     let hosts = list_with_counts(left_out);
     let of_hosts = format!("These hosts have few requests or no baseline, and were not examined: {hosts}.");
     add_if(!left_out.is_empty(), &of_hosts, &[Setting::Host]);
-    add_if(!has_live_file, NO_BASELINE, &[Setting::Baseline]);
+    add_if(live.is_none(), NO_BASELINE, &[Setting::Baseline]);
+    for block in live.iter().flat_map(|live| live.added_blocks()) {
+        let name = &block.manager.name;
+        let text =
+            format!("{name} adds a block of its own to the file. The draft leaves it out, and was judged with it.");
+        add_if(true, &text, &[]);
+    }
     if let Some(busiest) = surveys.first() {
         let is_log = busiest.unit.is_log();
         add_if(!is_log, EXPORT, &[]);

@@ -10,7 +10,8 @@
 //! 5. `rows` and `url_list` make the tables, and `problems` the diagnosis, with `errors`, `upsets` and `dead_ends`.
 //!
 //! The words are in `template` for the names of families, `prose` and `remedies` for their advice, and `answer` and
-//! `limits` for the whole. `policy` shuts out crawlers by their purpose, and `assemble` joins it all.
+//! `limits` for the whole. `policy` shuts out crawlers by their purpose, `policies` prices the choices about AI
+//! crawlers, `platform` writes the new rules as code, and `assemble` joins it all.
 
 mod answer;
 mod assemble;
@@ -26,6 +27,8 @@ mod hosts;
 mod judge;
 mod limits;
 mod offer;
+mod platform;
+mod policies;
 mod policy;
 mod problems;
 mod proof;
@@ -66,6 +69,9 @@ pub struct SuggestOptions {
     pub family_drafts: bool,
     /// How many of each host's busiest URLs to [list with their family](Suggestions::urls), or `None` for no list.
     pub max_urls: Option<usize>,
+    /// The platform to write the new rules [as code](Suggestions::snippets) for: Shopify, WordPress or Next.js. With
+    /// `None`, it is recognised from the live file or the traffic.
+    pub platform: Option<String>,
 }
 
 /// Sorts the crawl into families, and adds to the live file the rules that block the waste among them. It runs on the
@@ -112,6 +118,7 @@ impl Job for SuggestOptions {
             let cause = "neither search, which would take the site out of search engines, nor other can be blocked";
             return Err(Error::options(cause).see(&[Setting::Block]));
         }
+        self.platform.as_deref().map(platform::Platform::named).transpose()?;
         hosts::given_files(request)?.iter().try_for_each(|HostFile { robots, .. }| {
             lint::why_not_editable(robots).map_or(Ok(()), |why| Err(Error::input(robots.name(), why)))
         })

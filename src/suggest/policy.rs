@@ -5,65 +5,80 @@ use std::collections::BTreeSet;
 use super::draft::ending_of_the_last_group;
 use crate::base::error::{Error, Result};
 use crate::base::wording;
-use crate::crawler::{Catalogue, Crawler, Obedience, Purpose};
-use crate::report::{Policy, Report};
-use crate::rules::diff::diff;
+use crate::crawler::{Catalogue, Crawler, Obedience, Parser, Purpose};
+use crate::report::Policy;
+use crate::rules::diff::diff_as_given;
 use crate::rules::matcher::{Matchers, Search, Verdict};
 use crate::rules::robots::{Directive, GroupId, LineEdit, Robots};
 
 /// This crawler fills an archive that many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
 
+/// The crawlers that a choice of purposes is aimed at.
+pub(super) struct Targets<'c> {
+    pub meant: Vec<&'c Crawler>,
+    /// The tokens of `meant` that no other crawler reads, so that they can be shut out.
+    tokens: Vec<&'c str>,
+}
+
+impl<'c> Targets<'c> {
+    pub(super) fn new(purposes: &[Purpose], catalogue: &'c Catalogue) -> Self {
+        let is_meant = |crawler: &&Crawler| {
+            purposes.contains(&crawler.purpose)
+                || (purposes.contains(&Purpose::AiTraining) && crawler.name == ALSO_FOR_TRAINING)
+        };
+        let (meant, others): (Vec<&Crawler>, Vec<&Crawler>) = catalogue.crawlers().iter().partition(is_meant);
+        let is_unshared = |token: &&str| {
+            // `User-agent: AI2Bot` also names `AI`.
+            let line = Robots::parse("", format!("User-agent: {token}").as_bytes());
+            others.iter().all(|other| line.choose_as(Parser::Google, other).token.is_none())
+        };
+        let with_tokens = meant.iter().filter(|crawler| !crawler.tokens.is_empty());
+        Self { tokens: with_tokens.map(|crawler| crawler.own_token()).filter(is_unshared).collect(), meant }
+    }
+
+    /// Returns whether a crawler would stop coming.
+    pub(super) fn stops(&self, crawler: &Crawler) -> bool {
+        !crawler.ignores_robots_txt() && crawler.tokens.iter().any(|token| self.tokens.contains(&token.as_str()))
+    }
+}
+
 /// Returns the file with the crawlers shut out, and what that does. The change is proven first.
 pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) -> Result<(Robots, Policy)> {
     let mut policy = Policy { purposes: purposes.to_vec(), ..Policy::default() };
-    policy.purposes.sort();
-    policy.purposes.dedup();
-    let is_meant = |crawler: &&Crawler| {
-        purposes.contains(&crawler.purpose)
-            || (purposes.contains(&Purpose::AiTraining) && crawler.name == ALSO_FOR_TRAINING)
-    };
-    let (meant, others): (Vec<&Crawler>, Vec<&Crawler>) = catalogue.crawlers().iter().partition(is_meant);
+    let targets = Targets::new(purposes, catalogue);
     let matchers = Matchers::new(file);
     let mut seen = BTreeSet::new();
-    for crawler in &meant {
+    for crawler in &targets.meant {
         if crawler.obedience != Obedience::Obeys && !crawler.control_token && !crawler.retired {
             policy.may_ignore.push(crawler.name.clone());
         }
-        let Some(token) = crawler.tokens.first().filter(|token| seen.insert(token.to_ascii_lowercase())) else {
+        let own_token = crawler.own_token();
+        if crawler.tokens.is_empty() || !seen.insert(own_token.to_ascii_lowercase()) {
             continue;
-        };
-        let groups = file.groups_naming(token);
-        let is_shut = file.rules_in(groups).all(|(_, rule)| !rule.allow)
-            && matchers.of_groups(groups).judge(b"/*", &mut Search::default()).blocked;
-        // `User-agent: AI2Bot` also names `AI`.
-        let line = Robots::parse("", format!("User-agent: {token}").as_bytes());
+        }
+        // The file may name the crawler by a longer token, which it would go on reading.
+        let choice = file.choose(crawler);
+        let named = choice.token.filter(|token| token.starts_with(own_token));
+        let is_shut = named.is_some()
+            && file.rules_in(choice.selection).all(|(_, rule)| !rule.allow)
+            && matchers.of(crawler).judge(b"/*", &mut Search::default()).blocked;
         if is_shut {
-            policy.already_blocked.push(token.clone());
-        } else if others.iter().any(|other| line.choose(&other.tokens).token.is_some()) {
-            policy.shared.push(token.clone());
+            policy.already_blocked.push(own_token.into());
+        } else if !targets.tokens.contains(&own_token) {
+            policy.shared.push(own_token.into());
         } else {
-            policy.tokens.push(token.clone());
-            policy.overridden.extend(groups.first().map(|_| token.clone()));
+            policy.control_tokens.extend(crawler.control_token.then(|| own_token.into()));
+            policy.overridden.extend(named.clone());
+            policy.tokens.push(named.unwrap_or(own_token.into()));
         }
     }
     if policy.tokens.is_empty() {
         return Ok((file.clone(), policy));
     }
     let draft = with_group(&without_groups(file, &policy.tokens), &policy);
-    prove(file, &draft, &meant, &policy, catalogue)?;
+    prove(file, &draft, &targets.meant, &policy, catalogue)?;
     Ok((draft, policy))
-}
-
-/// Fills in what the policy blocks and puts at risk, from a replay of the whole draft for every crawler.
-pub(super) fn price(policy: &mut Policy, report: &Report, catalogue: &Catalogue) {
-    if report.counted.is_log() {
-        let is_meant = |name: &String| catalogue.resolve(name).tokens.iter().any(|own| policy.tokens.contains(own));
-        let rows = || report.crawlers.iter().filter(|row| is_meant(&row.crawler));
-        policy.requests = Some(rows().filter_map(|row| row.newly_blocked).sum());
-        policy.ai_visits_at_risk =
-            report.totals.ai_visits_blocked.map(|_| rows().filter_map(|row| row.ai_visits_blocked).sum());
-    }
 }
 
 /// Turns the lines that name the tokens into comments, and their whole group if it names no other. Many crawlers read
@@ -98,10 +113,11 @@ fn with_group(file: &Robots, policy: &Policy) -> Robots {
 
 /// Refuses a change that opens anything, or that takes anything from a crawler which is not meant.
 fn prove(old: &Robots, new: &Robots, meant: &[&Crawler], policy: &Policy, catalogue: &Catalogue) -> Result<()> {
-    let changes = diff(old, new, catalogue);
+    let changes = diff_as_given(old, new, catalogue);
     let is_meant = |name: &&String| {
         let named = Robots::parse("", format!("User-agent: {name}").as_bytes());
-        meant.iter().any(|crawler| crawler.name == **name) || named.choose(&policy.tokens).token.is_some()
+        meant.iter().any(|crawler| crawler.name == **name)
+            || named.agents().any(|agent| policy.tokens.iter().any(|token| agent.names(token)))
     };
     for change in changes.changes.iter().chain(&changes.undecided) {
         let bystander = changes.audiences[change.audience].iter().find(|name| !is_meant(name));

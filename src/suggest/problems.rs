@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::families::FamilyKey;
-use super::heavy::{self, HeavyCrawler};
+use super::heavy::HeavyCrawler;
 use super::judge::{Basis, Judgement};
 use super::prose::{Narrator, paragraph};
 use super::tally::Tally;
@@ -127,7 +127,7 @@ fn of_a_heavy_crawler(narrator: &Narrator, heavy: &HeavyCrawler) -> (CrawlFact, 
     let is_of_the_crawl = all.by_crawler[&heavy.crawler].is_studied;
     let fact = CrawlFact::HeavyCrawler {
         name: crawler.name.clone(),
-        token: heavy::token_of(crawler).into(),
+        token: crawler.own_token().into(),
         purpose: crawler.purpose,
         obedience: crawler.obedience,
         requests: heavy.requests,

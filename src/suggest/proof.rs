@@ -12,7 +12,7 @@ use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{Plan, Request, Site};
 use crate::replay::{ReplayOptions, review};
 use crate::report::{Count, Proof, Report};
-use crate::rules::diff::{Diff, diff};
+use crate::rules::diff::{Diff, diff_as_given};
 use crate::rules::matcher::Verdict;
 use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
@@ -38,7 +38,7 @@ impl Prover<'_> {
     }
 
     pub(super) fn opens_anything(&self, draft: &Robots) -> bool {
-        opening_lines(&diff(self.live, draft, &self.request.catalogue)).next().is_some()
+        opening_lines(&diff_as_given(self.live, draft, &self.request.catalogue)).next().is_some()
     }
 
     /// Proves that a draft opens nothing, and does no harm but to lose the visits that the user has allowed. The
@@ -53,7 +53,7 @@ impl Prover<'_> {
         check_size(draft)?;
         let request = self.request;
         let (report, changes) =
-            rayon::join(|| self.replay(draft, request), || diff(self.live, draft, &request.catalogue));
+            rayon::join(|| self.replay(draft, request), || diff_as_given(self.live, draft, &request.catalogue));
         let report = report?;
         // Other crawlers may read the same groups, and their landings count as much.
         let mut for_everyone = None;
@@ -112,7 +112,7 @@ impl Prover<'_> {
 
 pub(super) fn site_with_draft(host: Option<&String>, live: &Robots, draft: &Robots) -> Site {
     // A draft has the name of the file that it adds to, and a report must not blame that file.
-    Site { host: host.cloned(), draft: Robots::parse("draft.txt", draft.bytes()), baseline: Some(live.clone()) }
+    Site { host: host.cloned(), draft: draft.renamed("draft.txt"), baseline: Some(live.clone()) }
 }
 
 pub(super) fn replay(request: &Request, sites: &[Site], traffic: &Traffic) -> Result<Report> {

@@ -8,7 +8,7 @@ use percent_encoding::{CONTROLS, utf8_percent_encode};
 use regex::bytes::Regex;
 
 use super::families::{Families, FamilyKey};
-use super::heavy::{self, HeavyCrawler};
+use super::heavy::HeavyCrawler;
 use super::judge::{Basis, Doubt, Judgement, NEGLIGIBLE};
 use super::offer::RuleOffer;
 use super::tally::Tally;
@@ -260,7 +260,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let landings = heavy.visits.map_or("no landings".into(), |visits| self.landings(visits));
         let comment =
             self.comment_on(&format!("Your call: shut out {}", crawler.name), heavy.requests, all_requests, &landings);
-        let token = heavy::token_of(crawler);
+        let token = crawler.own_token();
         (comment, vec![format!("User-agent: {token}"), "Disallow: /".into()])
     }
 

@@ -7,6 +7,7 @@ use super::days::CoveredDays;
 use super::draft::{self, AddedRules, RuleBlock};
 use super::families::{Families, FamilyKey};
 use super::judge::{Basis, Doubt, Judge, Judgement};
+use super::platform::PlatformUrls;
 use super::proof::{ProofOutcome, Prover};
 use super::prose::Narrator;
 use super::{back_test, heavy, problems, rows, url_list};
@@ -35,6 +36,7 @@ pub(super) struct Survey {
     pub proof: Proof,
     pub report: Report,
     pub back_test: Option<BackTest>,
+    pub platform_urls: PlatformUrls,
 }
 
 pub(super) fn survey(prover: &Prover) -> Result<Survey> {
@@ -42,7 +44,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     let sites = [Site { host: host.cloned(), ..Site::new(live.clone(), None) }];
     let plan = Plan::new(request, &sites, traffic)?;
     let second_half = CoveredDays::of(traffic.metadata()).second_half();
-    let Census { urls, samples, early_samples, protected_urls, visits_by_crawler, .. } =
+    let Census { urls, samples, early_samples, protected_urls, visits_by_crawler, platform_urls, .. } =
         Census::take(&plan, second_half)?;
 
     let is_partial = !traffic.damage().is_empty() || traffic.metadata().omits.ai_visits;
@@ -101,6 +103,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         proof: Proof { protected_urls, ..proof },
         report,
         back_test: back_test?,
+        platform_urls,
     })
 }
 

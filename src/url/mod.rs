@@ -11,6 +11,8 @@ mod paging;
 mod resource;
 mod secret;
 
+use std::net::{IpAddr, SocketAddr};
+
 pub(crate) use locale::is_locale;
 pub(crate) use mask::{MASK, is_plain_name, mask, mask_text};
 use memchr::memchr;
@@ -74,6 +76,23 @@ pub(crate) fn path_of(url: &[u8]) -> Vec<u8> {
     let mut path = Vec::with_capacity(url.len() + 1);
     encode(split(url).1, &mut path);
     path
+}
+
+/// Returns the path of a URL as a person types or pastes it: perhaps in quotes, and perhaps with no scheme, no host or
+/// no leading slash. Its first part is a host only if it [reads as one](is_domain).
+pub(crate) fn typed_path(url: &str) -> Vec<u8> {
+    const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('<', '>'), ('`', '`'), ('“', '”'), ('‘', '’')];
+    let url =
+        url.trim_start_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}'));
+    let unquoted = QUOTES.iter().find_map(|&(open, close)| url.trim_end().strip_prefix(open)?.strip_suffix(close));
+    let url = unquoted.unwrap_or(url).as_bytes();
+    let first_part = split(url).0;
+    let is_address = |text: &str| text.parse::<IpAddr>().is_ok() || text.parse::<SocketAddr>().is_ok();
+    let is_host = (is_domain(first_part) && known_extension(first_part).is_empty()) || is_address(&text(first_part));
+    if first_part.is_empty() || without_scheme(url).is_some() || is_host {
+        return path_of(url);
+    }
+    path_of(&[b"/", url.strip_prefix(b"./").unwrap_or(url)].concat())
 }
 
 /// Returns a URL's authority, made printable, followed by its path.
@@ -153,6 +172,19 @@ pub(crate) fn is_domain(authority: &[u8]) -> bool {
         && name.iter().all(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-' | b'_' | 0x80..))
         && !FILES.iter().any(|file| ending.eq_ignore_ascii_case(file.as_bytes()))
         && resource(name) == Resource::Page
+}
+
+/// Returns whether a [`host`] can be reached only from its own computer or network.
+pub(crate) fn is_private_host(host: &str) -> bool {
+    const ENDINGS: [&str; 6] = [".localhost", ".local", ".internal", ".lan", ".test", ".home.arpa"];
+    let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name);
+    match name.trim_matches(['[', ']']).parse() {
+        Ok(IpAddr::V4(address)) => {
+            address.is_loopback() || address.is_private() || address.is_link_local() || address.is_unspecified()
+        }
+        Ok(IpAddr::V6(address)) => address.is_loopback() || address.is_unique_local() || address.is_unspecified(),
+        Err(_) => !name.contains('.') || ENDINGS.iter().any(|ending| name.ends_with(ending)),
+    }
 }
 
 /// Returns a URL as people read it, with its letters in place of their escapes. One that is not UTF-8 stays as it is.

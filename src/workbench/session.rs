@@ -180,7 +180,7 @@ impl Session {
         if self.has_samples() && !self.has_own_live_file() {
             return Some(text_of(SAMPLE_DRAFT.as_bytes()));
         }
-        Some(self.live.as_ref().and_then(|live| editable(&live.robots).ok()).unwrap_or_default())
+        Some(self.live.as_ref().and_then(|live| editable(&live.robots.owners_part()).ok()).unwrap_or_default())
     }
 
     /// Returns the file that the editor's text stands for. Its lines end as those of the first draft or the live file do.
@@ -195,7 +195,9 @@ impl Session {
     pub(super) fn case(&self, text: &str, cancel: CancelToken) -> Result<DraftCase> {
         let mut request = self.request();
         request.reading.cancel = cancel;
-        request.drafts[0].robots = within_limit(self.draft(text))?;
+        let draft = within_limit(self.draft(text))?;
+        request.drafts[0].robots =
+            self.live.as_ref().map(|live| draft.served_in_place_of(&live.robots)).unwrap_or(draft);
         let host = request.baselines.pop().and_then(|first| first.host);
         let live = self.live.as_ref().map(|live| named_apart(&live.robots, request.drafts[0].robots.name()));
         request.baselines.extend(live.map(|robots| HostFile { host, robots }));
@@ -215,7 +217,7 @@ impl Session {
 /// Returns the live file under another name than the draft's, as a finding says by a name which file it is about.
 fn named_apart(live: &Robots, draft_name: &str) -> Robots {
     if Path::new(live.name()).ends_with(draft_name) && !live.name().contains("://") {
-        return Robots::parse(format!("live {draft_name}"), live.bytes());
+        return live.renamed(format!("live {draft_name}"));
     }
     live.clone()
 }

@@ -16,8 +16,6 @@ pub(crate) struct Harm {
     pub urls: u64,
     /// The visits, clicks or requests of these URLs.
     pub count: u64,
-    /// Whether the URLs are blocked only for Yandex, and only as Google would read the file.
-    pub is_disputed: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,22 +1,27 @@
 //! Holds what each finding says, as data. `prose` puts it into words.
 
 mod crawl;
+mod directives;
 mod followup;
 mod harm;
 mod input;
+mod readings;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(crate) use crawl::{CrawlErrors, CrawlFact, SpamAnswer};
+pub(crate) use directives::{CrawlSlowed, DirectiveFact, SignalContradicted};
 pub(crate) use followup::{DailyVisits, FollowupFact, Shortage};
 pub(crate) use harm::{Blocked, EvidenceGap, FixCost, Harm, Replacement, Share, Unweighed, UseFigures, UseWording};
 pub(crate) use input::InputFact;
+pub(crate) use readings::{CommonSpelling, Disagreement, ReadingsDiffer};
 
 use super::{Code, Severity};
 use crate::base::day::Day;
 use crate::base::unit::Unit;
 use crate::rules::diff::{Change, Reason};
-use crate::rules::robots::Rule;
+use crate::rules::robots::{Manager, Rule};
 
 /// A finding's kind and figures. The [`Finding`](super::Finding) holds its place.
 #[derive(Clone, Debug)]
@@ -54,6 +59,13 @@ pub(crate) enum Fact {
         path: String,
     },
     RuleOutsideGroup,
+    /// A line holds several directives, which are these.
+    LinesRunTogether(Vec<String>),
+    /// `mended` is the line without the character.
+    InvisibleCharacter {
+        character: char,
+        mended: String,
+    },
     /// A line that holds several rules has no rewrite.
     SpaceInRule(Option<Rewrite>),
     RuleIsUrl(Rewrite),
@@ -88,6 +100,20 @@ pub(crate) enum Fact {
     RuleCancelled {
         rule: Rule,
         winner: Rule,
+        /// The service that writes `winner`, unless the owner does.
+        manager: Option<&'static Manager>,
+    },
+    ReadingsDiffer(ReadingsDiffer),
+
+    // About managed blocks.
+    /// The draft is judged with a block of the live file, as these lines.
+    BlockAdded {
+        manager: &'static Manager,
+        lines: RangeInclusive<u32>,
+    },
+    /// The draft holds a changed copy of a block that will be served all the same.
+    BlockEdited {
+        manager: &'static Manager,
     },
 
     // About what rules reach.
@@ -140,6 +166,7 @@ pub(crate) enum Fact {
         is_of_baseline: bool,
     },
 
+    Directive(DirectiveFact),
     Input(InputFact),
     Crawl(CrawlFact),
     Followup(FollowupFact),
@@ -178,8 +205,6 @@ pub(crate) struct JoinedGroups {
     /// A search crawler that the joined rules keep from every page.
     pub shut_out: Option<String>,
     pub later_is_star: bool,
-    /// Whether the only search crawlers concerned are Yandex's, whose parser does not join the groups.
-    pub yandex_differs: bool,
 }
 
 impl JoinedGroups {
@@ -221,9 +246,19 @@ pub(crate) struct Closing {
 pub(crate) struct NearMiss {
     pub allow: bool,
     pub pattern: String,
-    pub only_case_differs: bool,
+    pub difference: NearMissDifference,
     pub would_match: u64,
     pub unit: Unit,
+}
+
+/// What sets the URLs of a near miss apart from those that the rule matches.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum NearMissDifference {
+    LetterCase,
+    /// The URLs start with a language folder, such as `/en/`.
+    Language,
+    /// The URLs end otherwise, or have a parameter in another place.
+    Form,
 }
 
 impl Fact {
@@ -240,6 +275,11 @@ impl Fact {
             Self::UnknownLine(_) => Code::UnknownLine,
             Self::RelativeSitemap { .. } => Code::RelativeSitemap,
             Self::RuleOutsideGroup => Code::RuleOutsideGroup,
+            Self::LinesRunTogether(_) => Code::LinesRunTogether,
+            Self::InvisibleCharacter { .. } => Code::InvisibleCharacter,
+            Self::ReadingsDiffer(_) => Code::ReadingsDiffer,
+            Self::BlockAdded { .. } | Self::BlockEdited { .. } => Code::ManagedBlock,
+            Self::Directive(fact) => fact.code(),
             Self::SpaceInRule(_) => Code::SpaceInRule,
             Self::RuleIsUrl(_) => Code::RuleIsUrl,
             Self::RuleWithoutSlash(_) => Code::RuleWithoutSlash,
@@ -276,7 +316,9 @@ impl Fact {
             // The main engines have groups of their own, so this is a list of who may come in.
             Self::BlocksEverything { has_main: false, is_star: true, .. } => Severity::Warning,
             Self::BlocksEverything { has_main: false, .. } => Severity::Note,
-            Self::ComparedFileNotText(_) => Severity::Warning,
+            Self::ComparedFileNotText(_) | Self::BlockEdited { .. } => Severity::Warning,
+            Self::ReadingsDiffer(fact) => fact.severity(),
+            Self::Directive(fact) => fact.severity(),
             Self::Harm(harm) => harm.severity,
             Self::Unweighed(unweighed) => unweighed.severity,
             Self::Input(fact) => fact.severity(),
@@ -309,6 +351,9 @@ impl Fact {
             }
             Self::BlocksEverything { search_crawlers, is_star, .. } => {
                 search_crawlers.iter().cloned().chain(is_star.then(|| "*".into())).collect()
+            }
+            Self::Directive(DirectiveFact::SignalContradicted(fact)) => {
+                fact.crawlers.iter().map(|crawler| format!("{} {crawler}", fact.signal)).collect()
             }
             Self::OwnSitemapBlocked { path, more } => vec![format!("{path} {more}")],
             _ => Vec::new(),

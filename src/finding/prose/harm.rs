@@ -10,7 +10,7 @@ use crate::rules::robots::Rule;
 pub(super) fn of(harm: &Harm) -> Prose {
     let urls = |noun| count(harm.urls, noun);
     let narrow = |what: &str| format!("narrow the rule, or add an Allow for these {what}");
-    let mut prose = match &harm.blocked {
+    match &harm.blocked {
         Blocked::Use(figures) => say(figures.harm(), narrow(&format!("{}s", figures.words.url))),
         Blocked::BehindLine(line) => say(
             format!("also blocks {} that line {line} harms, so mending that line alone is not enough", urls("URL")),
@@ -39,12 +39,7 @@ pub(super) fn of(harm: &Harm) -> Prose {
             format!("blocks {} whose redirect, 404 or 410 search crawlers will never see again", urls("URL")),
             "leave them crawlable until they have dropped out of the index",
         ),
-    };
-    if harm.is_disputed {
-        prose.message += ", if Yandex joins the groups as Google does; the readings differ, as its own parser does not";
-        prose.fix = "end Yandex's group with a rule, such as an empty `Disallow:`".into();
     }
-    prose
 }
 
 impl UseFigures {

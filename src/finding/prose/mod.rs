@@ -1,18 +1,24 @@
 //! Words every finding. Text between backticks is to be typed as it stands.
 
 mod crawl;
+mod directives;
 mod followup;
 mod harm;
 mod input;
+mod managed;
+mod readings;
 
 use std::fmt;
 
 pub(super) use crawl::headline;
 pub(crate) use harm::settling;
 pub(super) use harm::{costly_fix, dropped_allows, lines_behind, replacing};
+pub(super) use managed::fix_in_settings;
 
 use super::Fact;
-use super::fact::{Closing, JoinedGroups, MeantLine, NearMiss, NotTextKind, OpenedTo, Redundancy, Rewrite};
+use super::fact::{
+    Closing, JoinedGroups, MeantLine, NearMiss, NearMissDifference, NotTextKind, OpenedTo, Redundancy, Rewrite,
+};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::{Change, Reason};
@@ -68,9 +74,10 @@ pub(super) fn of(fact: &Fact) -> Prose {
         ),
         Fact::LineCut => say("Google cuts this line after 16,663 bytes", "put each directive on a line of its own"),
 
-        Fact::MisspelledDirective(meant) => {
-            say(format!("Google reads this as {}, and stricter crawlers skip the line", meant.key), write(meant))
-        }
+        Fact::MisspelledDirective(meant) => say(
+            format!("Google reads this as {}, and Yandex and other strict crawlers skip the line", meant.key),
+            write(meant),
+        ),
         Fact::LongerKey { key, read_as } => say(
             format!(
                 "Google reads {} as {read_as}, because it goes by the start of a key; other crawlers skip the line or \
@@ -80,7 +87,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             format!("if Google is not meant to obey it as {read_as}, move it to a group that Google does not read"),
         ),
         Fact::MissingColon(meant) => {
-            say("Google reads this line without its colon, and stricter crawlers skip it", write(meant))
+            say("Google reads this line without its colon, and Yandex and other strict crawlers skip it", write(meant))
         }
         Fact::Noindex => say(
             "Google stopped obeying Noindex in 2019, so this keeps nothing out of search",
@@ -101,6 +108,24 @@ pub(super) fn of(fact: &Fact) -> Prose {
         Fact::RuleOutsideGroup => {
             say("no User-agent line stands above this rule, so no crawler obeys it", "put `User-agent: *` above it")
         }
+        Fact::LinesRunTogether(lines) => say(
+            format!("a line holds one directive, so no crawler obeys {}", shorten(&lines[1], 60)),
+            format!(
+                "write {} on lines of their own",
+                list(lines.iter().map(|line| format!("`{}`", shorten(line, 60))), 4)
+            ),
+        ),
+        Fact::InvisibleCharacter { character, mended } => say(
+            format!(
+                "this line holds {} (U+{:04X}), which crawlers do not skip as they do a space, so it does not mean what it shows",
+                if *character == '\u{a0}' { "a no-break space" } else { "an invisible character" },
+                u32::from(*character),
+            ),
+            format!(
+                "type the line again as `{}`; such characters come with text that is copied from a page",
+                shorten(mended, 80)
+            ),
+        ),
         Fact::SpaceInRule(meant) => say(
             "a URL holds no spaces or control characters, so this rule never matches",
             meant.as_ref().map_or("put each rule on a line of its own".into(), write),
@@ -134,23 +159,25 @@ pub(super) fn of(fact: &Fact) -> Prose {
                 format!("copy {noun} {lines} into this group, unless that is intended"),
             )
         }
-        Fact::RuleCancelled { rule, winner: Rule { line: by_line, text, group, .. } } => {
+        Fact::RuleCancelled { rule, winner, manager: Some(manager) } => managed::rule_cancelled(manager, rule, winner),
+        Fact::RuleCancelled { rule, winner: Rule { line: by_line, text, group, .. }, .. } => {
             let winner = format!("{} on line {by_line}", shorten(text, 60));
             let effect = if rule.allow { "it allows nothing" } else { "it blocks nothing" };
             if *group != rule.group {
                 return say(
                     format!("groups for one crawler are merged, and {winner} then overrules this rule, so {effect}"),
-                    format!(
-                        "delete line {by_line}, if this rule is the one that is meant; if a CDN adds that line, turn it \
-                         off there"
-                    ),
+                    format!("delete line {by_line}, if this rule is the one that is meant"),
                 );
             }
             say(
-                format!("{winner} always wins over this rule, so for Google {effect}"),
+                format!("{winner} always wins over this rule, so {effect}"),
                 format!("delete line {by_line} if this rule is the one that is meant, and otherwise delete this rule"),
             )
         }
+        Fact::ReadingsDiffer(fact) => readings::of(fact),
+
+        Fact::BlockAdded { manager, lines } => managed::block_added(manager, lines),
+        Fact::BlockEdited { manager } => managed::block_edited(manager),
 
         Fact::BlocksEverything { search_crawlers, is_star, .. } => blocks_everything(search_crawlers, *is_star),
         Fact::BlocksAssets { crawler } => say(
@@ -201,6 +228,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             "replay the logs, or a snapshot that was made with `robolog snapshot --unmasked`",
         ),
 
+        Fact::Directive(fact) => directives::of(fact),
         Fact::Input(fact) => input::of(fact),
         Fact::Crawl(fact) => crawl::of(fact),
         Fact::Followup(fact) => followup::of(fact),
@@ -262,7 +290,7 @@ fn unknown_line(guess: Option<&MeantLine>) -> Prose {
 
 fn joined_groups(joined: &JoinedGroups) -> Prose {
     let mut message = format!(
-        "only Allow and Disallow end a group, so {} also gets the rules meant for {} (from line {})",
+        "for Google's parser only Allow and Disallow end a group, so {} also gets the rules meant for {} (from line {})",
         list(&joined.earlier, 3),
         joined.later,
         joined.first_rule_line,
@@ -270,9 +298,7 @@ fn joined_groups(joined: &JoinedGroups) -> Prose {
     if let Some(crawler) = &joined.shut_out {
         message += &format!(", which shut {crawler} out of the whole site");
     }
-    if joined.yandex_differs {
-        message += "; the readings differ, as Yandex's own parser does not join the groups";
-    }
+    message += &format!("; Bing and Yandex end the group at line {}", joined.line_between);
     let remedy = if joined.changes_little() { "give it a copy of those rules" } else { "add an empty `Disallow:`" };
     say(message, format!("{remedy} after line {}", joined.line_between))
 }
@@ -332,10 +358,10 @@ fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason, closing: &Closing) -> 
 fn near_miss(miss: &NearMiss) -> Prose {
     let key = if miss.allow { "Allow" } else { "Disallow" };
     let pattern = &miss.pattern;
-    let fix = if miss.only_case_differs {
-        format!("write `{key}: {pattern}`, as paths are case-sensitive")
-    } else {
-        format!("add `{key}: {pattern}`, if those URLs are meant too")
+    let fix = match miss.difference {
+        NearMissDifference::LetterCase => format!("write `{key}: {pattern}`, as paths are case-sensitive"),
+        NearMissDifference::Language => format!("add `{key}: {pattern}`, as these URLs start with a language folder"),
+        NearMissDifference::Form => format!("add `{key}: {pattern}`, if those URLs are meant too"),
     };
     say(format!("it matches nothing; {miss}"), fix)
 }

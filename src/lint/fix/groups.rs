@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::crawler::{Catalogue, Crawler, Parser};
 use crate::rules::robots::{Directive, GroupId, Line, LineEdit, Robots};
 
 /// The directives of a group, in a form in which equal groups compare equal.
@@ -29,11 +30,13 @@ impl<'r> GroupMeaning<'r> {
     }
 }
 
-/// Returns whether all crawlers agree on what a group holds. They differ on one with no rule, on one with a directive
-/// among its names, and on a key that is not exact.
+/// Returns whether the owner writes a group, and all crawlers agree on what it holds. They differ on one with no rule,
+/// on one with a directive among its names, and on a key that is not exact.
 fn is_plain(robots: &Robots, group: GroupId) -> bool {
-    let is_clear = |line: &Line| line.directive == Directive::Nothing || line.has_exact_key();
-    robots.groups[group].rule_lines > 0 && robots.joint(group).is_none() && robots.lines_of(group).all(is_clear)
+    let is_clear = |line: &Line| {
+        (line.directive == Directive::Nothing || line.has_exact_key()) && robots.manager_of(line.number).is_none()
+    };
+    robots.groups[group].rule_lines > 0 && robots.seam(group).is_none() && robots.lines_of(group).all(is_clear)
 }
 
 /// Returns whether moving the names of `later` up to `first` leaves each crawler's first group as it was. Some crawlers
@@ -43,9 +46,16 @@ fn keeps_first_groups(robots: &Robots, first: GroupId, later: GroupId) -> bool {
     tokens.all(|token| robots.groups_naming(token).first().is_none_or(|&own| own <= first || own == later))
 }
 
-pub(super) fn merge(robots: &Robots, edits: &mut Vec<LineEdit>) -> u64 {
+/// The groups that Yandex reads stay as they are, since a comment that moved in among their names would end its row.
+pub(super) fn merge(robots: &Robots, catalogue: &Catalogue, edits: &mut Vec<LineEdit>) -> u64 {
+    let strict_crawlers: Vec<&Crawler> =
+        catalogue.with_other_parsers().filter(|crawler| crawler.parser == Parser::Yandex).collect();
+    let choices = strict_crawlers
+        .iter()
+        .flat_map(|crawler| [Parser::Google, Parser::Yandex].map(|parser| robots.choose_as(parser, crawler)));
+    let read_by_yandex: BTreeSet<GroupId> = choices.flat_map(|choice| choice.selection.groups).copied().collect();
     let mut alike: BTreeMap<GroupMeaning, Vec<GroupId>> = BTreeMap::new();
-    for id in robots.groups.keys().filter(|&id| is_plain(robots, id)) {
+    for id in robots.groups.keys().filter(|&id| is_plain(robots, id) && !read_by_yandex.contains(&id)) {
         alike.entry(GroupMeaning::of(robots, id)).or_default().push(id);
     }
     let mut count = 0;
@@ -62,8 +72,10 @@ pub(super) fn merge(robots: &Robots, edits: &mut Vec<LineEdit>) -> u64 {
 
 /// Moves a group's names, and the comments that head them, to after a line. Its rules go, and its other comments stay.
 fn move_names(robots: &Robots, id: GroupId, target: u32, named: &mut BTreeSet<Vec<u8>>, edits: &mut Vec<LineEdit>) {
-    let is_comment = |line: &&Line| line.directive == Directive::Nothing && line.comment().is_some();
-    let is_blank = |line: &&Line| line.raw.trim_ascii().is_empty();
+    let is_comment = |line: &&Line| {
+        line.directive == Directive::Nothing && line.comment().is_some() && robots.manager_of(line.number).is_none()
+    };
+    let is_blank = |line: &&Line| line.is_blank();
     let agents = &robots.groups[id].agents;
     let above = robots.lines[..agents[0].line as usize - 1].iter().rev();
     let heading = above.clone().take_while(is_comment).count();

@@ -1,18 +1,73 @@
-//! Mends the keys that Google obeys and stricter crawlers do not.
+//! Mends the keys that Google obeys and stricter crawlers do not, where that changes nothing for Yandex, which is one.
 
-use crate::finding::{Accepted, Code, is_accepted};
-use crate::rules::robots::{Directive, LINE_LIMIT, Line, LineEdit, Robots};
-use crate::url;
+use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) fn mend(robots: &Robots, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
-    for line in robots.lines.iter().filter(|line| line.raw.len() < LINE_LIMIT - 8) {
-        let code = if line.is_misspelled() { Code::MisspelledDirective } else { Code::MissingColon };
-        if let Some(content) = mended(line).filter(|_| !is_accepted(accepted, code, line.pattern().as_deref())) {
-            let text = [&line.raw[..line.content.start], content.trim_ascii_end(), &line.raw[line.content.end..]];
-            edits.push(LineEdit::replace(line.number, [text.concat()]));
-        }
-    }
+use crate::crawler::{Catalogue, Parser};
+use crate::finding::fact::{Disagreement, ReadingsDiffer};
+use crate::finding::{Accepted, Code, Fact, Finding, is_accepted};
+use crate::lint::lines::with_key;
+use crate::rules::robots::{Directive, GroupId, LINE_LIMIT, Line, LineEdit, Robots};
+
+pub(super) fn mend(robots: &Robots, catalogue: &Catalogue, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
+    edits.extend(Mends::new(robots, catalogue, accepted).safe.into_values());
     edits.len() as u64
+}
+
+/// Replaces the finding about each key that [`mend`] leaves for Yandex's sake with one that says so.
+pub(in crate::lint) fn explain_keys_left(
+    robots: &Robots,
+    catalogue: &Catalogue,
+    accepted: &[Accepted],
+    findings: &mut [Finding],
+) {
+    let left = Mends::new(robots, catalogue, accepted).left;
+    for finding in
+        findings.iter_mut().filter(|finding| matches!(finding.code, Code::MisspelledDirective | Code::MissingColon))
+    {
+        let Some(line) = finding.line.filter(|line| left.contains(line)).map(|line| robots.line(line)) else {
+            continue;
+        };
+        let cause = Disagreement::Key(with_key(line, line.directive.spelling().unwrap_or_default()));
+        let fact = ReadingsDiffer { parser: Parser::Yandex, is_named: false, example: None, cause };
+        *finding = Finding::new(Fact::ReadingsDiffer(fact)).at_key(robots, line.number);
+    }
+}
+
+/// The lines whose keys could be mended.
+struct Mends {
+    safe: BTreeMap<u32, LineEdit>,
+    /// The lines in the groups that a crawler with Yandex's parser reads, before the mending or after it.
+    left: BTreeSet<u32>,
+}
+
+impl Mends {
+    fn new(robots: &Robots, catalogue: &Catalogue, accepted: &[Accepted]) -> Self {
+        let mut safe = BTreeMap::new();
+        let is_editable = |line: &&Line| line.raw.len() < LINE_LIMIT - 8 && robots.manager_of(line.number).is_none();
+        for line in robots.lines.iter().filter(is_editable) {
+            let code = if line.is_misspelled() { Code::MisspelledDirective } else { Code::MissingColon };
+            if let Some(content) = mended(line).filter(|_| !is_accepted(accepted, code, line.pattern().as_deref())) {
+                let text = [&line.raw[..line.content.start], content.trim_ascii_end(), &line.raw[line.content.end..]];
+                safe.insert(line.number, LineEdit::replace(line.number, [text.concat()]));
+            }
+        }
+        let mut read: BTreeSet<GroupId> = BTreeSet::new();
+        if !safe.is_empty() {
+            // Mending a key changes no group, so both files have the same ids.
+            for file in [robots, &robots.edited(safe.values().cloned().collect())] {
+                for crawler in catalogue.with_other_parsers().filter(|crawler| crawler.parser == Parser::Yandex) {
+                    read.extend(file.choose(crawler).selection.groups);
+                    read.extend(file.choose_as(Parser::Google, crawler).selection.groups);
+                }
+            }
+        }
+        let is_read = |&line: &u32| {
+            robots.line(line).directive != Directive::Sitemap
+                && robots.group_at(line).is_some_and(|group| read.contains(&group))
+        };
+        let left = safe.extract_if(.., |line, _| is_read(line)).map(|(line, _)| line).collect();
+        Self { safe, left }
+    }
 }
 
 /// Returns a line with its key mended, unless it is sound or its author plainly meant something else.
@@ -22,10 +77,7 @@ fn mended(line: &Line) -> Option<Vec<u8>> {
         return None;
     }
     let key = line.key();
-    // `Sitemap https://…` has its first colon in the address.
-    let last_word = key.iter().rposition(u8::is_ascii_whitespace).map(|space| line.key.start + space + 1);
-    let address = last_word.map(|start| &line.raw[start..line.content.end]);
-    let address = address.filter(|text| line.directive == Directive::Sitemap && url::without_scheme(text).is_some());
+    let address = line.sitemap().filter(|address| *address != line.value());
     // `Disallow /a:b` was not meant as `Disallow: b`, nor `Disallow AI: /` as `Disallow: /`.
     let has_further_word = key.get(proper.len()..).is_some_and(|rest| rest.iter().any(|byte| b" \t.".contains(byte)));
     let is_slip = key.len() <= proper.len() + 3 && !has_further_word && !key.iter().any(|byte| b"/*".contains(byte));

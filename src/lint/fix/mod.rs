@@ -3,12 +3,13 @@
 mod groups;
 mod keys;
 
+pub(super) use keys::explain_keys_left;
 use serde::Serialize;
 
 use super::{redundant, why_not_editable};
 use crate::crawler::Catalogue;
 use crate::finding::{Accepted, Code, is_accepted};
-use crate::rules::diff::diff;
+use crate::rules::diff::diff_as_given;
 use crate::rules::matcher::Matchers;
 use crate::rules::robots::{LineEdit, Robots, Rule};
 
@@ -45,6 +46,7 @@ impl Fixed {
 }
 
 /// Mends keys, merges identical groups and deletes redundant rules. Comments stay, and so does every other byte.
+/// A block that a service such as Cloudflare writes is never changed.
 ///
 /// A file that is no plain text, or is larger than crawlers read, is [left alone](Fixed::left_alone).
 pub fn fix(original: &Robots, catalogue: &Catalogue) -> Fixed {
@@ -69,9 +71,9 @@ pub fn fix_except(original: &Robots, catalogue: &Catalogue, accepted: &[Accepted
         let dropped_mark = fixed.robots.has_byte_order_mark
             && !is_accepted(accepted, Code::ByteOrderMark, None)
             && fixed.adopt(fixed.robots.without_byte_order_mark(), catalogue);
-        let mended = fixed.step(catalogue, |robots, edits| keys::mend(robots, accepted, edits));
-        let merged = fixed.step(catalogue, groups::merge);
-        let deleted = fixed.step(catalogue, |robots, edits| delete_redundant(robots, accepted, edits));
+        let mended = fixed.step(catalogue, |robots, edits| keys::mend(robots, catalogue, accepted, edits));
+        let merged = fixed.step(catalogue, |robots, edits| groups::merge(robots, catalogue, edits));
+        let deleted = fixed.step(catalogue, |robots, edits| delete_redundant(robots, catalogue, accepted, edits));
         if !dropped_mark && mended + merged + deleted == 0 {
             break;
         }
@@ -93,7 +95,7 @@ impl Fixed {
 
     /// Keeps an edited file if it is proven to mean the same as the original. Returns whether it was kept.
     fn adopt(&mut self, edited: Robots, catalogue: &Catalogue) -> bool {
-        if edited.is_too_large() || diff(&self.original, &edited, catalogue).equivalent != Some(true) {
+        if edited.is_too_large() || diff_as_given(&self.original, &edited, catalogue).equivalent != Some(true) {
             self.unproven = true;
             return false;
         }
@@ -103,9 +105,10 @@ impl Fixed {
 }
 
 /// Deletes the redundant rules, and keeps the comments on their lines.
-fn delete_redundant(robots: &Robots, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
+fn delete_redundant(robots: &Robots, catalogue: &Catalogue, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
     let may_go = |rule: &Rule| !is_accepted(accepted, Code::RedundantRule, Some(&rule.pattern));
-    let lines = redundant::find(&Matchers::new(robots), may_go).into_keys().map(|rule| robots.rules[rule].line);
+    let lines =
+        redundant::find(&Matchers::new(robots), catalogue, may_go).into_keys().map(|rule| robots.rules[rule].line);
     edits.extend(lines.map(|line| LineEdit::replace(line, robots.line(line).comment())));
     edits.len() as u64
 }

@@ -20,7 +20,7 @@ pub enum OwnOutput {
 }
 
 /// The first columns of each table, after any `host`. New columns go at the end, so these hold for every release.
-const TABLES: [(&str, OwnOutput); 23] = [
+const TABLES: [(&str, OwnOutput); 24] = [
     ("url,code,line,rule,visits,clicks", OwnOutput::Replay),
     ("url,crawler,requests,verdict,line,rule", OwnOutput::Replay),
     ("url,host,crawler,verdict,line,rule", OwnOutput::Replay),
@@ -41,6 +41,7 @@ const TABLES: [(&str, OwnOutput); 23] = [
     ("problem,severity,title,headline", OwnOutput::Suggest),
     ("url,family,kind,advice,requests", OwnOutput::Suggest),
     ("line,text,family,newly_blocked", OwnOutput::Suggest),
+    ("policy,blocks,requests_saved", OwnOutput::Suggest),
     ("code,severity,file,line,rule,message", OwnOutput::Other),
     ("url,agent,verdict,line,rule,group", OwnOutput::Other),
     ("crawler,verdict,line,baseline_line,example", OwnOutput::Other),

@@ -125,7 +125,7 @@ fn lines(draft: &Robots, added: &[&AddedLine]) -> Vec<DraftLine> {
         added.get(next).is_some_and(|line| line.line <= number + CONTEXT)
     };
     let mut last_shown = 0;
-    let shown = draft.lines.iter().filter(|line| is_near_added(line.number)).take(MOST_LINES);
+    let shown = draft.own_lines().iter().filter(|line| is_near_added(line.number)).take(MOST_LINES);
     let lines = shown.map(|line| DraftLine {
         skipped: line.number - 1 - std::mem::replace(&mut last_shown, line.number),
         number: line.number,

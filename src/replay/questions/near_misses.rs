@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::finding::fact::NearMissDifference;
 use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
 use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
 use crate::rules::matcher::{Matcher, MatcherId, Search};
@@ -38,7 +39,7 @@ struct VariantsByVerdict {
 /// The variant of a rule that would match the most requests.
 pub(crate) struct BestVariant<'e> {
     pub pattern: String,
-    pub only_case_differs: bool,
+    pub difference: NearMissDifference,
     pub evidence: &'e Evidence,
 }
 
@@ -66,6 +67,13 @@ impl Question for NearMisses {
             for variant in turning.matches(&self.lower, &mut self.search) {
                 if crawl.ruling.runner_up != Some(variant.rule) {
                     self.found.push(((url.site, variant), requests));
+                }
+            }
+            let Some(rest) = variants::after_language(&self.lower) else { continue };
+            let rules = &url.plan.site(url.site).draft.rules;
+            for variant in turning.matches(rest, &mut self.search) {
+                if variants::can_lack_a_language(&rules[variant.rule].pattern) {
+                    self.found.push(((url.site, Variant { follows_a_language: true, ..variant }), requests));
                 }
             }
         }
@@ -103,10 +111,12 @@ impl NearMisses {
             if best.get(&rule).is_none_or(|known| evidence.count > known.evidence.count) {
                 let pattern = evidence
                     .in_case_of_top_url(|path| variants::respelled(&plan.rule(rule).pattern, variant.form, path));
-                best.insert(
-                    rule,
-                    BestVariant { pattern, only_case_differs: variant.form == VariantForm::SAME, evidence },
-                );
+                let (pattern, difference) = match variant {
+                    Variant { follows_a_language: true, .. } => (format!("/*{pattern}"), NearMissDifference::Language),
+                    Variant { form: VariantForm::SAME, .. } => (pattern, NearMissDifference::LetterCase),
+                    _ => (pattern, NearMissDifference::Form),
+                };
+                best.insert(rule, BestVariant { pattern, difference, evidence });
             }
         }
         best

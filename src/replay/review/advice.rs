@@ -18,11 +18,12 @@ impl Review<'_, '_> {
     /// Tries the fixes on every URL that has a use or is protected. The findings must already be folded.
     pub(super) fn replay_advice(&self, findings: &mut [Finding]) -> Result<()> {
         let crawlers = self.plan.needed_crawlers();
-        let tokens = || crawlers.iter().map(|&crawler| &self.plan.crawler(crawler).tokens);
+        let readers = || crawlers.iter().map(|&crawler| self.plan.crawler(crawler));
         let mut read_groups: BTreeSet<(SiteId, GroupId)> = BTreeSet::new();
         for (site, files) in self.plan.sites().iter_enumerated() {
-            read_groups
-                .extend(tokens().flat_map(|tokens| files.draft.choose(tokens).groups).map(|&group| (site, group)));
+            read_groups.extend(
+                readers().flat_map(|crawler| files.draft.choose(crawler).selection.groups).map(|&group| (site, group)),
+            );
         }
         let trial_of = |finding: &Finding| {
             let site = self.site_of(finding)?;
@@ -30,7 +31,7 @@ impl Review<'_, '_> {
             let edits = finding.edits(draft, &|group| read_groups.contains(&(site, group)));
             let may_matter = |edit: &LineEdit| match draft.reach_of(edit) {
                 Reach::Group(group) => read_groups.contains(&(site, group)),
-                Reach::Appended(text) => tokens().any(|tokens| text.choose(tokens).token.is_some()),
+                Reach::Appended(text) => readers().any(|crawler| text.choose(crawler).token.is_some()),
                 Reach::Anyone => true,
             };
             // A trial copies the draft, and a list of bad bots has a finding for each.

@@ -7,7 +7,7 @@ use super::decision::{Scope, keeps_grave_harm, severity_in};
 use super::figures::Breakdown;
 use super::gravity::share_on_host;
 use crate::base::unit::Unit;
-use crate::base::wording::{count, file_name, list, number, percent};
+use crate::base::wording::{count, file_name, list, number, percent, shorten};
 use crate::finding::fact::{Share, UseFigures};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{CrawlerId, HarmKey, HarmStatus, SiteId, TrafficAmount};
@@ -27,11 +27,11 @@ impl Review<'_, '_> {
         let subject = self.subject(scope);
         let verb = if self.plan.has_baseline() { "newly blocks" } else { "would block" };
         let is_log = self.unit.is_log();
-        let mut text = match (&costs, &blocked, self.equivalent_baseline(scope)) {
+        let mut text = match (&costs, &blocked, self.likeness(scope)) {
             (Some(costs), Some(saved), _) if is_log && !is_shut => format!("{subject} {verb} {costs}, to save {saved}"),
             (Some(what), ..) | (None, Some(what), _) => format!("{subject} {verb} {what}"),
             _ if all.urls == 0 => return format!("This traffic has no crawler request to judge {subject} by"),
-            (.., Some(baseline)) => format!("{subject} means the same as {baseline}"),
+            (.., Some(likeness)) => format!("{subject} {likeness}"),
             _ if is_log => format!("{subject} {verb} no crawler request in this traffic"),
             _ => format!("{subject} {verb} no URL of this list"),
         };
@@ -84,10 +84,17 @@ impl Review<'_, '_> {
         if is_ambiguous { site.draft.name() } else { name }.into()
     }
 
-    /// Returns the name of the baseline, if the one draft in scope is proven to mean the same.
-    fn equivalent_baseline(&self, scope: Scope) -> Option<&str> {
+    /// Says how the one draft in scope compares with its baseline, if it is proven to give the same verdicts.
+    fn likeness(&self, scope: Scope) -> Option<String> {
         let site = self.only_site(scope)?;
-        self.plan.diff(site)?.equivalent?.then_some(self.plan.site(site).baseline?.name())
+        let diff = self.plan.diff(site).filter(|diff| diff.same_verdicts == Some(true))?;
+        let baseline = self.plan.site(site).baseline?.name();
+        let keys: BTreeSet<String> = diff.directive_changes.iter().map(|change| shorten(&change.key, 30)).collect();
+        Some(if keys.is_empty() {
+            format!("means the same as {baseline}")
+        } else {
+            format!("blocks the same URLs as {baseline}, but changes its {}", list(keys, 3))
+        })
     }
 
     /// Lists what is newly blocked and should not be, gravest first. Returns `None` if there is nothing of the kind.

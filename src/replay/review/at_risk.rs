@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::Review;
 use crate::base::unit::Unit;
 use crate::finding::fact::{Blocked, Harm, Share, UseFigures};
-use crate::finding::{Code, Fact, Finding, Severity};
+use crate::finding::{Code, Fact, Finding};
 use crate::project::{HarmKey, HarmStatus};
 use crate::replay::harms::{HarmSums, HarmedUrl};
 use crate::report::{AtRisk, AtRiskTable, CompactAtRiskRow, HarmUnit, ListedHarm};
@@ -21,15 +21,13 @@ impl Review<'_, '_> {
             let site = key.rule.site;
             let rule = self.plan.rule(key.rule);
             let evidence = &sums.evidence;
-            let is_disputed = key.harm_status == HarmStatus::Disputed;
             let (severity, share) = self.gravity.of(key);
             let harm = Harm {
                 code: key.code,
-                severity: if is_disputed { severity.min(Severity::Warning) } else { severity },
+                severity,
                 blocked: self.blocked(key, sums, share),
                 urls: evidence.urls,
                 count: evidence.count,
-                is_disputed,
             };
             let mut finding = self.on_rule(Fact::Harm(harm), key.rule, evidence);
             let by_host = self.gravity.by_host(key).map(|(host, severity)| (host.clone(), severity));
@@ -74,7 +72,7 @@ impl Review<'_, '_> {
             share,
             crawlers: sums.crawlers.iter().copied().map(name).collect::<BTreeSet<_>>().into_iter().collect(),
             borrowed: borrowed.map(|&(_, source, crawler)| (source.into(), name(crawler))).collect(),
-            requests_saved: (key.harm_status != HarmStatus::Existing && weight.is_none() && saved > 0).then_some(saved),
+            requests_saved: (key.harm_status == HarmStatus::New && weight.is_none() && saved > 0).then_some(saved),
             weight,
             ..UseFigures::of_urls(&row.words, sums.evidence.urls)
         })

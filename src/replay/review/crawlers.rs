@@ -38,7 +38,7 @@ impl Review<'_, '_> {
         let crawler = self.plan.crawler(who.crawler);
         let figures = &self.figures.by_crawler[&who];
         let unjudged = self.request_counts.unjudged.get(&who).copied().unwrap_or_default();
-        let choice = site.draft.choose(&crawler.tokens);
+        let choice = site.draft.choose(crawler);
         let biggest = site.draft.rule(biggest);
         CrawlerRow {
             host: site.label.clone(),
@@ -68,7 +68,7 @@ impl Review<'_, '_> {
             obedience: crawler.obedience,
             group_reason: why_this_group(crawler, &choice),
             group: choice.token,
-            baseline_group: site.baseline.and_then(|baseline| baseline.choose(&crawler.tokens).token),
+            baseline_group: site.baseline.and_then(|baseline| baseline.choose(crawler).token),
             ai_visits: self.ai_visits(figures.all),
             ai_visits_blocked: self.ai_visits(figures.newly_blocked),
         }

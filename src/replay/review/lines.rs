@@ -81,8 +81,7 @@ impl Review<'_, '_> {
     fn readers_by_group(&self) -> BTreeMap<(SiteId, GroupId), Vec<SiteCrawler>> {
         let mut readers: BTreeMap<_, Vec<SiteCrawler>> = BTreeMap::new();
         for (&who, _) in self.figures.by_crawler.iter().filter(|(_, figures)| figures.has_requests()) {
-            let tokens = &self.plan.crawler(who.crawler).tokens;
-            for &group in self.plan.site(who.site).draft.choose(tokens).groups {
+            for &group in self.plan.site(who.site).draft.choose(self.plan.crawler(who.crawler)).selection.groups {
                 readers.entry((who.site, group)).or_default().push(who);
             }
         }
@@ -112,12 +111,12 @@ impl Review<'_, '_> {
         if let Some(winners) = context.overlaps.beaten_by.others_that("win", id, self.plan) {
             return (Status::Shadowed, Some(format!("{winners} on this traffic")));
         }
-        let Some(BestVariant { pattern, only_case_differs, evidence }) = context.variants.remove(&id) else {
+        let Some(BestVariant { pattern, difference, evidence }) = context.variants.remove(&id) else {
             let (status, detail) = self.why_idle(id, context);
             return (status, detail.map(String::from));
         };
         let unit = self.unit.clone();
-        let miss = NearMiss { allow: rule.allow, pattern, only_case_differs, would_match: evidence.count, unit };
+        let miss = NearMiss { allow: rule.allow, pattern, difference, would_match: evidence.count, unit };
         let detail = miss.to_string();
         let mut finding = Finding::new(Fact::NearMiss(miss)).at(self.plan.site(id.site).draft, rule.line);
         if is_live {

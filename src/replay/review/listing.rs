@@ -38,11 +38,11 @@ impl Review<'_, '_> {
         let seen = self.figures.busiest.iter().filter(|who| who.site == site);
         let readers = seen.map(|who| {
             let crawler = self.plan.crawler(who.crawler);
-            let in_baseline = files.baseline.map(|baseline| baseline.choose(&crawler.tokens));
+            let in_baseline = files.baseline.map(|baseline| baseline.choose(crawler));
             GroupReader {
                 name: crawler.name.clone(),
-                groups: files.draft.choose(&crawler.tokens).groups.to_vec(),
-                baseline_groups: in_baseline.unwrap_or_default().groups.to_vec(),
+                groups: files.draft.choose(crawler).selection.groups.to_vec(),
+                baseline_groups: in_baseline.unwrap_or_default().selection.groups.to_vec(),
             }
         });
         Listing { lines, readers: readers.collect() }

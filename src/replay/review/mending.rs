@@ -12,7 +12,7 @@ use crate::project::{SiteCrawler, SiteId, SiteRule};
 use crate::replay::harms::BlockedUrl;
 use crate::replay::trials::TrialMatchers;
 use crate::rules::matcher::Search;
-use crate::rules::robots::{LineEdit, Robots, RuleId};
+use crate::rules::robots::{LineEdit, Robots, Rule, RuleId};
 use crate::traffic::LoggedPath;
 
 /// At most this many rules get a replacement, the gravest first. As many again may stand behind them.
@@ -69,12 +69,13 @@ impl Review<'_, '_> {
     /// Returns the rule to replace for a finding. A few dead ends among much waste are no reason to change a rule, and
     /// if a rule shuts out several crawlers by name, the names are at fault.
     fn harmful_rule(&self, finding: &Finding) -> Option<SiteRule> {
-        let harm = finding.harm().filter(|harm| !harm.is_disputed)?;
+        let harm = finding.harm()?;
         let site = self.site_of(finding)?;
         let id = SiteRule { site, rule: self.plan.site(site).draft.rule_at(finding.line?)? };
         let rule = self.plan.rule(id);
         let agents = &self.plan.site(site).draft.groups[rule.group].agents;
-        if rule.pattern.trim_matches(['/', '*']).is_empty() && agents.len() > 1 {
+        let is_managed = self.plan.site(site).draft.manager_of(rule.line).is_some();
+        if is_managed || (rule.pattern.trim_matches(['/', '*']).is_empty() && agents.len() > 1) {
             return None;
         }
         let saved = || self.figures.by_rule[&id].newly_blocked.sums.requests;
@@ -113,9 +114,10 @@ impl Review<'_, '_> {
         let site = self.plan.site(who.site);
         let live = self.plan.judge_baseline(who, path.for_matching(), search);
         let allow = site.baseline?.rule(live.rule).filter(|rule| rule.allow && live.blocked_without)?;
-        let groups = site.draft.choose(&self.plan.crawler(who.crawler).tokens).groups;
-        let is_kept = site.draft.rules_in(groups).any(|(_, rule)| rule.meaning() == allow.meaning());
-        live.rule.filter(|_| !is_kept && allow.pattern.len() >= self.plan.rule(blocking).pattern.len())
+        let selection = site.draft.choose(self.plan.crawler(who.crawler)).selection;
+        let is_kept = site.draft.rules_in(selection).any(|(_, rule)| rule.meaning() == allow.meaning());
+        let strength = |rule: &Rule| selection.parser.strength(&rule.pattern);
+        live.rule.filter(|_| !is_kept && strength(allow) >= strength(self.plan.rule(blocking)))
     }
 
     /// Applies the best replacements together and replays the harmed URLs, until all that are left end their harm.
@@ -222,7 +224,7 @@ impl Review<'_, '_> {
         let urls = causes.behind[&rule.rule];
         let blocked = Blocked::BehindLine(front.line.unwrap_or_default());
         let severity = front.severity.min(Severity::Warning);
-        let harm = Harm { code: front.code, severity, blocked, urls, count: 0, is_disputed: false };
+        let harm = Harm { code: front.code, severity, blocked, urls, count: 0 };
         let mut finding = Finding::new(Fact::Harm(harm)).at(self.plan.site(rule.site).draft, self.plan.rule(rule).line);
         finding.replace_rule(&chosen[&rule]);
         finding.only_on_hosts.clone_from(&front.only_on_hosts);

@@ -9,6 +9,7 @@ mod at_risk;
 mod checks;
 mod crawlers;
 mod decision;
+mod delays;
 mod figures;
 mod gate;
 mod gravity;
@@ -37,20 +38,17 @@ use super::questions::Questions;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::unit::Unit;
-use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
 use crate::lint::{self, LintResult};
-use crate::project::{
-    CountedInput, Evidence, GovernedHost, Plan, PlannedSite, QuestionWalk, RequestCounter, RequestCounts, SiteId,
-};
+use crate::project::{CountedInput, Evidence, GovernedHost, Plan, QuestionWalk, RequestCounter, RequestCounts, SiteId};
 use crate::report::{Count, Report, SiteFiles};
 use crate::rules::diff::OldNew;
 use crate::traffic::Coverage;
 
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
 pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
-    let catalogue = &plan.request.catalogue;
-    let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
+    let sites: Vec<SiteId> = plan.sites().keys().collect();
+    let lint_all = || sites.par_iter().map(|&site| lint_site(plan, site)).collect::<Vec<_>>();
     let (checked, walked) = rayon::join(lint_all, || walk(plan, options));
     let checked: TiVec<SiteId, LintResult> = checked.into();
     let (request_counts, mut questions, protected) = walked?;
@@ -99,6 +97,8 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     };
 
     findings.extend(checked.into_iter().flat_map(|checked| checked.findings));
+    findings.extend(review.changed_directives());
+    review.weigh_delays(&mut findings);
     at_risk::drop_confirmed_sitemaps(&mut findings);
     let header = &mut report.header;
     header.checks = review.checks();
@@ -140,13 +140,15 @@ struct Review<'p, 'a> {
     gravity: Gravity,
 }
 
-fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
-    let check = |matchers| lint::check(matchers, catalogue, site.host.as_deref());
+fn lint_site(plan: &Plan, id: SiteId) -> LintResult {
+    let site = plan.site(id);
+    let check = |matchers| lint::check(matchers, &plan.request.catalogue, site.host.as_deref());
     let lint_baseline = || site.baseline_matchers.as_ref().map(|baseline| check(baseline).findings);
     let (mut checked, baseline) = rayon::join(|| check(&site.draft_matchers), lint_baseline);
     lint::inherit(&mut checked.findings, &baseline.unwrap_or_default());
     if let Some(old) = &site.baseline_matchers {
         checked.findings.extend(lint::moved_rules(OldNew { old, new: &site.draft_matchers }));
+        checked.findings.extend(lint::check_served(old.robots, site.draft));
     }
     for finding in &mut checked.findings {
         finding.host.clone_from(&site.label);
@@ -167,6 +169,16 @@ impl<'a> Review<'_, 'a> {
             baseline: site.baseline.map(|baseline| baseline.name().into()),
             equivalent: self.plan.diff(id).and_then(|diff| diff.equivalent),
         }
+    }
+
+    fn changed_directives(&self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (id, site) in self.plan.sites().iter_enumerated() {
+            let Some((old, diff)) = site.baseline.zip(self.plan.diff(id)) else { continue };
+            let own = lint::changed_directives(OldNew { old, new: site.draft }, &diff.directive_changes);
+            findings.extend(own.into_iter().map(|finding| finding.on_host(site.label.clone())));
+        }
+        findings
     }
 
     /// Returns the hosts that crawlers came to, except those that a scanner may have made up.

@@ -11,7 +11,7 @@ use crate::replay::cohorts::MemberId;
 use crate::replay::questions::openings::Opening;
 use crate::report::{Opened, UnseenChange};
 use crate::rules::diff::{Cause, OldNew, Reason, RulePair};
-use crate::rules::robots::{LineEdit, Robots};
+use crate::rules::robots::{LineEdit, Robots, Rule};
 
 /// The cause of some openings. All openings with the same key make one finding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,10 +76,10 @@ impl Review<'_, '_> {
     /// Returns the cause of an opening, with no evidence yet.
     fn cause_of<'f>(&self, opening: Opening, files: OldNew<&'f Robots>) -> (CauseKey, SharedCause<'f>) {
         let crawler = self.questions.openings.crawler(opening);
-        let choices = files.map(|file| file.choose(&crawler.tokens));
+        let choices = files.map(|file| file.choose(crawler));
         let old_rule = &files.old.rules[opening.baseline_rule];
         let new_rule = files.new.rule(opening.rule);
-        let is_kept = files.new.rules_in(choices.new.groups).any(|(_, rule)| rule.meaning() == old_rule.meaning());
+        let is_kept = files.new.rules_in(choices.new.selection).any(|(_, rule)| rule.meaning() == old_rule.meaning());
         let reason = Reason::new(&choices, if is_kept { None } else { Some(old_rule) }, new_rule);
         let cause = reason.cause();
         let (file, line) = match cause {
@@ -111,21 +111,27 @@ impl Review<'_, '_> {
     /// Adds the edits to the draft that would block an opening's URLs again, for its crawler and for no other.
     fn close(&self, opening: Opening, cause: Cause, baseline: &Robots, shared: &mut SharedCause) {
         let draft = self.plan.site(opening.site).draft;
-        let tokens = &self.questions.openings.crawler(opening).tokens;
+        let crawler = self.questions.openings.crawler(opening);
         let old_rule = &baseline.rules[opening.baseline_rule];
-        let former = baseline.choose(tokens);
+        let former = baseline.choose(crawler);
         let token = former.token.unwrap_or_default();
-        if draft.groups_naming(&token).is_empty() && !(token == "*" && draft.choose(tokens).token.is_some()) {
-            let rules = baseline.rules_in(former.groups).map(|(_, rule)| rule.text.clone());
+        if draft.groups_naming(&token).is_empty() && !(token == "*" && draft.choose(crawler).token.is_some()) {
+            let rules = baseline.rules_in(former.selection).map(|(_, rule)| rule.text.clone());
             shared.edits.push(LineEdit::append([format!("User-agent: {token}")].into_iter().chain(rules)));
             shared.closing.lost_group = Some(token);
             return;
         }
-        let stronger_allow = draft.rule(opening.rule).filter(|allow| allow.pattern.len() >= old_rule.pattern.len());
+        let strength = |rule: &Rule| crawler.parser.strength(&rule.pattern);
+        let stronger_allow = draft.rule(opening.rule).filter(|allow| strength(allow) >= strength(old_rule));
         shared.edits.extend(stronger_allow.map(|allow| LineEdit::deleting_rule(allow.line)));
         if cause != Cause::RuleAdded {
             shared.edits.extend(
-                draft.choose(tokens).groups.first().map(|&group| draft.adding_to(group, old_rule.text.clone())),
+                draft
+                    .choose(crawler)
+                    .selection
+                    .groups
+                    .first()
+                    .map(|&group| draft.adding_to(group, old_rule.text.clone())),
             );
             shared.closing.stronger_allow = shared.closing.stronger_allow.or(stronger_allow.map(|allow| allow.line));
         }

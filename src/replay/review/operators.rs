@@ -63,7 +63,7 @@ impl Review<'_, '_> {
 
     fn operator_row(&self, site: SiteId, name: &str, own: &Operator) -> OperatorRow {
         let crawlers = self.plan.request.catalogue.crawlers().iter().filter(|crawler| {
-            let is_for_ai = matches!(crawler.purpose, Purpose::AiTraining | Purpose::AiSearch) && !crawler.retired;
+            let is_for_ai = crawler.purpose.is_for_ai() && !crawler.retired;
             crawler.operator.as_deref() == Some(name) && (is_for_ai || own.seen.contains(crawler.name.as_str()))
         });
         let is_open = |crawler: &&Crawler| {

@@ -6,6 +6,7 @@ use super::Review;
 use super::mending::HarmCauses;
 use crate::base::error::Result;
 use crate::base::wording;
+use crate::crawler::Parser;
 use crate::finding::fact::{Replacement, Share};
 use crate::project::{HarmStatus, SiteCrawler, SiteRule};
 use crate::replay::harms::BlockedUrl;
@@ -144,8 +145,8 @@ impl Review<'_, '_> {
     fn is_live(&self, id: SiteRule, has_own_harm: bool) -> bool {
         let meaning = self.plan.rule(id).meaning();
         let baseline = self.plan.site(id.site).baseline;
-        let is_new = |harm_status| harm_status != HarmStatus::Existing;
-        let has_new_harm = self.harms.sorted().iter().any(|(key, _)| key.rule == id && is_new(key.harm_status));
+        let has_new_harm =
+            self.harms.sorted().iter().any(|(key, _)| key.rule == id && key.harm_status == HarmStatus::New);
         (has_own_harm && !has_new_harm)
             || baseline.is_some_and(|live| live.rules().iter().any(|rule| rule.meaning() == meaning))
     }
@@ -180,8 +181,11 @@ impl Review<'_, '_> {
     /// Returns whether narrower patterns may block a new URL: they are longer, so can beat an `Allow` that the rule
     /// lost to.
     fn blocks_more(&self, draft: &Robots, rule: &Rule, patterns: &[String]) -> bool {
-        let longest = patterns.iter().map(String::len).max().unwrap_or(0);
-        let may_lose = |other: &Rule| other.allow && (rule.pattern.len()..longest).contains(&other.pattern.len());
+        let may_lose_for = |parser: Parser, other: &Rule| {
+            let longest = patterns.iter().map(|pattern| parser.strength(pattern)).max().unwrap_or(0);
+            (parser.strength(&rule.pattern)..longest).contains(&parser.strength(&other.pattern))
+        };
+        let may_lose = |other: &Rule| other.allow && Parser::ALL.into_iter().any(|parser| may_lose_for(parser, other));
         if !draft.rules().iter().any(may_lose) {
             return false;
         }
@@ -190,7 +194,7 @@ impl Review<'_, '_> {
         let crawlers = diff::all_crawlers(&self.plan.request.catalogue, OldNew { old: draft, new: &edited });
         let matchers = OldNew { old: &Matchers::new(draft), new: &Matchers::new(&edited) };
         let changes = diff::compare(matchers, &crawlers, PROOF_STEP_LIMIT);
-        changes.equivalent.is_none() || changes.changes.iter().any(|change| change.verdict == Verdict::Blocked)
+        changes.same_verdicts.is_none() || changes.changes.iter().any(|change| change.verdict == Verdict::Blocked)
     }
 }
 
@@ -275,5 +279,6 @@ fn exception(rule: &Rule, path: LoggedPath, is_xml_sitemap: bool) -> Option<Exce
         let extension = &stem[stem.iter().rposition(|&byte| byte == b'.').filter(|&dot| dot >= start.len())?..];
         format!("{start}*{}{}", url::text(extension), if query.is_some() { '?' } else { '$' })
     };
-    (pattern.len() >= rule.pattern.len()).then_some(Exception::Pattern(pattern))
+    let wins = |parser: Parser| parser.strength(&pattern) >= parser.strength(&rule.pattern);
+    Parser::ALL.into_iter().all(wins).then_some(Exception::Pattern(pattern))
 }

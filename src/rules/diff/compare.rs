@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::pairs::changed_pairs;
-use super::{Change, Diff, OldNew, PairProver, Reason, RulePair};
+use super::{Change, Diff, OldNew, PairProver, Reason, RulePair, directives};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::crawler::Crawler;
 use crate::rules::matcher::{Matchers, Verdict};
@@ -19,7 +19,7 @@ id! {
     struct CrawlerRank;
 }
 id! {
-    /// The crawlers that read the same groups in both files. They are compared once.
+    /// The crawlers that get the same selection in both files. They are compared once.
     struct CohortId;
 }
 
@@ -50,12 +50,12 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
             complete = false;
             break;
         }
-        let readings = RulesRead::new(files, &crawlers[members[0]]);
-        prover.spend(STEPS_FOR_A_RULE * (readings.rules.old.len() + readings.rules.new.len()) as u64);
-        if readings.rules.old == readings.rules.new {
+        let read = RulesRead::new(files, &crawlers[members[0]]);
+        prover.spend(STEPS_FOR_A_RULE * (read.rules.old.len() + read.rules.new.len()) as u64);
+        if read.rules.old == read.rules.new {
             continue;
         }
-        let own = matchers.map(|matchers| matchers.of(readings.crawler));
+        let own = matchers.map(|matchers| matchers.of(read.crawler));
         let pairs = changed_pairs(own, &mut prover);
         complete &= !pairs.cut_short;
         let proven = pairs.proven.into_iter().map(|(pair, example)| (pair, Some(example)));
@@ -63,7 +63,7 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
         for (pair, example) in proven.chain(undecided) {
             let shared = changes
                 .entry(ChangeKey { is_undecided: example.is_none(), pair })
-                .or_insert_with(|| SharedChange { change: readings.describe(pair, example), cohorts: Vec::new() });
+                .or_insert_with(|| SharedChange { change: read.describe(pair, example), cohorts: Vec::new() });
             shared.cohorts.push(cohort);
         }
     }
@@ -79,19 +79,21 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
         diff.add_audience(members.iter().map(|&member| crawlers[member].name.clone()).collect(), changes);
     }
     if !diff.changes.is_empty() {
-        diff.equivalent = Some(false);
+        diff.same_verdicts = Some(false);
     } else if complete && diff.undecided.is_empty() {
-        diff.equivalent = Some(true);
+        diff.same_verdicts = Some(true);
     }
+    diff.directive_changes = directives::changes(matchers, &crawlers.raw);
+    diff.equivalent = if diff.directive_changes.is_empty() { diff.same_verdicts } else { Some(false) };
     diff
 }
 
 fn cohorts(files: OldNew<&Robots>, crawlers: &TiSlice<CrawlerRank, Crawler>) -> TiVec<CohortId, Vec<CrawlerRank>> {
     let mut cohorts: TiVec<CohortId, Vec<CrawlerRank>> = TiVec::new();
-    let mut by_groups = HashMap::default();
+    let mut by_selections = HashMap::default();
     for (member, crawler) in crawlers.iter_enumerated() {
-        let groups = files.map(|file| file.choose(&crawler.tokens).groups);
-        let cohort = *by_groups.entry(groups).or_insert_with(|| cohorts.push_and_get_key(Vec::new()));
+        let selections = files.map(|file| file.choose(crawler).selection);
+        let cohort = *by_selections.entry(selections).or_insert_with(|| cohorts.push_and_get_key(Vec::new()));
         cohorts[cohort].push(member);
     }
     cohorts
@@ -118,8 +120,8 @@ struct RulesRead<'a> {
 
 impl<'a> RulesRead<'a> {
     fn new(files: OldNew<&'a Robots>, crawler: &'a Crawler) -> Self {
-        let choose = |file: &'a Robots| file.choose(&crawler.tokens);
-        let rules = files.map(|file| file.rules_in(choose(file).groups).map(|(_, rule)| rule.meaning()).collect());
+        let choose = |file: &'a Robots| file.choose(crawler);
+        let rules = files.map(|file| file.rules_in(choose(file).selection).map(|(_, rule)| rule.meaning()).collect());
         Self { crawler, files, choices: files.map(choose), rules }
     }
 

@@ -1,12 +1,15 @@
 //! Proves every change of meaning between two files, from the files alone.
 
 mod compare;
+mod directives;
 mod pairs;
 mod prove;
 mod reason;
 
 pub(crate) use compare::compare;
+pub use directives::DirectiveChange;
 use foldhash::HashSet;
+pub(crate) use pairs::changed_pairs;
 pub(crate) use prove::{PairProver, Witness};
 pub use reason::Cause;
 pub(crate) use reason::Reason;
@@ -23,7 +26,8 @@ const STEP_LIMIT: u64 = 40_000_000;
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Diff {
-    /// Whether every crawler gets the same verdict for every URL. It is `None` if the search reached its bound first.
+    /// Whether the files mean the same: they give the [same verdicts](Self::same_verdicts), and no other directive
+    /// changes. It is `None` if the search reached its bound first.
     pub equivalent: Option<bool>,
     /// One change for each pair of deciding lines between which some URL changes verdict.
     pub changes: Vec<Change>,
@@ -33,6 +37,10 @@ pub struct Diff {
     pub complete: bool,
     /// The sets of crawlers that changes affect alike. `*` stands for any crawler that is not named.
     pub audiences: Vec<Vec<String>>,
+    /// Whether every crawler gets the same verdict for every URL. It is `None` if the search reached its bound first.
+    pub same_verdicts: Option<bool>,
+    /// The changes of the directives that are no rules, such as `Sitemap` and `Crawl-delay`.
+    pub directive_changes: Vec<DirectiveChange>,
 }
 
 /// URLs that one line decided, and that another now decides the other way.
@@ -80,7 +88,15 @@ impl<T> OldNew<T> {
 pub(crate) type RulePair = OldNew<Option<RuleId>>;
 
 /// Compares two files for every crawler of the catalogue, every crawler that either names, and any other.
+///
+/// Each crawler reads them with its own parser. If a service such as Cloudflare writes a block into the old file, the
+/// new one is compared as it would be served, with that block.
 pub fn diff(old: &Robots, new: &Robots, catalogue: &Catalogue) -> Diff {
+    diff_as_given(old, &new.served_in_place_of(old), catalogue)
+}
+
+/// Compares two files as [`diff`] does, and adds no block to the new one.
+pub(crate) fn diff_as_given(old: &Robots, new: &Robots, catalogue: &Catalogue) -> Diff {
     let crawlers = all_crawlers(catalogue, OldNew { old, new });
     compare(OldNew { old: &Matchers::new(old), new: &Matchers::new(new) }, &crawlers, STEP_LIMIT)
 }
@@ -92,10 +108,12 @@ pub(crate) fn all_crawlers(catalogue: &Catalogue, files: OldNew<&Robots>) -> Vec
     let agents = files.old.agents().chain(files.new.agents());
     // A list of names is no crawler's name: only its first word can be.
     let names = agents.map(|agent| if agent.name.contains([',', '*']) { agent.leading_word() } else { &agent.name });
-    for name in names.chain(["*"]) {
+    seen.insert("*".into());
+    for name in names {
         if !name.is_empty() && seen.insert(name.to_ascii_lowercase()) {
-            crawlers.push(Crawler::named(name));
+            crawlers.push(catalogue.unlisted(name));
         }
     }
+    crawlers.push(Crawler::named("*"));
     crawlers
 }

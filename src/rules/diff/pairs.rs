@@ -13,7 +13,7 @@ use crate::rules::matcher::{ByPrefix, Matcher, Search, Shape};
 use crate::rules::robots::RuleId;
 
 #[derive(Default)]
-pub(super) struct ChangedPairs {
+pub(crate) struct ChangedPairs {
     /// The proven pairs, each with an example URL.
     pub proven: BTreeMap<RulePair, String>,
     pub undecided: BTreeSet<RulePair>,
@@ -34,7 +34,8 @@ struct RivalShape<'m> {
 
 impl RivalShape<'_> {
     fn beats(&self, other: &Self) -> bool {
-        (self.strength, self.allow) > (other.strength, other.allow)
+        let rank = |rival: &Self| (rival.rule.is_some(), rival.strength, rival.allow);
+        rank(self) > rank(other)
     }
 
     fn ever_wins(&self, matcher: &Matcher, search: &mut Search) -> bool {
@@ -70,7 +71,7 @@ impl DiffPass {
     }
 }
 
-pub(super) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut PairProver) -> ChangedPairs {
+pub(crate) fn changed_pairs(matchers: OldNew<&Matcher>, prover: &mut PairProver) -> ChangedPairs {
     let everything = Shape::everything();
     let old = candidates(matchers.old, matchers.new, &everything);
     let new = candidates(matchers.new, matchers.old, &everything);

@@ -1,23 +1,29 @@
 //! Judges a path for many crawlers in one search, however many groups they read between them.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Matcher, RuleShape, Search, ShapeId, ShapeSet};
+use super::{Search, Shape, ShapeId, ShapeSet, ranked_shapes};
 use crate::base::id::{TiSlice, TiVec, id};
-use crate::rules::robots::{GroupId, Robots, RuleId};
+use crate::crawler::Parser;
+use crate::rules::robots::{GroupId, Robots, RuleId, Selection};
 use crate::url;
 
 id! {
-    /// One of the sets of groups that a [`JointMatcher`] judges for.
+    /// One of the selections that a [`JointMatcher`] judges for.
     pub(crate) struct ReaderId;
 }
+id! {
+    /// The readers of one group that have one parser.
+    struct AudienceId;
+}
 
-/// Compiles each rule once, where a [`Matcher`] for each reader would compile shared groups many times.
+/// Compiles each shape once, where a [`Matcher`](super::Matcher) for each reader would compile shared groups many times.
 pub(crate) struct JointMatcher {
     set: ShapeSet,
-    /// The group and the rule of each shape, strongest first.
-    shapes: TiVec<ShapeId, (GroupId, Winner)>,
-    readers: TiVec<GroupId, Vec<ReaderId>>,
+    /// The rules that have each shape, with who obeys them.
+    shapes: TiVec<ShapeId, Vec<(AudienceId, Winner)>>,
+    audiences: TiVec<AudienceId, Vec<ReaderId>>,
     reader_count: usize,
 }
 
@@ -25,6 +31,8 @@ pub(crate) struct JointMatcher {
 pub(crate) struct Winner {
     pub rule: RuleId,
     pub blocks: bool,
+    /// The rule's place among those of its parser. The greatest wins.
+    rank: Reverse<u32>,
 }
 
 /// The rule that decides one path for each reader.
@@ -36,16 +44,27 @@ pub(crate) struct Winners {
 }
 
 impl JointMatcher {
-    pub(crate) fn new(robots: &Robots, readings: &TiSlice<ReaderId, &[GroupId]>) -> Self {
-        let mut readers: TiVec<GroupId, Vec<ReaderId>> = robots.groups.iter().map(|_| Vec::new()).collect();
-        for (reader, groups) in readings.iter_enumerated() {
-            groups.iter().for_each(|&group| readers[group].push(reader));
+    pub(crate) fn new(robots: &Robots, selections: &TiSlice<ReaderId, Selection>) -> Self {
+        let mut audiences: TiVec<AudienceId, Vec<ReaderId>> = TiVec::new();
+        let mut audience_ids: BTreeMap<(Parser, GroupId), AudienceId> = BTreeMap::new();
+        for (reader, selection) in selections.iter_enumerated() {
+            for &group in selection.groups {
+                let id = audience_ids.entry((selection.parser, group));
+                let id = *id.or_insert_with(|| audiences.push_and_get_key(Vec::new()));
+                audiences[id].push(reader);
+            }
         }
-        let read: BTreeSet<GroupId> = readings.iter().copied().flatten().copied().collect();
-        let all = Matcher::of_groups(robots, &Vec::from_iter(read));
-        let winner = |shape: &RuleShape| Winner { rule: shape.rule, blocks: !shape.allow };
-        let shapes = all.shapes.iter().map(|shape| (robots.rules[shape.rule].group, winner(shape))).collect();
-        Self { shapes, set: all.set, readers, reader_count: readings.len() }
+        let mut shapes: BTreeMap<Shape, Vec<(AudienceId, Winner)>> = BTreeMap::new();
+        for parser in selections.iter().map(|selection| selection.parser).collect::<BTreeSet<_>>() {
+            let groups: Vec<GroupId> = audience_ids.keys().filter(|key| key.0 == parser).map(|key| key.1).collect();
+            for (rank, own) in (0..).zip(ranked_shapes(robots, Selection { groups: &groups, parser })) {
+                let audience = audience_ids[&(parser, robots.rules[own.rule].group)];
+                let winner = Winner { rule: own.rule, blocks: !own.allow, rank: Reverse(rank) };
+                shapes.entry(own.shape).or_default().push((audience, winner));
+            }
+        }
+        let set = ShapeSet::new(shapes.keys());
+        Self { set, shapes: shapes.into_values().collect(), audiences, reader_count: selections.len() }
     }
 
     #[inline]
@@ -60,11 +79,15 @@ impl JointMatcher {
             if winners.by_reader.len() < self.reader_count {
                 winners.by_reader.resize(self.reader_count, None);
             }
-            let (group, winner) = self.shapes[shape];
-            for &reader in &self.readers[group] {
-                if winners.by_reader[reader].is_none() {
-                    winners.by_reader[reader] = Some(winner);
-                    winners.decided.push(reader);
+            for &(audience, winner) in &self.shapes[shape] {
+                for &reader in &self.audiences[audience] {
+                    let best = &mut winners.by_reader[reader];
+                    if best.is_none() {
+                        winners.decided.push(reader);
+                    }
+                    if best.is_none_or(|best| best.rank < winner.rank) {
+                        *best = Some(winner);
+                    }
                 }
             }
         }
@@ -88,6 +111,7 @@ impl Winners {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Matcher;
 
     #[test]
     fn each_reader_gets_the_rule_that_its_own_matcher_gives() {
@@ -104,13 +128,15 @@ mod tests {
                 _ => format!("Disallow: {}\n", path(&mut random, b"xy*$")),
             };
             let robots = Robots::parse("", (0..25).map(line).collect::<String>().as_bytes());
-            let readings: TiVec<ReaderId, _> = robots.readings().collect();
-            let joint = JointMatcher::new(&robots, &readings);
+            let selections: TiVec<ReaderId, _> =
+                Parser::ALL.into_iter().flat_map(|parser| robots.selections(parser)).collect();
+            let joint = JointMatcher::new(&robots, &selections);
             for path in (0..10).map(|_| path(&mut random, b"xy")).chain(["/robots.txt".into()]) {
                 joint.judge(path.as_bytes(), &mut Search::default(), &mut winners);
-                for (reader, groups) in readings.iter_enumerated() {
-                    let own = Matcher::of_groups(&robots, groups).judge(path.as_bytes(), &mut Search::default());
-                    assert_eq!(winners.of(reader), own.rule.map(|rule| Winner { rule, blocks: own.blocked }));
+                for (reader, &selection) in selections.iter_enumerated() {
+                    let own = Matcher::of_selection(&robots, selection).judge(path.as_bytes(), &mut Search::default());
+                    let winner = winners.of(reader).map(|winner| (winner.rule, winner.blocks));
+                    assert_eq!(winner, own.rule.map(|rule| (rule, own.blocked)));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Compiles each matcher of a file on first use. Crawlers that read the same groups share one.
+//! Compiles each matcher of a file on first use. Crawlers that obey the same rules in the same way share one.
 
 use std::sync::OnceLock;
 
@@ -6,8 +6,8 @@ use foldhash::HashMap;
 
 use super::Matcher;
 use crate::base::id::{TiVec, id};
-use crate::crawler::Crawler;
-use crate::rules::robots::{GroupId, Robots};
+use crate::crawler::{Crawler, Parser};
+use crate::rules::robots::{GroupId, Robots, Selection};
 
 id! {
     pub(crate) struct MatcherId;
@@ -15,13 +15,13 @@ id! {
 
 pub(crate) struct Matchers<'r> {
     pub robots: &'r Robots,
-    /// The matcher for each set of groups that a crawler can read.
-    ids: HashMap<&'r [GroupId], MatcherId>,
+    /// The matcher for each selection that a crawler can get.
+    ids: HashMap<Selection<'r>, MatcherId>,
     slots: TiVec<MatcherId, LazyMatcher<'r>>,
 }
 
 struct LazyMatcher<'r> {
-    groups: &'r [GroupId],
+    selection: Selection<'r>,
     compiled: OnceLock<Box<Matcher<'r>>>,
 }
 
@@ -29,10 +29,10 @@ impl<'r> Matchers<'r> {
     pub(crate) fn new(robots: &'r Robots) -> Self {
         let mut ids = HashMap::default();
         let mut slots = TiVec::new();
-        let no_groups: &[GroupId] = &[];
-        for groups in robots.readings().chain([no_groups]) {
-            ids.entry(groups)
-                .or_insert_with(|| slots.push_and_get_key(LazyMatcher { groups, compiled: OnceLock::new() }));
+        let selections = Parser::ALL.into_iter().flat_map(|parser| robots.selections(parser));
+        for selection in selections.chain([Selection::default()]) {
+            ids.entry(selection)
+                .or_insert_with(|| slots.push_and_get_key(LazyMatcher { selection, compiled: OnceLock::new() }));
         }
         Self { robots, ids, slots }
     }
@@ -42,21 +42,26 @@ impl<'r> Matchers<'r> {
     }
 
     pub(crate) fn id_for(&self, crawler: &Crawler) -> MatcherId {
-        self.ids[self.robots.choose(&crawler.tokens).groups]
+        self.ids[&self.robots.choose(crawler).selection]
     }
 
     #[inline]
     pub(crate) fn get(&self, id: MatcherId) -> &Matcher<'r> {
         let slot = &self.slots[id];
-        slot.compiled.get_or_init(|| Box::new(Matcher::of_groups(self.robots, slot.groups)))
+        slot.compiled.get_or_init(|| Box::new(Matcher::of_selection(self.robots, slot.selection)))
     }
 
     pub(crate) fn of(&self, crawler: &Crawler) -> &Matcher<'r> {
         self.get(self.id_for(crawler))
     }
 
-    /// `groups` must be all the groups that name some token, or empty.
-    pub(crate) fn of_groups(&self, groups: &[GroupId]) -> &Matcher<'r> {
-        self.get(self.ids[groups])
+    /// `selection` must come from the file, or be empty.
+    pub(crate) fn of_selection(&self, selection: Selection<'r>) -> &Matcher<'r> {
+        self.get(self.ids[&selection])
+    }
+
+    /// Returns Google's matcher for all the groups that name some token, or for none.
+    pub(crate) fn of_groups(&self, groups: &'r [GroupId]) -> &Matcher<'r> {
+        self.of_selection(Selection::as_google_reads(groups))
     }
 }

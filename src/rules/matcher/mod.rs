@@ -20,9 +20,9 @@ use serde::Serialize;
 pub(crate) use set::{Search, ShapeId, ShapeSet};
 pub(crate) use shape::{ANY, END, Shape};
 
-use super::robots::{GroupId, Robots, Rule, RuleId};
+use super::robots::{Robots, Rule, RuleId, Selection};
 use crate::base::id::TiVec;
-use crate::crawler::Crawler;
+use crate::crawler::{Crawler, Parser};
 use crate::url;
 
 /// Whether a crawler may fetch a URL.
@@ -55,6 +55,8 @@ impl Verdict {
 #[derive(Debug)]
 pub struct Matcher<'r> {
     pub(crate) robots: &'r Robots,
+    /// The parser that ranks the rules.
+    pub(crate) parser: Parser,
     /// The shapes, strongest first. Of two that match, the one with the smaller id wins.
     pub(crate) shapes: TiVec<ShapeId, RuleShape>,
     set: ShapeSet,
@@ -66,7 +68,7 @@ pub(crate) struct RuleShape {
     pub shape: Shape,
     pub rule: RuleId,
     pub allow: bool,
-    /// The length of the pattern that the shape came from.
+    /// The length of the pattern that the shape came from, as the parser counts it.
     pub strength: usize,
 }
 
@@ -88,33 +90,20 @@ impl MatchResult {
 }
 
 impl<'r> Matcher<'r> {
-    /// Compiles the groups that `crawler` reads.
+    /// Compiles the groups that `crawler` reads, as its own parser does.
     pub fn new(robots: &'r Robots, crawler: &Crawler) -> Self {
-        Self::of_groups(robots, robots.choose(&crawler.tokens).groups)
+        Self::of_selection(robots, robots.choose(crawler).selection)
     }
 
-    pub(crate) fn of_groups(robots: &'r Robots, groups: &[GroupId]) -> Self {
-        let mut shapes = TiVec::new();
-        for (id, rule) in robots.rules_in(groups) {
-            let mut add = |pattern: &str| {
-                for shape in Shape::all(pattern) {
-                    shapes.push(RuleShape { shape, rule: id, allow: rule.allow, strength: pattern.len() });
-                }
-            };
-            add(&rule.pattern);
-            if let Some(folder) = index_folder(rule) {
-                add(&folder);
-            }
-        }
-        // The longest pattern wins, then Allow, then the earlier line.
-        shapes.sort_by_key(|shape| (Reverse(shape.strength), Reverse(shape.allow), shape.rule));
+    pub(crate) fn of_selection(robots: &'r Robots, selection: Selection) -> Self {
+        let shapes = ranked_shapes(robots, selection);
         let set = ShapeSet::new(shapes.iter().map(|shape| &shape.shape));
-        Self { robots, shapes, set }
+        Self { robots, parser: selection.parser, shapes, set }
     }
 
     /// Returns the rule that decides a URL or a path, if any matches. [`Verdict::of`] gives its verdict.
     pub fn decide(&self, url: &str) -> Option<&'r Rule> {
-        let path = url::path_of(url.as_bytes());
+        let path = url::typed_path(url);
         self.robots.rule(self.judge(&path, &mut Search::default()).rule)
     }
 
@@ -148,8 +137,22 @@ impl<'r> Matcher<'r> {
     }
 }
 
-/// Returns `/d/$` for `Allow: /d/index.htm…`, as Google then allows the folder too.
-fn index_folder(rule: &Rule) -> Option<String> {
-    let (folder, name) = rule.pattern.rsplit_once('/')?;
-    (rule.allow && name.starts_with("index.htm")).then(|| format!("{folder}/$"))
+/// Returns the shapes of a selection's rules, strongest first: the longest pattern wins, then `Allow`, then the
+/// earlier line.
+fn ranked_shapes(robots: &Robots, selection: Selection) -> TiVec<ShapeId, RuleShape> {
+    let mut shapes = TiVec::new();
+    for (id, rule) in robots.rules_in(selection) {
+        let folder = selection.parser.index_folder(rule);
+        for pattern in [&rule.pattern].into_iter().chain(&folder) {
+            let strength = selection.parser.strength(pattern);
+            shapes.extend(Shape::all(pattern).into_iter().map(|shape| RuleShape {
+                shape,
+                rule: id,
+                allow: rule.allow,
+                strength,
+            }));
+        }
+    }
+    shapes.sort_by_key(|shape| (Reverse(shape.strength), Reverse(shape.allow), shape.rule));
+    shapes
 }

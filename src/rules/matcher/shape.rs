@@ -28,6 +28,14 @@ impl Shape {
         }
     }
 
+    /// Returns a pattern with stars added up to `length`. That makes it stronger for Google and Bing, and changes
+    /// nothing that it matches. A pattern that ends in `$` and has no star cannot take one.
+    pub(crate) fn padded(pattern: &str, length: usize) -> String {
+        let at = if pattern.ends_with('$') { pattern.find('*') } else { Some(pattern.len()) };
+        let Some((start, end)) = at.map(|at| pattern.split_at(at)) else { return pattern.into() };
+        format!("{start}{}{end}", "*".repeat(length.saturating_sub(pattern.len())))
+    }
+
     /// The shape that matches every path.
     pub(crate) fn everything() -> Self {
         Self(b"/*".to_vec())

@@ -55,8 +55,19 @@ impl Robots {
     /// Returns the file with the edits applied, and every other byte as it was.
     ///
     /// Insertions at one place keep their order. An edit is skipped if an earlier one has removed the line at which it
-    /// starts. A replacement keeps the ending of the line that it replaces, and new lines end as the first line does.
+    /// starts, or if it touches a managed block, where it would be lost. A replacement keeps the ending of the line that
+    /// it replaces, and new lines end as the first line does.
     pub(crate) fn edited(&self, mut edits: Vec<LineEdit>) -> Self {
+        edits.retain(|edit| !self.touches_a_managed_block(edit));
+        self.with_bytes(&self.bytes_after(edits))
+    }
+
+    /// Returns a file with other bytes, and with the same name and added blocks.
+    fn with_bytes(&self, bytes: &[u8]) -> Self {
+        Self::parse_with(self.name.clone(), bytes, self.added_blocks().map(|block| self.text_of(block)).collect())
+    }
+
+    pub(super) fn bytes_after(&self, mut edits: Vec<LineEdit>) -> Vec<u8> {
         let (mark, text) = self.bytes.split_at(mark_length(&self.bytes));
         let old: Vec<(&[u8], &[u8])> = split_lines(text).collect();
         let usual_ending = old.first().map(|line| line.1).filter(|ending| !ending.is_empty()).unwrap_or(b"\n");
@@ -84,32 +95,44 @@ impl Robots {
             bytes.extend_from_slice(text);
             bytes.extend_from_slice(if ending.is_empty() && number < new.len() { usual_ending } else { ending });
         }
-        Self::parse(self.name(), &bytes)
+        bytes
     }
 
     pub(crate) fn without_byte_order_mark(&self) -> Self {
-        Self::parse(self.name(), &self.bytes[mark_length(&self.bytes)..])
+        self.with_bytes(&self.bytes[mark_length(&self.bytes)..])
     }
 
-    /// Returns the edit that adds a rule to a group, right after its `User-agent` lines.
+    /// Returns the edit that adds a rule to a group, right after its `User-agent` lines. A managed group gets a second
+    /// one at the end, which crawlers merge with it.
     pub(crate) fn adding_to(&self, group: GroupId, rule: String) -> LineEdit {
         let last_agent = self.groups[group].agents.last().expect("a group starts with a User-agent line");
+        if self.manager_of(last_agent.line).is_some() {
+            let agents = self.groups[group].agents.iter().map(|agent| self.line(agent.line).text());
+            return self.appending_group(agents.chain([rule]));
+        }
         LineEdit::insert_after(last_agent.line, [rule])
     }
 
     /// Returns the edit that adds a group at the end, after a blank line. The group before it must have a rule by then,
     /// or crawlers read the two as one.
     pub(crate) fn appending_group(&self, lines: impl IntoIterator<Item = String>) -> LineEdit {
-        let blank_line = self.lines.last().filter(|last| !last.raw.is_empty()).map(|_| String::new());
+        let blank_line = self.own_lines().last().filter(|last| !last.raw.is_empty()).map(|_| String::new());
         LineEdit::append(blank_line.into_iter().chain(lines))
+    }
+
+    /// Returns the file's own last group, if it has no rule and so would take on those of a group that is appended.
+    pub(crate) fn unfinished_group(&self) -> Option<GroupId> {
+        let last = self.group_at(self.own_lines().len() as u32)?;
+        let mut own = self.own_lines()[self.groups[last].agents[0].line as usize..].iter();
+        (!own.any(Line::is_rule)).then_some(last)
     }
 
     /// Returns which crawlers an edit can affect, without applying it. It may name too many, and never too few.
     pub(crate) fn reach_of(&self, edit: &LineEdit) -> Reach {
         let first = Line::parse(0, edit.lines.first().map_or(&[], Vec::as_slice));
-        if edit.start >= self.lines.len()
+        if edit.start >= self.own_lines().len()
             && first.directive == Directive::UserAgent
-            && self.groups.last().is_none_or(|last| last.rule_lines > 0)
+            && self.unfinished_group().is_none()
         {
             return Reach::Appended(Self::parse("", &edit.lines.join(&b'\n')).into());
         }
@@ -179,17 +202,17 @@ mod tests {
     #[test]
     fn an_edit_changes_no_rule_of_a_crawler_outside_its_reach() {
         let mut random = fastrand::Rng::with_seed(1);
-        let tokens = ["a".to_string(), "*".to_string()];
+        let crawler = crate::Crawler::named("a");
         let rules = |file: &Robots| -> Vec<String> {
-            file.rules_in(file.choose(&tokens).groups).map(|(_, rule)| rule.text.clone()).collect()
+            file.rules_in(file.choose(&crawler).selection).map(|(_, rule)| rule.text.clone()).collect()
         };
         let mut out_of_reach = 0;
         for start in (0..9).cycle().take(10_000) {
             let file = Robots::parse("", random_lines(&mut random, 6).join("\n").as_bytes());
             let edit = random_edit(&mut random, start);
             let is_reached = match file.reach_of(&edit) {
-                Reach::Group(group) => file.choose(&tokens).groups.contains(&group),
-                Reach::Appended(text) => text.choose(&tokens).token.is_some(),
+                Reach::Group(group) => file.choose(&crawler).selection.groups.contains(&group),
+                Reach::Appended(text) => text.choose(&crawler).token.is_some(),
                 Reach::Anyone => true,
             };
             if !is_reached {

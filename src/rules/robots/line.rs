@@ -28,7 +28,7 @@ const SPELLINGS: [(Directive, &[&str]); 4] = [
 ];
 
 /// The keys, other than `Sitemap`, that apply to the whole site wherever they stand.
-const FOR_THE_SITE: [&str; 2] = ["Host", "Clean-param"];
+const FOR_THE_SITE: [&str; 3] = ["Host", "Clean-param", "License"];
 
 impl Directive {
     /// Returns the proper spelling of a key that Google obeys.
@@ -97,6 +97,29 @@ impl Line {
     /// Returns whether a rule allows, and its pattern. An empty `Disallow` allows everything.
     pub(crate) fn meaning(&self) -> Option<(bool, String)> {
         Some((self.directive == Directive::Allow || self.value.is_empty(), self.pattern()?))
+    }
+
+    /// Returns the seconds of a `Crawl-delay`, if the line is one and its value is a number.
+    pub(crate) fn crawl_delay(&self) -> Option<f64> {
+        let value = self.has_key("Crawl-delay").then(|| self.value())?;
+        str::from_utf8(value).ok()?.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0)
+    }
+
+    /// Returns the address of a `Sitemap`, if the line is one.
+    pub(crate) fn sitemap(&self) -> Option<&[u8]> {
+        // `Sitemap https://…` has its first colon in the address.
+        let last_word = self.key().iter().rposition(u8::is_ascii_whitespace).map(|space| self.key.start + space + 1);
+        let whole = last_word.map(|start| &self.raw[start..self.content.end]);
+        let address = whole.filter(|text| crate::url::without_scheme(text).is_some()).unwrap_or(self.value());
+        (self.directive == Directive::Sitemap).then_some(address)
+    }
+
+    pub(crate) fn has_key(&self, key: &str) -> bool {
+        self.has_colon && self.key().eq_ignore_ascii_case(key.as_bytes())
+    }
+
+    pub(crate) fn is_blank(&self) -> bool {
+        self.raw.trim_ascii().is_empty()
     }
 
     /// Returns the comment, with its `#`.

@@ -1,21 +1,31 @@
 //! Parses a robots.txt into lines, groups and rules, and loses no byte of it.
 //!
-//! The matcher and the linter both read this one parse, so they cannot disagree.
+//! The lines, the groups and the rules are the same for every crawler. Which of them a crawler obeys depends on its
+//! `parser`, and `grouping` works that out. `managed` knows the blocks that others write into a file, and `edit`
+//! changes the rest. The matcher and the linter both read this one parse, so they cannot disagree.
 
 mod edit;
+mod grouping;
 mod line;
+mod managed;
+mod parser;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use edit::{LineEdit, Reach};
+use grouping::Grouping;
+pub(crate) use grouping::{GroupChoice, Selection};
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
+pub(crate) use managed::Manager;
+use managed::{BlockText, ManagedBlock};
 
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiVec, id};
 use crate::base::text_file;
+use crate::crawler::Parser;
 use crate::url;
 
 /// Crawlers read this many bytes of a file.
@@ -38,30 +48,27 @@ id! {
 pub struct Robots {
     name: String,
     bytes: Arc<[u8]>,
-    /// The lines within the size limit.
+    /// The lines within the size limit, and after them those of the [added blocks](Self::added_blocks).
     pub(crate) lines: Vec<Line>,
     pub(crate) groups: TiVec<GroupId, Group>,
     pub(crate) rules: TiVec<RuleId, Rule>,
-    /// The groups that name each token, in lower case.
-    tokens: BTreeMap<String, NamedGroups>,
+    /// The grouping of each parser, in the order of [`Parser::ALL`].
+    groupings: [Grouping; Parser::ALL.len()],
+    pub(crate) managed: Vec<ManagedBlock>,
     pub(crate) has_byte_order_mark: bool,
     /// How many rules lie past the size limit, wholly or in part.
     pub(crate) rules_past_limit: u64,
 }
 
-#[derive(Clone, Debug)]
-struct NamedGroups {
-    first_line: u32,
-    groups: Vec<GroupId>,
-}
-
-/// A run of `User-agent` lines and the rules that follow it.
+/// A run of `User-agent` lines and the rules that follow it, as RFC 9309 and Google group them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Group {
     pub agents: Vec<Agent>,
     pub rules: Vec<RuleId>,
     /// The number of rule lines, empty ones too. If it is 0, the next `User-agent` joins this group.
     pub rule_lines: usize,
+    /// For each parser, whether it skips or ranks one of the rules otherwise than Google's does.
+    is_treated_otherwise_by: [bool; Parser::ALL.len()],
 }
 
 /// One `User-agent` line.
@@ -96,6 +103,8 @@ impl Agent {
 }
 
 /// An `Allow` or `Disallow` line that stands in a group and has a pattern.
+///
+/// Yandex reads an empty `Disallow` as `Allow: /`. Where that can overrule another rule, it is listed as that `Allow`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Rule {
@@ -120,22 +129,41 @@ impl Rule {
 impl Robots {
     /// Parses `bytes`. Reports call the file `name`.
     pub fn parse(name: impl Into<String>, bytes: &[u8]) -> Self {
+        Self::parse_with(name.into(), bytes, Vec::new())
+    }
+
+    fn parse_with(name: String, bytes: &[u8], mut added: Vec<BlockText>) -> Self {
         let counted = &bytes[..bytes.len().min(SIZE_LIMIT)];
         let mark = mark_length(counted);
+        let mut lines: Vec<Line> =
+            (1..).zip(split_lines(&counted[mark..])).map(|(number, (raw, _))| Line::parse(number, raw)).collect();
+        let mut managed = managed::find_blocks(&lines);
+        added.sort_by_key(|block| block.manager.place);
+        for BlockText { manager, lines: texts } in added {
+            let first = lines.len() as u32 + 1;
+            lines.extend((first..).zip(&texts).map(|(number, raw)| Line::parse(number, raw)));
+            managed.push(ManagedBlock { manager, lines: first..=lines.len() as u32, is_added: true });
+        }
         let mut robots = Self {
-            name: name.into(),
+            name,
             bytes: bytes.into(),
-            lines: Vec::new(),
+            lines,
             groups: TiVec::new(),
             rules: TiVec::new(),
-            tokens: BTreeMap::new(),
+            groupings: Default::default(),
+            managed,
             has_byte_order_mark: mark > 0,
             rules_past_limit: rules_past_limit(bytes),
         };
-        for (number, (raw, _)) in (1..).zip(split_lines(&counted[mark..])) {
-            robots.add(Line::parse(number, raw));
-        }
+        robots.groups = robots.find_groups();
+        robots.groupings = Parser::ALL.map(|parser| Grouping::new(&robots, parser));
+        robots.add_rules();
         robots
+    }
+
+    /// Returns the same file under another name.
+    pub(crate) fn renamed(&self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self.clone() }
     }
 
     /// Reads and parses a file.
@@ -170,8 +198,16 @@ impl Robots {
         &self.rules.raw
     }
 
-    pub(crate) fn rules_in(&self, groups: &[GroupId]) -> impl Iterator<Item = (RuleId, &Rule)> {
-        groups.iter().flat_map(|&group| &self.groups[group].rules).map(|&id| (id, &self.rules[id]))
+    /// Returns the rules that a crawler with this selection obeys.
+    pub(crate) fn rules_in(&self, selection: Selection) -> impl Iterator<Item = (RuleId, &Rule)> {
+        let all = selection.groups.iter().flat_map(|&group| &self.groups[group].rules).map(|&id| (id, &self.rules[id]));
+        all.filter(move |(_, rule)| selection.parser.obeys(self.line(rule.line)))
+    }
+
+    /// Returns the lines that are in the file's bytes.
+    pub(crate) fn own_lines(&self) -> &[Line] {
+        let first_added = self.added_blocks().next().map(|block| *block.lines.start() as usize - 1);
+        &self.lines[..first_added.unwrap_or(self.lines.len())]
     }
 
     pub(crate) fn rule(&self, id: Option<RuleId>) -> Option<&Rule> {
@@ -208,104 +244,72 @@ impl Robots {
         self.groups.iter().flat_map(|group| &group.agents)
     }
 
-    pub(crate) fn groups_naming(&self, token: &str) -> &[GroupId] {
-        self.tokens.get(&token.to_ascii_lowercase()).map_or(&[], |naming| &naming.groups)
-    }
-
-    /// Returns, for each token in the file, the groups that name it. A set of groups can repeat.
-    pub(crate) fn readings(&self) -> impl Iterator<Item = &[GroupId]> {
-        self.tokens.values().map(|naming| naming.groups.as_slice())
-    }
-
-    /// Picks the groups that a crawler reads: those for the first of its tokens that the file names.
-    pub(crate) fn choose(&self, tokens: &[String]) -> GroupChoice<'_> {
-        let named = |token: &String| {
-            let naming = self.tokens.get(&token.to_ascii_lowercase())?;
-            Some(GroupChoice { token: Some(token.clone()), line: Some(naming.first_line), groups: &naming.groups })
-        };
-        tokens.iter().find_map(named).unwrap_or_default()
-    }
-
     /// Returns the last place where another directive stands between a group's `User-agent` lines.
-    pub(crate) fn joint(&self, group: GroupId) -> Option<GroupSeam<'_>> {
+    pub(crate) fn seam(&self, group: GroupId) -> Option<GroupSeam<'_>> {
         let agents = &self.groups[group].agents;
-        let is_directive = |number: &u32| {
-            let line = self.line(*number);
-            matches!(line.directive, Directive::Other | Directive::Sitemap) && line.has_colon
-        };
+        let is_directive = |number: &u32| Parser::Bing.ends_a_row(self.line(*number));
         (1..agents.len()).rev().find_map(|at| {
             let line_between = (agents[at - 1].line + 1..agents[at].line).find(is_directive)?;
             Some(GroupSeam { earlier: &agents[..at], line_between, later: &agents[at..] })
         })
     }
 
-    /// Returns the groups that a crawler reads only because Google joins them across a [`GroupSeam`].
-    pub(crate) fn joined_groups(&self, tokens: &[String]) -> Vec<GroupId> {
-        let choice = self.choose(tokens);
-        let token = choice.token.unwrap_or_default();
-        let is_joined = |group: &GroupId| {
-            self.joint(*group).is_some_and(|joint| !joint.later.iter().any(|agent| agent.names(&token)))
-        };
-        choice.groups.iter().copied().filter(is_joined).collect()
-    }
-
-    fn add(&mut self, line: Line) {
-        if line.directive == Directive::UserAgent {
-            self.add_agent(Agent::parse(&line));
-        } else if line.is_rule()
-            && let Some(group) = self.groups.last_key()
-        {
-            self.add_rule(&line, group);
-        }
-        self.lines.push(line);
-    }
-
-    fn add_agent(&mut self, agent: Agent) {
-        let group = match self.groups.last_key_value() {
-            Some((id, group)) if group.rule_lines == 0 => id,
-            _ => self.groups.push_and_get_key(Group::default()),
-        };
-        for token in [agent.name.as_str(), agent.leading_word()].into_iter().filter(|token| !token.is_empty()) {
-            let first = NamedGroups { first_line: agent.line, groups: Vec::new() };
-            let naming = self.tokens.entry(token.to_ascii_lowercase()).or_insert(first);
-            if naming.groups.last() != Some(&group) {
-                naming.groups.push(group);
+    /// Returns the groups, without their rules.
+    fn find_groups(&self) -> TiVec<GroupId, Group> {
+        let mut groups: TiVec<GroupId, Group> = TiVec::new();
+        let mut is_row_open = false;
+        for line in &self.lines {
+            is_row_open &= !line.is_rule() && !self.starts_anew_at(line.number);
+            match groups.last_mut() {
+                Some(group) if line.is_rule() => group.rule_lines += 1,
+                _ if line.directive != Directive::UserAgent => {}
+                Some(group) if is_row_open => group.agents.push(Agent::parse(line)),
+                _ => {
+                    groups.push(Group { agents: vec![Agent::parse(line)], ..Group::default() });
+                    is_row_open = true;
+                }
             }
         }
-        self.groups[group].agents.push(agent);
+        groups
     }
 
-    fn add_rule(&mut self, line: &Line, group: GroupId) {
-        self.groups[group].rule_lines += 1;
-        if line.value.is_empty() {
-            return;
+    fn add_rules(&mut self) {
+        let with_empty_rule = self.groups_where_an_empty_rule_counts();
+        for line in self.lines.iter().filter(|line| line.is_rule()) {
+            let Some(group) = self.group_at(line.number) else { continue };
+            let (allow, pattern) = match line.value() {
+                [] if Parser::Yandex.obeys(line) && with_empty_rule.contains(&group) => (true, "/".into()),
+                [] => continue,
+                value => (line.directive == Directive::Allow, url::encode_pattern(value)),
+            };
+            let rule = Rule { line: line.number, allow, pattern, text: line.text(), group };
+            for parser in Parser::ALL.into_iter().filter(|parser| !parser.agrees_with_google(&rule, line)) {
+                self.groups[group].is_treated_otherwise_by[parser as usize] = true;
+            }
+            let id = self.rules.push_and_get_key(rule);
+            self.groups[group].rules.push(id);
         }
-        let rule = self.rules.push_and_get_key(Rule {
-            line: line.number,
-            allow: line.directive == Directive::Allow,
-            pattern: url::encode_pattern(line.value()),
-            text: line.text(),
-            group,
-        });
-        self.groups[group].rules.push(rule);
+    }
+
+    /// Returns the groups that Yandex reads together with a `Disallow` so short that `Allow: /` would beat it.
+    fn groups_where_an_empty_rule_counts(&self) -> BTreeSet<GroupId> {
+        let is_short = |line: &&Line| {
+            line.directive == Directive::Disallow
+                && !line.value.is_empty()
+                && Parser::Yandex.strength(&url::encode_pattern(line.value())) <= 1
+        };
+        let with_short_rule: BTreeSet<GroupId> =
+            self.lines.iter().filter(is_short).filter_map(|line| self.group_at(line.number)).collect();
+        let sets = self.grouping(Parser::Yandex).group_sets();
+        sets.filter(|groups| groups.iter().any(|group| with_short_rule.contains(group))).flatten().copied().collect()
     }
 }
 
-/// A directive between `User-agent` lines. Yandex's parser ends the group there, and Google's does not.
+/// A directive between `User-agent` lines. Bing and Yandex end the group there, and Google does not.
 pub(crate) struct GroupSeam<'r> {
     pub earlier: &'r [Agent],
     pub line_between: u32,
     pub later: &'r [Agent],
-}
-
-/// The groups that one crawler reads.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct GroupChoice<'r> {
-    /// The crawler's token that the groups name.
-    pub token: Option<String>,
-    /// The first line that names the token.
-    pub line: Option<u32>,
-    pub groups: &'r [GroupId],
 }
 
 /// Returns the length of a leading byte order mark, even a partial one.

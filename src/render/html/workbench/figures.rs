@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{html, text_of};
 use crate::base::setting::Message;
 use crate::base::wording::{capital, code_spans, count, printable, shorten};
-use crate::finding::{Code, Finding};
+use crate::finding::{Code, Fact, Finding};
 use crate::render::groups::{self, FindingGroup};
 use crate::render::html::action::Action;
 use crate::render::html::file::{ByLine, FileLine, LineIndex, ListingRow, Meters, RuleDetails};
@@ -22,8 +22,6 @@ const MOST_REMOVED: usize = 100;
 const MOST_HOSTS: usize = 10;
 const MOST_CRAWLERS: usize = 100;
 const ONLY_LINTED: &str = "None in the file itself. What it does to your traffic has not been checked.";
-/// The faults that [`fix`](crate::fix()) can mend.
-const TIDIED: [Code; 3] = [Code::MisspelledDirective, Code::MissingColon, Code::RedundantRule];
 
 /// The HTML of the parts. Each field fills the element that has its name as its id.
 #[derive(Default, Serialize)]
@@ -80,7 +78,8 @@ impl DraftFigures {
         let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
         let tables = ReplayGrids { report, most: MOST_CRAWLERS, anchor: &|_, _| None };
-        let in_draft = index.listing.lines.iter().filter(|line| line.edit != Edit::Removed);
+        let in_draft =
+            index.listing.lines.iter().filter(|line| line.edit != Edit::Removed).take(draft.own_lines().len());
         let beside = in_draft.map(|line| MarginLine {
             number: line.number,
             is_added: line.edit == Edit::Added,
@@ -106,7 +105,7 @@ impl DraftFigures {
     /// Returns the parts when there is no traffic, which show only the findings of the file itself.
     pub fn without_traffic(findings: &[Finding], draft: &Robots) -> Self {
         let by_line = ByLine::of_findings(findings.iter(), draft.name());
-        let beside = draft.lines.iter().map(|line| MarginLine {
+        let beside = draft.own_lines().iter().map(|line| MarginLine {
             number: line.number,
             is_added: false,
             is_allow: false,
@@ -204,15 +203,22 @@ fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -
 }
 
 fn group_view(group: &FindingGroup, draft: &Robots) -> GroupView {
-    let place = FileLine::of_finding(group.first(), draft.name());
+    // The editor does not hold the lines of an added block.
+    let is_in_editor =
+        |place: &FileLine| !matches!(*place, FileLine::Draft(line) if line as usize > draft.own_lines().len());
+    let place = FileLine::of_finding(group.first(), draft.name()).filter(is_in_editor);
     let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
     let Some(FileLine::Draft(line)) = place else { return view };
     for (entry, shown) in group.entries.iter().zip(&mut view.findings).filter(|(_, shown)| shown.fix.is_some()) {
         let finding = entry.finding;
         if let Some(replacement) = &finding.replacement {
             shown.action = Some(replacing(draft, line, replacement));
-        } else if TIDIED.contains(&finding.code) && !finding.has_costly_fix {
+        } else if finding.code == Code::RedundantRule {
             shown.action = Some(Action::Tidy);
+        } else if let Some(Fact::MisspelledDirective(meant) | Fact::MissingColon(meant)) = finding.fact()
+            && !finding.has_costly_fix
+        {
+            shown.action = Some(replacing(draft, line, &[format!("{}: {}", meant.key, meant.value)]));
         }
     }
     view

@@ -1,0 +1,192 @@
+//! Finds the lines on which a crawler's own parser and Google's disagree, and a spelling on which they agree.
+//!
+//! A difference is reported only with a URL that gets another verdict. A key that only Google forgives is left to the
+//! checks of single lines.
+
+use std::collections::BTreeSet;
+
+use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
+use crate::crawler::{Catalogue, Crawler, Parser};
+use crate::finding::fact::{CommonSpelling, Disagreement, ReadingsDiffer};
+use crate::finding::{Fact, Finding};
+use crate::rules::diff::{OldNew, PairProver, RulePair, Witness, changed_pairs};
+use crate::rules::matcher::{Matcher, Matchers, Search, Shape, Verdict};
+use crate::rules::robots::{Agent, Directive, GroupChoice, LineEdit, Robots, Rule};
+use crate::url;
+
+/// No more lines than this are reported, as each takes a few edits of the whole file to find its spelling.
+const MOST_FINDINGS: usize = 12;
+/// A spelling adds at most this many rules.
+const MOST_ADDED: usize = 3;
+
+pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
+    let robots = matchers.robots;
+    let mut prover = PairProver::new(STEP_LIMIT);
+    let mut compared = BTreeSet::new();
+    let mut reported = BTreeSet::new();
+    for crawler in catalogue.with_other_parsers().filter(|crawler| !crawler.retired) {
+        let readings = Readings {
+            robots,
+            crawler,
+            googles: robots.choose_as(Parser::Google, crawler),
+            own: robots.choose(crawler),
+        };
+        let selections = OldNew { old: readings.googles.selection, new: readings.own.selection };
+        if selections.old == selections.new || !compared.insert(selections) || readings.agree_without_proof() {
+            continue;
+        }
+        let pairs = changed_pairs(selections.map(|selection| matchers.of_selection(selection)), &mut prover);
+        for (pair, example) in pairs.proven {
+            let Some(line) =
+                readings.line_of(pair).filter(|line| reported.len() < MOST_FINDINGS && !reported.contains(line))
+            else {
+                continue;
+            };
+            let Some(cause) = readings.cause(pair, line, &mut prover) else { continue };
+            reported.insert(line);
+            let fact = ReadingsDiffer {
+                parser: crawler.parser,
+                is_named: [&readings.googles, &readings.own]
+                    .iter()
+                    .any(|choice| choice.token.as_ref().is_some_and(|token| token != "*")),
+                example: Some((example, Verdict::of(robots.rule(pair.new)))),
+                cause,
+            };
+            findings.push(Finding::new(Fact::ReadingsDiffer(fact)).at(robots, line));
+        }
+    }
+}
+
+/// What one crawler would read by Google's parser, and what it reads by its own. In a [`RulePair`], Google's rule is the
+/// old one.
+struct Readings<'r, 'c> {
+    robots: &'r Robots,
+    crawler: &'c Crawler,
+    googles: GroupChoice<'r>,
+    own: GroupChoice<'r>,
+}
+
+impl Readings<'_, '_> {
+    /// Returns whether both have the same rules and no `Allow`, so that their order cannot matter.
+    fn agree_without_proof(&self) -> bool {
+        let rules = |choice: &GroupChoice| self.robots.rules_in(choice.selection).map(|(id, _)| id).collect::<Vec<_>>();
+        let own = rules(&self.own);
+        own == rules(&self.googles) && own.iter().all(|&rule| !self.robots.rules[rule].allow)
+    }
+
+    /// Returns the line that makes two rules decide the same URL.
+    fn line_of(&self, pair: RulePair) -> Option<u32> {
+        let OldNew { old: googles, new: own } = pair.map(|rule| self.robots.rule(rule));
+        let is_lacking = |rule: &&Rule, choice: &GroupChoice| !choice.selection.groups.contains(&rule.group);
+        if let Some(rule) = googles.filter(|rule| is_lacking(rule, &self.own)) {
+            let is_it = |agent: &&Agent| self.googles.token.as_ref().is_some_and(|token| agent.names(token));
+            let agent = self.robots.groups[rule.group].agents.iter().rfind(is_it)?;
+            let is_passed_over = self.own.token != self.googles.token && self.names_it(agent.line);
+            return if is_passed_over { self.own.skipped_line.or(self.own.line) } else { Some(agent.line) };
+        }
+        if own.filter(|rule| is_lacking(rule, &self.googles)).is_some() {
+            let is_unread = |line: &u32| !self.names_it(*line);
+            return self.own.skipped_line.or(self.googles.line.filter(is_unread)).or(self.own.line);
+        }
+        let is_empty = |rule: &&Rule| self.robots.line(rule.line).value.is_empty();
+        own.filter(is_empty).or(googles).map(|rule| rule.line)
+    }
+
+    /// Returns whether the crawler's own parser takes a `User-agent` line for one of the crawler's tokens.
+    fn names_it(&self, line: u32) -> bool {
+        let parser = self.crawler.parser;
+        let named = parser.tokens_named_by(self.robots.line(line));
+        parser.tokens_of(self.crawler).iter().any(|token| named.contains(&token.to_ascii_lowercase()))
+    }
+
+    /// Returns why a line is read differently, unless another check reports that.
+    fn cause(&self, pair: RulePair, number: u32, prover: &mut PairProver) -> Option<Disagreement> {
+        let line = Some(self.robots.line(number)).filter(|line| line.has_exact_key())?;
+        if line.directive == Directive::UserAgent {
+            return self.cause_in_names(number);
+        }
+        let googles = self.robots.rule(pair.old)?;
+        if line.value.is_empty() {
+            return Some(Disagreement::EmptyRule { overruled: googles.line });
+        }
+        let own = self.robots.rule(pair.new)?;
+        let spelling =
+            self.rules_to_add(googles, own, prover).map_or_else(|| strengthened(own, googles), CommonSpelling::Add);
+        Some(Disagreement::Precedence { googles: googles.clone(), own: own.clone(), spelling })
+    }
+
+    fn cause_in_names(&self, line: u32) -> Option<Disagreement> {
+        let robots = self.robots;
+        let value = robots.line(line).value();
+        if !self.crawler.tokens.iter().any(|token| value.eq_ignore_ascii_case(token.as_bytes())) {
+            let mut starts = self
+                .crawler
+                .tokens
+                .iter()
+                .filter(|token| value.to_ascii_lowercase().starts_with(token.to_ascii_lowercase().as_bytes()));
+            let token = starts.next().or(self.crawler.tokens.first())?;
+            if self.crawler.parser == Parser::Yandex {
+                return Some(Disagreement::Name { token: token.clone() });
+            }
+        }
+        let last_agent = robots.groups[robots.group_at(line)?].agents.last()?.line;
+        let end =
+            (line + 1..last_agent).map(|number| robots.line(number)).find(|line| self.crawler.parser.ends_a_row(line));
+        match end {
+            Some(end) if end.directive == Directive::Nothing => {
+                Some(Disagreement::RowEnded { line: end.number, is_directive: false })
+            }
+            _ if self.own.skipped_line == Some(line) && self.own.token.is_some() => Some(Disagreement::EmptyGroup),
+            // Google's own crawlers read the `*` group, so that is a matter of joined groups.
+            Some(end) if value != b"*" && end.directive != Directive::UserAgent => {
+                Some(Disagreement::RowEnded { line: end.number, is_directive: true })
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns a few rules with which the crawler's parser agrees with Google's about two rules, and which change
+    /// nothing for Google's. Each is a merge of the two patterns, and so is longer than both by any count.
+    fn rules_to_add(&self, googles: &Rule, own: &Rule, prover: &mut PairProver) -> Option<Vec<String>> {
+        let key = if googles.allow { "Allow" } else { "Disallow" };
+        let patterns = [Some(googles.pattern.clone()), Parser::Google.index_folder(googles)];
+        let shapes: Vec<Shape> = patterns.iter().flatten().flat_map(|pattern| Shape::all(pattern)).collect();
+        let original = Matcher::of_selection(self.robots, self.googles.selection);
+        let mut lines: Vec<String> = Vec::new();
+        while lines.len() <= MOST_ADDED && !prover.is_spent() {
+            prover.spend(STEPS_FOR_A_RULE * self.robots.lines.len() as u64);
+            let edited = self.robots.edited(vec![LineEdit::insert_after(googles.line, lines.clone())]);
+            let as_google = Matcher::of_selection(&edited, edited.choose_as(Parser::Google, self.crawler).selection);
+            let as_own = Matcher::new(&edited, self.crawler);
+            let differs = |path: &[u8], search: &mut Search| {
+                let winner = edited.rule(as_own.judge(path, search).rule);
+                winner.is_some_and(|rule| rule.meaning() == own.meaning())
+                    && as_google.judge(path, search).blocked != googles.allow
+            };
+            let own_shapes = Shape::all(&own.pattern);
+            let pairs = shapes.iter().flat_map(|first| own_shapes.iter().map(move |second| [first, second]));
+            match pairs.map(|pair| prover.find(pair, differs)).find(|witness| !matches!(witness, Witness::None)) {
+                Some(Witness::Found(merge)) => {
+                    let merge = url::text(&merge);
+                    lines.push(format!(
+                        "{key}: {}",
+                        merge.strip_suffix('*').map_or_else(|| format!("{merge}$"), String::from)
+                    ));
+                }
+                Some(_) => return None,
+                None => {
+                    let changes = changed_pairs(OldNew { old: &original, new: &as_google }, prover);
+                    return (changes.proven.is_empty() && changes.undecided.is_empty() && !changes.cut_short)
+                        .then_some(lines);
+                }
+            }
+        }
+        None
+    }
+}
+
+/// Returns `own` with so many stars that Google's parser lets it win too.
+fn strengthened(own: &Rule, googles: &Rule) -> CommonSpelling {
+    let key = if own.allow { "Allow" } else { "Disallow" };
+    CommonSpelling::Strengthen(format!("{key}: {}", Shape::padded(&own.pattern, googles.pattern.len() + 1)))
+}
