@@ -216,6 +216,13 @@ impl Catalogue {
         self.position(name).map(|index| &self.crawlers[index])
     }
 
+    /// Returns the crawler of this name, or else the one that has it both in its header and among its tokens.
+    pub(crate) fn get_by_any_name(&self, name: &str) -> Option<&Crawler> {
+        let has_it = |names: &[String]| names.iter().any(|own| own.eq_ignore_ascii_case(name));
+        self.get(name)
+            .or_else(|| self.crawlers.iter().find(|crawler| has_it(&crawler.headers) && has_it(&crawler.tokens)))
+    }
+
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
         self.crawlers.iter().position(|crawler| crawler.name.eq_ignore_ascii_case(name))
     }
@@ -248,7 +255,7 @@ impl Catalogue {
     /// Returns the crawler that a user means by a catalogue name, a whole User-Agent header, or any other token.
     pub fn resolve(&self, agent: &str) -> Crawler {
         let agent = agent.trim();
-        if let Some(crawler) = self.get(agent) {
+        if let Some(crawler) = self.get_by_any_name(agent) {
             return crawler.clone();
         }
         match self.identify_closely(agent.as_bytes()) {

@@ -24,7 +24,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
         findings
             .extend(unknown(robots, agent, &known, catalogue).map(|fact| Finding::new(fact).at(robots, agent.line)));
         // To the crawler that is meant, `Googlebot*` is `Googlebot`.
-        let listed = catalogue.get(&agent.name).or(catalogue.get(agent.leading_word()));
+        let listed = catalogue.get_by_any_name(&agent.name).or(catalogue.get(agent.leading_word()));
         let crawler = listed.cloned().unwrap_or_else(|| catalogue.unlisted(&agent.name));
         let own = robots.choose(&crawler);
         if crawler.reads_star()

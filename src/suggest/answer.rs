@@ -139,8 +139,12 @@ pub(super) fn of_policy(policy: &Policy, price: &PolicyRow) -> String {
             Some(format!("puts at risk {} of the {} from AI assistants", number(at_risk), count(all, "visit")))
         }
         _ if assistants.is_empty() => None,
-        Some(_) => Some(format!("takes the site out of the answers of {assistants}, which sent no visit in this log")),
-        None => Some(format!("takes the site out of the answers of {assistants}, at a cost in visits that is unknown")),
+        Some(_) => {
+            Some(format!("may take the site out of the answers of {assistants}, which sent no visit in this log"))
+        }
+        None => {
+            Some(format!("may take the site out of the answers of {assistants}, at a cost in visits that is unknown"))
+        }
     };
     let effects = list(saved.into_iter().chain(cost), 2);
     let effects = if effects.is_empty() { effects } else { format!(", which {effects}") };

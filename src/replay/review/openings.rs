@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
+use crate::crawler::Parser;
 use crate::finding::fact::{Closing, OpenedTo};
 use crate::finding::{Fact, Finding};
 use crate::project::{Evidence, SiteId, with_evidence};
@@ -38,11 +39,19 @@ struct SharedCause<'a> {
 impl Review<'_, '_> {
     pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
         let mut rows = Vec::new();
+        let mut seen = BTreeSet::new();
         let mut by_cause: BTreeMap<CauseKey, SharedCause> = BTreeMap::new();
         for (opening, evidence) in self.questions.openings.sorted(self.plan) {
             let site = self.plan.site(opening.site);
             let Some(baseline) = site.baseline else { continue };
-            let (key, shared) = self.cause_of(opening, OldNew { old: baseline, new: site.draft });
+            let files = OldNew { old: baseline, new: site.draft };
+            // Crawlers that read the same groups with different parsers mostly gain the same URLs, which is one opening.
+            let groups = files.map(|file| file.choose(self.questions.openings.crawler(opening)).selection.groups);
+            if !seen.insert((opening.site, groups, opening.baseline_rule, opening.rule, evidence.urls, evidence.count))
+            {
+                continue;
+            }
+            let (key, shared) = self.cause_of(opening, files);
             let baseline_rule = &baseline.rules[opening.baseline_rule];
             rows.push(Opened {
                 host: site.label.clone(),
@@ -89,7 +98,8 @@ impl Review<'_, '_> {
         };
         let to = if crawler.name == "*" {
             OpenedTo::Unnamed
-        } else if choices.new.token.as_deref() == Some("*") && cause != Cause::Group {
+        } else if choices.new.token.as_deref() == Some("*") && cause != Cause::Group && crawler.parser == Parser::Google
+        {
             OpenedTo::StarReaders(crawler.name.clone())
         } else {
             OpenedTo::Crawler(crawler.name.clone())

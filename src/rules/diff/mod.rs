@@ -104,13 +104,16 @@ pub(crate) fn diff_as_given(old: &Robots, new: &Robots, catalogue: &Catalogue) -
 /// Returns every crawler that could tell two files apart, best known first.
 pub(crate) fn all_crawlers(catalogue: &Catalogue, files: OldNew<&Robots>) -> Vec<Crawler> {
     let mut crawlers = catalogue.crawlers().to_vec();
-    let mut seen: HashSet<String> = crawlers.iter().map(|crawler| crawler.name.to_ascii_lowercase()).collect();
+    let mut seen = HashSet::default();
     let agents = files.old.agents().chain(files.new.agents());
     // A list of names is no crawler's name: only its first word can be.
     let names = agents.map(|agent| if agent.name.contains([',', '*']) { agent.leading_word() } else { &agent.name });
-    seen.insert("*".into());
     for name in names {
-        if !name.is_empty() && seen.insert(name.to_ascii_lowercase()) {
+        if !name.is_empty()
+            && name != "*"
+            && seen.insert(name.to_ascii_lowercase())
+            && catalogue.get_by_any_name(name).is_none()
+        {
             crawlers.push(catalogue.unlisted(name));
         }
     }
