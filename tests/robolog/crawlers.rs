@@ -32,6 +32,9 @@ fn lookalikes_are_told_apart() {
     let catalogue = Catalogue::builtin();
     for (header, expected) in [
         ("Mozilla/5.0 (compatible; adidxbot/2.0; +http://www.bing.com/bingbot.htm)", "adidxbot"),
+        ("Mozilla/5.0 (compatible; Claude-User/1.0; +Claude-User@anthropic.com)", "Claude-User"),
+        ("Claude-User (claude-code/2.1.87; +https://support.anthropic.com/)", "Claude Code"),
+        ("Claude-User+(claude-code/2.1.87)", "Claude Code"),
         ("TelegramBot (like TwitterBot)", "TelegramBot"),
         (
             "Mozilla/5.0 (iPhone) (compatible; AdsBot-Google-Mobile; +http://www.google.com/mobile/adsbot.html)",
