@@ -1,5 +1,6 @@
 //! The catalogue of crawlers, and who sent a request.
 
+mod address_list;
 mod bots;
 mod identify;
 mod ranges;
@@ -9,10 +10,11 @@ mod visit_source;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use address_list::AddressList;
 pub use identify::Identity;
 use identify::NameFinder;
 pub use ranges::AddressRanges;
-pub(crate) use ranges::{Addresses, parse_address};
+pub(crate) use ranges::{AddressMatch, CheckObstacle, CrawlerRanges, anonymised_network, parse_address};
 use serde::{Deserialize, Serialize};
 pub(crate) use tracking::{Click, campaign_source, is_tracking, without_click_ids, without_tracking};
 pub(crate) use visit_source::{VisitSource, VisitSourceKind};

@@ -1,108 +1,183 @@
 //! The published addresses of crawlers, which tell real crawlers from impostors.
+//!
+//! A request is an impostor's only if the lists rule out that it is the crawler's. Otherwise it is verified, or it
+//! is not checked.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::net::{IpAddr, SocketAddr};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use ipnet::IpNet;
-use serde_json::Value;
 
-use super::Catalogue;
+use super::{AddressList, Catalogue, Crawler};
+use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::text_file;
 
 /// For some crawlers, the addresses that their real requests come from.
 #[derive(Clone, Debug, Default)]
-pub struct AddressRanges(BTreeMap<String, Addresses>);
+pub struct AddressRanges(BTreeMap<String, CrawlerRanges>);
 
-/// Sorted networks that do not overlap.
+/// What the given lists say about one crawler's addresses.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Addresses(Vec<IpNet>);
+pub(crate) struct CrawlerRanges {
+    /// The networks are sorted, and merged wherever two make one.
+    networks: Vec<IpNet>,
+    /// The URLs of the published lists that were recognised among those given for the crawler's operator.
+    recognised: BTreeSet<String>,
+    /// Whether `networks` has all of the crawler's addresses.
+    is_complete: bool,
+    /// The numbers of the days on which the lists hold. With none, they hold on any day.
+    valid_days: Vec<RangeInclusive<u16>>,
+}
+
+/// Why a request cannot be checked, although lists were given for its crawler or that crawler's operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum CheckObstacle {
+    /// The lists that were given for the operator are not known to include the crawler's own.
+    MissingList,
+    /// The crawler's list changes fast, and is from another time than the request.
+    OtherTime,
+    /// The log has no readable address for the request.
+    NoAddress,
+    /// The address seems to be anonymised, and only some of those that it can stand for are the crawler's.
+    Anonymised,
+}
+
+/// Where a logged address lies, as against a crawler's networks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum AddressMatch {
+    Inside,
+    Outside,
+    /// The address is inside as it stands. If it is anonymised, it can also stand for some that are outside.
+    InsideIfWhole,
+    /// The address is outside as it stands. If it is anonymised, it can also stand for some that are inside.
+    OutsideIfWhole,
+}
 
 impl AddressRanges {
-    /// Adds a file's list for the crawler called `name`, or else for every crawler of that operator.
+    /// Adds a file's list for the crawler called `name`, or else for the crawlers of that operator.
     ///
-    /// The list is JSON as Google publishes it, or one address or network a line.
+    /// The list is JSON as Google publishes it, or one address or network a line. If an operator publishes several
+    /// lists, a crawler is checked only once each of its own has been recognised, by its content or its file's name.
     pub fn read(&mut self, name: &str, path: impl AsRef<Path>, catalogue: &Catalogue) -> Result<()> {
-        let crawlers = crawlers_called(name, catalogue)?;
         let path = path.as_ref();
-        self.read_list(crawlers, &path.display().to_string(), text_file::open(path)?)
+        self.read_from(name, &path.display().to_string(), text_file::open(path)?, catalogue)
     }
 
-    /// Adds a list from a stream, as [`Self::read`] does. `list_name` is used in errors.
+    /// Adds a list from a stream, as [`Self::read`] does. `list_name` stands for the file's name.
     pub fn read_from(&mut self, name: &str, list_name: &str, list: impl Read, catalogue: &Catalogue) -> Result<()> {
-        self.read_list(crawlers_called(name, catalogue)?, list_name, list)
+        let parse = || {
+            let text = text_file::read(list_name, list)?;
+            AddressList::parse(&text).map_err(|cause| Error::input(list_name, cause))
+        };
+        if let Some(crawler) = catalogue.get(name) {
+            self.add(crawler, &parse()?);
+            return Ok(());
+        }
+        let is_named = |operator: &String| operator.eq_ignore_ascii_case(name);
+        let operated: Vec<&Crawler> =
+            catalogue.crawlers().iter().filter(|crawler| crawler.operator.as_ref().is_some_and(is_named)).collect();
+        if operated.is_empty() {
+            return Err(Error::options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
+        }
+        self.add_for_operator(&operated, list_name, &parse()?);
+        Ok(())
     }
 
-    fn read_list(&mut self, crawlers: Vec<&str>, list_name: &str, list: impl Read) -> Result<()> {
-        let text = text_file::read(list_name, list)?;
-        self.add(crawlers, &text).map_err(|cause| Error::input(list_name, cause))
-    }
-
-    /// Returns whether no crawler has addresses.
+    /// Returns whether no list was added.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(crate) fn add<'n>(&mut self, crawlers: impl IntoIterator<Item = &'n str>, list: &str) -> Result<(), String> {
-        let networks = parse_list(list)?;
-        for name in crawlers {
-            let addresses = self.0.entry(name.into()).or_default();
-            addresses.0.extend(&networks);
-            addresses.0 = IpNet::aggregate(&addresses.0);
-            addresses.0.sort_by_key(IpNet::network);
-        }
-        Ok(())
+    /// Adds a list that is known to be this crawler's.
+    pub(crate) fn add(&mut self, crawler: &Crawler, list: &AddressList) {
+        let ranges = self.0.entry(crawler.name.clone()).or_default();
+        ranges.add_networks(list);
+        ranges.valid_days.extend(list.valid_days(crawler));
+        ranges.is_complete = true;
     }
 
-    pub(crate) fn of(&self, crawler: &str) -> Option<&Addresses> {
+    fn add_for_operator(&mut self, crawlers: &[&Crawler], list_name: &str, list: &AddressList) {
+        let published: BTreeSet<&str> =
+            crawlers.iter().flat_map(|crawler| &crawler.ip_ranges).map(String::as_str).collect();
+        if published.is_empty() {
+            // The catalogue knows nothing against the user's word that the list is for all of them.
+            return crawlers.iter().for_each(|crawler| self.add(crawler, list));
+        }
+        let held = list.recognise(list_name, &published);
+        for crawler in crawlers {
+            let ranges = self.0.entry(crawler.name.clone()).or_default();
+            let own: Vec<&String> = crawler.ip_ranges.iter().filter(|url| held.contains(url.as_str())).collect();
+            if !own.is_empty() {
+                ranges.add_networks(list);
+                ranges.valid_days.extend(list.valid_days(crawler));
+                ranges.recognised.extend(own.into_iter().cloned());
+                ranges.is_complete |= crawler.ip_ranges.iter().all(|url| ranges.recognised.contains(url));
+            } else if held.is_empty() {
+                // An unknown list can hold addresses of any of the crawlers, and need not hold all of anyone's.
+                ranges.add_networks(list);
+            }
+        }
+    }
+
+    pub(crate) fn of(&self, crawler: &str) -> Option<&CrawlerRanges> {
         self.0.get(crawler)
     }
 }
 
-impl Addresses {
-    pub(crate) fn contains(&self, address: IpAddr) -> bool {
-        let after = self.0.partition_point(|network| network.network() <= address);
-        after > 0 && self.0[after - 1].contains(&address)
+impl CrawlerRanges {
+    fn add_networks(&mut self, list: &AddressList) {
+        self.networks.extend(&list.networks);
+        self.networks = IpNet::aggregate(&self.networks);
+        self.networks.sort_by_key(IpNet::network);
+    }
+
+    pub(crate) fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// Returns what keeps every request of this day from being checked, if anything does.
+    pub(crate) fn obstacle_on(&self, day: Option<Day>) -> Option<CheckObstacle> {
+        let is_valid = |day: Day| self.valid_days.iter().any(|days| days.contains(&day.number()));
+        if !self.is_complete() {
+            Some(CheckObstacle::MissingList)
+        } else if !self.valid_days.is_empty() && !day.is_some_and(is_valid) {
+            Some(CheckObstacle::OtherTime)
+        } else {
+            None
+        }
+    }
+
+    /// Compares the networks with everything that a logged address can stand for.
+    pub(crate) fn locate(&self, address: IpAddr) -> AddressMatch {
+        let possible = anonymised_network(address).unwrap_or(address.into());
+        let after = self.networks.partition_point(|network| network.network() <= address);
+        let around = self.networks[..after].last().filter(|network| network.contains(&address));
+        match around {
+            Some(network) if network.contains(&possible) => AddressMatch::Inside,
+            Some(_) => AddressMatch::InsideIfWhole,
+            None if self.networks.get(after).is_some_and(|next| possible.contains(next)) => {
+                AddressMatch::OutsideIfWhole
+            }
+            None => AddressMatch::Outside,
+        }
     }
 }
 
-/// Returns the crawler of this name, or else every crawler of the operator of this name.
-fn crawlers_called<'c>(name: &str, catalogue: &'c Catalogue) -> Result<Vec<&'c str>> {
-    if let Some(crawler) = catalogue.get(name) {
-        return Ok(vec![&crawler.name]);
-    }
-    let is_named = |operator: &String| operator.eq_ignore_ascii_case(name);
-    let operated = catalogue.crawlers().iter().filter(|crawler| crawler.operator.as_ref().is_some_and(is_named));
-    let names: Vec<&str> = operated.map(|crawler| crawler.name.as_str()).collect();
-    if names.is_empty() {
-        return Err(Error::options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
-    }
-    Ok(names)
-}
-
-fn parse_list(text: &str) -> Result<Vec<IpNet>, String> {
-    let network = |item: &str| {
-        let parsed = item.parse::<IpNet>().ok().or_else(|| item.parse::<IpAddr>().ok().map(IpNet::from));
-        parsed.ok_or_else(|| format!("`{}` is not an address or a network", crate::base::wording::shorten(item, 60)))
+/// Returns the network that an address stands for if it is anonymised, or `None` if it ends in no zero byte and so is
+/// whole.
+///
+/// Zeros count four bits at a time. That covers the usual cuts (/24, /20 and /16, and /64, /48 or /32 in IPv6), and
+/// seldom takes a zero of the network's own for part of the cut.
+pub(crate) fn anonymised_network(address: IpAddr) -> Option<IpNet> {
+    let (bits, zeros) = match address {
+        IpAddr::V4(address) => (32, address.to_bits().trailing_zeros()),
+        IpAddr::V6(address) => (128, address.to_bits().trailing_zeros()),
     };
-    let networks: Vec<IpNet> = if text.trim_start().starts_with('{') {
-        let list: Value = serde_json::from_str(text).map_err(|cause| format!("it is not valid JSON: {cause}"))?;
-        let prefixes = list["prefixes"].as_array().into_iter().flatten();
-        let items =
-            prefixes.flat_map(|prefix| [&prefix["ipv4Prefix"], &prefix["ipv6Prefix"]]).filter_map(Value::as_str);
-        items.map(|item| network(item.trim())).collect::<Result<_, _>>()?
-    } else {
-        let items = text.split(['\n', '\r']).filter_map(|line| line.split('#').next()).map(str::trim);
-        items.filter(|item| !item.is_empty()).map(network).collect::<Result<_, _>>()?
-    };
-    if networks.is_empty() {
-        return Err(
-            r#"it holds no addresses; expected {"prefixes": [{"ipv4Prefix": "…"}]} or one network a line"#.into()
-        );
-    }
-    Ok(networks)
+    if zeros < 8 { None } else { IpNet::new(address, (bits - zeros / 4 * 4) as u8).ok() }
 }
 
 /// Returns the first address in a log's client field, which may be a list and may have a port.

@@ -10,9 +10,10 @@ use client::{HttpAnswer, HttpClient, REDIRECT_LIMIT};
 use failure::FetchError;
 use rayon::prelude::*;
 
+use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
-use crate::crawler::{AddressRanges, Catalogue};
+use crate::crawler::{AddressList, AddressRanges, Catalogue, Crawler, CrawlerRanges};
 use crate::read::warning::Warning;
 use crate::rules::robots::Robots;
 use crate::url;
@@ -41,8 +42,8 @@ pub struct Fetched {
 /// Fetches `/robots.txt` from a site, or the address as given if it has a path.
 ///
 /// More than five redirects, or a 4xx other than 429, give an empty file with a warning. A 429, a 5xx or no answer
-/// within `timeout` is an error. The usual proxy variables are honoured, and so are the system's certificate
-/// authorities and `SSL_CERT_FILE`. A user and a password in the address are sent, and are in no name, warning or error.
+/// within `timeout` is an error. Proxy variables work as curl's do. The system's certificate authorities and
+/// `SSL_CERT_FILE` are honoured. A user and a password in the address are sent, and are in no name, warning or error.
 pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     let mut warnings = Vec::new();
     let (public, login) = without_login(address);
@@ -103,21 +104,23 @@ fn explain(failure: &FetchError, login: &str) -> String {
 /// A crawler is checked only if all of its lists arrived, since part of a list would make impostors of real requests.
 /// It is an error if none did.
 pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<Warning>> {
-    let wanted: Vec<_> = catalogue.crawlers().iter().filter(|crawler| ranges.of(&crawler.name).is_none()).collect();
+    let lacks_lists = |crawler: &&Crawler| !ranges.of(&crawler.name).is_some_and(CrawlerRanges::is_complete);
+    let wanted: Vec<_> = catalogue.crawlers().iter().filter(lacks_lists).collect();
     let addresses: BTreeSet<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
     let client = HttpClient::new(timeout)?;
+    let today = Day::of(jiff::Timestamp::now().as_second());
     let download = |address: &str| {
         let answer = client.get(address).map_err(|failure| explain(&failure, without_login(address).1))?;
         if answer.status != 200 {
             return Err(format!("it answers {}", answer.status));
         }
-        let list = url::text(&answer.body);
-        AddressRanges::default().add([], &list).map(|()| list)
+        let list = AddressList::parse(&url::text(&answer.body))?;
+        Ok(if let Some(today) = today { list.downloaded_on(today) } else { list })
     };
     let lists: BTreeMap<_, _> = addresses.into_par_iter().map(|address| (address, download(address))).collect();
     for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[address].is_ok())) {
         for list in crawler.ip_ranges.iter().flat_map(|address| &lists[address]) {
-            ranges.add([crawler.name.as_str()], list).map_err(Error::options)?;
+            ranges.add(crawler, list);
         }
     }
     let mut failures =

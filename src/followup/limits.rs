@@ -37,6 +37,8 @@ pub(super) fn of(
         limits.push(Message::new(format!("{why}: {}.", count(amount, noun)), &[]));
     }
 
+    limits.extend(input.unchecked_addresses());
+
     let is_short = followup.deploys.iter().any(|deploy| deploy.days_before.round() < LEAST_DAYS_BEFORE as f64);
     let opened: u64 = followup.deploys.iter().map(|deploy| deploy.opened_urls).sum();
     let mut major = skipped.iter().filter(|(why, _)| **why != SkipReason::Minor).flat_map(|(_, names)| names);

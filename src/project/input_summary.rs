@@ -8,8 +8,9 @@ use super::{Place, Plan, RequestCounts, SiteId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{count, list_with_counts, rounded};
+use crate::crawler::CheckObstacle;
 use crate::report::{Count, Input};
-use crate::traffic::{Client, Forger};
+use crate::traffic::{Client, Forger, Verification};
 
 /// A report names this many hosts, and this many unknown bots.
 const BUSIEST: usize = 10;
@@ -29,6 +30,25 @@ pub(crate) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Ve
 
 fn busiest(counts: Vec<(String, u64)>) -> Vec<Count> {
     counts.into_iter().take(BUSIEST).map(|(name, requests)| Count { name, requests }).collect()
+}
+
+/// Returns why an address was not checked, and the settings that can change that.
+fn explain(obstacle: CheckObstacle) -> (&'static str, &'static [Setting]) {
+    match obstacle {
+        CheckObstacle::MissingList => (
+            "the address lists given for their operator are not known to include theirs. Give each crawler's own lists \
+             under that crawler's name",
+            &[Setting::Verify],
+        ),
+        CheckObstacle::OtherTime => (
+            "their addresses change fast, and the list is from another time. Give a list from the days of the log",
+            &[Setting::Verify],
+        ),
+        CheckObstacle::NoAddress => ("the log gives no readable address for them", &[]),
+        CheckObstacle::Anonymised => {
+            ("their addresses seem to be anonymised, and what is left of them may or may not be the crawler's", &[])
+        }
+    }
 }
 
 /// The traffic with its requests counted, whatever the files say. A review and a follow-up both start from this.
@@ -121,6 +141,25 @@ impl CountedInput<'_, '_> {
         let hosts = Some(self.hosts_without_file()).filter(|hosts| !hosts.is_empty())?;
         let text = format!("Not judged, as no file was given for them: {}.", list_with_counts(&hosts));
         Some(Message::new(text, &[Setting::FilePerHost]))
+    }
+
+    /// Returns one limit for each reason why the given address lists could not check some replayed requests.
+    pub(crate) fn unchecked_addresses(&self) -> Vec<Message> {
+        let mut by_obstacle: BTreeMap<CheckObstacle, Vec<(&String, u64)>> = BTreeMap::new();
+        for (client, place, requests) in self.by_client() {
+            if let Client::Bot(name, Verification::Uncheckable(obstacle)) = client
+                && place == Place::Replayed
+                && requests > 0
+            {
+                by_obstacle.entry(*obstacle).or_default().push((name, requests));
+            }
+        }
+        let limit = |(obstacle, crawlers): (CheckObstacle, Vec<_>)| {
+            let (why, settings) = explain(obstacle);
+            let crawlers = list_with_counts(&by_name(crawlers.into_iter()));
+            Message::new(format!("Requests by {crawlers} were not checked for impostors, as {why}."), settings)
+        };
+        by_obstacle.into_iter().map(limit).collect()
     }
 
     /// A draft with no host is for every host. If some were left out for lack of a baseline, it would pass unjudged there.

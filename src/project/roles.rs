@@ -161,15 +161,18 @@ impl RolesBuilder<'_> {
             }
             Client::Person => (Place::Person, Vec::new()),
             Client::Bot(name, verification) => match self.crawler_called(name) {
-                Ok(crawler) => (self.place_of_crawler(crawler, *verification), vec![crawler]),
+                Ok(crawler) => (self.place_of_crawler(id, crawler, *verification), vec![crawler]),
                 Err(place) => (place, Vec::new()),
             },
         };
         ClientRole { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.request.all_traffic }
     }
 
-    fn place_of_crawler(&mut self, crawler: CrawlerId, verification: Verification) -> Place {
-        if verification == Verification::Unchecked || self.traffic.proxied().is_some() {
+    fn place_of_crawler(&mut self, client: ClientId, crawler: CrawlerId, verification: Verification) -> Place {
+        // A client can exist with no request, and must not then make its crawler count as checked.
+        let is_checked = matches!(verification, Verification::Verified | Verification::Failed)
+            && self.traffic.metadata().checked.contains_key(&client);
+        if !is_checked || self.traffic.proxied().is_some() {
             return Place::Replayed;
         }
         self.roles.verified.insert(crawler);

@@ -1,7 +1,7 @@
 //! The clients that the table tells apart. Nothing here depends on a robots.txt.
 
 use crate::base::id::id;
-use crate::crawler::VisitSourceKind;
+use crate::crawler::{CheckObstacle, VisitSourceKind};
 use crate::read::scan::SourceId;
 
 id! {
@@ -85,7 +85,12 @@ pub(crate) enum Forger {
 /// The result of checking a crawler's address.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Verification {
+    /// No list was given for the crawler or its operator.
     Unchecked,
     Verified,
     Failed,
+    /// Lists were given, and they cannot tell whether the request is the crawler's.
+    Uncheckable(CheckObstacle),
+    /// The address passes unless it is anonymised, while it is not yet known whether the input has whole addresses.
+    VerifiedIfWhole,
 }

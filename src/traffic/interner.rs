@@ -28,6 +28,13 @@ impl<Id: Copy + From<usize>, T: Clone + Eq + Hash> Interner<Id, T> {
         *ids.entry(value).or_insert_with_key(|value| values.push_and_get_key(value.clone()))
     }
 
+    pub(super) fn value(&self, id: Id) -> T
+    where
+        usize: From<Id>,
+    {
+        self.0.lock().expect("no holder panics").values[id].clone()
+    }
+
     pub(super) fn into_values(self) -> TiVec<Id, T> {
         self.0.into_inner().expect("no holder panics").values
     }

@@ -18,7 +18,7 @@ pub(crate) struct Metadata {
     pub listed: u64,
     pub listed_filtered: u64,
     pub(super) days: BTreeMap<Day, TimeSpan>,
-    /// For each client, the requests whose address was checked.
+    /// For each client, the requests that went through the address check, whatever its result.
     pub checked: BTreeMap<ClientId, u64>,
     pub has_bytes: bool,
     /// Whether any request with a user agent has a field for its referrer.

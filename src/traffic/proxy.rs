@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Client, ClientId, Metadata, Verification};
 use crate::base::id::TiSlice;
 use crate::base::wording;
+use crate::crawler::CheckObstacle;
 
 /// From this share of failed checks on, the addresses are taken to be a proxy's.
 const PROXY_SHARE: f64 = 0.95;
@@ -23,8 +24,14 @@ pub(super) fn proxied(metadata: &Metadata, clients: &TiSlice<ClientId, Client>) 
     let mut by_crawler: BTreeMap<&str, AddressChecks> = BTreeMap::new();
     for (&client, requests) in &metadata.checked {
         let Client::Bot(name, verification) = &clients[client] else { continue };
+        let has_failed = match verification {
+            Verification::Failed => true,
+            // An anonymised address beside the crawler's own is not proven real, but it is no proxy's either.
+            Verification::Verified | Verification::Uncheckable(CheckObstacle::Anonymised) => false,
+            _ => continue,
+        };
         for checks in [by_crawler.entry(name).or_default(), &mut all] {
-            let count = if *verification == Verification::Failed { &mut checks.failed } else { &mut checks.verified };
+            let count = if has_failed { &mut checks.failed } else { &mut checks.verified };
             *count += requests;
         }
     }

@@ -11,7 +11,7 @@ use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::crawler::Catalogue;
+use crate::crawler::{Catalogue, CheckObstacle};
 use crate::read::format::{Field, Record};
 use crate::read::input::Inputs;
 use crate::read::scan::{Scanned, Sink, Source, SourceId, Stream};
@@ -39,9 +39,11 @@ impl Traffic {
         let mut journal_parts = Vec::new();
         let mut doubted = tables.doubted.clone();
         let mut referrer_evidence = Vec::new();
+        let mut has_whole_addresses = false;
         for mut collector in collectors {
             collector.finish()?;
             metadata.merge(collector.metadata);
+            has_whole_addresses |= collector.addresses.has_whole;
             overlaps.merge(collector.overlaps);
             doubted.merge(collector.doubted);
             referrer_evidence.extend(collector.unreferred.evidence);
@@ -73,6 +75,12 @@ impl Traffic {
         let run_has_agents = scanned.sources.iter().any(|source| source.has_agents());
         let settle = |client| match client {
             Client::Blank(source) => settle_blank(scanned.source(source), run_has_agents),
+            Client::Bot(name, Verification::VerifiedIfWhole) if has_whole_addresses => {
+                Client::Bot(name, Verification::Verified)
+            }
+            Client::Bot(name, Verification::VerifiedIfWhole) => {
+                Client::Bot(name, Verification::Uncheckable(CheckObstacle::Anonymised))
+            }
             known => known,
         };
         let clients: TiVec<ClientId, Client> = context.clients.into_values().into_iter().map(settle).collect();

@@ -1,6 +1,7 @@
 //! Tests of the library and the command, from the outside. They are one program, so that they link once.
 
 mod accounts;
+mod addresses;
 mod advice;
 mod containers;
 mod crawlers;

@@ -29,6 +29,7 @@ impl Review<'_, '_> {
             limits.push(Message::new(text, &[Setting::Baseline]));
         }
         limits.extend(self.counted_input().unjudged_hosts());
+        limits.extend(self.counted_input().unchecked_addresses());
         let mut say = |text: &str| limits.push(Message::new(text, &[]));
         let is_log = self.unit.is_log();
         if !is_log {

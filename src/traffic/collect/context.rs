@@ -1,6 +1,6 @@
 //! What all workers share: the ids of hosts and clients, and the addresses of browsers.
 
-use crate::crawler::{Addresses, Catalogue, Identity, RENDERER, VisitSource, VisitSourceKind};
+use crate::crawler::{Catalogue, CrawlerRanges, Identity, RENDERER, VisitSource, VisitSourceKind};
 use crate::traffic::forgery::Browsers;
 use crate::traffic::interner::Interner;
 use crate::traffic::{Client, ClientId, HostId, ReadOptions, Verification, Visit};
@@ -43,7 +43,7 @@ pub(super) struct VisitClients {
 /// A crawler's published addresses, and the clients for requests from inside and outside them.
 #[derive(Clone, Copy)]
 pub(super) struct AddressCheck<'a> {
-    pub addresses: &'a Addresses,
+    pub ranges: &'a CrawlerRanges,
     pub verified: ClientId,
     pub failed: ClientId,
 }
@@ -73,8 +73,8 @@ impl<'a> ReadContext<'a> {
         let bot = |verification| self.clients.id_of(Client::Bot(name.clone(), verification));
         Sender {
             unchecked: bot(Verification::Unchecked),
-            check: crawler.and_then(|name| self.options.ranges.of(name)).map(|addresses| AddressCheck {
-                addresses,
+            check: crawler.and_then(|name| self.options.ranges.of(name)).map(|ranges| AddressCheck {
+                ranges,
                 verified: bot(Verification::Verified),
                 failed: bot(Verification::Failed),
             }),

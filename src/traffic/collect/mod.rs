@@ -1,5 +1,6 @@
 //! Turns each record that a worker reads into a host, a client and a cell of the table.
 
+mod addresses;
 mod context;
 mod listed;
 mod referred;
@@ -10,6 +11,7 @@ mod visits;
 use std::collections::BTreeMap;
 use std::hint::select_unpredictable;
 
+use addresses::CheckedAddresses;
 pub(super) use context::ReadContext;
 use context::{Sender, VisitClients};
 use referred::OwnSitePrefix;
@@ -30,7 +32,7 @@ use crate::base::error::{Error, Result};
 use crate::base::spill::Spill;
 use crate::read::format::{Record, RecordKind, TimeParser};
 use crate::read::scan::{Sink, SourceId, Stream};
-use crate::{crawler, url};
+use crate::url;
 
 /// Where the workers put what they collect. All but the journal end up in the table of `urls`.
 pub(super) struct Tables {
@@ -67,6 +69,7 @@ pub(super) struct Collector<'a> {
     pub overlaps: OverlapFinder,
     pub doubted: DoubtedVisits,
     pub unreferred: UnreferredWriter<'a>,
+    pub addresses: CheckedAddresses,
     senders: Cache<Sender<'a>>,
     /// The id of each host as it is logged, or `None` if it is filtered out.
     hosts: Cache<Option<HostId>>,
@@ -99,6 +102,7 @@ impl<'a> Collector<'a> {
             overlaps: OverlapFinder::default(),
             doubted: tables.doubted.clone(),
             unreferred: tables.unreferred.writer(),
+            addresses: CheckedAddresses::default(),
             senders: Cache::new(),
             hosts: Cache::new(),
             visitors_by_host: Cache::new(),
@@ -162,16 +166,13 @@ impl<'a> Collector<'a> {
     }
 
     #[inline(always)]
-    fn client(&mut self, stream: &Stream, record: Record) -> ClientId {
+    fn client(&mut self, stream: &Stream, record: Record, day: Option<Day>) -> ClientId {
         if record.agent().is_empty() {
             return self.nameless_client(stream);
         }
         let sender = *self.senders.get(record.agent(), |agent| self.context.sender(agent));
         let Some(check) = sender.check else { return sender.unchecked };
-        let Some(address) = crawler::parse_address(self.address(record)) else { return sender.unchecked };
-        let client = if check.addresses.contains(address) { check.verified } else { check.failed };
-        self.metadata.add_checked(client, record.weight());
-        client
+        self.check_address(check, self.address(record), day, record.weight())
     }
 
     /// Returns the client's address as it is logged, which may be empty.
@@ -230,7 +231,7 @@ impl Sink for Collector<'_> {
         if is_listed && record.has_links() {
             self.add_listed_images(host, record);
         }
-        let client = self.client(stream, record);
+        let client = self.client(stream, record, date.day);
         if stream.is_one_of_several && !is_listed {
             self.overlaps.add_request(stream.id, host, record);
             if !self.unreferred.is_done_with(stream.id) {

@@ -28,8 +28,9 @@ enum StoredKind {
 impl StoredKind {
     fn of(client: &Client) -> Self {
         match client {
-            Client::Bot(_, Verification::Verified | Verification::Failed) => Self::CheckedRequests,
-            Client::Person | Client::Bot(..) | Client::Unattributed | Client::Blank(_) => Self::Requests,
+            Client::Person | Client::Unattributed | Client::Blank(_) => Self::Requests,
+            Client::Bot(_, Verification::Unchecked) => Self::Requests,
+            Client::Bot(..) => Self::CheckedRequests,
             Client::Visit(Visit::Paid | Visit::Listing, _) | Client::Forged(_) | Client::Unreferred => Self::Repeated,
             Client::Visit(..) => Self::Visits,
             Client::Listed => Self::Listed,

@@ -15,6 +15,7 @@ pub(super) use read::{SnapshotCounts, SnapshotRow, StoredCell, parse};
 use serde::{Deserialize, Serialize};
 
 use super::{Client, Forger, LineCounts, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
+use crate::crawler::CheckObstacle;
 use crate::read::warning::InputDoubt;
 use crate::url;
 
@@ -115,6 +116,15 @@ const VISIT_KINDS: [(Visit, &str); 8] = [
     (Visit::Paid, "paid-click"),
     (Visit::Listing, "listing-click"),
 ];
+const BOT_KINDS: [(Verification, &str); 7] = [
+    (Verification::Unchecked, "bot"),
+    (Verification::Verified, "verified"),
+    (Verification::Failed, "spoofed"),
+    (Verification::Uncheckable(CheckObstacle::MissingList), "bot-missing-list"),
+    (Verification::Uncheckable(CheckObstacle::OtherTime), "bot-other-time"),
+    (Verification::Uncheckable(CheckObstacle::NoAddress), "bot-no-address"),
+    (Verification::Uncheckable(CheckObstacle::Anonymised), "bot-anonymised"),
+];
 const FORGERS: [(Forger, &str); 3] =
     [(Forger::FormBot, "form-bot"), (Forger::Scanner, "scanner"), (Forger::Other, "other")];
 
@@ -130,9 +140,7 @@ fn value_in<T: Copy>(names: &[(T, &str)], name: &str) -> Option<T> {
 fn who(client: &Client) -> String {
     match client {
         Client::Person => "person\t".into(),
-        Client::Bot(name, Verification::Unchecked) => format!("bot\t{name}"),
-        Client::Bot(name, Verification::Verified) => format!("verified\t{name}"),
-        Client::Bot(name, Verification::Failed) => format!("spoofed\t{name}"),
+        Client::Bot(name, verification) => format!("{}\t{name}", name_in(&BOT_KINDS, *verification)),
         Client::Visit(visit, key) => format!("{}\t{key}", name_in(&VISIT_KINDS, *visit)),
         Client::Forged(forger) => format!("forged\t{}", name_in(&FORGERS, *forger)),
         Client::Unreferred => "unreferred\t".into(),
@@ -148,14 +156,12 @@ pub(super) fn client(who: &[u8]) -> Option<Client> {
     let (kind, name) = text.split_once('\t')?;
     Some(match kind {
         "person" => Client::Person,
-        "bot" => Client::Bot(name.into(), Verification::Unchecked),
-        "verified" => Client::Bot(name.into(), Verification::Verified),
-        "spoofed" => Client::Bot(name.into(), Verification::Failed),
         "forged" => Client::Forged(value_in(&FORGERS, name)?),
         "unreferred" => Client::Unreferred,
         "unattributed" => Client::Unattributed,
         "listed" => Client::Listed,
         "listed-image" => Client::ListedImage,
+        _ if let Some(verification) = value_in(&BOT_KINDS, kind) => Client::Bot(name.into(), verification),
         _ => Client::Visit(value_in(&VISIT_KINDS, kind)?, name.into()),
     })
 }
