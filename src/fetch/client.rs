@@ -2,23 +2,24 @@
 
 use std::io::Read;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use ureq::http::{Response, StatusCode, Uri, header};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Proxy, ResponseExt};
+use ureq::{Agent, Body};
 
 use super::failure::FetchError;
-use crate::base::error::{Error, Result};
+use super::proxy::ProxyVariable;
+use super::redirect;
 use crate::rules::robots::READ_LIMIT;
 
 const USER_AGENT: &str = concat!("robolog/", env!("CARGO_PKG_VERSION"), " (checks a robots.txt; not a crawler)");
 pub(super) const REDIRECT_LIMIT: u32 = 5;
-/// The variables that can name a proxy, in the order in which ureq reads them.
-const PROXY_VARIABLES: [&str; 6] = ["ALL_PROXY", "all_proxy", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
 pub(super) struct HttpClient {
     agent: Agent,
-    proxy_variable: Option<&'static str>,
+    /// The time for one address, with all of its redirects.
+    timeout: Duration,
     authority_problem: Option<String>,
 }
 
@@ -31,8 +32,7 @@ pub(super) struct HttpAnswer {
 }
 
 impl HttpClient {
-    pub(super) fn new(timeout: Duration) -> Result<Self> {
-        let proxy_variable = proxy_variable()?;
+    pub(super) fn new(timeout: Duration) -> Self {
         let system = rustls_native_certs::load_native_certs();
         // Mozilla's list serves a computer that has none, such as a slim container.
         let authorities = system.certs.iter().chain(webpki_root_certs::TLS_SERVER_ROOT_CERTS);
@@ -45,53 +45,58 @@ impl HttpClient {
         let config = Agent::config_builder()
             .tls_config(tls.build())
             .http_status_as_error(false)
-            .max_redirects(REDIRECT_LIMIT)
+            .max_redirects(0)
             .max_idle_connections(0)
-            .timeout_global(Some(timeout))
             .user_agent(USER_AGENT);
-        Ok(Self {
+        Self {
             agent: config.build().new_agent(),
-            proxy_variable,
+            timeout,
             authority_problem: system.errors.first().map(ToString::to_string),
-        })
+        }
     }
 
+    /// Requests an address, and follows its redirects. ureq would keep the first request's proxy for all of them.
     pub(super) fn get(&self, address: &str) -> Result<HttpAnswer, FetchError> {
-        let failed = |cause| {
-            let proxy_variable = address.parse().ok().and_then(|address| self.proxy_variable_for(&address));
-            FetchError::of(cause, proxy_variable, self.authority_problem.as_deref())
-        };
-        let response = self.agent.get(address).call().map_err(failed)?;
-        let status = response.status().as_u16();
-        let is_plain = response.get_uri().scheme_str() == Some("http");
-        let proxy_variable = self.proxy_variable_for(response.get_uri()).filter(|_| is_plain);
-        if status == 407 {
+        let start = Instant::now();
+        let mut address: Uri =
+            address.parse().map_err(|cause| FetchError::BadAddress(ureq::http::Error::from(cause).into()))?;
+        for _ in 0..=REDIRECT_LIMIT {
+            let variable = ProxyVariable::for_address(&address);
+            let proxy = variable.as_ref().map(|set| set.proxy().ok_or(FetchError::BadProxy(set.name))).transpose()?;
+            let proxy_variable = variable.map(|set| set.name);
+            let time_left = self.timeout.saturating_sub(start.elapsed());
+            let request = self.agent.get(&address).config().proxy(proxy).timeout_global(Some(time_left)).build();
+            let response = request.call().map_err(|cause| self.failure(cause, proxy_variable))?;
+            if !response.status().is_redirection() || response.status() == StatusCode::NOT_MODIFIED {
+                return self.answer(response, &address, proxy_variable);
+            }
+            let location = response.headers().get(header::LOCATION);
+            let target = location.and_then(|location| redirect::target(&address, location.as_bytes()));
+            address = target.ok_or(FetchError::NoAnswer(ureq::Error::RedirectFailed))?;
+        }
+        Err(FetchError::TooManyRedirects)
+    }
+
+    fn answer(
+        &self,
+        response: Response<Body>,
+        address: &Uri,
+        proxy_variable: Option<&'static str>,
+    ) -> Result<HttpAnswer, FetchError> {
+        let status = response.status();
+        if status == StatusCode::PROXY_AUTHENTICATION_REQUIRED {
             return Err(FetchError::ProxyLogin);
         }
         let mut body = Vec::new();
-        if response.status().is_success() {
+        if status.is_success() {
             let mut reader = response.into_body().into_reader().take(READ_LIMIT);
-            reader.read_to_end(&mut body).map_err(|cause| failed(cause.into()))?;
+            reader.read_to_end(&mut body).map_err(|cause| self.failure(cause.into(), proxy_variable))?;
         }
-        Ok(HttpAnswer { status, body, proxy_variable })
+        let is_plain = address.scheme_str() == Some("http");
+        Ok(HttpAnswer { status: status.as_u16(), body, proxy_variable: proxy_variable.filter(|_| is_plain) })
     }
 
-    fn proxy_variable_for(&self, address: &ureq::http::Uri) -> Option<&'static str> {
-        if self.agent.config().proxy()?.is_no_proxy(address) { None } else { self.proxy_variable }
-    }
-}
-
-/// Returns the first proxy variable that is set. ureq would ignore one that it cannot read, and go straight to the site.
-fn proxy_variable() -> Result<Option<&'static str>> {
-    let is_set = |variable: &&str| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-    match PROXY_VARIABLES.into_iter().find(is_set) {
-        // The error does not quote the value, which may hold a password.
-        Some(variable) if !std::env::var(variable).is_ok_and(|value| Proxy::new(&value).is_ok()) => {
-            Err(Error::options(format!(
-                "{variable} is not the address of a proxy that robolog can use; write it as http://HOST:PORT or \
-                 socks5://HOST:PORT, or unset it"
-            )))
-        }
-        usable => Ok(usable),
+    fn failure(&self, cause: ureq::Error, proxy_variable: Option<&'static str>) -> FetchError {
+        FetchError::of(cause, proxy_variable, self.authority_problem.as_deref())
     }
 }

@@ -14,6 +14,11 @@ pub(super) enum FetchError {
     BadAddress(ureq::Error),
     #[error("it cannot be reached through the proxy in {variable} ({cause}). {NOT_THE_SITE}")]
     Proxy { variable: &'static str, cause: ureq::Error },
+    #[error(
+        "{0} is not the address of a proxy that robolog can use; write it as http://HOST:PORT or socks5://HOST:PORT, \
+         or unset it"
+    )]
+    BadProxy(&'static str),
     #[error("a proxy asks for a login (407); put it in the proxy's address, as http://USER:PASSWORD@HOST:PORT")]
     ProxyLogin,
     #[error(
@@ -45,7 +50,6 @@ impl FetchError {
             None => {}
         }
         match cause {
-            ureq::Error::TooManyRedirects => Self::TooManyRedirects,
             ureq::Error::Http(_) | ureq::Error::BadUri(_) => Self::BadAddress(cause),
             _ if let Some(variable) = proxy_variable => Self::Proxy { variable, cause },
             _ if never_left_this_computer(&cause) => Self::Unreachable(cause),

@@ -2,6 +2,8 @@
 
 mod client;
 mod failure;
+mod proxy;
+mod redirect;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -60,7 +62,7 @@ pub fn fetch_robots(address: &str, timeout: Duration) -> Result<Fetched> {
     if login.contains(['/', '?', '#']) {
         return fail("its password has a /, ? or #; write those as %2F, %3F and %23".into());
     }
-    let answer = HttpClient::new(timeout)?.get(&name.replacen("://", &format!("://{login}"), 1));
+    let answer = HttpClient::new(timeout).get(&name.replacen("://", &format!("://{login}"), 1));
     let status = answer.as_ref().ok().map(|answer| answer.status);
     let mut no_file = |cause: String| {
         warnings.push(Warning::new(format!("{name} {cause}, which crawlers read as no restrictions")));
@@ -107,7 +109,7 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
     let lacks_lists = |crawler: &&Crawler| !ranges.of(&crawler.name).is_some_and(CrawlerRanges::is_complete);
     let wanted: Vec<_> = catalogue.crawlers().iter().filter(lacks_lists).collect();
     let addresses: BTreeSet<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
-    let client = HttpClient::new(timeout)?;
+    let client = HttpClient::new(timeout);
     let today = Day::of(jiff::Timestamp::now().as_second());
     let download = |address: &str| {
         let answer = client.get(address).map_err(|failure| explain(&failure, without_login(address).1))?;

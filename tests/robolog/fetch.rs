@@ -52,13 +52,13 @@ fn serve_securely(name: &str) -> (String, String) {
     (address, authority.pem())
 }
 
-/// Returns the exit status and standard error of a test of `/a`, with no setting for the network but one variable.
-fn test_with(folder: &Folder, address: &str, variable: &str, value: &str) -> (i32, String) {
+/// Returns the exit status and standard error of a test of `/a`, with no setting for the network but `variables`.
+fn test_with(folder: &Folder, address: &str, variables: &[(&str, &str)]) -> (i32, String) {
     let mut command = folder.command(&format!("test --robots {address} /a --timeout 5"));
     for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"] {
         command.env_remove(name).env_remove(name.to_lowercase());
     }
-    let done = command.env(variable, value).output().unwrap();
+    let done = command.envs(variables.iter().copied()).output().unwrap();
     (done.status.code().unwrap(), String::from_utf8(done.stderr).unwrap())
 }
 
@@ -144,7 +144,7 @@ fn https_is_trusted_only_with_its_authority_and_its_name() {
         (&address, "SSL_CERT_FILE", "other.pem", 2, "certificate"),
         (&misnamed, "SSL_CERT_FILE", "other.pem", 2, "not valid"),
     ] {
-        let (status, told) = test_with(&folder, address, variable, value);
+        let (status, told) = test_with(&folder, address, &[(variable, value)]);
         assert!(status == exit && told.contains(words) && !told.contains("12 hours"), "{value}: {status}: {told}");
     }
 }
@@ -160,18 +160,70 @@ fn a_proxy_is_used_and_its_failure_is_neither_bypassed_nor_blamed_on_the_site() 
     for (address, proxy, exit, words) in [
         (&site, serve(|_, _| ("200 OK".into(), FILE.into())), 1, ""),
         (&site, serve(|_, _| ("407 Who".into(), Vec::new())), 2, "login"),
-        (&site, serve(|_, _| ("502 Bad".into(), Vec::new())), 2, "the proxy in HTTP_PROXY"),
-        (&secure_site, serve(|_, _| ("403 No".into(), Vec::new())), 2, "the proxy in HTTP_PROXY"),
-        (&site, format!("http://{dead}"), 2, "the proxy in HTTP_PROXY"),
-        (&site, format!("socks5://{dead}"), 2, "the proxy in HTTP_PROXY"),
-        (&site, format!("ftp://ci:hunter2@{dead}"), 2, "HTTP_PROXY is not"),
-        (&site, "not a proxy".into(), 2, "HTTP_PROXY is not"),
+        (&site, serve(|_, _| ("502 Bad".into(), Vec::new())), 2, "the proxy in ALL_PROXY"),
+        (&secure_site, serve(|_, _| ("403 No".into(), Vec::new())), 2, "the proxy in ALL_PROXY"),
+        (&site, format!("http://{dead}"), 2, "the proxy in ALL_PROXY"),
+        (&site, format!("socks5://{dead}"), 2, "the proxy in ALL_PROXY"),
+        (&site, format!("ftp://ci:hunter2@{dead}"), 2, "ALL_PROXY is not"),
+        (&site, "not a proxy".into(), 2, "ALL_PROXY is not"),
         (&site, String::new(), 0, ""),
     ] {
-        let (status, told) = test_with(&Folder::new(), address, "HTTP_PROXY", &proxy);
+        let (status, told) = test_with(&Folder::new(), address, &[("ALL_PROXY", &proxy)]);
         assert!(status == exit && told.contains(words), "{proxy}: {status}: {told}");
         assert!(!told.contains("12 hours") && !told.contains("hunter2"), "{told}");
     }
+}
+
+/// Windows does not tell the names of variables apart by their case.
+#[cfg(unix)]
+#[test]
+fn the_proxy_is_chosen_for_each_request_as_curl_chooses_it() {
+    let site = serve(|_, _| ("200 OK".into(), FILE.into()));
+    let (secure, authority) = serve_securely("127.0.0.1");
+    let redirect_to = |to: String| serve(move |_, _| (format!("301 Moved\r\nLocation: {to}/robots.txt"), Vec::new()));
+    let to_secure = redirect_to(secure.clone());
+    let to_named = redirect_to(site.replace("127.0.0.1", "localhost"));
+    // This proxy fails every request, and the error names the variable that was used.
+    let proxy = &*serve(|_, _| ("502 Bad".into(), Vec::new())).replace("http://", "ci:hunter2@");
+    let folder = Folder::new().with("own.pem", authority);
+    let check = |address: &str, variables: &[(&str, &str)], used: Option<&str>| {
+        let (status, told) = test_with(&folder, address, &[variables, &[("SSL_CERT_FILE", "own.pem")]].concat());
+        let is_right = used.map_or(status == 1, |name| status == 2 && told.contains(&format!("the proxy in {name} ")));
+        assert!(is_right && !told.contains("hunter2"), "{address} with {variables:?}: {status}: {told}");
+    };
+    check(&site, &[("HTTP_PROXY", proxy), ("https_proxy", "not a proxy")], None);
+    check(&site, &[("http_proxy", proxy), ("all_proxy", proxy)], Some("http_proxy"));
+    check(&site, &[("http_proxy", ""), ("all_proxy", proxy), ("ALL_PROXY", proxy)], Some("all_proxy"));
+    check(&secure, &[("http_proxy", proxy)], None);
+    check(&secure, &[("https_proxy", proxy), ("HTTPS_PROXY", proxy)], Some("https_proxy"));
+    check(&secure, &[("HTTPS_PROXY", proxy), ("all_proxy", proxy)], Some("HTTPS_PROXY"));
+    check(&to_secure, &[("https_proxy", proxy)], Some("https_proxy"));
+    check(&site, &[("all_proxy", proxy), ("NO_PROXY", "shop.example, 127.0.0.0/8")], None);
+    check(&site, &[("all_proxy", proxy), ("no_proxy", "shop.example"), ("NO_PROXY", "*")], Some("all_proxy"));
+    check(&to_named, &[("http_proxy", proxy), ("no_proxy", "127.0.0.1")], Some("http_proxy"));
+    check(&to_named, &[("http_proxy", proxy), ("no_proxy", "127.0.0.1,.localhost")], None);
+}
+
+#[test]
+fn a_login_goes_only_to_the_site_or_the_proxy_that_it_is_for() {
+    let elsewhere = serve(|_, head| {
+        let status = if head.contains("authorization") { "500 Leaked" } else { "200 OK" };
+        (status.into(), FILE.into())
+    });
+    let redirect_with = |login: &'static str| {
+        let elsewhere = elsewhere.clone();
+        let address = serve(move |path, head| match (head.contains(login), path.ends_with("/next")) {
+            (true, false) => ("302 Found\r\nLocation: next".into(), Vec::new()),
+            (true, true) => (format!("302 Found\r\nLocation: {elsewhere}"), Vec::new()),
+            (false, _) => ("500 Who".into(), Vec::new()),
+        });
+        address.replace("://", "://ci:hunter2@")
+    };
+    let folder = Folder::new();
+    assert_eq!(test_with(&folder, &redirect_with("\nauthorization: basic"), &[]), (1, String::new()));
+    let proxy = redirect_with("\nproxy-authorization: basic");
+    let named = elsewhere.replace("127.0.0.1", "localhost");
+    assert_eq!(test_with(&folder, &named, &[("http_proxy", &proxy), ("no_proxy", "127.0.0.1")]), (1, String::new()));
 }
 
 #[test]

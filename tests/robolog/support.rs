@@ -64,7 +64,7 @@ impl Folder {
         let arguments =
             parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_robolog"));
-        command.args(arguments).current_dir(self.0.path()).env("NO_PROXY", "127.0.0.1").env_remove("CLICOLOR_FORCE");
+        command.args(arguments).current_dir(self.0.path()).env("no_proxy", "127.0.0.1").env_remove("CLICOLOR_FORCE");
         command
     }
 
