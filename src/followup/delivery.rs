@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::hosts::FollowedHost;
-use super::shipped::length;
+use super::shipped::{comparable, length};
 use crate::base::day::Day;
 use crate::crawler::{MAIN_SEARCH_CRAWLERS, Obedience};
 use crate::finding::fact::FollowupFact;
@@ -96,7 +96,7 @@ impl Delivery {
     /// Weighs the served size and what crawlers did, and adds any doubt to the facts.
     pub(super) fn arrival(&mut self, host: &FollowedHost, crawlers: &[FollowedCrawler]) -> Arrival {
         let shipped = &host.shipped;
-        let old = length(host.baseline());
+        let old = length(&comparable(host.baseline(), host.site.draft));
         let new = length(host.site.draft);
         let mut days: Vec<Day> = shipped.other_changes.iter().copied().chain(shipped.arrived_late).collect();
         days.sort();

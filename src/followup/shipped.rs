@@ -53,6 +53,12 @@ pub(super) fn find(given: Option<Day>, sizes: &Sizes, expected: &ExpectedSizes) 
     })
 }
 
+/// Returns the old file in the form in which its size compares with the new one's: without a block that a CDN adds, if
+/// the new file lacks that too.
+pub(super) fn comparable(old: &Robots, new: &Robots) -> Robots {
+    if new.added_blocks().next().is_some() { old.owners_part() } else { old.clone() }
+}
+
 pub(super) fn length(file: &Robots) -> u64 {
     file.bytes().len() as u64
 }
@@ -66,6 +72,7 @@ pub(super) struct ExpectedSizes {
 
 impl ExpectedSizes {
     pub(super) fn new(old: &Robots, new: &Robots) -> Self {
+        let old = &comparable(old, new);
         Self {
             old_length: length(old),
             new_length: length(new),

@@ -4,7 +4,7 @@ use super::crawlers::{self, CrawlerComparison};
 use super::delivery::Delivery;
 use super::history::OpenedUrl;
 use super::hosts::FollowedHost;
-use super::shipped::length;
+use super::shipped::{comparable, length};
 use super::visits::{self, VisitComparison, WhyUnjudged};
 use super::{figure, remaining};
 use crate::finding::fact::FollowupFact;
@@ -105,7 +105,7 @@ fn deploy(host: &FollowedHost, delivery: &Delivery, arrival: Arrival, lines: &[F
         size_before,
         size_after,
         file_bytes: length(host.site.draft),
-        baseline_bytes: length(host.baseline()),
+        baseline_bytes: length(&comparable(host.baseline(), host.site.draft)),
         fetches_served: delivery.fetches.served,
         fetches_refused: delivery.fetches.refused,
         fetches_failed: delivery.fetches.failed,

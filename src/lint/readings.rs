@@ -10,7 +10,7 @@ use crate::crawler::{Catalogue, Crawler, Parser};
 use crate::finding::fact::{CommonSpelling, Disagreement, ReadingsDiffer};
 use crate::finding::{Fact, Finding};
 use crate::rules::diff::{OldNew, PairProver, RulePair, Witness, changed_pairs};
-use crate::rules::matcher::{Matcher, Matchers, Search, Shape, Verdict};
+use crate::rules::matcher::{Matcher, Matchers, Search, Shape, ShapeSet, Verdict};
 use crate::rules::robots::{Agent, Directive, GroupChoice, LineEdit, Robots, Rule};
 use crate::url;
 
@@ -36,7 +36,10 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
             continue;
         }
         let pairs = changed_pairs(selections.map(|selection| matchers.of_selection(selection)), &mut prover);
-        for (pair, example) in pairs.proven {
+        // Any two wildcards overlap on some far-fetched URL. One such pair makes the point, and more would bury the rest.
+        let (plain, far_fetched): (Vec<_>, Vec<_>) =
+            pairs.proven.into_iter().partition(|(pair, _)| !readings.only_overlap(*pair));
+        for (pair, example) in plain.into_iter().chain(far_fetched.into_iter().take(1)) {
             let Some(line) =
                 readings.line_of(pair).filter(|line| reported.len() < MOST_FINDINGS && !reported.contains(line))
             else {
@@ -49,6 +52,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
                 is_named: [&readings.googles, &readings.own]
                     .iter()
                     .any(|choice| choice.token.as_ref().is_some_and(|token| token != "*")),
+                is_far_fetched: readings.only_overlap(pair),
                 example: Some((example, Verdict::of(robots.rule(pair.new)))),
                 cause,
             };
@@ -72,6 +76,23 @@ impl Readings<'_, '_> {
         let rules = |choice: &GroupChoice| self.robots.rules_in(choice.selection).map(|(id, _)| id).collect::<Vec<_>>();
         let own = rules(&self.own);
         own == rules(&self.googles) && own.iter().all(|&rule| !self.robots.rules[rule].allow)
+    }
+
+    /// Returns whether both readings have both rules, and neither rule matches all the URLs that the other does.
+    fn only_overlap(&self, pair: RulePair) -> bool {
+        let OldNew { old: Some(googles), new: Some(own) } = pair.map(|rule| self.robots.rule(rule)) else {
+            return false;
+        };
+        let covers = |wide: &Rule, narrow: &Rule| {
+            let shapes = ShapeSet::of_patterns([wide.pattern.as_str()]);
+            Shape::all(&narrow.pattern)
+                .iter()
+                .any(|shape| shapes.matches_any(shape.generic_path(), &mut Search::default()))
+        };
+        self.googles.selection.groups == self.own.selection.groups
+            && self.robots.line(googles.line).has_exact_key()
+            && !covers(googles, own)
+            && !covers(own, googles)
     }
 
     /// Returns the line that makes two rules decide the same URL.

@@ -121,7 +121,7 @@ impl RolesBuilder<'_> {
             (Some(known), _) => known.clone(),
             (None, Some(parent)) if is_named => parent.sub_bot(name),
             (None, Some(parent)) => return self.crawler_called(&parent.name),
-            (None, None) if is_named => Crawler::named(name),
+            (None, None) if is_named => self.request.catalogue.unlisted(name),
             (None, None) => return Err(Place::UnknownBot),
         };
         if self.request.is_for_agents_only() { Err(Place::Filtered) } else { Ok(self.roles.enrol(crawler)) }

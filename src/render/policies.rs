@@ -51,7 +51,7 @@ impl Suggestions {
             ("These do not promise to obey", &policy.may_ignore),
         ] {
             if !names.is_empty() {
-                lines.push(format!("{what}: {}.", list(names, 20)));
+                lines.push(format!("{what}: {}.", list(names, 16)));
             }
         }
         if !policy.control_tokens.is_empty() {

@@ -170,9 +170,9 @@ impl Suggestions {
     /// Says where the new rules can be had as code.
     fn snippet_lines(&self, style: &TextStyle) -> Vec<String> {
         let Some(snippet) = self.snippets.first() else { return Vec::new() };
-        let source = style.name(Setting::Snippet).map_or("The page has".into(), |flag| format!("{flag} prints"));
+        let source = style.name(Setting::Snippet).map_or("the page has".into(), |flag| format!("{flag} prints"));
         vec![format!(
-            "If {} generates your robots.txt, you have no file to upload. {source} the new rules as code for it.",
+            "If {} generates your robots.txt, paste the new rules there: {source} them as code.",
             snippet.platform
         )]
     }

@@ -7,6 +7,7 @@ use super::{
     PurposeRow, RuleRow, Source, UrlTable, Violation,
 };
 use crate::base::day::Day;
+use crate::base::setting::Message;
 use crate::base::unit::Unit;
 use crate::rules::diff::Change;
 
@@ -61,6 +62,9 @@ pub struct Report {
     pub(crate) at_risk_urls: AtRiskTable,
     #[serde(skip)]
     pub(crate) listings: Vec<Listing>,
+    /// The limits that say which requests the address lists could not check.
+    #[serde(skip)]
+    pub(crate) unchecked_addresses: Vec<Message>,
 }
 
 /// The names of one host's files.

@@ -68,6 +68,7 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
     let has_live_file = !request.baselines.is_empty() || !request.drafts.is_empty();
     let surveys: Vec<&Survey> = hosts.iter().filter_map(|host| host.survey.as_ref()).collect();
     header.limits = limits::of(&surveys, has_live_file.then_some(&hosts[0].live.robots), &chosen.left_out, options);
+    header.limits.extend(report.iter_mut().flat_map(|report| take(&mut report.unchecked_addresses)));
 
     let gravest =
         diagnoses.iter().zip(&hosts).min_by_key(|(diagnosis, _)| (Reverse(diagnosis.severity), diagnosis.is_quiet));

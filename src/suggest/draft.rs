@@ -106,10 +106,12 @@ pub(super) fn with_offers_to_shut_out(file: &Robots, offers: impl Iterator<Item 
 }
 
 /// Returns the edit that gives the last group an empty rule, if it has none. It would else take on the next group's.
+///
+/// The rule is an `Allow`, which no parser makes anything of. An empty `Disallow` would open the site to Yandex.
 pub(super) fn ending_of_the_last_group(file: &Robots) -> Option<LineEdit> {
     let last_line = file.last_line_of(file.unfinished_group()?);
     let is_managed = file.manager_of(last_line).is_some();
-    Some(if is_managed { LineEdit::append(["Disallow:"]) } else { LineEdit::insert_after(last_line, ["Disallow:"]) })
+    Some(if is_managed { LineEdit::append(["Allow:"]) } else { LineEdit::insert_after(last_line, ["Allow:"]) })
 }
 
 /// Returns the lines to add to one group. `matchers` are those of the crawlers that read it.

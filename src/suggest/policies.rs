@@ -34,11 +34,17 @@ pub(super) fn side_by_side(
     let matchers = Matchers::new(&live[0].draft);
     let is_let_in =
         |crawler: &Crawler| crawler.ignores_robots_txt() || lint::shutting_rule(matchers.of(crawler)).is_none();
+    // A fetcher with no token, such as one for feeds, reads no robots.txt and is no part of the choice.
     let every_ai_crawler = Targets::new(&AI_PURPOSES, catalogue);
-    let mut let_in: Vec<&Crawler> =
-        every_ai_crawler.meant.iter().copied().filter(|crawler| !crawler.retired && is_let_in(crawler)).collect();
-    let_in
-        .sort_by_key(|crawler| Reverse(open.as_ref().map(|open| open.requests_of(|other| other.name == crawler.name))));
+    let mut let_in: Vec<&Crawler> = every_ai_crawler
+        .meant
+        .iter()
+        .copied()
+        .filter(|crawler| !crawler.retired && !crawler.tokens.is_empty() && is_let_in(crawler))
+        .collect();
+    let requests =
+        |crawler: &Crawler| open.as_ref().map_or(0, |open| open.requests_of(|other| other.name == crawler.name));
+    let_in.sort_by_key(|crawler| Reverse(requests(crawler)));
 
     let row = |(purposes, targets): (&&[Purpose], &Targets)| PolicyRow {
         policy: name_of(purposes),
@@ -63,7 +69,7 @@ pub(super) fn side_by_side(
 fn name_of(purposes: &[Purpose]) -> String {
     match purposes {
         [] => "As today".into(),
-        all if all == AI_PURPOSES => "No AI crawler at all".into(),
+        all if all == AI_PURPOSES => "No AI crawling, even for users".into(),
         some => format!(
             "No {}",
             wording::list(some.iter().map(|purpose| purpose.label()), usize::MAX).replace(" and ", " or ")
@@ -91,9 +97,12 @@ struct OpenTraffic {
 impl OpenTraffic {
     fn count(request: &Request, live: &[Site], traffic: &Traffic, targets: &[Targets]) -> Result<Self> {
         let plan = Plan::new(request, live, traffic)?;
-        let is_stopped = |&crawler: &CrawlerId| targets.iter().any(|targets| targets.stops(plan.crawler(crawler)));
+        let is_meant = |&crawler: &CrawlerId| {
+            let crawler = plan.crawler(crawler);
+            AI_PURPOSES.contains(&crawler.purpose) || targets.iter().any(|targets| targets.stops(crawler))
+        };
         let is_wanted =
-            |client| plan.place_of(client) == Place::Visit(Visit::Ai) || plan.senders(client).iter().any(is_stopped);
+            |client| plan.place_of(client) == Place::Visit(Visit::Ai) || plan.senders(client).iter().any(is_meant);
         let wanted: TiVec<ClientId, bool> = traffic.clients().keys().map(is_wanted).collect();
         let new =
             || OpenTrafficWalk { plan: &plan, wanted: &wanted, judge: UrlJudge::new(&plan), sums: OpenSums::default() };

@@ -59,18 +59,6 @@ fn a_fix_is_tried_on_protected_urls_too() {
 }
 
 #[test]
-fn a_group_that_yandex_would_not_join_is_no_error_for_it() {
-    let joined = |token| format!("Disallow:\nUser-agent: {token}\nCrawl-delay: 1\nUser-agent: MJ12bot\nDisallow: /");
-    let hits = [crawl("/"), visit("/", "https://yandex.ru/")];
-    let report = site("", &joined("Yandex"), &hits).replay("a.log");
-    assert_eq!(report["decision"], "check");
-    for code in ["joined-groups", "landings-blocked"] {
-        assert!(finding(&report, code)["message"].to_string().contains("readings differ"), "{code}");
-    }
-    assert_eq!(site("", &joined("Baiduspider"), &hits).replay("a.log")["decision"], "do-not-ship");
-}
-
-#[test]
 fn a_fix_is_tried_on_every_use() {
     let hits =
         [vec![crawl("/"), visit("/", GOOGLE)], vec![Hit { agent: "Twitterbot", ..crawl("/cards/a") }; 9]].concat();

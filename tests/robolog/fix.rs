@@ -1,12 +1,12 @@
 //! Tests that `robolog lint --fix` tidies a file and keeps its meaning.
 
 use proptest::prelude::*;
-use robolog::{Catalogue, Code, Crawler, Matcher, Robots, Verdict};
+use robolog::{Catalogue, Code, Matcher, Robots, Verdict};
 
 use crate::support::*;
 
 const UNTIDY: &str = "\u{feff}# The shop\r
-useragent: *\r
+useragent: Googlebot\r
 Dissalow /cart # no colon\r
 Disallow: /cart/x # covered\r
 \r
@@ -24,7 +24,7 @@ Disallow /a:b\r
 Sitemap https://shop.example/map.xml";
 
 const TIDY: &str = "# The shop\r
-User-agent: *\r
+User-agent: Googlebot\r
 Disallow: /cart # no colon\r
 # covered\r
 \r
@@ -43,7 +43,7 @@ Sitemap: https://shop.example/map.xml";
 fn a_file_is_tidied_in_place_and_diff_only_looks() {
     let folder = Folder::new().with("a.txt", UNTIDY);
     let shown = folder.run("lint a.txt --diff").out;
-    assert!(shown.contains("-useragent: *\n") && shown.contains("+User-agent: *\n"), "{shown}");
+    assert!(shown.contains("-useragent: Googlebot\n") && shown.contains("+User-agent: Googlebot\n"), "{shown}");
     assert_eq!(folder.text("a.txt"), UNTIDY);
 
     let said = folder.run("lint a.txt --fix").out;
@@ -78,11 +78,13 @@ fn a_file_keeps_its_permissions_and_a_link_stays_a_link() {
     assert_eq!(folder.path("a.txt").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
-const LINES: [&str; 14] = [
+const LINES: [&str; 16] = [
     "User-agent: *",
     "User-agent: a",
     "useragent b # one",
     "User-agent: c",
+    "User-agent: Yandex",
+    "User-agent: bingbot",
     "Disallow: /a",
     "Disalow: /ab # two",
     "Disallow: /*b",
@@ -101,20 +103,20 @@ fn any_file_keeps_its_verdicts_comments_and_sitemaps_and_is_done_in_one_go() {
     let verdicts = |file: &Robots| {
         let of = |name| {
             ["/", "/a", "/ab", "/b", "/acb"]
-                .map(|url| Verdict::of(Matcher::new(file, &Crawler::named(name)).decide(url)))
+                .map(|url| Verdict::of(Matcher::new(file, &catalogue.resolve(name)).decide(url)))
         };
-        ["a", "b", "c", "other"].map(of)
+        ["a", "b", "c", "other", "YandexBot", "bingbot"].map(of)
     };
     let kept = |file: &Robots| {
         ["# one", "# two", "# three", "Sitemap"].map(|text| String::from_utf8_lossy(file.bytes()).matches(text).count())
     };
-    proptest!(cases(200), |(lines in prop::collection::vec(prop::sample::select(&LINES[..]), 0..14))| {
+    proptest!(cases(400), |(lines in prop::collection::vec(prop::sample::select(&LINES[..]), 0..14))| {
         let file = Robots::parse("file", lines.join("\n").as_bytes());
         let fixed = robolog::fix(&file, &catalogue);
         prop_assert_eq!((verdicts(&fixed.robots), kept(&fixed.robots), fixed.unproven), (verdicts(&file), kept(&file), false));
         prop_assert!(!robolog::fix(&fixed.robots, &catalogue).is_changed());
         let mendable = [Code::RedundantRule, Code::MisspelledDirective, Code::MissingColon];
-        prop_assert!(robolog::lint(&[fixed.robots], &catalogue, &[]).iter().all(|left| !mendable.contains(&left.code)));
+        prop_assert!(robolog::lint_fixed(&[fixed], &catalogue, &[]).iter().all(|left| !mendable.contains(&left.code)));
     });
 }
 
@@ -151,17 +153,26 @@ fn a_key_of_its_own_is_not_called_a_slip_and_an_overruled_rule_is_not_called_red
 #[test]
 fn what_ignore_accepts_is_left_as_it_is() {
     let fixed = |flags: &str| {
-        let text = "\u{feff}User-agent: *\nDisallow: /a\nDisallow: /a/b\nDisallow: /a/c\nDisalow: /d\nDisallow /e\n";
+        let text = "\u{feff}User-agent: a\nDisallow: /a\nDisallow: /a/b\nDisallow: /a/c\nDisalow: /d\nDisallow /e\n";
         let folder = Folder::new().with("a.txt", text);
         folder.run(&format!("lint a.txt --fix {flags}"));
         folder.text("a.txt")
     };
     assert_eq!(
         fixed("--ignore redundant-rule:/a/b --ignore misspelled-directive"),
-        "User-agent: *\nDisallow: /a\nDisallow: /a/b\nDisalow: /d\nDisallow: /e\n"
+        "User-agent: a\nDisallow: /a\nDisallow: /a/b\nDisalow: /d\nDisallow: /e\n"
     );
     assert_eq!(
         fixed("--ignore redundant-rule --ignore missing-colon --ignore byte-order-mark"),
-        "\u{feff}User-agent: *\nDisallow: /a\nDisallow: /a/b\nDisallow: /a/c\nDisallow: /d\nDisallow /e\n"
+        "\u{feff}User-agent: a\nDisallow: /a\nDisallow: /a/b\nDisallow: /a/c\nDisallow: /d\nDisallow /e\n"
     );
+}
+
+#[test]
+fn a_key_is_left_to_the_user_where_mending_it_would_change_what_yandex_crawls() {
+    let text = "User-agent: *\nDisalow: /a\n\nUser-agent: GPTBot\nDisalow: /b\n";
+    let folder = Folder::new().with("a.txt", text);
+    let report = folder.json("lint a.txt --fix");
+    assert_eq!(folder.text("a.txt"), text.replace("Disalow: /b", "Disallow: /b"));
+    assert_eq!(finding(&report, "readings-differ")["fix"], "write `Disallow: /a`");
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
-use robolog::{Catalogue, Code, Crawler, Matcher, Robots, Verdict};
+use robolog::{Catalogue, Code, Matcher, Robots, Verdict};
 use serde_json::json;
 
 use crate::matching::{for_everyone, rules};
@@ -13,6 +13,8 @@ use crate::support::*;
 const PARTS: &[&str] = &["a", "b", "/", "*", "*", "ab"];
 
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
+/// One crawler for each way to rank rules.
+const CRAWLERS: [&str; 2] = ["Googlebot", "YandexBot"];
 /// Every path of up to five letters, where `z` stands for any that no rule has.
 static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let longer = |paths: &Vec<String>| {
@@ -22,8 +24,12 @@ static PATHS: LazyLock<Vec<String>> = LazyLock::new(|| {
 });
 
 /// Returns the verdict and the deciding line for each path.
-fn judge<'p>(robots: &Robots, paths: impl IntoIterator<Item = &'p String>) -> Vec<(Verdict, Option<u32>)> {
-    let matcher = Matcher::new(robots, &Crawler::named("any"));
+fn judge<'p>(
+    robots: &Robots,
+    crawler: &str,
+    paths: impl IntoIterator<Item = &'p String>,
+) -> Vec<(Verdict, Option<u32>)> {
+    let matcher = Matcher::new(robots, &CATALOGUE.resolve(crawler));
     paths
         .into_iter()
         .map(|path| matcher.decide(path))
@@ -45,13 +51,17 @@ proptest! {
         let diff = robolog::diff(&old, &new, &CATALOGUE);
         prop_assert_eq!(diff.equivalent, Some(diff.changes.is_empty()));
         for change in &diff.changes {
-            let [was, now] = [&old, &new].map(|file| judge(file, &change.example)[0]);
+            let [was, now] = [&old, &new].map(|file| judge(file, &change.crawler, &change.example)[0]);
             let claimed = (change.baseline_line, (change.verdict, change.line));
             prop_assert!(was.0 != now.0 && (was.1, now) == claimed, "{change:?}");
         }
-        let proven: BTreeSet<_> = diff.changes.iter().map(|change| (change.baseline_line, change.line)).collect();
-        for ((was, now), path) in judge(&old, &*PATHS).into_iter().zip(judge(&new, &*PATHS)).zip(&*PATHS) {
-            prop_assert!(was.0 == now.0 || proven.contains(&(was.1, now.1)), "{path}");
+        for crawler in CRAWLERS {
+            let own = diff.changes.iter().filter(|change| diff.audiences[change.audience].contains(&crawler.into()));
+            let proven: BTreeSet<_> = own.map(|change| (change.baseline_line, change.line)).collect();
+            let [before, after] = [&old, &new].map(|file| judge(file, crawler, &*PATHS));
+            for ((was, now), path) in before.into_iter().zip(after).zip(&*PATHS) {
+                prop_assert!(was.0 == now.0 || proven.contains(&(was.1, now.1)), "{crawler} {path}");
+            }
         }
     }
 
@@ -65,7 +75,9 @@ proptest! {
             let kept = (2..).zip(&rules).filter(|(line, _)| !lines.contains(line));
             for_everyone(&kept.map(|(_, rule)| rule.clone()).collect::<Vec<_>>())
         };
-        let verdicts = |robots: &Robots| judge(robots, &*PATHS).into_iter().map(|judged| judged.0).collect::<Vec<_>>();
+        let verdicts = |robots: &Robots| -> Vec<Verdict> {
+            CRAWLERS.iter().flat_map(|crawler| judge(robots, crawler, &*PATHS)).map(|judged| judged.0).collect()
+        };
         let original = verdicts(&robots);
         prop_assert!(lines.len() < rules.len().max(1));
         for deleted in lines.chunks(1).chain([&lines[..]]) {
@@ -127,12 +139,13 @@ fn past_its_bound_the_search_is_undecided_and_never_claims_equivalence() {
     let capitals = "*A*B*C*D*E*F*G*H*I*J*K*L*M";
     let old = format!("Disallow: /{capitals}\nAllow: /*a*b{}\nAllow: /*n{}", "*".repeat(40), "*".repeat(40));
     let folder = Folder::new()
-        .with("old.txt", format!("User-agent: *\n{old}"))
-        .with("more.txt", format!("User-agent: *\n{old}\nAllow: /*a*b*n*N"));
+        .with("old.txt", format!("User-agent: Googlebot\n{old}"))
+        .with("more.txt", format!("User-agent: Googlebot\n{old}\nAllow: /*a*b*n*N"));
     assert_eq!(folder.run("diff old.txt more.txt").status, 0);
     // Both patterns win somewhere, and a third rule wins on every one of their millions of merges.
     let hard = format!("Disallow: /{capitals}\nAllow: /*A*a{0}\nAllow: /*a*A{0}", "*".repeat(40));
-    let found = diff(&hard, &format!("{hard}\nAllow: /{letters}"));
+    let for_google = |rules: &str| Robots::parse("test", format!("User-agent: Googlebot\n{rules}").as_bytes());
+    let found = robolog::diff(&for_google(&hard), &for_google(&format!("{hard}\nAllow: /{letters}")), &CATALOGUE);
     assert_eq!((found.equivalent, found.undecided.len()), (None, 1));
 }
 

@@ -240,3 +240,18 @@ fn the_browser_is_given_the_address_that_is_printed() {
     });
     assert_eq!(opened, Some(format!("http://{}/{}/\n", server.host, server.secret)));
 }
+
+#[test]
+fn the_editor_holds_the_owners_part_and_the_figures_are_those_of_the_served_file() {
+    let own = "User-agent: *\nDisallow: /basket\n";
+    let folder =
+        Folder::new().with("a.log", shop_log(3000)).with("live.txt", [crate::served::CLOUDFLARE, own].concat());
+    let server = Server::start(&folder, "a.log --baseline live.txt");
+    assert_eq!(server.when_read()["untouched"], own);
+    let figures = server.post("figures", json!({ "text": own })).json();
+    assert!(figures["verdict"].as_str().unwrap().contains("No change") && figures["removed"] == "", "{figures}");
+    let cancelled = server.post("figures", json!({ "text": "User-agent: *\nDisallow: /\n" })).json();
+    assert!(cancelled["findings"].as_str().unwrap().contains("Cloudflare adds Allow: /"));
+    assert!(!server.post("suggestions", json!({ "text": own })).text().contains("Cloudflare"));
+    assert!(server.post("test", json!({ "text": own, "url": "basket" })).text().contains("Disallow: /basket"));
+}

@@ -20,7 +20,7 @@ pub(crate) enum DirectiveFact {
     SignalContradicted(SignalContradicted),
 }
 
-/// A new or longer `Crawl-delay` for a crawler that honours it.
+/// A new or longer `Crawl-delay` for a crawler that may honour it.
 #[derive(Clone, Debug)]
 pub(crate) struct CrawlSlowed {
     pub crawler: String,
@@ -31,6 +31,8 @@ pub(crate) struct CrawlSlowed {
     pub made_a_day: Option<f64>,
     /// Whether the crawler fills an index that sends visits. To slow another down is the purpose of a delay.
     pub sends_visits: bool,
+    /// Whether its operator says that it honours a delay.
+    pub is_known_to_wait: bool,
 }
 
 /// A `Content-Signal` or a `Content-Usage` says one thing about a use, and the groups say the opposite.
@@ -58,7 +60,9 @@ impl DirectiveFact {
 
     pub(super) fn severity(&self) -> Severity {
         match self {
-            Self::CrawlSlowed(CrawlSlowed { sends_visits: false, .. })
+            Self::CrawlSlowed(
+                CrawlSlowed { sends_visits: false, .. } | CrawlSlowed { is_known_to_wait: false, .. },
+            )
             | Self::SignalContradicted(SignalContradicted { is_plain: false, .. }) => Severity::Note,
             _ => self.code().usual_severity(),
         }

@@ -11,6 +11,8 @@ pub(crate) struct ReadingsDiffer {
     pub parser: Parser,
     /// Whether the file names a crawler with that parser. If not, the difference concerns only the `*` group.
     pub is_named: bool,
+    /// Whether two rules differ only on URLs that happen to match both, which a site may not have.
+    pub is_far_fetched: bool,
     /// A URL that gets another verdict, with the verdict of `parser`.
     pub example: Option<(String, Verdict)>,
     pub cause: Disagreement,
@@ -47,7 +49,7 @@ impl ReadingsDiffer {
             // The crawler then does what the author meant, and only a tester with Google's parser says otherwise.
             Disagreement::RowEnded { is_directive: true, .. } => Severity::Note,
             Disagreement::Key(_) => Severity::Warning,
-            _ if self.is_named => Severity::Warning,
+            _ if self.is_named && !self.is_far_fetched => Severity::Warning,
             _ => Severity::Note,
         }
     }

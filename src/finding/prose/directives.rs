@@ -32,11 +32,9 @@ pub(super) fn of(fact: &DirectiveFact) -> Prose {
 }
 
 fn crawl_slowed(slowed: &CrawlSlowed) -> Prose {
-    let limit = format!(
-        "waits {} s between requests, and so can make at most {} a day",
-        slowed.seconds,
-        rate(slowed.allowed_a_day)
-    );
+    let waits = if slowed.is_known_to_wait { "waits" } else { "may wait" };
+    let most = rate(slowed.allowed_a_day);
+    let limit = format!("{waits} {} seconds between requests, which leaves room for {most} a day", slowed.seconds);
     let Some(made) = slowed.made_a_day else {
         let message = format!("{limit}; this input cannot show how many it makes today");
         return say_of(&slowed.crawler, message, "replay an access log, which shows the rate of each crawler");
@@ -47,7 +45,7 @@ fn crawl_slowed(slowed: &CrawlSlowed) -> Prose {
     let fix = match (slowed.seconds * slowed.allowed_a_day / made).floor() {
         _ if !slowed.sends_visits => "nothing, if the delay is meant to slow this crawler down".into(),
         longest @ 1.0.. => {
-            format!("delete the line, or keep the delay to {longest} s or less, unless the server needs it")
+            format!("delete the line, or keep the delay to {longest} seconds or less, unless the server needs it")
         }
         _ => "delete the line, unless the server needs it".into(),
     };

@@ -28,7 +28,8 @@ pub(in crate::lint) fn explain_keys_left(
             continue;
         };
         let cause = Disagreement::Key(with_key(line, line.directive.spelling().unwrap_or_default()));
-        let fact = ReadingsDiffer { parser: Parser::Yandex, is_named: false, example: None, cause };
+        let fact =
+            ReadingsDiffer { parser: Parser::Yandex, is_named: false, is_far_fetched: false, example: None, cause };
         *finding = Finding::new(Fact::ReadingsDiffer(fact)).at_key(robots, line.number);
     }
 }

@@ -81,7 +81,9 @@ impl Review<'_, '_> {
         let name = file_name(site.draft.name());
         // Two files of one name are told apart by their folders.
         let is_ambiguous = site.baseline.is_some_and(|baseline| file_name(baseline.name()) == name);
-        if is_ambiguous { site.draft.name() } else { name }.into()
+        let name = if is_ambiguous { site.draft.name() } else { name };
+        let managers = list(site.draft.added_blocks().map(|block| &block.manager.name), 3);
+        if managers.is_empty() { name.into() } else { format!("{name}, served with the lines from {managers},") }
     }
 
     /// Says how the one draft in scope compares with its baseline, if it is proven to give the same verdicts.

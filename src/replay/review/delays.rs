@@ -19,7 +19,10 @@ impl Review<'_, '_> {
             } else {
                 catalogue.crawlers().iter().collect()
             };
-            for crawler in crawlers.into_iter().filter(|crawler| crawler.crawl_delay == Some(true)) {
+            for crawler in crawlers
+                .into_iter()
+                .filter(|crawler| crawler.crawl_delay != Some(false) && !crawler.ignores_robots_txt())
+            {
                 let Some((seconds, line)) = site.draft.crawl_delay(crawler) else { continue };
                 let before = site.baseline.and_then(|baseline| baseline.crawl_delay(crawler));
                 if seconds <= before.map_or(0.0, |(seconds, _)| seconds) {
@@ -30,8 +33,15 @@ impl Review<'_, '_> {
                 let is_main = catalogue.main_search_crawlers().any(|main| main.name == crawler.name);
                 if made_a_day.map_or(is_main, |made| made > allowed_a_day) {
                     let sends_visits = matches!(crawler.purpose, Purpose::Search | Purpose::AiSearch);
-                    let fact =
-                        CrawlSlowed { crawler: crawler.name.clone(), seconds, allowed_a_day, made_a_day, sends_visits };
+                    let is_known_to_wait = crawler.crawl_delay.is_some();
+                    let fact = CrawlSlowed {
+                        crawler: crawler.name.clone(),
+                        seconds,
+                        allowed_a_day,
+                        made_a_day,
+                        sends_visits,
+                        is_known_to_wait,
+                    };
                     let finding = Finding::new(Fact::Directive(DirectiveFact::CrawlSlowed(fact)));
                     let finding = finding.at(site.draft, line).on_host(site.label.clone());
                     findings.retain(|other| {

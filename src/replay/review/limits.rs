@@ -19,6 +19,7 @@ const READ_DIFFERENTLY: [Code; 8] = [
     Code::ByteOrderMark,
     Code::RepeatedGroup,
 ];
+use crate::rules::robots::ManagedBlock;
 
 impl Review<'_, '_> {
     /// Returns the limits that bear on this report.
@@ -29,8 +30,17 @@ impl Review<'_, '_> {
             limits.push(Message::new(text, &[Setting::Baseline]));
         }
         limits.extend(self.counted_input().unjudged_hosts());
-        limits.extend(self.counted_input().unchecked_addresses());
+        limits.extend(report.unchecked_addresses.iter().cloned());
         let mut say = |text: &str| limits.push(Message::new(text, &[]));
+        if let [site] = &self.plan.sites().raw[..] {
+            for ManagedBlock { manager, lines, .. } in site.draft.added_blocks() {
+                let [first, last] = [lines.start(), lines.end()];
+                say(&format!(
+                    "Lines {first} to {last} are not in the draft. They are the block that {} adds to it.",
+                    manager.name
+                ));
+            }
+        }
         let is_log = self.unit.is_log();
         if !is_log {
             say("Rows of a URL export are URLs, not requests: they do not show what crawlers fetch.");

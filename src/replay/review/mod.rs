@@ -93,6 +93,7 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
         urls: review.url_table(changed_urls),
         at_risk_urls: review.at_risk_table(urls_at_risk),
         listings: review.listings(),
+        unchecked_addresses: review.counted_input().unchecked_addresses(),
         ..Report::default()
     };
 

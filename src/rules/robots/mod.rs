@@ -19,8 +19,8 @@ pub(crate) use edit::{LineEdit, Reach};
 use grouping::Grouping;
 pub(crate) use grouping::{GroupChoice, Selection};
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
-pub(crate) use managed::Manager;
-use managed::{BlockText, ManagedBlock};
+use managed::BlockText;
+pub(crate) use managed::{ManagedBlock, Manager};
 
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiVec, id};

@@ -177,3 +177,10 @@ fn to_take_the_file_away_is_a_way_to_ship_an_empty_one() {
     let report = story.folder().with("new.txt", "").json(&format!("followup a.log {BOTH}"));
     assert_eq!((text(&report["shipped"]), text(&report["decision"])), ("2026-03-15", "no-harm-found"));
 }
+
+#[test]
+fn sizes_are_compared_without_a_block_that_only_the_live_file_has() {
+    let folder = Story::usual().folder().with("live.txt", [crate::served::CLOUDFLARE, OLD].concat());
+    let deploys = &folder.json(&format!("followup a.log {BOTH}"))["deploys"];
+    assert_eq!(columns(deploys, "arrival baseline_bytes"), json!([["arrived", OLD.len()]]));
+}

@@ -5,6 +5,7 @@ mod draft;
 mod hosts;
 mod model;
 mod policy;
+mod served;
 mod sites;
 mod weeks;
 

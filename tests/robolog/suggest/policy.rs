@@ -66,3 +66,47 @@ fn with_a_log_a_policy_has_its_price() {
     let policy = &suggest(&Folder::new().with("a.log", log(&hits)), "a.log --block ai-search")["policy"];
     assert_eq!([&policy["requests"], &policy["ai_visits_at_risk"]], [1, 1]);
 }
+
+#[test]
+fn the_choices_are_priced_side_by_side_on_what_the_live_file_allows() {
+    let hits = [
+        vec![crawl("/"), by("GPTBot/1.2", "/admin/"), by("GPTBot/1.2", "/robots.txt"), by("Perplexity-User/1.0", "/a")],
+        vec![by("GPTBot/1.2", "/a"); 5],
+        vec![by("OAI-SearchBot/1.0", "/a"); 3],
+        vec![by("Claude-User/1.0", "/a"); 2],
+        vec![visit("/a", "https://chatgpt.com/"); 4],
+        vec![visit("/a", "https://gemini.google.com/"), visit("/a", "https://copilot.microsoft.com/")],
+        vec![visit("/admin/", "https://chatgpt.com/")],
+    ];
+    let folder = site("Disallow: /admin/", "", &hits.concat());
+    let expected = json!([
+        [[], 0, 0, 7],
+        [["ai-training"], 5, 1, 7],
+        [["ai-training", "ai-search"], 8, 5, 7],
+        [["ai-training", "ai-search", "user-triggered"], 10, 5, 7]
+    ]);
+    for flags in ["", "--agent Googlebot", "--block ai-search,ai-training"] {
+        let policies = &suggest(&folder, &format!("a.log {flags}"))["policies"];
+        assert_eq!(columns(policies, "blocks requests_saved ai_visits_at_risk ai_visits"), expected, "{flags}");
+        assert_eq!([&policies[0]["still_let_in"][0], &policies[3]["still_let_in"][0]], ["GPTBot", "Perplexity-User"]);
+    }
+    let answer = suggest(&folder, "a.log --block ai-training,ai-search")["answer"].to_string();
+    assert!(answer.contains("saves 8 requests and puts at risk 5 of the 7 visits from AI assistants"), "{answer}");
+}
+
+#[test]
+fn with_no_log_a_policy_names_the_assistants_that_it_costs_and_the_signal_that_it_contradicts() {
+    let folder = Folder::new().with("live.txt", "User-agent: *\nContent-Signal: ai-train=yes\nAllow: /\n");
+    let suggestions = suggest(&folder, "--block ai-training");
+    assert!(suggestions["answer"].as_str().unwrap().contains("out of the answers of Gemini"));
+    assert_eq!(columns(&suggestions["policies"], "requests_saved in_draft")[1], json!([null, true]));
+    assert_eq!(alarms(&suggestions), ["signal-contradicted"]);
+    assert!(folder.run("suggest --baseline live.txt --block ai-training").out.contains("No log shows Google-Extended"));
+}
+
+#[test]
+fn a_crawler_that_the_file_names_by_a_longer_token_is_shut_out_by_that() {
+    let folder = Folder::new().with("live.txt", "User-agent: YandexAdditionalBot\nAllow: /\n");
+    suggest(&folder, "--block ai-search");
+    assert_eq!(folder.run("test --robots draft.txt --agent YandexAdditional /a").status, 1);
+}
