@@ -39,9 +39,10 @@ pub fn run(arguments: &DiffArguments) -> Result<ExitStatus> {
     files::check_standard_input([arguments.old.as_path(), &arguments.new])?;
     let old = arguments.network.robots(&arguments.old, Refusal::Error)?;
     let new = arguments.network.robots(&arguments.new, Refusal::Error)?;
-    let diff = robolog::diff(&old, &new, &arguments.catalogue.load()?);
+    let catalogue = arguments.catalogue.load()?;
+    let diff = robolog::diff(&old, &new, &catalogue);
     let mut findings: Vec<Finding> = [&old, &new].into_iter().filter_map(robolog::check_compared).collect();
-    findings.extend(robolog::check_served(&old, &new));
+    findings.extend(robolog::check_served(&old, &new, &catalogue));
     findings.iter().for_each(terminal::warn_of);
     terminal::print(|out, style| match arguments.format {
         TableFormat::Text => render::write_diff(&diff, old.name(), new.name(), style, out),

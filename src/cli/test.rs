@@ -57,6 +57,10 @@ pub fn run(arguments: &TestArguments) -> Result<ExitStatus> {
         let Explanation { url, verdict, agent, .. } = case;
         terminal::warn(&format!("{url} is {} for {agent}, which is not as expected", verdict.as_str()));
     }
+    let is_bare_host = |case: &&Explanation| case.path == "/" && !case.url.contains('/');
+    if let Some(Explanation { url, .. }) = cases.iter().find(is_bare_host) {
+        terminal::warn(&format!("`{url}` was read as a host, so its home page was tested; for a path, write /{url}"));
+    }
     let findings = robolog::lint(&[robots], &catalogue, &[]);
     findings.iter().filter(|finding| finding.severity > Severity::Note).for_each(terminal::warn_of);
     Ok(ExitStatus::no_if(!failures.is_empty()))

@@ -11,8 +11,10 @@ pub(super) const NAME_LIMIT: usize = 48;
 
 type LazyRegex = LazyLock<Regex>;
 
+/// Compiles a pattern for text in lower case. Patterns that ignore case take several times as long to compile, which
+/// every run pays.
 fn pattern(source: &str) -> Regex {
-    RegexBuilder::new(source).case_insensitive(true).unicode(false).build().expect("a constant pattern")
+    RegexBuilder::new(&source.to_ascii_lowercase()).unicode(false).build().expect("a constant pattern")
 }
 
 /// A name that ends in what only programs call themselves.
@@ -59,6 +61,7 @@ static NOT_A_NAME: LazyRegex = LazyLock::new(|| {
 /// Returns the product token of a header that declares a program, or `None` for a browser or an app.
 pub(super) fn name(header: &[u8]) -> Option<String> {
     let header = header[..header.len().min(1000)].trim_ascii();
+    let lower = &header.to_ascii_lowercase();
     let claimed = |found: Match| {
         let name = without_version(&header[found.range()]);
         // An app can put its user's token where a bot puts its name. A bot's name may be odd, but has few digits.
@@ -66,19 +69,20 @@ pub(super) fn name(header: &[u8]) -> Option<String> {
         (!is_token && is_claimed(header, found.start(), found.start() + name.len()))
             .then(|| crate::url::text(&name[..name.len().min(NAME_LIMIT)]))
     };
-    let usable = |found: Match| claimed(found).filter(|name| !NOT_A_NAME.is_match(name.as_bytes()));
-    let captured = |regex: &Regex| regex.captures(header).and_then(|captures| captures.get(1)).and_then(usable);
-    let first = FIRST.find(header);
+    let usable =
+        |found: Match| claimed(found).filter(|name| !NOT_A_NAME.is_match(name.to_ascii_lowercase().as_bytes()));
+    let captured = |regex: &Regex| regex.captures(lower).and_then(|captures| captures.get(1)).and_then(usable);
+    let first = FIRST.find(lower);
     let is_browser = first.is_some_and(|found| NOT_A_NAME.is_match(found.as_bytes())) || holds(header, b"CFNetwork/");
-    (BOT_WORD.find_iter(header).find_map(usable))
+    (BOT_WORD.find_iter(lower).find_map(usable))
         .or_else(|| captured(&COMPATIBLE))
         .or_else(|| first.filter(|_| !is_browser).and_then(usable))
-        .or_else(|| BARE_WORD.find(header).and_then(usable))
+        .or_else(|| BARE_WORD.find(lower).and_then(usable))
         .or_else(|| captured(&BEFORE_CONTACT))
         .or_else(|| captured(&AFTER_GECKO))
-        .or_else(|| TOOL.find_iter(header).find_map(claimed))
-        .or_else(|| captured(&AFTER_MOZILLA).filter(|_| !PLATFORM.is_match(header)))
-        .or_else(|| (!is_browser || CONTACT.is_match(header)).then(|| "(unnamed)".into()))
+        .or_else(|| TOOL.find_iter(lower).find_map(claimed))
+        .or_else(|| captured(&AFTER_MOZILLA).filter(|_| !PLATFORM.is_match(lower)))
+        .or_else(|| (!is_browser || CONTACT.is_match(lower)).then(|| "(unnamed)".into()))
 }
 
 /// Turns `HTTrack 3.0x` into `HTTrack`. The name starts with no space, so something is always left.

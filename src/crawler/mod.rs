@@ -74,7 +74,7 @@ impl Purpose {
             Self::Ads => "ads",
             Self::Seo => "SEO tools",
             Self::Social => "link previews",
-            Self::UserTriggered => "user-triggered",
+            Self::UserTriggered => "user-triggered fetches",
             Self::Archive => "archives",
             Self::Other => "other",
         }

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
-use crate::crawler::Catalogue;
+use crate::crawler::{Catalogue, Parser};
 use crate::finding::{Fact, Finding};
-use crate::rules::diff::{OldNew, all_crawlers};
 use crate::rules::matcher::{Matchers, Search};
 use crate::rules::robots::{Rule, RuleId, Selection};
 
@@ -17,15 +16,16 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     }
     // Where only another parser cancels a rule of the `*` group, the readings differ, and that has its own check.
     let selection_of = |crawler| {
-        let choice = robots.choose(&crawler);
+        let choice = robots.choose(crawler);
         if choice.token.as_deref() == Some("*") {
             Selection::as_google_reads(robots.groups_naming("*"))
         } else {
             choice.selection
         }
     };
-    let selections: BTreeSet<Selection> =
-        all_crawlers(catalogue, OldNew { old: robots, new: robots }).into_iter().map(selection_of).collect();
+    let read_by_google = robots.agents().filter(|agent| catalogue.parser_for(&agent.name) == Parser::Google);
+    let by_google = read_by_google.map(|agent| Selection::as_google_reads(robots.groups_naming(&agent.name)));
+    let selections: BTreeSet<Selection> = catalogue.with_other_parsers().map(selection_of).chain(by_google).collect();
     let mut reported: BTreeSet<RuleId> = BTreeSet::new();
     let mut search = Search::default();
     for selection in selections {

@@ -1,20 +1,40 @@
 //! Reports what a draft changes beside its rules: its sitemaps, its other directives, and the blocks that it is served
 //! with.
 
+use std::collections::BTreeSet;
+
+use super::cancelled;
+use crate::crawler::Catalogue;
 use crate::finding::fact::DirectiveFact;
 use crate::finding::{Fact, Finding};
 use crate::rules::diff::{DirectiveChange, OldNew};
-use crate::rules::robots::Robots;
+use crate::rules::matcher::Matchers;
+use crate::rules::robots::{BlockPlace, Directive, Line, Robots};
 use crate::url;
 
-/// Says with which managed blocks of `live` a draft is judged, and warns of a block that the draft has edited in vain.
-pub fn check_served(live: &Robots, draft: &Robots) -> Vec<Finding> {
+/// Says with which managed blocks of `live` a draft is judged, and which of its lines those make useless.
+pub fn check_served(live: &Robots, draft: &Robots, catalogue: &Catalogue) -> Vec<Finding> {
     let served = draft.served_in_place_of(live);
     let mut findings = Vec::new();
-    for block in served.added_blocks() {
+    cancelled::check(&Matchers::new(&served), catalogue, &mut findings);
+    findings.retain(|finding| matches!(finding.fact(), Some(Fact::RuleCancelled { manager: Some(_), .. })));
+    added_blocks(&served).into_iter().chain(findings).collect()
+}
+
+/// Reports each block that was added to a draft, and each copy of one that the draft has edited in vain.
+pub(crate) fn added_blocks(draft: &Robots) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for block in draft.added_blocks() {
         let manager = block.manager;
-        findings.push(Finding::new(Fact::BlockAdded { manager, lines: block.lines.clone() }).in_file(draft));
-        if let Some(copy) = served.managed.iter().find(|copy| !copy.is_added && copy.manager == manager) {
+        let is_only_in_block = |line: &Line| {
+            let has_effect = (line.is_rule() || line.directive == Directive::Sitemap) && !line.value.is_empty();
+            has_effect && (line.is_rule() || draft.own_lines().iter().all(|own| own.sitemap() != line.sitemap()))
+        };
+        let may_be_lost =
+            manager.place == BlockPlace::Within && block.lines.clone().any(|line| is_only_in_block(draft.line(line)));
+        findings
+            .push(Finding::new(Fact::BlockAdded { manager, lines: block.lines.clone(), may_be_lost }).in_file(draft));
+        if let Some(copy) = draft.managed.iter().find(|copy| !copy.is_added && copy.manager == manager) {
             let mut finding = Finding::new(Fact::BlockEdited { manager }).in_file(draft);
             finding.line = Some(*copy.lines.start());
             findings.push(finding);
@@ -23,16 +43,22 @@ pub fn check_served(live: &Robots, draft: &Robots) -> Vec<Finding> {
     findings
 }
 
-/// Returns a finding for each change. A sitemap that is lost is a warning, and one that is renamed on its host is not.
+/// Returns a finding for each change. Sitemaps that are lost are warnings, unless their host gains as many.
 pub(crate) fn changed_directives(files: OldNew<&Robots>, changes: &[DirectiveChange]) -> Vec<Finding> {
     let is_sitemap = |change: &&DirectiveChange| change.key == "Sitemap";
-    let new_sitemaps = changes.iter().filter(is_sitemap).filter_map(|change| change.value.as_deref());
-    let new_hosts: Vec<String> = new_sitemaps.filter_map(site_of).collect();
+    let hosts = |value: fn(&DirectiveChange) -> Option<&str>| -> Vec<String> {
+        changes.iter().filter(is_sitemap).filter_map(value).filter_map(site_of).collect()
+    };
+    let gained = hosts(|change| change.value.as_deref());
+    let dropped = hosts(|change| change.baseline_value.as_deref());
+    let times = |host: &String, hosts: &[String]| hosts.iter().filter(|other| *other == host).count();
+    let shrinking: BTreeSet<&String> =
+        BTreeSet::from_iter(&dropped).into_iter().filter(|host| times(host, &dropped) > times(host, &gained)).collect();
     let finding = |change: &DirectiveChange| {
         let lost = change.baseline_value.as_ref().filter(|_| is_sitemap(&change));
         // A sitemap that no crawler could find is no loss.
         let lost = lost.filter(|address| {
-            site_of(address).is_some_and(|host| !new_hosts.contains(&host) && !url::is_private_host(&host))
+            site_of(address).is_some_and(|host| shrinking.contains(&host) && !url::is_private_host(&host))
         });
         let fact = match lost {
             Some(address) => DirectiveFact::SitemapDropped {

@@ -87,6 +87,9 @@ fn other_key(line: &Line, delay_readers: &Arc<[String]>) -> Fact {
         return Fact::Noindex;
     }
     if key == "crawl-delay" {
+        if line.crawl_delay().is_none() || !line.value().iter().all(|byte| byte.is_ascii_digit() || *byte == b'.') {
+            return Fact::MalformedDelay;
+        }
         return Fact::CrawlDelay { honoured_by: Arc::clone(delay_readers) };
     }
     if let Some(advice) = in_place_of(&key) {

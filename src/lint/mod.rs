@@ -18,8 +18,8 @@ mod spacing;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) use changes::changed_directives;
 pub use changes::check_served;
+pub(crate) use changes::{added_blocks, changed_directives};
 pub use fix::{Fixed, fix, fix_except};
 use foldhash::HashSet;
 pub(crate) use moved::moved_rules;

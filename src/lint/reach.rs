@@ -60,11 +60,11 @@ fn is_private(pattern: &str) -> bool {
     static PRIVATE: LazyLock<Regex> = LazyLock::new(|| {
         let names = r"admin|administrator|phpmyadmin|adminer|backups?|secrets?|confidential|staging|dumps?";
         Regex::new(&format!(
-            r"(?i-u)[/_.-](?:{names})(?:$|[/_.*$-])|^/private(?:$|[/*$])|/\.(?:git|env|svn)\b|\.(?:sql|bak)\$?$"
+            r"(?-u)[/_.-](?:{names})(?:$|[/_.*$-])|^/private(?:$|[/*$])|/\.(?:git|env|svn)\b|\.(?:sql|bak)\$?$"
         ))
         .expect("a constant pattern")
     });
     // Every WordPress and Shopify site has these, so they tell nobody anything.
     let path = pattern.split('?').next().unwrap_or_default();
-    PRIVATE.is_match(path) && !path.contains("/wp-admin") && path != "/admin"
+    PRIVATE.is_match(&path.to_ascii_lowercase()) && !path.contains("/wp-admin") && path != "/admin"
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
 use crate::crawler::{Catalogue, Crawler, Parser};
-use crate::finding::fact::{CommonSpelling, Disagreement, ReadingsDiffer};
+use crate::finding::fact::{CommonSpelling, DifferingUrl, Disagreement, ReadingsDiffer};
 use crate::finding::{Fact, Finding};
 use crate::rules::diff::{OldNew, PairProver, RulePair, Witness, changed_pairs};
 use crate::rules::matcher::{Matcher, Matchers, Search, Shape, ShapeSet, Verdict};
@@ -53,7 +53,11 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
                     .iter()
                     .any(|choice| choice.token.as_ref().is_some_and(|token| token != "*")),
                 is_far_fetched: readings.only_overlap(pair),
-                example: Some((example, Verdict::of(robots.rule(pair.new)))),
+                example: Some(DifferingUrl {
+                    url: example,
+                    crawler: crawler.name.clone(),
+                    verdict: Verdict::of(robots.rule(pair.new)),
+                }),
                 cause,
             };
             findings.push(Finding::new(Fact::ReadingsDiffer(fact)).at(robots, line));
@@ -99,16 +103,21 @@ impl Readings<'_, '_> {
     fn line_of(&self, pair: RulePair) -> Option<u32> {
         let OldNew { old: googles, new: own } = pair.map(|rule| self.robots.rule(rule));
         let is_lacking = |rule: &&Rule, choice: &GroupChoice| !choice.selection.groups.contains(&rule.group);
+        // Only Google's parser gives the crawler this group. Either the group's name is at fault, as `Yandex bot` is, or
+        // the name is sound, such as `*`, and the crawler's parser prefers another, such as `YandexB`.
         if let Some(rule) = googles.filter(|rule| is_lacking(rule, &self.own)) {
             let is_it = |agent: &&Agent| self.googles.token.as_ref().is_some_and(|token| agent.names(token));
             let agent = self.robots.groups[rule.group].agents.iter().rfind(is_it)?;
             let is_passed_over = self.own.token != self.googles.token && self.names_it(agent.line);
             return if is_passed_over { self.own.skipped_line.or(self.own.line) } else { Some(agent.line) };
         }
+        // Only the crawler's parser gives it this group. It has fallen back on `*`, as its own group is empty or has a
+        // name that it does not read, or else it reads a name that Google's does not.
         if own.filter(|rule| is_lacking(rule, &self.googles)).is_some() {
             let is_unread = |line: &u32| !self.names_it(*line);
             return self.own.skipped_line.or(self.googles.line.filter(is_unread)).or(self.own.line);
         }
+        // Both read the same groups, and rank the rules differently.
         let is_empty = |rule: &&Rule| self.robots.line(rule.line).value.is_empty();
         own.filter(is_empty).or(googles).map(|rule| rule.line)
     }
@@ -117,7 +126,7 @@ impl Readings<'_, '_> {
     fn names_it(&self, line: u32) -> bool {
         let parser = self.crawler.parser;
         let named = parser.tokens_named_by(self.robots.line(line));
-        parser.tokens_of(self.crawler).iter().any(|token| named.contains(&token.to_ascii_lowercase()))
+        parser.tokens_of(self.crawler).any(|token| named.contains(&token.to_ascii_lowercase()))
     }
 
     /// Returns why a line is read differently, unless another check reports that.
@@ -136,19 +145,16 @@ impl Readings<'_, '_> {
         Some(Disagreement::Precedence { googles: googles.clone(), own: own.clone(), spelling })
     }
 
+    /// Returns why a `User-agent` line is read differently: its value is no plain token, or its row ends early.
     fn cause_in_names(&self, line: u32) -> Option<Disagreement> {
         let robots = self.robots;
         let value = robots.line(line).value();
-        if !self.crawler.tokens.iter().any(|token| value.eq_ignore_ascii_case(token.as_bytes())) {
-            let mut starts = self
-                .crawler
-                .tokens
-                .iter()
-                .filter(|token| value.to_ascii_lowercase().starts_with(token.to_ascii_lowercase().as_bytes()));
-            let token = starts.next().or(self.crawler.tokens.first())?;
-            if self.crawler.parser == Parser::Yandex {
-                return Some(Disagreement::Name { token: token.clone() });
-            }
+        let tokens = &self.crawler.tokens;
+        let starts_value =
+            |token: &&String| value.to_ascii_lowercase().starts_with(token.to_ascii_lowercase().as_bytes());
+        let meant = tokens.iter().find(starts_value).or(tokens.first())?;
+        if self.crawler.parser == Parser::Yandex && !value.eq_ignore_ascii_case(meant.as_bytes()) {
+            return Some(Disagreement::Name { token: meant.clone() });
         }
         let last_agent = robots.groups[robots.group_at(line)?].agents.last()?.line;
         let end =

@@ -1,9 +1,5 @@
 //! Finds lines that look right and do nothing: because a line break is missing, or because a space is none.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::finding::Fact;
 use crate::rules::robots::{Directive, LINE_LIMIT, Line};
 
@@ -21,12 +17,15 @@ pub(super) fn fault(line: &Line) -> Option<Fact> {
 
 /// Splits a line at each further directive. Several patterns in one rule are left to the check of patterns.
 fn run_together(line: &Line, text: &str) -> Option<Fact> {
-    static NEXT_KEY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)(?:[ \t*,;]|\\n)(user-agent|disallow|allow|sitemap|crawl-delay)[ \t]*:")
-            .expect("a constant pattern")
-    });
-    let keys = NEXT_KEY.captures_iter(text).filter_map(|found| found.get(1));
-    let starts: Vec<usize> = [0].into_iter().chain(keys.map(|key| key.start())).chain([text.len()]).collect();
+    const KEYS: [&str; 5] = ["user-agent", "disallow", "allow", "sitemap", "crawl-delay"];
+    let lower = text.to_ascii_lowercase();
+    let start_of_key = |(colon, _): (usize, &str)| {
+        let mut before = KEYS.iter().filter_map(|key| lower[..colon].trim_ascii_end().strip_suffix(key));
+        // A script that writes the file can leave a literal `\n` between two directives.
+        before.find(|before| before.ends_with([' ', '\t', '*', ',', ';']) || before.ends_with("\\n")).map(str::len)
+    };
+    let keys = lower.match_indices(':').filter_map(start_of_key);
+    let starts: Vec<usize> = [0].into_iter().chain(keys).chain([text.len()]).collect();
     let part = |ends: &[usize]| {
         text[ends[0]..ends[1]].trim_end_matches("\\n").trim_end_matches([' ', '\t', ',', ';']).to_string()
     };

@@ -2,6 +2,7 @@
 
 use super::grid::Grid;
 use crate::base::wording::{list, number};
+use crate::crawler::Purpose;
 use crate::report::{PolicyRow, Suggestions};
 
 const SEARCH_FEEDS_AI: &str =
@@ -32,7 +33,7 @@ impl Suggestions {
             .column("AI visits at risk", |row| {
                 Some(format!("{} of {}", number(row.ai_visits_at_risk?), number(row.ai_visits?)))
             })
-            .column("Leaves the answers of", |row| {
+            .column("Assistants that may drop you", |row| {
                 (is_for_page || !is_measured).then(|| names(&row.assistants_at_risk))
             })
             .column("Still let in", |row| names(&row.still_let_in))
@@ -65,6 +66,10 @@ impl Suggestions {
                 "Google-Extended governs Gemini's answers as well as its training. It has no effect on Google Search."
                     .into(),
             );
+        }
+        if policy.purposes.contains(&Purpose::Ads) {
+            lines
+                .push("An ad network may disapprove your ads once it cannot check the pages that they lead to.".into());
         }
         if policy.purposes.iter().any(|purpose| purpose.is_for_ai()) {
             lines.push(SEARCH_FEEDS_AI.into());

@@ -50,7 +50,7 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         .collect();
     let policies = policies::side_by_side(&for_every_crawler(request), &live_sites, traffic, &purposes)?;
     let price = policies.iter().find(|row| row.in_draft).expect("the chosen purposes have a row");
-    let policy = hosts[0].policy.clone().map(|policy| Policy {
+    let policy = hosts.iter().filter_map(|host| host.policy.clone()).reduce(policy::merged).map(|policy| Policy {
         requests: price.requests_saved,
         ai_visits_at_risk: price.ai_visits_at_risk,
         ..policy

@@ -1,6 +1,6 @@
 //! Tells which platform generates a site's robots.txt, and writes a draft's new rules as code for it.
 //!
-//! The code adds groups at the end of the generated file. Crawlers merge those with the groups that it has.
+//! The code adds groups to the generated file, and crawlers merge those with the groups that it has.
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
@@ -12,11 +12,14 @@ use crate::base::wording;
 use crate::crawler::Catalogue;
 use crate::report::{AddedLine, Snippet};
 use crate::rules::diff::diff_as_given;
+use crate::rules::matcher::Verdict;
 use crate::rules::robots::{GroupId, LineEdit, Robots, Rule};
 use crate::url;
 
 /// Scanners ask every site for WordPress's folders, and some sites answer any URL. So it takes this many served URLs.
 const LEAST_URLS: u64 = 10;
+
+const END_OF_A_GROUP: [&str; 2] = ["# The next line allows nothing, and only ends the group above.", "Allow:"];
 
 /// A platform that generates the file. The head of `platforms.toml` explains the fields.
 #[derive(Deserialize)]
@@ -84,7 +87,8 @@ impl Platform {
         PLATFORMS.iter().find(by_file).or_else(|| PLATFORMS.iter().find(by_traffic))
     }
 
-    /// Returns the code for the rules among the `added` lines of a draft, if there are any.
+    /// Returns the code for the rules among the `added` lines of a draft, unless there are none, or it would block more than
+    /// the draft does.
     pub(super) fn snippet(
         &self,
         live: &Robots,
@@ -101,18 +105,26 @@ impl Platform {
             rules,
         };
         let groups: Vec<NewGroup> = by_group.into_iter().map(new_group).collect();
+        let host = added.first().filter(|_| !groups.is_empty())?.host.clone();
         let lines: Vec<String> = groups.iter().flat_map(NewGroup::lines).collect();
-        let pasted = live.edited(vec![LineEdit::append(lines.clone())]);
-        Some(Snippet {
-            host: added.first().filter(|_| !groups.is_empty())?.host.clone(),
+        // The generated file may end in a group with no rule, as Shopify's does, which would take on the new rules. So
+        // code that follows it first ends that group, and code that cannot do so goes in front.
+        let after_a_group = || END_OF_A_GROUP.map(String::from).into_iter().chain(lines.clone()).collect::<Vec<_>>();
+        let (code, edit) = match self.language {
+            SnippetLanguage::Liquid => (liquid(&after_a_group()), LineEdit::append(after_a_group())),
+            SnippetLanguage::Php => (php(&after_a_group()), LineEdit::append(after_a_group())),
+            SnippetLanguage::Typescript => {
+                (groups.iter().map(NewGroup::typescript).collect(), LineEdit::insert_after(0, lines))
+            }
+        };
+        let shortfall = diff_as_given(draft, &live.edited(vec![edit]), catalogue);
+        let blocks_more = shortfall.changes.iter().any(|change| change.verdict == Verdict::Blocked);
+        (!blocks_more).then(|| Snippet {
+            host,
             platform: self.name.clone(),
             place: self.place.clone(),
-            code: match self.language {
-                SnippetLanguage::Liquid => liquid(&lines),
-                SnippetLanguage::Php => php(&lines),
-                SnippetLanguage::Typescript => groups.iter().map(NewGroup::typescript).collect(),
-            },
-            is_whole_draft: diff_as_given(draft, &pasted, catalogue).same_verdicts == Some(true),
+            code,
+            is_whole_draft: shortfall.same_verdicts == Some(true),
         })
     }
 }

@@ -17,7 +17,7 @@ use crate::traffic::{Accumulator, ClientId, Coverage, Traffic, UrlTraffic, Visit
 /// Each choice shuts out the crawlers for one more of these purposes.
 const AI_PURPOSES: [Purpose; 3] = [Purpose::AiTraining, Purpose::AiSearch, Purpose::UserTriggered];
 
-/// Returns the usual choices, and `chosen` if it is none of them. The first of `live` is the busiest host's file.
+/// Returns the usual choices, and `chosen` if it is none of them. A crawler is let in if any `live` file lets it in.
 pub(super) fn side_by_side(
     request: &Request,
     live: &[Site],
@@ -31,9 +31,10 @@ pub(super) fn side_by_side(
     let log = traffic.filter(|traffic| traffic.metadata().has_log());
     let open = log.map(|traffic| OpenTraffic::count(request, live, traffic, &targets)).transpose()?;
 
-    let matchers = Matchers::new(&live[0].draft);
-    let is_let_in =
-        |crawler: &Crawler| crawler.ignores_robots_txt() || lint::shutting_rule(matchers.of(crawler)).is_none();
+    let matchers: Vec<Matchers> = live.iter().map(|site| Matchers::new(&site.draft)).collect();
+    let is_let_in = |crawler: &Crawler| {
+        crawler.ignores_robots_txt() || matchers.iter().any(|file| lint::shutting_rule(file.of(crawler)).is_none())
+    };
     // A fetcher with no token, such as one for feeds, reads no robots.txt and is no part of the choice.
     let every_ai_crawler = Targets::new(&AI_PURPOSES, catalogue);
     let mut let_in: Vec<&Crawler> = every_ai_crawler

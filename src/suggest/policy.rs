@@ -8,8 +8,8 @@ use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Obedience, Parser, Purpose};
 use crate::report::Policy;
 use crate::rules::diff::diff_as_given;
-use crate::rules::matcher::{Matchers, Search, Verdict};
-use crate::rules::robots::{Directive, GroupId, LineEdit, Robots};
+use crate::rules::matcher::{Matchers, Verdict};
+use crate::rules::robots::{Directive, GroupId, LineEdit, Robots, Selection};
 
 /// This crawler fills an archive that many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
@@ -58,12 +58,8 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
             continue;
         }
         // The file may name the crawler by a longer token, which it would go on reading.
-        let choice = file.choose(crawler);
-        let named = choice.token.filter(|token| token.starts_with(own_token));
-        let is_shut = named.is_some()
-            && file.rules_in(choice.selection).all(|(_, rule)| !rule.allow)
-            && matchers.of(crawler).judge(b"/*", &mut Search::default()).blocked;
-        if is_shut {
+        let named = file.choose(crawler).token.filter(|token| token.starts_with(own_token));
+        if named.is_some() && matchers.of(crawler).blocks_everything() {
             policy.already_blocked.push(own_token.into());
         } else if !targets.tokens.contains(&own_token) {
             policy.shared.push(own_token.into());
@@ -77,6 +73,7 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
         return Ok((file.clone(), policy));
     }
     let draft = with_group(&without_groups(file, &policy.tokens), &policy);
+    check_no_managed_allow(&draft, &policy.tokens)?;
     prove(file, &draft, &targets.meant, &policy, catalogue)?;
     Ok((draft, policy))
 }
@@ -109,6 +106,35 @@ fn with_group(file: &Robots, policy: &Policy) -> Robots {
     let lines = [format!("# No crawling for {purposes}")].into_iter().chain(agents).chain(["Disallow: /".into()]);
     edits.push(file.appending_group(lines));
     file.edited(edits)
+}
+
+/// Refuses a draft in which a managed block, which cannot be edited, still lets in a crawler that is to be shut out.
+fn check_no_managed_allow(draft: &Robots, tokens: &[String]) -> Result<()> {
+    for token in tokens {
+        let mut allows =
+            draft.rules_in(Selection::as_google_reads(draft.groups_naming(token))).filter(|(_, rule)| rule.allow);
+        if let Some(manager) = allows.find_map(|(_, rule)| draft.manager_of(rule.line)) {
+            let cause = format!(
+                "{} writes an Allow for {token}, which a draft cannot undo; change that in {} first",
+                manager.name, manager.settings
+            );
+            return Err(Error::input(draft.name(), cause));
+        }
+    }
+    Ok(())
+}
+
+/// Returns what the policies of several hosts do together. A token counts as shut out already only if it is on all.
+pub(super) fn merged(mut first: Policy, other: Policy) -> Policy {
+    let Policy { tokens, overridden, control_tokens, .. } = other;
+    for (own, more) in
+        [(&mut first.tokens, tokens), (&mut first.overridden, overridden), (&mut first.control_tokens, control_tokens)]
+    {
+        let new: Vec<String> = more.into_iter().filter(|token| !own.contains(token)).collect();
+        own.extend(new);
+    }
+    first.already_blocked.retain(|token| !first.tokens.contains(token));
+    first
 }
 
 /// Refuses a change that opens anything, or that takes anything from a crawler which is not meant.

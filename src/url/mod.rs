@@ -81,14 +81,23 @@ pub(crate) fn path_of(url: &[u8]) -> Vec<u8> {
 /// Returns the path of a URL as a person types or pastes it: perhaps in quotes, and perhaps with no scheme, no host or
 /// no leading slash. Its first part is a host only if it [reads as one](is_domain).
 pub(crate) fn typed_path(url: &str) -> Vec<u8> {
+    const MORE_FILES: [&str; 9] = [".action", ".ashx", ".atom", ".cfm", ".cgi", ".jsf", ".phtml", ".rss", ".shtml"];
     const QUOTES: [(char, char); 6] = [('"', '"'), ('\'', '\''), ('<', '>'), ('`', '`'), ('“', '”'), ('‘', '’')];
     let url =
         url.trim_start_matches(|letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}'));
     let unquoted = QUOTES.iter().find_map(|&(open, close)| url.trim_end().strip_prefix(open)?.strip_suffix(close));
     let url = unquoted.unwrap_or(url).as_bytes();
+    if let Some(rest) = [&b"https:"[..], b"http:"].iter().find_map(|scheme| url.strip_prefix(*scheme)) {
+        // A slash too few after the scheme is a common slip.
+        return path_of(
+            &[b"https://", &rest[rest.iter().take(2).take_while(|&&byte| byte == b'/').count()..]].concat(),
+        );
+    }
     let first_part = split(url).0;
     let is_address = |text: &str| text.parse::<IpAddr>().is_ok() || text.parse::<SocketAddr>().is_ok();
-    let is_host = (is_domain(first_part) && known_extension(first_part).is_empty()) || is_address(&text(first_part));
+    let is_file = !known_extension(first_part).is_empty()
+        || MORE_FILES.iter().any(|ending| first_part.ends_with(ending.as_bytes()));
+    let is_host = (is_domain(first_part) && !is_file) || is_address(&text(first_part));
     if first_part.is_empty() || without_scheme(url).is_some() || is_host {
         return path_of(url);
     }

@@ -23,6 +23,7 @@ fn a_new_delay_is_set_against_the_crawlers_rate() {
     let message = finding(&report, "crawl-slowed")["message"].as_str().unwrap();
     assert!(message.contains("room for 25 a day") && message.contains("fall to 25%"), "{message}");
     assert_eq!(alarms(&report), ["crawl-slowed"]);
+    assert_eq!(alarms(&replay("", "Crawl-delay: 3456s", "bingbot/2.0")), ["crawl-slowed"]);
 
     assert_eq!(findings(&replay("", "Crawl-delay: 3456", "AhrefsBot/7.0"), "crawl-slowed"), json!([[2, "note"]]));
     for (live, draft, agent) in [
@@ -48,6 +49,9 @@ fn a_sitemap_that_goes_is_a_warning_and_one_that_is_renamed_is_a_note() {
     assert_eq!(alarms(&report), ["sitemap-dropped"]);
     assert!(report["answer"].as_str().unwrap().contains("blocks the same URLs as live.txt, but changes its Sitemap"));
     assert_eq!(alarms(&replay(&SITEMAP.replace("shop.", "staging.shop."))), ["sitemap-dropped"]);
+    let more = format!("{SITEMAP}Sitemap: https://shop.example/blog.xml");
+    let fewer = site(&more, &SITEMAP.replace("map.xml", "news.xml"), &two_days_of(GOOGLEBOT));
+    assert_eq!(alarms(&fewer.replay("a.log")), ["sitemap-dropped"]);
     let renamed = replay(&SITEMAP.replace("map.xml", "index.xml"));
     assert_eq!(
         (&renamed["decision"], findings(&renamed, "directive-changed")),
@@ -101,6 +105,8 @@ fn lines_that_look_right_and_do_nothing_are_found_with_their_fix() {
         ("User-agent: *\n\u{200b}Disallow: /a".as_bytes(), "invisible-character", "`Disallow: /a`"),
         (b"User-agent: *\xa0\nDisallow: /a", "invisible-character", "`User-agent: *`"),
         (b"User-agent: Gemini\nDisallow: /", "unknown-crawler", "`User-agent: Google-Extended`"),
+        (b"User-agent: Copilot\nDisallow: /", "unknown-crawler", "no token of its own"),
+        (b"User-agent: *\nCrawl-delay: 10 min", "crawl-delay", "with no unit"),
         (b"User-agent: common-crawl\nDisallow: /", "unknown-crawler", "`User-agent: CCBot`"),
     ] {
         let report = lint(text);

@@ -255,7 +255,16 @@ fn test_says_where_googles_parser_would_decide_otherwise() {
 #[test]
 fn a_path_that_is_typed_without_its_slash_is_no_host() {
     let file = Robots::parse("", b"User-agent: *\nDisallow: /basket\nDisallow: /cart.php\nDisallow: /list.zip");
-    for url in ["basket", "basket/a?b=1", " \"https://shop.example/basket\" ", "cart.php?a", "list.zip", "./basket"] {
+    for url in [
+        "basket",
+        "basket/a?b=1",
+        " \"https://shop.example/basket\" ",
+        "cart.php?a",
+        "list.zip",
+        "./basket",
+        "basket.rss",
+        "https:/shop.example/basket",
+    ] {
         assert_eq!(verdict(&file, "Googlebot", url), Verdict::Blocked, "{url}");
     }
     for host in ["shop.example", "localhost:3000", "127.0.0.1", "http://intranet"] {

@@ -1,5 +1,6 @@
 //! Tests that a draft is judged with the blocks that a service adds to it, and that nothing is written into those.
 
+use regex::Regex;
 use serde_json::json;
 
 use crate::support::*;
@@ -31,7 +32,10 @@ fn folder(live: &str, draft: &str) -> Folder {
 
 #[test]
 fn an_unchanged_file_behind_a_block_is_no_change_and_the_report_says_with_what_it_was_judged() {
-    for (live, name) in [([CLOUDFLARE, OWN].concat(), "Cloudflare"), ([OWN, YOAST].concat(), "Yoast SEO")] {
+    for (live, name) in [
+        ([CLOUDFLARE, OWN].concat(), "Cloudflare"),
+        ([OWN, &YOAST.replace("Sitemap", "# Sitemap")].concat(), "Yoast SEO"),
+    ] {
         for live in [live.clone(), live.replace('\n', "\r\n"), format!("\u{feff}{}", live.replace(" BLOCK", " block"))]
         {
             let folder = folder(&live, OWN);
@@ -47,7 +51,9 @@ fn an_unchanged_file_behind_a_block_is_no_change_and_the_report_says_with_what_i
 
 #[test]
 fn a_rule_that_the_block_cancels_is_found_on_the_drafts_own_line() {
-    let report = folder(&[CLOUDFLARE, OWN].concat(), "User-agent: *\nDisallow: /basket\nDisallow: /\n").replay("a.log");
+    let folder = folder(&[CLOUDFLARE, OWN].concat(), "User-agent: *\nDisallow: /basket\nDisallow: /\n");
+    assert!(folder.run("diff live.txt new.txt").err.contains("new.txt:3: Cloudflare adds Allow: /"));
+    let report = folder.replay("a.log");
     assert_eq!(findings(&report, "rule-cancelled"), json!([[3, "warning"]]));
     assert!(finding(&report, "rule-cancelled")["fix"].as_str().unwrap().contains("Cloudflare's settings"));
     assert_eq!(report["totals"]["newly_blocked"], 0);
@@ -84,9 +90,18 @@ fn fix_and_lint_leave_a_block_alone() {
 
 #[test]
 fn the_page_does_not_show_the_block_as_removed() {
-    let folder = folder(&[CLOUDFLARE, OWN].concat(), &[OWN, "Disallow: /b\n"].concat());
-    let page = folder.run(&format!("replay a.log {BOTH} --format html")).out;
-    assert!(page.contains("GPTBot") && !page.contains("of the live file\">"));
-    let without_markers = folder.with("live.txt", [CLOUDFLARE, OWN].concat().replace("# BEGIN", "#"));
-    assert!(without_markers.run(&format!("replay a.log {BOTH} --format html")).out.contains("of the live file\">"));
+    let removed_lines = |live: String| {
+        let page =
+            folder(&live, &[OWN, "Disallow: /b\n"].concat()).run(&format!("replay a.log {BOTH} --format html")).out;
+        Regex::new(r#"title="Line \d+ of the live file""#).unwrap().find_iter(&page).count()
+    };
+    assert_eq!(removed_lines([CLOUDFLARE, OWN].concat()), 0);
+    assert!(removed_lines([CLOUDFLARE, OWN].concat().replace("# BEGIN", "#")) > 0);
+}
+
+#[test]
+fn a_plugins_block_that_an_upload_would_lose_is_a_warning() {
+    let report = folder(&[OWN, YOAST].concat(), OWN).replay("a.log");
+    assert_eq!(alarms(&report), ["managed-block"]);
+    assert!(finding(&report, "managed-block")["fix"].as_str().unwrap().contains("copy it into the draft"));
 }

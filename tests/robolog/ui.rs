@@ -247,7 +247,7 @@ fn the_editor_holds_the_owners_part_and_the_figures_are_those_of_the_served_file
     let folder =
         Folder::new().with("a.log", shop_log(3000)).with("live.txt", [crate::served::CLOUDFLARE, own].concat());
     let server = Server::start(&folder, "a.log --baseline live.txt");
-    assert_eq!(server.when_read()["untouched"], own);
+    assert_eq!(server.when_read()["untouched_text"], own);
     let figures = server.post("figures", json!({ "text": own })).json();
     assert!(figures["verdict"].as_str().unwrap().contains("No change") && figures["removed"] == "", "{figures}");
     let cancelled = server.post("figures", json!({ "text": "User-agent: *\nDisallow: /\n" })).json();

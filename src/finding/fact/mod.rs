@@ -15,7 +15,7 @@ pub(crate) use directives::{CrawlSlowed, DirectiveFact, SignalContradicted};
 pub(crate) use followup::{DailyVisits, FollowupFact, Shortage};
 pub(crate) use harm::{Blocked, EvidenceGap, FixCost, Harm, Replacement, Share, Unweighed, UseFigures, UseWording};
 pub(crate) use input::InputFact;
-pub(crate) use readings::{CommonSpelling, Disagreement, ReadingsDiffer};
+pub(crate) use readings::{CommonSpelling, DifferingUrl, Disagreement, ReadingsDiffer};
 
 use super::{Code, Severity};
 use crate::base::day::Day;
@@ -50,6 +50,7 @@ pub(crate) enum Fact {
     CrawlDelay {
         honoured_by: Arc<[String]>,
     },
+    MalformedDelay,
     UnsupportedDirective {
         key: String,
         advice: &'static str,
@@ -85,6 +86,10 @@ pub(crate) enum Fact {
         name: String,
         meant: String,
     },
+    /// `name` is an assistant that has no crawler of its own in the catalogue.
+    AssistantWithoutToken {
+        name: String,
+    },
     /// `is_a_pass` marks a group that blocks nothing on purpose, and is not a search crawler's.
     StarRulesDropped {
         name: String,
@@ -110,6 +115,8 @@ pub(crate) enum Fact {
     BlockAdded {
         manager: &'static Manager,
         lines: RangeInclusive<u32>,
+        /// Whether the block has rules or sitemaps that would be gone if the draft were uploaded as a file.
+        may_be_lost: bool,
     },
     /// The draft holds a changed copy of a block that will be served all the same.
     BlockEdited {
@@ -270,7 +277,7 @@ impl Fact {
             Self::MisspelledDirective(_) | Self::LongerKey { .. } => Code::MisspelledDirective,
             Self::MissingColon(_) => Code::MissingColon,
             Self::Noindex => Code::Noindex,
-            Self::CrawlDelay { .. } => Code::CrawlDelay,
+            Self::CrawlDelay { .. } | Self::MalformedDelay => Code::CrawlDelay,
             Self::UnsupportedDirective { .. } => Code::UnsupportedDirective,
             Self::UnknownLine(_) => Code::UnknownLine,
             Self::RelativeSitemap { .. } => Code::RelativeSitemap,
@@ -285,7 +292,9 @@ impl Fact {
             Self::RuleWithoutSlash(_) => Code::RuleWithoutSlash,
             Self::JoinedGroups(_) => Code::JoinedGroups,
             Self::RepeatedGroup { .. } => Code::RepeatedGroup,
-            Self::ListOfCrawlers { .. } | Self::MisspelledCrawler { .. } => Code::UnknownCrawler,
+            Self::ListOfCrawlers { .. } | Self::MisspelledCrawler { .. } | Self::AssistantWithoutToken { .. } => {
+                Code::UnknownCrawler
+            }
             Self::StarRulesDropped { .. } => Code::StarRulesDropped,
             Self::RuleCancelled { .. } => Code::RuleCancelled,
             Self::OwnSitemapBlocked { .. } => Code::SitemapBlocked,
@@ -316,7 +325,10 @@ impl Fact {
             // The main engines have groups of their own, so this is a list of who may come in.
             Self::BlocksEverything { has_main: false, is_star: true, .. } => Severity::Warning,
             Self::BlocksEverything { has_main: false, .. } => Severity::Note,
-            Self::ComparedFileNotText(_) | Self::BlockEdited { .. } => Severity::Warning,
+            Self::ComparedFileNotText(_)
+            | Self::MalformedDelay
+            | Self::BlockAdded { may_be_lost: true, .. }
+            | Self::BlockEdited { .. } => Severity::Warning,
             Self::ReadingsDiffer(fact) => fact.severity(),
             Self::Directive(fact) => fact.severity(),
             Self::Harm(harm) => harm.severity,

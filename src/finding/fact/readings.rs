@@ -13,9 +13,16 @@ pub(crate) struct ReadingsDiffer {
     pub is_named: bool,
     /// Whether two rules differ only on URLs that happen to match both, which a site may not have.
     pub is_far_fetched: bool,
-    /// A URL that gets another verdict, with the verdict of `parser`.
-    pub example: Option<(String, Verdict)>,
+    pub example: Option<DifferingUrl>,
     pub cause: Disagreement,
+}
+
+/// A URL to which a crawler's own parser gives another verdict than Google's would.
+#[derive(Clone, Debug)]
+pub(crate) struct DifferingUrl {
+    pub url: String,
+    pub crawler: String,
+    pub verdict: Verdict,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +54,7 @@ impl ReadingsDiffer {
     pub(super) fn severity(&self) -> Severity {
         match self.cause {
             // The crawler then does what the author meant, and only a tester with Google's parser says otherwise.
-            Disagreement::RowEnded { is_directive: true, .. } => Severity::Note,
+            Disagreement::RowEnded { is_directive: true, .. } | Disagreement::EmptyGroup => Severity::Note,
             Disagreement::Key(_) => Severity::Warning,
             _ if self.is_named && !self.is_far_fetched => Severity::Warning,
             _ => Severity::Note,

@@ -97,6 +97,10 @@ pub(super) fn of(fact: &Fact) -> Prose {
             format!("Google and Yandex ignore Crawl-delay; {} honour it", list(honoured_by.iter(), 4)),
             "to slow Googlebot down for a short while, answer 429 or 503",
         ),
+        Fact::MalformedDelay => say(
+            "a delay must be a plain number of seconds, so a crawler may skip this line or read only its first digits",
+            "write the seconds as a number with no unit, as in `Crawl-delay: 10`",
+        ),
         Fact::UnsupportedDirective { key, advice } => {
             say(format!("Google does not support {key}, and skips this line"), *advice)
         }
@@ -149,6 +153,11 @@ pub(super) fn of(fact: &Fact) -> Prose {
             format!("no known crawler is called {name}, and {meant} does not read this group"),
             format!("write `User-agent: {meant}`, if that is who is meant"),
         ),
+        Fact::AssistantWithoutToken { name } => say_of(
+            name,
+            "is a product, and no known crawler reads a group with that name",
+            "delete the line; this assistant has no token of its own, and draws on search engines or unnamed crawlers",
+        ),
         Fact::StarRulesDropped { name, rules, .. } => {
             let patterns = list(rules.iter().map(|rule| shorten(&rule.pattern, 30)), 3);
             let noun = if rules.len() == 1 { "line" } else { "lines" };
@@ -176,7 +185,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
         }
         Fact::ReadingsDiffer(fact) => readings::of(fact),
 
-        Fact::BlockAdded { manager, lines } => managed::block_added(manager, lines),
+        Fact::BlockAdded { manager, lines, .. } => managed::block_added(manager, lines),
         Fact::BlockEdited { manager } => managed::block_edited(manager),
 
         Fact::BlocksEverything { search_crawlers, is_star, .. } => blocks_everything(search_crawlers, *is_star),

@@ -2,7 +2,7 @@
 
 use super::{Prose, say_of, write};
 use crate::base::wording::{list, shorten};
-use crate::finding::fact::{CommonSpelling, Disagreement, ReadingsDiffer};
+use crate::finding::fact::{CommonSpelling, DifferingUrl, Disagreement, ReadingsDiffer};
 use crate::rules::matcher::Verdict;
 use crate::rules::robots::Rule;
 
@@ -27,7 +27,7 @@ pub(super) fn of(fact: &ReadingsDiffer) -> Prose {
         ),
         Disagreement::EmptyGroup => (
             "skips a group that gives it no rule, and obeys the * group in its place".into(),
-            "add an empty `Disallow:` right after this line to allow it everything, or copy the * rules there".into(),
+            "delete this line if the * group is right for it, and otherwise write its own rules right below".into(),
         ),
         Disagreement::EmptyRule { overruled } => (
             format!("reads an empty Disallow as Allow: /, which overrules line {overruled}"),
@@ -40,9 +40,9 @@ pub(super) fn of(fact: &ReadingsDiffer) -> Prose {
             write(meant),
         ),
     };
-    let effect = fact.example.as_ref().map(|(url, verdict)| {
+    let effect = fact.example.as_ref().map(|DifferingUrl { url, crawler, verdict }| {
         let (own, googles) = if *verdict == Verdict::Allowed { ("allowed", "block") } else { ("blocked", "allow") };
-        format!(": {} is {own} for {engine}, and Google's parser would {googles} it", shorten(url, 80))
+        format!(": {} is {own} for {crawler}, and Google's parser would {googles} it", shorten(url, 80))
     });
     say_of(engine, cause + &effect.unwrap_or_default(), fix)
 }

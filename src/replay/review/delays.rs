@@ -29,7 +29,7 @@ impl Review<'_, '_> {
                     continue;
                 }
                 let allowed_a_day = SECONDS_A_DAY / seconds;
-                let made_a_day = self.allowed_requests_a_day(id, crawler);
+                let made_a_day = self.daily_rate(id, crawler);
                 let is_main = catalogue.main_search_crawlers().any(|main| main.name == crawler.name);
                 if made_a_day.map_or(is_main, |made| made > allowed_a_day) {
                     let sends_visits = matches!(crawler.purpose, Purpose::Search | Purpose::AiSearch);
@@ -55,11 +55,11 @@ impl Review<'_, '_> {
         }
     }
 
-    /// Returns a crawler's requests a day that a draft allows, unless the input has no dates or no user agents.
+    /// Returns the requests a day that a crawler made for URLs which the draft leaves open, unless the input has no dates or no user agents.
     ///
     /// A delay holds for each host by itself. Where hosts share the draft, the crawler is taken to give the busiest the
     /// same share of its requests as all crawlers do.
-    fn allowed_requests_a_day(&self, site: SiteId, crawler: &Crawler) -> Option<f64> {
+    fn daily_rate(&self, site: SiteId, crawler: &Crawler) -> Option<f64> {
         let is_attributed = self.counted_input().unattributed_requests() == 0 || self.plan.request.is_for_agents_only();
         let period = self.plan.traffic.metadata().period().filter(|_| self.unit.is_log())?;
         let mut all = self.figures.by_crawler.iter();

@@ -149,7 +149,7 @@ fn lint_site(plan: &Plan, id: SiteId) -> LintResult {
     lint::inherit(&mut checked.findings, &baseline.unwrap_or_default());
     if let Some(old) = &site.baseline_matchers {
         checked.findings.extend(lint::moved_rules(OldNew { old, new: &site.draft_matchers }));
-        checked.findings.extend(lint::check_served(old.robots, site.draft));
+        checked.findings.extend(lint::added_blocks(site.draft));
     }
     for finding in &mut checked.findings {
         finding.host.clone_from(&site.label);

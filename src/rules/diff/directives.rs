@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::OldNew;
 use crate::base::wording::{list, shorten};
 use crate::crawler::Crawler;
-use crate::rules::matcher::{Matchers, Search};
+use crate::rules::matcher::Matchers;
 use crate::rules::robots::{Directive, Line, Robots};
 use crate::url;
 
@@ -66,17 +66,12 @@ pub(super) fn changes(matchers: OldNew<&Matchers>, crawlers: &[Crawler]) -> Vec<
             })
         });
         // A crawler that is shut out has no use for a delay, and a new group for it would otherwise count as losing one.
-        if !own.is_empty() && !is_shut_out(matchers.new, crawler) {
+        if !own.is_empty() && !matchers.new.of(crawler).blocks_everything() {
             own.iter().for_each(|change| audiences.entry(change.clone()).or_default().push(crawler.name.clone()));
         }
     }
     let of_groups = audiences.into_iter().map(|(change, crawlers)| DirectiveChange { crawlers, ..change });
     between(files.map(|file| sort(lines_for_the_site(file)))).into_iter().chain(of_groups).collect()
-}
-
-fn is_shut_out(matchers: &Matchers, crawler: &Crawler) -> bool {
-    let matcher = matchers.of(crawler);
-    matcher.shapes.iter().all(|shape| !shape.allow) && matcher.judge(b"/*", &mut Search::default()).blocked
 }
 
 fn lines_for_the_site(file: &Robots) -> impl Iterator<Item = &Line> {

@@ -107,6 +107,11 @@ impl<'r> Matcher<'r> {
         self.robots.rule(self.judge(&path, &mut Search::default()).rule)
     }
 
+    /// Returns whether every URL is blocked, with no exception at all.
+    pub(crate) fn blocks_everything(&self) -> bool {
+        self.shapes.iter().all(|shape| !shape.allow) && self.judge(b"/*", &mut Search::default()).blocked
+    }
+
     /// Returns the shapes that match an encoded path, strongest first.
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         if self.shapes.is_empty() || url::is_robots_txt(path) { &[] } else { self.set.matches(path, search) }

@@ -5,6 +5,7 @@
 //! a group's rules, so every parser gives all of them to one row. That is why a list of groups can say, for any parser,
 //! which rules a crawler reads.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{Directive, GroupId, Line, Robots};
@@ -146,8 +147,8 @@ impl Robots {
     /// Picks what a crawler would read if it had this parser.
     pub(crate) fn choose_as(&self, parser: Parser, crawler: &Crawler) -> GroupChoice<'_> {
         let grouping = self.grouping(parser);
-        let find = |token: String| Some((grouping.named(&token)?, token));
-        let mut found = parser.tokens_of(crawler).into_iter().find_map(find);
+        let find = |token: Cow<str>| Some((grouping.named(&token)?, token.into_owned()));
+        let mut found = parser.tokens_of(crawler).find_map(find);
         let is_skipped = |(named, token): &mut (&NamedRows, String)| {
             parser.skips_empty_groups() && token != "*" && !named.rows.iter().any(|&row| grouping.rows[row].has_content)
         };

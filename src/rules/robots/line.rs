@@ -99,10 +99,11 @@ impl Line {
         Some((self.directive == Directive::Allow || self.value.is_empty(), self.pattern()?))
     }
 
-    /// Returns the seconds of a `Crawl-delay`, if the line is one and its value is a number.
+    /// Returns the seconds of a `Crawl-delay`, if the line is one and its value starts with a number.
     pub(crate) fn crawl_delay(&self) -> Option<f64> {
         let value = self.has_key("Crawl-delay").then(|| self.value())?;
-        str::from_utf8(value).ok()?.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds >= 0.0)
+        let number = value.split(|byte| !byte.is_ascii_digit() && *byte != b'.').next()?;
+        str::from_utf8(number).ok()?.parse().ok().filter(|seconds: &f64| seconds.is_finite())
     }
 
     /// Returns the address of a `Sitemap`, if the line is one.

@@ -20,7 +20,7 @@ use grouping::Grouping;
 pub(crate) use grouping::{GroupChoice, Selection};
 pub(crate) use line::{Directive, LINE_LIMIT, Line};
 use managed::BlockText;
-pub(crate) use managed::{ManagedBlock, Manager};
+pub(crate) use managed::{BlockPlace, ManagedBlock, Manager};
 
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiVec, id};

@@ -4,6 +4,8 @@
 //! is known of Bing's comes from `robotstxtbing`, an unofficial model of its tester. Beyond how it ends a row of
 //! `User-agent` lines, Bing is taken to read as Google does.
 
+use std::borrow::Cow;
+
 use super::{Agent, Directive, Line, Rule};
 use crate::crawler::{Crawler, Parser};
 use crate::url;
@@ -45,13 +47,17 @@ impl Parser {
     /// Returns the tokens that a crawler looks for, the most specific first.
     ///
     /// Yandex's parser answers to any start of a robot's name and version, down to the robot's shortest token.
-    pub(crate) fn tokens_of(self, crawler: &Crawler) -> Vec<String> {
-        let Some(name) = crawler.tokens.first().filter(|_| self == Self::Yandex) else { return crawler.tokens.clone() };
-        let full_name = crawler.version.as_ref().map_or_else(|| name.clone(), |version| format!("{name}/{version}"));
-        let starts = crawler.tokens.iter().filter(|token| full_name.starts_with(*token));
-        let shortest = starts.map(String::len).min().unwrap_or(name.len());
-        let longer = (shortest + 1..=full_name.len()).rev().filter_map(|length| full_name.get(..length));
-        longer.map(String::from).chain(crawler.tokens.iter().cloned()).collect()
+    pub(crate) fn tokens_of(self, crawler: &Crawler) -> impl Iterator<Item = Cow<'_, str>> {
+        let longer = crawler.tokens.first().filter(|_| self == Self::Yandex).into_iter().flat_map(|name| {
+            let full_name =
+                crawler.version.as_ref().map_or_else(|| name.clone(), |version| format!("{name}/{version}"));
+            let starts = crawler.tokens.iter().filter(|token| full_name.starts_with(*token));
+            let shortest = starts.map(String::len).min().unwrap_or(name.len());
+            (shortest + 1..=full_name.len())
+                .rev()
+                .filter_map(move |length| Some(full_name.get(..length)?.to_string().into()))
+        });
+        longer.chain(crawler.tokens.iter().map(Cow::from))
     }
 
     /// Returns whether a crawler that is named reads the `*` group all the same, if it is given no rule and no delay.

@@ -110,3 +110,23 @@ fn a_crawler_that_the_file_names_by_a_longer_token_is_shut_out_by_that() {
     suggest(&folder, "--block ai-search");
     assert_eq!(folder.run("test --robots draft.txt --agent YandexAdditional /a").status, 1);
 }
+
+#[test]
+fn with_several_hosts_a_crawler_is_shut_out_already_only_if_it_is_on_all() {
+    let hits = |requests| [vec![crawl("/"); requests], vec![by("GPTBot/1.2", "/")]].concat();
+    let folder = Folder::new()
+        .with("a.log", log_on("a.example", &hits(200)) + &log_on("b.example", &hits(150)))
+        .with("a.txt", "User-agent: GPTBot\nDisallow: /\n")
+        .with("b.txt", "User-agent: *\nDisallow:\n");
+    let policy = &folder
+        .json("suggest a.log --baseline a.example=a.txt --baseline b.example=b.txt --block ai-training")["policy"];
+    assert_eq!([&policy["already_blocked"], &policy["requests"]], [&json!([]), &json!(1)]);
+}
+
+#[test]
+fn yandex_keeps_the_rules_for_all_when_its_empty_group_is_ended() {
+    let folder =
+        Folder::new().with("live.txt", "User-agent: *\nDisallow: /a\n\nUser-agent: Yandex\nClean-param: ref\n");
+    suggest(&folder, "--block seo");
+    assert_eq!(folder.run("test --robots draft.txt --agent YandexBot /a").status, 1);
+}

@@ -44,9 +44,11 @@ fn a_platform_is_told_from_the_traffic_or_named_by_the_user() {
     assert_eq!(suggest(&folder, "a.log")["snippets"], json!([]));
     folder.refuses("suggest a.log --format snippet", &["--platform"]);
     folder.refuses("suggest a.log --platform wix", &["Shopify, Next.js and WordPress"]);
-    assert_eq!(
-        folder.run("suggest a.log --platform shopify --format snippet").out,
-        "\nUser-agent: *\nDisallow: /search\n"
+    assert!(
+        folder
+            .run("suggest a.log --platform shopify --format snippet")
+            .out
+            .ends_with("\nUser-agent: *\nDisallow: /search\n")
     );
 
     let scripts: Vec<String> = (0..10).map(|number| format!("/_next/static/{number}.js")).collect();
@@ -76,4 +78,21 @@ fn code_that_cannot_do_all_of_the_draft_says_so() {
     let folder = Folder::new().with("live.txt", "# we use Shopify\nUser-agent: GPTBot\nAllow: /\n");
     let run = folder.run("suggest --baseline live.txt --block ai-training --format snippet");
     assert!(run.out.contains("User-agent: GPTBot\n") && run.err.contains("also remove the lines"), "{}", run.err);
+}
+
+#[test]
+fn pasted_code_does_not_join_a_last_group_that_has_no_rule() {
+    let generated = "User-agent: *\nCrawl-delay: 1\n";
+    let folder = Folder::new();
+    let code = folder.run("suggest --block ai-training --platform shopify --format snippet").out;
+    let cases = folder
+        .with("served.txt", [generated, &code].concat())
+        .json("test --robots served.txt --agent Googlebot --agent GPTBot /");
+    assert_eq!(columns(&cases, "verdict"), json!([["allowed"], ["blocked"]]));
+}
+
+#[test]
+fn a_crawler_that_a_managed_block_lets_in_is_not_said_to_be_shut_out() {
+    let folder = Folder::new().with("live.txt", YOAST.replace("Sitemap", "User-agent: ClaudeBot\nAllow: /\nSitemap"));
+    folder.refuses("suggest --baseline live.txt --block ai-training", &["ClaudeBot", "Yoast SEO's settings"]);
 }
