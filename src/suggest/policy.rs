@@ -87,12 +87,19 @@ fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
         let agents = &file.groups[id].agents;
         let own = agents.iter().filter(|agent| tokens.iter().any(|token| agent.names(token)));
         let mut lines: Vec<u32> = own.map(|agent| agent.line).collect();
-        if lines.len() == agents.len() {
+        let is_whole_group = lines.len() == agents.len();
+        if is_whole_group {
             let is_of_group = |line: &u32| file.line(*line).is_of_a_group();
             lines = (agents[0].line..=file.last_line_of(id)).filter(is_of_group).collect();
         }
         for line in lines {
-            edits.push(LineEdit::replace(line, [[b"# ", &file.line(line).raw[..]].concat()]));
+            let comment = [[b"# ", &file.line(line).raw[..]].concat()];
+            if is_whole_group {
+                edits.push(LineEdit::replace(line, comment));
+            } else {
+                // A comment among the names that stay would end their row for Yandex, so it goes above them.
+                edits.extend([LineEdit::insert_after(agents[0].line - 1, comment), LineEdit::delete(line)]);
+            }
         }
     }
     file.edited(edits)

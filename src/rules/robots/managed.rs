@@ -69,7 +69,10 @@ impl Manager {
             return None;
         }
         let preamble = above.iter().find(|line| self.preamble.as_ref().is_some_and(|start| starts_with(line, start)));
-        let last = rest.iter().find(|line| starts_with(line, &self.end))?;
+        let end = rest.iter().position(|line| starts_with(line, &self.end))?;
+        // The blank lines that part a block in front from the owner's file are the service's too.
+        let gap = rest[end + 1..].iter().take_while(|line| self.place == BlockPlace::Front && line.is_blank()).count();
+        let last = &rest[end + gap];
         Some(ManagedBlock { manager: self, lines: preamble.unwrap_or(&rest[0]).number..=last.number, is_added: false })
     }
 }
@@ -102,8 +105,7 @@ impl Robots {
         };
         let Some(block) = self.managed.iter().find(is_in_front) else { return self.clone() };
         let start = *block.lines.start() as usize - 1;
-        let gap = self.own_lines()[*block.lines.end() as usize..].iter().take_while(|line| line.is_blank()).count();
-        let removal = LineEdit { start, removed: block.lines.clone().count() + gap, lines: Vec::new() };
+        let removal = LineEdit { start, removed: block.lines.clone().count(), lines: Vec::new() };
         let added = self.added_blocks().chain([block]).map(|block| self.text_of(block)).collect();
         Self::parse_with(self.name.clone(), &self.bytes_after(vec![removal]), added)
     }

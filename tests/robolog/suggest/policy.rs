@@ -130,3 +130,11 @@ fn yandex_keeps_the_rules_for_all_when_its_empty_group_is_ended() {
     suggest(&folder, "--block seo");
     assert_eq!(folder.run("test --robots draft.txt --agent YandexBot /a").status, 1);
 }
+
+#[test]
+fn a_name_is_taken_out_of_a_shared_group_without_splitting_that_for_yandex() {
+    let live = "User-agent: *\nUser-agent: GPTBot\nUser-agent: Googlebot\nDisallow: /a\n";
+    let folder = Folder::new().with("live.txt", live);
+    suggest(&folder, "--block ai-training");
+    assert!(folder.text("draft.txt").starts_with("# User-agent: GPTBot\nUser-agent: *\nUser-agent: Googlebot\n"));
+}
