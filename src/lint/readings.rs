@@ -36,7 +36,8 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
             continue;
         }
         let pairs = changed_pairs(selections.map(|selection| matchers.of_selection(selection)), &mut prover);
-        // Any two wildcards overlap on some far-fetched URL. One such pair makes the point, and more would bury the rest.
+        // Any two wildcards overlap on some far-fetched URL. One such pair makes the point, and more would bury the
+        // rest.
         let (plain, far_fetched): (Vec<_>, Vec<_>) =
             pairs.proven.into_iter().partition(|(pair, _)| !readings.only_overlap(*pair));
         for (pair, example) in plain.into_iter().chain(far_fetched.into_iter().take(1)) {
@@ -65,8 +66,8 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     }
 }
 
-/// What one crawler would read by Google's parser, and what it reads by its own. In a [`RulePair`], Google's rule is the
-/// old one.
+/// What one crawler would read by Google's parser, and what it reads by its own. In a [`RulePair`], Google's rule is
+/// the old one.
 struct Readings<'r, 'c> {
     robots: &'r Robots,
     crawler: &'c Crawler,
@@ -103,8 +104,8 @@ impl Readings<'_, '_> {
     fn line_of(&self, pair: RulePair) -> Option<u32> {
         let OldNew { old: googles, new: own } = pair.map(|rule| self.robots.rule(rule));
         let is_lacking = |rule: &&Rule, choice: &GroupChoice| !choice.selection.groups.contains(&rule.group);
-        // Only Google's parser gives the crawler this group. Either the group's name is at fault, as `Yandex bot` is, or
-        // the name is sound, such as `*`, and the crawler's parser prefers another, such as `YandexB`.
+        // Only Google's parser gives the crawler this group. Either the group's name is at fault, as `Yandex bot` is,
+        // or the name is sound, such as `*`, and the crawler's parser prefers another, such as `YandexB`.
         if let Some(rule) = googles.filter(|rule| is_lacking(rule, &self.own)) {
             let is_it = |agent: &&Agent| self.googles.token.as_ref().is_some_and(|token| agent.names(token));
             let agent = self.robots.groups[rule.group].agents.iter().rfind(is_it)?;

@@ -20,8 +20,8 @@ pub struct Site {
 }
 
 impl Site {
-    /// Returns a site whose files are for all traffic. If a service such as Cloudflare writes a block into the baseline,
-    /// the draft is judged with that block, as it would be served.
+    /// Returns a site whose files are for all traffic. If a service such as Cloudflare writes a block into the
+    /// baseline, the draft is judged with that block, as it would be served.
     pub fn new(draft: Robots, baseline: Option<Robots>) -> Self {
         let draft = baseline.as_ref().map(|live| draft.served_in_place_of(live)).unwrap_or(draft);
         Self { host: None, draft, baseline }

@@ -57,7 +57,8 @@ impl Suggestions {
         }
         if !policy.control_tokens.is_empty() {
             lines.push(format!(
-                "No log shows {}. Such a name makes no requests, and tells an operator how it may use the pages that its other crawlers fetch.",
+                "No log shows {}. Such a name makes no requests, and tells an operator how it may use the pages \
+                 that its other crawlers fetch.",
                 list(&policy.control_tokens, 5)
             ));
         }

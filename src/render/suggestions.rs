@@ -49,6 +49,10 @@ fn figures(suggestions: &Suggestions, screen: &mut Screen, most_problems: usize,
     screen.table(&suggestions.family_grid(most_rows, &screen.style.report_file("families.csv"), false));
     if suggestions.has_a_choice_about_ai() {
         screen.table(&suggestions.policy_grid(false));
+        if let Some(flag) = screen.style.name(Setting::Block).filter(|_| suggestions.policy.is_none()) {
+            let how = format!("Choose with {flag}: ai-training, ai-search and user-triggered, with commas between.");
+            screen.say(DIM, 0, 1, &how);
+        }
     }
     let paragraphs = [suggestions.policy_lines(), suggestions.proof_lines(), suggestions.snippet_lines(&screen.style)];
     for paragraph in paragraphs.iter().filter(|lines| !lines.is_empty()) {
@@ -70,7 +74,8 @@ impl Snippet {
         let rest = if self.is_whole_draft {
             ""
         } else {
-            " The code only adds rules, so also remove the lines that the draft turns into comments, and replay the file that is then served."
+            " The code only adds rules, so also remove the lines that the draft turns into comments, and replay \
+             the file that is then served."
         };
         format!("For {}{host}, paste this code {}.{rest}", self.platform, wording::without_code_marks(&self.place))
     }
@@ -195,7 +200,8 @@ impl Suggestions {
                 "The file is too complex to prove that they open nothing"
             };
             lines.push(format!(
-                "Replayed: the rules against waste block {saved}, cost {}, and block no asset, image{protected}. {opens}.",
+                "Replayed: the rules against waste block {saved}, cost {}, and block no asset, \
+                 image{protected}. {opens}.",
                 list(lost, 2)
             ));
             let notes = [

@@ -87,8 +87,8 @@ impl Platform {
         PLATFORMS.iter().find(by_file).or_else(|| PLATFORMS.iter().find(by_traffic))
     }
 
-    /// Returns the code for the rules among the `added` lines of a draft, unless there are none, or it would block more than
-    /// the draft does.
+    /// Returns the code for the rules among the `added` lines of a draft, unless there are none, or it would block more
+    /// than the draft does.
     pub(super) fn snippet(
         &self,
         live: &Robots,

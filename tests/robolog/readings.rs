@@ -150,13 +150,18 @@ proptest! {
         for crawler in CRAWLERS {
             let matcher = Matcher::new(&file, &CATALOGUE.resolve(crawler));
             for path in PATHS {
-                prop_assert_eq!(Verdict::of(matcher.decide(path)), plain_verdict(&lines, crawler, path), "{} {}", crawler, path);
+                let plain = plain_verdict(&lines, crawler, path);
+                prop_assert_eq!(Verdict::of(matcher.decide(path)), plain, "{} {}", crawler, path);
             }
         }
     }
 
     #[test]
-    fn a_diff_misses_no_change_for_any_parser_and_each_example_holds(old in lines(10), added in lines(3), at in 0..10usize) {
+    fn a_diff_misses_no_change_for_any_parser_and_each_example_holds(
+        old in lines(10),
+        added in lines(3),
+        at in 0..10usize,
+    ) {
         let (above, below) = old.split_at(at.min(old.len()));
         let [old, new] = [parsed(&old), parsed(&[above, &added, below].concat())];
         let diff = robolog::diff(&old, &new, &CATALOGUE);

@@ -121,7 +121,8 @@ pub(super) fn of(fact: &Fact) -> Prose {
         ),
         Fact::InvisibleCharacter { character, mended } => say(
             format!(
-                "this line holds {} (U+{:04X}), which crawlers do not skip as they do a space, so it does not mean what it shows",
+                "this line holds {} (U+{:04X}), which crawlers do not skip as they do a space, so it does not \
+                 mean what it shows",
                 if *character == '\u{a0}' { "a no-break space" } else { "an invisible character" },
                 u32::from(*character),
             ),
@@ -299,7 +300,8 @@ fn unknown_line(guess: Option<&MeantLine>) -> Prose {
 
 fn joined_groups(joined: &JoinedGroups) -> Prose {
     let mut message = format!(
-        "for Google's parser only Allow and Disallow end a group, so {} also gets the rules meant for {} (from line {})",
+        "for Google's parser only Allow and Disallow end a group, so {} also gets the rules meant for {} (from \
+         line {})",
         list(&joined.earlier, 3),
         joined.later,
         joined.first_rule_line,

@@ -18,7 +18,8 @@ pub(super) fn of(fact: &ReadingsDiffer) -> Prose {
                 "ends this group at line {line}, which has no directive, and so does not obey the rules that follow"
             ),
             format!(
-                "delete line {line} if these crawlers share the rules, and otherwise write an empty `Disallow:` in its place"
+                "delete line {line} if these crawlers share the rules, and otherwise write an empty `Disallow:` \
+                 in its place"
             ),
         ),
         Disagreement::Name { token } => (
@@ -59,7 +60,8 @@ fn precedence(engine: &str, googles: &Rule, own: &Rule, spelling: &CommonSpellin
             format!("add {}, which every parser lets win", list(lines.iter().map(|line| format!("`{line}`")), 3))
         }
         CommonSpelling::Strengthen(line) => format!(
-            "delete or narrow line {0} if this rule is meant; if {engine}'s result is meant, write `{line}` on line {0}",
+            "delete or narrow line {0} if this rule is meant; if {engine}'s result is meant, write `{line}` on \
+             line {0}",
             own.line
         ),
     };

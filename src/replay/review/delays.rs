@@ -55,7 +55,8 @@ impl Review<'_, '_> {
         }
     }
 
-    /// Returns the requests a day that a crawler made for URLs which the draft leaves open, unless the input has no dates or no user agents.
+    /// Returns the requests a day that a crawler made for URLs which the draft leaves open, unless the input has no
+    /// dates or no user agents.
     ///
     /// A delay holds for each host by itself. Where hosts share the draft, the crawler is taken to give the busiest the
     /// same share of its requests as all crawlers do.

@@ -45,7 +45,8 @@ impl Review<'_, '_> {
             let site = self.plan.site(opening.site);
             let Some(baseline) = site.baseline else { continue };
             let files = OldNew { old: baseline, new: site.draft };
-            // Crawlers that read the same groups with different parsers mostly gain the same URLs, which is one opening.
+            // Crawlers that read the same groups with different parsers mostly gain the same URLs, which is one
+            // opening.
             let groups = files.map(|file| file.choose(self.questions.openings.crawler(opening)).selection.groups);
             if !seen.insert((opening.site, groups, opening.baseline_rule, opening.rule, evidence.urls, evidence.count))
             {

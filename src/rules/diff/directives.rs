@@ -65,7 +65,8 @@ pub(super) fn changes(matchers: OldNew<&Matchers>, crawlers: &[Crawler]) -> Vec<
                 new: sort(files.new.other_lines_in(rows.new)),
             })
         });
-        // A crawler that is shut out has no use for a delay, and a new group for it would otherwise count as losing one.
+        // A crawler that is shut out has no use for a delay, and a new group for it would otherwise count as losing
+        // one.
         if !own.is_empty() && !matchers.new.of(crawler).blocks_everything() {
             own.iter().for_each(|change| audiences.entry(change.clone()).or_default().push(crawler.name.clone()));
         }

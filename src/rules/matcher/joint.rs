@@ -18,7 +18,8 @@ id! {
     struct AudienceId;
 }
 
-/// Compiles each shape once, where a [`Matcher`](super::Matcher) for each reader would compile shared groups many times.
+/// Compiles each shape once, where a [`Matcher`](super::Matcher) for each reader would compile shared groups many
+/// times.
 pub(crate) struct JointMatcher {
     set: ShapeSet,
     /// The rules that have each shape, with who obeys them.

@@ -55,8 +55,8 @@ impl Robots {
     /// Returns the file with the edits applied, and every other byte as it was.
     ///
     /// Insertions at one place keep their order. An edit is skipped if an earlier one has removed the line at which it
-    /// starts, or if it touches a managed block, where it would be lost. A replacement keeps the ending of the line that
-    /// it replaces, and new lines end as the first line does.
+    /// starts, or if it touches a managed block, where it would be lost. A replacement keeps the ending of the line
+    /// that it replaces, and new lines end as the first line does.
     pub(crate) fn edited(&self, mut edits: Vec<LineEdit>) -> Self {
         edits.retain(|edit| !self.touches_a_managed_block(edit));
         self.with_bytes(&self.bytes_after(edits))
