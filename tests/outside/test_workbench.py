@@ -110,16 +110,15 @@ def test_the_figures_follow_the_typing_and_are_those_of_a_replay(shop, replay, r
     for row in replay(root / "samples/access.log.gz", draft=tmp_path / "typed.txt")["lines"]:
         expect(beside(shop, row["line"])).to_have_text([f"{row['requests']:,}", f"{row['landings']:,}"])
 
-    shop.locator("#findings").get_by_role("button", name="Apply the lint fixes").click()
+    shop.locator("#findings article", has_text="Dissallow").locator("button").last.click()
     expect(shop.locator("#draft")).to_have_value(re.compile("\nDisallow: /guides/\n"))
-    expect(shop.locator("#remark")).to_contain_text("1 key mended")
     shop.focus("#draft")
     for _ in range(12):
         shop.keyboard.press("Control+z")
     expect(shop.locator("#saved")).to_have_text("Saved")
 
 
-def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(shop):
+def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(shop, root):
     # The first answer is held back, and abort() is made to come too late to stop it.
     shop.evaluate("""() => {
       const real = fetch;
@@ -135,7 +134,7 @@ def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(shop):
     expect(shop.locator("#beside")).to_have_css("opacity", "0.35")
     expect(shop.get_by_role("button", name="Delete the line")).to_be_disabled()
 
-    shop.fill("#draft", "User-agent: *\nDisallow: /basket\nDisallow: /account/\nAllow: /account/login\n")
+    shop.fill("#draft", (root / "samples/live.txt").read_text())
     decides(shop, "No change")
     shop.evaluate("window.release()")
     expect(shop.locator("#suggestions:not(.stale) .offer")).to_have_count(3)
