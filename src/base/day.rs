@@ -8,7 +8,7 @@ use jiff::civil::{Date, date};
 
 use super::error::Error;
 
-const SECONDS: i64 = 86_400;
+pub(crate) const SECONDS_A_DAY: i64 = 86_400;
 const EPOCH: Date = date(1970, 1, 1);
 
 /// A UTC date between 1970 and 2149. It is read and shown as `2026-11-01`.
@@ -19,7 +19,7 @@ impl Day {
     /// Returns the day that holds a Unix time.
     #[inline]
     pub(crate) fn of(seconds: i64) -> Option<Self> {
-        Self::from_number(u16::try_from(seconds.div_euclid(SECONDS)).ok()?)
+        Self::from_number(u16::try_from(seconds.div_euclid(SECONDS_A_DAY)).ok()?)
     }
 
     pub(crate) fn from_parts(year: u64, month: u64, day: u64) -> Option<Self> {
@@ -46,7 +46,7 @@ impl Day {
     }
 
     pub(crate) fn midnight(self) -> i64 {
-        i64::from(self.number()) * SECONDS
+        i64::from(self.number()) * SECONDS_A_DAY
     }
 
     pub(crate) fn date(self) -> Date {

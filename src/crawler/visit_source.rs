@@ -52,6 +52,10 @@ impl VisitSource {
         &SOURCES
     }
 
+    pub(crate) fn assistants() -> impl Iterator<Item = &'static Self> {
+        SOURCES.iter().filter(|source| source.kind == VisitSourceKind::Assistant)
+    }
+
     /// Returns the name under which the table of traffic, and so a snapshot, keeps the source's visits.
     pub(crate) fn key(&self) -> &str {
         self.key.as_ref().unwrap_or(&self.crawlers[0])

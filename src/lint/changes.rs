@@ -18,20 +18,21 @@ pub fn check_served(live: &Robots, draft: &Robots, catalogue: &Catalogue) -> Vec
     let mut findings = Vec::new();
     cancelled::check(&Matchers::new(&served), catalogue, &mut findings);
     findings.retain(|finding| matches!(finding.fact(), Some(Fact::RuleCancelled { manager: Some(_), .. })));
-    added_blocks(&served).into_iter().chain(findings).collect()
+    check_added_blocks(&served).into_iter().chain(findings).collect()
 }
 
 /// Reports each block that was added to a draft, and each copy of one that the draft has edited in vain.
-pub(crate) fn added_blocks(draft: &Robots) -> Vec<Finding> {
+pub(crate) fn check_added_blocks(draft: &Robots) -> Vec<Finding> {
+    let would_be_missed = |line: &Line| match line.directive {
+        _ if line.value.is_empty() => false,
+        Directive::Sitemap => draft.own_lines().iter().all(|own| own.sitemap() != line.sitemap()),
+        _ => line.is_rule(),
+    };
     let mut findings = Vec::new();
     for block in draft.added_blocks() {
         let manager = block.manager;
-        let is_only_in_block = |line: &Line| {
-            let has_effect = (line.is_rule() || line.directive == Directive::Sitemap) && !line.value.is_empty();
-            has_effect && (line.is_rule() || draft.own_lines().iter().all(|own| own.sitemap() != line.sitemap()))
-        };
         let may_be_lost =
-            manager.place == BlockPlace::Within && block.lines.clone().any(|line| is_only_in_block(draft.line(line)));
+            manager.place == BlockPlace::Within && block.lines.clone().any(|line| would_be_missed(draft.line(line)));
         findings
             .push(Finding::new(Fact::BlockAdded { manager, lines: block.lines.clone(), may_be_lost }).in_file(draft));
         if let Some(copy) = draft.managed.iter().find(|copy| !copy.is_added && copy.manager == manager) {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 
 use super::{STEP_LIMIT, shutting_rule};
-use crate::crawler::{Catalogue, Crawler, Parser, Purpose, VisitSource, VisitSourceKind};
+use crate::crawler::{Catalogue, Crawler, Parser, Purpose, VisitSource};
 use crate::finding::fact::JoinedGroups;
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, RuleShape, Search};
@@ -107,8 +107,8 @@ fn unknown(robots: &Robots, agent: &Agent, known: &[(&String, String)], catalogu
             known.iter().find(|(_, token)| !token.is_empty() && is_near(token)).map(|pair| pair.0.as_str())
         });
     let Some(meant) = meant else {
-        let assistants = VisitSource::all().iter().filter(|source| source.kind == VisitSourceKind::Assistant);
-        let is_assistant = assistants.flat_map(|source| source.name.split(" and ")).any(|own| letters(own) == name);
+        let is_assistant =
+            VisitSource::assistants().flat_map(|source| source.name.split(" and ")).any(|own| letters(own) == name);
         return is_assistant.then(|| Fact::AssistantWithoutToken { name: agent.name.clone() });
     };
     if robots.groups_naming(&agent.name).iter().all(|group| robots.groups_naming(meant).contains(group)) {

@@ -19,7 +19,7 @@ mod spacing;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use changes::check_served;
-pub(crate) use changes::{added_blocks, changed_directives};
+pub(crate) use changes::{changed_directives, check_added_blocks};
 pub use fix::{Fixed, fix, fix_except};
 use foldhash::HashSet;
 pub(crate) use moved::moved_rules;

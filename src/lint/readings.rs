@@ -76,14 +76,14 @@ struct Readings<'r, 'c> {
 }
 
 impl Readings<'_, '_> {
-    /// Returns whether both have the same rules and no `Allow`, so that their order cannot matter.
+    /// Returns whether the two parsers give the crawler the same rules and no `Allow`, so that ranking cannot matter.
     fn agree_without_proof(&self) -> bool {
         let rules = |choice: &GroupChoice| self.robots.rules_in(choice.selection).map(|(id, _)| id).collect::<Vec<_>>();
         let own = rules(&self.own);
         own == rules(&self.googles) && own.iter().all(|&rule| !self.robots.rules[rule].allow)
     }
 
-    /// Returns whether both readings have both rules, and neither rule matches all the URLs that the other does.
+    /// Returns whether each parser reads the two rules of a pair, and neither rule matches all the URLs of the other.
     fn only_overlap(&self, pair: RulePair) -> bool {
         let OldNew { old: Some(googles), new: Some(own) } = pair.map(|rule| self.robots.rule(rule)) else {
             return false;
@@ -100,7 +100,7 @@ impl Readings<'_, '_> {
             && !covers(own, googles)
     }
 
-    /// Returns the line that makes two rules decide the same URL.
+    /// Returns the line that makes the two parsers choose different rules for one URL.
     fn line_of(&self, pair: RulePair) -> Option<u32> {
         let OldNew { old: googles, new: own } = pair.map(|rule| self.robots.rule(rule));
         let is_lacking = |rule: &&Rule, choice: &GroupChoice| !choice.selection.groups.contains(&rule.group);
@@ -118,7 +118,7 @@ impl Readings<'_, '_> {
             let is_unread = |line: &u32| !self.names_it(*line);
             return self.own.skipped_line.or(self.googles.line.filter(is_unread)).or(self.own.line);
         }
-        // Both read the same groups, and rank the rules differently.
+        // The two parsers read the same groups, and rank the rules differently.
         let is_empty = |rule: &&Rule| self.robots.line(rule.line).value.is_empty();
         own.filter(is_empty).or(googles).map(|rule| rule.line)
     }
@@ -176,7 +176,7 @@ impl Readings<'_, '_> {
     /// Returns a few rules with which the crawler's parser agrees with Google's about two rules, and which change
     /// nothing for Google's. Each is a merge of the two patterns, and so is longer than both by any count.
     fn rules_to_add(&self, googles: &Rule, own: &Rule, prover: &mut PairProver) -> Option<Vec<String>> {
-        let key = if googles.allow { "Allow" } else { "Disallow" };
+        let key = Directive::key_of_rule(googles.allow);
         let patterns = [Some(googles.pattern.clone()), Parser::Google.index_folder(googles)];
         let shapes: Vec<Shape> = patterns.iter().flatten().flat_map(|pattern| Shape::all(pattern)).collect();
         let original = Matcher::of_selection(self.robots, self.googles.selection);
@@ -215,6 +215,6 @@ impl Readings<'_, '_> {
 
 /// Returns `own` with so many stars that Google's parser lets it win too.
 fn strengthened(own: &Rule, googles: &Rule) -> CommonSpelling {
-    let key = if own.allow { "Allow" } else { "Disallow" };
+    let key = Directive::key_of_rule(own.allow);
     CommonSpelling::Strengthen(format!("{key}: {}", Shape::padded(&own.pattern, googles.pattern.len() + 1)))
 }

@@ -294,7 +294,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Returns the agents, if the request limits the job to them.
-    fn chosen_crawlers(&self) -> Option<Vec<Crawler>> {
+    pub(crate) fn chosen_crawlers(&self) -> Option<Vec<Crawler>> {
         let agents = self.agents().iter().map(|&id| self.crawler(id).clone());
         self.request.is_for_agents_only().then(|| agents.collect())
     }

@@ -7,7 +7,7 @@ use super::policy::Targets;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::wording;
-use crate::crawler::{Catalogue, Crawler, Purpose, VisitSource, VisitSourceKind};
+use crate::crawler::{Catalogue, Crawler, Purpose, VisitSource};
 use crate::lint;
 use crate::project::{CrawlerId, Place, Plan, Request, Site, UrlJudge, add_to};
 use crate::report::PolicyRow;
@@ -35,9 +35,9 @@ pub(super) fn side_by_side(
     let is_let_in = |crawler: &Crawler| {
         crawler.ignores_robots_txt() || matchers.iter().any(|file| lint::shutting_rule(file.of(crawler)).is_none())
     };
+    let strictest = &targets[AI_PURPOSES.len()];
     // A fetcher with no token, such as one for feeds, reads no robots.txt and is no part of the choice.
-    let every_ai_crawler = Targets::new(&AI_PURPOSES, catalogue);
-    let mut let_in: Vec<&Crawler> = every_ai_crawler
+    let mut let_in: Vec<&Crawler> = strictest
         .meant
         .iter()
         .copied()
@@ -79,10 +79,9 @@ fn name_of(purposes: &[Purpose]) -> String {
 }
 
 fn assistants_depending_on(catalogue: &Catalogue, is_stopped: impl Fn(&Crawler) -> bool) -> Vec<String> {
-    let assistants = VisitSource::all().iter().filter(|source| source.kind == VisitSourceKind::Assistant);
     let depends =
         |source: &&VisitSource| source.crawlers.iter().filter_map(|name| catalogue.get(name)).any(&is_stopped);
-    assistants.filter(depends).map(|source| source.name.clone()).collect()
+    VisitSource::assistants().filter(depends).map(|source| source.name.clone()).collect()
 }
 
 /// The traffic that the live files allow, and that some choice would end.
@@ -167,17 +166,12 @@ impl Accumulator for OpenTrafficWalk<'_, '_> {
     }
 
     fn merge(&mut self, other: Self) {
-        let sums = &mut self.sums;
-        other
-            .sums
-            .requests
-            .into_iter()
-            .for_each(|(crawler, requests)| *sums.requests.entry(crawler).or_default() += requests);
-        other
-            .sums
-            .visits
-            .into_iter()
-            .for_each(|(client, visits)| add_to(sums.visits.entry(client).or_default(), visits));
-        add_to(&mut sums.all_visits, other.sums.all_visits);
+        for (crawler, requests) in other.sums.requests {
+            *self.sums.requests.entry(crawler).or_default() += requests;
+        }
+        for (client, visits) in other.sums.visits {
+            add_to(self.sums.visits.entry(client).or_default(), visits);
+        }
+        add_to(&mut self.sums.all_visits, other.sums.all_visits);
     }
 }

@@ -1,5 +1,6 @@
 //! Holds what is to be said about the directives that are no rules: sitemaps, delays and signals about use.
 
+use crate::base::day::SECONDS_A_DAY;
 use crate::finding::{Code, Severity};
 use crate::rules::diff::DirectiveChange;
 
@@ -25,14 +26,19 @@ pub(crate) enum DirectiveFact {
 pub(crate) struct CrawlSlowed {
     pub crawler: String,
     pub seconds: f64,
-    /// The most requests a day that the delay leaves room for.
-    pub allowed_a_day: f64,
     /// The crawler's requests a day that the draft's rules allow, if the input can show them.
     pub made_a_day: Option<f64>,
     /// Whether the crawler fills an index that sends visits. To slow another down is the purpose of a delay.
     pub sends_visits: bool,
     /// Whether its operator says that it honours a delay.
     pub is_known_to_wait: bool,
+}
+
+impl CrawlSlowed {
+    /// Returns the most requests a day that the delay leaves room for.
+    pub(crate) fn allowed_a_day(&self) -> f64 {
+        SECONDS_A_DAY as f64 / self.seconds
+    }
 }
 
 /// A `Content-Signal` or a `Content-Usage` says one thing about a use, and the groups say the opposite.

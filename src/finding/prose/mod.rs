@@ -23,7 +23,7 @@ use crate::base::setting::Setting;
 use crate::base::wording::{count, list, shorten};
 use crate::rules::diff::{Change, Reason};
 use crate::rules::matcher::Verdict;
-use crate::rules::robots::Rule;
+use crate::rules::robots::{Directive, Rule};
 
 const BLOCK_IT: &str = "robots.txt does not stop it; block it on the server or the CDN";
 const SERVE_IT_STATIC: &str = "serve /robots.txt as a static file, outside any rate limit";
@@ -367,7 +367,7 @@ fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason, closing: &Closing) -> 
 }
 
 fn near_miss(miss: &NearMiss) -> Prose {
-    let key = if miss.allow { "Allow" } else { "Disallow" };
+    let key = Directive::key_of_rule(miss.allow);
     let pattern = &miss.pattern;
     let fix = match miss.difference {
         NearMissDifference::LetterCase => format!("write `{key}: {pattern}`, as paths are case-sensitive"),

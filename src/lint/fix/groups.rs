@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::crawler::{Catalogue, Crawler, Parser};
+use super::groups_for_yandex;
+use crate::crawler::Catalogue;
 use crate::rules::robots::{Directive, GroupId, Line, LineEdit, Robots};
 
 /// The directives of a group, in a form in which equal groups compare equal.
@@ -46,14 +47,12 @@ fn keeps_first_groups(robots: &Robots, first: GroupId, later: GroupId) -> bool {
     tokens.all(|token| robots.groups_naming(token).first().is_none_or(|&own| own <= first || own == later))
 }
 
-/// The groups that Yandex reads stay as they are, since a comment that moved in among their names would end its row.
+/// Lists the edits that merge equal groups, and returns how many groups go.
+///
+/// The groups that Yandex reads stay as they are. For Yandex, a comment that moved in among a group's names would part
+/// the names above it from the group's rules.
 pub(super) fn merge(robots: &Robots, catalogue: &Catalogue, edits: &mut Vec<LineEdit>) -> u64 {
-    let strict_crawlers: Vec<&Crawler> =
-        catalogue.with_other_parsers().filter(|crawler| crawler.parser == Parser::Yandex).collect();
-    let choices = strict_crawlers
-        .iter()
-        .flat_map(|crawler| [Parser::Google, Parser::Yandex].map(|parser| robots.choose_as(parser, crawler)));
-    let read_by_yandex: BTreeSet<GroupId> = choices.flat_map(|choice| choice.selection.groups).copied().collect();
+    let read_by_yandex = groups_for_yandex(robots, catalogue);
     let mut alike: BTreeMap<GroupMeaning, Vec<GroupId>> = BTreeMap::new();
     for id in robots.groups.keys().filter(|&id| is_plain(robots, id) && !read_by_yandex.contains(&id)) {
         alike.entry(GroupMeaning::of(robots, id)).or_default().push(id);

@@ -1,12 +1,14 @@
-//! Mends the keys that Google obeys and stricter crawlers do not, where that changes nothing for Yandex, which is one.
+//! Mends the keys that Google obeys and stricter crawlers skip. A key stays as it is in a group that Yandex reads,
+//! because mending it would change what Yandex may crawl.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::groups_for_yandex;
 use crate::crawler::{Catalogue, Parser};
 use crate::finding::fact::{Disagreement, ReadingsDiffer};
 use crate::finding::{Accepted, Code, Fact, Finding, is_accepted};
 use crate::lint::lines::with_key;
-use crate::rules::robots::{Directive, GroupId, LINE_LIMIT, Line, LineEdit, Robots};
+use crate::rules::robots::{Directive, LINE_LIMIT, Line, LineEdit, Robots};
 
 pub(super) fn mend(robots: &Robots, catalogue: &Catalogue, accepted: &[Accepted], edits: &mut Vec<LineEdit>) -> u64 {
     edits.extend(Mends::new(robots, catalogue, accepted).safe.into_values());
@@ -52,16 +54,12 @@ impl Mends {
                 safe.insert(line.number, LineEdit::replace(line.number, [text.concat()]));
             }
         }
-        let mut read: BTreeSet<GroupId> = BTreeSet::new();
-        if !safe.is_empty() {
-            // Mending a key changes no group, so both files have the same ids.
-            for file in [robots, &robots.edited(safe.values().cloned().collect())] {
-                for crawler in catalogue.with_other_parsers().filter(|crawler| crawler.parser == Parser::Yandex) {
-                    read.extend(file.choose(crawler).selection.groups);
-                    read.extend(file.choose_as(Parser::Google, crawler).selection.groups);
-                }
-            }
+        if safe.is_empty() {
+            return Self { safe, left: BTreeSet::new() };
         }
+        // Mending a key changes no group, so both files have the same ids.
+        let mut read = groups_for_yandex(robots, catalogue);
+        read.extend(groups_for_yandex(&robots.edited(safe.values().cloned().collect()), catalogue));
         let is_read = |&line: &u32| {
             robots.line(line).directive != Directive::Sitemap
                 && robots.group_at(line).is_some_and(|group| read.contains(&group))

@@ -3,15 +3,17 @@
 mod groups;
 mod keys;
 
+use std::collections::BTreeSet;
+
 pub(super) use keys::explain_keys_left;
 use serde::Serialize;
 
 use super::{redundant, why_not_editable};
-use crate::crawler::Catalogue;
+use crate::crawler::{Catalogue, Parser};
 use crate::finding::{Accepted, Code, is_accepted};
 use crate::rules::diff::diff_as_given;
 use crate::rules::matcher::Matchers;
-use crate::rules::robots::{LineEdit, Robots, Rule};
+use crate::rules::robots::{GroupId, LineEdit, Robots, Rule};
 
 /// A file after [`fix`], and what was done to it.
 #[derive(Clone, Debug, Serialize)]
@@ -102,6 +104,13 @@ impl Fixed {
         self.robots = edited;
         true
     }
+}
+
+/// Returns the groups that the crawlers with Yandex's parser read, and those that Google's parser would give them.
+fn groups_for_yandex(robots: &Robots, catalogue: &Catalogue) -> BTreeSet<GroupId> {
+    let crawlers = catalogue.crawlers().iter().filter(|crawler| crawler.parser == Parser::Yandex);
+    let choices = crawlers.flat_map(|crawler| [robots.choose(crawler), robots.choose_as(Parser::Google, crawler)]);
+    choices.flat_map(|choice| choice.selection.groups).copied().collect()
 }
 
 /// Deletes the redundant rules, and keeps the comments on their lines.

@@ -7,52 +7,46 @@ use crate::finding::fact::{CrawlSlowed, DirectiveFact};
 use crate::finding::{Code, Fact, Finding};
 use crate::project::SiteId;
 
-const SECONDS_A_DAY: f64 = 86_400.0;
-
 impl Review<'_, '_> {
     /// Adds a finding for each crawler that a delay holds back. It takes the place of the notes on that line.
     pub(super) fn weigh_delays(&self, findings: &mut Vec<Finding>) {
-        for (id, site) in self.plan.sites().iter_enumerated() {
-            let catalogue = &self.plan.request.catalogue;
-            let crawlers: Vec<&Crawler> = if self.plan.request.is_for_agents_only() {
-                self.plan.agents().iter().map(|&agent| self.plan.crawler(agent)).collect()
-            } else {
-                catalogue.crawlers().iter().collect()
-            };
-            for crawler in crawlers
-                .into_iter()
-                .filter(|crawler| crawler.crawl_delay != Some(false) && !crawler.ignores_robots_txt())
-            {
-                let Some((seconds, line)) = site.draft.crawl_delay(crawler) else { continue };
-                let before = site.baseline.and_then(|baseline| baseline.crawl_delay(crawler));
-                if seconds <= before.map_or(0.0, |(seconds, _)| seconds) {
-                    continue;
-                }
-                let allowed_a_day = SECONDS_A_DAY / seconds;
-                let made_a_day = self.daily_rate(id, crawler);
-                let is_main = catalogue.main_search_crawlers().any(|main| main.name == crawler.name);
-                if made_a_day.map_or(is_main, |made| made > allowed_a_day) {
-                    let sends_visits = matches!(crawler.purpose, Purpose::Search | Purpose::AiSearch);
-                    let is_known_to_wait = crawler.crawl_delay.is_some();
-                    let fact = CrawlSlowed {
-                        crawler: crawler.name.clone(),
-                        seconds,
-                        allowed_a_day,
-                        made_a_day,
-                        sends_visits,
-                        is_known_to_wait,
-                    };
-                    let finding = Finding::new(Fact::Directive(DirectiveFact::CrawlSlowed(fact)));
-                    let finding = finding.at(site.draft, line).on_host(site.label.clone());
-                    findings.retain(|other| {
-                        let is_on_the_line =
-                            (&other.host, &other.file, other.line) == (&finding.host, &finding.file, finding.line);
-                        !(is_on_the_line && matches!(other.code, Code::CrawlDelay | Code::DirectiveChanged))
-                    });
-                    findings.push(finding);
-                }
+        let chosen = self.plan.chosen_crawlers();
+        let crawlers = chosen.as_deref().unwrap_or(self.plan.request.catalogue.crawlers());
+        let may_wait = |crawler: &&Crawler| crawler.crawl_delay != Some(false) && !crawler.ignores_robots_txt();
+        for site in self.plan.sites().keys() {
+            for finding in crawlers.iter().filter(may_wait).filter_map(|crawler| self.crawl_slowed(site, crawler)) {
+                findings.retain(|other| {
+                    let is_on_the_line =
+                        (&other.host, &other.file, other.line) == (&finding.host, &finding.file, finding.line);
+                    !(is_on_the_line && matches!(other.code, Code::CrawlDelay | Code::DirectiveChanged))
+                });
+                findings.push(finding);
             }
         }
+    }
+
+    /// Returns a finding if a new or longer delay leaves a crawler fewer requests a day than it makes. Where the input
+    /// shows no rate, only the main search crawlers get one.
+    fn crawl_slowed(&self, id: SiteId, crawler: &Crawler) -> Option<Finding> {
+        let site = self.plan.site(id);
+        let (seconds, line) = site.draft.crawl_delay(crawler)?;
+        let before = site.baseline.and_then(|baseline| baseline.crawl_delay(crawler));
+        if seconds <= before.map_or(0.0, |(seconds, _)| seconds) {
+            return None;
+        }
+        let fact = CrawlSlowed {
+            crawler: crawler.name.clone(),
+            seconds,
+            made_a_day: self.daily_rate(id, crawler),
+            sends_visits: matches!(crawler.purpose, Purpose::Search | Purpose::AiSearch),
+            is_known_to_wait: crawler.crawl_delay.is_some(),
+        };
+        let is_main = self.plan.request.catalogue.main_search_crawlers().any(|main| main.name == crawler.name);
+        if !fact.made_a_day.map_or(is_main, |made| made > fact.allowed_a_day()) {
+            return None;
+        }
+        let finding = Finding::new(Fact::Directive(DirectiveFact::CrawlSlowed(fact)));
+        Some(finding.at(site.draft, line).on_host(site.label.clone()))
     }
 
     /// Returns the requests a day that a crawler made for URLs which the draft leaves open, unless the input has no

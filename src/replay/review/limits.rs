@@ -7,6 +7,7 @@ use crate::crawler::Purpose;
 use crate::finding::Code;
 use crate::report::{Account, Report, Status};
 use crate::rules::matcher::Verdict;
+use crate::rules::robots::ManagedBlock;
 
 /// The faults that parsers of robots.txt read in different ways.
 const READ_DIFFERENTLY: [Code; 8] = [
@@ -19,7 +20,6 @@ const READ_DIFFERENTLY: [Code; 8] = [
     Code::ByteOrderMark,
     Code::RepeatedGroup,
 ];
-use crate::rules::robots::ManagedBlock;
 
 impl Review<'_, '_> {
     /// Returns the limits that bear on this report.

@@ -38,17 +38,20 @@ use super::questions::Questions;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::unit::Unit;
+use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
 use crate::lint::{self, LintResult};
-use crate::project::{CountedInput, Evidence, GovernedHost, Plan, QuestionWalk, RequestCounter, RequestCounts, SiteId};
+use crate::project::{
+    CountedInput, Evidence, GovernedHost, Plan, PlannedSite, QuestionWalk, RequestCounter, RequestCounts, SiteId,
+};
 use crate::report::{Count, Report, SiteFiles};
 use crate::rules::diff::OldNew;
 use crate::traffic::Coverage;
 
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
 pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
-    let sites: Vec<SiteId> = plan.sites().keys().collect();
-    let lint_all = || sites.par_iter().map(|&site| lint_site(plan, site)).collect::<Vec<_>>();
+    let catalogue = &plan.request.catalogue;
+    let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
     let (checked, walked) = rayon::join(lint_all, || walk(plan, options));
     let checked: TiVec<SiteId, LintResult> = checked.into();
     let (request_counts, mut questions, protected) = walked?;
@@ -141,15 +144,14 @@ struct Review<'p, 'a> {
     gravity: Gravity,
 }
 
-fn lint_site(plan: &Plan, id: SiteId) -> LintResult {
-    let site = plan.site(id);
-    let check = |matchers| lint::check(matchers, &plan.request.catalogue, site.host.as_deref());
+fn lint_site(site: &PlannedSite, catalogue: &Catalogue) -> LintResult {
+    let check = |matchers| lint::check(matchers, catalogue, site.host.as_deref());
     let lint_baseline = || site.baseline_matchers.as_ref().map(|baseline| check(baseline).findings);
     let (mut checked, baseline) = rayon::join(|| check(&site.draft_matchers), lint_baseline);
     lint::inherit(&mut checked.findings, &baseline.unwrap_or_default());
     if let Some(old) = &site.baseline_matchers {
         checked.findings.extend(lint::moved_rules(OldNew { old, new: &site.draft_matchers }));
-        checked.findings.extend(lint::added_blocks(site.draft));
+        checked.findings.extend(lint::check_added_blocks(site.draft));
     }
     for finding in &mut checked.findings {
         finding.host.clone_from(&site.label);

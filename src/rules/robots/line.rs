@@ -31,6 +31,11 @@ const SPELLINGS: [(Directive, &[&str]); 4] = [
 const FOR_THE_SITE: [&str; 3] = ["Host", "Clean-param", "License"];
 
 impl Directive {
+    /// Returns the key of a rule that allows, or of one that does not.
+    pub(crate) fn key_of_rule(allow: bool) -> &'static str {
+        if allow { "Allow" } else { "Disallow" }
+    }
+
     /// Returns the proper spelling of a key that Google obeys.
     pub(crate) fn spelling(self) -> Option<&'static str> {
         SPELLINGS.iter().find(|(directive, _)| *directive == self).map(|(_, spellings)| spellings[0])

@@ -1,4 +1,4 @@
-//! Holds every point on which the parsers of Google, Bing and Yandex differ.
+//! Says how the parsers of Google, Bing and Yandex differ in reading a line, a name and a rule.
 //!
 //! Google's and Yandex's are open source: `google/robotstxt`, and `library/cpp/robots_txt` in `ydb-platform/ydb`. What
 //! is known of Bing's comes from `robotstxtbing`, an unofficial model of its tester. Beyond how it ends a row of
