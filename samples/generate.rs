@@ -2,7 +2,10 @@
 //!
 //! FORMAT is a name in `shop/formats.rs`, or `urls` for the distinct URLs that crawlers asked for, or `distinct` for a
 //! combined log in which no URL repeats, or `deploy` for one of fewer lines that spans the deploy of `new.txt`.
-//! `access.log.gz` is `12000 combined`, `urls.txt` is `300 urls`, and `deploy.log.gz` is `40000 deploy`.
+//! `crawl`, `clicks` and `sitemap` are the exports of a shop with that many requests.
+//!
+//! `access.log.gz` is `12000 combined`, `urls.txt` is `300 urls`, and `deploy.log.gz` is `40000 deploy`. The files in
+//! `exports/` are `3000 crawl`, `3000 clicks` and `3000 sitemap`.
 
 mod shop;
 
@@ -15,7 +18,7 @@ fn main() -> io::Result<()> {
     let usage = || {
         let formats: Vec<_> = FORMATS.iter().map(|format| format!("{} ({})", format.name, format.read_as)).collect();
         io::Error::other(format!(
-            "usage: generate LINES [FORMAT], where FORMAT is urls, distinct, deploy, {}",
+            "usage: generate LINES [FORMAT], where FORMAT is urls, distinct, deploy, crawl, clicks, sitemap, {}",
             formats.join(", ")
         ))
     };
@@ -34,6 +37,9 @@ fn main() -> io::Result<()> {
             }
         }
         "deploy" => shop::deploy::requests(count, 1).try_for_each(|request| writeln!(out, "{}", combined(&request)))?,
+        "crawl" => out.write_all(shop::exports::crawl(count).as_bytes())?,
+        "clicks" => out.write_all(shop::exports::clicks(count).as_bytes())?,
+        "sitemap" => out.write_all(shop::exports::sitemap(count).as_bytes())?,
         name => {
             let format = FORMATS.iter().find(|format| format.name == name).ok_or_else(usage)?;
             out.write_all(format.log(requests.by_ref().take(1)).as_bytes())?;

@@ -1,6 +1,7 @@
 //! The traffic of an invented tea shop, the same for the same seed. Samples, tests and benchmarks all use it.
 
 pub mod deploy;
+pub mod exports;
 pub mod formats;
 
 use fastrand::Rng;

@@ -1,4 +1,4 @@
-//! What a report's `requests` are.
+//! What a report's `requests` are, and what its `landings` are.
 
 use super::wording;
 
@@ -11,8 +11,10 @@ pub(crate) enum Unit {
     Urls,
     /// The input is an export in which some do.
     Rows,
-    /// The input is an export that is weighted by this column, whatever the column is called.
-    Weight(String),
+    /// The figures are a log's visits from search engines.
+    Landings,
+    /// The figures come from a column of an export, and are called this.
+    Named(String),
 }
 
 impl Unit {
@@ -26,8 +28,33 @@ impl Unit {
             Self::Requests => "requests".into(),
             Self::Urls => "URLs".into(),
             Self::Rows => "rows".into(),
-            Self::Weight(column) => column.to_lowercase(),
+            Self::Landings => "landings".into(),
+            Self::Named(column) => column.to_lowercase(),
         }
+    }
+
+    /// Returns whether the figures count URLs or rows, and so say nothing of how often crawlers come.
+    pub(crate) fn counts_urls(&self) -> bool {
+        matches!(self, Self::Urls | Self::Rows)
+    }
+
+    /// Returns what a share of these figures is a share of: `the crawl`, `the URLs`, `the search visits`, `the clicks`.
+    pub(crate) fn whole(&self) -> String {
+        match self {
+            Self::Requests => "the crawl".into(),
+            Self::Landings => "the search visits".into(),
+            _ => format!("the {}", self.plural()),
+        }
+    }
+
+    /// Returns the start of a sentence, such as `40% of the crawl goes to` or `40% of the URLs are`.
+    pub(crate) fn part_goes_to(&self, part: u64, all: u64) -> String {
+        let verb = match self {
+            Self::Requests => "goes to",
+            _ if self.counts_urls() => "are",
+            _ => "go to",
+        };
+        format!("{} of {} {verb}", wording::percent(part, all), self.whole())
     }
 
     /// `1 click`, `2 clicks`.
@@ -37,8 +64,9 @@ impl Unit {
             Self::Requests => "request".into(),
             Self::Urls => "URL".into(),
             Self::Rows => "row".into(),
+            Self::Landings => "landing".into(),
             // The user named the column, so its singular is a guess.
-            Self::Weight(column) => column.strip_suffix(['s', 'S']).unwrap_or(column).to_lowercase(),
+            Self::Named(column) => column.strip_suffix(['s', 'S']).unwrap_or(column).to_lowercase(),
         };
         format!("{} {noun}", wording::number(value))
     }

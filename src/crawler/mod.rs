@@ -28,6 +28,7 @@ use crate::base::text_file;
 pub(crate) const MAIN_SEARCH_CRAWLERS: [&str; 2] = ["Googlebot", "bingbot"];
 /// The crawler that reports show first.
 pub(crate) const GOOGLEBOT: &str = MAIN_SEARCH_CRAWLERS[0];
+pub(crate) const BINGBOT: &str = MAIN_SEARCH_CRAWLERS[1];
 /// The crawler that names a page as the referrer when it fetches something to render that page, and hardly ever else.
 pub(crate) const RENDERER: &str = "Googlebot";
 /// Why a crawler fetches pages.

@@ -58,6 +58,7 @@ codes! {
     PreviewsBlocked, "previews-blocked", Warning, "The draft newly blocks URLs that link previews need.";
     SiteFilesBlocked, "site-files-blocked", Warning, "The draft newly blocks /ads.txt, or files in /.well-known/.";
     SitemapBlocked, "sitemap-blocked", Warning, "The file blocks a sitemap.";
+    NoindexHidden, "noindex-hidden", Warning, "The draft newly blocks pages that carry a `noindex`.";
     HreflangBlocked, "hreflang-blocked", Warning, "The draft blocks one language of a set of alternates.";
     Unweighed, "unweighed", Warning, "The input cannot show what some of the draft's new blocks cost.";
     RuleMoved, "rule-moved", Warning, "A rule of the baseline now stands in another crawler's group.";
@@ -96,6 +97,7 @@ codes! {
     ManagedBlock, "managed-block", Note, "The draft is judged with a block that a service adds to it.";
     DirectiveChanged, "directive-changed", Note, "The draft changes a directive that is no rule.";
     HeavyCrawler, "heavy-crawler", Note, "A crawler takes much of the crawl and sends nothing back.";
+    SitemapListsWaste, "sitemap-lists-waste", Note, "A sitemap lists URLs that look like waste.";
     TooEarly, "too-early", Note, "The log has too few days around a deploy to judge its visits.";
     PaginationBlocked, "pagination-blocked", Note, "The draft newly blocks the later pages of crawlable lists.";
     DeadEndsBlocked, "dead-ends-blocked", Note, "The draft newly blocks URLs that redirect or are gone.";

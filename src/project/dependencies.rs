@@ -7,6 +7,7 @@ use super::{CrawlerId, Place, Request};
 use crate::base::id::{TiVec, id};
 use crate::crawler::{Crawler, VisitSource};
 use crate::finding::Code;
+use crate::read::format::Indexing;
 use crate::traffic::{Client, ClientId, Traffic, Visit};
 use crate::uses::{self, ShownBy, Use, UseId, UseSign};
 
@@ -49,8 +50,8 @@ pub(crate) struct Dependencies {
 
 impl Dependencies {
     /// Works out the dependencies, and adds the crawlers that they name to `roles`. Those need not have come.
-    pub(super) fn new(traffic: &Traffic, request: &Request, weight_is_earned: bool, roles: &mut Roles) -> Self {
-        let mut builder = DependencyBuilder { request, weight_is_earned, roles, built: Self::default() };
+    pub(super) fn new(traffic: &Traffic, request: &Request, roles: &mut Roles) -> Self {
+        let mut builder = DependencyBuilder { request, roles, built: Self::default() };
         builder.built.by_client = traffic.clients().iter().map(|_| Vec::new()).collect();
         // Client ids depend on timing. Taking the clients in sorted order numbers the crawlers alike in every run.
         let mut clients: Vec<_> = traffic.clients().iter_enumerated().collect();
@@ -74,7 +75,6 @@ impl Dependencies {
 
 struct DependencyBuilder<'a> {
     request: &'a Request,
-    weight_is_earned: bool,
     roles: &'a mut Roles,
     built: Dependencies,
 }
@@ -94,15 +94,20 @@ impl DependencyBuilder<'_> {
             crawlers.filter(|crawler| is_wanted(crawler)).map(|crawler| crawler.name.clone()).collect()
         };
         let is_fetch = matches!(role.place, Place::Replayed | Place::Listed);
+        let is_earned = role.is_earned || role.place == Place::Visit(Visit::Landing);
         let mut source = None;
         let names = match (&sign.by, client) {
             (_, Client::Visit(visit, key)) if sign.is_shown_by_visits(*visit, key) => {
                 source = VisitSource::with_key(key);
                 names_of(&|_| true)
             }
-            (_, Client::Listed) if self.weight_is_earned && sign.is_shown_by_visits(Visit::Landing, &String::new()) => {
+            (_, Client::Listed(_) | Client::Clicks(_))
+                if is_earned && sign.is_shown_by_visits(Visit::Landing, &String::new()) =>
+            {
                 names_of(&Crawler::can_send_visits)
             }
+            (ShownBy::Noindex, _) if client.indexing() == Some(Indexing::Noindex) => self.main_crawlers(),
+            (ShownBy::Crawl, _) if role.place == Place::Listed && client.indexing().is_some() => self.main_crawlers(),
             (ShownBy::Fetch(list), _) if is_fetch => names_of(&|crawler| list.has(crawler)),
             (ShownBy::AnyFetch, _) if is_fetch => names_of(&|crawler| !uses::gives_nothing_back(crawler)),
             (ShownBy::AnyFetch, _) if role.place == Place::UnknownBot && !self.request.is_for_agents_only() => {
@@ -123,7 +128,7 @@ impl DependencyBuilder<'_> {
         !self.request.is_for_agents_only() || self.roles.agents.iter().any(is_it)
     }
 
-    /// Returns the crawlers that the files of pages are judged for.
+    /// Returns the crawlers that the files and the directives of pages are judged for.
     fn main_crawlers(&self) -> Vec<String> {
         if !self.request.is_for_agents_only() {
             return self.request.catalogue.main_search_crawlers().map(|crawler| crawler.name.clone()).collect();

@@ -13,7 +13,7 @@ use crate::rules::matcher::MatchResult;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
 use crate::url;
-use crate::url::Resource;
+use crate::url::{Ambiguity, Resource};
 use crate::uses::UrlKind;
 
 /// All that a site's files say to one crawler about a URL. Every figure of a rule or a crawler is a sum over rulings.
@@ -103,7 +103,10 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub site: SiteId,
     pub host: HostId,
     /// The unmasked path, for matching. A path that is kept for a report must come from [`Self::logged_path`].
+    /// Of two meanings, it is the one that the draft harms.
     pub path: &'u [u8],
+    /// The way in which `path` has a second meaning, if it has one and stands as it was written.
+    pub ambiguity: Option<Ambiguity>,
     /// One entry for each crawler that the URL has requests or visits for.
     pub crawls: &'u [JudgedCrawl],
     /// Whether the URL has visits that are neither landings nor AI visits, such as paid clicks or visits to an image.
@@ -115,7 +118,7 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub is_prefetched_file: bool,
     /// Whether a log that shows no referrers has the URL, beside one that does.
     pub is_unreferred: bool,
-    /// Whether the URL has landings or AI visits, or a weight that stands for them.
+    /// Whether the URL has landings or AI visits, or an export's clicks.
     pub has_visits: bool,
     /// Whether the draft blocks the URL for a search crawler that requested it.
     pub is_blocked_for_search: bool,
@@ -133,11 +136,12 @@ pub(crate) struct UrlJudge {
     memo: RefCell<Memo>,
     amounts: Vec<(CrawlerId, TrafficAmount)>,
     crawls: Vec<JudgedCrawl>,
+    other_meaning: Option<Vec<u8>>,
 }
 
 impl UrlJudge {
     pub(crate) fn new(plan: &Plan) -> Self {
-        Self { memo: RefCell::new(Memo::new(plan)), amounts: Vec::new(), crawls: Vec::new() }
+        Self { memo: RefCell::new(Memo::new(plan)), amounts: Vec::new(), crawls: Vec::new(), other_meaning: None }
     }
 
     /// Judges a URL, or returns `None` if its host has no file.
@@ -149,17 +153,27 @@ impl UrlJudge {
     ) -> Option<JudgedUrl<'u, 'a>> {
         let site = plan.site_of(traffic.host)?;
         self.memo.get_mut().next_url();
+        let mut path = traffic.path;
+        let mut ambiguity = None;
+        if plan.has_ambiguous_paths {
+            ambiguity = plan.ambiguity_of(traffic);
+            self.other_meaning = ambiguity.and_then(|ambiguity| plan.harmed_meaning(site, path, ambiguity));
+            if let Some(other) = &self.other_meaning {
+                (path, ambiguity) = (other, None);
+            }
+        }
         let mut url = JudgedUrl {
             plan,
             site,
             host: traffic.host,
-            path: traffic.path,
+            path,
+            ambiguity,
             crawls: &[],
             has_other_visits: false,
             has_failed_visits: false,
             is_prefetched_file: false,
             is_unreferred: false,
-            has_visits: plan.weight_is_earned,
+            has_visits: false,
             is_blocked_for_search: false,
             served: None,
             kind: OnceCell::new(),
@@ -217,6 +231,7 @@ impl JudgedUrl<'_, '_> {
                     }
                     amount.sums = cell.sums;
                     amount.urls = 1;
+                    amount.landings = if role.is_earned { cell.sums.requests } else { 0 };
                 }
             }
             let crawlers = match role.crawlers.len() {
@@ -367,7 +382,8 @@ impl JudgedUrl<'_, '_> {
     /// Returns the path, marked as public or private.
     #[inline]
     pub(crate) fn logged_path(&self) -> LoggedPath<'_> {
-        self.plan.listed_paths.vouch_for(self.plan.traffic.logged_path(self.traffic))
+        let as_written = self.plan.listed_paths.vouch_for(self.plan.traffic.logged_path(self.traffic));
+        LoggedPath::new(self.path, as_written.publicity())
     }
 
     pub(crate) fn host_name(&self) -> &str {

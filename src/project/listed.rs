@@ -1,12 +1,13 @@
-//! Finds the protected URLs that come with the traffic: the rows of exports beside a log, and the images of sitemaps.
+//! Finds the protected URLs that come with the traffic: the rows of exports beside a log, a sitemap beside other exports,
+//! and the images of sitemaps.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::roles::Roles;
-use super::{Place, Protected, ProtectedUrl, Request};
+use super::{Place, Protected, ProtectedUrl, Protection, Request};
 use crate::base::error::Result;
-use crate::traffic::{Accumulator, Client, Coverage, HostId, Traffic, UrlTraffic};
+use crate::traffic::{Accumulator, Client, Coverage, Engine, HostId, ListedBy, Traffic, UrlTraffic};
 
 /// Returns the protected URLs of both the request and the traffic, and the named hosts that have any other traffic.
 pub(super) fn gather<'a>(
@@ -14,10 +15,21 @@ pub(super) fn gather<'a>(
     roles: &Roles,
     request: &'a Request,
 ) -> Result<(Cow<'a, Protected>, BTreeSet<&'a String>)> {
-    if roles.by_client.iter().all(|role| role.place != Place::Protected) {
+    let has_log = traffic.metadata().has_log();
+    // By itself, a sitemap is the list that the user wants judged.
+    let protects_sitemaps = traffic.lists().any(|kind| kind == ListedBy::Sitemap)
+        && (has_log || traffic.lists().any(|kind| matches!(kind, ListedBy::Crawl(_) | ListedBy::Clicks(_))));
+    if !protects_sitemaps && roles.by_client.iter().all(|role| role.place != Place::Protected) {
         return Ok((Cow::Borrowed(&request.protected), traffic.named_hosts().collect()));
     }
-    let new = || ListedUrls { traffic, roles, protected: Protected::default(), own_hosts: BTreeSet::new() };
+    let new = || ListedUrls {
+        traffic,
+        roles,
+        has_log,
+        protects_sitemaps,
+        protected: Protected::default(),
+        own_hosts: BTreeSet::new(),
+    };
     let mut gathered = traffic.walk(Coverage::All, request.cancel(), new)?;
     gathered.protected.merge(request.protected.clone());
     let names = gathered.own_hosts.into_iter().map(|host| &traffic.hosts()[host]);
@@ -27,24 +39,46 @@ pub(super) fn gather<'a>(
 struct ListedUrls<'a> {
     traffic: &'a Traffic,
     roles: &'a Roles,
+    has_log: bool,
+    protects_sitemaps: bool,
     protected: Protected,
     own_hosts: BTreeSet<HostId>,
 }
 
 impl Accumulator for ListedUrls<'_> {
     fn observe(&mut self, url: &UrlTraffic) {
+        let listed = || ProtectedUrl { host: self.traffic.hosts()[url.host].clone(), path: url.path.to_vec() };
+        let mut protection = Protection::default();
+        let mut is_protected = false;
         for cell in url.cells {
             if self.roles.by_client[cell.client()].place != Place::Protected {
                 self.own_hosts.insert(url.host);
-                continue;
             }
-            let listed = ProtectedUrl { host: self.traffic.hosts()[url.host].clone(), path: url.path.to_vec() };
-            if self.traffic.clients()[cell.client()] == Client::ListedImage {
-                self.protected.images.insert(listed);
-            } else {
-                let clicks = if self.traffic.metadata().weight.is_some() { cell.sums.requests } else { 0 };
-                self.protected.add(listed, clicks);
+            match self.traffic.clients()[cell.client()] {
+                Client::ListedImage => _ = self.protected.images.insert(listed()),
+                Client::Listed(kind) => {
+                    is_protected |= match kind {
+                        ListedBy::Sitemap => self.protects_sitemaps,
+                        ListedBy::Crawl(indexing) => self.has_log && !indexing.is_out_of_the_index(),
+                        ListedBy::PlainList | ListedBy::Clicks(_) => self.has_log,
+                    };
+                    protection.note_listing(kind);
+                    if self.has_log && self.traffic.metadata().weight.is_some() {
+                        is_protected |= cell.sums.requests > 0;
+                        protection.add_clicks(Engine::Default, cell.sums.requests);
+                    }
+                }
+                // With no log the clicks are landings, and have a finding of their own.
+                Client::Clicks(engine) if self.has_log => {
+                    is_protected = true;
+                    protection.add_clicks(engine, cell.sums.requests);
+                }
+                Client::SlashUnsure => protection.may_lack_slash = true,
+                _ => {}
             }
+        }
+        if is_protected {
+            self.protected.add(listed(), protection);
         }
     }
 

@@ -4,6 +4,7 @@
 //! judged by which rules on which host. A walk over the traffic then turns each distinct URL into a [`JudgedUrl`], and
 //! shows it to a job's [`Question`]s, each of which gathers one kind of figure.
 
+mod clicks;
 mod dependencies;
 mod evidence;
 mod gate;
@@ -24,6 +25,7 @@ mod request_counts;
 mod roles;
 mod shown_uses;
 mod site;
+mod two_meanings;
 mod weight;
 
 pub(crate) use dependencies::{Dependency, DependencyId, NeededCrawler};
@@ -35,7 +37,7 @@ pub(crate) use judged_url::{JudgedCrawl, JudgedUrl, Ruling, TrafficAmount, UrlJu
 pub(crate) use masked::MaskedValues;
 pub(crate) use plan::{MatcherPair, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;
-pub(crate) use protected::ProtectedUrl;
+pub(crate) use protected::{ProtectedUrl, Protection};
 pub(crate) use protected_hosts::ProtectedHosts;
 pub(crate) use question::{Question, QuestionWalk};
 pub use request::{HostFile, Job, Needs, Request};

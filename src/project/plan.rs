@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
+use super::clicks::ExportedClicks;
 use super::dependencies::Dependencies;
 use super::hosts::OTHER_HOSTS;
 use super::roles::{ClientRole, Roles};
@@ -15,12 +16,12 @@ use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::base::setting::Setting;
 use crate::base::unit::Unit;
-use crate::crawler::Crawler;
+use crate::crawler::{BINGBOT, Crawler, GOOGLEBOT};
 use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
 use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::{Robots, Rule, RuleId};
-use crate::traffic::{Client, ClientId, HostId, LoggedPath, Page, PublicPaths, Traffic};
+use crate::traffic::{Client, ClientId, Engine, HostId, ListedBy, LoggedPath, Page, PublicPaths, Traffic};
 use crate::{lint, url};
 
 /// The number of steps that proving the changes between a baseline and a draft may take.
@@ -63,11 +64,18 @@ pub(crate) struct Plan<'a> {
     pub(super) own_hosts: BTreeSet<&'a String>,
     /// Whether the traffic is an export whose weight is what its pages earn, such as clicks.
     pub weight_is_earned: bool,
+    /// The tables that say what pages earn, if there is no log to say it.
+    pub clicks: Option<ExportedClicks>,
+    /// The main search crawlers whose engine has no such table, where the other's has one.
+    pub crawlers_without_clicks: Vec<CrawlerId>,
+    /// Whether any path of the traffic may have a second meaning.
+    pub(super) has_ambiguous_paths: bool,
     /// The paths that the user has listed as protected, which makes them public.
     pub listed_paths: PublicPaths,
     pub dependencies: Dependencies,
     /// The sitemaps that a draft or a baseline names, and whose paths do not look like those of sitemaps.
     odd_sitemaps: HashSet<Vec<u8>>,
+    has_crawl: bool,
     roles: Roles,
     sites: TiVec<SiteId, PlannedSite<'a>>,
     site_of_host: TiVec<HostId, Option<SiteId>>,
@@ -85,6 +93,8 @@ pub(crate) struct PlannedSite<'a> {
     pub draft_matchers: Matchers<'a>,
     pub baseline_matchers: Option<Matchers<'a>>,
     by_crawler: TiVec<CrawlerId, MatcherPair>,
+    /// The different values of `by_crawler`, in the order of their first crawlers.
+    pub(super) distinct_matchers: Vec<MatcherPair>,
     /// For each crawler, whether the draft keeps it from every page.
     is_shut_out: TiVec<CrawlerId, OnceLock<bool>>,
     diff: OnceLock<Diff>,
@@ -94,7 +104,10 @@ impl<'a> Plan<'a> {
     /// Makes the plan. There must be at least one site, and either all sites have a baseline or none has.
     pub(crate) fn new(request: &'a Request, sites: &'a [Site], traffic: &'a Traffic) -> Result<Self> {
         request.cancel().check()?;
-        let mut roles = Roles::new(traffic, sites, request);
+        let weight_column = traffic.metadata().weight.as_ref().filter(|_| !traffic.metadata().has_log());
+        let weight_kind = weight_column.map(|column| request.weight_kind.unwrap_or_else(|| WeightKind::guess(column)));
+        let weight_is_earned = weight_kind == Some(WeightKind::Visits);
+        let mut roles = Roles::new(traffic, sites, request, weight_is_earned);
         let (protected, own_hosts) = listed::gather(traffic, &roles, request)?;
         let by_host = sites.iter().any(|site| site.host.is_some());
         if by_host && own_hosts.is_empty() {
@@ -105,10 +118,13 @@ impl<'a> Plan<'a> {
             let cause = "it is stated what the weight counts, but no column gives a weight; name that column";
             return Err(Error::options(cause).see(&[Setting::Weight]));
         }
-        let weight_column = traffic.metadata().weight.as_ref().filter(|_| !traffic.metadata().has_log());
-        let weight_kind = weight_column.map(|column| request.weight_kind.unwrap_or_else(|| WeightKind::guess(column)));
-        let weight_is_earned = weight_kind == Some(WeightKind::Visits);
-        let dependencies = Dependencies::new(traffic, request, weight_is_earned, &mut roles);
+        let dependencies = Dependencies::new(traffic, request, &mut roles);
+        let tells_engines_apart = !request.is_for_agents_only();
+        let clicks = ExportedClicks::new(traffic.metadata(), weight_is_earned, tells_engines_apart);
+        let engines = [(Engine::Default, GOOGLEBOT), (Engine::Bing, BINGBOT)].into_iter();
+        let lacking =
+            engines.filter(|(engine, _)| clicks.as_ref().is_some_and(|own| tells_engines_apart && !own.has(*engine)));
+        let crawlers_without_clicks = lacking.map(|(_, name)| roles.enrol_named(name, &request.catalogue)).collect();
         let mut odd_sitemaps = HashSet::default();
         for site in sites {
             let files = [&site.draft].into_iter().chain(&site.baseline);
@@ -124,9 +140,13 @@ impl<'a> Plan<'a> {
             protected,
             own_hosts,
             weight_is_earned,
+            clicks,
+            crawlers_without_clicks,
+            has_ambiguous_paths: traffic.metadata().space_is_plus || traffic.clients().contains(&Client::SlashUnsure),
             dependencies,
             odd_sitemaps,
             listed_paths,
+            has_crawl: traffic.lists().any(|kind| matches!(kind, ListedBy::Crawl(_))),
             roles,
             sites,
             site_of_host: TiVec::new(),
@@ -216,11 +236,33 @@ impl<'a> Plan<'a> {
     pub(crate) fn unit(&self, urls: u64, requests: u64) -> Unit {
         let metadata = self.traffic.metadata();
         match &metadata.weight {
-            _ if metadata.has_log() || !self.traffic.clients().contains(&Client::Listed) => Unit::Requests,
-            Some(column) => Unit::Weight(column.clone()),
+            _ if metadata.has_log() || self.traffic.lists().next().is_none() => Unit::Requests,
+            Some(column) => Unit::Named(column.clone()),
             None if urls == requests => Unit::Urls,
             None => Unit::Rows,
         }
+    }
+
+    /// Returns what the landings are: a log's, or the clicks or the like of an export.
+    pub(crate) fn visit_unit(&self) -> Unit {
+        self.clicks.as_ref().map_or(Unit::Landings, |clicks| clicks.unit.clone())
+    }
+
+    /// Returns whether the input has a place for landings, whether or not it holds any.
+    pub(crate) fn can_show_landings(&self) -> bool {
+        self.traffic.metadata().has_referrers || self.clicks.is_some()
+    }
+
+    /// Returns whether a crawl or a Page indexing export is among the input.
+    #[inline]
+    pub(crate) fn has_crawl(&self) -> bool {
+        self.has_crawl
+    }
+
+    /// Returns whether a sitemap is among the input or the protected URLs.
+    pub(crate) fn has_sitemap(&self) -> bool {
+        self.traffic.lists().any(|kind| kind == ListedBy::Sitemap)
+            || self.protected.urls.values().any(|protection| protection.is_in_sitemap)
     }
 
     pub(crate) fn has_several_hosts(&self) -> bool {
@@ -312,10 +354,13 @@ impl<'a> PlannedSite<'a> {
             draft_matchers: Matchers::new(&site.draft),
             baseline_matchers: site.baseline.as_ref().map(Matchers::new),
             by_crawler: TiVec::new(),
+            distinct_matchers: Vec::new(),
             is_shut_out: roles.crawlers.iter().map(|_| OnceLock::new()).collect(),
             diff: OnceLock::new(),
         };
         planned.by_crawler = roles.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
+        let mut seen = HashSet::default();
+        planned.distinct_matchers = planned.by_crawler.iter().copied().filter(|&pair| seen.insert(pair)).collect();
         planned
     }
 

@@ -1,14 +1,15 @@
 //! Reads the URLs that must stay crawlable from exports and sitemaps.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Add;
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::read::format::{Field, Record, RecordKind};
 use crate::read::input::Inputs;
-use crate::read::scan::{Sink, Stream};
+use crate::read::scan::{Sink, SourceId, Stream};
 use crate::read::warning::Warning;
-use crate::traffic::ReadOptions;
+use crate::traffic::{Engine, ListedBy, ReadOptions};
 use crate::url;
 
 /// A URL's clicks stop adding up here, so that the sum over all URLs cannot overflow.
@@ -22,11 +23,46 @@ pub(crate) struct ProtectedUrl {
     pub path: Vec<u8>,
 }
 
+/// What the files say of a protected URL.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Protection {
+    /// The clicks from each [`Engine`].
+    clicks: [u64; 2],
+    /// Whether Bing's export lists the URL, so that it must stay open to bingbot too.
+    pub is_for_bing: bool,
+    pub is_in_sitemap: bool,
+    /// Whether the path may have lost its final slash, so that both forms must stay open.
+    pub may_lack_slash: bool,
+}
+
+impl Protection {
+    pub(crate) fn clicks(&self) -> u64 {
+        self.clicks.iter().sum()
+    }
+
+    pub(super) fn add_clicks(&mut self, engine: Engine, clicks: u64) {
+        let held = &mut self.clicks[engine as usize];
+        *held = held.saturating_add(clicks).min(CLICK_LIMIT);
+    }
+
+    pub(super) fn note_listing(&mut self, kind: ListedBy) {
+        self.is_for_bing |= kind == ListedBy::Clicks(Engine::Bing);
+        self.is_in_sitemap |= kind == ListedBy::Sitemap;
+    }
+
+    /// Takes in what other rows say. `join` gives an engine's clicks from the two figures.
+    fn merge(&mut self, other: Self, join: fn(u64, u64) -> u64) {
+        self.clicks = [0, 1].map(|engine| join(self.clicks[engine], other.clicks[engine]).min(CLICK_LIMIT));
+        self.is_for_bing |= other.is_for_bing;
+        self.is_in_sitemap |= other.is_in_sitemap;
+        self.may_lack_slash |= other.may_lack_slash;
+    }
+}
+
 /// URLs that must stay crawlable, with their clicks, their hreflang alternates and their images.
 #[derive(Clone, Debug, Default)]
 pub struct Protected {
-    /// Each URL with its clicks, or with 0 if its file has no clicks.
-    pub(crate) urls: BTreeMap<ProtectedUrl, u64>,
+    pub(crate) urls: BTreeMap<ProtectedUrl, Protection>,
     /// The sets of URLs that are translations of each other. Each set is sorted.
     pub(crate) alternates: Vec<Vec<ProtectedUrl>>,
     /// The images that sitemaps list for their pages.
@@ -42,15 +78,17 @@ impl Protected {
         own.temp_dir = options.temp_dir.clone();
         own.cancel = options.cancel.clone();
         own.hints.encoding = options.hints.encoding;
-        own.hints.weigh_by_visits = true;
         let (readers, scanned) = own.scan(inputs, ProtectedSink::default)?;
         if let Some(damage) = scanned.damage.first() {
             return Err(Error::options(damage.clone()));
         }
         let mut all = Self { warnings: scanned.warnings, ..Self::default() };
+        let mut by_file: BTreeMap<_, Protection> = BTreeMap::new();
         for reader in readers {
-            all.merge(reader.read);
+            all.merge(reader.links);
+            reader.by_file.into_iter().for_each(|(key, more)| by_file.entry(key).or_default().merge(more, u64::add));
         }
+        by_file.into_iter().for_each(|((url, _), protection)| all.add(url, protection));
         all.alternates.sort();
         all.alternates.dedup();
         Ok(all)
@@ -68,23 +106,25 @@ impl Protected {
 
     /// Adds the URLs of `other`, but not its warnings.
     pub(crate) fn merge(&mut self, other: Self) {
-        for (url, clicks) in other.urls {
-            self.add(url, clicks);
+        for (url, protection) in other.urls {
+            self.add(url, protection);
         }
         self.alternates.extend(other.alternates);
         self.images.extend(other.images);
     }
 
-    pub(super) fn add(&mut self, url: ProtectedUrl, clicks: u64) {
-        let held = self.urls.entry(url).or_default();
-        *held = held.saturating_add(clicks).min(CLICK_LIMIT);
+    /// Adds what one file says of a URL. Files overlap, so of their figures the highest counts.
+    pub(super) fn add(&mut self, url: ProtectedUrl, protection: Protection) {
+        self.urls.entry(url).or_default().merge(protection, u64::max);
     }
 }
 
 /// The protected URLs that one thread has read.
 #[derive(Default)]
 struct ProtectedSink {
-    read: Protected,
+    by_file: BTreeMap<(ProtectedUrl, SourceId), Protection>,
+    /// The alternates and the images.
+    links: Protected,
     failure: Option<Error>,
 }
 
@@ -107,16 +147,19 @@ impl Sink for ProtectedSink {
         }
         let own = ProtectedUrl { host: url::host(record.host()), path: record.path().to_vec() };
         let url_at = |address| ProtectedUrl { host: url::host(address), path: url::path_of(address) };
-        self.read.images.extend(record.images().map(url_at));
+        self.links.images.extend(record.images().map(url_at));
         let mut set: Vec<_> = record.alternates().map(url_at).collect();
         if !set.is_empty() {
             set.push(own.clone());
             set.sort();
             set.dedup();
-            self.read.alternates.push(set);
+            self.links.alternates.push(set);
         }
-        let clicks = if stream.format.weight_column.is_some() { record.weight() } else { 0 };
-        self.read.add(own, clicks);
+        let kind = stream.format.export;
+        let protection = self.by_file.entry((own, stream.id)).or_default();
+        protection.note_listing(ListedBy::of(kind, record));
+        protection.add_clicks(Engine::of(kind), record.clicks().unwrap_or(0));
+        protection.may_lack_slash |= kind.drops_slashes && url::may_lack_final_slash(record.path());
     }
 
     fn stored(&mut self, stream: &Stream, _: u64, _: &[u8]) {

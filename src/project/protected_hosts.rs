@@ -1,8 +1,10 @@
 //! Decides which draft, if any, governs the host of a protected URL.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{Plan, ProtectedUrl, SiteId};
+use crate::url;
 
 /// The hosts whose protected URLs are judged. A list can hold other websites' URLs, which no draft applies to.
 pub(crate) struct ProtectedHosts<'p, 'a> {
@@ -20,9 +22,13 @@ impl<'p, 'a> ProtectedHosts<'p, 'a> {
     }
 
     /// Returns the paths of the protected URLs, their alternates and their images, each with the site that governs it.
-    pub(crate) fn protected_paths(&self) -> Vec<(SiteId, &'p [u8])> {
+    /// A path that may have lost its final slash comes in both forms.
+    pub(crate) fn protected_paths(&self) -> Vec<(SiteId, Cow<'p, [u8]>)> {
         let all: BTreeSet<&ProtectedUrl> = self.plan.protected.all().collect();
-        all.into_iter().filter_map(|url| Some((self.site_for(&url.host)?, url.path.as_slice()))).collect()
+        let as_written = all.into_iter().map(|url| (url, Cow::from(&url.path)));
+        let unsure = self.plan.protected.urls.iter().filter(|(_, protection)| protection.may_lack_slash);
+        let with_slash = unsure.map(|(url, _)| (url, url::with_final_slash(&url.path).into()));
+        as_written.chain(with_slash).filter_map(|(url, path)| Some((self.site_for(&url.host)?, path))).collect()
     }
 
     pub(crate) fn site_for(&self, host: &String) -> Option<SiteId> {

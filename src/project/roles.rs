@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Request, Site};
 use crate::base::id::{TiVec, id};
-use crate::crawler::{Catalogue, Crawler, VisitSource};
-use crate::traffic::{Client, ClientId, Forger, Traffic, Verification, Visit};
+use crate::crawler::{BINGBOT, Catalogue, Crawler, VisitSource};
+use crate::traffic::{Client, ClientId, Engine, Forger, ListedBy, Traffic, Verification, Visit};
 
 id! {
     /// The index of a replayed crawler. It is the same in every run on the same input.
@@ -28,13 +28,14 @@ pub(crate) enum Place {
     Filtered,
     UnknownBot,
     Person,
-    /// The client stands for people's visits, whose requests are already counted as a person's.
+    /// The client stands for people's visits, whose requests are already counted as a person's, or for an export's clicks.
     Visit(Visit),
     /// The client stands for forged visits, whose requests are already counted as a person's.
     Forged(Forger),
     /// The client marks the URLs of a log that shows no referrers. Their requests are already counted.
     Unreferred,
-    /// The client stands for the rows of an export beside a log, or the images of a sitemap. These are not requests.
+    /// The client stands for the rows of an export beside a log, the images of a sitemap, or a mark on a listed URL.
+    /// These are not requests.
     Protected,
 }
 
@@ -46,6 +47,8 @@ pub(crate) struct ClientRole {
     pub crawlers: Vec<CrawlerId>,
     /// Whether the requests were really made by the crawler that they are judged for.
     pub is_own: bool,
+    /// Whether the client stands for rows whose weight is what their pages earn, so that it is their landings too.
+    pub is_earned: bool,
 }
 
 impl ClientRole {
@@ -70,9 +73,9 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    pub(super) fn new(traffic: &Traffic, sites: &[Site], request: &Request) -> Self {
+    pub(super) fn new(traffic: &Traffic, sites: &[Site], request: &Request, weight_is_earned: bool) -> Self {
         let catalogue = &request.catalogue;
-        let mut builder = RolesBuilder { traffic, sites, request, roles: Self::default() };
+        let mut builder = RolesBuilder { traffic, sites, request, weight_is_earned, roles: Self::default() };
         for agent in &request.agents {
             builder.roles.enrol(catalogue.resolve(agent));
         }
@@ -106,6 +109,7 @@ struct RolesBuilder<'a> {
     traffic: &'a Traffic,
     sites: &'a [Site],
     request: &'a Request,
+    weight_is_earned: bool,
     roles: Roles,
 }
 
@@ -152,9 +156,16 @@ impl RolesBuilder<'_> {
             }
             Client::Forged(forger) => (Place::Forged(*forger), Vec::new()),
             Client::Unreferred => (Place::Unreferred, Vec::new()),
-            Client::ListedImage => (Place::Protected, Vec::new()),
-            Client::Listed if self.traffic.metadata().has_log() => (Place::Protected, Vec::new()),
-            Client::Listed => (Place::Listed, self.roles.agents.clone()),
+            Client::ListedImage | Client::SlashUnsure => (Place::Protected, Vec::new()),
+            Client::Listed(_) | Client::Clicks(_) if self.traffic.metadata().has_log() => {
+                (Place::Protected, Vec::new())
+            }
+            Client::Listed(kind) => (Place::Listed, self.crawlers_of(self.engine_of_rows(*kind))),
+            Client::Clicks(engine) => {
+                let mut crawlers = self.crawlers_of(*engine);
+                crawlers.retain(|&crawler| self.roles.crawlers[crawler].can_send_visits());
+                (Place::Visit(Visit::Landing), crawlers)
+            }
             Client::Unattributed | Client::Blank(_) => (Place::Replayed, self.roles.agents.clone()),
             Client::Person | Client::Bot(..) if self.request.all_traffic => {
                 (Place::Replayed, self.roles.agents.clone())
@@ -165,7 +176,30 @@ impl RolesBuilder<'_> {
                 Err(place) => (place, Vec::new()),
             },
         };
-        ClientRole { place, crawlers, is_own: matches!(client, Client::Bot(..)) && !self.request.all_traffic }
+        let sends_visits = crawlers.iter().any(|&crawler| self.roles.crawlers[crawler].can_send_visits());
+        ClientRole {
+            place,
+            crawlers,
+            is_own: matches!(client, Client::Bot(..)) && !self.request.all_traffic,
+            is_earned: place == Place::Listed && self.weight_is_earned && sends_visits,
+        }
+    }
+
+    /// Returns the engine that an export's rows are judged for. Beside other exports, Bing's URLs count among theirs,
+    /// unless its clicks are their weight.
+    fn engine_of_rows(&self, kind: ListedBy) -> Engine {
+        let is_apart = self.weight_is_earned || self.traffic.lists().all(|other| other == kind);
+        if kind == ListedBy::Clicks(Engine::Bing) && is_apart { Engine::Bing } else { Engine::Default }
+    }
+
+    /// Returns the crawlers that an export is judged for. The user's choice of crawlers wins over its engine.
+    fn crawlers_of(&mut self, engine: Engine) -> Vec<CrawlerId> {
+        match engine {
+            Engine::Bing if !self.request.is_for_agents_only() => {
+                vec![self.roles.enrol_named(BINGBOT, &self.request.catalogue)]
+            }
+            _ => self.roles.agents.clone(),
+        }
     }
 
     fn place_of_crawler(&mut self, client: ClientId, crawler: CrawlerId, verification: Verification) -> Place {

@@ -14,6 +14,7 @@ pub fn write_inspections(inspections: &[Inspection], style: TextStyle, mut out: 
         is_sound(a)
             && is_sound(b)
             && a.source.format == b.source.format
+            && a.source.taken_for == b.source.taken_for
             && a.log_formats == b.log_formats
             && a.fields == b.fields
     };
@@ -33,6 +34,9 @@ pub fn write_inspections(inspections: &[Inspection], style: TextStyle, mut out: 
 fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) -> io::Result<()> {
     let source = &inspection.source;
     let state = match (&source.format, &source.skipped) {
+        (Some(format), _) if source.is_an_export() => {
+            format!("{format}, taken for {}", source.taken_for.as_deref().unwrap_or_default())
+        }
         (Some(format), _) => format.clone(),
         (None, Some(why)) => format!("skipped, as {why}"),
         (None, None) => "not read".into(),
@@ -55,7 +59,9 @@ fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) ->
         for (name, value) in values(sample) {
             match value {
                 Some(value) => writeln!(out, "    {name:<10} {}", shorten(&value, 200))?,
-                None if inspection.is_log() && !matches!(name, "forwarded" | "seconds" | "weight") => {
+                None if inspection.is_log()
+                    && !matches!(name, "forwarded" | "seconds" | "weight" | "clicks" | "indexing") =>
+                {
                     writeln!(out, "    {name:<10} {}", style.paint(DIM, "(none)"))?;
                 }
                 None => {}
@@ -86,8 +92,8 @@ fn line_counts(inspection: &Inspection) -> String {
     format!("{}: {}", count(source.lines, "line"), parts.join(", "))
 }
 
-/// Returns a record's values, each under the name by which a user can choose its field.
-fn values(sample: &Sample) -> [(&'static str, Option<String>); 11] {
+/// Returns a record's values, each under the name by which a user can choose its field, if it has one.
+fn values(sample: &Sample) -> [(&'static str, Option<String>); 13] {
     [
         ("url", Some(sample.url.clone())),
         ("host", sample.host.clone()),
@@ -100,5 +106,7 @@ fn values(sample: &Sample) -> [(&'static str, Option<String>); 11] {
         ("bytes", sample.bytes.map(number)),
         ("seconds", sample.seconds.map(|seconds| seconds.to_string())),
         ("weight", sample.weight.map(number)),
+        ("clicks", sample.clicks.map(number)),
+        ("indexing", sample.indexing.map(String::from)),
     ]
 }

@@ -10,7 +10,9 @@ use crate::base::setting::Setting;
 use crate::base::unit::Unit;
 use crate::base::wording::{self, count, list, number, percent, shorten};
 use crate::finding::Fact;
-use crate::report::{Advice, Count, FamilyKind, FamilyRow, ProblemRow, Remedy, Snippet, Suggestions};
+use crate::report::{
+    Advice, Count, FamilyKind, FamilyRow, Input, ProblemKind, ProblemRow, Remedy, Snippet, Suggestions,
+};
 use crate::url;
 
 /// The problems and the rows of the table, from the most that a screen shows to the fewest.
@@ -106,17 +108,20 @@ fn crawler_shares(crawlers: &[Count], most: usize) -> String {
 
 impl Suggestions {
     pub(super) fn overview(&self) -> Overview<'_> {
-        let mut totals =
-            Vec::from_iter(self.landings.map(|landings| count(landings, "landing") + " (visits from search)"));
+        let gloss = if self.visit_unit == Unit::Landings { " (visits from search)" } else { "" };
+        let mut totals = Vec::from_iter(self.landings.map(|landings| self.visit_unit.count(landings) + gloss));
         let requests = self.counted.count(self.requests.unwrap_or(0));
         totals.extend((!self.counted.is_log()).then(|| requests.clone()));
         let mut overview = Overview::new(&self.header, self.input.as_ref(), &totals);
         overview.answer = &self.of_the_draft;
         overview.has_a_draft_for_each_host = !self.host_drafts.is_empty();
         overview.lead = self.diagnosis.as_deref().map(|sentence| Lead { sentence, severity: self.gravity });
-        if self.counted.is_log() && !self.crawlers.is_empty() {
-            overview.accounts = Some(format!("The crawl is {requests}: {}", crawler_shares(&self.crawlers, 4)));
-        }
+        let crawl = (self.counted.is_log() && !self.crawlers.is_empty())
+            .then(|| format!("The crawl is {requests}: {}", crawler_shares(&self.crawlers, 4)));
+        overview.accounts = crawl
+            .into_iter()
+            .chain(self.input.as_ref().and_then(Input::exports_line))
+            .reduce(|crawl, exports| format!("{crawl}. {exports}"));
         // The problems say more than their findings do.
         overview
             .findings
@@ -140,9 +145,14 @@ impl Suggestions {
         let host = problem.host.as_ref().filter(|_| !self.host_drafts.is_empty());
         let host = host.map(|host| format!("{host}: ")).unwrap_or_default();
         let crawl = self.families.iter().filter(|row| row.host == problem.host).map(|row| row.requests).sum();
-        let share =
-            problem.share.map_or("on top of the crawl".into(), |_| percent(problem.requests, crawl) + " of the crawl");
-        format!("{host}{}: {}, {share}", shorten(&problem.title, 100), self.counted.count(problem.requests))
+        let requests = self.counted.count(problem.requests);
+        let size = match (problem.problem, problem.share) {
+            (ProblemKind::SitemapListsWaste, _) => count(problem.requests, "URL"),
+            (_, None) => format!("{requests}, on top of the crawl"),
+            _ if self.counted.is_log() => format!("{requests}, {} of the crawl", percent(problem.requests, crawl)),
+            _ => format!("{requests}, {} of all", percent(problem.requests, crawl)),
+        };
+        format!("{host}{}: {size}", shorten(&problem.title, 100))
     }
 
     /// Lists the families. A page has room for all columns, and a screen for the main ones.
@@ -165,7 +175,7 @@ impl Suggestions {
             .column("By crawler", |row| is_by_crawler.then(|| crawler_shares(&row.crawlers, 2)))
             .column("URLs", |row| (self.counted != Unit::Urls && is_for_page).then_some(row.urls))
             .column("Redirected or failed", |row| not_ok(row).filter(|_| is_for_page))
-            .column("Landings", |row| row.landings)
+            .column(&wording::capital(&self.landings_unit), |row| row.landings)
             .column("Trend", |row| row.trend.map(|trend| trend.as_str()))
             .column("Advice", |row| row.advice_in_words())
             .column("Why", |row| is_for_page.then_some(&row.reason))
@@ -191,8 +201,8 @@ impl Suggestions {
             if proof.saved_for_others > 0 {
                 saved += &format!(" (and {} of other crawlers)", number(proof.saved_for_others));
             }
-            let lost = [(proof.landings_lost, "landing"), (proof.ai_visits_lost, "AI visit")];
-            let lost = lost.into_iter().filter_map(|(visits, noun)| Some(count(visits?, noun)));
+            let landings = proof.landings_lost.map(|lost| self.visit_unit.count(lost));
+            let lost = landings.into_iter().chain(proof.ai_visits_lost.map(|lost| count(lost, "AI visit")));
             let protected = if proof.protected_urls > 0 { ", sitemap or protected URL" } else { " or sitemap" };
             let opens = if proof.opens_nothing {
                 "A diff proves that they open nothing"
@@ -224,7 +234,7 @@ impl Suggestions {
                 count(test.landings, "landing"),
             )),
             Some(_) if has_rules => lines.push("Back-test: the first half of the days alone would not have been enough for any rule.".into()),
-            None if has_rules => lines.push("No back-test: it takes requests and landings in both halves of two days or more.".into()),
+            None if has_rules && self.counted.is_log() => lines.push("No back-test: it takes requests and landings in both halves of two days or more.".into()),
             _ => {}
         }
         lines

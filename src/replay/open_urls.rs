@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::error::Result;
 use crate::project::{DependencyId, JudgedUrl, Plan, SiteId};
 use crate::traffic::{HostId, LoggedPath, PathList};
+use crate::url::Ambiguity;
 use crate::uses::UseAmount;
 
 /// The pages that load a URL are kept with it if there are at most this many. With more, some will stay crawlable.
@@ -22,6 +23,7 @@ pub(crate) struct OpenUrl<'u> {
     pub site: SiteId,
     pub reason: OpenFor,
     pub path: LoggedPath<'u>,
+    pub ambiguity: Option<Ambiguity>,
     /// The paths of the pages that give the URL its use, each after a space. With none, it needs no page.
     pages: &'u [u8],
 }
@@ -39,7 +41,7 @@ impl OpenUrl<'_> {
 #[derive(Clone)]
 pub(crate) struct OpenUrls {
     /// There can be as many rows as URLs, so they can spill to disk. A row's text is its path, and then its pages.
-    rows: PathList<(SiteId, OpenFor)>,
+    rows: PathList<(SiteId, OpenFor, Option<Ambiguity>)>,
     /// A reused buffer for that text.
     text: Vec<u8>,
 }
@@ -51,7 +53,7 @@ impl OpenUrls {
 
     #[inline]
     pub(crate) fn add_use(&mut self, url: &JudgedUrl, dependency: DependencyId, amount: UseAmount) {
-        let row = (url.site, OpenFor::Use { dependency, host: url.host.into(), amount });
+        let row = (url.site, OpenFor::Use { dependency, host: url.host.into(), amount }, url.ambiguity);
         let path = url.logged_path();
         if url.pages().is_empty() || url.pages().len() > MOST_PAGES {
             return self.rows.push(row, path);
@@ -64,8 +66,8 @@ impl OpenUrls {
         self.rows.push(row, LoggedPath::new(&self.text, path.publicity()));
     }
 
-    pub(crate) fn add_protected(&mut self, site: SiteId, path: &[u8]) {
-        self.rows.push((site, OpenFor::Protection), LoggedPath::listed(path));
+    pub(crate) fn add_protected(&mut self, site: SiteId, path: &[u8], ambiguity: Option<Ambiguity>) {
+        self.rows.push((site, OpenFor::Protection, ambiguity), LoggedPath::listed(path));
     }
 
     pub(crate) fn merge(&mut self, other: Self) {
@@ -78,10 +80,10 @@ impl OpenUrls {
         plan: &Plan,
         visit: impl Fn(&mut S, OpenUrl) + Sync,
     ) -> Result<Vec<S>> {
-        self.rows.fold(plan.request.cancel(), S::default, |state, (site, reason), row| {
+        self.rows.fold(plan.request.cancel(), S::default, |state, (site, reason, ambiguity), row| {
             let text = row.for_matching();
             let (path, pages) = text.split_at(memchr::memchr(b' ', text).unwrap_or(text.len()));
-            visit(state, OpenUrl { site, reason, path: LoggedPath::new(path, row.publicity()), pages });
+            visit(state, OpenUrl { site, reason, path: LoggedPath::new(path, row.publicity()), ambiguity, pages });
         })
     }
 }

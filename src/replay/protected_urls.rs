@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::questions::Questions;
 use crate::base::error::Result;
-use crate::crawler::Purpose;
+use crate::crawler::{BINGBOT, Purpose};
 use crate::finding::Code;
 use crate::project::{
-    CrawlerId, HarmKey, HarmStatus, Plan, ProtectedHosts, ProtectedUrl, SiteCrawler, SiteId, SiteRule,
+    CrawlerId, HarmKey, HarmStatus, Plan, ProtectedHosts, ProtectedUrl, Protection, SiteCrawler, SiteId, SiteRule,
 };
 use crate::rules::matcher::Search;
 use crate::traffic::LoggedPath;
+use crate::url::Ambiguity;
 
 #[derive(Default)]
 pub(crate) struct JudgedProtected {
@@ -31,35 +32,42 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
     let protected = &plan.protected;
     let hosts = ProtectedHosts::new(plan);
     // An alternate is protected too, although it may not be listed itself.
-    let mut clicks: BTreeMap<&ProtectedUrl, u64> = protected.alternates.iter().flatten().map(|url| (url, 0)).collect();
-    clicks.extend(protected.urls.iter().map(|(url, clicks)| (url, *clicks)));
+    let mut all: BTreeMap<&ProtectedUrl, Protection> =
+        protected.alternates.iter().flatten().map(|url| (url, Protection::default())).collect();
+    all.extend(protected.urls.iter().map(|(url, protection)| (url, *protection)));
     let mut judged = JudgedProtected {
-        all_clicks: clicks.values().sum(),
+        all_clicks: all.values().map(Protection::clicks).sum(),
         unjudged: protected.urls.keys().filter(|url| hosts.site_for(&url.host).is_none()).count() as u64,
         ..JudgedProtected::default()
     };
 
     let mut search = Search::default();
-    let mut blocks: BTreeMap<&ProtectedUrl, (HarmKey, CrawlerId)> = BTreeMap::new();
-    for &url in clicks.keys() {
+    let bingbot = plan.crawlers().position(|crawler| crawler.name == BINGBOT);
+    let with_bingbot = [plan.agents(), bingbot.filter(|_| !plan.request.is_for_agents_only()).as_slice()].concat();
+    let mut blocks: BTreeMap<&ProtectedUrl, (HarmKey, CrawlerId, Vec<u8>)> = BTreeMap::new();
+    for (&url, protection) in &all {
         plan.request.cancel().check()?;
         let Some(site) = hosts.site_for(&url.host) else { continue };
         *judged.judged.entry(site).or_default() += 1;
         *judged.hosts.entry(url.host.clone()).or_default() += 1;
-        if let Some(harm) = block(plan, site, plan.agents(), Code::ProtectedUrlsBlocked, &url.path, &mut search) {
-            blocks.insert(url, harm);
+        let crawlers = if protection.is_for_bing { &with_bingbot } else { plan.agents() };
+        let ambiguity = protection.may_lack_slash.then_some(Ambiguity::DroppedSlash);
+        let harmed = ambiguity.and_then(|ambiguity| plan.harmed_meaning(site, &url.path, ambiguity));
+        let path = harmed.as_deref().unwrap_or(&url.path);
+        if let Some((key, crawler)) = block(plan, site, crawlers, Code::ProtectedUrlsBlocked, path, &mut search) {
+            blocks.insert(url, (key, crawler, path.into()));
         } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {
-            questions.harm_checks.uses.open.add_protected(site, &url.path);
+            questions.harm_checks.uses.open.add_protected(site, &url.path, ambiguity);
         }
     }
     let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));
     let has_open_translation: BTreeSet<&ProtectedUrl> = partly_open.flatten().collect();
-    for (url, (key, crawler)) in blocks {
-        harms.note_requests(key, crawler, clicks[url]);
+    for (url, (key, crawler, path)) in blocks {
+        harms.note_requests(key, crawler, all[url].clicks());
         if has_open_translation.contains(url) {
-            harms.note_requests(HarmKey { code: Code::HreflangBlocked, ..key }, crawler, clicks[url]);
+            harms.note_requests(HarmKey { code: Code::HreflangBlocked, ..key }, crawler, all[url].clicks());
         }
-        harms.record(plan, &url.host, LoggedPath::listed(&url.path));
+        harms.record(plan, &url.host, LoggedPath::listed(&path));
     }
 
     let mut image_crawlers = plan.dependencies.image_crawlers.clone();

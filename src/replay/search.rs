@@ -123,7 +123,7 @@ impl SearchHit {
             requests: self.rank.requests.0,
             blocked: self.blocked,
             people: metadata.has_log().then_some(self.rank.people.0),
-            landings: metadata.has_referrers.then_some(self.landings),
+            landings: plan.can_show_landings().then_some(self.landings),
             verdict: self.verdict,
             line: self.line,
             baseline_verdict: self.baseline_verdict,

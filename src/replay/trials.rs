@@ -79,7 +79,9 @@ pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Resu
     let edited_patterns = ShapeSet::of_patterns(patterns);
     let agent = [NeededCrawler { crawler: plan.agents()[0], page_reader: plan.agents()[0] }];
     let try_all = |losses: &mut ThreadLosses, url: OpenUrl| {
-        if !edited_patterns.matches_any(url.path.for_matching(), &mut losses.search) {
+        let other_meaning = url.ambiguity.map(|ambiguity| ambiguity.other_meaning(url.path.for_matching()));
+        let meanings = || [url.path.for_matching()].into_iter().chain(other_meaning.as_deref());
+        if !meanings().any(|path| edited_patterns.matches_any(path, &mut losses.search)) {
             return;
         }
         let (use_id, crawlers, amount) = match url.reason {
@@ -90,8 +92,9 @@ pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Resu
             }
         };
         for (index, _) in trials.iter().enumerate().filter(|(_, trial)| trial.site == url.site) {
+            let cases = crawlers.iter().flat_map(|&needed| meanings().map(move |path| (needed, path)));
             let mut blocking =
-                crawlers.iter().map(|&needed| blocking_rules(&matchers[index], needed, &url, &mut losses.search));
+                cases.map(|(needed, path)| blocking_rules(&matchers[index], needed, &url, path, &mut losses.search));
             if let Some(rules) = blocking.find(|rules| !rules.is_empty()) {
                 let best = Some((Reverse(amount), url.path.shown().into_owned()));
                 let of_trial = losses.by_trial.entry(index).or_default();
@@ -127,15 +130,17 @@ fn narrowing<'t>(plan: &'t Plan, trial: &Trial, edited: &'t TrialMatchers) -> BT
     patterns
 }
 
-/// Returns the rules of an edited draft that keep a crawler from a URL which is still of use.
+/// Returns the rules of an edited draft that keep a crawler from a URL which is still of use. `path` is one of the
+/// URL's meanings.
 #[inline]
 fn blocking_rules(
     edited: &TrialMatchers,
     needed: NeededCrawler,
     url: &OpenUrl,
+    path: &[u8],
     search: &mut Search,
 ) -> BTreeSet<RuleId> {
-    let rules: BTreeSet<RuleId> = edited.of(needed.crawler).blocking_rules(url.path.for_matching(), search).collect();
+    let rules: BTreeSet<RuleId> = edited.of(needed.crawler).blocking_rules(path, search).collect();
     if rules.is_empty() || url.pages().next().is_none() {
         return rules;
     }

@@ -72,8 +72,11 @@ impl<'p, 'a> Verdicts<'p, 'a> {
             let path = plan.traffic.requested_path(request.client, request.path);
             let path = plan.listed_paths.vouch_for(self.public_paths.vouch_for(path));
             let shown = if self.is_unmasked { path.unmasked_on_request() } else { path.shown() };
+            let ambiguity = plan.ambiguity_of_logged(request.path);
+            let harmed = ambiguity.and_then(|ambiguity| plan.harmed_meaning(site, request.path, ambiguity));
+            let judged = harmed.as_deref().unwrap_or(request.path);
             for &crawler in &role.crawlers {
-                let decision = plan.judge_draft(SiteCrawler { site, crawler }, request.path, &mut search);
+                let decision = plan.judge_draft(SiteCrawler { site, crawler }, judged, &mut search);
                 let rule = plan.site(site).draft.rule(decision.rule);
                 visit(&VerdictRow {
                     path: &shown,

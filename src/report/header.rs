@@ -97,7 +97,7 @@ impl Decision {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Check {
-    /// Pages that earn visits from search engines, or the weight of an export.
+    /// Pages that earn visits from search engines, or clicks in an export.
     #[default]
     Landings,
     /// Pages that AI assistants read, or send visits to.
@@ -122,6 +122,8 @@ pub enum Check {
     Previews,
     /// Sitemaps, `/ads.txt`, and the files in `/.well-known/`.
     SiteFiles,
+    /// Pages whose `noindex` crawlers have to see.
+    Noindex,
 }
 
 impl Check {
@@ -139,6 +141,7 @@ impl Check {
         Self::Shopping,
         Self::Previews,
         Self::SiteFiles,
+        Self::Noindex,
     ];
 
     /// Returns the name that reports use.
@@ -156,6 +159,7 @@ impl Check {
             Self::Shopping => "shopping",
             Self::Previews => "previews",
             Self::SiteFiles => "site-files",
+            Self::Noindex => "noindex",
         }
     }
 }

@@ -42,7 +42,7 @@ pub struct ProblemRow {
     pub host: Option<String>,
 }
 
-/// The sort of a problem. The first three are also findings with these codes.
+/// The sort of a problem. The first four are also findings with these codes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -53,6 +53,8 @@ pub enum ProblemKind {
     CrawlErrors,
     /// A crawler takes much and sends nothing back.
     HeavyCrawler,
+    /// A sitemap lists URLs that look like waste. The problem's `requests` are those URLs, and it has no `share`.
+    SitemapListsWaste,
     /// Pages that earned visits have begun to get 404, 410 or errors.
     PagesLost,
     /// Pages that earn visits are no longer crawled.
@@ -82,7 +84,7 @@ pub enum Remedy {
     Gone,
     /// Redirect the URLs to the pages that replace them.
     Redirect,
-    /// Link to where the URLs redirect.
+    /// Link to where the URLs redirect, or stop linking to them.
     UpdateLinks,
     /// Give the pages a canonical link to their originals.
     Canonical,
@@ -92,6 +94,8 @@ pub enum Remedy {
     Repair,
     /// Find out the cause, which the log does not show.
     Inspect,
+    /// Take the URLs out of the sitemap.
+    UpdateSitemap,
 }
 
 impl Remedy {
@@ -105,6 +109,7 @@ impl Remedy {
             Self::Noindex => "noindex",
             Self::Repair => "repair",
             Self::Inspect => "inspect",
+            Self::UpdateSitemap => "update sitemap",
         }
     }
 }

@@ -53,9 +53,14 @@ pub struct Report {
     /// Requests that the baseline forbade while it was live. They are known only if the day it went live is given, and
     /// the traffic has crawlers' own requests from the second day after it.
     pub violations: Option<Vec<Violation>>,
+    /// What the figures for `landings` count: `landings` in a log, or the `clicks`, `sessions` or the like of exports.
+    pub landings_unit: String,
     /// The typed form of `unit`.
     #[serde(skip)]
     pub(crate) counted: Unit,
+    /// The typed form of `landings_unit`.
+    #[serde(skip)]
+    pub(crate) visit_unit: Unit,
     #[serde(skip)]
     pub(crate) urls: UrlTable,
     #[serde(skip)]

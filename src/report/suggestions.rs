@@ -51,6 +51,10 @@ pub struct Suggestions {
     pub policies: Vec<PolicyRow>,
     /// The new rules as code, for each host whose robots.txt a platform generates.
     pub snippets: Vec<Snippet>,
+    /// What `requests` counts: `requests` in a log, or the `URLs` or `rows` of exports, or the column that weights them.
+    pub unit: String,
+    /// What the figures for `landings` count: `landings` in a log, or the `clicks`, `sessions` or the like of exports.
+    pub landings_unit: String,
     /// The live file with the lines added, and without a block that a CDN puts in front of it. [`Robots::bytes`] is its
     /// text.
     #[serde(skip)]
@@ -68,6 +72,8 @@ pub struct Suggestions {
     pub(crate) urls: Vec<CompactFamilyUrl>,
     #[serde(skip)]
     pub(crate) counted: Unit,
+    #[serde(skip)]
+    pub(crate) visit_unit: Unit,
 }
 
 impl Suggestions {
@@ -194,7 +200,8 @@ pub struct FamilyRow {
     pub examples: Vec<String>,
     /// The best remedy, unless the advice is to keep the family.
     pub remedy: Option<Remedy>,
-    /// The largest share of the search and AI visits that `rules` may cost on other days, with 95% confidence.
+    /// The largest share of the search and AI visits that `rules` may cost on other days, with 95% confidence. It is
+    /// `None` if a table of clicks may leave out pages that they block.
     pub rules_cost_at_most: Option<f64>,
     /// Googlebot's requests, if the input is a log that it is in.
     pub googlebot: Option<u64>,

@@ -3,6 +3,7 @@
 use super::prose::visits_for_a_rule;
 use super::remedies;
 use super::survey::Survey;
+use crate::base::unit::Unit;
 use crate::base::wording::{count, list, number, percent};
 use crate::finding::{Code, Severity};
 use crate::report::{Advice, Policy, PolicyRow, ProblemKind, ProblemRow};
@@ -51,7 +52,8 @@ impl Survey {
         let waste_share: f64 = waste.iter().filter_map(|row| row.share).sum();
         // A crawler that is not one of search leads only if it asks for more than all of those together.
         let weight = |row: &ProblemRow| {
-            row.share.unwrap_or(if row.requests > self.requests() { LEAST_SHARE_TO_LEAD } else { 0.0 })
+            let is_heavier = row.problem == ProblemKind::HeavyCrawler && row.requests > self.requests();
+            row.share.unwrap_or(if is_heavier { LEAST_SHARE_TO_LEAD } else { 0.0 })
         };
         let sentence = match others.into_iter().find(|row| weight(row) >= LEAST_SHARE_TO_LEAD.max(waste_share)) {
             Some(row) => row.headline.clone(),
@@ -66,17 +68,20 @@ impl Survey {
         for label in waste.iter().filter_map(|row| Some(remedies::name_of(row.kind?))) {
             kinds.extend((!kinds.contains(&label)).then_some(label));
         }
-        let share = percent(waste.iter().map(|row| row.requests).sum(), self.requests());
+        let part = self.unit.part_goes_to(waste.iter().map(|row| row.requests).sum(), self.requests());
         let is_waste = |family: &String| waste.iter().any(|row| row.families.contains(family));
         let landings: u64 =
             self.families.iter().filter(|row| is_waste(&row.family)).filter_map(|row| row.landings).sum();
         let earnings = match self.landings() {
             None => "look like waste".into(),
+            Some(all) if !self.unit.is_log() => {
+                format!("have {} of {}", none_or_percent(landings, all), self.visit_unit.whole())
+            }
             Some(_) if landings == 0 => "bring no visits from search".into(),
             Some(all) => format!("bring {} of the visits from search", percent(landings, all)),
         };
         let kinds = if kinds.len() > 3 { format!("{} and the like", kinds[..3].join(", ")) } else { list(kinds, 3) };
-        format!("{share} of the crawl goes to {kinds}, which {earnings}")
+        format!("{part} {kinds}, which {earnings}")
     }
 
     fn of_a_quiet_crawl(&self) -> String {
@@ -86,6 +91,7 @@ impl Survey {
             None => format!(
                 "{none} stands out, but the input shows no visits from search, so it cannot tell waste from pages that earn"
             ),
+            Some(_) if !self.unit.is_log() => format!("{none} stands out among {}", self.unit.whole()),
             Some(_) if self.is_conclusive && has_doubts => {
                 format!("{none} stands out in the crawl, but the findings need a look")
             }
@@ -115,15 +121,21 @@ impl Survey {
             return format!("{opening} draft has no new rule against waste{offered}");
         }
         let cost = match (self.proof.landings_lost, self.landings()) {
-            (Some(lost @ 1..), Some(all)) => format!("{} ({})", count(lost, "landing"), percent(lost, all)),
+            (Some(lost @ 1..), Some(all)) => format!("{} ({})", self.visit_unit.count(lost), percent(lost, all)),
+            _ if self.visit_unit != Unit::Landings => format!("none of {} in the export", self.visit_unit.whole()),
             _ => "no landings".into(),
         };
         let saved = percent(self.proof.saved, self.requests());
         format!(
-            "The draft blocks {saved} of the crawl with {}, which would have cost {cost}{offered}",
+            "The draft blocks {saved} of {} with {}, which would have cost {cost}{offered}",
+            self.unit.whole(),
             count(rules as u64, "rule")
         )
     }
+}
+
+fn none_or_percent(part: u64, all: u64) -> String {
+    if part == 0 { "none".into() } else { percent(part, all) }
 }
 
 /// Says whom the draft shuts out, and what that saves and costs.

@@ -112,7 +112,10 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         host_drafts: Vec::new(),
         of_the_draft,
         urls: Vec::new(),
+        unit: Unit::Requests.plural(),
+        landings_unit: Unit::Landings.plural(),
         counted: Unit::Requests,
+        visit_unit: Unit::Landings,
     };
     let has_several = hosts.len() > 1;
     for DraftedHost { live, draft, survey, .. } in hosts {
@@ -203,8 +206,9 @@ fn added_lines(host: &DraftedHost, report: Option<&Report>) -> Vec<AddedLine> {
         let text = url::text(&line.raw);
         let family = host.survey.as_ref().and_then(|survey| survey.families_by_line.get(&text)).cloned();
         let mut replayed = report.iter().flat_map(|report| &report.lines);
+        let counts_clicks = report.is_some_and(|report| report.counted == report.visit_unit);
         let replayed = replayed.find(|row| row.line == line.number && row.host == host.live.host);
-        let newly_blocked = replayed.and_then(|row| row.newly_blocked);
+        let newly_blocked = replayed.and_then(|row| row.newly_blocked).filter(|_| !counts_clicks);
         AddedLine { line: line.number, text, family, newly_blocked, host: host.live.host.clone() }
     };
     added.filter(|line| !line.raw.is_empty()).map(row).collect()
@@ -242,7 +246,10 @@ impl Suggestions {
         } else {
             self.proof = Some(more);
             self.back_test = survey.back_test;
+            self.unit = survey.unit.plural();
+            self.landings_unit = survey.visit_unit.plural();
             self.counted = survey.unit;
+            self.visit_unit = survey.visit_unit;
         }
     }
 

@@ -3,7 +3,9 @@
 //! The plan's draft is the live file, so what that blocks is set aside.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::platform::PlatformUrls;
@@ -13,8 +15,9 @@ use crate::crawler::Purpose;
 use crate::project::{
     CrawlerId, JudgedUrl, Place, Plan, ProtectedHosts, Question, QuestionWalk, ShownUse, SiteCrawler, add_to,
 };
+use crate::read::format::{Indexing, TableLimit};
 use crate::rules::matcher::Search;
-use crate::traffic::{Coverage, LoggedPath, PathList, StatusClass, Sums, Visit};
+use crate::traffic::{Coverage, ListedBy, LoggedPath, PathList, StatusClass, Sums, Visit};
 use crate::uses::{ShownBy, UrlKind};
 use crate::waste::{self, SampledUrl, Statuses, UrlRecord, UrlRole, UrlSample};
 use crate::{lint, url};
@@ -33,6 +36,10 @@ pub(super) struct CountedUrl {
     pub is_loaded: bool,
     size: u32,
     views: u64,
+    indexing: Indexing,
+    may_be_indexed: bool,
+    table_limit: Option<TableLimit>,
+    pub is_in_sitemap: bool,
     pub events: Vec<UrlEvent>,
 }
 
@@ -71,8 +78,17 @@ impl CountedUrl {
     /// Sums the events of the days before `end`, or of all days.
     #[inline]
     pub(super) fn record(&self, end: Option<Day>) -> UrlRecord {
-        let Self { role, is_needed, is_protected, size, views, .. } = *self;
-        let mut record = UrlRecord { role, is_needed, is_protected, size, views, ..UrlRecord::default() };
+        let mut record = UrlRecord {
+            role: self.role,
+            is_needed: self.is_needed,
+            is_protected: self.is_protected,
+            size: self.size,
+            views: self.views,
+            indexing: self.indexing,
+            may_be_indexed: self.may_be_indexed,
+            table_limit: self.table_limit,
+            ..UrlRecord::default()
+        };
         for event in self.events_before(end) {
             match event.kind {
                 UrlEventKind::Crawl(_, status) => {
@@ -126,7 +142,7 @@ impl Samples {
 
 #[derive(Clone)]
 pub(super) struct Census {
-    /// Every URL that a crawler requested, that anyone was served, or that is protected.
+    /// Every URL that a crawler requested, that anyone was served, that a crawl describes, or that is protected.
     pub urls: PathList<CountedUrl>,
     pub samples: Samples,
     /// The samples of the first half of the days, which the back-test learns from.
@@ -135,19 +151,25 @@ pub(super) struct Census {
     /// The visits of any kind that depend on each crawler.
     pub visits_by_crawler: BTreeMap<CrawlerId, u64>,
     pub platform_urls: PlatformUrls,
+    /// The paths of the protected URLs that come from a sitemap.
+    sitemap: Arc<HashSet<Vec<u8>>>,
+    has_exports: bool,
     uses: Vec<ShownUse>,
 }
 
 impl Census {
     /// Takes the census. `second_half` is the first day that the back-test must not see.
     pub(super) fn take(plan: &Plan, second_half: Option<Day>) -> Result<Self> {
+        let in_sitemap = plan.protected.urls.iter().filter(|(_, protection)| protection.is_in_sitemap);
         let empty = Self {
+            sitemap: Arc::new(in_sitemap.map(|(url, _)| url.path.clone()).collect()),
             urls: PathList::new(plan.traffic, plan.traffic.spare_memory() / 2),
             samples: Samples::new(None),
             early_samples: second_half.map(|day| Samples::new(Some(day))),
             protected_urls: 0,
             visits_by_crawler: BTreeMap::new(),
             platform_urls: PlatformUrls::default(),
+            has_exports: plan.traffic.lists().next().is_some(),
             uses: Vec::new(),
         };
         let new = || QuestionWalk::new(plan, empty.clone());
@@ -157,8 +179,12 @@ impl Census {
         let mut search = Search::default();
         for (site, path) in ProtectedHosts::new(plan).protected_paths() {
             census.protected_urls += 1;
-            if !plan.judge_draft(SiteCrawler { site, crawler: plan.agents()[0] }, path, &mut search).blocked {
-                census.add(CountedUrl { is_protected: true, ..needed(UrlRole::Page) }, LoggedPath::listed(path));
+            if !plan.judge_draft(SiteCrawler { site, crawler: plan.agents()[0] }, &path, &mut search).blocked {
+                let is_in_sitemap = census.sitemap.contains(&*path);
+                census.add(
+                    CountedUrl { is_protected: true, is_in_sitemap, ..needed(UrlRole::Page) },
+                    LoggedPath::listed(&path),
+                );
             }
         }
         for path in plan.sites().iter().flat_map(|site| lint::own_sitemaps(site.draft, site.host.as_deref())) {
@@ -225,10 +251,17 @@ impl Question for Census {
         let mut blocked = CountedUrl { role: UrlRole::Blocked, ..CountedUrl::default() };
         let mut answers = Sums::default();
         let mut visits: u64 = 0;
+        let mut is_counted = false;
         for cell in url.cells() {
             let role = plan.role(cell.client());
-            let count = cell.sums.requests;
+            let mut count = cell.sums.requests;
             let is_successful = matches!(cell.status(), StatusClass::Ok | StatusClass::Unknown);
+            let is_blocked = !role.crawlers.is_empty() && role.crawlers.iter().all(|&one| url.is_blocked_for(one));
+            let events = if is_blocked { &mut blocked.events } else { &mut open.events };
+            if role.is_earned {
+                events.extend((count > 0).then_some(UrlEvent { kind: UrlEventKind::Landing, day: 0, count }));
+                count = u64::from(!std::mem::replace(&mut is_counted, true));
+            }
             let kind = match (role.place, role.crawlers.iter().find(|crawler| is_studied(plan, **crawler))) {
                 (Place::Person, _) if is_successful => {
                     open.views += count;
@@ -253,13 +286,20 @@ impl Question for Census {
                 (Place::Replayed, None) => UrlEventKind::OtherCrawl(role.crawlers[0]),
                 _ => continue,
             };
-            let event = UrlEvent { kind, day: cell.day().map_or(0, Day::number), count };
-            let is_blocked = !role.crawlers.is_empty() && role.crawlers.iter().all(|&one| url.is_blocked_for(one));
-            if is_blocked { &mut blocked } else { &mut open }.events.push(event);
+            events.push(UrlEvent { kind, day: cell.day().map_or(0, Day::number), count });
         }
+        if self.has_exports {
+            open.indexing = url.indexing();
+            open.may_be_indexed =
+                plan.clicks.is_some() && !matches!(open.indexing, Indexing::Duplicate | Indexing::Excluded);
+            open.table_limit = url.table_limit();
+            open.is_in_sitemap = url.is_listed_by(ListedBy::Sitemap);
+        }
+        open.is_in_sitemap |= !self.sitemap.is_empty() && self.sitemap.contains(url.path);
         let path = url.logged_path();
         let is_live_blocked = || plan.agents().iter().all(|&agent| url.is_blocked_for(agent));
-        if !open.events.is_empty() || ((url.served.is_some() || url.has_other_visits) && !is_live_blocked()) {
+        let exists = url.served.is_some() || url.has_other_visits || open.indexing != Indexing::Unknown;
+        if !open.events.is_empty() || (exists && !is_live_blocked()) {
             (open.role, open.is_needed) = self.role_and_need(url);
             open.is_loaded = !url.pages().is_empty() && !url.has_visits;
             open.size = answers.bytes.checked_div(answers.requests).map_or(0, |mean| mean.try_into().unwrap_or(0));

@@ -7,7 +7,7 @@ use super::problems::EXAMPLES;
 use super::prose::{Narrator, paragraph};
 use super::remedies;
 use super::tally::Tally;
-use crate::base::wording::{count, list_with_counts, percent, share};
+use crate::base::wording::{count, list_with_counts, share};
 use crate::report::{Advice, FamilyRow, ProblemKind, ProblemRow, Remedy, Trend};
 use crate::url::names::FamilyKind;
 use crate::url::{self, Resource};
@@ -93,7 +93,7 @@ impl DeadEnd {
         let files = examples.iter().filter(|url| url::resource(&url.path) != Resource::Page);
         let are_files = 2.0 * files.map(|url| url.scaled(url.record.requests)).sum::<f64>() > requests as f64;
 
-        let mut evidence = format!("These requests {}", self.requests_that);
+        let mut evidence = format!("These {} {}", families.unit.plural(), self.requests_that);
         evidence += &match examples.first().filter(|url| 2 * url.record.requests > requests) {
             Some(url) => format!(", and most are for {}", url.path.as_str()),
             None if places.is_empty() => ", all over the site".into(),
@@ -114,12 +114,13 @@ impl DeadEnd {
                 count(missing, "different URL"),
             );
         }
-        let of_crawl = percent(requests, families.all.requests);
         Some(ProblemRow {
             problem: self.problem,
             title: self.title.into(),
             headline: format!(
-                "{of_crawl} of the crawl goes to URLs that {}, which robots.txt cannot fix",
+                "{} {} that {}, which robots.txt cannot fix",
+                narrator.part_goes_to(requests),
+                if families.unit.counts_urls() { "ones" } else { "URLs" },
                 self.urls_that
             ),
             requests,

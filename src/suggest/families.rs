@@ -10,6 +10,7 @@ use super::sections::{Sections, SiteSection};
 use super::tally::Tally;
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::unit::Unit;
 use crate::project::Plan;
 use crate::rules::matcher::Search;
 use crate::traffic::PathList;
@@ -34,6 +35,10 @@ pub(super) struct Families<'s> {
     pub prices: Prices,
     /// The traffic of the whole site.
     pub all: Tally,
+    /// What the tallies' requests are.
+    pub unit: Unit,
+    /// Whether exports give the visits. They have no days, and do not show what people browse.
+    pub goes_by_exports: bool,
 }
 
 impl<'s> Families<'s> {
@@ -62,6 +67,8 @@ impl<'s> Families<'s> {
             tallies: BTreeMap::new(),
             prices: Prices::default(),
             all: Tally::default(),
+            unit: Unit::Urls,
+            goes_by_exports: plan.clicks.is_some(),
         };
 
         let recent = families.days.recent().first().copied();
@@ -81,6 +88,10 @@ impl<'s> Families<'s> {
             families.prices.merge(prices);
         }
         families.all = Tally::sum(families.tallies.values());
+        // The census counts each URL once where its weight is its visits.
+        if !plan.weight_is_earned {
+            families.unit = plan.unit(families.all.urls, families.all.requests);
+        }
         families.tallies.retain(|_, tally| tally.urls > 0 || tally.visits() > 0);
         Ok(families)
     }
@@ -101,6 +112,11 @@ impl<'s> Families<'s> {
     #[inline]
     pub(super) fn is_spam(&self, key: FamilyKey) -> bool {
         matches!(key, FamilyKey::Suspect(id) if self.suspects.all[id].sign.kind == FamilyKind::Spam)
+    }
+
+    /// Returns whether most of some requests are for a URL that was not requested again, so that new ones keep appearing.
+    pub(super) fn is_endless(&self, tally: &Tally) -> bool {
+        !self.unit.counts_urls() && 2 * tally.urls_crawled_once > tally.requests
     }
 
     /// Returns the sampled URLs of each family.

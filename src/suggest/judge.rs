@@ -11,6 +11,7 @@ use super::heavy::HeavyCrawler;
 use super::offer::RuleOffer;
 use super::tally::Tally;
 use crate::base::wording::share;
+use crate::read::format::TableLimit;
 use crate::report::{Advice, Remedy};
 use crate::url::names::FamilyKind;
 use crate::waste::{SELDOM_VIEWED, SuspectId, WasteSign, chance};
@@ -39,6 +40,8 @@ pub(super) struct Judgement {
     pub basis: Basis,
     pub offer: Option<RuleOffer>,
     pub in_force: bool,
+    /// Whether a crawl shows that most of the URLs name another as their canonical.
+    pub are_duplicates: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +65,12 @@ pub(super) enum Doubt {
     /// The family's visits count for the plain URL, so the log cannot price it.
     Tracking,
     NoLandings,
+    /// Most of the URLs carry a `noindex`, which a rule would hide. No rules are offered.
+    Noindex,
+    /// The tables of clicks may leave out URLs of the family that earn some.
+    NotInTable(TableLimit),
+    /// The rules would block URLs that exports do not show to be duplicates.
+    Indexable,
     /// A file could not be read to its end, or a snapshot lacks what pages load.
     PartialInput,
     /// The rules look at text that a snapshot has masked in URLs of value.
@@ -93,6 +102,10 @@ impl Judgement {
         }
     }
 
+    pub(super) fn is_waste(&self) -> bool {
+        matches!(self.basis, Basis::Free | Basis::Call(_))
+    }
+
     /// Returns the best remedy. For a family that is the user's call, its rules are a second one.
     pub(super) fn remedy(&self) -> Option<Remedy> {
         Some(match (self.basis, self.kind) {
@@ -102,7 +115,16 @@ impl Judgement {
             (Basis::DeadEnd(FamilyKind::Error), _) => Remedy::Repair,
             (Basis::DeadEnd(FamilyKind::Redirect), _) => Remedy::UpdateLinks,
             (Basis::DeadEnd(_) | Basis::SecondName, _) => Remedy::Redirect,
+            (Basis::Call(Doubt::Noindex), _) => Remedy::UpdateLinks,
+            _ if self.are_duplicates && (self.offer.is_none() || self.kind == FamilyKind::Tracking) => {
+                Remedy::UpdateLinks
+            }
+            _ if self.are_duplicates => Remedy::Block,
             (_, FamilyKind::Copy | FamilyKind::Tracking | FamilyKind::Variant) => Remedy::Canonical,
+            (
+                Basis::Call(Doubt::Indexable | Doubt::NotInTable(_)),
+                FamilyKind::Facet | FamilyKind::Sort | FamilyKind::Session,
+            ) => Remedy::Canonical,
             (_, FamilyKind::Tags | FamilyKind::Combination | FamilyKind::Generated | FamilyKind::Other) => {
                 Remedy::Noindex
             }
@@ -114,7 +136,8 @@ impl Judgement {
 
     /// Returns the offer if its whole cost is known, so that the user can choose to pay it.
     pub(super) fn priced_offer(&self) -> Option<&RuleOffer> {
-        let is_priced = matches!(self.basis, Basis::Call(Doubt::Earns | Doubt::Unsure | Doubt::FewVisits));
+        let is_priced =
+            matches!(self.basis, Basis::Call(Doubt::Earns | Doubt::Unsure | Doubt::Indexable | Doubt::FewVisits));
         self.offer.as_ref().filter(|_| is_priced)
     }
 }
@@ -168,7 +191,8 @@ impl<'a, 's> Judge<'a, 's> {
     }
 
     fn one(&self, key: FamilyKey, tally: &Tally) -> Judgement {
-        let without_rules = |kind, basis| Judgement { kind, basis, offer: None, in_force: false };
+        let are_duplicates = tally.is_mostly_duplicates();
+        let without_rules = |kind, basis| Judgement { kind, basis, offer: None, in_force: false, are_duplicates };
         let (id, sign) = match (key, tally.statuses.dead_end()) {
             _ if self.families.is_spam(key) => return without_rules(FamilyKind::Spam, Basis::Spam),
             (FamilyKey::Section(section), _) if section.kind == FamilyKind::Blocked => {
@@ -194,10 +218,10 @@ impl<'a, 's> Judge<'a, 's> {
         };
         let offer = RuleOffer::new(self.families, id, tally);
         let has_a_second_name = sign.original.is_some_and(|original| original.has_same_name);
-        let earns_under_it = !tally.is_endless() && self.earns(tally);
+        let earns_under_it = !self.families.is_endless(tally) && self.earns(tally);
         if !(has_a_second_name && earns_under_it) && self.is_waste(sign, tally, offer.as_ref()) {
             let basis = self.doubt(id, tally, offer.as_ref()).map_or(Basis::Free, Basis::Call);
-            Judgement { kind: sign.kind, basis, offer, in_force: false }
+            Judgement { offer: offer.filter(|_| !tally.is_mostly_noindex()), ..without_rules(sign.kind, basis) }
         } else if has_a_second_name {
             without_rules(FamilyKind::Copy, Basis::SecondName)
         } else {
@@ -223,11 +247,17 @@ impl<'a, 's> Judge<'a, 's> {
         if sign.kind == FamilyKind::Tracking || all_visits == 0 {
             return sign.is_firm || matches!(sign.kind, FamilyKind::Tracking | FamilyKind::Junk);
         }
+        // Products and old articles are many and earn little. Only a log shows whether people browse them.
+        let lacks_evidence =
+            tally.table_limit.is_some() || (self.families.goes_by_exports && sign.kind == FamilyKind::Other);
+        if !sign.is_firm && lacks_evidence {
+            return false;
+        }
         let of_crawl = share(requests, self.page_requests);
         let of_visits = share(tally.visits(), all_visits);
         let earns_nothing = of_visits <= NEXT_TO_NOTHING * of_crawl;
         let is_hardly_visited = share(tally.visited_urls, tally.urls) <= ALMOST_NEVER && of_visits <= MOST_VISITS;
-        let is_a_trap = tally.is_endless() && is_hardly_visited && of_visits < of_crawl;
+        let is_a_trap = self.families.is_endless(tally) && is_hardly_visited && of_visits < of_crawl;
         if sign.is_firm {
             return earns_nothing || is_a_trap || (is_hardly_visited && offer.is_some_and(|offer| offer.visits() == 0));
         }
@@ -246,17 +276,24 @@ impl<'a, 's> Judge<'a, 's> {
         let sign = self.families.suspects.all[id].sign;
         let days = &self.families.days;
         let is_much_viewed = share(tally.views, self.page_views) > share(self.requests_of(tally), self.page_requests);
+        let is_of_a_log = !self.families.goes_by_exports;
+        // A search engine credits a duplicate's clicks to its original. If one has clicks, it disregards such links here.
+        let may_earn_unseen = |offer: &&RuleOffer| offer.indexable_urls > 0 || offer.matches_visited_urls;
+        let table_limit = offer.filter(may_earn_unseen).and_then(|offer| offer.table_limit);
         let doubts = [
+            (tally.is_mostly_noindex(), Doubt::Noindex),
             (sign.kind == FamilyKind::Tracking, Doubt::Tracking),
             (self.families.all.landings == 0, Doubt::NoLandings),
             (self.is_partial, Doubt::PartialInput),
             (offer.is_some_and(|offer| offer.is_incomplete), Doubt::Masked),
-            (!days.is_a_week, Doubt::ShortLog),
-            (days.since_start(|day| tally.on_day(day).requests).len() < WEEK, Doubt::New),
+            (is_of_a_log && !days.is_a_week, Doubt::ShortLog),
+            (is_of_a_log && days.since_start(|day| tally.on_day(day).requests).len() < WEEK, Doubt::New),
             (offer.is_none_or(|offer| offer.needed_urls > 0), Doubt::Needed),
+            (table_limit.is_some(), Doubt::NotInTable(table_limit.unwrap_or(TableLimit::Cut))),
             (sign.kind == FamilyKind::Other, Doubt::Pages),
             (offer.is_some_and(|offer| offer.visits() > 0), Doubt::Earns),
             (!sign.is_firm || (is_much_viewed && !sign.is_a_known_query), Doubt::Unsure),
+            (offer.is_some_and(|offer| offer.indexable_urls > 0), Doubt::Indexable),
         ];
         doubts.into_iter().find(|(applies, _)| *applies).map(|(_, doubt)| doubt)
     }

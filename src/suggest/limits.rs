@@ -8,8 +8,11 @@ use crate::rules::robots::Robots;
 
 const NO_BASELINE: &str =
     "There is no baseline, so the draft holds only the new lines: do not ship it in place of a file that has rules.";
-const EXPORT: &str =
-    "Rows of an export are URLs, not requests, and show no landings. Give an access log to price the rules.";
+const EXPORT: &str = "The figures count URLs, not requests: exports do not show how often crawlers fetch them.";
+const NO_CLICKS: &str = "No file gives clicks, so no rule has a price. Add Search Console's export of pages.";
+const NO_CRAWL: &str =
+    "No file says which URLs are duplicates or carry a noindex. Add a crawl, such as Screaming Frog's.";
+const ONLY_SEARCH: &str = "Exports cannot show whether ads, product feeds or link previews depend on a URL.";
 const NO_LANDINGS: &str =
     "The log shows no visit from a search engine. Without referrers it cannot, nor show what pages need to render.";
 const ONLY_THE_PAST: &str =
@@ -45,10 +48,14 @@ pub(super) fn of(
     }
     if let Some(busiest) = surveys.first() {
         let is_log = busiest.unit.is_log();
-        add_if(!is_log, EXPORT, &[]);
+        add_if(busiest.unit.counts_urls(), EXPORT, &[]);
+        add_if(!is_log && busiest.landings().is_none(), NO_CLICKS, &[]);
+        add_if(!is_log && !busiest.has_crawl, NO_CRAWL, &[]);
+        busiest.caveats.iter().for_each(|caveat| add_if(true, &caveat.text, &caveat.settings));
         add_if(is_log, if busiest.landings().is_some() { ONLY_THE_PAST } else { NO_LANDINGS }, &[]);
         let has_rules = surveys.iter().flat_map(|survey| &survey.families).any(|row| !row.rules.is_empty());
         add_if(has_rules && busiest.proof.protected_urls == 0, NOTHING_PROTECTED, &[Setting::Protected]);
+        add_if(has_rules && !is_log, ONLY_SEARCH, &[]);
         add_if(has_rules, NOT_BUDGET_GAINED, &[]);
         add_if(has_rules, NOT_DEINDEXED, &[]);
     }

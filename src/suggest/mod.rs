@@ -7,7 +7,10 @@
 //! 3. `heavy` finds the crawlers that give nothing back, `offer` prices each suspect's rules, and `judge` decides.
 //! 4. `draft` writes the rules, `proof` replays them, and `back_test` tries the method on the second half of the
 //!    `days`.
-//! 5. `rows` and `url_list` make the tables, and `problems` the diagnosis, with `errors`, `upsets` and `dead_ends`.
+//! 5. `rows` and `url_list` make the tables, and `problems` the diagnosis, with `errors`, `upsets`, `dead_ends`
+//!    and `sitemap`.
+//!
+//! With no log, the URLs of the exports stand for the crawl, each counted once, and their clicks for the landings.
 //!
 //! The words are in `template` for the names of families, `prose` and `remedies` for their advice, and `answer` and
 //! `limits` for the whole. `policy` shuts out crawlers by their purpose, `policies` prices the choices about AI
@@ -36,6 +39,7 @@ mod prose;
 mod remedies;
 mod rows;
 mod sections;
+mod sitemap;
 mod survey;
 mod tally;
 mod template;

@@ -3,6 +3,7 @@
 use super::families::Families;
 use super::tally::Tally;
 use crate::base::wording::share;
+use crate::read::format::TableLimit;
 use crate::waste::{SparedUrls, Spelling, SuspectId, chance};
 
 /// No rules are offered if more than this share of the family's URLs must stay crawlable, and a few `Allow` lines
@@ -23,6 +24,12 @@ pub(super) struct RuleOffer {
     pub spared_urls: u64,
     /// The number of URLs that the rules block although they must stay crawlable.
     pub needed_urls: u64,
+    /// The number of URLs that the rules block, and that exports do not show to be out of the index.
+    pub indexable_urls: u64,
+    /// Why the tables of clicks may have left out URLs that the rules block.
+    pub table_limit: Option<TableLimit>,
+    /// Whether any URL that the rules match has visits, spared or not.
+    pub matches_visited_urls: bool,
     /// Whether the URLs of value are few enough for `Allow` lines, but one is not public, so that no line may name it.
     pub withholds_an_exception: bool,
     pub is_incomplete: bool,
@@ -35,7 +42,8 @@ pub(super) struct RuleOffer {
 }
 
 impl RuleOffer {
-    /// Returns the plainest rules that are no wider than the family, or `None` if no rules fit it.
+    /// Returns the plainest rules that are no wider than the family, or `None` if no rules fit it or they would hide
+    /// a `noindex`.
     pub(super) fn new(families: &Families, id: SuspectId, tally: &Tally) -> Option<Self> {
         let suspect = &families.suspects.all[id];
         let mut spellings = suspect.spellings.iter().zip(&families.prices.0[id]);
@@ -46,18 +54,22 @@ impl RuleOffer {
         // Where the form shows a family to be waste, its visited URLs are the exceptions, and so is a popular page such
         // as the front of a section. Other visited URLs are only a sample of what the rest will earn.
         let are_exceptions = suspect.sign.is_firm || price.visited_once == 0;
-        let choices = [(&valued, are_exceptions && !price.is_incomplete), (&price.needed, true)];
+        let mut all = valued.clone();
+        all.merge(price.indexable.clone());
+        let may_spare_visited = are_exceptions && !price.is_incomplete;
+        let choices = [(&all, may_spare_visited), (&valued, may_spare_visited), (&price.needed, true)];
         let spare = |(urls, may_be_spared): (&SparedUrls, bool)| {
             urls.exceptions().filter(|_| may_be_spared).map(|exceptions| (urls.clone(), exceptions))
         };
         let (spared, exceptions) = choices.into_iter().find_map(spare).unwrap_or_default();
         let needed_urls = price.needed.urls.saturating_sub(spared.urls);
-        if !price.needed.are_few() && share(needed_urls, tally.urls) > MOST_NEEDED {
+        let hides_a_noindex = needed_urls > 0 && price.noindex_urls > 0;
+        if hides_a_noindex || (!price.needed.are_few() && share(needed_urls, tally.urls) > MOST_NEEDED) {
             return None;
         }
 
         // Rules that match less than half of a family's requests are no remedy for it.
-        let matched = price.requests + valued.requests;
+        let matched = price.requests + all.requests;
         if 2 * matched < tally.requests {
             return None;
         }
@@ -78,6 +90,9 @@ impl RuleOffer {
             ai_visits,
             spared_urls: spared.urls,
             needed_urls,
+            indexable_urls: if spared.urls == all.urls { 0 } else { price.indexable.urls },
+            table_limit: price.table_limit,
+            matches_visited_urls: valued.landings > 0,
             withholds_an_exception: suspect.sign.is_firm && valued.are_few() && valued.exceptions().is_none(),
             is_incomplete: price.is_incomplete,
             expected_visits: landings.saturating_add(ai_visits).max(price.visited_once),
@@ -91,12 +106,13 @@ impl RuleOffer {
     }
 
     /// Returns the largest share of the site's visits that the rules may cost, with 95% confidence. It is `None` if the
-    /// log has no visits.
+    /// input has no visits, or may leave some out.
     pub(super) fn most_lost(&self) -> Option<f64> {
-        self.most_lost_with(0)
+        self.most_lost_with(0).filter(|_| self.table_limit.is_none())
     }
 
-    /// Returns the same bound for these rules together with others, which are expected to cost some visits.
+    /// Returns the bound for these rules together with others, which are expected to cost some visits. It goes by the
+    /// visits that the input shows.
     pub(super) fn most_lost_with(&self, of_others: u64) -> Option<f64> {
         let most = chance::upper_bound(self.expected_visits.saturating_add(of_others));
         (self.site_visits > 0).then(|| (most / self.site_visits as f64).min(1.0))

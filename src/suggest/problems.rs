@@ -9,7 +9,7 @@ use super::judge::{Basis, Judgement};
 use super::prose::{Narrator, paragraph};
 use super::tally::Tally;
 use super::{dead_ends, errors, remedies, upsets};
-use crate::base::wording::{capital, percent, without_code_marks};
+use crate::base::wording::{capital, without_code_marks};
 use crate::finding::fact::{CrawlFact, SpamAnswer};
 use crate::finding::{Fact, Finding, Severity};
 use crate::report::{FamilyRow, ProblemKind, ProblemRow, Remedy, Trend};
@@ -27,12 +27,14 @@ pub(super) fn of(
     judgements: &BTreeMap<FamilyKey, Judgement>,
     rows: &[(FamilyKey, FamilyRow)],
     heavy: &[HeavyCrawler],
+    of_the_sitemap: Option<(CrawlFact, ProblemRow)>,
 ) -> (Vec<ProblemRow>, Vec<Finding>) {
     let spam_rows = || rows.iter().filter(|(_, row)| row.kind == FamilyKind::Spam);
     let spam = Tally::sum(spam_rows().map(|(key, _)| &narrator.families.tallies[key]));
     let mut facts = Vec::from_iter(of_spam(narrator, &spam, spam_rows().map(|(_, row)| row).collect()));
     facts.extend(of_errors(narrator, &spam));
     facts.extend(heavy.iter().map(|one| of_a_heavy_crawler(narrator, one)));
+    facts.extend(of_the_sitemap);
 
     let mut problems = Vec::new();
     let mut findings = Vec::new();
@@ -54,11 +56,13 @@ pub(super) fn of(
     problems.extend(dead_ends::problems(narrator, rows));
     problems.extend(rows.iter().filter_map(|(key, row)| of_a_family(narrator, *key, &judgements[key], row)));
     problems.iter_mut().for_each(|row| row.host = narrator.host());
-    // A break-in comes before the errors that it may cause, and the search crawl before other crawlers.
+    // A break-in comes before the errors that it may cause, a sitemap before the waste that it keeps open, and the
+    // search crawl before other crawlers.
     let rank = |row: &ProblemRow| {
         (
             row.severity,
             row.severity > Severity::Note && row.problem == ProblemKind::SpamUrls,
+            row.problem == ProblemKind::SitemapListsWaste,
             row.share.is_some(),
             row.requests,
         )
@@ -161,11 +165,7 @@ fn of_a_family(narrator: &Narrator, key: FamilyKey, judgement: &Judgement, row: 
     Some(ProblemRow {
         problem,
         title: format!("{}, {}", capital(what), row.family),
-        headline: format!(
-            "{} of the crawl goes to {what}, {}",
-            percent(row.requests, narrator.families.all.requests),
-            row.family
-        ),
+        headline: format!("{} {what}, {}", narrator.part_goes_to(row.requests), row.family),
         requests: row.requests,
         share: Some(row.share),
         evidence: paragraph(&[
@@ -175,7 +175,7 @@ fn of_a_family(narrator: &Narrator, key: FamilyKey, judgement: &Judgement, row: 
             remedies::of_a_trend(row.trend),
         ]),
         remedy,
-        action: paragraph(&[&remedies::action_for(remedy, row), &narrator.price(judgement)]),
+        action: paragraph(&[&remedies::action_for(remedy, row, judgement), &narrator.price(judgement)]),
         rules: row.rules.clone(),
         in_draft: row.in_draft,
         families: vec![row.family.clone()],

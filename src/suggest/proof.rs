@@ -93,7 +93,11 @@ impl Prover<'_> {
         let is_studied = |name: &String| studied.iter().any(|crawler| crawler.name == *name);
         let blocked_in = |report: &Report, studied: bool| -> u64 {
             let rows = report.crawlers.iter().filter(|row| is_studied(&row.crawler) == studied);
-            rows.filter_map(|row| row.newly_blocked).sum()
+            // Where rows are weighted by their clicks, the families count URLs.
+            rows.filter_map(|row| {
+                if report.counted == report.visit_unit { row.newly_blocked_urls } else { row.newly_blocked }
+            })
+            .sum()
         };
         let urls_with = |code| report.at_risk.iter().filter(|harm| harm.code == code).map(|harm| harm.urls).sum();
         let proof = Proof {
@@ -127,9 +131,11 @@ fn opening_lines(diff: &Diff) -> impl Iterator<Item = Option<u32>> {
 
 /// Returns whether a finding says that a rule blocks pages whose visits the input cannot show, as on a host with none.
 fn lacks_visits_to_weigh_by(finding: &Finding) -> bool {
-    use EvidenceGap::{FailedVisits, FewVisits, NoReferrers};
-    matches!(finding.fact(), Some(Fact::Unweighed(Unweighed { gap: FewVisits | NoReferrers | FailedVisits, .. })))
-        && finding.severity > Severity::Note
+    use EvidenceGap::{FailedVisits, FewVisits, NoReferrers, NotInTable};
+    matches!(
+        finding.fact(),
+        Some(Fact::Unweighed(Unweighed { gap: FewVisits | NoReferrers | FailedVisits | NotInTable(_), .. }))
+    ) && finding.severity > Severity::Note
 }
 
 pub(super) fn for_every_crawler(request: &Request) -> Request {

@@ -21,6 +21,9 @@ use crate::url;
 use crate::url::names::FamilyKind;
 use crate::waste::{StudiedUrl, chance};
 
+const HIDES_THE_NOINDEX: &str =
+    "No rule is offered, as crawlers would no longer see the noindex, and the pages could stay in the index";
+
 /// Knows the whole site's figures, which the sentences about a family are set against.
 pub(super) struct Narrator<'a, 'p> {
     pub plan: &'a Plan<'p>,
@@ -29,14 +32,13 @@ pub(super) struct Narrator<'a, 'p> {
     pub members: BTreeMap<FamilyKey, Vec<&'a StudiedUrl<'a>>>,
     /// The name of each family. No two are the same.
     pub names: BTreeMap<FamilyKey, String>,
-    pub unit: Unit,
+    visit_unit: Unit,
 }
 
 impl<'a, 'p> Narrator<'a, 'p> {
     pub(super) fn new(plan: &'a Plan<'p>, families: &'a Families<'a>) -> Self {
         let members = families.members();
-        let unit = plan.unit(families.all.urls, families.all.requests);
-        Self { plan, families, names: template::names(families, &members), members, unit }
+        Self { plan, families, names: template::names(families, &members), members, visit_unit: plan.visit_unit() }
     }
 
     pub(super) fn host(&self) -> Option<String> {
@@ -46,7 +48,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
     /// Returns Googlebot's requests in some traffic, if it came to the site. The rows of an export are no crawler's.
     pub(super) fn of_googlebot(&self, tally: &Tally) -> Option<u64> {
         let of = |tally| self.crawlers(tally).into_iter().find(Count::is_googlebot).map(|one| one.requests);
-        of(&self.families.all).filter(|_| self.unit.is_log()).map(|_| of(tally).unwrap_or(0))
+        of(&self.families.all).filter(|_| self.families.unit.is_log()).map(|_| of(tally).unwrap_or(0))
     }
 
     /// Says how much of some traffic is Googlebot's, and whose it mostly is otherwise.
@@ -63,7 +65,12 @@ impl<'a, 'p> Narrator<'a, 'p> {
         (self.families.all.requests > 0).then(|| rounded(share(requests, self.families.all.requests), 6))
     }
 
-    /// Returns whether the log has enough visits to show that a family with none earns next to nothing.
+    /// Returns the start of a sentence about some of the requests, such as `40% of the crawl goes to`.
+    pub(super) fn part_goes_to(&self, requests: u64) -> String {
+        self.families.unit.part_goes_to(requests, self.families.all.requests)
+    }
+
+    /// Returns whether the input has enough visits to show that a family with none earns next to nothing.
     pub(super) fn has_enough_visits(&self) -> bool {
         self.families.all.visits() >= visits_for_a_rule()
     }
@@ -81,10 +88,14 @@ impl<'a, 'p> Narrator<'a, 'p> {
     /// Returns, for example, `200 landings (20%)`.
     pub(super) fn landings(&self, landings: u64) -> String {
         match (self.families.all.landings, landings) {
-            (0, _) => "an unknown number of landings".into(),
-            (_, 0) => "no landings".into(),
-            (all, some) => format!("{} ({})", count(some, "landing"), percent(some, all)),
+            (0, _) => self.unknown_landings(),
+            (_, 0) => format!("no {}", self.visit_unit.plural()),
+            (all, some) => format!("{} ({})", self.visit_unit.count(some), percent(some, all)),
         }
+    }
+
+    fn unknown_landings(&self) -> String {
+        format!("an unknown number of {}", self.visit_unit.plural())
     }
 
     /// Returns the reason for a family's advice, in sentences of which the last has no full stop.
@@ -116,18 +127,23 @@ impl<'a, 'p> Narrator<'a, 'p> {
         if sign.has_spam_words {
             sentences.push("Many have the words of spam, which links from other sites plant there".into());
         }
+        sentences.extend(of_the_indexing(tally));
         let urls = count(tally.urls, "such URL");
         let crawl = match tally.urls_crawled_once {
-            once if tally.is_endless() && self.unit.is_log() => {
+            once if self.families.is_endless(tally) && self.families.unit.is_log() => {
                 format!(
                     "Crawlers keep finding new ones: {} of {urls} were fetched only once",
                     percent(once, tally.urls)
                 )
             }
-            _ => format!("The crawl has {urls}"),
+            _ if self.families.unit.is_log() => format!("The crawl has {urls}"),
+            _ => format!("The exports have {urls}"),
         };
         sentences.push(match tally.visited_urls {
             _ if self.families.all.landings == 0 || sign.kind == FamilyKind::Tracking => crawl,
+            0 if tally.table_limit.is_some() => {
+                format!("{crawl}, and none is in the table of {}", self.visit_unit.plural())
+            }
             0 => format!("{crawl}, and none had a visit from search"),
             visited => {
                 format!("{crawl}, and {} had visits, with {} in all", number(visited), self.landings(tally.landings))
@@ -140,6 +156,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
     pub(super) fn price(&self, judgement: &Judgement) -> String {
         let Some(offer) = &judgement.offer else {
             return match judgement.basis {
+                Basis::Call(Doubt::Noindex) => HIDES_THE_NOINDEX.into(),
                 Basis::Call(_) => {
                     "No rule is offered, as none blocks these and spares the URLs that must stay crawlable".into()
                 }
@@ -149,7 +166,10 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let most = offer.most_lost().map(at_most).unwrap_or_default();
         let mut text = match judgement.basis {
             Basis::Call(doubt) => self.of_a_doubt(doubt, offer, &most),
-            _ => format!("On other days, blocking them should cost at most {most} of the search visits"),
+            _ if offer.table_limit.is_some() => {
+                "Search engines credit a duplicate's clicks to its original, so blocking them should cost none".into()
+            }
+            _ => format!("On other days, blocking them should cost at most {most} of {}", self.visit_unit.whole()),
         };
         if offer.spared_urls > 0 {
             text += &format!(". Allow spares {} with visits or another use", count(offer.spared_urls, "URL"));
@@ -162,12 +182,34 @@ impl<'a, 'p> Narrator<'a, 'p> {
 
     /// `most` is the bound on the cost, as a percentage.
     fn of_a_doubt(&self, doubt: Doubt, offer: &RuleOffer, most: &str) -> String {
-        let could_cost = format!("blocking them could cost up to {most} of the search visits");
+        let up_to = match offer.table_limit {
+            Some(_) => format!("an unknown share of {}", self.visit_unit.whole()),
+            None => format!("up to {most} of {}", self.visit_unit.whole()),
+        };
+        let could_cost = format!("blocking them could cost {up_to}");
         match doubt {
+            Doubt::Noindex => HIDES_THE_NOINDEX.into(),
+            Doubt::NotInTable(limit) => format!(
+                "The table of {} {}, so it cannot show what a rule would cost. To find out, {}",
+                self.visit_unit.plural(),
+                limit.in_words(),
+                limit.remedy()
+            ),
+            Doubt::Indexable => format!(
+                "No crawl shows {} of them to be duplicates, so those may be in the index, and {could_cost}",
+                number(offer.indexable_urls)
+            ),
+            Doubt::Tracking if self.families.goes_by_exports => {
+                "Ads and product feeds may use such links. Once they are blocked, links to them no longer pass to the \
+                 canonical page"
+                    .into()
+            }
             Doubt::Tracking => "Visits through such links count for the plain URL, so a log cannot price a rule. Once \
                 they are blocked, links to them no longer pass to the canonical page"
                 .into(),
-            Doubt::NoLandings => "The input shows no landings at all, so it cannot show what a rule would cost".into(),
+            Doubt::NoLandings => {
+                "The input shows no visit from search at all, so it cannot show what a rule would cost".into()
+            }
             Doubt::PartialInput => "The input is not whole, so it cannot show all that a rule would cost".into(),
             Doubt::Masked => {
                 "The snapshot has masked URLs with visits that the rules may match, so give the logs".into()
@@ -177,7 +219,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
             }
             Doubt::New => "Crawlers have known them for less than a week, so they may yet earn visits".into(),
             Doubt::Needed => format!(
-                "The rules would have cost {}, and could cost up to {most} of the search visits. They would also block {} \
+                "The rules would have cost {}, and could cost {up_to}. They would also block {} \
                  with another use, such as for link previews, ads or AI answers, so they stay a comment at any price",
                 self.landings(offer.landings),
                 count(offer.needed_urls, "URL"),
@@ -188,12 +230,10 @@ impl<'a, 'p> Narrator<'a, 'p> {
             Doubt::Earns => {
                 let ai = (offer.ai_visits > 0).then(|| format!(" and {}", count(offer.ai_visits, "AI visit")));
                 let lost = self.landings(offer.landings) + &ai.unwrap_or_default();
-                format!(
-                    "The rules would have cost {lost}, and could cost up to {most} of the search visits on other days"
-                )
+                format!("The rules would have cost {lost}, and could cost {up_to} on other days")
             }
             Doubt::Unsure => format!("The URLs alone do not prove that they are worthless, and {could_cost}"),
-            Doubt::FewVisits => format!("The log has too few visits to be sure: {could_cost}"),
+            Doubt::FewVisits => format!("The input has too few visits to be sure: {could_cost}"),
             Doubt::TooManyLines => "The draft has enough lines for larger waste".into(),
             Doubt::Unproven => {
                 "A replay of the rules in the live file's groups showed harm, or could not weigh them".into()
@@ -211,7 +251,11 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let earned =
             (tally.landings > 0).then(|| format!(". The pages that work earn {}", self.landings(tally.landings)));
         let share = percent(requests, statuses.known());
-        format!("{share} of the requests {what}, which a rule would only hide{}", earned.unwrap_or_default())
+        format!(
+            "{share} of the {} {what}, which a rule would only hide{}",
+            self.families.unit.plural(),
+            earned.unwrap_or_default()
+        )
     }
 
     fn of_a_healthy_family(&self, kind: FamilyKind, tally: &Tally) -> String {
@@ -224,14 +268,22 @@ impl<'a, 'p> Narrator<'a, 'p> {
             FamilyKind::Feed => "Feeds tell crawlers what is new",
             FamilyKind::Sitemap => "Sitemaps tell crawlers what there is",
             _ if tally.landings > 0 => &format!("These earn {}", self.landings(tally.landings)),
+            _ if tally.is_mostly_noindex() => {
+                "These carry a noindex, which crawlers see only while they may fetch them"
+            }
             _ if self.families.all.landings == 0 => "Nothing shows these to be waste",
+            _ if self.families.goes_by_exports => &format!(
+                "The exports show no {} for these, but too little shows them to be waste",
+                self.visit_unit.plural()
+            ),
             _ => "These have no landing in the log, but too little shows them to be waste",
         };
         let mut reason = reason.to_owned();
         let statuses = &tally.statuses;
         for (requests, what) in [(statuses.not_found, "404 or 410"), (statuses.errors(), "an error")] {
             if requests > 0 && 10 * requests >= statuses.known() {
-                reason += &format!(". {} of the requests get {what}", percent(requests, statuses.known()));
+                let unit = self.families.unit.plural();
+                reason += &format!(". {} of the {unit} get {what}", percent(requests, statuses.known()));
             }
         }
         reason
@@ -246,7 +298,8 @@ impl<'a, 'p> Narrator<'a, 'p> {
             (_, false) => format!("Your call: {what}"),
         };
         let landings = match judgement.kind {
-            FamilyKind::Tracking => "an unknown number of landings".into(),
+            FamilyKind::Tracking => self.unknown_landings(),
+            _ if offer.table_limit.is_some() && !judgement.in_force => self.unknown_landings(),
             _ => self.landings(offer.landings),
         };
         self.comment_on(&what, offer.requests, self.families.all.requests, &landings)
@@ -268,10 +321,18 @@ impl<'a, 'p> Narrator<'a, 'p> {
     fn comment_on(&self, what: &str, requests: u64, all_requests: u64, landings: &str) -> String {
         let days = self.families.days.all();
         let period = days.first().zip(days.last()).map(|(first, last)| format!(", {}", first.until(*last)));
-        let requests = format!("{} ({})", self.unit.count(requests), percent(requests, all_requests));
+        let requests = format!("{} ({})", self.families.unit.count(requests), percent(requests, all_requests));
         let text = format!("# {what}: {requests} and {landings}{}", period.unwrap_or_default());
         utf8_percent_encode(&text.replace('…', "...").replace('–', "-"), CONTROLS).to_string()
     }
+}
+
+/// Says what a crawl shows of some URLs, if most are duplicates or carry a `noindex`.
+fn of_the_indexing(tally: &Tally) -> Option<String> {
+    let duplicates =
+        tally.is_mostly_duplicates().then(|| format!("{} of them are duplicates", number(tally.duplicate_urls)));
+    let noindex = tally.is_mostly_noindex().then(|| format!("{} of them carry a noindex", number(tally.noindex_urls)));
+    duplicates.or(noindex).map(|what| format!("By the crawl, {what}"))
 }
 
 /// Joins the sentences that are not empty. Neither they nor the result end with a full stop.
@@ -293,7 +354,7 @@ fn at_most(share: f64) -> String {
 /// Returns whether a line is one of the comments that `suggest` writes, to which nobody has added anything.
 pub(super) fn is_own_comment(line: &[u8]) -> bool {
     static OWN: LazyLock<Regex> = LazyLock::new(|| {
-        let figures = r"[\d,]+ .+%\) and (?:[\d,]+|no|an unknown number of) landings?(?: \(\S+%\))?";
+        let figures = r"[\d,]+ .+%\) and (?:[\d,]+|no|an unknown number of) (?:landings?|clicks?|sessions?|views?|(?:estimated )?visits?)(?: \(\S+%\))?";
         let period = r"(?:, [\d -]+[A-Z][a-z]{2}(?:[\d -]+[A-Z][a-z]{2})? \d{4})?";
         Regex::new(&format!(r"(?-u)^# .+: {figures}{period}$")).expect("a constant pattern")
     });

@@ -1,5 +1,6 @@
 //! Explains each kind of waste, and its remedy, to a reader who is no expert.
 
+use super::judge::Judgement;
 use crate::report::{FamilyRow, Remedy, Trend};
 use crate::url::names::FamilyKind;
 
@@ -44,9 +45,15 @@ pub(super) fn meaning_of(kind: FamilyKind) -> &'static str {
 }
 
 /// Says what to do about a family of waste, or one that repeats another.
-pub(super) fn action_for(remedy: Remedy, row: &FamilyRow) -> String {
+pub(super) fn action_for(remedy: Remedy, row: &FamilyRow, judgement: &Judgement) -> String {
     const OR_BLOCK: &str = "If you cannot, block them";
     let (first, then) = match remedy {
+        Remedy::Block if row.in_draft && row.kind == FamilyKind::Copy => (
+            "Block them, as the draft does. Point your own links at the originals too, as crawlers follow no link through a \
+             blocked copy",
+            "",
+        ),
+        Remedy::UpdateLinks if judgement.is_waste() => ("Stop linking to them where you can", ""),
         Remedy::Block if row.in_draft => ("Block them, as the draft does", ""),
         Remedy::Block => ("Block them if you accept the price", ""),
         Remedy::Gone if row.share >= MUCH_JUNK => (
@@ -62,7 +69,7 @@ pub(super) fn action_for(remedy: Remedy, row: &FamilyRow) -> String {
             "Keep those that earn visits. Add noindex to those with little to show, and stop linking to them",
             "Block the whole family only if you can do without its visits, and once it has left the index",
         ),
-        Remedy::Redirect | Remedy::UpdateLinks | Remedy::Repair | Remedy::Inspect => (
+        Remedy::Redirect | Remedy::UpdateLinks | Remedy::Repair | Remedy::Inspect | Remedy::UpdateSitemap => (
             "If both names show the same page, redirect one to the other and link only to that one. Do not block \
              either, as a rule would lose their visits",
             "",

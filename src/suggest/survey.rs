@@ -10,19 +10,24 @@ use super::judge::{Basis, Doubt, Judge, Judgement};
 use super::platform::PlatformUrls;
 use super::proof::{ProofOutcome, Prover};
 use super::prose::Narrator;
-use super::{back_test, heavy, problems, rows, url_list};
+use super::{back_test, heavy, problems, rows, sitemap, url_list};
 use crate::base::error::{Error, Result};
-use crate::base::setting::Setting;
+use crate::base::setting::{Message, Setting};
 use crate::base::unit::Unit;
 use crate::crawler::{Crawler, Purpose};
 use crate::finding::Finding;
 use crate::project::{Plan, Site};
 use crate::report::{BackTest, CompactFamilyUrl, Count, FamilyRow, ProblemRow, Proof, Report};
 use crate::rules::robots::Robots;
+use crate::traffic::ListedBy;
 
 /// The result for one host, or for all hosts that share a draft.
 pub(super) struct Survey {
     pub unit: Unit,
+    pub visit_unit: Unit,
+    /// What a report must say of the tables of clicks.
+    pub caveats: Vec<Message>,
+    pub has_crawl: bool,
     /// Whether the input has the days and the visits that it takes to call a crawl healthy.
     pub is_conclusive: bool,
     pub crawlers: Vec<Count>,
@@ -89,9 +94,13 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     }
     let indexes = rows.iter().enumerate().map(|(index, (key, _))| (*key, index)).collect();
     let list = |most| url_list::of(&plan, &urls, &families, &indexes, most);
-    let (problems, findings) = problems::of(&narrator, &judgements, &rows, &heavy);
+    let of_the_sitemap = sitemap::problem(&plan, &urls, &families, &judgements)?;
+    let (problems, findings) = problems::of(&narrator, &judgements, &rows, &heavy, of_the_sitemap);
     Ok(Survey {
-        unit: narrator.unit.clone(),
+        unit: families.unit.clone(),
+        visit_unit: plan.visit_unit(),
+        caveats: plan.clicks.iter().flat_map(|clicks| clicks.caveats()).collect(),
+        has_crawl: plan.has_crawl(),
         is_conclusive: families.days.is_a_week && !is_partial && narrator.has_enough_visits(),
         crawlers,
         problems,
@@ -147,10 +156,13 @@ impl DraftWriter<'_, '_> {
 }
 
 fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, families: &Families) -> Result<()> {
-    if plan.weight_is_earned {
-        let cause = "this export is taken to show what pages earn, and not where the crawl goes; give an access log, and \
-                     the export as protected URLs";
-        return Err(Error::options(cause).see(&[Setting::Protected, Setting::WeightKind]));
+    let is_about_clicks =
+        |kind| matches!(kind, ListedBy::Clicks(_)) || (plan.weight_is_earned && kind == ListedBy::PlainList);
+    if plan.clicks.is_some() && plan.traffic.lists().all(is_about_clicks) {
+        let cause = "this export shows what pages earn, and not which other URLs there are; add a crawl of the site, \
+                     such as Screaming Frog's or Search Console's Page indexing export, or an access log";
+        let settings: &[Setting] = if plan.weight_is_earned { &[Setting::WeightKind] } else { &[] };
+        return Err(Error::options(cause).see(settings));
     }
     if families.all.urls == 0 {
         // A replay knows why, if the chosen host or period has left everything out.

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::census::{CountedUrl, UrlEventKind};
 use crate::base::day::Day;
 use crate::project::{CrawlerId, add_to};
+use crate::read::format::{Indexing, TableLimit};
 use crate::waste::{Statuses, UrlRecord};
 
 /// The traffic of some URLs. Requests are those of the studied crawlers, unless a field says otherwise.
@@ -24,6 +25,12 @@ pub(super) struct Tally {
     pub ai_visits: u64,
     /// People's requests that were not visits.
     pub views: u64,
+    /// The working URLs that a crawl describes, and those of them that are duplicates or carry a `noindex`.
+    described_urls: u64,
+    pub duplicate_urls: u64,
+    pub noindex_urls: u64,
+    /// Why the tables of clicks may have left out some of the URLs.
+    pub table_limit: Option<TableLimit>,
     /// The requests of every crawler, studied or not.
     pub by_crawler: HashMap<CrawlerId, CrawlerTally>,
     by_day: HashMap<Day, DayTally>,
@@ -88,6 +95,10 @@ impl Tally {
         add_to(&mut self.landings, record.landings);
         add_to(&mut self.ai_visits, record.ai_visits);
         self.views += record.views;
+        self.described_urls += u64::from(!matches!(record.indexing, Indexing::Unknown | Indexing::Excluded));
+        self.duplicate_urls += u64::from(record.indexing == Indexing::Duplicate);
+        self.noindex_urls += u64::from(record.indexing == Indexing::Noindex);
+        self.table_limit = self.table_limit.max(record.table_limit);
     }
 
     fn add_crawler(&mut self, crawler: CrawlerId, more: CrawlerTally) {
@@ -108,6 +119,10 @@ impl Tally {
         add_to(&mut self.landings, other.landings);
         add_to(&mut self.ai_visits, other.ai_visits);
         self.views += other.views;
+        self.described_urls += other.described_urls;
+        self.duplicate_urls += other.duplicate_urls;
+        self.noindex_urls += other.noindex_urls;
+        self.table_limit = self.table_limit.max(other.table_limit);
         other.by_crawler.iter().for_each(|(&crawler, &more)| self.add_crawler(crawler, more));
         other.by_day.iter().for_each(|(&day, &more)| self.by_day.entry(day).or_default().add(more));
     }
@@ -133,8 +148,11 @@ impl Tally {
         self.by_day.get(&day).copied().unwrap_or_default()
     }
 
-    /// Returns whether most requests are for a URL that was not requested again, so that new ones keep appearing.
-    pub(super) fn is_endless(&self) -> bool {
-        2 * self.urls_crawled_once > self.requests
+    pub(super) fn is_mostly_duplicates(&self) -> bool {
+        2 * self.duplicate_urls > self.described_urls
+    }
+
+    pub(super) fn is_mostly_noindex(&self) -> bool {
+        2 * self.noindex_urls > self.described_urls
     }
 }

@@ -4,7 +4,7 @@ use super::families::FamilyKey;
 use super::prose::Narrator;
 use super::tally::Tally;
 use crate::base::day::Day;
-use crate::base::wording::{count, percent, share};
+use crate::base::wording::{count, share};
 use crate::finding::Severity;
 use crate::report::{Advice, FamilyRow, ProblemKind, ProblemRow, Remedy, Trend};
 use crate::url::names::FamilyKind;
@@ -112,13 +112,13 @@ fn unexplained(narrator: &Narrator, key: FamilyKey, row: &FamilyRow) -> Option<P
         }
         _ => return None,
     };
-    let of_crawl = percent(row.requests, families.all.requests);
     Some(ProblemRow {
         problem: ProblemKind::UnexplainedUrls,
         severity: Severity::Warning,
         title: format!("URLs to check, {}", row.family),
         headline: format!(
-            "{of_crawl} of the crawl goes to a family with URLs that may not be your own: {}",
+            "{} a family with URLs that may not be your own: {}",
+            narrator.part_goes_to(row.requests),
             row.family
         ),
         requests: row.requests,

@@ -2,6 +2,7 @@
 
 use crate::base::id::id;
 use crate::crawler::{CheckObstacle, VisitSourceKind};
+use crate::read::format::{ClickKind, ExportKind, Indexing, ListKind, Record};
 use crate::read::scan::SourceId;
 
 id! {
@@ -30,12 +31,58 @@ pub(crate) enum Client {
     Unreferred,
     /// Requests in a log that has no user agents.
     Unattributed,
-    /// Rows of a URL export.
-    Listed,
+    /// Rows of a URL export. Where several exports list a URL that counts once, all but one of its cells are 0.
+    Listed(ListedBy),
+    /// The clicks or other visits that an export gives for a page.
+    Clicks(Engine),
+    /// Marks a path from an export that may have dropped its final slash.
+    SlashUnsure,
     /// Images that a sitemap lists for its pages. They do not count as rows.
     ListedImage,
     /// Requests with no user agent, while it is not yet known whether their log has any.
     Blank(SourceId),
+}
+
+impl Client {
+    /// Returns what a crawl says of a URL, if this client stands for one's rows.
+    pub(crate) fn indexing(&self) -> Option<Indexing> {
+        if let Self::Listed(ListedBy::Crawl(indexing)) = self { Some(*indexing) } else { None }
+    }
+}
+
+/// The kind of export that lists a URL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ListedBy {
+    Crawl(Indexing),
+    Sitemap,
+    PlainList,
+    /// A table of clicks lists the URL, whether or not it has any.
+    Clicks(Engine),
+}
+
+impl ListedBy {
+    pub(crate) fn of(kind: ExportKind, row: Record) -> Self {
+        match kind.list {
+            ListKind::Crawl | ListKind::PageIndexing => Self::Crawl(row.indexing()),
+            ListKind::Sitemap => Self::Sitemap,
+            ListKind::Plain if kind.clicks.is_some() => Self::Clicks(Engine::of(kind)),
+            ListKind::Plain => Self::PlainList,
+        }
+    }
+}
+
+/// The search engine whose crawler the clicks of an export depend on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Engine {
+    /// Google, unless the user chooses other crawlers. Visits from anywhere count as its clicks too.
+    Default,
+    Bing,
+}
+
+impl Engine {
+    pub(crate) fn of(kind: ExportKind) -> Self {
+        if kind.clicks == Some(ClickKind::BingClicks) { Self::Bing } else { Self::Default }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]

@@ -8,9 +8,9 @@ use super::{LoggedPath, Publicity, ReadOptions};
 use crate::base::error::Result;
 use crate::base::setting::Message;
 use crate::crawler::Catalogue;
-use crate::read::format::{Format, OPTION_NAMES, Record, RecordKind};
+use crate::read::format::{Field, Format, OPTION_NAMES, Record, RecordKind};
 use crate::read::input::{HowFound, Inputs};
-use crate::read::scan::{InputScan, Sink, Source, SourceId, Stream};
+use crate::read::scan::{InputScan, Sink, Source, SourceId, Stream, link_side_tables};
 use crate::url;
 
 /// How one file, archive member or sheet is read.
@@ -63,6 +63,10 @@ pub struct Sample {
     pub seconds: Option<f64>,
     /// The record's weight, if a column gives one.
     pub weight: Option<u64>,
+    /// What the page earns, if an export says.
+    pub clicks: Option<u64>,
+    /// What a crawl says of the page: `indexable`, `duplicate`, `noindex`, `excluded` or `not indexable`.
+    pub indexing: Option<&'static str>,
 }
 
 /// Reads all of the input, and says how each part of it was read. A file that cannot be read is no error here: its
@@ -85,8 +89,8 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
             stream.formats().iter().for_each(|format| inspection.add_hints(format));
             all.push(inspection);
         }
-        let is_index = gathered.skipped.iter().any(|source| source.notes.is_sitemap_index);
-        let may_be_skipped = file.found == HowFound::InFolder || (is_index && inputs.files.len() > 1);
+        let is_about_others = gathered.skipped.iter().any(|one| one.notes.is_sitemap_index || one.notes.is_side_table);
+        let may_be_skipped = file.found == HowFound::InFolder || (is_about_others && inputs.files.len() > 1);
         let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && may_be_skipped;
         all.extend(gathered.skipped.iter().cloned().map(unread));
         all[first..].sort_by_key(|inspection| inspection.source.id);
@@ -103,6 +107,7 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
             Err(error) => all[first].error = Some(Message::new(error.to_string(), error.settings())),
         }
     }
+    link_side_tables(all.iter_mut().map(|inspection| &mut inspection.source));
     Ok(all)
 }
 
@@ -160,6 +165,8 @@ impl Sink for RecordSampler<'_> {
             bytes: record.bytes(),
             seconds: record.micros().map(|micros| micros as f64 / 1e6),
             weight: stream.format.weight_column.as_ref().map(|_| record.weight()),
+            clicks: record.clicks().filter(|_| stream.format.has(Field::Clicks)),
+            indexing: record.indexing().in_words().filter(|_| stream.format.export.is_a_crawl()),
         });
     }
 }

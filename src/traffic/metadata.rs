@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::{ClientId, Sums, Visit};
+use super::{ClickTable, ClientId, Sums, Visit};
 use crate::base::day::Day;
 
 #[derive(Default)]
@@ -36,6 +36,10 @@ pub(crate) struct Metadata {
     pub misread_earlier: u64,
     /// The column that weighted the rows.
     pub weight: Option<String>,
+    /// The exports that say what pages earn, in a fixed order.
+    pub click_tables: Vec<ClickTable>,
+    /// Whether any log writes a space in a path as `+`.
+    pub space_is_plus: bool,
     /// The site's own tracking parameters, encoded. They were removed from the URLs of visits.
     pub tracking_parameters: Vec<String>,
 }
@@ -105,6 +109,12 @@ impl Metadata {
         *held = held.saturating_add(requests);
     }
 
+    /// Counts some rows of exports.
+    pub(super) fn add_listed(&mut self, rows: Sums) {
+        self.total += rows;
+        self.listed = self.listed.saturating_add(rows.requests);
+    }
+
     pub(super) fn merge(&mut self, other: Self) {
         self.total += other.total;
         self.filtered = self.filtered.saturating_add(other.filtered);
@@ -124,6 +134,8 @@ impl Metadata {
         self.has_referrers |= other.has_referrers;
         self.has_response_times |= other.has_response_times;
         self.masked |= other.masked;
+        self.space_is_plus |= other.space_is_plus;
+        self.click_tables.extend(other.click_tables);
         self.omits.ai_visits |= other.omits.ai_visits;
         self.omits.image_visits |= other.omits.image_visits;
         self.omits.other_resources |= other.omits.other_resources;

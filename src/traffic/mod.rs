@@ -1,7 +1,7 @@
 //! The table that sums requests by URL, and the code that fills it. Nothing here knows any robots.txt.
 //!
 //! `collect` turns records into cells, a `writer` packs them into the shards of the `store`, and an `aggregator` adds
-//! them up by URL. `walk` is the one way to read the table, and `privacy` says what of it may be written down.
+//! them up by URL. The rows of `exports` are merged before they join them. `walk` is the one way to read the table, and `privacy` says what of it may be written down.
 
 mod aggregator;
 mod cache;
@@ -9,6 +9,7 @@ mod cell;
 mod client;
 mod collect;
 mod entry;
+mod exports;
 mod forgery;
 pub(crate) mod inspect;
 mod interner;
@@ -34,7 +35,8 @@ mod writer;
 use std::fmt;
 
 pub(crate) use cell::{Cell, StatusClass, Sums, UrlTraffic};
-pub(crate) use client::{Client, ClientId, Forger, Verification, Visit};
+pub(crate) use client::{Client, ClientId, Engine, Forger, ListedBy, Verification, Visit};
+pub(crate) use exports::ClickTable;
 pub(crate) use journal::{Journal, JournalPart};
 pub(crate) use metadata::Metadata;
 pub use options::{Dates, ReadOptions};
@@ -111,6 +113,11 @@ impl Traffic {
 
     pub(crate) fn clients(&self) -> &TiSlice<ClientId, Client> {
         &self.clients
+    }
+
+    /// Returns the kinds of export that list URLs. A kind can come more than once.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = ListedBy> {
+        self.clients.iter().filter_map(|client| if let Client::Listed(kind) = client { Some(*kind) } else { None })
     }
 
     /// Returns the counts of address checks if the log seems to be from behind a proxy. No request then counts as

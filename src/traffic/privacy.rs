@@ -29,7 +29,7 @@ impl Publicity {
     /// proxy, in which every crawler fails the check of its address.
     pub(super) fn proven_by(client: &Client, catalogue: &Catalogue, trusts_addresses: bool) -> Self {
         Self(match client {
-            Client::Listed | Client::ListedImage => true,
+            Client::Listed(_) | Client::Clicks(_) | Client::SlashUnsure | Client::ListedImage => true,
             Client::Bot(_, Verification::Failed) if trusts_addresses => false,
             Client::Bot(name, _) => catalogue.get(name).or(catalogue.parent(name)).is_some_and(|one| one.follows_links),
             Client::Person | Client::Unattributed | Client::Blank(_) => false,

@@ -1,8 +1,9 @@
 //! Fills the table from the input, and settles what can be known only when all of it is read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::collect::{Collector, ReadContext, Tables};
+use super::exports::{ExportCounts, ExportMerge};
 use super::journal::Journal;
 use super::overlap::OverlapFinder;
 use super::snapshot::SnapshotCounts;
@@ -40,11 +41,13 @@ impl Traffic {
         let mut doubted = tables.doubted.clone();
         let mut referrer_evidence = Vec::new();
         let mut has_whole_addresses = false;
+        let mut export_counts = ExportCounts::default();
         for mut collector in collectors {
             collector.finish()?;
             metadata.merge(collector.metadata);
             has_whole_addresses |= collector.addresses.has_whole;
             overlaps.merge(collector.overlaps);
+            export_counts.merge(collector.exports.map(|exports| exports.counts).unwrap_or_default());
             doubted.merge(collector.doubted);
             referrer_evidence.extend(collector.unreferred.evidence);
             for (source, seen) in collector.snapshots {
@@ -57,9 +60,13 @@ impl Traffic {
             metadata.weight = Some(column);
         }
         metadata.tracking_parameters.clone_from(&context.tracking_parameters);
-        check_totals(&metadata, options)?;
-        let Tables { urls: store, pairs, unreferred, journal: journal_spill, .. } = tables;
+        note_sources(&mut metadata, &mut scanned, &export_counts);
+        let Tables { urls: store, pairs, unreferred, exports, journal: journal_spill, .. } = tables;
         let cancel = &options.cancel;
+        let weighted = metadata.weight.is_some().then(|| weighted_sources(&scanned, &snapshots));
+        let merge = ExportMerge { scanned: &scanned, weighted, clients: &context.clients, urls: &store, cancel };
+        metadata.add_listed(merge.run(exports, &export_counts)?);
+        check_totals(&metadata, &scanned, options)?;
         loads::fold(pairs, &store, cancel)?;
         doubted.settle(&context.browsers, |forger| context.clients.id_of(Client::Forged(forger)), &store, cancel)?;
         let marker = || context.clients.id_of(Client::Unreferred);
@@ -128,7 +135,25 @@ fn settle_snapshots(
     Ok(())
 }
 
-fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
+/// Adds what the formats of the sources say about the traffic as a whole.
+fn note_sources(metadata: &mut Metadata, scanned: &mut Scanned, exports: &ExportCounts) {
+    for source in &scanned.sources {
+        metadata.space_is_plus |= source.notes.space_is_plus;
+        metadata.click_tables.extend(exports.click_table(source));
+        scanned.warnings.extend(exports.unreadable_clicks(source));
+    }
+    metadata.click_tables.sort();
+    metadata.click_tables.dedup();
+}
+
+fn weighted_sources(scanned: &Scanned, snapshots: &BTreeMap<SourceId, SnapshotCounts>) -> BTreeSet<SourceId> {
+    let is_weighted = |source: &&Source| {
+        source.weight_column.is_some() || snapshots.get(&source.id).is_some_and(|seen| seen.is_weighted)
+    };
+    scanned.sources.iter().filter(is_weighted).map(|source| source.id).collect()
+}
+
+fn check_totals(metadata: &Metadata, scanned: &Scanned, options: &ReadOptions) -> Result<()> {
     let Sums { requests, bytes, micros } = metadata.total;
     if requests.max(bytes).max(micros) >= Sums::LIMIT {
         let cause = "the input's weights, sizes or times add up to more than 2^56, which is the limit";
@@ -137,7 +162,12 @@ fn check_totals(metadata: &Metadata, options: &ReadOptions) -> Result<()> {
     if let Some(column) = options.hints.named(Field::Weight)
         && metadata.weight.is_none()
     {
-        let cause = format!("no input is a table or a JSON log with a column `{column}` to take weights from");
+        let cause = match scanned.sources.iter().find_map(|source| Some((source, source.clicks_column.as_ref()?))) {
+            Some((source, own)) => {
+                format!("{} has no column `{column}`; with no weight named, its column `{own}` is used", source.name)
+            }
+            None => format!("no input is a table or a JSON log with a column `{column}` to take weights from"),
+        };
         return Err(Error::options(cause).see(&[Setting::Weight]));
     }
     let is_undated_export =

@@ -3,6 +3,7 @@
 //! A *path* here is path plus query, as rules see it: it starts with `/`, has no fragment, holds only printable
 //! ASCII, and its escapes are in upper case.
 
+mod ambiguity;
 mod locale;
 mod mask;
 pub(crate) mod names;
@@ -13,6 +14,7 @@ mod secret;
 
 use std::net::{IpAddr, SocketAddr};
 
+pub(crate) use ambiguity::{Ambiguity, has_plus_in_stem, may_lack_final_slash, with_final_slash, without_final_slash};
 pub(crate) use locale::is_locale;
 pub(crate) use mask::{MASK, is_plain_name, mask, mask_text};
 use memchr::memchr;

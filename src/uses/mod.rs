@@ -64,7 +64,7 @@ pub(crate) enum Counted {
     Anyones,
 }
 
-/// Something in a log that shows a URL to have a use.
+/// Something in a log or an export that shows a URL to have a use.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct UseSign {
@@ -92,6 +92,8 @@ pub(crate) enum ShownBy {
     Fetch(CrawlerList),
     AnyFetch,
     Load,
+    Crawl,
+    Noindex,
 }
 
 /// What else must be true of a URL for a sign to count.

@@ -6,6 +6,7 @@ use super::patterns::PatternSet;
 use super::{Parts, SuspectId, Suspects, UrlRecord, UrlRole};
 use crate::base::id::TiVec;
 use crate::project::add_to;
+use crate::read::format::{Indexing, TableLimit};
 use crate::rules::matcher::{Certainty, MaskedMatcher, Search};
 use crate::traffic::LoggedPath;
 use crate::url;
@@ -20,12 +21,18 @@ const PATH_LIMIT: usize = 200;
 pub(crate) struct Price {
     /// The URLs that lack the family's form, whoever requested them. Rules with any are wider than their family.
     pub strangers: u64,
-    /// The requests for the URLs that are in neither `needed` nor `visited`.
+    /// The requests for the URLs that are in none of `needed`, `visited` and `indexable`.
     pub requests: u64,
     /// The URLs that must stay crawlable whatever their visits. A stranger that works is one of them.
     pub needed: SparedUrls,
     /// The other URLs that have visits.
     pub visited: SparedUrls,
+    /// The remaining URLs that [may be indexed](UrlRecord::may_be_indexed).
+    pub indexable: SparedUrls,
+    /// The number of `needed` URLs that carry a `noindex`.
+    pub noindex_urls: u64,
+    /// Why the tables of clicks may have left out some of the URLs.
+    pub table_limit: Option<TableLimit>,
     /// The URLs with exactly one visit.
     pub visited_once: u64,
     /// Whether the rules may also match URLs of value that a snapshot has masked. The other figures leave those out.
@@ -97,6 +104,9 @@ impl Prices {
             sum.requests += part.requests;
             sum.needed.merge(part.needed);
             sum.visited.merge(part.visited);
+            sum.indexable.merge(part.indexable);
+            sum.noindex_urls += part.noindex_urls;
+            sum.table_limit = sum.table_limit.max(part.table_limit);
             sum.visited_once += part.visited_once;
             sum.is_incomplete |= part.is_incomplete;
         }
@@ -150,9 +160,13 @@ impl<'a, 's> Pricer<'a, 's> {
                 price.needed.add(record, path);
             } else if record.visits() > 0 {
                 price.visited.add(record, path);
+            } else if record.may_be_indexed {
+                price.indexable.add(record, path);
             } else {
                 price.requests += record.requests;
             }
+            price.noindex_urls += u64::from(record.indexing == Indexing::Noindex);
+            price.table_limit = price.table_limit.max(record.table_limit);
             price.visited_once += u64::from(record.visits() == 1);
         }
         for ((id, index), certainty) in

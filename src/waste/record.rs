@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use serde::{Deserialize, Serialize};
 
 use crate::project::JudgedUrl;
+use crate::read::format::{Indexing, TableLimit};
 use crate::traffic::StatusClass;
 use crate::url::names::FamilyKind;
 use crate::uses::UrlKind;
@@ -100,6 +101,13 @@ pub(crate) struct UrlRecord {
     pub ai_visits: u64,
     /// People's other successful requests, which mostly come from clicks within the site.
     pub views: u64,
+    /// What a crawl says of the page.
+    pub indexing: Indexing,
+    /// Whether the URL is from exports, and they do not show that it is out of the index. Its lack of clicks then does
+    /// not make it safe to block.
+    pub may_be_indexed: bool,
+    /// Why the tables of clicks may have left the URL out, unless one lists it.
+    pub table_limit: Option<TableLimit>,
 }
 
 impl UrlRecord {

@@ -7,6 +7,7 @@ use super::marks::JOINERS;
 use super::study::UrlForm;
 use super::text::{self, Class};
 use super::{Mark, Parts, Selector, StudiedUrl, Study, spam};
+use crate::read::format::Indexing;
 use crate::url::names::{self, FamilyKind};
 use crate::{crawler, url};
 
@@ -20,6 +21,8 @@ const FAR_FUTURE: f64 = 0.1;
 const SAME_SIZE: f64 = 0.08;
 /// One size means something only if the site's other pages have this many. A site that renders in the browser has one.
 const LEAST_OTHER_SIZES: usize = 10;
+/// URLs with one mark are duplicates if a crawl says so of this share of them.
+const NEARLY_ALL_DUPLICATES: f64 = 0.9;
 /// People seldom view URLs that get this share of the views which their crawl would give them elsewhere on the site.
 pub(crate) const SELDOM_VIEWED: f64 = 0.2;
 
@@ -27,7 +30,7 @@ pub(crate) const SELDOM_VIEWED: f64 = 0.2;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WasteSign {
     pub kind: FamilyKind,
-    /// Whether the form alone shows that the URLs hold nothing of their own. Only then can a rule be put in force.
+    /// Whether the form alone, or a crawl, shows that the URLs hold nothing of their own. Only then can a rule be put in force.
     pub is_firm: bool,
     /// Whether a known name gives the kind.
     pub is_named: bool,
@@ -56,10 +59,21 @@ pub(super) fn of(
     let (kind, is_firm) = match named {
         _ if may_hold_spam && spam::looks_injected(study, selector, members) => (FamilyKind::Spam, false),
         Some(kind) if kind.is_useful() || kind == FamilyKind::Pages => return None,
-        Some(kind) => (kind, looks.bears_out(kind)),
+        Some(kind) => (kind, looks.bears_out(kind) || (kind != FamilyKind::Tracking && looks.are_duplicates())),
         None if looks.most(|url| url.sampled.record.dead_end().is_some()) => return None,
         // Such URLs may be spam too, and no rule must be offered that would hide their removal.
         None if spam::has_foreign_words(study, members) => return None,
+        None if looks.are_duplicates() => {
+            let kind = looks.unnamed()?.0;
+            (
+                if matches!(kind, FamilyKind::Other | FamilyKind::Generated | FamilyKind::Junk) {
+                    FamilyKind::Copy
+                } else {
+                    kind
+                },
+                true,
+            )
+        }
         None => looks.unnamed()?,
     };
     let has_one_size = has_one_size(study, members);
@@ -88,6 +102,15 @@ struct Looks<'a, 's> {
 impl Looks<'_, '_> {
     fn most(&self, has: impl Fn(&StudiedUrl) -> bool) -> bool {
         2 * self.members.iter().filter(|url| has(url)).count() > self.members.len()
+    }
+
+    /// Returns whether a crawl shows the URLs to be duplicates. A folder that also holds a page of its own is none, as
+    /// a rule for it would block that page's new neighbours too.
+    fn are_duplicates(&self) -> bool {
+        let working = || self.members.iter().map(|url| url.sampled.record).filter(|record| record.dead_end().is_none());
+        let duplicates = working().filter(|record| record.indexing == Indexing::Duplicate).count();
+        let least_share = if self.selector.mark.is_some() { NEARLY_ALL_DUPLICATES } else { 1.0 };
+        duplicates > 0 && duplicates as f64 >= least_share * working().count() as f64
     }
 
     /// Returns the kind that the name of the mark, or else of the place, is known to stand for.

@@ -17,6 +17,10 @@ pub(crate) enum CrawlFact {
         has_ended: bool,
     },
     Errors(CrawlErrors),
+    /// A sitemap lists URLs that look like waste. Each kind of them comes in words and with its number, the most first.
+    SitemapListsWaste {
+        kinds: Vec<(String, u64)>,
+    },
     /// A crawler makes `requests`. They are a part of the `crawl` if it is a search crawler, and come on top otherwise.
     /// `visits` is `None` if it never sends any.
     HeavyCrawler {
@@ -71,6 +75,7 @@ impl CrawlFact {
         match self {
             Self::Spam { .. } => Code::SpamUrls,
             Self::Errors(_) => Code::CrawlErrors,
+            Self::SitemapListsWaste { .. } => Code::SitemapListsWaste,
             Self::HeavyCrawler { .. } => Code::HeavyCrawler,
         }
     }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::base::unit::Unit;
 use crate::finding::{Code, Severity};
+use crate::read::format::TableLimit;
 
 /// The URLs of one kind that one rule blocks.
 #[derive(Clone, Debug)]
@@ -59,7 +60,7 @@ pub(crate) struct UseFigures {
     pub words: &'static UseWording,
     pub urls: u64,
     pub visits: u64,
-    /// What the visits are, if they are the weight of an export.
+    /// What the visits are, if they are the clicks or the like of an export.
     pub weight: Option<Unit>,
     pub share: Share,
     /// The crawlers that the URLs are blocked for.
@@ -119,6 +120,17 @@ pub(crate) enum EvidenceGap {
     NoLoads,
     /// The rule is for images, which the host's log hardly shows. It blocks no request.
     FewImages,
+    /// No table of clicks lists the page, and the tables may leave out pages that earn some.
+    NotInTable(TableLimit),
+    /// The page earns clicks from one search engine, and is blocked for another, whose clicks no table gives.
+    OtherEngine,
+}
+
+impl EvidenceGap {
+    /// Returns whether the gap lies in the tables of clicks. Such a gap is measured in URLs, whatever they weigh.
+    pub(crate) fn is_about_clicks(self) -> bool {
+        matches!(self, Self::NotInTable(_) | Self::OtherEngine)
+    }
 }
 
 /// A rule's part of all that a host has of some use.

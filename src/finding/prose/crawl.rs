@@ -27,6 +27,9 @@ pub(in crate::finding) fn headline(fact: &CrawlFact) -> String {
             percent(errors.last_errors, errors.last_requests),
             last_days(errors),
         ),
+        CrawlFact::SitemapListsWaste { kinds } => {
+            format!("The sitemap asks crawlers to fetch {} of no use in search", count(urls_of(kinds), "URL"))
+        }
         CrawlFact::HeavyCrawler { name, requests, crawl, is_of_the_crawl: true, visits, .. } => format!(
             "{name} makes {} of the crawl and sent {}",
             percent(*requests, *crawl),
@@ -46,6 +49,14 @@ pub(super) fn of(fact: &CrawlFact) -> Prose {
             of_spam(*requests, *urls, *landings, families, *answer)
         }
         CrawlFact::Errors(errors) => of_errors(errors),
+        CrawlFact::SitemapListsWaste { kinds } => say(
+            format!(
+                "the sitemap lists URLs that look like waste, and that show no visit from search: {}",
+                list_with_counts(kinds)
+            ),
+            "take them out of the sitemap, which should list only the pages that you want in search. While it lists them, \
+             robolog puts no rule in force that would block them",
+        ),
         CrawlFact::HeavyCrawler {
             name, token, purpose, obedience, requests, by_googlebot, visits, all_visits, ..
         } => {
@@ -82,6 +93,10 @@ pub(super) fn of(fact: &CrawlFact) -> Prose {
             )
         }
     }
+}
+
+fn urls_of(kinds: &[(String, u64)]) -> u64 {
+    kinds.iter().map(|(_, urls)| urls).sum()
 }
 
 fn of_spam(requests: u64, urls: u64, landings: u64, families: &[String], answer: SpamAnswer) -> Prose {

@@ -3,14 +3,17 @@
 use super::{Prose, say};
 use crate::base::setting::{Message, Setting};
 use crate::base::wording::{count, file_name, list, percent, shorten};
-use crate::finding::Fact;
 use crate::finding::fact::{Blocked, EvidenceGap, FixCost, Harm, Replacement, Share, Unweighed, UseFigures};
+use crate::finding::{Code, Fact};
 use crate::rules::robots::Rule;
+
+const UNTIL_DEINDEXED: &str = "leave them crawlable until they have dropped out of the index";
 
 pub(super) fn of(harm: &Harm) -> Prose {
     let urls = |noun| count(harm.urls, noun);
     let narrow = |what: &str| format!("narrow the rule, or add an Allow for these {what}");
     match &harm.blocked {
+        Blocked::Use(figures) if harm.code == Code::NoindexHidden => say(figures.harm(), UNTIL_DEINDEXED),
         Blocked::Use(figures) => say(figures.harm(), narrow(&format!("{}s", figures.words.url))),
         Blocked::BehindLine(line) => say(
             format!("also blocks {} that line {line} harms, so mending that line alone is not enough", urls("URL")),
@@ -37,7 +40,7 @@ pub(super) fn of(harm: &Harm) -> Prose {
         ),
         Blocked::DeadEnds => say(
             format!("blocks {} whose redirect, 404 or 410 search crawlers will never see again", urls("URL")),
-            "leave them crawlable until they have dropped out of the index",
+            UNTIL_DEINDEXED,
         ),
     }
 }
@@ -116,6 +119,16 @@ pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
         EvidenceGap::FewImages => {
             "seems to block images, and the log has too few of the site's images to show what that costs".into()
         }
+        EvidenceGap::NotInTable(limit) if unweighed.requests == 0 => {
+            format!("may block pages that earn visits and are not in the table of clicks, as it {}", limit.in_words())
+        }
+        EvidenceGap::NotInTable(limit) => {
+            format!("blocks {requests} whose clicks are unknown, as the table of clicks {}", limit.in_words())
+        }
+        EvidenceGap::OtherEngine => format!(
+            "blocks {requests} for {names} that people reach through another search engine, and no table gives the \
+             clicks from this one"
+        ),
     };
     let fix = settling(unweighed.gap);
     say(message, fix.text).see(&fix.settings)
@@ -148,6 +161,10 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
         EvidenceGap::NoLoads => ("add the log of the server or CDN that sends these files to people", &[][..]),
         EvidenceGap::FewImages => {
             ("add the log of the server or CDN that sends the images, or protect a sitemap that lists them", protected)
+        }
+        EvidenceGap::NotInTable(limit) => (limit.remedy(), &[][..]),
+        EvidenceGap::OtherEngine => {
+            ("add that engine's export of pages, or accept this finding if the site can do without it", accept)
         }
     };
     Message::new(text, settings)

@@ -9,6 +9,8 @@ pub(crate) struct Dialect {
     pub percent_layer: bool,
     /// The path is logged decoded, so a `#` in it stands for an escape, as does a `?` if the query is logged apart.
     pub decoded_path: bool,
+    /// A space in the path is logged as `+`, as in IIS.
+    pub space_is_plus: bool,
     /// The path may lack its leading `/`.
     pub bare_path: bool,
     pub appends_to_query: bool,
@@ -20,6 +22,4 @@ pub(crate) struct Dialect {
     pub has_status_messages: bool,
     /// The text was typed or exported, and not sent by a client.
     pub must_be_utf8: bool,
-    /// The weight only ranks the rows, so a row whose weight is no count is kept.
-    pub loose_weight: bool,
 }

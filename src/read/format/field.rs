@@ -32,6 +32,15 @@ pub(crate) enum Field {
     Weight,
     /// What a sitemap says of a page beside its address.
     Links,
+    /// What a page of an export earns.
+    Clicks,
+    /// What a crawl says of a page: whether it is indexable, why not, its two kinds of robots directives, and its
+    /// canonical link.
+    Indexability,
+    IndexReason,
+    RobotsTag,
+    RobotsHeader,
+    Canonical,
     /// Who sent the request. Cloudflare writes `eyeball` for a visitor.
     Source,
     /// A flag that is `false` where one server of a CDN passed the request on to another.

@@ -74,8 +74,6 @@ pub struct Hints {
     /// The columns or keys that the user named.
     pub(crate) fields: Vec<(Field, String)>,
     pub(crate) encoding: Option<&'static Encoding>,
-    /// Whether a column of clicks or visits is the weight, where there is one.
-    pub(crate) weigh_by_visits: bool,
 }
 
 impl Hints {

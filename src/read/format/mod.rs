@@ -6,8 +6,10 @@
 mod cells;
 mod dialect;
 mod escape;
+mod export;
 mod field;
 mod hints;
+mod indexing;
 mod json;
 mod layout;
 mod names;
@@ -26,12 +28,14 @@ use std::borrow::Cow;
 pub(crate) use cells::{Cells, row_length, trim};
 pub(crate) use dialect::Dialect;
 pub(crate) use escape::Escape;
+pub(crate) use export::{ClickKind, ExportKind, ListKind, SideTable, TableLimit};
 pub(crate) use field::{Field, OPTION_NAMES, RankedField};
 pub use hints::{Hints, InputFormat};
+pub(crate) use indexing::Indexing;
 pub(crate) use json::{JsonWalker, KeyMeanings};
 pub(crate) use layout::{Layout, Quoting, ValueSpec};
-pub(crate) use names::{counts_visits, normal, usual_meaning};
-pub(crate) use number::digits;
+pub(crate) use names::{normal, usual_meaning};
+pub(crate) use number::{digits, visits};
 pub(crate) use read::{Parsed, Record, RecordTally, is_error_line, is_rotation_notice};
 pub(crate) use skip::Skip;
 pub(crate) use table::TableSchema;
@@ -55,6 +59,8 @@ pub(crate) enum RecordKind {
 pub(crate) struct Format {
     pub name: String,
     pub content: RecordKind,
+    /// What the file is taken for, if its records are URLs.
+    pub export: ExportKind,
     /// The column or key that URLs come from, where robolog chose one.
     pub url_column: Option<String>,
     pub weight_column: Option<String>,

@@ -69,10 +69,6 @@ const ABOUT_THE_REQUEST: &str = "request req http httprequest headers requesthea
 /// What a name inside such an object adds to its rank.
 const NESTED: usize = 100;
 
-/// What Search Console, GA4 and SEO tools call the visits of a page, in the languages that they export in.
-const VISITS: &str = "clicks klicks clics clic cliques klikken kliknięcia klick klikk tıklamalar клики \
-    クリック数 点击次数 클릭수 traffic organictraffic currenttraffic sessions views";
-
 /// Lowers a name's letter case, and drops its spaces and punctuation.
 pub(crate) fn normal(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -93,10 +89,4 @@ pub(crate) fn usual_meaning(name: &str) -> Option<RankedField> {
     let meaning = MEANINGS.get(normal(own).as_str())?;
     let is_about_the_request = |parent: String| ABOUT_THE_REQUEST.split(' ').any(|known| known == parent);
     parents.split('.').map(normal).all(is_about_the_request).then(|| meaning.field.ranked(meaning.rank + NESTED))
-}
-
-/// Returns the rank of a column's name, if the column counts visits.
-pub(crate) fn counts_visits(name: &str) -> Option<usize> {
-    let name = normal(name);
-    VISITS.split(' ').zip(1..).find(|(known, _)| *known == name).map(|(_, rank)| rank)
 }

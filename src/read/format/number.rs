@@ -16,6 +16,25 @@ pub(crate) fn count(text: &[u8]) -> Option<u64> {
     digits(text).or_else(|| written_count(text))
 }
 
+/// Parses the visits of a page as dashboards write them. Nothing is 0, and an estimate such as `0.4`, `1.2K` or `<10` is
+/// rounded up.
+pub(crate) fn visits(text: &[u8]) -> Option<u64> {
+    let (number, scale) = match text {
+        b"" | b"-" => return Some(0),
+        [number @ .., b'k' | b'K'] => (number, 1e3),
+        [number @ .., b'M'] => (number, 1e6),
+        [b'<', number @ ..] => (number, 1.0),
+        _ if let Some(whole) = count(text) => return Some(whole),
+        _ => (text, 1.0),
+    };
+    let number = std::str::from_utf8(number).ok()?.trim();
+    let (whole, decimals) = number.rsplit_once(['.', ',']).unwrap_or((number, "0"));
+    let fraction: f64 = format!("0.{decimals}").parse().ok()?;
+    // A thousandth is more than the error of the product, and less than any fraction that a dashboard shows.
+    let value = (count(whole.as_bytes())? as f64 + fraction) * scale - 0.001;
+    (value < 1e15).then_some(value.ceil() as u64)
+}
+
 /// Parses an HTTP status, with or without the words after it.
 #[inline]
 pub(super) fn status(text: &[u8]) -> Option<u16> {
@@ -109,6 +128,13 @@ mod tests {
         ] {
             assert_eq!(count(text.as_bytes()), Some(1234), "{text}");
         }
+    }
+
+    #[test]
+    fn estimated_visits_are_rounded_up() {
+        let texts = ["", "1.234", "0,4", "1,234.5", "1.1K", "<10", "n/a", "3%", "-3"];
+        let expected = [Some(0), Some(1234), Some(1), Some(1235), Some(1100), Some(10), None, None, None];
+        assert_eq!(texts.map(|text| visits(text.as_bytes())), expected);
     }
 
     #[test]

@@ -160,7 +160,15 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
         Field::Nanos => "$duration_ns",
         Field::Source => "$client_request_source",
         Field::IsFromClient => "$is_received_from_client",
-        Field::Weight | Field::Links | Field::Category => "$_",
+        Field::Weight
+        | Field::Links
+        | Field::Category
+        | Field::Clicks
+        | Field::Indexability
+        | Field::IndexReason
+        | Field::RobotsTag
+        | Field::RobotsHeader
+        | Field::Canonical => "$_",
     }
 }
 

@@ -4,14 +4,21 @@ use super::assignment::Assignment;
 use super::column::ValueKind::*;
 use super::column::{LogColumn, ValueKind};
 use super::{by_values, target};
-use crate::read::format::{Field, Hints, RankedField, counts_visits, normal, usual_meaning};
+use crate::read::format::{Field, Hints, RankedField, normal, usual_meaning};
 
 /// The rank of a name that only holds a field's word.
 const LOOSE: usize = 1000;
 
 pub(super) fn assign<'c>(columns: &'c [LogColumn], hints: &Hints) -> Assignment<'c> {
-    let names = columns.iter().map(|column| named(column, columns, hints)).collect();
-    let mut all = Assignment { columns, meanings: vec![None; columns.len()], names, rivals: Vec::new(), missing: None };
+    let names = columns.iter().map(|column| named(column, columns)).collect();
+    let mut all = Assignment {
+        columns,
+        meanings: vec![None; columns.len()],
+        names,
+        rivals: Vec::new(),
+        missing: None,
+        export: Default::default(),
+    };
     place_the_users(&mut all, hints);
     if all.target().is_none() {
         target::choose(&mut all);
@@ -36,6 +43,8 @@ fn place_the_users(all: &mut Assignment, hints: &Hints) {
                 all.meanings[at] = Some(Field::Request.ranked(0));
             }
             Some(at) => all.meanings[at] = Some(field.ranked(0)),
+            // A missing weight may be forgiven, and so must not hide another missing column.
+            None if *field == Field::Weight && all.missing.is_some() => {}
             None => all.missing = Some((*field, key.clone())),
         }
     }
@@ -66,14 +75,9 @@ fn place_the_named(all: &mut Assignment) {
 }
 
 /// Returns the field that a column's name says, unless its values say otherwise.
-fn named(column: &LogColumn, all: &[LogColumn], hints: &Hints) -> Option<RankedField> {
+fn named(column: &LogColumn, all: &[LogColumn]) -> Option<RankedField> {
     if column.told.is_some() || column.is_ignored || column.name.is_empty() {
         return column.told;
-    }
-    if hints.weigh_by_visits
-        && let Some(rank) = counts_visits(&column.name)
-    {
-        return Some(Field::Weight.ranked(rank));
     }
     let RankedField { field, rank } = usual_meaning(&column.name).or_else(|| loose_meaning(column))?;
     let field = match field {

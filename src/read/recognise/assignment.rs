@@ -1,10 +1,11 @@
 //! Which field each column of a sample gives.
 
 use super::column::LogColumn;
+use super::export;
 use super::refusal::Unrecognised;
 use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::read::format::{Field, Format, RankedField};
+use crate::read::format::{ExportKind, Field, Format, RankedField};
 use crate::url;
 
 pub(super) const BY_VALUES: usize = 2000;
@@ -18,6 +19,7 @@ pub(super) struct Assignment<'c> {
     pub rivals: Vec<usize>,
     /// The first field whose column the user named, and that the sample does not have.
     pub missing: Option<(Field, String)>,
+    pub export: ExportKind,
 }
 
 impl<'c> Assignment<'c> {
@@ -43,13 +45,25 @@ impl<'c> Assignment<'c> {
         self.meanings.iter_mut().for_each(|meaning| *meaning = meaning.filter(|&meaning| keep(meaning)));
     }
 
-    /// Keeps what an export can have. Its dates and sizes describe a crawl or a page, and no request.
+    /// Reads the columns as an export's. Its dates and sizes describe a crawl or a page, and no request.
     pub(super) fn keep_to_an_export(&mut self) {
+        let Some(known) = self.target().map(|target| export::recognise(self.columns, target)) else { return };
         self.retain(|RankedField { field, rank }| {
-            let is_kept =
-                matches!(field, Field::Query | Field::Host | Field::Status | Field::Weight) && rank < BY_VALUES;
-            is_kept || rank == 0 || field.is_target()
+            let is_named = matches!(field, Field::Query | Field::Host | Field::Status) && rank < BY_VALUES;
+            is_named || rank == 0 || field.is_target() || (field == Field::Status && known.kind.is_a_crawl())
         });
+        // A weight that the user names takes the place of the clicks.
+        let is_weighted = self.has_any(&[Field::Weight]);
+        for (at, field) in known.columns.into_iter().filter(|&(_, field)| !(is_weighted && field == Field::Clicks)) {
+            self.meanings[at].get_or_insert(field.ranked(1));
+        }
+        self.export = known.kind;
+    }
+
+    /// Returns whether the columns are those of a crawl or a table of clicks, which needs no weight.
+    fn is_a_known_export(&self) -> bool {
+        let kind = self.target().map(|target| export::recognise(self.columns, target).kind).unwrap_or_default();
+        kind != ExportKind::default() && !self.has_any(&[Field::Agent])
     }
 
     /// Returns the name or number by which a user can choose a column.
@@ -81,6 +95,9 @@ impl<'c> Assignment<'c> {
     /// Fails if the user named a column that is not there. `what` is the format's word for a column.
     pub(super) fn check_missing(&self, what: &str) -> Result<(), Unrecognised> {
         let Some((field, name)) = &self.missing else { return Ok(()) };
+        if *field == Field::Weight && self.is_a_known_export() {
+            return Ok(());
+        }
         let named = self.columns.iter().filter(|column| !column.name.is_empty());
         let names = wording::list(named.map(|column| wording::shorten(&column.name, 40)), 30);
         let names = if names.is_empty() { "no header" } else { &names };
@@ -94,6 +111,7 @@ impl<'c> Assignment<'c> {
         let mut best: Vec<_> = fields.filter(|&(field, at)| self.position(field) == Some(at)).collect();
         best.sort();
         format.columns = best.into_iter().map(|(field, at)| (field, self.label(at))).collect();
+        format.export = self.export;
         format.url_column = self.target().map(|at| self.label(at));
         format.weight_column = self.position(Field::Weight).map(|at| self.label(at));
     }

@@ -5,6 +5,7 @@
 //!
 //! 1. `refusal`, `trial` and `column` define why a file is not read, what a format makes of some lines, and a column.
 //! 2. `words` cuts lines of text into columns, and `known` matches those to the formats that servers write by default.
+//!    `export` tells by their columns what a table of URLs is, and `side_table` what lies beside Search Console's.
 //! 3. `assignment` holds the field of each column. `target`, `by_values` and `assign` fill it in, and `vendor` reads it.
 //! 4. `json`, `text`, `w3c`, `wrapped`, `table` and `list` each recognise one family of formats.
 //! 5. `detect` tries the families in turn, and `follow` calls it again where a layout changes in mid-file.
@@ -14,12 +15,14 @@ mod assignment;
 mod by_values;
 mod column;
 mod detect;
+mod export;
 mod follow;
 mod json;
 mod known;
 mod list;
 mod own_output;
 mod refusal;
+mod side_table;
 mod table;
 mod target;
 mod text;
@@ -34,3 +37,4 @@ pub(crate) use follow::{ChunkSection, FormatTracker};
 pub(crate) use own_output::why_skipped_in_folders;
 pub use own_output::{OwnOutput, is_skipped_in_folders};
 pub(crate) use refusal::{NO_FORMAT, Unrecognised, other_file};
+pub(crate) use side_table::side_table;

@@ -1,7 +1,7 @@
 //! Why a file is not read, and what its user can do.
 
 use crate::base::setting::Setting;
-use crate::read::format::Format;
+use crate::read::format::{Format, SideTable};
 
 pub(crate) const NO_FORMAT: &str = "it holds no request or URL in a format that robolog recognises";
 
@@ -10,6 +10,8 @@ pub(super) type Attempt = Result<Option<Format>, Unrecognised>;
 
 pub(crate) enum Unrecognised {
     SitemapIndex,
+    /// The file is one of Search Console's tables about its table of pages. It comes with what it says, if that is of use.
+    SideTable(Option<SideTable>),
     /// The file is empty, or is a report of robolog's or a robots.txt that lies among the logs. The text says which.
     NoTraffic(&'static str),
     NoUrls {

@@ -194,7 +194,6 @@ impl TableSample {
 
         let mut dialect = vendor::dialect(&assignment, true);
         dialect.must_be_utf8 = !is_log;
-        dialect.loose_weight = hints.weigh_by_visits;
         let layouts = vec![Layout::separated(&assignment.meanings, Quoting::Optional, &[self.delimiter])];
         let syntax =
             Syntax::Table(TableSchema { delimiter: self.delimiter, meanings: assignment.meanings.clone(), names });

@@ -85,9 +85,11 @@ pub(super) fn dialect(assignment: &Assignment, may_be_cloudfront: bool) -> Diale
     // Servers other than IIS leave the query in the stem, and then do not decode it.
     let is_whole = assignment.column(Path).is_some_and(LogColumn::has_queries)
         && assignment.column(Query).is_none_or(|query| query.filled() == 0);
+    let decoded_path = has_name("csuristem") && !percent_layer && !is_whole;
     Dialect {
         percent_layer,
-        decoded_path: has_name("csuristem") && !percent_layer && !is_whole,
+        decoded_path,
+        space_is_plus: decoded_path,
         appends_to_query: appends_to_query(assignment),
         ..Dialect::default()
     }

@@ -8,6 +8,7 @@
 //! own: while it waited for that, its thread could take up another worker, which would then wait for the first.
 
 mod scanned;
+mod side_tables;
 mod source;
 mod stream;
 
@@ -19,6 +20,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crossbeam_channel::{Receiver, Sender};
 pub(crate) use scanned::Scanned;
+pub(crate) use side_tables::link_side_tables;
 pub(crate) use source::SourceId;
 pub use source::{Problem, Source};
 

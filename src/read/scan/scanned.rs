@@ -1,7 +1,7 @@
 //! The result of a scan: its sources in order and its warnings, or the reason that it cannot be used.
 
 use super::stream::SITEMAP;
-use super::{Problem, Source, SourceId};
+use super::{Problem, Source, SourceId, link_side_tables};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording;
@@ -34,6 +34,7 @@ impl Scanned {
     pub(super) fn new(inputs: &Inputs, mut sources: Vec<Source>, mut damage: Vec<(SourceId, Error)>) -> Result<Self> {
         sources.sort_by_key(|source| source.id);
         damage.sort_by_key(|damage| damage.0);
+        link_side_tables(sources.iter_mut());
         let anything_read = sources.iter().any(Source::is_used);
         if !anything_read && !damage.is_empty() {
             return Err(damage.swap_remove(0).1);

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::read::format::{Field, Format, RecordKind, RecordTally, Skip};
+use crate::read::format::{ExportKind, Field, Format, RecordKind, RecordTally, SideTable, Skip};
 use crate::read::input::{HowFound, InputFile, WhyUnread};
 
 /// How many unreadable lines of a stream are named.
@@ -40,6 +40,10 @@ pub struct Source {
     pub skipped: Option<String>,
     /// The first unreadable lines.
     pub problems: Vec<Problem>,
+    /// What it was taken for, in words, such as `an access log`, `a crawl` or `clicks from Bing`.
+    pub taken_for: Option<String>,
+    /// The column or key that was found to give what each page earns.
+    pub clicks_column: Option<String>,
     #[serde(skip)]
     pub(crate) id: SourceId,
     #[serde(skip)]
@@ -67,6 +71,13 @@ pub(crate) struct SourceNotes {
     /// Whether the stream was skipped although it may hold traffic.
     pub is_not_read: bool,
     pub is_sitemap_index: bool,
+    /// What the stream was taken for, if it is an export.
+    pub export: Option<ExportKind>,
+    pub is_side_table: bool,
+    /// What the stream says as a side table or, if it is an export, what its side table says.
+    pub side_table: Option<SideTable>,
+    /// Whether a `+` in its paths may stand for a space.
+    pub space_is_plus: bool,
     /// Unreadable lines that are not even in the format.
     pub malformed: u64,
     pub tally: RecordTally,
@@ -84,15 +95,25 @@ pub(crate) struct SourceNotes {
 
 impl Source {
     pub(super) fn new(id: SourceId, name: &str, format: &Format, found: HowFound) -> Self {
+        let taken_for = match format.content {
+            RecordKind::Requests => "an access log".into(),
+            RecordKind::Urls => format.export.in_words(None),
+            RecordKind::Snapshot => "a snapshot".into(),
+        };
+        let clicks = format.columns.iter().find(|(field, _)| *field == Field::Clicks);
         Self {
             id,
             name: name.into(),
+            taken_for: Some(taken_for),
+            clicks_column: clicks.map(|(_, column)| column.clone()),
             format: Some(format.name.clone()),
             url_column: format.url_column.clone(),
             weight_column: format.weight_column.clone(),
             content: Some(format.content),
             notes: SourceNotes {
                 found,
+                export: (format.content == RecordKind::Urls).then_some(format.export),
+                space_is_plus: format.dialect.space_is_plus,
                 is_path_alone: format.has(Field::Path),
                 may_lack_queries: !format.has(Field::Request),
                 ..SourceNotes::default()

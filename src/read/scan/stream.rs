@@ -9,10 +9,12 @@ use crossbeam_channel::Sender;
 use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
 use crate::base::error::Error;
 use crate::base::simd::count_lines;
-use crate::read::format::{Format, Hints, RecordKind, Skip, Syntax};
+use crate::read::format::{Format, Hints, ListKind, RecordKind, Skip, Syntax};
 use crate::read::input;
 use crate::read::input::{Buffer, Chunker, HowFound, Member, UntilError, XmlKind};
-use crate::read::recognise::{FormatTracker, NO_FORMAT, Unrecognised, other_file, recognise, why_skipped_in_folders};
+use crate::read::recognise::{
+    FormatTracker, NO_FORMAT, Unrecognised, other_file, recognise, side_table, why_skipped_in_folders,
+};
 
 pub(super) const SITEMAP: &str = "sitemap";
 
@@ -67,7 +69,10 @@ impl<S: Sink> Worker<'_, S> {
     /// Skips a stream that holds no traffic, or fails if the user asked for it. What is skipped is never quoted.
     fn leave_out(&mut self, id: SourceId, name: &str, found: HowFound, why: Unrecognised) {
         let is_sitemap_index = matches!(why, Unrecognised::SitemapIndex);
+        let side_table = if let Unrecognised::SideTable(says) = why { says } else { None };
+        let is_side_table = matches!(why, Unrecognised::SideTable(_));
         let reason = match why {
+            Unrecognised::SideTable(_) => "it only describes the table of pages that Search Console exports with it",
             Unrecognised::NoTraffic(why) => why,
             Unrecognised::SitemapIndex => {
                 "it is a sitemap index, which lists sitemaps and no pages; give those sitemaps"
@@ -83,6 +88,8 @@ impl<S: Sink> Worker<'_, S> {
         let mut source = Source::skipped(id, name, reason);
         source.notes.found = found;
         source.notes.is_sitemap_index = is_sitemap_index;
+        source.notes.is_side_table = is_side_table;
+        source.notes.side_table = side_table;
         self.shared.gathered().skipped.push(source);
     }
 
@@ -153,11 +160,15 @@ fn open<'a>(
     if let Some(why) = other_file(text.head()) {
         return Ok(Err(why));
     }
+    if let Some(says) = side_table(text.head()) {
+        return Ok(Err(Unrecognised::SideTable(says)));
+    }
     match XmlKind::of(text.head()) {
         Some(XmlKind::Index) => return Ok(Err(Unrecognised::SitemapIndex)),
         Some(kind) => {
-            let format =
-                Format::new(if kind == XmlKind::Sitemap { SITEMAP } else { "feed" }, RecordKind::Urls, Syntax::Sitemap);
+            let name = if kind == XmlKind::Sitemap { SITEMAP } else { "feed" };
+            let mut format = Format::new(name, RecordKind::Urls, Syntax::Sitemap);
+            format.export.list = ListKind::Sitemap;
             return Ok(Ok((format, chunker(Box::new(input::sitemap_rows(text.into_reader(), kind)))?)));
         }
         None => {}

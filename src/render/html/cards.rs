@@ -1,5 +1,6 @@
 //! The cards that show the main figures at the top of a page.
 
+use crate::base::unit::Unit;
 use crate::base::wording::{count, list, number, percent, printable, shorten};
 use crate::crawler::Obedience;
 use crate::report::Report;
@@ -27,16 +28,28 @@ impl Card {
         let detail = format!("{} of {} from {from}", percent(at_risk, all), count(all, "visit"));
         Self { is_harm: at_risk > 0, ..Self::known(at_risk, label, detail) }
     }
+
+    /// Returns a card of a log's landings at risk, or of the clicks or the like of exports.
+    pub fn landings_at_risk(at_risk: u64, all: u64, unit: &Unit) -> Self {
+        if *unit == Unit::Landings {
+            return Self::at_risk(at_risk, all, "landing", "search engines");
+        }
+        let detail = printable(&format!("{} of {} in the exports", percent(at_risk, all), unit.count(all)));
+        Self { is_harm: at_risk > 0, ..Self::known(at_risk, printable(&format!("{} at risk", unit.plural())), detail) }
+    }
 }
 
 pub(super) fn cards(report: &Report) -> Vec<Card> {
     let totals = &report.totals;
     let mut cards = vec![blocked(report)];
-    if report.is_about_requests() {
-        cards.push(match (totals.landings_blocked, totals.landings) {
-            (Some(at_risk), Some(all @ 1..)) => Card::at_risk(at_risk, all, "landing", "search engines"),
-            _ => Card::unknown("landings at risk", "the log shows no visit from a search engine"),
-        });
+    match (totals.landings_blocked, totals.landings) {
+        (Some(at_risk), Some(all @ 1..)) if report.has_landings() => {
+            cards.push(Card::landings_at_risk(at_risk, all, &report.visit_unit));
+        }
+        _ if report.is_about_requests() => {
+            cards.push(Card::unknown("landings at risk", "the log shows no visit from a search engine"));
+        }
+        _ => {}
     }
     if let (Some(at_risk), Some(all @ 1..)) = (totals.ai_visits_blocked, totals.ai_visits) {
         cards.push(Card::at_risk(at_risk, all, "AI visit", "AI assistants"));

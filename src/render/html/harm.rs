@@ -16,7 +16,9 @@ impl HarmHeadings {
     pub fn of(code: Code, report: &Report) -> Self {
         let row = uses::with_code(code).map(|(_, row)| row);
         let urls = match code {
-            Code::LandingsBlocked if !report.is_about_requests() => &format!("Pages that lose {}", report.unit),
+            Code::LandingsBlocked if !report.is_about_requests() => {
+                &format!("Pages that lose {}", report.landings_unit)
+            }
             Code::ProtectedUrlsBlocked => "Protected URLs that are blocked",
             Code::HreflangBlocked => "Translations that are blocked",
             Code::PaginationBlocked => "Later pages that are blocked",
@@ -25,6 +27,8 @@ impl HarmHeadings {
         };
         let figure = match code {
             Code::AiVisitsBlocked => Some("AI visits".into()),
+            Code::LandingsBlocked => Some(capital(&report.landings_unit)),
+            Code::NoindexHidden => None,
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Some("Clicks".into()),
             _ => match row.filter(|row| row.has_only_visits() && report.is_about_requests()) {
                 Some(row) => Some(capital(&format!("{}s", row.words.visit))),
@@ -47,6 +51,6 @@ impl Report {
     }
 
     pub(super) fn has_landings(&self) -> bool {
-        self.totals.landings.is_some()
+        self.landings_heading().is_some()
     }
 }

@@ -46,7 +46,10 @@ impl<'r> HeaderView<'r> {
     }
 
     pub fn of_replay(report: &'r Report, names: &'r ShortNames) -> Self {
-        Self { explains_landings: report.has_landings(), ..Self::new(report.overview(), names, cards(report)) }
+        Self {
+            explains_landings: report.has_landings() && report.is_about_requests(),
+            ..Self::new(report.overview(), names, cards(report))
+        }
     }
 
     /// Adds the decisions of the `most` gravest hosts.

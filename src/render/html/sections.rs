@@ -101,7 +101,7 @@ impl ReplayGrids<'_> {
         let of_landings = if self.report.is_about_requests() {
             "Pages that earn visits from search engines, and that the draft newly blocks."
         } else {
-            "Pages that the export gives some weight, and that the draft newly blocks."
+            "Pages that earn visits by the exports, and that the draft newly blocks."
         };
         let of_opened = if self.report.is_about_requests() {
             "URLs that someone fetched, which the live file blocks and the draft allows. There may be more."

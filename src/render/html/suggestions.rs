@@ -70,12 +70,12 @@ fn cards(suggestions: &Suggestions) -> Vec<Card> {
         rows.map(|row| row.requests).sum()
     };
     let landings = match (proof.landings_lost, suggestions.landings) {
-        (Some(lost), Some(all)) => Card::at_risk(lost, all, "landing", "search engines"),
+        (Some(lost), Some(all)) => Card::landings_at_risk(lost, all, &suggestions.visit_unit),
         _ => Card::unknown("landings at risk", "the input shows no visit from a search engine"),
     };
     let mut cards = vec![Card::known(
         all,
-        format!("{unit} in the crawl"),
+        format!("{unit} in the {}", if suggestions.counted.is_log() { "crawl" } else { "exports" }),
         format!("in {} families of URLs", suggestions.families.len()),
     )];
     let parts = [

@@ -11,7 +11,7 @@ use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::{DIM, PLAIN, TextStyle};
 use crate::base::wording::{self, count, number, percent, shorten};
 use crate::finding::Code;
-use crate::report::{Account, PatternKind, Report, Source};
+use crate::report::{Account, Input, PatternKind, Report, Source};
 use crate::rules::matcher::Verdict;
 
 /// Writes the summary of a replay, in at most 70 lines of 120 columns.
@@ -49,6 +49,17 @@ impl Report {
         markdown::comment(&self.overview(), 6, |rows| vec![self.crawler_grid(rows, false), self.line_grid(rows)])
     }
 
+    /// Returns the heading for landings, unless they are unknown, or are the weight that the other columns show already.
+    pub(super) fn landings_heading(&self) -> Option<String> {
+        let are_apart = self.totals.landings.is_some() && self.visit_unit != self.counted;
+        are_apart.then(|| wording::capital(&wording::printable(&self.landings_unit)))
+    }
+
+    /// Returns a figure of landings, if they have a heading.
+    pub(super) fn landings_apart(&self, landings: Option<u64>) -> Option<u64> {
+        landings.filter(|_| self.visit_unit != self.counted)
+    }
+
     /// Returns the heading for blocked requests. With no baseline, none of them is newly blocked.
     pub(super) fn blocked_label(&self) -> &'static str {
         if self.has_baseline() { "Newly blocked" } else { "Would block" }
@@ -69,15 +80,49 @@ impl Report {
 }
 
 impl Source {
-    /// Names the format, with the columns that were chosen.
+    /// Names the format or, for an export, what it was taken for, with the columns that were chosen.
     pub(super) fn read_as(&self) -> String {
-        let columns = [("URLs from", &self.url_column), ("weighted by", &self.weight_column)];
+        let columns = [
+            ("URLs from", &self.url_column),
+            ("weighted by", &self.weight_column),
+            ("visits from", &self.clicks_column),
+        ];
         let columns =
             columns.into_iter().filter_map(|(role, column)| Some(format!(", {role} \"{}\"", column.as_ref()?)));
         let internal = (self.internal > 0)
             .then(|| format!(", less {} of the server's own", wording::count(self.internal, "request")));
-        self.format.iter().cloned().chain(columns).chain(internal).collect()
+        self.kind().into_iter().cloned().chain(columns).chain(internal).collect()
     }
+
+    /// Returns what an export was taken for, or else the format.
+    pub(super) fn kind(&self) -> Option<&String> {
+        if self.is_an_export() { self.taken_for.as_ref() } else { self.format.as_ref() }
+    }
+
+    pub(super) fn is_an_export(&self) -> bool {
+        self.notes.export.is_some() && self.skipped.is_none()
+    }
+}
+
+impl Input {
+    /// Says what each export was taken for, if there is any.
+    pub(super) fn exports_line(&self) -> Option<String> {
+        let exports = self.sources.iter().filter(|source| source.is_an_export());
+        Some(files_as(exports, |source| source.taken_for.clone().unwrap_or_default()))
+            .filter(|files| !files.is_empty())
+            .map(|files| format!("Read {files}"))
+    }
+}
+
+/// Lists some files with what `read_as` says of each. Files for which it says the same are counted together.
+fn files_as<'s>(sources: impl Iterator<Item = &'s Source>, read_as: fn(&Source) -> String) -> String {
+    let mut formats: BTreeMap<String, Vec<&String>> = BTreeMap::new();
+    sources.for_each(|source| formats.entry(read_as(source)).or_default().push(&source.name));
+    let parts = formats.iter().map(|(format, names)| match names.as_slice() {
+        [name] => format!("{} as {format}", wording::file_name(name)),
+        _ => format!("{} as {format}", count(names.len() as u64, "file")),
+    });
+    parts.collect::<Vec<_>>().join("; ")
 }
 
 /// Adds all that stands between the findings and the limits, with at most `rows` rows in a table.
@@ -152,15 +197,8 @@ fn accounting(report: &Report) -> Option<String> {
 }
 
 fn read_as(report: &Report) -> String {
-    let mut formats: BTreeMap<String, Vec<&String>> = BTreeMap::new();
-    for source in report.input.sources.iter().filter(|source| source.skipped.is_none()) {
-        formats.entry(source.read_as()).or_default().push(&source.name);
-    }
-    let parts = formats.iter().map(|(format, names)| match names.as_slice() {
-        [name] => format!("{} as {format}", wording::file_name(name)),
-        _ => format!("{} as {format}", count(names.len() as u64, "file")),
-    });
-    format!("Read {}", parts.collect::<Vec<_>>().join("; "))
+    let used = report.input.sources.iter().filter(|source| source.skipped.is_none());
+    format!("Read {}", files_as(used, Source::read_as))
 }
 
 fn skipped(report: &Report) -> Option<String> {

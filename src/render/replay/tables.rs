@@ -70,7 +70,7 @@ impl Report {
         };
         let shown = rows.iter().take(most).take_while(|row| is_of_interest(row)).count();
         rows[..shown].sort_by_key(|row| (&row.host, row.line));
-        let any_landings = rows.iter().any(|row| row.landings > Some(0));
+        let landings = self.landings_heading().filter(|_| rows.iter().any(|row| row.landings > Some(0)));
         let any_ai_visits = rows.iter().any(|row| row.ai_visits > Some(0));
         Grid::first(rows, shown, "rules.csv")
             .column("Host", |row| row.host.as_ref())
@@ -79,7 +79,7 @@ impl Report {
             .column("Group", |row| wording::shorten(&row.group, 16))
             .column("Decides", |row| row.requests)
             .column("If deleted", |row| row.flips_if_deleted)
-            .column("Landings", |row| row.landings.filter(|_| any_landings))
+            .column(landings.as_deref().unwrap_or_default(), |row| row.landings.filter(|_| landings.is_some()))
             .column("AI visits", |row| row.ai_visits.filter(|_| any_ai_visits))
             .column("", |row| row.status_detail.as_ref())
             .finish()

@@ -128,6 +128,25 @@ impl Accounts {
         }
     }
 
+    /// Notes a page with clicks that is newly blocked for an engine whose clicks no table gives. The exports' rows are
+    /// mostly not judged for that engine, and the page then is evidence of a gap that has no requests.
+    #[inline(never)]
+    pub(super) fn note_other_engines(&mut self, url: &JudgedUrl, harms: &Harms) {
+        let is_entered =
+            |crawler| url.crawls.iter().any(|crawl| crawl.ruling.who.crawler == crawler && crawl.was_requested());
+        for &crawler in url.plan.crawlers_without_clicks.iter().filter(|&&one| url.has_visits && !is_entered(one)) {
+            let ruling = url.ruling(crawler);
+            if let Some(rule) =
+                ruling.site_rule().filter(|&rule| ruling.is_newly_blocked() && !harms.is_new_harm_by(rule))
+            {
+                let own =
+                    self.unsettled.entry(GapKey { rule, gap: EvidenceGap::OtherEngine, host: url.host }).or_default();
+                own.crawlers.insert(crawler);
+                own.evidence.add(0, url.host_name(), url.logged_path());
+            }
+        }
+    }
+
     /// Returns where a crawler's requests for a URL go. The first test that applies decides.
     #[inline]
     fn standing(
@@ -162,10 +181,13 @@ impl Accounts {
         if url.has_failed_visits && !url.has_visits {
             return Standing::Unsettled(EvidenceGap::FailedVisits);
         }
+        if url.has_visits && plan.crawlers_without_clicks.contains(&crawler) {
+            return Standing::Unsettled(EvidenceGap::OtherEngine);
+        }
         let metadata = plan.traffic.metadata();
-        // The rows of an export are no crawler's requests, and so show nothing about what reads a file. A search engine
-        // that is shut out of every page has no use for files.
-        if metadata.has_log()
+        // A plain list shows nothing about what reads a file, and a crawl shows that something links to it. A search
+        // engine that is shut out of every page has no use for files.
+        if (metadata.has_log() || plan.has_crawl())
             && url.served.is_some()
             && let Some(standing) = as_a_file()
             && !plan.is_shut_out(crawl.ruling.who)
@@ -178,6 +200,8 @@ impl Accounts {
             EvidenceGap::NoReferrers
         } else if metadata.omits.other_uses && has_only(StatusClass::Redirect) {
             EvidenceGap::OldSnapshot
+        } else if let Some(limit) = url.table_limit().filter(|_| !url.indexing().is_out_of_the_index()) {
+            EvidenceGap::NotInTable(limit)
         } else {
             EvidenceGap::FewVisits
         })

@@ -49,6 +49,9 @@ impl Question for HarmChecks {
             self.accounts.enter(url, &self.harms, is_protected);
             self.savings.add(url, self.harms.noted().next().is_some());
         }
+        if url.plan.clicks.is_some() {
+            self.accounts.note_other_engines(url, &self.harms);
+        }
         // A URL that anyone was served is no dead end: its redirect was from http to https, or it came back.
         if url.is_blocked_for_search && url.served.is_none() {
             self.check_dead_end(url);
@@ -75,7 +78,7 @@ impl HarmChecks {
     pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
         let mut protected: TiVec<SiteId, HashSet<Vec<u8>>> = plan.sites().iter().map(|_| HashSet::default()).collect();
         for (site, path) in ProtectedHosts::new(plan).protected_paths() {
-            protected[site].insert(path.to_vec());
+            protected[site].insert(path.into_owned());
         }
         Self {
             harms: Harms::new(plan, options),

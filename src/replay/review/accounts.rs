@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Review;
 use crate::base::setting::Message;
+use crate::base::unit::Unit;
 use crate::base::wording::{self, count, percent};
 use crate::finding::fact::{EvidenceGap, Unweighed};
 use crate::finding::{self, Code, Fact, Finding, Severity};
@@ -56,11 +57,18 @@ impl Review<'_, '_> {
         for (&key, left) in &accounts.unsettled {
             let is_closed = self.closes(key.host, key.gap);
             requests[if is_closed { Account::EarnsNothing } else { Account::Unweighed } as usize] += left.requests;
-            unweighed.extend((!is_closed && left.requests > 0).then_some((key, left)));
+            let is_left = left.requests > 0 || (key.gap.is_about_clicks() && left.evidence.urls > 0);
+            unweighed.extend((!is_closed && is_left).then_some((key, left)));
         }
         // Input that shows nothing of what pages earn has one fault, which the decision and the checks name already.
         if self.all_landings() > 0 || !self.protected.judged.is_empty() {
             findings.extend(self.unweighed_findings(&unweighed));
+            let unlisted = self.plan.sites().keys().flat_map(|site| self.rules_for_unlisted_pages(site));
+            let is_known = |new: &Finding| {
+                findings.iter().any(|old| (old.code, &old.host, old.line) == (new.code, &new.host, new.line))
+            };
+            let unlisted: Vec<Finding> = unlisted.filter(|finding| !is_known(finding)).collect();
+            findings.extend(unlisted);
             findings.extend(self.starved_bots());
             findings.extend(self.plan.sites().keys().flat_map(|site| self.unseen_images(site)));
         }
@@ -103,6 +111,8 @@ impl Review<'_, '_> {
             | EvidenceGap::UnreplayedCrawler
             | EvidenceGap::UntracedCrawler
             | EvidenceGap::NotAPage
+            | EvidenceGap::NotInTable(_)
+            | EvidenceGap::OtherEngine
             | EvidenceGap::FewImages => false,
         }
     }
@@ -149,7 +159,8 @@ impl Review<'_, '_> {
         for (key, left) in unweighed {
             let host = &self.plan.traffic.hosts()[key.host];
             let on_host = self.questions.by_host.amounts[key.host].newly_blocked.sums.requests;
-            let newly_blocked = self.figures.by_rule[&key.rule].newly_blocked.sums.requests.min(on_host);
+            let newly_blocked =
+                self.figures.by_rule.get(&key.rule).map_or(0, |own| own.newly_blocked.sums.requests).min(on_host);
             let is_trace = by_host[&key.host] <= MOST_IN_A_TRACE && of_rules[&key.rule] * TRACE_ONE_IN < newly_blocked;
             let is_minor = self.hosts.iter().any(|known| known.id == Some(key.host) && known.is_minor);
             let own = by_rule.entry((key.rule, key.gap)).or_default();
@@ -165,7 +176,9 @@ impl Review<'_, '_> {
         let finding = |((rule, gap), own): ((SiteRule, EvidenceGap), RuleGap)| {
             let severity = own.severities.values().copied().max().unwrap_or_default();
             let names = own.names.into_iter().collect();
-            let fact = Unweighed { gap, severity, requests: own.requests, unit: self.unit.clone(), names };
+            let (requests, unit) =
+                if gap.is_about_clicks() { (own.evidence.urls, Unit::Urls) } else { (own.requests, self.unit.clone()) };
+            let fact = Unweighed { gap, severity, requests, unit, names };
             let mut finding = self.on_rule(Fact::Unweighed(fact), rule, &own.evidence);
             finding.only_on_hosts = Some(own.severities);
             finding

@@ -29,6 +29,9 @@ impl Review<'_, '_> {
         let is_log = self.unit.is_log();
         let mut text = match (&costs, &blocked, self.likeness(scope)) {
             (Some(costs), Some(saved), _) if is_log && !is_shut => format!("{subject} {verb} {costs}, to save {saved}"),
+            (Some(costs), Some(all), _) if self.plan.has_crawl() && self.unit.counts_urls() && !is_shut => {
+                format!("{subject} {verb} {all}, among them {costs}")
+            }
             (Some(what), ..) | (None, Some(what), _) => format!("{subject} {verb} {what}"),
             _ if all.urls == 0 => return format!("This traffic has no crawler request to judge {subject} by"),
             (.., Some(likeness)) => format!("{subject} {likeness}"),
@@ -152,9 +155,9 @@ impl Review<'_, '_> {
             share_on_host(self.plan, host, part.min(whole), whole)
         };
         let Share { part, all, host } = by_host.into_iter().map(share).max_by(Share::compare)?;
-        let what = if self.unit.is_log() { "search visits".into() } else { self.unit.plural() };
+        let what = self.plan.visit_unit().whole();
         let on_host = host.filter(|_| scope.is_none()).map(|host| format!(" on {host}")).unwrap_or_default();
-        Some(format!("pages that earn {} of the {what}{on_host}", percent(part, all)))
+        Some(format!("pages that earn {} of {what}{on_host}", percent(part, all)))
     }
 
     /// Returns all crawler traffic in scope, and a description of its newly blocked part if there is one.
@@ -191,7 +194,7 @@ impl Review<'_, '_> {
         let urls = format!("{} of {}{for_whom}", number(part.urls), count(all.urls, "URL"));
         match &self.unit {
             unit if unit.is_log() => format!("{share} of {requests}"),
-            unit @ Unit::Weight(_) => format!("{urls}, with {share} of the {}", unit.plural()),
+            unit @ Unit::Named(_) => format!("{urls}, with {share} of the {}", unit.plural()),
             _ => urls,
         }
     }

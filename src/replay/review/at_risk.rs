@@ -78,9 +78,9 @@ impl Review<'_, '_> {
         })
     }
 
-    /// Returns what a use's visits are, if they are the weight of an export.
+    /// Returns what a use's visits are, if they are the clicks or the like of an export.
     pub(super) fn weight_of(&self, row: &Use) -> Option<Unit> {
-        (self.plan.weight_is_earned && row.has_landings()).then(|| self.unit.clone())
+        self.plan.clicks.as_ref().filter(|_| row.has_landings()).map(|clicks| clicks.unit.clone())
     }
 
     pub(super) fn at_risk_table(&self, urls: Vec<HarmedUrl>) -> AtRiskTable {
@@ -103,7 +103,8 @@ impl Review<'_, '_> {
         let counted = match key.code {
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked if self.protected.all_clicks == 0 => HarmUnit::Nothing,
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked => HarmUnit::Clicks,
-            _ if self.plan.weight_is_earned => HarmUnit::Clicks,
+            Code::NoindexHidden => HarmUnit::Nothing,
+            _ if self.plan.weight_is_earned || row.is_some_and(|row| self.weight_of(row).is_some()) => HarmUnit::Clicks,
             _ if row.is_some_and(Use::has_only_visits) => HarmUnit::Visits,
             _ if metadata.has_log() || metadata.weight.is_some() => HarmUnit::Requests,
             _ => HarmUnit::Nothing,

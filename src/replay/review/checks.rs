@@ -6,6 +6,7 @@ use crate::base::wording::{count, file_name, list};
 use crate::crawler::VisitSource;
 use crate::lint;
 use crate::project::SiteId;
+use crate::read::format::Indexing;
 use crate::report::{Check, CheckRow};
 use crate::traffic::{Client, HostId, Visit};
 use crate::uses::{self, ShownBy, UseSign};
@@ -26,6 +27,7 @@ impl Review<'_, '_> {
                 Check::Landings => self.landings_check(),
                 Check::Protected => self.protected_check(),
                 Check::Opened => self.opened_check(),
+                Check::Noindex => self.noindex_check(),
                 _ => self.check_of_uses(check),
             };
             CheckRow {
@@ -37,7 +39,7 @@ impl Review<'_, '_> {
         Check::ALL.iter().map(row).collect()
     }
 
-    /// Returns the landings of a site's hosts, or the weight of its rows in an export.
+    /// Returns the landings of a site's hosts, or their clicks in an export.
     pub(super) fn earned_on(&self, site: SiteId) -> u64 {
         let hosts = self.plan.traffic.hosts().keys().filter(|&host| self.plan.site_of(host) == Some(site));
         let uses = &self.questions.harm_checks.uses;
@@ -83,21 +85,22 @@ impl Review<'_, '_> {
 
     fn landings_check(&self) -> CheckResult {
         let metadata = self.plan.traffic.metadata();
-        let is_weighted = self.plan.weight_is_earned;
-        let no_weight = || Message::new("an export has no referrers; weigh it by its clicks", &[Setting::Weight]);
-        if !is_weighted && !metadata.has_log() {
-            let column = metadata.weight.as_ref().ok_or_else(no_weight)?;
+        let has_clicks = self.plan.clicks.is_some();
+        let no_clicks =
+            || Message::new("no file gives clicks; add Search Console's export of pages", &[Setting::Weight]);
+        if !has_clicks && !metadata.has_log() {
+            let column = metadata.weight.as_ref().ok_or_else(no_clicks)?;
             let why = format!("the column `{column}` is taken to count crawlers' requests, and not visits");
             return Err(Message::new(why, &[Setting::WeightKind]));
         }
-        if !is_weighted {
+        if !has_clicks {
             self.need_referrers()?;
         }
         let earned = self.all_landings();
-        if earned == 0 && is_weighted && !self.plan.request.is_for_agents_only() {
-            return Err(no_weight());
+        if earned == 0 && has_clicks && !self.plan.request.is_for_agents_only() {
+            return Err(no_clicks());
         }
-        need_crawlers(earned > 0 || !(is_weighted || self.leaves_out(Visit::Landing)))?;
+        need_crawlers(earned > 0 || !(has_clicks || self.leaves_out(Visit::Landing)))?;
         require(earned > 0, NO_VISITORS)?;
         let without = self.sites_in_use().filter(|&site| self.earned_on(site) == 0);
         let hosts: Vec<String> = without.filter_map(|site| self.host(site)).collect();
@@ -105,7 +108,7 @@ impl Review<'_, '_> {
             let why = format!("no referrer or click shows a visit from a search engine to {}", list(hosts, 3));
             return Err(Message::new(why, &[]));
         }
-        Ok(format!("weighed {}", if is_weighted { self.unit.count(earned) } else { count(earned, "landing") }))
+        Ok(format!("weighed {}", self.plan.visit_unit().count(earned)))
     }
 
     /// Says whether the input could show the uses of a check, going by their signs.
@@ -124,6 +127,9 @@ impl Review<'_, '_> {
         )?;
         if check == Check::Images && self.hosts_without(Self::shows_images).is_none() {
             return Ok("judged the images that the input shows".into());
+        }
+        if check == Check::Resources && !metadata.has_log() && self.hosts_without(Self::shows_assets).is_none() {
+            return Ok("judged the scripts and styles that the crawl lists".into());
         }
         if is_about_people {
             self.need_referrers()?;
@@ -163,7 +169,9 @@ impl Review<'_, '_> {
         !self.plan.request.is_for_agents_only()
             || agents.any(|agent| match &sign.by {
                 ShownBy::Fetch(list) => list.has(agent),
-                ShownBy::AnyFetch | ShownBy::Load => !uses::gives_nothing_back(agent),
+                ShownBy::AnyFetch | ShownBy::Load | ShownBy::Crawl | ShownBy::Noindex => {
+                    !uses::gives_nothing_back(agent)
+                }
                 ShownBy::Visit(visit) => {
                     let mut sources = VisitSource::all().iter().filter(|source| source.kind == visit.source_kind());
                     sources.any(|source| source.crawlers.contains(&agent.name))
@@ -185,6 +193,16 @@ impl Review<'_, '_> {
         } else {
             String::new()
         })
+    }
+
+    fn noindex_check(&self) -> CheckResult {
+        let indexings = || self.plan.traffic.clients().iter().filter_map(Client::indexing);
+        require(self.plan.has_crawl(), "it needs a crawl of the site")?;
+        let is_unexplained = indexings().any(|indexing| indexing == Indexing::Unexplained);
+        require(!is_unexplained, "the crawl does not say why its pages are not indexable")?;
+        let says_anything = indexings().any(|indexing| !matches!(indexing, Indexing::Unknown | Indexing::Excluded));
+        require(says_anything, "the crawl does not say which pages are indexable")?;
+        Ok("judged the pages that the crawl shows to carry a noindex".into())
     }
 
     fn protected_check(&self) -> CheckResult {

@@ -118,7 +118,7 @@ impl Review<'_, '_> {
     }
 
     pub(super) fn landings(&self, amount: TrafficAmount) -> Option<u64> {
-        self.plan.traffic.metadata().has_referrers.then_some(amount.landings)
+        self.plan.can_show_landings().then_some(amount.landings)
     }
 
     /// Returns the AI visits, if they are known. Where some input omits them, they are known only if the rest has some.

@@ -39,7 +39,7 @@ impl Review<'_, '_> {
 
     /// Returns the weight column, if some of its weight is newly blocked and only its name makes that a saving.
     pub(super) fn guessed_saving(&self) -> Option<&str> {
-        let Unit::Weight(column) = &self.unit else { return None };
+        let Unit::Named(column) = &self.unit else { return None };
         let is_guessed = self.plan.request.weight_kind.is_none() && !self.plan.weight_is_earned;
         (is_guessed && self.figures.headline.newly_blocked.sums.requests > 0).then_some(column)
     }

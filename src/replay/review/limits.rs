@@ -31,6 +31,7 @@ impl Review<'_, '_> {
         }
         limits.extend(self.counted_input().unjudged_hosts());
         limits.extend(report.unchecked_addresses.iter().cloned());
+        limits.extend(self.limits_of_exports());
         let mut say = |text: &str| limits.push(Message::new(text, &[]));
         if let [site] = &self.plan.sites().raw[..] {
             for ManagedBlock { manager, lines, .. } in site.draft.added_blocks() {
@@ -44,7 +45,9 @@ impl Review<'_, '_> {
         let is_log = self.unit.is_log();
         if !is_log {
             say("Rows of a URL export are URLs, not requests: they do not show what crawlers fetch.");
-        } else if self.plan.traffic.metadata().listed > 0 {
+        } else if self.plan.has_crawl() {
+            say("A crawl beside a log adds no requests. Its indexable pages count as protected URLs.");
+        } else if self.plan.traffic.lists().next().is_some() {
             say("An export beside a log counts as protected URLs, and not as requests.");
         }
         if self.figures.by_purpose.get(&Purpose::Search).is_some_and(|search| search.newly_blocked.urls > 0) {

@@ -6,7 +6,7 @@ use super::Review;
 use super::figures::Breakdown;
 use super::overlaps::RuleOverlaps;
 use crate::base::id::{TiSlice, TiVec};
-use crate::base::wording::{count, list};
+use crate::base::wording::list;
 use crate::finding::fact::NearMiss;
 use crate::finding::{Fact, Finding};
 use crate::lint::LintResult;
@@ -101,7 +101,8 @@ impl Review<'_, '_> {
             return (Status::Redundant, Some(why.to_string()));
         }
         if rule.allow && figures.flips.landings > 0 {
-            let detail = format!("without it, {} would be blocked", count(figures.flips.landings, "landing"));
+            let detail =
+                format!("without it, {} would be blocked", self.plan.visit_unit().count(figures.flips.landings));
             return (Status::ProtectingLandings, Some(detail));
         }
         if figures.has_requests() || figures.all.visits() > 0 {

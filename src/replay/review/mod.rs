@@ -10,6 +10,7 @@ mod checks;
 mod crawlers;
 mod decision;
 mod delays;
+mod exports;
 mod figures;
 mod gate;
 mod gravity;
@@ -77,6 +78,8 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let mut report = Report {
         unit: review.unit.plural(),
         counted: review.unit.clone(),
+        landings_unit: plan.visit_unit().plural(),
+        visit_unit: plan.visit_unit(),
         agents: plan.agent_names(),
         sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
         input: review.counted_input().input()?,

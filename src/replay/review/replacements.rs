@@ -100,8 +100,9 @@ impl Review<'_, '_> {
         let with_exceptions = harmed.exceptions.filter(|all| !all.is_empty()).map(|all| keeping(rule, all));
         let mut all = Vec::from_iter(with_exceptions);
         // Crawlers keep away from what the live file blocks, so the traffic does not show what such a rule is for. Nor
-        // does an export of clicks.
-        if !self.is_live(id, causes.is_some()) && !self.plan.weight_is_earned {
+        // does an export of clicks, unless a crawl lists the other URLs.
+        let shows_savings = self.plan.clicks.is_none() || self.plan.has_crawl();
+        if !self.is_live(id, causes.is_some()) && shows_savings {
             let mut narrower = [self.narrowed(id, &saved, &valued)?, anchored(rule, &saved, &valued)];
             narrower.sort_by(|one, other| one.kept.total_cmp(&other.kept));
             let harmless = saved.iter().filter(|url| is_harmless(url)).count();

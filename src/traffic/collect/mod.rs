@@ -18,6 +18,7 @@ use referred::OwnSitePrefix;
 use today::{CurrentDay, RequestDate};
 
 use super::cache::Cache;
+use super::exports::{ExportTable, ExportWriter};
 use super::forgery::DoubtedVisits;
 use super::journal::{JournalEntry, JournalWriter};
 use super::loads::LoadWriter;
@@ -40,6 +41,7 @@ pub(super) struct Tables {
     /// The pairs of an asset and a page that loads it.
     pub pairs: Store,
     pub unreferred: UnreferredTable,
+    pub exports: ExportTable,
     /// An empty list, of which each worker gets a clone.
     pub doubted: DoubtedVisits,
     pub journal: Spill,
@@ -51,6 +53,7 @@ impl Tables {
         Self {
             pairs: urls.sibling(),
             unreferred: UnreferredTable::beside(&urls),
+            exports: ExportTable::beside(&urls),
             doubted: DoubtedVisits::new(&urls),
             journal: urls.new_spill(),
             urls,
@@ -69,6 +72,9 @@ pub(super) struct Collector<'a> {
     pub overlaps: OverlapFinder,
     pub doubted: DoubtedVisits,
     pub unreferred: UnreferredWriter<'a>,
+    export_table: &'a ExportTable,
+    /// The writer is made for the first row of an export, as most runs have none.
+    pub exports: Option<Box<ExportWriter<'a>>>,
     pub addresses: CheckedAddresses,
     senders: Cache<Sender<'a>>,
     /// The id of each host as it is logged, or `None` if it is filtered out.
@@ -102,6 +108,8 @@ impl<'a> Collector<'a> {
             overlaps: OverlapFinder::default(),
             doubted: tables.doubted.clone(),
             unreferred: tables.unreferred.writer(),
+            export_table: &tables.exports,
+            exports: None,
             addresses: CheckedAddresses::default(),
             senders: Cache::new(),
             hosts: Cache::new(),
@@ -121,6 +129,7 @@ impl<'a> Collector<'a> {
     pub(super) fn finish(&mut self) -> Result<()> {
         self.loads.writer.flush()?;
         self.unreferred.writer.flush()?;
+        self.exports.iter_mut().try_for_each(|exports| exports.flush())?;
         self.writer.flush()
     }
 
@@ -202,8 +211,7 @@ impl<'a> Collector<'a> {
         {
             return client;
         }
-        let is_export = stream.format.content == RecordKind::Urls;
-        let client = self.context.clients.id_of(if is_export { Client::Listed } else { Client::Blank(stream.id) });
+        let client = self.context.clients.id_of(Client::Blank(stream.id));
         self.nameless = Some((stream.id, client));
         client
     }
@@ -221,18 +229,12 @@ impl Sink for Collector<'_> {
             bytes: record.bytes().unwrap_or(0),
             micros: record.micros().unwrap_or(0),
         };
-        let is_listed = record.agent().is_empty() && stream.format.content == RecordKind::Urls;
-        let host = if is_listed {
-            self.admit_listed(record.host(), date, sums)
-        } else {
-            self.admit(record.host(), date, sums)
-        };
-        let Some(host) = host else { return };
-        if is_listed && record.has_links() {
-            self.add_listed_images(host, record);
+        if record.agent().is_empty() && stream.format.content == RecordKind::Urls {
+            return self.add_listed(stream, line, record, date, sums);
         }
+        let Some(host) = self.admit(record.host(), date, sums) else { return };
         let client = self.client(stream, record, date.day);
-        if stream.is_one_of_several && !is_listed {
+        if stream.is_one_of_several {
             self.overlaps.add_request(stream.id, host, record);
             if !self.unreferred.is_done_with(stream.id) {
                 self.note_unreferred(stream.id, host, record, client, date.day);
@@ -261,6 +263,7 @@ impl Sink for Collector<'_> {
         if let Some(journal) = &mut self.journal {
             journal.end_chunk()?;
         }
+        self.exports.iter_mut().try_for_each(|exports| exports.check())?;
         match self.failure.take() {
             Some(failure) => Err(failure),
             None => self.writer.check().and(self.loads.writer.check()).and(self.unreferred.writer.check()),

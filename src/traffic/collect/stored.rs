@@ -3,6 +3,7 @@
 use super::Collector;
 use super::today::RequestDate;
 use crate::read::scan::Stream;
+use crate::traffic::exports::ExportRow;
 use crate::traffic::snapshot::{self, SnapshotRow, StoredCell};
 use crate::traffic::unreferred::ReferrerEvidence;
 use crate::traffic::{Client, ClientId, Dates, HostId, Sums, Verification, Visit};
@@ -22,6 +23,8 @@ enum StoredKind {
     /// The row repeats requests that other rows have too, and its URL keeps its tracking parameters.
     Repeated,
     Listed,
+    /// The row says something more about a URL that another row lists.
+    AboutListed,
     ListedImages,
 }
 
@@ -33,7 +36,8 @@ impl StoredKind {
             Client::Bot(..) => Self::CheckedRequests,
             Client::Visit(Visit::Paid | Visit::Listing, _) | Client::Forged(_) | Client::Unreferred => Self::Repeated,
             Client::Visit(..) => Self::Visits,
-            Client::Listed => Self::Listed,
+            Client::Listed(_) => Self::Listed,
+            Client::Clicks(_) | Client::SlashUnsure => Self::AboutListed,
             Client::ListedImage => Self::ListedImages,
         }
     }
@@ -79,7 +83,7 @@ impl Collector<'_> {
             StoredKind::Requests | StoredKind::CheckedRequests => self.admit(row.host, date, row.sums),
             StoredKind::Visits | StoredKind::Repeated => self.admit(row.host, date, Sums::default()),
             StoredKind::Listed => self.admit_listed(row.host, date, row.sums),
-            StoredKind::ListedImages => self.host(row.host),
+            StoredKind::AboutListed | StoredKind::ListedImages => self.host(row.host),
         };
         let Some(host) = host else { return Ok(()) };
         self.overlaps.add_host(stream.id, host);
@@ -89,7 +93,13 @@ impl Collector<'_> {
         match client.kind {
             StoredKind::Requests | StoredKind::CheckedRequests => self.note_stored_requests(stream, host, row),
             StoredKind::Visits => self.note_stored_referrer(stream),
-            StoredKind::Repeated | StoredKind::Listed | StoredKind::ListedImages => {}
+            StoredKind::Repeated | StoredKind::ListedImages => {}
+            StoredKind::Listed | StoredKind::AboutListed => {
+                let listed = ExportRow { source: stream.id, host, path: row.path, status: row.status, day: row.day };
+                let client = self.context.clients.value(client.id);
+                self.exports().add(listed, client, row.sums);
+                return Ok(());
+            }
         }
         let cell = self.cell(row.path, client.id, row.status, row.day, row.sums);
         if client.kind == StoredKind::Visits {

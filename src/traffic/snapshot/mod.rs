@@ -14,8 +14,11 @@ use old_versions::SnapshotAncestry;
 pub(super) use read::{SnapshotCounts, SnapshotRow, StoredCell, parse};
 use serde::{Deserialize, Serialize};
 
-use super::{Client, Forger, LineCounts, Metadata, StatusClass, Sums, Traffic, Verification, Visit};
+use super::{
+    ClickTable, Client, Engine, Forger, LineCounts, ListedBy, Metadata, StatusClass, Sums, Traffic, Verification, Visit,
+};
 use crate::crawler::CheckObstacle;
+use crate::read::format::Indexing;
 use crate::read::warning::InputDoubt;
 use crate::url;
 
@@ -42,6 +45,10 @@ pub(super) struct EndRow {
     #[serde(flatten)]
     ancestry: SnapshotAncestry,
     weight: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    click_tables: Vec<ClickTable>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    space_is_plus: bool,
 }
 
 impl EndRow {
@@ -61,6 +68,8 @@ impl EndRow {
             masked: metadata.masked || has_lost_text,
             ancestry: SnapshotAncestry::of(metadata.omits),
             weight: metadata.weight.clone(),
+            click_tables: metadata.click_tables.clone(),
+            space_is_plus: metadata.space_is_plus,
         };
         for (doubt, inputs) in traffic.warnings().iter().filter_map(|warning| warning.doubt) {
             let count = match doubt {
@@ -90,6 +99,8 @@ impl EndRow {
             has_response_times: self.has_response_times,
             masked: self.masked,
             weight: self.weight,
+            click_tables: self.click_tables,
+            space_is_plus: self.space_is_plus,
             ..Metadata::default()
         }
     }
@@ -127,6 +138,19 @@ const BOT_KINDS: [(Verification, &str); 7] = [
 ];
 const FORGERS: [(Forger, &str); 3] =
     [(Forger::FormBot, "form-bot"), (Forger::Scanner, "scanner"), (Forger::Other, "other")];
+const LISTS: [(ListedBy, &str); 10] = [
+    (ListedBy::PlainList, ""),
+    (ListedBy::Sitemap, "sitemap"),
+    (ListedBy::Clicks(Engine::Default), "clicks"),
+    (ListedBy::Clicks(Engine::Bing), "bing-clicks"),
+    (ListedBy::Crawl(Indexing::Unknown), "crawl"),
+    (ListedBy::Crawl(Indexing::Indexable), "crawl-indexable"),
+    (ListedBy::Crawl(Indexing::Duplicate), "crawl-duplicate"),
+    (ListedBy::Crawl(Indexing::Noindex), "crawl-noindex"),
+    (ListedBy::Crawl(Indexing::Excluded), "crawl-excluded"),
+    (ListedBy::Crawl(Indexing::Unexplained), "crawl-not-indexable"),
+];
+const ENGINES: [(Engine, &str); 2] = [(Engine::Default, ""), (Engine::Bing, "bingbot")];
 
 fn name_in<T: PartialEq>(names: &[(T, &'static str)], value: T) -> &'static str {
     names.iter().find(|(known, _)| *known == value).expect("every value has a name").1
@@ -145,7 +169,9 @@ fn who(client: &Client) -> String {
         Client::Forged(forger) => format!("forged\t{}", name_in(&FORGERS, *forger)),
         Client::Unreferred => "unreferred\t".into(),
         Client::Unattributed | Client::Blank(_) => "unattributed\t".into(),
-        Client::Listed => "listed\t".into(),
+        Client::Listed(listed_by) => format!("listed\t{}", name_in(&LISTS, *listed_by)),
+        Client::Clicks(engine) => format!("clicks\t{}", name_in(&ENGINES, *engine)),
+        Client::SlashUnsure => "slash-unsure\t".into(),
         Client::ListedImage => "listed-image\t".into(),
     }
 }
@@ -159,7 +185,9 @@ pub(super) fn client(who: &[u8]) -> Option<Client> {
         "forged" => Client::Forged(value_in(&FORGERS, name)?),
         "unreferred" => Client::Unreferred,
         "unattributed" => Client::Unattributed,
-        "listed" => Client::Listed,
+        "listed" => Client::Listed(value_in(&LISTS, name).unwrap_or(ListedBy::PlainList)),
+        "clicks" => Client::Clicks(value_in(&ENGINES, name)?),
+        "slash-unsure" => Client::SlashUnsure,
         "listed-image" => Client::ListedImage,
         _ if let Some(verification) = value_in(&BOT_KINDS, kind) => Client::Bot(name.into(), verification),
         _ => Client::Visit(value_in(&VISIT_KINDS, kind)?, name.into()),

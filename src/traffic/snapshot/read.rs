@@ -125,6 +125,7 @@ pub(in crate::traffic) struct SnapshotCounts {
     promised_rows: u64,
     /// The line counts of the logs that the snapshot was made from.
     pub logs: LineCounts,
+    pub is_weighted: bool,
 }
 
 impl SnapshotCounts {
@@ -134,7 +135,8 @@ impl SnapshotCounts {
             SnapshotRow::Header => self.headers += 1,
             SnapshotRow::Period { .. } | SnapshotRow::Requests(_) | SnapshotRow::Page { .. } => self.rows += 1,
             SnapshotRow::End(end) => {
-                self.merge(Self { ends: 1, promised_rows: end.rows, logs: end.logs, ..Self::default() })
+                let is_weighted = end.weight.is_some();
+                self.merge(Self { ends: 1, promised_rows: end.rows, logs: end.logs, is_weighted, ..Self::default() })
             }
         }
     }
@@ -142,6 +144,7 @@ impl SnapshotCounts {
     pub(in crate::traffic) fn merge(&mut self, other: Self) {
         // A damaged last row can claim any number.
         let add = |own: &mut u64, other: u64| *own = own.saturating_add(other.min(Sums::LIMIT));
+        self.is_weighted |= other.is_weighted;
         add(&mut self.headers, other.headers);
         add(&mut self.ends, other.ends);
         add(&mut self.rows, other.rows);

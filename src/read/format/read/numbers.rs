@@ -62,7 +62,7 @@ impl NumberReader {
             let value = &text[batch.values[Field::Weight][row].range()];
             match number::count(value) {
                 Some(weight) => batch.figures[row].weight = weight,
-                None if is_blank(value) || dialect.loose_weight => batch.figures[row].weight = 0,
+                None if is_blank(value) => batch.figures[row].weight = 0,
                 None => batch.skip(row, Skip::Malformed("its weight is not a whole number")),
             }
         }

@@ -1,7 +1,8 @@
 //! One row of a batch that has been read.
 
 use super::batch::{Batch, RowId};
-use crate::read::format::Field;
+use crate::read::format::indexing::CrawlRow;
+use crate::read::format::{Field, Indexing, visits};
 use crate::read::input::{ALTERNATE_MARK, IMAGE_MARK};
 
 /// One request, or one row of a URL export. Absent text is empty.
@@ -87,6 +88,25 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub(crate) fn weight(self) -> u64 {
         self.batch.figures[self.row].weight
+    }
+
+    /// Returns what a page of an export earns, or `None` if its cell holds no number.
+    pub(crate) fn clicks(self) -> Option<u64> {
+        visits(self.value(Field::Clicks))
+    }
+
+    /// Returns what a row of a crawl says of its page.
+    pub(crate) fn indexing(self) -> Indexing {
+        let row = CrawlRow {
+            host: self.host(),
+            path: self.path(),
+            status: self.status(),
+            indexability: self.value(Field::Indexability),
+            reason: self.value(Field::IndexReason),
+            directives: [Field::RobotsTag, Field::RobotsHeader].map(|field| self.value(field)),
+            canonical: self.value(Field::Canonical),
+        };
+        row.indexing()
     }
 
     /// Returns whether this is a sitemap's page with alternates or images.

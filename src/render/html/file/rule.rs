@@ -40,7 +40,7 @@ impl LineIndex<'_> {
             .column(&unit, |row| row.requests)
             .column("Newly blocked", |row| row.newly_blocked)
             .column("If deleted", |row| row.flips_if_deleted)
-            .column("Landings", |row| row.landings)
+            .column(&self.report.landings_heading().unwrap_or_default(), |row| self.report.landings_apart(row.landings))
             .finish();
         let heading = if line.directive == Directive::Allow { "URLs that it allows" } else { "URLs that it blocks" };
         let urls = url_grid(&line.top, line.urls, heading, self.report.url_figure().as_deref());
@@ -59,7 +59,7 @@ impl LineIndex<'_> {
             .column(&format!("{} it decided", capital(&self.report.unit)), |row| row.requests)
             .column("Newly allowed", |row| row.newly_allowed)
             .column("Newly blocked", |row| row.newly_blocked)
-            .column("Landings", |row| row.landings)
+            .column(&self.report.landings_heading().unwrap_or_default(), |row| self.report.landings_apart(row.landings))
             .finish();
         RuleDetails { status: self.status_of_removed(line), grids: opened.chain([crawlers]).collect() }
     }

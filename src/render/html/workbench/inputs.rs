@@ -6,6 +6,7 @@ use askama::Template;
 
 use super::html;
 use crate::base::wording::{count, list, printable, size};
+use crate::read::scan::Source;
 use crate::read::warning::Warning;
 use crate::render::grid::Grid;
 use crate::render::html::names::ShortNames;
@@ -38,7 +39,7 @@ pub(crate) fn sources(traffic: &Traffic, word: fn(&Warning) -> String) -> String
 /// Returns a phrase such as `read as combined`, which stands for the whole table of files.
 pub(crate) fn formats(traffic: &Traffic) -> String {
     let used = traffic.sources().iter().filter(|source| source.skipped.is_none());
-    let formats: BTreeSet<&String> = used.filter_map(|source| source.format.as_ref()).collect();
+    let formats: BTreeSet<&String> = used.filter_map(Source::kind).collect();
     printable(&format!("read as {}", list(formats, 3)))
 }
 

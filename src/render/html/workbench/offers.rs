@@ -42,9 +42,9 @@ fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
     let saved = row.rules_save.unwrap_or(row.requests);
     let share = percent(saved, suggestions.requests.unwrap_or(0));
     let cost = match (row.rules_cost, suggestions.landings) {
-        (Some(0), Some(_)) => "costs no landing".into(),
-        (Some(lost), Some(all)) => format!("costs {} ({})", count(lost, "landing"), percent(lost, all)),
-        _ => "its cost in landings is unknown".into(),
+        (Some(0), Some(_)) => format!("costs no {}", suggestions.landings_unit),
+        (Some(lost), Some(all)) => format!("costs {} ({})", suggestions.visit_unit.count(lost), percent(lost, all)),
+        _ => format!("its cost in {} is unknown", suggestions.landings_unit),
     };
     let mut price = format!("Saves {} ({share}), and {cost}", suggestions.counted.count(saved));
     if let Some(visits @ 1..) = row.ai_visits {

@@ -54,7 +54,7 @@ pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> Str
         .column(&format!("For {}", found.agent), |url| url.verdict.as_str())
         .column("Line", |url| url.line.map(line))
         .column("In the live file", |url| url.baseline_verdict.map(Verdict::as_str))
-        .column("Landings", |url| url.landings)
+        .column(&report.landings_heading().unwrap_or_default(), |url| report.landings_apart(url.landings))
         .column(&printable(figure.as_deref().unwrap_or_default()), |url| counted(url.requests))
         .column("Of those, blocked", |url| counted(url.blocked))
         .column("People's requests", |url| url.people)

@@ -1,0 +1,111 @@
+//! Tells from its columns what an export of URLs is: a table of clicks, a crawl, both, or a plain list.
+
+use super::column::{LogColumn, ValueKind};
+use crate::read::format::{ClickKind, ExportKind, Field, ListKind, normal, visits};
+use crate::url;
+
+/// What dashboards call the visits of a page, in [`normal`] form and in the languages that they export in. A name of
+/// clicks or sessions may follow other words, as in `Last 28 days Clicks` and `GA4 Sessions`.
+const CLICKS: &str = "clicks klicks clics clic cliques klikken kliknięcia klick klikk tıklamalar клики クリック数 点击次数 \
+    클릭수";
+const SESSIONS: &str = "sessions sitzungen sesiones sessioni sessões sessies sesje セッション";
+const OTHER_VISITS: &str = "entrances visits";
+const ESTIMATES: &str = "traffic organictraffic currenttraffic currentorganictraffic";
+const VIEWS: &str =
+    "views pageviews screenpageviews aufrufe vues vistas visualizzazioni visualizações weergaven 表示回数";
+const IMPRESSIONS: &str = "impress impresion";
+
+/// Parts of the names of a crawl's columns.
+const INDEXABILITY: &str = "indexab indexierbar indicizzabil";
+const REASON: &str = "status statut estado stato reason";
+const CANONICAL: &str = "canoni canóni canôni kanoni";
+const ONLY_IN_CRAWLS: &str = "crawldepth crawltiefe";
+/// Parts of what Search Console calls the day on which a page was last crawled.
+const LAST_CRAWLED: &str = "crawl rastre exploration scansione сканир クロール 抓取 크롤링";
+
+/// What an export is, with the columns that it is read by beside its URLs.
+pub(super) struct KnownExport {
+    pub kind: ExportKind,
+    pub columns: Vec<(usize, Field)>,
+}
+
+/// Recognises an export whose URLs are in the column `target`.
+pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
+    let mut found = crawl_columns(columns, target);
+    let urls = &columns[target];
+    let list = match columns {
+        _ if !found.is_empty() || columns.iter().any(|column| column.is_called(ONLY_IN_CRAWLS)) => ListKind::Crawl,
+        [_, day] | [_, day, _] if day.is_called(LAST_CRAWLED) && !day.mostly(&[ValueKind::Whole]) && target == 0 => {
+            ListKind::PageIndexing
+        }
+        _ => ListKind::Plain,
+    };
+    let clicks = click_column(columns);
+    found.extend(clicks.map(|(at, _)| (at, Field::Clicks)));
+    let clicks = clicks.map(|(_, kind)| kind);
+    let is_analytics = list == ListKind::Plain && matches!(clicks, Some(ClickKind::Sessions | ClickKind::Views));
+    let has_final_slash = |value: &String| url::without_final_slash(url::split(value.as_bytes()).1).is_some();
+    let kind = ExportKind {
+        list,
+        clicks,
+        drops_slashes: is_analytics && !urls.values.iter().any(has_final_slash),
+        drops_queries: is_analytics && !urls.has_queries() && !urls.is_called("query location"),
+    };
+    KnownExport { kind, columns: found }
+}
+
+fn crawl_columns(columns: &[LogColumn], target: usize) -> Vec<(usize, Field)> {
+    let find = |is_it: &dyn Fn(&LogColumn) -> bool| (0..columns.len()).find(|&at| at != target && is_it(&columns[at]));
+    // A crawl also counts the links to a page that are not indexable, and the like.
+    let has_words = |column: &LogColumn| column.filled() == 0 || !column.mostly(&[ValueKind::Whole, ValueKind::Status]);
+    let is_about_indexing = |column: &LogColumn| column.is_called(INDEXABILITY) && has_words(column);
+    let has_urls = |column: &LogColumn| column.filled() == 0 || column.mostly(&[ValueKind::Url, ValueKind::Path]);
+    // Sitebulb's `Indexable Status` is Screaming Frog's `Indexability`.
+    let indexability = find(&|column| is_about_indexing(column) && !column.is_called(REASON));
+    let reason = find(&|column| is_about_indexing(column) && column.is_called(REASON));
+    [
+        (indexability.or(reason), Field::Indexability),
+        (reason.filter(|_| indexability.is_some()), Field::IndexReason),
+        (find(&|column| column.is_called("metarobots robotsmeta") && has_words(column)), Field::RobotsTag),
+        (find(&|column| column.is_called("xrobots") && has_words(column)), Field::RobotsHeader),
+        (find(&|column| column.is_called(CANONICAL) && has_urls(column)), Field::Canonical),
+    ]
+    .into_iter()
+    .filter_map(|(at, field)| Some((at?, field)))
+    .collect()
+}
+
+/// Returns the column that says best what each page earns from search.
+fn click_column(columns: &[LogColumn]) -> Option<(usize, ClickKind)> {
+    let has_numbers = |column: &LogColumn| {
+        let numbers = column.values.iter().filter(|value| visits(value.as_bytes()).is_some()).count();
+        2 * numbers > column.values.len()
+    };
+    let find = |names: &str, fits: fn(&str, &str) -> bool| {
+        let is_it = |column: &LogColumn| {
+            let name = normal(&column.name);
+            names.split_whitespace().any(|known| fits(&name, known)) && has_numbers(column)
+        };
+        columns.iter().position(is_it)
+    };
+    let is_called = |names| find(names, |name, known| name == known);
+    let ends_in = |names| is_called(names).or_else(|| find(names, |name, known| name.ends_with(known)));
+    if let Some(at) = ends_in(CLICKS) {
+        return Some((at, if is_bings(columns, at) { ClickKind::BingClicks } else { ClickKind::Clicks }));
+    }
+    let others = [
+        (ends_in(SESSIONS).or_else(|| is_called(OTHER_VISITS)), ClickKind::Sessions),
+        (is_called(ESTIMATES), ClickKind::Estimates),
+        (is_called(VIEWS), ClickKind::Views),
+    ];
+    others.into_iter().find_map(|(at, kind)| Some((at?, kind)))
+}
+
+/// Bing puts the impressions before the clicks, and Search Console after them. Looker Studio has Bing's order for
+/// Google's figures, and calls them `Url Clicks` and `Average Position`.
+fn is_bings(columns: &[LogColumn], clicks: usize) -> bool {
+    let name = normal(&columns[clicks].name);
+    let is_translated = name != "clicks" && CLICKS.split_whitespace().any(|known| known == name);
+    let has_its_names = columns.iter().any(|column| normal(&column.name) == "avgposition");
+    clicks > 0 && columns[clicks - 1].is_called(IMPRESSIONS) && (has_its_names || (is_translated && columns.len() == 5))
+}

@@ -1,0 +1,93 @@
+//! Finds the URLs of a sitemap that look like waste. No rule blocks them, so without a word they would just be kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::census::CountedUrl;
+use super::families::{Families, FamilyKey};
+use super::judge::Judgement;
+use super::problems::EXAMPLES;
+use super::remedies;
+use crate::base::error::Result;
+use crate::crawler;
+use crate::finding::fact::CrawlFact;
+use crate::project::Plan;
+use crate::read::format::Indexing;
+use crate::report::{ProblemKind, ProblemRow, Remedy};
+use crate::traffic::{PathList, ShownPath};
+use crate::url;
+use crate::url::names::{self, FamilyKind};
+use crate::waste::Parts;
+
+/// What one thread has found among the sitemap's URLs.
+#[derive(Default)]
+struct SitemapUrls {
+    /// What each URL that looks like waste is, in words.
+    waste: BTreeMap<ShownPath<'static>, &'static str>,
+    visited: BTreeSet<ShownPath<'static>>,
+}
+
+/// Returns the problem, if a sitemap lists URLs that look like waste and that earn nothing.
+pub(super) fn problem(
+    plan: &Plan,
+    urls: &PathList<CountedUrl>,
+    families: &Families,
+    judgements: &BTreeMap<FamilyKey, Judgement>,
+) -> Result<Option<(CrawlFact, ProblemRow)>> {
+    if !plan.has_sitemap() {
+        return Ok(None);
+    }
+    let parts = urls.fold(plan.request.cancel(), SitemapUrls::default, |found, url, path| {
+        if !url.is_in_sitemap {
+            return;
+        }
+        let record = url.record(None);
+        if record.visits() > 0 {
+            found.visited.insert(path.shown().into_owned());
+            return;
+        }
+        let by_family = || {
+            let key = families.key_of(&record, path.for_matching());
+            let is_firm = matches!(key, FamilyKey::Suspect(id) if families.suspects.all[id].sign.is_firm);
+            judgements.get(&key).filter(|judgement| is_firm && judgement.is_waste()).map(|judgement| judgement.kind)
+        };
+        let what = match record.indexing {
+            Indexing::Noindex => "pages with a noindex",
+            Indexing::Duplicate => "duplicates of other pages",
+            _ if let Some(kind) = by_family().or_else(|| kind_by_name(plan, path.for_matching())) => {
+                remedies::name_of(kind)
+            }
+            _ => return,
+        };
+        // A protected URL has a second entry, which lacks what the crawl says. Either order must give the same result.
+        let known = found.waste.entry(path.shown().into_owned()).or_insert(what);
+        *known = what.min(known);
+    })?;
+    let mut waste: BTreeMap<ShownPath, &str> = BTreeMap::new();
+    let is_visited = |path: &ShownPath| parts.iter().any(|part| part.visited.contains(path));
+    for (path, &what) in parts.iter().flat_map(|part| &part.waste).filter(|(path, _)| !is_visited(path)) {
+        let known = waste.entry(path.clone()).or_insert(what);
+        *known = what.min(known);
+    }
+    let mut by_kind: BTreeMap<&str, u64> = BTreeMap::new();
+    waste.values().for_each(|what| *by_kind.entry(what).or_default() += 1);
+    let mut kinds: Vec<(String, u64)> = by_kind.into_iter().map(|(what, urls)| (what.into(), urls)).collect();
+    kinds.sort_by_key(|(_, urls)| std::cmp::Reverse(*urls));
+    let row = ProblemRow {
+        problem: ProblemKind::SitemapListsWaste,
+        title: "Waste in the sitemap".into(),
+        requests: waste.len() as u64,
+        remedy: Remedy::UpdateSitemap,
+        examples: waste.keys().take(EXAMPLES).map(|path| path.as_str().into()).collect(),
+        ..ProblemRow::default()
+    };
+    Ok((!waste.is_empty()).then_some((CrawlFact::SitemapListsWaste { kinds }, row)))
+}
+
+/// Returns the kind of waste that a parameter's name shows by itself, even in a URL that no crawler has requested.
+fn kind_by_name(plan: &Plan, path: &[u8]) -> Option<FamilyKind> {
+    Parts::of(path).parameters().map(url::parameter_name).find_map(|name| match names::of_parameter(name) {
+        _ if crawler::is_tracking(name, &plan.traffic.metadata().tracking_parameters) => Some(FamilyKind::Tracking),
+        kind @ Some(FamilyKind::Session | FamilyKind::Action | FamilyKind::Search | FamilyKind::Sort) => kind,
+        _ => None,
+    })
+}
