@@ -156,5 +156,6 @@
 <url><loc>https://shop.example/teas/sencha-reserve-130</loc></url>
 <url><loc>https://shop.example/teas/sencha-smoked-120</loc></url>
 <url><loc>https://shop.example/teas/sencha-smoked-180</loc></url>
-<url><loc>https://shop.example/basket</loc></url>
+<url><loc>https://shop.example/print/assam-first-flush-101</loc></url>
+<url><loc>https://shop.example/print/assam-loose-leaf-271</loc></url>
 </urlset>

@@ -47,10 +47,11 @@ pub fn clicks(count: u64) -> String {
     "Top pages,Clicks,Impressions,CTR,Position\n".to_string() + &rows.collect::<String>()
 }
 
-/// Returns a sitemap of the indexable pages. By a common mistake, it also lists the basket.
+/// Returns a sitemap of the indexable pages. By a common mistake, it also lists two versions for printing.
 pub fn sitemap(count: u64) -> String {
     let is_indexable = |url: &String| matches!(described(url), (kind, "", _) if kind.starts_with("text/html"));
-    let urls = linked_urls(count).into_iter().filter(is_indexable).chain(["/basket".into()]);
+    let printable = linked_urls(count).into_iter().filter(|url| url.starts_with("/print/")).take(2);
+    let urls = linked_urls(count).into_iter().filter(is_indexable).chain(printable);
     let entries: String = urls.map(|url| format!("<url><loc>https://{HOST}{url}</loc></url>\n")).collect();
     format!("<urlset xmlns=\"http://www.sitemaps.org/schemas/sitemap/0.9\">\n{entries}</urlset>\n")
 }

@@ -34,7 +34,7 @@ pub fn write_inspections(inspections: &[Inspection], style: TextStyle, mut out: 
 fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) -> io::Result<()> {
     let source = &inspection.source;
     let state = match (&source.format, &source.skipped) {
-        (Some(format), _) if source.is_an_export() => {
+        (Some(format), _) if source.is_an_export() && format != "sitemap" => {
             format!("{format}, taken for {}", source.taken_for.as_deref().unwrap_or_default())
         }
         (Some(format), _) => format.clone(),

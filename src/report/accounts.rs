@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::setting::Message;
+use crate::base::unit::Unit;
 
 /// What blocking some requests costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -22,9 +23,11 @@ pub enum Account {
 impl Account {
     pub(crate) const ALL: [Self; 4] = [Self::HarmsAUse, Self::GivesNothingBack, Self::EarnsNothing, Self::Unweighed];
 
-    /// Returns the words that follow a number of requests.
-    pub(crate) fn label(self) -> &'static str {
+    /// Returns the words that follow a number of requests, or of URLs.
+    pub(crate) fn label(self, unit: &Unit) -> &'static str {
         match self {
+            Self::HarmsAUse if unit.counts_urls() => "that the site needs crawled",
+            Self::EarnsNothing if unit.counts_urls() => "that earn nothing",
             Self::HarmsAUse => "for URLs that the site needs crawled",
             Self::GivesNothingBack => "by crawlers that give nothing back",
             Self::EarnsNothing => "for URLs that earn nothing through that crawler",

@@ -14,6 +14,7 @@ use crate::finding::fact::{CrawlFact, SpamAnswer};
 use crate::finding::{Fact, Finding, Severity};
 use crate::report::{FamilyRow, ProblemKind, ProblemRow, Remedy, Trend};
 use crate::url::names::FamilyKind;
+use crate::waste::MOST_EXCEPTIONS;
 
 /// A family that has no rules is a problem from this share of the crawl on.
 const LEAST_SHARE_WITHOUT_RULES: f64 = 0.01;
@@ -56,13 +57,13 @@ pub(super) fn of(
     problems.extend(dead_ends::problems(narrator, rows));
     problems.extend(rows.iter().filter_map(|(key, row)| of_a_family(narrator, *key, &judgements[key], row)));
     problems.iter_mut().for_each(|row| row.host = narrator.host());
-    // A break-in comes before the errors that it may cause, a sitemap before the waste that it keeps open, and the
-    // search crawl before other crawlers.
+    // A break-in comes before the errors that it may cause, a sitemap before the waste that it keeps open if a few
+    // exceptions cannot get round it, and the search crawl before other crawlers.
     let rank = |row: &ProblemRow| {
         (
             row.severity,
             row.severity > Severity::Note && row.problem == ProblemKind::SpamUrls,
-            row.problem == ProblemKind::SitemapListsWaste,
+            row.problem == ProblemKind::SitemapListsWaste && row.requests > MOST_EXCEPTIONS as u64,
             row.share.is_some(),
             row.requests,
         )

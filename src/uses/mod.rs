@@ -39,6 +39,8 @@ pub(crate) struct Use {
     #[serde(default)]
     pub among_landings: bool,
     #[serde(default)]
+    pub only_new: bool,
+    #[serde(default)]
     instead: BTreeMap<String, String>,
     #[serde(rename = "sign")]
     pub signs: Vec<UseSign>,

@@ -99,6 +99,7 @@ fn what_would_be_misread_is_refused_or_counted() {
     ] {
         Folder::new().with("input", content).refuses("replay input --robots new.txt", &[words]);
     }
-    let report = Folder::new().with("a.csv", "URL,Clicks\n/a,1\n/b,1\n/c?x=1,2,3\n(not set),4\n").replay("a.csv");
+    let report =
+        Folder::new().with("a.csv", "URL,Clicks\n/a,1\n/b,1\n/c?x=1,2,3\nall pages,4\n(not set),4\n").replay("a.csv");
     assert_eq!(columns(&report["input"]["sources"][0]["problems"], "line"), json!([[4], [5]]));
 }

@@ -139,10 +139,9 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
     let protected: &[Setting] = &[Setting::Protected];
     let accept: &[Setting] = &[Setting::Accepted];
     let (text, settings) = match gap {
-        EvidenceGap::FewVisits => (
-            "add a log with enough search referrers, or protect a full list of pages, such as Search Console's",
-            protected,
-        ),
+        EvidenceGap::FewVisits => {
+            ("add a log with enough search referrers, or a full list of pages, such as Search Console's", protected)
+        }
         EvidenceGap::NoReferrers => {
             ("have that server log referrers, or protect a full list of pages, such as Search Console's", protected)
         }

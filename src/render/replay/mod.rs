@@ -36,7 +36,7 @@ impl Report {
         let rows = self.accounts.iter().filter(|row| row.requests > 0);
         let all: u64 = rows.clone().map(|row| row.requests).sum();
         let parts: Vec<_> =
-            rows.clone().map(|row| format!("{} {}", number(row.requests), row.account.label())).collect();
+            rows.clone().map(|row| format!("{} {}", number(row.requests), row.account.label(&self.counted))).collect();
         let has_finding = self.header.findings.iter().any(|finding| finding.code == Code::Unweighed);
         let unweighed = rows.filter(|row| row.account == Account::Unweighed && !has_finding);
         let advice: String =
@@ -136,8 +136,8 @@ fn figures(report: &Report, screen: &mut Screen, rows: usize) {
         screen.say(PLAIN, 0, 2, line);
     }
     screen.gap();
-    for line in [accounting(report), Some(read_as(report)), skipped(report)].iter().flatten() {
-        screen.say(DIM, 0, 2, line);
+    for (most, line) in [(2, accounting(report)), (4, Some(read_as(report))), (2, skipped(report))] {
+        line.inspect(|line| screen.say(DIM, 0, most, line));
     }
 }
 
@@ -202,7 +202,8 @@ fn read_as(report: &Report) -> String {
 }
 
 fn skipped(report: &Report) -> Option<String> {
-    let skipped = report.input.sources.iter().filter(|source| source.skipped.is_some());
+    let skipped =
+        report.input.sources.iter().filter(|source| source.skipped.is_some() && source.notes.side_table.is_none());
     let names = wording::list(skipped.map(|source| wording::file_name(&source.name)), 4);
     (!names.is_empty()).then(|| format!("Skipped: {names}"))
 }

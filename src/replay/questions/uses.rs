@@ -83,7 +83,12 @@ impl Uses {
             if dependency.sign.is_a_fetch() {
                 *self.service_urls.entry((url.host, id)).or_default() += 1;
             }
-            if !self.note_harms(url, id, shared, amount, harms) && !url.is_accepted_for(row.code) {
+            let may_be_blocked_again =
+                || row.only_new && dependency.crawlers.iter().all(|needed| url.ruling(needed.crawler).was_blocked);
+            if !self.note_harms(url, id, shared, amount, harms)
+                && !url.is_accepted_for(row.code)
+                && !may_be_blocked_again()
+            {
                 shared += amount;
                 self.open.add_use(url, id, shared);
             }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::base::wording;
 use crate::finding::Severity;
 use crate::finding::fact::Share;
-use crate::project::{HarmKey, Plan, SiteCrawler};
+use crate::project::{HarmKey, HarmStatus, Plan, SiteCrawler};
 use crate::replay::ReplayOptions;
 use crate::replay::harms::Harms;
 use crate::replay::questions::uses::Uses;
@@ -61,6 +61,9 @@ impl Gravity {
             }
             if ending_a_service.contains(&(key, host)) {
                 gravest = gravest.max(row.code.usual_severity().min(Severity::Warning));
+            }
+            if row.only_new && key.harm_status == HarmStatus::Existing {
+                gravest = Severity::Note;
             }
             let name = plan.traffic.hosts()[host].clone();
             by_harm.entry(key).or_default().insert(name, (gravest, share_on_host(plan, host, part, whole)));
