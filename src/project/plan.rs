@@ -259,6 +259,12 @@ impl<'a> Plan<'a> {
         self.has_crawl
     }
 
+    /// Returns whether a crawl lists pages that can be indexed. A list of exclusions alone does not show what else a rule
+    /// for them would block.
+    pub(crate) fn has_whole_crawl(&self) -> bool {
+        self.traffic.lists().any(|kind| matches!(kind, ListedBy::Crawl(indexing) if !indexing.is_out_of_the_index()))
+    }
+
     /// Returns whether a sitemap is among the input or the protected URLs.
     pub(crate) fn has_sitemap(&self) -> bool {
         self.traffic.lists().any(|kind| kind == ListedBy::Sitemap)

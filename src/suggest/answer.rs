@@ -91,6 +91,9 @@ impl Survey {
             None => format!(
                 "{none} stands out, but the input shows no visits from search, so it cannot tell waste from pages that earn"
             ),
+            Some(_) if !self.unit.is_log() && !self.has_crawl => {
+                format!("{none} stands out among {}, but it takes a crawl of the site to find waste", self.unit.whole())
+            }
             Some(_) if !self.unit.is_log() => format!("{none} stands out among {}", self.unit.whole()),
             Some(_) if self.is_conclusive && has_doubts => {
                 format!("{none} stands out in the crawl, but the findings need a look")

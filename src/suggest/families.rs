@@ -39,6 +39,7 @@ pub(super) struct Families<'s> {
     pub unit: Unit,
     /// Whether exports give the visits. They have no days, and do not show what people browse.
     pub goes_by_exports: bool,
+    pub has_whole_crawl: bool,
 }
 
 impl<'s> Families<'s> {
@@ -69,6 +70,7 @@ impl<'s> Families<'s> {
             all: Tally::default(),
             unit: Unit::Urls,
             goes_by_exports: plan.clicks.is_some(),
+            has_whole_crawl: plan.has_whole_crawl(),
         };
 
         let recent = families.days.recent().first().copied();

@@ -278,7 +278,9 @@ impl<'a, 's> Judge<'a, 's> {
         let is_much_viewed = share(tally.views, self.page_views) > share(self.requests_of(tally), self.page_requests);
         let is_of_a_log = !self.families.goes_by_exports;
         // A search engine credits a duplicate's clicks to its original. If one has clicks, it disregards such links here.
-        let may_earn_unseen = |offer: &&RuleOffer| offer.indexable_urls > 0 || offer.matches_visited_urls;
+        let may_earn_unseen = |offer: &&RuleOffer| {
+            offer.indexable_urls > 0 || offer.matches_visited_urls || !self.families.has_whole_crawl
+        };
         let table_limit = offer.filter(may_earn_unseen).and_then(|offer| offer.table_limit);
         let doubts = [
             (tally.is_mostly_noindex(), Doubt::Noindex),

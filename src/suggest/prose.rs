@@ -167,7 +167,8 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let mut text = match judgement.basis {
             Basis::Call(doubt) => self.of_a_doubt(doubt, offer, &most),
             _ if offer.table_limit.is_some() => {
-                "Search engines credit a duplicate's clicks to its original, so blocking them should cost none".into()
+                "Search engines usually credit a duplicate's clicks to its original, so blocking them should cost none"
+                    .into()
             }
             _ => format!("On other days, blocking them should cost at most {most} of {}", self.visit_unit.whole()),
         };
@@ -207,6 +208,9 @@ impl<'a, 'p> Narrator<'a, 'p> {
             Doubt::Tracking => "Visits through such links count for the plain URL, so a log cannot price a rule. Once \
                 they are blocked, links to them no longer pass to the canonical page"
                 .into(),
+            Doubt::NoLandings if self.families.goes_by_exports => {
+                "No file gives clicks, so the price is unknown. To find it, add Search Console's export of pages".into()
+            }
             Doubt::NoLandings => {
                 "The input shows no visit from search at all, so it cannot show what a rule would cost".into()
             }

@@ -12,9 +12,11 @@ use crate::traffic::Client;
 
 impl Review<'_, '_> {
     /// Reports each new rule that blocks no URL of the input, if it may block pages that the tables of clicks leave out.
-    /// A crawl would list those pages, so beside one there is nothing to report.
+    /// A whole crawl would list those pages, so beside one there is nothing to report.
     pub(super) fn rules_for_unlisted_pages(&self, site: SiteId) -> Vec<Finding> {
-        let Some(clicks) = self.plan.clicks.as_ref().filter(|_| !self.plan.has_crawl()) else { return Vec::new() };
+        let Some(clicks) = self.plan.clicks.as_ref().filter(|_| !self.plan.has_whole_crawl()) else {
+            return Vec::new();
+        };
         let files = self.plan.site(site);
         let agent = self.plan.crawler(self.plan.agents()[0]);
         let live = files.baseline.iter().flat_map(|live| live.rules_in(live.choose(agent).selection));

@@ -260,7 +260,7 @@ fn what_cannot_be_answered_is_refused_with_its_cause() {
     folder.refuses("suggest", &["INPUT"]);
     folder.refuses("suggest people.log", &["no request is from a search crawler"]);
     folder.refuses("suggest a.log --since 2030-01-01", &["leaves out all"]);
-    folder.refuses("suggest Pages.csv --weight Clicks", &["--protect"]);
+    folder.refuses("suggest Pages.csv", &["add a crawl"]);
     folder.refuses("suggest a.log --baseline page.txt", &["page.txt", "web page"]);
     folder.refuses("suggest a.log --baseline live.txt --output live.txt", &["also an input"]);
     folder.refuses("suggest --block search", &["possible values"]);
