@@ -24,7 +24,7 @@ pub struct HintFlags {
     /// The encoding of text that is not UTF-8 and has no byte order mark, such as windows-1252
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     pub encoding: Option<String>,
-    /// Count each row of a table as the number in this column
+    /// Count each row of a table as the number in this column. A column of clicks or of counts needs no flag
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     pub weight: Option<String>,
 }

@@ -21,7 +21,7 @@ use super::{ExitStatus, ReportFormat, percent, terminal};
 Examples:
   robolog replay access.log.gz --robots new.txt --baseline live.txt --out report
   robolog replay logs/ --robots new.txt --baseline https://shop.example --protect sitemap.xml
-  robolog replay Pages.csv --weight Clicks --robots new.txt
+  robolog replay crawl.csv Pages.csv sitemap.xml --robots new.txt --baseline live.txt
   robolog replay cdn/ --robots shop.example=com.txt --robots de.shop.example=de.txt
   robolog replay traffic.tsv.gz --robots new.txt --baseline live.txt --fail-on error --require landings")]
 pub struct ReplayArguments {

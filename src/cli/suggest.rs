@@ -25,6 +25,7 @@ const MOST_URLS: usize = 1_000_000;
 Examples:
   robolog suggest access.log.gz --baseline live.txt --output new.txt
   robolog suggest logs/ --baseline https://shop.example --protect sitemap.xml --out report
+  robolog suggest crawl.csv Pages.csv sitemap.xml --baseline live.txt --output new.txt
   robolog suggest logs/ --baseline live.txt --max-landings-lost 2 --output new.txt
   robolog suggest --baseline live.txt --block ai-training --output new.txt"
 )]

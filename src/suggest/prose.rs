@@ -208,7 +208,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
             Doubt::Tracking => "Visits through such links count for the plain URL, so a log cannot price a rule. Once \
                 they are blocked, links to them no longer pass to the canonical page"
                 .into(),
-            Doubt::NoLandings if self.families.goes_by_exports => {
+            Doubt::NoLandings if !self.families.unit.is_log() => {
                 "No file gives clicks, so the price is unknown. To find it, add Search Console's export of pages".into()
             }
             Doubt::NoLandings => {

@@ -335,12 +335,12 @@ def test_a_folder_and_the_address_of_a_site_give_an_answer(open_page, root, tmp_
 
 def test_dropped_files_are_sorted_and_one_that_cannot_be_read_leaves_no_figures(open_page):
     page = open_page("--max-upload", "1MiB")
-    export = "Top pages,Clicks\nhttps://shop.example/sale,30\nhttps://shop.example/,70\n"
+    export = "Top pages,Clicks,Impressions\nhttps://shop.example/sale,30,400\nhttps://shop.example/,70,600\n"
     page.evaluate(DROP, ["h1", [["Pages.csv", export], ["saved.txt", "User-agent: *\r\nDisallow: /a\r\n"]]])
     expect(page.locator("[data-role=live] li")).to_contain_text("saved.txt")
     expect(page.locator("#verdict .caution")).to_contain_text("saved.txt is taken to be live")
     page.evaluate(DROP, ["#draft", [["mine.txt", "User-agent: *\nDisallow: /a\nDisallow: /sale\n"]]])
-    expect(page.locator("#verdict")).to_contain_text("newly blocks 1 of 2 URLs")
+    expect(page.locator("#verdict")).to_contain_text("pages that earn 30% of the clicks")
     expect(page.locator("#verdict .caution")).to_have_count(0)
 
     page.evaluate(DROP, ["main", [["letter.txt", "Dear reader,\n"]]])
@@ -348,12 +348,12 @@ def test_dropped_files_are_sorted_and_one_that_cannot_be_read_leaves_no_figures(
     expect(page.locator("#verdict")).to_contain_text("No decision yet")
     expect(page.locator("#beside b")).to_have_count(0)
     page.locator("li", has_text="letter.txt").get_by_role("button", name="Remove").click()
-    decides(page, "Check before shipping")
+    decides(page, "Do not ship")
 
     page.click("#options summary")
-    page.get_by_label("Column of clicks").fill("Clicks")
+    page.get_by_label("Column of clicks").fill("Impressions")
     page.get_by_role("button", name="Apply the options").click()
-    expect(page.locator("#verdict")).to_contain_text("pages that earn 30% of the clicks")
+    expect(page.locator("#verdict")).to_contain_text("pages that earn 40% of the impressions")
 
     page.evaluate(DROP, ["main", [["other.txt", "User-agent: *\nDisallow: /\n"]]])
     expect(page.get_by_role("alert")).to_contain_text("unclear which robots.txt is the live one")

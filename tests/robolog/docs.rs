@@ -5,6 +5,9 @@ use robolog::{Catalogue, Code, Robots};
 use crate::shop;
 use crate::support::*;
 
+const SAMPLE_EXPORTS: [&str; 3] =
+    ["samples/exports/crawl.csv", "samples/exports/Pages.csv", "samples/exports/sitemap.xml"];
+
 fn page(path: &str) -> String {
     String::from_utf8(project_file(path)).unwrap()
 }
@@ -25,8 +28,9 @@ fn the_readme_shows_what_its_commands_print() {
     let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
     let folder = ["samples/access.log.gz", "samples/deploy.log.gz", "samples/new.txt", "samples/live.txt"]
         .into_iter()
+        .chain(SAMPLE_EXPORTS)
         .fold(Folder::new(), with_sample);
-    assert_eq!((commands.len(), blocks(&readme, "text").len()), (3, 3));
+    assert_eq!((commands.len(), blocks(&readme, "text").len()), (4, 4));
     for (command, shown) in commands.into_iter().zip(blocks(&readme, "text")) {
         // A line of dots stands for lines that are left out.
         let parts: Vec<String> = shown.split("⋮\n").map(regex::escape).collect();
@@ -37,10 +41,12 @@ fn the_readme_shows_what_its_commands_print() {
 }
 
 #[test]
-fn the_sample_logs_are_what_the_generator_makes() {
+fn the_samples_are_what_the_generator_makes() {
     let unpacked = |name: &str| unzipped(&project_file(name));
     assert!(unpacked("samples/access.log.gz") == shop_log(12_000));
     assert!(unpacked("samples/deploy.log.gz") == shop::formats::FORMATS[0].log(shop::deploy::requests(40_000, 1)));
+    let generated = [shop::exports::crawl, shop::exports::clicks, shop::exports::sitemap].map(|make| make(3000));
+    assert!(SAMPLE_EXPORTS.map(page) == generated);
 }
 
 #[test]

@@ -52,7 +52,10 @@ fn the_check_of_noindex_runs_only_if_a_crawl_says_why_pages_are_not_indexable() 
 fn a_crawl_shows_the_scripts_and_images_that_a_rule_blocks() {
     let files = [urls("/static/{}.js", 4), urls("/static/{}.jpg", 20)].concat();
     let folder = with_crawl(blocking("/static/")).with("files.csv", screaming_frog(&[(&files, INDEXABLE)]));
-    assert_eq!(alarms(&folder.replay("crawl.csv files.csv Pages.csv")), ["assets-blocked", "images-blocked"]);
+    assert_eq!(
+        alarms(&folder.replay("crawl.csv files.csv Pages.csv")),
+        ["assets-blocked", "blocks-assets", "images-blocked"]
+    );
 }
 
 #[test]
