@@ -16,9 +16,7 @@ pub(super) fn gather<'a>(
     request: &'a Request,
 ) -> Result<(Cow<'a, Protected>, BTreeSet<&'a String>)> {
     let has_log = traffic.metadata().has_log();
-    // By itself, a sitemap is the list that the user wants judged.
-    let protects_sitemaps = traffic.lists().any(|kind| kind == ListedBy::Sitemap)
-        && (has_log || traffic.lists().any(|kind| matches!(kind, ListedBy::Crawl(_) | ListedBy::Clicks(_))));
+    let protects_sitemaps = has_protected_sitemap(traffic);
     if !protects_sitemaps && roles.by_client.iter().all(|role| role.place != Place::Protected) {
         return Ok((Cow::Borrowed(&request.protected), traffic.named_hosts().collect()));
     }
@@ -34,6 +32,14 @@ pub(super) fn gather<'a>(
     gathered.protected.merge(request.protected.clone());
     let names = gathered.own_hosts.into_iter().map(|host| &traffic.hosts()[host]);
     Ok((Cow::Owned(gathered.protected), names.filter(|name| !name.is_empty()).collect()))
+}
+
+/// Returns whether the traffic has a sitemap whose URLs are protected. By itself, a sitemap is the list that the user
+/// wants judged.
+pub(crate) fn has_protected_sitemap(traffic: &Traffic) -> bool {
+    let describes_pages = |kind| matches!(kind, ListedBy::Crawl(_) | ListedBy::Clicks(_));
+    traffic.lists().any(|kind| kind == ListedBy::Sitemap)
+        && (traffic.metadata().has_log() || traffic.lists().any(describes_pages))
 }
 
 struct ListedUrls<'a> {

@@ -34,6 +34,7 @@ pub(crate) use harm_key::{HarmKey, HarmStatus};
 pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST};
 pub(crate) use input_summary::{CountedInput, by_name};
 pub(crate) use judged_url::{JudgedCrawl, JudgedUrl, Ruling, TrafficAmount, UrlJudge};
+pub(crate) use listed::has_protected_sitemap;
 pub(crate) use masked::MaskedValues;
 pub(crate) use plan::{MatcherPair, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;

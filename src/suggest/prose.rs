@@ -333,9 +333,10 @@ impl<'a, 'p> Narrator<'a, 'p> {
 
 /// Says what a crawl shows of some URLs, if most are duplicates or carry a `noindex`.
 fn of_the_indexing(tally: &Tally) -> Option<String> {
+    let some = |urls| if urls >= tally.urls { "all".into() } else { number(urls) };
     let duplicates =
-        tally.is_mostly_duplicates().then(|| format!("{} of them are duplicates", number(tally.duplicate_urls)));
-    let noindex = tally.is_mostly_noindex().then(|| format!("{} of them carry a noindex", number(tally.noindex_urls)));
+        tally.is_mostly_duplicates().then(|| format!("{} of them are duplicates", some(tally.duplicate_urls)));
+    let noindex = tally.is_mostly_noindex().then(|| format!("{} of them carry a noindex", some(tally.noindex_urls)));
     duplicates.or(noindex).map(|what| format!("By the crawl, {what}"))
 }
 

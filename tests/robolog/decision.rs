@@ -107,7 +107,11 @@ fn each_check_says_whether_it_ran() {
 fn a_gate_that_passes_names_what_it_did_not_check_and_require_makes_that_exit_2() {
     let folder = shop("Disallow: /search");
     let run = folder.run(&format!("replay a.log {BOTH} --fail-on warning --require landings,resources"));
-    assert!(run.status == 0 && run.out.contains("Gate passed, without checking images, protected and noindex"), "{}", run.out);
+    assert!(
+        run.status == 0 && run.out.contains("Gate passed, without checking images, protected and noindex"),
+        "{}",
+        run.out
+    );
     folder.refuses(&format!("replay a.log {BOTH} --require protected"), &["--require protected", "no protected URLs"]);
     folder.refuses(&format!("replay a.log {BOTH} --require pictures"), &["pictures", "images"]);
 }

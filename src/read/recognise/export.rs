@@ -22,6 +22,9 @@ const CANONICAL: &str = "canoni canóni canôni kanoni";
 const ONLY_IN_CRAWLS: &str = "crawldepth crawltiefe";
 /// Parts of what Search Console calls the day on which a page was last crawled.
 const LAST_CRAWLED: &str = "crawl rastre exploration scansione сканир クロール 抓取 크롤링";
+/// A spreadsheet's numbers for the days of this century, and for 1 January 1970, which stands for "never".
+const DAYS: std::ops::Range<u64> = 36_526..73_051;
+const EMPTY_DAY: u64 = 25_569;
 
 /// What an export is, with the columns that it is read by beside its URLs.
 pub(super) struct KnownExport {
@@ -33,14 +36,14 @@ pub(super) struct KnownExport {
 pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
     let mut found = crawl_columns(columns, target);
     let urls = &columns[target];
-    let list = match columns {
+    let list = match () {
         _ if !found.is_empty() || columns.iter().any(|column| column.is_called(ONLY_IN_CRAWLS)) => ListKind::Crawl,
-        [_, day] | [_, day, _] if day.is_called(LAST_CRAWLED) && !day.mostly(&[ValueKind::Whole]) && target == 0 => {
+        _ if columns.len() <= 3 && (0..columns.len()).any(|at| at != target && is_the_day_of_a_crawl(&columns[at])) => {
             ListKind::PageIndexing
         }
         _ => ListKind::Plain,
     };
-    let clicks = click_column(columns);
+    let clicks = click_column(columns, target);
     found.extend(clicks.map(|(at, _)| (at, Field::Clicks)));
     let clicks = clicks.map(|(_, kind)| kind);
     let is_analytics = list == ListKind::Plain && matches!(clicks, Some(ClickKind::Sessions | ClickKind::Views));
@@ -52,6 +55,12 @@ pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
         drops_queries: is_analytics && !urls.has_queries() && !urls.is_called("query location"),
     };
     KnownExport { kind, columns: found }
+}
+
+/// A column with such a name can also count requests. A spreadsheet writes a day as a number, in a narrow range.
+fn is_the_day_of_a_crawl(column: &LogColumn) -> bool {
+    let is_a_count = |value: &String| value.parse().is_ok_and(|number| number != EMPTY_DAY && !DAYS.contains(&number));
+    column.is_called(LAST_CRAWLED) && !column.values.iter().any(is_a_count)
 }
 
 fn crawl_columns(columns: &[LogColumn], target: usize) -> Vec<(usize, Field)> {
@@ -76,7 +85,7 @@ fn crawl_columns(columns: &[LogColumn], target: usize) -> Vec<(usize, Field)> {
 }
 
 /// Returns the column that says best what each page earns from search.
-fn click_column(columns: &[LogColumn]) -> Option<(usize, ClickKind)> {
+fn click_column(columns: &[LogColumn], target: usize) -> Option<(usize, ClickKind)> {
     let has_numbers = |column: &LogColumn| {
         let numbers = column.values.iter().filter(|value| visits(value.as_bytes()).is_some()).count();
         2 * numbers > column.values.len()
@@ -91,7 +100,7 @@ fn click_column(columns: &[LogColumn]) -> Option<(usize, ClickKind)> {
     let is_called = |names| find(names, |name, known| name == known);
     let ends_in = |names| is_called(names).or_else(|| find(names, |name, known| name.ends_with(known)));
     if let Some(at) = ends_in(CLICKS) {
-        return Some((at, if is_bings(columns, at) { ClickKind::BingClicks } else { ClickKind::Clicks }));
+        return Some((at, if is_bings(columns, target, at) { ClickKind::BingClicks } else { ClickKind::Clicks }));
     }
     let others = [
         (ends_in(SESSIONS).or_else(|| is_called(OTHER_VISITS)), ClickKind::Sessions),
@@ -101,11 +110,13 @@ fn click_column(columns: &[LogColumn]) -> Option<(usize, ClickKind)> {
     others.into_iter().find_map(|(at, kind)| Some((at?, kind)))
 }
 
-/// Bing puts the impressions before the clicks, and Search Console after them. Looker Studio has Bing's order for
+/// Bing puts the impressions between the URL and the clicks, and Search Console after both. Looker Studio has Bing's order for
 /// Google's figures, and calls them `Url Clicks` and `Average Position`.
-fn is_bings(columns: &[LogColumn], clicks: usize) -> bool {
+fn is_bings(columns: &[LogColumn], target: usize, clicks: usize) -> bool {
     let name = normal(&columns[clicks].name);
     let is_translated = name != "clicks" && CLICKS.split_whitespace().any(|known| known == name);
     let has_its_names = columns.iter().any(|column| normal(&column.name) == "avgposition");
-    clicks > 0 && columns[clicks - 1].is_called(IMPRESSIONS) && (has_its_names || (is_translated && columns.len() == 5))
+    let has_its_order =
+        columns[target.min(clicks)..target.max(clicks)].iter().any(|column| column.is_called(IMPRESSIONS));
+    has_its_order && (has_its_names || (is_translated && columns.len() == 5))
 }

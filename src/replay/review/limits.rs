@@ -5,6 +5,7 @@ use crate::base::setting::{Message, Setting};
 use crate::base::wording::{capital, count};
 use crate::crawler::Purpose;
 use crate::finding::Code;
+use crate::project::has_protected_sitemap;
 use crate::report::{Account, Report, Status};
 use crate::rules::matcher::Verdict;
 use crate::rules::robots::ManagedBlock;
@@ -45,6 +46,9 @@ impl Review<'_, '_> {
         let is_log = self.unit.is_log();
         if !is_log {
             say("Rows of a URL export are URLs, not requests: they do not show what crawlers fetch.");
+            if has_protected_sitemap(self.plan.traffic) {
+                say("The sitemap's URLs count as protected URLs, which must stay crawlable.");
+            }
         } else if self.plan.has_crawl() {
             say("A crawl beside a log adds no requests. Its indexable pages count as protected URLs.");
         } else if self.plan.traffic.lists().next().is_some() {

@@ -31,7 +31,9 @@ impl<'a> Collector<'a> {
             let client = self.context.clients.id_of(Client::Listed(listed_by));
             journal.add(stream.id, &JournalEntry { line, client, host, path });
         }
-        let row = ExportRow { source: stream.id, host, path, status: StatusClass::of(record.status()), day: date.day };
+        // A crawl gives the status 0 to a URL that it did not fetch, as when the live file blocks it.
+        let status = StatusClass::of(record.status().filter(|&status| status != 0));
+        let row = ExportRow { source: stream.id, host, path, status, day: date.day };
         self.exports().add(row, Client::Listed(listed_by), sums);
         // A page whose figure cannot be read must not pass for one that earns nothing.
         if let Some(clicks @ 1..) = clicks.map(|clicks| clicks.unwrap_or(1)) {

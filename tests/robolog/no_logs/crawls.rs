@@ -67,3 +67,10 @@ fn beside_a_log_only_the_indexable_pages_of_a_crawl_are_protected() {
     assert!(message(&report, "protected-urls-blocked").contains("90 protected URLs"));
     assert_eq!(report["totals"]["requests"], 2);
 }
+
+#[test]
+fn urls_that_the_crawl_was_not_allowed_to_fetch_can_open() {
+    let crawl = screaming_frog(&[(&teas(), INDEXABLE), (&offers(), "0,Non-Indexable,Blocked by robots.txt")]);
+    let report = site("Disallow: /offers/\n", "Disallow:\n", &[]).with("crawl.csv", crawl).replay("crawl.csv");
+    assert_eq!((&report["totals"]["urls_opened"], alarms(&report)), (&json!(30), vec!["urls-opened"]));
+}

@@ -77,12 +77,17 @@ fn each_export_is_known_by_its_columns() {
         ("URL,Traffic,Traffic value,Keywords", "0.4,1.5,2", "estimated visits from search"),
         ("Address,Status Code,Indexability,Indexability Status", INDEXABLE, "a crawl"),
         ("URL,HTTP Status Code,Indexable Status,Crawl Depth", "200,Indexable,1", "a crawl"),
+        ("URL,Last crawled", "46083", "Search Console's list of pages without the table that gives their reason"),
+        ("URL,Crawl hits", "12", "a list of URLs"),
         ("URL,Title", "Tea", "a list of URLs"),
     ] {
         let folder = Folder::new().with("a.csv", export(header, &[(&teas(), cells)]));
         assert_eq!(folder.replay("a.csv")["input"]["sources"][0]["taken_for"], taken_for, "{header}");
         assert!(folder.run("inspect a.csv").out.contains(&format!("taken for {taken_for}")), "{header}");
-        assert!(folder.run("replay a.csv --robots new.txt").out.contains(&format!("Read a.csv as {taken_for}")));
+        assert!(
+            folder.run("replay a.csv --robots new.txt").out.contains(&format!("Read a.csv as {taken_for}")),
+            "{header}"
+        );
     }
 }
 
