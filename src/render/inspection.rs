@@ -16,6 +16,7 @@ pub fn write_inspections(inspections: &[Inspection], style: TextStyle, mut out: 
             && a.source.format == b.source.format
             && a.log_formats == b.log_formats
             && a.fields == b.fields
+            && a.source.weight_column == b.source.weight_column
     };
     for (index, alike) in inspections.chunk_by(is_alike).enumerate() {
         if index > 0 {
@@ -45,10 +46,14 @@ fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) ->
         writeln!(out, "  --log-format {}", shell_word(&printable(template)))?;
     }
     let fields = inspection.fields.iter().map(|field| format!("--field {}", shell_word(&printable(field))));
-    let weight = source.weight_column.iter().map(|column| format!("--weight {}", shell_word(&printable(column))));
+    let named_weight = source.weight_column.iter().filter(|_| !source.notes.has_own_weight);
+    let weight = named_weight.map(|column| format!("--weight {}", shell_word(&printable(column))));
     let flags: Vec<String> = fields.chain(weight).collect();
     if !flags.is_empty() {
         writeln!(out, "  {}", flags.join(" "))?;
+    }
+    if let Some(column) = source.weight_column.as_ref().filter(|_| source.notes.has_own_weight) {
+        writeln!(out, "  Each row counts as the number of requests in \"{}\"", printable(column))?;
     }
     for sample in &inspection.samples {
         writeln!(out, "\n  {}", style.paint(DIM, &format!("Line {}", number(sample.line))))?;
@@ -80,7 +85,12 @@ fn write_one(inspection: &Inspection, style: TextStyle, out: &mut impl Write) ->
 fn line_counts(inspection: &Inspection) -> String {
     let source = &inspection.source;
     let others = source.lines.saturating_sub(source.records + source.unreadable + source.internal);
-    let mut parts = vec![count(source.records, if inspection.is_log() { "request" } else { "URL" })];
+    let record = match source.weight_column {
+        _ if !inspection.is_log() => "URL",
+        Some(_) => "weighted row",
+        None => "request",
+    };
+    let mut parts = vec![count(source.records, record)];
     let rest = [(source.unreadable, "unreadable"), (source.internal, "not a visitor's"), (others, "other")];
     parts.extend(rest.iter().filter(|(lines, _)| *lines > 0).map(|(lines, what)| format!("{} {what}", number(*lines))));
     format!("{}: {}", count(source.lines, "line"), parts.join(", "))

@@ -159,7 +159,7 @@ impl Sink for RecordSampler<'_> {
             status: record.status(),
             bytes: record.bytes(),
             seconds: record.micros().map(|micros| micros as f64 / 1e6),
-            weight: stream.format.weight_column.as_ref().map(|_| record.weight()),
+            weight: (stream.format.weight_column.is_some() || record.weight() != 1).then(|| record.weight()),
         });
     }
 }

@@ -53,7 +53,8 @@ impl Traffic {
             journal_parts.extend(collector.journal.into_iter().flat_map(|writer| writer.parts));
         }
         settle_snapshots(&mut scanned, &snapshots, options)?;
-        if let Some(column) = scanned.sources.iter().find_map(|source| source.weight_column.clone()) {
+        let mut weighable = scanned.sources.iter().filter(|source| !source.notes.has_own_weight);
+        if let Some(column) = weighable.find_map(|source| source.weight_column.clone()) {
             metadata.weight = Some(column);
         }
         metadata.tracking_parameters.clone_from(&context.tracking_parameters);

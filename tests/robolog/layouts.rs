@@ -112,6 +112,61 @@ fn labels_keys_and_wrappers_of_any_name_are_read() {
     }
 }
 
+/// Fills each `{name}` of a layout with a request's value.
+fn filled(layout: &str, r: &Request) -> String {
+    let values = [
+        ("{ip}", r.client.clone()),
+        ("{padded ip}", format!("{:<15}", r.client)),
+        ("{time}", r.time.to_string()),
+        ("{local}", r.time.strftime("%d/%b/%Y:%T %z").to_string()),
+        ("{request}", format!("GET {} HTTP/1.1", r.url)),
+        ("{url}", r.url.clone()),
+        ("{status}", r.status.to_string()),
+        ("{padded size}", format!("{:>8}", r.bytes)),
+        ("{referrer}", r.referrer.to_string()),
+        ("{agent}", r.agent.to_string()),
+    ];
+    values.iter().fold(layout.into(), |line: String, (name, value)| line.replace(name, value))
+}
+
+#[test]
+fn padding_labels_and_odd_separators_leave_each_value_whole() {
+    let expected = essence(&folder(shop_log(500)).replay("input"));
+    let agents: Vec<String> = shop::requests(500, 1).map(|request| request.agent.to_string()).collect();
+    for layout in [
+        "{ip} | {local} | {request} |{status} | - | {referrer} | {agent} |192.0.2.9:80",
+        "{ip} |{local}|{request}|{status}|{referrer}|{agent}",
+        "{padded ip} | {time} | {status} | {padded size} | {url} |  {agent}  | {referrer}",
+        r#"{ip}| "{request}" |{status}| "{referrer}"|"{agent}" | [{local}]"#,
+        r#"{ip}, {time}, "{request}", {status}, "{referrer}", "{agent}","#,
+        "{ip}, {time}, {request}, {status}, {referrer}, {agent},",
+        "{ip};{time};{url};{status};{referrer};{agent}",
+        "{time}~{ip}~{request}~{status}~{referrer}~{agent}",
+        "{local} - {agent} - {ip} - {url} - {status} - {referrer}",
+        r#"{ip} - - [{local}] "{request}" {status} 5 ["192.0.2.7:80" "0.1"]"{referrer}" "{agent}""#,
+        r#"{ip} - - [{local}]"{request}"{status} 5"{referrer}""{agent}""#,
+        "[{time}][{ip}][{request}][{status}][{referrer}][{agent}]",
+        "[{time}] [router:web] [client: {ip}] [from: {referrer}] [useragent: {agent}] GET {url} {status}",
+        "Time: {time} | IP: {ip} | URL: {url} | Status: {status} | Referer: {referrer} | User Agent: {agent}",
+        "time: {time} ip: {ip} url: {url} status: {status} ua: {agent} referer: {referrer}",
+    ] {
+        let folder = folder(written(500, |request| filled(layout, request)));
+        assert_eq!(essence(&folder.replay("input")), expected, "{layout}");
+        let found = &folder.json("inspect input")[0];
+        assert_eq!(found["warnings"], json!([]), "{layout}");
+        for sample in found["samples"].as_array().unwrap() {
+            assert_eq!(sample["agent"], agents[sample["line"].as_u64().unwrap() as usize - 1], "{layout}");
+            assert!(sample["client"].is_string(), "{layout}");
+        }
+    }
+}
+
+#[test]
+fn a_guess_that_would_cut_the_user_agent_is_refused() {
+    let log = written(300, |request| filled("{time}&{ip}&{request}&{status}&{referrer}&{agent}", request));
+    folder(log).refuses("replay input --robots new.txt", &["--log-format"]);
+}
+
 #[test]
 fn a_referrer_is_not_taken_for_the_url() {
     let expected = essence(&folder(shop_log(500)).replay("input"));

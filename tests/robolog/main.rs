@@ -5,6 +5,7 @@ mod addresses;
 mod advice;
 mod containers;
 mod crawlers;
+mod dashboards;
 mod decision;
 mod directives;
 mod docs;

@@ -16,6 +16,12 @@ pub(crate) struct Dialect {
     pub shares_stream: bool,
     /// A status of -1 marks a request that the server made itself, as in Vercel.
     pub negative_is_internal: bool,
+    /// One request may have several rows, which share a request id, as in Vercel.
+    pub repeats_requests: bool,
+    /// The log says by itself how many requests each row stands for, in a column that no user named.
+    pub counts_own_requests: bool,
+    /// Spaces may stand around a value, as where columns are lined up.
+    pub pads_values: bool,
     /// Lines that hold no quote are status messages, as in HAProxy.
     pub has_status_messages: bool,
     /// The text was typed or exported, and not sent by a client.

@@ -24,6 +24,17 @@ pub(crate) enum Field {
     Bytes,
     Method,
     Referrer,
+    /// The parts of a referrer that is logged in pieces. A whole referrer wins over them.
+    ReferrerScheme,
+    ReferrerHost,
+    ReferrerPath,
+    ReferrerQuery,
+    /// The id that several rows share if they are about one request.
+    RequestId,
+    /// How many requests a row of a log sums up. Its size and its response time are those of all of them.
+    GroupSize,
+    /// How many requests a sampled request stands for. Its size and its response time are its own.
+    SampleInterval,
     /// The response time, in each of four units.
     Seconds,
     Millis,
@@ -44,6 +55,10 @@ const FIELD_COUNT: usize = Field::Category as usize + 1;
 
 impl Field {
     pub(crate) const TARGETS: [Self; 3] = [Self::Url, Self::Request, Self::Path];
+    pub(crate) const REFERRER_PARTS: [Self; 4] =
+        [Self::ReferrerScheme, Self::ReferrerHost, Self::ReferrerPath, Self::ReferrerQuery];
+    /// The fields whose loss changes what a replay finds, although every request is still read.
+    pub(crate) const VITAL: [Self; 3] = [Self::Query, Self::Referrer, Self::Agent];
 
     pub(crate) fn is_target(self) -> bool {
         Self::TARGETS.contains(&self)
@@ -60,7 +75,7 @@ impl Field {
 }
 
 /// The name by which a user chooses each field.
-pub(crate) const OPTION_NAMES: [(&str, Field); 19] = [
+pub(crate) const OPTION_NAMES: [(&str, Field); 23] = [
     ("url", Field::Url),
     ("request", Field::Request),
     ("path", Field::Path),
@@ -76,6 +91,10 @@ pub(crate) const OPTION_NAMES: [(&str, Field); 19] = [
     ("bytes", Field::Bytes),
     ("method", Field::Method),
     ("referrer", Field::Referrer),
+    ("referrer-scheme", Field::ReferrerScheme),
+    ("referrer-host", Field::ReferrerHost),
+    ("referrer-path", Field::ReferrerPath),
+    ("referrer-query", Field::ReferrerQuery),
     ("seconds", Field::Seconds),
     ("milliseconds", Field::Millis),
     ("microseconds", Field::Micros),
@@ -114,6 +133,6 @@ impl<T> IndexMut<Field> for ByField<T> {
 }
 
 #[inline(always)]
-pub(super) fn is_blank(value: &[u8]) -> bool {
+pub(crate) fn is_blank(value: &[u8]) -> bool {
     matches!(value, b"" | b"-")
 }

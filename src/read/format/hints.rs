@@ -61,7 +61,7 @@ impl FromStr for InputFormat {
 fn one_of<T: Copy>(known: &[(&str, T)], name: &str, what: &str) -> Result<T> {
     let found = known.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     found.map(|found| found.1).ok_or_else(|| {
-        let names = wording::list(known.iter().map(|pair| pair.0), 20);
+        let names = wording::list(known.iter().map(|pair| pair.0), known.len());
         Error::options(format!("`{name}` is no {what}; there are {names}"))
     })
 }

@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use jiter::{Jiter, JiterError, Peek};
 
 use super::field::{Field, RankedField};
-use super::names::usual_meaning;
+use super::names::{is_about_others, meaning_of_ending, usual_meaning};
 
 const DEPTH_LIMIT: usize = 6;
 /// Strangers choose header names, so the keys that are remembered are bounded.
@@ -23,14 +23,22 @@ pub(crate) struct KeyMeanings {
     pub known: HashMap<String, Option<RankedField>>,
     /// The fields that any other key may give by its name.
     pub open: Vec<Field>,
+    /// Whether the values of any other key are watched, as the sample lacks a vital field.
+    pub watches_others: bool,
+    /// The fields whose key the user named and the sample lacks, each with what to say if no later line has it either.
+    pub awaited: Vec<(Field, String)>,
 }
 
 impl KeyMeanings {
     fn of(&self, path: &str) -> Option<RankedField> {
         self.known.get(path).copied().unwrap_or_else(|| {
-            let meaning = usual_meaning(path).filter(|meaning| self.open.contains(&meaning.field))?;
-            Some(meaning.field.ranked(meaning.rank + UNSEEN))
+            let meaning = usual_meaning(path).or_else(|| meaning_of_ending(path))?;
+            self.open.contains(&meaning.field).then(|| meaning.field.ranked(meaning.rank + UNSEEN))
         })
+    }
+
+    fn watches(&self, path: &str) -> bool {
+        self.watches_others && !self.known.contains_key(path) && self.of(path).is_none() && !is_about_others(path)
     }
 }
 
@@ -42,6 +50,8 @@ pub(crate) struct Scalar<'k> {
     /// The value's place in the line, without quotes. Its escapes are still there.
     pub place: Range<usize>,
     pub is_string: bool,
+    /// Whether the sample had no value for the key, and its name does not say what it is.
+    pub is_watched: bool,
 }
 
 /// Reads lines, and remembers their keys so that each is interpreted once.
@@ -57,6 +67,7 @@ struct JsonKey {
     name: Vec<u8>,
     path: String,
     meaning: Option<RankedField>,
+    is_watched: bool,
 }
 
 impl<'m> JsonWalker<'m> {
@@ -116,7 +127,8 @@ impl<'m> JsonWalker<'m> {
         }
         let own = crate::url::text(name);
         let path = parent.map_or(own.clone(), |parent| format!("{}.{own}", self.keys[parent].path));
-        self.keys.push(JsonKey { parent, name: name.into(), meaning: self.meanings.of(&path), path });
+        let meaning = self.meanings.of(&path);
+        self.keys.push(JsonKey { parent, name: name.into(), meaning, is_watched: self.meanings.watches(&path), path });
         let rehash = |&at: &usize| self.hasher.hash_one((self.keys[at].parent, self.keys[at].name.as_slice()));
         *self.index.insert_unique(hash, self.keys.len() - 1, rehash).get()
     }
@@ -142,6 +154,7 @@ fn scalar(
         meaning: key.and_then(|key| key.meaning),
         place: start + quote..json.current_index() - quote,
         is_string: kind == Peek::String,
+        is_watched: key.is_some_and(|key| key.is_watched),
     });
     Ok(())
 }

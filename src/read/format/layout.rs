@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memrchr2};
 
 use super::field::{Field, RankedField};
 use super::plan::SplitPlan;
@@ -66,6 +66,8 @@ pub(super) struct LayoutPart {
     /// The value ends where this byte of `then` first comes up. With no `then`, it is the separator of the line.
     pub mark: u8,
     pub mark_at: usize,
+    /// The name or number of the column, if it was blank throughout the sample and may yet hold a vital field.
+    pub watched: Option<String>,
 }
 
 pub(super) struct FoundValue {
@@ -109,7 +111,14 @@ impl Layout {
         let is_phrase =
             mark == b' ' && slot.may_stretch && slot.meaning.is_some_and(|meaning| meaning.field == Field::Agent);
         let mark = if is_phrase { b'\n' } else { mark };
-        self.parts.push(LayoutPart { slot, then: Vec::new(), mark, mark_at: 0 });
+        self.parts.push(LayoutPart { slot, then: Vec::new(), mark, mark_at: 0, watched: None });
+    }
+
+    /// Has the reader watch each column that `labels` gives a label for. It does nothing unless each column is a part.
+    pub(crate) fn watch(&mut self, labels: &[Option<String>]) {
+        if labels.len() == self.parts.len() {
+            self.parts.iter_mut().zip(labels).for_each(|(part, label)| part.watched.clone_from(label));
+        }
     }
 
     pub(crate) fn has(&self, field: Field) -> bool {
@@ -181,7 +190,7 @@ impl LayoutPart {
     }
 
     pub(super) fn is_wanted(&self) -> bool {
-        self.field().is_some() || self.may_hold_agent()
+        self.field().is_some() || self.may_hold_agent() || self.watched.is_some()
     }
 
     fn bare_length(&self, text: &[u8]) -> Option<usize> {
@@ -200,8 +209,14 @@ impl LayoutPart {
     }
 }
 
+/// Returns whether a user agent ends inside round brackets that the rest of its line closes.
+pub(crate) fn is_cut_in_comment(agent: &[u8], rest: &[u8]) -> bool {
+    memrchr2(b'(', b')', agent).is_some_and(|at| agent[at] == b'(') && memchr(b')', rest).is_some()
+}
+
 /// Returns whether a value is digits with their signs and points, or a status such as `200 OK`.
 pub(super) fn is_number(value: &[u8]) -> bool {
+    let value = value.trim_ascii();
     let is_numeric = |byte: &u8| matches!(byte, b'+' | b'-'..=b'9');
     value.iter().all(is_numeric) || matches!(value, [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9', b' ', b'A'..=b'Z', ..])
 }

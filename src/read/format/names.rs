@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::field::{Field, RankedField};
 
 /// Names in [`normal`] form, the most trusted first.
-const NAMES: [(Field, &str); 21] = [
+const NAMES: [(Field, &str); 26] = [
     (
         Field::Url,
         "originalrequesturiwithargs clientrequesturi xenvoyoriginpath xenvoyoriginalpath requesturi requesturl \
@@ -16,11 +16,14 @@ const NAMES: [(Field, &str); 21] = [
     ),
     (Field::Request, "request requestline"),
     (Field::Path, "csuristem requestpath urlpath pagepath path uri documenturi clientrequestpath"),
-    (Field::Query, "csuriquery querystring urlquery queryparams requestquery args qstr"),
+    (
+        Field::Query,
+        "csuriquery querystring urlquery queryparams requestquery requestquerystring clientrequestquery args qstr",
+    ),
     (
         Field::Host,
-        "xhostheader hostheader originalhost clientrequesthost requesthost httphost authority vhost host cshost \
-         hostname urldomain servername",
+        "xhostheader hostheader originalhost clientrequesthost clientrequesthttphost requesthost httphost authority \
+         vhost host cshost hostname urldomain servername",
     ),
     (
         Field::Agent,
@@ -35,26 +38,36 @@ const NAMES: [(Field, &str); 21] = [
     ),
     (
         Field::Time,
-        "timestamp timestampms timeiso8601 timelocal edgestarttimestamp starttime datetime eventtime time ts msec",
+        "timestamp timestampms timestampinms timeiso8601 timelocal edgestarttimestamp starttime datetime eventtime \
+         time ts msec",
     ),
     (Field::Date, "date day"),
     (Field::Zone, "timezone tz utcoffset"),
     (
         Field::Status,
         "edgeresponsestatus statuscode scstatus responsestatus responsecode httpstatus httpstatuscode \
-         httpresponsestatuscode elbstatuscode status",
+         httpresponsestatuscode responsestatuscode elbstatuscode status",
     ),
     (
         Field::Bytes,
         "edgeresponsebytes bodybytessent bytessent sentbytes scbytes responsebytes responsesize responsebodysize \
-         httpresponsebodybytes bytes size",
+         httpresponsebodybytes edgeresponsebodybytes bytes size sumedgeresponsebytes sumbytes totalbytes",
     ),
-    (Field::Method, "clientrequestmethod requestmethod httpmethod csmethod httprequestmethod requestverb method verb"),
+    (
+        Field::Method,
+        "clientrequestmethod clientrequesthttpmethodname requestmethod httpmethod csmethod httprequestmethod \
+         requestverb method verb",
+    ),
     (
         Field::Referrer,
         "clientrequestreferer httpreferer httpreferrer requestreferer csreferer csreferrer httprequestreferrer \
          referer referrer",
     ),
+    (Field::ReferrerScheme, "referrerscheme"),
+    (Field::ReferrerHost, "referrerhost"),
+    (Field::ReferrerPath, "referrerpath"),
+    (Field::ReferrerQuery, "referrerquery"),
+    (Field::SampleInterval, "sampleinterval samplinginterval sampleweight"),
     (Field::Seconds, "requesttime"),
     (Field::Millis, "timetaken timetakenms responsetimems requesttimems durationms"),
     (Field::Micros, "timetakenus responsetimeus durationus"),
@@ -65,9 +78,31 @@ const NAMES: [(Field, &str); 21] = [
 
 /// Objects whose keys describe the request itself, and not an upstream or a container.
 const ABOUT_THE_REQUEST: &str = "request req http httprequest headers requestheaders response res client fields data \
-    attributes properties jsonpayload source nginx access log message";
+    attributes properties jsonpayload source nginx access log message dimensions";
+/// Words of a name that say that its column is about something other than the visitor's request and the answer to it.
+const ABOUT_OTHERS: &str = "upstream backend originip originresponse originstatus redirect location canonical cookie \
+    image hreflang relnext relprev amphtml serveraddr serverip localaddr edgeserver port substatus win32 \
+    responseheader respheader senthttp kubernetes container resourcelabels filepath logfile";
 /// What a name inside such an object adds to its rank.
 const NESTED: usize = 100;
+/// The rank of a name that only holds a field's word.
+pub(crate) const LOOSE: usize = 1000;
+
+/// How the name of a field ends, whatever stands before that. `referer` is spelt `referrer` here. The first that fits
+/// wins, so the query of a referrer is not taken for the request's.
+const ENDINGS: [(Field, &str); 7] = [
+    (Field::ReferrerScheme, "referrerscheme referrerprotocol"),
+    (Field::ReferrerHost, "referrerhost referrerhostname referrerdomain"),
+    (Field::ReferrerPath, "referrerpath"),
+    (Field::ReferrerQuery, "referrerquery referrerquerystring"),
+    (Field::Referrer, "referrer referrerurl referreruri"),
+    (
+        Field::Query,
+        "querystring querystr requestquery reqquery uriquery urlquery httpquery rawquery queryparams queryparameters \
+         queryargs requestargs searchparams",
+    ),
+    (Field::Agent, "useragent"),
+];
 
 /// What Search Console, GA4 and SEO tools call the visits of a page, in the languages that they export in.
 const VISITS: &str = "clicks klicks clics clic cliques klikken kliknięcia klick klikk tıklamalar клики \
@@ -93,6 +128,19 @@ pub(crate) fn usual_meaning(name: &str) -> Option<RankedField> {
     let meaning = MEANINGS.get(normal(own).as_str())?;
     let is_about_the_request = |parent: String| ABOUT_THE_REQUEST.split(' ').any(|known| known == parent);
     parents.split('.').map(normal).all(is_about_the_request).then(|| meaning.field.ranked(meaning.rank + NESTED))
+}
+
+/// Returns the field that the end of a name says, for a name that has no usual meaning.
+pub(crate) fn meaning_of_ending(name: &str) -> Option<RankedField> {
+    let spelt = normal(name).replace("referer", "referrer");
+    let (field, _) = ENDINGS.iter().find(|(_, endings)| endings.split(' ').any(|ending| spelt.ends_with(ending)))?;
+    (!is_about_others(name)).then(|| field.ranked(LOOSE))
+}
+
+/// Returns whether a name says that its column is not about the visitor's request or the answer to it.
+pub(crate) fn is_about_others(name: &str) -> bool {
+    let name = normal(name);
+    !name.is_empty() && (name == "sip" || ABOUT_OTHERS.split(' ').any(|word| name.contains(word)))
 }
 
 /// Returns the rank of a column's name, if the column counts visits.

@@ -16,6 +16,13 @@ pub(crate) fn count(text: &[u8]) -> Option<u64> {
     digits(text).or_else(|| written_count(text))
 }
 
+/// Parses how many requests a sampled one stands for. An average has decimals, so `1.072` is one here.
+pub(super) fn interval(text: &[u8]) -> Option<u64> {
+    let rounded = || std::str::from_utf8(text).ok()?.parse::<f64>().ok().filter(|value| (1.0..1e15).contains(value));
+    let interval = digits(text).or_else(|| Some(rounded()?.round() as u64)).or_else(|| written_count(text))?;
+    Some(interval.max(1))
+}
+
 /// Parses an HTTP status, with or without the words after it.
 #[inline]
 pub(super) fn status(text: &[u8]) -> Option<u16> {

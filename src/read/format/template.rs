@@ -40,6 +40,7 @@ impl Layout {
         for (index, piece) in pieces.iter().enumerate() {
             let Piece::Variable(Variable { mut slot, is_decoded }) = *piece else {
                 layout.push_text(text_at(index).as_bytes());
+                dialect.pads_values |= has_padded_separator(text_at(index));
                 continue;
             };
             let is_free_text = slot.meaning.is_some_and(|meaning| meaning.field.is_free_text());
@@ -59,6 +60,11 @@ impl Layout {
         layout.template = Some(text.into());
         Ok((layout, dialect))
     }
+}
+
+/// Returns whether fixed text has a space beside a separator. A server that writes one may write more.
+fn has_padded_separator(text: &str) -> bool {
+    text.contains(' ') && text.contains(['|', ',', ';', '\t'])
 }
 
 fn pieces(template: &str) -> Vec<Piece> {
@@ -154,12 +160,18 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
         Field::Bytes => "$body_bytes_sent",
         Field::Method => "$request_method",
         Field::Referrer => "$http_referer",
+        Field::ReferrerScheme => "$referrer_scheme",
+        Field::ReferrerHost => "$referrer_host",
+        Field::ReferrerPath => "$referrer_path",
+        Field::ReferrerQuery => "$referrer_query",
+        Field::SampleInterval => "$sample_interval",
         Field::Seconds => "$request_time",
         Field::Millis => "$duration_ms",
         Field::Micros => "$duration_us",
         Field::Nanos => "$duration_ns",
         Field::Source => "$client_request_source",
         Field::IsFromClient => "$is_received_from_client",
+        Field::RequestId | Field::GroupSize => "$_",
         Field::Weight | Field::Links | Field::Category => "$_",
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 /// Returns a reader whose bytes come from `fill`, which appends some and says whether more may follow. What `fill`
 /// appended before it failed is delivered before the failure.
-pub(super) fn pull(fill: impl FnMut(&mut Vec<u8>) -> io::Result<bool>) -> impl Read {
+pub(crate) fn pull(fill: impl FnMut(&mut Vec<u8>) -> io::Result<bool>) -> impl Read {
     Pull { fill, ready: Vec::new(), taken: 0, more: Ok(true) }
 }
 

@@ -3,15 +3,13 @@
 use super::assignment::Assignment;
 use super::column::ValueKind::*;
 use super::column::{LogColumn, ValueKind};
-use super::{by_values, target};
-use crate::read::format::{Field, Hints, RankedField, counts_visits, normal, usual_meaning};
-
-/// The rank of a name that only holds a field's word.
-const LOOSE: usize = 1000;
+use super::{by_values, target, vendor};
+use crate::read::format::{Field, Hints, LOOSE, RankedField, counts_visits, meaning_of_ending, normal, usual_meaning};
 
 pub(super) fn assign<'c>(columns: &'c [LogColumn], hints: &Hints) -> Assignment<'c> {
     let names = columns.iter().map(|column| named(column, columns, hints)).collect();
-    let mut all = Assignment { columns, meanings: vec![None; columns.len()], names, rivals: Vec::new(), missing: None };
+    let mut all =
+        Assignment { columns, meanings: vec![None; columns.len()], names, rivals: Vec::new(), missing: Vec::new() };
     place_the_users(&mut all, hints);
     if all.target().is_none() {
         target::choose(&mut all);
@@ -22,6 +20,9 @@ pub(super) fn assign<'c>(columns: &'c [LogColumn], hints: &Hints) -> Assignment<
     if all.column(Field::Time).is_some_and(|time| time.nearly_all(&[Time])) {
         all.retain(|meaning| meaning.field != Field::Date);
     }
+    if hints.named(Field::Weight).is_some() {
+        all.retain(|meaning| meaning.field != Field::SampleInterval || meaning.rank == 0);
+    }
     all
 }
 
@@ -29,14 +30,18 @@ fn place_the_users(all: &mut Assignment, hints: &Hints) {
     for (field, key) in hints.fields.iter().rev() {
         let is_like = |column: &LogColumn| !normal(key).is_empty() && normal(key) == normal(&column.name);
         let by_number = || key.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < all.columns.len());
+        let is_sample_interval = |at: usize| all.names[at].is_some_and(|name| name.field == Field::SampleInterval);
         let exact = all.columns.iter().position(|column| column.name == *key);
         match exact.or_else(|| all.columns.iter().position(is_like)).or_else(by_number) {
             Some(_) if all.position(*field).is_some() => {}
             Some(at) if *field == Field::Url && all.columns[at].mostly(&[Request]) => {
                 all.meanings[at] = Some(Field::Request.ranked(0));
             }
+            Some(at) if *field == Field::Weight && is_sample_interval(at) => {
+                all.meanings[at] = Some(Field::SampleInterval.ranked(0));
+            }
             Some(at) => all.meanings[at] = Some(field.ranked(0)),
-            None => all.missing = Some((*field, key.clone())),
+            None => all.missing.insert(0, (*field, key.clone())),
         }
     }
 }
@@ -75,10 +80,14 @@ fn named(column: &LogColumn, all: &[LogColumn], hints: &Hints) -> Option<RankedF
     {
         return Some(Field::Weight.ranked(rank));
     }
+    if let Some(field) = vendor::field_in_vercel_download(column, all) {
+        return Some(field.ranked(1));
+    }
     let RankedField { field, rank } = usual_meaning(&column.name).or_else(|| loose_meaning(column))?;
     let field = match field {
         Field::Url | Field::Path if column.mostly(&[Request]) => Field::Request,
         Field::Request if !column.has(&[Request]) && column.mostly(&[Path, Url]) => Field::Url,
+        Field::ReferrerHost if column.mostly(&[Url]) => Field::Referrer,
         // IIS logs whole milliseconds under this name, and other servers seconds.
         Field::Millis if normal(&column.name).ends_with("timetaken") && column.has(&[Decimal]) => Field::Seconds,
         field => field,
@@ -88,13 +97,21 @@ fn named(column: &LogColumn, all: &[LogColumn], hints: &Hints) -> Option<RankedF
 
 fn loose_meaning(column: &LogColumn) -> Option<RankedField> {
     let name = normal(&column.name);
+    // A column with no values has only its name to go by.
+    let is_borne_out = |meaning: &RankedField| {
+        column.filled() == 0
+            || Field::REFERRER_PARTS.contains(&meaning.field)
+            || (meaning.field == Field::Query && column.has(&[Query]))
+    };
     let field = match name.as_str() {
         _ if !column.is_open() => return None,
         "ref" if column.has(&[Url]) => Field::Referrer,
         "query" | "qs" | "params" if column.filled() == 0 || column.mostly(&[Query]) => Field::Query,
         "sent" | "length" | "bytesout" | "bodybytes" => Field::Bytes,
         "rt" if column.mostly(&[Decimal]) => Field::Seconds,
-        _ if column.is_called("referer referrer") && (column.filled() == 0 || column.has(&[Url])) => Field::Referrer,
+        _ if name.ends_with("requestsource") && column.values.iter().any(|value| value == "eyeball") => Field::Source,
+        _ if let Some(meaning) = meaning_of_ending(&column.name).filter(is_borne_out) => meaning.field,
+        _ if column.is_called("referer referrer") && column.has(&[Url]) => Field::Referrer,
         _ if column.is_called("useragent") && column.has(&[Agent, Product]) => Field::Agent,
         _ => return None,
     };
@@ -122,6 +139,7 @@ fn suits(field: Field, column: &LogColumn, all: &[LogColumn]) -> bool {
         Field::Client | Field::Forwarded => column.has(&[Address, Addresses]) || !another_has(&[Address]),
         Field::Time if column.has(&[Time, TimeOfDay]) => true,
         Field::Time => !column.mostly(&[Decimal, Status]) && !another_has(&[Time]),
+        Field::ReferrerHost => column.has(&[Host, Address]) || !column.mostly(&[Whole, Decimal, Status, Path]),
         Field::Zone => column.mostly(&[Zone]),
         Field::Status => column.has(&[Status]) || !another_has(&[Status]),
         Field::Method => column.has(&[Method]) || !another_has(&[Method]),

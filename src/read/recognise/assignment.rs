@@ -4,7 +4,7 @@ use super::column::LogColumn;
 use super::refusal::Unrecognised;
 use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::read::format::{Field, Format, RankedField};
+use crate::read::format::{Field, Format, RankedField, Syntax};
 use crate::url;
 
 pub(super) const BY_VALUES: usize = 2000;
@@ -16,8 +16,8 @@ pub(super) struct Assignment<'c> {
     pub names: Vec<Option<RankedField>>,
     /// The columns that could each be the URL, if nothing settles which. The first stands in for it.
     pub rivals: Vec<usize>,
-    /// The first field whose column the user named, and that the sample does not have.
-    pub missing: Option<(Field, String)>,
+    /// The fields whose column the user named, and that the sample does not have.
+    pub missing: Vec<(Field, String)>,
 }
 
 impl<'c> Assignment<'c> {
@@ -80,12 +80,35 @@ impl<'c> Assignment<'c> {
 
     /// Fails if the user named a column that is not there. `what` is the format's word for a column.
     pub(super) fn check_missing(&self, what: &str) -> Result<(), Unrecognised> {
-        let Some((field, name)) = &self.missing else { return Ok(()) };
+        let Some((field, name)) = self.missing.first() else { return Ok(()) };
+        let setting = if *field == Field::Weight { Setting::Weight } else { Setting::Field };
+        Err(Unrecognised::Mismatch(self.lack_of(what, name), setting))
+    }
+
+    /// Words that no column has this name.
+    pub(super) fn lack_of(&self, what: &str, name: &str) -> String {
         let named = self.columns.iter().filter(|column| !column.name.is_empty());
         let names = wording::list(named.map(|column| wording::shorten(&column.name, 40)), 30);
         let names = if names.is_empty() { "no header" } else { &names };
-        let setting = if *field == Field::Weight { Setting::Weight } else { Setting::Field };
-        Err(Unrecognised::Mismatch(format!("it has no {what} `{name}`; it has {names}"), setting))
+        format!("it has no {what} `{name}`; it has {names}")
+    }
+
+    /// Returns whether some vital field has no column, so that one which the sample cannot judge could hold it.
+    pub(super) fn lacks_a_vital_field(&self) -> bool {
+        let has_queries = self.has_any(&[Field::Query, Field::Request])
+            || self.target().is_some_and(|target| self.columns[target].has_queries());
+        !(has_queries && self.has_any(&[Field::Agent]) && self.has_any(&[Field::Referrer, Field::ReferrerHost]))
+    }
+
+    /// Returns whether a column is blank throughout the sample, and nothing else says what it is.
+    pub(super) fn is_unjudged(&self, at: usize) -> bool {
+        self.meanings[at].is_none() && self.columns[at].filled() == 0 && self.columns[at].is_open()
+    }
+
+    /// Returns, for each column, its label if the reader should watch what it holds later.
+    pub(super) fn watched(&self) -> Vec<Option<String>> {
+        let is_needed = self.lacks_a_vital_field();
+        (0..self.columns.len()).map(|at| (is_needed && self.is_unjudged(at)).then(|| self.label(at))).collect()
     }
 
     /// Notes in a format which columns it reads.
@@ -95,6 +118,17 @@ impl<'c> Assignment<'c> {
         best.sort();
         format.columns = best.into_iter().map(|(field, at)| (field, self.label(at))).collect();
         format.url_column = self.target().map(|at| self.label(at));
-        format.weight_column = self.position(Field::Weight).map(|at| self.label(at));
+        self.describe_weight(format);
+        if !matches!(format.syntax, Syntax::Json(_)) {
+            let watched = self.watched();
+            format.layouts.iter_mut().for_each(|layout| layout.watch(&watched));
+        }
+    }
+
+    /// Notes in a format which column weights its rows.
+    pub(super) fn describe_weight(&self, format: &mut Format) {
+        let counted = self.position(Field::GroupSize).or(self.position(Field::SampleInterval));
+        format.weight_column = counted.or(self.position(Field::Weight)).map(|at| self.label(at));
+        format.dialect.counts_own_requests = counted.and_then(|at| self.meanings[at]).is_some_and(|own| own.rank > 0);
     }
 }

@@ -154,8 +154,14 @@ fn host(all: &Assignment, mut found: Vec<usize>) -> Option<usize> {
     }
     // Looked-up clients have about as many names as there are lines.
     found.retain(|&at| all.columns[at].distinct() <= 10.max(all.columns[at].values.len() / 5));
-    found.retain(|&at| all.columns[at].name.is_empty() || all.columns[at].is_called("host domain site authority"));
-    undisputed(all, &found, in_normal_form)
+    let is_named_so =
+        |&at: &usize| all.columns[at].name.is_empty() || all.columns[at].is_called("host domain site authority");
+    let (named, others): (Vec<usize>, Vec<usize>) = found.into_iter().partition(is_named_so);
+    if named.is_empty() {
+        // An origin can also be the server behind a proxy, so any other name for the site comes first.
+        return others.into_iter().find(|&at| all.columns[at].name == "origin");
+    }
+    undisputed(all, &named, in_normal_form)
 }
 
 /// A size and a duration are both whole numbers. A size follows the status, and an answer with no body has a small one.

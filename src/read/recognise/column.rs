@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::crawler::{VisitSource, parse_address};
-use crate::read::format::{RankedField, TimeParser, is_url, normal, split_request};
+use crate::read::format::{RankedField, TimeParser, is_about_others, is_url, normal, split_request};
 use crate::url;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,11 +124,6 @@ fn is_encoded_url(value: &str) -> bool {
     value.starts_with("https%3A") || value.starts_with("http%3A")
 }
 
-/// Words of a name that say that its column is about something other than the visitor's request and the answer to it.
-const ABOUT_OTHERS: &str = "upstream backend originip originresponse originstatus redirect location canonical cookie \
-    image hreflang relnext relprev amphtml serveraddr serverip localaddr edgeserver port substatus win32 \
-    responseheader respheader senthttp kubernetes container resourcelabels filepath logfile";
-
 #[derive(Default)]
 pub(super) struct LogColumn {
     pub name: String,
@@ -204,7 +199,7 @@ impl LogColumn {
 
     /// Returns whether the column's values alone may give it a field.
     pub(super) fn is_open(&self) -> bool {
-        !self.is_ignored && !self.is_called(ABOUT_OTHERS) && normal(&self.name) != "sip"
+        !self.is_ignored && !is_about_others(&self.name)
     }
 }
 

@@ -112,7 +112,7 @@ impl<'h> FormatTracker<'h> {
         let can_follow = format.content == RecordKind::Requests
             && matches!(format.syntax, Syntax::Text | Syntax::Json(_))
             && format.header_line == 0
-            && format.dialect.negative_is_internal == self.format.dialect.negative_is_internal;
+            && format.dialect.repeats_requests == self.format.dialect.repeats_requests;
         let reads_more =
             || TrialRead::of_text(&format, sample).records > TrialRead::of_text(&self.format, sample).records;
         (can_follow && reads_more()).then_some((start, format))

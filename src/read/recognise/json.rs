@@ -7,7 +7,8 @@ use super::assign::assign;
 use super::assignment::{Assignment, BY_VALUES};
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
-use super::vendor::{self, AKAMAI, VENDORS, VERCEL, Vendor};
+use super::row_count;
+use super::vendor::{self, AKAMAI, VENDORS, VERCEL, VERCEL_DOWNLOAD, Vendor};
 use crate::read::format::{
     Escape, Field, Format, Hints, JsonWalker, KeyMeanings, Layout, OPTION_NAMES, Quoting, RecordKind, Syntax, ValueSpec,
 };
@@ -42,9 +43,14 @@ pub(super) fn columns(lines: &[&[u8]]) -> Vec<LogColumn> {
 pub(super) fn format(lines: &[&[u8]], mut columns: Vec<LogColumn>, hints: &Hints) -> Attempt {
     let vendor = tell(&mut columns);
     let mut assignment = assign(&columns, hints);
+    // A key may be left out where it is empty, so one that the user named may still come.
+    let (awaited, missing): (Vec<_>, Vec<_>) = (assignment.missing.iter().cloned())
+        .partition(|&(field, _)| Field::VITAL.contains(&field) && !assignment.has_any(&[field]));
+    assignment.missing = missing;
     let is_named =
         |at: Option<usize>| at.and_then(|at| assignment.meanings[at]).is_some_and(|meaning| meaning.rank < BY_VALUES);
     let is_log = vendor.is_some()
+        || awaited.iter().any(|(field, _)| *field == Field::Agent)
         || assignment.has_any(&[Field::Agent, Field::Client, Field::Method, Field::Request])
         || is_named(assignment.position(Field::Time));
     // Any JSON file may hold some address.
@@ -55,15 +61,31 @@ pub(super) fn format(lines: &[&[u8]], mut columns: Vec<LogColumn>, hints: &Hints
     assignment.check_rivals()?;
     if !is_log {
         assignment.keep_to_an_export();
+    } else {
+        row_count::place(&mut assignment, hints)?;
     }
 
     let mut dialect = vendor::dialect(&assignment, true);
     dialect.escape = Escape::Backslash;
-    dialect.shares_stream = vendor.is_some_and(|vendor| vendor.shared_stream);
+    let is_download = is_log && vendor.is_none() && vendor::is_vercel_download(&columns);
+    dialect.shares_stream = is_download || vendor.is_some_and(|vendor| vendor.shared_stream);
     dialect.bare_path = vendor.is_some_and(|vendor| vendor.name == AKAMAI);
     dialect.negative_is_internal = vendor.is_some_and(|vendor| vendor.name == VERCEL);
-    let name = vendor.map_or(if dialect.percent_layer { "CloudFront JSON" } else { "JSON" }, |vendor| vendor.name);
-    let meanings = meanings(&assignment, vendor, hints);
+    dialect.repeats_requests = is_download || dialect.negative_is_internal;
+    let name = match vendor {
+        Some(vendor) => vendor.name,
+        None if is_download => VERCEL_DOWNLOAD,
+        None if dialect.percent_layer => "CloudFront JSON",
+        None => "JSON",
+    };
+    let mut meanings = meanings(&assignment, vendor, hints);
+    for (field, key) in awaited {
+        meanings.awaited.push((field, assignment.lack_of("key", &key)));
+        meanings.known.insert(key, Some(field.ranked(0)));
+    }
+    if is_log && hints.named(Field::Weight).is_none() && !assignment.has_any(&[Field::GroupSize]) {
+        meanings.open.push(Field::SampleInterval);
+    }
     let layouts = layouts(lines, &meanings);
     let content = if is_log { RecordKind::Requests } else { RecordKind::Urls };
     let mut format = Format { layouts, dialect, ..Format::new(name, content, Syntax::Json(meanings)) };
@@ -106,9 +128,11 @@ fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> 
     for (&(key, field), rank) in vendor.iter().flat_map(|vendor| vendor.keys).zip(1..) {
         meanings.known.insert(key.into(), is_open(field).then(|| field.ranked(rank)));
     }
-    for (column, meaning) in assignment.columns.iter().zip(&assignment.meanings) {
-        meanings.known.insert(column.name.clone(), *meaning);
+    // A key that is always blank in the sample is treated like one that is not there.
+    for (at, column) in assignment.columns.iter().enumerate().filter(|&(at, _)| !assignment.is_unjudged(at)) {
+        meanings.known.insert(column.name.clone(), assignment.meanings[at]);
     }
+    meanings.watches_others = assignment.lacks_a_vital_field();
     let fields = OPTION_NAMES.iter().map(|(_, field)| *field).chain([Field::Source, Field::IsFromClient]);
     meanings.open = fields.filter(|&field| is_open(field) && (vendor.is_none() || field > Field::Weight)).collect();
     meanings
@@ -117,14 +141,16 @@ fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> 
 /// Returns the common layouts. Most logs write the same keys in the same order, so only the values change.
 fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
     let mut walker = JsonWalker::new(meanings);
-    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<ValueSpec>)>::new();
+    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<ValueSpec>, Vec<Option<String>>)>::new();
     for line in lines.iter().filter(|line| line.starts_with(b"{")) {
         let mut texts = Vec::new();
         let mut slots = Vec::new();
+        let mut watched = Vec::new();
         let mut end = 0;
         let is_whole = walker.walk(line, |scalar| {
             texts.push(&line[end..scalar.place.start]);
             end = scalar.place.end;
+            watched.push(scalar.is_watched.then(|| scalar.path.to_string()));
             slots.push(ValueSpec {
                 meaning: scalar.meaning,
                 quoting: if scalar.is_string { Quoting::Always } else { Quoting::Never },
@@ -134,12 +160,12 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
         });
         texts.push(&line[end..]);
         if is_whole && !slots.is_empty() {
-            shapes.entry(texts).or_insert((0, slots)).0 += 1;
+            shapes.entry(texts).or_insert((0, slots, watched)).0 += 1;
         }
     }
-    let mut shapes: Vec<_> = shapes.into_iter().filter(|(_, (count, _))| count * COMMON >= lines.len()).collect();
-    shapes.sort_by_key(|(_, (count, _))| Reverse(*count));
-    let layout = |(texts, (_, slots)): (Vec<&[u8]>, (usize, Vec<ValueSpec>))| {
+    let mut shapes: Vec<_> = shapes.into_iter().filter(|(_, (count, ..))| count * COMMON >= lines.len()).collect();
+    shapes.sort_by_key(|(_, (count, ..))| Reverse(*count));
+    let layout = |(texts, (_, slots, watched)): (Vec<&[u8]>, (usize, Vec<ValueSpec>, Vec<_>))| {
         let mut layout = Layout::default();
         layout.escapes_quotes = true;
         layout.push_text(texts[0]);
@@ -147,6 +173,7 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
             layout.push_value(slot);
             layout.push_text(text);
         }
+        layout.watch(&watched);
         layout
     };
     shapes.into_iter().map(layout).collect()

@@ -13,7 +13,7 @@ const TITLE_LIMIT: usize = 5;
 pub(super) fn format(text: &[u8], hints: &Hints) -> Option<Format> {
     // A log whose lines start with the URL must not pass for a list, with the rest of each line taken for path.
     static MORE_FIELDS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)\t|[ |]HTTP/\d|[ |,;]Mozilla/|[ |][1-5]\d\d($|[ |])").expect("a constant pattern")
+        Regex::new(r"(?-u)\t|[ |]HTTP/\d|[^\w/=]Mozilla/|[ |][1-5]\d\d($|[ |])").expect("a constant pattern")
     });
     let lines = (1..).zip(text.split(|&byte| byte == b'\n').map(trim));
     let lines: Vec<(u64, &[u8])> = lines.filter(|(_, line)| !line.is_empty() && line[0] != b'#').take(1000).collect();

@@ -4,8 +4,10 @@
 //! Each file imports only from files that come before it in this list:
 //!
 //! 1. `refusal`, `trial` and `column` define why a file is not read, what a format makes of some lines, and a column.
-//! 2. `words` cuts lines of text into columns, and `known` matches those to the formats that servers write by default.
-//! 3. `assignment` holds the field of each column. `target`, `by_values` and `assign` fill it in, and `vendor` reads it.
+//! 2. `cutter` cuts lines of text into cells, `words` makes columns of them, and `known` matches those to the formats
+//!    that servers write by default.
+//! 3. `assignment` holds the field of each column, and `vendor` what is known of vendors. `target`, `by_values`, `assign`
+//!    and `row_count` fill the assignment in, and `proof` checks that the reader agrees with it.
 //! 4. `json`, `text`, `w3c`, `wrapped`, `table` and `list` each recognise one family of formats.
 //! 5. `detect` tries the families in turn, and `follow` calls it again where a layout changes in mid-file.
 
@@ -13,13 +15,16 @@ mod assign;
 mod assignment;
 mod by_values;
 mod column;
+mod cutter;
 mod detect;
 mod follow;
 mod json;
 mod known;
 mod list;
 mod own_output;
+mod proof;
 mod refusal;
+mod row_count;
 mod table;
 mod target;
 mod text;

@@ -10,7 +10,7 @@ use super::assignment::Assignment;
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::trial::SAMPLE_LINES;
-use super::{vendor, wrapped};
+use super::{row_count, vendor, wrapped};
 use crate::base::wording;
 use crate::read::format::{
     Cells, Field, Format, Hints, InputFormat, Layout, Quoting, RecordKind, Syntax, TableSchema, Wrapper, is_url,
@@ -190,9 +190,12 @@ impl TableSample {
         let is_log = is_log(&assignment);
         if !is_log {
             assignment.keep_to_an_export();
+        } else {
+            row_count::place(&mut assignment, hints)?;
         }
 
         let mut dialect = vendor::dialect(&assignment, true);
+        dialect.repeats_requests = is_log && vendor::is_vercel_download(&columns);
         dialect.must_be_utf8 = !is_log;
         dialect.loose_weight = hints.weigh_by_visits;
         let layouts = vec![Layout::separated(&assignment.meanings, Quoting::Optional, &[self.delimiter])];
@@ -200,6 +203,7 @@ impl TableSample {
             Syntax::Table(TableSchema { delimiter: self.delimiter, meanings: assignment.meanings.clone(), names });
         let (name, content) =
             if is_log { ("log table", RecordKind::Requests) } else { ("URL table", RecordKind::Urls) };
+        let name = if dialect.repeats_requests { vendor::VERCEL_DOWNLOAD } else { name };
         let mut format = Format { layouts, dialect, header_line, ..Format::new(name, content, syntax) };
         assignment.describe(&mut format);
         Ok(Some(format))

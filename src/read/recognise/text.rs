@@ -2,11 +2,12 @@
 
 use super::assign::assign;
 use super::assignment::Assignment;
+use super::cutter::Cutter;
 use super::known::{self, KnownMatch};
 use super::refusal::{Attempt, Unrecognised};
 use super::trial::{TrialRead, holds};
-use super::vendor;
-use super::words::{CellGrid, SEPARATORS};
+use super::words::CellGrid;
+use super::{proof, vendor};
 use crate::read::format::{Field, Format, Hints, InputFormat, Layout, RecordKind, Syntax, variable_for};
 use crate::url;
 
@@ -21,6 +22,8 @@ struct LayoutGuess {
     /// The lines that have the shape, times the fields that they give.
     score: usize,
     lines: usize,
+    /// Whether no other way to cut the lines could find a field that matters.
+    is_complete: bool,
     doubt: Result<(), Unrecognised>,
 }
 
@@ -39,6 +42,7 @@ pub(super) fn format(lines: &[&[u8]], hints: &Hints) -> Attempt {
         let is_sound =
             |guess: &LayoutGuess| guess.doubt.is_ok() && (guess.family.is_some() || guess.lines >= LEAST_LINES);
         let Some(next) = best_guess(&left, hints).filter(is_sound) else { break };
+        format.dialect.pads_values |= next.format.dialect.pads_values;
         if !add(&mut format, next.format.layouts) {
             break;
         }
@@ -59,30 +63,35 @@ fn add(format: &mut Format, mut layouts: Vec<Layout>) -> bool {
     is_new
 }
 
+/// Cuts the lines in each way, and returns the best of the guesses that prove right on them.
 fn best_guess(lines: &[&[u8]], hints: &Hints) -> Option<LayoutGuess> {
-    let lines: Vec<String> = lines.iter().map(|line| url::text(line)).collect();
-    let mut best: Option<LayoutGuess> = None;
-    for separator in SEPARATORS.into_iter().rev() {
-        let is_used = lines.iter().filter(|line| line.contains(separator)).count() * 3 >= lines.len();
-        let Some(guess) = is_used.then(|| guess(&lines, separator, hints)).flatten() else { continue };
-        if guess.family.is_some() && guess.lines * 2 > lines.len() {
-            return Some(guess);
-        }
-        if best.as_ref().is_none_or(|best| guess.score >= best.score) {
+    let texts: Vec<String> = lines.iter().map(|line| url::text(line)).collect();
+    let is_known = |guess: &LayoutGuess| guess.family.is_some() && guess.lines * 2 > lines.len();
+    let mut best = guess(lines, &texts, &Cutter::spaces(), hints);
+    if best.as_ref().is_some_and(|guess| is_known(guess) && guess.is_complete) {
+        return best;
+    }
+    for cutter in Cutter::other_separators(&texts).chain([Cutter::Marks]) {
+        let Some(guess) = guess(lines, &texts, &cutter, hints) else { continue };
+        let merit = |guess: &LayoutGuess| (is_known(guess) && guess.is_complete, guess.score, is_known(guess));
+        let wins_a_tie = !matches!(cutter, Cutter::Marks) && !best.as_ref().is_some_and(is_known);
+        if best.as_ref().is_none_or(|best| merit(&guess) > merit(best) || (wins_a_tie && merit(&guess) == merit(best)))
+        {
             best = Some(guess);
         }
     }
     best
 }
 
-fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<LayoutGuess> {
-    let mut grid = CellGrid::new(lines, separator)?;
+/// Guesses the layout of the commonest shape of line. `texts` are the `lines` as text.
+fn guess(lines: &[&[u8]], texts: &[String], cutter: &Cutter, hints: &Hints) -> Option<LayoutGuess> {
+    let mut grid = CellGrid::new(texts, cutter)?;
     let found = known::tell(&mut grid, hints.format);
     let assignment = assign(&grid.columns, hints);
     assignment.target()?;
     // A list of URLs may have a status and a date beside each.
     let is_log = assignment.has_any(&[Field::Request, Field::Agent, Field::Method, Field::Client])
-        || (matches!(separator, " " | "|" | " | ")
+        || (cutter.is_one_of(&[" ", "|", " | "])
             && assignment.has_any(&[Field::Status])
             && assignment.has_any(&[Field::Time]));
     if found.is_none() && (!is_log || hints.format.is_some()) {
@@ -94,6 +103,12 @@ fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<LayoutGuess
     let (mut layout, dialect) = Layout::parse(&template(&grid, &assignment, found.as_ref(), length), true).ok()?;
     layout.allows_rest = closed_length.is_some() && ends_enclosed(&grid, length);
     layout.guards_agent &= hints.named(Field::Agent).is_none();
+    layout.watch(&assignment.watched()[..length]);
+    let is_complete = closed_length.is_some() || (layout.has(Field::Agent) && layout.has(Field::Referrer));
+    // A format that servers write by default needs no proof, if it is all that the lines have.
+    let is_default = cutter.is_one_of(&[" "])
+        && hints.fields.is_empty()
+        && found.as_ref().is_some_and(|found| found.variables.len() == grid.columns.len());
 
     let family = found.as_ref().map(|found| found.known.family);
     let name = match found.map_or("text log", |found| found.known.name) {
@@ -104,11 +119,17 @@ fn guess(lines: &[String], separator: &str, hints: &Hints) -> Option<LayoutGuess
     let mut format = Format { layouts: vec![layout], dialect, ..Format::new(name, RecordKind::Requests, Syntax::Text) };
     format.dialect.has_status_messages = family == Some(InputFormat::Haproxy);
     format.dialect.appends_to_query = vendor::appends_to_query(&assignment);
-    let lines = grid.columns[0].values.len();
+    if assignment.has_any(&[Field::SampleInterval]) {
+        assignment.describe_weight(&mut format);
+    }
+    if !is_default && !proof::reads_as_seen(&format, lines, &grid.lines, &assignment) {
+        return None;
+    }
+    let lines = grid.lines.len();
     // Spaces cut a request or a time into parts, which tell no more than the whole.
     let is_part = |field| matches!(field, Field::Method | Field::Date | Field::Zone);
     let score = lines * assignment.meanings.iter().flatten().filter(|meaning| !is_part(meaning.field)).count();
-    Some(LayoutGuess { format, family, score, lines, doubt: assignment.check_rivals() })
+    Some(LayoutGuess { format, family, score, lines, is_complete, doubt: assignment.check_rivals() })
 }
 
 fn ends_enclosed(grid: &CellGrid, length: usize) -> bool {

@@ -16,6 +16,16 @@ pub(super) fn holds(text: &[u8], part: &str) -> bool {
     memchr::memmem::find(text, part.as_bytes()).is_some()
 }
 
+/// Joins lines for the reader. One that was a JSON message may hold line ends, which must not shift the others.
+pub(super) fn one_a_line(lines: &[&[u8]]) -> Vec<u8> {
+    let mut text = Vec::new();
+    for line in lines {
+        text.extend(line.iter().map(|&byte| if byte == b'\n' { b' ' } else { byte }));
+        text.push(b'\n');
+    }
+    text
+}
+
 pub(super) struct TrialRead {
     pub records: usize,
     /// The indices of the lines that are not in the format.
@@ -24,10 +34,7 @@ pub(super) struct TrialRead {
 
 impl TrialRead {
     pub(super) fn of_lines(format: &Format, lines: &[&[u8]]) -> Self {
-        // A line that was a JSON message may hold line ends, which must not shift the indices.
-        let unbroken = |byte: &u8| if *byte == b'\n' { b' ' } else { *byte };
-        let text: Vec<u8> = lines.iter().flat_map(|line| line.iter().map(unbroken).chain([b'\n'])).collect();
-        Self::of_text(format, &text)
+        Self::of_text(format, &one_a_line(lines))
     }
 
     pub(super) fn of_text(format: &Format, text: &[u8]) -> Self {

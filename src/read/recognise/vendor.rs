@@ -15,6 +15,7 @@ pub(super) struct Vendor {
 
 pub(super) const AKAMAI: &str = "Akamai";
 pub(super) const VERCEL: &str = "Vercel";
+pub(super) const VERCEL_DOWNLOAD: &str = "Vercel download";
 
 #[rustfmt::skip]
 pub(super) const VENDORS: [Vendor; 9] = [
@@ -61,7 +62,7 @@ pub(super) const VENDORS: [Vendor; 9] = [
     Vendor { name: VERCEL, shared_stream: true, keys: &[
         ("proxy.path", Url), ("proxy.userAgent", Agent), ("proxy.host", Host), ("proxy.clientIp", Client),
         ("proxy.statusCode", Status), ("proxy.responseByteSize", Bytes), ("proxy.timestamp", Time),
-        ("timestamp", Time), ("proxy.method", Method), ("proxy.referer", Referrer),
+        ("timestamp", Time), ("proxy.method", Method), ("proxy.referer", Referrer), ("requestId", RequestId),
     ] },
     Vendor { name: "Envoy JSON", shared_stream: true, keys: &[
         ("authority", Host), ("path", Url), ("user_agent", Agent), ("downstream_remote_address", Client),
@@ -69,6 +70,23 @@ pub(super) const VENDORS: [Vendor; 9] = [
         ("method", Method), ("duration", Millis),
     ] },
 ];
+
+/// Returns whether these are the columns of a log that was downloaded from Vercel's dashboard, as CSV or JSON.
+pub(super) fn is_vercel_download(columns: &[LogColumn]) -> bool {
+    let has = |name: &&str| columns.iter().any(|column| normal(&column.name) == *name);
+    let others = ["requestid", "responsestatuscode", "timestampinms", "timeutc", "vercelcache"];
+    has(&"requestpath") && others.into_iter().filter(has).count() >= 2
+}
+
+/// Returns the field of a column of Vercel's download whose values cannot tell. A status is -1 on a console line.
+pub(super) fn field_in_vercel_download(column: &LogColumn, all: &[LogColumn]) -> Option<Field> {
+    let field = match normal(&column.name).as_str() {
+        "requestid" => RequestId,
+        "responsestatuscode" => Status,
+        _ => return None,
+    };
+    is_vercel_download(all).then_some(field)
+}
 
 /// Works out how URLs are written, from the columns' names and values. Only IIS puts spaces between columns.
 pub(super) fn dialect(assignment: &Assignment, may_be_cloudfront: bool) -> Dialect {

@@ -4,7 +4,7 @@ use super::assign::assign;
 use super::column::LogColumn;
 use super::refusal::Unrecognised;
 use super::trial::tidy;
-use super::{vendor, words};
+use super::{cutter, vendor};
 use crate::read::format::{Field, Format, Hints, Layout, Quoting, RecordKind, Syntax};
 use crate::url;
 
@@ -28,7 +28,7 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Result<Format, Unrecognised>
     let has_tabs = lines.iter().filter(|line| line.contains('\t')).count() * 2 > lines.len();
     let separators = if has_tabs { ["\t", " "] } else { [" ", "\t"] };
 
-    let cells = |line| Some((line, words::cells(line, separators[0]).filter(|cells| cells.len() == names.len())?));
+    let cells = |line| Some((line, cutter::separated(line, separators[0]).filter(|cells| cells.len() == names.len())?));
     let rows: Vec<_> = lines.iter().map(String::as_str).filter_map(cells).collect();
     let column = |(at, name): (usize, &&str)| {
         let values = rows.iter().map(|(line, cells)| line[cells[at].clone()].trim_matches('"').into());

@@ -3,7 +3,7 @@
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::trial::{TrialRead, holds, tidy};
-use super::{json, text};
+use super::{json, text, vendor};
 use crate::read::format::{Field, Format, Hints, InputFormat, RecordKind, Syntax, Wrapper};
 
 const DEPTH_LIMIT: usize = 4;
@@ -24,7 +24,9 @@ fn log_in(wrapper: Wrapper, lines: &[&[u8]], hints: &Hints, depth: usize) -> Att
 
 fn at_depth(lines: &[&[u8]], hints: &Hints, depth: usize) -> Attempt {
     let columns = json::columns(lines);
-    let message = message_key(&columns);
+    // The messages in Vercel's rows are what the site's code printed, which may look like a log of its own.
+    let is_vercels = vendor::is_vercel_download(&columns) || columns.iter().any(|column| column.name == "proxy.path");
+    let message = message_key(&columns).filter(|_| !is_vercels);
     let own = || {
         if let Some((layout, dialect)) = &hints.template {
             let format = Format::new("given log format", RecordKind::Requests, Syntax::Text);
@@ -88,6 +90,12 @@ fn message_key(columns: &[LogColumn]) -> Option<Wrapper> {
     Some(Wrapper::Message(format!("\"{}\"", column.name.rsplit('.').next()?).into()))
 }
 
+/// Returns whether the text before a line's first pipe could name a container, and is no value of a request.
+fn is_service_name(prefix: &[u8]) -> bool {
+    let name = crate::url::text(prefix);
+    ValueKind::of(name.trim_end_matches([' ', '|'])) == ValueKind::Other
+}
+
 /// Returns a prefix that at least half of the lines have.
 fn prefix(lines: &[&[u8]]) -> Option<Wrapper> {
     PREFIXES.into_iter().find(|prefix| {
@@ -96,7 +104,7 @@ fn prefix(lines: &[&[u8]]) -> Option<Wrapper> {
             let outer = &line[..line.len().saturating_sub(inner.len())];
             match prefix {
                 _ if outer.is_empty() => false,
-                Wrapper::Compose => !holds(&inner, " | "),
+                Wrapper::Compose => !holds(&inner, " | ") && (is_service_name(outer) || !inner.contains(&b'|')),
                 Wrapper::Console => inner.ends_with(b"}") && !holds(outer, " HTTP/") && !outer.starts_with(b"{"),
                 _ => true,
             }

@@ -7,6 +7,7 @@
 //! The calling thread is one worker, and the others run on rayon's pool. A worker must not start parallel work of its
 //! own: while it waited for that, its thread could take up another worker, which would then wait for the first.
 
+mod repeats;
 mod scanned;
 mod source;
 mod stream;
@@ -22,7 +23,7 @@ pub(crate) use scanned::Scanned;
 pub(crate) use source::SourceId;
 pub use source::{Problem, Source};
 
-use super::format::{Format, Hints, Parsed, Record, RecordKind, Syntax};
+use super::format::{Field, Format, Hints, Parsed, Record, RecordKind, Syntax};
 use super::input;
 use super::input::{Buffer, HowFound, InputFile, Inputs, WhyUnread};
 use super::recognise::ChunkSection;
@@ -62,12 +63,16 @@ pub(crate) struct Stream {
 impl Stream {
     pub(crate) fn source(&self) -> Source {
         let mut names: Vec<String> = Vec::new();
+        let mut source = self.counts().clone();
         for format in self.formats() {
+            source.note_own_weight(format.weight_column.as_deref().filter(|_| format.dialect.counts_own_requests));
             if !names.contains(&format.name) {
                 names.push(format.name);
             }
         }
-        Source { format: Some(names.join(", then ")), ..self.counts().clone() }
+        let late_interval = source.late_value(Field::SampleInterval).map(|late| late.column.clone());
+        source.note_own_weight(late_interval.as_deref());
+        Source { format: Some(names.join(", then ")), ..source }
     }
 
     fn counts(&self) -> MutexGuard<'_, Source> {

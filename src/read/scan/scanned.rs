@@ -5,7 +5,7 @@ use super::{Problem, Source, SourceId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::wording;
-use crate::read::format::RecordKind;
+use crate::read::format::{Field, LateValue, RecordKind};
 use crate::read::input::{HowFound, Inputs};
 use crate::read::warning::{InputDoubt, Warning};
 
@@ -47,6 +47,9 @@ impl Scanned {
                 let cause =
                     "this is the header of another table, with other columns; give each table as a file of its own";
                 return Err(Error::input(format!("{}:{line}", source.name), cause));
+            }
+            if let Some((_, cause)) = source.notes.awaited.iter().find(|(field, _)| !source.has_vital_field(*field)) {
+                return Err(Error::input(&source.name, cause).see(&[Setting::Field]));
             }
             if !source.is_used() && source.skipped.is_none() {
                 let is_damaged = damage.iter().any(|damage| damage.0 == source.id);
@@ -162,6 +165,7 @@ fn source_warnings(sources: &[Source]) -> Vec<Warning> {
         let advice = "see which lines with `robolog inspect`, and give each layout as a file of its own";
         warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::Misread, count));
     }
+    warnings.extend(Field::VITAL.into_iter().filter_map(|field| late_column_warning(sources, field)));
     let without_queries = names_and_count(Source::lacks_queries)
         .filter(|_| !sources.iter().any(Source::shows_queries))
         .or_else(|| names_and_count(|source| source.lacks_queries() && source.records >= LEAST_FOR_URLS));
@@ -195,7 +199,34 @@ fn source_warnings(sources: &[Source]) -> Vec<Warning> {
     warnings
 }
 
+/// Warns of a column that is blank in the sample, and so was not read, and that later seems to hold a vital field.
+fn late_column_warning(sources: &[Source], field: Field) -> Option<Warning> {
+    let mut lacking = sources.iter().filter_map(|source| Some((source, source.unread_column(field)?)));
+    let (source, late) = lacking.next()?;
+    let (option, values, doubt) = match field {
+        Field::Query => ("query", "queries", InputDoubt::NoQueries),
+        Field::Referrer => ("referrer", "referrers", InputDoubt::Misread),
+        _ => ("agent", "user agents", InputDoubt::Misread),
+    };
+    let column = wording::shorten(&wording::printable(&late.column), 60);
+    let cause = format!(
+        "{}:{}: column `{column}` is empty in the first lines and was not read, but from here on it seems to hold \
+         {values}, which the field {} would read",
+        source.name,
+        late.line,
+        wording::shell_word(&format!("{option}={column}"))
+    );
+    let advice = "give that field, and check the result with `robolog inspect`";
+    Some(Warning::new(cause).advise(advice).see(&[Setting::Field]).doubting(doubt, 1 + lacking.count() as u64))
+}
+
 impl Source {
+    /// Returns the first value that looks like a field which no column gave. An export needs no query or referrer.
+    fn unread_column(&self, field: Field) -> Option<&LateValue> {
+        let is_needed = self.content == Some(RecordKind::Requests) || field == Field::Agent;
+        self.late_value(field).filter(|_| is_needed && self.is_used() && !self.has_vital_field(field))
+    }
+
     fn is_used(&self) -> bool {
         self.records > 0 || self.content == Some(RecordKind::Snapshot)
     }
@@ -222,11 +253,12 @@ impl Source {
             && self.notes.may_lack_queries
             && !self.notes.tally.has_query
             && self.records >= least
+            && self.unread_column(Field::Query).is_none()
     }
 
     /// Returns whether one request in five has no user agent, or one in fifty no place for it. Health checks send none.
     fn lacks_agents(&self) -> bool {
-        let tally = self.notes.tally;
+        let tally = &self.notes.tally;
         let is_many = |requests: u64, one_in: u64| requests >= LEAST_TO_TELL && requests * one_in >= self.records;
         self.has_agents() && (is_many(tally.without_agent, 5) || is_many(tally.without_agent_field, 50))
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::read::format::{Field, Format, RecordKind, RecordTally, Skip};
+use crate::read::format::{Field, Format, LateValue, RecordKind, RecordTally, Skip, Syntax};
 use crate::read::input::{HowFound, InputFile, WhyUnread};
 
 /// How many unreadable lines of a stream are named.
@@ -59,7 +59,7 @@ pub struct Problem {
 }
 
 /// What a stream's lines showed, beyond the counts in a report.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct SourceNotes {
     pub(super) found: HowFound,
     /// The unpacked size in bytes.
@@ -74,6 +74,10 @@ pub(crate) struct SourceNotes {
     pub is_path_alone: bool,
     /// Whether its URLs may lack their queries. Those of request lines never do.
     pub may_lack_queries: bool,
+    /// Whether its weight is a count of requests that the log itself has, and that no user named.
+    pub has_own_weight: bool,
+    /// The fields whose key the user named and the sample lacked, each with what to say if no line had it.
+    pub awaited: Vec<(Field, String)>,
     /// The first line that is the header of a table with other columns.
     pub first_other_header: Option<u64>,
     /// The first line of an export with a URL that is not UTF-8.
@@ -95,6 +99,8 @@ impl Source {
                 found,
                 is_path_alone: format.has(Field::Path),
                 may_lack_queries: !format.has(Field::Request),
+                has_own_weight: format.dialect.counts_own_requests,
+                awaited: if let Syntax::Json(keys) = &format.syntax { keys.awaited.clone() } else { Vec::new() },
                 ..SourceNotes::default()
             },
             ..Self::default()
@@ -141,6 +147,27 @@ impl Source {
 
     pub(crate) fn has_agent_field(&self) -> bool {
         self.notes.tally.without_agent_field < self.records
+    }
+
+    /// Returns whether any record had a place for one of [`Field::VITAL`].
+    pub(super) fn has_vital_field(&self, field: Field) -> bool {
+        match field {
+            Field::Query => self.notes.tally.has_query,
+            Field::Referrer => self.notes.tally.has_referrer_field,
+            _ => self.has_agent_field(),
+        }
+    }
+
+    pub(super) fn late_value(&self, field: Field) -> Option<&LateValue> {
+        self.notes.tally.late.iter().find(|late| late.field == field)
+    }
+
+    /// Names a column that started to count a log's requests after its first lines.
+    pub(super) fn note_own_weight(&mut self, column: Option<&str>) {
+        if column.is_some() && self.weight_column.is_none() {
+            self.weight_column = column.map(String::from);
+            self.notes.has_own_weight = true;
+        }
     }
 
     /// Adds the counts of one chunk. Chunks may come in any order.

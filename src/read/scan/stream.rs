@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::Sender;
 
+use super::repeats::one_row_a_request;
 use super::{Chunk, Sink, Source, SourceId, Stream, Worker};
 use crate::base::error::Error;
 use crate::base::simd::count_lines;
@@ -162,7 +163,10 @@ fn open<'a>(
         }
         None => {}
     }
-    if let Some(depth) = input::record_depth(text.head()) {
+    let graphql_depth = input::graphql_depth(text.head());
+    if let Some(depth) = graphql_depth {
+        text = chunker(Box::new(input::graphql_rows(text.into_reader(), depth)))?;
+    } else if let Some(depth) = input::record_depth(text.head()) {
         text = chunker(Box::new(input::one_record_a_line(text.into_reader(), depth)))?;
     }
     Ok(match recognise(text.first_lines()?, hints) {
@@ -170,9 +174,10 @@ fn open<'a>(
         Ok(Format { content: RecordKind::Requests, .. }) | Err(_) if let Some(why) = why_skipped => {
             Err(Unrecognised::NoTraffic(why))
         }
-        Ok(format) if format.dialect.negative_is_internal => {
-            Ok((format, chunker(Box::new(input::without_repeated_requests(text.into_reader())))?))
+        Ok(format) if format.dialect.repeats_requests => {
+            Ok((format.clone(), chunker(Box::new(one_row_a_request(text, format)))?))
         }
+        Ok(format) if graphql_depth.is_some() => Ok((Format { name: "Cloudflare GraphQL".into(), ..format }, text)),
         recognised => recognised.map(|format| (format, text)),
     })
 }

@@ -3,6 +3,7 @@
 use memchr::memchr;
 
 use super::batch::{Batch, ChunkText, RowId, Span};
+use super::late::LateValues;
 use super::stretch;
 use crate::read::format::{Cells, Field, Format, JsonWalker, Layout, RankedField, Skip, Syntax, TableSchema, trim};
 
@@ -22,7 +23,7 @@ impl<'f> FallbackReader<'f> {
 
     pub(super) fn read(&mut self, text: &mut ChunkText, batch: &mut Batch, row: RowId) {
         self.values.clear();
-        if let Err(why) = self.find_values(text, batch.lines[row]) {
+        if let Err(why) = self.find_values(text, batch.lines[row], row, &mut batch.late) {
             return batch.skip(row, why);
         }
         self.values.sort_by_key(|(meaning, _)| meaning.rank);
@@ -31,17 +32,24 @@ impl<'f> FallbackReader<'f> {
         }
     }
 
-    fn find_values(&mut self, text: &mut ChunkText, line: Span) -> Result<(), Skip> {
+    fn find_values(&mut self, text: &mut ChunkText, line: Span, row: RowId, late: &mut LateValues) -> Result<(), Skip> {
+        let watch = |label: &str, value: &[u8]| late.look_at(row, label, value);
         match &self.format.syntax {
-            Syntax::Text => return self.stretch(&text[line], line),
+            Syntax::Text => return self.stretch(&text[line], line, watch),
             Syntax::W3c if self.format.layouts.is_empty() => {
                 return Err(Skip::Malformed("no #Fields line stands before it"));
             }
             Syntax::W3c => return Err(Skip::Malformed("it does not have the values that #Fields names")),
-            Syntax::Table(table) => return self.split_row(table, text, line),
+            Syntax::Table(table) => return self.split_row(table, text, line, watch),
             Syntax::Json(meanings) => {
                 let walker = self.walker.get_or_insert_with(|| JsonWalker::new(meanings));
                 let is_whole = walker.walk(&text[line], |scalar| {
+                    if scalar.is_watched {
+                        late.look_at(row, scalar.path, &text[line][scalar.place.clone()]);
+                    } else if scalar.meaning.is_some_and(|meaning| meaning.field == Field::SampleInterval) {
+                        // A log may leave this key out until it starts to sample, and the report must still name it.
+                        late.note(row, scalar.path, Field::SampleInterval);
+                    }
                     self.values.extend(scalar.meaning.map(|meaning| (meaning, line.part(scalar.place))));
                 });
                 if !is_whole {
@@ -59,11 +67,12 @@ impl<'f> FallbackReader<'f> {
         Ok(())
     }
 
-    fn stretch(&mut self, bytes: &[u8], line: Span) -> Result<(), Skip> {
+    fn stretch(&mut self, bytes: &[u8], line: Span, mut watch: impl FnMut(&str, &[u8])) -> Result<(), Skip> {
         for layout in &self.format.layouts {
             let Some(reading) = stretch::read(layout, bytes) else { continue };
             self.doubtful += u64::from(reading.is_doubtful);
             for (part, value) in layout.parts.iter().zip(reading.values) {
+                part.watched.iter().for_each(|label| watch(label, &bytes[value.clone()]));
                 self.values.extend(part.slot.meaning.map(|meaning| (meaning, line.part(value))));
             }
             return Ok(());
@@ -71,9 +80,19 @@ impl<'f> FallbackReader<'f> {
         Err(Skip::Malformed(misfit(&self.format.layouts[0], bytes)))
     }
 
-    fn split_row(&mut self, table: &TableSchema, text: &mut ChunkText, line: Span) -> Result<(), Skip> {
+    fn split_row(
+        &mut self,
+        table: &TableSchema,
+        text: &mut ChunkText,
+        line: Span,
+        mut watch: impl FnMut(&str, &[u8]),
+    ) -> Result<(), Skip> {
         let mut meanings = table.meanings.iter();
+        let mut labels = self.format.layouts[0].parts.iter().map(|part| part.watched.as_deref());
         for cell in self.cells.get_or_insert_with(|| Cells::new(table.delimiter)).split(&text[line]) {
+            if let Some(label) = labels.next().flatten() {
+                watch(label, cell);
+            }
             match meanings.next() {
                 Some(Some(meaning)) if meaning.field.is_target() && trim(cell).contains(&b'\n') => {
                     return Err(Skip::Malformed("its URL runs over several lines; look for an unclosed quote"));

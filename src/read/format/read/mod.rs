@@ -2,6 +2,7 @@
 
 mod batch;
 mod careful;
+mod late;
 mod lines;
 mod numbers;
 mod record;
@@ -16,6 +17,7 @@ use std::sync::LazyLock;
 
 use batch::{Batch, ByRow, ChunkText, RowId, RowSet, Span};
 use careful::FallbackReader;
+pub(crate) use late::LateValue;
 use numbers::NumberReader;
 pub(crate) use record::Record;
 use regex::bytes::Regex;
@@ -34,7 +36,7 @@ pub(crate) enum Parsed<'a> {
     Skipped(Skip),
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct RecordTally {
     pub records: u64,
     /// The records whose layout has no place for a user agent.
@@ -46,6 +48,10 @@ pub(crate) struct RecordTally {
     pub doubtful: u64,
     /// Whether any record has a query, or a place for one.
     pub has_query: bool,
+    /// Whether any record has a place for a referrer.
+    pub has_referrer_field: bool,
+    /// The first value of each field that a column held which the sample had no value for.
+    pub late: Vec<LateValue>,
 }
 
 impl std::ops::AddAssign for RecordTally {
@@ -56,6 +62,8 @@ impl std::ops::AddAssign for RecordTally {
         self.odd_times += other.odd_times;
         self.doubtful += other.doubtful;
         self.has_query |= other.has_query;
+        self.has_referrer_field |= other.has_referrer_field;
+        late::keep_the_first(&mut self.late, other.late);
     }
 }
 
@@ -135,7 +143,8 @@ impl<'a> ChunkReader<'a> {
                 take(first_line + row.0 as u64, Parsed::Skipped(self.why_skipped(row)));
             }
         }
-        RecordTally { odd_times: self.numbers.odd_times, doubtful: self.careful.doubtful, ..self.tally }
+        let late = std::mem::take(&mut self.batch.late.found);
+        RecordTally { odd_times: self.numbers.odd_times, doubtful: self.careful.doubtful, late, ..self.tally }
     }
 
     /// Reads the next lines, if there are any, and gives the number of the first.
@@ -151,6 +160,7 @@ impl<'a> ChunkReader<'a> {
         let count = self.batch.live.size();
         self.left.start = self.nexts[RowId(count as usize - 1)] as usize;
         self.next_line += count;
+        self.batch.late.first_line = first_line;
 
         lines::tidy(&self.text, &format.syntax, &mut self.batch);
         let mut times = ByRow::all(Span::default());
@@ -223,13 +233,12 @@ impl<'a> ChunkReader<'a> {
         }
         let has_query = |row| url::has_query(&self.text[batch.values[Field::Url][row]]);
         let has_no_agent = |row| batch.values[Field::Agent][row].length == 0;
-        self.tally += RecordTally {
-            records: batch.live.size(),
-            without_agent_field: batch.live.without(batch.given[Field::Agent]).size(),
-            without_agent: batch.live.and(RowSet::of_all(has_no_agent)).size(),
-            has_query: self.tally.has_query || !batch.with(Field::Query).is_empty() || batch.live.iter().any(has_query),
-            ..RecordTally::default()
-        };
+        let tally = &mut self.tally;
+        tally.records += batch.live.size();
+        tally.without_agent_field += batch.live.without(batch.given[Field::Agent]).size();
+        tally.without_agent += batch.live.and(RowSet::of_all(has_no_agent)).size();
+        tally.has_query = tally.has_query || !batch.with(Field::Query).is_empty() || batch.live.iter().any(has_query);
+        tally.has_referrer_field |= !batch.with(Field::Referrer).is_empty();
     }
 
     /// Returns why a row was skipped. A message that servers mix in with their requests is no fault.

@@ -27,6 +27,7 @@ impl NumberReader {
         dispatch!(level, simd => {
             batch.figures.0.fill(RowNumbers::NONE);
             Self::read_counts(text.bytes(), batch, dialect);
+            Self::read_request_counts(text.bytes(), batch);
             self.read_times(simd, text.bytes(), batch);
         });
     }
@@ -64,6 +65,27 @@ impl NumberReader {
                 Some(weight) => batch.figures[row].weight = weight,
                 None if is_blank(value) || dialect.loose_weight => batch.figures[row].weight = 0,
                 None => batch.skip(row, Skip::Malformed("its weight is not a whole number")),
+            }
+        }
+    }
+
+    /// Weighs each row of a log by the requests that it stands for. A row that does not say stands for itself.
+    fn read_request_counts(text: &[u8], batch: &mut Batch) {
+        for field in [Field::GroupSize, Field::SampleInterval] {
+            for row in batch.with(field).iter() {
+                let value = &text[batch.values[field][row].range()];
+                let figures = &mut batch.figures[row];
+                let is_sample = field == Field::SampleInterval;
+                match if is_sample { number::interval(value) } else { number::count(value) } {
+                    Some(requests) if is_sample => {
+                        figures.weight = requests;
+                        figures.bytes = figures.bytes.map(|bytes| bytes.saturating_mul(requests));
+                        figures.micros = figures.micros.map(|micros| micros.saturating_mul(requests));
+                    }
+                    Some(requests) => figures.weight = requests,
+                    None if is_blank(value) || value.eq_ignore_ascii_case(b"null") => {}
+                    None => batch.skip(row, Skip::Malformed("its count of requests is not a whole number")),
+                }
             }
         }
     }

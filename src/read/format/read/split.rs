@@ -28,6 +28,8 @@ pub(super) struct Splitter<'f> {
     misses: usize,
     /// For each part, its value in each row.
     values: Vec<ByRow>,
+    /// The parts that are watched, each with its label.
+    watched: Vec<(usize, &'f str)>,
 }
 
 struct PreparedPlan<'f> {
@@ -37,7 +39,8 @@ struct PreparedPlan<'f> {
 
 impl<'f> Splitter<'f> {
     pub(super) fn new(layout: &'f Layout) -> Self {
-        Self { layout, general: None, usual: None, misses: 0, values: Vec::new() }
+        let watched = layout.parts.iter().enumerate().filter_map(|(at, part)| Some((at, part.watched.as_deref()?)));
+        Self { layout, general: None, usual: None, misses: 0, values: Vec::new(), watched: watched.collect() }
     }
 
     /// Gives the batch the values of the rows that fit the layout, and returns those rows.
@@ -50,6 +53,7 @@ impl<'f> Splitter<'f> {
             let usual = self.usual.get_or_insert_with(|| prepare(plan));
             fitting = run(level, layout, usual, text, batch, rows, &mut self.values);
             self.misses += usize::from(fitting.size() * 2 < rows.size());
+            self.watch(text, batch, fitting);
         }
         let left = rows.without(fitting);
         if left.is_empty() {
@@ -58,10 +62,21 @@ impl<'f> Splitter<'f> {
         let general =
             self.general.get_or_insert_with(|| prepare(layout.general_plan.get_or_init(|| SplitPlan::general(layout))));
         let others = run(level, layout, general, text, batch, left, &mut self.values);
+        self.watch(text, batch, others);
         if others.size() >= LEAST_SAMPLE {
             layout.usual_plan.get_or_init(|| SplitPlan::usual(layout, |part| self.sample(text, others, part)));
         }
         fitting.or(others)
+    }
+
+    /// Looks at the watched values of the rows that have just been split.
+    fn watch(&self, text: &ChunkText, batch: &mut Batch, rows: RowSet) {
+        for &(part, label) in &self.watched {
+            let values = &self.values[part];
+            for row in rows.and(RowSet::of_all(|row| values[row].length > 1)).iter() {
+                batch.late.look_at(row, label, &text[values[row]]);
+            }
+        }
     }
 
     /// Returns a part's values in some rows, or none if any had quotes of its own.

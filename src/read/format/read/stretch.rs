@@ -7,8 +7,8 @@ use memchr::memmem;
 
 use crate::crawler::parse_address;
 use crate::read::format::field::{Field, is_blank};
-use crate::read::format::is_url;
 use crate::read::format::layout::{BROWSER, FoundValue, Layout, LayoutPart, Quoting, is_number};
+use crate::read::format::{is_cut_in_comment, is_url};
 use crate::url;
 
 /// How many values are tried in one line.
@@ -86,14 +86,20 @@ impl Backtracker<'_> {
             None => !value.split(|&byte| byte == b' ').any(is_blank),
         };
         let is_read = may_hold_it && self.try_value(part, found);
-        let is_phrase = part.mark == b' ' || part.mark_at > 0;
+        // Nearly every browser's header has commas and semicolons.
+        let is_header = part.field() == Some(Field::Agent) && matches!(part.mark, b',' | b';') && holds(b"(");
+        let is_phrase = part.mark == b' ' || part.mark_at > 0 || is_header;
         self.reading.is_doubtful |= is_read && self.layout.is_guessed && !is_phrase;
         is_read
     }
 
     fn try_value(&mut self, part: &LayoutPart, found: FoundValue) -> bool {
         self.patience = self.patience.saturating_sub(1);
-        if self.patience == 0 || !self.is_plausible(part, &self.line[found.value.clone()]) {
+        if self.patience == 0 || !self.is_plausible(part, self.line[found.value.clone()].trim_ascii()) {
+            return false;
+        }
+        let is_bare_agent = part.field() == Some(Field::Agent) && part.slot.quoting != Quoting::Always;
+        if is_bare_agent && is_cut_in_comment(&self.line[found.value.clone()], &self.line[found.value.end..]) {
             return false;
         }
         self.reading.values.push(found.value);

@@ -22,7 +22,7 @@ pub(super) struct TextFields<'a, 't> {
 impl TextFields<'_, '_> {
     /// Leaves the encoded path of each live row in [`Field::Url`], and returns the rows that are not a GET.
     pub(super) fn assemble(&mut self, level: Level, format: &Format) -> RowSet {
-        if matches!(format.syntax, Syntax::Table(_) | Syntax::List) {
+        if matches!(format.syntax, Syntax::Table(_) | Syntax::List) || self.dialect.pads_values {
             self.trim_cells();
         }
         self.skip_internal();
@@ -34,6 +34,7 @@ impl TextFields<'_, '_> {
                 self.undo(simd, Escape::Percent, &[Field::Url, Field::Path, Field::Query, Field::Referrer]);
             }
             self.clear_dashes(simd);
+            self.batch.with(Field::ReferrerHost).iter().for_each(|row| self.join_referrer(row));
             let others = self.choose_targets(simd, format).or(self.other_methods());
             self.join_queries();
             self.encode_paths(simd);
@@ -133,6 +134,23 @@ impl TextFields<'_, '_> {
                 self.batch.values[Field::Referrer][row] = self.undone(simd, Escape::Percent, value);
             }
         }
+    }
+
+    /// Puts a referrer together from its parts, unless the row has a whole one. With no host, there was no referrer.
+    #[inline(never)]
+    fn join_referrer(&mut self, row: RowId) {
+        self.batch.given[Field::Referrer].add(row);
+        let part = |field| Some(&self.text[self.batch.values[field][row]]).filter(|value| !is_blank(value));
+        let Some(host) = part(Field::ReferrerHost).filter(|_| part(Field::Referrer).is_none()) else { return };
+        // Cloudflare writes `unknown` for a scheme that it does not know.
+        let scheme = part(Field::ReferrerScheme).filter(|scheme| *scheme != b"unknown").unwrap_or(b"https");
+        let path = part(Field::ReferrerPath).unwrap_or(b"/");
+        let mut whole = [scheme.strip_suffix(b":").unwrap_or(scheme), b"://", host, path].concat();
+        if let Some(query) = part(Field::ReferrerQuery) {
+            whole.push(b'?');
+            whole.extend(query.strip_prefix(b"?").unwrap_or(query));
+        }
+        self.batch.values[Field::Referrer][row] = self.text.append(self.dialect.escape.undo(&whole, self.buffer));
     }
 
     #[inline(always)]

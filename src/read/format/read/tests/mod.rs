@@ -22,7 +22,7 @@ const PIECES: [&str; 36] = [
 ];
 
 /// Layouts that no vendor has.
-const OWN: [fn(&Request) -> String; 10] = [
+const OWN: [fn(&Request) -> String; 15] = [
     |r| format!("{}|{}|{HOST}|GET {} HTTP/2|{}|{}|{}", r.time, r.client, r.url, r.status, r.agent, r.referrer),
     |r| format!("{}\t{}\t{}\t{}\t0.012\t{}", r.time.as_second(), r.client, r.url, r.status, r.agent),
     |r| format!(r#"time={} ip={} uri="{}" status={} took=12ms ua="{}""#, r.time, r.client, r.url, r.status, r.agent),
@@ -30,6 +30,16 @@ const OWN: [fn(&Request) -> String; 10] = [
     |r| format!(r#"{}, 10.0.0.1 {} "{}""#, r.client, combined(r), HOST),
     |r| format!("{} | {} | {} | {} | GET {} HTTP/1.1", r.time, r.client, r.status, r.agent, r.url),
     |r| serde_json::json!({"uri": r.url, "referer": r.referrer, "agent": r.agent}).to_string().replace('/', r"\/"),
+    |r| format!("{:<15} | {} |{} | {:>7} | {} | {} |", r.client, r.url, r.status, r.bytes, r.agent, r.referrer),
+    |r| format!("{};{};{};{};{}", r.time, r.client, r.url, r.agent, r.status),
+    |r| format!(r#"[{}]"GET {} HTTP/1.1"{} ["a" "b"]"{}""{}""#, r.time, r.url, r.status, r.referrer, r.agent),
+    |r| serde_json::json!({"url": r.url, "ua": r.agent, "bytes": r.bytes, "count": r.bytes % 7 + 1}).to_string(),
+    |r| {
+        let (host, path) = crate::url::split(r.referrer.as_bytes());
+        serde_json::json!({"url": r.url, "ua": r.agent, "bytes": r.bytes, "sampleInterval": 10,
+            "refererHost": crate::url::text(host), "refererPath": crate::url::text(path), "refererQuery": "a=1"})
+        .to_string()
+    },
     ending_in_a_number,
     |r| {
         serde_json::json!({"log": ending_in_a_number(r) + "\n", "stream": "stdout", "time": r.time.to_string()})
@@ -80,6 +90,7 @@ struct Values {
     bytes: Option<u64>,
     micros: Option<u64>,
     time: Option<i64>,
+    weight: u64,
 }
 
 fn escaped(text: &[u8]) -> String {
@@ -96,6 +107,7 @@ fn values(record: Record) -> Values {
         bytes: record.bytes(),
         micros: record.micros(),
         time: record.time(),
+        weight: record.weight(),
     }
 }
 

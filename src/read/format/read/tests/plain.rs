@@ -165,7 +165,7 @@ impl Fields {
     fn decode(&mut self, format: &Format) {
         let undone = |escape: Escape, value: &[u8]| escape.undo(value, &mut Vec::new()).to_vec();
         for (&field, value) in &mut self.0 {
-            if matches!(format.syntax, Syntax::Table(_) | Syntax::List) {
+            if matches!(format.syntax, Syntax::Table(_) | Syntax::List) || format.dialect.pads_values {
                 *value = trim(value).to_vec();
             }
             if field.is_free_text() || matches!(field, Field::Time | Field::Date) {
@@ -179,6 +179,27 @@ impl Fields {
                 *value = undone(Escape::Percent, value);
             }
         }
+    }
+
+    fn referrer(&self, dialect: Dialect) -> Vec<u8> {
+        let [scheme, host, path, query] = Field::REFERRER_PARTS.map(|field| self.filled(field));
+        if host.is_empty() || !self.filled(Field::Referrer).is_empty() {
+            return self.filled(Field::Referrer).to_vec();
+        }
+        let scheme = if matches!(scheme, b"" | b"unknown") { b"https" } else { scheme };
+        let path = if path.is_empty() { b"/" } else { path };
+        let mark = &b"?"[..usize::from(!query.is_empty() && query[0] != b'?')];
+        let whole = [scheme.strip_suffix(b":").unwrap_or(scheme), b"://", host, path, mark, query].concat();
+        dialect.escape.undo(&whole, &mut Vec::new()).to_vec()
+    }
+
+    /// Returns how many requests the row stands for, and by how much its size and its response time are multiplied.
+    fn requests(&self) -> Option<(u64, u64)> {
+        let says = |field| !matches!(&self.filled(field).to_ascii_lowercase()[..], b"" | b"null");
+        if says(Field::SampleInterval) {
+            return number::interval(self.get(Field::SampleInterval)).map(|interval| (interval, interval));
+        }
+        Some((if says(Field::GroupSize) { number::count(self.get(Field::GroupSize))? } else { 1 }, 1))
     }
 
     fn is_a_visitors(&self, dialect: Dialect) -> bool {
@@ -244,14 +265,18 @@ impl Fields {
         let host = if authority.is_empty() { self.filled(Field::Host) } else { authority };
         let forwarded = self.filled(Field::Forwarded);
         let client = if self.has(Field::Client) { self.get(Field::Client) } else { forwarded };
+        let (weight, factor) = self.requests()?;
+        let scaled = |figure: u64| figure.saturating_mul(factor);
+        let bytes = if self.get(Field::Bytes) == b"-" { Some(0) } else { number::count(self.get(Field::Bytes)) };
+        let micros = units.iter().find_map(|&(field, zeros)| number::micros(self.get(field), 10_u64.pow(zeros)));
         Some(Values {
-            words: [host, &path, self.filled(Field::Agent), client, forwarded, self.filled(Field::Referrer)]
-                .map(escaped),
-            logs_referrer: self.has(Field::Referrer),
+            weight,
+            words: [host, &path, self.filled(Field::Agent), client, forwarded, &self.referrer(dialect)].map(escaped),
+            logs_referrer: self.has(Field::Referrer) || self.has(Field::ReferrerHost),
             is_get: is_get(method) && is_get(self.filled(Field::Method)),
             status: number::status(self.get(Field::Status)),
-            bytes: if self.get(Field::Bytes) == b"-" { Some(0) } else { number::count(self.get(Field::Bytes)) },
-            micros: units.iter().find_map(|&(field, zeros)| number::micros(self.get(field), 10_u64.pow(zeros))),
+            bytes: bytes.map(scaled),
+            micros: micros.map(scaled),
             time: zone.and_then(|zone| {
                 TimeParser::default().seconds_in(self.filled(Field::Date), self.filled(Field::Time), zone)
             }),
