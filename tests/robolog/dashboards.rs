@@ -119,6 +119,7 @@ fn a_column_that_is_empty_at_first_is_read_by_its_name() {
             assert_eq!(crawled(&log, ""), json!([500, 100]), "{name}");
         }
     }
+    assert_eq!(folder("path,query_string,ua\n/a,NULL,GPTBot\n/a,q=1,GPTBot\n").paths("input"), ["/a", "/a?q=1"]);
     for log in in_each_syntax(&filled_late(&json!({"url": "/a", "method": "GET"}), "viewer_user_agent", GOOGLEBOT)) {
         assert_eq!(crawled(&log, ""), json!([100, 0]));
     }
@@ -205,6 +206,9 @@ fn a_servers_counter_is_no_weight() {
             assert_eq!(crawled(&log, ""), json!([20, 0]), "{}", counter(0));
         }
     }
+    let rising = [1, 5, 20, 100, 900]
+        .map(|count| json!({"time": "2026-03-02T10:00:07Z", "url": "/a", "ua": GOOGLEBOT, "count": count}));
+    assert_eq!(crawled(&lines(&rising), ""), json!([1026, 0]));
 }
 
 #[test]

@@ -133,6 +133,11 @@ impl<T> IndexMut<Field> for ByField<T> {
 }
 
 #[inline(always)]
-pub(crate) fn is_blank(value: &[u8]) -> bool {
+pub(super) fn is_blank(value: &[u8]) -> bool {
     matches!(value, b"" | b"-")
+}
+
+/// Returns whether a value is blank, or is what a database's export writes for no value.
+pub(crate) fn is_blank_or_null(value: &[u8]) -> bool {
+    matches!(value, b"" | b"-" | b"null" | b"NULL" | b"(null)")
 }

@@ -26,7 +26,7 @@ use std::borrow::Cow;
 pub(crate) use cells::{Cells, row_length, trim};
 pub(crate) use dialect::Dialect;
 pub(crate) use escape::Escape;
-pub(crate) use field::{Field, OPTION_NAMES, RankedField, is_blank};
+pub(crate) use field::{Field, OPTION_NAMES, RankedField, is_blank_or_null};
 pub use hints::{Hints, InputFormat};
 pub(crate) use json::{JsonWalker, KeyMeanings};
 pub(crate) use layout::{Layout, Quoting, ValueSpec, is_cut_in_comment};

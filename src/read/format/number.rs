@@ -16,11 +16,14 @@ pub(crate) fn count(text: &[u8]) -> Option<u64> {
     digits(text).or_else(|| written_count(text))
 }
 
-/// Parses how many requests a sampled one stands for. An average has decimals, so `1.072` is one here.
+/// Parses how many requests a sampled one stands for. An interval is a round number or an average, so `1.000` is a
+/// thousand, and `1.072` is rounded to one.
 pub(super) fn interval(text: &[u8]) -> Option<u64> {
-    let rounded = || std::str::from_utf8(text).ok()?.parse::<f64>().ok().filter(|value| (1.0..1e15).contains(value));
-    let interval = digits(text).or_else(|| Some(rounded()?.round() as u64)).or_else(|| written_count(text))?;
-    Some(interval.max(1))
+    let average = || {
+        let value = std::str::from_utf8(text).ok()?.parse::<f64>().ok()?;
+        ((1.0..1e15).contains(&value) && value.fract() > 0.0).then(|| value.round() as u64)
+    };
+    Some(digits(text).or_else(average).or_else(|| written_count(text))?.max(1))
 }
 
 /// Parses an HTTP status, with or without the words after it.
@@ -116,6 +119,14 @@ mod tests {
         ] {
             assert_eq!(count(text.as_bytes()), Some(1234), "{text}");
         }
+    }
+
+    #[test]
+    fn a_sample_interval_is_a_round_number_or_an_average() {
+        for (text, requests) in [("0", 1), ("10.0", 10), ("1.000", 1000), ("1,000", 1000), ("1.072", 1), ("9.6", 10)] {
+            assert_eq!(interval(text.as_bytes()), Some(requests), "{text}");
+        }
+        assert_eq!(interval(b"0.1"), None);
     }
 
     #[test]

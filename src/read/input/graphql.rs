@@ -1,8 +1,8 @@
 //! Takes the rows out of answers of Cloudflare's GraphQL API, and writes one a line.
 //!
-//! An answer is `{"data": {"viewer": {"zones": [{"httpRequestsAdaptiveGroups": [ROW, …]}]}}, "errors": null}`. A query
-//! can rename each key below `data`, so the rows are found by their place: the first array holds zones or accounts, and
-//! each array inside those is a list of rows.
+//! An answer is `{"data": {"viewer": {"zones": [{"httpRequestsAdaptiveGroups": [ROW, …]}]}}, "errors": null}`.
+//! A query can rename the keys, so the rows are found by their place: the first array holds zones or accounts, and each
+//! array inside those is a list of rows.
 
 use std::io::{self, BufRead, BufReader, Read};
 

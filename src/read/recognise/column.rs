@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::crawler::{VisitSource, parse_address};
-use crate::read::format::{RankedField, TimeParser, is_about_others, is_url, normal, split_request};
+use crate::read::format::{RankedField, TimeParser, is_about_others, is_blank_or_null, is_url, normal, split_request};
 use crate::url;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl ValueKind {
     pub(super) fn of(value: &str) -> Self {
         let bytes = value.as_bytes();
         match bytes {
-            b"" | b"-" | b"null" | b"NULL" | b"(null)" => Self::Blank,
+            _ if is_blank_or_null(bytes) => Self::Blank,
             [b'/', ..] if value.contains(" HTTP/") => Self::Request,
             [b'/', ..] => Self::Path,
             [b'+' | b'-', b'0' | b'1', _, _, _] | [b'+' | b'-', b'0' | b'1', _, b':', _, _] => Self::Zone,

@@ -50,7 +50,7 @@ impl Cutter {
     }
 }
 
-/// Returns the punctuation that most lines have three times or more: a sign such as `~`, or a word such as `::`.
+/// Returns the punctuation that most lines have three times or more: a sign such as `~`, or a word such as ` :: `.
 fn unusual_separators(lines: &[String]) -> Vec<String> {
     let mut lines_with = BTreeMap::<String, usize>::new();
     for line in lines {
@@ -116,14 +116,12 @@ pub(super) fn separated(line: &str, separator: &str) -> Option<Vec<Range<usize>>
         while line[end..].starts_with(separator) && !line[value..].starts_with('"') {
             let next = bare_end(end + separator.len());
             let piece = &line[end + separator.len()..next];
+            let so_far = &line[value..end];
             let is_one_value = match separator {
-                " " => goes_on(&line[value..end], piece),
+                " " => goes_on(so_far, piece),
                 "\t" => false,
-                _ => {
-                    is_cut_in_comment(line[value..end].as_bytes(), line[end..].as_bytes())
-                        && line[value..end].contains(" (")
-                        || (line[value..end].starts_with("Mozilla/") && follows_comment(separator, piece))
-                }
+                _ if so_far.starts_with("Mozilla/") && follows_comment(separator, piece) => true,
+                _ => so_far.contains(" (") && is_cut_in_comment(so_far.as_bytes(), &line.as_bytes()[end..]),
             };
             if !is_one_value {
                 break;

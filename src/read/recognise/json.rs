@@ -141,7 +141,7 @@ fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> 
 /// Returns the common layouts. Most logs write the same keys in the same order, so only the values change.
 fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
     let mut walker = JsonWalker::new(meanings);
-    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Vec<ValueSpec>, Vec<Option<String>>)>::new();
+    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Layout)>::new();
     for line in lines.iter().filter(|line| line.starts_with(b"{")) {
         let mut texts = Vec::new();
         let mut slots = Vec::new();
@@ -160,21 +160,23 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
         });
         texts.push(&line[end..]);
         if is_whole && !slots.is_empty() {
-            shapes.entry(texts).or_insert((0, slots, watched)).0 += 1;
+            shapes.entry(texts).or_insert_with_key(|texts| (0, layout(texts, slots, &watched))).0 += 1;
         }
     }
-    let mut shapes: Vec<_> = shapes.into_iter().filter(|(_, (count, ..))| count * COMMON >= lines.len()).collect();
-    shapes.sort_by_key(|(_, (count, ..))| Reverse(*count));
-    let layout = |(texts, (_, slots, watched)): (Vec<&[u8]>, (usize, Vec<ValueSpec>, Vec<_>))| {
-        let mut layout = Layout::default();
-        layout.escapes_quotes = true;
-        layout.push_text(texts[0]);
-        for (slot, text) in slots.into_iter().zip(&texts[1..]) {
-            layout.push_value(slot);
-            layout.push_text(text);
-        }
-        layout.watch(&watched);
-        layout
-    };
-    shapes.into_iter().map(layout).collect()
+    let mut shapes: Vec<_> = shapes.into_values().filter(|(count, _)| count * COMMON >= lines.len()).collect();
+    shapes.sort_by_key(|(count, _)| Reverse(*count));
+    shapes.into_iter().map(|(_, layout)| layout).collect()
+}
+
+/// Returns the layout that has these values between these texts.
+fn layout(texts: &[&[u8]], slots: Vec<ValueSpec>, watched: &[Option<String>]) -> Layout {
+    let mut layout = Layout::default();
+    layout.escapes_quotes = true;
+    layout.push_text(texts[0]);
+    for (slot, text) in slots.into_iter().zip(&texts[1..]) {
+        layout.push_value(slot);
+        layout.push_text(text);
+    }
+    layout.watch(watched);
+    layout
 }

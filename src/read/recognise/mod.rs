@@ -6,8 +6,8 @@
 //! 1. `refusal`, `trial` and `column` define why a file is not read, what a format makes of some lines, and a column.
 //! 2. `cutter` cuts lines of text into cells, `words` makes columns of them, and `known` matches those to the formats
 //!    that servers write by default.
-//! 3. `assignment` holds the field of each column, and `vendor` what is known of vendors. `target`, `by_values`, `assign`
-//!    and `row_count` fill the assignment in, and `proof` checks that the reader agrees with it.
+//! 3. `assignment` holds the field of each column, and `vendor` what is known of vendors. `target`, `by_values`,
+//!    `assign` and `row_count` fill the assignment in, and `proof` checks that the reader agrees with it.
 //! 4. `json`, `text`, `w3c`, `wrapped`, `table` and `list` each recognise one family of formats.
 //! 5. `detect` tries the families in turn, and `follow` calls it again where a layout changes in mid-file.
 

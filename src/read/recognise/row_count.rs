@@ -13,10 +13,12 @@ const NAMES: &str = "count requests sumrequests totalrequests requeststotal numr
     numevents eventcount events crawls crawlcount bothits occurrences sumsampleinterval n";
 /// Columns that only Traefik has. Its `RequestCount` numbers the requests since it started.
 const OF_TRAEFIK: &str = "downstreamstatus routername retryattempts startutc";
+/// Fewer counts than this can follow each other by chance.
+const LEAST_SERIES: usize = 5;
 
 /// Gives a log's count of requests its field, unless the user named a weight.
 pub(super) fn place(assignment: &mut Assignment, hints: &Hints) -> Result<(), Unrecognised> {
-    if hints.named(Field::Weight).is_some() {
+    if hints.named(Field::Weight).is_some() || assignment.has_any(&[Field::Weight]) {
         return Ok(());
     }
     let columns = assignment.columns;
@@ -52,20 +54,20 @@ fn holds_counts(column: &LogColumn) -> bool {
 }
 
 /// Returns whether a column is a server's counter of something else: of all its requests, of those on a connection, or
-/// of a cached page's hits. Such a counter stands in a row that is timed to the second, as a group seldom is.
+/// of a cached page's hits. Most such counters stand in a row that is timed to the second, as a group seldom is.
 fn is_counter(column: &LogColumn, assignment: &Assignment) -> bool {
     let stands_beside = |words: &str| assignment.columns.iter().any(|other| other.is_called(words));
     let counts = counts(column);
-    // Requests end in another order than they start in, so some numbers are out of turn.
-    let rises = counts.windows(2).filter(|pair| pair[1] > pair[0]).count();
-    let is_serial =
-        counts.len() > 2 && column.distinct() * 10 >= counts.len() * 9 && rises * 4 >= (counts.len() - 1) * 3;
+    let span = counts.iter().max().zip(counts.iter().min()).map_or(0, |(most, least)| most - least);
+    // Requests end in another order than they start in, and some are not logged.
+    let is_serial = counts.len() >= LEAST_SERIES && column.distinct() == counts.len() && span < 3 * counts.len() as u64;
+    let may_number_the_rows = matches!(normal(&column.name).as_str(), "requestcount" | "n");
     let counts_something_else = is_serial
         || counts.contains(&0)
         || (column.filled() > 0 && column.filled() * 2 < column.values.len())
         || (column.is_called("req") && stands_beside("connection connid"))
         || (column.is_called("hit") && stands_beside("cache"));
-    (normal(&column.name) == "requestcount" && stands_beside(OF_TRAEFIK))
+    (may_number_the_rows && (is_serial || stands_beside(OF_TRAEFIK)))
         || (counts_something_else && is_timed_to_the_second(assignment))
 }
 

@@ -7,6 +7,9 @@ use super::column::{LogColumn, ValueKind};
 use super::cutter::{BRACKETS, Cutter, label};
 use crate::read::format::usual_meaning;
 
+/// The text before each cell of a line and after the last, and whether a bracket follows it.
+type LineShape<'l> = Vec<(&'l str, bool)>;
+
 pub(super) struct CellGrid {
     pub columns: Vec<LogColumn>,
     /// The fixed text before each column, and after the last.
@@ -19,7 +22,7 @@ impl CellGrid {
     /// Makes a grid of the lines that have the commonest shape.
     pub(super) fn new(lines: &[String], cutter: &Cutter) -> Option<Self> {
         let is_spaced = cutter.is_one_of(&[" "]) || matches!(cutter, Cutter::Marks);
-        let mut by_shape: BTreeMap<Vec<(&str, bool)>, Vec<(usize, Vec<&str>)>> = BTreeMap::new();
+        let mut by_shape: BTreeMap<LineShape, (Vec<usize>, Vec<Vec<&str>>)> = BTreeMap::new();
         for (index, line) in lines.iter().enumerate() {
             let Some(cells) = cutter.cells(line).filter(|cells| cells.len() > 1) else { continue };
             let ends = [0].into_iter().chain(cells.iter().map(|cell| cell.end));
@@ -27,10 +30,11 @@ impl CellGrid {
             let is_bracketed =
                 |start: usize| is_spaced && line[start..].starts_with('[') && !line[start..].starts_with("[:");
             let shape = ends.zip(starts).map(|(end, start)| (&line[end..start], is_bracketed(start))).collect();
-            by_shape.entry(shape).or_default().push((index, cells.into_iter().map(|cell| &line[cell]).collect()));
+            let (indices, rows) = by_shape.entry(shape).or_default();
+            indices.push(index);
+            rows.push(cells.into_iter().map(|cell| &line[cell]).collect::<Vec<_>>());
         }
-        let (shape, rows) = by_shape.into_iter().max_by_key(|(_, rows)| rows.len())?;
-        let (lines, rows): (Vec<usize>, Vec<Vec<&str>>) = rows.into_iter().unzip();
+        let (shape, (lines, rows)) = by_shape.into_iter().max_by_key(|(_, (lines, _))| lines.len())?;
         let texts = shape.iter().map(|(text, _)| text.to_string()).collect();
         let mut grid = Self { columns: Vec::new(), texts, lines };
         let cells_of = |at: usize| rows.iter().map(|row| row[at]).collect::<Vec<_>>();

@@ -15,7 +15,9 @@ use memchr::memchr;
 
 use super::CHUNK_SIZE;
 use crate::base::simd::count_lines;
-use crate::read::format::{Cells, Field, Format, JsonWalker, Syntax, TableSchema, count, is_blank, row_length, trim};
+use crate::read::format::{
+    Cells, Field, Format, JsonWalker, Syntax, TableSchema, count, is_blank_or_null, row_length, trim,
+};
 use crate::read::input::{Buffer, Chunker, pull};
 
 /// A row waits for the other rows of its request until this many bytes have followed it.
@@ -60,7 +62,7 @@ struct RowFacts {
 impl RowFacts {
     fn add(&mut self, field: Field, value: &[u8]) {
         match field {
-            _ if is_blank(value) => return,
+            _ if is_blank_or_null(value) => return,
             Field::RequestId => self.request = Some(FixedState::default().hash_one(value)),
             Field::Status => {
                 self.status = count(value);
@@ -132,7 +134,7 @@ impl<'f> RowSyntax<'f> {
                 let mut values: Vec<Vec<u8>> = cells.split(row).map(Vec::from).collect();
                 values.resize(table.meanings.len(), Vec::new());
                 for ((value, meaning), other) in values.iter_mut().zip(&table.meanings).zip(cells.split(other)) {
-                    if meaning.is_some() && is_blank(trim(value)) {
+                    if meaning.is_some() && is_blank_or_null(trim(value)) {
                         *value = other.into();
                     }
                 }

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, ChunkText, RowId, RowNumbers, Span};
 use crate::base::simd::{Level, Simd, dispatch, fits, u8x32};
-use crate::read::format::field::{Field, is_blank};
+use crate::read::format::field::{Field, is_blank, is_blank_or_null};
 use crate::read::format::number::leading_digits;
 use crate::read::format::time::{TimeParser, offset};
 use crate::read::format::{Dialect, Skip, number};
@@ -83,7 +83,7 @@ impl NumberReader {
                         figures.micros = figures.micros.map(|micros| micros.saturating_mul(requests));
                     }
                     Some(requests) => figures.weight = requests,
-                    None if is_blank(value) || value.eq_ignore_ascii_case(b"null") => {}
+                    None if is_blank_or_null(value) => {}
                     None => batch.skip(row, Skip::Malformed("its count of requests is not a whole number")),
                 }
             }

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, ChunkText, RowId, RowSet, Span, span_of};
 use crate::base::simd::{Level, Simd, Stops, dispatch, first_in_blocks};
-use crate::read::format::field::{Field, is_blank};
+use crate::read::format::field::{Field, is_blank, is_blank_or_null};
 use crate::read::format::target::{appended_text, is_url, push_decoded, split_request};
 use crate::read::format::{Dialect, Escape, Format, Skip, Syntax, trim};
 use crate::url;
@@ -140,7 +140,7 @@ impl TextFields<'_, '_> {
     #[inline(never)]
     fn join_referrer(&mut self, row: RowId) {
         self.batch.given[Field::Referrer].add(row);
-        let part = |field| Some(&self.text[self.batch.values[field][row]]).filter(|value| !is_blank(value));
+        let part = |field| Some(&self.text[self.batch.values[field][row]]).filter(|value| !is_blank_or_null(value));
         let Some(host) = part(Field::ReferrerHost).filter(|_| part(Field::Referrer).is_none()) else { return };
         // Cloudflare writes `unknown` for a scheme that it does not know.
         let scheme = part(Field::ReferrerScheme).filter(|scheme| *scheme != b"unknown").unwrap_or(b"https");
@@ -246,7 +246,7 @@ impl TextFields<'_, '_> {
         for row in queried.iter() {
             let query = self.batch.values[Field::Query][row];
             let target = &mut self.batch.values[Field::Url][row];
-            if !url::has_query(&self.text[*target]) {
+            if !url::has_query(&self.text[*target]) && !is_blank_or_null(&self.text[query]) {
                 let mark = usize::from(self.text[query][0] == b'?');
                 *target = self.text.join(*target, b'?', query.part(mark..query.length as usize));
             }

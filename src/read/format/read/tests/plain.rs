@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Values, escaped};
 use crate::base::simd::{Level, dispatch};
-use crate::read::format::field::{Field, RankedField, is_blank};
+use crate::read::format::field::{Field, RankedField, is_blank, is_blank_or_null};
 use crate::read::format::layout::{Layout, LayoutPart, Quoting, is_number};
 use crate::read::format::read::stretch;
 use crate::read::format::target::{appended_text, is_url, push_decoded, split_request};
@@ -182,8 +182,9 @@ impl Fields {
     }
 
     fn referrer(&self, dialect: Dialect) -> Vec<u8> {
-        let [scheme, host, path, query] = Field::REFERRER_PARTS.map(|field| self.filled(field));
-        if host.is_empty() || !self.filled(Field::Referrer).is_empty() {
+        let [scheme, host, path, query] =
+            Field::REFERRER_PARTS.map(|field| if is_blank_or_null(self.get(field)) { b"" } else { self.get(field) });
+        if host.is_empty() || !is_blank_or_null(self.get(Field::Referrer)) {
             return self.filled(Field::Referrer).to_vec();
         }
         let scheme = if matches!(scheme, b"" | b"unknown") { b"https" } else { scheme };
@@ -195,7 +196,7 @@ impl Fields {
 
     /// Returns how many requests the row stands for, and by how much its size and its response time are multiplied.
     fn requests(&self) -> Option<(u64, u64)> {
-        let says = |field| !matches!(&self.filled(field).to_ascii_lowercase()[..], b"" | b"null");
+        let says = |field| !is_blank_or_null(self.get(field));
         if says(Field::SampleInterval) {
             return number::interval(self.get(Field::SampleInterval)).map(|interval| (interval, interval));
         }
@@ -240,7 +241,7 @@ impl Fields {
             target.truncate(appended_text(&target).unwrap_or(target.len()));
             query = &query[..appended_text(query).unwrap_or(query.len())];
         }
-        if !query.is_empty() && !target.contains(&b'?') {
+        if !is_blank_or_null(query) && !target.contains(&b'?') {
             target.push(b'?');
             target.extend(query.strip_prefix(b"?").unwrap_or(query));
         }
