@@ -168,6 +168,14 @@ fn a_guess_that_would_cut_the_user_agent_is_refused() {
 }
 
 #[test]
+fn a_long_line_of_separators_or_brackets_is_refused_in_good_time() {
+    for piece in [",", "[", "; +http"] {
+        let line = format!("Mozilla/5.0 ({})\n", piece.repeat(200_000));
+        folder(line).refuses("replay input --robots new.txt", &["--log-format"]);
+    }
+}
+
+#[test]
 fn a_referrer_is_not_taken_for_the_url() {
     let expected = essence(&folder(shop_log(500)).replay("input"));
     let row = |r: &Request| format!("{}|{}|https://{HOST}{}|{}|{}", r.client, r.referrer, r.url, r.status, r.agent);

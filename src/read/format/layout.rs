@@ -12,6 +12,8 @@ use super::plan::SplitPlan;
 const SEPARATORS: &[u8] = b"\t|,; ";
 /// How the header of every browser starts, and that of most crawlers.
 pub(super) const BROWSER: &[u8] = b"Mozilla/";
+/// The end of a user agent with no quotes is looked for within this many bytes, so that a long line takes no long time.
+pub(crate) const LONGEST_AGENT: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
@@ -211,7 +213,8 @@ impl LayoutPart {
 
 /// Returns whether a user agent ends inside round brackets that the rest of its line closes.
 pub(crate) fn is_cut_in_comment(agent: &[u8], rest: &[u8]) -> bool {
-    memrchr2(b'(', b')', agent).is_some_and(|at| agent[at] == b'(') && memchr(b')', rest).is_some()
+    let near = &rest[..rest.len().min(LONGEST_AGENT)];
+    memrchr2(b'(', b')', agent).is_some_and(|at| agent[at] == b'(') && memchr(b')', near).is_some()
 }
 
 /// Returns whether a value is digits with their signs and points, or a status such as `200 OK`.

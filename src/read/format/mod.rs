@@ -29,7 +29,7 @@ pub(crate) use escape::Escape;
 pub(crate) use field::{Field, OPTION_NAMES, RankedField, is_blank_or_null};
 pub use hints::{Hints, InputFormat};
 pub(crate) use json::{JsonWalker, KeyMeanings};
-pub(crate) use layout::{Layout, Quoting, ValueSpec, is_cut_in_comment};
+pub(crate) use layout::{LONGEST_AGENT, Layout, Quoting, ValueSpec, is_cut_in_comment};
 pub(crate) use names::{LOOSE, counts_visits, is_about_others, meaning_of_ending, normal, usual_meaning};
 pub(crate) use number::{count, digits};
 pub(crate) use read::{LateValue, Parsed, Record, RecordTally, is_error_line, is_rotation_notice};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::column::ValueKind;
 use super::column::ValueKind::*;
-use crate::read::format::is_cut_in_comment;
+use crate::read::format::{LONGEST_AGENT, is_cut_in_comment};
 
 /// What usually stands between cells, other than a space. Of two that do equally well, the later is the more telling.
 const SEPARATORS: [&str; 6] = [";", ",", ", ", "|", " | ", "\t"];
@@ -113,7 +113,7 @@ pub(super) fn separated(line: &str, separator: &str) -> Option<Vec<Range<usize>>
             }
             _ => word_end,
         };
-        while line[end..].starts_with(separator) && !line[value..].starts_with('"') {
+        while line[end..].starts_with(separator) && !line[value..].starts_with('"') && end - value < LONGEST_AGENT {
             let next = bare_end(end + separator.len());
             let piece = &line[end + separator.len()..next];
             let so_far = &line[value..end];
@@ -160,7 +160,11 @@ fn marked(line: &str) -> Option<Vec<Range<usize>>> {
     };
     let mut cells = Vec::new();
     let mut start = 0;
-    while start < line.len() && cells.len() < CELL_LIMIT {
+    // Each step takes a cell, or one byte of a gap.
+    for _ in 0..3 * CELL_LIMIT {
+        if start >= line.len() || cells.len() == CELL_LIMIT {
+            break;
+        }
         let value = start + label(&line[start..bare_end(start)]).map_or(0, str::len);
         let mut end = if line[value..].starts_with('"') {
             let mut quotes = line[value + 1..].match_indices('"').map(|(at, _)| value + 1 + at);
@@ -168,7 +172,10 @@ fn marked(line: &str) -> Option<Vec<Range<usize>>> {
         } else {
             bracketed(value).unwrap_or_else(|| bare_end(value))
         };
-        while line[value..end].starts_with("Mozilla/") && line[end..].starts_with([' ', ',', ';']) {
+        while line[value..end].starts_with("Mozilla/")
+            && line[end..].starts_with([' ', ',', ';'])
+            && end - value < LONGEST_AGENT
+        {
             let word = line[end + 1..].split([' ', '\t', '|', '"']).next().unwrap_or_default();
             if !goes_on(&line[value..end], word) {
                 break;
