@@ -193,8 +193,10 @@ fn a_sampled_request_counts_as_its_interval_and_so_do_its_bytes() {
 
 #[test]
 fn a_servers_counter_is_no_weight() {
-    let counters: [fn(usize) -> Value; 5] = [
+    let counters: [fn(usize) -> Value; 7] = [
         |_| json!({"RequestCount": 7, "DownstreamStatus": 200}),
+        |_| json!({"RequestCount": 7, "RequestPath": "/a"}),
+        |_| json!({"total": 35}),
         |at| json!({"request_count": 5000 + at}),
         |at| json!({"connection_requests": at % 3 + 1}),
         |at| json!({"connection": 81, "requests": at % 3 + 1}),
@@ -267,6 +269,8 @@ fn the_groups_of_a_graphql_answer_are_read_however_it_is_laid_out() {
     let sampled =
         answer(json!([{"httpRequestsAdaptive": [with(request("/sale", ""), json!({"sampleInterval": 10}))]}]));
     assert_eq!(crawled(&sampled.to_string(), ""), json!([10, 10]));
+    let paths_alone = answer(json!([{"rows": [{"count": 5, "dimensions": {"clientRequestPath": "/sale"}}]}]));
+    assert_eq!(crawled(&paths_alone.to_string(), ""), json!([5, 5]));
 }
 
 #[test]

@@ -128,7 +128,17 @@ impl Layout {
     }
 
     pub(super) fn fits(&self, line: &[u8]) -> bool {
-        let mut values = Vec::with_capacity(self.parts.len());
+        self.split(line, &mut Vec::with_capacity(self.parts.len()))
+    }
+
+    /// Returns the field that each part gives.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = Option<Field>> {
+        self.parts.iter().map(LayoutPart::field)
+    }
+
+    /// Returns whether a line fits. If so, `values` then has the place of each part's value.
+    pub(crate) fn split(&self, line: &[u8], values: &mut Vec<Range<usize>>) -> bool {
+        values.clear();
         let end = self.parts.iter().try_fold(self.start.len(), |at, part| {
             let found = self.find(part, line, at)?;
             values.push(found.value);

@@ -50,6 +50,7 @@ pub(super) fn format(lines: &[&[u8]], mut columns: Vec<LogColumn>, hints: &Hints
     let is_named =
         |at: Option<usize>| at.and_then(|at| assignment.meanings[at]).is_some_and(|meaning| meaning.rank < BY_VALUES);
     let is_log = vendor.is_some()
+        || row_count::are_graphql_groups(&columns)
         || awaited.iter().any(|(field, _)| *field == Field::Agent)
         || assignment.has_any(&[Field::Agent, Field::Client, Field::Method, Field::Request])
         || is_named(assignment.position(Field::Time));

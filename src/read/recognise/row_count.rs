@@ -10,9 +10,11 @@ use crate::read::format::{Field, Hints, TimeParser, count, normal};
 const NAMES: &str = "count requests sumrequests totalrequests requeststotal numrequests nrequests numberofrequests \
     requestcount requestscount countrequests reqcount reqs hits totalhits sumhits numhits numberofhits hitcount \
     hitscount countstar countall count1 cnt rowcount recordcount countofrecords doccount totalcount sumcount \
-    numevents eventcount events crawls crawlcount bothits occurrences sumsampleinterval n";
-/// Columns that only Traefik has. Its `RequestCount` numbers the requests since it started.
-const OF_TRAEFIK: &str = "downstreamstatus routername retryattempts startutc";
+    numevents eventcount crawls crawlcount bothits occurrences sumsampleinterval events total n";
+/// Those of [`NAMES`] that could mean anything in a row about one request.
+const VAGUE_NAMES: [&str; 3] = ["events", "total", "n"];
+/// Some of Traefik's keys. Its `RequestCount` numbers the requests since it started.
+const OF_TRAEFIK: [&str; 5] = ["RequestPath", "request_User-Agent", "DownstreamStatus", "RouterName", "StartUTC"];
 /// Fewer counts than this can follow each other by chance.
 const LEAST_SERIES: usize = 5;
 
@@ -29,7 +31,7 @@ pub(super) fn place(assignment: &mut Assignment, hints: &Hints) -> Result<(), Un
     named.sort();
     let mut named = named.into_iter().map(|(_, at)| at);
 
-    let found = if columns.iter().any(|column| column.name.starts_with("dimensions.")) {
+    let found = if are_graphql_groups(columns) {
         // In Cloudflare's GraphQL a group has no other number of its own, whatever the query calls its count.
         let unnested = || free().find(|&at| !columns[at].name.contains('.') && columns[at].filled() > 0);
         let cause = "its rows are groups of requests, and none says how many; add `count` to the query";
@@ -43,6 +45,12 @@ pub(super) fn place(assignment: &mut Assignment, hints: &Hints) -> Result<(), Un
         assignment.meanings[at] = Some(Field::GroupSize.ranked(1));
     }
     Ok(())
+}
+
+/// Returns whether these are the keys of groups in an answer of Cloudflare's GraphQL API.
+pub(super) fn are_graphql_groups(columns: &[LogColumn]) -> bool {
+    let is_dimension = |column: &&LogColumn| column.name.starts_with("dimensions.");
+    columns.iter().filter(is_dimension).any(|column| column.mostly(&[ValueKind::Path]))
 }
 
 fn counts(column: &LogColumn) -> Vec<u64> {
@@ -61,13 +69,17 @@ fn is_counter(column: &LogColumn, assignment: &Assignment) -> bool {
     let span = counts.iter().max().zip(counts.iter().min()).map_or(0, |(most, least)| most - least);
     // Requests end in another order than they start in, and some are not logged.
     let is_serial = counts.len() >= LEAST_SERIES && column.distinct() == counts.len() && span < 3 * counts.len() as u64;
-    let may_number_the_rows = matches!(normal(&column.name).as_str(), "requestcount" | "n");
+    let name = normal(&column.name);
+    let is_traefiks =
+        name == "requestcount" && assignment.columns.iter().any(|other| OF_TRAEFIK.contains(&other.name.as_str()));
     let counts_something_else = is_serial
+        || VAGUE_NAMES.contains(&name.as_str())
         || counts.contains(&0)
         || (column.filled() > 0 && column.filled() * 2 < column.values.len())
         || (column.is_called("req") && stands_beside("connection connid"))
         || (column.is_called("hit") && stands_beside("cache"));
-    (may_number_the_rows && (is_serial || stands_beside(OF_TRAEFIK)))
+    is_traefiks
+        || (is_serial && matches!(name.as_str(), "requestcount" | "n"))
         || (counts_something_else && is_timed_to_the_second(assignment))
 }
 

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::hash::BuildHasher;
 use std::io::Read;
 use std::mem;
+use std::ops::Range;
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
@@ -16,7 +17,7 @@ use memchr::memchr;
 use super::CHUNK_SIZE;
 use crate::base::simd::count_lines;
 use crate::read::format::{
-    Cells, Field, Format, JsonWalker, Syntax, TableSchema, count, is_blank_or_null, row_length, trim,
+    Cells, Field, Format, JsonWalker, Layout, Syntax, TableSchema, count, is_blank_or_null, row_length, trim,
 };
 use crate::read::input::{Buffer, Chunker, pull};
 
@@ -48,7 +49,7 @@ pub(super) fn one_row_a_request<R: Read>(mut text: Chunker<R>, format: Format) -
 }
 
 /// What a row says of its request.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct RowFacts {
     /// The hash of the request id.
     request: Option<u64>,
@@ -75,14 +76,15 @@ impl RowFacts {
 }
 
 enum RowSyntax<'f> {
-    Json(JsonWalker<'f>),
+    /// The list is room for the places of a row's values.
+    Json(JsonWalker<'f>, Vec<Range<usize>>),
     Table(&'f TableSchema, Box<Cells>),
 }
 
 impl<'f> RowSyntax<'f> {
     fn of(format: &'f Format) -> Self {
         match &format.syntax {
-            Syntax::Json(meanings) => Self::Json(JsonWalker::new(meanings)),
+            Syntax::Json(meanings) => Self::Json(JsonWalker::new(meanings), Vec::new()),
             Syntax::Table(table) => Self::Table(table, Box::new(Cells::new(table.delimiter))),
             _ => unreachable!("only JSON and tables are recognised as repeating requests"),
         }
@@ -90,16 +92,23 @@ impl<'f> RowSyntax<'f> {
 
     fn row_length(&self, text: &[u8]) -> Option<usize> {
         match self {
-            Self::Json(_) => memchr(b'\n', text).map(|at| at + 1),
+            Self::Json(..) => memchr(b'\n', text).map(|at| at + 1),
             Self::Table(table, _) => row_length(text, table.delimiter),
         }
     }
 
     /// Returns what a row says. A damaged row says nothing, so that it is passed on and counted as unreadable.
-    fn facts(&mut self, row: &[u8]) -> RowFacts {
+    fn facts(&mut self, row: &[u8], layouts: &[Layout]) -> RowFacts {
         let mut facts = RowFacts::default();
         match self {
-            Self::Json(walker) => {
+            Self::Json(walker, places) => {
+                // As in the reader, a row that fits a layout need not be parsed.
+                if let Some(layout) = layouts.iter().find(|layout| layout.split(row, places)) {
+                    let values =
+                        layout.fields().zip(places).filter_map(|(field, place)| Some((field?, &row[place.clone()])));
+                    values.for_each(|(field, value)| facts.add(field, value));
+                    return facts;
+                }
                 let is_whole = walker.walk(row, |scalar| {
                     scalar.meaning.inspect(|meaning| facts.add(meaning.field, &row[scalar.place]));
                 });
@@ -126,7 +135,7 @@ impl<'f> RowSyntax<'f> {
         let (row, other) = (row.trim_ascii_end(), other.trim_ascii_end());
         match self {
             // Of two values for a key, the reader takes the first that is not blank.
-            Self::Json(_) => {
+            Self::Json(..) => {
                 let members = row.strip_suffix(b",").unwrap_or(row).strip_suffix(b"}")?;
                 Some([members, b",", other.trim_ascii_start().strip_prefix(b"{")?, b"\n"].concat())
             }
@@ -178,8 +187,9 @@ struct HeldRows {
 impl HeldRows {
     fn add(&mut self, text: &[u8], format: &Format, syntax: &mut RowSyntax) {
         let facts = match format.wrappers.as_slice() {
-            [] => syntax.facts(text.trim_ascii_end()),
-            wrappers => syntax.facts(&wrappers.iter().fold(text.into(), |line: Vec<u8>, outer| outer.inside(&line))),
+            [] => syntax.facts(text.trim_ascii_end(), &format.layouts),
+            wrappers => syntax
+                .facts(&wrappers.iter().fold(text.into(), |line: Vec<u8>, outer| outer.inside(&line)), &format.layouts),
         };
         let mut row = HeldRow { text: text.into(), size: text.len() + size_of::<HeldRow>(), facts };
         match facts.request {
@@ -257,6 +267,32 @@ impl RecentIds {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::read::format::Hints;
+    use crate::read::recognise::recognise;
+    use crate::shop::formats::FORMATS;
+
+    #[test]
+    fn a_row_says_the_same_by_its_layout_as_when_it_is_parsed() {
+        let vercel = FORMATS.iter().find(|format| format.name == "vercel").unwrap();
+        let log = vercel.log(crate::shop::requests(2000, 1));
+        let format = recognise(log.as_bytes(), &Hints::default()).ok().unwrap();
+        let mut syntax = RowSyntax::of(&format);
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut compared = 0;
+        for line in log.lines() {
+            let mut row = line.as_bytes().to_vec();
+            let at = random.usize(..row.len());
+            let piece = random.choice(["", "-", "1", ",", "}", "\"", "\\\"", "\\\\"]).unwrap();
+            row.splice(at..row.len().min(at + random.usize(..4)), piece.bytes());
+            // The reader too takes a row that fits a layout although it is not quite JSON.
+            let parsed = syntax.facts(&row, &[]);
+            if parsed != RowFacts::default() {
+                assert_eq!(syntax.facts(&row, &format.layouts), parsed, "{}", row.escape_ascii());
+                compared += 1;
+            }
+        }
+        assert!(compared > 1000);
+    }
 
     #[test]
     fn an_id_is_remembered_across_a_change_of_generation() {

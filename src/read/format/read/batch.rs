@@ -2,7 +2,6 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use super::late::LateValues;
 use crate::read::format::Skip;
 use crate::read::format::field::{ByField, Field, is_blank};
 
@@ -250,8 +249,6 @@ pub(super) struct Batch {
     pub other_methods: RowSet,
     pub figures: ByRow<RowNumbers>,
     pub has_backslash: bool,
-    /// What the watched columns of this and earlier batches have held.
-    pub late: LateValues,
 }
 
 impl Batch {
@@ -267,7 +264,6 @@ impl Batch {
             other_methods: RowSet::default(),
             figures: ByRow::all(RowNumbers::NONE),
             has_backslash: false,
-            late: LateValues::default(),
         }
     }
 

@@ -21,9 +21,9 @@ impl<'f> FallbackReader<'f> {
         Self { format, walker: None, cells: None, values: Vec::new(), doubtful: 0 }
     }
 
-    pub(super) fn read(&mut self, text: &mut ChunkText, batch: &mut Batch, row: RowId) {
+    pub(super) fn read(&mut self, text: &mut ChunkText, batch: &mut Batch, row: RowId, late: &mut LateValues) {
         self.values.clear();
-        if let Err(why) = self.find_values(text, batch.lines[row], row, &mut batch.late) {
+        if let Err(why) = self.find_values(text, batch.lines[row], row, late) {
             return batch.skip(row, why);
         }
         self.values.sort_by_key(|(meaning, _)| meaning.rank);

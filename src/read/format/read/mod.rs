@@ -18,6 +18,7 @@ use std::sync::LazyLock;
 use batch::{Batch, ByRow, ChunkText, RowId, RowSet, Span};
 use careful::FallbackReader;
 pub(crate) use late::LateValue;
+use late::LateValues;
 use numbers::NumberReader;
 pub(crate) use record::Record;
 use regex::bytes::Regex;
@@ -108,6 +109,7 @@ struct ChunkReader<'a> {
     splitters: Vec<Splitter<'a>>,
     careful: FallbackReader<'a>,
     numbers: NumberReader,
+    late: LateValues,
     buffer: Vec<u8>,
     tally: RecordTally,
 }
@@ -125,6 +127,7 @@ impl<'a> ChunkReader<'a> {
             splitters: format.layouts.iter().map(Splitter::new).collect(),
             careful: FallbackReader::new(format),
             numbers: NumberReader::new(),
+            late: LateValues::default(),
             buffer: Vec::new(),
             tally: RecordTally::default(),
         }
@@ -143,7 +146,7 @@ impl<'a> ChunkReader<'a> {
                 take(first_line + row.0 as u64, Parsed::Skipped(self.why_skipped(row)));
             }
         }
-        let late = std::mem::take(&mut self.batch.late.found);
+        let late = std::mem::take(&mut self.late.found);
         RecordTally { odd_times: self.numbers.odd_times, doubtful: self.careful.doubtful, late, ..self.tally }
     }
 
@@ -160,7 +163,7 @@ impl<'a> ChunkReader<'a> {
         let count = self.batch.live.size();
         self.left.start = self.nexts[RowId(count as usize - 1)] as usize;
         self.next_line += count;
-        self.batch.late.first_line = first_line;
+        self.late.first_line = first_line;
 
         lines::tidy(&self.text, &format.syntax, &mut self.batch);
         let mut times = ByRow::all(Span::default());
@@ -190,7 +193,7 @@ impl<'a> ChunkReader<'a> {
         let mut left = self.batch.live;
         for splitter in &mut self.splitters {
             if !left.is_empty() {
-                left = left.without(splitter.split(self.level, &self.text, &mut self.batch, left));
+                left = left.without(splitter.split(self.level, &self.text, &mut self.batch, left, &mut self.late));
             }
         }
         for row in left.iter() {
@@ -200,7 +203,7 @@ impl<'a> ChunkReader<'a> {
             if let Syntax::Table(table) = &self.format.syntax {
                 self.take_whole_row(row, table.delimiter);
             }
-            self.careful.read(&mut self.text, &mut self.batch, row);
+            self.careful.read(&mut self.text, &mut self.batch, row, &mut self.late);
         }
     }
 

@@ -8,6 +8,7 @@
 use std::hint::select_unpredictable;
 
 use super::batch::{Batch, ByRow, ChunkText, RowId, RowSet, Span};
+use super::late::LateValues;
 use crate::base::simd::{Level, Simd, Stops, dispatch, first_in_blocks, first_outside, fits, u8x16, u8x32};
 use crate::read::format::RankedField;
 use crate::read::format::layout::{BROWSER, Layout, Quoting};
@@ -44,7 +45,14 @@ impl<'f> Splitter<'f> {
     }
 
     /// Gives the batch the values of the rows that fit the layout, and returns those rows.
-    pub(super) fn split(&mut self, level: Level, text: &ChunkText, batch: &mut Batch, rows: RowSet) -> RowSet {
+    pub(super) fn split(
+        &mut self,
+        level: Level,
+        text: &ChunkText,
+        batch: &mut Batch,
+        rows: RowSet,
+        late: &mut LateValues,
+    ) -> RowSet {
         let layout = self.layout;
         let prepare = |plan: &'f SplitPlan| PreparedPlan { plan, meanings: plan.meanings(layout) };
         self.values.resize_with(layout.parts.len() + 1, || ByRow::all(Span::default()));
@@ -53,7 +61,7 @@ impl<'f> Splitter<'f> {
             let usual = self.usual.get_or_insert_with(|| prepare(plan));
             fitting = run(level, layout, usual, text, batch, rows, &mut self.values);
             self.misses += usize::from(fitting.size() * 2 < rows.size());
-            self.watch(text, batch, fitting);
+            self.watch(text, fitting, late);
         }
         let left = rows.without(fitting);
         if left.is_empty() {
@@ -62,7 +70,7 @@ impl<'f> Splitter<'f> {
         let general =
             self.general.get_or_insert_with(|| prepare(layout.general_plan.get_or_init(|| SplitPlan::general(layout))));
         let others = run(level, layout, general, text, batch, left, &mut self.values);
-        self.watch(text, batch, others);
+        self.watch(text, others, late);
         if others.size() >= LEAST_SAMPLE {
             layout.usual_plan.get_or_init(|| SplitPlan::usual(layout, |part| self.sample(text, others, part)));
         }
@@ -70,11 +78,11 @@ impl<'f> Splitter<'f> {
     }
 
     /// Looks at the watched values of the rows that have just been split.
-    fn watch(&self, text: &ChunkText, batch: &mut Batch, rows: RowSet) {
+    fn watch(&self, text: &ChunkText, rows: RowSet, late: &mut LateValues) {
         for &(part, label) in &self.watched {
             let values = &self.values[part];
             for row in rows.and(RowSet::of_all(|row| values[row].length > 1)).iter() {
-                batch.late.look_at(row, label, &text[values[row]]);
+                late.look_at(row, label, &text[values[row]]);
             }
         }
     }
