@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memrchr2};
 
 use super::field::{Field, RankedField};
 use super::plan::SplitPlan;
@@ -12,6 +12,8 @@ use super::plan::SplitPlan;
 const SEPARATORS: &[u8] = b"\t|,; ";
 /// How the header of every browser starts, and that of most crawlers.
 pub(super) const BROWSER: &[u8] = b"Mozilla/";
+/// The end of a user agent with no quotes is looked for within this many bytes, so that a long line takes no long time.
+pub(crate) const LONGEST_AGENT: usize = 1024;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
@@ -66,6 +68,8 @@ pub(super) struct LayoutPart {
     /// The value ends where this byte of `then` first comes up. With no `then`, it is the separator of the line.
     pub mark: u8,
     pub mark_at: usize,
+    /// The name or number of the column, if it was blank throughout the sample and may yet hold a vital field.
+    pub watched: Option<String>,
 }
 
 pub(super) struct FoundValue {
@@ -109,7 +113,14 @@ impl Layout {
         let is_phrase =
             mark == b' ' && slot.may_stretch && slot.meaning.is_some_and(|meaning| meaning.field == Field::Agent);
         let mark = if is_phrase { b'\n' } else { mark };
-        self.parts.push(LayoutPart { slot, then: Vec::new(), mark, mark_at: 0 });
+        self.parts.push(LayoutPart { slot, then: Vec::new(), mark, mark_at: 0, watched: None });
+    }
+
+    /// Has the reader watch each column that `labels` gives a label for. It does nothing unless each column is a part.
+    pub(crate) fn watch(&mut self, labels: &[Option<String>]) {
+        if labels.len() == self.parts.len() {
+            self.parts.iter_mut().zip(labels).for_each(|(part, label)| part.watched.clone_from(label));
+        }
     }
 
     pub(crate) fn has(&self, field: Field) -> bool {
@@ -117,7 +128,17 @@ impl Layout {
     }
 
     pub(super) fn fits(&self, line: &[u8]) -> bool {
-        let mut values = Vec::with_capacity(self.parts.len());
+        self.split(line, &mut Vec::with_capacity(self.parts.len()))
+    }
+
+    /// Returns the field that each part gives.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = Option<Field>> {
+        self.parts.iter().map(LayoutPart::field)
+    }
+
+    /// Returns whether a line fits. If so, `values` then has the place of each part's value.
+    pub(crate) fn split(&self, line: &[u8], values: &mut Vec<Range<usize>>) -> bool {
+        values.clear();
         let end = self.parts.iter().try_fold(self.start.len(), |at, part| {
             let found = self.find(part, line, at)?;
             values.push(found.value);
@@ -181,7 +202,7 @@ impl LayoutPart {
     }
 
     pub(super) fn is_wanted(&self) -> bool {
-        self.field().is_some() || self.may_hold_agent()
+        self.field().is_some() || self.may_hold_agent() || self.watched.is_some()
     }
 
     fn bare_length(&self, text: &[u8]) -> Option<usize> {
@@ -200,8 +221,15 @@ impl LayoutPart {
     }
 }
 
+/// Returns whether a user agent ends inside round brackets that the rest of its line closes.
+pub(crate) fn is_cut_in_comment(agent: &[u8], rest: &[u8]) -> bool {
+    let near = &rest[..rest.len().min(LONGEST_AGENT)];
+    memrchr2(b'(', b')', agent).is_some_and(|at| agent[at] == b'(') && memchr(b')', near).is_some()
+}
+
 /// Returns whether a value is digits with their signs and points, or a status such as `200 OK`.
 pub(super) fn is_number(value: &[u8]) -> bool {
+    let value = value.trim_ascii();
     let is_numeric = |byte: &u8| matches!(byte, b'+' | b'-'..=b'9');
     value.iter().all(is_numeric) || matches!(value, [b'1'..=b'5', b'0'..=b'9', b'0'..=b'9', b' ', b'A'..=b'Z', ..])
 }

@@ -35,6 +35,16 @@ pub(crate) fn visits(text: &[u8]) -> Option<u64> {
     (value < 1e15).then_some(value.ceil() as u64)
 }
 
+/// Parses how many requests a sampled one stands for. An interval is a round number or an average, so `1.000` is a
+/// thousand, and `1.072` is rounded to one.
+pub(super) fn interval(text: &[u8]) -> Option<u64> {
+    let average = || {
+        let value = std::str::from_utf8(text).ok()?.parse::<f64>().ok()?;
+        ((1.0..1e15).contains(&value) && value.fract() > 0.0).then(|| value.round() as u64)
+    };
+    Some(digits(text).or_else(average).or_else(|| written_count(text))?.max(1))
+}
+
 /// Parses an HTTP status, with or without the words after it.
 #[inline]
 pub(super) fn status(text: &[u8]) -> Option<u16> {
@@ -135,6 +145,14 @@ mod tests {
         let texts = ["", "1.234", "0,4", "1,234.5", "1.1K", "<10", "n/a", "3%", "-3"];
         let expected = [Some(0), Some(1234), Some(1), Some(1235), Some(1100), Some(10), None, None, None];
         assert_eq!(texts.map(|text| visits(text.as_bytes())), expected);
+    }
+
+    #[test]
+    fn a_sample_interval_is_a_round_number_or_an_average() {
+        for (text, requests) in [("0", 1), ("10.0", 10), ("1.000", 1000), ("1,000", 1000), ("1.072", 1), ("9.6", 10)] {
+            assert_eq!(interval(text.as_bytes()), Some(requests), "{text}");
+        }
+        assert_eq!(interval(b"0.1"), None);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Values, escaped};
 use crate::base::simd::{Level, dispatch};
-use crate::read::format::field::{Field, RankedField, is_blank};
+use crate::read::format::field::{Field, RankedField, is_blank, is_blank_or_null};
 use crate::read::format::layout::{Layout, LayoutPart, Quoting, is_number};
 use crate::read::format::read::stretch;
 use crate::read::format::target::{appended_text, is_url, push_decoded, split_request};
@@ -165,7 +165,7 @@ impl Fields {
     fn decode(&mut self, format: &Format) {
         let undone = |escape: Escape, value: &[u8]| escape.undo(value, &mut Vec::new()).to_vec();
         for (&field, value) in &mut self.0 {
-            if matches!(format.syntax, Syntax::Table(_) | Syntax::List) {
+            if matches!(format.syntax, Syntax::Table(_) | Syntax::List) || format.dialect.pads_values {
                 *value = trim(value).to_vec();
             }
             if field.is_free_text() || matches!(field, Field::Time | Field::Date) {
@@ -179,6 +179,28 @@ impl Fields {
                 *value = undone(Escape::Percent, value);
             }
         }
+    }
+
+    fn referrer(&self, dialect: Dialect) -> Vec<u8> {
+        let [scheme, host, path, query] =
+            Field::REFERRER_PARTS.map(|field| if is_blank_or_null(self.get(field)) { b"" } else { self.get(field) });
+        if host.is_empty() || !is_blank_or_null(self.get(Field::Referrer)) {
+            return self.filled(Field::Referrer).to_vec();
+        }
+        let scheme = if matches!(scheme, b"" | b"unknown") { b"https" } else { scheme };
+        let path = if path.is_empty() { b"/" } else { path };
+        let mark = &b"?"[..usize::from(!query.is_empty() && query[0] != b'?')];
+        let whole = [scheme.strip_suffix(b":").unwrap_or(scheme), b"://", host, path, mark, query].concat();
+        dialect.escape.undo(&whole, &mut Vec::new()).to_vec()
+    }
+
+    /// Returns how many requests the row stands for, and by how much its size and its response time are multiplied.
+    fn requests(&self) -> Option<(u64, u64)> {
+        let says = |field| !is_blank_or_null(self.get(field));
+        if says(Field::SampleInterval) {
+            return number::interval(self.get(Field::SampleInterval)).map(|interval| (interval, interval));
+        }
+        Some((if says(Field::GroupSize) { number::count(self.get(Field::GroupSize))? } else { 1 }, 1))
     }
 
     fn is_a_visitors(&self, dialect: Dialect) -> bool {
@@ -219,7 +241,7 @@ impl Fields {
             target.truncate(appended_text(&target).unwrap_or(target.len()));
             query = &query[..appended_text(query).unwrap_or(query.len())];
         }
-        if !query.is_empty() && !target.contains(&b'?') {
+        if !is_blank_or_null(query) && !target.contains(&b'?') {
             target.push(b'?');
             target.extend(query.strip_prefix(b"?").unwrap_or(query));
         }
@@ -244,14 +266,18 @@ impl Fields {
         let host = if authority.is_empty() { self.filled(Field::Host) } else { authority };
         let forwarded = self.filled(Field::Forwarded);
         let client = if self.has(Field::Client) { self.get(Field::Client) } else { forwarded };
+        let (weight, factor) = self.requests()?;
+        let scaled = |figure: u64| figure.saturating_mul(factor);
+        let bytes = if self.get(Field::Bytes) == b"-" { Some(0) } else { number::count(self.get(Field::Bytes)) };
+        let micros = units.iter().find_map(|&(field, zeros)| number::micros(self.get(field), 10_u64.pow(zeros)));
         Some(Values {
-            words: [host, &path, self.filled(Field::Agent), client, forwarded, self.filled(Field::Referrer)]
-                .map(escaped),
-            logs_referrer: self.has(Field::Referrer),
+            weight,
+            words: [host, &path, self.filled(Field::Agent), client, forwarded, &self.referrer(dialect)].map(escaped),
+            logs_referrer: self.has(Field::Referrer) || self.has(Field::ReferrerHost),
             is_get: is_get(method) && is_get(self.filled(Field::Method)),
             status: number::status(self.get(Field::Status)),
-            bytes: if self.get(Field::Bytes) == b"-" { Some(0) } else { number::count(self.get(Field::Bytes)) },
-            micros: units.iter().find_map(|&(field, zeros)| number::micros(self.get(field), 10_u64.pow(zeros))),
+            bytes: bytes.map(scaled),
+            micros: micros.map(scaled),
             time: zone.and_then(|zone| {
                 TimeParser::default().seconds_in(self.filled(Field::Date), self.filled(Field::Time), zone)
             }),
