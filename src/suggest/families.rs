@@ -40,6 +40,8 @@ pub(super) struct Families<'s> {
     /// Whether exports give the visits. They have no days, and do not show what people browse.
     pub goes_by_exports: bool,
     pub has_whole_crawl: bool,
+    /// How many visits of the tallies make one that was seen, which is more than 1 in a sampled log.
+    pub visits_per_seen: u64,
 }
 
 impl<'s> Families<'s> {
@@ -71,6 +73,7 @@ impl<'s> Families<'s> {
             unit: Unit::Urls,
             goes_by_exports: plan.clicks.is_some(),
             has_whole_crawl: plan.has_whole_crawl(),
+            visits_per_seen: metadata.requests_per_seen(),
         };
 
         let recent = families.days.recent().first().copied();

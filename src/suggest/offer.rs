@@ -37,7 +37,7 @@ pub(super) struct RuleOffer {
     /// Where `Allow` lines spare the visited URLs, other URLs will have their first visit, and by the Good–Turing
     /// estimate those will be as many as the URLs that had exactly one.
     pub expected_visits: u64,
-    /// The site's visits since crawlers began to request the family.
+    /// The site's visits since crawlers began to request the family. In a sample, both figures count the visits seen.
     site_visits: u64,
 }
 
@@ -79,6 +79,9 @@ impl RuleOffer {
         let is_dated = !since_start.is_empty();
         let landings = valued.landings - spared.landings;
         let ai_visits = valued.ai_visits - spared.ai_visits;
+        let site_visits = if is_dated { families.all.on(since_start).visits } else { families.all.visits() };
+        // In a sample, any visited URL may have been seen only once.
+        let seen_once = if families.visits_per_seen > 1 { price.visited.urls } else { price.visited_once };
         Some(Self {
             spelling: Spelling {
                 disallow: spelling.disallow.clone(),
@@ -95,8 +98,8 @@ impl RuleOffer {
             matches_visited_urls: valued.landings > 0,
             withholds_an_exception: suspect.sign.is_firm && valued.are_few() && valued.exceptions().is_none(),
             is_incomplete: price.is_incomplete,
-            expected_visits: landings.saturating_add(ai_visits).max(price.visited_once),
-            site_visits: if is_dated { families.all.on(since_start).visits } else { families.all.visits() },
+            expected_visits: landings.saturating_add(ai_visits).div_ceil(families.visits_per_seen).max(seen_once),
+            site_visits: site_visits / families.visits_per_seen,
         })
     }
 

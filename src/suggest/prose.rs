@@ -72,7 +72,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
 
     /// Returns whether the input has enough visits to show that a family with none earns next to nothing.
     pub(super) fn has_enough_visits(&self) -> bool {
-        self.families.all.visits() >= visits_for_a_rule()
+        self.families.all.visits() / self.families.visits_per_seen >= visits_for_a_rule()
     }
 
     /// Returns the studied crawlers of some traffic, the busiest first.

@@ -25,7 +25,7 @@ use crate::traffic::ListedBy;
 pub(super) struct Survey {
     pub unit: Unit,
     pub visit_unit: Unit,
-    /// What a report must say of the tables of clicks.
+    /// What a report must say of the tables of clicks, or of a sampled log.
     pub caveats: Vec<Message>,
     pub has_crawl: bool,
     /// Whether the input has the days and the visits that it takes to call a crawl healthy.
@@ -99,7 +99,12 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     Ok(Survey {
         unit: families.unit.clone(),
         visit_unit: plan.visit_unit(),
-        caveats: plan.clicks.iter().flat_map(|clicks| clicks.caveats()).collect(),
+        caveats: plan
+            .clicks
+            .iter()
+            .flat_map(|clicks| clicks.caveats())
+            .chain(traffic.metadata().sampling_caveat())
+            .collect(),
         has_crawl: plan.has_crawl(),
         is_conclusive: families.days.is_a_week && !is_partial && narrator.has_enough_visits(),
         crawlers,

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::{ClickTable, ClientId, Sums, Visit};
 use crate::base::day::Day;
+use crate::base::setting::Message;
+use crate::base::wording::number;
 
 #[derive(Default)]
 pub(crate) struct Metadata {
@@ -40,6 +42,8 @@ pub(crate) struct Metadata {
     pub click_tables: Vec<ClickTable>,
     /// Whether any log writes a space in a path as `+`.
     pub space_is_plus: bool,
+    /// How many requests each one stands for on average, in the most thinly sampled log.
+    pub sample_interval: Option<u64>,
     /// The site's own tracking parameters, encoded. They were removed from the URLs of visits.
     pub tracking_parameters: Vec<String>,
 }
@@ -135,6 +139,7 @@ impl Metadata {
         self.has_response_times |= other.has_response_times;
         self.masked |= other.masked;
         self.space_is_plus |= other.space_is_plus;
+        self.sample_interval = self.sample_interval.max(other.sample_interval);
         self.click_tables.extend(other.click_tables);
         self.omits.ai_visits |= other.omits.ai_visits;
         self.omits.image_visits |= other.omits.image_visits;
@@ -143,6 +148,20 @@ impl Metadata {
         self.omits.kind_of_filtered |= other.omits.kind_of_filtered;
         // Of two names the smaller is kept, so that the order of merging changes nothing.
         self.weight = self.weight.take().into_iter().chain(other.weight).min();
+    }
+
+    /// Returns how many requests of the figures make one that was seen. Only those that were seen are evidence.
+    pub(crate) fn requests_per_seen(&self) -> u64 {
+        self.sample_interval.unwrap_or(1).max(1)
+    }
+
+    /// Returns what a report must say if the input is a sample.
+    pub(crate) fn sampling_caveat(&self) -> Option<Message> {
+        let interval = number(self.sample_interval?);
+        let text = format!(
+            "The log holds about one request in {interval}. The figures are scaled up, and rare URLs are missing."
+        );
+        Some(Message::new(text, &[]))
     }
 
     /// Returns whether any of the input is a log, and not an export.

@@ -140,6 +140,7 @@ fn settle_snapshots(
 fn note_sources(metadata: &mut Metadata, scanned: &mut Scanned, exports: &ExportCounts) {
     for source in &scanned.sources {
         metadata.space_is_plus |= source.notes.space_is_plus;
+        metadata.sample_interval = metadata.sample_interval.max(source.notes.tally.sampling.interval());
         metadata.click_tables.extend(exports.click_table(source));
         scanned.warnings.extend(exports.unreadable_clicks(source));
     }

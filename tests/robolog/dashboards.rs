@@ -307,3 +307,22 @@ fn a_referrer_in_parts_is_put_together() {
     let referrers = columns(&inspected(&lines(&visits))["samples"], "referrer");
     assert_eq!(referrers, json!([["http://www.google.com/search?q=*"], ["https://www.bing.com/"]]));
 }
+
+#[test]
+fn a_sample_is_only_as_much_evidence_as_the_requests_that_it_holds() {
+    let row = |request: crate::shop::Request| json!({"time": request.time.to_string(), "url": request.url, "status": request.status, "referrer": request.referrer, "userAgent": request.agent});
+    let thin: Vec<Value> = crate::shop::requests(1500, 1).map(row).collect();
+    let puts_rules_in_force = |more: Value| {
+        let folder = folder(lines(&thin.iter().map(|row| with(row.clone(), more.clone())).collect::<Vec<_>>()));
+        assert_eq!(folder.run("snapshot input --output a.snap").status, 0);
+        let [of_log, of_snapshot] =
+            ["input", "a.snap"].map(|input| folder.json(&format!("suggest {input} --baseline live.txt")));
+        assert_eq!(of_log["added_lines"], of_snapshot["added_lines"]);
+        let is_sampled = of_log["limits"].to_string().contains("one request in 100");
+        assert_eq!(folder.replay("input")["limits"].to_string().contains("one request in 100"), is_sampled);
+        (is_sampled, of_log["families"].as_array().unwrap().iter().any(|family| family["in_draft"] == true))
+    };
+    assert_eq!(puts_rules_in_force(json!({"count": 100})), (false, true));
+    assert_eq!(puts_rules_in_force(json!({"sampleInterval": 100})), (true, false));
+    assert_eq!(puts_rules_in_force(json!({"count": 100, "avg": {"sampleInterval": 100}})), (true, false));
+}

@@ -67,7 +67,7 @@ const NAMES: [(Field, &str); 26] = [
     (Field::ReferrerHost, "referrerhost"),
     (Field::ReferrerPath, "referrerpath"),
     (Field::ReferrerQuery, "referrerquery"),
-    (Field::SampleInterval, "sampleinterval samplinginterval sampleweight"),
+    (Field::SampleInterval, "sampleinterval samplinginterval sampleweight avgsampleinterval"),
     (Field::Seconds, "requesttime"),
     (Field::Millis, "timetaken timetakenms responsetimems requesttimems durationms"),
     (Field::Micros, "timetakenus responsetimeus durationus"),

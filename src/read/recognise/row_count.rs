@@ -40,8 +40,6 @@ pub(super) fn place(assignment: &mut Assignment, hints: &Hints) -> Result<(), Un
         named.find(|&at| !is_counter(&columns[at], assignment))
     };
     if let Some(at) = found {
-        // A count of sampled requests is scaled already.
-        assignment.retain(|meaning| meaning.field != Field::SampleInterval);
         assignment.meanings[at] = Some(Field::GroupSize.ranked(1));
     }
     Ok(())

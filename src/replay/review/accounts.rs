@@ -101,7 +101,8 @@ impl Review<'_, '_> {
         match gap {
             EvidenceGap::FewVisits => {
                 let crawled = self.questions.by_host.amounts[host].all.sums.requests;
-                is_telling(uses.landings_on(host).amount.visits, crawled) || has_full_list()
+                let seen = |requests| requests / self.plan.traffic.metadata().requests_per_seen();
+                is_telling(seen(uses.landings_on(host).amount.visits), seen(crawled)) || has_full_list()
             }
             EvidenceGap::NoReferrers => has_full_list(),
             EvidenceGap::NoLoads => self.shows_assets(host),
@@ -140,7 +141,10 @@ impl Review<'_, '_> {
     /// Says how much the pages with no visit may still earn.
     fn firmness(&self) -> Option<Message> {
         let landings = Some(self.all_landings()).filter(|&landings| landings > 0 && self.unit.is_log())?;
-        let bound = percent(RULE_OF_THREE.min(landings), landings);
+        let bound = percent(
+            RULE_OF_THREE.saturating_mul(self.plan.traffic.metadata().requests_per_seen()).min(landings),
+            landings,
+        );
         let text = format!(
             "the log has {}, so pages with none in it may still earn up to {bound} of the search visits",
             count(landings, "landing")

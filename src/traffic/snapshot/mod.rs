@@ -49,6 +49,8 @@ pub(super) struct EndRow {
     click_tables: Vec<ClickTable>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     space_is_plus: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sample_interval: Option<u64>,
 }
 
 impl EndRow {
@@ -70,6 +72,7 @@ impl EndRow {
             weight: metadata.weight.clone(),
             click_tables: metadata.click_tables.clone(),
             space_is_plus: metadata.space_is_plus,
+            sample_interval: metadata.sample_interval,
         };
         for (doubt, inputs) in traffic.warnings().iter().filter_map(|warning| warning.doubt) {
             let count = match doubt {
@@ -101,6 +104,7 @@ impl EndRow {
             weight: self.weight,
             click_tables: self.click_tables,
             space_is_plus: self.space_is_plus,
+            sample_interval: self.sample_interval,
             ..Metadata::default()
         }
     }

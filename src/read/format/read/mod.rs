@@ -45,6 +45,7 @@ pub(crate) struct RecordTally {
     pub without_agent: u64,
     /// The records whose time could not be read.
     pub odd_times: u64,
+    pub sampling: numbers::Sampling,
     /// The records in which a value held the separator.
     pub doubtful: u64,
     /// Whether any record has a query, or a place for one.
@@ -61,6 +62,7 @@ impl std::ops::AddAssign for RecordTally {
         self.without_agent_field += other.without_agent_field;
         self.without_agent += other.without_agent;
         self.odd_times += other.odd_times;
+        self.sampling.merge(other.sampling);
         self.doubtful += other.doubtful;
         self.has_query |= other.has_query;
         self.has_referrer_field |= other.has_referrer_field;
@@ -147,7 +149,13 @@ impl<'a> ChunkReader<'a> {
             }
         }
         let late = std::mem::take(&mut self.late.found);
-        RecordTally { odd_times: self.numbers.odd_times, doubtful: self.careful.doubtful, late, ..self.tally }
+        RecordTally {
+            odd_times: self.numbers.odd_times,
+            sampling: self.numbers.sampling,
+            doubtful: self.careful.doubtful,
+            late,
+            ..self.tally
+        }
     }
 
     /// Reads the next lines, if there are any, and gives the number of the first.

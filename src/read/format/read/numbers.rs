@@ -11,23 +11,47 @@ use crate::read::format::{Dialect, Skip, number};
 const UNITS: [(Field, u64); 4] =
     [(Field::Nanos, 1), (Field::Micros, 1_000), (Field::Millis, 1_000_000), (Field::Seconds, 1_000_000_000)];
 
+/// How many requests some sampled rows stand for, and how many of those were seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sampling {
+    requests: u64,
+    seen: u64,
+}
+
+impl Sampling {
+    fn add(&mut self, requests: u64, interval: u64) {
+        self.merge(Self { requests, seen: requests.div_ceil(interval) });
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.requests = self.requests.saturating_add(other.requests);
+        self.seen = self.seen.saturating_add(other.seen);
+    }
+
+    /// Returns how many requests one that was seen stands for on average, if that rounds to more than 1.
+    pub(crate) fn interval(self) -> Option<u64> {
+        self.requests.saturating_add(self.seen / 2).checked_div(self.seen).filter(|&interval| interval > 1)
+    }
+}
+
 pub(super) struct NumberReader {
     /// How many timestamps could not be read.
     pub odd_times: u64,
+    pub sampling: Sampling,
     clock: TimeParser,
     pattern: Option<DayPattern>,
 }
 
 impl NumberReader {
     pub(super) fn new() -> Self {
-        Self { odd_times: 0, clock: TimeParser::default(), pattern: None }
+        Self { odd_times: 0, sampling: Sampling::default(), clock: TimeParser::default(), pattern: None }
     }
 
     pub(super) fn read(&mut self, level: Level, text: &ChunkText, batch: &mut Batch, dialect: Dialect) {
         dispatch!(level, simd => {
             batch.figures.0.fill(RowNumbers::NONE);
             Self::read_counts(text.bytes(), batch, dialect);
-            Self::read_request_counts(text.bytes(), batch);
+            self.read_request_counts(text.bytes(), batch);
             self.read_times(simd, text.bytes(), batch);
         });
     }
@@ -70,14 +94,22 @@ impl NumberReader {
     }
 
     /// Weighs each row of a log by the requests that it stands for. A row that does not say stands for itself.
-    fn read_request_counts(text: &[u8], batch: &mut Batch) {
+    fn read_request_counts(&mut self, text: &[u8], batch: &mut Batch) {
+        let groups = batch
+            .with(Field::GroupSize)
+            .filter(|row| !is_blank_or_null(&text[batch.values[Field::GroupSize][row].range()]));
         for field in [Field::GroupSize, Field::SampleInterval] {
             for row in batch.with(field).iter() {
                 let value = &text[batch.values[field][row].range()];
                 let figures = &mut batch.figures[row];
                 let is_sample = field == Field::SampleInterval;
                 match if is_sample { number::interval(value) } else { number::count(value) } {
+                    // A group's size is scaled already, so its interval only says how thin the sample is.
+                    interval if is_sample && groups.has(row) => {
+                        self.sampling.add(figures.weight, interval.unwrap_or(1))
+                    }
                     Some(requests) if is_sample => {
+                        self.sampling.add(requests, requests);
                         figures.weight = requests;
                         figures.bytes = figures.bytes.map(|bytes| bytes.saturating_mul(requests));
                         figures.micros = figures.micros.map(|micros| micros.saturating_mul(requests));

@@ -197,7 +197,7 @@ impl Fields {
     /// Returns how many requests the row stands for, and by how much its size and its response time are multiplied.
     fn requests(&self) -> Option<(u64, u64)> {
         let says = |field| !is_blank_or_null(self.get(field));
-        if says(Field::SampleInterval) {
+        if says(Field::SampleInterval) && !says(Field::GroupSize) {
             return number::interval(self.get(Field::SampleInterval)).map(|interval| (interval, interval));
         }
         Some((if says(Field::GroupSize) { number::count(self.get(Field::GroupSize))? } else { 1 }, 1))
