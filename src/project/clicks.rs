@@ -17,7 +17,8 @@ pub(crate) struct ExportedClicks {
 }
 
 impl ExportedClicks {
-    /// Returns the tables, unless there is a log or there are none. A weighted one counts if its weight is earned.
+    /// Returns the tables, unless there is a log or there are none. A table with a `--weight` counts only if
+    /// `weight_is_earned`, which says that its weight is visits and not crawlers' requests.
     pub(super) fn new(metadata: &Metadata, weight_is_earned: bool, tells_engines_apart: bool) -> Option<Self> {
         let mut tables = metadata.click_tables.clone();
         tables.retain(|table| weight_is_earned || !table.is_weighted);
@@ -44,9 +45,9 @@ impl ExportedClicks {
     /// Returns what a report must say of the tables.
     pub(crate) fn caveats(&self) -> impl Iterator<Item = Message> {
         let unit = self.unit.plural();
-        let of_limit = self
-            .limit(false)
-            .or(self.limit(true))
+        let of_limit = [false, true]
+            .into_iter()
+            .find_map(|has_query| self.limit(has_query))
             .map(|limit| format!("The table of {unit} {}, so a URL that it lacks may earn some.", limit.in_words()));
         let overlapping = self.tables.iter().filter(|table| !self.is_bings(table) && !table.is_weighted);
         let of_overlap = (overlapping.count() > 1).then(|| {
@@ -60,16 +61,15 @@ impl ExportedClicks {
         if !self.has(Engine::Default) {
             return Some(TableLimit::OnlyBing);
         }
-        let able = || self.tables.iter().filter(|table| !(self.is_bings(table) || has_query && table.drops_queries));
-        // A table that is shorter than a cut one cannot hold all pages. It is the export of one folder or the like.
-        let is_whole = |table: &ClickTable| {
-            table.limit.is_none()
-                && !able().any(|other| other.limit == Some(TableLimit::Cut) && other.rows > table.rows)
-        };
-        if self.tables.is_empty() || able().any(is_whole) {
+        let could_list_it = |table: &&ClickTable| !(self.is_bings(table) || has_query && table.drops_queries);
+        let tables = || self.tables.iter().filter(could_list_it);
+        // A table that is shorter than a part of the site's pages cannot hold them all.
+        let parts = tables().filter(|table| matches!(table.limit, Some(TableLimit::Cut | TableLimit::Filtered)));
+        let least_rows = parts.map(|table| table.rows).max().unwrap_or(0);
+        if self.tables.is_empty() || tables().any(|table| table.limit.is_none() && table.rows >= least_rows) {
             return None;
         }
-        able().filter_map(|table| table.limit).min().or(Some(TableLimit::NoQueries))
+        tables().filter_map(|table| table.limit).min().or(Some(TableLimit::NoQueries))
     }
 }
 

@@ -65,7 +65,7 @@ impl Accumulator for ListedUrls<'_> {
                 Client::Listed(kind) => {
                     is_protected |= match kind {
                         ListedBy::Sitemap => self.protects_sitemaps,
-                        ListedBy::Crawl(indexing) => self.has_log && !indexing.is_out_of_the_index(),
+                        ListedBy::Crawl(indexing) => self.has_log && indexing.is_an_open_page(),
                         ListedBy::PlainList | ListedBy::Clicks(_) => self.has_log,
                     };
                     protection.note_listing(kind);

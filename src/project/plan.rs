@@ -261,8 +261,8 @@ impl<'a> Plan<'a> {
 
     /// Returns whether a crawl lists pages that can be indexed. A list of exclusions alone does not show what else a rule
     /// for them would block.
-    pub(crate) fn has_whole_crawl(&self) -> bool {
-        self.traffic.lists().any(|kind| matches!(kind, ListedBy::Crawl(indexing) if !indexing.is_out_of_the_index()))
+    pub(crate) fn crawl_has_open_pages(&self) -> bool {
+        self.traffic.lists().any(|kind| matches!(kind, ListedBy::Crawl(indexing) if indexing.is_an_open_page()))
     }
 
     /// Returns whether a sitemap is among the input or the protected URLs.

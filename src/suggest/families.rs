@@ -39,7 +39,7 @@ pub(super) struct Families<'s> {
     pub unit: Unit,
     /// Whether exports give the visits. They have no days, and do not show what people browse.
     pub goes_by_exports: bool,
-    pub has_whole_crawl: bool,
+    pub crawl_has_open_pages: bool,
     /// How many visits of the tallies make one that was seen, which is more than 1 in a sampled log.
     pub visits_per_seen: u64,
 }
@@ -72,7 +72,7 @@ impl<'s> Families<'s> {
             all: Tally::default(),
             unit: Unit::Urls,
             goes_by_exports: plan.clicks.is_some(),
-            has_whole_crawl: plan.has_whole_crawl(),
+            crawl_has_open_pages: plan.crawl_has_open_pages(),
             visits_per_seen: metadata.requests_per_seen(),
         };
 

@@ -279,7 +279,7 @@ impl<'a, 's> Judge<'a, 's> {
         let is_of_a_log = !self.families.goes_by_exports;
         // A search engine credits a duplicate's clicks to its original. If one has clicks, it disregards such links here.
         let may_earn_unseen = |offer: &&RuleOffer| {
-            offer.indexable_urls > 0 || offer.matches_visited_urls || !self.families.has_whole_crawl
+            offer.indexable_urls > 0 || offer.matches_visited_urls || !self.families.crawl_has_open_pages
         };
         let table_limit = offer.filter(may_earn_unseen).and_then(|offer| offer.table_limit);
         let doubts = [

@@ -170,6 +170,9 @@ impl<'a, 'p> Narrator<'a, 'p> {
                 "Search engines usually credit a duplicate's clicks to its original, so blocking them should cost none"
                     .into()
             }
+            _ if self.families.goes_by_exports => {
+                format!("In future, blocking them should cost at most {most} of {}", self.visit_unit.whole())
+            }
             _ => format!("On other days, blocking them should cost at most {most} of {}", self.visit_unit.whole()),
         };
         if offer.spared_urls > 0 {
@@ -197,7 +200,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
                 limit.remedy()
             ),
             Doubt::Indexable => format!(
-                "No crawl shows {} of them to be duplicates, so those may be in the index, and {could_cost}",
+                "No crawl shows {} of them to be duplicates, so those may be in the index or carry a noindex, and {could_cost}",
                 number(offer.indexable_urls)
             ),
             Doubt::Tracking if self.families.goes_by_exports => {

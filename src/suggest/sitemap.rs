@@ -58,7 +58,8 @@ pub(super) fn problem(
             }
             _ => return,
         };
-        // A protected URL has a second entry, which lacks what the crawl says. Either order must give the same result.
+        // A protected URL has a second entry, which lacks what the crawl says. Both labels are true, and keeping the
+        // first in the alphabet gives the same result in either order.
         let known = found.waste.entry(path.shown().into_owned()).or_insert(what);
         *known = what.min(known);
     })?;

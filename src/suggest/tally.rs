@@ -95,7 +95,7 @@ impl Tally {
         add_to(&mut self.landings, record.landings);
         add_to(&mut self.ai_visits, record.ai_visits);
         self.views += record.views;
-        self.described_urls += u64::from(!matches!(record.indexing, Indexing::Unknown | Indexing::Excluded));
+        self.described_urls += u64::from(record.indexing.describes_the_page());
         self.duplicate_urls += u64::from(record.indexing == Indexing::Duplicate);
         self.noindex_urls += u64::from(record.indexing == Indexing::Noindex);
         self.table_limit = self.table_limit.max(record.table_limit);

@@ -40,6 +40,8 @@ pub(crate) struct Metadata {
     pub weight: Option<String>,
     /// The exports that say what pages earn, in a fixed order.
     pub click_tables: Vec<ClickTable>,
+    /// Whether a crawl lists most of the pages that those exports list.
+    pub has_whole_crawl: bool,
     /// Whether any log writes a space in a path as `+`.
     pub space_is_plus: bool,
     /// How many requests each one stands for on average, in the most thinly sampled log.

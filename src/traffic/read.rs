@@ -66,7 +66,9 @@ impl Traffic {
         let cancel = &options.cancel;
         let weighted = metadata.weight.is_some().then(|| weighted_sources(&scanned, &snapshots));
         let merge = ExportMerge { scanned: &scanned, weighted, clients: &context.clients, urls: &store, cancel };
-        metadata.add_listed(merge.run(exports, &export_counts)?);
+        let merged = merge.run(exports, &export_counts)?;
+        metadata.add_listed(merged.listed);
+        metadata.has_whole_crawl = merged.has_whole_crawl();
         check_totals(&metadata, &scanned, options)?;
         loads::fold(pairs, &store, cancel)?;
         doubted.settle(&context.browsers, |forger| context.clients.id_of(Client::Forged(forger)), &store, cancel)?;

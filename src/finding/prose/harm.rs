@@ -87,7 +87,7 @@ pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
     let message = match unweighed.gap {
         EvidenceGap::FewVisits => format!(
             "blocks {requests} on {}, which has too few search visits in this input to show what a page earns",
-            or("a site")
+            or("the site")
         ),
         EvidenceGap::NoReferrers => format!(
             "blocks {requests} for URLs in {}, which shows no referrers, so their search visits are unknown",

@@ -95,7 +95,7 @@ impl TableLimit {
     pub(crate) fn remedy(self) -> &'static str {
         match self {
             Self::Cut => "export all pages, through Search Console's API or Looker Studio, or add GA4's landing pages",
-            Self::Filtered => "export Search Console's pages with no filter but the dates",
+            Self::Filtered => "export Search Console's pages for some weeks of web search, with no other filter",
             Self::Estimated | Self::NoQueries | Self::OnlyBing => "add Search Console's export of pages",
         }
     }
@@ -106,11 +106,12 @@ impl TableLimit {
 pub(crate) enum SideTable {
     /// All pages of a Page indexing export have this indexing, and this status if the reason implies one.
     Reason(Indexing, Option<u16>),
-    /// A Performance export was filtered by more than its dates, so it leaves out some clicks.
+    /// A Performance export is of one day, of another kind of search or of some pages, so it leaves out some clicks.
     Filter,
 }
 
 impl ExportKind {
+    /// Returns whether the export says what was found at its URLs, as a crawl does. Page indexing is Google's own crawl.
     pub(crate) fn is_a_crawl(self) -> bool {
         matches!(self.list, ListKind::Crawl | ListKind::PageIndexing)
     }
@@ -121,7 +122,8 @@ impl ExportKind {
             Some(SideTable::Reason(Indexing::Indexable, _)) => "that are indexed",
             Some(SideTable::Reason(Indexing::Duplicate, _)) => "that are duplicates",
             Some(SideTable::Reason(Indexing::Noindex, _)) => "that carry a noindex",
-            Some(SideTable::Reason(Indexing::Excluded, _)) => "that redirect, fail or are blocked",
+            Some(SideTable::Reason(Indexing::Excluded, _)) => "that redirect or are gone",
+            Some(SideTable::Reason(Indexing::Unreached, _)) => "that Google could not fetch",
             Some(SideTable::Reason(..)) => "that are not indexed",
             _ => "without the table that gives their reason",
         };

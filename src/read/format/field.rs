@@ -45,12 +45,15 @@ pub(crate) enum Field {
     Links,
     /// What a page of an export earns.
     Clicks,
-    /// What a crawl says of a page: whether it is indexable, why not, its two kinds of robots directives, and its
-    /// canonical link.
+    /// What it earned in the other period, if the export compares two.
+    ComparedClicks,
+    /// What a crawl says of a page: whether it is indexable, why not, its two kinds of robots directives, whether those
+    /// have a `noindex`, and its canonical link.
     Indexability,
     IndexReason,
     RobotsTag,
     RobotsHeader,
+    HasNoindex,
     Canonical,
     /// Who sent the request. Cloudflare writes `eyeball` for a visitor.
     Source,

@@ -10,8 +10,10 @@ use crate::url;
 pub(crate) enum Indexing {
     #[default]
     Unknown,
-    /// The URL redirects, fails or is blocked.
+    /// The URL redirects, or is gone.
     Excluded,
+    /// The crawler was refused, got an error, or kept to a robots.txt. The page may be in the index all the same.
+    Unreached,
     /// The page is not indexable, and the file does not say why. It may carry a `noindex`.
     Unexplained,
     /// The page names another as its canonical, or Google takes it for another's duplicate.
@@ -25,10 +27,11 @@ pub(crate) enum Indexing {
 const FOR_DUPLICATES: &str = "canoni canóni canôni kanoni канонич 正規 规范 표준 duplic duplik";
 const FOR_REDIRECTS: &str = "redir weiterleit weitergeleit umleit umgeleit reindirizz omleid przekier yönlendir переадрес \
     リダイレクト 重定向";
-const FOR_OTHER_EXCLUSIONS: &str = "robotstxt disallow soft404 4xx 5xx 401 403 clienterror servererror noresponse";
+const FOR_UNREACHED: &str = "robotstxt disallow 4xx 5xx 401 403 clienterror servererror noresponse";
 /// How a cell starts that says no, and one that says yes.
 const NO: [&str; 5] = ["no", "nicht", "não", "niet", "false"];
 const YES: [&str; 4] = ["index", "indicizz", "yes", "true"];
+const TRUE: [&str; 4] = ["yes", "true", "1", "ja"];
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.starts_with(start))
@@ -40,11 +43,12 @@ impl Indexing {
         let words = normal(reason);
         let has_any = |parts: &str| parts.split_whitespace().any(|part| words.contains(part));
         match () {
-            // The Spanish for "not indexable" has the same letters, but for its space.
+            // This goes by the text as written: with its space dropped, the Spanish `No indexable` would match.
             _ if reason.to_lowercase().contains("noindex") => (Self::Noindex, None),
             _ if has_any(FOR_DUPLICATES) && !has_any("self") => (Self::Duplicate, None),
             _ if has_any(FOR_REDIRECTS) => (Self::Excluded, Some(301)),
-            _ if has_any(FOR_OTHER_EXCLUSIONS) && !words.starts_with("indexed") => (Self::Excluded, None),
+            _ if has_any(FOR_UNREACHED) => (Self::Unreached, None),
+            _ if has_any("soft404") => (Self::Excluded, None),
             _ if has_any("404") => (Self::Excluded, Some(404)),
             _ => (Self::Unknown, None),
         }
@@ -54,6 +58,7 @@ impl Indexing {
         Some(match self {
             Self::Unknown => return None,
             Self::Excluded => "excluded",
+            Self::Unreached => "not reached",
             Self::Unexplained => "not indexable",
             Self::Duplicate => "duplicate",
             Self::Indexable => "indexable",
@@ -63,7 +68,17 @@ impl Indexing {
 
     /// Returns whether the page can earn no visit from search under this URL.
     pub(crate) fn is_out_of_the_index(self) -> bool {
-        !matches!(self, Self::Unknown | Self::Indexable)
+        !matches!(self, Self::Unknown | Self::Unreached | Self::Indexable)
+    }
+
+    /// Returns whether the crawl lists a page, and shows nothing that keeps it out of the index.
+    pub(crate) fn is_an_open_page(self) -> bool {
+        matches!(self, Self::Unknown | Self::Indexable)
+    }
+
+    /// Returns whether the crawler saw the page, and the crawl says whether it is indexable.
+    pub(crate) fn describes_the_page(self) -> bool {
+        !matches!(self, Self::Unknown | Self::Excluded | Self::Unreached)
     }
 }
 
@@ -76,6 +91,8 @@ pub(super) struct CrawlRow<'r> {
     pub reason: &'r [u8],
     /// The robots meta tag, and the X-Robots-Tag header.
     pub directives: [&'r [u8]; 2],
+    /// A cell that says yes or no.
+    pub has_noindex: &'r [u8],
     pub canonical: &'r [u8],
 }
 
@@ -84,15 +101,22 @@ impl CrawlRow<'_> {
         let indexability = url::text(self.indexability);
         let by_reason = Indexing::of_reason(&url::text(self.reason)).0.max(Indexing::of_reason(&indexability).0);
         let indexability = normal(&indexability);
-        let works = self.status.is_none_or(|status| (200..300).contains(&status));
+        let by_status = self.status.filter(|status| !(200..300).contains(status)).map(|status| match status {
+            300..400 | 404 | 410 => Indexing::Excluded,
+            _ => Indexing::Unreached,
+        });
+        let has_noindex = self.directives.into_iter().any(forbids_indexing)
+            || TRUE.contains(&normal(&url::text(self.has_noindex)).as_str());
         let canonical = Some(self.canonical).filter(|canonical| canonical.contains(&b'/')).map(url::path_of);
         let names_another = canonical.as_ref().is_some_and(|canonical| {
             canonical != self.path || !["", &url::host(self.host)].contains(&url::host(self.canonical).as_str())
         });
+        // The server's answer comes first, then a noindex, and then the canonical link. The tool's own verdict on
+        // indexability decides only what those leave open, except that `Indexable` overrules a link to another URL.
         match by_reason {
-            _ if !works => Indexing::Excluded,
-            _ if self.directives.into_iter().any(forbids_indexing) => Indexing::Noindex,
-            Indexing::Noindex | Indexing::Excluded => by_reason,
+            _ if let Some(indexing) = by_status => indexing,
+            _ if has_noindex => Indexing::Noindex,
+            Indexing::Noindex | Indexing::Excluded | Indexing::Unreached => by_reason,
             _ if canonical.is_some_and(|canonical| names_another && self.is_doubtful(&canonical)) => Indexing::Unknown,
             Indexing::Duplicate => by_reason,
             _ if starts_with_any(&indexability, &YES) => Indexing::Indexable,
@@ -110,9 +134,12 @@ impl CrawlRow<'_> {
     }
 }
 
-/// Returns whether robots directives such as `noindex, follow` keep a page out of the index.
+/// Returns whether robots directives such as `noindex, follow` keep a page out of Google's index.
 fn forbids_indexing(directives: &[u8]) -> bool {
-    url::text(directives).to_lowercase().split(',').any(|one| one.contains("noindex") || one.trim() == "none")
+    let is_for_another =
+        |one: &str| one.split_once(':').is_some_and(|(name, _)| name.contains("bot") && name.trim() != "googlebot");
+    let directives = url::text(directives).to_lowercase();
+    directives.split(',').any(|one| !is_for_another(one) && (one.contains("noindex") || one.trim() == "none"))
 }
 
 #[cfg(test)]
@@ -129,8 +156,9 @@ mod tests {
             ("Alternative Seite mit richtigem kanonischen Tag", Duplicate),
             ("Página alternativa con etiqueta canónica adecuada", Duplicate),
             ("Page avec redirection", Excluded),
-            ("Blocked by robots.txt", Excluded),
-            ("Indexed, though blocked by robots.txt", Unknown),
+            ("Blocked by robots.txt", Unreached),
+            ("Indexiert, obwohl durch robots.txt-Datei blockiert", Unreached),
+            ("Server error (5xx)", Unreached),
             ("Crawled - currently not indexed", Unknown),
         ] {
             assert_eq!(Indexing::of_reason(reason).0, indexing, "{reason}");
@@ -143,13 +171,23 @@ mod tests {
         let row = |path: &'static str, indexability: &'static str, robots: &'static str, canonical: &'static str| {
             let [path, indexability, robots, canonical] = [path, indexability, robots, canonical].map(str::as_bytes);
             let directives = [robots, b""];
-            CrawlRow { host: b"a.example", path, status: Some(200), indexability, reason: b"", directives, canonical }
-                .indexing()
+            CrawlRow {
+                host: b"a.example",
+                path,
+                status: Some(200),
+                indexability,
+                reason: b"",
+                directives,
+                has_noindex: b"",
+                canonical,
+            }
+            .indexing()
         };
         assert_eq!(row("/a?x=1", "Not Indexable", "", "https://a.example/a"), Duplicate);
         assert_eq!(row("/?x=1", "", "max-image-preview:none", "/"), Duplicate);
         assert_eq!(row("/a", "Indexierbar", "", "http://a.example/a"), Indexable);
         assert_eq!(row("/a?x=1", "Not Indexable", "NOINDEX, follow", "https://a.example/a"), Noindex);
+        assert_eq!(row("/a", "Indexable", "bingbot: noindex", ""), Indexable);
         assert_eq!(row("/a", "Not Indexable", "", ""), Unexplained);
         for doubtful in ["https://www.a.example/a", "https://a.example/a/", "https://a.example/"] {
             assert_eq!(row("/a", "Not Indexable", "", doubtful), Unknown, "{doubtful}");

@@ -16,6 +16,19 @@ pub(crate) enum Skip {
 }
 
 impl Skip {
+    pub(crate) const OTHER_PAGES: &str = "it sums up pages that the table does not name";
+
+    /// Returns why a row is skipped that has this text in place of a URL.
+    #[cold]
+    pub(super) fn of_no_url(text: &[u8]) -> Self {
+        match text {
+            // Google Analytics has these for the sessions with no page, and for the pages beyond its limit of rows.
+            b"(not set)" => Self::NoRequest,
+            b"(other)" => Self::Malformed(Self::OTHER_PAGES),
+            _ => Self::Malformed("it is no URL, nor a path that starts with /"),
+        }
+    }
+
     pub(crate) fn reason(self) -> &'static str {
         match self {
             Self::NoRequest => "it holds no request",

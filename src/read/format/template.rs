@@ -176,6 +176,8 @@ pub(crate) fn variable_for(field: Field) -> &'static str {
         | Field::Links
         | Field::Category
         | Field::Clicks
+        | Field::ComparedClicks
+        | Field::HasNoindex
         | Field::Indexability
         | Field::IndexReason
         | Field::RobotsTag

@@ -54,7 +54,11 @@ impl<'c> Assignment<'c> {
         });
         // A weight that the user names takes the place of the clicks.
         let is_weighted = self.has_any(&[Field::Weight]);
-        for (at, field) in known.columns.into_iter().filter(|&(_, field)| !(is_weighted && field == Field::Clicks)) {
+        for (at, field) in known
+            .columns
+            .into_iter()
+            .filter(|&(_, field)| !(is_weighted && matches!(field, Field::Clicks | Field::ComparedClicks)))
+        {
             self.meanings[at].get_or_insert(field.ranked(1));
         }
         self.export = known.kind;

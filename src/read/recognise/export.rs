@@ -11,8 +11,10 @@ const CLICKS: &str = "clicks klicks clics clic cliques klikken kliknięcia klick
 const SESSIONS: &str = "sessions sitzungen sesiones sessioni sessões sessies sesje セッション";
 const OTHER_VISITS: &str = "entrances visits";
 const ESTIMATES: &str = "traffic organictraffic currenttraffic currentorganictraffic";
+/// The Japanese is also Search Console's word for impressions, whose table has clicks and is read by those.
 const VIEWS: &str =
     "views pageviews screenpageviews aufrufe vues vistas visualizzazioni visualizações weergaven 表示回数";
+const COSTS: &str = "cpc cost kosten coût";
 const IMPRESSIONS: &str = "impress impresion";
 
 /// Parts of the names of a crawl's columns.
@@ -45,6 +47,7 @@ pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
     };
     let clicks = click_column(columns, target);
     found.extend(clicks.map(|(at, _)| (at, Field::Clicks)));
+    found.extend(clicks.and_then(|(at, _)| compared_clicks(columns, at)).map(|at| (at, Field::ComparedClicks)));
     let clicks = clicks.map(|(_, kind)| kind);
     let is_analytics = list == ListKind::Plain && matches!(clicks, Some(ClickKind::Sessions | ClickKind::Views));
     let has_final_slash = |value: &String| url::without_final_slash(url::split(value.as_bytes()).1).is_some();
@@ -77,6 +80,7 @@ fn crawl_columns(columns: &[LogColumn], target: usize) -> Vec<(usize, Field)> {
         (reason.filter(|_| indexability.is_some()), Field::IndexReason),
         (find(&|column| column.is_called("metarobots robotsmeta") && has_words(column)), Field::RobotsTag),
         (find(&|column| column.is_called("xrobots") && has_words(column)), Field::RobotsHeader),
+        (find(&|column| column.is_called("noindex") && !column.is_called("link")), Field::HasNoindex),
         (find(&|column| column.is_called(CANONICAL) && has_urls(column)), Field::Canonical),
     ]
     .into_iter()
@@ -97,17 +101,26 @@ fn click_column(columns: &[LogColumn], target: usize) -> Option<(usize, ClickKin
         };
         columns.iter().position(is_it)
     };
-    let is_called = |names| find(names, |name, known| name == known);
-    let ends_in = |names| is_called(names).or_else(|| find(names, |name, known| name.ends_with(known)));
-    if let Some(at) = ends_in(CLICKS) {
+    let equals = |names| find(names, |name, known| name == known);
+    let ends_in = |names| equals(names).or_else(|| find(names, |name, known| name.ends_with(known)));
+    // The clicks of an ad report say nothing of what a page earns in search.
+    let are_paid = columns.iter().any(|column| column.is_called(COSTS));
+    if let Some(at) = ends_in(CLICKS).filter(|_| !are_paid) {
         return Some((at, if is_bings(columns, target, at) { ClickKind::BingClicks } else { ClickKind::Clicks }));
     }
     let others = [
-        (ends_in(SESSIONS).or_else(|| is_called(OTHER_VISITS)), ClickKind::Sessions),
-        (is_called(ESTIMATES), ClickKind::Estimates),
-        (is_called(VIEWS), ClickKind::Views),
+        (ends_in(SESSIONS).or_else(|| equals(OTHER_VISITS)), ClickKind::Sessions),
+        (equals(ESTIMATES), ClickKind::Estimates),
+        (equals(VIEWS), ClickKind::Views),
     ];
     others.into_iter().find_map(|(at, kind)| Some((at?, kind)))
+}
+
+/// Returns the second column of clicks, which Search Console exports when it compares two periods.
+fn compared_clicks(columns: &[LogColumn], clicks: usize) -> Option<usize> {
+    let ends_in_clicks =
+        |at: &usize| CLICKS.split_whitespace().any(|known| normal(&columns[*at].name).ends_with(known));
+    (0..columns.len()).filter(|&at| at != clicks).find(ends_in_clicks).filter(|_| ends_in_clicks(&clicks))
 }
 
 /// Bing puts the impressions between the URL and the clicks, and Search Console after both. Looker Studio has Bing's order for

@@ -21,7 +21,12 @@ pub(super) fn format(text: &[u8], hints: &Hints) -> Option<Format> {
     let is_entry = |line: &[u8]| is_plainly_url(&url::text(line)) && (forced || !MORE_FIELDS.is_match(line));
     let titles = lines.iter().take_while(|(_, line)| !is_url(line)).count();
     let entries = lines.iter().filter(|(_, line)| is_entry(line)).count();
-    let is_list = entries > 0 && (forced || (titles <= TITLE_LIMIT && entries * 2 >= lines.len() - titles));
+    // In a table of searches, someone may have searched for an address.
+    let commas = |line: &[u8]| memchr::memchr_iter(b',', line).count();
+    let is_a_table =
+        titles > 0 && commas(lines[0].1) > 1 && lines.iter().all(|(_, line)| commas(line) >= commas(lines[0].1));
+    let is_list =
+        entries > 0 && (forced || (!is_a_table && titles <= TITLE_LIMIT && entries * 2 >= lines.len() - titles));
     let header_line = lines[..titles].last().filter(|_| titles <= TITLE_LIMIT).map_or(0, |title| title.0);
     is_list.then(|| Format { header_line, ..Format::new("URL list", RecordKind::Urls, Syntax::List) })
 }

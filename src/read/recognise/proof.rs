@@ -18,14 +18,15 @@ const TOLERANCE_FOR_AGENTS: usize = 50;
 /// Returns whether a format reads the values that an assignment saw, and cuts no user agent short. `rows` has the
 /// index in `lines` of each of the assignment's rows.
 pub(super) fn reads_as_seen(format: &Format, lines: &[&[u8]], rows: &[usize], assignment: &Assignment) -> bool {
-    let chose_agent =
+    // The rank is 0 for a column that the user named, which is taken as it is.
+    let is_agent_guessed =
         assignment.position(Field::Agent).and_then(|at| assignment.meanings[at]).is_some_and(|agent| agent.rank > 0);
     let mut misread = 0;
     let mut cut_agents = 0;
     let tally = format.read_sample(&one_a_line(lines), |number, parsed| {
         let index = number as usize - 1;
         if let Parsed::Record(record) = parsed
-            && chose_agent
+            && is_agent_guessed
         {
             cut_agents += usize::from(has_cut_agent(record, lines[index]));
         }

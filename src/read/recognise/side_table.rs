@@ -11,6 +11,9 @@ const SIZE_LIMIT: usize = 2000;
 const FILTER: [&str; 4] = ["filt", "фильтр", "フィルタ", "过滤"];
 /// Every Performance export is filtered by a type of search and by dates.
 const USUAL_FILTERS: usize = 2;
+/// Parts of the words for the types of search other than the web: images, videos and news.
+const OTHER_SEARCHES: &str = "imag bild immagin afbeeld grafik изображ 画像 图片 이미지 video vidéo vídeo видео 動画 视频 동영상 \
+    news nachricht noticia notícia actualit notizi nieuws новост ニュース 新闻 뉴스";
 /// The header of `Metadata.csv`, and its first row.
 const PROPERTY: [&str; 4] = ["propert", "propri", "propied", "eigenschaft"];
 const SITEMAP: [&str; 3] = ["sitemap", "サイトマップ", "站点地图"];
@@ -30,7 +33,12 @@ pub(crate) fn side_table(text: &[u8]) -> Option<Option<SideTable>> {
     let pairs: Vec<(String, String)> = lines.map(pair).collect::<Option<_>>()?;
     let [(header, _), rows @ ..] = &pairs[..] else { return None };
     if FILTER.iter().any(|start| header.starts_with(start)) {
-        return Some((rows.len() > USUAL_FILTERS).then_some(SideTable::Filter));
+        let is_narrow = |(_, value): &(String, String)| {
+            let value = normal(value);
+            let is_one_day = value.chars().filter(char::is_ascii_digit).eq("24".chars());
+            is_one_day || OTHER_SEARCHES.split_whitespace().any(|word| value.contains(word))
+        };
+        return Some((rows.len() > USUAL_FILTERS || rows.iter().any(is_narrow)).then_some(SideTable::Filter));
     }
     let is_sitemap = |name: &String| SITEMAP.iter().any(|word| name.contains(word));
     if !PROPERTY.iter().any(|start| header.starts_with(start)) && !rows.first().is_some_and(|row| is_sitemap(&row.0)) {

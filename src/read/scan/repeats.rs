@@ -195,6 +195,7 @@ impl HeldRows {
         match facts.request {
             // A revalidation can share a visitor's request id. It is a request of its own, which the reader sets aside.
             _ if facts.has_negative_status && format.dialect.negative_is_internal => row.facts = RowFacts::default(),
+            // In a download, the status -1 marks a console line, and with no id that belongs to no request.
             None if facts.has_negative_status => drop(row.blank()),
             None => {}
             Some(request) if self.recent.has(request) => drop(row.blank()),
@@ -208,6 +209,7 @@ impl HeldRows {
     fn join(&mut self, request: u64, new: &mut HeldRow, syntax: &mut RowSyntax) {
         let place = self.released + self.rows.len();
         let standing = self.standing.entry(request).or_insert(place);
+        // A request's first row is not among the rows yet, and has nothing to be joined with.
         let Some(old) = self.rows.get_mut(*standing - self.released) else { return };
         let (better, worse) = if (new.facts.status, new.facts.has_url) > (old.facts.status, old.facts.has_url) {
             *standing = place;

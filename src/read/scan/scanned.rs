@@ -181,7 +181,8 @@ fn source_warnings(sources: &[Source]) -> Vec<Warning> {
     }
     if let Some((names, count)) = names_and_count(Source::lacks_agents) {
         let lacking = sources.iter().filter(|source| source.lacks_agents());
-        let requests = wording::count(lacking.map(|source| source.notes.tally.without_agent).sum(), "request");
+        let noun = if lacking.clone().any(|source| source.weight_column.is_some()) { "row" } else { "request" };
+        let requests = wording::count(lacking.map(|source| source.notes.tally.without_agent).sum(), noun);
         let cause =
             format!("{requests} in {names} have no user agent while others do, so crawlers among them are not counted");
         let advice = "see with `robolog inspect` whether the layout changes; if these are health checks, ignore this";

@@ -200,7 +200,7 @@ impl Review<'_, '_> {
         require(self.plan.has_crawl(), "it needs a crawl of the site")?;
         let is_unexplained = indexings().any(|indexing| indexing == Indexing::Unexplained);
         require(!is_unexplained, "the crawl does not say why its pages are not indexable")?;
-        let says_anything = indexings().any(|indexing| !matches!(indexing, Indexing::Unknown | Indexing::Excluded));
+        let says_anything = indexings().any(Indexing::describes_the_page);
         require(says_anything, "the crawl does not say which pages are indexable")?;
         Ok("judged the pages that the crawl shows to carry a noindex".into())
     }

@@ -8,13 +8,14 @@ use crate::base::unit::Unit;
 use crate::finding::fact::{EvidenceGap, Unweighed};
 use crate::finding::{Fact, Finding, Severity};
 use crate::project::{SiteId, SiteRule};
+use crate::read::format::TableLimit;
 use crate::traffic::Client;
 
 impl Review<'_, '_> {
-    /// Reports each new rule that blocks no URL of the input, if it may block pages that the tables of clicks leave out.
-    /// A whole crawl would list those pages, so beside one there is nothing to report.
+    /// Reports each new rule that blocks no clicks, if it may block pages that the tables of clicks leave out. A whole
+    /// crawl would list those pages, but a filtered table cannot show that the crawl is whole.
     pub(super) fn rules_for_unlisted_pages(&self, site: SiteId) -> Vec<Finding> {
-        let Some(clicks) = self.plan.clicks.as_ref().filter(|_| !self.plan.has_whole_crawl()) else {
+        let Some(clicks) = self.plan.clicks.as_ref() else {
             return Vec::new();
         };
         let files = self.plan.site(site);
@@ -26,6 +27,9 @@ impl Review<'_, '_> {
             rules.filter(|(_, rule)| !rule.allow && !rule.pattern.is_empty() && !live.contains(&rule.meaning()));
         let findings = new_rules.filter_map(|(id, rule)| {
             let limit = clicks.limit(rule.pattern.contains(['?', '&', '=']))?;
+            if self.plan.traffic.metadata().has_whole_crawl && limit != TableLimit::Filtered {
+                return None;
+            }
             let figures = self.figures.by_rule.get(&SiteRule { site, rule: id }).map(|figures| figures.newly_blocked);
             let fact = Unweighed {
                 gap: EvidenceGap::NotInTable(limit),

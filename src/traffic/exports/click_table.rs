@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ExportCounts;
 use crate::base::wording::count;
-use crate::read::format::{ClickKind, SideTable, TableLimit};
+use crate::read::format::{ClickKind, SideTable, Skip, TableLimit};
 use crate::read::scan::Source;
 use crate::read::warning::{InputDoubt, Warning};
 
@@ -46,10 +46,11 @@ impl ExportCounts {
         let cells = self.click_cells.get(&source.id)?;
         let export = source.notes.export?;
         let rows = source.records + source.unreadable;
-        // The header can count as one of the rows.
+        // A limit of 1,000 may include the header, and then leaves 999 rows.
         let is_round = rows.is_multiple_of(ROUND_ROWS) || (rows + 1).is_multiple_of(ROUND_ROWS);
+        let sums_up_others = source.problems.iter().any(|problem| problem.reason == Skip::OTHER_PAGES);
         let limits = [
-            (is_round && !cells.has_zero, TableLimit::Cut),
+            (sums_up_others || (is_round && !cells.has_zero), TableLimit::Cut),
             (source.notes.side_table == Some(SideTable::Filter), TableLimit::Filtered),
             (export.clicks == Some(ClickKind::Estimates), TableLimit::Estimated),
         ];

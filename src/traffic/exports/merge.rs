@@ -10,6 +10,7 @@ use super::{ExportCounts, ExportTable, RowOrigin};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::wording;
 use crate::read::format::{Indexing, SideTable};
 use crate::read::scan::{Scanned, SourceId};
 use crate::traffic::interner::Interner;
@@ -20,6 +21,32 @@ use crate::url;
 
 /// A path with no host is taken to be on the host that has this share of the other rows.
 const MAIN_HOST_SHARE: f64 = 0.9;
+
+/// A crawl is whole if it has this share of the pages with clicks. The rest may be old, or on other hosts.
+const WHOLE_CRAWL_SHARE: f64 = 0.75;
+
+/// What the merged exports come to.
+#[derive(Clone, Copy, Default)]
+pub(in crate::traffic) struct MergedExports {
+    /// The sums that their rows count for.
+    pub listed: Sums,
+    /// The URLs that a table of clicks lists, and those of them that a crawl lists too.
+    clicked_urls: u64,
+    crawled_clicked_urls: u64,
+}
+
+impl MergedExports {
+    fn add(&mut self, other: Self) {
+        self.listed += other.listed;
+        self.clicked_urls += other.clicked_urls;
+        self.crawled_clicked_urls += other.crawled_clicked_urls;
+    }
+
+    /// Returns whether the tables of clicks show that the crawl did not stop early.
+    pub(in crate::traffic) fn has_whole_crawl(self) -> bool {
+        wording::share(self.crawled_clicked_urls, self.clicked_urls) >= WHOLE_CRAWL_SHARE
+    }
+}
 
 /// What merging needs to know of the input as a whole.
 pub(in crate::traffic) struct ExportMerge<'a> {
@@ -32,8 +59,8 @@ pub(in crate::traffic) struct ExportMerge<'a> {
 }
 
 impl ExportMerge<'_> {
-    /// Adds the exports to the table of URLs, and returns the sums that their rows count for.
-    pub(in crate::traffic) fn run(&self, table: ExportTable, counts: &ExportCounts) -> Result<Sums> {
+    /// Adds the exports to the table of URLs.
+    pub(in crate::traffic) fn run(&self, table: ExportTable, counts: &ExportCounts) -> Result<MergedExports> {
         let ExportTable { with_host, without_host, origins } = table;
         let mut stores = vec![&with_host];
         match counts.main_host() {
@@ -53,13 +80,13 @@ impl ExportMerge<'_> {
             counts_urls,
             writer: Writer::new(self.urls),
             ids: HashMap::default(),
-            listed: Sums::default(),
+            totals: MergedExports::default(),
         };
-        let mut listed = Sums::default();
+        let mut totals = MergedExports::default();
         for store in stores.into_iter().filter(|store| store.size() > 0) {
-            listed += store.walk(ShardId::all().collect(), self.cancel, new)?.listed;
+            totals.add(store.walk(ShardId::all().collect(), self.cancel, new)?.totals);
         }
-        Ok(listed)
+        Ok(totals)
     }
 }
 
@@ -110,7 +137,7 @@ struct UrlMerger<'a> {
     counts_urls: bool,
     writer: Writer<'a>,
     ids: HashMap<Client, ClientId>,
-    listed: Sums,
+    totals: MergedExports,
 }
 
 impl Accumulator for UrlMerger<'_> {
@@ -133,7 +160,7 @@ impl Accumulator for UrlMerger<'_> {
     }
 
     fn merge(&mut self, other: Self) {
-        self.listed += other.listed;
+        self.totals.add(other.totals);
     }
 }
 
@@ -155,16 +182,25 @@ impl UrlMerger<'_> {
 
     /// Returns the cells of one URL. Its statements are sorted by their clients, and then by their sources.
     fn merged(&mut self, statements: &[Statement]) -> Vec<Cell> {
-        // The http and https forms of a URL are one here, and the page is the one that works.
+        // The http and https forms of a URL are one here, and the page is the one that works. `StatusClass` has
+        // success before the redirects and failures.
         let statuses = statements.iter().map(|own| own.status).filter(|status| *status != StatusClass::Unknown);
         let known_status = statuses.min_by_key(|status| *status as u8).unwrap_or(StatusClass::Unknown);
         let indexing = statements.iter().filter_map(|own| own.origin.client.indexing()).max();
+        let is_clicked = statements.iter().any(|own| match own.origin.client {
+            Client::Listed(ListedBy::Clicks(_)) | Client::Clicks(_) => true,
+            Client::Listed(ListedBy::PlainList) => self.merge.weighted.is_some(),
+            _ => false,
+        });
+        self.totals.clicked_urls += u64::from(is_clicked);
+        self.totals.crawled_clicked_urls += u64::from(is_clicked && indexing.is_some());
         let mut cells = Vec::new();
         let mut is_counted = false;
         for alike in statements.chunk_by(|one, other| one.origin.client == other.origin.client) {
             let client = &alike[0].origin.client;
             let Client::Listed(listed_by) = *client else {
-                // Tables overlap, or count the same visits in another way, so the highest figure stands for all.
+                // These are the URL's clicks, or the mark that it may lack a slash. Tables overlap, or count the same
+                // visits in another way, so the highest figure stands for all.
                 let of_files = alike.chunk_by(|one, other| one.origin.source == other.origin.source);
                 let sum = |own: &[Statement]| own.iter().map(|one| one.cell.sums.requests).fold(0, u64::saturating_add);
                 let most = Sums::of_requests(of_files.map(sum).max().unwrap_or(0).min(Sums::LIMIT));
@@ -182,7 +218,7 @@ impl UrlMerger<'_> {
                     sums.requests = u64::from(!std::mem::replace(&mut is_counted, true));
                 }
                 let status = if self.counts_urls || *status == StatusClass::Unknown { known_status } else { *status };
-                self.listed += sums;
+                self.totals.listed += sums;
                 cells.push(Cell::new(id, status, cell.day(), sums));
             }
         }

@@ -142,7 +142,7 @@ const BOT_KINDS: [(Verification, &str); 7] = [
 ];
 const FORGERS: [(Forger, &str); 3] =
     [(Forger::FormBot, "form-bot"), (Forger::Scanner, "scanner"), (Forger::Other, "other")];
-const LISTS: [(ListedBy, &str); 10] = [
+const LISTS: [(ListedBy, &str); 11] = [
     (ListedBy::PlainList, ""),
     (ListedBy::Sitemap, "sitemap"),
     (ListedBy::Clicks(Engine::Default), "clicks"),
@@ -152,6 +152,7 @@ const LISTS: [(ListedBy, &str); 10] = [
     (ListedBy::Crawl(Indexing::Duplicate), "crawl-duplicate"),
     (ListedBy::Crawl(Indexing::Noindex), "crawl-noindex"),
     (ListedBy::Crawl(Indexing::Excluded), "crawl-excluded"),
+    (ListedBy::Crawl(Indexing::Unreached), "crawl-unreached"),
     (ListedBy::Crawl(Indexing::Unexplained), "crawl-not-indexable"),
 ];
 const ENGINES: [(Engine, &str); 2] = [(Engine::Default, ""), (Engine::Bing, "bingbot")];

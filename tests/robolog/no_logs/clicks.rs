@@ -86,13 +86,64 @@ fn a_page_that_a_cut_table_lacks_is_not_known_to_earn_nothing() {
 }
 
 #[test]
-fn a_filtered_table_does_not_clear_the_pages_that_it_leaves_out() {
-    let decision = |filters: &str| {
-        let filters = format!("Filter,Value\nSearch type,Web\nDate,Last 3 months\n{filters}");
-        let export = zip(&[("Pages.csv", search_console(&teas()).as_bytes()), ("Filters.csv", filters.as_bytes())]);
-        blocking("/sale/").with("a.zip", export).replay("a.zip")["decision"].clone()
+fn a_crawl_that_stopped_or_was_refused_does_not_clear_what_a_cut_table_lacks() {
+    let pages = urls("/teas/tea-{}", 1000);
+    let decision = |parts: &[(&[String], &str)]| {
+        let folder = blocking("/sale/").with("Pages.csv", search_console(&pages));
+        folder.with("crawl.csv", screaming_frog(parts)).replay("Pages.csv crawl.csv")["decision"].clone()
     };
-    assert_eq!([decision(""), decision("Page,+/teas/\n")], ["no-harm-found", "check"]);
+    assert_eq!([decision(&[(&pages, INDEXABLE)]), decision(&[(&pages[..500], INDEXABLE)])], ["no-harm-found", "check"]);
+    for (cells, expected) in [
+        ("404,Non-Indexable,Client Error", "no-harm-found"),
+        ("429,Non-Indexable,Client Error", "check"),
+        ("0,Non-Indexable,No Response", "check"),
+    ] {
+        assert_eq!(decision(&[(&pages, INDEXABLE), (&sale(), cells)]), expected, "{cells}");
+    }
+}
+
+#[test]
+fn a_filtered_table_does_not_clear_the_pages_that_it_leaves_out() {
+    let decision = |filters: &str, beside: &str| {
+        let filters = format!("Filter,Value\n{filters}\n");
+        let queries = "Top queries,Clicks,Impressions,CTR\ntea,9,90,10%\nshop.example/sale/1,5,9,55%\n";
+        let pages = search_console(&teas());
+        let export = zip(&[
+            ("Pages.csv", pages.as_bytes()),
+            ("Queries.csv", queries.as_bytes()),
+            ("Filters.csv", filters.as_bytes()),
+        ]);
+        let folder = blocking("/sale/").with("a.zip", export).with("top.csv", search_console(&teas()[..10]));
+        let folder = folder.with("crawl.csv", screaming_frog(&[(&teas(), INDEXABLE)]));
+        folder.replay(&format!("a.zip {beside}"))["decision"].clone()
+    };
+    for beside in ["", "top.csv", "crawl.csv"] {
+        assert_eq!(decision("Search type,Web\nDate,Last 3 months", beside), "no-harm-found");
+        for filters in [
+            "Search type,Web\nDate,Last 3 months\nPage,+/teas/",
+            "Search type,Image\nDate,Last 3 months",
+            "Search type,Web\nDate,Last 24 hours",
+        ] {
+            assert_eq!(decision(filters, beside), "check", "{filters} {beside}");
+        }
+    }
+}
+
+#[test]
+fn analytics_that_sums_up_other_pages_is_not_whole() {
+    let sessions = export("Landing page,Sessions", &[(&teas(), "50")]).replace(SITE, "");
+    let decision = |more: &str| {
+        blocking("/sale/").with("ga.csv", format!("{sessions}{more}")).replay("ga.csv")["decision"].clone()
+    };
+    assert_eq!([decision("(not set),900\n"), decision("(other),900\n")], ["no-harm-found", "check"]);
+}
+
+#[test]
+fn of_two_periods_that_are_compared_the_better_counts() {
+    let header = "Top pages,Last 28 days Clicks,Previous 28 days Clicks,Last 28 days Impressions";
+    let compared = export(header, &[(&teas(), "30,20,900"), (&sale(), "0,40,900")]);
+    let totals = json!([blocking("/sale/").with("Pages.csv", compared).replay("Pages.csv")["totals"]]);
+    assert_eq!(columns(&totals, "landings landings_blocked"), json!([[3100, 400]]));
 }
 
 #[test]

@@ -17,9 +17,16 @@ fn a_block_hides_a_noindex_whichever_export_shows_it() {
     let folder = with_crawl(blocking("/offers/"))
         .with("tag.csv", by_directive("Meta Robots 1"))
         .with("header.csv", by_directive("X-Robots-Tag 1"))
+        .with(
+            "flag.csv",
+            export(
+                "URL,Indexable Status,Is Noindex",
+                &[(&offers(), "Not Indexable,Yes"), (&urls("/offers/open-{}", 3), "Indexable,No")],
+            ),
+        )
         .with("indexing.zip", page_indexing("Excluded by ‘noindex’ tag", &offers()))
         .with("a.log", log(&[crawl("/offers/1"), visit("/", GOOGLE)]));
-    for inputs in ["crawl.csv Pages.csv", "tag.csv", "header.csv", "indexing.zip", "a.log crawl.csv"] {
+    for inputs in ["crawl.csv Pages.csv", "tag.csv", "header.csv", "flag.csv", "indexing.zip", "a.log crawl.csv"] {
         let report = folder.replay(inputs);
         assert_eq!(findings(&report, "noindex-hidden"), json!([[2, "warning"]]), "{inputs}");
         assert!(message(&report, "noindex-hidden").contains("30 pages"), "{inputs}");

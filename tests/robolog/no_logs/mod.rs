@@ -78,6 +78,7 @@ fn each_export_is_known_by_its_columns() {
         ("Address,Status Code,Indexability,Indexability Status", INDEXABLE, "a crawl"),
         ("URL,HTTP Status Code,Indexable Status,Crawl Depth", "200,Indexable,1", "a crawl"),
         ("URL,Last crawled", "46083", "Search Console's list of pages without the table that gives their reason"),
+        ("Landing page,Clicks,Impr.,Avg. CPC,Cost", "3,90,0.4,1.2", "a list of URLs"),
         ("URL,Crawl hits", "12", "a list of URLs"),
         ("URL,Title", "Tea", "a list of URLs"),
     ] {

@@ -90,9 +90,10 @@ impl<'a> Record<'a> {
         self.batch.figures[self.row].weight
     }
 
-    /// Returns what a page of an export earns, or `None` if its cell holds no number.
+    /// Returns what a page of an export earns, or `None` if its cell holds no number. Of two periods, the better counts.
     pub(crate) fn clicks(self) -> Option<u64> {
-        visits(self.value(Field::Clicks))
+        let compared = visits(self.value(Field::ComparedClicks)).unwrap_or(0);
+        visits(self.value(Field::Clicks)).map(|clicks| clicks.max(compared))
     }
 
     /// Returns what a row of a crawl says of its page.
@@ -104,6 +105,7 @@ impl<'a> Record<'a> {
             indexability: self.value(Field::Indexability),
             reason: self.value(Field::IndexReason),
             directives: [Field::RobotsTag, Field::RobotsHeader].map(|field| self.value(field)),
+            has_noindex: self.value(Field::HasNoindex),
             canonical: self.value(Field::Canonical),
         };
         row.indexing()

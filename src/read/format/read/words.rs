@@ -263,16 +263,7 @@ impl TextFields<'_, '_> {
             let target = batch.values[Field::Url][row];
             let whole = &bytes[target.range()];
             if !is_url(whole) {
-                // Google Analytics has such a row for the sessions in which no page was viewed.
-                let is_no_page = whole == b"(not set)";
-                batch.skip(
-                    row,
-                    if is_no_page {
-                        Skip::NoRequest
-                    } else {
-                        Skip::Malformed("it is no URL, nor a path that starts with /")
-                    },
-                );
+                batch.skip(row, Skip::of_no_url(whole));
                 continue;
             }
             let (authority, rest) = url::split(whole);
