@@ -88,7 +88,7 @@ impl FamilyRow {
     pub(super) fn advice_in_words(&self) -> &'static str {
         match (self.advice, self.kind) {
             (Advice::Block, _) => "block",
-            (Advice::YourCall, _) if self.rules.is_empty() && self.remedy == Some(Remedy::UpdateLinks) => "mend links",
+            (Advice::YourCall, _) if self.rules.is_empty() && self.remedy == Some(Remedy::UpdateLinks) => "leave open",
             (Advice::YourCall, _) => "your call",
             (Advice::FixOnServer, kind) if kind != FamilyKind::Copy && self.remedy == Some(Remedy::Redirect) => {
                 "mend links"
