@@ -1,4 +1,4 @@
-//! The fuzzer. `TARGET` in the environment picks what it feeds; docs/architecture.md has the commands.
+//! The fuzzer. `TARGET` in the environment picks what it feeds; docs/contributing.md has the command.
 
 #![no_main]
 
