@@ -13,6 +13,8 @@ pub(crate) struct ExportKind {
     pub drops_slashes: bool,
     /// Whether the tool seems to have taken the query off each URL.
     pub drops_queries: bool,
+    /// Whether the export says that it counts only some of the visitors, as GA4 does for a segment.
+    pub is_of_a_segment: bool,
 }
 
 /// Why an export lists its URLs.
@@ -116,6 +118,11 @@ impl ExportKind {
         matches!(self.list, ListKind::Crawl | ListKind::PageIndexing)
     }
 
+    /// Returns whether the export or its side table says that a filter left out some visits.
+    pub(crate) fn is_filtered(self, side_table: Option<SideTable>) -> bool {
+        self.is_of_a_segment || side_table == Some(SideTable::Filter)
+    }
+
     /// Says what the export is taken for.
     pub(crate) fn in_words(self, side_table: Option<SideTable>) -> String {
         let pages_that = match side_table {
@@ -133,7 +140,7 @@ impl ExportKind {
             (ListKind::Crawl, None) => "a crawl".into(),
             (ListKind::Crawl, Some(clicks)) => format!("a crawl with {clicks}"),
             (ListKind::Plain, None) => "a list of URLs".into(),
-            (ListKind::Plain, Some(clicks)) if side_table == Some(SideTable::Filter) => format!("filtered {clicks}"),
+            (ListKind::Plain, Some(clicks)) if self.is_filtered(side_table) => format!("filtered {clicks}"),
             (ListKind::Plain, Some(clicks)) => clicks.into(),
         }
     }

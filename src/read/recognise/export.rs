@@ -14,6 +14,9 @@ const ESTIMATES: &str = "traffic organictraffic currenttraffic currentorganictra
 /// The Japanese is also Search Console's word for impressions, whose table has clicks and is read by those.
 const VIEWS: &str =
     "views pageviews screenpageviews aufrufe vues vistas visualizzazioni visualizações weergaven 表示回数";
+/// GA4's segments that hold every visit from search.
+const WHOLE_SEGMENTS: &str = "allusers organictraffic allenutzer touslesutilisateurs todoslosusuarios tuttigliutenti \
+    todososusuários todososutilizadores allegebruikers wszyscyużytkownicy すべてのユーザー";
 const COSTS: &str = "cpc cost kosten coût";
 const IMPRESSIONS: &str = "impress impresion";
 
@@ -56,8 +59,21 @@ pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
         clicks,
         drops_slashes: is_analytics && !urls.values.iter().any(has_final_slash),
         drops_queries: is_analytics && !urls.has_queries() && !urls.is_called("query location"),
+        is_of_a_segment: false,
     };
     KnownExport { kind, columns: found }
+}
+
+/// Returns whether the comments of a GA4 report name a segment that lacks some visits from search. The segment's name
+/// stands alone above the report's first day, as `# Paid traffic` does above `# Start date: 20260101`.
+pub(super) fn names_a_narrow_segment(comments: &[String]) -> bool {
+    let is_a_day = |line: &String| {
+        let value = line.split_once(':').map(|(_, value)| value.trim());
+        value.is_some_and(|value| value.len() == "YYYYMMDD".len() && value.parse::<u32>().is_ok())
+    };
+    let above = comments.iter().position(is_a_day).and_then(|day| comments[..day].last());
+    let name = above.filter(|line| !line.contains(':')).map(|line| normal(line)).unwrap_or_default();
+    !name.is_empty() && !WHOLE_SEGMENTS.split_whitespace().any(|known| known == name)
 }
 
 /// A column with such a name can also count requests. A spreadsheet writes a day as a number, in a narrow range.

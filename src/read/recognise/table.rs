@@ -10,7 +10,7 @@ use super::assignment::Assignment;
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::trial::SAMPLE_LINES;
-use super::{row_count, vendor, wrapped};
+use super::{export, row_count, vendor, wrapped};
 use crate::base::wording;
 use crate::read::format::{
     Cells, Field, Format, Hints, InputFormat, Layout, Quoting, RecordKind, Syntax, TableSchema, Wrapper, is_url,
@@ -25,6 +25,8 @@ pub(super) struct TableSample {
     delimiter: u8,
     /// The rows with their line numbers, less comments and empty rows.
     rows: Vec<(u64, Vec<String>)>,
+    /// The first cell of each comment.
+    comments: Vec<String>,
 }
 
 impl TableSample {
@@ -41,7 +43,7 @@ impl TableSample {
     }
 
     fn split(mut text: &[u8], delimiter: u8) -> Self {
-        let mut rows = Vec::new();
+        let (mut rows, mut comments) = (Vec::new(), Vec::new());
         let mut line = 1;
         let mut cells = Cells::new(delimiter);
         while !text.is_empty() && rows.len() < SAMPLE_LINES {
@@ -49,13 +51,15 @@ impl TableSample {
             let values: Vec<String> = cells.split(row.trim_ascii_end()).map(trim).map(url::text).collect();
             // Ahrefs numbers its rows in a column called `#`.
             let is_comment = row.starts_with(b"#") && (values[0] != "#" || values[1..].iter().all(String::is_empty));
-            if !is_comment && values.iter().any(|value| !value.is_empty()) {
+            if is_comment {
+                comments.extend(values.into_iter().next());
+            } else if values.iter().any(|value| !value.is_empty()) {
                 rows.push((line, values));
             }
             text = rest;
             line += memchr::memchr_iter(b'\n', row).count() as u64;
         }
-        Self { delimiter, rows }
+        Self { delimiter, rows, comments }
     }
 
     /// Returns the most common number of cells, and how many rows have it.
@@ -190,6 +194,7 @@ impl TableSample {
         let is_log = is_log(&assignment);
         if !is_log {
             assignment.keep_to_an_export();
+            assignment.export.is_of_a_segment = export::names_a_narrow_segment(&self.comments);
         } else {
             row_count::place(&mut assignment, hints)?;
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ExportCounts;
 use crate::base::wording::count;
-use crate::read::format::{ClickKind, SideTable, Skip, TableLimit};
+use crate::read::format::{ClickKind, Skip, TableLimit};
 use crate::read::scan::Source;
 use crate::read::warning::{InputDoubt, Warning};
 
@@ -51,7 +51,7 @@ impl ExportCounts {
         let sums_up_others = source.problems.iter().any(|problem| problem.reason == Skip::OTHER_PAGES);
         let limits = [
             (sums_up_others || (is_round && !cells.has_zero), TableLimit::Cut),
-            (source.notes.side_table == Some(SideTable::Filter), TableLimit::Filtered),
+            (export.is_filtered(source.notes.side_table), TableLimit::Filtered),
             (export.clicks == Some(ClickKind::Estimates), TableLimit::Estimated),
         ];
         Some(ClickTable {

@@ -139,6 +139,27 @@ fn analytics_that_sums_up_other_pages_is_not_whole() {
 }
 
 #[test]
+fn analytics_of_one_segment_is_not_whole() {
+    let sessions = export("Landing page,Sessions", &[(&teas(), "50")]).replace(SITE, "");
+    for (segment, expected) in [
+        ("All Users", "no-harm-found"),
+        ("Alle Nutzer", "no-harm-found"),
+        ("Organic traffic", "no-harm-found"),
+        ("Property: Tea shop", "no-harm-found"),
+        ("------", "no-harm-found"),
+        ("Paid traffic", "check"),
+        ("Mobile traffic", "check"),
+    ] {
+        // A spreadsheet fills each comment up to the width of the table.
+        for end in ["\n", ",\r\n"] {
+            let comments = ["# Landing page", "#", &format!("# {segment}"), "# Start date: 20260101", ""].join(end);
+            let report = blocking("/sale/").with("ga.csv", comments + &sessions).replay("ga.csv");
+            assert_eq!(report["decision"], expected, "{segment}{end}");
+        }
+    }
+}
+
+#[test]
 fn of_two_periods_that_are_compared_the_better_counts() {
     let header = "Top pages,Last 28 days Clicks,Previous 28 days Clicks,Last 28 days Impressions";
     let compared = export(header, &[(&teas(), "30,20,900"), (&sale(), "0,40,900")]);
