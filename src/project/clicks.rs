@@ -43,7 +43,7 @@ impl ExportedClicks {
     }
 
     /// Returns what a report must say of the tables.
-    pub(crate) fn caveats(&self) -> impl Iterator<Item = Message> {
+    pub(super) fn caveats(&self) -> impl Iterator<Item = Message> {
         let unit = self.unit.plural();
         let of_limit = [false, true]
             .into_iter()

@@ -37,9 +37,8 @@ pub(super) fn gather<'a>(
 /// Returns whether the traffic has a sitemap whose URLs are protected. By itself, a sitemap is the list that the user
 /// wants judged.
 pub(crate) fn has_protected_sitemap(traffic: &Traffic) -> bool {
-    let describes_pages = |kind| matches!(kind, ListedBy::Crawl(_) | ListedBy::Clicks(_));
     traffic.lists().any(|kind| kind == ListedBy::Sitemap)
-        && (traffic.metadata().has_log() || traffic.lists().any(describes_pages))
+        && (traffic.metadata().has_log() || traffic.lists().any(ListedBy::describes_pages))
 }
 
 struct ListedUrls<'a> {

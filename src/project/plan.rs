@@ -14,7 +14,7 @@ use super::roles::{ClientRole, Roles};
 use super::{CrawlerId, Place, Protected, Request, Site, WeightKind, listed};
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
-use crate::base::setting::Setting;
+use crate::base::setting::{Message, Setting};
 use crate::base::unit::Unit;
 use crate::crawler::{BINGBOT, Crawler, GOOGLEBOT};
 use crate::rules::diff;
@@ -246,6 +246,12 @@ impl<'a> Plan<'a> {
     /// Returns what the landings are: a log's, or the clicks or the like of an export.
     pub(crate) fn visit_unit(&self) -> Unit {
         self.clicks.as_ref().map_or(Unit::Landings, |clicks| clicks.unit.clone())
+    }
+
+    /// Returns what a report must say of a sampled log, or of the tables of clicks.
+    pub(crate) fn caveats(&self) -> impl Iterator<Item = Message> {
+        let of_clicks = self.clicks.iter().flat_map(ExportedClicks::caveats);
+        self.traffic.metadata().sampling_caveat().into_iter().chain(of_clicks)
     }
 
     /// Returns whether the input has a place for landings, whether or not it holds any.

@@ -193,6 +193,11 @@ pub struct UnseenChange {
 }
 
 impl Report {
+    /// Returns whether the rows are weighted by their visits, so that `requests` and `landings` count the same thing.
+    pub(crate) fn counts_visits(&self) -> bool {
+        self.counted == self.visit_unit
+    }
+
     pub(crate) fn has_baseline(&self) -> bool {
         self.sites.iter().any(|site| site.baseline.is_some())
     }

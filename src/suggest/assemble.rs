@@ -206,9 +206,9 @@ fn added_lines(host: &DraftedHost, report: Option<&Report>) -> Vec<AddedLine> {
         let text = url::text(&line.raw);
         let family = host.survey.as_ref().and_then(|survey| survey.families_by_line.get(&text)).cloned();
         let mut replayed = report.iter().flat_map(|report| &report.lines);
-        let counts_clicks = report.is_some_and(|report| report.counted == report.visit_unit);
         let replayed = replayed.find(|row| row.line == line.number && row.host == host.live.host);
-        let newly_blocked = replayed.and_then(|row| row.newly_blocked).filter(|_| !counts_clicks);
+        let newly_blocked =
+            replayed.and_then(|row| row.newly_blocked).filter(|_| !report.is_some_and(Report::counts_visits));
         AddedLine { line: line.number, text, family, newly_blocked, host: host.live.host.clone() }
     };
     added.filter(|line| !line.raw.is_empty()).map(row).collect()

@@ -94,10 +94,7 @@ impl Prover<'_> {
         let blocked_in = |report: &Report, studied: bool| -> u64 {
             let rows = report.crawlers.iter().filter(|row| is_studied(&row.crawler) == studied);
             // Where rows are weighted by their clicks, the families count URLs.
-            rows.filter_map(|row| {
-                if report.counted == report.visit_unit { row.newly_blocked_urls } else { row.newly_blocked }
-            })
-            .sum()
+            rows.filter_map(|row| if report.counts_visits() { row.newly_blocked_urls } else { row.newly_blocked }).sum()
         };
         let urls_with = |code| report.at_risk.iter().filter(|harm| harm.code == code).map(|harm| harm.urls).sum();
         let proof = Proof {

@@ -26,6 +26,15 @@ struct SitemapUrls {
     visited: BTreeSet<ShownPath<'static>>,
 }
 
+impl SitemapUrls {
+    /// Notes what a URL is. A protected URL has a second entry, which lacks what the crawl says. Both labels are true,
+    /// and keeping the first in the alphabet gives the same result in either order.
+    fn add_waste(&mut self, path: ShownPath<'static>, what: &'static str) {
+        let known = self.waste.entry(path).or_insert(what);
+        *known = what.min(known);
+    }
+}
+
 /// Returns the problem, if a sitemap lists URLs that look like waste and that earn nothing.
 pub(super) fn problem(
     plan: &Plan,
@@ -58,17 +67,15 @@ pub(super) fn problem(
             }
             _ => return,
         };
-        // A protected URL has a second entry, which lacks what the crawl says. Both labels are true, and keeping the
-        // first in the alphabet gives the same result in either order.
-        let known = found.waste.entry(path.shown().into_owned()).or_insert(what);
-        *known = what.min(known);
+        found.add_waste(path.shown().into_owned(), what);
     })?;
-    let mut waste: BTreeMap<ShownPath, &str> = BTreeMap::new();
-    let is_visited = |path: &ShownPath| parts.iter().any(|part| part.visited.contains(path));
-    for (path, &what) in parts.iter().flat_map(|part| &part.waste).filter(|(path, _)| !is_visited(path)) {
-        let known = waste.entry(path.clone()).or_insert(what);
-        *known = what.min(known);
+    let mut all = SitemapUrls::default();
+    for part in parts {
+        all.visited.extend(part.visited);
+        part.waste.into_iter().for_each(|(path, what)| all.add_waste(path, what));
     }
+    let SitemapUrls { mut waste, visited } = all;
+    waste.retain(|path, _| !visited.contains(path));
     let mut by_kind: BTreeMap<&str, u64> = BTreeMap::new();
     waste.values().for_each(|what| *by_kind.entry(what).or_default() += 1);
     let mut kinds: Vec<(String, u64)> = by_kind.into_iter().map(|(what, urls)| (what.into(), urls)).collect();

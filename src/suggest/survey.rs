@@ -99,12 +99,7 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
     Ok(Survey {
         unit: families.unit.clone(),
         visit_unit: plan.visit_unit(),
-        caveats: plan
-            .clicks
-            .iter()
-            .flat_map(|clicks| clicks.caveats())
-            .chain(traffic.metadata().sampling_caveat())
-            .collect(),
+        caveats: plan.caveats().collect(),
         has_crawl: plan.has_crawl(),
         is_conclusive: families.days.is_a_week && !is_partial && narrator.has_enough_visits(),
         crawlers,

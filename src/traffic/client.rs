@@ -69,6 +69,11 @@ impl ListedBy {
             ListKind::Plain => Self::PlainList,
         }
     }
+
+    /// Returns whether the export says something of its pages, and does not only list them.
+    pub(crate) fn describes_pages(self) -> bool {
+        matches!(self, Self::Crawl(_) | Self::Clicks(_))
+    }
 }
 
 /// The search engine whose crawler the clicks of an export depend on.

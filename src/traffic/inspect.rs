@@ -65,7 +65,8 @@ pub struct Sample {
     pub weight: Option<u64>,
     /// What the page earns, if an export says.
     pub clicks: Option<u64>,
-    /// What a crawl says of the page: `indexable`, `duplicate`, `noindex`, `excluded` or `not indexable`.
+    /// What a crawl says of the page: `indexable`, `duplicate`, `noindex`, `excluded`, `not reached` or
+    /// `not indexable`.
     pub indexing: Option<&'static str>,
 }
 

@@ -1,7 +1,8 @@
 //! The table that sums requests by URL, and the code that fills it. Nothing here knows any robots.txt.
 //!
 //! `collect` turns records into cells, a `writer` packs them into the shards of the `store`, and an `aggregator` adds
-//! them up by URL. The rows of `exports` are merged before they join them. `walk` is the one way to read the table, and `privacy` says what of it may be written down.
+//! them up by URL. The rows of `exports` are merged before they join them. `walk` is the one way to read the table, and
+//! `privacy` says what of it may be written down.
 
 mod aggregator;
 mod cache;

@@ -30,7 +30,8 @@ pub(crate) const SELDOM_VIEWED: f64 = 0.2;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WasteSign {
     pub kind: FamilyKind,
-    /// Whether the form alone, or a crawl, shows that the URLs hold nothing of their own. Only then can a rule be put in force.
+    /// Whether the form alone, or a crawl, shows that the URLs hold nothing of their own. Only then can a rule be put in
+    /// force.
     pub is_firm: bool,
     /// Whether a known name gives the kind.
     pub is_named: bool,
@@ -63,17 +64,10 @@ pub(super) fn of(
         None if looks.most(|url| url.sampled.record.dead_end().is_some()) => return None,
         // Such URLs may be spam too, and no rule must be offered that would hide their removal.
         None if spam::has_foreign_words(study, members) => return None,
-        None if looks.are_duplicates() => {
-            let kind = looks.unnamed()?.0;
-            (
-                if matches!(kind, FamilyKind::Other | FamilyKind::Generated | FamilyKind::Junk) {
-                    FamilyKind::Copy
-                } else {
-                    kind
-                },
-                true,
-            )
-        }
+        None if looks.are_duplicates() => match looks.unnamed()?.0 {
+            FamilyKind::Other | FamilyKind::Generated | FamilyKind::Junk => (FamilyKind::Copy, true),
+            kind => (kind, true),
+        },
         None => looks.unnamed()?,
     };
     let has_one_size = has_one_size(study, members);

@@ -51,13 +51,13 @@ impl Report {
 
     /// Returns the heading for landings, unless they are unknown, or are the weight that the other columns show already.
     pub(super) fn landings_heading(&self) -> Option<String> {
-        let are_apart = self.totals.landings.is_some() && self.visit_unit != self.counted;
+        let are_apart = self.totals.landings.is_some() && !self.counts_visits();
         are_apart.then(|| wording::capital(&wording::printable(&self.landings_unit)))
     }
 
     /// Returns a figure of landings, if they have a heading.
     pub(super) fn landings_apart(&self, landings: Option<u64>) -> Option<u64> {
-        landings.filter(|_| self.visit_unit != self.counted)
+        landings.filter(|_| !self.counts_visits())
     }
 
     /// Returns the heading for blocked requests. With no baseline, none of them is newly blocked.

@@ -44,8 +44,8 @@ impl Review<'_, '_> {
         findings.collect()
     }
 
-    /// Returns the limits that come from how the exports and the logs write their URLs and figures.
-    pub(super) fn limits_of_exports(&self) -> Vec<Message> {
+    /// Returns the limits that come from paths which an export or a log writes with two meanings.
+    pub(super) fn limits_of_ambiguous_paths(&self) -> Vec<Message> {
         let rules = || self.plan.sites().iter().flat_map(|site| site.draft.rules());
         let has_a_rule_for_spaces = || rules().any(|rule| rule.pattern.contains("%20") || rule.pattern.contains('+'));
         let limits = [
@@ -58,7 +58,6 @@ impl Review<'_, '_> {
                 "IIS logs a space as +, so a path with a + counts as blocked if either meaning is.",
             ),
         ];
-        let limits = limits.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| Message::new(text, &[]));
-        self.plan.clicks.iter().flat_map(|clicks| clicks.caveats()).chain(limits).collect()
+        limits.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| Message::new(text, &[])).collect()
     }
 }

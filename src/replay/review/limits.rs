@@ -32,8 +32,8 @@ impl Review<'_, '_> {
         }
         limits.extend(self.counted_input().unjudged_hosts());
         limits.extend(report.unchecked_addresses.iter().cloned());
-        limits.extend(self.plan.traffic.metadata().sampling_caveat());
-        limits.extend(self.limits_of_exports());
+        limits.extend(self.plan.caveats());
+        limits.extend(self.limits_of_ambiguous_paths());
         let mut say = |text: &str| limits.push(Message::new(text, &[]));
         if let [site] = &self.plan.sites().raw[..] {
             for ManagedBlock { manager, lines, .. } in site.draft.added_blocks() {

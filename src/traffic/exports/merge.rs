@@ -11,7 +11,7 @@ use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::wording;
-use crate::read::format::{Indexing, SideTable};
+use crate::read::format::SideTable;
 use crate::read::scan::{Scanned, SourceId};
 use crate::traffic::interner::Interner;
 use crate::traffic::shard::ShardId;
@@ -72,7 +72,7 @@ impl ExportMerge<'_> {
         }
         let origins = origins.into_values();
         let describes_pages =
-            |origin: &RowOrigin| matches!(origin.client, Client::Listed(ListedBy::Crawl(_) | ListedBy::Clicks(_)));
+            |origin: &RowOrigin| matches!(origin.client, Client::Listed(kind) if kind.describes_pages());
         let counts_urls = self.weighted.is_none() && origins.iter().any(describes_pages);
         let new = || UrlMerger {
             merge: self,
@@ -208,7 +208,7 @@ impl UrlMerger<'_> {
                 continue;
             };
             let listed_by = match listed_by {
-                ListedBy::Crawl(_) => ListedBy::Crawl(indexing.unwrap_or(Indexing::Unknown)),
+                ListedBy::Crawl(_) => ListedBy::Crawl(indexing.unwrap_or_default()),
                 other => other,
             };
             let id = self.id_of(&Client::Listed(listed_by));
