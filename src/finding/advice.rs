@@ -20,7 +20,12 @@ impl Finding {
     }
 }
 
-fn edits_for(fact: &Fact, draft: &Robots, line: u32, matters: &impl Fn(GroupId) -> bool) -> Option<Vec<LineEdit>> {
+pub(super) fn edits_for(
+    fact: &Fact,
+    draft: &Robots,
+    line: u32,
+    matters: &impl Fn(GroupId) -> bool,
+) -> Option<Vec<LineEdit>> {
     let replace = |text: String| LineEdit::replace(line, [text]);
     let add = |text: String| LineEdit::insert_after(line, [text]);
     let only = match fact {

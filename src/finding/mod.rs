@@ -3,6 +3,7 @@
 mod accepted;
 mod advice;
 mod code;
+mod exact_fix;
 pub(crate) mod fact;
 mod prose;
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use regex::Regex;
 
-use crate::crawler::{Catalogue, MAIN_SEARCH_CRAWLERS, Purpose};
+use crate::crawler::{Catalogue, Crawler, MAIN_SEARCH_CRAWLERS, Purpose};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, Search};
 use crate::rules::robots::Rule;
@@ -32,6 +32,13 @@ pub(crate) fn shutting_rule<'r>(matcher: &Matcher<'r>) -> Option<&'r Rule> {
             && !matcher.judge(shape.shape.generic_path(), &mut search).blocked
     });
     if opens_a_page { None } else { Some(&matcher.robots.rules[rule]) }
+}
+
+/// Returns whether a crawler may still fetch pages under any of some files. One that is retired is not counted, and
+/// nor is a fetcher with no token, such as one for feeds, which no robots.txt can address.
+pub(crate) fn is_let_in(crawler: &Crawler, files: &[Matchers]) -> bool {
+    let is_open = |file: &Matchers| shutting_rule(file.of(crawler)).is_none();
+    !crawler.retired && !crawler.tokens.is_empty() && (crawler.ignores_robots_txt() || files.iter().any(is_open))
 }
 
 fn shut_out(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {

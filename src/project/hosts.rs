@@ -12,7 +12,7 @@ pub(super) const OTHER_HOSTS: &str = "*";
 pub(crate) const REQUESTS_OF_A_REAL_HOST: u64 = 100;
 
 /// Returns whether a host has so few of all requests that it may be made up. In a short log, 1% of all is enough too.
-pub(super) fn is_minor(requests: u64, all_requests: u64) -> bool {
+pub(crate) fn is_minor(requests: u64, all_requests: u64) -> bool {
     requests < REQUESTS_OF_A_REAL_HOST && 100 * requests < all_requests
 }
 

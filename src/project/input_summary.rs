@@ -127,6 +127,7 @@ impl CountedInput<'_, '_> {
             hosts: busiest(by_name(self.by_host(|site| site.is_some()))),
             busiest_unknown_bots: busiest(by_name(unknown_bots)),
             sources: self.plan.traffic.sources().to_vec(),
+            filters: self.plan.request.filters(metadata.has_log()).into_iter().map(|(_, phrase)| phrase).collect(),
         })
     }
 

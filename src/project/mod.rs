@@ -31,7 +31,7 @@ mod weight;
 pub(crate) use dependencies::{Dependency, DependencyId, NeededCrawler};
 pub(crate) use evidence::{Evidence, EvidenceBy, with_evidence};
 pub(crate) use harm_key::{HarmKey, HarmStatus};
-pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST};
+pub(crate) use hosts::{GovernedHost, REQUESTS_OF_A_REAL_HOST, is_minor};
 pub(crate) use input_summary::{CountedInput, by_name};
 pub(crate) use judged_url::{JudgedCrawl, JudgedUrl, Ruling, TrafficAmount, UrlJudge};
 pub(crate) use listed::has_protected_sitemap;

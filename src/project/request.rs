@@ -3,6 +3,8 @@
 use super::{Protected, WeightKind};
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
+use crate::base::wording;
 use crate::crawler::Catalogue;
 use crate::finding::{Accepted, Code, Severity};
 use crate::report::Check;
@@ -131,6 +133,21 @@ impl Request {
     /// Returns whether only `agents` are judged, and not every crawler that came.
     pub(crate) fn is_for_agents_only(&self) -> bool {
         !self.agents.is_empty() || self.all_traffic
+    }
+
+    /// Returns each setting that leaves out some of the traffic, with a phrase for what it keeps. An export has no
+    /// crawlers to leave out, so `agents` is a filter only if the traffic `has_log`.
+    pub(crate) fn filters(&self, has_log: bool) -> Vec<(Setting, String)> {
+        let host = self.reading.host.as_ref().map(|host| format!("the host {host}"));
+        let period = match (self.reading.since, self.reading.until) {
+            (Some(since), Some(until)) => Some(format!("the days {}", since.until(until))),
+            (Some(since), None) => Some(format!("the days from {}", since.in_words())),
+            (None, until) => until.map(|until| format!("the days up to {}", until.in_words())),
+        };
+        let has_agents = has_log && !self.agents.is_empty() && !self.all_traffic;
+        let agents = has_agents.then(|| format!("the requests of {}", wording::list(&self.agents, 4)));
+        let all = [(Setting::Host, host), (Setting::Period, period), (Setting::Agents, agents)];
+        all.into_iter().filter_map(|(setting, phrase)| Some((setting, phrase?))).collect()
     }
 
     /// Returns whether a URL is to be left out of the findings with this code.

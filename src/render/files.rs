@@ -52,7 +52,7 @@ report_files! {
         Patterns "patterns.csv" => write_csv(&report.patterns, out),
         Findings "findings.csv" => write_csv(&report.header.findings, out),
         Json "report.json" => write_json(report, out),
-        Html "report.html" => out.write_all(html::report::page(report)?.as_bytes()),
+        Html "report.html" => out.write_all(html::report::page(report).as_bytes()),
         Markdown "summary.md" => out.write_all(report.markdown().as_bytes()),
         AtRisk "at-risk.csv" => write_at_risk(report, out),
         Checks "checks.csv" => write_csv(&report.header.checks, out),
@@ -73,7 +73,7 @@ report_files! {
         VisitDays "visit-days.csv" => write_csv(&followup.visit_days, out),
         Findings "findings.csv" => write_csv(&followup.header.findings, out),
         Json "report.json" => write_json(followup, out),
-        Html "report.html" => out.write_all(html::followup::page(followup)?.as_bytes()),
+        Html "report.html" => out.write_all(html::followup::page(followup).as_bytes()),
         Markdown "summary.md" => out.write_all(followup.markdown().as_bytes()),
     }
 }
@@ -86,7 +86,7 @@ report_files! {
         Days "days.csv" => write_csv(&week.days, out),
         Findings "findings.csv" => write_csv(&week.header.findings, out),
         Json "report.json" => write_json(week, out),
-        Html "report.html" => out.write_all(html::weekly::page(week)?.as_bytes()),
+        Html "report.html" => out.write_all(html::weekly::page(week).as_bytes()),
         Markdown "summary.md" => out.write_all(week.markdown().as_bytes()),
     }
 }
@@ -97,7 +97,7 @@ report_files! {
         Families "families.csv" => write_csv(&suggestions.families, out),
         AddedLines "added-lines.csv" => write_csv(&suggestions.added_lines, out),
         Json "suggestions.json" => write_json(suggestions, out),
-        Html "suggestions.html" => out.write_all(html::suggestions::page(suggestions)?.as_bytes()),
+        Html "suggestions.html" => out.write_all(html::suggestions::page(suggestions).as_bytes()),
         Draft "draft.txt" => out.write_all(suggestions.draft.bytes()),
         Problems "problems.csv" => write_csv(&suggestions.problems, out),
         FamilyUrls "family-urls.csv" => write_family_urls(suggestions, out),

@@ -112,6 +112,11 @@ impl<'r> Overview<'r> {
         self.context.iter().chain(&self.accounts).chain(only_host_note)
     }
 
+    /// Returns what the user has limited the traffic to.
+    pub fn filters(&self) -> &[String] {
+        self.input.map_or(&[], |input| &input.filters)
+    }
+
     /// Returns the name of the file that lists every host.
     pub fn hosts_file(&self) -> &'static str {
         match self.header.report {

@@ -128,6 +128,9 @@ pub struct Input {
     pub sources: Vec<Source>,
     /// The requests among `people` that name a search engine as their referrer, and were set aside as plainly forged.
     pub forged_visits: u64,
+    /// A phrase for each host, period or choice of crawlers that the user has limited the traffic to.
+    #[serde(skip)]
+    pub(crate) filters: Vec<String>,
 }
 
 /// A name with a number of requests.

@@ -206,6 +206,8 @@ pub struct PurposeRow {
     pub newly_blocked: Option<u64>,
     /// The bytes of the newly blocked requests.
     pub newly_blocked_bytes: Option<u64>,
+    /// For a purpose of AI, the known crawlers that some draft still lets in, whether or not they came.
+    pub still_let_in: Vec<String>,
 }
 
 /// What one operator's crawlers take, and what it sends back. Crawlers for ads, tools and previews are left out.

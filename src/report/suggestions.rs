@@ -62,6 +62,12 @@ pub struct Suggestions {
     /// The draft of each host, the busiest first. It is empty unless there are several.
     #[serde(skip)]
     pub host_drafts: Vec<HostDraft>,
+    /// The file that `draft` adds to.
+    #[serde(skip)]
+    pub(crate) live: Robots,
+    /// The platform that seems to generate that file.
+    #[serde(skip)]
+    pub(crate) platform: Option<String>,
     /// How grave the diagnosis is.
     #[serde(skip)]
     pub(crate) gravity: Severity,
@@ -95,6 +101,7 @@ pub struct HostDraft {
     pub host: String,
     /// The host's live file with the lines added.
     pub draft: Robots,
+    pub(crate) live: Robots,
 }
 
 /// A crawled URL with its family.

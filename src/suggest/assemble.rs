@@ -110,6 +110,8 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         problems: Vec::new(),
         draft: hosts[0].draft.clone(),
         host_drafts: Vec::new(),
+        live: hosts[0].live.robots.clone(),
+        platform: hosts[0].platform(options).map(|platform| platform.name.clone()),
         of_the_draft,
         urls: Vec::new(),
         unit: Unit::Requests.plural(),
@@ -119,7 +121,8 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
     };
     let has_several = hosts.len() > 1;
     for DraftedHost { live, draft, survey, .. } in hosts {
-        suggestions.host_drafts.extend(live.host.filter(|_| has_several).map(|host| HostDraft { host, draft }));
+        let HostFile { host, robots: live } = live;
+        suggestions.host_drafts.extend(host.filter(|_| has_several).map(|host| HostDraft { host, draft, live }));
         survey.into_iter().for_each(|survey| suggestions.add(survey));
     }
     suggestions.header.findings.sort_by_key(|finding| Reverse(finding.severity));
@@ -152,10 +155,13 @@ impl DraftedHost {
     }
 
     fn snippet(&self, added: &[AddedLine], request: &Request, options: &SuggestOptions) -> Option<Snippet> {
+        self.platform(options)?.snippet(&self.live.robots, &self.draft, added, &request.catalogue)
+    }
+
+    fn platform(&self, options: &SuggestOptions) -> Option<&'static Platform> {
         let named = options.platform.as_deref().and_then(|name| Platform::named(name).ok());
         let urls = self.survey.as_ref().map(|survey| &survey.platform_urls);
-        let platform = named.or_else(|| Platform::recognise(&self.live.robots, urls))?;
-        platform.snippet(&self.live.robots, &self.draft, added, &request.catalogue)
+        named.or_else(|| Platform::recognise(&self.live.robots, urls))
     }
 
     /// Returns the signals that the draft's policy contradicts. With traffic, the replay finds those.
@@ -164,6 +170,14 @@ impl DraftedHost {
         findings.retain(|finding| finding.code == Code::SignalContradicted && finding.severity > Severity::Note);
         findings
     }
+}
+
+/// Returns the rules that the user's own draft adds to the live file, as code for a platform.
+pub(crate) fn snippet_of_draft(platform: &str, live: &Robots, draft: &Robots, request: &Request) -> Option<Snippet> {
+    let live = HostFile { host: None, robots: live.owners_part() };
+    let host = DraftedHost { live, draft: draft.clone(), survey: None, policy: None };
+    let options = SuggestOptions { platform: Some(platform.into()), ..SuggestOptions::default() };
+    host.snippet(&added_lines(&host, None), request, &options)
 }
 
 /// Returns the replay of all drafts as they are finally written. A policy is replayed for every crawler.

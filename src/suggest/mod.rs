@@ -11,8 +11,8 @@
 //! With no log, the URLs of the exports stand for the crawl, each counted once, and their clicks for the landings.
 //!
 //! The words are in `prose` and `remedies` for the advice on a family, and in `answer` and `limits` for the whole.
-//! `policy` shuts out crawlers by their purpose, `policies` prices the choices about AI crawlers, `platform` writes the
-//! new rules as code, and `assemble` joins it all.
+//! `policy` shuts out crawlers by their purpose, `policies` prices the choices about AI crawlers, and `policy_choice`
+//! offers them for the user's own draft. `platform` writes the new rules as code, and `assemble` joins it all.
 
 mod answer;
 mod assemble;
@@ -28,6 +28,7 @@ mod offer;
 mod platform;
 mod policies;
 mod policy;
+mod policy_choice;
 mod problems;
 mod proof;
 mod prose;
@@ -39,6 +40,9 @@ mod upsets;
 mod url_list;
 
 use assemble::assemble;
+pub(crate) use assemble::snippet_of_draft;
+pub(crate) use policy::with_crawler_shut_out;
+pub(crate) use policy_choice::{PolicyChoices, with_policy};
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;

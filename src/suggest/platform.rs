@@ -25,7 +25,7 @@ const END_OF_A_GROUP: [&str; 2] = ["# The next line allows nothing, and only end
 /// A platform that generates the file. The head of `platforms.toml` explains the fields.
 #[derive(Deserialize)]
 pub(super) struct Platform {
-    name: String,
+    pub name: String,
     language: SnippetLanguage,
     place: String,
     in_file: Vec<String>,

@@ -15,7 +15,7 @@ use crate::rules::matcher::Matchers;
 use crate::traffic::{Accumulator, ClientId, Coverage, Traffic, UrlTraffic, Visit};
 
 /// Each choice shuts out the crawlers for one more of these purposes.
-const AI_PURPOSES: [Purpose; 3] = [Purpose::AiTraining, Purpose::AiSearch, Purpose::UserTriggered];
+pub(super) const AI_PURPOSES: [Purpose; 3] = [Purpose::AiTraining, Purpose::AiSearch, Purpose::UserTriggered];
 
 /// Returns the usual choices, and `chosen` if it is none of them. A crawler is let in if any `live` file lets it in.
 pub(super) fn side_by_side(
@@ -32,17 +32,9 @@ pub(super) fn side_by_side(
     let open = log.map(|traffic| OpenTraffic::count(request, live, traffic, &targets)).transpose()?;
 
     let matchers: Vec<Matchers> = live.iter().map(|site| Matchers::new(&site.draft)).collect();
-    let is_let_in = |crawler: &Crawler| {
-        crawler.ignores_robots_txt() || matchers.iter().any(|file| lint::shutting_rule(file.of(crawler)).is_none())
-    };
+    let is_let_in = |crawler: &Crawler| lint::is_let_in(crawler, &matchers);
     let strictest = &targets[AI_PURPOSES.len()];
-    // A fetcher with no token, such as one for feeds, reads no robots.txt and is no part of the choice.
-    let mut let_in: Vec<&Crawler> = strictest
-        .meant
-        .iter()
-        .copied()
-        .filter(|crawler| !crawler.retired && !crawler.tokens.is_empty() && is_let_in(crawler))
-        .collect();
+    let mut let_in: Vec<&Crawler> = strictest.meant.iter().copied().filter(|crawler| is_let_in(crawler)).collect();
     let requests =
         |crawler: &Crawler| open.as_ref().map_or(0, |open| open.requests_of(|other| other.name == crawler.name));
     let_in.sort_by_key(|crawler| Reverse(requests(crawler)));

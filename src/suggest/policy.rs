@@ -13,6 +13,8 @@ use crate::rules::robots::{Directive, GroupId, LineEdit, Robots, Selection};
 
 /// This crawler fills an archive that many models are trained on.
 const ALSO_FOR_TRAINING: &str = "CCBot";
+/// The start of the comment above a policy's group.
+pub(super) const GROUP_HEADING: &str = "# No crawling for ";
 
 /// The crawlers that a choice of purposes is aimed at.
 pub(super) struct Targets<'c> {
@@ -72,7 +74,8 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
     if policy.tokens.is_empty() {
         return Ok((file.clone(), policy));
     }
-    let draft = with_group(&without_groups(file, &policy.tokens), &policy);
+    let labels = wording::list(purposes.iter().map(|purpose| purpose.label()), usize::MAX);
+    let draft = with_group(&without_groups(file, &policy.tokens), format!("{GROUP_HEADING}{labels}"), &policy.tokens);
     check_no_managed_allow(&draft, &policy.tokens)?;
     prove(file, &draft, &targets.meant, &policy, catalogue)?;
     Ok((draft, policy))
@@ -105,12 +108,17 @@ fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
     file.edited(edits)
 }
 
-fn with_group(file: &Robots, policy: &Policy) -> Robots {
+/// Returns the file with one crawler shut out, which reads `token`.
+pub(crate) fn with_crawler_shut_out(file: &Robots, token: &str) -> Robots {
+    let tokens = [token.to_string()];
+    with_group(&without_groups(file, &tokens), format!("# {token} takes much and sends nothing back"), &tokens)
+}
+
+fn with_group(file: &Robots, comment: String, tokens: &[String]) -> Robots {
     let mut edits = Vec::from_iter(ending_of_the_last_group(file));
-    let purposes = wording::list(policy.purposes.iter().map(|purpose| purpose.label()), usize::MAX);
     let key = Directive::UserAgent.spelling().unwrap_or_default();
-    let agents = policy.tokens.iter().map(|token| format!("{key}: {token}"));
-    let lines = [format!("# No crawling for {purposes}")].into_iter().chain(agents).chain(["Disallow: /".into()]);
+    let agents = tokens.iter().map(|token| format!("{key}: {token}"));
+    let lines = [comment].into_iter().chain(agents).chain(["Disallow: /".into()]);
     edits.push(file.appending_group(lines));
     file.edited(edits)
 }

@@ -1,29 +1,12 @@
-//! The files and folders that the user has given.
+//! The logs, exports and folders that the user has given, wherever their bytes are kept.
 
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Deserialize;
-
-use super::editor::DRAFT_LIMIT;
 use crate::base::error::{Error, Result};
 use crate::read::input::Inputs;
-use crate::rules::robots::Robots;
-
-const SAMPLE_LOG: &[u8] = include_bytes!("../../samples/access.log.gz");
-
-/// What a file was given as.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum FileRole {
-    /// A log, an export or a snapshot to judge the draft by.
-    Traffic,
-    /// A list of URLs that must stay crawlable.
-    Protect,
-    /// The robots.txt that is live today.
-    Live,
-}
+use crate::read::scan::Source;
 
 /// A file that the page has handed over. The transport keeps its bytes, as any change of the input reads them again.
 #[derive(Clone)]
@@ -50,7 +33,18 @@ enum Storage {
     OnDisk(PathBuf),
     UploadedFile(Upload),
     UploadedFolder(Vec<Upload>),
-    Sample,
+}
+
+impl Upload {
+    /// Returns a file that is built into robolog.
+    pub(super) fn built_in(name: &str, bytes: &'static [u8]) -> Self {
+        Self { name: name.into(), length: bytes.len() as u64, open: Arc::new(move || Box::new(bytes)) }
+    }
+
+    /// Returns whether the file lies in a hidden folder, within a folder that was dropped.
+    pub(super) fn is_hidden(&self) -> bool {
+        self.name.rsplit_once('/').is_some_and(|(folders, _)| folders.contains("/."))
+    }
 }
 
 impl GivenFile {
@@ -63,16 +57,9 @@ impl GivenFile {
         Ok(Self { name, files: inputs.paths().count(), bytes, storage: Storage::OnDisk(path) })
     }
 
-    pub(super) fn sample() -> Self {
-        Self { name: "sample-shop.log.gz".into(), files: 1, bytes: SAMPLE_LOG.len() as u64, storage: Storage::Sample }
-    }
-
-    /// Returns one entry for each loose file, and one for each folder. Hidden folders within a folder are left out.
+    /// Returns one entry for each loose file, and one for each folder.
     pub(super) fn uploaded(mut uploads: Vec<Upload>) -> Vec<Self> {
         let folder_of = |upload: &Upload| upload.name.split_once('/').map(|(folder, _)| folder.to_string());
-        let is_hidden =
-            |upload: &Upload| upload.name.rsplit_once('/').is_some_and(|(folders, _)| folders.contains("/."));
-        uploads.retain(|upload| !is_hidden(upload));
         uploads.sort_by(|a, b| a.name.cmp(&b.name));
         let together = uploads.chunk_by(|a, b| folder_of(a).is_some() && folder_of(a) == folder_of(b));
         let given = |files: &[Upload]| {
@@ -85,8 +72,18 @@ impl GivenFile {
         together.map(given).collect()
     }
 
-    pub(super) fn is_sample(&self) -> bool {
-        matches!(self.storage, Storage::Sample)
+    pub(super) fn as_loose_upload(&self) -> Option<&Upload> {
+        if let Storage::UploadedFile(upload) = &self.storage { Some(upload) } else { None }
+    }
+
+    /// Returns those of some sources that are this file, or are its members, its sheets or the files in it.
+    pub(super) fn own_sources<'s>(&self, sources: &'s [Source]) -> Vec<&'s Source> {
+        let path = if let Storage::OnDisk(path) = &self.storage { &path.display().to_string() } else { &self.name };
+        let is_own = |source: &&Source| {
+            let rest = source.name.strip_prefix(path.trim_end_matches(['/', '\\']));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '\\', ',']))
+        };
+        sources.iter().filter(is_own).collect()
     }
 }
 
@@ -102,36 +99,7 @@ pub(super) fn inputs(all: Vec<GivenFile>) -> Result<Inputs> {
             Storage::UploadedFolder(files) => {
                 files.into_iter().for_each(|file| inputs.add_reader_from_folder(file.name, (file.open)()))
             }
-            Storage::Sample => inputs.add_bytes(given.name, SAMPLE_LOG),
         }
     }
     Ok(inputs)
-}
-
-/// Reads the one file of a drop that is meant to be a robots.txt.
-pub(super) fn only_robots_txt(uploads: Vec<Upload>) -> Result<Robots> {
-    let [upload] = &uploads[..] else { return Err(Error::options("Give one robots.txt here, and no folder")) };
-    if upload.length > DRAFT_LIMIT as u64 {
-        let name = &upload.name;
-        return Err(Error::options(format!(
-            "{name} is over 2 MiB, and crawlers read 500 KiB of a robots.txt. If it is a log, add it as traffic"
-        )));
-    }
-    Robots::read_from(&upload.name, (upload.open)())
-}
-
-/// Separates the loose files that have rules, or the name of a robots.txt, from the other files.
-pub(super) fn sort_out_robots_txt(uploads: Vec<Upload>) -> Result<(Vec<Robots>, Vec<Upload>)> {
-    let mut robots_files = Vec::new();
-    let mut others = Vec::new();
-    for upload in uploads {
-        let may_be_one = !upload.name.contains('/') && upload.length <= DRAFT_LIMIT as u64;
-        let name = upload.name.to_lowercase();
-        let is_named_so = name.starts_with("robots") && name.ends_with(".txt");
-        match may_be_one.then(|| Robots::read_from(&upload.name, (upload.open)())).transpose()? {
-            Some(robots) if is_named_so || !robots.rules().is_empty() => robots_files.push(robots),
-            _ => others.push(upload),
-        }
-    }
-    Ok((robots_files, others))
 }

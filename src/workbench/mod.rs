@@ -1,28 +1,36 @@
-//! The workbench: one page on which a draft is judged as it is typed.
+//! The workbench: one page that diagnoses a crawl, suggests changes, judges a draft as it is typed, and follows it up.
 //!
 //! Nothing here knows HTTP or starts a thread. A transport, such as the server of `robolog ui`, serves the [`PAGE`], hands
 //! over the user's files, runs each [`ReadingTask`], and passes every other call of the page to [`Workbench::call`].
 //!
-//! The `session` holds what the user has given. The draft belongs to the page, which sends its whole text with each call,
-//! so that no answer depends on the order of calls.
+//! The `session` holds the `entries` that the user has given, and what has been read from them. The draft belongs to the
+//! page, which sends its whole text with each call, so that no answer depends on the order of calls. The two make a
+//! `case`, which gives the `answers` and the `downloads`.
 
+mod answers;
+mod case;
+mod downloads;
 mod editor;
+mod entries;
 mod files;
-mod operations;
+mod hosts;
 mod reading;
+mod sample;
 mod session;
 mod settings;
+mod sorting;
 mod state;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use case::LatestReport;
 pub use editor::{DRAFT_LIMIT, DiskFile, version_of};
-pub use files::{FileRole, GivenFile, Upload};
-use operations::LatestReport;
+use entries::{EntryId, FileRole};
+pub use files::{GivenFile, Upload};
 pub use reading::ReadingTask;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use session::{EntryId, LastDraft, Session};
+use session::{LastDraft, Session};
 pub use settings::explain;
 use state::{InputState, OpeningState};
 
@@ -37,19 +45,26 @@ const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
 /// The files of the page, each with its name and its media type. The page itself has the empty name.
-pub const PAGE: [(&str, &str, &str); 12] = [
+pub const PAGE: &[(&str, &str, &str)] = &[
     ("", "text/html; charset=utf-8", include_str!("page/index.html")),
     ("page.css", CSS, parts::STYLE),
     ("workbench.css", CSS, include_str!("page/workbench.css")),
     ("page.js", SCRIPT, parts::SCRIPT),
-    ("main.js", SCRIPT, include_str!("page/main.js")),
+    ("crawl.js", SCRIPT, include_str!("page/crawl.js")),
     ("dom.js", SCRIPT, include_str!("page/dom.js")),
-    ("server.js", SCRIPT, include_str!("page/server.js")),
+    ("downloads.js", SCRIPT, include_str!("page/downloads.js")),
+    ("drops.js", SCRIPT, include_str!("page/drops.js")),
     ("editor.js", SCRIPT, include_str!("page/editor.js")),
     ("figures.js", SCRIPT, include_str!("page/figures.js")),
+    ("file_list.js", SCRIPT, include_str!("page/file_list.js")),
+    ("followup.js", SCRIPT, include_str!("page/followup.js")),
     ("inputs.js", SCRIPT, include_str!("page/inputs.js")),
-    ("downloads.js", SCRIPT, include_str!("page/downloads.js")),
+    ("main.js", SCRIPT, include_str!("page/main.js")),
+    ("panel.js", SCRIPT, include_str!("page/panel.js")),
+    ("rows.js", SCRIPT, include_str!("page/rows.js")),
     ("saving.js", SCRIPT, include_str!("page/saving.js")),
+    ("server.js", SCRIPT, include_str!("page/server.js")),
+    ("views.js", SCRIPT, include_str!("page/views.js")),
 ];
 
 /// The name of a draft that has no file.
@@ -68,13 +83,25 @@ pub struct PageDraft {
     /// The [version](version_of) of the file on disk that the draft started from.
     #[serde(default)]
     pub version: String,
+    /// The workspace that the draft was written in, which tells a draft for the sample from the user's own.
+    #[serde(default)]
+    workspace: u64,
+}
+
+/// Where on the page some files were dropped.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DropPlace {
+    /// A robots.txt that is dropped here is the draft.
+    Editor,
+    /// The role of a robots.txt that is dropped here is guessed.
+    Anywhere,
 }
 
 #[derive(Deserialize)]
-struct Removal {
+struct RoleChoice {
+    id: EntryId,
     role: FileRole,
-    /// With `None`, every file in that role is removed.
-    id: Option<EntryId>,
 }
 
 impl Workbench {
@@ -106,23 +133,48 @@ impl Workbench {
     /// A call about the draft can take as long as a replay, and `cancel` stops it.
     pub fn call(&self, name: &str, arguments: &[u8], cancel: CancelToken) -> Result<Vec<u8>> {
         match name {
-            "inputs" => Ok(json(&InputState::new(&self.session()))),
+            "inputs" => return Ok(json(&InputState::new(&self.session()))),
+            // With no id, every log and export is removed.
             "remove" => {
-                let Removal { role, id } = parse(arguments)?;
-                self.session().remove(role, id);
-                Ok(json(&()))
+                let id: Option<EntryId> = parse(arguments)?;
+                let stays = |entry: &entries::Entry| id.map_or(!entry.role.is_for_urls(), |id| id != entry.id);
+                self.session().change_entries(|entries| entries.all.retain(stays));
             }
-            "samples" => self.session().load_samples().map(|()| json(&())),
-            "settings" => self.session().change_settings(parse(arguments)?).map(|()| json(&())),
-            _ => {
-                let draft: PageDraft = parse(arguments)?;
-                let case = self.session().case(&draft.text, cancel)?;
-                if name == "figures" {
-                    self.remember(draft);
-                }
-                case.answer(name, parse(arguments)?, &self.latest)
+            "role" => {
+                let RoleChoice { id, role } = parse(arguments)?;
+                self.session().change_entries(|entries| entries.set_role(id, role))?;
             }
+            "sample" => self.session().open_sample(parse(arguments)?)?,
+            "settings" => self.session().change_settings(parse(arguments)?)?,
+            "download/snapshot.tsv.gz" => {
+                let session = self.session();
+                let files = session.entries.files_for(FileRole::Traffic).into_iter().map(|(_, file)| file).collect();
+                let mut request = session.request();
+                drop(session);
+                request.reading.cancel = cancel;
+                return downloads::snapshot(files, request);
+            }
+            _ => return self.answer_about_the_draft(name, arguments, cancel),
         }
+        Ok(json(&()))
+    }
+
+    fn answer_about_the_draft(&self, name: &str, arguments: &[u8], cancel: CancelToken) -> Result<Vec<u8>> {
+        let draft: PageDraft = parse(arguments)?;
+        let case = self.session_of(&draft)?.case(&draft.text, cancel)?;
+        if name == "figures" {
+            self.remember(draft);
+        }
+        match name.strip_prefix("download/") {
+            Some(file) => case.download(file, &parse(arguments)?),
+            None => case.answer(name, parse(arguments)?, &self.latest),
+        }
+    }
+
+    /// Returns the session, unless the draft is from before the sample was entered or left.
+    fn session_of(&self, draft: &PageDraft) -> Result<MutexGuard<'_, Session>> {
+        let cause = "Another tab has opened or left the sample. Reload this page";
+        Some(self.session()).filter(|session| session.workspace == draft.workspace).ok_or_else(|| Error::options(cause))
     }
 
     /// Returns what a tab needs once, when it opens. `file` is the one that the draft can be saved to.
@@ -130,31 +182,26 @@ impl Workbench {
         OpeningState::new(&self.session(), file)
     }
 
-    /// Adds logs, exports or snapshots. Whatever was given before is read again with them.
-    pub fn add_traffic(&self, files: Vec<GivenFile>) {
-        self.session().add(FileRole::Traffic, files);
+    /// Adds logs, exports or snapshots, and lists of the URLs that must stay crawlable.
+    pub fn add_files(&self, traffic: Vec<GivenFile>, protected: Vec<GivenFile>) {
+        self.session().add(|entries| {
+            entries.add_files(FileRole::Traffic, traffic);
+            entries.add_files(FileRole::Protect, protected);
+        });
     }
 
-    /// Adds lists of the URLs that must stay crawlable.
-    pub fn add_protected(&self, files: Vec<GivenFile>) {
-        self.session().add(FileRole::Protect, files);
-    }
-
-    /// Takes the files that the user has dropped on one of the page's boxes. A robots.txt among logs is the live file.
-    pub fn add_uploads(&self, role: FileRole, uploads: Vec<Upload>) -> Result<()> {
-        if role == FileRole::Live {
-            self.set_live(files::only_robots_txt(uploads)?, &[]);
-            return Ok(());
-        }
-        let (robots_files, others) = files::sort_out_robots_txt(uploads)?;
-        let mut session = self.session();
-        session.add(role, GivenFile::uploaded(others));
-        session.place_robots_files(robots_files)
+    /// Takes the files that the user has dropped on the page. Each gets the role that its content calls for.
+    pub fn add_uploads(&self, place: DropPlace, uploads: Vec<Upload>) -> Result<()> {
+        let (robots_files, others) = sorting::sort_out_robots_files(uploads)?;
+        self.session().add(|entries| {
+            entries.add_files(FileRole::Traffic, GivenFile::uploaded(others));
+            entries.add_robots_files(robots_files, place == DropPlace::Editor)
+        })
     }
 
     /// Replaces the live file. `warnings` are those from fetching it.
     pub fn set_live(&self, robots: Robots, warnings: &[Warning]) {
-        self.session().set_live(robots, warnings);
+        self.session().add(|entries| entries.add_robots(FileRole::Live, robots, warnings));
     }
 
     /// Returns the reading that is due. Run each task after any call that changes the files or the settings.
@@ -162,19 +209,20 @@ impl Workbench {
         std::mem::take(&mut self.session().due)
     }
 
-    /// Returns the editor's text for the one file that the user has chosen as the draft.
-    pub fn open_draft(uploads: Vec<Upload>) -> Result<String> {
-        editor::editable(&files::only_robots_txt(uploads)?)
-    }
-
     /// Returns the file that the page's draft stands for, to be saved.
     pub fn file_of(&self, draft: &PageDraft) -> Result<Robots> {
-        editor::within_limit(self.session().draft(&draft.text))
+        let session = self.session_of(draft)?;
+        if session.is_sample {
+            return Err(Error::options("This is the sample's draft, so it is not saved to your file"));
+        }
+        editor::within_limit(session.draft(&draft.text))
     }
 
     /// Makes a draft the one that a new tab goes on with.
     pub fn remember(&self, draft: PageDraft) {
-        self.session().last_draft = LastDraft { text: Some(draft.text), version: draft.version };
+        if let Ok(mut session) = self.session_of(&draft) {
+            session.last_draft = LastDraft { text: Some(draft.text), version: draft.version };
+        }
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
+use super::entries::EntryId;
 use super::files::{self, GivenFile};
-use super::session::EntryId;
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::read::input::Inputs;
@@ -24,7 +24,7 @@ impl ReadingTask {
 
 /// The files that are read into one `T`.
 pub(super) struct FileSet<T> {
-    pub entries: Vec<(EntryId, GivenFile)>,
+    entries: Vec<EntryId>,
     /// The latest reading. There is none while there are no entries.
     pub reading: Option<FileReading<T>>,
 }
@@ -43,13 +43,19 @@ impl<T: Send + Sync + 'static> FileSet<T> {
         Self { entries: Vec::new(), reading: None }
     }
 
-    /// Stops any reading, and returns the task that will `read` the entries afresh, if there are any.
-    pub(super) fn read_again(
+    /// Returns the task that will `read` some files, unless there are none or they are those of the latest reading.
+    /// Any reading of other files stops.
+    pub(super) fn read(
         &mut self,
+        files: Vec<(EntryId, GivenFile)>,
         mut options: ReadOptions,
         read: impl FnOnce(&Inputs, &ReadOptions) -> Result<T> + Send + 'static,
     ) -> Option<ReadingTask> {
-        let all: Vec<GivenFile> = self.entries.iter().map(|(_, given)| given.clone()).collect();
+        let (entries, all): (Vec<EntryId>, Vec<GivenFile>) = files.into_iter().unzip();
+        if entries == self.entries {
+            return None;
+        }
+        self.entries = entries;
         self.reading = (!all.is_empty()).then(|| FileReading {
             outcome: Arc::default(),
             bytes_read: Arc::default(),

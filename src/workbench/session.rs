@@ -1,34 +1,23 @@
 //! What the user has given so far, and what has been read from it.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::editor::{bytes_of, editable, version_of, why_not_text, within_limit};
-use super::files::{FileRole, GivenFile};
-use super::operations::{self, DraftCase};
+use super::case::{self, DraftCase};
+use super::editor::{bytes_of, editable, version_of, within_limit};
+use super::entries::{EntryList, FileRole};
+use super::hosts;
 use super::reading::{FileSet, ReadingTask};
+use super::sample::SampleStage;
 use super::settings::PageSettings;
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
 use crate::project::{HostFile, Protected, Request};
 use crate::read::warning::Warning;
-use crate::render::workbench::text_of;
 use crate::rules::robots::Robots;
 use crate::traffic::Traffic;
-
-const SAMPLE_DRAFT: &str = include_str!("../../samples/new.txt");
-const SAMPLE_LIVE: &str = include_str!("../../samples/live.txt");
-
-/// One entry of a [`FileSet`]. No id is used twice.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct EntryId(u64);
-
-pub(super) struct LiveFile {
-    pub robots: Robots,
-    pub warnings: Vec<String>,
-    is_sample: bool,
-}
 
 /// The draft that a new tab goes on with: the text that was last judged or saved, or else that of the first draft.
 #[derive(Clone, Serialize)]
@@ -41,9 +30,14 @@ pub(super) struct LastDraft {
 pub(super) struct Session {
     /// A count that grows with every change of what a draft is judged by.
     pub revision: u64,
+    /// A count that grows whenever the sample is entered or left. A draft belongs to one workspace, and ends with it.
+    pub workspace: u64,
+    pub is_sample: bool,
+    pub entries: EntryList,
     pub traffic: FileSet<Traffic>,
     pub protect: FileSet<Protected>,
-    pub live: Option<LiveFile>,
+    /// The hosts that the last reading of all hosts found.
+    pub hosts: Arc<OnceLock<Vec<String>>>,
     pub settings: PageSettings,
     pub last_draft: LastDraft,
     /// The reading that the transport has not taken yet.
@@ -51,144 +45,118 @@ pub(super) struct Session {
     /// The request that the workbench was started with. It has one draft.
     pub first_request: Request,
     /// Whether that draft was a file that existed.
-    draft_existed: bool,
-    last_id: EntryId,
+    pub draft_existed: bool,
 }
 
 impl Session {
     pub(super) fn new(request: Request, draft_existed: bool, live_warnings: &[Warning]) -> Result<Self> {
         let draft = draft_existed.then_some(&request.drafts[0].robots);
-        let live = request.baselines.first().map(|file| file.robots.clone());
-        let mut session = Self {
+        let mut entries = EntryList::default();
+        if let Some(live) = request.baselines.first() {
+            entries.add_robots(FileRole::Live, live.robots.clone(), live_warnings);
+        }
+        Ok(Self {
             revision: 0,
+            workspace: 0,
+            is_sample: false,
+            entries,
             traffic: FileSet::new(),
             protect: FileSet::new(),
-            live: None,
+            hosts: Arc::default(),
             settings: PageSettings::new(&request),
             last_draft: LastDraft { text: draft.map(editable).transpose()?, version: version_of(draft) },
             due: Vec::new(),
             first_request: request,
             draft_existed,
-            last_id: EntryId::default(),
-        };
-        if let Some(live) = live {
-            session.set_live(live, live_warnings);
-        }
-        Ok(session)
+        })
     }
 
-    /// Adds traffic or protected URLs. The user's own traffic takes the place of the samples.
-    pub(super) fn add(&mut self, role: FileRole, files: Vec<GivenFile>) {
-        if files.is_empty() {
-            return;
+    /// Adds files of the user's own, which end the sample.
+    pub(super) fn add<T>(&mut self, add: impl FnOnce(&mut EntryList) -> T) -> T {
+        if self.is_sample {
+            self.start_afresh(None);
         }
-        let entries = if role == FileRole::Protect { &mut self.protect.entries } else { &mut self.traffic.entries };
-        entries.retain(|(_, given)| !given.is_sample());
-        for file in files {
-            self.last_id.0 += 1;
-            entries.push((self.last_id, file));
-        }
-        self.changed(role);
+        self.change_entries(add)
     }
 
-    /// Removes one entry or, with no id, all that have the role.
-    pub(super) fn remove(&mut self, role: FileRole, id: Option<EntryId>) {
-        let stays = |(own, _): &(EntryId, GivenFile)| id.is_some_and(|id| id != *own);
-        match role {
-            FileRole::Traffic => self.traffic.entries.retain(stays),
-            FileRole::Protect => self.protect.entries.retain(stays),
-            FileRole::Live => self.live = None,
-        }
-        self.changed(role);
+    /// Changes the list of files, and starts whatever reading that calls for.
+    pub(super) fn change_entries<T>(&mut self, change: impl FnOnce(&mut EntryList) -> T) -> T {
+        let outcome = change(&mut self.entries);
+        self.read_what_is_due();
+        outcome
     }
 
-    pub(super) fn set_live(&mut self, robots: Robots, warnings: &[Warning]) {
-        let mut warnings: Vec<String> = warnings.iter().map(Warning::to_string).collect();
-        warnings.extend(why_not_text(&robots).map(|why| format!("{}: {why}", robots.name())));
-        self.live = Some(LiveFile { robots, warnings, is_sample: false });
-        self.changed(FileRole::Live);
+    /// Returns whether the sample can be opened, which it cannot if it would mix with any work of the user's.
+    pub(super) fn has_room_for_the_sample(&self) -> bool {
+        let has_draft = self.last_draft.text.as_ref().is_some_and(|text| !text.trim().is_empty());
+        self.is_sample || (self.entries.all.is_empty() && !has_draft)
     }
 
-    /// Takes a first robots.txt for the live one. To guess about a second could swap the draft and its baseline.
-    pub(super) fn place_robots_files(&mut self, files: Vec<Robots>) -> Result<()> {
-        if files.len() > usize::from(!self.has_own_live_file()) {
-            let names = files.iter().take(5).map(Robots::name).collect::<Vec<_>>().join(", ");
-            return Err(Error::options(format!(
-                "Not added, as it is unclear which robots.txt is the live one: {names}. Drop that on “Live robots.txt”, \
-                 and a draft on the editor"
-            )));
+    /// Opens the sample at one of its stages or, with `None`, leaves it.
+    pub(super) fn open_sample(&mut self, stage: Option<SampleStage>) -> Result<()> {
+        if !self.has_room_for_the_sample() {
+            return Err(Error::options(
+                "Remove your own files and your draft first, so that the sample does not mix with them",
+            ));
         }
-        files.into_iter().for_each(|only| self.set_live(only, &[]));
+        self.start_afresh(stage);
+        self.read_what_is_due();
         Ok(())
     }
 
-    pub(super) fn load_samples(&mut self) -> Result<()> {
-        if !self.traffic.entries.is_empty() {
-            return Err(Error::options("Remove your own traffic first, so that the samples do not mix with it"));
-        }
-        self.add(FileRole::Traffic, vec![GivenFile::sample()]);
-        let robots = Robots::parse("sample-live.txt", SAMPLE_LIVE.as_bytes());
-        self.live.get_or_insert(LiveFile { robots, warnings: Vec::new(), is_sample: true });
-        Ok(())
+    fn start_afresh(&mut self, stage: Option<SampleStage>) {
+        self.workspace += 1;
+        self.is_sample = stage.is_some();
+        self.entries.all.clear();
+        self.hosts = Arc::default();
+        self.last_draft.text = None;
+        self.settings = if self.is_sample { PageSettings::default() } else { PageSettings::new(&self.first_request) };
+        stage.into_iter().for_each(|stage| stage.add_to(&mut self.entries));
     }
 
     pub(super) fn change_settings(&mut self, settings: PageSettings) -> Result<()> {
         settings.over(&self.first_request)?;
-        let reads_as_before = settings.reads_as(&self.settings);
-        self.settings = settings;
-        self.revision += 1;
-        if !reads_as_before {
-            self.changed(FileRole::Traffic);
-            self.changed(FileRole::Protect);
+        if !settings.reads_as(&self.settings) {
+            self.traffic = FileSet::new();
+            self.protect = FileSet::new();
         }
+        self.settings = settings;
+        self.read_what_is_due();
         Ok(())
     }
 
-    fn request(&self) -> Request {
+    pub(super) fn request(&self) -> Request {
         self.settings.over(&self.first_request).expect("settings are checked before they are kept")
     }
 
-    fn has_samples(&self) -> bool {
-        self.traffic.entries.iter().any(|(_, given)| given.is_sample())
-    }
-
-    fn has_own_live_file(&self) -> bool {
-        self.live.as_ref().is_some_and(|live| !live.is_sample)
-    }
-
-    fn changed(&mut self, role: FileRole) {
+    fn read_what_is_due(&mut self) {
         self.revision += 1;
-        if !self.has_samples() {
-            self.live.take_if(|live| live.is_sample);
-        }
         let request = self.request();
-        let options = request.read_options(operations::needs(&request));
-        self.due.extend(match role {
-            FileRole::Traffic => self
-                .traffic
-                .read_again(options, move |inputs, options| Traffic::read(inputs, &request.catalogue, options)),
-            FileRole::Protect => self.protect.read_again(options, Protected::read),
-            FileRole::Live => None,
+        let options = request.read_options(case::needs(&request));
+        let protected = self.entries.files_for(FileRole::Protect);
+        self.due.extend(self.protect.read(protected, options.clone(), Protected::read));
+
+        let has_all_hosts = options.host.is_none();
+        let hosts: Arc<OnceLock<Vec<String>>> = Arc::default();
+        let found = Arc::clone(&hosts);
+        let task = self.traffic.read(self.entries.files_for(FileRole::Traffic), options, move |inputs, options| {
+            let traffic = Traffic::read(inputs, &request.catalogue, options)?;
+            _ = found.set(hosts::busiest(&traffic, &options.cancel)?);
+            Ok(traffic)
         });
+        if self.traffic.reading.is_none() || (task.is_some() && has_all_hosts) {
+            self.hosts = hosts;
+        }
+        self.due.extend(task);
     }
 
-    /// Returns what the draft is while the user has not touched it, unless it came from a file.
-    pub(super) fn untouched_text(&self) -> Option<String> {
-        if self.draft_existed {
-            return None;
-        }
-        if self.has_samples() && !self.has_own_live_file() {
-            return Some(text_of(SAMPLE_DRAFT.as_bytes()));
-        }
-        Some(self.live.as_ref().and_then(|live| editable(&live.robots.owners_part()).ok()).unwrap_or_default())
-    }
-
-    /// Returns the file that the editor's text stands for. Its lines end as those of the first draft or the live file do.
+    /// Returns the file that the editor's text stands for. Its lines end as those of the file that it started from do.
     pub(super) fn draft(&self, text: &str) -> Robots {
         let first = &self.first_request.drafts[0].robots;
-        let live = self.live.as_ref().map(|live| &live.robots);
-        let original = self.draft_existed.then_some(first).or(live).map_or(&[][..], Robots::bytes);
-        Robots::parse(first.name(), &bytes_of(text, original))
+        let given = self.draft_existed.then_some(first).or(self.entries.robots(FileRole::Draft));
+        let original = given.or(self.entries.robots(FileRole::Live)).map_or(&[][..], Robots::bytes);
+        let name = given.filter(|_| first.name() == super::DRAFT_NAME).unwrap_or(first).name();
+        Robots::parse(name, &bytes_of(text, original))
     }
 
     /// Returns the editor's text with all that it is judged by now.
@@ -196,10 +164,11 @@ impl Session {
         let mut request = self.request();
         request.reading.cancel = cancel;
         let draft = within_limit(self.draft(text))?;
-        request.drafts[0].robots =
-            self.live.as_ref().map(|live| draft.served_in_place_of(&live.robots)).unwrap_or(draft);
+        let live = self.entries.robots(FileRole::Live).map(|live| named_apart(live, "live", draft.name()));
+        let previous = self.entries.robots(FileRole::Previous).zip(live.as_ref());
+        let previous = previous.map(|(previous, live)| named_apart(previous, "old", live.name()));
+        request.drafts[0].robots = live.as_ref().map(|live| draft.served_in_place_of(live)).unwrap_or(draft);
         let host = request.baselines.pop().and_then(|first| first.host);
-        let live = self.live.as_ref().map(|live| named_apart(&live.robots, request.drafts[0].robots.name()));
         request.baselines.extend(live.map(|robots| HostFile { host, robots }));
         if let Some(protected) = self.protect.done() {
             request.protected.merge(Protected::clone(protected));
@@ -209,15 +178,18 @@ impl Session {
         Ok(DraftCase {
             revision: self.revision,
             request,
+            previous,
             traffic: self.traffic.done().filter(|_| !is_waiting).cloned(),
         })
     }
 }
 
-/// Returns the live file under another name than the draft's, as a finding says by a name which file it is about.
-fn named_apart(live: &Robots, draft_name: &str) -> Robots {
-    if Path::new(live.name()).ends_with(draft_name) && !live.name().contains("://") {
-        return live.renamed(format!("live {draft_name}"));
+/// Returns a file under another name than the one that it is compared with, as a finding says by a name which file it
+/// is about.
+fn named_apart(file: &Robots, prefix: &str, other_name: &str) -> Robots {
+    let file_name = |name| Path::new(name).file_name();
+    match file_name(file.name()).filter(|own| Some(*own) == file_name(other_name) && !file.name().contains("://")) {
+        Some(own) => file.renamed(format!("{prefix} {}", own.display())),
+        None => file.clone(),
     }
-    live.clone()
 }

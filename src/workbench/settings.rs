@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
-use crate::base::wording::{list, printable};
+use crate::base::wording::{capital, list, printable};
 use crate::project::{Request, WeightKind};
 use crate::read::format::Field;
 
@@ -25,7 +25,7 @@ pub(super) struct PageSettings {
     encoding: String,
 }
 
-fn filled(text: &str) -> Option<&str> {
+pub(super) fn filled(text: &str) -> Option<&str> {
     Some(text.trim()).filter(|text| !text.is_empty())
 }
 
@@ -74,11 +74,31 @@ impl PageSettings {
     }
 }
 
+/// Returns the names of the fields that hold a filter.
+pub(super) fn fields_of(setting: Setting) -> &'static [&'static str] {
+    match setting {
+        Setting::Host => &["host"],
+        Setting::Period => &["since", "until"],
+        Setting::Agents => &["agent"],
+        _ => &[],
+    }
+}
+
 /// Returns a message as the page shows it, with the labels of the fields that it points to.
 pub fn explain(message: &impl ToString, settings: &[Setting]) -> String {
     let text = message.to_string().lines().map(printable).collect::<Vec<_>>().join("\n");
+    // A message that starts with the name of a file keeps that name as it is.
+    let starts_with_a_word = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
+    let mut text = if starts_with_a_word { capital(&text) } else { text };
+    text = format!("{}.", text.trim_end_matches('.'));
     let labels: Vec<&str> = settings.iter().filter_map(|&setting| label(setting)).collect();
-    if labels.is_empty() { text } else { format!("{text} (see {} under “Options”)", list(labels, 4)) }
+    if !labels.is_empty() {
+        text += &format!(" See {} under “Filters and options”.", list(labels, 4));
+    }
+    if settings.contains(&Setting::Shipped) {
+        text += " See “Day of the deploy” above.";
+    }
+    text
 }
 
 fn label(setting: Setting) -> Option<&'static str> {
@@ -91,7 +111,7 @@ fn label(setting: Setting) -> Option<&'static str> {
         Setting::Encoding => "“Encoding”",
         Setting::InputFormat => "“Kind of file”",
         Setting::Field => "“Columns”",
-        Setting::LogFormat => "“The server's log_format”",
+        Setting::LogFormat => "“The server's log format”",
         _ => return None,
     })
 }

@@ -4,20 +4,27 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use serde::Serialize;
 
-use super::editor::{DiskFile, version_of};
+use super::editor::{DiskFile, editable, version_of};
+use super::entries::{Entry, EntryContent, EntryId, FileRole};
 use super::reading::FileSet;
-use super::session::{EntryId, LastDraft, Session};
-use super::settings::{PageSettings, explain};
-use crate::base::wording::printable;
+use super::session::{LastDraft, Session};
+use super::settings::{PageSettings, explain, fields_of};
+use crate::base::wording::{file_name, printable};
 use crate::read::format::InputFormat;
+use crate::read::scan::Source;
 use crate::read::warning::Warning;
 use crate::render::workbench as parts;
+use crate::url;
+
+/// The page lists at most this many logs and exports, and counts the others.
+const MOST_LISTED: usize = 100;
 
 /// What a tab needs once, when it opens.
 #[derive(Serialize)]
 pub(super) struct OpeningState {
     #[serde(flatten)]
     draft: LastDraft,
+    workspace: u64,
     file: Option<DiskFile>,
     crawlers: Vec<String>,
     formats: Vec<&'static str>,
@@ -36,6 +43,7 @@ impl OpeningState {
         };
         Self {
             draft,
+            workspace: session.workspace,
             file,
             crawlers: session.first_request.catalogue.crawlers().iter().map(|crawler| crawler.name.clone()).collect(),
             formats: InputFormat::NAMES.iter().map(|(name, _)| *name).collect(),
@@ -47,69 +55,94 @@ impl OpeningState {
 #[derive(Default, Serialize)]
 pub(super) struct InputState {
     revision: u64,
-    traffic: Vec<FileEntry>,
-    protect: Vec<FileEntry>,
-    live: Vec<FileEntry>,
+    workspace: u64,
+    is_sample: bool,
+    has_room_for_the_sample: bool,
+    entries: Vec<ListedEntry>,
+    /// How many logs and exports `entries` leaves out.
+    unlisted: usize,
+    hosts: Vec<String>,
+    filters: Vec<ListedFilter>,
     settings: PageSettings,
-    untouched_text: Option<String>,
+    /// The part of the live file that its owner edits. It is empty if there is no such file.
+    live_text: String,
+    /// The entry that was given as the draft, with its text.
+    given_draft: Option<(EntryId, String)>,
+    /// Whether the editor follows the live file until the user changes it. It does not if it started with a file.
+    follows_the_live_file: bool,
     /// What ends a line of the draft when it is saved.
     line_end: String,
     is_reading: bool,
+    /// A bar for each reading that is under way, as HTML.
+    progress: String,
     /// Why there are no figures.
     failures: Vec<String>,
     warnings: Vec<String>,
-    /// Whether anything about the reading deserves a look.
-    is_doubtful: bool,
-    formats: Option<String>,
-    /// The progress, or how each file was read, as HTML.
-    reading: String,
+    /// A table of how each file was read, as HTML.
+    sources: String,
 }
 
 #[derive(Serialize)]
-struct FileEntry {
-    id: Option<EntryId>,
+struct ListedEntry {
+    id: EntryId,
     name: String,
-    weight: String,
+    /// What the file was taken for if it is no robots.txt, or its size until that is known.
+    about: String,
+    role: FileRole,
+    /// The roles that the user can choose from, or none if there is no choice.
+    roles: &'static [FileRole],
 }
 
-impl FileEntry {
-    fn new(id: Option<EntryId>, name: &str, files: usize, bytes: u64) -> Self {
-        Self { id, name: printable(name), weight: parts::weight(files, bytes) }
-    }
-
-    fn all_of<T>(set: &FileSet<T>) -> Vec<Self> {
-        set.entries.iter().map(|(id, given)| Self::new(Some(*id), &given.name, given.files, given.bytes)).collect()
-    }
+/// A setting that leaves out some of the traffic.
+#[derive(Serialize)]
+struct ListedFilter {
+    phrase: String,
+    /// The fields of the settings that must be emptied to lift it.
+    fields: &'static [&'static str],
 }
 
 impl InputState {
     pub(super) fn new(session: &Session) -> Self {
-        let live = session
-            .live
-            .iter()
-            .map(|live| FileEntry::new(None, live.robots.name(), 1, live.robots.bytes().len() as u64));
+        let entries = &session.entries;
+        let live = entries.robots(FileRole::Live);
         let mut state = Self {
             revision: session.revision,
-            traffic: FileEntry::all_of(&session.traffic),
-            protect: FileEntry::all_of(&session.protect),
-            live: live.collect(),
+            workspace: session.workspace,
+            is_sample: session.is_sample,
+            has_room_for_the_sample: session.has_room_for_the_sample(),
+            hosts: session.hosts.get().cloned().unwrap_or_default(),
             settings: session.settings.clone(),
-            untouched_text: session.untouched_text(),
+            live_text: live.and_then(|live| editable(&live.owners_part()).ok()).unwrap_or_default(),
+            given_draft: entries
+                .holder_of(FileRole::Draft)
+                .and_then(|entry| Some((entry.id, editable(entry.robots()?).ok()?))),
+            follows_the_live_file: !session.draft_existed,
             line_end: String::from_utf8_lossy(session.draft("\n").bytes()).into(),
-            warnings: session.live.iter().flat_map(|live| &live.warnings).map(|text| printable(text)).collect(),
             ..Self::default()
         };
         let word = |warning: &Warning| explain(warning, warning.settings());
-        if let Some(traffic) = state.note(&session.traffic) {
-            state.formats = Some(parts::formats(traffic));
-            state.reading += &parts::sources(traffic, word);
-            state.is_doubtful = !traffic.warnings().is_empty() || !traffic.damage().is_empty();
+        let traffic = state.note(&session.traffic);
+        if let Some(traffic) = traffic {
+            state.sources = parts::sources(traffic);
+            state.warnings.extend(parts::damage(traffic).into_iter().chain(traffic.warnings().iter().map(word)));
         }
         if let Some(protected) = state.note(&session.protect) {
-            state.reading += &parts::protected(protected.urls.len());
             state.warnings.extend(protected.warnings().iter().map(word));
         }
-        state.is_doubtful |= !state.warnings.is_empty() || !state.failures.is_empty();
+        state.failures.dedup();
+        state.list(session, traffic.map_or(&[], |traffic| traffic.sources()));
+
+        let request = session.request();
+        let filters = request.filters(traffic.is_none_or(|traffic| traffic.metadata().has_log())).into_iter();
+        let listed =
+            |(setting, phrase): (_, String)| ListedFilter { phrase: printable(&phrase), fields: fields_of(setting) };
+        state.filters = filters.map(listed).collect();
+        let live_host = live.and_then(|live| url::without_scheme(live.name().as_bytes())).map(url::host);
+        let chosen_host = request.reading.host.map(|host| url::host(host.as_bytes()));
+        if let Some((live_host, chosen)) = live_host.zip(chosen_host).filter(|(live, chosen)| live != chosen) {
+            let text = format!("The live robots.txt is that of {live_host}, and {chosen} may have another one.");
+            state.warnings.push(printable(&text));
+        }
         state
     }
 
@@ -121,9 +154,46 @@ impl InputState {
             Some(Err(error)) => self.failures.push(explain(error, error.settings())),
             None => {
                 self.is_reading = true;
-                self.reading += &parts::progress(reading.bytes_read.load(Relaxed), reading.total_bytes);
+                self.progress += &parts::progress(reading.bytes_read.load(Relaxed), reading.total_bytes);
             }
         }
         None
+    }
+
+    /// Lists the entries. The robots.txt files come first, as they are never left out.
+    fn list(&mut self, session: &Session, sources: &[Source]) {
+        let (robots_files, others): (Vec<&Entry>, Vec<&Entry>) =
+            session.entries.all.iter().partition(|entry| entry.robots().is_some());
+        self.unlisted = others.len().saturating_sub(MOST_LISTED);
+        for entry in robots_files.into_iter().chain(others.into_iter().take(MOST_LISTED)) {
+            let listed = self.listed(entry, sources);
+            self.entries.push(listed);
+        }
+    }
+
+    fn listed(&mut self, entry: &Entry, sources: &[Source]) -> ListedEntry {
+        use FileRole::{Draft, Live, Previous, Protect, Traffic};
+        let (name, about, roles): (_, _, &[_]) = match &entry.content {
+            EntryContent::Robots(robots, warnings) => {
+                self.warnings.extend(warnings.iter().map(|text| printable(text)));
+                let about = if entry.role == FileRole::Unused { "not used" } else { "" };
+                (file_name(robots.name()), about.into(), &[Live, Draft, Previous])
+            }
+            EntryContent::Urls(file) => {
+                let own = file.own_sources(sources);
+                let has_failed = self.failures.iter().any(|failure| failure.starts_with(&format!("{}:", file.name)));
+                let is_unread = has_failed || (!own.is_empty() && own.iter().all(|source| source.skipped.is_some()));
+                let is_a_list = own.iter().any(|source| source.notes.export.is_some());
+                let roles: &[_] = match entry.role {
+                    Traffic if is_unread && file.as_loose_upload().is_some() => &[Traffic, Live, Draft],
+                    Traffic if !is_a_list => &[],
+                    _ => &[Traffic, Protect],
+                };
+                let about =
+                    if has_failed { "cannot be read".into() } else { parts::taken_for(&own, file.files, file.bytes) };
+                (&*file.name, about, roles)
+            }
+        };
+        ListedEntry { id: entry.id, name: printable(name), about, role: entry.role, roles }
     }
 }

@@ -56,7 +56,7 @@ impl DraftFile {
         ensure!(
             !self.inputs.contains(&self.path),
             "{} is also the live file or another input, so the draft cannot be saved over it. Download the draft, or \
-             start robolog with another name for --robots",
+             start robolog with another name for the draft",
             self.name
         );
         Ok(())

@@ -25,7 +25,7 @@ use super::reading::{self, Reading};
 use super::request::{NamedFiles, Setup};
 use super::{ExitStatus, terminal};
 
-/// Work in the browser: drop logs on a page, edit the draft, and see the figures follow
+/// Work in the browser: see where the crawl goes, change the file, check the change, and follow it up
 #[derive(clap::Args)]
 #[command(
     mut_arg("inputs", |inputs| {
@@ -131,8 +131,7 @@ impl UiArguments {
 
         let room = Room::new(self.max_upload as u64, &request.reading.temp_dir);
         let workbench = Workbench::new(request, draft_exists, &fetch_warnings)?;
-        workbench.add_traffic(on_disk(&reading.inputs)?);
-        workbench.add_protected(on_disk(&self.protect)?);
+        workbench.add_files(on_disk(&reading.inputs)?, on_disk(&self.protect)?);
         let server = Server { workbench, timeout: reading.network.timeout, room, file };
         server.start_reading();
         Ok(server)

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 use robolog::CancelToken;
-use robolog::workbench::{self, DRAFT_LIMIT, DiskFile, FileRole, PageDraft, Workbench};
+use robolog::workbench::{self, DRAFT_LIMIT, DiskFile, DropPlace, PageDraft};
 
 use super::draft_file::Saving;
 use super::guard::{self, Guard};
@@ -21,7 +21,7 @@ use crate::cli::files;
 const JSON_LIMIT: usize = 7 * DRAFT_LIMIT;
 /// Beside its files, a form has their names and boundaries.
 const FORM_OVERHEAD: usize = 64 << 20;
-const NO_FILE: &str = "There is no file to save to. Download the draft, or start with --robots FILE";
+const NO_FILE: &str = "There is no file to save to. Download the draft instead";
 
 type ServerState = State<Arc<Server>>;
 type Reply<T> = Result<T, RefusedCall>;
@@ -43,15 +43,14 @@ impl IntoResponse for RefusedCall {
 
 pub fn router(server: Server, guard: Guard) -> Router {
     let form_limit = usize::try_from(server.room.limit).unwrap_or(usize::MAX).saturating_add(FORM_OVERHEAD);
-    let page = workbench::PAGE.into_iter().fold(Router::new(), |router, (name, kind, text)| {
+    let page = workbench::PAGE.iter().fold(Router::new(), |router, &(name, kind, text)| {
         router.route(&format!("/{name}"), get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }))
     });
     let routes = page
         .route("/opening", get(opening))
         .route("/inputs", get(|server| call(server, Path("inputs".into()), Bytes::new())))
         .route("/room", post(room))
-        .route("/upload/{role}", post(upload).layer(DefaultBodyLimit::max(form_limit)))
-        .route("/open", post(open))
+        .route("/upload/{place}", post(upload).layer(DefaultBodyLimit::max(form_limit)))
         .route("/fetch", post(fetch))
         .route("/save", post(save))
         .route("/file", get(file))
@@ -106,19 +105,15 @@ async fn room(State(server): ServerState, Json(bytes): Json<u64>) -> Reply<Json<
 
 async fn upload(
     State(server): ServerState,
-    Path(role): Path<FileRole>,
+    Path(place): Path<DropPlace>,
     headers: HeaderMap,
     form: Multipart,
 ) -> Reply<Json<()>> {
     let length = headers.get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
     server.room.check(length.unwrap_or(0).saturating_sub(FORM_OVERHEAD as u64))?;
-    let added = server.workbench.add_uploads(role, upload::receive(form, &server.room).await?);
+    let added = server.workbench.add_uploads(place, upload::receive(form, &server.room).await?);
     server.start_reading();
     Ok(Json(added?))
-}
-
-async fn open(State(server): ServerState, form: Multipart) -> Reply<Json<String>> {
-    Ok(Json(Workbench::open_draft(upload::receive(form, &server.room).await?)?))
 }
 
 /// This only ever goes to the network, so that the page cannot name a path to read.
@@ -127,6 +122,7 @@ async fn fetch(State(server): ServerState, Json(typed): Json<String>) -> Reply<J
     let timeout = server.timeout;
     let fetched = in_the_background(move |_| files::fetch(&address, timeout, files::Refusal::Error)).await?;
     server.workbench.set_live(fetched.robots, &fetched.warnings);
+    server.start_reading();
     Ok(Json(()))
 }
 

@@ -34,8 +34,8 @@ impl Room {
     pub fn check(&self, bytes: u64) -> Result<()> {
         ensure!(
             self.used.load(Relaxed).saturating_add(bytes) <= self.limit,
-            "The files given to this page may take {} together, and these would pass that. Remove some, or start \
-             with `robolog ui FOLDER`, which reads files where they are. --max-upload raises the limit",
+            "The files given to this page may take {} together, and these would pass that. Remove some, or name \
+             their folder when you start robolog, which then reads them where they are",
             BinaryBytes(self.limit)
         );
         Ok(())
@@ -43,7 +43,7 @@ impl Room {
 
     fn trouble(&self) -> String {
         let folder = self.folder.display();
-        format!("The files cannot be kept in {folder}. Free some space, or start with another --temp-dir")
+        format!("The files cannot be kept in {folder}. Free some space there, and give them again")
     }
 }
 
@@ -103,7 +103,7 @@ async fn spool(form: &mut Multipart, room: &Arc<Room>) -> Result<Vec<Upload>> {
     let mut uploads = Vec::new();
     while let Some(mut field) = form.next_field().await.context(broke_off)? {
         if uploads.len() == MOST_FILES {
-            bail!("The page takes {MOST_FILES} files at a time. Start with `robolog ui FOLDER` for more");
+            bail!("The page takes {MOST_FILES} files at a time. For more, name their folder when you start robolog");
         }
         let name = field.file_name().unwrap_or("file").to_string();
         let start = spool.length.load(Relaxed);

@@ -19,7 +19,7 @@ impl Card {
     }
 
     pub fn unknown(label: &str, why: &str) -> Self {
-        Self { value: "–".into(), label: label.into(), detail: format!("unknown: {why}"), is_harm: false }
+        Self { value: "Unknown".into(), label: label.into(), detail: why.into(), is_harm: false }
     }
 
     /// Returns a card of the visits at risk. `noun` names one visit, and `from` names who sent it.
@@ -32,7 +32,7 @@ impl Card {
     /// Returns a card of a log's landings at risk, or of the clicks or the like of exports.
     pub fn landings_at_risk(at_risk: u64, all: u64, unit: &Unit) -> Self {
         if *unit == Unit::Landings {
-            return Self::at_risk(at_risk, all, "landing", "search engines");
+            return Self::at_risk(at_risk, all, "search visit", "search engines");
         }
         let detail = printable(&format!("{} of {} in the exports", percent(at_risk, all), unit.count(all)));
         Self { is_harm: at_risk > 0, ..Self::known(at_risk, printable(&format!("{} at risk", unit.plural())), detail) }
@@ -47,7 +47,7 @@ pub(super) fn cards(report: &Report) -> Vec<Card> {
             cards.push(Card::landings_at_risk(at_risk, all, &report.visit_unit));
         }
         _ if report.is_about_requests() => {
-            cards.push(Card::unknown("landings at risk", "the log shows no visit from a search engine"));
+            cards.push(Card::unknown("search visits at risk", "the log shows no visit from a search engine"));
         }
         _ => {}
     }
@@ -56,9 +56,9 @@ pub(super) fn cards(report: &Report) -> Vec<Card> {
     }
     if let Some(urls) = totals.urls_opened {
         let label = if urls == 1 { "URL opened" } else { "URLs opened" };
-        cards.push(Card::known(urls, label, "at least: only URLs in this input are counted"));
+        cards.push(Card::known(urls, label, "or more, as only the URLs in this input are counted"));
     } else if report.is_about_requests() {
-        cards.push(Card::unknown("URLs opened", "there is no baseline"));
+        cards.push(Card::unknown("URLs opened", "there is no live file to compare with"));
     }
     cards
 }
@@ -69,7 +69,8 @@ fn blocked(report: &Report) -> Card {
     let blocked = totals.newly_blocked.unwrap_or(totals.blocked);
     let what = if report.is_about_requests() { "crawler requests".into() } else { printable(&report.unit) };
     let how = if report.has_baseline() { "newly blocked" } else { "that would be blocked" };
-    let mut detail = format!("{} of {}", percent(blocked, totals.requests), number(totals.requests));
+    let mut detail =
+        printable(&format!("{} of {}", percent(blocked, totals.requests), report.counted.count(totals.requests)));
     let ignoring = report.crawlers.iter().filter(|row| row.obedience == Obedience::Ignores);
     let ignored: u64 = ignoring.map(|row| row.requests).sum();
     if totals.requests + ignored > report.input.replayed {
@@ -77,7 +78,7 @@ fn blocked(report: &Report) -> Card {
             &format!(", counted once for each of {}", list(report.agents.iter().map(|name| shorten(name, 30)), 3));
     }
     if ignored > 0 {
-        detail += &format!(", which leaves out {} of crawlers that ignore robots.txt", number(ignored));
+        detail += &format!(", which leaves out {} by crawlers that ignore robots.txt", count(ignored, "request"));
     }
     Card::known(blocked, format!("{what} {how}"), detail)
 }

@@ -2,8 +2,8 @@
 
 use super::action::Action;
 use super::names::ShortNames;
-use crate::base::wording::shorten;
-use crate::finding::Severity;
+use crate::base::wording::{capital, file_name, list, shorten};
+use crate::finding::{Finding, Severity};
 use crate::render::groups::{FindingGroup, GroupEntry};
 
 pub(super) struct GroupView {
@@ -17,7 +17,6 @@ pub(super) struct GroupView {
 
 pub(super) struct FindingView {
     pub severity: &'static str,
-    pub code: &'static str,
     pub existing: bool,
     pub message: String,
     pub fix: Option<String>,
@@ -41,12 +40,28 @@ impl GroupView {
         }
         Self {
             severity: first.severity,
-            place: group.place().map(|place| shorten(&place, 120)),
+            place: place_of(group).map(|place| shorten(&place, 120)),
             anchor,
             rule: first.rule.as_ref().map(|rule| shorten(rule, 200)),
             findings,
         }
     }
+}
+
+/// Returns a place such as `Line 19 of new.txt`. A finding on no file has at most a host.
+fn place_of(group: &FindingGroup) -> Option<String> {
+    let Finding { host, file, .. } = group.first();
+    let Some(file) = file.as_deref().map(file_name) else { return host.clone() };
+    let on_host = host.as_ref().map(|host| format!(", on {host}")).unwrap_or_default();
+    let lines = lines_of(group).map(|lines| format!("{lines} of ")).unwrap_or_default();
+    Some(format!("{lines}{file}{on_host}"))
+}
+
+/// Returns a phrase such as `Line 19` or `Lines 19, 21 and 30`.
+pub(super) fn lines_of(group: &FindingGroup) -> Option<String> {
+    let first = group.first().line?;
+    let noun = if group.same_lines.is_empty() { "Line" } else { "Lines" };
+    Some(format!("{noun} {}", list([&first].into_iter().chain(&group.same_lines), 6)))
 }
 
 impl FindingView {
@@ -58,10 +73,9 @@ impl FindingView {
         let message = if starts_alike { names.within(&finding.capitalised_message()) } else { message };
         Self {
             severity: finding.severity.as_str(),
-            code: finding.code.as_str(),
             existing: finding.existing,
             message: shorten(&message, 500) + &entry.more(),
-            fix: finding.fix.as_ref().map(|fix| shorten(&names.within(fix), 400)),
+            fix: finding.fix.as_ref().map(|fix| capital(&shorten(&names.within(fix), 400))),
             examples: finding.examples.iter().take(3).map(|url| shorten(url, 200)).collect(),
             action: None,
         }

@@ -1,7 +1,6 @@
 //! The page of a follow-up.
 
 use std::cmp::Reverse;
-use std::io;
 
 use askama::Template;
 
@@ -9,7 +8,7 @@ use super::cards::Card;
 use super::day_chart::{ChartDay, ChartPeriod, DayChart};
 use super::header::HeaderView;
 use super::names::ShortNames;
-use super::{SCRIPT, STYLE, within_the_limit};
+use super::{FULL_SCALE, document, html};
 use crate::base::wording::{NO_HOST, change, code_spans, count, file_name, rate, shorten};
 use crate::render::followup::{FollowupGrids, outcome_in_words};
 use crate::report::{CrawlDay, Deploy, FollowedCrawler, Followup, Outcome, VisitDay, VisitKind, VisitOutcome};
@@ -21,7 +20,6 @@ const UNITS: [&str; 2] = ["newly blocked", "other"];
 struct FollowupPage<'f> {
     followup: &'f Followup,
     header: HeaderView<'f>,
-    title: String,
     scale: usize,
     hosts: Vec<HostView<'f>>,
 }
@@ -36,17 +34,27 @@ struct HostView<'f> {
     visit_charts: Vec<DayChart>,
 }
 
-pub fn page(followup: &Followup) -> io::Result<String> {
+pub fn page(followup: &Followup) -> String {
+    let first = &followup.deploys[0];
+    let subject = shorten(first.host.as_deref().unwrap_or(file_name(&first.file)), 60);
+    let title = format!("robots.txt follow-up: {subject}, shipped on {}", followup.shipped.in_words());
+    let names = short_names(followup);
+    document(&title, "", 1, |scale| FollowupPage::new(followup, &names, scale))
+}
+
+/// Returns the report as a part of the workbench's page.
+pub(crate) fn body(followup: &Followup) -> String {
+    html(&FollowupPage::new(followup, &short_names(followup), FULL_SCALE))
+}
+
+fn short_names(followup: &Followup) -> ShortNames {
     let files = followup.deploys.iter().flat_map(|deploy| [&deploy.file].into_iter().chain(&deploy.baseline));
-    let names = ShortNames::new(files, Some(&followup.input));
-    within_the_limit(1, |scale| FollowupPage::new(followup, &names, scale))
+    ShortNames::new(files, Some(&followup.input))
 }
 
 impl<'f> FollowupPage<'f> {
     /// Returns the page, with the length of every list in proportion to `scale`.
     fn new(followup: &'f Followup, names: &'f ShortNames, scale: usize) -> Self {
-        let first = &followup.deploys[0];
-        let subject = first.host.as_deref().unwrap_or(file_name(&first.file));
         let mut deploys: Vec<&Deploy> = followup.deploys.iter().collect();
         deploys.sort_by_key(|deploy| Reverse(deploy.decision));
         let hosts: Vec<_> =
@@ -55,7 +63,6 @@ impl<'f> FollowupPage<'f> {
         Self {
             followup,
             header: HeaderView::new(followup.overview(), names, cards).with_lists(scale, |_| None),
-            title: format!("{}, shipped on {}", shorten(subject, 60), followup.shipped.in_words()),
             scale,
             hosts,
         }
@@ -95,7 +102,7 @@ fn cards(followup: &Followup, deploy: &Deploy, crawlers: &[&FollowedCrawler]) ->
     let with = |outcomes: &[Outcome]| crawlers.iter().filter(|row| outcomes.contains(&row.outcome)).count() as u64;
     let obeyed = with(&[Outcome::Obeyed]);
     let judged = with(&[Outcome::Obeyed, Outcome::Partly, Outcome::Ignored]);
-    let predicted = format!("a replay of the days before predicted {}", rate(deploy.predicted_saved_per_day));
+    let predicted = format!("the days before the deploy suggested {} a day", rate(deploy.predicted_saved_per_day));
     let saved = match deploy.observed_saved_per_day {
         _ if !deploy.arrival.is_seen() => Card::unknown("requests a day saved", "the file may not be in force"),
         Some(saved) => Card { value: rate(saved), ..Card::known(0, "requests a day saved", predicted) },
@@ -104,8 +111,8 @@ fn cards(followup: &Followup, deploy: &Deploy, crawlers: &[&FollowedCrawler]) ->
     };
     let who_obeyed = if obeyed == 1 { "crawler obeyed" } else { "crawlers obeyed" };
     let obedience = match judged {
-        0 => Card::unknown(who_obeyed, "none can be judged"),
-        _ => Card::known(obeyed, who_obeyed, format!("of {judged} that can be judged")),
+        0 => Card::unknown(who_obeyed, "no crawler can be judged"),
+        _ => Card::known(obeyed, who_obeyed, format!("of {} that can be judged", count(judged, "crawler"))),
     };
     let opened = match deploy.opened_urls {
         Some(urls) => {

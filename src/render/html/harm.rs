@@ -17,7 +17,7 @@ impl HarmHeadings {
         let row = uses::with_code(code).map(|(_, row)| row);
         let urls = match code {
             Code::LandingsBlocked if !report.is_about_requests() => {
-                &format!("Pages that lose {}", report.landings_unit)
+                &format!("Pages that lose {}", report.visit_unit.plural())
             }
             Code::ProtectedUrlsBlocked => "Protected URLs that are blocked",
             Code::HreflangBlocked => "Translations that are blocked",
@@ -27,7 +27,7 @@ impl HarmHeadings {
         };
         let figure = match code {
             Code::AiVisitsBlocked => Some("AI visits".into()),
-            Code::LandingsBlocked => Some(capital(&report.landings_unit)),
+            Code::LandingsBlocked => Some(capital(&report.visit_unit.plural())),
             Code::NoindexHidden => None,
             Code::ProtectedUrlsBlocked | Code::HreflangBlocked => Some("Clicks".into()),
             _ => match row.filter(|row| row.has_only_visits() && report.is_about_requests()) {

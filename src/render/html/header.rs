@@ -21,35 +21,19 @@ pub(super) struct HeaderView<'r> {
     pub overview: Overview<'r>,
     names: &'r ShortNames,
     cards: Vec<Card>,
-    /// What the decision must not be taken to mean.
-    pub caution: Option<String>,
-    /// Whether to say what a landing is. Only a replay's page has no better place for that.
-    pub explains_landings: bool,
     pub hosts: Grid,
     pub groups: Vec<GroupView>,
-    pub omitted_findings: usize,
+    pub omitted_findings: u64,
 }
 
 impl<'r> HeaderView<'r> {
     /// Returns a view with no hosts and no findings.
     pub fn new(overview: Overview<'r>, names: &'r ShortNames, cards: Vec<Card>) -> Self {
-        Self {
-            overview,
-            names,
-            cards,
-            caution: None,
-            explains_landings: false,
-            hosts: Grid::default(),
-            groups: Vec::new(),
-            omitted_findings: 0,
-        }
+        Self { overview, names, cards, hosts: Grid::default(), groups: Vec::new(), omitted_findings: 0 }
     }
 
     pub fn of_replay(report: &'r Report, names: &'r ShortNames) -> Self {
-        Self {
-            explains_landings: report.has_landings() && report.is_about_requests(),
-            ..Self::new(report.overview(), names, cards(report))
-        }
+        Self::new(report.overview(), names, cards(report))
     }
 
     /// Adds the decisions of the `most` gravest hosts.
@@ -71,7 +55,7 @@ impl<'r> HeaderView<'r> {
         let all = &overview.findings;
         let groups = groups::by_line(all.iter().take(2 * scale).filter(|finding| !finding.is_said_better(all)));
         self.groups = groups.iter().map(|group| GroupView::new(group, anchor(group.first()), names)).collect();
-        self.omitted_findings = all.len().saturating_sub(2 * scale);
+        self.omitted_findings = all.len().saturating_sub(2 * scale) as u64;
         self
     }
 
@@ -81,7 +65,7 @@ impl<'r> HeaderView<'r> {
     }
 
     /// Returns a sentence as the page shows it, with no folders in the names of files.
-    fn sentence(&self, text: &str) -> String {
+    pub fn sentence(&self, text: &str) -> String {
         shorten(&self.names.within(text), 500)
     }
 

@@ -5,26 +5,27 @@
 const FILTER_ABOVE = 8;
 
 /**
- * Returns text as a search compares it: decoded, and in lower case.
+ * Returns text as a search compares it: decoded, and in lower case. An encoded `&` stays, as it ends no parameter.
  * @param {string} text
  * @returns {string}
  */
 function folded(text) {
   /** @type {(escapes: string) => string} */
   const decode = (escapes) => new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split("%"), (hex) => Number.parseInt(hex, 16)));
-  return text.replace(/(%[0-9a-f]{2})+/gi, decode).replaceAll("+", " ").toLowerCase();
+  return text.replace(/(%(?!26)[0-9a-f]{2})+/gi, decode).replaceAll("+", " ").toLowerCase();
 }
 
 /**
- * Returns the text to look for. A whole URL is looked for by its path, as most lists name no host.
+ * Splits what was typed into its host, which is empty unless it is a whole URL, and the text to look for in paths.
  * @param {string} typed
- * @returns {string}
+ * @returns {{host: string, path: string}}
  */
-function needleOf(typed) {
+function partsOfTyped(typed) {
   const text = typed.trim();
-  const url = /^(?:[a-z]+:\/\/[^/?#]*|[\w-]+(?:\.[\w-]+)+(?::\d+)?(?=\/))([^#]*)/i.exec(text);
-  if (!url) return folded(text.replace(/^(\/[^#]*)#.*/, "$1"));
-  return folded(url[1].startsWith("/") ? url[1] : `/${url[1]}`);
+  const url = /^(?:[a-z]+:\/\/([^/?#]*)|([\w-]+(?:\.[\w-]+)+(?::\d+)?)(?=\/))([^#]*)/i.exec(text);
+  if (!url) return { host: "", path: folded(text.replace(/^(\/[^#]*)#.*/, "$1")) };
+  const host = URL.parse(`https://${url[1] ?? url[2]}`)?.hostname ?? "";
+  return { host, path: folded(url[3].startsWith("/") ? url[3] : `/${url[3]}`) };
 }
 
 /**
@@ -80,7 +81,7 @@ function addFilter(frame, body) {
   const label = Object.assign(document.createElement("p"), { className: "applied" });
   label.setAttribute("role", "status");
   filter.addEventListener("input", () => {
-    const needle = needleOf(filter.value);
+    const needle = partsOfTyped(filter.value).path;
     const rows = [...body.rows];
     for (const row of rows) row.hidden = ![...row.cells].some((cell) => folded(cell.textContent ?? "").includes(needle));
     const shown = rows.filter((row) => !row.hidden).length;

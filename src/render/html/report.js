@@ -1,7 +1,98 @@
-// The menu of crawlers and the search of report.html. This runs after page.js, and also sets only text.
+// The file in report.html: its menu of crawlers, and the whole lists of a line's URLs. This runs after url_search.js,
+// and also sets only text.
 
-/** A search shows at most this many rows. */
-const MOST_FOUND = 200;
+/** A list of URLs grows by this many rows at each click. */
+const ROWS_AT_A_TIME = 200;
+
+/**
+ * @param {string} tag
+ * @param {string} text
+ * @param {string} [className]
+ * @returns {HTMLElement}
+ */
+function textElement(tag, text, className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+/**
+ * Returns a table of the URLs in some of the page's lists, with a button for more as long as there are more.
+ * @param {(list: DOMStringMap) => boolean} isWanted
+ * @returns {HTMLElement}
+ */
+function urlTable(isWanted) {
+  const urls = allListedUrls().filter((listed) => isWanted(listed.list));
+  const all = [...new Set(urls.map((listed) => listed.list))].reduce((sum, list) => sum + Number(list.all), 0);
+  const frame = /** @type {HTMLElement} */ (search.querySelector(".table")?.cloneNode(true));
+  const body = /** @type {HTMLTableSectionElement} */ (frame.querySelector("tbody"));
+  const status = textElement("p", "", "aside");
+  const button = textElement("button", "Show more");
+  const showMore = () => {
+    body.append(...urls.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME).map(rowOf));
+    button.hidden = body.rows.length === urls.length;
+    const rest = button.hidden && all > urls.length ? " This page has no room for the others. The report's CSV files have them." : "";
+    status.textContent = `This list shows ${body.rows.length.toLocaleString("en-US")} of ${counted(all, "row")}.${rest}`;
+  };
+  button.addEventListener("click", showMore);
+  body.replaceChildren();
+  showMore();
+  frame.append(status, button);
+  frame.classList.add("some-columns", "whole-list");
+  frame.hidden = urls.length === 0;
+  return frame;
+}
+
+/**
+ * Adds a button to a table of the first few URLs, which puts the whole list in its place.
+ * @param {Element} part The element that holds the table.
+ * @param {(list: DOMStringMap) => boolean} isWanted
+ * @returns {void}
+ */
+function offerTheRest(part, isWanted) {
+  const omitted = part.querySelector(".omitted");
+  if (!omitted || ![...search.querySelectorAll("pre")].some((list) => isWanted(list.dataset))) return;
+  const button = textElement("button", "List them all");
+  button.addEventListener("click", () => {
+    const table = Object.assign(urlTable(isWanted), { tabIndex: -1 });
+    part.classList.add("some-columns");
+    part.querySelector(".table")?.replaceWith(table);
+    table.focus({ preventScroll: true });
+  });
+  omitted.append(button);
+}
+
+/**
+ * Returns one crawler's figures for a line: its requests, its search visits and, if known, the newly blocked requests.
+ * @param {HTMLElement} row
+ * @param {string} choice
+ * @returns {string[]}
+ */
+function figuresFor(row, choice) {
+  const all = (row.dataset.figures ?? "").split(" ").map((entry) => entry.split(":"));
+  return all.find(([reader]) => reader === choice)?.slice(1) ?? ["0", "0", ""];
+}
+
+/**
+ * Fills an open rule with the figures and the URLs of the chosen crawler. The style sheet hides everyone's meanwhile.
+ * @param {HTMLElement} row
+ * @returns {void}
+ */
+function showDetails(row) {
+  row.querySelector(".for-one")?.remove();
+  const file = /** @type {HTMLElement} */ (row.closest(".file"));
+  const choice = file.querySelector("select")?.selectedOptions[0];
+  if (!choice?.value || !row.hasAttribute("open")) return;
+  const [requests, , newlyBlocked] = figuresFor(row, choice.value);
+  const verb = `${row.matches(".blocked") ? "blocks" : "allows"}${row.matches(".removed") ? ", in the live file," : ""}`;
+  const newly = Number(newlyBlocked) > 0 ? ` Of those, the draft newly blocks ${Number(newlyBlocked).toLocaleString("en-US")}.` : "";
+  const harm = row.querySelector("[data-harm]") ? " Choose “All crawlers” to see the pages that it puts at risk." : "";
+  const figure = `${Number(requests).toLocaleString("en-US")} of its ${file.dataset.unit}`;
+  const part = textElement("div", "", "for-one some-columns");
+  part.append(
+    textElement("p", `For ${choice.text}, this line ${verb} ${figure}.${newly}${harm}`),
+    urlTable((list) => list.crawler === choice.text && [list.anchor, list.removed].includes(row.id)),
+  );
+  row.querySelector(".more")?.prepend(part);
+}
 
 /**
  * Shows the chosen crawler's figures on each line, and dims the groups that it does not read.
@@ -12,107 +103,23 @@ function showCrawler(file) {
   const choice = file.querySelector("select")?.selectedOptions[0];
   const label = file.querySelector(".of-crawler");
   if (!choice || !label) return;
-  label.textContent = choice.value && `The figures beside the lines are for ${choice.text} only. It does not read the dimmed lines.`;
+  label.textContent = choice.value && `The figures in this file are for ${choice.text} only. It does not read the dimmed lines.`;
+  file.classList.toggle("one-crawler", choice.value !== "");
   const groups = new Set((choice.dataset.groups ?? "").split(" ").filter(Boolean));
   const longest = (file.dataset.longest ?? "").split(" ").map(Number);
   for (const row of /** @type {NodeListOf<HTMLElement>} */ (file.querySelectorAll(".row"))) {
     row.classList.toggle("dim", choice.value !== "" && !groups.has(row.dataset.group ?? ""));
-    const figures = (row.dataset.figures ?? "").split(" ").map((entry) => entry.split(":"));
-    const own = figures.find(([reader]) => reader === choice.value);
+    const own = figuresFor(row, choice.value);
     row.querySelectorAll("summary .meter").forEach((meter, index) => {
       const [text, bar] = [meter.querySelector("b"), meter.querySelector("i")];
       if (!text || !bar) return;
       text.dataset.total ??= (text.textContent ?? "").replaceAll(",", "");
-      const figure = Number(choice.value === "" ? text.dataset.total : (own?.[index + 1] ?? 0));
+      const figure = Number(choice.value === "" ? text.dataset.total : own[index]);
       text.textContent = figure.toLocaleString("en-US");
       bar.style.width = `${(100 * figure) / (longest[index] || 1)}%`;
     });
+    showDetails(row);
   }
-}
-
-/** @typedef {{url: string, figure: string, text: string, list: DOMStringMap}} Entry */
-
-const search = /** @type {HTMLElement} */ (document.getElementById("search"));
-const searchBox = /** @type {HTMLInputElement} */ (search.querySelector("input"));
-/** @type {Entry[] | undefined} */
-let entries;
-
-/** @returns {Entry[]} */
-function allEntries() {
-  entries ??= [...search.querySelectorAll("pre")].flatMap((list) =>
-    (list.textContent ?? "").split("\n").filter(Boolean).map((line) => {
-      const [url, figure] = line.split(" ");
-      return { url, figure, text: folded(url), list: list.dataset };
-    }),
-  );
-  return entries;
-}
-
-/**
- * @param {Entry} entry
- * @returns {HTMLTableRowElement}
- */
-function rowOf({ url, figure, list }) {
-  const row = document.createElement("tr");
-  row.insertCell().append(Object.assign(document.createElement("code"), { textContent: url }));
-  row.insertCell().append(list.what ?? "");
-  const line = Object.assign(row.insertCell(), { className: "n" });
-  line.dataset.name = "Line";
-  if (list.anchor) line.append(Object.assign(document.createElement("a"), { href: `#${list.anchor}`, textContent: list.line }));
-  else line.textContent = list.line ?? "";
-  row.insertCell().textContent = figure && list.figure ? `${list.figure}: ${figure}` : "";
-  return row;
-}
-
-/**
- * @param {Entry[]} found
- * @param {string} summary
- * @returns {void}
- */
-function showFound(found, summary) {
-  const cut = found.length > MOST_FOUND ? ` The first ${MOST_FOUND} are shown; type more to narrow them down.` : "";
-  /** @type {HTMLElement} */ (search.querySelector(".applied")).textContent = summary + cut;
-  /** @type {HTMLElement} */ (search.querySelector(".table")).hidden = found.length === 0;
-  search.querySelector("tbody")?.replaceChildren(...found.slice(0, MOST_FOUND).map(rowOf));
-}
-
-/**
- * Searches for what was typed. A page is listed without a campaign's parameters, or with its values masked, so a URL
- * that finds nothing is tried again without its query.
- * @returns {void}
- */
-function findTyped() {
-  const typed = searchBox.value.trim();
-  const needle = needleOf(typed);
-  const matching = (/** @type {string} */ text) => (text ? allEntries().filter((entry) => entry.text.includes(text)) : []);
-  let found = matching(needle);
-  let summary = `Rows that match “${typed}”: ${found.length.toLocaleString("en-US")}.`;
-  const stem = needle.split("?")[0];
-  if (found.length === 0 && stem !== needle) {
-    found = matching(stem);
-    summary = `No row matches all of “${typed}”. These match its part before the “?”, and its own verdict may differ.`;
-  }
-  if (found.length === 0) {
-    summary = needle && `No row matches “${typed}”. That does not mean that it is safe: this page lists only URLs that were in the input, and for which something changes. To judge any URL, use “robolog test” or “robolog ui”.`;
-  }
-  const isExact = (/** @type {Entry} */ entry) => Number(entry.text.slice(entry.text.indexOf("/")) === needle);
-  showFound(found.sort((a, b) => isExact(b) - isExact(a)), summary);
-}
-
-/**
- * Lets a table of the top URLs of one harm list the others too.
- * @param {HTMLElement} section
- * @returns {void}
- */
-function offerTheRest(section) {
-  const button = Object.assign(document.createElement("button"), { textContent: "List them" });
-  button.addEventListener("click", () => {
-    searchBox.value = "";
-    const found = allEntries().filter((entry) => entry.list.code === section.dataset.code);
-    showFound(found, `${section.querySelector("h2")?.textContent}: ${found.length.toLocaleString("en-US")} on this page.`);
-    search.scrollIntoView();
-  });
-  section.querySelector(".omitted")?.append(button);
 }
 
 /**
@@ -131,10 +138,17 @@ for (const file of /** @type {NodeListOf<HTMLElement>} */ (document.querySelecto
   // After Back or a reload, the browser restores a control's value, and sends no event for it.
   addEventListener("pageshow", () => setTimeout(showCrawler, 0, file));
 }
-search.hidden = false;
-searchBox.addEventListener("input", findTyped);
-addEventListener("pageshow", () => setTimeout(() => searchBox.value && findTyped()));
-for (const section of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("section[data-code]"))) offerTheRest(section);
+for (const row of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("details.row"))) {
+  row.addEventListener("toggle", () => showDetails(row));
+  for (const part of /** @type {NodeListOf<HTMLElement>} */ (row.querySelectorAll(".for-all"))) {
+    const harm = part.dataset.harm;
+    if (harm) offerTheRest(part, (list) => list.anchor === row.id && list.code === harm);
+    else if (!part.matches(".some-columns")) offerTheRest(part, (list) => list.anchor === row.id && "crawler" in list);
+  }
+}
+for (const section of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("section[data-code]"))) {
+  offerTheRest(section, (list) => list.code === section.dataset.code);
+}
 addEventListener("hashchange", () => openTarget(location.hash));
 // A link to the line that is the target already changes no hash.
 addEventListener("click", ({ target }) => target instanceof HTMLAnchorElement && openTarget(target.hash));

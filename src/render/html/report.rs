@@ -1,27 +1,24 @@
 //! The page of a replay.
 
-use std::io;
-
 use askama::Template;
 
 use super::chart::Chart;
+use super::document;
 use super::file::{self, FileLine, FileView};
 use super::header::HeaderView;
 use super::names::ShortNames;
 use super::sections::{GridSection, ReplayGrids};
 use super::url_lists::UrlLists;
-use super::{SCRIPT, STYLE, within_the_limit};
-use crate::base::wording::{capital, code_spans, list, number, printable, shorten};
+use crate::base::wording::{capital, code_spans, count, list, printable, shorten};
 use crate::finding::Finding;
 use crate::report::Report;
 
-const OWN_SCRIPT: &str = include_str!("report.js");
+const OWN_SCRIPT: &str = concat!(include_str!("url_search.js"), include_str!("report.js"));
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct ReplayPage<'r> {
     report: &'r Report,
-    names: &'r ShortNames,
     header: HeaderView<'r>,
     files: Vec<FileView>,
     crawlers: Vec<GridSection>,
@@ -31,9 +28,9 @@ struct ReplayPage<'r> {
     method: Vec<GridSection>,
 }
 
-pub fn page(report: &Report) -> io::Result<String> {
+pub fn page(report: &Report) -> String {
     let names = ShortNames::of_report(report);
-    within_the_limit(0, |scale| ReplayPage::new(report, &names, scale))
+    document(&title(report, &names), OWN_SCRIPT, 0, |scale| ReplayPage::new(report, &names, scale))
 }
 
 impl<'r> ReplayPage<'r> {
@@ -49,26 +46,24 @@ impl<'r> ReplayPage<'r> {
         let tables = ReplayGrids { report, most: 3 * scale, anchor: &anchor };
         Self {
             report,
-            names,
             header: HeaderView::of_replay(report, names).with_lists(scale, anchor_of_finding),
             crawlers: tables.crawlers(),
             chart: Chart::new(report),
-            urls: UrlLists::new(report, scale, &anchor),
+            urls: UrlLists::new(report, scale, &anchor_of),
             details: tables.details(),
             method: tables.method(names),
             files,
         }
     }
+}
 
-    /// Returns the title, which tells one report from another in a row of tabs and on paper.
-    fn title(&self) -> String {
-        let report = self.report;
-        let drafts = list(report.sites.iter().map(|site| self.names.of(&site.draft)), 2);
-        let host = report.input.hosts.first().map(|host| host.name.clone());
-        let input = list(report.input.sources.iter().map(|source| self.names.of(&source.name)), 1);
-        let period = report.input.first_day.zip(report.input.last_day).map(|(first, last)| first.until(last));
-        let decision = format!("{}: {drafts}", report.header.decision.label(report.header.report));
-        let parts = [decision, host.unwrap_or(input)].into_iter().chain(period);
-        parts.map(|part| shorten(&part, 80)).collect::<Vec<_>>().join(" · ")
-    }
+/// Returns the title, which tells one report from another in a row of tabs and on paper.
+fn title(report: &Report, names: &ShortNames) -> String {
+    let drafts = list(report.sites.iter().map(|site| names.of(&site.draft)), 2);
+    let host = report.input.hosts.first().map(|host| host.name.clone());
+    let input = list(report.input.sources.iter().map(|source| names.of(&source.name)), 1);
+    let period = report.input.first_day.zip(report.input.last_day).map(|(first, last)| first.until(last));
+    let decision = format!("{}: {drafts}", report.header.decision.label(report.header.report));
+    let parts = [decision, host.unwrap_or(input)].into_iter().chain(period);
+    parts.map(|part| shorten(&part, 80)).collect::<Vec<_>>().join(" · ")
 }

@@ -4,12 +4,15 @@ use std::cmp::Reverse;
 
 use super::harm::{HarmHeadings, figure_of};
 use super::names::ShortNames;
-use crate::base::wording::{self, capital, number, without_code_marks};
+use crate::base::wording::{self, capital, count, without_code_marks};
 use crate::crawler::Obedience;
 use crate::finding::Code;
 use crate::render::grid::{Grid, Value};
 use crate::report::{Count, PatternKind, Report, Source, Status};
 use crate::uses;
+
+const BY_PURPOSE: &str = "The figures count the crawlers that came and that obey robots.txt. An AI crawler that is \
+    still let in may come at any time.";
 
 pub(super) struct GridSection {
     pub title: &'static str,
@@ -40,12 +43,12 @@ fn first(top: &[Count]) -> Option<Value> {
 
 pub(super) fn source_grid(sources: &[Source], names: &ShortNames, most: usize) -> Grid {
     Grid::first(sources, most, "report.json")
-        .column("Input", |source| Value::code(names.of(&source.name)))
+        .column("File", |source| Value::code(names.of(&source.name)))
         .column("Read as", |source| {
             source.skipped.as_ref().map_or_else(|| source.read_as(), |why| format!("skipped: {why}"))
         })
         .column("Lines", |source| source.lines)
-        .column("Unreadable", |source| source.unreadable)
+        .column("Unreadable lines", |source| source.unreadable)
         .finish()
 }
 
@@ -63,35 +66,43 @@ impl ReplayGrids<'_> {
                 row.crawler.clone() + if row.obedience == Obedience::Ignores { " (ignores robots.txt)" } else { "" }
             })
             .column(unit, |row| row.requests)
-            .column("Blocked before", |row| Some(row.blocked - row.newly_blocked? + row.newly_allowed?))
-            .column(if report.has_baseline() { "Blocked after" } else { "Would block" }, |row| row.blocked)
+            .column("Of those, blocked today", |row| Some(row.blocked - row.newly_blocked? + row.newly_allowed?))
+            .column("Of those, blocked by the draft", |row| row.blocked)
             .column("Share blocked", |row| Value::share(row.blocked, row.requests))
-            .column("Size blocked", |row| row.blocked_bytes.map(Value::size))
-            .column("Server seconds blocked", |row| row.blocked_seconds.map(|seconds| seconds.round() as u64))
-            .column("Spoofed", |row| row.spoofed)
-            .column("Group", |row| {
+            .column("Downloads blocked", |row| row.blocked_bytes.map(Value::size))
+            .column("Server time blocked", |row| {
+                let seconds = Value::number(row.blocked_seconds?.round() as u64);
+                Some(Value { text: format!("{} s", seconds.text), ..seconds })
+            })
+            .column("Impostors' requests", |row| row.spoofed)
+            .column("Group that it reads", |row| {
                 let before = (report.has_baseline() && row.baseline_group != row.group)
                     .then(|| format!("{} → ", row.baseline_group.as_deref().unwrap_or("none")));
                 Value::code(before.unwrap_or_default() + row.group.as_deref().unwrap_or("none"))
             })
-            .column("Why", |row| &row.group_reason)
+            .column("Why that group", |row| &row.group_reason)
             .finish();
         let newly = if report.has_baseline() { "newly blocked" } else { "blocked" };
         let purposes = Grid::all(report.purposes.iter().filter(|_| report.purposes.len() > 1))
             .column("Purpose", |row| capital(row.purpose.label()))
             .column(unit, |row| row.requests)
-            .column(report.blocked_label(), |row| row.newly_blocked.unwrap_or(row.blocked))
+            .column(&format!("Of those, {newly}"), |row| row.newly_blocked.unwrap_or(row.blocked))
             .column(&format!("Share {newly}"), |row| {
                 Value::share(row.newly_blocked.unwrap_or(row.blocked), row.requests)
             })
-            .column(&format!("Size {newly}"), |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
+            .column(&format!("Downloads {newly}"), |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
+            .column("Still let in", |row| (!row.still_let_in.is_empty()).then(|| wording::list(&row.still_let_in, 3)))
             .finish();
         filled([
-            ("", "A crawler reads one group: the first of its names that the file has.", crawlers),
-            ("By purpose", "Crawlers that say they ignore robots.txt are left out.", purposes),
             (
-                "By operator",
-                "The requests that each operator made, the visits that it sent back, and who may still crawl.",
+                "",
+                "A crawler obeys one group of the file: the one that names it or, if none does, the group for *.",
+                crawlers,
+            ),
+            ("By purpose", BY_PURPOSE, purposes),
+            (
+                "By company",
+                "The requests that each company made, the visits that it sent back, and who may still crawl.",
                 Report::operator_grid(&report.operators, self.most),
             ),
         ])
@@ -99,33 +110,37 @@ impl ReplayGrids<'_> {
 
     pub fn details(&self) -> Vec<GridSection> {
         let of_landings = if self.report.is_about_requests() {
-            "Pages that earn visits from search engines, and that the draft newly blocks."
+            "These pages earn visits from search engines, and the draft newly blocks them."
         } else {
-            "Pages that earn visits by the exports, and that the draft newly blocks."
+            "These pages earn visits by the exports, and the draft newly blocks them."
         };
         let of_opened = if self.report.is_about_requests() {
-            "URLs that someone fetched, which the live file blocks and the draft allows. There may be more."
+            "The live file blocks these URLs, and the draft allows them. There may be more that nobody requested."
         } else {
-            "URLs of the list which the live file blocks and the draft allows. There may be more."
+            "The live file blocks these URLs, and the draft allows them. There may be more that the list lacks."
         };
-        let of_ai_visits = "Pages that AI assistants send visits to, and that the draft newly blocks for them.";
-        let of_protected = "URLs that must stay crawlable, and that the draft newly blocks.";
-        let of_assets = "Files that crawlable pages need to render, and that the draft newly blocks.";
-        let of_images = "Images that the draft newly keeps out of image search.";
-        let of_remaining = "The folders and query parameters that the draft leaves open.";
+        let of_ai_visits = "AI assistants send visits to these pages, and the draft newly blocks their crawlers there.";
+        let of_protected = "These URLs must stay crawlable, and the draft newly blocks them.";
+        let of_assets = "Pages need these files to display, and the draft newly blocks them.";
+        let of_images = "The draft newly keeps these images out of image search.";
+        let of_remaining = "These are the busiest folders and query parameters that the draft leaves open.";
         let harms = [
             self.at_risk(Code::LandingsBlocked, "Pages at risk", of_landings),
             self.at_risk(Code::AiVisitsBlocked, "AI visits at risk", of_ai_visits),
             self.at_risk(Code::ProtectedUrlsBlocked, "Protected URLs", of_protected),
-            self.at_risk(Code::AssetsBlocked, "Assets at risk", of_assets),
+            self.at_risk(Code::AssetsBlocked, "Scripts, styles and data at risk", of_assets),
             self.at_risk(Code::ImagesBlocked, "Images at risk", of_images),
         ];
         let others = filled([
             ("What opens up", of_opened, self.opened()),
-            ("Changes that this input does not show", "They are proven from the two files alone.", self.unseen()),
-            ("Who disobeyed", "Requests that the live file forbade at the time.", self.violations()),
+            ("Changes that this input does not show", "These follow from the two files alone.", self.unseen()),
+            ("Who disobeyed", "The live file forbade these requests at the time.", self.violations()),
             ("What remains crawlable", of_remaining, self.remaining()),
-            ("Rules to clean up", "Only “redundant” is a proof. The other two hold for this traffic.", self.clean_up()),
+            (
+                "Rules to clean up",
+                "A rule that is not needed can safely go. The others are judged by this traffic alone.",
+                self.clean_up(),
+            ),
         ]);
         let codes = uses::all().iter().filter(|row| harms.iter().flatten().all(|known| known.harm != Some(row.code)));
         let other_uses: Vec<_> = codes.filter_map(|row| self.at_risk(row.code, &row.words.heading, "")).collect();
@@ -144,7 +159,8 @@ impl ReplayGrids<'_> {
             .column("Rule", |(group, _)| Value::code(&group.rule))
             .finish();
         let rest = groups.map(|group| group.urls).sum::<u64>() - grid.rows.len() as u64;
-        let grid = Grid { omitted: (rest > 0).then(|| format!("and {} more in at-risk.csv", number(rest))), ..grid };
+        let grid =
+            Grid { omitted: (rest > 0).then(|| format!("and {} in at-risk.csv", count(rest, "more URL"))), ..grid };
         (!grid.rows.is_empty()).then_some(GridSection { title, lead, grid, harm: Some(code) })
     }
 
@@ -163,7 +179,7 @@ impl ReplayGrids<'_> {
         Grid::first(&self.report.unseen_changes, self.most.min(30), "report.json")
             .column("Host", |row| row.host.as_ref())
             .column("Crawler", |row| &row.change.crawler)
-            .column("Now", |row| row.change.verdict.as_str())
+            .column("With the draft", |row| row.change.verdict.as_str())
             .column("Example", |row| row.change.example.as_ref().map(Value::code))
             .column("Line", |row| self.line(&row.host, row.change.line?))
             .column("Cause", |row| without_code_marks(&row.change.reason))
@@ -174,7 +190,8 @@ impl ReplayGrids<'_> {
         Grid::first(self.report.violations.iter().flatten(), self.most, "report.json")
             .column("Host", |row| row.host.as_ref())
             .column("Crawler", |row| &row.crawler)
-            .column("Live rule", |row| Value::code(format!("{} {}", row.baseline_line, row.baseline_rule)))
+            .column("Line of the live file", |row| Value::line(row.baseline_line))
+            .column("Rule", |row| Value::code(&row.baseline_rule))
             .column("Requests", |row| row.requests)
             .column("Example", |row| first(&row.top))
             .finish()
@@ -192,9 +209,9 @@ impl ReplayGrids<'_> {
             })
             .column("Crawler", |row| &row.crawler)
             .column(&capital(&self.report.unit), |row| row.requests)
-            .column("Blocked before", |row| row.baseline_blocked)
-            .column("Blocked after", |row| row.blocked)
-            .column("Remaining", |row| row.remaining)
+            .column("Of those, blocked today", |row| row.baseline_blocked)
+            .column("Of those, blocked by the draft", |row| row.blocked)
+            .column("Of those, still allowed", |row| row.remaining)
             .finish()
     }
 
@@ -220,8 +237,8 @@ impl ReplayGrids<'_> {
             ("Blank lines, headers and comments".into(), input.other_lines),
         ];
         let places = Grid::all(places.into_iter().chain(lines).filter(|place| place.1 > 0))
-            .column("Place", |place| place.0.clone())
-            .column("Count", |place| place.1)
+            .column("What they are", |place| place.0.clone())
+            .column("How many", |place| place.1)
             .finish();
         let counts = |counts: &[Count], what| {
             Grid::all(counts)
@@ -231,17 +248,17 @@ impl ReplayGrids<'_> {
         };
         let checks = Grid::all(&report.header.checks)
             .column("Check", |row| row.check.as_str())
-            .column("Ran", |row| if row.ran { "yes" } else { "no" })
+            .column("Checked", |row| if row.ran { "yes" } else { "no" })
             .column("Why", |row| &row.reason.text)
             .finish();
         filled([
             ("What was checked", "", checks),
-            ("Inputs", "", sources),
+            ("The files that were read", "", sources),
             ("Where every line went", "", places),
             ("Busiest hosts", "", counts(if input.hosts.len() > 1 { &input.hosts } else { &[] }, "Host")),
             (
                 "Busiest unknown bots",
-                "They are not replayed unless a robots.txt names them.",
+                "Their requests are not judged, unless a robots.txt names them.",
                 counts(&input.busiest_unknown_bots, "Bot"),
             ),
         ])

@@ -1,10 +1,9 @@
 //! The URLs that the page's search looks through, and a sentence on the URLs that it lacks.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::file::FileLine;
 use super::harm::HarmHeadings;
-use super::sections::Anchor;
 use crate::base::wording::{count, number, shorten};
 use crate::finding::Code;
 use crate::report::{Count, Report};
@@ -13,27 +12,41 @@ use crate::rules::matcher::Verdict;
 /// The bytes that the URLs at risk may take, for each unit of the page's scale.
 const ROOM_FOR_RISKS: usize = 16_000;
 /// The bytes that the URLs whose verdict merely changes may take, for each unit of the scale.
-const ROOM_FOR_CHANGES: usize = 4_000;
+const ROOM_FOR_CHANGES: usize = 6_000;
 /// The rough size of one list's markup.
-const BYTES_OF_A_LIST: usize = 160;
+const BYTES_OF_A_LIST: usize = 200;
+
+/// A function that returns the id of a line of a host's draft or live file, if the page shows that line.
+type LineAnchor<'a> = dyn Fn(&Option<String>, FileLine) -> Option<String> + 'a;
 
 /// The URLs to which one line does one thing.
+#[derive(Default)]
 pub(super) struct UrlList {
     pub what: String,
     /// The code of the finding, if the list is of new harm.
     pub code: Option<&'static str>,
+    /// The crawler, if the list is of one crawler's URLs.
+    pub crawler: Option<String>,
     pub line: String,
     pub anchor: Option<String>,
+    /// The id of the removed line, if the list is of the URLs that open without it.
+    pub removed_anchor: Option<String>,
     /// The heading of the figures.
     pub figure: Option<String>,
     /// One line for each URL, with its figure after a space. An encoded URL holds no space.
     pub urls: String,
+    /// How many URLs the list would have if there were room.
+    pub all: u64,
 }
 
 pub(super) struct UrlLists {
     pub lists: Vec<UrlList>,
     /// A sentence on what the lists hold, and what they leave out.
     pub extent: String,
+    /// Whether any URL is left out.
+    pub is_cut: bool,
+    /// The busiest hosts that the traffic names, separated by spaces.
+    pub hosts: String,
 }
 
 /// The key of one list. Lists are searched in the order of their keys.
@@ -55,86 +68,134 @@ enum ListKey<'r> {
     },
 }
 
-/// Collects URLs while there is room.
-struct ListBuilder<'r> {
-    urls: BTreeMap<ListKey<'r>, String>,
+/// The URLs that one list could hold, the most important first.
+#[derive(Default)]
+struct Candidates<'r> {
+    lines: Vec<String>,
+    bytes: usize,
+    all: u64,
+    /// The examples that `lines` starts with, which are not to be added again.
+    examples: BTreeSet<&'r str>,
+}
+
+/// Some lists that share their room.
+struct SharedRoom<'r> {
+    lists: BTreeMap<ListKey<'r>, Candidates<'r>>,
     room: usize,
 }
 
-impl<'r> ListBuilder<'r> {
-    /// Adds a URL, and returns whether there was room for it.
-    fn add(&mut self, key: ListKey<'r>, host: Option<&str>, path: &str, figure: Option<u64>) -> bool {
-        let host = host.unwrap_or_default();
-        let figure = figure.map(number).unwrap_or_default();
-        let markup = if self.urls.contains_key(&key) { 2 } else { BYTES_OF_A_LIST };
-        let Some(room) = self.room.checked_sub(host.len() + path.len() + figure.len() + markup) else { return false };
-        self.room = room;
-        let _ = writeln!(self.urls.entry(key).or_default(), "{host}{path} {figure}");
-        true
+impl<'r> SharedRoom<'r> {
+    fn new(room: usize) -> Self {
+        Self { lists: BTreeMap::new(), room }
     }
 
-    /// Adds examples, whose names include their hosts, and returns how many there was room for.
-    fn add_examples(&mut self, key: ListKey<'r>, examples: &[Count]) -> u64 {
-        let is_added = |url: &&Count| self.add(key, None, &url.name, Some(url.requests).filter(|count| *count > 0));
-        examples.iter().filter(is_added).count() as u64
+    /// Starts a list of `all` URLs with those that the page's tables show, whose names include their hosts.
+    fn add_examples(&mut self, key: ListKey<'r>, examples: &'r [Count], all: u64) {
+        let list = self.lists.entry(key).or_default();
+        list.all += all;
+        for example in examples {
+            list.examples.insert(&example.name);
+            list.push(&example.name, Some(example.requests).filter(|figure| *figure > 0));
+        }
+    }
+
+    /// Adds a URL to a list. It counts only if the list was not started with its examples and their number.
+    fn add(&mut self, key: ListKey<'r>, host: Option<&str>, path: &str, figure: Option<u64>) {
+        let list = self.lists.entry(key).or_default();
+        list.all += u64::from(list.examples.is_empty());
+        if list.bytes < self.room {
+            let name = [host.unwrap_or_default(), path].concat();
+            if !list.examples.contains(name.as_str()) {
+                list.push(&name, figure);
+            }
+        }
+    }
+
+    /// Gives each list one URL in turn until the room is used up, so that a long list cannot crowd out a short one.
+    /// Returns the lists, and how many URLs were left out for lack of room.
+    fn share_out(mut self, report: &Report, anchor: &LineAnchor) -> (Vec<UrlList>, u64) {
+        let mut turns: Vec<(usize, ListKey, &String)> = Vec::new();
+        for (&key, list) in &self.lists {
+            turns.extend(list.lines.iter().enumerate().map(|(rank, line)| (rank, key, line)));
+        }
+        turns.sort_by_key(|&(rank, ..)| rank);
+        let mut kept: BTreeMap<ListKey, (String, u64)> = BTreeMap::new();
+        for (rank, key, line) in turns {
+            let size = line.len() + if rank == 0 { BYTES_OF_A_LIST } else { 0 };
+            let Some(room) = self.room.checked_sub(size) else { break };
+            self.room = room;
+            let (text, urls) = kept.entry(key).or_default();
+            *text += line;
+            *urls += 1;
+        }
+        let mut lists = Vec::new();
+        let mut left_out = 0;
+        for (key, candidates) in &self.lists {
+            let (urls, listed) = kept.remove(key).unwrap_or_default();
+            left_out += candidates.all.saturating_sub(listed);
+            lists.extend((listed > 0).then(|| UrlList { urls, all: candidates.all, ..key.list(report, anchor) }));
+        }
+        (lists, left_out)
+    }
+}
+
+impl Candidates<'_> {
+    fn push(&mut self, name: &str, figure: Option<u64>) {
+        let line = format!("{name} {}\n", figure.map(number).unwrap_or_default());
+        self.bytes += line.len();
+        self.lines.push(line);
     }
 }
 
 impl UrlLists {
-    pub fn new(report: &Report, scale: usize, anchor: &Anchor) -> Self {
-        let mut builder = ListBuilder { urls: BTreeMap::new(), room: scale * ROOM_FOR_RISKS };
-        let risks = add_risks(report, &mut builder);
-        builder.room = scale * ROOM_FOR_CHANGES;
-        for (index, row) in report.opened.iter().enumerate() {
-            builder.add_examples(ListKey::Opened(index), &row.top);
-        }
-        let changes = add_changes(report, &mut builder);
+    pub fn new(report: &Report, scale: usize, anchor: &LineAnchor) -> Self {
+        let (mut lists, risks_left_out) = risks(report, scale * ROOM_FOR_RISKS).share_out(report, anchor);
+        let (changes, changes_left_out) = changes(report, scale * ROOM_FOR_CHANGES).share_out(report, anchor);
+        lists.extend(changes);
 
-        let mut extent = format!(
-            "It looks through the URLs at risk ({risks}) and those that {} for a crawler ({changes}).",
-            if report.has_baseline() { "change" } else { "would be blocked" },
-        );
-        if report.totals.urls_opened > Some(0) {
-            extent += " Of the URLs that open up and that only people requested, it has the busiest.";
+        let changed = if report.has_baseline() { "change" } else { "would be blocked" };
+        let mut extent = format!("The search covers the URLs at risk, and those that {changed} for a crawler.");
+        let changes_left_out = changes_left_out + report.totals.urls_cut;
+        for (left_out, what, file) in
+            [(risks_left_out, "at risk", "at-risk.csv"), (changes_left_out, "that merely change", "urls.csv")]
+        {
+            if left_out > 0 {
+                let rows = count(left_out, "row");
+                extent += &format!(" Of the URLs {what}, this page has no room for {rows}; see {file}.");
+            }
         }
-        Self { lists: builder.urls.into_iter().map(|(key, urls)| key.list(urls, report, anchor)).collect(), extent }
+        let hosts: Vec<&str> = report.input.hosts.iter().map(|host| host.name.as_str()).collect();
+        Self { lists, extent, is_cut: risks_left_out + changes_left_out > 0, hosts: shorten(&hosts.join(" "), 3000) }
     }
 }
 
-fn rows_shown(here: u64, all: u64, file: &str) -> String {
-    if here >= all {
-        return format!("all {}", count(all, "row"));
+fn risks(report: &Report, room: usize) -> SharedRoom<'_> {
+    let mut lists = SharedRoom::new(room);
+    for risk in &report.at_risk {
+        let key = ListKey::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
+        lists.add_examples(key, &risk.top, risk.urls);
     }
-    format!("only {} of {}; see {file}", number(here), count(all, "row"))
-}
-
-/// Adds the URLs at risk, and returns a phrase that says how many of them there was room for.
-fn add_risks<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> String {
-    // A program may have asked for no URLs, which leaves the examples.
-    if report.urls_at_risk().len() == 0 {
-        let added = report.at_risk.iter().map(|risk| {
-            let key = ListKey::Risk { existing: false, code: risk.code, host: risk.host.as_deref(), line: risk.line };
-            builder.add_examples(key, &risk.top)
-        });
-        return rows_shown(added.sum(), report.at_risk.iter().map(|risk| risk.urls).sum(), "at-risk.csv");
-    }
-    let added = report.urls_at_risk().take_while(|url| {
-        let key =
-            ListKey::Risk { existing: url.existing, code: url.code, host: site_of(report, url.host), line: url.line };
+    for url in report.urls_at_risk() {
+        let host = site_of(report, url.host);
+        let key = ListKey::Risk { existing: url.existing, code: url.code, host, line: url.line };
         let visits = url.visits.filter(|_| url.code != Code::ImagesBlocked);
-        builder.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests))
-    });
-    rows_shown(added.count() as u64, report.urls_at_risk().len() as u64 + report.totals.at_risk_cut, "at-risk.csv")
+        lists.add(key, url.host, url.url, visits.or(url.clicks).or(url.requests));
+    }
+    lists
 }
 
-fn add_changes<'r>(report: &'r Report, builder: &mut ListBuilder<'r>) -> String {
-    let added = report.changed_urls().take_while(|url| {
+fn changes(report: &Report, room: usize) -> SharedRoom<'_> {
+    let mut lists = SharedRoom::new(room);
+    for (index, row) in report.opened.iter().enumerate() {
+        lists.add_examples(ListKey::Opened(index), &row.top, row.urls);
+    }
+    for url in report.changed_urls() {
         let is_blocked = url.verdict == Verdict::Blocked;
         let key =
             ListKey::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
-        builder.add(key, url.host, url.url, Some(url.requests))
-    });
-    rows_shown(added.count() as u64, report.totals.changed_urls, "urls.csv")
+        lists.add(key, url.host, url.url, Some(url.requests));
+    }
+    lists
 }
 
 /// Returns the `host` of the site that governs a URL's host.
@@ -144,14 +205,14 @@ fn site_of<'r>(report: &'r Report, host: Option<&str>) -> Option<&'r str> {
 }
 
 impl ListKey<'_> {
-    fn list(self, urls: String, report: &Report, anchor: &Anchor) -> UrlList {
+    /// Returns the list for this key, with no URLs yet.
+    fn list(self, report: &Report, anchor: &LineAnchor) -> UrlList {
         let list = |what: &str, host: Option<&str>, line: Option<u32>| UrlList {
             what: shorten(what, 100),
-            code: None,
             line: line.map(|line| line.to_string()).unwrap_or_default(),
-            anchor: line.and_then(|line| anchor(&host.map(String::from), line)),
+            anchor: line.and_then(|line| anchor(&host.map(String::from), FileLine::Draft(line))),
             figure: report.url_figure(),
-            urls,
+            ..UrlList::default()
         };
         match self {
             Self::Risk { existing, code, host, line } => {
@@ -162,7 +223,11 @@ impl ListKey<'_> {
             }
             Self::Opened(index) => {
                 let row = &report.opened[index];
-                list(&format!("Opens up to {}", row.crawler), row.host.as_deref(), row.line)
+                UrlList {
+                    crawler: Some(shorten(&row.crawler, 60)),
+                    removed_anchor: anchor(&row.host, FileLine::Baseline(row.baseline_line)),
+                    ..list(&format!("Opens up to {}", row.crawler), row.host.as_deref(), row.line)
+                }
             }
             Self::Changed { is_blocked, crawler, host, line } => {
                 let change = match (is_blocked, report.has_baseline()) {
@@ -170,7 +235,7 @@ impl ListKey<'_> {
                     (true, true) => "Newly blocked",
                     (true, false) => "Would be blocked",
                 };
-                list(&format!("{change} for {crawler}"), host, line)
+                UrlList { crawler: Some(shorten(crawler, 60)), ..list(&format!("{change} for {crawler}"), host, line) }
             }
         }
     }

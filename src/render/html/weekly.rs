@@ -1,14 +1,12 @@
 //! The page of a weekly check.
 
-use std::io;
-
 use askama::Template;
 
 use super::day_chart::{ChartDay, ChartPeriod, DayChart};
 use super::header::HeaderView;
 use super::names::ShortNames;
-use super::{SCRIPT, STYLE, within_the_limit};
-use crate::base::wording::{code_spans, shorten};
+use super::{FULL_SCALE, document, html};
+use crate::base::wording::{code_spans, count, shorten};
 use crate::render::weekly::WeekGrids;
 use crate::report::{Measure, WeekDay, WeeklyCheck};
 
@@ -26,19 +24,27 @@ struct HostCharts<'w> {
     charts: Vec<DayChart>,
 }
 
-pub fn page(week: &WeeklyCheck) -> io::Result<String> {
+pub fn page(week: &WeeklyCheck) -> String {
+    let title = format!("Weekly crawl check: {}", week.first_day.until(week.last_day));
     let names = ShortNames::new([].iter(), Some(&week.input));
-    within_the_limit(1, |scale| WeeklyPage {
-        week,
-        header: HeaderView::new(week.overview(), &names, Vec::new()).with_lists(scale, |_| None),
-        scale,
-        hosts: week
-            .grids()
-            .into_iter()
-            .take(scale)
-            .map(|grids| HostCharts { charts: charts(week, grids.host), grids })
-            .collect(),
-    })
+    document(&title, "", 1, |scale| WeeklyPage::new(week, &names, scale))
+}
+
+/// Returns the report as a part of the workbench's page.
+pub(crate) fn body(week: &WeeklyCheck) -> String {
+    html(&WeeklyPage::new(week, &ShortNames::new([].iter(), Some(&week.input)), FULL_SCALE))
+}
+
+impl<'w> WeeklyPage<'w> {
+    fn new(week: &'w WeeklyCheck, names: &'w ShortNames, scale: usize) -> Self {
+        let hosts = week.grids().into_iter().take(scale);
+        Self {
+            week,
+            header: HeaderView::new(week.overview(), names, Vec::new()).with_lists(scale, |_| None),
+            scale,
+            hosts: hosts.map(|grids| HostCharts { charts: charts(week, grids.host), grids }).collect(),
+        }
+    }
 }
 
 fn charts(week: &WeeklyCheck, host: Option<&String>) -> Vec<DayChart> {

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Review;
 use super::figures::share;
+use crate::crawler::Purpose;
+use crate::lint;
 use crate::project::SiteCrawler;
 use crate::replay::questions::patterns::{Pattern, PatternList};
 use crate::report::{CrawlerRow, PatternKind, PatternRow, PurposeRow};
-use crate::rules::matcher::why_this_group;
+use crate::rules::matcher::{Matchers, why_this_group};
 use crate::rules::robots::RuleId;
 use crate::url;
 
@@ -105,7 +107,16 @@ impl Review<'_, '_> {
             blocked_bytes: self.bytes(figures.blocked),
             newly_blocked: self.compared(figures.newly_blocked.sums.requests),
             newly_blocked_bytes: self.compared_bytes(figures.newly_blocked),
+            still_let_in: if purpose.is_for_ai() { self.still_let_in(purpose) } else { Vec::new() },
         });
         rows.collect()
+    }
+
+    /// Returns the known crawlers of a purpose that read robots.txt, and that some draft does not shut out.
+    fn still_let_in(&self, purpose: Purpose) -> Vec<String> {
+        let drafts: Vec<Matchers> = self.plan.sites().iter().map(|site| Matchers::new(site.draft)).collect();
+        let known = self.plan.request.catalogue.crawlers().iter();
+        let let_in = known.filter(|crawler| crawler.purpose == purpose && lint::is_let_in(crawler, &drafts));
+        let_in.map(|crawler| crawler.name.clone()).collect()
     }
 }

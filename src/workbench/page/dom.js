@@ -79,6 +79,22 @@ export async function attempt(work) {
   await work().catch(showProblem);
 }
 
+// A button of the class `act` changes the page under the pointer, so the second half of a double click would land on
+// whatever has moved there, such as the next fix.
+let hasJustActed = false;
+for (const name of /** @type {const} */ (["mousedown", "click"])) {
+  /** @type {(event: MouseEvent) => void} */
+  const swallowRepeat = (event) => {
+    if (event.detail > 1 && hasJustActed) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (name === "click") {
+      hasJustActed = event.target instanceof Element && event.target.closest(".act") !== null;
+    }
+  };
+  addEventListener(name, swallowRepeat, { capture: true });
+}
+
 onClick("#problem button", () => {
   element("problem").hidden = true;
 });

@@ -1,21 +1,24 @@
 // The files that the page offers. It makes the draft by itself, so that the draft can be had after robolog has stopped.
 
 import { attempt, element, onClick } from "./dom.js";
-import * as editor from "./editor.js";
-import { noteCopy } from "./saving.js";
+import { chosenSubject } from "./followup.js";
+import { draft, noteCopy } from "./saving.js";
 import { postForResponse } from "./server.js";
 
 /** The editor holds a byte that is not UTF-8 as this code point plus that byte, as `text_of` in the library has it. */
 const STAND_INS = 0x10fe00;
 
 let lineEnd = "\n";
+/** The start of each file's name, which marks those of the sample. */
+let prefix = "";
 
 /**
- * @param {string} text What ends a line of the downloaded draft.
+ * @param {{line_end: string, is_sample: boolean}} state
  * @returns {void}
  */
-export function setLineEnd(text) {
-  lineEnd = text;
+export function prepareDownloads(state) {
+  lineEnd = state.line_end;
+  prefix = state.is_sample ? "sample-" : "";
 }
 
 /**
@@ -35,14 +38,15 @@ function draftFile(text) {
  */
 async function download(button) {
   const name = button.dataset.download ?? "";
-  const text = editor.text();
+  const about = { ...draft(), ...chosenSubject() };
+  const { text } = about;
   button.toggleAttribute("disabled", true);
   try {
-    const blob = name === "robots.txt" ? draftFile(text) : await (await postForResponse(`download/${name}`, { text })).blob();
+    const blob = name === "robots.txt" ? draftFile(text) : await (await postForResponse(`download/${name}`, about)).blob();
     const href = URL.createObjectURL(blob);
-    Object.assign(document.createElement("a"), { href, download: name }).click();
+    Object.assign(document.createElement("a"), { href, download: prefix + name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    if (name !== "report.html") noteCopy("download", text);
+    if (["robots.txt", "report.zip"].includes(name)) noteCopy("download", text);
   } finally {
     button.removeAttribute("disabled");
     element("downloads").removeAttribute("open");
@@ -50,3 +54,6 @@ async function download(button) {
 }
 
 onClick("[data-download]", (button) => attempt(() => download(button)));
+addEventListener("click", ({ target }) => {
+  if (target instanceof Node && target.isConnected && !element("downloads").contains(target)) element("downloads").removeAttribute("open");
+});

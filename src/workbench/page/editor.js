@@ -3,6 +3,7 @@
 // The history is the page's own, as a browser forgets its undo steps whenever a script sets the text.
 
 import { element, onClick } from "./dom.js";
+import * as rows from "./rows.js";
 
 /** Typing within so many milliseconds of the last keystroke is one step. */
 const PAUSE = 700;
@@ -12,6 +13,7 @@ const MOST_STEPS = 200;
 /** @typedef {{start: number, removed: number, lines: string[]}} Splice */
 
 const area = /** @type {HTMLTextAreaElement} */ (element("draft"));
+const hint = element("remark").textContent ?? "";
 /** @type {Step[]} */
 const past = [];
 /** @type {Step[]} */
@@ -42,11 +44,8 @@ export function selectedLine() {
 
 /** @returns {void} */
 function changed() {
-  const lines = present.text.split("\n").length;
-  if (area.style.getPropertyValue("--lines") !== String(lines)) {
-    area.style.setProperty("--lines", String(lines));
-    element("numbers").textContent = Array.from({ length: lines }, (_, index) => index + 1).join("\n");
-  }
+  align();
+  remark("");
   element("undo").toggleAttribute("disabled", past.length === 0);
   element("redo").toggleAttribute("disabled", future.length === 0);
   events.dispatchEvent(new Event("change"));
@@ -80,6 +79,7 @@ function remember() {
 export function start(first) {
   past.length = 0;
   future.length = 0;
+  select(null);
   show({ text: first, caret: 0 });
 }
 
@@ -99,13 +99,62 @@ export function replace(next) {
 }
 
 /**
+ * Returns the draft with some edits.
  * @param {Splice[]} splices In the order of the text.
- * @returns {void}
+ * @returns {string}
  */
-export function splice(splices) {
+export function spliced(splices) {
   const lines = present.text.split("\n");
   for (const { start, removed, lines: added } of [...splices].reverse()) lines.splice(start, removed, ...added);
-  replace(lines.join("\n"));
+  return lines.join("\n");
+}
+
+/**
+ * Returns the numbers of the lines of one text that another lacks. Blank lines do not count.
+ * @param {string[]} lines
+ * @param {string[]} others
+ * @returns {number[]}
+ */
+function linesNotIn(lines, others) {
+  /** @type {Map<string, number>} */
+  const left = new Map();
+  for (const line of others) left.set(line, (left.get(line) ?? 0) + 1);
+  return lines.flatMap((line, index) => {
+    left.set(line, (left.get(line) ?? 0) - 1);
+    return line.trim() !== "" && Number(left.get(line)) < 0 ? [index + 1] : [];
+  });
+}
+
+/**
+ * Makes an edit that the user has asked for with a button. It says what changed, and brings the first changed rule and
+ * the focus into sight.
+ * @param {string} next
+ * @param {string} [summary] What to say, in place of the numbers of lines.
+ * @returns {void}
+ */
+export function apply(next, summary = "") {
+  const [before, after] = [present.text.split("\n"), next.split("\n")];
+  const [added, removed] = [linesNotIn(after, before), linesNotIn(before, after)];
+  replace(next);
+  /** @type {(lines: number[], verb: string) => string[]} */
+  const counted = (lines, verb) => (lines.length === 0 ? [] : [`${verb} ${lines.length} line${lines.length === 1 ? "" : "s"}`]);
+  const line = added.find((number) => !after[number - 1].startsWith("#")) ?? added[0] ?? lineAtCaret();
+  const changes = [...counted(removed, "removed"), ...counted(added, "added")].join(" and ");
+  remark(summary || (changes && `robolog ${changes}, at line ${line}. Undo takes that back.`));
+  element("remark").scrollIntoView({ block: "nearest" });
+  if (changes) goTo(line);
+  // On a touch screen, a focus in the text would cover it with the keyboard.
+  (matchMedia("(pointer: coarse)").matches ? element("remark") : area).focus({ preventScroll: true });
+}
+
+/**
+ * Says what a button has done or, with no text, how to use the editor.
+ * @param {string} done
+ * @returns {void}
+ */
+function remark(done) {
+  element("remark").textContent = done || hint;
+  element("remark").classList.toggle("done", done !== "");
 }
 
 /**
@@ -134,25 +183,25 @@ export function select(line) {
   if (line === selected) return;
   selected = line;
   element("selection").hidden = line === null;
-  element("selection").style.setProperty("--line", String(line));
+  if (line !== null) rows.place(element("selection"), line);
   events.dispatchEvent(new Event("select"));
 }
 
 /**
- * It is measured, as a zoomed browser rounds the height of each line, and over a long file that adds up.
- * @returns {number}
+ * Puts the numbers, the figures and the selection level with their lines.
+ * @returns {void}
  */
-function lineHeight() {
-  return Number.parseFloat(getComputedStyle(element("numbers")).height) / Number(area.style.getPropertyValue("--lines"));
-}
-
-/** @returns {void} */
-function alignFigures() {
-  const step = lineHeight();
+export function align() {
+  if (area.offsetParent === null) return;
+  rows.layOut(present.text);
+  const step = rows.rowHeight();
   const known = Number.parseFloat(element("editor").style.getPropertyValue("--step"));
   // Setting it restyles every figure, so a difference that no file is long enough to show is let pass.
-  const isKnown = Math.abs(step - known) < 1e-4;
-  if (step > 0 && !isKnown) element("editor").style.setProperty("--step", `${step}px`);
+  if (!(Math.abs(step - known) < 1e-4)) element("editor").style.setProperty("--step", `${step}px`);
+  for (const figures of /** @type {HTMLCollectionOf<HTMLElement>} */ (element("beside").children)) {
+    rows.place(figures, Number(figures.dataset.line));
+  }
+  if (selected !== null) rows.place(element("selection"), selected);
 }
 
 /**
@@ -160,10 +209,10 @@ function alignFigures() {
  * @param {number} line
  * @returns {void}
  */
-function reveal(line) {
+export function reveal(line) {
   const frame = element("editor");
-  const top = (line - 1) * lineHeight();
-  const isInSight = top >= frame.scrollTop && top + 3 * lineHeight() <= frame.scrollTop + frame.clientHeight;
+  const top = (rows.rowOf(line) - 1) * rows.rowHeight();
+  const isInSight = top >= frame.scrollTop && top + 3 * rows.rowHeight() <= frame.scrollTop + frame.clientHeight;
   if (!isInSight) frame.scrollTop = top - frame.clientHeight / 3;
 }
 
@@ -199,10 +248,12 @@ area.addEventListener("input", (event) => {
 area.addEventListener("scroll", () => {
   area.scrollTop = 0;
 });
-new ResizeObserver(alignFigures).observe(element("numbers"));
+// Laying out changes the editor's height, which an observer must not do while it is being told of a change.
+new ResizeObserver(() => requestAnimationFrame(align)).observe(element("editor"));
+addEventListener("beforeprint", align);
 for (const name of ["click", "keyup"]) area.addEventListener(name, () => select(lineAtCaret()));
 onClick("#numbers, #beside", (column, event) => {
-  goTo(Math.floor((event.clientY - column.getBoundingClientRect().top) / lineHeight()) + 1);
+  goTo(rows.lineAt(event.clientY - column.getBoundingClientRect().top));
 });
 onClick("#undo", () => travel(past, future));
 onClick("#redo", () => travel(future, past));

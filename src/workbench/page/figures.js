@@ -1,111 +1,59 @@
-// The parts of the page that follow the draft. The server renders each, and nothing is worked out here.
+// The third view, whose parts follow the draft as it is typed. The library renders each, and nothing is worked out here.
 
-import { attempt, element, field, fill, make, messageOf, onClick } from "./dom.js";
+import { element, field, onClick, showProblem } from "./dom.js";
 import * as editor from "./editor.js";
-import { version } from "./saving.js";
-import { post } from "./server.js";
+import { Panel } from "./panel.js";
+import * as views from "./views.js";
 
 /** Milliseconds without a keystroke before the figures are asked for, and before what takes longer is. */
 const BRIEF_PAUSE = 20;
 const LONG_PAUSE = 250;
 
-/** Some elements that one request fills. Only the answer to the latest request is ever shown. */
-class Panel {
-  /** @param {string[]} ids */
-  constructor(ids) {
-    this.ids = ids;
-    this.request = new AbortController();
-    this.isStale = true;
-  }
+const figures = new Panel("figures", ["verdict", "decision", "brief", "heading", "beside", "removed", "draft-findings", "tables"]);
+const line = new Panel("line", ["line"]);
+const tested = new Panel("test", ["tested"]);
+const found = new Panel("search", ["found"]);
 
-  /**
-   * Its buttons are switched off too, as their edits fit only the text that they came for.
-   * @param {boolean} isStale
-   * @returns {void}
-   */
-  mark(isStale) {
-    this.isStale = isStale;
-    for (const id of this.ids) {
-      element(id).classList.toggle("stale", isStale);
-      element(id).setAttribute("aria-busy", String(isStale));
-      if (element(id) instanceof HTMLFieldSetElement) element(id).toggleAttribute("disabled", isStale);
-    }
-  }
-
-  /**
-   * Aborting a request also stops the server's work on it.
-   * @returns {AbortSignal} That of the next request.
-   */
-  outdate() {
-    this.request.abort();
-    this.request = new AbortController();
-    this.mark(true);
-    return this.request.signal;
-  }
-
-  /** @returns {void} */
-  clear() {
-    this.outdate();
-    for (const id of this.ids) fill(id, "");
-    this.mark(false);
-  }
-
-  /**
-   * A failure takes the place of the panel's content, so that no old figure passes for the answer.
-   * @param {string} path
-   * @param {object} about
-   * @param {number} pause
-   * @returns {Promise<"shown" | "failed" | "outdated">}
-   */
-  async ask(path, about, pause) {
-    const signal = this.outdate();
-    await new Promise((resolve) => setTimeout(resolve, pause));
-    try {
-      /** @type {string | Record<string, string>} */
-      const answer = await post(path, { text: editor.text(), version: version(), ...about }, signal);
-      if (signal.aborted) return "outdated";
-      for (const id of this.ids) fill(id, typeof answer === "string" ? answer : answer[id]);
-      this.mark(false);
-      return "shown";
-    } catch (error) {
-      if (signal.aborted) return "outdated";
-      this.clear();
-      element(this.ids[0]).append(make("p", messageOf(error), "alert"));
-      return "failed";
-    }
-  }
-}
-
-const figures = new Panel(["verdict", "decision", "heading", "beside", "removed", "findings", "crawlers"]);
-const line = new Panel(["line"]);
-const tested = new Panel(["tested"]);
-const found = new Panel(["found"]);
-const suggestions = new Panel(["suggestions"]);
-
-/** Why there is no decision, if there is none. */
-let waitingFor = "";
 /** @type {number | null} The line that the search is limited to. */
 let searchedLine = null;
+/** Whether the editor has yet to be scrolled to a line that matters. */
+let isNewFile = true;
 
 /** @returns {void} */
 function showLine() {
   if (editor.selectedLine() === null) line.clear();
   else if (figures.isStale) line.outdate();
-  else line.ask("line", { line: editor.selectedLine() }, 0);
+  else line.ask({ line: editor.selectedLine() }, 0);
 }
 
 /** @returns {void} */
 function test() {
   if (field("test").value.trim() === "") tested.clear();
-  else tested.ask("test", { url: field("test").value, agent: field("test-agent").value }, BRIEF_PAUSE);
+  else tested.ask({ url: field("test").value, agent: field("test-agent").value }, BRIEF_PAUSE);
 }
 
-/** @returns {void} */
-function search() {
+/**
+ * @param {number} [most] How many URLs to list.
+ * @returns {void}
+ */
+function search(most) {
   element("any-line").hidden = searchedLine === null;
   element("any-line").textContent = `Only line ${searchedLine} ×`;
-  if (waitingFor || (field("query").value.trim() === "" && searchedLine === null)) found.clear();
-  else found.ask("search", { url: field("query").value, line: searchedLine }, LONG_PAUSE);
+  if (!views.hasTraffic() || (field("query").value.trim() === "" && searchedLine === null)) found.clear();
+  else found.ask({ url: field("query").value, line: searchedLine, most }, LONG_PAUSE);
+}
+
+/**
+ * Scrolls a long file that the user has not touched to its first error or warning, or else to its busiest line.
+ * @returns {void}
+ */
+function openOnWhatMatters() {
+  if (!isNewFile || figures.isStale || element("editor").offsetParent === null) return;
+  isNewFile = false;
+  const selectors = [".flag.error", ".flag.warning", '.meter:first-child i[style="width:100.0%"]'];
+  const mark = selectors.map((selector) => element("beside").querySelector(selector)).find(Boolean);
+  const beside = mark?.closest(".beside");
+  if (beside instanceof HTMLElement && editor.selectedLine() === null) editor.reveal(Number(beside.dataset.line));
 }
 
 /**
@@ -113,65 +61,68 @@ function search() {
  * @returns {Promise<void>}
  */
 async function follow() {
-  for (const panel of [line, found, suggestions]) panel.outdate();
+  for (const panel of [line, found]) panel.outdate();
   element("activity").textContent = "Updating…";
   test();
-  const outcome = await figures.ask("figures", {}, BRIEF_PAUSE);
+  const outcome = await figures.ask({}, BRIEF_PAUSE);
   if (outcome === "outdated") return;
   element("activity").textContent = "";
   if (outcome === "failed") {
-    for (const panel of [line, found, suggestions]) panel.clear();
+    for (const panel of [line, found]) panel.clear();
+    if (element("verdict").offsetParent === null) showProblem(element("verdict").textContent);
     return;
   }
+  editor.align();
+  openOnWhatMatters();
   showLine();
   search();
-  if (!waitingFor) suggestions.ask("suggestions", {}, LONG_PAUSE);
-  else element("verdict").replaceChildren(make("p", `No decision yet. ${waitingFor}`, "answer"));
 }
 
 /**
  * Judges the draft again, by other files than before.
- * @param {string} reason Why there can be no decision, or nothing.
  * @returns {void}
  */
-export function inputsChanged(reason) {
-  waitingFor = reason;
-  document.body.classList.toggle("no-traffic", reason !== "");
+export function inputsChanged() {
+  isNewFile = true;
   follow();
 }
 
-/** @returns {Promise<void>} */
-async function tidy() {
-  const before = editor.text();
-  /** @type {{text: string, summary: string}} */
-  const tidied = await post("tidy", { text: before });
-  if (editor.text() !== before) throw new Error("The draft changed meanwhile, so the lint fixes were not applied. Try again.");
-  editor.replace(tidied.text);
-  element("remark").textContent = tidied.summary;
+/**
+ * Forgets the URLs that were asked about.
+ * @returns {void}
+ */
+export function forgetQuestions() {
+  for (const id of ["test", "test-agent", "query"]) field(id).value = "";
+  searchedLine = null;
+  figures.clear();
 }
 
-const hint = element("remark").textContent;
 editor.events.addEventListener("change", () => {
-  element("remark").textContent = hint;
+  // After an edit, that number may be another line's.
+  searchedLine = null;
   follow();
 });
 editor.events.addEventListener("select", () => {
   element("line").parentElement?.scrollTo({ top: 0 });
   showLine();
 });
+views.events.addEventListener("change", () => {
+  editor.align();
+  openOnWhatMatters();
+});
 for (const id of ["test", "test-agent"]) element(id).addEventListener("input", test);
-element("query").addEventListener("input", search);
+element("query").addEventListener("input", () => search());
 
-onClick("[data-splices]", (button) => editor.splice(JSON.parse(button.dataset.splices ?? "[]")));
-onClick("[data-tidy]", () => attempt(tidy));
+onClick("#beside", () => views.show("safe"));
 onClick("[data-close]", () => editor.select(null));
+onClick("[data-most]", (button) => search(Number(button.dataset.most)));
 onClick("[data-list], #any-line", (button) => {
   searchedLine = button.dataset.list ? Number(button.dataset.list) : null;
   if (searchedLine !== null) field("query").value = "";
   search();
   element("finder").scrollIntoView();
 });
-onClick('a[href^="#"]', (link, event) => {
+onClick('a[href^="#line"], a[href^="#old"]', (link, event) => {
   event.preventDefault();
   const id = link.getAttribute("href")?.slice(1) ?? "";
   const removed = document.getElementById(id);

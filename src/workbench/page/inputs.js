@@ -1,73 +1,122 @@
-// The files that the draft is judged by: taking them in, and showing how they were read.
+// Keeps the page in step with the files and the settings, and passes on the user's changes to them.
 
-import { attempt, element, fill, make, onClick, showProblem } from "./dom.js";
-import { setLineEnd } from "./downloads.js";
+import * as crawl from "./crawl.js";
+import { attempt, element, fill, onClick, showProblem } from "./dom.js";
+import { prepareDownloads } from "./downloads.js";
 import * as editor from "./editor.js";
-import { inputsChanged } from "./figures.js";
-import { noteCopy } from "./saving.js";
-import { get, post, upload } from "./server.js";
+import * as figures from "./figures.js";
+import { showEntries, showFiles } from "./file_list.js";
+import * as followup from "./followup.js";
+import { enter, noteCopy } from "./saving.js";
+import { get, post } from "./server.js";
+import * as views from "./views.js";
 
 /** Milliseconds between two looks at the progress. */
 const POLL = 150;
-/** A box lists at most so many files. */
-const MOST_LISTED = 100;
-const ROLES = /** @type {const} */ (["traffic", "live", "protect"]);
 
-/** @typedef {import("./server.js").NamedFile} NamedFile */
-/** @typedef {{id: number | null, name: string, weight: string}} Entry */
+/** @typedef {{id: number, name: string, about: string, role: string, roles: string[]}} Entry */
 /**
+ * The library's `InputState` says what each field means.
  * @typedef {object} State
  * @property {number} revision
- * @property {Entry[]} traffic
- * @property {Entry[]} live
- * @property {Entry[]} protect
+ * @property {number} workspace
+ * @property {boolean} is_sample
+ * @property {boolean} has_room_for_the_sample
+ * @property {Entry[]} entries
+ * @property {number} unlisted
+ * @property {string[]} hosts
+ * @property {{phrase: string, fields: string[]}[]} filters
  * @property {Record<string, string>} settings
- * @property {string | null} untouched_text
+ * @property {string} live_text
+ * @property {[id: number, text: string] | null} given_draft
+ * @property {boolean} follows_the_live_file
  * @property {string} line_end
  * @property {boolean} is_reading
- * @property {boolean} is_doubtful
+ * @property {string} progress
  * @property {string[]} failures
  * @property {string[]} warnings
- * @property {string | null} formats
- * @property {string} reading
+ * @property {string} sources
  */
 
 const settings = /** @type {HTMLFormElement} */ (element("settings"));
-const panel = /** @type {HTMLDetailsElement} */ (element("inputs"));
 /** @type {State | undefined} */
 let known;
 let looks = 0;
-let hasMadeWay = false;
+/** Whether the user has asked for the editor with no file given. */
+let wantsTheEditor = false;
 /** This settles when the page shows its first state, or fails to. */
 let started = Promise.resolve();
 
 /**
- * @param {string} role
- * @param {Entry[]} entries
- * @returns {void}
+ * @param {State | undefined} state
+ * @param {string[]} roles
+ * @returns {boolean}
  */
-function list(role, entries) {
-  /** @type {(label: string, id: number | null, ...parts: HTMLElement[]) => HTMLElement} */
-  const item = (label, id, ...parts) => {
-    const button = make("button", label);
-    button.addEventListener("click", () => change(() => post("remove", { role, id })));
-    const row = document.createElement("li");
-    row.append(...parts, button);
-    return row;
-  };
-  const items = entries.slice(0, MOST_LISTED).map(({ id, name, weight }) => item("Remove", id, make("b", name), make("span", weight, "aside")));
-  if (entries.length > 1) items.unshift(item("Remove all", null, make("span", `${entries.length} given`, "aside")));
-  document.querySelector(`[data-role="${role}"] ul`)?.replaceChildren(...items);
+function has(state, ...roles) {
+  return state?.entries.some(({ role }) => roles.includes(role)) ?? false;
+}
+
+/**
+ * @param {State} state
+ * @returns {string} The editor's text until the user changes it.
+ */
+export function untouchedText(state) {
+  return state.given_draft?.[1] ?? state.live_text;
 }
 
 /**
  * @param {State} state
  * @returns {string}
  */
-function whyNoDecision(state) {
-  if (state.failures.length > 0) return "A file cannot be read: see “Files” above.";
+function whyNoFigures(state) {
+  if (state.failures.length > 0) return "There are no figures, because a file cannot be read.";
   if (state.is_reading) return "The files are being read.";
-  return state.traffic.length === 0 ? "Add traffic above. Until then, only the file itself is checked." : "";
+  if (has(state, "traffic", "protect")) return "";
+  return "Drop a log or a list of URLs on this page to see the figures. Until then, only the file itself is checked.";
+}
+
+/**
+ * Gives the editor a draft that has just come, and lets an untouched draft follow the live file.
+ * @param {State} state
+ * @param {State} before
+ * @returns {void}
+ */
+function updateTheDraft(state, before) {
+  const text = untouchedText(state);
+  const isNewDraft = state.given_draft !== null && state.given_draft[0] !== before.given_draft?.[0];
+  const follows = state.follows_the_live_file && [untouchedText(before), ""].includes(editor.text());
+  if (state.workspace !== before.workspace) editor.start(text);
+  else if (!isNewDraft && !(follows && text !== untouchedText(before))) return;
+  else if (editor.isUnused()) editor.start(text);
+  else editor.replace(text);
+}
+
+/**
+ * Returns the view that answers the question which the files put, if they put a new one.
+ * @param {State} state
+ * @param {State | undefined} before It is missing when the page opens, and when the sample is entered or left.
+ * @returns {string | undefined}
+ */
+function viewFor(state, before) {
+  const hasTraffic = has(state, "traffic", "protect");
+  if (hasTraffic && has(state, "previous") && !has(before, "previous")) return "followup";
+  const isSameQuestion = before && hasTraffic === has(before, "traffic", "protect") && state.given_draft?.[0] === before.given_draft?.[0];
+  if (isSameQuestion || (before && views.current() === "followup")) return undefined;
+  return hasTraffic && editor.text() === state.live_text ? "crawl" : "safe";
+}
+
+/**
+ * @param {State} state
+ * @returns {void}
+ */
+function showFrame(state) {
+  const isEmpty = state.entries.length === 0 && editor.isUnused() && !wantsTheEditor;
+  document.body.classList.toggle("is-empty", isEmpty);
+  document.body.classList.toggle("has-views", !isEmpty);
+  element("welcome").hidden = !isEmpty;
+  for (const id of ["bench", "views", "downloads"]) element(id).hidden = isEmpty;
+  for (const id of ["sample", "sample-mark"]) element(id).hidden = !state.is_sample;
+  element("welcome").querySelector("[data-sample]")?.toggleAttribute("hidden", !state.has_room_for_the_sample);
 }
 
 /**
@@ -76,38 +125,26 @@ function whyNoDecision(state) {
  * @returns {void}
  */
 function showChange(state, before) {
-  for (const role of ROLES) list(role, state[role]);
-  const [traffic, live, protect] = ROLES.map((role) => state[role].slice(0, 5).map(({ name }) => name).join(", "));
-  element("given").textContent = [traffic, state.formats, live, protect].filter(Boolean).join(" · ");
-  element("no-live").hidden = state.live.length > 0;
-  const nextStep = "Remove that file above, or say under “Options” how to read it.";
-  element("failures").replaceChildren(
-    ...state.failures.map((text) => make("p", `${text}\n${nextStep}`, "alert")),
-    ...state.warnings.map((text) => make("p", `Warning: ${text}`)),
-  );
-  if (JSON.stringify(state.settings) !== JSON.stringify(before?.settings)) {
+  const ofThisWorkspace = before?.workspace === state.workspace ? before : undefined;
+  enter(state);
+  views.waitFor(whyNoFigures(state));
+  if (before && !ofThisWorkspace) {
+    wantsTheEditor = false;
+    figures.forgetQuestions();
+  }
+  if (before) updateTheDraft(state, before);
+  noteCopy("live file", state.live_text);
+  noteCopy("given draft", state.given_draft?.[1] ?? null);
+  prepareDownloads(state);
+  showFrame(state);
+  showFiles(state);
+  if (JSON.stringify(state.settings) !== JSON.stringify(ofThisWorkspace?.settings)) {
     for (const [name, value] of Object.entries(state.settings)) settings[name].value = value;
   }
-  // The draft follows the live file or the samples, until the user touches it.
-  const isUntouched = before && [before.untouched_text, ""].includes(editor.text());
-  if (isUntouched && state.untouched_text !== null && state.untouched_text !== before.untouched_text) {
-    if (editor.isUnused()) editor.start(state.untouched_text);
-    else editor.replace(state.untouched_text);
-  }
-  noteCopy("live file", state.untouched_text);
-  setLineEnd(state.line_end);
-
-  const isEmpty = state.traffic.length === 0 && state.live.length === 0 && editor.isUnused();
-  element("welcome").hidden = state.traffic.length > 0;
-  element("bench").hidden = isEmpty;
-  element("downloads").hidden = isEmpty;
-  const reason = whyNoDecision(state);
-  // The panel makes way for the first full answer. If the user opens it again, it stays open.
-  const isComplete = reason === "" && !state.is_doubtful && state.live.length > 0;
-  if (state.traffic.length === 0) hasMadeWay = false;
-  if (!isComplete || !hasMadeWay) panel.open = !isComplete;
-  hasMadeWay ||= isComplete;
-  inputsChanged(reason);
+  if (!ofThisWorkspace || has(state, "previous") !== has(before, "previous")) followup.choose(has(state, "previous") ? "live" : "week");
+  const view = !before && views.isNamed() ? undefined : viewFor(state, ofThisWorkspace);
+  if (view) views.show(view, "replaceState");
+  for (const part of [figures, crawl, followup]) part.inputsChanged();
 }
 
 /**
@@ -117,13 +154,13 @@ function showChange(state, before) {
 function show(state) {
   const before = known;
   known = state;
-  if (state.reading !== before?.reading) fill("reading", state.reading);
-  const isSame = state.revision === before?.revision && whyNoDecision(state) === whyNoDecision(before);
+  fill("progress", state.progress);
+  const isSame = state.revision === before?.revision && whyNoFigures(state) === whyNoFigures(before);
   if (!isSame) showChange(state, before);
 }
 
 /**
- * Shows the server's state, and goes on looking while it reads.
+ * Shows the library's state, and goes on looking while it reads.
  * @returns {Promise<void>}
  */
 async function look() {
@@ -139,7 +176,7 @@ async function look() {
 }
 
 /**
- * Shows the first state, and goes on looking if the server is still reading.
+ * Shows the first state, and goes on looking if the files are still being read.
  * @param {Promise<State>} firstState It arrives once the editor has its first text.
  * @returns {Promise<void>}
  */
@@ -155,7 +192,7 @@ export async function start(firstState) {
  * @param {() => Promise<unknown>} request
  * @returns {Promise<void>}
  */
-function change(request) {
+export function change(request) {
   return attempt(async () => {
     await started.catch(() => {
       throw new Error("This page did not load completely. Reload it, and try again.");
@@ -166,91 +203,42 @@ function change(request) {
 }
 
 /**
- * @param {string} role
- * @param {NamedFile[]} files
+ * @param {Record<string, unknown>} changed
  * @returns {Promise<void>}
  */
-async function send(role, files) {
-  if (files.length === 0) throw new Error("There is no file in that. Give files, or a folder that holds some.");
-  if (role === "draft") return editor.replace(await upload("open", files, () => {}));
-  const bar = /** @type {HTMLProgressElement} */ (element("sending").querySelector("progress"));
-  bar.value = 0;
-  panel.open = true;
-  element("sending").hidden = false;
-  element("bench").classList.add("stale");
-  try {
-    await upload(`upload/${role}`, files, ({ loaded, total }) => Object.assign(bar, { max: total, value: loaded }));
-  } finally {
-    element("sending").hidden = true;
-    element("bench").classList.remove("stale");
-  }
+function changeSettings(changed) {
+  return change(() => post("settings", { ...known?.settings, ...changed }));
 }
 
 /**
- * @param {FileSystemEntry} entry
- * @returns {Promise<NamedFile[]>}
- */
-async function filesIn(entry) {
-  if (entry.isFile) {
-    /** @type {File} */
-    const file = await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject));
-    return [{ file, name: entry.fullPath.slice(1) }];
-  }
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  const batches = [];
-  // A folder gives its entries a batch at a time, and then an empty one.
-  for (;;) {
-    /** @type {FileSystemEntry[]} */
-    const batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return batches.flat(2);
-    batches.push(await Promise.all(batch.map(filesIn)));
-  }
-}
-
-/**
- * @param {EventTarget | null} target
- * @returns {HTMLElement} The box that takes what is dropped there. Anywhere else, it is traffic.
- */
-function boxOf(target) {
-  const box = target instanceof Element && target.closest("[data-role]");
-  return /** @type {HTMLElement} */ (box || document.querySelector('[data-role="traffic"]'));
-}
-
-/**
- * @param {HTMLElement | null} box
+ * @param {boolean} isOpen
  * @returns {void}
  */
-function highlight(box) {
-  for (const other of document.querySelectorAll("[data-role]")) other.classList.toggle("target", other === box);
+function openOptions(isOpen) {
+  element("options").hidden = !isOpen;
+  element("show-options").ariaExpanded = String(isOpen);
 }
 
-addEventListener("dragover", (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
-  event.preventDefault();
-  highlight(boxOf(event.target));
+onClick("[data-sample]", (button) => change(() => post("sample", button.dataset.sample || null)));
+onClick("[data-role]", ({ dataset }) => change(() => post("role", { id: Number(dataset.id), role: dataset.role })));
+onClick("[data-remove]", ({ dataset }) => change(() => post("remove", Number(dataset.remove))));
+onClick("#remove-all", () => change(() => post("remove", null)));
+onClick("[data-host]", ({ dataset }) => changeSettings({ host: dataset.host }));
+onClick("[data-lift]", ({ dataset }) => changeSettings(Object.fromEntries((dataset.lift ?? "").split(" ").map((name) => [name, ""]))));
+onClick("#show-options", () => openOptions(element("show-options").ariaExpanded !== "true"));
+onClick("#all-entries", () => {
+  // The list holds only so many files, and the table of how each was read has more.
+  if (element("entries").matches(".all")) openOptions(true);
+  element("entries").classList.add("all");
+  if (known) showEntries(known);
 });
-addEventListener("dragleave", () => highlight(null));
-addEventListener("drop", (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
-  event.preventDefault();
-  highlight(null);
-  // The items are gone once this handler has returned, so each is taken hold of now.
-  const parts = [...event.dataTransfer.items].map((item) => {
-    const entry = item.webkitGetAsEntry();
-    const file = item.getAsFile();
-    if (entry?.isDirectory) return filesIn(entry);
-    return file ? [{ file, name: file.name }] : [];
-  });
-  change(async () => send(boxOf(event.target).dataset.role ?? "", (await Promise.all(parts)).flat()));
+onClick("#blank", () => {
+  wantsTheEditor = true;
+  if (known) showFrame(known);
+  views.show("safe");
+  element("draft").focus();
 });
-for (const picker of /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input[type="file"]'))) {
-  picker.addEventListener("change", () => {
-    const files = [...(picker.files ?? [])].map((file) => ({ file, name: file.webkitRelativePath || file.name }));
-    picker.value = "";
-    change(() => send(boxOf(picker).dataset.role ?? "", files));
-  });
-}
-onClick("#samples", () => change(() => post("samples", null)));
+element("host-choice").addEventListener("change", ({ target }) => changeSettings({ host: /** @type {HTMLSelectElement} */ (target).value }));
 element("fetch").addEventListener("submit", async (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (element("fetch"));
@@ -258,9 +246,10 @@ element("fetch").addEventListener("submit", async (event) => {
   await change(() => post("fetch", form.address.value));
   form.querySelector("button")?.removeAttribute("disabled");
 });
-settings.addEventListener("submit", (event) => {
+settings.addEventListener("submit", async (event) => {
   event.preventDefault();
-  change(() => post("settings", Object.fromEntries(new FormData(settings))));
+  await changeSettings(Object.fromEntries(new FormData(settings)));
+  if (element("problem").hidden) openOptions(false);
 });
 // Another tab may have changed the files. If robolog has gone, the next request says so.
 addEventListener("focus", () => known && look().catch(() => {}));

@@ -1,7 +1,8 @@
 // Starts the workbench.
 
 import { attempt, element } from "./dom.js";
-import { start } from "./inputs.js";
+import "./drops.js";
+import { start, untouchedText } from "./inputs.js";
 import { restore } from "./saving.js";
 import { get } from "./server.js";
 
@@ -10,13 +11,13 @@ import { get } from "./server.js";
  * @returns {Promise<import("./inputs.js").State>}
  */
 async function load() {
-  /** @type {{text: string | null, version: string, file: import("./saving.js").FileState | null, crawlers: string[], formats: string[]}} */
+  /** @type {{text: string | null, version: string, workspace: number, file: import("./saving.js").FileState | null, crawlers: string[], formats: string[]}} */
   const opening = await get("opening");
   element("crawler-names").append(...opening.crawlers.map((name) => new Option(name)));
   element("format-names").append(...opening.formats.map((name) => new Option(name)));
   /** @type {import("./inputs.js").State} */
   const state = await get("inputs");
-  restore({ text: opening.text ?? state.untouched_text ?? "", version: opening.version }, opening.file);
+  restore({ text: opening.text ?? untouchedText(state), version: opening.version, workspace: opening.workspace }, opening.file);
   return state;
 }
 

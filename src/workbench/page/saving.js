@@ -1,11 +1,16 @@
-// Keeping the draft: in the tab, and in the file of --robots. It warns before a tab with the only copy is closed.
+// Keeping the draft: in the tab, and in its file on disk. It warns before a tab with the only copy is closed.
 
 import { attempt, element, onClick } from "./dom.js";
 import * as editor from "./editor.js";
 import { get, post } from "./server.js";
 
 /** @typedef {{name: string, text: string | null, refusal: string | null, version: string}} FileState */
-/** @typedef {{text: string, version: string}} Draft A text, with the version of the file that it started from. */
+/**
+ * @typedef {object} Draft
+ * @property {string} text
+ * @property {string} version The version of the file that the text started from.
+ * @property {number} workspace It changes when the sample is entered or left, and a draft does not outlive it.
+ */
 
 /** The path holds the secret, so a draft of an earlier run on this port is not taken for this one's. */
 const KEY = location.pathname;
@@ -16,42 +21,68 @@ const POLL = 2000;
 let file = null;
 /** The version of the file that the draft started from. Saving replaces no other without a question. */
 let startedFrom = "";
+let workspace = 0;
+let isSample = false;
 /** Only the answer to the latest look counts, and a save outdates every look before it. */
 let looks = 0;
 /** @type {Record<string, string | null>} The texts that the user has elsewhere, by where they are. */
 const copies = {};
 
-/** @returns {string} The version of the file that the draft started from. */
-export function version() {
-  return startedFrom;
+/** @returns {Draft} The draft, as every request about it must name it. */
+export function draft() {
+  return { text: editor.text(), version: startedFrom, workspace };
+}
+
+/**
+ * Notes whose draft the editor holds. The sample's is never saved, and is not worth a warning.
+ * @param {{workspace: number, is_sample: boolean}} state
+ * @returns {void}
+ */
+export function enter(state) {
+  if (state.workspace !== workspace) delete copies.download;
+  workspace = state.workspace;
+  isSample = state.is_sample;
+  element("save").hidden = file === null || isSample;
+  keep();
 }
 
 /**
  * Notes a text that is not lost with this tab.
- * @param {"download" | "live file"} place
+ * @param {"download" | "live file" | "given draft"} place
  * @param {string | null} text
  * @returns {void}
  */
 export function noteCopy(place, text) {
   copies[place] = text;
+  showWhetherSaved();
 }
 
-/**
- * @param {FileState} onDisk
- * @returns {string}
- */
-function describe(onDisk) {
-  if (editor.text() === onDisk.text) return "Saved";
-  if (onDisk.version !== startedFrom) return "Not saved: the file has changed on disk";
-  return onDisk.text === null ? "The file does not exist yet" : "Not saved";
+/** @returns {boolean} Whether closing the tab would lose the draft. */
+function isOnlyHere() {
+  return !isSample && ![file?.text, "", ...Object.values(copies)].includes(editor.text());
+}
+
+/** @returns {string} */
+function describe() {
+  if (isSample) return "";
+  if (file === null && editor.text() === copies.download) return "Downloaded";
+  if (file === null) return isOnlyHere() ? "Not downloaded" : "";
+  if (editor.text() === file.text) return "Saved";
+  if (file.version !== startedFrom) return "Not saved: the file has changed on disk";
+  return file.text === null ? "The file does not exist yet" : "Not saved";
+}
+
+/** @returns {void} */
+function showWhetherSaved() {
+  element("saved").textContent = describe();
 }
 
 /** @returns {void} */
 function keep() {
   if (file?.text === editor.text()) startedFrom = file.version;
-  if (file) element("saved").textContent = describe(file);
+  showWhetherSaved();
   try {
-    sessionStorage.setItem(KEY, JSON.stringify({ text: editor.text(), version: startedFrom }));
+    sessionStorage.setItem(KEY, JSON.stringify(draft()));
   } catch {
     // With no room here, a reload gets the text that the server judged last.
     sessionStorage.removeItem(KEY);
@@ -81,10 +112,11 @@ async function lookAtFile() {
  */
 export function restore(fromServer, onDisk) {
   /** @type {Draft} */
-  const kept = JSON.parse(sessionStorage.getItem(KEY) ?? "null") ?? fromServer;
+  const stored = JSON.parse(sessionStorage.getItem(KEY) ?? "null") ?? fromServer;
+  const kept = stored.workspace === fromServer.workspace ? stored : fromServer;
+  workspace = kept.workspace;
   file = onDisk;
   startedFrom = kept.version;
-  element("save").hidden = file === null;
   element("save").textContent = `Save to ${file?.name}`;
   editor.events.addEventListener("change", keep);
   editor.start(kept.text);
@@ -114,7 +146,7 @@ async function readFile() {
  */
 async function saveOver(replaceable) {
   /** @type {{is_saved: boolean, version: string}} */
-  const outcome = await post("save", { text: editor.text(), version: replaceable });
+  const outcome = await post("save", { ...draft(), version: replaceable });
   if (outcome.is_saved) startedFrom = outcome.version;
   await readFile();
   if (outcome.is_saved) return;
@@ -149,7 +181,7 @@ addEventListener("keydown", (event) => {
   save();
 });
 addEventListener("beforeunload", (event) => {
-  if (![file?.text, "", ...Object.values(copies)].includes(editor.text())) event.preventDefault();
+  if (isOnlyHere()) event.preventDefault();
 });
 addEventListener("focus", lookAtFile);
 setInterval(lookAtFile, POLL);

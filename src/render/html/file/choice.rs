@@ -8,13 +8,26 @@ use crate::finding::Severity;
 use crate::report::{Edit, ListedLine};
 use crate::rules::robots::Directive;
 
+const FEW_CHANGES: usize = 20;
+
 impl LineIndex<'_> {
-    /// Returns the lines with an error or a warning, with traffic, or with a change that is more than a comment, and
-    /// the `User-agent` lines of their groups.
+    /// Returns whether the draft changes so many lines that those with no traffic would bury the others.
+    pub fn has_many_changes(&self) -> bool {
+        self.listing.lines.iter().filter(|line| is_change(line)).count() > FEW_CHANGES
+    }
+
+    /// Returns the lines with an error or a warning, with traffic, or with one of a few changes that are more than a
+    /// comment, and the `User-agent` lines of their groups.
     pub fn lines_that_matter(&self) -> BTreeSet<FileLine> {
         let has_traffic =
             |line: &ListedLine| self.decided(line).is_some_and(|decided| decided != LineTotals::default());
-        let matters = |line: &&ListedLine| self.alarm(line).is_some() || has_traffic(line) || is_change(line);
+        let shows_changes = !self.has_many_changes();
+        let matters = |line: &&ListedLine| {
+            self.alarm(line).is_some()
+                || has_traffic(line)
+                || self.urls_opened(line) > 0
+                || (shows_changes && is_change(line))
+        };
         let lines: Vec<&ListedLine> = self.listing.lines.iter().filter(matters).collect();
         lines.iter().copied().chain(self.agents_of(&lines)).map(FileLine::of).collect()
     }

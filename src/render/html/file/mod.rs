@@ -17,6 +17,8 @@ use crate::rules::robots::{Directive, GroupId};
 
 /// A choice in the page's menu of crawlers names at most this many groups of each file.
 const MOST_GROUPS: usize = 1000;
+/// A file with more lines than this opens with only the lines that matter.
+const SHORT_FILE: usize = 40;
 
 pub(super) struct FileView {
     pub host: Option<String>,
@@ -25,6 +27,9 @@ pub(super) struct FileView {
     pub rows: Vec<ListingRow>,
     pub longest: LineTotals,
     pub omitted: Option<String>,
+    pub is_long: bool,
+    /// A sentence on the lines that "only lines that matter" hides.
+    pub hidden_lines: String,
     site: usize,
     shown: BTreeSet<FileLine>,
 }
@@ -40,7 +45,7 @@ pub(super) struct CrawlerChoice {
 #[template(path = "row.html")]
 pub(super) struct ListingRow {
     /// How many lines are left out before this one, not counting blank ones.
-    skipped: usize,
+    skipped: u64,
     id: String,
     number: u32,
     edit: Edit,
@@ -58,7 +63,7 @@ pub(super) struct ListingRow {
 struct RuleView {
     verdict: &'static str,
     meters: Meters,
-    /// The figures for the menu of crawlers, each as `choice:requests:landings`, separated by spaces.
+    /// The figures for the menu of crawlers, each as `choice:requests:landings:newly blocked`, separated by spaces.
     figures: String,
     details: RuleDetails,
 }
@@ -90,7 +95,7 @@ impl FileView {
         let mut skipped = 0;
         for line in &listing.lines {
             if !shown.contains(&FileLine::of(line)) {
-                skipped += usize::from(!line.text.trim().is_empty());
+                skipped += u64::from(!line.text.trim().is_empty());
                 continue;
             }
             let is_quiet = !that_matter.contains(&FileLine::of(line));
@@ -98,7 +103,10 @@ impl FileView {
             skipped = 0;
         }
         let left_out = (listing.lines.len() - rows.len()) as u64;
-        let omitted = format!("{} with the least to show left out; rules.csv has every rule", count(left_out, "line"));
+        let omitted =
+            format!("This page leaves out {} with little to show. rules.csv has every rule.", count(left_out, "line"));
+        let hidden = count((listing.lines.len() - that_matter.len()) as u64, "line");
+        let changes = if index.has_many_changes() { ", changed or not" } else { " and no change" };
         Self {
             host: index.files.host.clone(),
             title: shorten(&title(index, names), 300),
@@ -106,6 +114,8 @@ impl FileView {
             rows,
             longest: index.longest,
             omitted: (left_out > 0).then_some(omitted),
+            is_long: listing.lines.len() > SHORT_FILE && !that_matter.is_empty(),
+            hidden_lines: format!("This view hides {hidden} with no traffic, no error, no warning{changes}."),
             site: index.site,
             shown,
         }
@@ -120,7 +130,7 @@ impl FileView {
 fn title(index: &LineIndex, names: &ShortNames) -> String {
     let files = index.files;
     let host = files.host.as_ref().map(|host| format!("{host}: ")).unwrap_or_default();
-    let against = files.baseline.as_ref().map(|name| format!(", against {}", names.of(name))).unwrap_or_default();
+    let against = files.baseline.as_ref().map(|name| format!(", compared with {}", names.of(name))).unwrap_or_default();
     format!("{host}{}{against}", names.of(&files.draft))
 }
 
@@ -157,14 +167,19 @@ impl ListingRow {
 
 impl RuleView {
     fn new(index: &LineIndex, line: &ListedLine, readers: &[GroupReader]) -> Option<Self> {
-        let entry = |crawler: &str, requests: u64, landings: Option<u64>| {
+        let entry = |crawler: &str, requests: u64, landings: Option<u64>, newly_blocked: Option<u64>| {
             let reader = readers.iter().position(|reader| reader.name == crawler)?;
-            Some(format!("{reader}:{requests}:{}", landings.unwrap_or(0)))
+            let newly_blocked = newly_blocked.map(|requests| requests.to_string()).unwrap_or_default();
+            Some(format!("{reader}:{requests}:{}:{newly_blocked}", landings.unwrap_or(0)))
         };
         let in_draft = index.rules.on(line).iter();
-        let in_draft = in_draft.filter_map(|row| entry(row.crawler.as_ref()?, row.requests, row.landings));
-        let in_baseline =
-            line.formerly.iter().flatten().filter_map(|row| entry(&row.crawler, row.requests, row.landings));
+        let in_draft =
+            in_draft.filter_map(|row| entry(row.crawler.as_ref()?, row.requests, row.landings, row.newly_blocked));
+        let in_baseline = line
+            .formerly
+            .iter()
+            .flatten()
+            .filter_map(|row| entry(&row.crawler, row.requests, row.landings, Some(row.newly_blocked)));
         Some(Self {
             verdict: if line.directive == Directive::Allow { "allowed" } else { "blocked" },
             meters: Meters::new(index, line)?,
@@ -199,7 +214,7 @@ impl Edit {
         }
     }
 
-    fn mark(self) -> &'static str {
+    pub(super) fn mark(self) -> &'static str {
         match self {
             Self::Kept => "",
             Self::Added => "+",

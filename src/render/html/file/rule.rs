@@ -3,10 +3,13 @@
 use askama::Template;
 
 use super::index::LineIndex;
+use crate::base::unit::Unit;
 use crate::base::wording::{capital, count, number, shorten};
+use crate::finding::Code;
 use crate::render::grid::{Grid, Value};
 use crate::render::html::harm::{HarmHeadings, figure_of};
 use crate::report::{Count, FormerDecision, LineRow, ListedLine, Status};
+use crate::rules::matcher::Verdict;
 use crate::rules::robots::Directive;
 
 const MOST_ROWS: usize = 10;
@@ -14,8 +17,15 @@ const MOST_ROWS: usize = 10;
 #[derive(Template)]
 #[template(path = "rule.html")]
 pub struct RuleDetails {
+    harms: Vec<HarmGrid>,
     status: String,
     grids: Vec<Grid>,
+}
+
+/// The URLs that a line harms most in one way.
+struct HarmGrid {
+    code: Code,
+    grid: Grid,
 }
 
 impl LineIndex<'_> {
@@ -33,35 +43,40 @@ impl LineIndex<'_> {
         let unit = capital(&self.report.unit);
         let harms = self.at_risk.on(line).iter().map(|risk| {
             let harm = HarmHeadings::of(risk.code, self.report);
-            url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref())
+            HarmGrid { code: risk.code, grid: url_grid(&risk.top, risk.urls, &harm.urls, harm.figure.as_deref()) }
         });
         let crawlers = Grid::first(self.rules.on(line), MOST_ROWS, "rules.csv")
             .column("Crawler", |row| row.crawler.as_ref())
             .column(&unit, |row| row.requests)
-            .column("Newly blocked", |row| row.newly_blocked)
-            .column("If deleted", |row| row.flips_if_deleted)
+            .column("Of those, newly blocked", |row| row.newly_blocked)
+            .column("Of those, decided by this line alone", |row| row.flips_if_deleted)
             .column(&self.report.landings_heading().unwrap_or_default(), |row| self.report.landings_apart(row.landings))
             .finish();
         let heading = if line.directive == Directive::Allow { "URLs that it allows" } else { "URLs that it blocks" };
         let urls = url_grid(&line.top, line.urls, heading, self.report.url_figure().as_deref());
-        RuleDetails { status: shorten(&status(row), 300), grids: harms.chain([urls, crawlers]).collect() }
+        let status = shorten(&status(row, &self.report.counted), 300);
+        RuleDetails { harms: harms.collect(), status, grids: vec![urls, crawlers] }
     }
 
     fn of_removed_rule(&self, line: &ListedLine, formerly: &[FormerDecision]) -> RuleDetails {
         let figure =
-            if self.report.is_about_requests() { Some("Anyone's requests".into()) } else { self.report.url_figure() };
+            if self.report.is_about_requests() { Some("Requests by anyone".into()) } else { self.report.url_figure() };
         let opened = self.opened.on(line).iter().take(MOST_ROWS).map(|row| {
             let heading = format!("URLs that open to {}", row.crawler);
             url_grid(&row.top, row.urls, &heading, figure.as_deref())
         });
         let crawlers = Grid::first(formerly, MOST_ROWS, "crawlers.csv")
             .column("Crawler", |row| &row.crawler)
-            .column(&format!("{} it decided", capital(&self.report.unit)), |row| row.requests)
-            .column("Newly allowed", |row| row.newly_allowed)
-            .column("Newly blocked", |row| row.newly_blocked)
+            .column(&capital(&self.report.unit), |row| row.requests)
+            .column("Of those, newly allowed", |row| row.newly_allowed)
+            .column("Of those, newly blocked", |row| row.newly_blocked)
             .column(&self.report.landings_heading().unwrap_or_default(), |row| self.report.landings_apart(row.landings))
             .finish();
-        RuleDetails { status: self.status_of_removed(line), grids: opened.chain([crawlers]).collect() }
+        RuleDetails {
+            harms: Vec::new(),
+            status: self.status_of_removed(line),
+            grids: opened.chain([crawlers]).collect(),
+        }
     }
 
     fn status_of_removed(&self, line: &ListedLine) -> String {
@@ -94,15 +109,22 @@ fn url_grid(top: &[Count], all: u64, heading: &str, figure: Option<&str>) -> Gri
         .column(figure.unwrap_or_default(), |url| figure_of(url, figure))
         .finish();
     let rest = all - grid.rows.len() as u64;
-    Grid { omitted: (rest > 0).then(|| format!("and {} more", number(rest))), ..grid }
+    Grid { omitted: (rest > 0).then(|| format!("and {}", count(rest, "more URL"))), ..grid }
 }
 
-fn status(line: &LineRow) -> String {
+fn status(line: &LineRow, unit: &Unit) -> String {
     let detail =
         |joint: &str| line.status_detail.as_ref().map(|detail| format!("{joint} {detail}")).unwrap_or_default();
     if line.status == Status::Deciding {
-        let flips = number(line.flips_if_deleted);
-        return format!("Deleting it would change the verdict on {flips} of {}{}.", number(line.requests), detail(";"));
+        let (does, otherwise) =
+            if line.verdict == Verdict::Blocked { ("blocks", "allowed") } else { ("allows", "blocked") };
+        let flipped = match line.flips_if_deleted {
+            0 => "none of those".into(),
+            flips if flips == line.requests => "all of those".into(),
+            flips => format!("{} of those", number(flips)),
+        };
+        let decided = unit.count(line.requests);
+        return format!("This line {does} {decided}. Without it, {flipped} would be {otherwise}{}.", detail(";"));
     }
     format!("{}{}.", capital(line.status.label()), detail(":"))
 }

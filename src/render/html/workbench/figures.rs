@@ -3,25 +3,27 @@
 use askama::Template;
 use serde::Serialize;
 
-use super::{html, text_of};
+use super::fixes::with_buttons;
+use super::{html, urls};
 use crate::base::setting::Message;
-use crate::base::wording::{capital, code_spans, count, printable, shorten};
-use crate::finding::{Code, Fact, Finding};
+use crate::base::wording::{capital, code_spans, count, printable, shorten, without_code_marks};
+use crate::finding::Finding;
+use crate::render::grid::{Grid, Value};
 use crate::render::groups::{self, FindingGroup};
-use crate::render::html::action::Action;
 use crate::render::html::file::{ByLine, FileLine, LineIndex, ListingRow, Meters, RuleDetails};
 use crate::render::html::findings::GroupView;
 use crate::render::html::header::HeaderView;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{GridSection, ReplayGrids};
-use crate::report::{Edit, ListedLine, Report, SiteFiles};
-use crate::rules::robots::{Directive, LineEdit, Robots};
+use crate::report::{Edit, ListedLine, Report};
+use crate::rules::diff::Diff;
+use crate::rules::robots::{Directive, Robots};
 
 const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;
 const MOST_HOSTS: usize = 10;
 const MOST_CRAWLERS: usize = 100;
-const ONLY_LINTED: &str = "None in the file itself. What it does to your traffic has not been checked.";
+const ONLY_LINTED: &str = "The file itself has no fault. What it does to your traffic has not been checked.";
 
 /// The HTML of the parts. Each field fills the element that has its name as its id.
 #[derive(Default, Serialize)]
@@ -29,11 +31,14 @@ pub(crate) struct DraftFigures {
     verdict: String,
     /// The decision alone, for the bar that stays in sight.
     decision: String,
+    /// The decision and its reason, to stand above the suggestions.
+    brief: String,
     heading: String,
     beside: String,
     removed: String,
+    #[serde(rename = "draft-findings")]
     findings: String,
-    crawlers: String,
+    tables: String,
 }
 
 #[derive(Template)]
@@ -51,8 +56,8 @@ struct MarginLine {
 /// A badge for the gravest finding on a line.
 struct LineBadge {
     severity: &'static str,
+    /// The titles of all findings on the line.
     label: String,
-    message: String,
 }
 
 #[derive(Template)]
@@ -60,24 +65,33 @@ struct LineBadge {
 enum FiguresPart<'p> {
     #[template(block = "decision")]
     Decision { report: &'p Report },
+    #[template(block = "brief")]
+    Brief { report: &'p Report },
+    #[template(block = "verdict")]
+    Verdict { header: HeaderView<'p>, live: Option<&'p String> },
+    #[template(block = "unchanged")]
+    Unchanged { live: Option<&'p String> },
+    #[template(block = "changes")]
+    Changes { changes: &'p Diff, grid: Grid },
     #[template(block = "heading")]
     Heading { report: &'p Report },
     #[template(block = "removed")]
     Removed { report: &'p Report, rows: Vec<ListingRow>, omitted: u64 },
     #[template(block = "findings")]
     Findings { groups: Vec<GroupView>, omitted: u64, if_none: &'static str },
-    #[template(block = "crawlers")]
-    Crawlers { sections: Vec<GridSection>, limits: &'p [Message] },
+    #[template(block = "tables")]
+    Tables { crawlers: Vec<GridSection>, details: Vec<GridSection>, limits: &'p [Message] },
     #[template(block = "line")]
     Line { line: &'p ListedLine, groups: Vec<GroupView>, details: Option<RuleDetails> },
 }
 
 impl DraftFigures {
     /// Returns the parts for a report of this draft alone. If the report has no listing, every part is empty.
-    pub fn new(report: &Report, draft: &Robots) -> Self {
+    /// There is a decision only if the draft `has_a_change`.
+    pub fn new(report: &Report, draft: &Robots, has_a_change: bool) -> Self {
         let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
-        let tables = ReplayGrids { report, most: MOST_CRAWLERS, anchor: &|_, _| None };
+        let tables = ReplayGrids { report, most: MOST_CRAWLERS, anchor: &|_, line| Some(FileLine::Draft(line).id(0)) };
         let in_draft =
             index.listing.lines.iter().filter(|line| line.edit != Edit::Removed).take(draft.own_lines().len());
         let beside = in_draft.map(|line| MarginLine {
@@ -89,21 +103,29 @@ impl DraftFigures {
         });
         let all = &report.header.findings;
         let findings: Vec<&Finding> = all.iter().filter(|finding| !finding.is_said_better(all)).collect();
-        let mut verdict = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
-        verdict.caution = caution(index.files);
-        Self {
-            verdict: html(&verdict) + &if verdict.hosts.rows.is_empty() { String::new() } else { html(&verdict.hosts) },
-            decision: html(&FiguresPart::Decision { report }),
+        let live = index.files.baseline.as_ref();
+        let mut figures = Self {
+            verdict: html(&FiguresPart::Unchanged { live }),
             heading: html(&FiguresPart::Heading { report }),
             beside: Margin::html(beside),
             removed: removed(&index),
-            findings: findings_html(&findings, draft, "None."),
-            crawlers: html(&FiguresPart::Crawlers { sections: tables.crawlers(), limits: &report.header.limits }),
+            findings: findings_html(&findings, draft, "There are none."),
+            ..Self::default()
+        };
+        if has_a_change {
+            let header = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
+            figures.verdict = html(&FiguresPart::Verdict { header, live });
+            figures.decision = html(&FiguresPart::Decision { report });
+            figures.brief = html(&FiguresPart::Brief { report });
+            let limits = &report.header.limits;
+            figures.tables =
+                html(&FiguresPart::Tables { crawlers: tables.crawlers(), details: tables.details(), limits });
         }
+        figures
     }
 
-    /// Returns the parts when there is no traffic, which show only the findings of the file itself.
-    pub fn without_traffic(findings: &[Finding], draft: &Robots) -> Self {
+    /// Returns the parts when there is no traffic, which show the findings of the file itself and its `changes`.
+    pub fn without_traffic(findings: &[Finding], draft: &Robots, changes: Option<&Diff>) -> Self {
         let by_line = ByLine::of_findings(findings.iter(), draft.name());
         let beside = draft.own_lines().iter().map(|line| MarginLine {
             number: line.number,
@@ -115,19 +137,22 @@ impl DraftFigures {
         Self {
             beside: Margin::html(beside),
             findings: findings_html(&findings.iter().collect::<Vec<_>>(), draft, ONLY_LINTED),
+            tables: changes.map(|changes| html(&proven_changes(changes))).unwrap_or_default(),
             ..Self::default()
         }
     }
 }
 
-/// Warns if the draft equals the live file. A draft that was dropped as the live file is compared with itself, and so
-/// shows no harm, whatever it blocks.
-fn caution(files: &SiteFiles) -> Option<String> {
-    let live = shorten(files.baseline.as_ref().filter(|_| files.equivalent == Some(true))?, 80);
-    Some(format!(
-        "{live} is taken to be live, so any harm that it does is only a note. If it is your draft, remove it under \
-         “Files” and drop it on the editor."
-    ))
+/// Lists what the two files alone prove to change.
+fn proven_changes(changes: &Diff) -> FiguresPart<'_> {
+    let grid = Grid::first(&changes.changes, MOST_REMOVED, "the whole comparison")
+        .column("For example", |change| change.example.as_ref().map(Value::code))
+        .column("With the draft", |change| change.verdict.as_str())
+        .column("Crawler", |change| &change.crawler)
+        .column("Line", |change| change.line.map(urls::line))
+        .column("Cause", |change| without_code_marks(&change.reason))
+        .finish();
+    FiguresPart::Changes { changes, grid }
 }
 
 /// Returns all that is known of one line of the draft, which may be nothing.
@@ -137,7 +162,7 @@ pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String
         return String::new();
     };
     let view = |group: &FindingGroup| {
-        let mut view = group_view(group, draft);
+        let mut view = with_buttons(group, draft);
         view.place = None;
         for (entry, shown) in group.entries.iter().zip(&mut view.findings) {
             // The details have these URLs, and more.
@@ -168,13 +193,8 @@ impl Margin {
 
 impl LineBadge {
     fn new(findings: &[&Finding]) -> Option<Self> {
-        let (gravest, others) = findings.split_first()?;
-        let more = if others.is_empty() { String::new() } else { format!(" +{}", others.len()) };
-        Some(Self {
-            severity: gravest.severity.as_str(),
-            label: format!("{}{more}", gravest.code.as_str()),
-            message: shorten(&gravest.capitalised_message(), 200),
-        })
+        let titles: Vec<&str> = findings.iter().map(|finding| finding.code.title()).collect();
+        Some(Self { severity: findings.first()?.severity.as_str(), label: titles.join(". ") })
     }
 }
 
@@ -196,38 +216,8 @@ fn removed(index: &LineIndex) -> String {
 fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -> String {
     let groups = groups::by_line(findings.iter().copied().take(MOST_FINDINGS));
     html(&FiguresPart::Findings {
-        groups: groups.iter().map(|group| group_view(group, draft)).collect(),
+        groups: groups.iter().map(|group| with_buttons(group, draft)).collect(),
         omitted: findings.len().saturating_sub(MOST_FINDINGS) as u64,
         if_none,
     })
-}
-
-fn group_view(group: &FindingGroup, draft: &Robots) -> GroupView {
-    // The editor does not hold the lines of an added block.
-    let is_in_editor =
-        |place: &FileLine| !matches!(*place, FileLine::Draft(line) if line as usize > draft.own_lines().len());
-    let place = FileLine::of_finding(group.first(), draft.name()).filter(is_in_editor);
-    let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
-    let Some(FileLine::Draft(line)) = place else { return view };
-    for (entry, shown) in group.entries.iter().zip(&mut view.findings).filter(|(_, shown)| shown.fix.is_some()) {
-        let finding = entry.finding;
-        if let Some(replacement) = &finding.replacement {
-            shown.action = Some(replacing(draft, line, replacement));
-        } else if finding.code == Code::RedundantRule {
-            shown.action = Some(Action::Tidy);
-        } else if let Some(Fact::MisspelledDirective(meant) | Fact::MissingColon(meant)) = finding.fact()
-            && !finding.has_costly_fix
-        {
-            shown.action = Some(replacing(draft, line, &[format!("{}: {}", meant.key, meant.value)]));
-        }
-    }
-    view
-}
-
-/// Returns a button that replaces a line. The line's comment stays, on a line of its own.
-fn replacing(draft: &Robots, line: u32, replacement: &[String]) -> Action {
-    let comment = draft.line(line).comment().map(text_of);
-    let lines = comment.iter().chain(replacement).map(String::as_str);
-    let label = if replacement.is_empty() { "Delete the line" } else { "Apply the replacement" };
-    Action::edit(label, &[LineEdit::replace(line, lines)])
 }

@@ -1,16 +1,23 @@
 //! The parts of the workbench's page, as HTML, from the templates of the report.
 
+mod diagnosis;
 mod figures;
+mod fixes;
 mod inputs;
 mod offers;
+mod policies;
 mod urls;
 
-use askama::Template;
+pub(crate) use diagnosis::Diagnosis;
 pub(crate) use figures::{DraftFigures, line_panel};
-pub(crate) use inputs::{formats, progress, protected, sources, weight};
+pub(crate) use inputs::{damage, progress, sources, taken_for};
 pub(crate) use offers::offers;
+pub(crate) use policies::policies;
 pub(crate) use urls::{found, tested};
 
+pub(crate) use super::followup::body as deploy;
+use super::html;
+pub(crate) use super::weekly::body as week;
 pub(crate) use super::{SCRIPT, STYLE};
 
 /// A byte that is not UTF-8 shows in the editor as this number plus the byte, which is in the last private plane of Unicode.
@@ -24,8 +31,4 @@ pub(crate) fn text_of(bytes: &[u8]) -> String {
         text.extend(chunk.invalid().iter().filter_map(|&byte| char::from_u32(STAND_INS + u32::from(byte))));
     }
     text.replace("\r\n", "\n").replace('\r', "\n")
-}
-
-fn html(part: &impl Template) -> String {
-    part.render().expect("every value can be written to a string")
 }

@@ -5,7 +5,7 @@ use askama::Template;
 use super::{html, text_of};
 use crate::base::wording::{capital, count, list, percent, printable, shorten};
 use crate::render::html::action::Action;
-use crate::report::{Advice, FamilyRow, Suggestions};
+use crate::report::{Advice, FamilyRow, ProblemKind, Snippet, Suggestions};
 use crate::rules::robots::Robots;
 
 #[derive(Template)]
@@ -16,39 +16,79 @@ struct Offers<'s> {
     offers: Vec<Offer<'s>>,
     /// A button that adds all advised rules, if there are several.
     all: Option<Action>,
+    /// What the draft adds to the live file, as code for the platform that generates that file.
+    as_code: Option<&'s Snippet>,
 }
 
 struct Offer<'s> {
-    row: &'s FamilyRow,
+    /// The name of the family, by which the picture of the crawl leads here. It is empty for a crawler.
+    family: &'s str,
+    title: String,
+    is_advised: bool,
+    rules: &'s [String],
     price: String,
+    reason: &'s str,
     add: Action,
 }
 
-/// Lists suggestions that were made with `draft` as their baseline, and with a draft for each family.
-pub(crate) fn offers(suggestions: &Suggestions, draft: &Robots) -> String {
+/// Lists suggestions that were made with `draft` as their baseline, and with a draft for each family. `shutting_out`
+/// returns the draft with the crawler of a token shut out.
+pub(crate) fn offers(
+    suggestions: &Suggestions,
+    draft: &Robots,
+    shutting_out: &dyn Fn(&str) -> Robots,
+    as_code: Option<&Snippet>,
+) -> String {
     let text = text_of(draft.bytes());
     let adding = |label, added: &Robots| Action::between(label, &text, &text_of(added.bytes()));
-    let with_drafts = suggestions.families.iter().filter_map(|row| Some((row, row.draft.as_ref()?)));
-    let offer = |(row, added)| Offer { row, price: price(row, suggestions), add: adding("Add", added) };
-    let mut offers: Vec<Offer> = with_drafts.map(offer).collect();
-    offers.sort_by_key(|offer| offer.row.advice);
-    let advised = offers.iter().filter(|offer| offer.row.in_draft).count();
+    let of_families = suggestions.families.iter().filter_map(|row| {
+        Some(Offer {
+            family: &row.family,
+            title: format!("{}, {}", capital(row.kind.label()), row.family),
+            is_advised: row.advice == Advice::Block,
+            rules: &row.rules,
+            price: price(row, suggestions),
+            reason: &row.reason,
+            add: adding("Add", row.draft.as_ref()?),
+        })
+    });
+    let heavy = suggestions.problems.iter().filter(|row| row.problem == ProblemKind::HeavyCrawler);
+    let of_crawlers = heavy.filter_map(|row| {
+        Some(Offer {
+            family: "",
+            title: row.title.clone(),
+            is_advised: false,
+            rules: &row.rules,
+            price: printable(&row.evidence),
+            reason: &row.action,
+            add: adding("Add", &shutting_out(row.rules.first()?.strip_prefix("User-agent: ")?)),
+        })
+    });
+    let mut offers: Vec<Offer> = of_crawlers.chain(of_families).collect();
+    offers.sort_by_key(|offer| !offer.is_advised);
+    let advised = suggestions.families.iter().filter(|row| row.in_draft).count();
     let all = (advised > 1).then(|| adding("Add all that are advised", &suggestions.draft));
     let crawlers = suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30));
-    html(&Offers { crawlers: suggestions.counted.is_log().then(|| list(crawlers, 4)), offers, all })
+    html(&Offers { crawlers: suggestions.counted.is_log().then(|| list(crawlers, 4)), offers, all, as_code })
 }
 
 fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
     let saved = row.rules_save.unwrap_or(row.requests);
     let share = percent(saved, suggestions.requests.unwrap_or(0));
     let cost = match (row.rules_cost, suggestions.landings) {
-        (Some(0), Some(_)) => format!("costs no {}", suggestions.landings_unit),
-        (Some(lost), Some(all)) => format!("costs {} ({})", suggestions.visit_unit.count(lost), percent(lost, all)),
-        _ => format!("its cost in {} is unknown", suggestions.landings_unit),
+        (Some(0), Some(_)) => format!("would have cost no {}", suggestions.visit_unit.plural()),
+        (Some(lost), Some(all)) => {
+            format!("would have cost {} ({} of all)", suggestions.visit_unit.count(lost), percent(lost, all))
+        }
+        _ => format!("its cost in {} is unknown", suggestions.visit_unit.plural()),
     };
-    let mut price = format!("Saves {} ({share}), and {cost}", suggestions.counted.count(saved));
+    let mut price = format!(
+        "It saves {} ({share} of {}), and {cost}",
+        suggestions.counted.count(saved),
+        suggestions.counted.whole()
+    );
     if let Some(visits @ 1..) = row.ai_visits {
-        price += &format!(". Its pages have {}", count(visits, "AI visit"));
+        price += &format!(". Its pages have {} from AI assistants", count(visits, "visit"));
     }
     printable(&price)
 }

@@ -15,10 +15,10 @@ enum UrlsPart<'p> {
     #[template(block = "tested")]
     Tested { own: &'p Explanation, anchor: Option<String>, in_baseline: Option<&'p Explanation>, others: Grid },
     #[template(block = "found")]
-    Found { summary: String, grid: Grid },
+    Found { summary: String, grid: Grid, next_size: Option<usize> },
 }
 
-fn line(number: u32) -> Value {
+pub(super) fn line(number: u32) -> Value {
     Value { anchor: Some(FileLine::Draft(number).id(0)), ..Value::line(number) }
 }
 
@@ -36,7 +36,8 @@ pub(crate) fn tested(own: &Explanation, in_baseline: Option<&Explanation>, other
 }
 
 /// Shows what a search found in the traffic of `report`. `of_line` is the line that the search was limited to.
-pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> String {
+/// A button asks for more URLs, up to `most`.
+pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>, most: usize) -> String {
     let scope = of_line.map(|line| format!(" among those that line {line} decides")).unwrap_or_default();
     let summary = match (found.total, found.urls.len() as u64) {
         (0, _) => format!(
@@ -57,7 +58,8 @@ pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>) -> Str
         .column(&report.landings_heading().unwrap_or_default(), |url| report.landings_apart(url.landings))
         .column(&printable(figure.as_deref().unwrap_or_default()), |url| counted(url.requests))
         .column("Of those, blocked", |url| counted(url.blocked))
-        .column("People's requests", |url| url.people)
+        .column("Requests by people", |url| url.people)
         .finish();
-    html(&UrlsPart::Found { summary, grid })
+    let has_more = (found.urls.len() as u64) < found.total && found.urls.len() < most;
+    html(&UrlsPart::Found { summary, grid, next_size: has_more.then_some(5 * found.urls.len()) })
 }

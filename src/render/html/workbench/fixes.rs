@@ -1,0 +1,25 @@
+//! Findings as the workbench shows them: tied to the editor's lines, and with a button for each exact fix.
+
+use crate::render::groups::FindingGroup;
+use crate::render::html::action::Action;
+use crate::render::html::file::FileLine;
+use crate::render::html::findings::{GroupView, lines_of};
+use crate::render::html::names::ShortNames;
+use crate::rules::robots::Robots;
+
+pub(super) fn with_buttons(group: &FindingGroup, draft: &Robots) -> GroupView {
+    // The editor does not hold the lines of an added block.
+    let is_in_editor =
+        |place: &FileLine| !matches!(*place, FileLine::Draft(line) if line as usize > draft.own_lines().len());
+    let place = FileLine::of_finding(group.first(), draft.name()).filter(is_in_editor);
+    let mut view = GroupView::new(group, place.map(|place| place.id(0)), &ShortNames::default());
+    match place {
+        Some(FileLine::Draft(_)) => view.place = lines_of(group),
+        Some(FileLine::Baseline(_)) => view.place = lines_of(group).map(|lines| lines + " of the live file"),
+        None => {}
+    }
+    for (entry, shown) in group.entries.iter().zip(&mut view.findings).filter(|(_, shown)| shown.fix.is_some()) {
+        shown.action = Action::of_fix(entry.finding.exact_fix(draft));
+    }
+    view
+}

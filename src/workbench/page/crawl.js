@@ -1,0 +1,74 @@
+// The first two views: where the crawl goes, and what to change. A part is asked for only while its view is shown.
+
+import { attempt, element, onClick } from "./dom.js";
+import * as editor from "./editor.js";
+import { Panel } from "./panel.js";
+import { draft } from "./saving.js";
+import { post } from "./server.js";
+import * as views from "./views.js";
+
+/** Milliseconds without a keystroke before the suggestions are asked for. */
+const PAUSE = 250;
+
+const diagnosis = new Panel("diagnosis", ["diagnosis", "repairs"]);
+const suggestions = new Panel("suggestions", ["suggestions"]);
+const policies = new Panel("policies", ["policies"]);
+
+/** @type {string | undefined} The kind of URL that the user came from the picture to see the rules for. */
+let wantedFamily;
+
+/** @returns {void} */
+function showWantedOffer() {
+  if (suggestions.isStale || wantedFamily === undefined) return;
+  const offers = [.../** @type {NodeListOf<HTMLElement>} */ (element("suggestions").querySelectorAll(".offer"))];
+  offers.find((offer) => offer.dataset.family === wantedFamily)?.focus();
+  wantedFamily = undefined;
+}
+
+/**
+ * Asks for whatever is in sight and out of date.
+ * @returns {void}
+ */
+export function refresh() {
+  const view = views.current();
+  if (view === "change" && policies.isDue) policies.ask({}, PAUSE);
+  if (!views.hasTraffic()) return;
+  if (["crawl", "change"].includes(view) && diagnosis.isDue) diagnosis.ask({}, 0);
+  if (view === "change" && suggestions.isDue) suggestions.ask({}, PAUSE).then(showWantedOffer);
+}
+
+/**
+ * Drops what was worked out from other files than there are now.
+ * @returns {void}
+ */
+export function inputsChanged() {
+  for (const panel of [diagnosis, suggestions, policies]) panel.clear();
+  refresh();
+}
+
+/**
+ * Lets robolog edit the draft.
+ * @param {string} call
+ * @param {object} about
+ * @returns {Promise<void>}
+ */
+async function edit(call, about) {
+  const before = draft();
+  /** @type {{text: string, summary: string}} */
+  const edited = await post(call, { ...before, ...about });
+  if (editor.text() !== before.text) throw new Error("The draft changed meanwhile, so it was left as it is. Try again.");
+  editor.apply(edited.text, edited.summary);
+}
+
+editor.events.addEventListener("change", () => {
+  for (const panel of [suggestions, policies]) panel.outdate();
+  refresh();
+});
+views.events.addEventListener("change", refresh);
+onClick("[data-splices]", (button) => editor.apply(editor.spliced(JSON.parse(button.dataset.splices ?? "[]"))));
+onClick("[data-policy]", (button) => attempt(() => edit("policy", { purposes: JSON.parse(button.dataset.policy ?? "[]") })));
+onClick("#tidy", () => attempt(() => edit("tidy", {})));
+onClick("[data-show]", (button) => {
+  wantedFamily = button.dataset.show;
+  showWantedOffer();
+});
