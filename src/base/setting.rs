@@ -1,13 +1,13 @@
 //! The settings that a message can point to.
 //!
-//! The library's messages state a cause in plain words. Each front end has its own name for a setting, such as a flag or
-//! a field of a form, and adds that name.
+//! The library's messages state a cause in plain words. Each front end has its own name for a setting, such as a
+//! flag, a command or a field of a form, and adds that name.
 
 use std::fmt;
 
 use serde::Serialize;
 
-/// Something that a user can set in order to act on an error, a warning or a finding.
+/// Something that a user can set or run in order to act on an error, a warning or a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Setting {
     /// The robots.txt that is judged.
@@ -66,6 +66,28 @@ pub enum Setting {
     SaveFixes,
     /// Whether the new rules are given as code for a platform.
     Snippet,
+    /// The job that shows how each input is read.
+    Inspect,
+    /// The job that checks the robots.txt which a site serves.
+    LintLiveFile,
+    /// The job that shortens a robots.txt without changing its meaning.
+    LintFix,
+    /// The job that lists the differences between two files.
+    Diff,
+    /// The job that compares the robots.txt which a site serves with a file.
+    DiffLiveFile,
+    /// The job that judges a draft on some traffic.
+    Replay,
+    /// The job that shows where the crawl goes, and drafts rules.
+    Suggest,
+    /// The job that sums logs into a snapshot.
+    Snapshot,
+    /// Whether a snapshot keeps the text of private URLs.
+    Unmasked,
+    /// The job that lists the known crawlers.
+    ListCrawlers,
+    /// The job that writes the verdicts for some URLs as CSV.
+    SaveVerdicts,
 }
 
 /// Some text for the user, with the settings that it points to. In JSON and CSV it is only the text.

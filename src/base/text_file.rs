@@ -31,7 +31,7 @@ pub(crate) fn read(name: &str, bytes: impl Read) -> Result<String> {
     let mut text = Vec::new();
     decode(bytes, None).take(SIZE_LIMIT + 1).read_to_end(&mut text).map_err(|cause| Error::io(name, cause))?;
     if text.len() as u64 > SIZE_LIMIT {
-        let cause = "it is larger than 16 MiB, which is the limit for anything but the input of a replay";
+        let cause = "it is larger than 16 MiB, which is the limit for anything but logs and exports";
         return Err(Error::input(name, cause));
     }
     String::from_utf8(text).map_err(|_| Error::input(name, "it is not valid UTF-8; save it in that encoding"))

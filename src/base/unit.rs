@@ -22,13 +22,18 @@ impl Unit {
         *self == Self::Requests
     }
 
-    /// `requests`, `URLs`, `rows`, or the column's name in lower case.
+    /// Returns the unit's name in JSON and CSV, which differs from the words for people only for landings.
+    pub(crate) fn name_in_data(&self) -> String {
+        if *self == Self::Landings { "landings".into() } else { self.plural() }
+    }
+
+    /// Returns the words for people: `requests`, `URLs`, `rows`, `search visits`, or the column's name in lower case.
     pub(crate) fn plural(&self) -> String {
         match self {
             Self::Requests => "requests".into(),
             Self::Urls => "URLs".into(),
             Self::Rows => "rows".into(),
-            Self::Landings => "landings".into(),
+            Self::Landings => "search visits".into(),
             Self::Named(column) => column.to_lowercase(),
         }
     }
@@ -42,7 +47,6 @@ impl Unit {
     pub(crate) fn whole(&self) -> String {
         match self {
             Self::Requests => "the crawl".into(),
-            Self::Landings => "the search visits".into(),
             _ => format!("the {}", self.plural()),
         }
     }
@@ -57,6 +61,12 @@ impl Unit {
         format!("{} of {} {verb}", wording::percent(part, all), self.whole())
     }
 
+    /// Writes `a (12 requests), b (7 requests) and 5 more`.
+    pub(crate) fn list(&self, counts: &[(String, u64)]) -> String {
+        let item = |(name, value): &(String, u64)| format!("{} ({})", wording::shorten(name, 50), self.count(*value));
+        wording::list(counts.iter().map(item), 3)
+    }
+
     /// `1 click`, `2 clicks`.
     pub(crate) fn count(&self, value: u64) -> String {
         let noun = match self {
@@ -64,7 +74,7 @@ impl Unit {
             Self::Requests => "request".into(),
             Self::Urls => "URL".into(),
             Self::Rows => "row".into(),
-            Self::Landings => "landing".into(),
+            Self::Landings => "search visit".into(),
             // The user named the column, so its singular is a guess.
             Self::Named(column) => column.strip_suffix(['s', 'S']).unwrap_or(column).to_lowercase(),
         };

@@ -109,6 +109,12 @@ pub(crate) fn capital(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// Gives a clause its capital, unless it starts with a name such as `robots.txt`, `/teas/` or `bingbot`.
+pub(crate) fn as_sentence(clause: &str) -> String {
+    let first_word = clause.split(' ').next().unwrap_or_default();
+    if first_word.contains(['.', '/']) || first_word.ends_with("bot") { clause.into() } else { capital(clause) }
+}
+
 /// Splits prose at backticks, and says of each part whether it is code.
 pub(crate) fn code_spans(prose: &str) -> impl Iterator<Item = (bool, &str)> {
     [false, true].into_iter().cycle().zip(prose.split('`'))

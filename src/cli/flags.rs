@@ -2,7 +2,7 @@
 
 use robolog::Setting;
 
-/// Returns the flag or flags of a setting.
+/// Returns the flags or the command of a setting.
 pub fn name(setting: Setting) -> &'static str {
     match setting {
         Setting::Draft => "--robots",
@@ -33,6 +33,17 @@ pub fn name(setting: Setting) -> &'static str {
         Setting::CsvOutput => "--format csv",
         Setting::SaveFixes => "--fix",
         Setting::Snippet => "--format snippet",
+        Setting::Inspect => "`robolog inspect`",
+        Setting::LintLiveFile => "`robolog lint https://SITE`",
+        Setting::LintFix => "`robolog lint --fix`",
+        Setting::Diff => "`robolog diff`",
+        Setting::DiffLiveFile => "`robolog diff https://SITE FILE`",
+        Setting::Replay => "`robolog replay`",
+        Setting::Suggest => "`robolog suggest`",
+        Setting::Snapshot => "`robolog snapshot`",
+        Setting::Unmasked => "`robolog snapshot --unmasked`",
+        Setting::ListCrawlers => "`robolog crawlers`",
+        Setting::SaveVerdicts => "`robolog test --format csv`",
     }
 }
 

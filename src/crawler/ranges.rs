@@ -14,6 +14,7 @@ use ipnet::IpNet;
 use super::{AddressList, Catalogue, Crawler};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::text_file;
 
 /// For some crawlers, the addresses that their real requests come from.
@@ -81,7 +82,8 @@ impl AddressRanges {
         let operated: Vec<&Crawler> =
             catalogue.crawlers().iter().filter(|crawler| crawler.operator.as_ref().is_some_and(is_named)).collect();
         if operated.is_empty() {
-            return Err(Error::options(format!("{name} is no crawler or operator; `robolog crawlers` lists them")));
+            let cause = format!("{name} is no crawler or operator that robolog knows");
+            return Err(Error::options(cause).see(&[Setting::ListCrawlers]));
         }
         self.add_for_operator(&operated, list_name, &parse()?);
         Ok(())

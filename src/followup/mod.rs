@@ -20,6 +20,12 @@ use crate::base::wording;
 /// A headline names at most this many things that are wrong.
 const MOST_TROUBLES: usize = 2;
 
+/// Joins clauses as sentences. The first gets no capital, as the name of a host may yet be put before it.
+fn as_sentences(clauses: &[String]) -> String {
+    let later = clauses.iter().skip(1).map(|clause| wording::as_sentence(clause));
+    clauses.first().cloned().into_iter().chain(later).collect::<Vec<_>>().join(". ")
+}
+
 /// Rounds a rate or a share for the tables. Adding 0 turns a negative zero into a plain one.
 fn figure(value: f64) -> f64 {
     wording::rounded(value, 3) + 0.0

@@ -22,10 +22,10 @@ impl Request {
         let mut gate = Gate::default();
         if let Some(least) = self.fail_on {
             let grave = header.findings.iter().filter(|finding| finding.severity >= least);
-            let mut codes: Vec<&str> = grave.map(|finding| finding.code.as_str()).collect();
-            codes.dedup();
-            if !codes.is_empty() {
-                gate.failures.push(format!("it allows no {}, and found {}", least.as_str(), list(codes, 4)));
+            let mut titles: Vec<String> = grave.map(|finding| format!("“{}”", finding.code.title())).collect();
+            titles.dedup();
+            if !titles.is_empty() {
+                gate.failures.push(format!("no {} is allowed, and the report has {}", least.as_str(), list(titles, 4)));
             }
         }
         gate.failures.extend(own_failures);
@@ -33,7 +33,7 @@ impl Request {
             gate.not_checked.push(row.check);
             if self.required.contains(&row.check) {
                 gate.missing.push(row.check);
-                gate.failures.push(format!("it requires the check of {}, but {}", row.check.as_str(), row.reason));
+                gate.failures.push(format!("a check of {} is required, but {}", row.check.label(), row.reason));
             }
         }
         gate.passed = gate.failures.is_empty() && input.complete;

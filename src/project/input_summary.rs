@@ -170,7 +170,7 @@ impl CountedInput<'_, '_> {
         }
         let hosts = list_with_counts(&hosts);
         let cause = format!(
-            "the draft is also for hosts that have no baseline: {hosts}; give every host one, or choose one host"
+            "the draft is also for hosts that have no live file: {hosts}; give every host one, or choose one host"
         );
         Err(Error::options(cause).see(&[Setting::Baseline, Setting::Host]))
     }

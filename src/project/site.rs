@@ -53,16 +53,16 @@ impl Request {
         let mut sites = Vec::new();
         for host in hosts {
             let draft = file_for(&host, &self.drafts, "drafts")?;
-            let baseline = file_for(&host, &self.baselines, "baselines")?;
+            let baseline = file_for(&host, &self.baselines, "live files")?;
             let lacks_baseline = baseline.is_none() && !self.baselines.is_empty();
             match (draft, &host) {
                 (Some(draft), _) if !lacks_baseline => sites.push(Site { host, ..Site::new(draft, baseline) }),
                 (Some(_), Some(host)) => {
-                    let cause = format!("{host} has no baseline; give every host one, or none");
+                    let cause = format!("{host} has no live file; give every host one, or none");
                     return Err(Error::options(cause).see(&[Setting::Baseline]));
                 }
                 (None, Some(host)) => {
-                    let cause = format!("{host} has a baseline and no draft; give it one");
+                    let cause = format!("{host} has a live file and no draft; give it one");
                     return Err(Error::options(cause).see(&[Setting::FilePerHost]));
                 }
                 // A file with no host and no partner serves the hosts that are named. A job refuses

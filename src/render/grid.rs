@@ -136,16 +136,27 @@ impl Grid {
         self.rows.iter().any(|row| row[column].number.is_some())
     }
 
-    /// Returns the header and the rows as aligned lines of at most `width` columns. The widest text is cut first.
+    /// Returns the headings and the rows as aligned lines of at most `width` columns. If they are too wide, the long
+    /// headings take two lines, and then the widest text is cut.
     pub fn lines(&self, width: usize) -> Vec<String> {
-        let texts = |column: usize| self.rows.iter().map(move |row| &row[column].text).chain([&self.names[column]]);
-        let mut widths: Vec<usize> = (0..self.names.len())
-            .map(|column| texts(column).map(|text| shorten(text, width).width()).max().unwrap_or(0))
+        let width_of = |text: &str| shorten(text, width).width();
+        let of_cells = |column: usize| self.rows.iter().map(|row| width_of(&row[column].text)).max().unwrap_or(0);
+        let columns = || self.names.iter().enumerate();
+        let is_too_wide = columns().map(|(at, name)| of_cells(at).max(width_of(name)) + 2).sum::<usize>() > width + 2;
+        let headings: Vec<(&str, &str)> = columns()
+            .map(
+                |(at, name)| {
+                    if is_too_wide && width_of(name) > of_cells(at) { halves(name) } else { ("", name.as_str()) }
+                },
+            )
             .collect();
+        let widest =
+            |(at, (upper, lower)): (usize, &(&str, &str))| of_cells(at).max(width_of(upper)).max(width_of(lower));
+        let mut widths: Vec<usize> = headings.iter().enumerate().map(widest).collect();
         while widths.iter().map(|width| width + 2).sum::<usize>() > width + 2 {
             *widths.iter_mut().max().expect("a column is too wide") -= 1;
         }
-        let line = |texts: Vec<&String>| {
+        let line = |texts: Vec<&str>| {
             let padded = texts.iter().zip(&widths).enumerate().map(|(column, (text, &width))| {
                 let text = shorten(text, width);
                 let padding = " ".repeat(width.saturating_sub(text.width()));
@@ -153,7 +164,14 @@ impl Grid {
             });
             padded.collect::<Vec<_>>().join("  ").trim_end().to_string()
         };
-        let rows = self.rows.iter().map(|row| line(row.iter().map(|value| &value.text).collect()));
-        [line(self.names.iter().collect())].into_iter().chain(rows).collect()
+        let rows = self.rows.iter().map(|row| line(row.iter().map(|value| value.text.as_str()).collect()));
+        let (upper, lower) = headings.into_iter().unzip();
+        Some(line(upper)).filter(|upper| !upper.is_empty()).into_iter().chain([line(lower)]).chain(rows).collect()
     }
+}
+
+/// Splits a heading at the space that makes it narrowest. A single word stays in the lower half.
+fn halves(heading: &str) -> (&str, &str) {
+    let splits = heading.match_indices(' ').map(|(at, _)| (&heading[..at], &heading[at + 1..]));
+    splits.min_by_key(|(upper, lower)| upper.width().max(lower.width())).unwrap_or(("", heading))
 }

@@ -97,7 +97,11 @@ fn line_counts(inspection: &Inspection) -> String {
         None => "request",
     };
     let mut parts = vec![count(source.records, record)];
-    let rest = [(source.unreadable, "unreadable"), (source.internal, "not a visitor's"), (others, "other")];
+    let rest = [
+        (source.unreadable, "unreadable"),
+        (source.internal, "with the server's own requests"),
+        (others, "blank or with a header or comment"),
+    ];
     parts.extend(rest.iter().filter(|(lines, _)| *lines > 0).map(|(lines, what)| format!("{} {what}", number(*lines))));
     format!("{}: {}", count(source.lines, "line"), parts.join(", "))
 }

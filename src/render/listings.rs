@@ -39,7 +39,7 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: 
     let new = printable(new);
     let ways = (diff.changes.len() + diff.directive_changes.len()) as u64;
     let answer = match diff.equivalent {
-        Some(true) => format!("{old} and {new} are equivalent: every crawler gets the same verdict for every URL"),
+        Some(true) => format!("{old} and {new} are equivalent: they allow and block the same URLs for every crawler"),
         Some(false) if diff.same_verdicts == Some(true) => {
             format!(
                 "{new} allows and blocks the same URLs as {old}, but differs from it in {}",
@@ -48,7 +48,8 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: 
         }
         Some(false) => format!("{new} differs from {old} in {}", count(ways, "way")),
         None => format!(
-            "Undecided: the search found no difference between {old} and {new}, and reached its bound before a proof"
+            "Undecided: no difference between {old} and {new} was found, but they are too complex to prove that there \
+             is none"
         ),
     };
     writeln!(out, "{}", style.paint(BOLD, &answer))?;
@@ -62,7 +63,7 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: 
         write_changes(changes, style, &mut out)?;
     }
     if !diff.directive_changes.is_empty() {
-        writeln!(out, "\n{}", style.paint(BOLD, "Lines that are no rules"))?;
+        writeln!(out, "\n{}", style.paint(BOLD, "Other lines than Allow and Disallow"))?;
         for change in diff.directive_changes.iter().take(CHANGES_SHOWN) {
             let old_line = || format!("old line {}", change.baseline_line.unwrap_or_default());
             writeln!(out, "  {}: {change}", change.line.map_or_else(old_line, |line| format!("new line {line}")))?;
@@ -72,24 +73,28 @@ pub fn write_diff(diff: &Diff, old: &str, new: &str, style: TextStyle, mut out: 
         }
     }
     if !diff.undecided.is_empty() {
-        writeln!(out, "\n{}", style.paint(DOUBTFUL, "Undecided: these pairs have too many wildcards to search"))?;
+        writeln!(
+            out,
+            "\n{}",
+            style.paint(DOUBTFUL, "Undecided: these pairs of rules have too many wildcards to compare")
+        )?;
         write_changes(&diff.undecided, style, &mut out)?;
     }
     if !diff.complete && diff.equivalent.is_some() {
-        writeln!(out, "\nThe search reached its bound, so there may be more changes.")?;
+        writeln!(out, "\nThe files are too complex to compare in full, so there may be more changes.")?;
     }
     Ok(())
 }
 
 fn write_changes(changes: &[Change], style: TextStyle, out: &mut impl Write) -> io::Result<()> {
     let rule = |line: Option<u32>, rule: &Option<String>| {
-        line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("{line} {}", shorten(rule, 50)))
+        line.zip(rule.as_ref()).map_or("no rule".into(), |(line, rule)| format!("line {line}, {}", shorten(rule, 50)))
     };
     let grid = Grid::first(changes, CHANGES_SHOWN, &style.with_settings("the CSV output", &[Setting::CsvOutput]))
         .column("Now", |change| change.verdict.as_str())
-        .column("Old line", |change| rule(change.baseline_line, &change.baseline_rule))
-        .column("New line", |change| rule(change.line, &change.rule))
-        .column("Example", |change| change.example.as_ref())
+        .column("Rule in the old file", |change| rule(change.baseline_line, &change.baseline_rule))
+        .column("Rule in the new file", |change| rule(change.line, &change.rule))
+        .column("Example URL", |change| change.example.as_ref())
         .finish();
     // An example is of use only whole, so these lines may be long.
     grid.lines(2000).iter().chain(&grid.omitted).try_for_each(|line| writeln!(out, "  {line}"))
@@ -102,15 +107,16 @@ pub fn write_crawlers(crawlers: &[Crawler], style: TextStyle, mut out: impl Writ
         .column("Operator", |crawler| crawler.operator.as_ref())
         .column("Purpose", |crawler| crawler.purpose.label())
         .column("robots.txt", |crawler| match crawler.obedience {
-            _ if crawler.control_token => "control token",
+            _ if crawler.control_token => "never crawls",
             Obedience::Obeys => "obeys",
             Obedience::MayIgnore => "may ignore",
             Obedience::Ignores => "ignores",
             Obedience::Unknown => "unknown",
         })
-        .column("Groups that it looks for", |crawler| crawler.tokens.join(" > "))
+        .column("Names that it obeys, in order", |crawler| crawler.tokens.join(" > "))
         .finish();
     let lines = grid.lines(WIDTH);
-    writeln!(out, "{}", style.paint(BOLD, &lines[0]))?;
-    lines[1..].iter().try_for_each(|line| writeln!(out, "{line}"))
+    let (headings, rows) = lines.split_at(lines.len() - grid.rows.len());
+    headings.iter().try_for_each(|line| writeln!(out, "{}", style.paint(BOLD, line)))?;
+    rows.iter().try_for_each(|line| writeln!(out, "{line}"))
 }

@@ -4,7 +4,7 @@ use super::TextStyle;
 use super::grid::{Grid, Value};
 use super::groups::FindingGroup;
 use super::overview::{HOSTS_SHOWN, Overview};
-use crate::base::wording::{shorten, without_code_marks};
+use crate::base::wording::{capital, shorten, without_code_marks};
 
 /// The comment stays under this many bytes.
 const SIZE_LIMIT: usize = 9_800;
@@ -41,14 +41,14 @@ fn opening(overview: &Overview) -> String {
     for (row, note) in hosts.iter().take(HOSTS_SHOWN) {
         let label = overview.label_of(row.decision);
         let note = note.map(|note| format!(". {}", escape(note, 300))).unwrap_or_default();
-        text += &format!("- {} **{label}**: {}{note}\n", code(&row.host), escape(&row.answer, 200));
+        text += &format!("- {} **{label}**: {}{note}\n", code(&row.host), escape(&row.answer, 260));
     }
     if hosts.len() > HOSTS_SHOWN {
         text += &format!("- and {} more in {}\n", hosts.len() - HOSTS_SHOWN, overview.hosts_file());
     }
-    let paragraph = |line: &String| format!("\n{}\n", escape(line, 400));
+    let paragraph = |line: &String| format!("\n{}\n", escape(line, 700));
     text.extend(overview.context_lines().map(paragraph));
-    text.extend(overview.alerts().map(|alert| format!("\n**{}**\n", escape(&alert.text, 200))));
+    text.extend(overview.alerts().map(|alert| format!("\n**{}**\n", escape(&alert.text, 400))));
     text.extend(overview.unchecked_line(TextStyle::default()).iter().map(paragraph));
     text
 }
@@ -81,7 +81,7 @@ fn table(grid: &Grid) -> String {
     let row = |values: Vec<String>| format!("| {} |\n", values.join(" | "));
     let value = |value: &Value| if value.is_code { code(&value.text) } else { escape(&value.text, 60) };
     let rule = (0..grid.names.len()).map(|column| if grid.is_numeric(column) { "--:" } else { "---" }.into()).collect();
-    let header = row(grid.names.iter().map(|name| escape(name, 30)).collect()) + &row(rule);
+    let header = row(grid.names.iter().map(|name| escape(name, 50)).collect()) + &row(rule);
     let body: String = grid.rows.iter().map(|values| row(values.iter().map(value).collect())).collect();
     format!("\n{header}{body}{}", grid.omitted.as_ref().map(|rest| format!("\n… {rest}\n")).unwrap_or_default())
 }
@@ -92,11 +92,11 @@ fn item(group: &FindingGroup) -> String {
     let place = place.into_iter().flatten().collect::<Vec<_>>().join(" ");
     let entries = group.entries.iter().map(|entry| {
         let finding = entry.finding;
-        let kind = if finding.existing { "already live" } else { finding.severity.as_str() };
+        let kind = capital(if finding.existing { "already live" } else { finding.severity.as_str() });
         let example = finding.examples.first().map(|url| format!(" Example: {}.", code(url))).unwrap_or_default();
         let fix = finding.fix.as_ref().map(|fix| format!(" Fix: {}.", escape(&without_code_marks(fix), 240)));
-        let message = escape(&finding.message, 240) + &entry.more();
-        format!("- **{kind}** `{}`: {message}.{example}{}\n", finding.code.as_str(), fix.unwrap_or_default())
+        let message = escape(&finding.capitalised_message(), 240) + &entry.more();
+        format!("- **{kind}**: {message}.{example}{}\n", fix.unwrap_or_default())
     });
     if place.is_empty() {
         return entries.collect();

@@ -138,8 +138,8 @@ impl<'r> Overview<'r> {
         let mut by_reason: Vec<(&Message, Vec<&str>)> = Vec::new();
         for row in self.header.checks.iter().filter(|row| !row.ran) {
             match by_reason.iter_mut().find(|(reason, _)| **reason == row.reason) {
-                Some((_, checks)) => checks.push(row.check.as_str()),
-                None => by_reason.push((&row.reason, vec![row.check.as_str()])),
+                Some((_, checks)) => checks.push(row.check.label()),
+                None => by_reason.push((&row.reason, vec![row.check.label()])),
             }
         }
         let parts = by_reason.iter().map(|(reason, checks)| {
@@ -168,9 +168,11 @@ impl<'r> Overview<'r> {
         let notes = notes.filter(|note| !note.is_offence() && !note.is_live_harm());
         let rest: Vec<&Finding> = urgent.chain(notes).collect();
         let mut seen = BTreeSet::new();
-        let codes = rest.iter().map(|finding| finding.code.as_str()).filter(|code| seen.insert(*code));
+        let codes = rest.iter().map(|finding| finding.code).filter(|code| seen.insert(*code));
+        let titles = codes.map(|code| format!("“{}”", code.title()));
         let what = count(rest.len() as u64, if left_out.is_empty() { "note" } else { "more finding" });
-        (!rest.is_empty()).then(|| format!("{what} in {}: {}", style.report_file(self.findings_file()), list(codes, 3)))
+        (!rest.is_empty())
+            .then(|| format!("{what} in {}: {}", style.report_file(self.findings_file()), list(titles, 3)))
     }
 }
 
@@ -181,14 +183,14 @@ pub(super) fn damage_line(causes: &[String], most: usize) -> String {
 
 fn gate_line(gate: &Gate) -> String {
     if gate.passed && gate.not_checked.is_empty() {
-        "Gate passed".into()
+        "Passed your conditions".into()
     } else if gate.passed {
-        let names = gate.not_checked.iter().map(|check| check.as_str());
-        format!("Gate passed, without checking {}", list(names, usize::MAX))
+        let names = gate.not_checked.iter().map(|check| check.label());
+        format!("Passed your conditions, without checking {}", list(names, usize::MAX))
     } else if gate.failures.is_empty() {
-        "Gate failed: the input is incomplete".into()
+        "Failed your conditions: the input is incomplete".into()
     } else {
-        format!("Gate failed: {}", gate.failures.join("; "))
+        format!("Failed your conditions: {}", gate.failures.join("; "))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Lays out the choices about AI crawlers, and what the chosen one does, for the screen and the page of suggestions.
 
 use super::grid::Grid;
-use crate::base::wording::{list, number};
+use crate::base::wording::{count, list, number};
 use crate::crawler::Purpose;
 use crate::report::{PolicyRow, Suggestions};
 
@@ -31,12 +31,12 @@ impl Suggestions {
             .column("AI policy", |row| name(row))
             .column("Requests saved", |row| row.requests_saved)
             .column("AI visits at risk", |row| {
-                Some(format!("{} of {}", number(row.ai_visits_at_risk?), number(row.ai_visits?)))
+                Some(format!("{} of {}", number(row.ai_visits_at_risk?), count(row.ai_visits?, "visit")))
             })
             .column("Assistants that may drop you", |row| {
                 (is_for_page || !is_measured).then(|| names(&row.assistants_at_risk))
             })
-            .column("Still let in", |row| names(&row.still_let_in))
+            .column("Crawlers still let in", |row| names(&row.still_let_in))
             .finish()
     }
 
@@ -57,8 +57,8 @@ impl Suggestions {
         }
         if !policy.control_tokens.is_empty() {
             lines.push(format!(
-                "No log shows {}. Such a name makes no requests, and tells an operator how it may use the pages \
-                 that its other crawlers fetch.",
+                "You will not find {} in a log. Such a name only tells a company how it may use the pages that its \
+                 other crawlers fetch.",
                 list(&policy.control_tokens, 5)
             ));
         }

@@ -95,7 +95,8 @@ impl Screen {
         if !grid.rows.is_empty() {
             self.gap();
             let mut lines = grid.lines(WIDTH);
-            lines[0] = self.style.paint(BOLD, &lines[0]);
+            let headings = lines.len() - grid.rows.len();
+            lines[..headings].iter_mut().for_each(|line| *line = self.style.paint(BOLD, line));
             lines.extend(grid.omitted.iter().map(|rest| self.style.paint(DIM, &format!("… {rest}"))));
             self.lines.append(&mut lines);
         }
@@ -119,9 +120,9 @@ impl Screen {
         if hosts.len() > HOSTS_SHOWN {
             self.say(DIM, 2, 1, &format!("… and {} more in {}", hosts.len() - HOSTS_SHOWN, overview.hosts_file()));
         }
-        overview.context_lines().for_each(|line| self.say(PLAIN, 0, 3, line));
-        overview.alerts().for_each(|alert| self.say(if alert.is_good { GOOD } else { BAD }, 0, 2, &alert.text));
-        overview.unchecked_line(self.style).inspect(|line| self.say(PLAIN, 0, 6, line));
+        overview.context_lines().for_each(|line| self.say(PLAIN, 0, 4, line));
+        overview.alerts().for_each(|alert| self.say(if alert.is_good { GOOD } else { BAD }, 0, 3, &alert.text));
+        overview.unchecked_line(self.style).inspect(|line| self.say(PLAIN, 0, 7, line));
     }
 
     /// Adds as many findings as fit in `room` lines, and a count of the rest.
@@ -148,7 +149,7 @@ impl Screen {
             if shown == 0 {
                 self.gap();
             }
-            self.say(DIM, if shown == 0 { 0 } else { 2 }, 1, &rest);
+            self.say(DIM, if shown == 0 { 0 } else { 2 }, 2, &rest);
         }
     }
 

@@ -76,8 +76,8 @@ impl Snippet {
         let rest = if self.is_whole_draft {
             ""
         } else {
-            " The code only adds rules, so also remove the lines that the draft turns into comments, and replay \
-             the file that is then served."
+            " The code only adds rules, so also remove the lines that the draft turns into comments, and check the \
+             file that is then served."
         };
         format!("For {}{host}, paste this code {}.{rest}", self.platform, wording::without_code_marks(&self.place))
     }
@@ -109,8 +109,7 @@ fn crawler_shares(crawlers: &[Count], most: usize) -> String {
 
 impl Suggestions {
     pub(super) fn overview(&self) -> Overview<'_> {
-        let gloss = if self.visit_unit == Unit::Landings { " (visits from search)" } else { "" };
-        let mut totals = Vec::from_iter(self.landings.map(|landings| self.visit_unit.count(landings) + gloss));
+        let mut totals = Vec::from_iter(self.landings.map(|landings| self.visit_unit.count(landings)));
         let requests = self.counted.count(self.requests.unwrap_or(0));
         totals.extend((!self.counted.is_log()).then(|| requests.clone()));
         let mut overview = Overview::new(&self.header, self.input.as_ref(), &totals);
@@ -166,17 +165,17 @@ impl Suggestions {
         let is_by_crawler = is_for_page && self.counted.is_log();
         Grid::first(rows, most, rest_is_in)
             .column("Host", |row| row.host.as_ref().filter(|_| has_hosts))
-            .column("Family", |row| Value::code(shorten(&row.family, 200)))
+            .column("Set of URLs", |row| Value::code(shorten(&row.family, 200)))
             .column("Kind", |row| row.kind.label())
             .column(&unit, |row| row.requests)
-            .column("Share", |row| {
+            .column(&format!("Share of {}", self.counted.whole()), |row| {
                 Some(Value::share(row.requests, self.requests?)).filter(|_| is_for_page || !has_hosts)
             })
-            .column("Googlebot", |row| row.googlebot.filter(|_| !is_for_page))
-            .column("By crawler", |row| is_by_crawler.then(|| crawler_shares(&row.crawlers, 2)))
+            .column("Requests by Googlebot", |row| row.googlebot.filter(|_| !is_for_page))
+            .column("Share by crawler", |row| is_by_crawler.then(|| crawler_shares(&row.crawlers, 2)))
             .column("URLs", |row| (self.counted != Unit::Urls && is_for_page).then_some(row.urls))
-            .column("Redirected or failed", |row| not_ok(row).filter(|_| is_for_page))
-            .column(&wording::capital(&self.landings_unit), |row| row.landings)
+            .column("Share redirected or failed", |row| not_ok(row).filter(|_| is_for_page))
+            .column(&wording::capital(&self.visit_unit.plural()), |row| row.landings)
             .column("Trend", |row| row.trend.map(|trend| trend.as_str()))
             .column("Advice", |row| row.advice_in_words())
             .column("Why", |row| is_for_page.then_some(&row.reason))
@@ -200,19 +199,19 @@ impl Suggestions {
         if let Some(proof) = self.proof.as_ref().filter(|_| has_rules) {
             let mut saved = self.counted.count(proof.saved);
             if proof.saved_for_others > 0 {
-                saved += &format!(" (and {} of other crawlers)", number(proof.saved_for_others));
+                saved += &format!(", and {} more by other crawlers", number(proof.saved_for_others));
             }
             let landings = proof.landings_lost.map(|lost| self.visit_unit.count(lost));
             let lost = landings.into_iter().chain(proof.ai_visits_lost.map(|lost| count(lost, "AI visit")));
-            let protected = if proof.protected_urls > 0 { ", sitemap or protected URL" } else { " or sitemap" };
+            let protected = if proof.protected_urls > 0 { "protected URL, " } else { "" };
             let opens = if proof.opens_nothing {
-                "A diff proves that they open nothing"
+                "They open nothing that is blocked today"
             } else {
-                "The file is too complex to prove that they open nothing"
+                "The file is too complex to prove that they open nothing that is blocked today"
             };
             lines.push(format!(
-                "Replayed: the rules against waste block {saved}, cost {}, and block no asset, \
-                 image{protected}. {opens}.",
+                "In this input, the rules against waste block {saved}. They cost {}, and block no {protected}image, \
+                 sitemap or file that pages need. {opens}.",
                 list(lost, 2)
             ));
             let notes = [
@@ -227,15 +226,24 @@ impl Suggestions {
         }
         match &self.back_test {
             Some(test) if !test.rules.is_empty() => lines.push(format!(
-                "Back-test: {} fitted on the days before would have saved {} of the crawl of {}, and cost {} of its {}.",
+                "As a test, robolog chose {} from the first half of the log alone. On {}, that would have saved {} of \
+                 the crawl, and cost {} of {}.",
                 count(test.rules.len() as u64, "rule"),
-                percent(test.saved, test.requests),
                 test.from.until(test.to),
+                percent(test.saved, test.requests),
                 number(test.landings_lost),
-                count(test.landings, "landing"),
+                Unit::Landings.count(test.landings),
             )),
-            Some(_) if has_rules => lines.push("Back-test: the first half of the days alone would not have been enough for any rule.".into()),
-            None if has_rules && self.counted.is_log() => lines.push("No back-test: it takes requests and landings in both halves of two days or more.".into()),
+            Some(_) if has_rules => lines.push(
+                "The rules could not be tested on other days, as half of this log is \
+                too little to choose any rule from."
+                    .into(),
+            ),
+            None if has_rules && self.counted.is_log() => lines.push(
+                "The rules could not be tested on other days. \
+                That takes two days of log or more, with requests and search visits in each half."
+                    .into(),
+            ),
             _ => {}
         }
         lines

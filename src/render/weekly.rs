@@ -26,7 +26,7 @@ pub fn write_weekly_check(week: &WeeklyCheck, style: TextStyle, mut out: impl Wr
             0,
             1,
             &format!(
-                "The charts, and the figures of each crawler and section, are in {}.",
+                "The charts, and the figures of each crawler and set of URLs, are in {}.",
                 style.report_file("report.html")
             ),
         );
@@ -97,8 +97,8 @@ impl<'w> WeekGrids<'w> {
     pub fn families(self, measure: Measure, most: usize) -> Grid {
         let rows = self.figures(measure).filter(|row| row.family.is_some());
         let grid =
-            Grid::first(rows, most, "figures.csv").column("Family of URLs", |row| row.family.as_ref().map(Value::code));
-        with_counts(grid, if measure == Measure::Landings { "Visits" } else { "Requests" }).finish()
+            Grid::first(rows, most, "figures.csv").column("Set of URLs", |row| row.family.as_ref().map(Value::code));
+        with_counts(grid, if measure == Measure::Landings { "Search visits" } else { "Requests" }).finish()
     }
 
     pub fn robots_txt_changes(self, most: usize) -> Grid {
@@ -118,6 +118,6 @@ fn with_counts<'w>(grid: GridBuilder<&'w WeekFigure>, unit: &str) -> GridBuilder
     let whole = |rate: f64| Value { number: Some(rate), ..Value::text(number(rate.round() as u64)) };
     grid.column(unit, |row| row.per_week.is_none().then_some(row.count))
         .column(&format!("{unit} a week"), |row| row.per_week.map(whole))
-        .column("In a usual week", |row| row.usual_per_week.map(whole))
+        .column(&format!("{unit} in a usual week"), |row| row.usual_per_week.map(whole))
         .column("Change", |row| Some(Value { number: row.change, ..Value::text(change(row.change?)) }))
 }

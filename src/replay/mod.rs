@@ -44,11 +44,11 @@ impl Job for ReplayOptions {
     fn check(&self, request: &Request) -> Result<()> {
         request.sites()?;
         if request.baselines.is_empty() && self.max_newly_blocked.is_some() {
-            let cause = "a limit on what is newly blocked needs a baseline, the file that is live today";
+            let cause = "a limit on what is newly blocked needs the file that is live today";
             return Err(Error::options(cause).see(&[Setting::MaxNewlyBlocked, Setting::Baseline]));
         }
         if request.baselines.is_empty() && self.live_since.is_some() {
-            let cause = "violations need a baseline, the file that went live on that day";
+            let cause = "finding who disobeyed needs the file that went live on that day";
             return Err(Error::options(cause).see(&[Setting::LiveSince, Setting::Baseline]));
         }
         // No share compares as greater than NaN, so any draft would pass the gate.

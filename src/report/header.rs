@@ -17,7 +17,7 @@ pub struct Header {
     pub report: ReportKind,
     /// What to do. With several hosts, it is the gravest of their decisions.
     pub decision: Decision,
-    /// The result in one sentence.
+    /// The result in one or two short sentences. The last has no full stop.
     pub answer: String,
     /// One row for each kind of harm, which says whether this input could show it.
     pub checks: Vec<CheckRow>,
@@ -162,7 +162,7 @@ impl Check {
         Self::Crawl,
     ];
 
-    /// Returns the name that reports use.
+    /// Returns the name in JSON and CSV, by which a check is also required.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Landings => "landings",
@@ -181,6 +181,28 @@ impl Check {
             Self::RobotsTxt => "robots-txt",
             Self::Errors => "errors",
             Self::Crawl => "crawl",
+        }
+    }
+
+    /// Returns what the check looks at, in words for people and without a capital.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Landings => "search visits",
+            Self::AiVisits => "AI visits",
+            Self::Images => "images",
+            Self::Resources => "files that pages need",
+            Self::Protected => "protected URLs",
+            Self::Opened => "newly opened URLs",
+            Self::Redirects => "redirects",
+            Self::Videos => "videos",
+            Self::Ads => "ads",
+            Self::Shopping => "shopping listings",
+            Self::Previews => "link previews",
+            Self::SiteFiles => "sitemaps and similar files",
+            Self::Noindex => "pages with a noindex",
+            Self::RobotsTxt => "changes to robots.txt",
+            Self::Errors => "server errors",
+            Self::Crawl => "the amount of crawling",
         }
     }
 }
@@ -215,7 +237,7 @@ pub struct HostRow {
     pub host: String,
     /// What to do on this host. Harm to other hosts that share its file does not count.
     pub decision: Decision,
-    /// What the file does to this host, in one sentence.
+    /// What the file does to this host, in one or two short sentences.
     pub answer: String,
     /// The name of the host's file. It is empty in a weekly check, which has none.
     pub draft: String,

@@ -102,13 +102,13 @@ impl Remedy {
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Block => "block",
-            Self::Gone => "answer 410",
+            Self::Gone => "remove the pages",
             Self::Redirect => "redirect",
             Self::UpdateLinks => "update links",
-            Self::Canonical => "canonical",
-            Self::Noindex => "noindex",
+            Self::Canonical => "add canonical links",
+            Self::Noindex => "add a noindex",
             Self::Repair => "repair",
-            Self::Inspect => "inspect",
+            Self::Inspect => "find the cause",
             Self::UpdateSitemap => "update sitemap",
         }
     }

@@ -101,13 +101,13 @@ pub enum Status {
 impl Status {
     pub(crate) fn label(self) -> &'static str {
         match self {
-            Self::Deciding => "deciding",
-            Self::Redundant => "redundant",
-            Self::Shadowed => "shadowed",
-            Self::NearMiss => "near miss",
-            Self::ProtectingLandings => "protecting landings",
-            Self::Unobservable => "unobservable",
-            Self::NoTraffic => "no traffic",
+            Self::Deciding => "in use",
+            Self::Redundant => "not needed",
+            Self::Shadowed => "overruled by another line",
+            Self::NearMiss => "probably mistyped",
+            Self::ProtectingLandings => "protects search visits",
+            Self::Unobservable => "its effect cannot be seen here",
+            Self::NoTraffic => "matches nothing in this input",
         }
     }
 }

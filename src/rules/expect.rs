@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::matcher::Verdict;
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::base::text_file;
 
 /// One row of a checked-in test of a robots.txt.
@@ -42,7 +43,8 @@ impl Expectation {
             Some((rows, columns))
         };
         let (rows, (url, agent, verdict)) = [b',', b';', b'\t'].into_iter().find_map(with_header).ok_or_else(|| {
-            Error::input(name, "it has no header with `url` and `verdict`; make one with `robolog test --format csv`")
+            Error::input(name, "it has no header with `url` and `verdict`; save some verdicts as CSV to get one")
+                .see(&[Setting::SaveVerdicts])
         })?;
         let read = |row: csv::StringRecord| {
             let cell = |at: usize| {

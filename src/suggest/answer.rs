@@ -77,8 +77,8 @@ impl Survey {
             Some(all) if !self.unit.is_log() => {
                 format!("have {} of {}", none_or_percent(landings, all), self.visit_unit.whole())
             }
-            Some(_) if landings == 0 => "bring no visits from search".into(),
-            Some(all) => format!("bring {} of the visits from search", percent(landings, all)),
+            Some(_) if landings == 0 => "bring no search visits".into(),
+            Some(all) => format!("bring {} of the search visits", percent(landings, all)),
         };
         let kinds = if kinds.len() > 3 { format!("{} and the like", kinds[..3].join(", ")) } else { list(kinds, 3) };
         format!("{part} {kinds}, which {earnings}")
@@ -89,7 +89,7 @@ impl Survey {
         let has_doubts = self.report.header.findings.iter().any(|finding| finding.severity > Severity::Note);
         match self.landings() {
             None => format!(
-                "{none} stands out, but the input shows no visits from search, so it cannot tell waste from pages that earn"
+                "{none} stands out, but the input shows no search visits, so it cannot tell waste from pages that earn"
             ),
             Some(_) if !self.unit.is_log() && !self.has_crawl => {
                 format!("{none} stands out among {}, but it takes a crawl of the site to find waste", self.unit.whole())
@@ -100,7 +100,7 @@ impl Survey {
             }
             Some(_) if self.is_conclusive => format!("{none} was found with the crawl"),
             Some(_) => format!(
-                "{none} stands out, but it takes a whole week of log and {} visits from search to be sure",
+                "{none} stands out, but it takes a whole week of log and {} search visits to be sure",
                 number(visits_for_a_rule())
             ),
         }
@@ -112,25 +112,31 @@ impl Survey {
         let families = self.families.iter().filter(|row| !row.in_draft && !row.rules.is_empty()).count();
         let crawlers = self.problems.iter().filter(|row| row.problem == ProblemKind::HeavyCrawler).count() as u64;
         let offers = [
-            (families > 0)
-                .then(|| format!("block {families} {} of URLs", if families == 1 { "family" } else { "families" })),
+            (families > 0).then(|| format!("block {} of URLs", count(families as u64, "set"))),
             (crawlers > 0).then(|| format!("shut out {}", count(crawlers, "crawler"))),
         ];
         let offers = list(offers.into_iter().flatten(), 2);
-        let offered = if offers.is_empty() { offers } else { format!(". It leaves it to you whether to {offers}") };
         if rules == 0 {
             let has_waste = self.families.iter().any(|row| row.advice == Advice::YourCall);
-            let opening = if self.is_conclusive && !has_waste { "No page needs blocking, and the" } else { "The" };
-            return format!("{opening} draft has no new rule against waste{offered}");
+            let opening = if self.is_conclusive && !has_waste {
+                "No page needs blocking"
+            } else {
+                "The draft has no new rule against waste"
+            };
+            return if offers.is_empty() {
+                opening.into()
+            } else {
+                format!("{opening}, but you can choose to {offers}")
+            };
         }
         let cost = match (self.proof.landings_lost, self.landings()) {
             (Some(lost @ 1..), Some(all)) => format!("{} ({})", self.visit_unit.count(lost), percent(lost, all)),
             _ if self.visit_unit != Unit::Landings => format!("none of {} in the export", self.visit_unit.whole()),
-            _ => "no landings".into(),
+            _ => "no search visits".into(),
         };
         let saved = percent(self.proof.saved, self.requests());
         format!(
-            "The draft blocks {saved} of {} with {}, which would have cost {cost}{offered}",
+            "The draft blocks {saved} of {} with {}, which would have cost {cost}",
             self.unit.whole(),
             count(rules as u64, "rule")
         )
@@ -141,7 +147,7 @@ fn none_or_percent(part: u64, all: u64) -> String {
     if part == 0 { "none".into() } else { percent(part, all) }
 }
 
-/// Says whom the draft shuts out, and what that saves and costs.
+/// Says whom the draft shuts out, and what that costs or, if it costs nothing, what it saves.
 pub(super) fn of_policy(policy: &Policy, price: &PolicyRow) -> String {
     let purposes = list(policy.purposes.iter().map(|purpose| purpose.label()), usize::MAX);
     if policy.tokens.is_empty() {
@@ -154,14 +160,11 @@ pub(super) fn of_policy(policy: &Policy, price: &PolicyRow) -> String {
             Some(format!("puts at risk {} of the {} from AI assistants", number(at_risk), count(all, "visit")))
         }
         _ if assistants.is_empty() => None,
-        Some(_) => {
-            Some(format!("may take the site out of the answers of {assistants}, which sent no visit in this log"))
-        }
+        Some(_) => Some(format!("may take the site out of the answers of {assistants}")),
         None => {
             Some(format!("may take the site out of the answers of {assistants}, at a cost in visits that is unknown"))
         }
     };
-    let effects = list(saved.into_iter().chain(cost), 2);
-    let effects = if effects.is_empty() { effects } else { format!(", which {effects}") };
+    let effects = cost.or(saved).map(|effect| format!(", which {effect}")).unwrap_or_default();
     format!("The draft shuts out {} for {purposes}{effects}", count(policy.tokens.len() as u64, "crawler"))
 }

@@ -113,7 +113,7 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         of_the_draft,
         urls: Vec::new(),
         unit: Unit::Requests.plural(),
-        landings_unit: Unit::Landings.plural(),
+        landings_unit: Unit::Landings.name_in_data(),
         counted: Unit::Requests,
         visit_unit: Unit::Landings,
     };
@@ -247,7 +247,7 @@ impl Suggestions {
             self.proof = Some(more);
             self.back_test = survey.back_test;
             self.unit = survey.unit.plural();
-            self.landings_unit = survey.visit_unit.plural();
+            self.landings_unit = survey.visit_unit.name_in_data();
             self.counted = survey.unit;
             self.visit_unit = survey.visit_unit;
         }

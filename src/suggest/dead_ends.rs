@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::problems::EXAMPLES;
 use super::prose::{Narrator, paragraph};
 use super::remedies;
-use crate::base::wording::{count, list_with_counts, share};
+use crate::base::wording::{count, share};
 use crate::families::{FamilyKey, Tally};
 use crate::report::{Advice, FamilyRow, ProblemKind, ProblemRow, Remedy, Trend};
 use crate::url::names::FamilyKind;
@@ -96,7 +96,7 @@ impl DeadEnd {
         evidence += &match examples.first().filter(|url| 2 * url.record.requests > requests) {
             Some(url) => format!(", and most are for {}", url.path.as_str()),
             None if places.is_empty() => ", all over the site".into(),
-            None => format!(", above all in {}", list_with_counts(&places)),
+            None => format!(", above all in {}", families.unit.list(&places)),
         };
         if are_files {
             evidence += ". Most are for scripts, styles or images";

@@ -40,7 +40,7 @@ pub(super) fn given_files(request: &Request) -> Result<Vec<HostFile>> {
         .map(|file| HostFile { host: file.normal_host(), robots: file.robots.owners_part() })
         .collect();
     if files.iter().enumerate().any(|(index, file)| files[..index].iter().any(|other| other.host == file.host)) {
-        return Err(Error::options("two files are the baselines for one host; say which host each is for")
+        return Err(Error::options("two live files are given for one host; say which host each is for")
             .see(&[Setting::FilePerHost]));
     }
     Ok(files)
@@ -56,7 +56,7 @@ pub(super) fn choose(request: &Request, traffic: Option<&Traffic>) -> Result<Dra
     let Some(traffic) = traffic.filter(|traffic| request.drafts.is_empty() && traffic.hosts().len() > 1) else {
         if given.len() > 1 {
             return Err(Error::options(
-                "several baselines take a log that names their hosts; give the file of one host",
+                "several live files take a log that names their hosts; give the file of one host",
             ));
         }
         return Ok(DraftedHosts { files: given, left_out: Vec::new() });
@@ -66,7 +66,7 @@ pub(super) fn choose(request: &Request, traffic: Option<&Traffic>) -> Result<Dra
         given.iter().filter_map(|file| file.host.as_ref()).find(|&own| crawled.iter().all(|(host, _)| host != own))
     {
         let cause = format!(
-            "a baseline is given for {unseen}, but the input shows no crawl of it; it has {}",
+            "a live file is given for {unseen}, but the input shows no crawl of it; it has {}",
             list_with_counts(&crawled)
         );
         return Err(Error::options(cause).see(&[Setting::Baseline]));

@@ -6,25 +6,26 @@ use crate::base::setting::{Message, Setting};
 use crate::base::wording::{list_with_counts, number};
 use crate::rules::robots::Robots;
 
-const NO_BASELINE: &str =
-    "There is no baseline, so the draft holds only the new lines: do not ship it in place of a file that has rules.";
+const NO_BASELINE: &str = "The live file was not given, so the draft holds only the new lines. Do not ship it in \
+    place of a file that has rules.";
 const EXPORT: &str = "The figures count URLs, not requests: exports do not show how often crawlers fetch them.";
-const NO_CLICKS: &str = "No file gives clicks, so no rule has a price. Add Search Console's export of pages.";
+const NO_CLICKS: &str =
+    "No file gives clicks, so the cost of each rule is unknown. Add Search Console's export of pages.";
 const NO_CRAWL: &str =
     "No file says which URLs are duplicates or carry a noindex. Add a crawl, such as Screaming Frog's.";
 const ONLY_SEARCH: &str = "Exports cannot show whether ads, product feeds or link previews depend on a URL.";
 const NO_LANDINGS: &str =
-    "The log shows no visit from a search engine. Without referrers it cannot, nor show what pages need to render.";
+    "The log shows no search visit. It needs referrers to show those, and the files that pages need.";
 const ONLY_THE_PAST: &str =
     "A log cannot show other seasons, new pages, links from other sites, or what a CDN answered.";
 const NOTHING_PROTECTED: &str =
-    "Pages that have no visit yet are safe only by their looks. To be sure, protect the URLs of your sitemap.";
+    "A rule could catch a good page that has had no visit yet. To be sure, protect the URLs of your sitemap.";
 const NOT_BUDGET_GAINED: &str =
-    "Blocked requests are not budget gained: Google spends it elsewhere only on a site at its capacity limit.";
+    "Blocking saves requests, but Google crawls other pages more only if the site was at its limit.";
 const NOT_DEINDEXED: &str =
-    "Blocked is not deindexed, and a blocked page's links, canonical or noindex are never seen.";
-const ONLY_A_REQUEST: &str =
-    "A robots.txt only asks. It does not take back what was crawled, nor reach crawlers outside the catalogue.";
+    "A blocked page can stay in search results, and crawlers no longer see its links, canonical or noindex.";
+const ONLY_A_REQUEST: &str = "A robots.txt only asks. It does not take back what was crawled, and the draft names \
+    only crawlers that robolog knows.";
 
 /// `left_out` are the crawled hosts that got no draft, with their requests.
 pub(super) fn of(
@@ -37,7 +38,7 @@ pub(super) fn of(
     let mut add_if =
         |applies: bool, text: &str, settings: &[Setting]| limits.extend(applies.then(|| Message::new(text, settings)));
     let hosts = list_with_counts(left_out);
-    let of_hosts = format!("These hosts have few requests or no baseline, and were not examined: {hosts}.");
+    let of_hosts = format!("These hosts have few requests or no live file, and were not examined: {hosts}.");
     add_if(!left_out.is_empty(), &of_hosts, &[Setting::Host]);
     add_if(live.is_none(), NO_BASELINE, &[Setting::Baseline]);
     for block in live.iter().flat_map(|live| live.added_blocks()) {

@@ -107,7 +107,7 @@ impl Job for SuggestOptions {
 
     fn check(&self, request: &Request) -> Result<()> {
         if !(0.0..=100.0).contains(&self.max_landings_lost) {
-            let cause = "the share of landings that may be lost is a percentage from 0 to 100";
+            let cause = "the share of search visits that may be lost is a percentage from 0 to 100";
             return Err(Error::options(cause).see(&[Setting::MaxLandingsLost]));
         }
         if self.block.iter().any(|purpose| matches!(purpose, Purpose::Search | Purpose::Other)) {

@@ -6,6 +6,7 @@ use super::SuggestOptions;
 use super::draft::AddedRules;
 use super::judge::{Basis, Judgement};
 use crate::base::error::{Error, Result};
+use crate::base::setting::Setting;
 use crate::families::FamilyKey;
 use crate::finding::fact::{EvidenceGap, Unweighed};
 use crate::finding::{Code, Fact, Finding, Severity};
@@ -141,9 +142,9 @@ pub(super) fn for_every_crawler(request: &Request) -> Request {
 
 pub(super) fn check_size(draft: &Robots) -> Result<()> {
     if draft.is_too_large() {
-        let cause =
-            "with the new lines it would pass the 500 KiB that crawlers read; shorten it with `robolog lint --fix`";
-        return Err(Error::input(draft.name(), cause));
+        let cause = "with the new lines it would pass the 500 KiB that crawlers read; shorten it first, by deleting \
+            the rules that are not needed";
+        return Err(Error::input(draft.name(), cause).see(&[Setting::LintFix]));
     }
     Ok(())
 }

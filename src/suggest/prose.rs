@@ -83,7 +83,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
         all
     }
 
-    /// Returns, for example, `200 landings (20%)`.
+    /// Returns, for example, `200 search visits (20%)`.
     pub(super) fn landings(&self, landings: u64) -> String {
         match (self.families.all.landings, landings) {
             (0, _) => self.unknown_landings(),
@@ -142,7 +142,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
             0 if tally.table_limit.is_some() => {
                 format!("{crawl}, and none is in the table of {}", self.visit_unit.plural())
             }
-            0 => format!("{crawl}, and none had a visit from search"),
+            0 => format!("{crawl}, and none had a search visit"),
             visited => {
                 format!("{crawl}, and {} had visits, with {} in all", number(visited), self.landings(tally.landings))
             }
@@ -174,7 +174,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
             _ => format!("On other days, blocking them should cost at most {most} of {}", self.visit_unit.whole()),
         };
         if offer.spared_urls > 0 {
-            text += &format!(". Allow spares {} with visits or another use", count(offer.spared_urls, "URL"));
+            text += &format!(". Allow lines spare {} with visits or another use", count(offer.spared_urls, "URL"));
         }
         if offer.withholds_an_exception {
             text += ". A URL that may be private gets no Allow line unless it is among the protected URLs";
@@ -206,16 +206,18 @@ impl<'a, 'p> Narrator<'a, 'p> {
                  canonical page"
                     .into()
             }
-            Doubt::Tracking => "Visits through such links count for the plain URL, so a log cannot price a rule. Once \
+            Doubt::Tracking => {
+                "Visits through such links count for the plain URL, so a log cannot show what a rule would cost. Once \
                 they are blocked, links to them no longer pass to the canonical page"
-                .into(),
+                    .into()
+            }
             Doubt::NoLandings if !self.families.unit.is_log() => {
-                "No file gives clicks, so the price is unknown. To find it, add Search Console's export of pages".into()
+                "No file gives clicks, so the cost is unknown. To find it, add Search Console's export of pages".into()
             }
             Doubt::NoLandings => {
-                "The input shows no visit from search at all, so it cannot show what a rule would cost".into()
+                "The input shows no search visit at all, so it cannot show what a rule would cost".into()
             }
-            Doubt::PartialInput => "The input is not whole, so it cannot show all that a rule would cost".into(),
+            Doubt::PartialInput => "The input is incomplete, so it cannot show all that a rule would cost".into(),
             Doubt::Masked => {
                 "The snapshot has masked URLs with visits that the rules may match, so give the logs".into()
             }
@@ -239,9 +241,9 @@ impl<'a, 'p> Narrator<'a, 'p> {
             }
             Doubt::Unsure => format!("The URLs alone do not prove that they are worthless, and {could_cost}"),
             Doubt::FewVisits => format!("The input has too few visits to be sure: {could_cost}"),
-            Doubt::TooManyLines => "The draft has enough lines for larger waste".into(),
+            Doubt::TooManyLines => "To keep the draft short, only the rules against larger waste are in force".into(),
             Doubt::Unproven => {
-                "A replay of the rules in the live file's groups showed harm, or could not weigh them".into()
+                "When the rules were tried in the live file, they did harm or their cost was unknown".into()
             }
         }
     }
@@ -278,10 +280,10 @@ impl<'a, 'p> Narrator<'a, 'p> {
             }
             _ if self.families.all.landings == 0 => "Nothing shows these to be waste",
             _ if self.families.goes_by_exports => &format!(
-                "The exports show no {} for these, but too little shows them to be waste",
+                "The exports show no {} for these, but there is too little evidence to call them waste",
                 self.visit_unit.plural()
             ),
-            _ => "These have no landing in the log, but too little shows them to be waste",
+            _ => "These have no search visit in the log, but there is too little evidence to call them waste",
         };
         let mut reason = reason.to_owned();
         let statuses = &tally.statuses;
@@ -315,7 +317,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let crawler = self.plan.crawler(heavy.crawler);
         let all = &self.families.all;
         let all_requests = all.requests + if all.by_crawler[&heavy.crawler].is_studied { 0 } else { heavy.requests };
-        let landings = heavy.visits.map_or("no landings".into(), |visits| self.landings(visits));
+        let landings = heavy.visits.map_or("no search visits".into(), |visits| self.landings(visits));
         let comment =
             self.comment_on(&format!("Your call: shut out {}", crawler.name), heavy.requests, all_requests, &landings);
         let token = crawler.own_token();
@@ -338,7 +340,7 @@ fn of_the_indexing(tally: &Tally) -> Option<String> {
     let duplicates =
         tally.is_mostly_duplicates().then(|| format!("{} of them are duplicates", some(tally.duplicate_urls)));
     let noindex = tally.is_mostly_noindex().then(|| format!("{} of them carry a noindex", some(tally.noindex_urls)));
-    duplicates.or(noindex).map(|what| format!("By the crawl, {what}"))
+    duplicates.or(noindex).map(|what| format!("The crawl of the site shows that {what}"))
 }
 
 /// Joins the sentences that are not empty. Neither they nor the result end with a full stop.
@@ -360,7 +362,9 @@ fn at_most(share: f64) -> String {
 /// Returns whether a line is one of the comments that `suggest` writes, to which nobody has added anything.
 pub(super) fn is_own_comment(line: &[u8]) -> bool {
     static OWN: LazyLock<Regex> = LazyLock::new(|| {
-        let figures = r"[\d,]+ .+%\) and (?:[\d,]+|no|an unknown number of) (?:landings?|clicks?|sessions?|views?|(?:estimated )?visits?)(?: \(\S+%\))?";
+        // Drafts of earlier releases say "landings".
+        let visits = r"(?:landings?|clicks?|sessions?|views?|(?:estimated |search )?visits?)";
+        let figures = format!(r"[\d,]+ .+%\) and (?:[\d,]+|no|an unknown number of) {visits}(?: \(\S+%\))?");
         let period = r"(?:, [\d -]+[A-Z][a-z]{2}(?:[\d -]+[A-Z][a-z]{2})? \d{4})?";
         Regex::new(&format!(r"(?-u)^# .+: {figures}{period}$")).expect("a constant pattern")
     });

@@ -55,7 +55,7 @@ pub(super) fn action_for(remedy: Remedy, row: &FamilyRow, judgement: &Judgement)
         ),
         Remedy::UpdateLinks if judgement.is_waste() => ("Stop linking to them where you can", ""),
         Remedy::Block if row.in_draft => ("Block them, as the draft does", ""),
-        Remedy::Block => ("Block them if you accept the price", ""),
+        Remedy::Block => ("Block them if you accept the cost", ""),
         Remedy::Gone if row.share >= MUCH_JUNK => (
             "Have the server answer such URLs with 404 or 410. If nobody knows where they come from, also have the site \
              checked for a break-in",
@@ -67,7 +67,7 @@ pub(super) fn action_for(remedy: Remedy, row: &FamilyRow, judgement: &Judgement)
         }
         Remedy::Noindex => (
             "Keep those that earn visits. Add noindex to those with little to show, and stop linking to them",
-            "Block the whole family only if you can do without its visits, and once it has left the index",
+            "Block them all only if you can do without their visits, and once they have left the index",
         ),
         Remedy::Redirect | Remedy::UpdateLinks | Remedy::Repair | Remedy::Inspect | Remedy::UpdateSitemap => (
             "If both names show the same page, redirect one to the other and link only to that one. Do not block \

@@ -169,10 +169,10 @@ fn check_there_is_a_crawl(prover: &Prover, plan: &Plan, families: &Families) -> 
         let who = if prover.request.agents.is_empty() { "a search crawler" } else { "a chosen crawler" };
         let on_host = prover.host.map(|host| format!(" on {host}")).unwrap_or_default();
         let cause = format!(
-            "no request{on_host} is from {who}, so there is no crawl to study; `robolog replay` lists those that came, \
-             or every request can be taken for a crawler's"
+            "no request{on_host} is from {who}, so there is no crawl to study; choose a crawler that came, or have \
+             every request taken for a crawler's"
         );
-        return Err(Error::options(cause).see(&[Setting::Agents, Setting::AllTraffic]));
+        return Err(Error::options(cause).see(&[Setting::Replay, Setting::Agents, Setting::AllTraffic]));
     }
     Ok(())
 }

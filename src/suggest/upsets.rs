@@ -37,11 +37,7 @@ fn lost_pages(narrator: &Narrator, tally: &Tally, row: &FamilyRow, has_crawl_err
         problem: ProblemKind::PagesLost,
         severity: Severity::Error,
         title: format!("Pages that no longer work, {}", row.family),
-        headline: format!(
-            "Pages that earned visits from search have not worked since {}: {}",
-            first.in_words(),
-            row.family
-        ),
+        headline: format!("Pages that earned search visits have not worked since {}: {}", first.in_words(), row.family),
         requests: lost,
         evidence: format!(
             "Most requests for them have got 404, 410 or an error since {}. Before that they worked, and \
@@ -101,7 +97,7 @@ fn unexplained(narrator: &Narrator, key: FamilyKey, row: &FamilyRow) -> Option<P
         severity: Severity::Warning,
         title: format!("URLs to check, {}", row.family),
         headline: format!(
-            "{} a family with URLs that may not be your own: {}",
+            "{} a set of URLs, some of which may not be your own: {}",
             narrator.part_goes_to(row.requests),
             row.family
         ),

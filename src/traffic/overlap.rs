@@ -12,6 +12,7 @@ use foldhash::quality::FixedState;
 use super::HostId;
 use super::metadata::TimeSpan;
 use crate::base::day::Day;
+use crate::base::setting::Setting;
 use crate::base::wording;
 use crate::read::format::Record;
 use crate::read::scan::{Scanned, SourceId};
@@ -159,9 +160,9 @@ impl OverlapFinder {
             let cause = format!(
                 "the same time is covered by {pairs}, and is counted twice unless they are from different servers"
             );
-            let advice =
-                "leave one out or, if they are from different servers, merge them with `robolog snapshot` first";
-            warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::SameTime, same_time.len() as u64));
+            let advice = "leave one out or, if they are from different servers, merge them into one snapshot first";
+            let warning = Warning::new(cause).advise(advice).see(&[Setting::Snapshot]);
+            warnings.push(warning.doubting(InputDoubt::SameTime, same_time.len() as u64));
         }
         warnings
     }

@@ -46,3 +46,4 @@ mod targets;
 mod two_meanings;
 mod ui;
 mod uses;
+mod words;

@@ -2,7 +2,8 @@
 
 use super::{Prose, say, say_of};
 use crate::base::setting::Setting;
-use crate::base::wording::{count, list, list_with_counts, number, percent, shorten};
+use crate::base::unit::Unit;
+use crate::base::wording::{count, list, number, percent, shorten};
 use crate::crawler::Obedience;
 use crate::finding::fact::{CrawlErrors, CrawlFact, SpamAnswer};
 
@@ -41,7 +42,7 @@ pub(in crate::finding) fn headline(fact: &CrawlFact) -> String {
             visits.filter(|&visits| visits > 0).map_or("no visitors".into(), |visits| count(visits, "visitor")),
         ),
         CrawlFact::HeavyCrawler { name, requests, crawl, .. } => format!(
-            "{name} made {} and gives next to nothing back, where all search crawlers together made {}",
+            "{name} gives next to nothing back for {}, against {} by all search crawlers together",
             count(*requests, "request"),
             number(*crawl),
         ),
@@ -57,7 +58,7 @@ pub(super) fn of(fact: &CrawlFact) -> Prose {
         CrawlFact::SitemapListsWaste { kinds } => say(
             format!(
                 "the sitemap lists URLs that look like waste, and that show no visit from search: {}",
-                list_with_counts(kinds)
+                Unit::Urls.list(kinds)
             ),
             "take them out of the sitemap, which should list only the pages that you want in search. While it lists them, \
              robolog puts no rule in force that would block them",
@@ -130,14 +131,14 @@ fn of_spam(requests: u64, urls: u64, landings: u64, families: &[String], answer:
     }
     let fix =
         format!("first make sure that they are not your own. If they are, list them as protected URLs. If not, {fix}");
-    say(format!("{message}. They had {} from search", count(landings, "visit")), fix).see(&[Setting::Protected])
+    say(format!("{message}. They had {}", count(landings, "search visit")), fix).see(&[Setting::Protected])
 }
 
 fn of_errors(errors: &CrawlErrors) -> Prose {
     let answers = [(errors.failed, "5xx or 429"), (errors.refused, "403 or a similar refusal")];
     let answers = answers.iter().filter(|(requests, _)| *requests > 0);
     let answers = list(answers.map(|(requests, what)| format!("{} got {what}", count(*requests, "request"))), 2);
-    let mut message = format!("{answers}, by {}", list_with_counts(&errors.crawlers));
+    let mut message = format!("{answers}, by {}", Unit::Requests.list(&errors.crawlers));
     if !errors.runs.is_empty() {
         let earlier = errors.runs.len().saturating_sub(RUNS_SHOWN);
         let runs = list(errors.runs[earlier..].iter().map(|(first, last)| first.until(*last)), RUNS_SHOWN);

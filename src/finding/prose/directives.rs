@@ -35,16 +35,19 @@ pub(super) fn of(fact: &DirectiveFact) -> Prose {
 fn crawl_slowed(slowed: &CrawlSlowed) -> Prose {
     let waits = if slowed.is_known_to_wait { "waits" } else { "may wait" };
     let most = rate(slowed.allowed_a_day());
-    let limit = format!("{waits} {} seconds between requests, which leaves room for {most} a day", slowed.seconds);
+    let limit =
+        format!("{waits} {} seconds between requests, which leaves room for {most} requests a day", slowed.seconds);
     let Some(made) = slowed.made_a_day else {
         let message = format!("{limit}; this input cannot show how many it makes today");
-        return say_of(&slowed.crawler, message, "replay an access log, which shows the rate of each crawler");
+        return say_of(&slowed.crawler, message, "add an access log, which shows the rate of each crawler");
     };
     let left = percent(slowed.allowed_a_day().round() as u64, made.round() as u64);
-    let message =
-        format!("{limit}. It makes {} a day in this log, so its crawl would fall to {left} of that", rate(made));
+    let message = format!(
+        "{limit}. It makes {} requests a day in this log, so its crawl would fall to {left} of that",
+        rate(made)
+    );
     let fix = match (SECONDS_A_DAY as f64 / made).floor() {
-        _ if !slowed.sends_visits => "nothing, if the delay is meant to slow this crawler down".into(),
+        _ if !slowed.sends_visits => "keep the line only if it is meant to slow this crawler down".into(),
         longest @ 1.0.. => {
             format!("delete the line, or keep the delay to {longest} seconds or less, unless the server needs it")
         }

@@ -4,12 +4,11 @@ use std::fmt;
 
 use super::{BLOCK_IT, Prose, SERVE_IT_STATIC, say, say_of};
 use crate::base::setting::Setting;
-use crate::base::wording::{count, days_in_words, list, list_with_counts, number, percent, rate};
+use crate::base::unit::Unit;
+use crate::base::wording::{count, days_in_words, list, number, percent, rate};
 use crate::finding::fact::{ChangeContext, DailyVisits, DeployDoubt, FollowupFact, ServedChange, Shortage};
 
 const SERVE_IT: &str = "make the server answer /robots.txt with 200, and let no firewall turn crawlers away from it";
-const LOOK_AT_IT: &str = "compare the live file with yours by `robolog diff https://SITE FILE`. If they differ, ship \
-    yours again and purge the CDN's copy";
 
 pub(in crate::finding) fn headline(fact: &FollowupFact) -> Option<String> {
     Some(match fact {
@@ -35,18 +34,21 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
             let whose = if *lines == 1 { "its pages".into() } else { format!("the pages of {lines} lines together") };
             let visits = if *is_ai { "visits from AI assistants" } else { "search visits" };
             let figures = match rest {
-                Some(rest) => format!(". They went {pages} a day, while the rest of the site went {rest}"),
-                None => format!(". They went {pages} a day, and too little of the site is left open to compare with"),
+                Some(rest) => format!(". They went {pages} visits a day, while the rest of the site went {rest}"),
+                None => {
+                    format!(". They went {pages} visits a day, and too little of the site is left open to compare with")
+                }
             };
             say(
                 format!("{whose} have lost {:.0}% of their {visits} since {}{figures}", 100.0 * loss, since.in_words()),
-                "unless that was meant, narrow or delete the rule; `robolog replay` on the days before the deploy \
-                 gives a replacement",
+                "unless that was meant, narrow or delete the rule. To find a safe replacement, try the file on the \
+                 days before the deploy",
             )
+            .see(&[Setting::Replay])
         }
         FollowupFact::SiteVisitsFell { since, visits } => say(
             format!(
-                "the whole site has lost {} of its search visits since {}. They went {visits} a day",
+                "the whole site has lost {} of its search visits since {}. They went {visits} visits a day",
                 visits.loss(),
                 since.in_words()
             ),
@@ -115,21 +117,22 @@ pub(super) fn of(fact: &FollowupFact) -> Prose {
                 last_served.in_words(),
                 count(*redirects, "redirect")
             ),
-            "check that the redirect leads to your file, by `robolog lint https://SITE`",
-        ),
+            "open /robots.txt on the site, and check that the redirect leads to your file",
+        )
+        .see(&[Setting::LintLiveFile]),
         FollowupFact::RefusedTo { crawlers } => say(
             format!("the latest fetches of /robots.txt by {} got only 4xx, which means no rules", list(crawlers, 3)),
             SERVE_IT,
         ),
         FollowupFact::Failures { failed, fetches, crawlers, days, goes_on, .. } => say(
             format!(
-                "{} of {} fetches of /robots.txt got 5xx or 429, on {}{}, at which a crawler stops \
-                 crawling for up to 12 hours: {}",
+                "{} of {} fetches of /robots.txt got 5xx or 429, on {}{}. After such an answer, a crawler stops \
+                 crawling for up to 12 hours. It happened to {}",
                 number(*failed),
                 number(*fetches),
                 days_in_words(days),
                 if *goes_on { " and still at the end of the log" } else { "" },
-                list_with_counts(crawlers),
+                Unit::Requests.list(crawlers),
             ),
             SERVE_IT_STATIC,
         ),
@@ -148,9 +151,10 @@ fn of_a_change(served: &ServedChange, context: ChangeContext) -> Prose {
         ),
         ChangeContext::Unannounced => say(
             change,
-            "find out who changed it, and check it by `robolog lint https://SITE`. If the text is the same, only the \
+            "find out who changed it, and check the file that the site serves now. If its text is the same, only the \
              server's headers or compression have changed",
-        ),
+        )
+        .see(&[Setting::LintLiveFile]),
         ChangeContext::OnGivenDay => {
             say(change, "to see who obeyed it and what it cost, give the file").see(&[Setting::Draft])
         }
@@ -175,6 +179,13 @@ fn of_a_change(served: &ServedChange, context: ChangeContext) -> Prose {
     }
 }
 
+/// Words a doubt that only a look at the served file can settle.
+fn look_at_the_site(message: String) -> Prose {
+    let fix = "open /robots.txt on the site, and compare it with your file. If they differ, ship yours again and \
+               purge the CDN's copy";
+    say(message, fix).see(&[Setting::DiffLiveFile])
+}
+
 fn of_a_doubt(doubt: &DeployDoubt) -> Prose {
     let carried_on = |crawlers| format!("{} carried on as before while none obeyed", count(crawlers, "crawler"));
     match *doubt {
@@ -183,23 +194,25 @@ fn of_a_doubt(doubt: &DeployDoubt) -> Prose {
                 Some(old) => format!("your files go from {} to {}", number(old), count(new_length, "byte")),
                 None => format!("your file has {}", count(new_length, "byte")),
             };
-            say(format!("/robots.txt went {} {}, but {files}", served.sizes(), served.time), LOOK_AT_IT)
+            look_at_the_site(format!("/robots.txt went {} {}, but {files}", served.sizes(), served.time))
         }
         DeployDoubt::Swapped => say(
             "the size of /robots.txt went from the length of the new file to that of the old one",
             "the two may be swapped: give the file that was shipped as the new one, and the one that it replaced as \
-             the baseline",
+             the old one",
         )
         .see(&[Setting::Draft, Setting::Baseline]),
         DeployDoubt::OldFileServed { bytes } => {
-            say(format!("the site still serves {}, which is the length of the old file", count(bytes, "byte")), LOOK_AT_IT)
+            look_at_the_site(format!("the site still serves {}, which is the length of the old \
+                file", count(bytes, "byte")))
         }
         DeployDoubt::SameSize { bytes, ignoring } => {
             let crawlers = if ignoring > 0 { format!(", and {}", carried_on(ignoring)) } else { String::new() };
-            say(format!("/robots.txt has {} both before and after the deploy{crawlers}", count(bytes, "byte")), LOOK_AT_IT)
+            look_at_the_site(format!("/robots.txt has {} both before and after the \
+                deploy{crawlers}", count(bytes, "byte")))
         }
         DeployDoubt::Ignored { crawlers } => {
-            say(format!("the new file may not have arrived, as {}", carried_on(crawlers)), LOOK_AT_IT)
+            look_at_the_site(format!("the new file may not have arrived, as {}", carried_on(crawlers)))
         }
         DeployDoubt::RolledBack { time } => say(
             format!("the size of /robots.txt went back to the old file's {time}"),
@@ -227,11 +240,15 @@ impl fmt::Display for Shortage {
             Self::Before { needed } => {
                 write!(
                     out,
-                    "the deploy comes too early in the log to judge visits, which takes {needed} days before it"
+                    "the deploy comes too early in the log to judge search visits, which takes {needed} days of log \
+                     before it"
                 )
             }
             Self::After { needed } => {
-                write!(out, "it is too early to say that visits held, which takes {needed} days from the deploy on")
+                write!(
+                    out,
+                    "it is too early to judge search visits, which takes {needed} days of log from the deploy on"
+                )
             }
         }
     }

@@ -150,7 +150,8 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
         }
         EvidenceGap::OldSnapshot => ("make the snapshot again from the logs", &[][..]),
         EvidenceGap::UnknownCrawler | EvidenceGap::UnreplayedCrawler => (
-            "find out what the crawler is for; then give its purpose in a catalogue of your own, or accept this finding",
+            "find out what the crawler is for; then give its purpose in your own list of crawlers, or accept this \
+             finding",
             &[Setting::Catalogue, Setting::Accepted][..],
         ),
         EvidenceGap::UntracedCrawler => ("accept this finding if the site can do without that service", accept),
@@ -206,19 +207,19 @@ pub(in crate::finding) fn costly_fix(fact: &Fact, cost: &FixCost) -> String {
             return format!("copy only {noun} {} into this group, as {harm}", list(harmless, 6));
         }
     }
-    format!("do not put it right as it stands: once in force, {harm}")
+    format!("do not simply correct this line, as {harm}")
 }
 
 /// Returns the fix that advises a replacement for a harmful rule, and the settings that the fix refers to.
 pub(in crate::finding) fn replacing(replacement: &Replacement) -> (String, Vec<Setting>) {
     let quoted = |lines: &[String]| list(lines.iter().map(|line| format!("`{line}`")), usize::MAX);
-    let why = "no narrower rule was found that is safe and still saves much";
+    let why = "no narrower rule was found that is safe and still saves many requests";
     let fix = match replacement {
         Replacement::Narrower { lines, keeps_all_savings: true, .. } => {
-            format!("write {} in its place, to keep all of what it saves without harm", quoted(lines))
+            format!("write {} in its place, which saves just as many requests and does no harm", quoted(lines))
         }
         Replacement::Narrower { lines, still_blocked, .. } => format!(
-            "write {} in its place, to block about {} of the same requests without harm",
+            "write {} in its place, which blocks about {} of the same requests and does no harm",
             quoted(lines),
             percent(still_blocked.part, still_blocked.all)
         ),

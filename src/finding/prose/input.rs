@@ -2,6 +2,7 @@
 
 use super::{Prose, SERVE_IT_STATIC, say};
 use crate::base::setting::Setting;
+use crate::base::unit::Unit;
 use crate::base::wording::{count, list, list_with_counts, number};
 use crate::finding::fact::InputFact;
 
@@ -28,7 +29,7 @@ pub(super) fn of(fact: &InputFact) -> Prose {
         InputFact::SeveralHosts { hosts } => say(
             format!(
                 "a robots.txt governs one host, and this one was applied to {}: {}",
-                number(hosts.len() as u64),
+                count(hosts.len() as u64, "host"),
                 list_with_counts(hosts),
             ),
             "choose one host, or give each host its own file",
@@ -36,9 +37,10 @@ pub(super) fn of(fact: &InputFact) -> Prose {
         .see(&[Setting::Host, Setting::FilePerHost]),
         InputFact::NoUserAgent { requests, judged_as } => say(
             format!(
-                "the log has no user agents, so {}, people's too, were judged as {}",
-                count(*requests, "request"),
+                "the log has no user agents, so every request was taken to come from {}, even those of people ({} in \
+                 all)",
                 list(judged_as, 3),
+                count(*requests, "request"),
             ),
             "log the User-Agent header: `combined` in Apache and nginx, `capture request header User-Agent len 512` in \
              HAProxy, `accessLog.fields.headers.names.User-Agent: keep` in Traefik; or name the column of the \
@@ -84,12 +86,12 @@ pub(super) fn of(fact: &InputFact) -> Prose {
         ),
         InputFact::RobotsTxtErrors { failed, fetches, crawlers, days, .. } => say(
             format!(
-                "{} of {} fetches of /robots.txt got 5xx or 429{}, at which a crawler stops crawling for up to 12 \
-                 hours: {}",
+                "{} of {} fetches of /robots.txt got 5xx or 429{}. After such an answer, a crawler stops crawling for \
+                 up to 12 hours. It happened to {}",
                 number(*failed),
                 number(*fetches),
                 if days.is_empty() { String::new() } else { format!(" on {}", list(days, 4)) },
-                list_with_counts(crawlers),
+                Unit::Requests.list(crawlers),
             ),
             SERVE_IT_STATIC,
         ),

@@ -75,7 +75,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             format!("crawlers stop reading here, at 500 KiB, and so miss {}", count(*rules, "rule")),
             "shorten the file with folder prefixes and wildcards",
         ),
-        Fact::LineCut => say("Google cuts this line after 16,663 bytes", "put each directive on a line of its own"),
+        Fact::LineCut => say("Google cuts this line after 16,663 bytes", "put each instruction on a line of its own"),
 
         Fact::MisspelledDirective(meant) => say(
             format!("Google reads this as {}, and Yandex and other strict crawlers skip the line", meant.key),
@@ -116,7 +116,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             say("no User-agent line stands above this rule, so no crawler obeys it", "put `User-agent: *` above it")
         }
         Fact::LinesRunTogether(lines) => say(
-            format!("a line holds one directive, so no crawler obeys {}", shorten(&lines[1], 60)),
+            format!("a line holds only one instruction, so no crawler obeys {}", shorten(&lines[1], 60)),
             format!(
                 "write {} on lines of their own",
                 list(lines.iter().map(|line| format!("`{}`", shorten(line, 60))), 4)
@@ -160,7 +160,8 @@ pub(super) fn of(fact: &Fact) -> Prose {
         Fact::AssistantWithoutToken { name } => say_of(
             name,
             "is a product, and no known crawler reads a group with that name",
-            "delete the line; this assistant has no token of its own, and draws on search engines or unnamed crawlers",
+            "delete the line; this assistant has no crawler name of its own, and draws on search engines or unnamed \
+             crawlers",
         ),
         Fact::StarRulesDropped { name, rules, .. } => {
             let patterns = list(rules.iter().map(|rule| shorten(&rule.pattern, 30)), 3);
@@ -213,7 +214,7 @@ pub(super) fn of(fact: &Fact) -> Prose {
             "anyone can read robots.txt, so this rule points at the area and does not protect it",
             "put the area behind a login, and delete the rule",
         ),
-        Fact::RedundantRule(why) => say(format!("{why}, so deleting it changes no verdict for any URL"), "delete it"),
+        Fact::RedundantRule(why) => say(format!("{why}, so deleting it changes nothing for any URL"), "delete it"),
         Fact::HostsDiffer { change, other_file, more } => hosts_differ(change, other_file, *more),
 
         Fact::Harm(harm) => harm::of(harm),
@@ -238,8 +239,9 @@ pub(super) fn of(fact: &Fact) -> Prose {
                 if *is_of_baseline { "the draft drops or overrules this rule, which" } else { "this rule" },
                 count(*urls, "URL"),
             ),
-            "replay the logs, or a snapshot that was made with `robolog snapshot --unmasked`",
-        ),
+            "use the logs themselves, or a snapshot that was made without masking",
+        )
+        .see(&[Setting::Unmasked]),
 
         Fact::Directive(fact) => directives::of(fact),
         Fact::Input(fact) => input::of(fact),
@@ -299,7 +301,7 @@ fn unknown_line(guess: Option<&MeantLine>) -> Prose {
         Some(MeantLine::Path(path)) => format!("write `Disallow: {}`, if it is meant to be blocked", shorten(path, 80)),
         None => "delete it, or start it with # if it is a comment".into(),
     };
-    say("this is no directive, so crawlers skip it", fix)
+    say("this line is no instruction that crawlers know, so they skip it", fix)
 }
 
 fn joined_groups(joined: &JoinedGroups) -> Prose {
@@ -344,13 +346,14 @@ fn hosts_differ(change: &Change, other_file: &str, more: u64) -> Prose {
     if more > 0 {
         message += &format!(", and the two differ in {}", count(more, "more way"));
     }
-    say(message, "the locales of one site should usually agree; `robolog diff` lists every difference")
+    say(message, "the locales of one site should usually agree, so check each difference between the two files")
+        .see(&[Setting::Diff])
 }
 
 fn urls_opened(urls: u64, to: &OpenedTo, reason: &Reason, closing: &Closing) -> Prose {
     let who = match to {
         OpenedTo::Crawler(name) => name.clone(),
-        OpenedTo::StarReaders(name) => format!("{name} and others that read *"),
+        OpenedTo::StarReaders(name) => format!("{name} and others that read the * group"),
         OpenedTo::Unnamed => "crawlers with no group of their own".into(),
     };
     let (cause, fix) = match reason {
@@ -378,7 +381,7 @@ fn near_miss(miss: &NearMiss) -> Prose {
         NearMissDifference::Language => format!("add `{key}: {pattern}`, as these URLs start with a language folder"),
         NearMissDifference::Form => format!("add `{key}: {pattern}`, if those URLs are meant too"),
     };
-    say(format!("it matches nothing; {miss}"), fix)
+    say(format!("this rule matches nothing, but {miss}"), fix)
 }
 
 // The status of a line in a report uses these two wordings too.
@@ -393,7 +396,7 @@ impl fmt::Display for Redundancy {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Covered(line) => write!(out, "line {line} already covers it"),
-            Self::NothingToLift => out.write_str("it wins over no Disallow"),
+            Self::NothingToLift => out.write_str("it overrules no Disallow"),
         }
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn of(fact: &ReadingsDiffer) -> Prose {
         ),
         Disagreement::RowEnded { line, is_directive: false } => (
             format!(
-                "ends this group at line {line}, which has no directive, and so does not obey the rules that follow"
+                "ends this group at line {line}, which holds no instruction, and so does not obey the rules that follow"
             ),
             format!(
                 "delete line {line} if these crawlers share the rules, and otherwise write an empty `Disallow:` \

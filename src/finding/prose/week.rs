@@ -2,14 +2,16 @@
 
 use super::crawl::{ANSWER_SPAM_WITH_410, REPAIR_THE_SERVER};
 use super::{Prose, say, say_of};
+use crate::base::setting::Setting;
 use crate::base::wording::{count, days_in_words, list, number, percent, rate, shorten};
 use crate::finding::fact::{
     ErrorState, ErrorsOfCrawler, LostAnswer, NO_EARLIER_WEEK, Silence, WeekErrors, WeekFact, WeeklyRates,
 };
 
 const SEARCH_CRAWLERS: &str = "search crawlers";
-const BRING_THEM_BACK: &str = "unless the pages were meant to go, bring them back, or redirect each to its new address. \
-    Otherwise they leave the index";
+const BRING_THEM_BACK: &str = "unless these URLs were meant to go, bring them back, or redirect each to its new \
+    address. \
+    Otherwise search engines drop them";
 const SEE_WHAT_BLOCKS: &str = "check whether robots.txt, a firewall or a CDN now keeps crawlers out. The Crawl stats \
     report of Search Console shows what Google got";
 
@@ -36,7 +38,7 @@ pub(in crate::finding) fn headline(fact: &WeekFact) -> String {
             format!("crawlers now get {} for {}", answer_in_words(*answer), name(family))
         }
         WeekFact::ManyNotFound { requests, .. } => {
-            format!("{} of search crawlers got 404", count(*requests, "request"))
+            format!("{} by search crawlers got 404", count(*requests, "request"))
         }
         WeekFact::EverythingStopped { since } => {
             format!("all crawling and search visits stopped on {}", since.in_words())
@@ -65,7 +67,7 @@ pub(super) fn of(fact: &WeekFact) -> Prose {
                 LostAnswer::Error => REPAIR_THE_SERVER,
             };
             let message = format!(
-                "search crawlers used to get {}. Since {}, they have mostly got {} for it, in {}",
+                "the URLs of {} used to work for search crawlers. Since {}, they have mostly answered with {} ({})",
                 name(family),
                 since.in_words(),
                 answer_in_words(*answer),
@@ -100,38 +102,45 @@ pub(super) fn of(fact: &WeekFact) -> Prose {
         ),
         WeekFact::CrawlerChanged { crawler, rates, family, is_main, .. } => {
             let family = family.as_ref().map(|family| format!(". Most of the change is in {}", name(family)));
-            let fix = match (is_main, rates.now > rates.usual) {
-                (true, true) => {
-                    "see whether the site has new pages or links that explain it. `robolog suggest` shows where the crawl goes"
-                }
+            let has_grown = rates.now > rates.usual;
+            let fix = match (is_main, has_grown) {
+                (true, true) => "look at where the crawl goes, and whether new pages or links explain it",
                 (true, false) => SEE_WHAT_BLOCKS,
                 (false, true) => {
-                    "nothing needs doing unless the load matters. `robolog suggest` shows where it goes and what it gives back"
+                    "check whether the server copes with the extra requests. If not, slow this crawler down or shut \
+                     it out"
                 }
-                (false, false) => "nothing needs doing, unless you want this crawler to come",
+                (false, false) => {
+                    "if you want this crawler to come, check whether robots.txt, a firewall or a CDN now keeps it out"
+                }
             };
-            say_of(crawler, format!("made {}{}", against_usual(*rates, "request"), family.unwrap_or_default()), fix)
+            let deed = format!("made {}{}", against_usual(*rates, "request"), family.unwrap_or_default());
+            say_of(crawler, deed, fix).see(if has_grown { &[Setting::Suggest] } else { &[] })
         }
         WeekFact::FamilyChanged { family, crawler, rates, are_dead_ends } => {
-            let fix = if rates.now > rates.usual && *are_dead_ends {
-                "most of these URLs give no page. If your own links or your sitemap lead there, mend those"
-            } else if rates.now > rates.usual {
-                "unless these are new pages that you want in search, find the links that lead there. `robolog suggest` \
-                 says whether to block them"
+            let (fix, settings): (_, &[Setting]) = if rates.now <= rates.usual {
+                (SEE_WHAT_BLOCKS, &[])
+            } else if *are_dead_ends {
+                ("most of these URLs give no page. If your own links or your sitemap lead there, mend those", &[])
             } else {
-                SEE_WHAT_BLOCKS
+                (
+                    "unless you want these URLs crawled more, find what leads crawlers there, and whether they are \
+                     worth blocking",
+                    &[Setting::Suggest],
+                )
             };
             let deed = format!("made {} for {}, {}", a_week(*rates, "request"), name(family), usually(*rates));
-            if crawler.is_some() {
+            let prose = if crawler.is_some() {
                 say_of(who(crawler), deed, fix)
             } else {
                 say(format!("{SEARCH_CRAWLERS} {deed}"), fix)
-            }
+            };
+            prose.see(settings)
         }
         WeekFact::VisitsFell { site, sections } => {
             let figures = |(family, rates): &(String, WeeklyRates)| {
                 format!(
-                    "{} (from {} to {} a week)",
+                    "{} (from {} to {} visits a week)",
                     name(family),
                     number(rates.usual.round() as u64),
                     number(rates.now.round() as u64)

@@ -6,11 +6,11 @@ use crate::base::setting::Message;
 use crate::base::wording::{file_name, list};
 use crate::finding::fact::{FollowupFact, Shortage};
 use crate::finding::{Code, Fact, Finding, Severity};
-use crate::followup::MOST_TROUBLES;
+use crate::followup::{MOST_TROUBLES, as_sentences};
 use crate::project::GovernedHost;
 use crate::report::{Arrival, Check, CheckRow, Decision, FollowedVisits, ReportKind, VisitKind, VisitOutcome};
 
-/// Gives a host its decision and its sentence. `findings` are those of all hosts.
+/// Gives a host its decision and its answer, which has no capital yet. `findings` are those of all hosts.
 pub(super) fn decide(host: &GovernedHost, tables: &mut HostTables, findings: &[Finding], is_complete: bool) {
     // Waiting does not help a log that lacks the days before the deploy.
     let is_too_early = matches!(tables.unjudged_landings, Some(WhyUnjudged::TooEarly(Shortage::After { .. })));
@@ -47,7 +47,7 @@ fn sentence(tables: &HostTables, alarms: &[&Finding]) -> String {
     }
     troubles.dedup();
     troubles.truncate(MOST_TROUBLES);
-    troubles.join("; ")
+    as_sentences(&troubles)
 }
 
 fn harm_by_itself(file: &str, finding: &Finding) -> Option<String> {
@@ -96,9 +96,9 @@ fn other_trouble(finding: &Finding) -> Option<String> {
         let what = match finding.code {
             Code::AssetsBlocked => "files that pages need",
             Code::ImagesBlocked => "images",
-            _ => "URLs that the site has a use for",
+            _ => "URLs that the site needs crawled",
         };
-        return Some(format!("the file blocks {what}"));
+        return Some(format!("the new file blocks {what}"));
     }
     let Some(Fact::Followup(fact)) = finding.fact() else { return None };
     match fact {
@@ -116,10 +116,10 @@ fn without_loss(tables: &HostTables) -> &'static str {
     let all = tables.visits.iter().find(|row| row.kind == VisitKind::Landings && row.line.is_none());
     match tables.unjudged_landings {
         Some(WhyUnjudged::TooEarly(Shortage::After { .. })) => {
-            "it is too early to judge visits. Run this again in a week"
+            "it is too early to judge search visits. Run this again in a week"
         }
         Some(WhyUnjudged::TooEarly(Shortage::Before { .. })) => {
-            "the log starts too late to judge visits. Add the two weeks before the deploy"
+            "the log starts too late to judge search visits. Add the two weeks before the deploy"
         }
         Some(_) => "this log cannot show its cost in visits. Look for that in Search Console",
         None if any_with(VisitOutcome::Unclear) => {

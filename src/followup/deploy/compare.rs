@@ -9,7 +9,7 @@ use super::tables::HostTables;
 use super::{FollowupOptions, answer, limits, other_harm};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
-use crate::base::wording::NO_HOST;
+use crate::base::wording::{NO_HOST, as_sentence};
 use crate::finding::{self, Finding};
 use crate::followup::input;
 use crate::project::{CountedInput, GovernedHost, MaskedValues, Plan};
@@ -40,8 +40,8 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
         report: ReportKind::Followup,
         decision: gravest.decision,
         answer: match &gravest.host {
-            Some(host) if tables.len() > 1 => format!("on {host}, {}", gravest.answer),
-            _ => gravest.answer.clone(),
+            Some(host) if tables.len() > 1 => format!("On {host}, {}", gravest.answer),
+            _ => as_sentence(&gravest.answer),
         },
         checks: FollowupOptions::CHECKS.iter().map(|&check| answer::check(check, &tables)).collect(),
         hosts: deploys().filter(|_| tables.len() > 1).map(host_row).collect(),
@@ -62,7 +62,10 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
         opened: gather(&mut tables, |tables| &mut tables.opened),
         days: gather(&mut tables, |tables| &mut tables.days),
         visit_days: gather(&mut tables, |tables| &mut tables.visit_days),
-        deploys: tables.into_iter().map(|tables| tables.deploy).collect(),
+        deploys: tables
+            .into_iter()
+            .map(|own| Deploy { answer: as_sentence(&own.deploy.answer), ..own.deploy })
+            .collect(),
     };
     followup.header.limits = limits::of(&followup, &counted, &hosts, &skipped, history.undated);
     followup.header.limits.extend(counted.unjudged_hosts());
@@ -80,7 +83,7 @@ fn host_row(deploy: &Deploy) -> HostRow {
     HostRow {
         host: deploy.host.as_deref().unwrap_or(NO_HOST).into(),
         decision: deploy.decision,
-        answer: deploy.answer.clone(),
+        answer: as_sentence(&deploy.answer),
         draft: deploy.file.clone(),
         figures: None,
     }

@@ -221,8 +221,8 @@ fn in_the_log(
             format!("the deploy on {day} is after the end: {period}. Add later logs")
         }
         Ok(DeployTiming { day, .. }) => format!(
-            "a deploy on {day} leaves no day before it to compare with: {period}. Add earlier logs, or see who \
-             disobeys in a replay with that file as its baseline, live since {day}"
+            "a deploy on {day} leaves no day before it to compare with: {period}. Add earlier logs, or, to see only \
+             who disobeys, judge a draft against that file as the live file since {day}"
         ),
         Err(UnclearDay(changes)) if changes.is_empty() => format!(
             "the day of the deploy is not known: {period}, and shows no clear change in the size of /robots.txt. Give \

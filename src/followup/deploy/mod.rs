@@ -85,7 +85,7 @@ impl Job for FollowupOptions {
             return Err(Error::options(cause).see(&[Setting::Draft]));
         }
         if request.sites()?.iter().all(Site::is_unchanged) {
-            let cause = "the shipped file and its baseline are the same file. The baseline is the one that was live before \
+            let cause = "the new file and the old file are the same. The old file is the one that was live before \
                          the deploy, from version control or a backup; if you do not have it, leave it out";
             return Err(Error::options(cause).see(&[Setting::Baseline]));
         }

@@ -8,10 +8,10 @@ use super::checks::HostWeek;
 use super::period::Weeks;
 use super::visits::VisitsInBrief;
 use crate::base::setting::Message;
-use crate::base::wording::{count, list};
+use crate::base::wording::{as_sentence, count, list};
 use crate::finding::fact::{InputFact, NO_EARLIER_WEEK};
 use crate::finding::{Code, Fact, Finding, Severity};
-use crate::followup::MOST_TROUBLES;
+use crate::followup::{MOST_TROUBLES, as_sentences};
 use crate::report::{Check, CheckRow, Decision, Header, HostRow, ReportKind};
 
 /// Fills in the decision, the answer, the checks and the hosts of a header that has its findings. `unchecked_hosts`
@@ -28,19 +28,20 @@ pub(super) fn decide(header: &mut Header, hosts: &[HostWeek], weeks: &Weeks, is_
             figures: None,
         }
     };
-    let rows: Vec<HostRow> = hosts.iter().map(row).collect();
+    let mut rows: Vec<HostRow> = hosts.iter().map(row).collect();
     let gravest = rows.iter().min_by_key(|row| Reverse(row.decision)).expect("there is a host");
     header.decision = gravest.decision;
     header.answer = match rows.len() {
-        1 => gravest.answer.clone(),
+        1 => as_sentence(&gravest.answer),
         _ if gravest.decision == Decision::NoHarmFound => of_quiet_hosts(&rows),
-        _ => format!("on {}, {}", gravest.host, gravest.answer),
+        _ => format!("On {}, {}", gravest.host, gravest.answer),
     };
     if unchecked_hosts > 0 && header.decision < Decision::Check {
         header.decision = Decision::Check;
-        header.answer = format!("the log has too many hosts, and {} went unchecked", count(unchecked_hosts, "host"));
+        header.answer = format!("The log has too many hosts, and {} went unchecked", count(unchecked_hosts, "host"));
     }
     header.checks = WeeklyOptions::CHECKS.iter().map(|&check| check_row(check, hosts)).collect();
+    rows.iter_mut().for_each(|row| row.answer = as_sentence(&row.answer));
     header.hosts = if rows.len() > 1 { rows } else { Vec::new() };
 }
 
@@ -54,7 +55,7 @@ fn of_quiet_hosts(rows: &[HostRow]) -> String {
         }
     }
     let sentences = answers.iter().map(|(answer, hosts)| format!("{}, {answer}", list(hosts, 3)));
-    format!("on {}", sentences.collect::<Vec<_>>().join(". On "))
+    format!("On {}", sentences.collect::<Vec<_>>().join(". On "))
 }
 
 fn decision(host: &HostWeek, hosts: &[HostWeek], findings: &[&Finding], weeks: &Weeks, is_complete: bool) -> Decision {
@@ -78,8 +79,8 @@ fn sentence(host: &HostWeek, findings: &[&Finding], weeks: &Weeks, has_accepted:
         alarms.map(|finding| headline(finding)).filter(|one| seen.insert(one.clone())).collect();
     if !troubles.is_empty() {
         let more = troubles.split_off(troubles.len().min(MOST_TROUBLES)).len() as u64;
-        troubles.extend((more > 0).then(|| format!("{} below", count(more, "more finding"))));
-        return troubles.join("; ");
+        let rest = (more > 0).then(|| format!(", and the report has {}", count(more, "more finding")));
+        return as_sentences(&troubles) + &rest.unwrap_or_default();
     }
     let days = weeks.first_checked().until(weeks.last_checked());
     if weeks.earlier.is_empty() {
@@ -88,25 +89,28 @@ fn sentence(host: &HostWeek, findings: &[&Finding], weeks: &Weeks, has_accepted:
     let is_noted = |code| findings.iter().any(|finding| finding.code == code);
     let has_run = |check| host.lacks(check).is_none();
     let compared = [
-        ("crawl", true),
+        ("crawling", true),
         ("errors", has_run(Check::Errors)),
-        ("visits", has_run(Check::Landings) && host.visits == VisitsInBrief::AsUsual),
+        ("search visits", has_run(Check::Landings) && host.visits == VisitsInBrief::AsUsual),
         ("robots.txt", has_run(Check::RobotsTxt) && !is_noted(Code::RobotsTxtChanged)),
     ];
     let compared = list(compared.into_iter().filter(|(_, is_usual)| *is_usual).map(|(name, _)| name), usize::MAX);
     let apart = if has_accepted { ", but for what you accepted" } else { "" };
-    let mut clauses = vec![format!("no clear change in {compared} on {days}{apart}")];
+    let quiet = format!("there was no clear change in {compared} on {days}{apart}");
+    let mut clauses = Vec::new();
     match host.visits {
-        VisitsInBrief::TooFew if has_run(Check::Landings) => clauses.push("visits are too few to compare".into()),
+        VisitsInBrief::TooFew if has_run(Check::Landings) => {
+            clauses.push("search visits are too few to compare".into())
+        }
         VisitsInBrief::Lower(loss) => {
-            clauses.push(format!("visits are {:.0}% lower, which may be chance", 100.0 * loss))
+            clauses.push(format!("search visits are {:.0}% lower, which may be chance", 100.0 * loss))
         }
         VisitsInBrief::TooFew | VisitsInBrief::AsUsual => {}
     }
     let standing = findings.iter().filter(|finding| matches!(finding.code, Code::CrawlErrors | Code::RobotsTxtChanged));
     clauses.extend(standing.map(|finding| headline(finding)));
     clauses.extend(findings.iter().find_map(|finding| standing_doubt(finding)).map(String::from));
-    clauses.join("; ")
+    if clauses.is_empty() { quiet } else { as_sentences(&[clauses.join("; "), quiet]) }
 }
 
 /// Returns a few words for a doubt about the input that holds for every week alike, or that was raised when a snapshot

@@ -90,7 +90,7 @@ impl<'c> Assignment<'c> {
         let choices: String = self.rivals.iter().take(8).map(choice).collect();
         let cause = format!(
             "{} columns hold URLs, and nothing says which has the site's own. Choose one field:{choices}\n\
-             `robolog inspect` shows how the file is read with that field",
+             Then check how the file is read with that field",
             self.rivals.len()
         );
         Err(Unrecognised::Mismatch(cause, Setting::Field))

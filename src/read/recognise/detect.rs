@@ -63,9 +63,9 @@ fn explain(first: &[u8], lines: &[&[u8]], table: Option<TableSample>, hints: &Hi
     let no_layout = |cause: &str| {
         let text = format!(
             "{cause}. {shown}Give the layout of the log, the key or column of its URLs as the field url=NAME, or its \
-             format. `robolog inspect` shows how a file is read with them"
+             format"
         );
-        Unrecognised::Unknown(text, &[Setting::LogFormat, Setting::Field, Setting::InputFormat])
+        Unrecognised::Unknown(text, &[Setting::LogFormat, Setting::Field, Setting::InputFormat, Setting::Inspect])
     };
     match table {
         _ if first.contains(&0) => {
@@ -78,9 +78,9 @@ fn explain(first: &[u8], lines: &[&[u8]], table: Option<TableSample>, hints: &Hi
         _ if hints.template.is_some() => {
             let text = format!(
                 "no line fits the log format that was given. {shown}Copy the format from the server's configuration, \
-                 or leave it out and see with `robolog inspect` what is recognised"
+                 or leave it out and see what is recognised"
             );
-            Unrecognised::Unknown(text, &[Setting::LogFormat])
+            Unrecognised::Unknown(text, &[Setting::LogFormat, Setting::Inspect])
         }
         _ if !keys.is_empty() => no_layout(&format!("none of its JSON keys ({}) holds a URL", wording::list(keys, 12))),
         Some(sample) if sample.is_plain_table() => {

@@ -81,11 +81,8 @@ fn settle_unused(source: &mut Source, is_damaged: bool) -> Result<()> {
     {
         if source.notes.found == HowFound::ByName {
             let format = source.format.as_deref().unwrap_or_default();
-            let cause = format!(
-                "{}, and no other line could be read as {format} either. `robolog inspect` shows how the file is read",
-                first.reason
-            );
-            return Err(Error::input(format!("{}:{}", source.name, first.line), cause));
+            let cause = format!("{}, and no other line could be read as {format} either", first.reason);
+            return Err(Error::input(format!("{}:{}", source.name, first.line), cause).see(&[Setting::Inspect]));
         }
         source.notes.is_not_read = source.notes.found != HowFound::InWorkbook;
     }
@@ -156,15 +153,15 @@ fn source_warnings(sources: &[Source]) -> Vec<Warning> {
         let cause = format!(
             "most lines of {names} are unreadable, so its format was probably mistaken and the figures cannot be trusted"
         );
-        let advice = "see how it is read with `robolog inspect`, and give its layout";
-        let settings = &[Setting::LogFormat, Setting::Field, Setting::InputFormat];
+        let advice = "check how it is read, and give its layout";
+        let settings = &[Setting::Inspect, Setting::LogFormat, Setting::Field, Setting::InputFormat];
         warnings.push(Warning::new(cause).advise(advice).see(settings).doubting(InputDoubt::Misread, count));
     }
     if let Some((names, count)) = names_and_count(Source::has_other_layout) {
         let cause =
             format!("many lines of {names} do not have the layout of the others, and are left out or may be misread");
-        let advice = "see which lines with `robolog inspect`, and give each layout as a file of its own";
-        warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::Misread, count));
+        let advice = "find those lines, and give each layout as a file of its own";
+        warnings.push(Warning::new(cause).advise(advice).see(&[Setting::Inspect]).doubting(InputDoubt::Misread, count));
     }
     warnings.extend(Field::VITAL.into_iter().filter_map(|field| late_column_warning(sources, field)));
     let without_queries = names_and_count(Source::lacks_queries)
@@ -175,9 +172,14 @@ fn source_warnings(sources: &[Source]) -> Vec<Warning> {
             "no request in {names} has a query, so the log probably leaves them out, and rules with a ? seem to block \
              nothing"
         );
-        let advice = "see with `robolog inspect` which field is read, and name the column of the field `query`; or log \
+        let advice = "check which field is read, and name the column of the field `query`; or log \
                       the whole URL, which in nginx is `$request_uri`";
-        warnings.push(Warning::new(cause).advise(advice).see(&[Setting::Field]).doubting(InputDoubt::NoQueries, count));
+        warnings.push(
+            Warning::new(cause)
+                .advise(advice)
+                .see(&[Setting::Inspect, Setting::Field])
+                .doubting(InputDoubt::NoQueries, count),
+        );
     }
     if let Some((names, count)) = names_and_count(Source::lacks_agents) {
         let lacking = sources.iter().filter(|source| source.lacks_agents());
@@ -185,8 +187,10 @@ fn source_warnings(sources: &[Source]) -> Vec<Warning> {
         let requests = wording::count(lacking.map(|source| source.notes.tally.without_agent).sum(), noun);
         let cause =
             format!("{requests} in {names} have no user agent while others do, so crawlers among them are not counted");
-        let advice = "see with `robolog inspect` whether the layout changes; if these are health checks, ignore this";
-        warnings.push(Warning::new(cause).advise(advice).doubting(InputDoubt::AgentsMissing, count));
+        let advice = "check whether the layout changes; if these are health checks, ignore this";
+        warnings.push(
+            Warning::new(cause).advise(advice).see(&[Setting::Inspect]).doubting(InputDoubt::AgentsMissing, count),
+        );
     }
     if let Some((names, _)) = names_and_count(|source| source.notes.has_bad_text) {
         let cause = format!("{names}: some text outside the URLs is not valid UTF-8");
@@ -218,8 +222,13 @@ fn late_column_warning(sources: &[Source], field: Field) -> Option<Warning> {
         late.line,
         wording::shell_word(&format!("{option}={column}"))
     );
-    let advice = "give that field, and check the result with `robolog inspect`";
-    Some(Warning::new(cause).advise(advice).see(&[Setting::Field]).doubting(doubt, 1 + lacking.count() as u64))
+    let advice = "give that field, and check how the file is then read";
+    Some(
+        Warning::new(cause)
+            .advise(advice)
+            .see(&[Setting::Inspect, Setting::Field])
+            .doubting(doubt, 1 + lacking.count() as u64),
+    )
 }
 
 impl Source {

@@ -34,7 +34,11 @@ impl Deploy {
 
 fn obedience(followup: &Followup, deploy: &Deploy) -> String {
     let crawlers = || followup.crawlers.iter().filter(|row| row.host == deploy.host);
-    let verbs = [(Outcome::Obeyed, "obeyed it"), (Outcome::Partly, "obeyed in part"), (Outcome::Ignored, "ignored it")];
+    let verbs = [
+        (Outcome::Obeyed, "obeyed the new file"),
+        (Outcome::Partly, "obeyed the new file in part"),
+        (Outcome::Ignored, "ignored the new file"),
+    ];
     let judged = verbs.into_iter().filter_map(|(outcome, verb)| {
         let names = list(crawlers().filter(|row| row.outcome == outcome).map(|row| shorten(&row.crawler, 30)), 3);
         (!names.is_empty()).then(|| format!("{names} {verb}."))
@@ -43,9 +47,11 @@ fn obedience(followup: &Followup, deploy: &Deploy) -> String {
     match deploy.arrival {
         _ if !judged.is_empty() => judged.join(" "),
         _ if followup.rules.iter().all(|row| row.host != deploy.host) => {
-            "It newly blocks nothing that crawlers requested.".into()
+            "The new file blocks no further URL that crawlers requested.".into()
         }
-        arrival if arrival.is_seen() => "There are too few requests so far to say which crawlers obey it.".into(),
+        arrival if arrival.is_seen() => {
+            "There are too few requests so far to say which crawlers obey the new file.".into()
+        }
         _ => "No crawler is judged, as the log does not show that they got this file.".into(),
     }
 }

@@ -144,8 +144,8 @@ impl<'f> FollowupGrids<'f> {
         self.grid(rows, most, "visits.csv", |row| &row.host)
             .column("Line", |row| row.line.map(Value::line))
             .column("Pages blocked by", |row| row.rule.as_ref().map_or_else(|| Value::text("all lines"), Value::code))
-            .column("Visits from", |row| if row.kind == VisitKind::Landings { "search" } else { "AI" })
-            .column("Visits a day", |row| before_and_after(row.per_day_before, row.per_day_after))
+            .column("Visits from", |row| if row.kind == VisitKind::Landings { "search" } else { "AI assistants" })
+            .column("Visits a day, before → since", |row| before_and_after(row.per_day_before, row.per_day_after))
             .column("Other pages, visits a day", |row| {
                 before_and_after(row.rest_per_day_before, row.rest_per_day_after)
             })
@@ -173,19 +173,19 @@ impl<'f> FollowupGrids<'f> {
         };
         self.grid(rows, most, "remaining.csv", |row| &row.host)
             .column("Crawler", |row| &row.crawler)
-            .column("Requests a day", |row| rates(row))
+            .column("Requests a day, before → since", |row| rates(row))
             .column("Trend", |row| trend(row))
-            .column("For pages with search visits", |row| with_landings(row).and_then(rates))
-            .column("Their trend", |row| with_landings(row).map(trend))
+            .column("Requests a day for pages with search visits", |row| with_landings(row).and_then(rates))
+            .column("Trend for those pages", |row| with_landings(row).map(trend))
             .finish()
     }
 
     pub fn opened(self, most: usize) -> Grid {
         self.grid(&self.followup.opened, most, "opened.csv", |row| &row.host)
-            .column("Opened, and crawled since", |row| Value::code(&row.url))
-            .column("Requests", |row| row.requests)
-            .column("By", |row| list(&row.crawlers, 2))
-            .column("Was blocked by", |row| Value::code(format!("{} {}", row.baseline_line, row.baseline_rule)))
+            .column("Newly opened URL", |row| Value::code(&row.url))
+            .column("Requests since", |row| row.requests)
+            .column("Crawled by", |row| list(&row.crawlers, 2))
+            .column("Was blocked by", |row| Value::code(format!("line {}, {}", row.baseline_line, row.baseline_rule)))
             .finish()
     }
 }

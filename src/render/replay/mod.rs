@@ -9,9 +9,10 @@ use super::markdown;
 use super::overview::Overview;
 use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::{DIM, PLAIN, TextStyle};
+use crate::base::setting::Setting;
 use crate::base::wording::{self, count, number, percent, shorten};
 use crate::finding::Code;
-use crate::report::{Account, Input, PatternKind, Report, Source};
+use crate::report::{Account, AccountRow, Input, PatternKind, Report, Source};
 use crate::rules::matcher::Verdict;
 
 /// Writes the summary of a replay, in at most 70 lines of 120 columns.
@@ -22,7 +23,7 @@ pub fn write_summary(report: &Report, style: TextStyle, out: impl Write) -> io::
 impl Report {
     pub(super) fn overview(&self) -> Overview<'_> {
         let replayed = if self.is_about_requests() {
-            format!("{} replayed", count(self.input.replayed, "crawler request"))
+            format!("{} judged", count(self.input.replayed, "crawler request"))
         } else {
             format!("{} judged", self.counted.count(self.input.replayed))
         };
@@ -31,16 +32,19 @@ impl Report {
         overview
     }
 
-    /// Says which accounts the newly blocked requests are in, and what would settle them if none is weighed.
+    /// Says which accounts the newly blocked requests are in, how firm that is, and what would settle the rest.
     fn accounts_line(&self) -> Option<String> {
         let rows = self.accounts.iter().filter(|row| row.requests > 0);
         let all: u64 = rows.clone().map(|row| row.requests).sum();
         let parts: Vec<_> =
             rows.clone().map(|row| format!("{} {}", number(row.requests), row.account.label(&self.counted))).collect();
         let has_finding = self.header.findings.iter().any(|finding| finding.code == Code::Unweighed);
-        let unweighed = rows.filter(|row| row.account == Account::Unweighed && !has_finding);
-        let advice: String =
-            unweighed.flat_map(|row| &row.detail).map(|what| format!(". To weigh those, {what}")).collect();
+        let detail = |row: &AccountRow| match (row.account, row.detail.as_ref()?) {
+            (Account::Unweighed, _) if has_finding => None,
+            (Account::Unweighed, what) => Some(format!(". To find the unknown cost, {what}")),
+            (_, caveat) => Some(format!(". {}", wording::capital(&caveat.text))),
+        };
+        let advice: String = rows.filter_map(detail).collect();
         (all > 0)
             .then(|| format!("{} {}: {}{advice}", self.blocked_label(), self.counted.count(all), parts.join(" · ")))
     }
@@ -52,7 +56,7 @@ impl Report {
     /// Returns the heading for landings, unless they are unknown, or are the weight that the other columns show already.
     pub(super) fn landings_heading(&self) -> Option<String> {
         let are_apart = self.totals.landings.is_some() && !self.counts_visits();
-        are_apart.then(|| wording::capital(&wording::printable(&self.landings_unit)))
+        are_apart.then(|| wording::capital(&wording::printable(&self.visit_unit.plural())))
     }
 
     /// Returns a figure of landings, if they have a heading.
@@ -69,9 +73,9 @@ impl Report {
     pub(super) fn places(&self) -> [(&'static str, u64); 6] {
         let input = &self.input;
         [
-            ("replayed", input.replayed),
+            ("judged", input.replayed),
             ("for /robots.txt", input.robots_txt_fetches),
-            ("spoofed", input.spoofed),
+            ("from impostors", input.spoofed),
             ("filtered out", input.filtered),
             ("from unknown bots", input.unknown_bots),
             ("from people", input.people),
@@ -132,8 +136,9 @@ fn figures(report: &Report, screen: &mut Screen, rows: usize) {
     let of_ai = report.operators.iter().filter(|row| row.training_requests > 0 || row.ai_visits > Some(0));
     screen.table(&Report::operator_grid(of_ai, rows / 2));
     screen.gap();
-    for line in [by_purpose(report), server_time(report), still_crawled(report), unseen(report)].iter().flatten() {
-        screen.say(PLAIN, 0, 2, line);
+    let unseen = unseen(report).map(|line| screen.style.with_settings(&line, &[Setting::Diff]));
+    for line in [by_purpose(report), server_time(report), still_crawled(report), unseen].iter().flatten() {
+        screen.say(PLAIN, 0, 3, line);
     }
     screen.gap();
     for (most, line) in [(2, accounting(report)), (4, Some(read_as(report))), (2, skipped(report))] {
@@ -146,16 +151,21 @@ fn by_purpose(report: &Report) -> Option<String> {
         let blocked = Some(row.newly_blocked.unwrap_or(row.blocked)).filter(|&blocked| blocked > 0)?;
         let bytes = row.newly_blocked_bytes.or(row.blocked_bytes);
         let size = bytes.map(|bytes| format!(", {}", wording::size(bytes))).unwrap_or_default();
-        Some(format!("{} {} ({}{size})", row.purpose.label(), number(blocked), percent(blocked, row.requests)))
+        Some(format!(
+            "{} {} ({}{size})",
+            row.purpose.label(),
+            percent(blocked, row.requests),
+            report.counted.count(blocked)
+        ))
     });
     let parts: Vec<_> = parts.collect();
     (report.purposes.len() > 1 && !parts.is_empty())
-        .then(|| format!("{} by purpose: {}", report.blocked_label(), parts.join(" · ")))
+        .then(|| format!("{}, by the crawlers' purpose: {}", report.blocked_label(), parts.join(" · ")))
 }
 
 fn server_time(report: &Report) -> Option<String> {
     let seconds = report.totals.blocked_seconds?;
-    (report.totals.blocked > 0).then(|| format!("Server time on blocked requests: {seconds:.1} s"))
+    (report.totals.blocked > 0).then(|| format!("Server time on blocked requests: {seconds:.1} seconds"))
 }
 
 /// Says where the main crawler's allowed requests go.
@@ -166,7 +176,7 @@ fn still_crawled(report: &Report) -> Option<String> {
     rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
     let top = |kind, mark: &'static str| {
         let busiest = rows.iter().filter(move |row| row.kind == kind).take(3);
-        busiest.map(move |row| format!("{mark}{} {}", shorten(&row.pattern, 24), number(row.remaining)))
+        busiest.map(move |row| format!("{mark}{} ({})", shorten(&row.pattern, 24), report.counted.count(row.remaining)))
     };
     let parts: Vec<_> = top(PatternKind::Folder, "").chain(top(PatternKind::Parameter, "?")).collect();
     (!parts.is_empty()).then(|| format!("Still allowed for {}: {}", lead.crawler, parts.join(" · ")))
@@ -175,7 +185,7 @@ fn still_crawled(report: &Report) -> Option<String> {
 fn unseen(report: &Report) -> Option<String> {
     let change = &report.unseen_changes.iter().min_by_key(|unseen| unseen.change.verdict != Verdict::Allowed)?.change;
     Some(format!(
-        "Proven, but not seen in this input: {}, such as {} now {} for {} (see `robolog diff`)",
+        "The draft also makes {} that no URL in this input shows. For example, {} is now {} for {}",
         count(report.unseen_changes.len() as u64, "change"),
         shorten(change.example.as_deref()?, 60),
         change.verdict.as_str(),
@@ -190,7 +200,8 @@ fn accounting(report: &Report) -> Option<String> {
     let mut text = format!("{} {}: {}", number(input.requests), report.unit, places.join(", "));
     if input.unknown_bots > 0 {
         let bots = input.busiest_unknown_bots.iter().take(3);
-        let bots: Vec<_> = bots.map(|bot| format!("{} {}", shorten(&bot.name, 30), number(bot.requests))).collect();
+        let bots: Vec<_> =
+            bots.map(|bot| format!("{} ({})", shorten(&bot.name, 30), report.counted.count(bot.requests))).collect();
         text += &format!(". Busiest unknown bots: {}", bots.join(", "));
     }
     (report.is_about_requests() || input.replayed < input.requests).then_some(text)

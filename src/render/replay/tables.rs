@@ -19,12 +19,12 @@ impl Report {
         Grid::first(rows, most, "operators.csv")
             .column("Host", |row| row.host.as_ref())
             .column("Operator", |row| &row.operator)
-            .column("Training", |row| taken(row.training_requests, row.training_bytes))
-            .column("Search", |row| taken(row.search_requests, row.search_bytes))
-            .column("For users", |row| taken(row.user_requests, row.user_bytes))
-            .column("Landings", |row| row.landings)
-            .column("AI visits", |row| row.ai_visits)
-            .column("Left open to", |row| if row.open_to.is_empty() { "none".into() } else { row.open_to.join(", ") })
+            .column("Requests for AI training", |row| taken(row.training_requests, row.training_bytes))
+            .column("Requests for search", |row| taken(row.search_requests, row.search_bytes))
+            .column("Requests for its users", |row| taken(row.user_requests, row.user_bytes))
+            .column("Search visits sent", |row| row.landings)
+            .column("AI visits sent", |row| row.ai_visits)
+            .column("Still let in", |row| if row.open_to.is_empty() { "none".into() } else { row.open_to.join(", ") })
             .finish()
     }
 
@@ -43,17 +43,17 @@ impl Report {
             .column("Crawler", |row| &row.crawler)
             .column(&capital(&self.unit), |row| row.requests)
             .column(self.blocked_label(), |row| harm(row))
-            .column("Share", |row| Value::share(harm(row), row.requests))
+            .column("Share blocked", |row| Value::share(harm(row), row.requests))
             .column("", |row| (with_bars && harm(row) > 0).then(|| bar(wording::share(harm(row), row.requests))))
-            .column("URLs", |row| {
+            .column("URLs blocked", |row| {
                 (self.counted != Unit::Urls).then(|| row.newly_blocked_urls.unwrap_or(row.blocked_urls))
             })
-            .column("Size", |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
+            .column("Data saved", |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
             .column("Newly allowed", |row| row.newly_allowed.filter(|_| any_allowed))
-            .column("Spoofed", |row| row.spoofed.filter(|_| any_spoofed))
-            .column("Biggest line", |row| match (row.obedience, row.biggest_line, &row.biggest_rule) {
+            .column("Requests by impostors", |row| row.spoofed.filter(|_| any_spoofed))
+            .column("Line that blocks most", |row| match (row.obedience, row.biggest_line, &row.biggest_rule) {
                 (Obedience::Ignores, ..) => Some(Value::text("(ignores robots.txt)")),
-                (_, Some(line), Some(rule)) => Some(Value::code(format!("{line} {rule}"))),
+                (_, Some(line), Some(rule)) => Some(Value::code(format!("{line}: {rule}"))),
                 _ => None,
             })
             .finish()
@@ -72,13 +72,14 @@ impl Report {
         rows[..shown].sort_by_key(|row| (&row.host, row.line));
         let landings = self.landings_heading().filter(|_| rows.iter().any(|row| row.landings > Some(0)));
         let any_ai_visits = rows.iter().any(|row| row.ai_visits > Some(0));
+        let unit = capital(&self.unit);
         Grid::first(rows, shown, "rules.csv")
             .column("Host", |row| row.host.as_ref())
             .column("Line", |row| Value::line(row.line))
             .column("Rule", |row| Value::code(&row.rule))
-            .column("Group", |row| wording::shorten(&row.group, 16))
-            .column("Decides", |row| row.requests)
-            .column("If deleted", |row| row.flips_if_deleted)
+            .column("User-agent", |row| wording::shorten(&row.group, 16))
+            .column(&format!("{unit} it decides"), |row| row.requests)
+            .column(&format!("{unit} that change without it"), |row| row.flips_if_deleted)
             .column(landings.as_deref().unwrap_or_default(), |row| row.landings.filter(|_| landings.is_some()))
             .column("AI visits", |row| row.ai_visits.filter(|_| any_ai_visits))
             .column("", |row| row.status_detail.as_ref())

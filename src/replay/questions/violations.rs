@@ -50,7 +50,7 @@ fn countable_since(plan: &Plan, day: Day) -> Result<Day, &'static str> {
     }
     let period = plan.traffic.metadata().period().ok_or("the log has no dates")?;
     if period.last <= day.plus(1) {
-        return Err("the log ends before the second day after the baseline went live");
+        return Err("the log ends before the second day after the live file was put in place");
     }
     Ok(day)
 }

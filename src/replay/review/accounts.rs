@@ -146,8 +146,8 @@ impl Review<'_, '_> {
             landings,
         );
         let text = format!(
-            "the log has {}, so pages with none in it may still earn up to {bound} of the search visits",
-            count(landings, "landing")
+            "pages that had none of the log's {} may still earn up to {bound} of them on other days",
+            count(landings, "search visit")
         );
         Some(Message::new(text, &[]))
     }

@@ -1,4 +1,4 @@
-//! Writes the answer: the sentence after a decision, which says what a draft blocks and at what cost.
+//! Writes the answer: the one or two sentences after a decision, which say what a draft blocks and at what cost.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,7 +7,7 @@ use super::decision::{Scope, keeps_grave_harm, severity_in};
 use super::figures::Breakdown;
 use super::gravity::share_on_host;
 use crate::base::unit::Unit;
-use crate::base::wording::{count, file_name, list, number, percent, shorten};
+use crate::base::wording::{capital, count, file_name, list, number, percent, shorten};
 use crate::finding::fact::{Share, UseFigures};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{CrawlerId, HarmKey, HarmStatus, SiteId, TrafficAmount};
@@ -27,38 +27,47 @@ impl Review<'_, '_> {
         let subject = self.subject(scope);
         let verb = if self.plan.has_baseline() { "newly blocks" } else { "would block" };
         let is_log = self.unit.is_log();
-        let mut text = match (&costs, &blocked, self.likeness(scope)) {
-            (Some(costs), Some(saved), _) if is_log && !is_shut => format!("{subject} {verb} {costs}, to save {saved}"),
-            (Some(costs), Some(all), _) if self.plan.has_crawl() && self.unit.counts_urls() && !is_shut => {
-                format!("{subject} {verb} {all}, among them {costs}")
-            }
-            (Some(what), ..) | (None, Some(what), _) => format!("{subject} {verb} {what}"),
+        let opened = report.totals.urls_opened.filter(|_| scope.is_none()).unwrap_or(0);
+        let opens = (opened > 0).then(|| format!("opens at least {}", count(opened, "URL")));
+        if let Some(costs) = costs {
+            let lists_urls = self.plan.has_crawl() && self.unit.counts_urls() && !is_shut;
+            let among = blocked.as_ref().filter(|_| lists_urls).map(|all| format!("{all}, among them "));
+            let saves = blocked.filter(|_| is_log && !is_shut).map(|saved| format!("saves {saved}"));
+            let effects: Vec<String> = saves.into_iter().chain(opens).collect();
+            let effects = if effects.is_empty() { String::new() } else { format!(". It {}", effects.join(", and ")) };
+            return format!("{subject} {verb} {}{costs}{effects}", among.unwrap_or_default());
+        }
+
+        let mut text = match (&blocked, self.likeness(scope)) {
+            (Some(what), _) => format!("{subject} {verb} {what}"),
             _ if all.urls == 0 => return format!("This traffic has no crawler request to judge {subject} by"),
-            (.., Some(likeness)) => format!("{subject} {likeness}"),
+            (_, Some(likeness)) => format!("{subject} {likeness}"),
             _ if is_log => format!("{subject} {verb} no crawler request in this traffic"),
             _ => format!("{subject} {verb} no URL of this list"),
         };
-        let opened = report.totals.urls_opened.filter(|_| scope.is_none()).unwrap_or(0);
-        if opened > 0 {
-            text += &format!("; it opens at least {}", count(opened, "URL"));
-        }
-        if costs.is_some() {
-            return text;
-        }
+        text.extend(opens.map(|opens| format!(", and {opens}")));
         if keeps_grave_harm(report, scope) {
-            return text + "; the live file does grave harm already, and the draft does not mend it";
+            return format!("The live file does grave harm already, and the draft does not mend it. {text}");
         }
+
         let is_unweighed = findings.clone().any(|finding| finding.code == Code::Unweighed);
         let is_said = |code| (code == Code::UrlsOpened && opened > 0) || code == Code::Unweighed;
         let others = findings.filter(|finding| !is_said(finding.code)).count() as u64;
+        let mut doubts = Vec::new();
         if others > 0 {
-            text += &format!("; {} {} a look", count(others, "finding"), if others == 1 { "needs" } else { "need" });
+            doubts.push(format!("{} {} a look", count(others, "finding"), if others == 1 { "needs" } else { "need" }));
         }
         if is_unweighed {
-            text += "; this input cannot show the whole cost";
+            doubts.push("this input cannot show the whole cost".into());
         } else if !self.could_weigh(scope) && !self.changes_nothing(scope) {
-            text += "; this input cannot show whether it costs visits";
-        } else if others == 0 && opened == 0 && blocked.is_some() {
+            doubts.push("this input cannot show whether the draft costs visits".into());
+        } else if !report.input.complete {
+            doubts.push("only part of the input could be read".into());
+        }
+        if !doubts.is_empty() {
+            return format!("{}. {text}", capital(&doubts.join(", and ")));
+        }
+        if opened == 0 && blocked.is_some() {
             let mut doubtful =
                 report.accounts.iter().filter(|row| matches!(row.account, Account::HarmsAUse | Account::Unweighed));
             let may_cost = scope.is_none() && doubtful.any(|row| row.requests > 0);
@@ -102,7 +111,8 @@ impl Review<'_, '_> {
         })
     }
 
-    /// Lists what is newly blocked and should not be, gravest first. Returns `None` if there is nothing of the kind.
+    /// Names the gravest of what is newly blocked and should not be, and counts the other kinds. Returns `None` if
+    /// there is nothing of the kind.
     fn costs(&self, scope: Scope) -> Option<String> {
         let mut urls: BTreeMap<Code, u64> = BTreeMap::new();
         for (key, sums) in self.harms.sorted() {
@@ -117,14 +127,25 @@ impl Review<'_, '_> {
                 *urls.entry(key.code).or_default() += in_scope;
             }
         }
+        let blocks_protected = urls.contains_key(&Code::ProtectedUrlsBlocked);
         let others = urls.into_iter().filter_map(|(code, urls)| match uses::with_code(code) {
             Some((_, row)) => Some(UseFigures::of_urls(&row.words, urls).fill(row.words.summary.as_ref()?)),
             None => (code == Code::ProtectedUrlsBlocked).then(|| count(urls, "protected URL")),
         });
         let landings = self.landings_cost(scope);
         let costs: Vec<String> = landings.clone().into_iter().chain(others).collect();
+        // Either of these two can be the error that stops the draft, so neither is merely counted.
+        let named = if landings.is_some() && blocks_protected { 2 } else { 1 };
         match costs.as_slice() {
             [] => None,
+            all if all.len() > named + 1 => {
+                let verb = if self.plan.has_baseline() { "does" } else { "would do" };
+                Some(format!(
+                    "{}, and {verb} harm in {} more ways",
+                    all[..named].join(", as well as "),
+                    all.len() - named
+                ))
+            }
             // Without the comma, the pages would seem to earn the second cost too.
             [first, second] if landings.is_some() => Some(format!("{first}, and {second}")),
             all => Some(list(all, all.len())),

@@ -15,8 +15,8 @@ use crate::uses::{self, ShownBy, UseSign};
 /// What a check looked at, or why it could not run in full.
 type CheckResult = Result<String, Message>;
 
-const NO_LOG: &str = "it needs a log";
-const NO_AGENTS: &str = "the log has no user agents, so neither a crawler nor a person's referrer is known";
+const NO_LOG: &str = "a log is needed";
+const NO_AGENTS: &str = "the log has no user agents, so it cannot tell crawlers from people";
 const NO_VISITORS: &str = "no referrer in the log shows a visit from a search engine";
 const WITHOUT_DATA: &str =
     "judged the files that pages load, but an old snapshot lacks the data that people's pages load";
@@ -109,7 +109,7 @@ impl Review<'_, '_> {
             let why = format!("no referrer or click shows a visit from a search engine to {}", list(hosts, 3));
             return Err(Message::new(why, &[]));
         }
-        Ok(format!("weighed {}", self.plan.visit_unit().count(earned)))
+        Ok(format!("looked at {}", self.plan.visit_unit().count(earned)))
     }
 
     /// Says whether the input could show the uses of a check, going by their signs.
@@ -159,8 +159,8 @@ impl Review<'_, '_> {
         let totals = self.questions.harm_checks.uses.all.iter();
         let own = totals.filter(|((_, use_id), _)| rows().any(|(id, _)| id == *use_id));
         Ok(match own.map(|(_, sums)| sums.urls).sum() {
-            0 => "the log shows no URL with this use".into(),
-            urls => format!("judged {} with this use", count(urls, "URL")),
+            0 => "the log shows no such URL".into(),
+            urls => format!("judged {}", count(urls, "such URL")),
         })
     }
 
@@ -198,7 +198,7 @@ impl Review<'_, '_> {
 
     fn noindex_check(&self) -> CheckResult {
         let indexings = || self.plan.traffic.clients().iter().filter_map(Client::indexing);
-        require(self.plan.has_crawl(), "it needs a crawl of the site")?;
+        require(self.plan.has_crawl(), "a crawl of the site is needed")?;
         let is_unexplained = indexings().any(|indexing| indexing == Indexing::Unexplained);
         require(!is_unexplained, "the crawl does not say why its pages are not indexable")?;
         let says_anything = indexings().any(Indexing::describes_the_page);
@@ -218,10 +218,10 @@ impl Review<'_, '_> {
 
     fn opened_check(&self) -> CheckResult {
         if !self.plan.has_baseline() {
-            return Err(Message::new("there is no baseline", &[Setting::Baseline]));
+            return Err(Message::new("the live file was not given", &[Setting::Baseline]));
         }
         let mut baselines = self.plan.sites().iter().filter_map(|site| site.baseline);
-        require(baselines.all(|baseline| lint::check_compared(baseline).is_none()), "the baseline is not text")?;
+        require(baselines.all(|baseline| lint::check_compared(baseline).is_none()), "the live file is not text")?;
         Ok("compared the two files on every URL of the input".into())
     }
 }
@@ -235,6 +235,6 @@ fn need_kept(is_omitted: bool) -> Result<(), Message> {
 }
 
 fn need_crawlers(are_judged: bool) -> Result<(), Message> {
-    let why = "the choice of crawlers leaves out those that it is judged for";
+    let why = "the choice of crawlers leaves out those that matter here";
     if are_judged { Ok(()) } else { Err(Message::new(why, &[Setting::Agents, Setting::AllTraffic])) }
 }

@@ -50,7 +50,7 @@ impl Review<'_, '_> {
             let is_over = 100.0 * newly_blocked.sums.requests as f64 > most_percent * all.sums.requests as f64;
             let percent = 100.0 * share(newly_blocked.sums.requests, all.sums.requests);
             is_over.then(|| {
-                format!("{percent:.2}% of crawler requests{place} are newly blocked, and it allows {most_percent}%")
+                format!("{percent:.2}% of crawler requests{place} are newly blocked, and the limit is {most_percent}%")
             })
         };
         if let Some(failure) = failure(self.figures.headline.newly_blocked, self.figures.headline.all, "") {

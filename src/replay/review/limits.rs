@@ -2,11 +2,11 @@
 
 use super::Review;
 use crate::base::setting::{Message, Setting};
-use crate::base::wording::{capital, count};
+use crate::base::wording::count;
 use crate::crawler::Purpose;
 use crate::finding::Code;
 use crate::project::has_protected_sitemap;
-use crate::report::{Account, Report, Status};
+use crate::report::{Report, Status};
 use crate::rules::matcher::Verdict;
 use crate::rules::robots::ManagedBlock;
 
@@ -27,7 +27,7 @@ impl Review<'_, '_> {
     pub(super) fn limits(&self, report: &Report) -> Vec<Message> {
         let mut limits = Vec::new();
         if !self.plan.has_baseline() {
-            let text = "With no baseline, the draft is compared with an empty file. Give the live file too.";
+            let text = "The draft is compared with an empty file. To see what it changes, give the live file too.";
             limits.push(Message::new(text, &[Setting::Baseline]));
         }
         limits.extend(self.counted_input().unjudged_hosts());
@@ -46,7 +46,7 @@ impl Review<'_, '_> {
         }
         let is_log = self.unit.is_log();
         if !is_log {
-            say("Rows of a URL export are URLs, not requests: they do not show what crawlers fetch.");
+            say("An export lists URLs, not requests, so it does not show how often crawlers fetch them.");
             if has_protected_sitemap(self.plan.traffic) {
                 say("The sitemap's URLs count as protected URLs, which must stay crawlable.");
             }
@@ -57,31 +57,27 @@ impl Review<'_, '_> {
         }
         if self.figures.by_purpose.get(&Purpose::Search).is_some_and(|search| search.newly_blocked.urls > 0) {
             if is_log {
-                say("Blocked requests are not budget gained: Google spends it elsewhere only on a site at its \
-                     capacity limit.");
+                say("Blocking saves requests, but Google crawls other pages more only if the site was at its limit.");
             }
-            say("Blocked is not deindexed, and a blocked page's noindex or redirect is never seen.");
-        }
-        let earning_nothing = report.accounts.iter().filter(|row| row.account == Account::EarnsNothing);
-        for firmness in earning_nothing.flat_map(|row| &row.detail) {
-            say(&format!("{}.", capital(&firmness.text)));
+            say("A blocked page can stay in search results, and crawlers no longer see its noindex or redirect.");
         }
         if report.totals.ai_visits_blocked > Some(0) {
-            say("AI visits are at risk, not lost. Apps often send no referrer, so there may be more of them.");
+            say("AI apps often hide where a visit came from, so more AI visits may be at risk than the log shows.");
         }
         let opens_unseen = report.unseen_changes.iter().any(|unseen| unseen.change.verdict == Verdict::Allowed);
         if is_log && (report.totals.urls_opened > Some(0) || opens_unseen) {
-            say("URLs that the live file blocks are missing from crawler traffic, so what opens up is a lower bound.");
+            say("Crawlers stay away from what the live file blocks, so the draft may open more URLs than the log \
+                 shows.");
         }
         if report.lines.iter().any(|line| line.status == Status::NoTraffic) {
-            say("A rule with no traffic is not dead: it may be working. Its status says what is known.");
+            say("A rule that matches nothing here may still be needed: it may be what keeps crawlers away.");
         }
         match self.questions.violations.live_since {
             Some(Ok(_)) => say(
-                "Violations count from the second day after the baseline went live, or later for a crawler that says \
-                 it keeps its copy longer.",
+                "A crawler counts as disobeying from the live file's third day on, or later if it says that it keeps \
+                 its copy longer.",
             ),
-            Some(Err(why)) => say(&format!("Violations are unknown: {why}.")),
+            Some(Err(why)) => say(&format!("It is unknown whether any crawler disobeyed: {why}.")),
             None => {}
         }
         if self.plan.tells_hosts_apart() {
@@ -98,7 +94,8 @@ impl Review<'_, '_> {
             );
         }
         if report.header.findings.iter().any(|finding| READ_DIFFERENTLY.contains(&finding.code)) {
-            say("Every crawler is judged as Google parses. Others may read this file's faults otherwise.");
+            say("The figures follow Google's reading of this file. Other crawlers may read its faulty lines \
+                 differently.");
         }
         limits
     }

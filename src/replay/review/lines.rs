@@ -106,7 +106,7 @@ impl Review<'_, '_> {
             return (Status::ProtectingLandings, Some(detail));
         }
         if figures.has_requests() || figures.all.visits() > 0 {
-            let others = context.overlaps.replaced_by.others_that("take", id, self.plan);
+            let others = context.overlaps.replaced_by.others_that("cover", id, self.plan);
             return (Status::Deciding, others.map(|others| format!("{others} the rest")));
         }
         if let Some(winners) = context.overlaps.beaten_by.others_that("win", id, self.plan) {
@@ -139,12 +139,12 @@ impl Review<'_, '_> {
             let is_control =
                 |name: &str| self.plan.request.catalogue.get(name).is_some_and(|crawler| crawler.control_token);
             if agents.iter().all(|agent| is_control(&agent.name)) {
-                return (Status::Unobservable, Some("its token never appears in logs"));
+                return (Status::Unobservable, Some("this crawler name never appears in logs"));
             }
-            return (Status::Unobservable, Some("no crawler that reads it was replayed"));
+            return (Status::Unobservable, Some("the input has no request by a crawler that reads it"));
         };
         if readers.iter().all(|&who| self.plan.judge_baseline(who, path, &mut context.search).blocked) {
-            return (Status::Unobservable, Some("the baseline already blocks it"));
+            return (Status::Unobservable, Some("the live file blocks these URLs already"));
         }
         (Status::NoTraffic, None)
     }

@@ -78,7 +78,7 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let mut report = Report {
         unit: review.unit.plural(),
         counted: review.unit.clone(),
-        landings_unit: plan.visit_unit().plural(),
+        landings_unit: plan.visit_unit().name_in_data(),
         visit_unit: plan.visit_unit(),
         agents: plan.agent_names(),
         sites: plan.sites().keys().map(|site| review.site_files(site)).collect(),
