@@ -124,7 +124,9 @@ impl InputState {
         let traffic = state.note(&session.traffic);
         if let Some(traffic) = traffic {
             state.sources = parts::sources(traffic);
-            state.warnings.extend(parts::damage(traffic).into_iter().chain(traffic.warnings().iter().map(word)));
+            // A warning that puts the figures in doubt is a finding, and stands beside them.
+            let minor = traffic.warnings().iter().filter(|warning| warning.doubt.is_none());
+            state.warnings.extend(minor.map(word));
         }
         if let Some(protected) = state.note(&session.protect) {
             state.warnings.extend(protected.warnings().iter().map(word));

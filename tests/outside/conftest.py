@@ -1,6 +1,7 @@
-"""Tests that need more than Rust: Chromium, Spark and DuckDB. `.ci/run` installs those and runs these."""
+"""Tests that need more than Rust: Chromium, Firefox, Spark and DuckDB. `.ci/run` installs those and runs these."""
 
 import json
+import os
 import shutil
 import subprocess
 import warnings
@@ -8,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import Error, sync_playwright
+
+from workbench import decides
 
 ROOT = Path(__file__).resolve().parents[2]
 ROBOLOG = ROOT / "target/debug/robolog"
@@ -56,3 +59,48 @@ def replay():
         return report
 
     return run
+
+
+@pytest.fixture
+def start_workbench(tmp_path):
+    """Starts `robolog ui`, and returns its process and its address."""
+    servers = []
+
+    def start(*arguments):
+        command = [ROBOLOG, "ui", *arguments, "--no-open"]
+        environment = os.environ | {"NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        servers.append(subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True))
+        return servers[-1], servers[-1].stdout.readline().strip()
+
+    yield start
+    for server in servers:
+        server.kill()
+        server.wait()
+
+
+@pytest.fixture
+def open_page(browser, start_workbench):
+    """Opens a new workbench in Chromium. At the end, no page has had a script's error or asked another server."""
+    problems = []
+
+    def start(*arguments, **context):
+        server, address = start_workbench(*arguments)
+        page = browser.new_context(**context).new_page()
+        page.on("pageerror", problems.append)
+        page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
+        page.on("request", lambda request: request.url.startswith((address, "blob:")) or problems.append(request.url))
+        page.goto(address)
+        page.server = server
+        return page
+
+    yield start
+    assert problems == []
+
+
+@pytest.fixture
+def shop(open_page, tmp_path):
+    """The workbench with the sample shop's files, and a draft that may be saved."""
+    (tmp_path / "new.txt").write_text((ROOT / "samples/new.txt").read_text())
+    page = open_page(ROOT / "samples/access.log.gz", "--robots", "new.txt", "--baseline", ROOT / "samples/live.txt")
+    decides(page, "Do not ship")
+    return page

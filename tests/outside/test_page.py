@@ -37,7 +37,7 @@ def test_the_controls_work_with_no_error_request_or_injected_script(browser, add
 
     table = page.locator("#crawlers table").first
     for first in ("Googlebot", "PerplexityBot"):
-        table.get_by_role("button", name="Requests").click()
+        table.get_by_role("button", name="Requests", exact=True).click()
         assert table.locator("td").first.inner_text() == first
 
     page.get_by_label("Find a URL").fill("onerror")
@@ -77,6 +77,27 @@ def test_the_page_of_suggestions_has_its_picture_keeps_text_as_text_and_fits_a_p
     assert page.get_by_text(ATTACK).count() >= 2
     assert (problems, page.evaluate("window.hacked"), page.locator("img").count()) == ([], None, 0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_the_page_of_suggestions_shows_the_lines_that_must_go_and_gives_the_whole_draft(
+    browser, robolog, root, tmp_path
+):
+    live = "User-agent: GPTBot\nAllow: /\n\nUser-agent: *\nDisallow: /café # 100%\n"
+    (tmp_path / "live.txt").write_text(live)
+    flags = ["--baseline", tmp_path / "live.txt", "--block", "ai-training", "--out", tmp_path / "out"]
+    subprocess.run([robolog, "suggest", root / "samples/access.log.gz", *flags], check=True)
+    draft = (tmp_path / "out/draft.txt").read_text()
+
+    page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
+    page.goto((tmp_path / "out/suggestions.html").as_uri())
+    assert page.locator("#draft .removed code").all_inner_texts() == ["User-agent: GPTBot", "Allow: /"]
+    assert page.locator("#draft .row:not(.removed) code").all_text_contents() == draft.splitlines()
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save it as robots.txt").click()
+    assert download.value.path().read_text() == draft
+    page.get_by_role("button", name="Copy the whole draft").click()
+    page.get_by_text("The whole draft is copied").wait_for()
+    assert page.evaluate("navigator.clipboard.readText()") == draft
 
 
 def test_the_page_of_a_follow_up_marks_the_deploy_in_each_chart_and_fits_a_phone(browser, robolog, root, tmp_path):

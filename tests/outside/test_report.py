@@ -44,7 +44,7 @@ def report(robolog, root, tmp_path):
 def test_a_phone_shows_the_decision_and_the_worst_line_first_and_cuts_no_figure(browser, report, script):
     page = browser.new_context(viewport=PHONE, java_script_enabled=script).new_page()
     page.goto(report())
-    for selector, words in [("h1", "Do not ship"), (".worst", "Disallow: /s"), (".verdict .aside", "A landing is")]:
+    for selector, words in [("h1", "Do not ship"), (".worst", "Disallow: /s")]:
         part = page.locator(selector).first
         box = part.bounding_box()
         assert words in part.inner_text() and box["y"] + box["height"] <= PHONE["height"]
@@ -55,7 +55,7 @@ def test_a_phone_shows_the_decision_and_the_worst_line_first_and_cuts_no_figure(
 def test_a_removed_line_has_its_number_and_opens_to_its_urls(browser, report):
     page = browser.new_page()
     page.goto(report(line("/account/list") * 3))
-    page.get_by_role("link", name="live.txt:3").click()
+    page.get_by_role("link", name="Line 3 of live.txt").click()
     removed = page.locator("#old1-3")
     expect(removed.locator(".number")).to_have_text("3")
     expect(removed.locator("summary")).to_contain_text("opens at least 2 URLs")
@@ -75,11 +75,56 @@ def test_a_landings_finding_opens_the_pages_that_lose_visits_and_a_search_finds_
     search, rows = page.get_by_label("Find a URL"), page.locator("#search tbody tr")
     for typed in ["/sale/th%c3%a9-299", "THÉ-299", " https://shop.example/sale/thé-299?utm_source=x#top "]:
         search.fill(typed)
-        expect(rows).to_have_text([re.compile("/sale/th%C3%A9-299.*lose search visits.*Landings: 1")])
+        expect(rows).to_have_text([re.compile("/sale/th%C3%A9-299.*lose search visits.*Search visits: 1")])
     search.fill("https://shop.example/sale/never-requested")
     expect(page.locator("#search .applied")).to_contain_text("does not mean that it is safe")
-    page.locator("section[data-code=landings-blocked]").get_by_role("button", name="List them").click()
-    expect(page.locator("#search .applied")).to_contain_text("Pages at risk: 310 on this page")
+
+    for part in [page.locator("#line1-7 [data-harm=landings-blocked]"), page.locator("section[data-code]").first]:
+        part.get_by_role("button", name="List them all").click()
+        expect(part).to_contain_text("200 of 310 rows")
+        part.get_by_role("button", name="Show more").click()
+        expect(part.locator("tbody tr")).to_have_count(310)
+
+
+def test_many_visited_pages_do_not_crowd_other_urls_at_risk_out_of_the_search(browser, report):
+    visits = "".join(line(f"/sale/{'long-name-' * 20}{n}", BROWSER, "https://www.google.com/") for n in range(6000))
+    page = browser.new_page()
+    page.goto(report(visits))
+    for url in ["/assets/shop.css", "/slides/japan.jpg"]:
+        page.get_by_label("Find a URL").fill(url)
+        expect(page.locator("#search tbody tr").first).not_to_contain_text("Newly blocked")
+        expect(page.locator("#search tbody tr").first).to_contain_text(url)
+    page.get_by_label("Find a URL").fill("/sale/not-listed")
+    expect(page.locator("#search .applied")).to_contain_text("no room for")
+
+
+def test_the_search_heeds_a_pasted_host_and_prefers_a_masked_url_to_a_longer_one(browser, robolog, tmp_path):
+    lines = [f"{host}:443 {line(url)}" for host, url in [("a.example", "/p?id=1234"), ("b.example", "/only-b")]] * 200
+    lines.append("a.example:443 " + line("/p?id=123", BROWSER, "https://www.google.com/"))
+    (tmp_path / "a.log").write_text("".join(lines))
+    (tmp_path / "new.txt").write_text("User-agent: *\nDisallow: /p\nDisallow: /only\n")
+    subprocess.run([robolog, "replay", "a.log", "--robots", "new.txt", "--out", "out"], cwd=tmp_path, check=True)
+    page = browser.new_page()
+    page.goto((tmp_path / "out/report.html").as_uri())
+    search, summary = page.get_by_label("Find a URL"), page.locator("#search .applied")
+    search.fill("https://a.example/p?id=123")
+    expect(page.locator("#search tbody code")).to_have_text(["a.example/p?id=*", "a.example/p?id=1234"])
+    search.fill("https://b.example/only-b")
+    expect(summary).to_contain_text("This URL has 1 row")
+    search.fill("https://a.example/only-b")
+    expect(summary).to_contain_text("not for a.example")
+
+
+def test_with_one_crawler_chosen_an_open_rule_shows_only_its_figures(browser, report):
+    page = browser.new_page()
+    page.goto(report())
+    page.click("#line1-14 summary")
+    page.select_option("select", label="GPTBot")
+    details = page.locator("#line1-14 .more")
+    expect(details).to_contain_text("For GPTBot, this line blocks 472 of its requests", use_inner_text=True)
+    assert "ClaudeBot" not in details.inner_text() and "of 363 rows" in details.inner_text()
+    page.select_option("select", label="All crawlers")
+    expect(details).to_contain_text("ClaudeBot", use_inner_text=True)
 
 
 def test_after_back_the_figures_are_those_of_the_crawler_that_the_control_names(browser, report, tmp_path):
@@ -109,7 +154,7 @@ def test_on_paper_each_choice_is_named_and_each_table_is_whole_with_its_heading(
     sheets = [" ".join(sheet.extract_text().split()) for sheet in PdfReader(io.BytesIO(page.pdf(format="A4"))).pages]
     assert "are for bingbot only" in " ".join(sheets) and "“extra”: 90 of 99 rows" in " ".join(sheets)
     with_crawlers = [sheet for sheet in sheets if re.search(r"names Extra\w+bot", sheet)]
-    assert len(with_crawlers) > 1 and all("Group Why" in sheet for sheet in with_crawlers)
+    assert len(with_crawlers) > 1 and all("Why that" in sheet for sheet in with_crawlers)
 
 
 def test_a_long_file_shows_its_busiest_line_and_a_link_lands_below_the_heading(browser, report):
@@ -117,7 +162,8 @@ def test_a_long_file_shows_its_busiest_line_and_a_link_lands_below_the_heading(b
     draft = live + "# A remark\n\n" * 400 + "Disallow: /sale/\n" + "".join(f"Disallow: /{n}/x\n" for n in range(400))
     page = browser.new_page()
     page.goto(report(draft=draft, live=live))
-    expect(page.locator("#line1-62")).to_contain_text("Disallow: /teas/")
+    assert page.locator(".row:visible .number").all_inner_texts() == ["1", "62", "863"]
+    page.get_by_label("Only lines that matter").uncheck()
     expect(page.locator(".listing")).not_to_contain_text("A remark")
 
     page.locator(".listing").evaluate("listing => listing.scrollTo(0, listing.scrollHeight)")

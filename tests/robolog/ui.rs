@@ -74,6 +74,12 @@ impl Server {
         self.send(&head, &[start.as_bytes(), content, b"\r\n--cut--\r\n"].concat())
     }
 
+    fn choose_role(&self, name: &str, role: &str) {
+        let state = self.get("inputs");
+        let entry = state["entries"].as_array().unwrap().iter().find(|entry| entry["name"] == name).unwrap();
+        self.post("role", json!({ "id": entry["id"], "role": role })).json();
+    }
+
     fn when_read(&self) -> Value {
         loop {
             let state = self.get("inputs");
@@ -97,7 +103,7 @@ fn a_request_needs_the_secret_the_host_and_the_origin_of_the_page() {
     let folder = Folder::new();
     let server = Server::start(&folder, BOTH);
     assert!(server.host.starts_with("127.0.0.1:") && server.secret != Server::start(&folder, "").secret);
-    for (method, path) in [("GET", ""), ("GET", "main.js"), ("GET", "opening"), ("POST", "samples")] {
+    for (method, path) in [("GET", ""), ("GET", "main.js"), ("GET", "opening"), ("GET", "inputs")] {
         let own = server.head(method, path);
         assert_eq!(server.send(&format!("{own}\r\nOrigin: http://{}", server.host), b"").status, 200, "{path}");
         for head in [
@@ -126,14 +132,16 @@ fn the_page_names_no_path_and_its_uploads_are_bounded_and_leave_nothing() {
     assert!(server.post("save", json!({ "text": "", "path": "other.txt" })).text().contains("no file to save to"));
 
     let urls = "/a\n".repeat(250_000);
-    assert_eq!(server.upload("upload/traffic", "../out.txt", urls.as_bytes()).status, 200);
-    assert!(server.upload("upload/traffic", "more.txt", urls.as_bytes()).text().contains("--max-upload"));
+    assert_eq!(server.upload("upload/anywhere", "../out.txt", urls.as_bytes()).status, 200);
+    assert!(
+        server.upload("upload/anywhere", "more.txt", urls.as_bytes()).text().contains("may take 1.00 MiB together")
+    );
     let state = server.when_read();
-    assert_eq!((state["traffic"].as_array().unwrap().len(), &state["live"]), (1, &json!([])));
+    assert_eq!(state["entries"].as_array().unwrap().len(), 1);
     assert_eq!(folder.list(""), ["live.txt", "new.txt", "temp"]);
 
-    server.post("remove", json!({ "role": "traffic" }));
-    assert_eq!(server.upload("upload/traffic", "more.txt", urls.as_bytes()).status, 200);
+    server.post("remove", json!(null));
+    assert_eq!(server.upload("upload/anywhere", "more.txt", urls.as_bytes()).status, 200);
     drop(server);
     assert_eq!(folder.list("temp"), [".keep"]);
 }
@@ -144,8 +152,9 @@ fn the_full_report_of_uploaded_files_is_that_of_a_replay() {
     let folder = Folder::new().with("a.zip", &log).with("pages.csv", protected);
     folder.run(&format!("replay a.zip {BOTH} --protect pages.csv --out out"));
     let server = Server::start(&folder, BOTH);
-    server.upload("upload/traffic", "a.zip", &log);
-    server.upload("upload/protect", "pages.csv", protected);
+    server.upload("upload/anywhere", "a.zip", &log);
+    server.upload("upload/anywhere", "pages.csv", protected);
+    server.choose_role("pages.csv", "protect");
     server.when_read();
 
     let reply = server.post("download/report.zip", json!({ "text": folder.text("new.txt") }));
@@ -160,10 +169,27 @@ fn the_full_report_of_uploaded_files_is_that_of_a_replay() {
 fn there_is_no_decision_while_the_pages_to_protect_cannot_be_read() {
     let folder = Folder::new().with("a.log", shop_log(500));
     let server = Server::start(&folder, "a.log");
-    server.upload("upload/protect", "letter.txt", b"Dear reader,\n");
+    server.upload("upload/anywhere", "letter.txt", b"Dear reader,\n");
+    server.choose_role("letter.txt", "protect");
     assert!(server.when_read()["failures"][0].as_str().unwrap().contains("letter.txt"));
     assert_eq!(server.post("figures", json!({ "text": "" })).json()["verdict"], "");
     assert_eq!(server.post("download/report.html", json!({ "text": "" })).status, 422);
+}
+
+#[test]
+fn the_samples_draft_reaches_neither_the_users_file_nor_a_later_tab() {
+    let folder = Folder::new();
+    let server = Server::start(&folder, "--robots mine.txt");
+    server.post("sample", json!("drafted")).json();
+    let opening = server.get("opening");
+    let draft =
+        json!({ "text": "Disallow: /sample", "version": opening["version"], "workspace": opening["workspace"] });
+    assert!(server.post("save", draft.clone()).text().contains("sample's draft"));
+
+    server.upload("upload/anywhere", "a.log", shop_log(5).as_bytes());
+    assert_eq!([server.post("figures", draft.clone()).status, server.post("save", draft).status], [422, 422]);
+    assert_eq!(server.get("opening")["text"], Value::Null);
+    assert_eq!(server.post("sample", json!("start")).status, 422);
 }
 
 #[test]
@@ -210,7 +236,7 @@ fn the_draft_is_not_saved_over_the_live_file_or_an_input() {
 fn a_draft_that_does_not_exist_yet_starts_as_the_live_file_and_is_made_by_saving() {
     let folder = Folder::new();
     let server = Server::start(&folder, "--robots drafts/live.txt --baseline live.txt");
-    let text = &server.get("inputs")["untouched_text"];
+    let text = &server.get("inputs")["live_text"];
     assert_eq!(*text, folder.text("live.txt"));
     server.post("save", json!({ "text": text, "version": server.get("opening")["file"]["version"] }));
     assert_eq!(*text, folder.text("drafts/live.txt"));
@@ -247,11 +273,14 @@ fn the_editor_holds_the_owners_part_and_the_figures_are_those_of_the_served_file
     let folder =
         Folder::new().with("a.log", shop_log(3000)).with("live.txt", [crate::served::CLOUDFLARE, own].concat());
     let server = Server::start(&folder, "a.log --baseline live.txt");
-    assert_eq!(server.when_read()["untouched_text"], own);
+    assert_eq!(server.when_read()["live_text"], own);
     let figures = server.post("figures", json!({ "text": own })).json();
-    assert!(figures["verdict"].as_str().unwrap().contains("No change") && figures["removed"] == "", "{figures}");
+    assert!(
+        figures["verdict"].as_str().unwrap().contains("no change to judge") && figures["removed"] == "",
+        "{figures}"
+    );
     let cancelled = server.post("figures", json!({ "text": "User-agent: *\nDisallow: /\n" })).json();
-    assert!(cancelled["findings"].as_str().unwrap().contains("Cloudflare adds Allow: /"));
+    assert!(cancelled["draft-findings"].as_str().unwrap().contains("Cloudflare adds Allow: /"));
     assert!(!server.post("suggestions", json!({ "text": own })).text().contains("Cloudflare"));
     assert!(server.post("test", json!({ "text": own, "url": "basket" })).text().contains("Disallow: /basket"));
 }

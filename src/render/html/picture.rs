@@ -57,9 +57,9 @@ impl<'s> Picture<'s> {
         });
         let omitted = (!rest.is_empty()).then(|| {
             let share = percent(rest.iter().map(|row| row.requests).sum(), requests);
-            let kinds = count(rest.len() as u64, "smaller kind");
+            let sets = count(rest.len() as u64, "smaller set");
             printable(&format!(
-                "The picture leaves out {kinds} of URL, with {share} of {}.",
+                "The picture leaves out {sets} of URLs, with {share} of {}.",
                 suggestions.counted.whole()
             ))
         });
@@ -71,6 +71,13 @@ impl<'s> Picture<'s> {
     }
 }
 
+impl FamilyBars<'_> {
+    /// Returns whether the family's name is the form of its URLs. Any other name says in words what kind they are.
+    fn is_named_by_a_path(&self) -> bool {
+        self.row.family.contains(['/', '?', '*'])
+    }
+}
+
 fn figures(row: &FamilyRow, suggestions: &Suggestions) -> Vec<String> {
     let mut sentences = Vec::new();
     let urls = count(row.urls, "URL");
@@ -78,7 +85,7 @@ fn figures(row: &FamilyRow, suggestions: &Suggestions) -> Vec<String> {
         let crawlers = row.crawlers.iter().map(|one| format!("{} by {}", number(one.requests), one.name));
         sentences.push(format!("Crawlers made {} for {urls}: {}.", count(row.requests, "request"), list(crawlers, 4)));
     } else if row.urls > 0 {
-        sentences.push(format!("The input has {urls} of this kind."));
+        sentences.push(format!("The set has {urls}."));
     }
     let answers = [(row.redirected, "a redirect"), (row.not_found, "“not found”"), (row.failed, "an error")];
     let answers = answers.into_iter().filter_map(|(requests, answer)| {
@@ -86,11 +93,13 @@ fn figures(row: &FamilyRow, suggestions: &Suggestions) -> Vec<String> {
     });
     let answers = list(answers, 3);
     sentences.extend((!answers.is_empty()).then(|| format!("Of those, {answers}.")));
-    let visits = row.landings.map(|visits| suggestions.visit_unit.count(visits));
+    let unit = &suggestions.visit_unit;
+    let visits =
+        row.landings.map(|visits| if visits == 0 { format!("no {}", unit.plural()) } else { unit.count(visits) });
     let from_ai = row.ai_visits.filter(|visits| *visits > 0);
     let visits =
         list(visits.into_iter().chain(from_ai.map(|visits| count(visits, "visit") + " from AI assistants")), 2);
-    sentences.extend((!visits.is_empty()).then(|| format!("URLs of this kind had {visits}.")));
+    sentences.extend((!visits.is_empty()).then(|| format!("The set had {visits}.")));
     sentences
 }
 

@@ -55,7 +55,7 @@ fn cards(suggestions: &Suggestions) -> Vec<Card> {
     let mut cards = vec![Card::known(
         all,
         format!("{unit} in the {}", if suggestions.counted.is_log() { "crawl" } else { "exports" }),
-        format!("for {} of URL", count(suggestions.families.len() as u64, "kind")),
+        format!("in {} of URLs", count(suggestions.families.len() as u64, "set")),
     )];
     let parts = [
         (proof.saved, "that the draft saves"),

@@ -14,7 +14,7 @@ const diagnosis = new Panel("diagnosis", ["diagnosis", "repairs"]);
 const suggestions = new Panel("suggestions", ["suggestions"]);
 const policies = new Panel("policies", ["policies"]);
 
-/** @type {string | undefined} The kind of URL that the user came from the picture to see the rules for. */
+/** @type {string | undefined} The family of URLs that the user came from the picture to see the rules for. */
 let wantedFamily;
 
 /** @returns {void} */
@@ -68,6 +68,10 @@ views.events.addEventListener("change", refresh);
 onClick("[data-splices]", (button) => editor.apply(editor.spliced(JSON.parse(button.dataset.splices ?? "[]"))));
 onClick("[data-policy]", (button) => attempt(() => edit("policy", { purposes: JSON.parse(button.dataset.policy ?? "[]") })));
 onClick("#tidy", () => attempt(() => edit("tidy", {})));
+onClick("#to-policies", () => {
+  element("policies").scrollIntoView();
+  element("policies").focus({ preventScroll: true });
+});
 onClick("[data-show]", (button) => {
   wantedFamily = button.dataset.show;
   showWantedOffer();

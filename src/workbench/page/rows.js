@@ -69,8 +69,7 @@ export function layOut(text) {
   const isSame = before.length === rowsAbove.length && before.every((rows, index) => rows === rowsAbove[index]);
   if (isSame && element("numbers").hasChildNodes()) return;
   element("draft").style.setProperty("--rows", String(rowsAbove[lines.length]));
-  // The space keeps the last row of a wrapped line from being taken for no row.
-  element("numbers").textContent = lines.map((_, index) => `${index + 1}${"\n ".repeat(spanOf(index + 1) - 1)}`).join("\n");
+  element("numbers").textContent = lines.map((_, index) => `${index + 1}${"\n↳".repeat(spanOf(index + 1) - 1)}`).join("\n");
 }
 
 /**

@@ -12,17 +12,17 @@ use crate::render::html::findings::GroupView;
 use crate::render::html::names::ShortNames;
 use crate::render::html::picture::Picture;
 use crate::render::overview::Overview;
-use crate::report::{ProblemRow, Remedy, Report, Suggestions};
+use crate::report::{ProblemRow, Report, Suggestions};
 use crate::url;
 
 const MOST_FINDINGS: usize = 20;
-const MOST_CRAWLERS: usize = 30;
+const MOST_CRAWLERS: usize = 100;
 
 /// The HTML of the parts. Each field fills the element that has its name as its id.
 #[derive(Serialize)]
 pub(crate) struct Diagnosis {
     diagnosis: String,
-    /// The problems that robots.txt cannot mend, each with what to do instead.
+    /// The problems that no rule is offered for, each with what to do instead.
     repairs: String,
 }
 
@@ -63,7 +63,7 @@ impl Diagnosis {
             crawlers: crawlers(today),
         };
         let repairs = crawl.map(|suggestions| {
-            let problems = suggestions.problems.iter().filter(|problem| problem.remedy != Remedy::Block);
+            let problems = suggestions.problems.iter().filter(|problem| problem.rules.is_empty());
             html(&RepairsView { suggestions, problems: problems.collect() })
         });
         Self { diagnosis: html(&diagnosis), repairs: repairs.unwrap_or_default() }

@@ -68,7 +68,7 @@ enum FiguresPart<'p> {
     #[template(block = "brief")]
     Brief { report: &'p Report },
     #[template(block = "verdict")]
-    Verdict { header: HeaderView<'p>, live: Option<&'p String> },
+    Verdict { header: HeaderView<'p> },
     #[template(block = "unchanged")]
     Unchanged { live: Option<&'p String> },
     #[template(block = "changes")]
@@ -80,7 +80,7 @@ enum FiguresPart<'p> {
     #[template(block = "findings")]
     Findings { groups: Vec<GroupView>, omitted: u64, if_none: &'static str },
     #[template(block = "tables")]
-    Tables { crawlers: Vec<GridSection>, details: Vec<GridSection>, limits: &'p [Message] },
+    Tables { accounts: Option<String>, crawlers: Vec<GridSection>, details: Vec<GridSection>, limits: &'p [Message] },
     #[template(block = "line")]
     Line { line: &'p ListedLine, groups: Vec<GroupView>, details: Option<RuleDetails> },
 }
@@ -113,13 +113,15 @@ impl DraftFigures {
             ..Self::default()
         };
         if has_a_change {
-            let header = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
-            figures.verdict = html(&FiguresPart::Verdict { header, live });
+            let mut header = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
+            // They stand under the editor, which they would otherwise push out of sight.
+            let accounts = header.overview.accounts.take();
+            figures.verdict = html(&FiguresPart::Verdict { header });
             figures.decision = html(&FiguresPart::Decision { report });
             figures.brief = html(&FiguresPart::Brief { report });
             let limits = &report.header.limits;
             figures.tables =
-                html(&FiguresPart::Tables { crawlers: tables.crawlers(), details: tables.details(), limits });
+                html(&FiguresPart::Tables { accounts, crawlers: tables.crawlers(), details: tables.details(), limits });
         }
         figures
     }

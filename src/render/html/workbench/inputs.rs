@@ -7,7 +7,6 @@ use crate::base::wording::{count, list, printable, size};
 use crate::read::scan::Source;
 use crate::render::html::names::ShortNames;
 use crate::render::html::sections::source_grid;
-use crate::render::overview::damage_line;
 use crate::traffic::Traffic;
 
 const MOST_SOURCES: usize = 200;
@@ -21,11 +20,6 @@ pub(crate) fn progress(done: u64, total: u64) -> String {
 /// Lists each file with its format and its lines.
 pub(crate) fn sources(traffic: &Traffic) -> String {
     html(&source_grid(traffic.sources(), &ShortNames::default(), MOST_SOURCES))
-}
-
-/// Says which files could not be read to their end, if there are any.
-pub(crate) fn damage(traffic: &Traffic) -> Option<String> {
-    (!traffic.damage().is_empty()).then(|| printable(&damage_line(traffic.damage(), MOST_SOURCES)))
 }
 
 /// Says what the sources of one file or folder were taken for or, if it has none yet, how large it is.

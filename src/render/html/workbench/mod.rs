@@ -10,7 +10,7 @@ mod urls;
 
 pub(crate) use diagnosis::Diagnosis;
 pub(crate) use figures::{DraftFigures, line_panel};
-pub(crate) use inputs::{damage, progress, sources, taken_for};
+pub(crate) use inputs::{progress, sources, taken_for};
 pub(crate) use offers::offers;
 pub(crate) use policies::policies;
 pub(crate) use urls::{found, tested};

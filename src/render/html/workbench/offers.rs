@@ -5,7 +5,7 @@ use askama::Template;
 use super::{html, text_of};
 use crate::base::wording::{capital, count, list, percent, printable, shorten};
 use crate::render::html::action::Action;
-use crate::report::{Advice, FamilyRow, ProblemKind, Snippet, Suggestions};
+use crate::report::{Advice, FamilyRow, ProblemKind, ProblemRow, Remedy, Snippet, Suggestions};
 use crate::rules::robots::Robots;
 
 #[derive(Template)]
@@ -42,13 +42,15 @@ pub(crate) fn offers(
     let text = text_of(draft.bytes());
     let adding = |label, added: &Robots| Action::between(label, &text, &text_of(added.bytes()));
     let of_families = suggestions.families.iter().filter_map(|row| {
+        let is_its = |problem: &&ProblemRow| problem.kind.is_some() && problem.families.contains(&row.family);
+        let better_remedy = suggestions.problems.iter().find(is_its).filter(|problem| problem.remedy != Remedy::Block);
         Some(Offer {
             family: &row.family,
             title: format!("{}, {}", capital(row.kind.label()), row.family),
             is_advised: row.advice == Advice::Block,
             rules: &row.rules,
             price: price(row, suggestions),
-            reason: &row.reason,
+            reason: better_remedy.map_or(&row.reason, |problem| &problem.action),
             add: adding("Add", row.draft.as_ref()?),
         })
     });

@@ -38,13 +38,18 @@ fn price_of(row: &PolicyRow) -> String {
     let cost = match row.ai_visits_at_risk.zip(row.ai_visits) {
         Some((_, 0)) => ". The log has no visit from an AI assistant.".into(),
         Some((at_risk, all)) => {
-            format!(", and puts at risk {} of the {} from AI assistants.", number(at_risk), count(all, "visit"))
+            let part = match at_risk {
+                0 => "none".into(),
+                _ if at_risk == all => "all".into(),
+                _ => number(at_risk),
+            };
+            format!(", and puts at risk {part} of the {} from AI assistants.", count(all, "visit"))
         }
         None => ". Its cost in visits from AI assistants is unknown.".into(),
     };
     let assistants = match &row.assistants_at_risk[..] {
         [] => String::new(),
-        names => format!(" The site may drop out of the answers of {}.", list(names, 8)),
+        names => format!(" The site may drop out of the answers of {}.", list(names, usize::MAX)),
     };
     printable(&[saved, cost, assistants].concat())
 }

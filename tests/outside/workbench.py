@@ -1,0 +1,76 @@
+"""What the tests of the workbench do with its page."""
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+UNCHANGED = "There is no change to judge yet"
+
+DROP = """([selector, files]) => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
+  document.querySelector(selector).dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+# This script returns how far the last number of the editor, and the end of its text, lie from the last line's figures.
+MISALIGNMENT = """() => {
+  const [draft, numbers] = ["draft", "numbers"].map((id) => document.getElementById(id));
+  const figures = document.getElementById("beside").lastElementChild.getBoundingClientRect();
+  draft.style.height = "0";
+  const textHeight = draft.scrollHeight;
+  draft.style.height = "";
+  return [numbers.getBoundingClientRect().bottom - figures.bottom, textHeight - numbers.offsetHeight];
+}"""
+WRAPPING_LINES = [
+    "# " + "a long remark, " * 12,
+    "Disallow: /" + "上位のページ" * 15,
+    "Disallow:\t/" + "x-" * 70 + "   ",
+]
+
+
+def drop(page, files, on="main"):
+    page.evaluate(DROP, [on, list(files.items())])
+
+
+def show(page, view):
+    page.click(f"#views a[href='#{view}']")
+
+
+def decides(page, decision):
+    expect(page.locator("#verdict:not(.stale) h1")).to_have_text(decision)
+
+
+def beside(page, line):
+    return page.locator(f"#beside:not(.stale) [data-line='{line}'] b")
+
+
+def entry(page, name):
+    return page.locator("#entries li", has_text=name)
+
+
+def role_of(page, name):
+    return entry(page, name).locator("[aria-pressed=true]")
+
+
+def type_at_end_of(page, line, text):
+    page.locator("#draft").evaluate(
+        """(area, line) => {
+          const end = area.value.split("\\n").slice(0, line).join("\\n").length;
+          area.focus();
+          area.setSelectionRange(end, end);
+        }""",
+        line,
+    )
+    page.keyboard.type(text)
+
+
+def download(page, name):
+    page.click("#downloads summary")
+    with page.expect_download() as event:
+        page.click(f"[data-download='{name}']")
+    return event.value
+
+
+def log_line(url, agent="Googlebot/2.1", referrer="-", host=""):
+    request = f'192.0.2.1 - - [02/Mar/2026:10:00:00 +0000] "GET {url} HTTP/1.1" 200 1 "{referrer}" "{agent}"\n'
+    return f"{host}:443 {request}" if host else request
