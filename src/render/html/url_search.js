@@ -112,7 +112,7 @@ function find(typed) {
   /** @type {(listed: ListedUrl) => boolean} */
   const isOnTheHost = (listed) => host === "" || listed.host === host || (listed.host === "" && (hosts.length === 0 || hosts.includes(host)));
   const [found, summary] = bestMatches(allListedUrls().filter(isOnTheHost), path);
-  if (found.length > 0) return [found, summary];
+  if (found.length > 0) return [found, `You searched for “${typed}”. ${summary}`];
 
   const why = "cut" in search.dataset ? "It may be among the URLs that this page has no room for" : "The input may lack it, or the live file may block it already";
   const unknown = `This page does not list “${typed}”, which does not mean that it is safe. ${why}.`;
