@@ -34,7 +34,11 @@ pub fn answer(header: &Header, input: Option<&Input>) -> ExitStatus {
     let missing = header.gate.as_ref().map_or(&[][..], |gate| &gate.missing);
     for row in header.checks.iter().filter(|row| missing.contains(&row.check)) {
         let reason = flags::after(&row.reason, &row.reason.settings);
-        terminal::error(&format!("--require {}: that check could not run, as {reason}", row.check.as_str()));
+        terminal::error(&format!(
+            "--require {}: the check of {} could not run, as {reason}",
+            row.check.as_str(),
+            row.check.label()
+        ));
     }
     if !damage.is_empty() || !missing.is_empty() {
         return ExitStatus::Unknown;

@@ -40,7 +40,7 @@ pub struct ReplayArguments {
     /// An export or a sitemap of URLs that must stay crawlable for --agent
     #[arg(long, value_name = "FILE")]
     protect: Vec<PathBuf>,
-    /// The day on which the baseline went live, to count the requests that it forbade
+    /// The day on which the live file was put in place, to count the requests that it forbade
     #[arg(long, value_name = "DATE")]
     live_since: Option<Day>,
 
@@ -72,7 +72,7 @@ pub struct ReplayArguments {
     /// Accept a finding, or accept it for the rules and URLs that a pattern matches
     #[arg(long, value_name = "CODE[:PATTERN]", help_heading = "Gate")]
     ignore: Vec<Accepted>,
-    /// From this share of a host's landings on, blocking them is an error and not a warning
+    /// From this share of a host's search visits on, blocking them is an error and not a warning
     #[arg(long, value_name = "PERCENT", default_value = "1", value_parser = percent, help_heading = "Gate")]
     landings_threshold: f64,
 

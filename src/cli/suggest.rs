@@ -43,7 +43,7 @@ pub struct SuggestArguments {
     /// Take every request, whoever sent it, as one from --agent
     #[arg(long)]
     all_traffic: bool,
-    /// Also block what earns a little, where that saves most and can cost at most this share of the landings
+    /// Also block what earns a little, where that saves most and can cost at most this share of the search visits
     #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
     max_landings_lost: f64,
     /// Shut out every known crawler that has this purpose. This needs no input
@@ -53,7 +53,7 @@ pub struct SuggestArguments {
     #[arg(long, value_name = "NAME")]
     platform: Option<String>,
 
-    /// What to print; csv is the table of families, and snippet is the new rules as code for the platform
+    /// What to print; csv is a row for each set of URLs, and snippet is the new rules as code for the platform
     #[arg(long, default_value = "text", help_heading = "Output")]
     format: SuggestFormat,
     /// Write the draft to this file; - prints it in place of the summary. If the file has lines that
@@ -82,7 +82,7 @@ enum SuggestFormat {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Blockable {
-    /// With CCBot, and the tokens that only a robots.txt knows, such as Google-Extended
+    /// With CCBot, and the names that only a robots.txt knows, such as Google-Extended
     AiTraining,
     AiSearch,
     UserTriggered,

@@ -23,7 +23,7 @@ pub struct TestArguments {
     /// A file or an http(s) address
     #[arg(long, value_name = "FILE")]
     robots: PathBuf,
-    /// A catalogue name, a whole User-Agent header, or any other token
+    /// A catalogue name, a whole User-Agent header, or any other crawler name
     #[arg(long, value_name = "NAME", default_value = "Googlebot")]
     agent: Vec<String>,
     /// Check the rows of a CSV with url, agent and verdict, and exit 1 only if a verdict differs

@@ -32,11 +32,11 @@ fn figures(suggestions: &Suggestions, screen: &mut Screen, most_problems: usize,
     for (index, problem) in suggestions.problems.iter().take(most_problems).enumerate() {
         screen.gap();
         screen.say(BOLD, 0, 2, &format!("{}. {}", index + 1, suggestions.title_of(problem)));
-        screen.say(PLAIN, 3, 4, &format!("{}.", problem.evidence));
+        screen.say(PLAIN, 3, 5, &format!("{}.", problem.evidence));
         if let Some(example) = problem.examples.first().filter(|example| !problem.families.contains(example)) {
             screen.say(DIM, 3, 1, &format!("For example: {}", shorten(&url::decoded(example), 100)));
         }
-        screen.say(PLAIN, 3, 4, &format!("What to do: {}.", problem.action));
+        screen.say(PLAIN, 3, 5, &format!("What to do: {}.", problem.action));
         if !problem.rules.is_empty() {
             screen.say(DIM, 3, 1, problem.rules_heading());
             problem.rules.iter().take(RULES_SHOWN).for_each(|rule| screen.say(PLAIN, 5, 1, &shorten(rule, 110)));

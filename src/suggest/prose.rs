@@ -144,7 +144,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
             }
             0 => format!("{crawl}, and none had a search visit"),
             visited => {
-                format!("{crawl}, and {} had visits, with {} in all", number(visited), self.landings(tally.landings))
+                format!("{crawl}, and {} had visitors, with {} in all", number(visited), self.landings(tally.landings))
             }
         });
         sentences.join(". ")
@@ -227,7 +227,8 @@ impl<'a, 'p> Narrator<'a, 'p> {
             Doubt::New => "Crawlers have known them for less than a week, so they may yet earn visits".into(),
             Doubt::Needed => format!(
                 "The rules would have cost {}, and could cost {up_to}. They would also block {} \
-                 with another use, such as for link previews, ads or AI answers, so they stay a comment at any price",
+                 with another use, such as for link previews, ads or AI answers, so the draft only offers them in a \
+                 comment",
                 self.landings(offer.landings),
                 count(offer.needed_urls, "URL"),
             ),

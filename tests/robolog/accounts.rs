@@ -193,7 +193,7 @@ fn grave_harm_in_the_live_file_is_not_green_and_fails_no_gate() {
         let folder = site(live, draft, &healthy());
         let report = folder.replay("a.log");
         assert_eq!(report["decision"], "check");
-        assert!(report["answer"].to_string().contains("the live file does grave harm already"));
+        assert!(report["answer"].to_string().contains("The live file does grave harm already"));
         assert_eq!(folder.run(&format!("replay a.log {BOTH} --fail-on warning")).status, 0);
     }
 }

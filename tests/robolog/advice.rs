@@ -44,10 +44,15 @@ fn a_fix_that_would_block_landings_says_so() {
         ("Disallow:\nUser-agent: Googelbot\nDisallow: /p", "unknown-crawler"),
         ("Allow: /p\nUser-agent: *\nDisallow: /p", "rule-cancelled"),
     ] {
-        assert!(fix(draft, code).contains("would block pages with 1 landing (50% of all), such as /p"), "{code}");
+        assert!(
+            fix(draft, code).contains("would block landing pages with 1 search visit (50% of all), such as /p"),
+            "{code}"
+        );
     }
     let opened = site("Disallow: /p", "", &hits).replay("a.log");
-    assert!(finding(&opened, "urls-opened")["fix"].to_string().contains("would block pages with 1 landing"));
+    assert!(
+        finding(&opened, "urls-opened")["fix"].to_string().contains("would block landing pages with 1 search visit")
+    );
     assert!(!fix("Disallow: basket", "rule-without-slash").contains("would block"));
 }
 

@@ -193,5 +193,5 @@ fn wildcards_are_expanded_in_lists_of_files_and_nowhere_else() {
 #[test]
 fn a_file_given_twice_is_read_twice_with_a_warning() {
     let run = Folder::new().with("a.log", log(&[crawl("/")])).run("replay a.log ./a.log --robots new.txt");
-    assert!(run.out.contains("2 crawler requests replayed") && run.err.contains("more than once"));
+    assert!(run.out.contains("2 crawler requests judged") && run.err.contains("more than once"));
 }

@@ -69,7 +69,7 @@ fn findings_on_one_line_stand_together_and_repeats_fold() {
 fn only_the_caveats_that_bear_on_a_run_are_given() {
     assert_eq!(shop("").replay("a.log")["limits"], json!([]));
     let limits = shop("Disallow: /search").replay("a.log")["limits"].to_string();
-    assert!(limits.contains("not deindexed") && !limits.contains("lower bound"), "{limits}");
+    assert!(limits.contains("can stay in search results") && !limits.contains("may open more URLs"), "{limits}");
 }
 
 #[test]
@@ -108,11 +108,17 @@ fn a_gate_that_passes_names_what_it_did_not_check_and_require_makes_that_exit_2(
     let folder = shop("Disallow: /search");
     let run = folder.run(&format!("replay a.log {BOTH} --fail-on warning --require landings,resources"));
     assert!(
-        run.status == 0 && run.out.contains("Gate passed, without checking images, protected and noindex"),
+        run.status == 0
+            && run
+                .out
+                .contains("Passed your conditions, without checking images, protected URLs and pages with a noindex"),
         "{}",
         run.out
     );
-    folder.refuses(&format!("replay a.log {BOTH} --require protected"), &["--require protected", "no protected URLs"]);
+    folder.refuses(
+        &format!("replay a.log {BOTH} --require protected"),
+        &["--require protected", "protected URLs could not run, as none were given"],
+    );
     folder.refuses(&format!("replay a.log {BOTH} --require pictures"), &["pictures", "images"]);
 }
 

@@ -21,7 +21,7 @@ fn a_new_delay_is_set_against_the_crawlers_rate() {
     let replay = |live: &str, draft: &str, agent| site(live, draft, &two_days_of(agent)).replay("a.log");
     let report = replay("Disallow:", "Disallow:\nCrawl-delay: 3456", "bingbot/2.0");
     let message = finding(&report, "crawl-slowed")["message"].as_str().unwrap();
-    assert!(message.contains("room for 25 a day") && message.contains("fall to 25%"), "{message}");
+    assert!(message.contains("room for 25 requests a day") && message.contains("fall to 25%"), "{message}");
     assert_eq!(alarms(&report), ["crawl-slowed"]);
     assert_eq!(alarms(&replay("", "Crawl-delay: 3456s", "bingbot/2.0")), ["crawl-slowed"]);
 
@@ -105,7 +105,7 @@ fn lines_that_look_right_and_do_nothing_are_found_with_their_fix() {
         ("User-agent: *\n\u{200b}Disallow: /a".as_bytes(), "invisible-character", "`Disallow: /a`"),
         (b"User-agent: *\xa0\nDisallow: /a", "invisible-character", "`User-agent: *`"),
         (b"User-agent: Gemini\nDisallow: /", "unknown-crawler", "`User-agent: Google-Extended`"),
-        (b"User-agent: Copilot\nDisallow: /", "unknown-crawler", "no token of its own"),
+        (b"User-agent: Copilot\nDisallow: /", "unknown-crawler", "no crawler name of its own"),
         (b"User-agent: *\nCrawl-delay: 10 min", "crawl-delay", "with no unit"),
         (b"User-agent: common-crawl\nDisallow: /", "unknown-crawler", "`User-agent: CCBot`"),
     ] {

@@ -16,7 +16,7 @@ fn a_baseline_that_is_not_text_is_a_warning() {
     let folder = site("", "", &[crawl("/")]).with("live.txt", "<!DOCTYPE html><title>Just a moment</title>");
     let report = folder.replay("a.log");
     assert_eq!(columns(&report["findings"], "code severity file"), json!([["not-text", "warning", "live.txt"]]));
-    assert_eq!(report["checks"][5], json!({"check": "opened", "ran": false, "reason": "the baseline is not text"}));
+    assert_eq!(report["checks"][5], json!({"check": "opened", "ran": false, "reason": "the live file is not text"}));
     assert_eq!(alarms(&folder.json("diff live.txt new.txt")), ["not-text"]);
     assert!(folder.run("diff live.txt new.txt").err.contains("[not-text]"));
 }

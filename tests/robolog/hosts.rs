@@ -69,7 +69,7 @@ fn one_hosts_landings_do_not_vouch_for_another() {
 fn a_host_is_never_left_out_in_silence() {
     let folder = two_hosts(&[], &[visit("/sale", GOOGLE); 50]);
     let arguments = "replay a.log --baseline a.example=live.txt --robots";
-    folder.refuses(&format!("{arguments} new.txt"), &["have no baseline: b.example"]);
+    folder.refuses(&format!("{arguments} new.txt"), &["have no live file: b.example"]);
     assert_eq!(folder.json(&format!("{arguments} new.txt --host a.example"))["decision"], "no-harm-found");
     let limits = folder.json(&format!("{arguments} a.example=new.txt"))["limits"].to_string();
     assert!(limits.contains("Not judged, as no file was given for them: b.example"), "{limits}");

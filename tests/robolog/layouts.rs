@@ -305,7 +305,8 @@ fn an_implausible_reading_is_a_finding_that_a_snapshot_keeps() {
     ] {
         let folder = folder(log);
         let report = folder.replay("input");
-        assert!(finding(&report, code)["fix"].as_str().unwrap().contains("robolog inspect"));
+        assert!(alarms(&report).contains(&code), "{code}");
+        assert!(folder.run(&format!("replay input {BOTH}")).err.contains("`robolog inspect`"), "{code}");
         assert_ne!(folder.json("inspect input")[0]["warnings"], json!([]), "{code}");
         folder.run("snapshot input --output kept.tsv.gz");
         assert!(alarms(&folder.replay("kept.tsv.gz")).contains(&"unreadable-input"), "{code}");

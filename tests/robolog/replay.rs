@@ -87,8 +87,8 @@ fn what_the_input_cannot_know_is_null() {
     let names = "requests blocked newly_blocked blocked_bytes landings spoofed requests_per_day";
     assert_eq!(columns(&report["crawlers"], names), json!([[2, 1, null, null, null, null, null]]));
     let answer = report["answer"].as_str().unwrap();
-    assert!(answer.starts_with("new.txt would block 1 of 2 URLs for Googlebot"), "{answer}");
-    assert!(answer.ends_with("this input cannot show whether it costs visits"), "{answer}");
+    assert!(answer.ends_with(". new.txt would block 1 of 2 URLs for Googlebot"), "{answer}");
+    assert!(answer.contains("this input cannot show whether the draft costs visits"), "{answer}");
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn the_page_starts_a_finding_with_a_capital_unless_it_starts_with_a_name() {
     let draft = "User-agent: *\nDisallow: /a\nUser-agent: the bot\nDisallow: /b\nnonsense";
     let folder = Folder::new().with("new.txt", draft).with("urls.txt", "/\n");
     let page = folder.run("replay urls.txt --robots new.txt --format html").out;
-    assert!(page.contains("</span> This is no directive") && page.contains("</span> the bot reads this group"));
+    assert!(page.contains("</span> This line is no instruction") && page.contains("</span> the bot reads this group"));
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn the_page_says_why_its_two_totals_of_requests_differ() {
     let folder = site("", "Disallow: /a", &[crawl("/a"), crawl("/"), Hit { agent: "Google-Safety", ..crawl("/a") }])
         .with("urls.txt", "/a\n/\n");
     let page = folder.run(&format!("replay a.log {BOTH} --format html")).out;
-    assert!(page.contains("3 crawler requests replayed") && page.contains("50% of 2, which leaves out 1 of crawlers"));
+    assert!(page.contains("3 crawler requests judged") && page.contains("50% of 2, which leaves out 1 of crawlers"));
     let page = folder.run(&format!("replay urls.txt {BOTH} --agent Googlebot --agent bingbot --format html")).out;
     assert!(page.contains("50% of 4, counted once for each of Googlebot and bingbot"));
 }
@@ -134,7 +134,9 @@ fn the_page_of_a_list_has_no_empty_card_and_names_visits_only_as_what_it_cannot_
     let page = folder.run("replay urls.txt --robots new.txt --format html").out;
     let main = page.split("<main>").nth(1).unwrap().split("</main>").next().unwrap();
     assert!(main.matches("class=\"card\"").count() == 1 && !main.contains("unknown:"));
-    assert!(!main.replace("ai-visits", "").replace("cannot show whether it costs visits", "").contains("visit"));
+    let unchecked =
+        regex::Regex::new("Not checked: [^<]*|ai-visits|cannot show whether the draft costs visits").unwrap();
+    assert!(!unchecked.replace_all(main, "").contains("visit"), "{main}");
 }
 
 #[test]
@@ -185,7 +187,7 @@ fn suggestions_blame_the_live_file_only_for_its_own_harm() {
 fn inspect_names_the_flags_for_its_errors_and_warnings() {
     let folder = Folder::new().with("letter.txt", "one two three\n").with("a.csv", b"Address,Title\n/s,caf\xe9\n");
     let shown = folder.run("inspect letter.txt a.csv").out;
-    assert!(shown.contains("(see --log-format, --field, --input-format)"), "{shown}");
+    assert!(shown.contains("(see --log-format, --field, --input-format, `robolog inspect`)"), "{shown}");
     assert!(shown.contains("(see --encoding)"), "{shown}");
     assert!(!folder.run("inspect letter.txt a.csv --format json").out.contains("--"));
 }

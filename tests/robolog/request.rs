@@ -85,7 +85,7 @@ fn the_workbench_refuses_the_files_of_two_hosts_as_a_replay_does() {
     for command in ["replay", "ui --no-open"] {
         folder.refuses(
             &format!("{command} a.log --robots a.example=new.txt --baseline b.example=live.txt"),
-            &["a.example has no baseline"],
+            &["a.example has no live file"],
         );
     }
 }

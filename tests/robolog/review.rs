@@ -86,14 +86,14 @@ fn each_line_has_a_status_that_can_be_acted_on() {
         ["deciding", null],
         ["redundant", "line 2 already covers it"],
         ["shadowed", "line 3 wins on this traffic"],
-        ["protecting-landings", "without it, 1 landing would be blocked"],
+        ["protecting-landings", "without it, 1 search visit would be blocked"],
         ["near-miss", "/files/ would match 1 request"],
         ["near-miss", "/*&p= would match 1 request"],
         ["near-miss", "/tag$ would match 1 request"],
-        ["unobservable", "the baseline already blocks it"],
+        ["unobservable", "the live file blocks these URLs already"],
         ["no-traffic", null],
-        ["unobservable", "its token never appears in logs"],
-        ["unobservable", "no crawler that reads it was replayed"],
+        ["unobservable", "this crawler name never appears in logs"],
+        ["unobservable", "the input has no request by a crawler that reads it"],
     ]);
     assert_eq!(columns(&report["lines"], "status status_detail"), expected);
 }
@@ -179,7 +179,7 @@ fn violations_are_unknown_when_all_traffic_is_judged_as_one_crawlers() {
     let folder = site("Disallow: /a", "Disallow: /a", &[Hit { day: 9, ..crawl("/a") }]);
     let report = folder.replay("a.log --live-since 2026-03-02 --all-traffic");
     assert_eq!(report["violations"], json!(null));
-    assert!(report["limits"].to_string().contains("Violations are unknown"));
+    assert!(report["limits"].to_string().contains("It is unknown whether any crawler disobeyed"));
 }
 
 #[test]

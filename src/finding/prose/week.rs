@@ -67,7 +67,7 @@ pub(super) fn of(fact: &WeekFact) -> Prose {
                 LostAnswer::Error => REPAIR_THE_SERVER,
             };
             let message = format!(
-                "the URLs of {} used to work for search crawlers. Since {}, they have mostly answered with {} ({})",
+                "search crawlers could fetch {} before. Since {}, they have mostly got {} there, in {}",
                 name(family),
                 since.in_words(),
                 answer_in_words(*answer),

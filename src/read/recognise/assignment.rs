@@ -93,15 +93,15 @@ impl<'c> Assignment<'c> {
              Then check how the file is read with that field",
             self.rivals.len()
         );
-        Err(Unrecognised::Mismatch(cause, Setting::Field))
+        Err(Unrecognised::Mismatch(cause, &[Setting::Field, Setting::Inspect]))
     }
 
     /// Fails if the user named a column that is not there. `what` is the format's word for a column.
     pub(super) fn check_missing(&self, what: &str) -> Result<(), Unrecognised> {
         let is_needed = |field: Field| field != Field::Weight || !self.is_a_known_export();
         let Some((field, name)) = self.missing.iter().find(|(field, _)| is_needed(*field)) else { return Ok(()) };
-        let setting = if *field == Field::Weight { Setting::Weight } else { Setting::Field };
-        Err(Unrecognised::Mismatch(self.lack_of(what, name), setting))
+        let settings = if *field == Field::Weight { &[Setting::Weight] } else { &[Setting::Field] };
+        Err(Unrecognised::Mismatch(self.lack_of(what, name), settings))
     }
 
     /// Words that no column has this name.

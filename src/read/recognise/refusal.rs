@@ -20,7 +20,7 @@ pub(crate) enum Unrecognised {
         advice: String,
     },
     /// The file holds URLs, but not as the user described them, or in several columns.
-    Mismatch(String, Setting),
+    Mismatch(String, &'static [Setting]),
     /// No format fits the file. The settings could make one fit.
     Unknown(String, &'static [Setting]),
 }

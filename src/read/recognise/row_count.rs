@@ -35,7 +35,7 @@ pub(super) fn place(assignment: &mut Assignment, hints: &Hints) -> Result<(), Un
         // In Cloudflare's GraphQL a group has no other number of its own, whatever the query calls its count.
         let unnested = || free().find(|&at| !columns[at].name.contains('.') && columns[at].filled() > 0);
         let cause = "its rows are groups of requests, and none says how many; add `count` to the query";
-        named.next().or_else(unnested).map(Some).ok_or(Unrecognised::Mismatch(cause.into(), Setting::Weight))?
+        named.next().or_else(unnested).map(Some).ok_or(Unrecognised::Mismatch(cause.into(), &[Setting::Weight]))?
     } else {
         named.find(|&at| !is_counter(&columns[at], assignment))
     };

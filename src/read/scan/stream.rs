@@ -83,7 +83,7 @@ impl<S: Sink> Worker<'_, S> {
             Unrecognised::NoUrls { what, advice } => {
                 return self.fail(id, Error::input(name, format!("{what}; {advice}")));
             }
-            Unrecognised::Mismatch(why, setting) => return self.fail(id, Error::input(name, why).see(&[setting])),
+            Unrecognised::Mismatch(why, settings) => return self.fail(id, Error::input(name, why).see(settings)),
             Unrecognised::Unknown(why, settings) => return self.fail(id, Error::input(name, why).see(settings)),
         };
         let mut source = Source::skipped(id, name, reason);

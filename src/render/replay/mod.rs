@@ -176,17 +176,19 @@ fn still_crawled(report: &Report) -> Option<String> {
     rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
     let top = |kind, mark: &'static str| {
         let busiest = rows.iter().filter(move |row| row.kind == kind).take(3);
-        busiest.map(move |row| format!("{mark}{} ({})", shorten(&row.pattern, 24), report.counted.count(row.remaining)))
+        busiest.map(move |row| format!("{} {mark}{}", number(row.remaining), shorten(&row.pattern, 24)))
     };
-    let parts: Vec<_> = top(PatternKind::Folder, "").chain(top(PatternKind::Parameter, "?")).collect();
-    (!parts.is_empty()).then(|| format!("Still allowed for {}: {}", lead.crawler, parts.join(" · ")))
+    let parts: Vec<_> = top(PatternKind::Folder, "in ").chain(top(PatternKind::Parameter, "with ?")).collect();
+    (!parts.is_empty()).then(|| {
+        format!("{} still allowed for {}: {}", wording::capital(&report.unit), lead.crawler, parts.join(" · "))
+    })
 }
 
 fn unseen(report: &Report) -> Option<String> {
     let change = &report.unseen_changes.iter().min_by_key(|unseen| unseen.change.verdict != Verdict::Allowed)?.change;
     Some(format!(
-        "The draft also makes {} that no URL in this input shows. For example, {} is now {} for {}",
-        count(report.unseen_changes.len() as u64, "change"),
+        "The input does not show {}, such as that {} is now {} for {}",
+        count(report.unseen_changes.len() as u64, "more change"),
         shorten(change.example.as_deref()?, 60),
         change.verdict.as_str(),
         change.crawler,

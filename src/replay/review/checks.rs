@@ -211,7 +211,7 @@ impl Review<'_, '_> {
             0 if self.protected.unjudged > 0 => {
                 Err(Message::new("no draft governs the host of any protected URL", &[]))
             }
-            0 => Err(Message::new("no protected URLs were given", &[Setting::Protected])),
+            0 => Err(Message::new("none were given", &[Setting::Protected])),
             urls => Ok(format!("judged {}", count(urls, "protected URL"))),
         }
     }

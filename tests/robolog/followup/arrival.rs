@@ -244,7 +244,10 @@ fn a_file_that_a_cache_held_back_binds_only_from_its_arrival() {
 #[test]
 fn files_that_are_the_same_or_the_wrong_way_round_are_named() {
     let folder = Story::usual().folder();
-    folder.refuses("followup a.log --robots new.txt --baseline new.txt", &["the same file", "before the deploy"]);
+    folder.refuses(
+        "followup a.log --robots new.txt --baseline new.txt",
+        &["the old file are the same", "before the deploy"],
+    );
     let swapped = folder.json("followup a.log --robots live.txt --baseline new.txt");
     assert!(text(&finding(&swapped, "deploy-in-doubt")["fix"]).starts_with("the two may be swapped"));
 }

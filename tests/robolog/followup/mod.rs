@@ -117,9 +117,9 @@ fn requests_that_would_have_ended_by_themselves_are_no_obedience() {
 fn the_screen_has_no_table_and_starts_with_what_to_do() {
     let story = Story::usual().visits(BEFORE, 30, "/sale/", GOOGLE).visits(SINCE, 3, "/sale/", GOOGLE);
     let screen = story.folder().run(&format!("followup a.log {BOTH}")).out;
-    assert!(screen.starts_with("Act now: the pages that line 3 blocks lost 90% of their search visits\n"), "{screen}");
+    assert!(screen.starts_with("Act now: The pages that line 3 blocks lost 90% of their search visits\n"), "{screen}");
     assert!(screen.find("narrow or delete the rule") < screen.find("What the log shows"));
-    assert!(screen.contains("Googlebot obeyed it.") && screen.lines().count() <= 22, "{screen}");
+    assert!(screen.contains("Googlebot obeyed the new file.") && screen.lines().count() <= 22, "{screen}");
 }
 
 #[test]

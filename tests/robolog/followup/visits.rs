@@ -37,7 +37,7 @@ fn a_fall_of_the_whole_site_is_a_warning_and_blames_no_line() {
     let story = Story::default().obeying(GOOGLEBOT).visits(BEFORE, 80, "/p/", GOOGLE).visits(SINCE, 8, "/p/", GOOGLE);
     let report = story.visits(BEFORE, 40, "/sale/", GOOGLE).visits(SINCE, 4, "/sale/", GOOGLE).follow("");
     assert_eq!(columns(&report["findings"], "code severity line"), json!([["visits-fell", "warning", null]]));
-    assert_eq!(report["answer"], "the whole site lost 90% of its search visits");
+    assert_eq!(report["answer"], "The whole site lost 90% of its search visits");
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_short_period_is_too_early_unless_the_fall_is_plain() {
     assert_eq!([20, 21].map(|until| decision(with_sale(30, 30), until)), ["too-early", "no-harm-found"]);
     let folder = with_sale(30, 3).folder();
     let arguments = format!("followup a.log {BOTH} --until 2026-03-17");
-    assert!(folder.run(&arguments).out.contains("too early to judge visits"));
+    assert!(folder.run(&arguments).out.contains("too early to judge search visits"));
     folder.refuses(&format!("{arguments} --require landings"), &["--require landings", "too early"]);
 }
 
@@ -156,6 +156,6 @@ fn harm_to_the_files_that_pages_need_is_reported_as_a_replay_reports_it() {
     let report = Story::usual().add(BEFORE, 9, load, 100).follow("");
     assert_eq!(
         (alarms(&report), text(&report["answer"])),
-        (vec!["assets-blocked"], "the file blocks files that pages need")
+        (vec!["assets-blocked"], "The new file blocks files that pages need")
     );
 }

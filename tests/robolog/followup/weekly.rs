@@ -19,7 +19,8 @@ pub fn steady(days: Days) -> Story {
 #[test]
 fn a_quiet_week_is_one_line_and_passes_the_gate() {
     let run = steady(ALWAYS).folder().run("followup a.log --fail-on warning");
-    let line = "No harm found: no clear change in crawl, errors, visits and robots.txt on 22–28 Mar 2026\n";
+    let line = "No harm found: There was no clear change in crawling, errors, search visits and robots.txt on 22–28 \
+        Mar 2026\n";
     assert_eq!((run.status, &*run.out, &*run.err), (0, line, ""));
 }
 
@@ -49,7 +50,7 @@ fn a_busier_crawler_does_not_hide_what_googlebot_gets() {
 fn errors_that_every_week_has_are_said_and_raise_no_alarm() {
     let report = steady(ALWAYS).answers(ALWAYS, 10, "/teas/", GOOGLEBOT, 403).check("");
     assert_eq!((findings(&report, "crawl-errors"), alarms(&report)), (json!([[null, "note"]]), vec![]));
-    assert!(text(&report["answer"]).ends_with("as before, Googlebot got errors on 20% of its requests"));
+    assert!(text(&report["answer"]).starts_with("As before, Googlebot got errors on 20% of its requests. "));
 }
 
 #[test]
@@ -124,7 +125,7 @@ fn the_volume_of_a_main_crawler_is_an_alarm_and_that_of_another_a_note() {
     let doubled = steady(ALWAYS).crawls(LAST_WEEK, 60, "/teas/", GOOGLEBOT).check("");
     assert_eq!(alarms(&doubled), ["crawl-changed"]);
     let halved = steady(ALWAYS).crawls(EARLIER, 60, "/teas/", GOOGLEBOT).check("");
-    assert_eq!(halved["answer"], "the crawl of Googlebot fell by 60%");
+    assert_eq!(halved["answer"], "The crawl of Googlebot fell by 60%");
     let burst = steady(ALWAYS).crawls(LAST_WEEK, 200, "/teas/", "GPTBot/1.3").check("");
     assert_eq!(
         (findings(&burst, "crawl-changed"), text(&burst["decision"])),
@@ -144,7 +145,7 @@ fn a_crawler_or_visits_that_stop_show_after_two_days() {
     let unvisited = steady(ALWAYS).without(27..=28, &[GOOGLE]).check("");
     assert_eq!(
         (alarms(&unvisited), text(&unvisited["answer"])),
-        (vec!["visits-fell"], "search visits stopped on 27 Mar 2026")
+        (vec!["visits-fell"], "Search visits stopped on 27 Mar 2026")
     );
     // A crawler that has paused for as long before may be pausing again.
     let pausing = steady(ALWAYS).without(27..=28, &["bingbot"]).without(10..=12, &["bingbot"]).check("");
@@ -154,10 +155,13 @@ fn a_crawler_or_visits_that_stop_show_after_two_days() {
 #[test]
 fn a_fall_of_visits_names_its_sections() {
     let site = steady(ALWAYS).without(LAST_WEEK, &[GOOGLE, "/guides/"]).check("");
-    assert_eq!(site["answer"], "search visits fell by 43%");
-    assert!(message(&site, "visits-fell").contains("fell most in /guides/{id} (from 210 to 0 a week)"), "{site}");
+    assert_eq!(site["answer"], "Search visits fell by 43%");
+    assert!(
+        message(&site, "visits-fell").contains("fell most in /guides/{id} (from 210 to 0 visits a week)"),
+        "{site}"
+    );
     let section = steady(ALWAYS).visits(EARLIER, 12, "/sale/", GOOGLE).check("");
-    assert!(text(&section["answer"]).starts_with("search visits to /sale/"), "{section}");
+    assert!(text(&section["answer"]).starts_with("Search visits to /sale/"), "{section}");
 }
 
 #[test]
@@ -176,7 +180,8 @@ fn visits_that_are_too_few_to_judge_are_not_called_usual() {
     let report = story.visits(ALWAYS, 2, "/teas/", GOOGLE).check("");
     assert_eq!(
         report["answer"],
-        "no clear change in crawl, errors and robots.txt on 22–28 Mar 2026; visits are too few to compare"
+        "Search visits are too few to compare. There was no clear change in crawling, errors and robots.txt on 22–28 \
+         Mar 2026"
     );
 }
 

@@ -29,7 +29,7 @@ fn what_the_log_cannot_show_is_not_checked() {
     let behind_a_cdn = steady(ALWAYS).without(ALWAYS, &["/robots.txt"]);
     assert_eq!(unchecked(&behind_a_cdn.check("")), ["robots-txt"]);
     let line = behind_a_cdn.folder().run("followup a.log").out;
-    assert!(line.lines().count() == 1 && line.contains("Not checked: robots-txt"), "{line}");
+    assert!(line.lines().count() == 1 && line.contains("Not checked: changes to robots.txt"), "{line}");
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn days_that_the_log_lacks_are_no_quiet_week() {
     let report = steady(ALWAYS).without(24..=25, &[]).check("");
     assert_eq!(message(&report, "crawl-changed"), "the log has no request at all on 24–25 Mar 2026");
     let stale = steady(1..=21).check("--until 2026-03-28");
-    assert_eq!((alarms(&stale), text(&stale["answer"])), (vec!["crawl-changed"], "the log lacks 7 days"));
+    assert_eq!((alarms(&stale), text(&stale["answer"])), (vec!["crawl-changed"], "The log lacks 7 days"));
 }
 
 #[test]
@@ -78,12 +78,10 @@ fn errors_are_not_checked_in_a_week_that_has_lost_its_statuses() {
 fn the_quiet_line_says_what_holds_for_each_host_and_a_host_that_stops_is_one_finding() {
     let small = Story::default().crawls(ALWAYS, 9, "/p/", GOOGLEBOT).visits(ALWAYS, 1, "/p/", GOOGLE);
     let report = Story { log: steady(ALWAYS).on("a.example") + &small.on("b.example") }.check("");
-    assert!(
-        text(&report["answer"]).contains(". On b.example, ") && text(&report["answer"]).ends_with("too few to compare")
-    );
+    assert!(text(&report["answer"]).contains(". On b.example, search visits are too few to compare"));
 
     let report = Story { log: steady(ALWAYS).on("a.example") + &steady(1..=24).on("b.example") }.check("");
-    assert_eq!(report["answer"], "on b.example, all crawling and search visits stopped on 25 Mar 2026");
+    assert_eq!(report["answer"], "On b.example, all crawling and search visits stopped on 25 Mar 2026");
 }
 
 #[test]
@@ -92,7 +90,7 @@ fn hosts_beyond_the_limit_leave_no_all_clear() {
     let report = Story { log: (0..101).map(|host| site.on(&format!("h{host}.example"))).collect() }.check("");
     assert_eq!(
         (text(&report["decision"]), text(&report["answer"])),
-        ("check", "the log has too many hosts, and 1 host went unchecked")
+        ("check", "The log has too many hosts, and 1 host went unchecked")
     );
 }
 
@@ -117,7 +115,7 @@ fn a_doubt_that_every_week_shares_is_said_and_raises_no_alarm() {
     let story = steady(ALWAYS).crawls(ALWAYS, 60, "/health", "-");
     let report = story.check("");
     assert_eq!((findings(&report, "user-agents-missing"), alarms(&report)), (json!([[null, "note"]]), vec![]));
-    assert!(text(&report["answer"]).ends_with("many requests have no user agent"));
+    assert!(text(&report["answer"]).starts_with("Many requests have no user agent. "));
 }
 
 #[test]
@@ -141,7 +139,7 @@ fn each_host_is_checked_by_itself() {
         json!([["shop.example", "no-harm-found"], ["de.shop.example", "act-now"]])
     );
     assert_eq!(finding(&report, "crawl-errors")["host"], "de.shop.example");
-    assert!(text(&report["answer"]).starts_with("on de.shop.example, Googlebot now gets errors"));
+    assert!(text(&report["answer"]).starts_with("On de.shop.example, Googlebot now gets errors"));
     assert!(report["limits"].to_string().contains("192.0.2.1"));
     assert_eq!(folder.json("followup a.log --host shop.example")["decision"], "no-harm-found");
 }

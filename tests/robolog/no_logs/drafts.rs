@@ -90,7 +90,7 @@ fn waste_that_a_sitemap_lists_stays_open_and_is_reported() {
     let folder = folder.with("a.log", shop_log(12_000)).with("sitemap.xml", sitemap(&urls("/search?q={}", 20)));
     for inputs in ["a.log sitemap.xml", "a.log --protect sitemap.xml"] {
         assert!(
-            message(&suggest(&folder, inputs).0, "sitemap-lists-waste").contains("search results (20)"),
+            message(&suggest(&folder, inputs).0, "sitemap-lists-waste").contains("search results (20 URLs)"),
             "{inputs}"
         );
     }

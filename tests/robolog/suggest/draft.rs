@@ -20,7 +20,8 @@ fn every_other_byte_stays_and_new_lines_end_as_the_old_do() {
     let added: Vec<_> = lines.drain(3..5).map(String::from_utf8_lossy).collect();
     assert_eq!(lines.concat(), live);
     assert!(
-        added[0].starts_with("# Site search, /search?q=...: ") && added[0].ends_with("no landings, 1-20 Mar 2026\r\n")
+        added[0].starts_with("# Site search, /search?q=...: ")
+            && added[0].ends_with("no search visits, 1-20 Mar 2026\r\n")
     );
     assert_eq!(added[1], "Disallow: /search\r\n");
 }
@@ -41,7 +42,7 @@ fn a_rule_that_the_proof_refutes_becomes_a_comment() {
         folder_with(&[PRODUCTS, SEARCH, popular]).with("live.txt", "User-agent: *\nAllow: /search?q=*********\n");
     let suggestions = suggest(&folder, "a.log");
     assert_eq!(new_rules(&folder), [""; 0]);
-    assert!(with_advice(&suggestions, "your-call", "reason").to_string().contains("showed harm"));
+    assert!(with_advice(&suggestions, "your-call", "reason").to_string().contains("they did harm"));
 }
 
 #[test]

@@ -248,7 +248,11 @@ fn the_summary_of_a_site_with_every_kind_of_waste_fits_one_screen() {
     let parts: Vec<Part> = SITES.iter().flat_map(|site| site.0).copied().chain([FACETS, SEARCH]).collect();
     let run = folder_with(&parts).run("suggest a.log --block ai-training,ai-search,seo,user-triggered");
     assert!(run.out.lines().count() <= 70 && run.out.lines().all(|line| line.chars().count() <= 120), "{}", run.out);
-    assert!(run.out.contains("Back-test:") && run.out.contains("There is no baseline"), "{}", run.out);
+    assert!(
+        run.out.contains("As a test, robolog chose") && run.out.contains("The live file was not given"),
+        "{}",
+        run.out
+    );
 }
 
 #[test]

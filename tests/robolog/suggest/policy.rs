@@ -91,7 +91,7 @@ fn the_choices_are_priced_side_by_side_on_what_the_live_file_allows() {
         assert_eq!([&policies[0]["still_let_in"][0], &policies[3]["still_let_in"][0]], ["GPTBot", "Perplexity-User"]);
     }
     let answer = suggest(&folder, "a.log --block ai-training,ai-search")["answer"].to_string();
-    assert!(answer.contains("saves 8 requests and puts at risk 5 of the 7 visits from AI assistants"), "{answer}");
+    assert!(answer.contains("which puts at risk 5 of the 7 visits from AI assistants"), "{answer}");
 }
 
 #[test]
@@ -101,7 +101,9 @@ fn with_no_log_a_policy_names_the_assistants_that_it_costs_and_the_signal_that_i
     assert!(suggestions["answer"].as_str().unwrap().contains("out of the answers of Gemini"));
     assert_eq!(columns(&suggestions["policies"], "requests_saved in_draft")[1], json!([null, true]));
     assert_eq!(alarms(&suggestions), ["signal-contradicted"]);
-    assert!(folder.run("suggest --baseline live.txt --block ai-training").out.contains("No log shows Google-Extended"));
+    assert!(
+        folder.run("suggest --baseline live.txt --block ai-training").out.contains("You will not find Google-Extended")
+    );
 }
 
 #[test]
