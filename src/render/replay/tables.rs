@@ -79,7 +79,7 @@ impl Report {
             .column("Rule", |row| Value::code(&row.rule))
             .column("User-agent", |row| wording::shorten(&row.group, 16))
             .column(&format!("{unit} it decides"), |row| row.requests)
-            .column(&format!("{unit} that change without it"), |row| row.flips_if_deleted)
+            .column(&format!("{unit} that depend on it"), |row| row.flips_if_deleted)
             .column(landings.as_deref().unwrap_or_default(), |row| row.landings.filter(|_| landings.is_some()))
             .column("AI visits", |row| row.ai_visits.filter(|_| any_ai_visits))
             .column("", |row| row.status_detail.as_ref())
