@@ -32,7 +32,8 @@ STOPWATCH = """() => {
 
 
 def settle(page: Page) -> None:
-    page.wait_for_selector("#suggestions:not(.stale) p", state="attached", timeout=120_000)
+    page.wait_for_selector("#beside:not(.stale) b", timeout=120_000)
+    page.wait_for_function("() => ![...document.querySelectorAll('.stale')].some((part) => part.offsetParent)")
 
 
 def seconds_after(page: Page, keys: list[str]) -> float:
@@ -54,6 +55,7 @@ def in_a_word(page: Page, turn: int) -> float:
 
 
 def during_suggestions(page: Page, turn: int) -> float:
+    page.evaluate("location.hash = '#change'")
     page.wait_for_timeout(300 + 20 * turn)
     return seconds_after(page, ["Backspace" if turn % 2 else "e"])
 
@@ -66,6 +68,7 @@ CASES: dict[str, Callable[[Page, int], float]] = {
 
 
 def run(page: Page) -> None:
+    page.click("#views a[href='#safe']")
     settle(page)
     page.evaluate(STOPWATCH)
     page.click("#draft")

@@ -66,6 +66,7 @@ def test_a_long_file_opens_on_its_harmful_line(open_page, root, tmp_path):
     (tmp_path / "live.txt").write_text(f"User-agent: *\n{idle}")
     (tmp_path / "new.txt").write_text(f"User-agent: *\n{idle}Disallow: /sale/\n")
     page = open_page(root / "samples/access.log.gz", "--robots", "new.txt", "--baseline", "live.txt")
+    page.set_viewport_size({"width": 1280, "height": 1100})
     expect(page.locator("#beside [data-line='202']")).to_be_in_viewport()
 
 

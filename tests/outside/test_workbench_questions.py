@@ -51,7 +51,8 @@ def test_one_click_adds_all_that_suggest_would(open_page, robolog, root):
 
 
 def test_a_heavy_crawler_can_be_shut_out_and_a_platform_gets_its_code(open_page, root, tmp_path):
-    (tmp_path / "heavy.log").write_text("".join(log_line(f"/teas/{n % 50}", "PetalBot") for n in range(9000)))
+    lines = [log_line(f"/teas/{n % 50}", "PetalBot", day=2 + n % 14) for n in range(9000)]
+    (tmp_path / "heavy.log").write_text("".join(lines))
     (tmp_path / "live.txt").write_text("# we use Shopify as our ecommerce platform\nUser-agent: *\nDisallow: /cart\n")
     page = open_page(root / "samples/access.log.gz", "heavy.log", "--baseline", "live.txt")
     show(page, "change")
@@ -115,7 +116,7 @@ def test_a_line_shows_its_urls_and_any_url_can_be_tested_or_found(shop):
 def test_a_filter_stands_beside_the_decision_and_in_the_report_until_it_is_lifted(shop):
     shop.click("#show-options")
     shop.get_by_label("Only this crawler").fill("SemrushBot")
-    shop.get_by_label("From").fill("2026-03-10")
+    shop.get_by_label("From", exact=True).fill("2026-03-10")
     shop.get_by_role("button", name="Apply").click()
     expect(shop.locator("#filters button")).to_have_text([re.compile("from 10 Mar"), re.compile("of SemrushBot")])
     expect(shop.locator("#verdict:not(.stale) .caution")).to_contain_text(re.compile("from 10 Mar 2026.*SemrushBot"))

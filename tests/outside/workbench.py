@@ -71,6 +71,6 @@ def download(page, name):
     return event.value
 
 
-def log_line(url, agent="Googlebot/2.1", referrer="-", host=""):
-    request = f'192.0.2.1 - - [02/Mar/2026:10:00:00 +0000] "GET {url} HTTP/1.1" 200 1 "{referrer}" "{agent}"\n'
+def log_line(url, agent="Googlebot/2.1", referrer="-", host="", day=2):
+    request = f'192.0.2.1 - - [{day:02}/Mar/2026:10:00:00 +0000] "GET {url} HTTP/1.1" 200 1 "{referrer}" "{agent}"\n'
     return f"{host}:443 {request}" if host else request

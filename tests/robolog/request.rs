@@ -18,7 +18,7 @@ fn workbench(folder: &Folder, host: Option<&str>) -> Workbench {
     request.drafts.push(file("new.txt"));
     request.baselines.push(file("live.txt"));
     let workbench = Workbench::new(request, true, &[]).unwrap();
-    workbench.add_traffic(vec![GivenFile::on_disk(folder.path("a.log")).unwrap()]);
+    workbench.add_files(vec![GivenFile::on_disk(folder.path("a.log")).unwrap()], Vec::new());
     workbench.take_readings().into_iter().for_each(|task| task.run());
     workbench
 }
