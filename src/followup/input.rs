@@ -23,9 +23,9 @@ pub(super) fn check_traffic(counted: &CountedInput) -> Result<()> {
     }
     if metadata.period().is_none() {
         return refuse(
-            "a follow-up needs the day of each request, and the log has no dates. See how it is read with `robolog \
-             inspect`, and name the column of the field `time`",
-            &[Setting::Field],
+            "a follow-up needs the day of each request, and the log has no dates. Check how it is read, and name \
+             the column of the field `time`",
+            &[Setting::Inspect, Setting::Field],
         );
     }
     let has_senders = plan.traffic.clients().keys().any(|client| !plan.senders(client).is_empty());
