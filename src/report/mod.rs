@@ -26,6 +26,7 @@ pub use followup_rows::{
 pub use found::{Found, FoundUrl};
 pub use header::{Check, CheckRow, Decision, Gate, Header, HostFigures, HostRow, ReportKind};
 pub(crate) use listing::{Edit, FormerDecision, GroupReader, ListedLine, Listing};
+pub(crate) use policies::PolicyChoices;
 pub use policies::{Policy, PolicyRow};
 pub use problems::{ProblemKind, ProblemRow, Remedy, Trend};
 pub use replay::{Count, Input, Report, SiteFiles, Totals, UnseenChange};

@@ -26,6 +26,14 @@ pub struct PolicyRow {
     pub in_draft: bool,
 }
 
+/// The choices for a draft that the user is editing.
+pub(crate) struct PolicyChoices {
+    /// The choices, priced against the live file. At most one is `in_draft`.
+    pub rows: Vec<PolicyRow>,
+    /// For each purpose of AI, the known crawlers that the draft lets in.
+    pub let_in: Vec<(Purpose, Vec<String>)>,
+}
+
 /// The crawlers that the draft shuts out for their purpose.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]

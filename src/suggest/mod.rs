@@ -42,7 +42,7 @@ mod url_list;
 use assemble::assemble;
 pub(crate) use assemble::snippet_of_draft;
 pub(crate) use policy::with_crawler_shut_out;
-pub(crate) use policy_choice::{PolicyChoices, with_policy};
+pub(crate) use policy_choice::{policy_choices, with_policy};
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;

@@ -14,7 +14,7 @@ use crate::render::{self, TextStyle};
 use crate::replay::Query;
 use crate::rules::diff::diff;
 use crate::rules::matcher;
-use crate::suggest::{self, PolicyChoices, SuggestOptions};
+use crate::suggest::{self, SuggestOptions};
 
 /// A search lists at most this many URLs, however often the user asks for more.
 const MOST_FOUND: usize = 10_000;
@@ -57,7 +57,8 @@ impl DraftCase {
             "diagnosis" => json(&self.diagnose()?),
             "suggestions" => json(&self.suggestions()?),
             "policies" => {
-                let choices = PolicyChoices::new(&self.request, &self.live_or_empty(), draft, self.traffic.as_deref())?;
+                let choices =
+                    suggest::policy_choices(&self.request, &self.live_or_empty(), draft, self.traffic.as_deref())?;
                 json(&parts::policies(&choices))
             }
             "policy" => json(&self.with_policy(&details.purposes)?),

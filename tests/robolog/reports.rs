@@ -87,7 +87,7 @@ fn outputs_stay_small_however_much_is_wrong() {
     let summary = folder.run(&format!("replay a.log {BOTH} --out out --fail-on error")).out;
     assert!(summary.lines().count() <= 70 && summary.lines().all(|line| line.chars().count() <= 120), "{summary}");
     assert!(folder.text("out/summary.md").len() < 10_000 && folder.text("out/report.html").len() < 2_000_000);
-    assert!(folder.text("out/report.html").contains("left out; rules.csv has every rule"));
+    assert!(folder.text("out/report.html").contains("with little to show. rules.csv has every rule"));
 }
 
 #[test]
@@ -123,7 +123,10 @@ fn the_page_says_why_its_two_totals_of_requests_differ() {
     let folder = site("", "Disallow: /a", &[crawl("/a"), crawl("/"), Hit { agent: "Google-Safety", ..crawl("/a") }])
         .with("urls.txt", "/a\n/\n");
     let page = folder.run(&format!("replay a.log {BOTH} --format html")).out;
-    assert!(page.contains("3 crawler requests judged") && page.contains("50% of 2, which leaves out 1 of crawlers"));
+    assert!(
+        page.contains("3 crawler requests judged")
+            && page.contains("50% of 2 requests, which leaves out 1 request by crawlers")
+    );
     let page = folder.run(&format!("replay urls.txt {BOTH} --agent Googlebot --agent bingbot --format html")).out;
     assert!(page.contains("50% of 4, counted once for each of Googlebot and bingbot"));
 }
@@ -167,7 +170,7 @@ fn suggestions_open_with_a_decision_only_if_they_add_a_rule() {
         let with_rules = shown(&format!("--block ai-training --format {format}"));
         let without = shown(&format!("--format {format}"));
         assert!(with_rules.matches(label).count() >= 3 && with_rules.contains("Not checked: "), "{with_rules}");
-        assert!(without.contains("several-hosts"), "{without}");
+        assert!(without.contains("a.example") && without.contains("b.example"), "{without}");
         for words in [label, "Nothing to ship", "Not checked", "Each host"] {
             assert!(!without.contains(words), "{format}: {words}");
         }

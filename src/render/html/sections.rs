@@ -247,7 +247,7 @@ impl ReplayGrids<'_> {
                 .finish()
         };
         let checks = Grid::all(&report.header.checks)
-            .column("Check", |row| row.check.as_str())
+            .column("Check", |row| capital(row.check.label()))
             .column("Checked", |row| if row.ran { "yes" } else { "no" })
             .column("Why", |row| &row.reason.text)
             .finish();

@@ -151,8 +151,10 @@ fn by_purpose(report: &Report) -> Option<String> {
         let blocked = Some(row.newly_blocked.unwrap_or(row.blocked)).filter(|&blocked| blocked > 0)?;
         let bytes = row.newly_blocked_bytes.or(row.blocked_bytes);
         let size = bytes.map(|bytes| format!(", {}", wording::size(bytes))).unwrap_or_default();
+        let let_in = (!row.still_let_in.is_empty()).then(|| wording::count(row.still_let_in.len() as u64, "crawler"));
+        let let_in = let_in.map(|crawlers| format!("; {crawlers} still let in")).unwrap_or_default();
         Some(format!(
-            "{} {} ({}{size})",
+            "{} {} ({}{size}{let_in})",
             row.purpose.label(),
             percent(blocked, row.requests),
             report.counted.count(blocked)

@@ -4,8 +4,7 @@ use askama::Template;
 
 use super::html;
 use crate::base::wording::{count, list, number, printable};
-use crate::report::PolicyRow;
-use crate::suggest::PolicyChoices;
+use crate::report::{PolicyChoices, PolicyRow};
 
 #[derive(Template)]
 #[template(path = "workbench/policies.html")]
