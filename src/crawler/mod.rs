@@ -145,6 +145,12 @@ pub struct Crawler {
 }
 
 impl Crawler {
+    /// Returns whether what the crawler fetches is used for a purpose. CCBot fills an archive, on which many models
+    /// are trained.
+    pub(crate) fn serves(&self, purpose: Purpose) -> bool {
+        self.purpose == purpose || (purpose == Purpose::AiTraining && self.name == "CCBot")
+    }
+
     /// Returns a crawler outside the catalogue, which looks for its own token, then `*`.
     pub fn named(token: &str) -> Self {
         let mut tokens = vec![token.to_string(), "*".into()];

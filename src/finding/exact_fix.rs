@@ -6,8 +6,12 @@ use super::{Fact, Finding};
 use crate::rules::robots::{Directive, LineEdit, Robots};
 
 impl Finding {
-    /// Returns the edits to the draft, in the order of its text. There are none if the fix is not exact, would do harm,
-    /// or is in a block that a service writes. The findings that were folded into this one are not fixed with it.
+    /// Returns the edits to the draft, in the order of its text. There are none if the fix is not exact, was found by a
+    /// replay to do harm, or is in a block that a service writes. The findings that were folded into this one are not
+    /// fixed with it.
+    ///
+    /// Where these edits differ from [those that a replay tries](Self::edits), they only leave a tidier file: they
+    /// delete a line that the trial leaves in place with no effect.
     pub(crate) fn exact_fix(&self, draft: &Robots) -> Vec<LineEdit> {
         let mut edits = if self.has_costly_fix { Vec::new() } else { self.plain_edits(draft).unwrap_or_default() };
         if edits.iter().any(|edit| draft.touches_a_managed_block(edit)) {
@@ -32,10 +36,11 @@ impl Finding {
         }
         let line = line.filter(|&line| draft.manager_of(line).is_none())?;
         let replace = |text: String| LineEdit::replace(line, [text]);
+        let names_in_its_group = || Some(draft.groups[draft.group_at(line)?].agents.len());
         let only = match (&self.replacement, fact) {
             (Some(lines), _) if !lines.is_empty() => LineEdit::replace(line, lines.iter().cloned()),
-            (Some(_), _) | (_, Fact::RedundantRule(_)) => deleting_rule(draft, line),
-            (_, Fact::RuleCancelled { winner, .. }) => deleting_rule(draft, winner.line),
+            (Some(_), _) | (_, Fact::RedundantRule(_)) => without_joining_groups(draft, line),
+            (_, Fact::RuleCancelled { winner, .. }) => without_joining_groups(draft, winner.line),
             (_, Fact::NearMiss(miss)) => {
                 let rule = format!("{}: {}", Directive::key_of_rule(miss.allow), miss.pattern);
                 match miss.difference {
@@ -43,16 +48,15 @@ impl Finding {
                     _ => LineEdit::insert_after(line, [rule]),
                 }
             }
-            (_, Fact::BlocksEverything { .. }) => replace("Disallow:".into()),
+            // In a group of several names, it is the search crawler's name that may be wrong, and not the rule.
+            (_, Fact::BlocksEverything { .. }) if names_in_its_group()? == 1 => replace("Disallow:".into()),
             (_, Fact::OwnSitemapBlocked { path, .. }) => LineEdit::insert_after(line, [format!("Allow: {path}")]),
             (_, Fact::JoinedGroups(joined)) if !joined.changes_little() => {
                 LineEdit::insert_after(joined.line_between, ["Disallow:"])
             }
             (_, Fact::UnknownLine(None)) => LineEdit::replace(line, [[b"# ", &draft.line(line).raw[..]].concat()]),
             // Without its only name, a group's rules would pass to the group above it.
-            (_, Fact::AssistantWithoutToken { .. }) if draft.groups[draft.group_at(line)?].agents.len() > 1 => {
-                LineEdit::delete(line)
-            }
+            (_, Fact::AssistantWithoutToken { .. }) if names_in_its_group()? > 1 => LineEdit::delete(line),
             (_, Fact::ReadingsDiffer(ReadingsDiffer { cause: Disagreement::Key(meant), .. })) => {
                 replace(format!("{}: {}", meant.key, meant.value))
             }
@@ -71,8 +75,8 @@ impl Finding {
     }
 }
 
-/// Deletes a rule. A group that lost its only rule would join the next, so it gets an empty one, which means nothing.
-fn deleting_rule(draft: &Robots, line: u32) -> LineEdit {
+/// Returns the edit that deletes a rule. A group that lost its only rule would join the next, so it gets an empty one, which means nothing.
+fn without_joining_groups(draft: &Robots, line: u32) -> LineEdit {
     let would_join = draft
         .group_at(line)
         .is_some_and(|group| draft.groups[group].rule_lines == 1 && draft.groups.last_key() != Some(group));
@@ -127,8 +131,14 @@ mod tests {
     }
 
     #[test]
+    fn a_rule_that_shuts_out_several_crawlers_is_not_lifted_for_all() {
+        let text = "User-agent: GPTBot\nUser-agent: Googlebot\nDisallow: /\n";
+        assert_eq!(fixed(text, Code::BlocksEverything), text);
+    }
+
+    #[test]
     fn deleting_the_only_rule_of_a_group_does_not_join_it_to_the_next() {
         let draft = Robots::parse("", b"User-agent: *\nDisallow: /x\nUser-agent: GPTBot\nDisallow: /\n");
-        assert_eq!(draft.edited(vec![deleting_rule(&draft, 2)]).groups.len(), 2);
+        assert_eq!(draft.edited(vec![without_joining_groups(&draft, 2)]).groups.len(), 2);
     }
 }

@@ -23,7 +23,7 @@ pub(crate) use changes::{changed_directives, check_added_blocks};
 pub use fix::{Fixed, fix, fix_except};
 use foldhash::HashSet;
 pub(crate) use moved::moved_rules;
-pub(crate) use reach::{is_let_in, shutting_rule};
+pub(crate) use reach::{is_let_in, shutting_rule, would_shut_out};
 pub(crate) use sitemaps::own_sitemaps;
 
 use crate::crawler::{Catalogue, Parser};

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::crawler::{Catalogue, Crawler, MAIN_SEARCH_CRAWLERS, Purpose};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, Search};
-use crate::rules::robots::Rule;
+use crate::rules::robots::{Directive, LineEdit, Robots, Rule};
 
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
@@ -39,6 +39,27 @@ pub(crate) fn shutting_rule<'r>(matcher: &Matcher<'r>) -> Option<&'r Rule> {
 pub(crate) fn is_let_in(crawler: &Crawler, files: &[Matchers]) -> bool {
     let is_open = |file: &Matchers| shutting_rule(file.of(crawler)).is_none();
     !crawler.retired && !crawler.tokens.is_empty() && (crawler.ignores_robots_txt() || files.iter().any(is_open))
+}
+
+/// Returns whether some edits would shut a main search crawler out of a site that it can crawl now.
+pub(crate) fn would_shut_out(file: &Robots, edits: &[LineEdit], catalogue: &Catalogue) -> bool {
+    // Most edits write only narrow rules in place of other lines that allow nothing, and need no copy of the file.
+    let is_narrow = |text: &Vec<u8>| {
+        let line = Robots::parse("", text).lines.pop();
+        line.and_then(|line| line.pattern()).is_some_and(|pattern| !pattern.trim_matches(['/', '*', '$']).is_empty())
+    };
+    let removes_only_blocks = |edit: &LineEdit| {
+        let mut removed = file.own_lines().iter().skip(edit.start).take(edit.removed);
+        removed.all(|line| line.directive == Directive::Disallow)
+    };
+    if edits.iter().all(|edit| !edit.lines.is_empty() && edit.lines.iter().all(is_narrow) && removes_only_blocks(edit))
+    {
+        return false;
+    }
+    let edited = file.edited(edits.to_vec());
+    let [before, after] = [file, &edited].map(Matchers::new);
+    let mut crawlers = catalogue.main_search_crawlers();
+    crawlers.any(|crawler| shutting_rule(after.of(crawler)).is_some() && shutting_rule(before.of(crawler)).is_none())
 }
 
 fn shut_out(matchers: &Matchers, catalogue: &Catalogue) -> Vec<Finding> {

@@ -135,8 +135,8 @@ impl Request {
         !self.agents.is_empty() || self.all_traffic
     }
 
-    /// Returns each setting that leaves out some of the traffic, with a phrase for what it keeps. An export has no
-    /// crawlers to leave out, so `agents` is a filter only if the traffic `has_log`.
+    /// Returns each setting that leaves out some of the traffic, with a phrase for what it keeps. Unless the traffic
+    /// `has_log`, it has no crawlers to leave out, and `agents` says whom it is judged for.
     pub(crate) fn filters(&self, has_log: bool) -> Vec<(Setting, String)> {
         let host = self.reading.host.as_ref().map(|host| format!("the host {host}"));
         let period = match (self.reading.since, self.reading.until) {
@@ -144,8 +144,8 @@ impl Request {
             (Some(since), None) => Some(format!("the days from {}", since.in_words())),
             (None, until) => until.map(|until| format!("the days up to {}", until.in_words())),
         };
-        let has_agents = has_log && !self.agents.is_empty() && !self.all_traffic;
-        let agents = has_agents.then(|| format!("the requests of {}", wording::list(&self.agents, 4)));
+        let what = if has_log && !self.all_traffic { "the requests of" } else { "the rules for" };
+        let agents = (!self.agents.is_empty()).then(|| format!("{what} {}", wording::list(&self.agents, 4)));
         let all = [(Setting::Host, host), (Setting::Period, period), (Setting::Agents, agents)];
         all.into_iter().filter_map(|(setting, phrase)| Some((setting, phrase?))).collect()
     }

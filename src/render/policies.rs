@@ -15,9 +15,9 @@ impl Suggestions {
             || self.policies.iter().any(|row| row.requests_saved > Some(0) || row.ai_visits_at_risk > Some(0))
     }
 
-    /// Lists the choices. A page has room for every name, and a screen for a few.
+    /// Lists the choices. A page has room for more names than a screen.
     pub(super) fn policy_grid(&self, is_for_page: bool) -> Grid {
-        let most = if is_for_page { usize::MAX } else { 2 };
+        let most = if is_for_page { 10 } else { 2 };
         let names = |names: &[String]| if names.is_empty() { "none".into() } else { list(names, most) };
         let is_measured = self.policies.iter().any(|row| row.ai_visits.is_some());
         let name = |row: &PolicyRow| {

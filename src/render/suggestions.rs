@@ -162,7 +162,6 @@ impl Suggestions {
         let mut rows: Vec<&FamilyRow> = self.families.iter().collect();
         rows.sort_by_key(|row| std::cmp::Reverse(row.requests));
         let has_hosts = !self.host_drafts.is_empty();
-        let is_by_crawler = is_for_page && self.counted.is_log();
         Grid::first(rows, most, rest_is_in)
             .column("Host", |row| row.host.as_ref().filter(|_| has_hosts))
             .column("Set of URLs", |row| Value::code(shorten(&row.family, 200)))
@@ -172,7 +171,6 @@ impl Suggestions {
                 Some(Value::share(row.requests, self.requests?)).filter(|_| is_for_page || !has_hosts)
             })
             .column("Requests by Googlebot", |row| row.googlebot.filter(|_| !is_for_page))
-            .column("Share by crawler", |row| is_by_crawler.then(|| crawler_shares(&row.crawlers, 2)))
             .column("URLs", |row| (self.counted != Unit::Urls && is_for_page).then_some(row.urls))
             .column("Share redirected or failed", |row| not_ok(row).filter(|_| is_for_page))
             .column(&wording::capital(&self.visit_unit.plural()), |row| row.landings)

@@ -11,8 +11,6 @@ use crate::rules::diff::diff_as_given;
 use crate::rules::matcher::{Matchers, Verdict};
 use crate::rules::robots::{Directive, GroupId, LineEdit, Robots, Selection};
 
-/// This crawler fills an archive that many models are trained on.
-const ALSO_FOR_TRAINING: &str = "CCBot";
 /// The start of the comment above a policy's group.
 pub(super) const GROUP_HEADING: &str = "# No crawling for ";
 
@@ -25,10 +23,7 @@ pub(super) struct Targets<'c> {
 
 impl<'c> Targets<'c> {
     pub(super) fn new(purposes: &[Purpose], catalogue: &'c Catalogue) -> Self {
-        let is_meant = |crawler: &&Crawler| {
-            purposes.contains(&crawler.purpose)
-                || (purposes.contains(&Purpose::AiTraining) && crawler.name == ALSO_FOR_TRAINING)
-        };
+        let is_meant = |crawler: &&Crawler| purposes.iter().any(|&purpose| crawler.serves(purpose));
         let (meant, others): (Vec<&Crawler>, Vec<&Crawler>) = catalogue.crawlers().iter().partition(is_meant);
         let is_unshared = |token: &&str| {
             // `User-agent: AI2Bot` also names `AI`.

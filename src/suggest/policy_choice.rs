@@ -39,8 +39,7 @@ pub(crate) fn policy_choices(
     rows.iter_mut().enumerate().for_each(|(index, row)| row.in_draft = Some(index) == strictest_met);
 
     let names_for = |purpose: Purpose| {
-        let meant = Targets::new(&[purpose], catalogue).meant;
-        let own = let_in.iter().filter(|crawler| meant.iter().any(|other| other.name == crawler.name));
+        let own = let_in.iter().filter(|crawler| crawler.serves(purpose));
         (purpose, own.map(|crawler| crawler.name.clone()).collect())
     };
     Ok(PolicyChoices { rows, let_in: AI_PURPOSES.map(names_for).into() })
@@ -53,14 +52,13 @@ pub(crate) fn with_policy(
     purposes: &[Purpose],
     catalogue: &Catalogue,
 ) -> Result<Robots> {
-    let (draft, _) = policy::apply(&without_policies(&live.owners_part(), draft), purposes, catalogue)?;
+    let (draft, _) = policy::apply(&without_policies(&live.owners_part(), draft, catalogue), purposes, catalogue)?;
     check_size(&draft)?;
     Ok(draft)
 }
 
-/// Takes out the groups that [`policy::apply`] has added since the live file, and gives their crawlers back the lines of
-/// the live file that it turned into comments.
-fn without_policies(live: &Robots, draft: &Robots) -> Robots {
+/// Undoes what [`policy::apply`] has done to the draft since the live file.
+fn without_policies(live: &Robots, draft: &Robots, catalogue: &Catalogue) -> Robots {
     let times_in_live = |text: &[u8]| live.own_lines().iter().filter(|line| line.raw == text).count();
     let lines = draft.own_lines();
     let is_new_heading = |&index: &usize| {
@@ -68,31 +66,44 @@ fn without_policies(live: &Robots, draft: &Robots) -> Robots {
         let times_before = || lines[..index].iter().filter(|line| line.raw == *text).count();
         text.starts_with(GROUP_HEADING.as_bytes()) && times_before() >= times_in_live(text)
     };
+    let ai_crawlers = Targets::new(&AI_PURPOSES, catalogue).meant;
+    let names_an_ai_crawler = |line: &&Line| {
+        let mut tokens = ai_crawlers.iter().flat_map(|crawler| &crawler.tokens);
+        tokens.any(|token| token.as_bytes().eq_ignore_ascii_case(line.value()))
+    };
     let mut edits = Vec::new();
-    let mut tokens: Vec<String> = Vec::new();
-    for start in (0..lines.len()).filter(is_new_heading) {
-        let agents = lines[start + 1..].iter().take_while(|line| line.directive == Directive::UserAgent);
-        let end = start + 1 + agents.clone().count();
-        // A rule that the user has put after the group would pass to the group above it.
-        let next = lines.iter().skip(end + 1).find(|line| line.is_rule() || line.directive == Directive::UserAgent);
-        if lines.get(end).is_some_and(|rule| rule.raw == b"Disallow: /") && !next.is_some_and(Line::is_rule) {
-            tokens.extend(agents.map(|line| crate::url::text(line.value())));
-            let gap = usize::from(start > 0 && lines[start - 1].raw.is_empty());
-            edits.push(LineEdit { start: start - gap, removed: end + 1 - start + gap, lines: Vec::new() });
-        }
-    }
-
-    let mut is_of_a_freed_crawler = false;
-    for line in lines.iter().filter(|line| !line.is_blank()) {
-        let Some(former) = line.raw.strip_prefix(b"# ") else {
-            is_of_a_freed_crawler &= line.directive == Directive::Nothing;
+    let mut freed_tokens: Vec<String> = Vec::new();
+    for heading in (0..lines.len()).filter(is_new_heading) {
+        let Some(first) = lines.get(heading + 1).filter(|line| line.directive == Directive::UserAgent) else {
             continue;
         };
-        let was_in_force = || times_in_live(former) > 0 && times_in_live(&line.raw) == 0;
-        if let Some(agent) = Robots::parse("", former).agents().next() {
-            is_of_a_freed_crawler = tokens.iter().any(|token| agent.names(token)) && was_in_force();
+        let Some(group) = draft.group_at(first.number) else { continue };
+        let (names, rest): (Vec<&Line>, Vec<&Line>) = draft
+            .lines_of(group)
+            .filter(|line| line.is_of_a_group())
+            .partition(|line| line.directive == Directive::UserAgent);
+        let (freed, others): (Vec<&Line>, Vec<&Line>) = names.into_iter().partition(names_an_ai_crawler);
+        freed_tokens.extend(freed.iter().map(|line| crate::url::text(line.value())));
+        // A name that the user has added keeps the rules. With no name left, they would pass to the group above.
+        let gap = lines[..heading].last().filter(|line| line.raw.is_empty());
+        let rest = rest.into_iter().chain(gap).filter(|_| others.is_empty());
+        edits.extend(freed.into_iter().chain(rest).chain([&lines[heading]]).map(|line| LineEdit::delete(line.number)));
+    }
+
+    // The policy turned the earlier groups of its crawlers into comments. Such a group runs from a commented name up to
+    // the next line that is in force, or that names another crawler.
+    let mut is_in_such_a_group = false;
+    for line in lines.iter().filter(|line| !line.is_blank()) {
+        let Some(former) = line.raw.strip_prefix(b"# ").filter(|_| times_in_live(&line.raw) == 0) else {
+            is_in_such_a_group &= line.directive == Directive::Nothing;
+            continue;
+        };
+        let parsed = Robots::parse("", former);
+        if let Some(agent) = parsed.agents().next() {
+            is_in_such_a_group = freed_tokens.iter().any(|token| agent.names(token));
         }
-        edits.extend((is_of_a_freed_crawler && was_in_force()).then(|| LineEdit::replace(line.number, [former])));
+        let is_a_directive = parsed.lines.iter().any(|line| line.is_of_a_group() && !line.key().contains(&b' '));
+        edits.extend((is_in_such_a_group && is_a_directive).then(|| LineEdit::replace(line.number, [former])));
     }
     draft.edited(edits)
 }
@@ -116,5 +127,20 @@ mod tests {
             }
         }
         assert_eq!(choose(&own, 0).bytes(), own.bytes());
+    }
+
+    #[test]
+    fn going_back_keeps_the_groups_and_the_names_that_the_user_wrote() {
+        let catalogue = Catalogue::builtin();
+        let choose = |text: &str, purposes: &[Purpose]| {
+            let [live, draft] = ["", text].map(|text| Robots::parse("", text.as_bytes()));
+            crate::url::text(with_policy(&live, &draft, purposes, &catalogue).unwrap().bytes())
+        };
+        let own = "User-agent: GPTBot\nCrawl-delay: 5\n# Note to Jo: ask first\nDisallow: /private\n\nUser-agent: *\nDisallow: /a\n";
+        let strict = choose(own, &[Purpose::AiTraining]);
+        assert_eq!(choose(&strict, &[]), own);
+        assert_eq!(choose(&(strict.clone() + "Crawl-delay: 30\n"), &[]), own);
+        let with_a_name = strict.replace("User-agent: CCBot", "User-agent: MyScraper");
+        assert_eq!(choose(&with_a_name, &[]), format!("{own}\nUser-agent: MyScraper\nDisallow: /\n"));
     }
 }

@@ -227,8 +227,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
             Doubt::New => "Crawlers have known them for less than a week, so they may yet earn visits".into(),
             Doubt::Needed => format!(
                 "The rules would have cost {}, and could cost {up_to}. They would also block {} \
-                 with another use, such as for link previews, ads or AI answers, so the draft only offers them in a \
-                 comment",
+                 with another use, such as for link previews, ads or AI answers, so robolog does not advise them",
                 self.landings(offer.landings),
                 count(offer.needed_urls, "URL"),
             ),

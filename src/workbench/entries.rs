@@ -81,9 +81,12 @@ impl EntryList {
         self.holder_of(role)?.robots()
     }
 
-    /// Returns the files that are read for a role. With no other traffic, the pages to protect are what is judged.
-    pub(super) fn files_for(&self, role: FileRole) -> Vec<(EntryId, GivenFile)> {
-        let role = if self.holder_of(role).is_none() { FileRole::Protect } else { role };
+    /// Returns the files to judge by. With no other traffic, those are the lists of the pages to protect.
+    pub(super) fn files_to_judge_by(&self) -> Vec<(EntryId, GivenFile)> {
+        self.files_in(if self.holder_of(FileRole::Traffic).is_some() { FileRole::Traffic } else { FileRole::Protect })
+    }
+
+    pub(super) fn files_in(&self, role: FileRole) -> Vec<(EntryId, GivenFile)> {
         let own = self.all.iter().filter(|entry| entry.role == role);
         own.filter_map(|entry| match &entry.content {
             EntryContent::Urls(file) => Some((entry.id, file.clone())),
@@ -107,7 +110,15 @@ impl EntryList {
         let chosen_draft = files.pop_if(|_| has_the_draft);
         let mut taken = Vec::from_iter(chosen_draft.is_some().then_some(FileRole::Draft));
         for file in files {
-            let role = match NameHint::of(file.name()) {
+            let hint = NameHint::of(file.name());
+            // A file that is named as an old one was taken for the live one only for want of another.
+            if hint < NameHint::Old
+                && self.robots(FileRole::Live).is_some_and(|live| NameHint::of(live.name()) == NameHint::Old)
+            {
+                self.pass_on(FileRole::Previous, FileRole::Unused);
+                self.pass_on(FileRole::Live, FileRole::Previous);
+            }
+            let role = match hint {
                 NameHint::Draft => FileRole::Draft,
                 NameHint::Live if !taken.contains(&FileRole::Live) => FileRole::Live,
                 _ if self.holder_of(FileRole::Live).is_none() => FileRole::Live,

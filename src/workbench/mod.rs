@@ -148,7 +148,7 @@ impl Workbench {
             "settings" => self.session().change_settings(parse(arguments)?)?,
             "download/snapshot.tsv.gz" => {
                 let session = self.session();
-                let files = session.entries.files_for(FileRole::Traffic).into_iter().map(|(_, file)| file).collect();
+                let files = session.entries.files_to_judge_by().into_iter().map(|(_, file)| file).collect();
                 let mut request = session.request();
                 drop(session);
                 request.reading.cancel = cancel;

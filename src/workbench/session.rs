@@ -133,13 +133,13 @@ impl Session {
         self.revision += 1;
         let request = self.request();
         let options = request.read_options(case::needs(&request));
-        let protected = self.entries.files_for(FileRole::Protect);
+        let protected = self.entries.files_in(FileRole::Protect);
         self.due.extend(self.protect.read(protected, options.clone(), Protected::read));
 
         let has_all_hosts = options.host.is_none();
         let hosts: Arc<OnceLock<Vec<String>>> = Arc::default();
         let found = Arc::clone(&hosts);
-        let task = self.traffic.read(self.entries.files_for(FileRole::Traffic), options, move |inputs, options| {
+        let task = self.traffic.read(self.entries.files_to_judge_by(), options, move |inputs, options| {
             let traffic = Traffic::read(inputs, &request.catalogue, options)?;
             _ = found.set(hosts::busiest(&traffic, &options.cancel)?);
             Ok(traffic)
@@ -151,6 +151,7 @@ impl Session {
     }
 
     /// Returns the file that the editor's text stands for. Its lines end as those of the file that it started from do.
+    /// It has the name of the file that it is saved to, if there is one, and otherwise that of the given draft.
     pub(super) fn draft(&self, text: &str) -> Robots {
         let first = &self.first_request.drafts[0].robots;
         let given = self.draft_existed.then_some(first).or(self.entries.robots(FileRole::Draft));

@@ -22,17 +22,15 @@ pub(super) enum NameHint {
 }
 
 impl NameHint {
+    /// Only the last word counts that says anything, as a site can have any word in its name.
     pub(super) fn of(name: &str) -> Self {
-        let name = name.to_lowercase();
-        let has = |hints: &[&str]| name.split(|letter: char| !letter.is_alphabetic()).any(|word| hints.contains(&word));
-        if has(&["new", "draft", "proposed", "next", "updated"]) {
-            Self::Draft
-        } else if has(&["old", "previous", "before", "backup", "bak"]) {
-            Self::Old
-        } else if has(&["live", "current", "prod", "production"]) {
-            Self::Live
-        } else {
-            Self::None
+        let name = file_name(name).to_lowercase();
+        let mut words = name.split(|letter: char| !letter.is_alphabetic());
+        match words.rfind(|word| !["", "robots", "txt", "v", "copy"].contains(word)).unwrap_or_default() {
+            "new" | "draft" | "proposed" | "next" | "updated" => Self::Draft,
+            "old" | "previous" | "before" | "backup" | "bak" => Self::Old,
+            "live" | "current" | "prod" | "production" => Self::Live,
+            _ => Self::None,
         }
     }
 }
@@ -66,7 +64,8 @@ fn is_robots_txt(upload: &Upload) -> Result<bool> {
     let lines = head.lines.iter().filter(|line| line.directive != Directive::Nothing);
     let directives = lines.clone().filter(is_directive).count();
     // A log may have a line with a `User-Agent` header, but it has no rule beside that.
-    let has_a_group = head.agents().next().is_some() && head.lines.iter().filter(is_directive).any(Line::is_rule);
+    let is_a_rule = |line: &Line| line.is_rule() && (line.has_exact_key() || line.value().starts_with(b"/"));
+    let has_a_group = head.agents().next().is_some() && head.lines.iter().any(is_a_rule);
     if has_a_group || (directives > 0 && 2 * directives >= lines.count()) {
         return Ok(true);
     }
@@ -80,11 +79,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_word_in_the_name_of_a_site_is_no_hint() {
+        assert!(NameHint::of("new-balance-robots.txt") == NameHint::None);
+        assert!(NameHint::of("old-navy/Robots_NEW_v2 (1).txt") == NameHint::Draft);
+    }
+
+    #[test]
     fn a_robots_txt_is_known_by_its_content_whatever_its_name() {
         let wide: Vec<u8> = "\u{feff}User-agent: *\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         for (name, content, expected) in [
             ("notes", &b"user-agent: *\nDear Jo,\nsee below,\nthanks\ndisallow: /a\n"[..], true),
             ("a.csv", b"Sitemap: https://a.example/s.xml\n", true),
+            ("typed.txt", b"User-agent *\nDisallow /a\n", true),
             ("saved.txt", wide.leak(), true),
             ("site/robots.txt", b"", true),
             ("robots.txt", b"<!doctype html><title>Not found</title>", true),

@@ -139,11 +139,14 @@ impl InputState {
         let listed =
             |(setting, phrase): (_, String)| ListedFilter { phrase: printable(&phrase), fields: fields_of(setting) };
         state.filters = filters.map(listed).collect();
-        let live_host = live.and_then(|live| url::without_scheme(live.name().as_bytes())).map(url::host);
-        let chosen_host = request.reading.host.map(|host| url::host(host.as_bytes()));
-        if let Some((live_host, chosen)) = live_host.zip(chosen_host).filter(|(live, chosen)| live != chosen) {
-            let text = format!("The live robots.txt is that of {live_host}, and {chosen} may have another one.");
-            state.warnings.push(printable(&text));
+        if let (Some(live), Some(host)) = (live, &request.reading.host) {
+            let fetched_from = url::without_scheme(live.name().as_bytes()).map(url::host);
+            if fetched_from.map_or(state.hosts.len() > 1, |own| own != url::host(host.as_bytes())) {
+                let name = file_name(live.name());
+                state.warnings.push(printable(&format!(
+                    "Each host has its own robots.txt. Make sure that {name} is that of {host}."
+                )));
+            }
         }
         state
     }

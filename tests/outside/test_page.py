@@ -99,6 +99,10 @@ def test_the_page_of_suggestions_shows_the_lines_that_must_go_and_gives_the_whol
     page.get_by_text("The whole draft is copied").wait_for()
     assert page.evaluate("navigator.clipboard.readText()") == draft
 
+    subprocess.run([robolog, "suggest", root / "samples/access.log.gz", "--out", tmp_path / "bare"], check=True)
+    page.goto((tmp_path / "bare/suggestions.html").as_uri())
+    assert "do not replace it with this draft" in page.inner_text("#draft")
+
 
 def test_the_page_of_a_follow_up_marks_the_deploy_in_each_chart_and_fits_a_phone(browser, robolog, root, tmp_path):
     log = tmp_path / "attack.log"

@@ -49,6 +49,20 @@ def test_a_slow_double_click_applies_one_fix(open_page):
     expect(page.locator("#draft")).to_have_value("User-agent: *\nDisallow: /a/\nDisallow: /b/\n")
 
 
+def test_no_button_shuts_out_a_search_engine(open_page):
+    page = open_page()
+    page.get_by_role("button", name="Type or paste").click()
+    for draft in [
+        "User-agent: *\nDisallow: https://a.example/",
+        "User-agent: *\nDisallow: /a /",
+        "User-agent: *\nDisallow: /\nAllow: /",
+        "User-agent: Googelbot\nDisallow: /",
+    ]:
+        page.fill("#draft", draft)
+        expect(page.locator("#draft-findings:not(.stale) article").first).to_be_visible()
+        assert page.locator("#draft-findings button").count() == 0, draft
+
+
 @pytest.mark.parametrize("width", [1280, 375])
 def test_an_added_line_and_the_focus_come_into_sight(open_page, root, tmp_path, width):
     (tmp_path / "live.txt").write_text("User-agent: *\n" + "".join(f"Disallow: /idle-{n}/\n" for n in range(200)))

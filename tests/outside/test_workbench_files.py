@@ -39,6 +39,36 @@ def test_nothing_of_the_sample_stays_once_the_user_gives_a_file(open_page):
     assert "/print/" not in page.locator("main").text_content()
 
 
+def test_text_that_was_typed_over_the_sample_can_be_had_back(open_page):
+    page = open_page()
+    page.get_by_role("button", name="sample shop").click()
+    show(page, "safe")
+    page.fill("#draft", DRAFT)
+    drop(page, {"own.log": log_line("/own")})
+    expect(page.locator("#draft")).to_have_value("")
+    show(page, "safe")
+    page.click("#undo")
+    expect(page.locator("#draft")).to_have_value(DRAFT)
+
+
+def test_a_live_file_that_comes_second_keeps_its_rules_or_is_said_to_be_dropped(open_page, root):
+    page = open_page(root / "samples/access.log.gz")
+    show(page, "change")
+    page.locator(".offer", has_text="/print/").get_by_role("button", name="Add").click()
+    drop(page, {"robots.txt": LIVE})
+    expect(page.locator("#draft")).to_have_value(re.compile(f"^{re.escape(LIVE)}.*Disallow: /print/", re.S))
+    expect(page.locator("#brief:not(.stale)")).not_to_contain_text("lacks")
+    page.click("#undo")
+    expect(page.locator("#brief")).to_contain_text("The draft lacks 1 Disallow rule of the live file")
+
+
+def test_a_crawler_that_an_export_is_judged_for_is_shown_as_a_filter(open_page):
+    page = open_page("--agent", "bingbot")
+    drop(page, {"Pages.csv": EXPORT, "new.txt": "User-agent: Googlebot\nDisallow: /sale\n"})
+    expect(page.locator("#filters")).to_contain_text("Only the rules for bingbot")
+    expect(page.locator("#verdict .caution")).to_contain_text("bingbot")
+
+
 def test_a_file_is_known_by_its_content_wherever_it_is_dropped(open_page):
     page = open_page()
     drop(page, {"robots.txt": EXPORT, "saved.csv": LIVE}, on="#fetch")

@@ -119,13 +119,13 @@ def test_a_filter_stands_beside_the_decision_and_in_the_report_until_it_is_lifte
     shop.get_by_label("From", exact=True).fill("2026-03-10")
     shop.get_by_role("button", name="Apply").click()
     expect(shop.locator("#filters button")).to_have_text([re.compile("from 10 Mar"), re.compile("of SemrushBot")])
-    expect(shop.locator("#verdict:not(.stale) .caution")).to_contain_text(re.compile("from 10 Mar 2026.*SemrushBot"))
+    expect(shop.locator("#verdict:not(.stale) .verdict .caution")).to_contain_text(re.compile("from 10 Mar 2026.*SemrushBot"))
     assert "the requests of SemrushBot" in download(shop, "report.html").path().read_text()
     for left in (1, 0):
         shop.locator("#filters button").first.click()
         expect(shop.locator("#filters button")).to_have_count(left)
     expect(shop.locator("#verdict:not(.stale)")).to_contain_text("12,000 lines · 3,724")
-    expect(shop.locator("#verdict .caution")).to_have_count(0)
+    expect(shop.locator("#verdict .verdict .caution")).to_have_count(0)
 
 
 def test_one_of_several_hosts_can_be_picked(open_page):

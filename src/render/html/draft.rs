@@ -23,6 +23,7 @@ pub(super) struct DraftView<'s> {
     host: Option<&'s String>,
     lines: Vec<DraftLine>,
     skipped_at_end: u64,
+    has_live_file: bool,
     has_removed_lines: bool,
     /// Whether some new rule is only a comment.
     has_offers: bool,
@@ -40,7 +41,10 @@ struct DraftLine {
 
 impl<'s> DraftView<'s> {
     /// Returns the view of a draft, unless it is the same as the live file.
-    pub fn new(host: Option<&'s String>, live: &Robots, draft: &Robots, scale: usize) -> Option<Self> {
+    pub fn new(host: Option<&'s String>, live: Option<&Robots>, draft: &Robots, scale: usize) -> Option<Self> {
+        let has_live_file = live.is_some();
+        let empty = Robots::parse("", b"");
+        let live = live.unwrap_or(&empty);
         let all = Listing::lines(draft, Some(live));
         let is_change = |line: &ListedLine| line.edit != Edit::Kept;
         all.iter().find(|line| is_change(line))?;
@@ -64,6 +68,7 @@ impl<'s> DraftView<'s> {
             host,
             lines,
             skipped_at_end: skipped,
+            has_live_file,
             has_removed_lines,
             has_offers: comments.any(|comment| comment.starts_with("Disallow:") && !was_a_rule(comment)),
             address: (draft.bytes().len() <= scale * BYTES_AT_SCALE_ONE)

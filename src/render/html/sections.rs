@@ -101,8 +101,8 @@ impl ReplayGrids<'_> {
             ),
             ("By purpose", BY_PURPOSE, purposes),
             (
-                "By company",
-                "The requests that each company made, the visits that it sent back, and who may still crawl.",
+                "By operator",
+                "An operator is the company that runs a crawler. This is what each took, and what it sent back.",
                 Report::operator_grid(&report.operators, self.most),
             ),
         ])

@@ -70,9 +70,10 @@ fn cards(suggestions: &Suggestions) -> Vec<Card> {
 }
 
 fn drafts(suggestions: &Suggestions, scale: usize) -> Vec<DraftView<'_>> {
+    let given = |live| suggestions.baseline.is_some().then_some(live);
     if suggestions.host_drafts.is_empty() {
-        return Vec::from_iter(DraftView::new(None, &suggestions.live, &suggestions.draft, scale));
+        return Vec::from_iter(DraftView::new(None, given(&suggestions.live), &suggestions.draft, scale));
     }
     let all = suggestions.host_drafts.iter();
-    all.filter_map(|one| DraftView::new(Some(&one.host), &one.live, &one.draft, scale)).collect()
+    all.filter_map(|one| DraftView::new(Some(&one.host), given(&one.live), &one.draft, scale)).collect()
 }

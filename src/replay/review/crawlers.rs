@@ -116,7 +116,7 @@ impl Review<'_, '_> {
     fn still_let_in(&self, purpose: Purpose) -> Vec<String> {
         let drafts: Vec<Matchers> = self.plan.sites().iter().map(|site| Matchers::new(site.draft)).collect();
         let known = self.plan.request.catalogue.crawlers().iter();
-        let let_in = known.filter(|crawler| crawler.purpose == purpose && lint::is_let_in(crawler, &drafts));
+        let let_in = known.filter(|crawler| crawler.serves(purpose) && lint::is_let_in(crawler, &drafts));
         let_in.map(|crawler| crawler.name.clone()).collect()
     }
 }

@@ -29,7 +29,7 @@ function showWantedOffer() {
  * Asks for whatever is in sight and out of date.
  * @returns {void}
  */
-export function refresh() {
+function refresh() {
   const view = views.current();
   if (view === "change" && policies.isDue) policies.ask({}, PAUSE);
   if (!views.hasTraffic()) return;

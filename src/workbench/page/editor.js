@@ -23,6 +23,7 @@ let present = { text: "", caret: 0 };
 let lastTyped = Number.NEGATIVE_INFINITY;
 /** @type {number | null} */
 let selected = null;
+let hasTyped = false;
 
 /** Sends `change` when the text has changed, and `select` when another line is selected. */
 export const events = new EventTarget();
@@ -35,6 +36,16 @@ export function text() {
 /** @returns {boolean} Whether there is no text, and none that Undo or Redo could bring back. */
 export function isUnused() {
   return present.text === "" && past.length === 0 && future.length === 0;
+}
+
+/** @returns {boolean} Whether the user has typed or pasted anything since the editor got its first text. */
+export function wasTypedIn() {
+  return hasTyped;
+}
+
+/** @returns {boolean} Whether buttons alone have made the text, from an empty editor. */
+export function wasMadeByButtons() {
+  return !hasTyped && past[0]?.text === "";
 }
 
 /** @returns {number | null} */
@@ -79,6 +90,7 @@ function remember() {
 export function start(first) {
   past.length = 0;
   future.length = 0;
+  hasTyped = false;
   select(null);
   show({ text: first, caret: 0 });
 }
@@ -152,7 +164,7 @@ export function apply(next, summary = "") {
  * @param {string} done
  * @returns {void}
  */
-function remark(done) {
+export function remark(done) {
   element("remark").textContent = done || hint;
   element("remark").classList.toggle("done", done !== "");
 }
@@ -237,6 +249,7 @@ area.addEventListener("beforeinput", (event) => {
   else travel(future, past);
 });
 area.addEventListener("input", (event) => {
+  hasTyped = true;
   const isTyping = event instanceof InputEvent && /^(insertText|insertCompositionText|deleteContent)/.test(event.inputType);
   if (!isTyping || event.timeStamp - lastTyped > PAUSE) remember();
   lastTyped = isTyping ? event.timeStamp : Number.NEGATIVE_INFINITY;

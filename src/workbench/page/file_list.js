@@ -66,7 +66,7 @@ export function showEntries(state) {
  */
 export function showFiles(state) {
   showEntries(state);
-  element("fetch").hidden = state.entries.some(({ role }) => role === "live");
+  element("inputs").classList.toggle("has-live", state.entries.some(({ role }) => role === "live"));
   fill("sources", state.sources);
 
   const { host } = state.settings;

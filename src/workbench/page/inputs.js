@@ -76,19 +76,36 @@ function whyNoFigures(state) {
 }
 
 /**
- * Gives the editor a draft that has just come, and lets an untouched draft follow the live file.
+ * Gives the editor a draft that has just come, and lets an untouched draft follow the live file. Rules that were added
+ * before there was a live file are additions to it.
  * @param {State} state
  * @param {State} before
  * @returns {void}
  */
 function updateTheDraft(state, before) {
-  const text = untouchedText(state);
-  const isNewDraft = state.given_draft !== null && state.given_draft[0] !== before.given_draft?.[0];
-  const follows = state.follows_the_live_file && [untouchedText(before), ""].includes(editor.text());
-  if (state.workspace !== before.workspace) editor.start(text);
-  else if (!isNewDraft && !(follows && text !== untouchedText(before))) return;
-  else if (editor.isUnused()) editor.start(text);
-  else editor.replace(text);
+  const [text, own] = [untouchedText(state), editor.text()];
+  const isUntouched = [untouchedText(before), ""].includes(own);
+  /** @type {(remark: string) => void} */
+  const replace = (remark) => {
+    if (editor.isUnused()) editor.start(text);
+    else editor.replace(text);
+    if (!isUntouched && own !== text) editor.remark(`${remark} Undo brings back what the editor held.`);
+  };
+  if (state.workspace !== before.workspace) {
+    // What the user typed may be their own file, so it stays within reach.
+    const mayBeOwn = editor.wasTypedIn() && !isUntouched;
+    editor.start(mayBeOwn ? own : text);
+    if (mayBeOwn) replace("The sample's draft has ended.");
+  } else if (state.given_draft !== null && state.given_draft[0] !== before.given_draft?.[0]) {
+    replace("The new file is now the draft.");
+  } else if (!state.follows_the_live_file || text === untouchedText(before)) {
+    return;
+  } else if (isUntouched) {
+    replace("");
+  } else if (untouchedText(before) === "" && editor.wasMadeByButtons()) {
+    editor.replace(`${text.trimEnd()}\n\n${own}`);
+    editor.remark("The lines of the live file now stand above those that you added.");
+  }
 }
 
 /**

@@ -1,5 +1,7 @@
 //! The parts that follow the draft as it is typed: the decision, each line's figures, the findings and the crawlers.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use serde::Serialize;
 
@@ -31,7 +33,7 @@ pub(crate) struct DraftFigures {
     verdict: String,
     /// The decision alone, for the bar that stays in sight.
     decision: String,
-    /// The decision and its reason, to stand above the suggestions.
+    /// The decision and its reason, to stand under the editor while the suggestions are shown.
     brief: String,
     heading: String,
     beside: String,
@@ -66,9 +68,9 @@ enum FiguresPart<'p> {
     #[template(block = "decision")]
     Decision { report: &'p Report },
     #[template(block = "brief")]
-    Brief { report: &'p Report },
+    Brief { report: &'p Report, dropped_rules: u64 },
     #[template(block = "verdict")]
-    Verdict { header: HeaderView<'p> },
+    Verdict { header: HeaderView<'p>, dropped_rules: u64 },
     #[template(block = "unchanged")]
     Unchanged { live: Option<&'p String> },
     #[template(block = "changes")]
@@ -113,12 +115,13 @@ impl DraftFigures {
             ..Self::default()
         };
         if has_a_change {
+            let dropped_rules = dropped_rules(&index, draft);
             let mut header = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
             // They stand under the editor, which they would otherwise push out of sight.
             let accounts = header.overview.accounts.take();
-            figures.verdict = html(&FiguresPart::Verdict { header });
+            figures.verdict = html(&FiguresPart::Verdict { header, dropped_rules });
             figures.decision = html(&FiguresPart::Decision { report });
-            figures.brief = html(&FiguresPart::Brief { report });
+            figures.brief = html(&FiguresPart::Brief { report, dropped_rules });
             let limits = &report.header.limits;
             figures.tables =
                 html(&FiguresPart::Tables { accounts, crawlers: tables.crawlers(), details: tables.details(), limits });
@@ -143,6 +146,20 @@ impl DraftFigures {
             ..Self::default()
         }
     }
+}
+
+/// Counts the live file's `Disallow` rules that the draft has nowhere. A log seldom shows what they keep crawlers from,
+/// so the decision says little about them.
+fn dropped_rules(index: &LineIndex, draft: &Robots) -> u64 {
+    let kept: HashSet<&str> = draft
+        .own_lines()
+        .iter()
+        .filter(|line| line.is_rule())
+        .filter_map(|line| std::str::from_utf8(&line.raw).ok())
+        .map(str::trim)
+        .collect();
+    let removed = index.listing.lines.iter().filter(|line| line.edit == Edit::Removed);
+    removed.filter(|line| line.directive == Directive::Disallow && !kept.contains(line.text.trim())).count() as u64
 }
 
 /// Lists what the two files alone prove to change.

@@ -1,11 +1,18 @@
 //! Findings as the workbench shows them: tied to the editor's lines, and with a button for each exact fix.
 
+use std::sync::LazyLock;
+
+use crate::crawler::Catalogue;
+use crate::lint;
 use crate::render::groups::FindingGroup;
 use crate::render::html::action::Action;
 use crate::render::html::file::FileLine;
 use crate::render::html::findings::{GroupView, lines_of};
 use crate::render::html::names::ShortNames;
 use crate::rules::robots::Robots;
+
+/// The main search crawlers are the same in any catalogue, and parsing one for each finding would be slow.
+static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
 
 pub(super) fn with_buttons(group: &FindingGroup, draft: &Robots) -> GroupView {
     // The editor does not hold the lines of an added block.
@@ -19,7 +26,10 @@ pub(super) fn with_buttons(group: &FindingGroup, draft: &Robots) -> GroupView {
         None => {}
     }
     for (entry, shown) in group.entries.iter().zip(&mut view.findings).filter(|(_, shown)| shown.fix.is_some()) {
-        shown.action = Action::of_fix(entry.finding.exact_fix(draft));
+        // With no traffic, nothing else has tried the fix.
+        let edits = entry.finding.exact_fix(draft);
+        let is_safe = !edits.is_empty() && !lint::would_shut_out(draft, &edits, &CATALOGUE);
+        shown.action = Action::of_fix(edits).filter(|_| is_safe);
     }
     view
 }

@@ -46,7 +46,7 @@ pub(crate) fn offers(
         let better_remedy = suggestions.problems.iter().find(is_its).filter(|problem| problem.remedy != Remedy::Block);
         Some(Offer {
             family: &row.family,
-            title: format!("{}, {}", capital(row.kind.label()), row.family),
+            title: title_of(row),
             is_advised: row.advice == Advice::Block,
             rules: &row.rules,
             price: price(row, suggestions),
@@ -72,6 +72,12 @@ pub(crate) fn offers(
     let all = (advised > 1).then(|| adding("Add all that are advised", &suggestions.draft));
     let crawlers = suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30));
     html(&Offers { crawlers: suggestions.counted.is_log().then(|| list(crawlers, 4)), offers, all, as_code })
+}
+
+/// Returns the family's kind and its name. A name that must be told from another's ends in the kind already.
+fn title_of(row: &FamilyRow) -> String {
+    let kind = row.kind.label();
+    format!("{}, {}", capital(kind), row.family.trim_end_matches(&format!(" ({kind})")))
 }
 
 fn price(row: &FamilyRow, suggestions: &Suggestions) -> String {
