@@ -13,7 +13,16 @@ impl Finding {
     /// Where these edits differ from [those that a replay tries](Self::edits), they only leave a tidier file: they
     /// delete a line that the trial leaves in place with no effect.
     pub(crate) fn exact_fix(&self, draft: &Robots) -> Vec<LineEdit> {
-        let mut edits = if self.has_costly_fix { Vec::new() } else { self.plain_edits(draft).unwrap_or_default() };
+        let mut edits = self.plain_edits(draft).unwrap_or_default();
+        if self.has_costly_fix {
+            // Of the rules that a group lacks, the fix still advises those that are harmless.
+            let is_a_list_of_rules = matches!(self.fact, Some(Fact::StarRulesDropped { .. }));
+            let costly: Vec<String> =
+                self.costly_patterns.iter().map(|pattern| format!("Disallow: {pattern}")).collect();
+            let is_costly =
+                |edit: &LineEdit| costly.iter().any(|rule| edit.lines.iter().any(|line| line == rule.as_bytes()));
+            edits.retain(|edit| is_a_list_of_rules && !is_costly(edit));
+        }
         if edits.iter().any(|edit| draft.touches_a_managed_block(edit)) {
             return Vec::new();
         }

@@ -84,6 +84,9 @@ pub struct Finding {
     /// Whether `fix` says what the usual fix would cost.
     #[serde(skip)]
     pub(crate) has_costly_fix: bool,
+    /// The patterns of the usual fix that would do that harm.
+    #[serde(skip)]
+    costly_patterns: Vec<String>,
     /// The findings that were folded into this one.
     #[serde(skip)]
     pub(crate) absorbed: Vec<Finding>,
@@ -159,6 +162,7 @@ impl Finding {
         self.fix = self.fact.as_ref().map(|fact| prose::costly_fix(fact, cost));
         self.settings.clear();
         self.has_costly_fix = true;
+        self.costly_patterns.clone_from(&cost.patterns);
         // The cost is that of all their fixes together, so none of them is known to be free.
         self.absorbed.iter_mut().for_each(|other| other.withdraw_fix(cost));
     }

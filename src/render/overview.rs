@@ -19,7 +19,7 @@ pub(super) const HOSTS_SHOWN: usize = 5;
 /// A report's header, with the few things that each command adds to it.
 pub(super) struct Overview<'r> {
     pub header: &'r Header,
-    input: Option<&'r Input>,
+    pub input: Option<&'r Input>,
     /// What stands before the decision, if the report has something graver to say than its draft.
     pub lead: Option<Lead<'r>>,
     /// The part of the header's answer that the decision is about.

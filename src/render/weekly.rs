@@ -8,7 +8,7 @@ use super::overview::Overview;
 use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::DIM;
 use super::{TextStyle, markdown};
-use crate::base::wording::{change, count, number, printable};
+use crate::base::wording::{change, count, printable};
 use crate::report::{Decision, Measure, WeekFigure, WeeklyCheck};
 
 /// Writes a weekly check: one line for a quiet week, and otherwise at most 70 lines of 120 columns.
@@ -115,9 +115,8 @@ impl<'w> WeekGrids<'w> {
 
 /// Adds the count of the checked days and, if there is one, that of the usual week. `unit` says what they count.
 fn with_counts<'w>(grid: GridBuilder<&'w WeekFigure>, unit: &str) -> GridBuilder<&'w WeekFigure> {
-    let whole = |rate: f64| Value { number: Some(rate), ..Value::text(number(rate.round() as u64)) };
     grid.column(unit, |row| row.per_week.is_none().then_some(row.count))
-        .column(&format!("{unit} a week"), |row| row.per_week.map(whole))
-        .column(&format!("{unit} in a usual week"), |row| row.usual_per_week.map(whole))
+        .column(&format!("{unit} a week"), |row| row.per_week.map(Value::rate))
+        .column(&format!("{unit} in a usual week"), |row| row.usual_per_week.map(Value::rate))
         .column("Change", |row| Some(Value { number: row.change, ..Value::text(change(row.change?)) }))
 }

@@ -91,9 +91,11 @@ impl Decision {
         match self {
             Self::NoChange if report == ReportKind::Replay => "No change",
             Self::NoChange => "Nothing to ship",
+            // A weekly check sees only what has changed, and not a fault that every week shares.
+            Self::NoHarmFound if report == ReportKind::Weekly => "Nothing new broke",
             Self::NoHarmFound => "No harm found",
             Self::TooEarly => "Too early to tell",
-            Self::Check if report.looks_back() => "Check",
+            Self::Check if report.looks_back() => "Needs a look",
             Self::Check => "Check before shipping",
             Self::DoNotShip => "Do not ship",
             Self::ActNow => "Act now",

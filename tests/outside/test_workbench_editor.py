@@ -49,6 +49,13 @@ def test_a_slow_double_click_applies_one_fix(open_page):
     expect(page.locator("#draft")).to_have_value("User-agent: *\nDisallow: /a/\nDisallow: /b/\n")
 
 
+def test_a_fix_that_would_do_harm_has_a_button_only_for_its_harmless_part(shop):
+    own_group = "User-agent: Googlebot\nDisallow: /print/\n"
+    shop.fill("#draft", f"User-agent: *\nDisallow: /sale/\nDisallow: /search\n\n{own_group}")
+    shop.locator("#draft-findings article", has_text="Copy only line 3").get_by_role("button").last.click()
+    expect(shop.locator("#draft")).to_have_value(re.compile("Googlebot\nDisallow: /search\nDisallow: /print/\n$"))
+
+
 def test_no_button_shuts_out_a_search_engine(open_page):
     page = open_page()
     page.get_by_role("button", name="Type or paste").click()

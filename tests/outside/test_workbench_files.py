@@ -97,7 +97,7 @@ def test_one_click_swaps_two_files_that_were_guessed_wrongly(open_page):
 def test_pages_to_protect_are_judged_even_with_no_other_traffic(open_page, tmp_path):
     (tmp_path / "Pages.csv").write_text(EXPORT)
     page = open_page("--protect", "Pages.csv")
-    expect(role_of(page, "Pages.csv")).to_have_text("Only protect")
+    expect(role_of(page, "Pages.csv")).to_have_text("Pages to protect")
     drop(page, {"new.txt": DRAFT})
     decides(page, "Do not ship")
 

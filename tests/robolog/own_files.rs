@@ -131,3 +131,12 @@ fn a_log_that_is_rotated_before_its_turn_comes_is_incomplete() {
         assert!(damage_after(by_renaming).contains("later.log"));
     }
 }
+
+#[test]
+fn a_report_of_no_change_can_be_written_again() {
+    let folder = Folder::new().with("a.log", shop_log(300));
+    for _ in 0..2 {
+        assert_eq!(folder.run("replay a.log --robots live.txt --baseline live.txt --out out").status, 0);
+        assert!(folder.text("out/summary.md").starts_with("### No change\n"));
+    }
+}

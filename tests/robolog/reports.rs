@@ -128,7 +128,7 @@ fn the_page_says_why_its_two_totals_of_requests_differ() {
             && page.contains("50% of 2 requests, which leaves out 1 request by crawlers")
     );
     let page = folder.run(&format!("replay urls.txt {BOTH} --agent Googlebot --agent bingbot --format html")).out;
-    assert!(page.contains("50% of 4, counted once for each of Googlebot and bingbot"));
+    assert!(page.contains("50% of 4 requests, counted once for each of Googlebot and bingbot"));
 }
 
 #[test]
@@ -136,9 +136,10 @@ fn the_page_of_a_list_has_no_empty_card_and_names_visits_only_as_what_it_cannot_
     let folder = Folder::new().with("urls.txt", project_file("samples/urls.txt"));
     let page = folder.run("replay urls.txt --robots new.txt --format html").out;
     let main = page.split("<main>").nth(1).unwrap().split("</main>").next().unwrap();
-    assert!(main.matches("class=\"card\"").count() == 1 && !main.contains("unknown:"));
+    assert!(main.matches("class=\"card\"").count() == 1 && !main.contains("Unknown"));
     let unchecked =
-        regex::Regex::new("Not checked: [^<]*|ai-visits|cannot show whether the draft costs visits").unwrap();
+        regex::Regex::new("Not checked: [^<]*|<td>[^<]*visits</td>|cannot show whether the draft costs visits")
+            .unwrap();
     assert!(!unchecked.replace_all(main, "").contains("visit"), "{main}");
 }
 

@@ -39,7 +39,10 @@ pub(super) fn of(harm: &Harm) -> Prose {
             "leave plain pagination open, unless a sitemap or other links lead to all that it lists",
         ),
         Blocked::DeadEnds => say(
-            format!("blocks {} whose redirect, 404 or 410 search crawlers will never see again", urls("URL")),
+            format!(
+                "blocks {} with a redirect or a “not found” answer, which search crawlers can then no longer see",
+                urls("URL")
+            ),
             UNTIL_DEINDEXED,
         ),
     }

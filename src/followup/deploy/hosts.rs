@@ -226,7 +226,7 @@ fn in_the_log(
         ),
         Err(UnclearDay(changes)) if changes.is_empty() => format!(
             "the day of the deploy is not known: {period}, and shows no clear change in the size of /robots.txt. Give \
-             the day, or add the logs around it. For the weekly check, give no robots.txt"
+             the day, or add the logs around it. The weekly check needs no such day"
         ),
         Err(UnclearDay(changes)) => format!(
             "the day of the deploy is not known: the size of /robots.txt changed on {}, and no one of those changes \

@@ -12,7 +12,7 @@ use crate::base::wording::{as_sentence, count, list};
 use crate::finding::fact::{InputFact, NO_EARLIER_WEEK};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::followup::{MOST_TROUBLES, as_sentences};
-use crate::report::{Check, CheckRow, Decision, Header, HostRow, ReportKind};
+use crate::report::{Check, CheckRow, Decision, Header, HostRow, Measure, ReportKind};
 
 /// Fills in the decision, the answer, the checks and the hosts of a header that has its findings. `unchecked_hosts`
 /// counts the real hosts that are not among `hosts`.
@@ -66,9 +66,14 @@ fn decision(host: &HostWeek, hosts: &[HostWeek], findings: &[&Finding], weeks: &
         grave @ (Decision::ActNow | Decision::Check) => grave,
         _ if !is_complete => Decision::Check,
         _ if weeks.earlier.is_empty() => Decision::TooEarly,
-        _ if is_blind => Decision::Check,
+        _ if is_blind || !was_crawled(host) => Decision::Check,
         _ => Decision::NoHarmFound,
     }
+}
+
+/// Returns whether the host has any crawl in the checked days. Without one, a quiet week shows nothing.
+fn was_crawled(host: &HostWeek) -> bool {
+    host.figures.iter().any(|row| row.measure == Measure::Requests && row.crawler.is_none() && row.count > 0)
 }
 
 /// Says what is wrong, the gravest first. If nothing is, it says what was compared.
@@ -83,6 +88,9 @@ fn sentence(host: &HostWeek, findings: &[&Finding], weeks: &Weeks, has_accepted:
         return as_sentences(&troubles) + &rest.unwrap_or_default();
     }
     let days = weeks.first_checked().until(weeks.last_checked());
+    if !was_crawled(host) {
+        return format!("the log has no crawl on {days}, so there is nothing to check. Add the logs of those days");
+    }
     if weeks.earlier.is_empty() {
         return format!("nothing stands out on {days}, but {NO_EARLIER_WEEK}");
     }

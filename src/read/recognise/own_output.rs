@@ -67,8 +67,11 @@ const REPORTS: [(&str, OwnOutput); 4] = [
     ("weekly", OwnOutput::Weekly),
 ];
 
-/// The heading of each `summary.md`.
-const HEADINGS: [(&str, OwnOutput); 6] = [
+/// The heading of each `summary.md`, of this release or an earlier one.
+const HEADINGS: [(&str, OwnOutput); 9] = [
+    ("### No change", OwnOutput::Replay),
+    ("### Nothing new broke", OwnOutput::Weekly),
+    ("### Needs a look", OwnOutput::Other),
     ("### Do not ship", OwnOutput::Replay),
     ("### Check before shipping", OwnOutput::Replay),
     ("### Act now", OwnOutput::Other),

@@ -3,7 +3,7 @@
 use crate::base::unit::Unit;
 use crate::base::wording::{count, list, number, percent, printable, shorten};
 use crate::crawler::Obedience;
-use crate::report::Report;
+use crate::report::{Check, Report};
 
 #[derive(Clone)]
 pub(super) struct Card {
@@ -47,7 +47,9 @@ pub(super) fn cards(report: &Report) -> Vec<Card> {
             cards.push(Card::landings_at_risk(at_risk, all, &report.visit_unit));
         }
         _ if report.is_about_requests() => {
-            cards.push(Card::unknown("search visits at risk", "the log shows no visit from a search engine"));
+            let unchecked = report.header.checks.iter().find(|row| row.check == Check::Landings && !row.ran);
+            let why = unchecked.map_or("the log shows no visit from a search engine", |row| &row.reason.text);
+            cards.push(Card::unknown("search visits at risk", &shorten(why, 200)));
         }
         _ => {}
     }
@@ -55,8 +57,8 @@ pub(super) fn cards(report: &Report) -> Vec<Card> {
         cards.push(Card::at_risk(at_risk, all, "AI visit", "AI assistants"));
     }
     if let Some(urls) = totals.urls_opened {
-        let label = if urls == 1 { "URL opened" } else { "URLs opened" };
-        cards.push(Card::known(urls, label, "or more, as only the URLs in this input are counted"));
+        let label = if urls == 1 { "URL opened, at least" } else { "URLs opened, at least" };
+        cards.push(Card::known(urls, label, "only the URLs in this input are counted"));
     } else if report.is_about_requests() {
         cards.push(Card::unknown("URLs opened", "there is no live file to compare with"));
     }

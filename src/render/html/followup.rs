@@ -111,6 +111,7 @@ fn cards(followup: &Followup, deploy: &Deploy, crawlers: &[&FollowedCrawler]) ->
     };
     let who_obeyed = if obeyed == 1 { "crawler obeyed" } else { "crawlers obeyed" };
     let obedience = match judged {
+        _ if !deploy.arrival.is_seen() => Card::unknown(who_obeyed, "the file may not be in force"),
         0 => Card::unknown(who_obeyed, "no crawler can be judged"),
         _ => Card::known(obeyed, who_obeyed, format!("of {} that can be judged", count(judged, "crawler"))),
     };
@@ -125,6 +126,9 @@ fn cards(followup: &Followup, deploy: &Deploy, crawlers: &[&FollowedCrawler]) ->
 
 fn landings_card(followup: &Followup, deploy: &Deploy) -> Card {
     let label = "search visits to blocked pages";
+    if !deploy.arrival.is_seen() && !followup.visits.iter().any(|row| row.outcome == VisitOutcome::Fell) {
+        return Card::unknown(label, "the file may not be in force");
+    }
     let mut own = followup.visits.iter().filter(|row| row.host == deploy.host && row.kind == VisitKind::Landings);
     let is_harm = own.clone().any(|row| row.outcome == VisitOutcome::Fell);
     let Some(all) = own.find(|row| row.line.is_none()) else {

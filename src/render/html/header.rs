@@ -7,7 +7,7 @@ use askama::Template;
 use super::cards::{Card, cards};
 use super::findings::GroupView;
 use super::names::ShortNames;
-use crate::base::wording::shorten;
+use crate::base::wording::{list, shorten};
 use crate::finding::{Finding, Severity};
 use crate::render::grid::Grid;
 use crate::render::overview::Overview;
@@ -62,6 +62,14 @@ impl<'r> HeaderView<'r> {
     /// Returns whether the page has a section of findings. Suggestions have none if it would be empty.
     pub fn lists_findings(&self) -> bool {
         !self.overview.findings.is_empty() || self.overview.header.report != ReportKind::Suggest
+    }
+
+    /// Returns the hosts that the report is about or, if the input names none, the input's files.
+    pub fn site(&self) -> Option<String> {
+        let input = self.overview.input?;
+        let hosts = list(input.hosts.iter().map(|host| &host.name), 2);
+        let files = || list(input.sources.iter().map(|source| self.names.of(&source.name)), 2);
+        Some(shorten(&if hosts.is_empty() { files() } else { hosts }, 150))
     }
 
     /// Returns a sentence as the page shows it, with no folders in the names of files.

@@ -69,7 +69,7 @@ impl ReplayGrids<'_> {
             .column("Of those, blocked today", |row| Some(row.blocked - row.newly_blocked? + row.newly_allowed?))
             .column("Of those, blocked by the draft", |row| row.blocked)
             .column("Share blocked", |row| Value::share(row.blocked, row.requests))
-            .column("Downloads blocked", |row| row.blocked_bytes.map(Value::size))
+            .column("Data saved", |row| row.blocked_bytes.map(Value::size))
             .column("Server time blocked", |row| {
                 let seconds = Value::number(row.blocked_seconds?.round() as u64);
                 Some(Value { text: format!("{} s", seconds.text), ..seconds })
@@ -90,7 +90,7 @@ impl ReplayGrids<'_> {
             .column(&format!("Share {newly}"), |row| {
                 Value::share(row.newly_blocked.unwrap_or(row.blocked), row.requests)
             })
-            .column(&format!("Downloads {newly}"), |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
+            .column(&format!("Data {newly}"), |row| row.newly_blocked_bytes.or(row.blocked_bytes).map(Value::size))
             .column("Still let in", |row| (!row.still_let_in.is_empty()).then(|| wording::list(&row.still_let_in, 3)))
             .finish();
         filled([

@@ -161,7 +161,9 @@ impl UrlLists {
         {
             if left_out > 0 {
                 let rows = count(left_out, "row");
-                extent += &format!(" Of the URLs {what}, this page has no room for {rows}; see {file}.");
+                extent += &format!(
+                    " Of the URLs {what}, this page has no room for {rows}. The full report has them in {file}."
+                );
             }
         }
         let hosts: Vec<&str> = report.input.hosts.iter().map(|host| host.name.as_str()).collect();

@@ -145,6 +145,7 @@ impl Review<'_, '_> {
             RULE_OF_THREE.saturating_mul(self.plan.traffic.metadata().requests_per_seen()).min(landings),
             landings,
         );
+        let bound = bound.strip_prefix('<').unwrap_or(&bound);
         let text = format!(
             "pages that had none of the log's {} may still earn up to {bound} of them on other days",
             count(landings, "search visit")

@@ -10,7 +10,7 @@ const SHOWN_AT_FIRST = 6;
 /** @type {Record<string, [label: string, meaning: string]>} */
 const ROLES = {
   traffic: ["Traffic", "Judge by the URLs in this file"],
-  protect: ["Only protect", "Only make sure that its URLs stay crawlable"],
+  protect: ["Pages to protect", "Only make sure that its URLs stay crawlable"],
   live: ["Live", "This is the robots.txt on the site today"],
   draft: ["Draft", "This is the robots.txt to check before it ships"],
   previous: ["Old", "This robots.txt was live before the last deploy"],

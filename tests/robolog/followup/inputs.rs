@@ -120,7 +120,7 @@ fn a_damaged_log_is_no_all_clear() {
     let packed = gzip(lines.concat());
     let run =
         Story::usual().folder().with("cut.gz", &packed[..packed.len() - 4]).run(&format!("followup cut.gz {BOTH}"));
-    assert!(run.status == 2 && run.out.starts_with("Check") && run.out.contains("INCOMPLETE"), "{}", run.out);
+    assert!(run.status == 2 && run.out.starts_with("Needs a look") && run.out.contains("INCOMPLETE"), "{}", run.out);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub fn steady(days: Days) -> Story {
 #[test]
 fn a_quiet_week_is_one_line_and_passes_the_gate() {
     let run = steady(ALWAYS).folder().run("followup a.log --fail-on warning");
-    let line = "No harm found: There was no clear change in crawling, errors, search visits and robots.txt on 22–28 \
+    let line = "Nothing new broke: There was no clear change in crawling, errors, search visits and robots.txt on 22–28 \
         Mar 2026\n";
     assert_eq!((run.status, &*run.out, &*run.err), (0, line, ""));
 }

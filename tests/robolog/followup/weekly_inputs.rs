@@ -85,6 +85,14 @@ fn the_quiet_line_says_what_holds_for_each_host_and_a_host_that_stops_is_one_fin
 }
 
 #[test]
+fn a_host_whose_log_ended_weeks_ago_gets_no_all_clear() {
+    let ended = Story::default().crawls(1..=2, 200, "/p/", GOOGLEBOT).on("old.example");
+    let report = Story { log: steady(ALWAYS).on("shop.example") + &ended }.check("");
+    assert_eq!(report["decision"], "check");
+    assert!(text(&report["answer"]).starts_with("On old.example, the log has no crawl on 22–28 Mar"), "{report}");
+}
+
+#[test]
 fn hosts_beyond_the_limit_leave_no_all_clear() {
     let site = Story::default().crawls(8..=28, 5, "/p/", GOOGLEBOT).visits(8..=28, 1, "/p/", GOOGLE);
     let report = Story { log: (0..101).map(|host| site.on(&format!("h{host}.example"))).collect() }.check("");

@@ -16,6 +16,7 @@ struct Offers<'s> {
     offers: Vec<Offer<'s>>,
     /// A button that adds all advised rules, if there are several.
     all: Option<Action>,
+    has_protected_urls: bool,
     /// What the draft adds to the live file, as code for the platform that generates that file.
     as_code: Option<&'s Snippet>,
 }
@@ -71,7 +72,13 @@ pub(crate) fn offers(
     let advised = suggestions.families.iter().filter(|row| row.in_draft).count();
     let all = (advised > 1).then(|| adding("Add all that are advised", &suggestions.draft));
     let crawlers = suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30));
-    html(&Offers { crawlers: suggestions.counted.is_log().then(|| list(crawlers, 4)), offers, all, as_code })
+    html(&Offers {
+        crawlers: suggestions.counted.is_log().then(|| list(crawlers, 4)),
+        offers,
+        all,
+        has_protected_urls: suggestions.proof.as_ref().is_some_and(|proof| proof.protected_urls > 0),
+        as_code,
+    })
 }
 
 /// Returns the family's kind and its name. A name that must be told from another's ends in the kind already.
