@@ -40,6 +40,15 @@ def test_the_diagnosis_says_first_that_the_live_file_does_harm(open_page, root):
     expect(page.locator("#diagnosis .finding").first).to_be_in_viewport()
 
 
+def test_a_grave_problem_that_no_rule_mends_stands_beside_the_decision(open_page, root, tmp_path):
+    failing = [log_line(f"/broken/{n}", day=2 + n % 14).replace(" 200 ", " 503 ") for n in range(2000)]
+    (tmp_path / "failing.log").write_text("".join(failing))
+    page = open_page(root / "samples/access.log.gz", "failing.log")
+    drop(page, {"new.txt": "User-agent: *\nDisallow: /broken/\n"})
+    expect(page.locator("#unmended")).to_contain_text("No draft mends that")
+    expect(page.locator("#unmended")).to_be_in_viewport()
+
+
 def test_one_click_adds_all_that_suggest_would(open_page, robolog, root):
     given = [root / "samples/access.log.gz", "--baseline", root / "samples/live.txt"]
     page = open_page(*given)
@@ -119,8 +128,11 @@ def test_a_filter_stands_beside_the_decision_and_in_the_report_until_it_is_lifte
     shop.get_by_label("From", exact=True).fill("2026-03-10")
     shop.get_by_role("button", name="Apply").click()
     expect(shop.locator("#filters button")).to_have_text([re.compile("from 10 Mar"), re.compile("of SemrushBot")])
-    expect(shop.locator("#verdict:not(.stale) .verdict .caution")).to_contain_text(re.compile("from 10 Mar 2026.*SemrushBot"))
+    expect(shop.locator("#verdict:not(.stale) .verdict .caution")).to_contain_text(
+        re.compile("from 10 Mar 2026.*SemrushBot")
+    )
     assert "the requests of SemrushBot" in download(shop, "report.html").path().read_text()
+    expect(shop.locator("#heading")).not_to_contain_text("Search visits")
     for left in (1, 0):
         shop.locator("#filters button").first.click()
         expect(shop.locator("#filters button")).to_have_count(left)

@@ -128,7 +128,7 @@ fn the_page_says_why_its_two_totals_of_requests_differ() {
             && page.contains("50% of 2 requests, which leaves out 1 request by crawlers")
     );
     let page = folder.run(&format!("replay urls.txt {BOTH} --agent Googlebot --agent bingbot --format html")).out;
-    assert!(page.contains("50% of 4 requests, counted once for each of Googlebot and bingbot"));
+    assert!(page.contains("50% of 4 URLs, counted once for each of Googlebot and bingbot"));
 }
 
 #[test]

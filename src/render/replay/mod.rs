@@ -55,13 +55,13 @@ impl Report {
 
     /// Returns the heading for landings, unless they are unknown, or are the weight that the other columns show already.
     pub(super) fn landings_heading(&self) -> Option<String> {
-        let are_apart = self.totals.landings.is_some() && !self.counts_visits();
+        let are_apart = self.totals.landings > Some(0) && !self.counts_visits();
         are_apart.then(|| wording::capital(&wording::printable(&self.visit_unit.plural())))
     }
 
     /// Returns a figure of landings, if they have a heading.
     pub(super) fn landings_apart(&self, landings: Option<u64>) -> Option<u64> {
-        landings.filter(|_| !self.counts_visits())
+        landings.filter(|_| self.landings_heading().is_some())
     }
 
     /// Returns the heading for blocked requests. With no baseline, none of them is newly blocked.

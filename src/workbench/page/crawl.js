@@ -10,7 +10,7 @@ import * as views from "./views.js";
 /** Milliseconds without a keystroke before the suggestions are asked for. */
 const PAUSE = 250;
 
-const diagnosis = new Panel("diagnosis", ["diagnosis", "repairs"]);
+const diagnosis = new Panel("diagnosis", ["diagnosis", "repairs", "unmended"]);
 const suggestions = new Panel("suggestions", ["suggestions"]);
 const policies = new Panel("policies", ["policies"]);
 
@@ -33,7 +33,7 @@ function refresh() {
   const view = views.current();
   if (view === "change" && policies.isDue) policies.ask({}, PAUSE);
   if (!views.hasTraffic()) return;
-  if (["crawl", "change"].includes(view) && diagnosis.isDue) diagnosis.ask({}, 0);
+  if (view !== "followup" && diagnosis.isDue) diagnosis.ask({}, 0);
   if (view === "change" && suggestions.isDue) suggestions.ask({}, PAUSE).then(showWantedOffer);
 }
 

@@ -24,6 +24,8 @@ pub(crate) struct Diagnosis {
     diagnosis: String,
     /// The problems that no rule is offered for, each with what to do instead.
     repairs: String,
+    /// The grave ones among those. They stand beside the decision, which is about the draft alone.
+    unmended: String,
 }
 
 #[derive(Template)]
@@ -47,6 +49,10 @@ struct RepairsView<'d> {
     problems: Vec<&'d ProblemRow>,
 }
 
+#[derive(Template)]
+#[template(path = "workbench/unmended.html")]
+struct UnmendedView<'d>(Vec<&'d ProblemRow>);
+
 impl Diagnosis {
     /// `today` is a replay of the live file against itself.
     pub fn new(crawl: Result<&Suggestions, &String>, today: &Report) -> Self {
@@ -62,11 +68,13 @@ impl Diagnosis {
             has_an_error: findings.iter().any(|finding| finding.severity == Severity::Error),
             crawlers: crawlers(today),
         };
-        let repairs = crawl.map(|suggestions| {
-            let problems = suggestions.problems.iter().filter(|problem| problem.rules.is_empty());
-            html(&RepairsView { suggestions, problems: problems.collect() })
-        });
-        Self { diagnosis: html(&diagnosis), repairs: repairs.unwrap_or_default() }
+        let problems = || crawl.iter().flat_map(|crawl| &crawl.problems).filter(|problem| problem.rules.is_empty());
+        let repairs = crawl.map(|suggestions| html(&RepairsView { suggestions, problems: problems().collect() }));
+        Self {
+            diagnosis: html(&diagnosis),
+            repairs: repairs.unwrap_or_default(),
+            unmended: html(&UnmendedView(problems().filter(|problem| problem.severity > Severity::Note).collect())),
+        }
     }
 }
 
