@@ -36,9 +36,9 @@ pub(crate) fn shutting_rule<'r>(matcher: &Matcher<'r>) -> Option<&'r Rule> {
 
 /// Returns whether a crawler may still fetch pages under any of some files. One that is retired is not counted, and
 /// nor is a fetcher with no token, such as one for feeds, which no robots.txt can address.
-pub(crate) fn is_let_in(crawler: &Crawler, files: &[Matchers]) -> bool {
+pub(crate) fn is_let_in<'m, 'r: 'm>(crawler: &Crawler, files: impl IntoIterator<Item = &'m Matchers<'r>>) -> bool {
     let is_open = |file: &Matchers| shutting_rule(file.of(crawler)).is_none();
-    !crawler.retired && !crawler.tokens.is_empty() && (crawler.ignores_robots_txt() || files.iter().any(is_open))
+    !crawler.retired && !crawler.tokens.is_empty() && (crawler.ignores_robots_txt() || files.into_iter().any(is_open))
 }
 
 /// Returns whether some edits would shut a main search crawler out of a site that it can crawl now.

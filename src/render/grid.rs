@@ -140,19 +140,15 @@ impl Grid {
     /// headings take two lines, and then the widest text is cut.
     pub fn lines(&self, width: usize) -> Vec<String> {
         let width_of = |text: &str| shorten(text, width).width();
-        let of_cells = |column: usize| self.rows.iter().map(|row| width_of(&row[column].text)).max().unwrap_or(0);
-        let columns = || self.names.iter().enumerate();
-        let is_too_wide = columns().map(|(at, name)| of_cells(at).max(width_of(name)) + 2).sum::<usize>() > width + 2;
-        let headings: Vec<(&str, &str)> = columns()
-            .map(
-                |(at, name)| {
-                    if is_too_wide && width_of(name) > of_cells(at) { halves(name) } else { ("", name.as_str()) }
-                },
-            )
-            .collect();
+        let of_column = |column: usize| self.rows.iter().map(|row| width_of(&row[column].text)).max().unwrap_or(0);
+        let of_cells: Vec<usize> = (0..self.names.len()).map(of_column).collect();
+        let columns = || self.names.iter().zip(of_cells.iter().copied());
+        let is_too_wide = columns().map(|(name, cells)| cells.max(width_of(name)) + 2).sum::<usize>() > width + 2;
+        let heading = |name, cells| if is_too_wide && width_of(name) > cells { halves(name) } else { ("", name) };
+        let headings: Vec<(&str, &str)> = columns().map(|(name, cells)| heading(name, cells)).collect();
         let widest =
-            |(at, (upper, lower)): (usize, &(&str, &str))| of_cells(at).max(width_of(upper)).max(width_of(lower));
-        let mut widths: Vec<usize> = headings.iter().enumerate().map(widest).collect();
+            |(&(upper, lower), &cells): (&(&str, &str), &usize)| width_of(upper).max(width_of(lower)).max(cells);
+        let mut widths: Vec<usize> = headings.iter().zip(&of_cells).map(widest).collect();
         while widths.iter().map(|width| width + 2).sum::<usize>() > width + 2 {
             *widths.iter_mut().max().expect("a column is too wide") -= 1;
         }

@@ -9,7 +9,7 @@ use crate::lint;
 use crate::project::SiteCrawler;
 use crate::replay::questions::patterns::{Pattern, PatternList};
 use crate::report::{CrawlerRow, PatternKind, PatternRow, PurposeRow};
-use crate::rules::matcher::{Matchers, why_this_group};
+use crate::rules::matcher::why_this_group;
 use crate::rules::robots::RuleId;
 use crate::url;
 
@@ -114,9 +114,9 @@ impl Review<'_, '_> {
 
     /// Returns the known crawlers of a purpose that read robots.txt, and that some draft does not shut out.
     fn still_let_in(&self, purpose: Purpose) -> Vec<String> {
-        let drafts: Vec<Matchers> = self.plan.sites().iter().map(|site| Matchers::new(site.draft)).collect();
+        let drafts = || self.plan.sites().iter().map(|site| &site.draft_matchers);
         let known = self.plan.request.catalogue.crawlers().iter();
-        let let_in = known.filter(|crawler| crawler.serves(purpose) && lint::is_let_in(crawler, &drafts));
+        let let_in = known.filter(|crawler| crawler.serves(purpose) && lint::is_let_in(crawler, drafts()));
         let_in.map(|crawler| crawler.name.clone()).collect()
     }
 }

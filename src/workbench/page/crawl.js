@@ -2,6 +2,7 @@
 
 import { attempt, element, onClick } from "./dom.js";
 import * as editor from "./editor.js";
+import * as figures from "./figures.js";
 import { Panel } from "./panel.js";
 import { draft } from "./saving.js";
 import { post } from "./server.js";
@@ -26,15 +27,16 @@ function showWantedOffer() {
 }
 
 /**
- * Asks for whatever is in sight and out of date.
+ * Asks for whatever is in sight and out of date. What follows the draft waits for its figures.
  * @returns {void}
  */
 function refresh() {
   const view = views.current();
-  if (view === "change" && policies.isDue) policies.ask({}, PAUSE);
+  const showsChoices = view === "change" && !figures.areUpdating();
+  if (showsChoices && policies.isDue) policies.ask({}, PAUSE);
   if (!views.hasTraffic()) return;
   if (view !== "followup" && diagnosis.isDue) diagnosis.ask({}, 0);
-  if (view === "change" && suggestions.isDue) suggestions.ask({}, PAUSE).then(showWantedOffer);
+  if (showsChoices && suggestions.isDue) suggestions.ask({}, PAUSE).then(showWantedOffer);
 }
 
 /**
@@ -62,8 +64,8 @@ async function edit(call, about) {
 
 editor.events.addEventListener("change", () => {
   for (const panel of [suggestions, policies]) panel.outdate();
-  refresh();
 });
+figures.events.addEventListener("done", refresh);
 views.events.addEventListener("change", refresh);
 onClick("[data-splices]", (button) => editor.apply(editor.spliced(JSON.parse(button.dataset.splices ?? "[]"))));
 onClick("[data-policy]", (button) => attempt(() => edit("policy", { purposes: JSON.parse(button.dataset.policy ?? "[]") })));

@@ -14,10 +14,18 @@ const line = new Panel("line", ["line"]);
 const tested = new Panel("test", ["tested"]);
 const found = new Panel("search", ["found"]);
 
+/** Sends `done` when the figures are up to date, and other work can have the cores. */
+export const events = new EventTarget();
+
 /** @type {number | null} The line that the search is limited to. */
 let searchedLine = null;
 /** Whether the editor has yet to be scrolled to a line that matters. */
 let isNewFile = true;
+
+/** @returns {boolean} */
+export function areUpdating() {
+  return figures.isStale;
+}
 
 /** @returns {void} */
 function showLine() {
@@ -67,6 +75,7 @@ async function follow() {
   const outcome = await figures.ask({}, BRIEF_PAUSE);
   if (outcome === "outdated") return;
   element("activity").textContent = "";
+  events.dispatchEvent(new Event("done"));
   if (outcome === "failed") {
     for (const panel of [line, found]) panel.clear();
     if (element("verdict").offsetParent === null) showProblem(element("verdict").textContent);
