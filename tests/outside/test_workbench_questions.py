@@ -36,8 +36,12 @@ def test_a_log_and_the_live_file_open_on_the_diagnosis_with_no_decision(open_pag
 
 def test_the_diagnosis_says_first_that_the_live_file_does_harm(open_page, root):
     page = open_page(root / "samples/access.log.gz", "--baseline", root / "samples/new.txt")
-    expect(page.locator("#diagnosis .finding").first).to_contain_text(re.compile("Line 7.*error.*51 search", re.S))
-    expect(page.locator("#diagnosis .finding").first).to_be_in_viewport()
+    expect(page.locator("#diagnosis .worst")).to_contain_text(re.compile("Line 7.*51 search visits", re.S))
+    for part in [".worst", ".family"]:
+        expect(page.locator(f"#diagnosis {part}").first).to_be_in_viewport()
+    page.get_by_role("button", name="Mend it in the editor").click()
+    expect(page.locator("#draft-findings article").first).to_contain_text(re.compile("Line 7.*error", re.S))
+    expect(page.locator("#beside [data-line='7'] .flag.error")).to_be_visible()
 
 
 def test_a_grave_problem_that_no_rule_mends_stands_beside_the_decision(open_page, root, tmp_path):

@@ -5,6 +5,7 @@ use super::names::ShortNames;
 use crate::base::wording::{capital, file_name, list, shorten};
 use crate::finding::{Finding, Severity};
 use crate::render::groups::{FindingGroup, GroupEntry};
+use crate::url;
 
 pub(super) struct GroupView {
     /// The severity of the gravest finding.
@@ -76,7 +77,7 @@ impl FindingView {
             existing: finding.existing,
             message: shorten(&message, 500) + &entry.more(),
             fix: finding.fix.as_ref().map(|fix| capital(&shorten(&names.within(fix), 400))),
-            examples: finding.examples.iter().take(3).map(|url| shorten(url, 200)).collect(),
+            examples: finding.examples.iter().take(3).map(|example| shorten(&url::decoded(example), 160)).collect(),
             action: None,
         }
     }

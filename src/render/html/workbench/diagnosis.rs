@@ -3,9 +3,10 @@
 use askama::Template;
 use serde::Serialize;
 
+use super::fixes::as_grave_as_they_are;
 use super::html;
 use crate::base::wording::{capital, code_spans, printable, shorten};
-use crate::finding::{Finding, Severity};
+use crate::finding::Severity;
 use crate::render::grid::{Grid, Value};
 use crate::render::groups;
 use crate::render::html::findings::GroupView;
@@ -37,8 +38,6 @@ struct DiagnosisView<'d> {
     picture: Option<Picture<'d>>,
     /// The errors and warnings about the live file and about the input.
     groups: Vec<GroupView>,
-    /// Whether the live file does grave harm or has a grave fault, so that its findings come first.
-    has_an_error: bool,
     crawlers: Grid,
 }
 
@@ -56,7 +55,9 @@ struct UnmendedView<'d>(Vec<&'d ProblemRow>);
 impl Diagnosis {
     /// `today` is a replay of the live file against itself.
     pub fn new(crawl: Result<&Suggestions, &String>, today: &Report) -> Self {
-        let findings = as_grave_as_they_are(today);
+        let mut findings = as_grave_as_they_are(&today.header.findings);
+        findings.retain(|finding| finding.severity > Severity::Note);
+        findings.iter_mut().for_each(|finding| finding.existing = false);
         let groups = groups::by_line(findings.iter().filter(|finding| !finding.is_said_better(&findings)));
         let view = |group| GroupView::new(group, None, &ShortNames::default());
         let picture = crawl.ok().and_then(Picture::new);
@@ -65,7 +66,6 @@ impl Diagnosis {
             overview: crawl.map_or_else(|_| today.overview(), Suggestions::overview),
             picture: picture.map(Picture::in_workbench),
             groups: groups.iter().take(MOST_FINDINGS).map(view).collect(),
-            has_an_error: findings.iter().any(|finding| finding.severity == Severity::Error),
             crawlers: crawlers(today),
         };
         let problems = || crawl.iter().flat_map(|crawl| &crawl.problems).filter(|problem| problem.rules.is_empty());
@@ -76,18 +76,6 @@ impl Diagnosis {
             unmended: html(&UnmendedView(problems().filter(|problem| problem.severity > Severity::Note).collect())),
         }
     }
-}
-
-/// Returns the errors and warnings, the gravest first. A replay makes notes of those that the live file has too.
-fn as_grave_as_they_are(today: &Report) -> Vec<Finding> {
-    let mut findings = today.header.findings.clone();
-    for finding in &mut findings {
-        finding.severity = finding.severity.max(finding.live_severity);
-        finding.existing = false;
-    }
-    findings.retain(|finding| finding.severity > Severity::Note);
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    findings
 }
 
 fn crawlers(today: &Report) -> Grid {

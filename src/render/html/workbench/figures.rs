@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use askama::Template;
 use serde::Serialize;
 
-use super::fixes::with_buttons;
+use super::fixes::{as_grave_as_they_are, with_buttons};
 use super::{html, urls};
 use crate::base::setting::Message;
 use crate::base::wording::{capital, code_spans, count, printable, shorten, without_code_marks};
@@ -104,7 +104,7 @@ impl DraftFigures {
             flag: LineBadge::new(&worth_showing(&index, line)),
         });
         let all = &report.header.findings;
-        let findings: Vec<&Finding> = all.iter().filter(|finding| !finding.is_said_better(all)).collect();
+        let findings = as_grave_as_they_are(all.iter().filter(|finding| !finding.is_said_better(all)));
         let live = index.files.baseline.as_ref();
         let mut figures = Self {
             verdict: html(&FiguresPart::Unchanged { live }),
@@ -141,7 +141,7 @@ impl DraftFigures {
         });
         Self {
             beside: Margin::html(beside),
-            findings: findings_html(&findings.iter().collect::<Vec<_>>(), draft, ONLY_LINTED),
+            findings: findings_html(findings, draft, ONLY_LINTED),
             tables: changes.map(|changes| html(&proven_changes(changes))).unwrap_or_default(),
             ..Self::default()
         }
@@ -191,7 +191,8 @@ pub(crate) fn line_panel(report: &Report, draft: &Robots, number: u32) -> String
         }
         view
     };
-    let groups: Vec<GroupView> = groups::by_line(worth_showing(&index, line).into_iter()).iter().map(view).collect();
+    let findings = as_grave_as_they_are(worth_showing(&index, line));
+    let groups: Vec<GroupView> = groups::by_line(findings.iter()).iter().map(view).collect();
     let details = index.details(line);
     if groups.is_empty() && details.is_none() {
         return String::new();
@@ -213,7 +214,8 @@ impl Margin {
 impl LineBadge {
     fn new(findings: &[&Finding]) -> Option<Self> {
         let titles: Vec<&str> = findings.iter().map(|finding| finding.code.title()).collect();
-        Some(Self { severity: findings.first()?.severity.as_str(), label: titles.join(". ") })
+        let severity = findings.iter().map(|finding| finding.severity.max(finding.live_severity)).max()?;
+        Some(Self { severity: severity.as_str(), label: titles.join(". ") })
     }
 }
 
@@ -232,8 +234,8 @@ fn removed(index: &LineIndex) -> String {
     html(&FiguresPart::Removed { report: index.report, rows, omitted })
 }
 
-fn findings_html(findings: &[&Finding], draft: &Robots, if_none: &'static str) -> String {
-    let groups = groups::by_line(findings.iter().copied().take(MOST_FINDINGS));
+fn findings_html(findings: &[Finding], draft: &Robots, if_none: &'static str) -> String {
+    let groups = groups::by_line(findings.iter().take(MOST_FINDINGS));
     html(&FiguresPart::Findings {
         groups: groups.iter().map(|group| with_buttons(group, draft)).collect(),
         omitted: findings.len().saturating_sub(MOST_FINDINGS) as u64,

@@ -1,8 +1,10 @@
 //! Findings as the workbench shows them: tied to the editor's lines, and with a button for each exact fix.
 
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use crate::crawler::Catalogue;
+use crate::finding::Finding;
 use crate::lint;
 use crate::render::groups::FindingGroup;
 use crate::render::html::action::Action;
@@ -13,6 +15,15 @@ use crate::rules::robots::Robots;
 
 /// The main search crawlers are the same in any catalogue, and parsing one for each finding would be slow.
 static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
+
+/// Returns findings with the gravest first. A replay makes notes of the faults that the live file has too, as they are
+/// not the draft's doing. In an editor they can be mended all the same, so here they get their severity back.
+pub(super) fn as_grave_as_they_are<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = findings.into_iter().cloned().collect();
+    findings.iter_mut().for_each(|finding| finding.severity = finding.severity.max(finding.live_severity));
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    findings
+}
 
 pub(super) fn with_buttons(group: &FindingGroup, draft: &Robots) -> GroupView {
     // The editor does not hold the lines of an added block.
