@@ -63,8 +63,7 @@ impl Unit {
 
     /// Writes `a (12 requests), b (7 requests) and 5 more`.
     pub(crate) fn list(&self, counts: &[(String, u64)]) -> String {
-        let item = |(name, value): &(String, u64)| format!("{} ({})", wording::shorten(name, 50), self.count(*value));
-        wording::list(counts.iter().map(item), 3)
+        wording::list_with_figures(counts, |value| self.count(value))
     }
 
     /// `1 click`, `2 clicks`.

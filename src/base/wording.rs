@@ -95,7 +95,12 @@ pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize)
 
 /// Writes `a (12), b (7) and 5 more`.
 pub(crate) fn list_with_counts(counts: &[(String, u64)]) -> String {
-    list(counts.iter().map(|(name, value)| format!("{} ({})", shorten(name, 50), number(*value))), 3)
+    list_with_figures(counts, number)
+}
+
+/// Lists the first names, each with its value in brackets as `figure` writes it.
+pub(crate) fn list_with_figures(counts: &[(String, u64)], figure: impl Fn(u64) -> String) -> String {
+    list(counts.iter().map(|(name, value)| format!("{} ({})", shorten(name, 50), figure(*value))), 3)
 }
 
 /// Lists days that are in order, with each run of consecutive days as one range.

@@ -14,9 +14,6 @@ use super::reading::Reading;
 use super::request::{NamedFiles, Setup};
 use super::{ExitStatus, gate, percent, terminal};
 
-/// A spreadsheet holds a little more than this many rows.
-const MOST_URLS: usize = 1_000_000;
-
 /// Find where the crawl goes and what is wrong with it, and write a draft that blocks the waste
 #[derive(clap::Args)]
 #[command(
@@ -116,7 +113,7 @@ pub fn run(arguments: &SuggestArguments) -> Result<ExitStatus> {
     let mut options = SuggestOptions::default();
     options.max_landings_lost = arguments.max_landings_lost;
     options.block = arguments.block.iter().copied().map(Purpose::from).collect();
-    options.max_urls = out.is_some().then_some(MOST_URLS);
+    options.max_urls = out.is_some().then_some(SuggestOptions::SPREADSHEET_ROWS);
     options.platform.clone_from(&arguments.platform);
     options.check(&setup.request)?;
 

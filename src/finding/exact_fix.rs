@@ -84,7 +84,8 @@ impl Finding {
     }
 }
 
-/// Returns the edit that deletes a rule. A group that lost its only rule would join the next, so it gets an empty one, which means nothing.
+/// Returns the edit that deletes a rule. A group that lost its only rule would join the next, so it gets an empty
+/// rule, which blocks nothing.
 fn without_joining_groups(draft: &Robots, line: u32) -> LineEdit {
     let would_join = draft
         .group_at(line)

@@ -130,6 +130,9 @@ impl Job for SuggestOptions {
 }
 
 impl SuggestOptions {
+    /// A value for [`max_urls`](Self::max_urls) that fits a spreadsheet, which holds a little more than this many rows.
+    pub const SPREADSHEET_ROWS: usize = 1_000_000;
+
     /// Writes a draft that only shuts out the crawlers to [`block`](Self::block), which takes no traffic.
     pub fn run_without_traffic(&self, request: &Request) -> Result<Suggestions> {
         assemble(request, None, self)

@@ -1,5 +1,7 @@
 //! The choices about AI crawlers for a draft that the user is editing, who may go from any choice to any other.
 
+use std::collections::HashMap;
+
 use super::policies::{self, AI_PURPOSES};
 use super::policy::{self, GROUP_HEADING, Targets};
 use super::proof::{check_size, for_every_crawler};
@@ -59,7 +61,9 @@ pub(crate) fn with_policy(
 
 /// Undoes what [`policy::apply`] has done to the draft since the live file.
 fn without_policies(live: &Robots, draft: &Robots, catalogue: &Catalogue) -> Robots {
-    let times_in_live = |text: &[u8]| live.own_lines().iter().filter(|line| line.raw == text).count();
+    let mut live_lines: HashMap<&[u8], usize> = HashMap::new();
+    live.own_lines().iter().for_each(|line| *live_lines.entry(&line.raw).or_default() += 1);
+    let times_in_live = |text: &[u8]| live_lines.get(text).copied().unwrap_or(0);
     let lines = draft.own_lines();
     let is_new_heading = |&index: &usize| {
         let text = &lines[index].raw;

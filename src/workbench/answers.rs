@@ -7,6 +7,7 @@ use super::json;
 use super::settings::{explain, filled};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
+use crate::crawler::GOOGLEBOT;
 use crate::crawler::Purpose;
 use crate::lint::{fix, lint};
 use crate::render::workbench::{self as parts, Diagnosis, DraftFigures};
@@ -73,7 +74,7 @@ impl DraftCase {
                 let found = self.run(&Query { text: details.url, line: details.line, most })?;
                 json(&parts::found(&found, &*self.report(latest)?, details.line, MOST_FOUND))
             }
-            "test" => json(&self.test(details.url.trim(), filled(&details.agent).unwrap_or("Googlebot"))),
+            "test" => json(&self.test(details.url.trim(), filled(&details.agent).unwrap_or(GOOGLEBOT))),
             "tidy" => json(&self.tidy()),
             "followup" => json(&match self.look_back(details.subject, details.shipped()?)? {
                 LookBack::Week(week) => parts::week(&week),

@@ -15,9 +15,6 @@ use crate::replay::ReplayOptions;
 use crate::suggest::SuggestOptions;
 use crate::traffic::{Dates, Traffic};
 
-/// The zip of suggestions lists at most this many URLs with their families.
-const MOST_URLS: usize = 1_000_000;
-
 /// One file of a report: its name, and the function that writes it.
 type ReportPart<'r> = (&'static str, Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'r>);
 
@@ -36,7 +33,10 @@ impl DraftCase {
         let is_zip = name.ends_with(".zip");
         let written = match name.split('.').next() {
             Some("diagnosis") => {
-                let options = SuggestOptions { max_urls: is_zip.then_some(MOST_URLS), ..SuggestOptions::default() };
+                let options = SuggestOptions {
+                    max_urls: is_zip.then_some(SuggestOptions::SPREADSHEET_ROWS),
+                    ..SuggestOptions::default()
+                };
                 let suggestions = self.diagnosis(&options)?;
                 pack(parts_of!(SuggestionFile, &suggestions), is_zip)
             }

@@ -29,7 +29,7 @@ pub(super) enum FileRole {
 
 /// One entry of the list. No id is used twice.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct EntryId(pub u64);
+pub(super) struct EntryId(u64);
 
 pub(super) struct Entry {
     pub id: EntryId,
@@ -105,7 +105,8 @@ impl EntryList {
         self.push(role, EntryContent::of_robots(robots, warnings));
     }
 
-    /// Adds the robots.txt files of one drop, each in its most likely role. If the drop `has_the_draft`, that is the last.
+    /// Adds the robots.txt files of one drop, each in its most likely role. With `has_the_draft`, the user has said
+    /// that the last file is the draft.
     pub(super) fn add_robots_files(&mut self, mut files: Vec<Robots>, has_the_draft: bool) -> Result<()> {
         let chosen_draft = files.pop_if(|_| has_the_draft);
         let mut taken = Vec::from_iter(chosen_draft.is_some().then_some(FileRole::Draft));

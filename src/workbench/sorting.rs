@@ -22,7 +22,7 @@ pub(super) enum NameHint {
 }
 
 impl NameHint {
-    /// Only the last word counts that says anything, as a site can have any word in its name.
+    /// Reads the hint from the last telling word of the name. Earlier words may be the name of the site.
     pub(super) fn of(name: &str) -> Self {
         let name = file_name(name).to_lowercase();
         let mut words = name.split(|letter: char| !letter.is_alphabetic());
@@ -60,9 +60,8 @@ fn is_robots_txt(upload: &Upload) -> Result<bool> {
         return Ok(false);
     }
     let head = Robots::read_from(&upload.name, text_file::decode((upload.open)(), None).take(HEAD_SIZE))?;
-    let is_directive = |line: &&Line| line.directive.spelling().is_some() && line.has_exact_key();
     let lines = head.lines.iter().filter(|line| line.directive != Directive::Nothing);
-    let directives = lines.clone().filter(is_directive).count();
+    let directives = lines.clone().filter(|line| line.is_exact_directive()).count();
     // A log may have a line with a `User-Agent` header, but it has no rule beside that.
     let is_a_rule = |line: &Line| line.is_rule() && (line.has_exact_key() || line.value().starts_with(b"/"));
     let has_a_group = head.agents().next().is_some() && head.lines.iter().any(is_a_rule);

@@ -2,7 +2,7 @@
 //!
 //! A test holds these tables to what each command writes.
 
-use crate::rules::robots::{Directive, Line, Robots};
+use crate::rules::robots::{Directive, Robots};
 use crate::url;
 
 /// The command that wrote a file.
@@ -139,8 +139,7 @@ pub(crate) fn why_skipped_in_folders(head: &[u8]) -> Option<&'static str> {
     let robots = Robots::parse("", &head[..head.len().min(OwnOutput::HEAD_SIZE)]);
     // A log may have a line with a `User-Agent` header, but no log consists of such lines and rules.
     let lines = robots.lines.iter().filter(|line| line.directive != Directive::Nothing);
-    let is_directive = |line: &&Line| line.directive.spelling().is_some() && line.has_exact_key();
-    let (directives, others): (Vec<_>, Vec<_>) = lines.partition(is_directive);
+    let (directives, others): (Vec<_>, Vec<_>) = lines.partition(|line| line.is_exact_directive());
     let has_rule = directives.iter().any(|line| line.is_rule());
     (has_rule && directives.len() >= others.len()).then_some("it is a robots.txt")
 }

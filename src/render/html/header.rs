@@ -73,7 +73,7 @@ impl<'r> HeaderView<'r> {
     }
 
     /// Returns a sentence as the page shows it, with no folders in the names of files.
-    pub fn sentence(&self, text: &str) -> String {
+    fn sentence(&self, text: &str) -> String {
         shorten(&self.names.within(text), 500)
     }
 

@@ -146,6 +146,11 @@ impl Line {
         self.has_colon && !self.is_misspelled()
     }
 
+    /// Returns whether the line is a known directive, spelled as it should be. A line of a log rarely is.
+    pub(crate) fn is_exact_directive(&self) -> bool {
+        self.directive.spelling().is_some() && self.has_exact_key()
+    }
+
     /// Returns whether Google reads the key as a directive that is properly spelled in another way.
     pub(crate) fn is_misspelled(&self) -> bool {
         self.directive.spelling().is_some_and(|proper| !self.key().eq_ignore_ascii_case(proper.as_bytes()))

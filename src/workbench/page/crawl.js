@@ -1,4 +1,4 @@
-// The first two views: where the crawl goes, and what to change. A part is asked for only while its view is shown.
+// The diagnosis of the crawl and the suggested changes. Each is asked for only while a view that uses it is shown.
 
 import { attempt, element, onClick } from "./dom.js";
 import * as editor from "./editor.js";

@@ -82,7 +82,7 @@ export function showFiles(state) {
   const nextStep = "Remove that file with its ×, or say under “Filters and options” how to read it.";
   const warnings = state.warnings.map((text) => {
     const line = make("p", text);
-    line.prepend(Object.assign(make("span", "warning"), { className: "badge warning" }));
+    line.prepend(make("span", "warning", "badge warning"));
     return line;
   });
   element("notices").replaceChildren(...state.failures.map((text) => make("p", `${text}\n${nextStep}`, "alert")), ...warnings);

@@ -1,6 +1,6 @@
 // Requests to the robolog process. Their paths are relative, and so hold the secret of the page's address.
 
-const GONE = "robolog does not answer. If it was stopped, use “Download” to keep your draft, and start it again.";
+const GONE = "robolog does not answer. If it was stopped, use “Download” to keep your draft, and then start robolog again.";
 
 /**
  * @param {string} path

@@ -8,6 +8,7 @@ use crate::finding::Severity;
 use crate::report::{Edit, ListedLine};
 use crate::rules::robots::Directive;
 
+/// Up to this many changed lines are all shown, whether or not they decide any traffic.
 const FEW_CHANGES: usize = 20;
 
 impl LineIndex<'_> {

@@ -25,7 +25,7 @@ pub(crate) struct Diagnosis {
     diagnosis: String,
     /// The problems that no rule is offered for, each with what to do instead.
     repairs: String,
-    /// The grave ones among those. They stand beside the decision, which is about the draft alone.
+    /// The grave problems among `repairs`. They stand beside the decision, which is about the draft alone.
     unmended: String,
 }
 

@@ -25,6 +25,7 @@ const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;
 const MOST_HOSTS: usize = 10;
 const MOST_CRAWLERS: usize = 100;
+/// What stands in place of the findings when there are none and no traffic is loaded.
 const ONLY_LINTED: &str = "The file itself has no fault. What it does to your traffic has not been checked.";
 
 /// The HTML of the parts. Each field fills the element that has its name as its id.
@@ -117,7 +118,7 @@ impl DraftFigures {
         if has_a_change {
             let dropped_rules = dropped_rules(&index, draft);
             let mut header = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
-            // They stand under the editor, which they would otherwise push out of sight.
+            // The accounts stand under the editor, which they would otherwise push out of sight.
             let accounts = header.overview.accounts.take();
             figures.verdict = html(&FiguresPart::Verdict { header, dropped_rules });
             figures.decision = html(&FiguresPart::Decision { report });
