@@ -140,12 +140,18 @@ pub(crate) fn common_start<S: Simd>(simd: S, a: &[u8], b: &[u8]) -> usize {
     same.to_bitmask().trailing_ones() as usize
 }
 
+/// Counts the line ends. Each byte of a window has a counter of its own, which the compiler keeps in vectors. With a
+/// bit mask for each window in their place, a replay takes 0.4% more instructions.
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
-    dispatch!(Level::new(), simd => {
+    dispatch!(Level::new(), _simd => {
         let (windows, rest) = text.as_chunks::<64>();
         let mut count = 0;
-        for window in windows {
-            count += u64::from(Stops::at([b'\n']).marks::<_, u8x64<_>>(simd, window).count_ones());
+        for run in windows.chunks(u8::MAX.into()) {
+            let mut counters = [0_u8; 64];
+            for window in run {
+                counters.iter_mut().zip(window).for_each(|(counter, &byte)| *counter += u8::from(byte == b'\n'));
+            }
+            count += counters.into_iter().map(u64::from).sum::<u64>();
         }
         count + rest.iter().filter(|&&byte| byte == b'\n').count() as u64
     })
@@ -167,6 +173,15 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+
+    #[test]
+    fn line_ends_are_counted_however_dense_they_are() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for one_in in [1, 2, 200].repeat(10) {
+            let text: Vec<u8> = (0..random.usize(..40_000)).map(|_| b'\n' + random.u8(..one_in)).collect();
+            assert_eq!(count_lines(&text), text.iter().filter(|&&byte| byte == b'\n').count() as u64);
+        }
+    }
 
     #[test]
     fn searches_find_one_odd_byte_at_any_place_of_any_length() {

@@ -98,6 +98,8 @@ codes! {
         "The file blocks a sitemap.";
     NoindexHidden, "noindex-hidden", Warning, "Hides a noindex",
         "The draft newly blocks pages that carry a `noindex`.";
+    SpamHidden, "spam-hidden", Warning, "Keeps spam in search results",
+        "The draft newly blocks URLs that an intruder seems to have added.";
     HreflangBlocked, "hreflang-blocked", Warning, "Blocks translations",
         "The draft blocks one language of a set of alternates.";
     Unweighed, "unweighed", Warning, "The cost is unknown",

@@ -9,7 +9,7 @@ use regex::Regex;
 use crate::crawler::{Catalogue, Crawler, MAIN_SEARCH_CRAWLERS, Purpose};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matcher, Matchers, Search};
-use crate::rules::robots::{Directive, LineEdit, Robots, Rule};
+use crate::rules::robots::{LineEdit, Robots, Rule};
 
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
@@ -43,19 +43,6 @@ pub(crate) fn is_let_in<'m, 'r: 'm>(crawler: &Crawler, files: impl IntoIterator<
 
 /// Returns whether some edits would shut a main search crawler out of a site that it can crawl now.
 pub(crate) fn would_shut_out(file: &Robots, edits: &[LineEdit], catalogue: &Catalogue) -> bool {
-    // Most edits write only narrow rules in place of other lines that allow nothing, and need no copy of the file.
-    let is_narrow = |text: &Vec<u8>| {
-        let line = Robots::parse("", text).lines.pop();
-        line.and_then(|line| line.pattern()).is_some_and(|pattern| !pattern.trim_matches(['/', '*', '$']).is_empty())
-    };
-    let removes_only_blocks = |edit: &LineEdit| {
-        let mut removed = file.own_lines().iter().skip(edit.start).take(edit.removed);
-        removed.all(|line| line.directive == Directive::Disallow)
-    };
-    if edits.iter().all(|edit| !edit.lines.is_empty() && edit.lines.iter().all(is_narrow) && removes_only_blocks(edit))
-    {
-        return false;
-    }
     let edited = file.edited(edits.to_vec());
     let [before, after] = [file, &edited].map(Matchers::new);
     let mut crawlers = catalogue.main_search_crawlers();
@@ -95,4 +82,16 @@ fn is_private(pattern: &str) -> bool {
     // Every WordPress and Shopify site has these, so they tell nobody anything.
     let path = pattern.split('?').next().unwrap_or_default();
     PRIVATE.is_match(&path.to_ascii_lowercase()) && !path.contains("/wp-admin") && path != "/admin"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_rule_shuts_a_crawler_out_if_it_closes_the_only_open_section() {
+        let file = Robots::parse("", b"User-agent: *\nDisallow: /\nAllow: /shop\n");
+        let shuts_out = |rule: &str| would_shut_out(&file, &[LineEdit::insert_after(3, [rule])], &Catalogue::builtin());
+        assert_eq!(["Disallow: /shop*", "Disallow: /shop/cart"].map(shuts_out), [true, false]);
+    }
 }

@@ -116,8 +116,9 @@ impl Suggestions {
         overview.answer = &self.of_the_draft;
         overview.has_a_draft_for_each_host = !self.host_drafts.is_empty();
         overview.lead = self.diagnosis.as_deref().map(|sentence| Lead { sentence, severity: self.gravity });
+        let by_whom = if self.is_of_search_crawlers { " by search crawlers" } else { "" };
         let crawl = (self.counted.is_log() && !self.crawlers.is_empty())
-            .then(|| format!("The crawl is {requests}: {}", crawler_shares(&self.crawlers, 4)));
+            .then(|| format!("The crawl is {requests}{by_whom}: {}", crawler_shares(&self.crawlers, 4)));
         overview.accounts = crawl
             .into_iter()
             .chain(self.input.as_ref().and_then(Input::exports_line))

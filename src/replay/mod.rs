@@ -5,6 +5,7 @@
 
 mod cohorts;
 mod harms;
+mod hidden_spam;
 mod open_urls;
 mod options;
 mod protected_urls;

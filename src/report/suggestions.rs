@@ -71,6 +71,9 @@ pub struct Suggestions {
     /// How grave the diagnosis is.
     #[serde(skip)]
     pub(crate) gravity: Severity,
+    /// Whether `crawlers` are all the search crawlers, and not ones that the request names.
+    #[serde(skip)]
+    pub(crate) is_of_search_crawlers: bool,
     /// The rest of the header's answer.
     #[serde(skip)]
     pub(crate) of_the_draft: String,

@@ -105,6 +105,7 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         policy,
         policies,
         snippets,
+        is_of_search_crawlers: !request.is_for_agents_only(),
         gravity: gravest.map(|(diagnosis, _)| diagnosis.severity).unwrap_or_default(),
         diagnosis,
         problems: Vec::new(),

@@ -287,8 +287,9 @@ impl UseSign {
 
     #[inline]
     pub(crate) fn holds_for(&self, path: &[u8]) -> bool {
+        // The test of one byte comes first, as it rules most paths out.
         let is_within = |place: &String| {
-            path.strip_prefix(place.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'/' | b'?' | b'.', ..]))
+            matches!(path.get(place.len()), None | Some(b'/' | b'?' | b'.')) && path.starts_with(place.as_bytes())
         };
         (self.paths.is_empty() || self.paths.iter().any(is_within)) && !self.not_paths.iter().any(is_within)
     }

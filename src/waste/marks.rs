@@ -64,7 +64,7 @@ impl<'s> Mark<'s> {
                 let all = parts.segments().take(folders).enumerate().filter(|(_, segment)| *segment == name);
                 all.map(|(index, _)| index).collect::<Vec<_>>().iter().rev().nth(1).copied()
             }
-            Self::SpamWords => spam::is_spam(parts).then_some(usize::MAX),
+            Self::SpamWords => spam::has_planted_words(parts).then_some(usize::MAX),
         }
     }
 

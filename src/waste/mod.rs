@@ -40,7 +40,7 @@ pub(crate) use record::{Statuses, UrlRecord, UrlRole, role_by_traffic};
 pub(crate) use sample::{SampledUrl, UrlSample};
 pub(crate) use selector::Selector;
 pub(crate) use signs::{SELDOM_VIEWED, WasteSign};
-pub(crate) use spam::has_foreign_words;
+pub(crate) use spam::{has_foreign_words, has_planted_words};
 pub(crate) use spelling::Spelling;
 pub(crate) use study::{StudiedUrl, Study, StudyInput};
 pub(crate) use suspects::{Suspect, SuspectId, Suspects};

@@ -59,7 +59,7 @@ pub(super) fn has_words(parts: &Parts) -> bool {
 
 /// Returns whether a URL has the words of spam where they would take a break-in. Anyone can put them into a search, the
 /// return address of a form or the name of a campaign.
-pub(super) fn is_spam(parts: &Parts) -> bool {
+pub(crate) fn has_planted_words(parts: &Parts) -> bool {
     let of_parameters = parts.parameters().filter_map(|one| names::of_parameter(url::parameter_name(one)));
     let mut kinds = of_parameters.chain(parts.segments().filter_map(names::of_folder));
     let is_campaign = || parts.parameters().any(|one| crawler::is_tracking(url::parameter_name(one), &[]));
@@ -156,7 +156,7 @@ mod tests {
             ["/specialist", "/hotel-with-casino", "/casino/casino", "/timeslot-alphabet", "/?s=viagra", "/?ref=viagra"];
         for (paths, expected) in [(&spam[..], true), (&honest, false)] {
             for path in paths {
-                assert_eq!(is_spam(&Parts::of(&url::path_of(path.as_bytes()))), expected, "{path}");
+                assert_eq!(has_planted_words(&Parts::of(&url::path_of(path.as_bytes()))), expected, "{path}");
             }
         }
     }

@@ -111,7 +111,7 @@ fn studied<'s>(
             is_valued,
             share: weight(sampled) / whole.max(1.0),
             requests: if is_valued { 0.0 } else { weight(sampled) },
-            is_spam: spam::is_spam(&parts),
+            is_spam: spam::has_planted_words(&parts),
             companion: companions.kind(&parts),
         }
     })

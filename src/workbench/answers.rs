@@ -7,8 +7,7 @@ use super::json;
 use super::settings::{explain, filled};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
-use crate::crawler::GOOGLEBOT;
-use crate::crawler::Purpose;
+use crate::crawler::{GOOGLEBOT, Purpose};
 use crate::lint::{fix, lint};
 use crate::render::workbench::{self as parts, Diagnosis, DraftFigures};
 use crate::render::{self, TextStyle};
@@ -63,7 +62,9 @@ impl DraftCase {
                 json(&parts::policies(&choices))
             }
             "policy" => json(&self.with_policy(&details.purposes)?),
-            "figures" if has_traffic => json(&DraftFigures::new(&*self.report(latest)?, draft, self.has_a_change())),
+            "figures" if has_traffic => {
+                json(&DraftFigures::new(&*self.report(latest)?, draft, self.live(), self.has_a_change()))
+            }
             "figures" => json(&self.figures_without_traffic(latest)?),
             "line" => match details.line.filter(|_| has_traffic) {
                 Some(line) => json(&parts::line_panel(&*self.report(latest)?, draft, line)),

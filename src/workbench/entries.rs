@@ -105,10 +105,9 @@ impl EntryList {
         self.push(role, EntryContent::of_robots(robots, warnings));
     }
 
-    /// Adds the robots.txt files of one drop, each in its most likely role. With `has_the_draft`, the user has said
-    /// that the last file is the draft.
-    pub(super) fn add_robots_files(&mut self, mut files: Vec<Robots>, has_the_draft: bool) -> Result<()> {
-        let chosen_draft = files.pop_if(|_| has_the_draft);
+    /// Adds the robots.txt files of one drop, each in its most likely role. The `chosen_draft` is one that the
+    /// user has dropped on the editor.
+    pub(super) fn add_robots_files(&mut self, files: Vec<Robots>, chosen_draft: Option<Robots>) {
         let mut taken = Vec::from_iter(chosen_draft.is_some().then_some(FileRole::Draft));
         for file in files {
             let hint = NameHint::of(file.name());
@@ -131,10 +130,8 @@ impl EntryList {
             self.add_robots(if is_possible { role } else { FileRole::Unused }, file, &[]);
         }
         if let Some(draft) = chosen_draft {
-            editable(&draft)?;
             self.add_robots(FileRole::Draft, draft, &[]);
         }
-        Ok(())
     }
 
     /// Gives an entry another role. A robots.txt that had that role gets the entry's former one, so one click swaps two.

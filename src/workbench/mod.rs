@@ -192,11 +192,15 @@ impl Workbench {
 
     /// Takes the files that the user has dropped on the page. Each gets the role that its content calls for.
     pub fn add_uploads(&self, place: DropPlace, uploads: Vec<Upload>) -> Result<()> {
-        let (robots_files, others) = sorting::sort_out_robots_files(uploads)?;
+        let (mut robots_files, others) = sorting::sort_out_robots_files(uploads)?;
+        let chosen_draft = robots_files.pop_if(|_| place == DropPlace::Editor);
+        // A drop that is refused must change nothing.
+        chosen_draft.as_ref().map(editor::editable).transpose()?;
         self.session().add(|entries| {
             entries.add_files(FileRole::Traffic, GivenFile::uploaded(others));
-            entries.add_robots_files(robots_files, place == DropPlace::Editor)
-        })
+            entries.add_robots_files(robots_files, chosen_draft);
+        });
+        Ok(())
     }
 
     /// Replaces the live file. `warnings` are those from fetching it.

@@ -91,6 +91,14 @@ fn outputs_stay_small_however_much_is_wrong() {
 }
 
 #[test]
+fn the_search_of_a_page_owns_up_to_the_urls_that_the_report_has_cut() {
+    let hits = ["/a/1", "/a/2", "/a/3"].map(|path| visit(path, GOOGLE));
+    let folder = site("Disallow: /a", "Disallow: /a", &[&hits[..], &[crawl("/")]].concat());
+    let page = folder.run(&format!("replay a.log {BOTH} --format html --max-urls 1")).out;
+    assert!(page.contains("at risk, this page has no room for 2 rows") && !page.contains("has them in at-risk.csv"));
+}
+
+#[test]
 fn the_page_starts_a_finding_with_a_capital_unless_it_starts_with_a_name() {
     let draft = "User-agent: *\nDisallow: /a\nUser-agent: the bot\nDisallow: /b\nnonsense";
     let folder = Folder::new().with("new.txt", draft).with("urls.txt", "/\n");

@@ -193,6 +193,25 @@ fn the_samples_draft_reaches_neither_the_users_file_nor_a_later_tab() {
 }
 
 #[test]
+fn a_drop_that_is_refused_leaves_the_sample_open() {
+    let server = Server::start(&Folder::new(), "");
+    server.post("sample", json!("start")).json();
+    let workspace = server.get("opening")["workspace"].take();
+    assert_eq!(server.upload("upload/editor", "robots.txt", b"<!doctype html><title>Not found</title>").status, 422);
+    assert_eq!(server.get("opening")["workspace"], workspace);
+}
+
+#[test]
+fn a_rule_counts_as_dropped_only_if_it_blocked_something_and_the_draft_has_it_in_no_spelling() {
+    let live = "User-agent: *\nDisallow: /a\nDisallow: /b # old\nDisallow: /c\n\nUser-agent: GPTBot\nDisallow:\n";
+    let folder = Folder::new().with("live.txt", live).with("a.log", shop_log(50));
+    let server = Server::start(&folder, "a.log --baseline live.txt");
+    server.when_read();
+    let figures = server.post("figures", json!({ "text": "User-agent: *\nDisallow: /b\ndisallow:/a\n" })).json();
+    assert!(figures["brief"].to_string().contains("The draft lacks 1 Disallow rule "), "{}", figures["brief"]);
+}
+
+#[test]
 fn saving_keeps_the_bytes_that_were_not_edited_and_never_a_change_that_the_page_has_not_seen() {
     let folder = Folder::new().with("new.txt", b"User-agent: *\r\nDisallow: /caf\xe9\r\n");
     let server = Server::start(&folder, "--robots new.txt");

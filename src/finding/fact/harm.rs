@@ -28,6 +28,7 @@ pub(crate) enum Blocked {
     Translations,
     Pagination,
     DeadEnds,
+    Spam,
     /// The rule on this line blocks the URLs first, and this one would once that is mended.
     BehindLine(u32),
 }

@@ -38,6 +38,14 @@ pub(super) fn of(harm: &Harm) -> Prose {
             ),
             "leave plain pagination open, unless a sitemap or other links lead to all that it lists",
         ),
+        Blocked::Spam => say(
+            format!(
+                "can keep spam in search results, as crawlers could no longer see that it is gone. The site may have \
+                 been hacked, so make sure that the spam is removed. The line blocks {}",
+                urls("spam URL")
+            ),
+            UNTIL_DEINDEXED,
+        ),
         Blocked::DeadEnds => say(
             format!(
                 "blocks {} with a redirect or a “not found” answer, which search crawlers can then no longer see",

@@ -71,7 +71,8 @@ pub(super) fn compare(plan: &Plan, shipped: Option<Day>) -> Result<Followup> {
     followup.header.limits.extend(counted.unjudged_hosts());
     if request.asks_for_a_gate() {
         if followup.crawlers.is_empty() {
-            let cause = "the gate has no crawler request to judge. Give it a log that crawlers appear in";
+            let cause = "your conditions cannot be checked, as there is no crawler request to judge. Give a log that \
+                crawlers appear in";
             return Err(Error::options(cause));
         }
         followup.header.gate = Some(request.gate(&followup.header, &followup.input, Vec::new()));

@@ -126,11 +126,11 @@ fn cards(followup: &Followup, deploy: &Deploy, crawlers: &[&FollowedCrawler]) ->
 
 fn landings_card(followup: &Followup, deploy: &Deploy) -> Card {
     let label = "search visits to blocked pages";
-    if !deploy.arrival.is_seen() && !followup.visits.iter().any(|row| row.outcome == VisitOutcome::Fell) {
-        return Card::unknown(label, "the file may not be in force");
-    }
     let mut own = followup.visits.iter().filter(|row| row.host == deploy.host && row.kind == VisitKind::Landings);
     let is_harm = own.clone().any(|row| row.outcome == VisitOutcome::Fell);
+    if !deploy.arrival.is_seen() && !is_harm {
+        return Card::unknown(label, "the file may not be in force");
+    }
     let Some(all) = own.find(|row| row.line.is_none()) else {
         return Card::unknown(label, "the log shows no visit from a search engine");
     };

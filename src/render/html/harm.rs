@@ -23,6 +23,7 @@ impl HarmHeadings {
             Code::HreflangBlocked => "Translations that are blocked",
             Code::PaginationBlocked => "Later pages that are blocked",
             Code::DeadEndsBlocked => "Blocked redirects and gone pages",
+            Code::SpamHidden => "Spam that is blocked",
             _ => row.map_or("URLs at risk", |row| &row.words.heading),
         };
         let figure = match code {

@@ -24,7 +24,8 @@ function partsOfTyped(typed) {
   const text = typed.trim();
   const url = /^(?:[a-z]+:\/\/([^/?#]*)|([\w-]+(?:\.[\w-]+)+(?::\d+)?)(?=\/))([^#]*)/i.exec(text);
   if (!url) return { host: "", path: folded(text.replace(/^(\/[^#]*)#.*/, "$1")) };
-  const host = URL.parse(`https://${url[1] ?? url[2]}`)?.hostname ?? "";
+  // A link gives an empty host where `new URL` would throw, and a forwarded page may meet a browser without `URL.parse`.
+  const host = Object.assign(document.createElement("a"), { href: `https://${url[1] ?? url[2]}` }).hostname;
   return { host, path: folded(url[3].startsWith("/") ? url[3] : `/${url[3]}`) };
 }
 

@@ -150,20 +150,24 @@ impl Candidates<'_> {
 impl UrlLists {
     pub fn new(report: &Report, scale: usize, anchor: &LineAnchor) -> Self {
         let (mut lists, risks_left_out) = risks(report, scale * ROOM_FOR_RISKS).share_out(report, anchor);
+        let risks_listed = lists.iter().map(|list| list.urls.lines().count() as u64).sum();
         let (changes, changes_left_out) = changes(report, scale * ROOM_FOR_CHANGES).share_out(report, anchor);
         lists.extend(changes);
+        // A list of the live file's harm counts only the rows that the report has kept, so it can lack more than it knows.
+        let all_risks = report.urls_at_risk().count() as u64 + report.totals.at_risk_cut;
+        let risks_left_out = risks_left_out.max(all_risks.saturating_sub(risks_listed));
 
         let changed = if report.has_baseline() { "change" } else { "would be blocked" };
         let mut extent = format!("The search covers the URLs at risk, and those that {changed} for a crawler.");
         let changes_left_out = changes_left_out + report.totals.urls_cut;
-        for (left_out, what, file) in
-            [(risks_left_out, "at risk", "at-risk.csv"), (changes_left_out, "that merely change", "urls.csv")]
-        {
+        for (left_out, what, file, cut_from_file) in [
+            (risks_left_out, "at risk", "at-risk.csv", report.totals.at_risk_cut),
+            (changes_left_out, "that merely change", "urls.csv", report.totals.urls_cut),
+        ] {
             if left_out > 0 {
-                let rows = count(left_out, "row");
-                extent += &format!(
-                    " Of the URLs {what}, this page has no room for {rows}. The full report has them in {file}."
-                );
+                extent += &format!(" Of the URLs {what}, this page has no room for {}.", count(left_out, "row"));
+                let which = if cut_from_file == 0 { "them" } else { "only some of them" };
+                extent += &format!(" The full report has {which} in {file}.");
             }
         }
         let hosts: Vec<&str> = report.input.hosts.iter().map(|host| host.name.as_str()).collect();

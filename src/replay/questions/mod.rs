@@ -11,6 +11,7 @@ mod outranked;
 pub(super) mod patterns;
 pub(super) mod rulings;
 mod savings;
+mod spam_words;
 mod top_urls;
 mod unknown_bots;
 pub(super) mod uses;
@@ -53,6 +54,7 @@ all_questions! {
     outranked: outranked::Outranked,
     patterns: patterns::Patterns,
     rulings: rulings::Rulings,
+    spam_words: spam_words::SpamWords,
     top_urls: top_urls::TopUrls,
     unknown_bots: unknown_bots::UnknownBots,
     violations: violations::Violations,
@@ -72,6 +74,7 @@ impl Questions {
             outranked: outranked::Outranked::default(),
             patterns: patterns::Patterns::new(plan, options),
             rulings: rulings::Rulings::default(),
+            spam_words: spam_words::SpamWords::new(),
             top_urls: top_urls::TopUrls::new(options),
             unknown_bots: unknown_bots::UnknownBots::new(plan),
             violations: violations::Violations::new(plan, options),

@@ -13,7 +13,11 @@ impl Question for Rulings {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
         for crawl in url.crawls {
-            *self.amounts.entry(crawl.ruling).or_default() += crawl.amount;
+            // Nearly every ruling is known already. With `entry`, a replay takes 0.4% more instructions.
+            match self.amounts.get_mut(&crawl.ruling) {
+                Some(amount) => *amount += crawl.amount,
+                None => _ = self.amounts.insert(crawl.ruling, crawl.amount),
+            }
         }
     }
 

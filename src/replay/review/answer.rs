@@ -127,15 +127,19 @@ impl Review<'_, '_> {
                 *urls.entry(key.code).or_default() += in_scope;
             }
         }
-        let blocks_protected = urls.contains_key(&Code::ProtectedUrlsBlocked);
-        let others = urls.into_iter().filter_map(|(code, urls)| match uses::with_code(code) {
+        // Like landings, these can stop the draft or show a hack, so they are never merely counted.
+        let (gravest, rest): (Vec<_>, Vec<_>) =
+            urls.into_iter().partition(|(code, _)| matches!(code, Code::ProtectedUrlsBlocked | Code::SpamHidden));
+        let others = gravest.iter().chain(&rest).copied().filter_map(|(code, urls)| match uses::with_code(code) {
             Some((_, row)) => Some(UseFigures::of_urls(&row.words, urls).fill(row.words.summary.as_ref()?)),
+            None if code == Code::SpamHidden => {
+                Some(format!("{}, which can then stay in search results", count(urls, "spam URL")))
+            }
             None => (code == Code::ProtectedUrlsBlocked).then(|| count(urls, "protected URL")),
         });
         let landings = self.landings_cost(scope);
         let costs: Vec<String> = landings.clone().into_iter().chain(others).collect();
-        // Either of these two can be the error that stops the draft, so neither is merely counted.
-        let named = if landings.is_some() && blocks_protected { 2 } else { 1 };
+        let named = (usize::from(landings.is_some()) + gravest.len()).max(1);
         match costs.as_slice() {
             [] => None,
             all if all.len() > named + 1 => {

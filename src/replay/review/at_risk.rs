@@ -57,6 +57,7 @@ impl Review<'_, '_> {
                 Code::HreflangBlocked => Blocked::Translations,
                 Code::PaginationBlocked => Blocked::Pagination,
                 Code::DeadEndsBlocked => Blocked::DeadEnds,
+                Code::SpamHidden => Blocked::Spam,
                 other => unreachable!("no question raises {other:?} as a harm"),
             };
         };

@@ -16,8 +16,8 @@ impl Review<'_, '_> {
         }
         if report.totals.requests == 0 {
             let cause = format!(
-                "the gate has no crawler request to judge among {}. Give it a log that crawlers appear in, or have all \
-                 traffic judged",
+                "your conditions cannot be checked, as there is no crawler request to judge among {}. Give a log that \
+                 crawlers appear in, or have all traffic judged",
                 count(report.input.requests, "request"),
             );
             return Err(Error::options(cause).see(&[Setting::AllTraffic]));
@@ -29,8 +29,8 @@ impl Review<'_, '_> {
             && let Some(column) = self.guessed_saving()
         {
             let cause = format!(
-                "the gate passes only if the column `{column}` counts crawlers' requests and not visits, and its name \
-                 cannot prove that; say which it counts"
+                "your conditions are met only if the column `{column}` counts crawlers' requests and not visits, and \
+                 its name cannot prove that; say which it counts"
             );
             return Err(Error::options(cause).see(&[Setting::WeightKind]));
         }

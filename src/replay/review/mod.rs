@@ -34,6 +34,7 @@ use rayon::prelude::*;
 
 use super::ReplayOptions;
 use super::harms::Harms;
+use super::hidden_spam::find_hidden_spam;
 use super::protected_urls::{JudgedProtected, judge_protected};
 use super::questions::Questions;
 use crate::base::error::Result;
@@ -122,12 +123,14 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     Ok(report)
 }
 
-/// Walks the traffic once, to count its requests and to answer every question. Then it judges the protected URLs.
+/// Walks the traffic once, to count its requests and to answer every question. Then it adds the harms to protected
+/// URLs, and the spam that is hidden.
 fn walk(plan: &Plan, options: &ReplayOptions) -> Result<(RequestCounts, Questions, JudgedProtected)> {
     let empty = Questions::new(plan, options)?;
     let new = || (RequestCounter::new(plan), QuestionWalk::new(plan, empty.clone()));
     let (counter, mut walked) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
     let protected = judge_protected(plan, &mut walked.question)?;
+    find_hidden_spam(plan, &mut walked.question, &empty.harm_checks.harms)?;
     Ok((counter.counts, walked.question, protected))
 }
 

@@ -26,6 +26,17 @@ fn a_loss_of_a_third_names_its_line_and_fails_the_gate() {
 }
 
 #[test]
+fn a_loss_on_one_host_vouches_for_no_figure_of_a_host_that_may_lack_the_file() {
+    let unchanged = Story::default().fetches(ALWAYS, GOOGLEBOT, 200, OLD.len()).crawls(ALWAYS, 10, "/p/", GOOGLEBOT);
+    let unchanged = unchanged.visits(ALWAYS, 40, "/p/", GOOGLE).visits(ALWAYS, 40, "/sale/", GOOGLE);
+    let folder = Story { log: with_sale(60, 20).on("a.example") + &unchanged.on("b.example") }.folder();
+    let files = "--robots a.example=new.txt --robots b.example=new.txt --baseline live.txt";
+    let page = folder.run(&format!("followup a.log {files} {SHIPPED} --format html")).out;
+    // The saving, the obedience and the visits of the second host are unknown.
+    assert_eq!(page.matches("the file may not be in force").count(), 3);
+}
+
+#[test]
 fn a_smaller_loss_that_is_clear_is_a_warning() {
     let report = with_sale(39, 28).follow("");
     assert_eq!((findings(&report, "landings-fell"), alarms(&report).len()), (json!([[3, "warning"]]), 1));

@@ -48,6 +48,46 @@ fn injected_urls_are_spam_that_is_shown_decoded_and_that_no_rule_hides() {
 }
 
 #[test]
+fn a_replay_gives_no_all_clear_for_a_draft_that_hides_spam() {
+    let replay = |site: Weeks, draft: &str| {
+        site.folder().with("new.txt", draft).json("replay a.log --robots new.txt --baseline live.txt")
+    };
+    let hacked = || Weeks::new().add(3000, injected, crawl(""));
+    let hiding = "User-agent: *\nDisallow: /video/\n";
+    let report = replay(hacked(), hiding);
+    assert_eq!(columns(&report["at_risk"], "code line urls"), json!([["spam-hidden", 2, 3000]]));
+    assert!(
+        report["decision"] == "check" && text(&report["answer"]).contains("3,000 spam URLs"),
+        "{}",
+        report["answer"]
+    );
+
+    let filtered = |number| format!("/video/?colour={number}");
+    for (site, draft) in [
+        (Weeks::new().add(3000, injected, with_status(410)), hiding),
+        (hacked(), "User-agent: *\nDisallow: /*football\n"),
+        (
+            Weeks::new().add(100, injected, crawl("")).add(30_000, filtered, Hit { agent: "GPTBot", ..crawl("") }),
+            hiding,
+        ),
+    ] {
+        assert_eq!(findings(&replay(site, draft), "spam-hidden"), json!([[2, "warning"]]), "{draft}");
+    }
+    let everything = replay(hacked(), "User-agent: *\nDisallow: /video/\nDisallow: /plant/\n");
+    assert!(text(&everything["answer"]).contains("3,000 spam URLs"), "{}", everything["answer"]);
+
+    let review = |number: usize| format!("/video/best-casino-bonus-{}", number % 90);
+    let own = Weeks::new().add(900, review, crawl("")).add(300, review, visit("", "https://shop.example/"));
+    for (site, draft) in [
+        (own, hiding),
+        (hacked(), "User-agent: GPTBot\nDisallow: /video/\n"),
+        (hacked(), "User-agent: Googlebot\nDisallow: /\n"),
+    ] {
+        assert_eq!(findings(&replay(site, draft), "spam-hidden"), json!([]), "{draft}");
+    }
+}
+
+#[test]
 fn spam_among_the_sites_own_pages_takes_none_of_them_along() {
     let post = |number| format!("/plant/best-casino-bonus-{number}");
     let suggestions = Weeks::new().add(40, post, crawl("")).suggest();
@@ -97,7 +137,7 @@ fn a_heavy_crawler_gets_a_group_as_a_comment_and_its_pages_are_not_blamed() {
     assert_eq!((not_kept(&suggestions, "family"), &suggestions["decision"]), (json!([]), &json!("no-change")));
     let row = columns(&suggestions["families"], "googlebot crawlers")[0].clone();
     assert_eq!(row, json!([60, [{"name": "PetalBot", "requests": 4000}, {"name": "Googlebot", "requests": 60}]]));
-    assert!(folder.run("suggest a.log").out.contains("requests: Googlebot 14% and PetalBot 86%"));
+    assert!(folder.run("suggest a.log").out.contains("search crawlers: Googlebot 14% and PetalBot 86%"));
 
     let draft = folder.text("new.txt");
     assert!(!draft.contains("# Disallow: /\n"), "one line alone would shut out every crawler");

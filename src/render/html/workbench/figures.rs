@@ -19,7 +19,7 @@ use crate::render::html::names::ShortNames;
 use crate::render::html::sections::{GridSection, ReplayGrids};
 use crate::report::{Edit, ListedLine, Report};
 use crate::rules::diff::Diff;
-use crate::rules::robots::{Directive, Robots};
+use crate::rules::robots::{Directive, Robots, Rule};
 
 const MOST_FINDINGS: usize = 200;
 const MOST_REMOVED: usize = 100;
@@ -91,7 +91,7 @@ enum FiguresPart<'p> {
 impl DraftFigures {
     /// Returns the parts for a report of this draft alone. If the report has no listing, every part is empty.
     /// There is a decision only if the draft `has_a_change`.
-    pub fn new(report: &Report, draft: &Robots, has_a_change: bool) -> Self {
+    pub fn new(report: &Report, draft: &Robots, live: Option<&Robots>, has_a_change: bool) -> Self {
         let Some(index) = LineIndex::new(report, 0) else { return Self::default() };
         let names = ShortNames::default();
         let tables = ReplayGrids { report, most: MOST_CRAWLERS, anchor: &|_, line| Some(FileLine::Draft(line).id(0)) };
@@ -106,9 +106,8 @@ impl DraftFigures {
         });
         let all = &report.header.findings;
         let findings = as_grave_as_they_are(all.iter().filter(|finding| !finding.is_said_better(all)));
-        let live = index.files.baseline.as_ref();
         let mut figures = Self {
-            verdict: html(&FiguresPart::Unchanged { live }),
+            verdict: html(&FiguresPart::Unchanged { live: index.files.baseline.as_ref() }),
             heading: html(&FiguresPart::Heading { report }),
             beside: Margin::html(beside),
             removed: removed(&index),
@@ -116,7 +115,7 @@ impl DraftFigures {
             ..Self::default()
         };
         if has_a_change {
-            let dropped_rules = dropped_rules(&index, draft);
+            let dropped_rules = live.map_or(0, |live| dropped_rules(live, draft));
             let mut header = HeaderView::of_replay(report, &names).with_hosts(MOST_HOSTS);
             // The accounts stand under the editor, which they would otherwise push out of sight.
             let accounts = header.overview.accounts.take();
@@ -151,16 +150,10 @@ impl DraftFigures {
 
 /// Counts the live file's `Disallow` rules that the draft has nowhere. A log seldom shows what they keep crawlers from,
 /// so the decision says little about them.
-fn dropped_rules(index: &LineIndex, draft: &Robots) -> u64 {
-    let kept: HashSet<&str> = draft
-        .own_lines()
-        .iter()
-        .filter(|line| line.is_rule())
-        .filter_map(|line| std::str::from_utf8(&line.raw).ok())
-        .map(str::trim)
-        .collect();
-    let removed = index.listing.lines.iter().filter(|line| line.edit == Edit::Removed);
-    removed.filter(|line| line.directive == Directive::Disallow && !kept.contains(line.text.trim())).count() as u64
+fn dropped_rules(live: &Robots, draft: &Robots) -> u64 {
+    let kept: HashSet<_> = draft.rules().iter().map(Rule::meaning).collect();
+    let blocks = live.rules().iter().filter(|rule| !rule.allow && !rule.pattern.is_empty());
+    blocks.filter(|rule| !kept.contains(&rule.meaning())).count() as u64
 }
 
 /// Lists what the two files alone prove to change.
