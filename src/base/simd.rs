@@ -140,8 +140,9 @@ pub(crate) fn common_start<S: Simd>(simd: S, a: &[u8], b: &[u8]) -> usize {
     same.to_bitmask().trailing_ones() as usize
 }
 
-/// Counts the line ends. Each byte of a window has a counter of its own, which the compiler keeps in vectors. With a
-/// bit mask for each window in their place, a replay takes 0.4% more instructions.
+/// Counts the line ends, in little more than a third of the instructions that `memchr` takes. Each of a window's 64
+/// positions has a counter of one byte, which the compiler keeps in a vector. The counters are summed before one can
+/// overflow.
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
     dispatch!(Level::new(), _simd => {
         let (windows, rest) = text.as_chunks::<64>();

@@ -1,7 +1,7 @@
 //! Finds the spam URLs that a draft newly blocks. Crawlers have to fetch such a URL to learn that it is gone.
 //!
-//! Spam is what `suggest` calls spam. Telling it takes two more walks, so they are made only if the first walk has met
-//! the words of spam.
+//! A URL is spam if `suggest` would put it in a family of spam. Finding those families and their blocked URLs takes two
+//! more walks of the traffic, so a replay makes them only if its first walk has met the words of spam.
 
 use super::harms::Harms;
 use super::questions::Questions;
@@ -14,8 +14,8 @@ use crate::rules::robots::Robots;
 use crate::traffic::Coverage;
 use crate::waste::{self, UrlRecord};
 
-/// Adds the newly blocked spam to the harms of `questions`. `no_harms` must be the empty value that those were
-/// cloned from, as only its clones can be merged with them.
+/// Adds the newly blocked spam to the harms of `questions`. `no_harms` must be the empty `Harms` from
+/// which that walk began, because only clones of one `Harms` can be merged.
 pub(super) fn find_hidden_spam(plan: &Plan, questions: &mut Questions, no_harms: &Harms) -> Result<()> {
     let hides_anything = questions.rulings.amounts.keys().any(|ruling| newly_hides(plan, ruling));
     if !hides_anything || !questions.spam_words.are_found() {
@@ -42,7 +42,7 @@ fn newly_hides(plan: &Plan, ruling: &Ruling) -> bool {
 
 /// Returns a site whose draft is its live file, so that the census sets aside only what is blocked already.
 fn as_it_is_live(site: &PlannedSite) -> Site {
-    let live = site.baseline.cloned().unwrap_or_else(|| Robots::parse("robots.txt", b""));
+    let live = site.baseline.cloned().unwrap_or_else(Robots::empty);
     Site { host: site.host.clone(), ..Site::new(live, None) }
 }
 

@@ -51,7 +51,7 @@ pub(super) fn given_files(request: &Request) -> Result<Vec<HostFile>> {
 pub(super) fn choose(request: &Request, traffic: Option<&Traffic>) -> Result<DraftedHosts> {
     let mut given = given_files(request)?;
     if given.is_empty() {
-        given.push(HostFile { host: None, robots: Robots::parse("robots.txt", b"") });
+        given.push(HostFile { host: None, robots: Robots::empty() });
     }
     let Some(traffic) = traffic.filter(|traffic| request.drafts.is_empty() && traffic.hosts().len() > 1) else {
         if given.len() > 1 {
@@ -95,7 +95,7 @@ pub(super) fn choose(request: &Request, traffic: Option<&Traffic>) -> Result<Dra
 
 /// Returns each host with the requests of the studied crawlers, the busiest first.
 fn crawled_hosts(request: &Request, traffic: &Traffic) -> Result<Vec<(String, u64)>> {
-    let sites = [Site::new(Robots::parse("robots.txt", b""), None)];
+    let sites = [Site::new(Robots::empty(), None)];
     let plan = Plan::new(request, &sites, traffic)?;
     let new = || QuestionWalk::new(&plan, CrawlByHost::default());
     let counts = traffic.walk(Coverage::All, request.cancel(), new)?.question.0;

@@ -71,7 +71,7 @@ impl DraftCase {
 
     /// Returns the live file, or an empty one if there is none.
     pub(super) fn live_or_empty(&self) -> Robots {
-        self.live().cloned().unwrap_or_else(|| Robots::parse("robots.txt", b""))
+        self.live().cloned().unwrap_or_else(Robots::empty)
     }
 
     /// Returns whether the draft differs from the live file in more than comments and blank lines.

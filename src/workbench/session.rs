@@ -72,11 +72,11 @@ impl Session {
     }
 
     /// Adds files of the user's own, which end the sample.
-    pub(super) fn add<T>(&mut self, add: impl FnOnce(&mut EntryList) -> T) -> T {
+    pub(super) fn add(&mut self, add: impl FnOnce(&mut EntryList)) {
         if self.is_sample {
             self.start_afresh(None);
         }
-        self.change_entries(add)
+        self.change_entries(add);
     }
 
     /// Changes the list of files, and starts whatever reading that calls for.

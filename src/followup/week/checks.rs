@@ -2,7 +2,7 @@
 
 use super::counts::{CrawledBy, WeekCounts};
 use super::file::FileWeek;
-use super::hosts::{CheckedHost, file_without_rules};
+use super::hosts::CheckedHost;
 use super::period::Weeks;
 use super::visits::{self, VisitsInBrief};
 use super::{crawl, errors, lost_pages, rows};
@@ -39,7 +39,8 @@ impl HostWeek {
     /// Checks a host. `whole_plan` is that of all hosts.
     pub(super) fn of(whole_plan: &Plan, host: &CheckedHost, weeks: &Weeks, fetches: &[LoggedFetches]) -> Result<Self> {
         let file = FileWeek::of(whole_plan, host.id, weeks, fetches);
-        with_counts(whole_plan, host.id, &file_without_rules(), weeks, |counts| Self::of_counts(counts, host, file))
+        // Under a file that blocks nothing, every URL is in the family of its form.
+        with_counts(whole_plan, host.id, &Robots::empty(), weeks, |counts| Self::of_counts(counts, host, file))
     }
 
     fn of_counts(counts: &WeekCounts, host: &CheckedHost, file: FileWeek) -> Self {

@@ -9,7 +9,6 @@ use crate::base::setting::{Message, Setting};
 use crate::base::wording::{NO_HOST, count, list};
 use crate::families::is_studied;
 use crate::project::{GovernedHost, Place, Plan, RequestCounter, RequestCounts, add_to};
-use crate::rules::robots::Robots;
 use crate::traffic::{Accumulator, Coverage, HostId, UrlTraffic, Visit};
 
 /// Each host takes a pass over the traffic, so only the busiest so many are checked in one run.
@@ -35,11 +34,6 @@ pub(super) struct ChosenHosts {
 pub(super) struct LastCrawls {
     by_host: BTreeMap<HostId, Day>,
     pub undated: u64,
-}
-
-/// Returns a file that blocks nothing, so that every URL is in the family of its form.
-pub(super) fn file_without_rules() -> Robots {
-    Robots::parse("robots.txt", b"")
 }
 
 pub(super) fn survey(plan: &Plan) -> Result<(RequestCounts, LastCrawls)> {

@@ -38,6 +38,7 @@ use crate::finding::fact::WeekFact;
 use crate::finding::{self, Fact, Finding, Severity};
 use crate::project::{CountedInput, Job, MaskedValues, Needs, Plan, Request, Site};
 use crate::report::{Check, Header, ReportKind, WeeklyCheck};
+use crate::rules::robots::Robots;
 use crate::traffic::{Dates, Traffic};
 
 const WHAT_IT_MISSES: &str =
@@ -98,7 +99,7 @@ impl Job for WeeklyOptions {
     fn run(&self, request: &Request, traffic: &Traffic) -> Result<WeeklyCheck> {
         self.check(request)?;
         self.needs(request).check(traffic)?;
-        check_all_hosts(&Plan::new(request, &[Site::new(hosts::file_without_rules(), None)], traffic)?, self.shipped)
+        check_all_hosts(&Plan::new(request, &[Site::new(Robots::empty(), None)], traffic)?, self.shipped)
     }
 }
 

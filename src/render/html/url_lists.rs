@@ -153,7 +153,7 @@ impl UrlLists {
         let risks_listed = lists.iter().map(|list| list.urls.lines().count() as u64).sum();
         let (changes, changes_left_out) = changes(report, scale * ROOM_FOR_CHANGES).share_out(report, anchor);
         lists.extend(changes);
-        // A list of the live file's harm counts only the rows that the report has kept, so it can lack more than it knows.
+        // The lists of the live file's harm do not count the rows that the report has cut, but the totals do.
         let all_risks = report.urls_at_risk().count() as u64 + report.totals.at_risk_cut;
         let risks_left_out = risks_left_out.max(all_risks.saturating_sub(risks_listed));
 

@@ -3,8 +3,9 @@
 use crate::project::{JudgedUrl, Question};
 use crate::waste::{Parts, UrlRecord, UrlSample, has_planted_words};
 
-/// The census calls URLs spam if 20 of the 12,000 in its sample have the words. This sample is drawn in the same way, and
-/// holds one of those 20 in nine cases of ten. It all but surely holds one if there are three times as many.
+/// The number of URLs that are searched for the words. A family of spam needs 20 URLs with the words among the 12,000
+/// that the census samples. This smaller sample is drawn in the same way, so it holds one of those 20 in nine cases of
+/// ten, and all but surely one of 60.
 const SAMPLE: usize = 1500;
 
 #[derive(Clone)]

@@ -127,7 +127,7 @@ impl Review<'_, '_> {
                 *urls.entry(key.code).or_default() += in_scope;
             }
         }
-        // Like landings, these can stop the draft or show a hack, so they are never merely counted.
+        // The answer always names protected URLs, which can stop the draft, and spam, which shows a hack.
         let (gravest, rest): (Vec<_>, Vec<_>) =
             urls.into_iter().partition(|(code, _)| matches!(code, Code::ProtectedUrlsBlocked | Code::SpamHidden));
         let others = gravest.iter().chain(&rest).copied().filter_map(|(code, urls)| match uses::with_code(code) {

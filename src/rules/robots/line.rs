@@ -146,7 +146,7 @@ impl Line {
         self.has_colon && !self.is_misspelled()
     }
 
-    /// Returns whether the line is a known directive, spelled as it should be. A line of a log rarely is.
+    /// Returns whether the line is a known directive, spelled as it should be. A line of a log is rarely one.
     pub(crate) fn is_exact_directive(&self) -> bool {
         self.directive.spelling().is_some() && self.has_exact_key()
     }

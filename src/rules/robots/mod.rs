@@ -132,6 +132,11 @@ impl Robots {
         Self::parse_with(name.into(), bytes, Vec::new())
     }
 
+    /// Returns a file that blocks nothing, as a site without a robots.txt has in effect.
+    pub(crate) fn empty() -> Self {
+        Self::parse("robots.txt", b"")
+    }
+
     fn parse_with(name: String, bytes: &[u8], mut added: Vec<BlockText>) -> Self {
         let counted = &bytes[..bytes.len().min(SIZE_LIMIT)];
         let mark = mark_length(counted);
