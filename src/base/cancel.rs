@@ -22,17 +22,29 @@ use super::error::{Error, Result};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct CancelToken(Arc<AtomicBool>);
+pub struct CancelToken {
+    is_set: Arc<AtomicBool>,
+    should_stop: Option<fn() -> bool>,
+}
 
 impl CancelToken {
+    /// Returns a token for a program with one thread, such as a browser's worker, where nobody else could cancel it.
+    /// The work calls `should_stop` wherever it can stop, and ends once that has returned true.
+    pub fn asking(should_stop: fn() -> bool) -> Self {
+        Self { should_stop: Some(should_stop), ..Self::default() }
+    }
+
     /// Stops all work that has this token, now and later. Further work needs a new one.
     pub fn cancel(&self) {
-        self.0.store(true, Relaxed);
+        self.is_set.store(true, Relaxed);
     }
 
     /// Returns whether this token or a clone of it was cancelled.
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Relaxed)
+        if self.should_stop.is_some_and(|should_stop| should_stop()) {
+            self.cancel();
+        }
+        self.is_set.load(Relaxed)
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -35,6 +35,12 @@ pub enum Error {
         /// The settings that could mend it.
         settings: Vec<Setting>,
     },
+    /// The work does not fit in memory, and the target has no files that it could spill to. WebAssembly has none.
+    #[error(
+        "these files need more memory than a browser gives to one page. The command-line tool has no such limit, and \
+         its command `robolog ui` opens this same page"
+    )]
+    OutOfMemory,
     /// The caller stopped the work, through a [`CancelToken`](crate::CancelToken).
     #[error("the work was cancelled")]
     Cancelled,
@@ -45,7 +51,7 @@ impl Error {
     pub fn settings(&self) -> &[Setting] {
         match self {
             Self::Input { settings, .. } | Self::Options { settings, .. } => settings,
-            Self::Io { .. } | Self::Cancelled => &[],
+            Self::Io { .. } | Self::OutOfMemory | Self::Cancelled => &[],
         }
     }
 

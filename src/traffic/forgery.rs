@@ -6,13 +6,11 @@
 //!
 //! Everything here is a sum or a union of fixed hashes, so neither order nor threads change the result.
 
-use std::hash::BuildHasher;
 use std::ops::AddAssign;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 use serde::{Deserialize, Serialize};
 
 use super::cell::CellKey;
@@ -21,6 +19,7 @@ use super::{Cell, ClientId, Forger, HostId, StatusClass, Store, Sums};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::spill::{PackedRows, SumsByKey};
+use crate::base::stable_hash;
 use crate::url;
 
 /// The set of browsers has this many bits. With a million browsers, 6% of the forgers are taken for one of them.
@@ -41,7 +40,7 @@ pub(super) struct AddressHash(u64);
 impl AddressHash {
     #[inline]
     pub(super) fn of(address: &[u8]) -> Self {
-        Self(FixedState::default().hash_one(address))
+        Self(stable_hash::of(address))
     }
 }
 
@@ -94,7 +93,7 @@ pub(super) struct Conduct {
 impl Conduct {
     /// Returns the bit that stands for a path's page.
     pub(super) fn page_bit(path: &[u8]) -> u64 {
-        1 << (FixedState::default().hash_one(url::stem_and_query(path).0) % 64)
+        1 << (stable_hash::of(url::stem_and_query(path).0) % 64)
     }
 
     fn forger(&self) -> Option<Forger> {
@@ -260,10 +259,7 @@ impl DoubtedVisits {
 /// Returns the hashes of a URL and, if it has a query, of its path alone. A forger's query can differ each time.
 fn page_hashes(host: usize, path: &[u8]) -> impl Iterator<Item = u64> {
     let (stem, query) = url::stem_and_query(path);
-    [Some(stem), query.map(|_| path)]
-        .into_iter()
-        .flatten()
-        .map(move |page| FixedState::default().hash_one((host, page)))
+    [Some(stem), query.map(|_| path)].into_iter().flatten().map(move |page| stable_hash::continued(host as u64, page))
 }
 
 fn room(store: &Store) -> usize {

@@ -4,15 +4,14 @@
 //! has. A snapshot has no single requests, so only its times and hosts can be compared.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::BuildHasher;
 
 use foldhash::HashMap;
-use foldhash::quality::FixedState;
 
 use super::HostId;
 use super::metadata::TimeSpan;
 use crate::base::day::Day;
 use crate::base::setting::Setting;
+use crate::base::stable_hash;
 use crate::base::wording;
 use crate::read::format::Record;
 use crate::read::scan::{Scanned, SourceId};
@@ -87,7 +86,8 @@ impl OverlapFinder {
             (key, self.hours.remove(&key).unwrap_or(HourSample { times: TimeSpan::at(time), sample: Vec::new() }))
         });
         hour.times.include(TimeSpan::at(time));
-        hour.offer(HashedRequest { hash: FixedState::default().hash_one((numbers, texts)), time });
+        let of_numbers = stable_hash::of(numbers.map(u64::to_le_bytes).as_flattened());
+        hour.offer(HashedRequest { hash: texts.into_iter().fold(of_numbers, stable_hash::continued), time });
     }
 
     #[inline]

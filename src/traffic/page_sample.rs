@@ -4,9 +4,7 @@
 
 use std::cmp::Reverse;
 
-use foldhash::quality::FixedState;
-
-use super::{HostId, entry};
+use crate::base::stable_hash;
 use crate::url;
 
 /// How many pages with counted loads are kept for being the busiest.
@@ -36,7 +34,7 @@ impl<'a> Page<'a> {
 #[inline]
 fn rank(page: &Page) -> u64 {
     let text = page.host_and_path;
-    u64::from(url::has_query(text)) << 63 | entry::hash(&FixedState::default(), HostId::NONE, text) >> 1
+    u64::from(url::has_query(text)) << 63 | stable_hash::of(text) >> 1
 }
 
 /// Reusable buffers for choosing among one asset's pages.

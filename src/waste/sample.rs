@@ -4,11 +4,9 @@
 //! The highest priorities are kept, and each kept URL then stands for at least the highest priority that was not.
 
 use std::cmp::Ordering;
-use std::hash::BuildHasher;
-
-use foldhash::quality::FixedState;
 
 use super::UrlRecord;
+use crate::base::stable_hash;
 use crate::traffic::{LoggedPath, ShownPath};
 
 /// Longer paths are left out, so that the memory of a sample is bounded.
@@ -58,7 +56,7 @@ impl UrlSample {
     #[inline]
     pub(crate) fn offer(&mut self, path: LoggedPath, weight: u64, record: impl FnOnce() -> UrlRecord) {
         let whole = path.for_matching();
-        let chance = ((FixedState::default().hash_one(whole) >> 11) + 1) as f64 / (1_u64 << 53) as f64;
+        let chance = ((stable_hash::of(whole) >> 11) + 1) as f64 / (1_u64 << 53) as f64;
         let priority = weight as f64 / chance;
         if priority >= self.threshold && whole.len() <= PATH_LIMIT {
             let is_public = path.if_public().is_some();

@@ -48,7 +48,7 @@ pub(super) enum EntryContent {
 #[derive(Default)]
 pub(super) struct EntryList {
     pub all: Vec<Entry>,
-    last_id: EntryId,
+    pub last_id: EntryId,
 }
 
 impl FileRole {
@@ -59,7 +59,7 @@ impl FileRole {
 
 impl EntryContent {
     /// `warnings` are those from fetching the file.
-    fn of_robots(robots: Robots, warnings: &[Warning]) -> Self {
+    pub(super) fn of_robots(robots: Robots, warnings: &[Warning]) -> Self {
         let mut warnings: Vec<String> = warnings.iter().map(Warning::to_string).collect();
         warnings.extend(why_not_text(&robots).map(|why| format!("{}: {why}", robots.name())));
         Self::Robots(robots.into(), warnings)

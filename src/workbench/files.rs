@@ -1,23 +1,11 @@
 //! The logs, exports and folders that the user has given, wherever their bytes are kept.
 
-use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use super::upload::Upload;
 use crate::base::error::{Error, Result};
-use crate::read::input::Inputs;
+use crate::read::input::{HowFound, Inputs};
 use crate::read::scan::Source;
-
-/// A file that the page has handed over. The transport keeps its bytes, as any change of the input reads them again.
-#[derive(Clone)]
-pub struct Upload {
-    /// Its name, with its folders if it was dropped in one. The name is only ever a label.
-    pub name: String,
-    /// Its size in bytes.
-    pub length: u64,
-    /// Returns a new reader of its bytes.
-    pub open: Arc<dyn Fn() -> Box<dyn Read + Send> + Send + Sync>,
-}
 
 /// A file or a folder, as one entry of the page's list.
 #[derive(Clone)]
@@ -33,18 +21,6 @@ enum Storage {
     OnDisk(PathBuf),
     UploadedFile(Upload),
     UploadedFolder(Vec<Upload>),
-}
-
-impl Upload {
-    /// Returns a file that is built into robolog.
-    pub(super) fn built_in(name: &str, bytes: &'static [u8]) -> Self {
-        Self { name: name.into(), length: bytes.len() as u64, open: Arc::new(move || Box::new(bytes)) }
-    }
-
-    /// Returns whether the file lies in a hidden folder, within a folder that was dropped.
-    pub(super) fn is_hidden(&self) -> bool {
-        self.name.rsplit_once('/').is_some_and(|(folders, _)| folders.contains("/."))
-    }
 }
 
 impl GivenFile {
@@ -76,6 +52,14 @@ impl GivenFile {
         if let Storage::UploadedFile(upload) = &self.storage { Some(upload) } else { None }
     }
 
+    pub(super) fn uploads(&self) -> &[Upload] {
+        match &self.storage {
+            Storage::OnDisk(_) => &[],
+            Storage::UploadedFile(upload) => std::slice::from_ref(upload),
+            Storage::UploadedFolder(uploads) => uploads,
+        }
+    }
+
     /// Returns those of some sources that are this file, or are its members, its sheets or the files in it.
     pub(super) fn own_sources<'s>(&self, sources: &'s [Source]) -> Vec<&'s Source> {
         let path = if let Storage::OnDisk(path) = &self.storage { &path.display().to_string() } else { &self.name };
@@ -87,18 +71,14 @@ impl GivenFile {
     }
 }
 
-/// Returns inputs that can be read once.
 pub(super) fn inputs(all: Vec<GivenFile>) -> Result<Inputs> {
     let paths =
         all.iter().filter_map(|given| if let Storage::OnDisk(path) = &given.storage { Some(path) } else { None });
     let mut inputs = Inputs::find(paths)?;
-    for given in all {
-        match given.storage {
-            Storage::OnDisk(_) => {}
-            Storage::UploadedFile(file) => inputs.add_reader(given.name, (file.open)()),
-            Storage::UploadedFolder(files) => {
-                files.into_iter().for_each(|file| inputs.add_reader_from_folder(file.name, (file.open)()))
-            }
+    for given in &all {
+        let found = if given.as_loose_upload().is_some() { HowFound::ByName } else { HowFound::InFolder };
+        for upload in given.uploads().iter().cloned() {
+            inputs.add_stored(upload.name.clone(), upload.length, found, move || upload.open());
         }
     }
     Ok(inputs)

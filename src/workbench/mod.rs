@@ -1,7 +1,8 @@
 //! The workbench: one page that diagnoses a crawl, suggests changes, judges a draft as it is typed, and follows it up.
 //!
-//! Nothing here knows HTTP or starts a thread. A transport, such as the server of `robolog ui`, serves the [`PAGE`], hands
-//! over the user's files, runs each [`ReadingTask`], and passes every other call of the page to [`Workbench::call`].
+//! Nothing here knows HTTP or starts a thread. A transport shows the [`PAGE`], hands over the user's files, runs each
+//! [`ReadingTask`], and passes every other call of the page to [`Workbench::call`]. There are two transports: the server of
+//! `robolog ui`, and the workers of `robolog.html`, which hand each other `copies` of the session.
 //!
 //! The `session` holds the `entries` that the user has given, and what has been read from them. The draft belongs to the
 //! page, which sends its whole text with each call, so that no answer depends on the order of calls. The two make a
@@ -9,6 +10,7 @@
 
 mod answers;
 mod case;
+mod copies;
 mod downloads;
 mod editor;
 mod entries;
@@ -20,19 +22,21 @@ mod session;
 mod settings;
 mod sorting;
 mod state;
+mod upload;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use case::LatestReport;
 pub use editor::{DRAFT_LIMIT, DiskFile, version_of};
 use entries::{EntryId, FileRole};
-pub use files::{GivenFile, Upload};
+pub use files::GivenFile;
 pub use reading::ReadingTask;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use session::{LastDraft, Session};
 pub use settings::explain;
 use state::{InputState, OpeningState};
+pub use upload::{ReadAt, Upload};
 
 use crate::base::cancel::CancelToken;
 use crate::base::error::{Error, Result};
@@ -64,6 +68,8 @@ pub const PAGE: &[(&str, &str, &str)] = &[
     ("rows.js", SCRIPT, include_str!("page/rows.js")),
     ("saving.js", SCRIPT, include_str!("page/saving.js")),
     ("server.js", SCRIPT, include_str!("page/server.js")),
+    ("tab_storage.js", SCRIPT, include_str!("page/tab_storage.js")),
+    ("transport.js", SCRIPT, include_str!("page/transport.js")),
     ("views.js", SCRIPT, include_str!("page/views.js")),
 ];
 
@@ -96,6 +102,8 @@ pub enum DropPlace {
     Editor,
     /// The role of a robots.txt that is dropped here is guessed.
     Anywhere,
+    /// The one file that is given here is the text of the live robots.txt, which the user has pasted.
+    Live,
 }
 
 #[derive(Deserialize)]
@@ -138,7 +146,10 @@ impl Workbench {
             "remove" => {
                 let id: Option<EntryId> = parse(arguments)?;
                 let stays = |entry: &entries::Entry| id.map_or(!entry.role.is_for_urls(), |id| id != entry.id);
-                self.session().change_entries(|entries| entries.all.retain(stays));
+                self.session().change_entries(|entries| {
+                    entries.all.retain(stays);
+                    Ok(())
+                })?;
             }
             "role" => {
                 let RoleChoice { id, role } = parse(arguments)?;
@@ -146,6 +157,8 @@ impl Workbench {
             }
             "sample" => self.session().open_sample(parse(arguments)?)?,
             "settings" => self.session().change_settings(parse(arguments)?)?,
+            "stop" => self.interrupt_reading(Error::Cancelled),
+            "read-again" => self.session().read_again(),
             "download/snapshot.tsv.gz" => {
                 let session = self.session();
                 let files = session.entries.files_to_judge_by().into_iter().map(|(_, file)| file).collect();
@@ -192,6 +205,10 @@ impl Workbench {
 
     /// Takes the files that the user has dropped on the page. Each gets the role that its content calls for.
     pub fn add_uploads(&self, place: DropPlace, uploads: Vec<Upload>) -> Result<()> {
+        if place == DropPlace::Live {
+            self.set_live(sorting::read_pasted_live_file(&uploads)?, &[]);
+            return Ok(());
+        }
         let (mut robots_files, others) = sorting::sort_out_robots_files(uploads)?;
         let chosen_draft = robots_files.pop_if(|_| place == DropPlace::Editor);
         // A drop that is refused must change nothing.
@@ -213,10 +230,20 @@ impl Workbench {
         std::mem::take(&mut self.session().due)
     }
 
+    /// Returns whether any task that was [taken](Self::take_readings) is still wanted, and has not ended.
+    pub fn is_reading(&self) -> bool {
+        self.session().is_reading()
+    }
+
+    /// Gives up those tasks. The page then says `why`, and offers to read the files again.
+    pub fn interrupt_reading(&self, why: Error) {
+        self.session().interrupt(why);
+    }
+
     /// Returns the file that the page's draft stands for, to be saved.
     pub fn file_of(&self, draft: &PageDraft) -> Result<Robots> {
         let session = self.session_of(draft)?;
-        if session.is_sample {
+        if session.sample.is_some() {
             return Err(Error::options("This is the sample's draft, so it is not saved to your file"));
         }
         editor::within_limit(session.draft(&draft.text))
@@ -235,5 +262,9 @@ fn parse<T: DeserializeOwned>(arguments: &[u8]) -> Result<T> {
 }
 
 fn json(value: &impl Serialize) -> Vec<u8> {
-    serde_json::to_vec(value).expect("every answer has only string keys")
+    json_text(value).into_bytes()
+}
+
+fn json_text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("every answer has only string keys")
 }

@@ -25,22 +25,28 @@ impl ReadingTask {
 /// The files that are read into one `T`.
 pub(super) struct FileSet<T> {
     entries: Vec<EntryId>,
-    /// The latest reading. There is none while there are no entries.
+    /// The latest reading. There is none while there are no entries, or after an interruption.
     pub reading: Option<FileReading<T>>,
+    /// How far that reading has come.
+    pub bytes_read: Arc<AtomicU64>,
 }
 
 /// A reading that may still be under way. Dropping it stops its task.
 pub(super) struct FileReading<T> {
     /// The task sets this when it ends.
     pub outcome: Arc<OnceLock<Result<Arc<T>>>>,
-    pub bytes_read: Arc<AtomicU64>,
     pub total_bytes: u64,
     cancel: CancelToken,
 }
 
 impl<T: Send + Sync + 'static> FileSet<T> {
     pub(super) fn new() -> Self {
-        Self { entries: Vec::new(), reading: None }
+        Self { entries: Vec::new(), reading: None, bytes_read: Arc::default() }
+    }
+
+    /// Returns whether these are the files of the latest reading.
+    pub(super) fn has(&self, files: &[(EntryId, GivenFile)]) -> bool {
+        files.iter().map(|(id, _)| id).eq(&self.entries)
     }
 
     /// Returns the task that will `read` some files, unless there are none or they are those of the latest reading.
@@ -51,20 +57,24 @@ impl<T: Send + Sync + 'static> FileSet<T> {
         mut options: ReadOptions,
         read: impl FnOnce(&Inputs, &ReadOptions) -> Result<T> + Send + 'static,
     ) -> Option<ReadingTask> {
-        let (entries, all): (Vec<EntryId>, Vec<GivenFile>) = files.into_iter().unzip();
-        if entries == self.entries {
+        if self.has(&files) {
             return None;
         }
+        let (entries, all): (Vec<EntryId>, Vec<GivenFile>) = files.into_iter().unzip();
         self.entries = entries;
+        self.bytes_read = Arc::default();
         self.reading = (!all.is_empty()).then(|| FileReading {
             outcome: Arc::default(),
-            bytes_read: Arc::default(),
             total_bytes: all.iter().map(|given| given.bytes).sum(),
             cancel: CancelToken::default(),
         });
         let reading = self.reading.as_ref()?;
-        let bytes_read = Arc::clone(&reading.bytes_read);
-        options.progress = Some(Arc::new(move |bytes| _ = bytes_read.fetch_add(bytes, Relaxed)));
+        let bytes_read = Arc::clone(&self.bytes_read);
+        let transports_callback = options.progress.take();
+        options.progress = Some(Arc::new(move |bytes| {
+            bytes_read.fetch_add(bytes, Relaxed);
+            transports_callback.iter().for_each(|callback| callback(bytes));
+        }));
         options.cancel = reading.cancel.clone();
 
         let outcome = Arc::clone(&reading.outcome);
@@ -74,6 +84,10 @@ impl<T: Send + Sync + 'static> FileSet<T> {
                 .unwrap_or_else(|_| Err(Error::options("robolog has a fault that these files bring out")));
             outcome.get_or_init(|| result.map(Arc::new));
         })))
+    }
+
+    pub(super) fn is_reading(&self) -> bool {
+        self.reading.as_ref().is_some_and(|reading| reading.outcome.get().is_none())
     }
 
     /// Returns what was read, if the reading has ended well.

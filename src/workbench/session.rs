@@ -32,10 +32,14 @@ pub(super) struct Session {
     pub revision: u64,
     /// A count that grows whenever the sample is entered or left. A draft belongs to one workspace, and ends with it.
     pub workspace: u64,
-    pub is_sample: bool,
+    pub sample: Option<SampleStage>,
     pub entries: EntryList,
+    /// The names of the entries that a reload of the page has cost, until the user adds any file.
+    pub lost_files: Vec<String>,
     pub traffic: FileSet<Traffic>,
     pub protect: FileSet<Protected>,
+    /// Why those two are not being read. That lasts until the user asks for it, or changes what there is to read.
+    pub interruption: Option<Error>,
     /// The hosts that the last reading of all hosts found.
     pub hosts: Arc<OnceLock<Vec<String>>>,
     pub settings: PageSettings,
@@ -58,10 +62,12 @@ impl Session {
         Ok(Self {
             revision: 0,
             workspace: 0,
-            is_sample: false,
+            sample: None,
             entries,
+            lost_files: Vec::new(),
             traffic: FileSet::new(),
             protect: FileSet::new(),
+            interruption: None,
             hosts: Arc::default(),
             settings: PageSettings::new(&request),
             last_draft: LastDraft { text: draft.map(editable).transpose()?, version: version_of(draft) },
@@ -73,23 +79,25 @@ impl Session {
 
     /// Adds files of the user's own, which end the sample.
     pub(super) fn add(&mut self, add: impl FnOnce(&mut EntryList)) {
-        if self.is_sample {
+        if self.sample.is_some() {
             self.start_afresh(None);
         }
-        self.change_entries(add);
+        self.lost_files.clear();
+        add(&mut self.entries);
+        self.read_what_is_due();
     }
 
     /// Changes the list of files, and starts whatever reading that calls for.
-    pub(super) fn change_entries<T>(&mut self, change: impl FnOnce(&mut EntryList) -> T) -> T {
-        let outcome = change(&mut self.entries);
+    pub(super) fn change_entries(&mut self, change: impl FnOnce(&mut EntryList) -> Result<()>) -> Result<()> {
+        change(&mut self.entries)?;
         self.read_what_is_due();
-        outcome
+        Ok(())
     }
 
     /// Returns whether the sample can be opened, which it cannot if it would mix with any work of the user's.
     pub(super) fn has_room_for_the_sample(&self) -> bool {
         let has_draft = self.last_draft.text.as_ref().is_some_and(|text| !text.trim().is_empty());
-        self.is_sample || (self.entries.all.is_empty() && !has_draft)
+        self.sample.is_some() || (self.entries.all.is_empty() && !has_draft)
     }
 
     /// Opens the sample at one of its stages or, with `None`, leaves it.
@@ -106,45 +114,81 @@ impl Session {
 
     fn start_afresh(&mut self, stage: Option<SampleStage>) {
         self.workspace += 1;
-        self.is_sample = stage.is_some();
+        self.sample = stage;
+        self.lost_files.clear();
         self.entries.all.clear();
         self.hosts = Arc::default();
         self.last_draft.text = None;
-        self.settings = if self.is_sample { PageSettings::default() } else { PageSettings::new(&self.first_request) };
+        self.settings = if stage.is_some() { PageSettings::default() } else { PageSettings::new(&self.first_request) };
         stage.into_iter().for_each(|stage| stage.add_to(&mut self.entries));
     }
 
     pub(super) fn change_settings(&mut self, settings: PageSettings) -> Result<()> {
-        settings.over(&self.first_request)?;
-        if !settings.reads_as(&self.settings) {
-            self.traffic = FileSet::new();
-            self.protect = FileSet::new();
-        }
-        self.settings = settings;
+        self.set_settings(settings)?;
         self.read_what_is_due();
         Ok(())
+    }
+
+    pub(super) fn set_settings(&mut self, settings: PageSettings) -> Result<()> {
+        settings.over(&self.first_request)?;
+        if !settings.reads_as(&self.settings) {
+            self.forget_readings();
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    pub(super) fn is_reading(&self) -> bool {
+        self.traffic.is_reading() || self.protect.is_reading()
+    }
+
+    /// Ends the reading, if there is any. All that was read is dropped, as figures from a part of it would mislead.
+    pub(super) fn interrupt(&mut self, why: Error) {
+        if self.is_reading() {
+            self.traffic.reading = None;
+            self.protect.reading = None;
+            self.interruption = Some(why);
+            self.revision += 1;
+        }
+    }
+
+    pub(super) fn read_again(&mut self) {
+        self.forget_readings();
+        self.read_what_is_due();
+    }
+
+    fn forget_readings(&mut self) {
+        self.traffic = FileSet::new();
+        self.protect = FileSet::new();
+        self.interruption = None;
     }
 
     pub(super) fn request(&self) -> Request {
         self.settings.over(&self.first_request).expect("settings are checked before they are kept")
     }
 
-    fn read_what_is_due(&mut self) {
+    /// Ends every change of the files or the settings.
+    pub(super) fn read_what_is_due(&mut self) {
         self.revision += 1;
         let request = self.request();
         let options = request.read_options(case::needs(&request));
         let protected = self.entries.files_in(FileRole::Protect);
+        let traffic = self.entries.files_to_judge_by();
+        if self.interruption.is_some() && !(self.protect.has(&protected) && self.traffic.has(&traffic)) {
+            self.forget_readings();
+        }
         self.due.extend(self.protect.read(protected, options.clone(), Protected::read));
 
+        let has_no_traffic = traffic.is_empty();
         let has_all_hosts = options.host.is_none();
         let hosts: Arc<OnceLock<Vec<String>>> = Arc::default();
         let found = Arc::clone(&hosts);
-        let task = self.traffic.read(self.entries.files_to_judge_by(), options, move |inputs, options| {
+        let task = self.traffic.read(traffic, options, move |inputs, options| {
             let traffic = Traffic::read(inputs, &request.catalogue, options)?;
             _ = found.set(hosts::busiest(&traffic, &options.cancel)?);
             Ok(traffic)
         });
-        if self.traffic.reading.is_none() || (task.is_some() && has_all_hosts) {
+        if has_no_traffic || (task.is_some() && has_all_hosts) {
             self.hosts = hosts;
         }
         self.due.extend(task);

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use super::editor::{DRAFT_LIMIT, why_not_text};
-use super::files::Upload;
+use super::upload::Upload;
 use crate::base::error::{Error, Result};
 use crate::base::text_file;
 use crate::base::wording::file_name;
@@ -46,11 +46,27 @@ pub(super) fn sort_out_robots_files(uploads: Vec<Upload>) -> Result<(Vec<Robots>
     Ok((robots_files, others))
 }
 
+/// Reads the text that the user has pasted as the live file. It is empty for a site that has no robots.txt.
+pub(super) fn read_pasted_live_file(uploads: &[Upload]) -> Result<Robots> {
+    let refusal = || {
+        Error::options(
+            "That text is no robots.txt. Open the site's /robots.txt in another tab, and copy all that the tab shows",
+        )
+    };
+    let [pasted] = uploads else { return Err(refusal()) };
+    let file = read_robots_txt(pasted)?;
+    if has_only_comments(&file) || is_robots_txt(pasted)? { Ok(file) } else { Err(refusal()) }
+}
+
+fn has_only_comments(file: &Robots) -> bool {
+    file.lines.iter().all(|line| line.is_blank() || line.raw.starts_with(b"#"))
+}
+
 pub(super) fn read_robots_txt(upload: &Upload) -> Result<Robots> {
     if upload.length > DRAFT_LIMIT as u64 {
         return Err(Error::input(&upload.name, "it is over 2 MiB, and crawlers read only 500 KiB of a robots.txt"));
     }
-    Robots::read_from(&upload.name, (upload.open)())
+    Robots::read_from(&upload.name, upload.open())
 }
 
 fn is_robots_txt(upload: &Upload) -> Result<bool> {
@@ -59,7 +75,7 @@ fn is_robots_txt(upload: &Upload) -> Result<bool> {
     if upload.name.contains('/') && !name.ends_with(".txt") {
         return Ok(false);
     }
-    let head = Robots::read_from(&upload.name, text_file::decode((upload.open)(), None).take(HEAD_SIZE))?;
+    let head = Robots::read_from(&upload.name, text_file::decode(upload.open(), None).take(HEAD_SIZE))?;
     let lines = head.lines.iter().filter(|line| line.directive != Directive::Nothing);
     let directives = lines.clone().filter(|line| line.is_exact_directive()).count();
     // A log may have a line with a `User-Agent` header, but it has no rule beside that.
@@ -69,8 +85,9 @@ fn is_robots_txt(upload: &Upload) -> Result<bool> {
         return Ok(true);
     }
     // A file with no directive shows nothing by its content. It may be empty, or be the page that a site sent instead.
-    let has_only_comments = head.lines.iter().all(|line| line.is_blank() || line.raw.starts_with(b"#"));
-    Ok(name.starts_with("robots") && name.ends_with(".txt") && (has_only_comments || why_not_text(&head).is_some()))
+    Ok(name.starts_with("robots")
+        && name.ends_with(".txt")
+        && (has_only_comments(&head) || why_not_text(&head).is_some()))
 }
 
 #[cfg(test)]

@@ -9,7 +9,8 @@ use super::entries::{Entry, EntryContent, EntryId, FileRole};
 use super::reading::FileSet;
 use super::session::{LastDraft, Session};
 use super::settings::{PageSettings, explain, fields_of};
-use crate::base::wording::{file_name, printable};
+use crate::base::error::Error;
+use crate::base::wording::{file_name, list, printable};
 use crate::read::format::InputFormat;
 use crate::read::scan::Source;
 use crate::read::warning::Warning;
@@ -75,8 +76,10 @@ pub(super) struct InputState {
     is_reading: bool,
     /// A bar for each reading that is under way, as HTML.
     progress: String,
-    /// Why there are no figures.
+    /// Why files cannot be read. There are no figures then.
     failures: Vec<String>,
+    /// Why the reading was given up, if it was. There are no figures then either.
+    interruption: Option<String>,
     warnings: Vec<String>,
     /// A table of how each file was read, as HTML.
     sources: String,
@@ -108,7 +111,7 @@ impl InputState {
         let mut state = Self {
             revision: session.revision,
             workspace: session.workspace,
-            is_sample: session.is_sample,
+            is_sample: session.sample.is_some(),
             has_room_for_the_sample: session.has_room_for_the_sample(),
             hosts: session.hosts.get().cloned().unwrap_or_default(),
             settings: session.settings.clone(),
@@ -118,8 +121,14 @@ impl InputState {
                 .and_then(|entry| Some((entry.id, editable(entry.robots()?).ok()?))),
             follows_the_live_file: !session.draft_existed,
             line_end: String::from_utf8_lossy(session.draft("\n").bytes()).into(),
+            is_reading: session.is_reading(),
+            interruption: session.interruption.as_ref().map(word_interruption),
             ..Self::default()
         };
+        if !session.lost_files.is_empty() {
+            let names = printable(&list(&session.lost_files, 5));
+            state.warnings.push(format!("A reload keeps no logs or exports. Add {names} again."));
+        }
         let word = |warning: &Warning| explain(warning, warning.settings());
         let traffic = state.note(&session.traffic);
         if let Some(traffic) = traffic {
@@ -156,11 +165,9 @@ impl InputState {
         let reading = set.reading.as_ref()?;
         match reading.outcome.get() {
             Some(Ok(value)) => return Some(value),
+            Some(Err(error @ Error::OutOfMemory)) => self.interruption = Some(word_interruption(error)),
             Some(Err(error)) => self.failures.push(explain(error, error.settings())),
-            None => {
-                self.is_reading = true;
-                self.progress += &parts::progress(reading.bytes_read.load(Relaxed), reading.total_bytes);
-            }
+            None => self.progress += &parts::progress(set.bytes_read.load(Relaxed), reading.total_bytes),
         }
         None
     }
@@ -200,5 +207,17 @@ impl InputState {
             }
         };
         ListedEntry { id: entry.id, name: printable(name), about, role: entry.role, roles }
+    }
+}
+
+fn word_interruption(why: &Error) -> String {
+    match why {
+        Error::Cancelled => "You stopped the reading.".into(),
+        Error::OutOfMemory => format!(
+            "{} Memory grows with the number of distinct URLs. To go on here, remove some files, or choose fewer days \
+             or one host under “Filters and options”.",
+            explain(why, &[])
+        ),
+        _ => explain(why, why.settings()),
     }
 }

@@ -1,6 +1,7 @@
 //! Temporary files, for whatever does not fit in memory. They have no names, so no failure leaves one behind.
 //!
-//! Only this module makes such files. On a target with no files, such as WebAssembly, work that needs one fails.
+//! Only this module makes such files. On a target with no files, such as WebAssembly, work that needs one ends
+//! in [`Error::OutOfMemory`].
 
 mod rows;
 mod sums;
@@ -16,14 +17,17 @@ pub(crate) use sums::SumsByKey;
 use super::error::{Error, Result};
 use super::setting::Setting;
 
+const HAS_FILES: bool = cfg!(any(unix, windows));
+
 pub(crate) fn default_folder() -> PathBuf {
     // `temp_dir` panics on a target with no files.
-    if cfg!(any(unix, windows)) { std::env::temp_dir() } else { "/tmp".into() }
+    if HAS_FILES { std::env::temp_dir() } else { "/tmp".into() }
 }
 
-/// Copies a stream so that it can be read in any order. The copy moves to a file once it has 8 MiB.
+/// Copies a stream so that it can be read in any order. The copy moves to a file once it has 8 MiB, if the target has
+/// files.
 pub(crate) fn seekable_copy(mut bytes: impl Read, folder: &Path) -> io::Result<impl Read + Seek> {
-    const HELD: u64 = 8 << 20;
+    const HELD: u64 = if HAS_FILES { 8 << 20 } else { usize::MAX as u64 };
     let mut copy = tempfile::spooled_tempfile_in(HELD as usize, folder);
     if io::copy(&mut bytes.by_ref().take(HELD), &mut copy)? == HELD {
         copy.roll().map_err(|cause| io::Error::other(no_room(folder, &cause)))?;
@@ -108,6 +112,9 @@ impl Spill {
 }
 
 fn no_room(folder: &Path, cause: &io::Error) -> Error {
+    if !HAS_FILES {
+        return Error::OutOfMemory;
+    }
     let cause = format!("the work needs a temporary file, and none can be kept in this folder ({cause})");
     Error::input(folder.display(), cause).see(&[Setting::TempDir])
 }

@@ -61,30 +61,17 @@ impl Spool {
         self.length.fetch_add(length, Relaxed);
         self.file.lock().expect("no holder panics").write_all(bytes).with_context(|| self.room.trouble())
     }
+
+    fn read_at(&self, position: u64, out: &mut [u8]) -> io::Result<usize> {
+        let mut file = self.file.lock().expect("no holder panics");
+        file.seek(SeekFrom::Start(position))?;
+        file.read(out)
+    }
 }
 
 impl Drop for Spool {
     fn drop(&mut self) {
         self.room.used.fetch_sub(self.length.load(Relaxed), Relaxed);
-    }
-}
-
-/// A reader of one file in a spool.
-#[derive(Clone)]
-struct SpooledFile {
-    spool: Arc<Spool>,
-    start: u64,
-    length: u64,
-}
-
-impl Read for SpooledFile {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let mut file = self.spool.file.lock().expect("no holder panics");
-        file.seek(SeekFrom::Start(self.start))?;
-        let count = Read::take(&mut *file, self.length).read(out)?;
-        self.start += count as u64;
-        self.length -= count as u64;
-        Ok(count)
     }
 }
 
@@ -110,8 +97,10 @@ async fn spool(form: &mut Multipart, room: &Arc<Room>) -> Result<Vec<Upload>> {
         while let Some(chunk) = field.chunk().await.context(broke_off)? {
             spool.append(&chunk)?;
         }
-        let file = SpooledFile { spool: Arc::clone(&spool), start, length: spool.length.load(Relaxed) - start };
-        uploads.push(Upload { name, length: file.length, open: Arc::new(move || Box::new(file.clone())) });
+        let length = spool.length.load(Relaxed) - start;
+        let spool = Arc::clone(&spool);
+        let read_at = Arc::new(move |position, out: &mut [u8]| spool.read_at(start + position, out));
+        uploads.push(Upload { name, length, key: None, read_at });
     }
     Ok(uploads)
 }

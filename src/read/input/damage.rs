@@ -24,7 +24,9 @@ struct WordedError(String);
 
 fn word(format: &str, cause: io::Error) -> io::Error {
     let is_worded = cause.get_ref().is_some_and(|inner| inner.is::<WordedError>());
-    if is_worded || cause.raw_os_error().is_some() || cause.kind() == io::ErrorKind::Interrupted {
+    let is_of_the_storage =
+        cause.raw_os_error().is_some() || matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::NotFound);
+    if is_worded || is_of_the_storage {
         return cause;
     }
     // zstd gives its failures no kind.

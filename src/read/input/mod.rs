@@ -16,7 +16,7 @@ mod workbook;
 
 use std::collections::HashSet;
 use std::fmt;
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -68,16 +68,17 @@ enum Origin {
     Pipe(PathBuf),
     StandardInput,
     Bytes(Arc<Vec<u8>>),
+    /// A file that has no path, with the function that opens it.
+    Stored(Arc<dyn Fn() -> Box<dyn Seekable> + Send + Sync>),
     /// Clones share the reader. The first to take it has it, so that no later one mistakes it for an empty file.
     Reader(Arc<Mutex<Option<Box<dyn Read + Send>>>>),
     LeftOut(WhyUnread),
 }
 
-impl Origin {
-    fn reader(reader: impl Read + Send + 'static) -> Self {
-        Self::Reader(Arc::new(Mutex::new(Some(Box::new(reader)))))
-    }
-}
+/// With a type for each source, the readers of zips and workbooks would be compiled several times.
+trait Seekable: Read + Seek {}
+
+impl<T: Read + Seek> Seekable for T {}
 
 impl Inputs {
     /// Finds the files that `paths` name. A folder is searched recursively, and `-` is standard input.
@@ -110,13 +111,19 @@ impl Inputs {
     ///
     /// It can be read once. A second read, also through a clone of these inputs, finds the input damaged.
     pub fn add_reader(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
-        self.push(Origin::reader(reader), name.into(), None);
+        self.push(Origin::Reader(Arc::new(Mutex::new(Some(Box::new(reader))))), name.into(), None);
     }
 
-    /// Adds a reader for a file that was found in a folder. If it holds no traffic, it is skipped and listed.
-    pub fn add_reader_from_folder(&mut self, name: impl Into<String>, reader: impl Read + Send + 'static) {
-        let origin = Origin::reader(reader);
-        self.files.push(InputFile { origin, name: name.into(), size: None, found: HowFound::InFolder });
+    /// Adds a file that has no path. It is opened when its turn comes and, if it is a zip, is read where it is.
+    pub(crate) fn add_stored<R: Read + Seek + 'static>(
+        &mut self,
+        name: String,
+        size: u64,
+        found: HowFound,
+        open: impl Fn() -> R + Send + Sync + 'static,
+    ) {
+        let origin = Origin::Stored(Arc::new(move || Box::new(open())));
+        self.files.push(InputFile { origin, name, size: Some(size), found });
     }
 
     /// Returns the paths of the inputs that are files.

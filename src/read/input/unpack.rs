@@ -11,7 +11,7 @@ use super::damage::{self, NamedDecoder};
 use super::frames::Frames;
 use super::gzip::Gzip;
 use super::member::{HowFound, Member, OnMember};
-use super::{InputFile, Origin, invalid, rotation, workbook};
+use super::{InputFile, Origin, Seekable, invalid, rotation, workbook};
 use crate::base::spill;
 
 const DEPTH_LIMIT: usize = 8;
@@ -40,6 +40,7 @@ pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit:
             }
         }
         Origin::Bytes(bytes) => unpacker.seekable(Cursor::new(bytes.as_slice())),
+        Origin::Stored(open) => unpacker.seekable(open()),
         Origin::Reader(reader) => {
             let reader = reader.lock().expect("no holder panics").take();
             let read_before = || io::Error::other("a reader can be read only once; to read it again, give its bytes");
@@ -48,11 +49,6 @@ pub(crate) fn unpack(input: &InputFile, temp_dir: &Path, on_read: OnRead, visit:
         Origin::LeftOut(_) => Ok(()),
     }
 }
-
-/// With a type for each source, the readers of zips and workbooks would be compiled three times.
-trait Seekable: Read + Seek {}
-
-impl<T: Read + Seek> Seekable for T {}
 
 struct Unpacker<'a, 'v> {
     input: &'a InputFile,
@@ -149,8 +145,9 @@ impl Unpacker<'_, '_> {
 fn zstd_frames(packed: impl io::BufRead) -> io::Result<impl Read> {
     let open = |packed| {
         let mut decoder = zstd::Decoder::with_buffer(packed)?.single_frame();
-        // A frame may look back 2 GiB, which is the most that the format's own tool writes.
-        decoder.window_log_max(31)?;
+        // A frame may look back 2 GiB, which is the most that the format's own tool writes. With 32-bit addresses, the
+        // decoder allows half of that.
+        decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
         Ok(decoder)
     };
     Frames::new(packed, open, zstd::Decoder::finish)

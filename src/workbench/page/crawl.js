@@ -5,7 +5,7 @@ import * as editor from "./editor.js";
 import * as figures from "./figures.js";
 import { Panel } from "./panel.js";
 import { draft } from "./saving.js";
-import { post } from "./server.js";
+import { ask } from "./transport.js";
 import * as views from "./views.js";
 
 /** Milliseconds without a keystroke before the suggestions are asked for. */
@@ -27,7 +27,7 @@ function showWantedOffer() {
 }
 
 /**
- * Asks for whatever is in sight and out of date. What follows the draft waits for its figures.
+ * Asks for whatever is in sight and out of date. What stands beside the draft waits for its figures.
  * @returns {void}
  */
 function refresh() {
@@ -35,7 +35,8 @@ function refresh() {
   const showsChoices = view === "change" && !figures.areUpdating();
   if (showsChoices && policies.isDue) policies.ask({}, PAUSE);
   if (!views.hasTraffic()) return;
-  if (view !== "followup" && diagnosis.isDue) diagnosis.ask({}, 0);
+  const showsDiagnosis = view === "crawl" || (view !== "followup" && !figures.areUpdating());
+  if (showsDiagnosis && diagnosis.isDue) diagnosis.ask({}, 0);
   if (showsChoices && suggestions.isDue) suggestions.ask({}, PAUSE).then(showWantedOffer);
 }
 
@@ -57,13 +58,15 @@ export function inputsChanged() {
 async function edit(call, about) {
   const before = draft();
   /** @type {{text: string, summary: string}} */
-  const edited = await post(call, { ...before, ...about });
+  const edited = await ask(call, { ...before, ...about });
   if (editor.text() !== before.text) throw new Error("The draft changed meanwhile, so it was left as it is. Try again.");
   editor.apply(edited.text, edited.summary);
 }
 
 editor.events.addEventListener("change", () => {
   for (const panel of [suggestions, policies]) panel.outdate();
+  // An edit does not change the diagnosis, but one that is still being made would hold up the figures.
+  if (diagnosis.isStale) diagnosis.outdate();
 });
 figures.events.addEventListener("done", refresh);
 views.events.addEventListener("change", refresh);

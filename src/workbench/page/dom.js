@@ -28,7 +28,7 @@ export function make(tag, text, className = "") {
 }
 
 /**
- * The one place where a string becomes markup. It must come from the server's templates, which escape every value.
+ * The one place where a string becomes markup. It must come from the library's templates, which escape every value.
  * @param {string} id
  * @param {string} html
  * @returns {void}

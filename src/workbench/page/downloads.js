@@ -3,7 +3,7 @@
 import { attempt, element, onClick } from "./dom.js";
 import { chosenSubject } from "./followup.js";
 import { draft, noteCopy } from "./saving.js";
-import { postForResponse } from "./server.js";
+import { transport } from "./transport.js";
 
 /** The editor holds a byte that is not UTF-8 as this code point plus that byte, as `text_of` in the library has it. */
 const STAND_INS = 0x10fe00;
@@ -11,6 +11,8 @@ const STAND_INS = 0x10fe00;
 let lineEnd = "\n";
 /** The start of each file's name, which marks those of the sample. */
 let prefix = "";
+/** @type {Set<AbortController>} The downloads that are being prepared. */
+const preparing = new Set();
 
 /**
  * @param {{line_end: string, is_sample: boolean}} state
@@ -40,20 +42,31 @@ async function download(button) {
   const name = button.dataset.download ?? "";
   const about = { ...draft(), ...chosenSubject() };
   const { text } = about;
+  const request = new AbortController();
+  preparing.add(request);
+  element("preparing").hidden = false;
+  element("downloads").removeAttribute("open");
   button.toggleAttribute("disabled", true);
   try {
-    const blob = name === "robots.txt" ? draftFile(text) : await (await postForResponse(`download/${name}`, about)).blob();
+    const blob = name === "robots.txt" ? draftFile(text) : await (await transport.ask(`download/${name}`, about, request.signal)).blob();
+    request.signal.throwIfAborted();
     const href = URL.createObjectURL(blob);
     Object.assign(document.createElement("a"), { href, download: prefix + name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     if (["robots.txt", "report.zip"].includes(name)) noteCopy("download", text);
+  } catch (error) {
+    if (!request.signal.aborted) throw error;
   } finally {
     button.removeAttribute("disabled");
-    element("downloads").removeAttribute("open");
+    preparing.delete(request);
+    element("preparing").hidden = preparing.size === 0;
   }
 }
 
 onClick("[data-download]", (button) => attempt(() => download(button)));
+onClick("#preparing button", () => {
+  for (const request of preparing) request.abort();
+});
 addEventListener("click", ({ target }) => {
   if (target instanceof Node && target.isConnected && !element("downloads").contains(target)) element("downloads").removeAttribute("open");
 });

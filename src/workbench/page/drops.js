@@ -1,13 +1,14 @@
-// Takes in the files that are dropped anywhere on the page, or chosen with a button.
+// Takes in the files that are dropped anywhere on the page or chosen with a button, and a live file that is pasted.
 
-import { element } from "./dom.js";
+import { element, field, messageOf, onClick } from "./dom.js";
 import { change } from "./inputs.js";
-import { upload } from "./server.js";
+import { transport } from "./transport.js";
 
-/** @typedef {import("./server.js").NamedFile} NamedFile */
+/** @typedef {import("./transport.js").NamedFile} NamedFile */
+/** @typedef {import("./transport.js").Place} Place */
 
 /**
- * @param {string} place
+ * @param {Place} place
  * @param {NamedFile[]} files
  * @returns {Promise<void>}
  */
@@ -18,7 +19,7 @@ async function send(place, files) {
   element("sending").hidden = false;
   element("bench").classList.add("stale");
   try {
-    await upload(`upload/${place}`, files, ({ loaded, total }) => Object.assign(bar, { max: total, value: loaded }));
+    await transport.upload(place, files, ({ loaded, total }) => Object.assign(bar, { max: total, value: loaded }));
   } finally {
     element("sending").hidden = true;
     element("bench").classList.remove("stale");
@@ -49,14 +50,14 @@ async function filesIn(entry) {
 /**
  * The place matters only for a robots.txt, which is the draft if it is given to the editor.
  * @param {EventTarget | null} target
- * @returns {"editor" | "anywhere"}
+ * @returns {Place}
  */
 function placeOf(target) {
   return target instanceof Element && target.closest("#editing") ? "editor" : "anywhere";
 }
 
 /**
- * @param {string | null} place
+ * @param {Place | null} place
  * @returns {void}
  */
 function highlight(place) {
@@ -90,3 +91,16 @@ for (const picker of /** @type {NodeListOf<HTMLInputElement>} */ (document.query
     change(() => send(placeOf(picker), files));
   });
 }
+
+const pasting = /** @type {HTMLDialogElement} */ (element("pasting"));
+onClick("#paste-live", () => {
+  field("pasted").value = "";
+  element("pasting-problem").hidden = true;
+  pasting.showModal();
+});
+onClick("#use-pasted", () => {
+  const name = "pasted robots.txt";
+  /** @type {(error: unknown) => unknown} */
+  const refuse = (error) => Object.assign(element("pasting-problem"), { textContent: messageOf(error), hidden: false });
+  change(() => send("live", [{ file: new File([field("pasted").value], name), name }]).then(() => pasting.close(), refuse));
+});

@@ -79,6 +79,9 @@ export function showFiles(state) {
   const filters = state.filters.map(({ phrase, fields }) => button(`Only ${phrase} ×`, "Lift this filter", { lift: fields.join(" ") }));
   element("filters").replaceChildren(...filters);
 
+  element("interruption").hidden = state.interruption === null;
+  element("interruption").firstElementChild?.replaceChildren(state.interruption ?? "");
+
   const nextStep = "Remove that file with its ×, or say under “Filters and options” how to read it.";
   const warnings = state.warnings.map((text) => {
     const line = make("p", text);

@@ -8,7 +8,7 @@ import * as figures from "./figures.js";
 import { showEntries, showFiles } from "./file_list.js";
 import * as followup from "./followup.js";
 import { enter, noteCopy } from "./saving.js";
-import { get, post } from "./server.js";
+import { ask, transport, events as transportEvents } from "./transport.js";
 import * as views from "./views.js";
 
 /** Milliseconds between two looks at the progress. */
@@ -34,6 +34,7 @@ const POLL = 150;
  * @property {boolean} is_reading
  * @property {string} progress
  * @property {string[]} failures
+ * @property {string | null} interruption
  * @property {string[]} warnings
  * @property {string} sources
  */
@@ -70,6 +71,7 @@ export function untouchedText(state) {
  */
 function whyNoFigures(state) {
   if (state.failures.length > 0) return "There are no figures, because a file cannot be read.";
+  if (state.interruption !== null) return "There are no figures, because the files were not read to their end.";
   if (state.is_reading) return "The files are being read.";
   if (has(state, "traffic", "protect")) return "";
   return "Drop a log or a list of URLs on this page to see the figures. Until then, only the file itself is checked.";
@@ -172,6 +174,7 @@ function show(state) {
   const before = known;
   known = state;
   fill("progress", state.progress);
+  element("reading").hidden = !state.is_reading;
   const isSame = state.revision === before?.revision && whyNoFigures(state) === whyNoFigures(before);
   if (!isSame) showChange(state, before);
 }
@@ -184,7 +187,7 @@ async function look() {
   looks += 1;
   const own = looks;
   /** @type {State} */
-  const state = await get("inputs");
+  const state = await ask("inputs");
   if (own !== looks) return;
   show(state);
   if (!state.is_reading) return;
@@ -224,7 +227,7 @@ export function change(request) {
  * @returns {Promise<void>}
  */
 function changeSettings(changed) {
-  return change(() => post("settings", { ...known?.settings, ...changed }));
+  return change(() => transport.change("settings", { ...known?.settings, ...changed }));
 }
 
 /**
@@ -236,10 +239,12 @@ function openOptions(isOpen) {
   element("show-options").ariaExpanded = String(isOpen);
 }
 
-onClick("[data-sample]", (button) => change(() => post("sample", button.dataset.sample || null)));
-onClick("[data-role]", ({ dataset }) => change(() => post("role", { id: Number(dataset.id), role: dataset.role })));
-onClick("[data-remove]", ({ dataset }) => change(() => post("remove", Number(dataset.remove))));
-onClick("#remove-all", () => change(() => post("remove", null)));
+onClick("[data-sample]", (button) => change(() => transport.change("sample", button.dataset.sample || null)));
+onClick("[data-role]", ({ dataset }) => change(() => transport.change("role", { id: Number(dataset.id), role: dataset.role })));
+onClick("[data-remove]", ({ dataset }) => change(() => transport.change("remove", Number(dataset.remove))));
+onClick("#remove-all", () => change(() => transport.change("remove", null)));
+onClick("#stop", () => change(() => transport.change("stop", null)));
+onClick("#interruption button", () => change(() => transport.change("read-again", null)));
 onClick("[data-host]", ({ dataset }) => changeSettings({ host: dataset.host }));
 onClick("[data-lift]", ({ dataset }) => changeSettings(Object.fromEntries((dataset.lift ?? "").split(" ").map((name) => [name, ""]))));
 onClick("#show-options", () => openOptions(element("show-options").ariaExpanded !== "true"));
@@ -256,17 +261,18 @@ onClick("#blank", () => {
   element("draft").focus();
 });
 element("host-choice").addEventListener("change", ({ target }) => changeSettings({ host: /** @type {HTMLSelectElement} */ (target).value }));
-element("fetch").addEventListener("submit", async (event) => {
+element("live-file").addEventListener("submit", async (event) => {
   event.preventDefault();
-  const form = /** @type {HTMLFormElement} */ (element("fetch"));
-  form.querySelector("button")?.toggleAttribute("disabled", true);
-  await change(() => post("fetch", form.address.value));
-  form.querySelector("button")?.removeAttribute("disabled");
+  const form = /** @type {HTMLFormElement} */ (element("live-file"));
+  element("fetch").toggleAttribute("disabled", true);
+  await change(() => transport.change("fetch", form.address.value));
+  element("fetch").removeAttribute("disabled");
 });
 settings.addEventListener("submit", async (event) => {
   event.preventDefault();
   await changeSettings(Object.fromEntries(new FormData(settings)));
   if (element("problem").hidden) openOptions(false);
 });
+transportEvents.addEventListener("change", () => look().catch(showProblem));
 // Another tab may have changed the files. If robolog has gone, the next request says so.
 addEventListener("focus", () => known && look().catch(() => {}));

@@ -2,7 +2,7 @@
 
 import { element, fill, make, messageOf } from "./dom.js";
 import { draft } from "./saving.js";
-import { post } from "./server.js";
+import { ask } from "./transport.js";
 
 /** Only the answer to a panel's latest request is ever shown. */
 export class Panel {
@@ -67,7 +67,7 @@ export class Panel {
     await new Promise((resolve) => setTimeout(resolve, pause));
     try {
       /** @type {string | Record<string, string>} */
-      const answer = await post(this.call, { ...draft(), ...about }, signal);
+      const answer = await ask(this.call, { ...draft(), ...about }, signal);
       if (signal.aborted) return "outdated";
       for (const id of this.ids) fill(id, typeof answer === "string" ? answer : answer[id]);
       this.mark(false);

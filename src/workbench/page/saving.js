@@ -2,7 +2,8 @@
 
 import { attempt, element, onClick } from "./dom.js";
 import * as editor from "./editor.js";
-import { get, post } from "./server.js";
+import { keepInTab, readFromTab } from "./tab_storage.js";
+import { ask } from "./transport.js";
 
 /** @typedef {{name: string, text: string | null, refusal: string | null, version: string}} FileState */
 /**
@@ -12,8 +13,6 @@ import { get, post } from "./server.js";
  * @property {number} workspace It changes when the sample is entered or left, and a draft does not outlive it.
  */
 
-/** The path holds the secret, so a draft of an earlier run on this port is not taken for this one's. */
-const KEY = location.pathname;
 /** Milliseconds between two looks at the file, which another tab or program may change. */
 const POLL = 2000;
 
@@ -81,12 +80,7 @@ function showWhetherSaved() {
 function keep() {
   if (file?.text === editor.text()) startedFrom = file.version;
   showWhetherSaved();
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(draft()));
-  } catch {
-    // With no room here, a reload gets the text that the server judged last.
-    sessionStorage.removeItem(KEY);
-  }
+  keepInTab("draft", JSON.stringify(draft()));
 }
 
 /**
@@ -98,23 +92,24 @@ async function lookAtFile() {
   looks += 1;
   const own = looks;
   /** @type {FileState | null} */
-  const now = await get("file").catch(() => null);
+  const now = await ask("file").catch(() => null);
   if (!now || own !== looks || now.version === file.version) return;
   file = now;
   keep();
 }
 
 /**
- * Starts the editor with what this tab had before a reload, or else with what the server has.
- * @param {Draft} fromServer
+ * Starts the editor with what this tab had before a reload, or else with what the library has.
+ * @param {Draft} fromLibrary
  * @param {FileState | null} onDisk
  * @returns {void}
  */
-export function restore(fromServer, onDisk) {
+export function restore(fromLibrary, onDisk) {
   /** @type {Draft} */
-  const stored = JSON.parse(sessionStorage.getItem(KEY) ?? "null") ?? fromServer;
-  const kept = stored.workspace === fromServer.workspace ? stored : fromServer;
-  workspace = kept.workspace;
+  const stored = JSON.parse(readFromTab("draft") ?? "null") ?? fromLibrary;
+  // The library's number is lower if it has lost its session in the reload, which is no reason to lose the draft too.
+  const kept = stored.workspace >= fromLibrary.workspace ? stored : fromLibrary;
+  workspace = fromLibrary.workspace;
   file = onDisk;
   startedFrom = kept.version;
   element("save").textContent = `Save to ${file?.name}`;
@@ -135,7 +130,7 @@ function askAboutConflict() {
  * @returns {Promise<FileState>}
  */
 async function readFile() {
-  file = /** @type {FileState} */ (await get("file"));
+  file = /** @type {FileState} */ (await ask("file"));
   keep();
   return file;
 }
@@ -146,7 +141,7 @@ async function readFile() {
  */
 async function saveOver(replaceable) {
   /** @type {{is_saved: boolean, version: string}} */
-  const outcome = await post("save", { ...draft(), version: replaceable });
+  const outcome = await ask("save", { ...draft(), version: replaceable });
   if (outcome.is_saved) startedFrom = outcome.version;
   await readFile();
   if (outcome.is_saved) return;

@@ -1,4 +1,4 @@
-//! The parts that show the verdicts on one URL, and the result of a search.
+//! The parts that show the verdicts on the URLs that the user tests, and the result of a search.
 
 use askama::Template;
 
@@ -35,13 +35,43 @@ pub(crate) fn tested(own: &Explanation, in_baseline: Option<&Explanation>, other
     html(&UrlsPart::Tested { own, anchor: own.line.map(|line| FileLine::Draft(line).id(0)), in_baseline, others })
 }
 
+/// Shows one crawler's verdict on each of several URLs. `not_urls` are the lines that were not judged.
+pub(crate) fn tested_list(in_draft: &[Explanation], in_baseline: Option<&[Explanation]>, not_urls: &[&str]) -> String {
+    let is_blocked = |one: &Explanation| one.verdict == Verdict::Blocked;
+    let mut sentences = Vec::new();
+    if let Some(first) = in_draft.first() {
+        let blocked = number(in_draft.iter().filter(|one| is_blocked(one)).count() as u64);
+        let all = count(in_draft.len() as u64, "URL");
+        sentences.push(format!("The draft blocks {blocked} of {all} for {}.", shorten(&first.agent, 60)));
+    }
+    if let Some(in_baseline) = in_baseline.filter(|all| !all.is_empty()) {
+        let only_in = |one: &[Explanation], other: &[Explanation]| {
+            number(one.iter().zip(other).filter(|(one, other)| is_blocked(one) && !is_blocked(other)).count() as u64)
+        };
+        let (blocked, opened) = (only_in(in_draft, in_baseline), only_in(in_baseline, in_draft));
+        sentences.push(format!("Compared with the live file, it newly blocks {blocked} and opens {opened}."));
+    }
+    if !not_urls.is_empty() {
+        let quoted = list(not_urls.iter().map(|line| format!("“{}”", shorten(line, 60))), 3);
+        sentences.push(format!("robolog did not judge {quoted}, as a URL starts with https://, a host or a slash."));
+    }
+    let grid = Grid::all(in_draft.iter().enumerate())
+        .column("URL", |(_, one)| Value::code(&one.url))
+        .column("In the draft", |(_, one)| one.verdict.as_str())
+        .column("Line", |(_, one)| one.line.map(line))
+        .column("Rule", |(_, one)| one.rule.as_ref().map(Value::code))
+        .column("In the live file", |(index, _)| in_baseline.map(|all| all[*index].verdict.as_str()))
+        .finish();
+    html(&UrlsPart::Found { summary: sentences.join(" "), grid, next_size: None })
+}
+
 /// Shows what a search found in the traffic of `report`. `of_line` is the line that the search was limited to.
 /// A button asks for more URLs, up to `most`.
 pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>, most: usize) -> String {
     let scope = of_line.map(|line| format!(" among those that line {line} decides")).unwrap_or_default();
     let summary = match (found.total, found.urls.len() as u64) {
         (0, _) => format!(
-            "No URL of the traffic matches{scope}. That says nothing of whether it is blocked: use “Test a URL” for that."
+            "No URL of the traffic matches{scope}. That says nothing of whether it is blocked: use “Test URLs” for that."
         ),
         (total, shown) if shown < total => {
             format!("Found {}{scope}. These are the {} most visited and crawled.", count(total, "URL"), number(shown))

@@ -1,0 +1,18 @@
+//! The hash that decides which URLs are in a sample, and whatever else a result depends on.
+//!
+//! It is the same on every processor and in WebAssembly, so that each of them gives the same report. The hash of our
+//! tables, foldhash, is not: it multiplies in another way where there is no product of 128 bits.
+
+use rapidhash::v3::{RapidSecrets, rapidhash_v3_inline};
+
+#[inline]
+pub(crate) fn of(text: &[u8]) -> u64 {
+    continued(0, text)
+}
+
+/// Returns the hash of a text together with whatever `hash` stands for.
+#[inline]
+pub(crate) fn continued(hash: u64, text: &[u8]) -> u64 {
+    // The three switches ask for well-mixed bits, for short code, and for no defence against chosen input.
+    rapidhash_v3_inline::<true, true, false>(text, &RapidSecrets::seed_cpp(hash))
+}
