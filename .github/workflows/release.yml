@@ -1,5 +1,5 @@
-# Tests on each system, and builds a wheel and an archive for it. For a tag, they go into a draft release, which a
-# maintainer publishes by hand. docs/install.md has the steps.
+# Tests on each system, and builds a wheel and an archive for it, and robolog.html for all. For a tag, they go into a draft
+# release, which a maintainer publishes by hand. docs/install.md has the steps.
 name: Release
 
 on:
@@ -82,9 +82,23 @@ jobs:
           path: dist
           if-no-files-found: error
 
+  page:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install "$RUST" --profile minimal
+      - run: RUSTUP_TOOLCHAIN="$RUST" .ci/build-page
+      - uses: actions/upload-artifact@v6
+        with:
+          name: page
+          path: target/robolog.html
+          if-no-files-found: error
+
   draft:
     if: github.ref_type == 'tag'
-    needs: [test, build]
+    needs: [test, build, page]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

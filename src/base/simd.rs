@@ -10,7 +10,7 @@ use std::num::NonZero;
 use std::ops::RangeInclusive;
 
 pub(crate) use fearless_simd::{Level, Simd, dispatch, u8x16, u8x32, u8x64};
-use fearless_simd::{SimdBase, SimdInt, SimdMask};
+use fearless_simd::{Select, SimdBase, SimdInt, SimdMask};
 
 pub(crate) trait ByteVector<S: Simd>: SimdInt<S, Element = u8> {}
 
@@ -141,18 +141,18 @@ pub(crate) fn common_start<S: Simd>(simd: S, a: &[u8], b: &[u8]) -> usize {
 }
 
 /// Counts the line ends, in little more than a third of the instructions that `memchr` takes. Each of a window's 64
-/// positions has a counter of one byte, which the compiler keeps in a vector. The counters are summed before one can
-/// overflow.
+/// positions has a counter of one byte in a vector. The counters are summed before one can overflow.
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
-    dispatch!(Level::new(), _simd => {
+    dispatch!(Level::new(), simd => {
         let (windows, rest) = text.as_chunks::<64>();
         let mut count = 0;
         for run in windows.chunks(u8::MAX.into()) {
-            let mut counters = [0_u8; 64];
+            let zeros = u8x64::splat(simd, 0);
+            let mut counters = zeros;
             for window in run {
-                counters.iter_mut().zip(window).for_each(|(counter, &byte)| *counter += u8::from(byte == b'\n'));
+                counters += u8x64::from_slice(simd, window).simd_eq(b'\n').select(zeros + 1, zeros);
             }
-            count += counters.into_iter().map(u64::from).sum::<u64>();
+            count += counters.as_slice().iter().copied().map(u64::from).sum::<u64>();
         }
         count + rest.iter().filter(|&&byte| byte == b'\n').count() as u64
     })

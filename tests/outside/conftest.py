@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Error, sync_playwright
 
-from workbench import decides
+from workbench import ONE_FILE, add_files, decides
 
 ROOT = Path(__file__).resolve().parents[2]
 ROBOLOG = ROOT / "target/debug/robolog"
@@ -79,18 +79,18 @@ def start_workbench(tmp_path):
 
 
 @pytest.fixture
-def open_page(browser, start_workbench):
-    """Opens a new workbench in Chromium. At the end, no page has had a script's error or asked another server."""
+def open_address(browser):
+    """Opens an address in Chromium. At the end, no page has had a script's error or asked for another address."""
     problems = []
 
-    def start(*arguments, **context):
-        server, address = start_workbench(*arguments)
+    def start(address, first_script="", **context):
         page = browser.new_context(**context).new_page()
         page.on("pageerror", problems.append)
+        page.on("crash", problems.append)
         page.on("console", lambda message: "Security Policy" in message.text and problems.append(message.text))
         page.on("request", lambda request: request.url.startswith((address, "blob:")) or problems.append(request.url))
+        page.add_init_script(first_script)
         page.goto(address)
-        page.server = server
         return page
 
     yield start
@@ -98,8 +98,42 @@ def open_page(browser, start_workbench):
 
 
 @pytest.fixture
-def shop(open_page, tmp_path):
-    """The workbench with the sample shop's files, and a draft that may be saved."""
+def open_page(open_address, start_workbench):
+    """Opens the page of a new `robolog ui`."""
+
+    def start(*arguments, **context):
+        server, address = start_workbench(*arguments)
+        page = open_address(address, **context)
+        page.server = server
+        return page
+
+    return start
+
+
+@pytest.fixture
+def open_file(open_address):
+    """Opens robolog.html from disk, with the network off."""
+    return lambda **context: open_address(ONE_FILE.as_uri(), offline=True, **context)
+
+
+@pytest.fixture(params=["open_page", "open_file"], ids=["server", "file"])
+def open_empty(request):
+    """Opens the workbench with no files. A test that takes this runs once for each transport."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def shop(open_empty):
+    """The workbench with the sample shop's files, once for each transport."""
+    page = open_empty()
+    add_files(page, *(ROOT / "samples" / name for name in ["access.log.gz", "live.txt", "new.txt"]))
+    decides(page, "Do not ship")
+    return page
+
+
+@pytest.fixture
+def served_shop(open_page, tmp_path):
+    """`robolog ui` with the sample shop's files, and a draft that may be saved."""
     (tmp_path / "new.txt").write_text((ROOT / "samples/new.txt").read_text())
     page = open_page(ROOT / "samples/access.log.gz", "--robots", "new.txt", "--baseline", ROOT / "samples/live.txt")
     decides(page, "Do not ship")

@@ -9,7 +9,7 @@ from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
-from workbench import MISALIGNMENT, WRAPPING_LINES
+from workbench import MISALIGNMENT, ONE_FILE, WRAPPING_LINES, assert_is_the_commands_report
 
 
 class Firefox:
@@ -39,9 +39,24 @@ class Firefox:
 
         self.until(try_once)
 
+    def download(self, name):
+        (self.downloads / name).unlink(missing_ok=True)
+        self.click("#downloads summary")
+        self.click(f"[data-download='{name}']")
+        return self.downloaded(name)
+
     def downloaded(self, name):
         file = self.downloads / name
-        return self.until(lambda: file.exists() and not list(self.downloads.glob("*.part")) and file.read_text())
+        self.until(lambda: file.exists() and not list(self.downloads.glob("*.part")) and file.stat().st_size)
+        return file
+
+    def add_files(self, *paths):
+        self.find("#inputs")
+        self.driver.find_element(By.CSS_SELECTOR, "#inputs input[multiple]").send_keys("\n".join(map(str, paths)))
+
+    def set_offline(self, is_offline):
+        with self.driver.context(self.driver.CONTEXT_CHROME):
+            self.driver.execute_script("Services.io.offline = arguments[0]", is_offline)
 
 
 @pytest.fixture(scope="module")
@@ -54,16 +69,45 @@ def firefox(tmp_path_factory):
     options.add_argument("-headless")
     options.set_preference("browser.download.folderList", 2)
     options.set_preference("browser.download.dir", str(downloads))
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as started:
+    with webdriver.Firefox(
+        options, webdriver.FirefoxService(driver, service_args=["--allow-system-access"])
+    ) as started:
         started.set_window_size(1280, 900)
         yield Firefox(started, downloads)
 
 
-def test_own_files_give_a_diagnosis_a_draft_a_decision_and_a_download(firefox, start_workbench, root):
-    firefox.driver.get(start_workbench()[1])
+@pytest.fixture(params=["server", "file"])
+def workbench(firefox, start_workbench, request):
+    """Opens a new tab with the page of `robolog ui`, or with robolog.html from disk and the network off."""
+    is_offline = request.param == "file"
+    firefox.driver.switch_to.new_window("tab")
+    firefox.set_offline(is_offline)
+    firefox.driver.get(ONE_FILE.as_uri() if is_offline else start_workbench()[1])
     firefox.find("#welcome")
-    files = "\n".join(str(root / "samples" / name) for name in ["access.log.gz", "live.txt"])
-    firefox.driver.find_element(By.CSS_SELECTOR, "#inputs input[multiple]").send_keys(files)
+    assert not (is_offline and firefox.driver.execute_script("return navigator.onLine"))
+    yield
+    firefox.set_offline(False)
+
+
+def test_each_report_is_the_commands_and_a_reload_keeps_the_draft(firefox, workbench, robolog, root, tmp_path):
+    names = ["deploy.log.gz", "live.txt", "new.txt"]
+    firefox.add_files(*(shutil.copy(root / "samples" / name, tmp_path) for name in names))
+    firefox.find("#verdict:not(.stale) h1", "Do not ship")
+    for name, arguments in {
+        "report.zip": ["replay", "--robots", "new.txt", "--baseline", "live.txt"],
+        "diagnosis.zip": ["suggest", "--baseline", "live.txt"],
+        "followup.zip": ["followup"],
+    }.items():
+        assert_is_the_commands_report(firefox.download(name), [robolog, *arguments, "deploy.log.gz"], tmp_path)
+
+    firefox.find("#draft").send_keys("# a remark")
+    draft = firefox.download("robots.txt").read_text()
+    firefox.driver.refresh()
+    assert "# a remark" in draft and firefox.find("#draft").get_property("value") == draft
+
+
+def test_own_files_give_a_diagnosis_a_draft_a_decision_and_a_download(firefox, workbench, root):
+    firefox.add_files(root / "samples/access.log.gz", root / "samples/live.txt")
     firefox.find("#diagnosis h1", "47% of the crawl")
     firefox.click(".family summary", "/search")
     firefox.click(".family button", "See the rules")
@@ -76,13 +120,10 @@ def test_own_files_give_a_diagnosis_a_draft_a_decision_and_a_download(firefox, s
     firefox.find("#verdict:not(.stale) .card", "newly blocked")
     draft = firefox.find("#draft").get_property("value")
     assert "Disallow: /search\n" in draft and "User-agent: GPTBot\n" in draft
-    firefox.click("#downloads summary")
-    firefox.click("[data-download='robots.txt']")
-    assert firefox.downloaded("robots.txt") == draft
+    assert firefox.download("robots.txt").read_text() == draft
 
 
-def test_the_sample_is_fixed_typed_in_and_followed_up(firefox, start_workbench):
-    firefox.driver.get(start_workbench()[1])
+def test_the_sample_is_fixed_typed_in_and_followed_up(firefox, workbench):
     firefox.click("[data-sample=start]")
     firefox.click("[data-sample=drafted]")
     firefox.find("#verdict:not(.stale) h1", "Do not ship")
@@ -112,4 +153,4 @@ def test_the_forwarded_pages_find_a_url_and_give_the_draft(firefox, robolog, roo
     firefox.driver.get((tmp_path / "b/suggestions.html").as_uri())
     (firefox.downloads / "robots.txt").unlink(missing_ok=True)
     firefox.click("a.button", "Save it")
-    assert firefox.downloaded("robots.txt") == (tmp_path / "b/draft.txt").read_text()
+    assert firefox.downloaded("robots.txt").read_text() == (tmp_path / "b/draft.txt").read_text()

@@ -33,8 +33,8 @@ def test_the_buttons_click_a_draft_into_shape_and_undo_takes_each_back(shop, roo
     decides(shop, "Check before shipping")
 
 
-def test_a_slow_double_click_applies_one_fix(open_page):
-    page = open_page()
+def test_a_slow_double_click_applies_one_fix(open_empty):
+    page = open_empty()
     page.get_by_role("button", name="Type or paste").click()
     page.fill("#draft", "User-agent: *\nDisallow: a/\nDisallow: b/\n")
     page.get_by_role("button", name="Change line 2").click()
@@ -56,8 +56,8 @@ def test_a_fix_that_would_do_harm_has_a_button_only_for_its_harmless_part(shop):
     expect(shop.locator("#draft")).to_have_value(re.compile("Googlebot\nDisallow: /search\nDisallow: /print/\n$"))
 
 
-def test_no_button_shuts_out_a_search_engine(open_page):
-    page = open_page()
+def test_no_button_shuts_out_a_search_engine(open_empty):
+    page = open_empty()
     page.get_by_role("button", name="Type or paste").click()
     for draft in [
         "User-agent: *\nDisallow: https://a.example/",
@@ -118,9 +118,9 @@ def test_the_figures_follow_the_typing_and_are_those_of_a_replay(shop, replay, r
     expect(shop.locator("#saved")).to_have_text("Saved")
 
 
-def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(shop, root):
+def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(served_shop, root):
     # The first answer is held back, and abort() is made to come too late to stop it.
-    shop.evaluate("""() => {
+    served_shop.evaluate("""() => {
       const real = fetch;
       window.fetch = async (path, request) => {
         const isFirst = path === "figures" && !window.release;
@@ -129,33 +129,33 @@ def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(shop, root
         return (await held, response);
       };
     }""")
-    shop.fill("#draft", "User-agent: *\nDisallow: /\n")
-    shop.wait_for_function("() => window.release !== undefined")
-    expect(shop.locator("#beside")).to_have_css("opacity", "0.35")
-    expect(shop.get_by_role("button", name="Remove line 9")).to_be_disabled()
+    served_shop.fill("#draft", "User-agent: *\nDisallow: /\n")
+    served_shop.wait_for_function("() => window.release !== undefined")
+    expect(served_shop.locator("#beside")).to_have_css("opacity", "0.35")
+    expect(served_shop.get_by_role("button", name="Remove line 9")).to_be_disabled()
 
-    shop.fill("#draft", (root / "samples/live.txt").read_text())
-    decides(shop, UNCHANGED)
-    shop.evaluate("window.release()")
-    show(shop, "change")
-    expect(shop.locator("#suggestions:not(.stale) .offer")).to_have_count(3)
-    decides(shop, UNCHANGED)
+    served_shop.fill("#draft", (root / "samples/live.txt").read_text())
+    decides(served_shop, UNCHANGED)
+    served_shop.evaluate("window.release()")
+    show(served_shop, "change")
+    expect(served_shop.locator("#suggestions:not(.stale) .offer")).to_have_count(3)
+    decides(served_shop, UNCHANGED)
 
 
-def test_it_fits_a_phone_prints_the_whole_draft_and_says_when_robolog_has_gone(shop):
-    shop.set_viewport_size({"width": 375, "height": 667})
-    shop.fill("#draft", "User-agent: *\n" + "".join(f"Disallow: /folder-{number}/\n" for number in range(60)))
-    shop.fill("#query", "teas")
-    shop.click("#show-options")
-    expect(shop.locator("#saved")).to_be_in_viewport()
-    expect(shop.locator("#saved")).to_have_text("Not saved")
-    expect(shop.locator("#found td").first).to_be_visible()
-    assert shop.evaluate("document.documentElement.scrollWidth") <= 375
-    shop.emulate_media(media="print")
-    assert shop.locator("#editor").evaluate("editor => editor.scrollHeight <= editor.clientHeight")
-    shop.emulate_media(media="screen")
+def test_it_fits_a_phone_prints_the_whole_draft_and_says_when_robolog_has_gone(served_shop):
+    served_shop.set_viewport_size({"width": 375, "height": 667})
+    served_shop.fill("#draft", "User-agent: *\n" + "".join(f"Disallow: /folder-{number}/\n" for number in range(60)))
+    served_shop.fill("#query", "teas")
+    served_shop.click("#show-options")
+    expect(served_shop.locator("#saved")).to_be_in_viewport()
+    expect(served_shop.locator("#saved")).to_have_text("Not saved")
+    expect(served_shop.locator("#found td").first).to_be_visible()
+    assert served_shop.evaluate("document.documentElement.scrollWidth") <= 375
+    served_shop.emulate_media(media="print")
+    assert served_shop.locator("#editor").evaluate("editor => editor.scrollHeight <= editor.clientHeight")
+    served_shop.emulate_media(media="screen")
 
-    shop.server.kill()
-    shop.fill("#draft", "User-agent: *\n")
-    expect(shop.locator("#verdict")).to_have_text(re.compile("^robolog does not answer"))
-    expect(shop.locator("#beside b")).to_have_count(0)
+    served_shop.server.kill()
+    served_shop.fill("#draft", "User-agent: *\n")
+    expect(served_shop.locator("#verdict")).to_have_text(re.compile("^robolog does not answer"))
+    expect(served_shop.locator("#beside b")).to_have_count(0)

@@ -1,5 +1,6 @@
 """The workbench takes files wherever they are dropped, says what it took each for, and keeps the sample apart."""
 
+import gzip
 import http.server
 import re
 import threading
@@ -7,7 +8,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from workbench import UNCHANGED, decides, download, drop, entry, log_line, role_of, show
+from workbench import UNCHANGED, add_files, decides, download, drop, entry, log_line, role_of, show
 
 ATTACK = "</textarea></script></code><img/src=x/onerror=window.hacked=1>"
 EXPORT = "Top pages,Clicks,Impressions\nhttps://shop.example/sale,30,400\nhttps://shop.example/,70,600\n"
@@ -15,8 +16,8 @@ LIVE = "User-agent: *\nDisallow: /a\n"
 DRAFT = LIVE + "Disallow: /sale\n"
 
 
-def test_nothing_of_the_sample_stays_once_the_user_gives_a_file(open_page):
-    page = open_page()
+def test_nothing_of_the_sample_stays_once_the_user_gives_a_file(open_empty):
+    page = open_empty()
     page.get_by_role("button", name="sample shop").click()
     expect(page.locator("#sample")).to_contain_text("This is a sample shop")
     show(page, "change")
@@ -39,8 +40,8 @@ def test_nothing_of_the_sample_stays_once_the_user_gives_a_file(open_page):
     assert "/print/" not in page.locator("main").text_content()
 
 
-def test_text_that_was_typed_over_the_sample_can_be_had_back(open_page):
-    page = open_page()
+def test_text_that_was_typed_over_the_sample_can_be_had_back(open_empty):
+    page = open_empty()
     page.get_by_role("button", name="sample shop").click()
     show(page, "safe")
     page.fill("#draft", DRAFT)
@@ -69,9 +70,9 @@ def test_a_crawler_that_an_export_is_judged_for_is_shown_as_a_filter(open_page):
     expect(page.locator("#verdict .caution")).to_contain_text("bingbot")
 
 
-def test_a_file_is_known_by_its_content_wherever_it_is_dropped(open_page):
-    page = open_page()
-    drop(page, {"robots.txt": EXPORT, "saved.csv": LIVE}, on="#fetch")
+def test_a_file_is_known_by_its_content_wherever_it_is_dropped(open_empty):
+    page = open_empty()
+    drop(page, {"robots.txt": EXPORT, "saved.csv": LIVE}, on="#live-file")
     expect(entry(page, "robots.txt")).to_contain_text("clicks from search")
     expect(role_of(page, "saved.csv")).to_have_text("Live")
     expect(page.locator("#diagnosis")).to_contain_text("add a crawl of the site")
@@ -83,8 +84,8 @@ def test_a_file_is_known_by_its_content_wherever_it_is_dropped(open_page):
     expect(page.locator("#verdict")).to_be_visible()
 
 
-def test_one_click_swaps_two_files_that_were_guessed_wrongly(open_page):
-    page = open_page()
+def test_one_click_swaps_two_files_that_were_guessed_wrongly(open_empty):
+    page = open_empty()
     drop(page, {"Pages.csv": EXPORT, "a.txt": DRAFT, "b.txt": LIVE})
     expect(role_of(page, "a.txt")).to_have_text("Live")
     expect(page.locator("#draft")).to_have_value(LIVE)
@@ -102,8 +103,8 @@ def test_pages_to_protect_are_judged_even_with_no_other_traffic(open_page, tmp_p
     decides(page, "Do not ship")
 
 
-def test_two_files_with_no_traffic_show_what_changes_and_give_no_decision(open_page):
-    page = open_page()
+def test_two_files_with_no_traffic_show_what_changes_and_give_no_decision(open_empty):
+    page = open_empty()
     drop(page, {"new.txt": DRAFT, "old.txt": LIVE})
     expect(page.locator("#tables td").first).to_have_text("/sale")
     expect(page.locator("#waiting")).to_contain_text("only the file itself is checked")
@@ -152,7 +153,7 @@ def test_a_folder_and_the_address_of_a_site_give_an_answer(open_page, root, tmp_
     page.get_by_label("Add a folder").set_input_files(folder)
     expect(entry(page, "logs/")).to_contain_text("an access log, 12,000 lines; 1 other file not used")
     expect(page.locator("#sources tbody tr")).to_have_text([re.compile("combined12,000"), re.compile("md.*skipped")])
-    expect(page.locator("#fetch")).to_contain_text("no live robots.txt")
+    expect(page.locator("#live-file")).to_contain_text("no live robots.txt")
 
     with http.server.HTTPServer(("127.0.0.1", 0), Site) as site:
         threading.Thread(target=site.serve_forever, daemon=True).start()
@@ -201,9 +202,9 @@ def test_a_page_that_failed_to_start_answers_a_drop_by_asking_for_a_reload(open_
     expect(page.get_by_role("alert")).to_contain_text("Reload it")
 
 
-def test_text_from_logs_and_files_stays_text(open_page):
+def test_text_from_logs_and_files_stays_text(open_empty):
     # The page's own policy is switched off, so that it is the escaping that is tested.
-    page = open_page(bypass_csp=True)
+    page = open_empty(bypass_csp=True)
     log = "".join(log_line(f"/s{ATTACK}?{ATTACK}={number}") for number in range(200))
     log += log_line(f"/s{ATTACK}?{ATTACK}=1", "Mozilla/5.0 Firefox/140.0", "https://www.google.com/") + ATTACK
     name = "<img src=x onerror=window.hacked=1>"
@@ -220,3 +221,43 @@ def test_text_from_logs_and_files_stays_text(open_page):
     for part in ["#line", "#draft-findings", "#removed", "#tested", "#found", "#entries", "#sources"]:
         expect(page.locator(part)).to_contain_text("onerror=window.hacked")
     assert (page.evaluate("window.hacked"), page.locator("img").count()) == (None, 0)
+
+
+def test_a_pasted_live_file_and_a_few_urls_need_no_log(open_empty):
+    page = open_empty()
+    page.click("#paste-live")
+    page.fill("#pasted", "https://shop.example/robots.txt")
+    page.click("#use-pasted")
+    expect(page.locator("#pasting")).to_contain_text("That text is no robots.txt")
+    page.fill("#pasted", "User-agent: *\nDisallow: /basket\n")
+    page.click("#use-pasted")
+    expect(role_of(page, "pasted robots.txt")).to_have_text("Live")
+    expect(page.locator("#draft")).to_have_value("User-agent: *\nDisallow: /basket\n")
+
+    page.fill("#draft", "User-agent: *\nDisallow: /s\n")
+    page.fill("#test", "Top pages\tClicks\nhttps://shop.example/sale\t12\n\n/basket\nshop.example/teas\n")
+    expect(page.locator("#tested")).to_contain_text(
+        re.compile("blocks 1 of 3 URLs for Googlebot.*newly blocks 1 and opens 1.*did not judge “Top pages")
+    )
+    first_row = ["https://shop.example/sale", "blocked", "2", "Disallow: /s", "allowed"]
+    expect(page.locator("#tested tbody tr").first.locator("td")).to_have_text(first_row)
+
+
+def test_the_page_answers_during_a_reading_which_can_be_stopped_and_started_again(open_empty, root, tmp_path):
+    (tmp_path / "long.gz").write_bytes(gzip.compress((log_line("/a") * 500_000).encode()) * 500)
+    page = open_empty()
+    add_files(page, tmp_path / "long.gz")
+    expect(page.locator("#progress progress")).to_have_attribute("value", re.compile("^[1-9]"))
+    add_files(page, root / "samples/live.txt", root / "samples/new.txt")
+    expect(page.locator("#draft-findings")).to_contain_text("own sitemap")
+
+    page.click("#stop")
+    expect(page.locator("#interruption")).to_contain_text("You stopped the reading")
+    expect(page.locator("#waiting")).to_contain_text("There are no figures")
+    page.get_by_role("button", name="Read the files again").click()
+    expect(page.locator("#interruption")).to_be_hidden()
+    page.click("#stop")
+    add_files(page, root / "samples/access.log.gz")
+    expect(page.locator("#reading")).to_be_visible()
+    page.get_by_label("Remove long.gz").click()
+    decides(page, "Do not ship")

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from workbench import UNCHANGED, decides, download, drop, log_line, show, type_at_end_of
 
 
-def test_a_log_and_the_live_file_open_on_the_diagnosis_with_no_decision(open_page, robolog, root):
+def test_a_log_and_the_live_file_open_on_the_diagnosis_with_no_decision(open_empty, robolog, root):
     log, live = root / "samples/access.log.gz", root / "samples/live.txt"
-    page = open_page()
+    page = open_empty()
     page.get_by_label("Add files").set_input_files([log, live])
     suggested = json.loads(subprocess.check_output([robolog, "suggest", log, "--baseline", live, "--format", "json"]))
     expect(page.locator("#diagnosis h1")).to_have_text(suggested["diagnosis"] + ".")
@@ -110,7 +110,7 @@ def test_a_line_shows_its_urls_and_any_url_can_be_tested_or_found(shop):
     expect(shop.locator("#found tbody tr").nth(200)).to_be_attached()
     shop.click("#any-line")
 
-    shop.get_by_label("URL to test").fill("https://shop.example/sale/never-requested")
+    shop.get_by_label("URLs to test").fill("https://shop.example/sale/never-requested")
     expect(shop.locator("#tested")).to_contain_text(
         re.compile("blocked.*by line 7.*In the live file it is allowed", re.S)
     )
@@ -144,9 +144,9 @@ def test_a_filter_stands_beside_the_decision_and_in_the_report_until_it_is_lifte
     expect(shop.locator("#verdict .verdict .caution")).to_have_count(0)
 
 
-def test_one_of_several_hosts_can_be_picked(open_page):
+def test_one_of_several_hosts_can_be_picked(open_empty):
     hosts = {"shop.example": 300, "blog.example": 200, "made-up.example": 1}
-    page = open_page()
+    page = open_empty()
     lines = [log_line(f"/{host[:4]}/{n}", host=host) for host, requests in hosts.items() for n in range(requests)]
     drop(page, {"cdn.log": "".join(lines)})
     expect(page.locator("#host-choice option")).to_have_text(["All hosts together", "shop.example", "blog.example"])
@@ -194,11 +194,11 @@ def test_every_report_and_a_snapshot_can_be_downloaded(shop, replay, root, tmp_p
     assert replay(files["snapshot.tsv.gz"])["totals"] == replay(root / "samples/access.log.gz")["totals"]
 
 
-def test_no_view_names_a_flag_a_command_or_a_code_or_is_wider_than_a_phone(open_page, root):
+def test_no_view_names_a_flag_a_command_or_a_code_or_is_wider_than_a_phone(open_empty, root):
     codes = re.findall(r'"([a-z]+(?:-[a-z]+)+)", (?:Error|Warning|Note)', (root / "src/finding/code.rs").read_text())
     assert len(codes) > 50
     forbidden = re.compile("|".join([r"--[a-z]", r"robolog (ui|replay|lint|diff|test|inspect)", "landing", *codes]))
-    page = open_page(viewport={"width": 375, "height": 667})
+    page = open_empty(viewport={"width": 375, "height": 667})
     page.get_by_role("button", name="sample shop").click()
     for stage in ["Try a draft", "See what came"]:
         page.get_by_role("button", name=stage).click()

@@ -5,71 +5,71 @@ from playwright.sync_api import expect
 from workbench import decides, download, type_at_end_of
 
 
-def test_a_reload_back_and_a_new_tab_keep_the_draft(shop, tmp_path):
-    type_at_end_of(shop, 7, "earch")
-    text = shop.input_value("#draft")
-    shop.reload()
-    expect(shop.locator("#draft")).to_have_value(text)
-    shop.goto("about:blank")
-    shop.go_back()
-    expect(shop.locator("#draft")).to_have_value(text)
-    decides(shop, "Check before shipping")
-    other = shop.context.new_page()
-    other.goto(shop.url)
+def test_a_reload_back_and_a_new_tab_keep_the_draft(served_shop, tmp_path):
+    type_at_end_of(served_shop, 7, "earch")
+    text = served_shop.input_value("#draft")
+    served_shop.reload()
+    expect(served_shop.locator("#draft")).to_have_value(text)
+    served_shop.goto("about:blank")
+    served_shop.go_back()
+    expect(served_shop.locator("#draft")).to_have_value(text)
+    decides(served_shop, "Check before shipping")
+    other = served_shop.context.new_page()
+    other.goto(served_shop.url)
     expect(other.locator("#draft")).to_have_value(text)
     expect(other.locator("#saved")).to_have_text("Not saved")
 
 
-def test_a_file_that_changed_on_disk_is_overwritten_only_when_the_user_says_so(shop, tmp_path):
+def test_a_file_that_changed_on_disk_is_overwritten_only_when_the_user_says_so(served_shop, tmp_path):
     file, theirs = tmp_path / "new.txt", "User-agent: *\nDisallow: /theirs\n"
-    type_at_end_of(shop, 7, "earch")
-    mine = shop.input_value("#draft")
-    shop.get_by_role("button", name="Save to new.txt").click()
-    expect(shop.locator("#saved")).to_have_text("Saved")
+    type_at_end_of(served_shop, 7, "earch")
+    mine = served_shop.input_value("#draft")
+    served_shop.get_by_role("button", name="Save to new.txt").click()
+    expect(served_shop.locator("#saved")).to_have_text("Saved")
     assert file.read_text() == mine
 
     file.write_text(theirs)
     for choice in ["Cancel", "Load that file"]:
-        shop.click("#save")
-        shop.get_by_role("button", name=choice).click()
-    expect(shop.locator("#draft")).to_have_value(theirs)
+        served_shop.click("#save")
+        served_shop.get_by_role("button", name=choice).click()
+    expect(served_shop.locator("#draft")).to_have_value(theirs)
     assert file.read_text() == theirs
 
-    shop.click("#undo")
+    served_shop.click("#undo")
     file.write_text(theirs + "# again\n")
-    shop.keyboard.press("Control+s")
-    shop.get_by_role("button", name="Overwrite").click()
-    expect(shop.locator("#saved")).to_have_text("Saved")
+    served_shop.keyboard.press("Control+s")
+    served_shop.get_by_role("button", name="Overwrite").click()
+    expect(served_shop.locator("#saved")).to_have_text("Saved")
     assert file.read_text() == mine
 
 
-def test_the_bar_says_saved_only_while_the_disk_holds_the_draft(shop, tmp_path):
+def test_the_bar_says_saved_only_while_the_disk_holds_the_draft(served_shop, tmp_path):
     file, theirs = tmp_path / "new.txt", "User-agent: *\nDisallow: /theirs\n"
-    type_at_end_of(shop, 7, "earch")
-    mine = shop.input_value("#draft")
-    shop.click("#save")
-    expect(shop.locator("#saved")).to_have_text("Saved")
+    type_at_end_of(served_shop, 7, "earch")
+    mine = served_shop.input_value("#draft")
+    served_shop.click("#save")
+    expect(served_shop.locator("#saved")).to_have_text("Saved")
     file.write_text(theirs)
-    expect(shop.locator("#saved")).to_contain_text("changed on disk")
+    expect(served_shop.locator("#saved")).to_contain_text("changed on disk")
 
-    shop.click("#save")
-    expect(shop.locator("#conflict")).to_be_visible()
-    shop.keyboard.press("Escape")
-    shop.reload()
-    expect(shop.locator("#draft")).to_have_value(mine)
-    expect(shop.locator("#saved")).to_contain_text("changed on disk")
+    served_shop.click("#save")
+    expect(served_shop.locator("#conflict")).to_be_visible()
+    served_shop.keyboard.press("Escape")
+    served_shop.reload()
+    expect(served_shop.locator("#draft")).to_have_value(mine)
+    expect(served_shop.locator("#saved")).to_contain_text("changed on disk")
 
     file.write_text(theirs, encoding="utf-16")
-    shop.click("#save")
-    shop.get_by_role("button", name="Load that file").click()
-    expect(shop.get_by_role("alert")).to_contain_text("UTF-16")
-    expect(shop.locator("#draft")).to_have_value(mine)
+    served_shop.click("#save")
+    served_shop.get_by_role("button", name="Load that file").click()
+    expect(served_shop.get_by_role("alert")).to_contain_text("UTF-16")
+    expect(served_shop.locator("#draft")).to_have_value(mine)
 
 
-def test_one_tab_overwrites_what_another_saved_only_after_a_question(shop, tmp_path):
+def test_one_tab_overwrites_what_another_saved_only_after_a_question(served_shop, tmp_path):
     def new_tab():
-        tab = shop.context.new_page()
-        tab.goto(shop.url)
+        tab = served_shop.context.new_page()
+        tab.goto(served_shop.url)
         expect(tab.locator("#verdict:not(.stale) h1")).to_be_visible()
         return tab
 
@@ -78,15 +78,15 @@ def test_one_tab_overwrites_what_another_saved_only_after_a_question(shop, tmp_p
         tab.click("#save")
         expect(tab.locator("#saved")).to_have_text("Saved")
 
-    save(shop, "User-agent: *\nDisallow: /first\n")
+    save(served_shop, "User-agent: *\nDisallow: /first\n")
     second = "User-agent: *\nDisallow: /second\n"
     save(new_tab(), second)
-    shop.reload()
-    decides(shop, "Check before shipping")
+    served_shop.reload()
+    decides(served_shop, "Check before shipping")
     expect(new_tab().locator("#draft")).to_have_value(second)
 
-    shop.fill("#draft", "User-agent: *\nDisallow: /\n")
-    decides(shop, "Do not ship")
+    served_shop.fill("#draft", "User-agent: *\nDisallow: /\n")
+    decides(served_shop, "Do not ship")
     third = new_tab()
     third.click("#save")
     expect(third.locator("#conflict")).to_be_visible()

@@ -1,9 +1,14 @@
 """What the tests of the workbench do with its page."""
 
+import subprocess
+import zipfile
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 expect.set_options(timeout=30_000)
 
+ONE_FILE = Path(__file__).resolve().parents[2] / "target/robolog.html"
 UNCHANGED = "There is no change to judge yet"
 
 DROP = """([selector, files]) => {
@@ -30,6 +35,10 @@ WRAPPING_LINES = [
 
 def drop(page, files, on="main"):
     page.evaluate(DROP, [on, list(files.items())])
+
+
+def add_files(page, *paths):
+    page.set_input_files("#inputs input[multiple]", paths)
 
 
 def show(page, view):
@@ -69,6 +78,17 @@ def download(page, name):
     with page.expect_download() as event:
         page.click(f"[data-download='{name}']")
     return event.value
+
+
+def assert_is_the_commands_report(archive, command, folder):
+    """Checks that a downloaded zip has each file that a command writes with `--out`, line for line."""
+    out = folder / f"out-{len(list(folder.iterdir()))}"
+    subprocess.run([*command, "--out", out], cwd=folder, check=True, capture_output=True)
+    written = sorted(out.iterdir())
+    assert len(written) > 2
+    with zipfile.ZipFile(archive) as downloaded:
+        for file in written:
+            assert downloaded.read(file.name).decode().splitlines() == file.read_bytes().decode().splitlines(), file
 
 
 def log_line(url, agent="Googlebot/2.1", referrer="-", host="", day=2):

@@ -47,3 +47,4 @@ mod two_meanings;
 mod ui;
 mod uses;
 mod words;
+mod workbench;

@@ -1,7 +1,7 @@
 // What the WebAssembly of a worker calls. src/lib.rs declares each function, and worker.js sets the `host` up.
 
-/** A read from the browser costs about as much for a few bytes as for a block of this size. */
-const BLOCK_SIZE = 2 << 20;
+/** With blocks of a quarter of this size, Chromium takes half as long again to hand over a file. */
+const BLOCK_SIZE = 8 << 20;
 /** Milliseconds between two reports of a reading's progress. */
 const REPORT_INTERVAL = 100;
 /** Milliseconds of work between two looks at whether the page still wants the answer. */

@@ -12,7 +12,6 @@ import { events } from "../../src/workbench/page/transport.js";
 import { Crash, WorkerHandle } from "./worker_handle.js";
 
 /** @typedef {import("./messages.js").Session} Session */
-/** @typedef {import("../../src/workbench/page/transport.js").Transport} Transport */
 /** @typedef {{worker: WorkerHandle, reading: number, isDone: boolean}} Reader */
 
 /** This call reads the files again, for which the reader may have no memory left. */
@@ -155,7 +154,11 @@ async function answer(call, body, signal) {
   }
 }
 
-/** @type {Transport["upload"]} */
+/**
+ * @param {string} place
+ * @param {import("../../src/workbench/page/transport.js").NamedFile[]} dropped
+ * @returns {Promise<void>}
+ */
 async function upload(place, dropped) {
   const firstKey = files.length;
   for (const { file } of dropped) files.push(file);

@@ -109,6 +109,9 @@ pub fn adopt_session(copy: &str) -> Result<(), JsError> {
 /// Runs the reading that is due.
 #[wasm_bindgen(js_name = readFiles)]
 pub fn read_files() {
+    // The allocator would ask the browser for memory in thousands of small steps. It keeps what is freed here, and memory
+    // that is never touched costs nothing.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(256 << 20)));
     WORKBENCH.take_readings().into_iter().for_each(|task| task.run());
 }
 
