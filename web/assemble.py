@@ -26,30 +26,28 @@ def element(tag: str, text: str, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{text}</{tag}>\n"
 
 
-def policy(scripts: list[str]) -> str:
-    """Returns a policy that forbids all network access, and every script but these. Workers inherit it."""
-    hashes = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
-    allowed = " ".join(f"'sha256-{value}'" for value in hashes)
+def policy(script: str) -> str:
+    """Returns a policy that forbids all network access, and every script but this one. Workers inherit it."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return (
-        f"default-src 'none'; connect-src 'none'; script-src {allowed} 'wasm-unsafe-eval'; worker-src blob:; "
+        f"default-src 'none'; connect-src 'none'; script-src 'sha256-{digest}' 'wasm-unsafe-eval'; worker-src blob:; "
         "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
     )
 
 
 def assemble(built: Path) -> str:
-    scripts = [read(EVERY_PAGE / "page.js"), read(built / "main.js")]
-    packed = base64.b64encode(gzip.compress((built / "robolog_web_bg.wasm").read_bytes(), mtime=0)).decode()
+    script = read(EVERY_PAGE / "page.js") + read(built / "main.js")
+    worker = element("script", read(built / "worker.js"), ' id="worker-script" type="text/plain"')
+    wasm = base64.b64encode(gzip.compress((built / "robolog_web_bg.wasm").read_bytes(), mtime=0)).decode()
     charset = '<meta charset="utf-8">\n'
     replacements = {
-        charset: f'{charset}<meta http-equiv="Content-Security-Policy" content="{policy(scripts)}">\n',
+        charset: f'{charset}<meta http-equiv="Content-Security-Policy" content="{policy(script)}">\n',
         '<link rel="stylesheet" href="page.css">\n': element("style", read(EVERY_PAGE / "page.css")),
         '<link rel="stylesheet" href="workbench.css">\n': element("style", read(PAGE / "workbench.css")),
-        '<script src="page.js" defer></script>\n': "",
-        '<script src="server.js" type="module"></script>\n': "",
-        "</body>": element("script", read(built / "worker.js"), ' id="worker-script" type="text/plain"')
-        + element("script", packed, ' id="packed-wasm" type="text/plain"')
-        + "".join(element("script", script) for script in scripts)
-        + "</body>",
+        '<script src="page.js" defer></script>\n': worker,
+        '<script src="server.js" type="module"></script>\n': element("script", script, ' type="module"'),
+        # This comes last, so that a file which was cut short on its way can still say so.
+        "</body>": element("script", wasm, ' id="packed-wasm" type="text/plain"') + "</body>",
     }
     page = read(PAGE / "index.html")
     for old, new in replacements.items():

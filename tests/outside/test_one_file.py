@@ -257,8 +257,8 @@ def test_past_its_memory_it_names_the_command_and_goes_on_working(open_file, fol
     decides(page, "Do not ship")
 
 
-def test_a_file_that_was_damaged_on_its_way_says_so(browser, tmp_path):
-    (tmp_path / "robolog.html").write_text(ONE_FILE.read_text().replace("H4sI", "H4sIAAAA", 1))
+def test_a_file_that_was_cut_short_on_its_way_says_so(browser, tmp_path):
+    (tmp_path / "robolog.html").write_bytes(ONE_FILE.read_bytes()[:2_000_000])
     page = browser.new_page()
     page.goto((tmp_path / "robolog.html").as_uri())
     expect(page.locator("#problem")).to_contain_text("this file is damaged")

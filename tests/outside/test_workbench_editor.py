@@ -104,6 +104,7 @@ def test_long_lines_wrap_and_the_figures_stay_beside_their_lines(shop, width, zo
 
 
 def test_the_figures_follow_the_typing_and_are_those_of_a_replay(shop, replay, root, tmp_path):
+    first_text = shop.input_value("#draft")
     type_at_end_of(shop, 7, "earch\nDissallow: /guides/")
     expect(beside(shop, 8).first).to_be_visible()
     (tmp_path / "typed.txt").write_text(shop.input_value("#draft"))
@@ -115,7 +116,7 @@ def test_the_figures_follow_the_typing_and_are_those_of_a_replay(shop, replay, r
     shop.focus("#draft")
     for _ in range(12):
         shop.keyboard.press("Control+z")
-    expect(shop.locator("#saved")).to_have_text("Saved")
+    expect(shop.locator("#draft")).to_have_value(first_text)
 
 
 def test_old_figures_look_old_and_a_late_answer_replaces_no_newer_one(served_shop, root):

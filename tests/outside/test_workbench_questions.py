@@ -209,4 +209,4 @@ def test_no_view_names_a_flag_a_command_or_a_code_or_is_wider_than_a_phone(open_
             expect(page.locator(part).first).to_be_visible()
             expect(page.locator(".stale:visible")).to_have_count(0)
             assert page.evaluate("document.documentElement.scrollWidth") <= 375
-        assert forbidden.findall(page.locator("body").text_content()) == []
+        assert forbidden.findall(" ".join(page.locator("body > :not(script)").all_text_contents())) == []
