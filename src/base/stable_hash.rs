@@ -3,7 +3,7 @@
 //! It is the same on every processor and in WebAssembly, so that each of them gives the same report. The hash of our
 //! tables, foldhash, is not: it multiplies in another way where there is no product of 128 bits.
 
-use rapidhash::v3::{RapidSecrets, rapidhash_v3_inline};
+use rapidhash::v3::{RapidSecrets, rapidhash_v3_nano_inline};
 
 #[inline]
 pub(crate) fn of(text: &[u8]) -> u64 {
@@ -13,6 +13,6 @@ pub(crate) fn of(text: &[u8]) -> u64 {
 /// Returns the hash of a text together with whatever `hash` stands for.
 #[inline]
 pub(crate) fn continued(hash: u64, text: &[u8]) -> u64 {
-    // The three switches ask for well-mixed bits, for short code, and for no defence against chosen input.
-    rapidhash_v3_inline::<true, true, false>(text, &RapidSecrets::seed_cpp(hash))
+    // This variant is made for short texts. The two switches ask for well-mixed bits, and for no defence against chosen input.
+    rapidhash_v3_nano_inline::<true, false>(text, &RapidSecrets::seed_cpp(hash))
 }

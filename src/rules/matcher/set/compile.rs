@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::padded::PADDING;
 use super::scanner::{LiteralFilter, Scanner};
+use super::screen::Screen;
 use super::trie::PrefixTrie;
 use super::{Branch, Fork, ForkId, LiteralId, ShapeId, ShapeSet};
 use crate::base::id::TiVec;
@@ -62,8 +63,10 @@ impl ShapeSet {
     /// A shape's id is its place in `shapes`.
     pub(crate) fn new<'s>(shapes: impl IntoIterator<Item = &'s Shape>) -> Self {
         let mut trees = ForkTrees::default();
+        let mut screen = Screen::CLOSED;
         for (index, shape) in shapes.into_iter().enumerate() {
             trees.add(ShapeId::from(index), shape);
+            screen.admit(shape);
         }
 
         let mut literal_bytes = Vec::new();
@@ -98,6 +101,7 @@ impl ShapeSet {
             });
         }
         Self {
+            screen,
             prefixes: PrefixTrie::new(&trees.roots.into_iter().collect::<Vec<_>>()),
             forks,
             complete,

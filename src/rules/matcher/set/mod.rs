@@ -7,12 +7,14 @@
 mod compile;
 mod padded;
 mod scanner;
+mod screen;
 mod trie;
 
 use std::ops::Range;
 
 use padded::{Haystack, PaddedPath};
 use scanner::{LiteralFilter, Occurrence, Scanner};
+use screen::Screen;
 use trie::PrefixTrie;
 
 use super::shape::END;
@@ -33,6 +35,7 @@ id! {
 
 #[derive(Debug)]
 pub(crate) struct ShapeSet {
+    screen: Screen,
     prefixes: PrefixTrie,
     forks: TiVec<ForkId, Fork>,
     /// The complete shapes of one fork after another.
@@ -111,8 +114,17 @@ impl ShapeSet {
     }
 
     /// Returns the shapes that match an encoded path, in ascending order.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn matches<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
+        if self.screen.may_match(path) {
+            return self.search(path, search);
+        }
+        search.steps += 1 + path.len() as u64 / 16;
+        &[]
+    }
+
+    #[inline]
+    fn search<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         let Search { path: padded, progress, steps } = search;
         *steps += dispatch!(Level::new(), simd => self.explore(padded.set(simd, path, END), progress));
         if progress.found.len() > 1 {
