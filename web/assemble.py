@@ -26,28 +26,35 @@ def element(tag: str, text: str, attributes: str = "") -> str:
     return f"<{tag}{attributes}>{text}</{tag}>\n"
 
 
-def policy(script: str) -> str:
-    """Returns a policy that forbids all network access, and every script but this one. Workers inherit it."""
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+def embedded(name: str, text: str) -> str:
+    """Returns an element that only holds a text for page/spawn.js."""
+    return element("script", text, f' id="{name}" type="text/plain"')
+
+
+def policy(*scripts: str) -> str:
+    """Returns a policy that forbids all network access, and every script but these. Workers and frames inherit it."""
+    digests = [base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts]
+    allowed = " ".join(f"'sha256-{digest}'" for digest in digests)
     return (
-        f"default-src 'none'; connect-src 'none'; script-src 'sha256-{digest}' 'wasm-unsafe-eval'; worker-src blob:; "
+        f"default-src 'none'; connect-src 'none'; script-src {allowed} 'wasm-unsafe-eval'; worker-src blob:; "
         "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
     )
 
 
 def assemble(built: Path) -> str:
     script = read(EVERY_PAGE / "page.js") + read(built / "main.js")
-    worker = element("script", read(built / "worker.js"), ' id="worker-script" type="text/plain"')
+    frame = read(ROOT / "web/page/frame.js")
+    other_scripts = embedded("worker-script", read(built / "worker.js")) + embedded("frame-script", frame)
     wasm = base64.b64encode(gzip.compress((built / "robolog_web_bg.wasm").read_bytes(), mtime=0)).decode()
     charset = '<meta charset="utf-8">\n'
     replacements = {
-        charset: f'{charset}<meta http-equiv="Content-Security-Policy" content="{policy(script)}">\n',
+        charset: f'{charset}<meta http-equiv="Content-Security-Policy" content="{policy(script, frame)}">\n',
         '<link rel="stylesheet" href="page.css">\n': element("style", read(EVERY_PAGE / "page.css")),
         '<link rel="stylesheet" href="workbench.css">\n': element("style", read(PAGE / "workbench.css")),
-        '<script src="page.js" defer></script>\n': worker,
+        '<script src="page.js" defer></script>\n': other_scripts,
         '<script src="server.js" type="module"></script>\n': element("script", script, ' type="module"'),
         # This comes last, so that a file which was cut short on its way can still say so.
-        "</body>": element("script", wasm, ' id="packed-wasm" type="text/plain"') + "</body>",
+        "</body>": embedded("packed-wasm", wasm) + "</body>",
     }
     page = read(PAGE / "index.html")
     for old, new in replacements.items():

@@ -30,7 +30,7 @@ pub struct CancelToken {
 impl CancelToken {
     /// Returns a token for a program with one thread, such as a browser's worker, where nobody else could cancel it.
     /// The work calls `should_stop` wherever it can stop, and ends once that has returned true.
-    pub fn asking(should_stop: fn() -> bool) -> Self {
+    pub fn polling(should_stop: fn() -> bool) -> Self {
         Self { should_stop: Some(should_stop), ..Self::default() }
     }
 

@@ -55,8 +55,9 @@ impl Store {
         Spill::new(&self.spill.folder)
     }
 
+    /// Returns the bytes for what is kept beside this table. With no limit on the table, there is none on those.
     pub(super) fn spare_memory(&self) -> usize {
-        self.budget / 4
+        if self.budget == usize::MAX { usize::MAX } else { self.budget / 4 }
     }
 
     /// Returns the bytes of all entries, the spilled ones too.

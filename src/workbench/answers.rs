@@ -7,23 +7,16 @@ use super::json;
 use super::settings::{explain, filled};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
-use crate::base::wording::number;
-use crate::crawler::{Crawler, GOOGLEBOT, Purpose};
+use crate::crawler::{GOOGLEBOT, Purpose};
 use crate::lint::{fix, lint};
 use crate::render::workbench::{self as parts, Diagnosis, DraftFigures};
 use crate::render::{self, TextStyle};
 use crate::replay::Query;
 use crate::rules::diff::diff;
-use crate::rules::expect::read_urls;
-use crate::rules::matcher;
-use crate::rules::robots::Robots;
 use crate::suggest::{self, SuggestOptions};
-use crate::url;
 
 /// A search lists at most this many URLs, however often the user asks for more.
 const MOST_FOUND: usize = 10_000;
-/// A test takes at most this many URLs.
-const MOST_TESTED: usize = 1_000;
 
 /// What a call can ask about, beside the draft.
 #[derive(Default, Deserialize)]
@@ -81,7 +74,7 @@ impl DraftCase {
                 let found = self.run(&Query { text: details.url, line: details.line, most })?;
                 json(&parts::found(&found, &*self.report(latest)?, details.line, MOST_FOUND))
             }
-            "test" => json(&self.test(&details.url, filled(&details.agent).unwrap_or(GOOGLEBOT))?),
+            "test" => json(&self.test_urls(&details.url, filled(&details.agent).unwrap_or(GOOGLEBOT))?),
             "tidy" => json(&self.tidy()),
             "followup" => json(&match self.look_back(details.subject, details.shipped()?)? {
                 LookBack::Week(week) => parts::week(&week),
@@ -125,46 +118,10 @@ impl DraftCase {
         Ok(DraftFigures::without_traffic(&findings, self.draft(), changes.as_ref()))
     }
 
-    fn test(&self, typed: &str, agent: &str) -> Result<String> {
-        let crawler = self.request.catalogue.resolve(agent);
-        let lines = read_urls("the list of URLs", typed.as_bytes())?;
-        // A row that was copied from a spreadsheet has a tab between its cells.
-        let lines: Vec<&str> =
-            lines.iter().map(|line| line.split('\t').find(|cell| looks_like_a_url(cell)).unwrap_or(line)).collect();
-        if let [url] = lines[..] {
-            return Ok(self.test_one(url, &crawler));
-        }
-        if lines.len() > MOST_TESTED {
-            let most = number(MOST_TESTED as u64);
-            return Err(Error::options(format!("This tests {most} URLs at a time. Save more as a file, and add that")));
-        }
-        let (urls, others): (Vec<&str>, Vec<&str>) = lines.into_iter().partition(|line| looks_like_a_url(line));
-        let judge = |file: &Robots| matcher::explain(file, urls.iter().map(|&url| (url, &crawler)));
-        Ok(parts::tested_list(&judge(self.draft()), self.live().map(judge).as_deref(), &others))
-    }
-
-    fn test_one(&self, url: &str, crawler: &Crawler) -> String {
-        let catalogue = &self.request.catalogue;
-        let own = [(url, crawler)];
-        let others = catalogue.crawlers().iter().filter(|other| !other.retired).map(|other| (url, other));
-        let in_draft = matcher::explain(self.draft(), own.into_iter().chain(others));
-        let in_live_file = self.live().and_then(|live| matcher::explain(live, own).pop());
-        parts::tested(&in_draft[0], in_live_file.as_ref(), &in_draft[1..])
-    }
-
     fn tidy(&self) -> EditedDraft {
         let fixed = fix(self.draft(), &self.request.catalogue);
         let mut summary = Vec::new();
         render::write_fix_summary(&fixed, true, TextStyle::default(), &mut summary).expect("memory can be written");
         EditedDraft { text: parts::text_of(fixed.robots.bytes()), summary: String::from_utf8_lossy(&summary).into() }
     }
-}
-
-/// Returns whether a text is a path, or starts with a scheme or a host. A heading or a number would otherwise be judged as
-/// a home page.
-fn looks_like_a_url(text: &str) -> bool {
-    let text = text.trim().as_bytes();
-    let (host, _) = url::split(text);
-    let is_a_host = host.contains(&b'.') && !host.contains(&b' ') && host.iter().any(u8::is_ascii_alphabetic);
-    text.starts_with(b"/") || url::without_scheme(text).is_some() || is_a_host
 }

@@ -1,7 +1,8 @@
 //! Lets a transport with no threads read files in a second workbench, while the first goes on answering the page.
 //!
-//! The first workbench takes every change, and runs none of its [`ReadingTask`](super::ReadingTask)s. The second adopts a
-//! copy of its session, reads the files, and reports how far it has come. A copy holds no bytes of any log.
+//! The first workbench, the keeper, takes every change, and runs none of its [`ReadingTask`](super::ReadingTask)s. The
+//! second, the reader, adopts a copy of the keeper's session, reads the files, and reports how far it has come. Of what is
+//! in a log, a copy holds only the names of the hosts.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -52,8 +53,7 @@ struct CopiedUpload {
 
 #[derive(Serialize, Deserialize)]
 struct ReadingReport {
-    traffic_bytes: u64,
-    protect_bytes: u64,
+    bytes_read: u64,
     hosts: Option<Vec<String>>,
 }
 
@@ -76,7 +76,7 @@ impl Workbench {
     /// Takes over the files and the settings of a [copy](Self::copy_session). What has been read stays, if it still serves.
     ///
     /// `find` returns the bytes of the upload with a key. Where it has none, as after a reload of the page, the entry is
-    /// left out, and the page asks the user for it.
+    /// marked as lost, and the page asks the user for it.
     pub fn adopt_session(&self, copy: &str, find: impl Fn(u32) -> Option<Arc<ReadAt>>) -> Result<()> {
         let copy: SessionCopy = parse(copy.as_bytes())?;
         let mut session = self.session();
@@ -84,13 +84,12 @@ impl Workbench {
         session.workspace = copy.workspace;
         session.sample = copy.sample;
         session.entries.last_id = copy.last_id;
-        session.entries.all.clear();
-        for (id, role, content) in copy.entries {
-            match content.restore(copy.sample, &find) {
-                Ok(content) => session.entries.all.push(Entry { id, role, content }),
-                Err(name) => session.lost_files.push(name),
-            }
-        }
+        let restore = |(id, role, content): (_, _, CopiedContent)| Entry {
+            id,
+            role,
+            content: content.restore(copy.sample, &find),
+        };
+        session.entries.all = copy.entries.into_iter().map(restore).collect();
         session.read_what_is_due();
         session.revision = copy.revision;
         session.note_hosts(copy.hosts);
@@ -101,8 +100,7 @@ impl Workbench {
     pub fn reading_report(&self) -> String {
         let session = self.session();
         json_text(&ReadingReport {
-            traffic_bytes: session.traffic.bytes_read.load(Relaxed),
-            protect_bytes: session.protect.bytes_read.load(Relaxed),
+            bytes_read: session.traffic.bytes_read.load(Relaxed),
             hosts: session.hosts.get().cloned(),
         })
     }
@@ -111,8 +109,7 @@ impl Workbench {
     pub fn note_reading_report(&self, report: &str) -> Result<()> {
         let report: ReadingReport = parse(report.as_bytes())?;
         let session = self.session();
-        session.traffic.bytes_read.store(report.traffic_bytes, Relaxed);
-        session.protect.bytes_read.store(report.protect_bytes, Relaxed);
+        session.traffic.bytes_read.store(report.bytes_read, Relaxed);
         session.note_hosts(report.hosts);
         Ok(())
     }
@@ -139,15 +136,10 @@ impl CopiedContent {
         }
     }
 
-    /// Returns the content or, if its bytes cannot be found, its name.
-    fn restore(
-        self,
-        sample: Option<SampleStage>,
-        find: &impl Fn(u32) -> Option<Arc<ReadAt>>,
-    ) -> Result<EntryContent, String> {
+    fn restore(self, sample: Option<SampleStage>, find: &impl Fn(u32) -> Option<Arc<ReadAt>>) -> EntryContent {
         match self {
             Self::Robots { name, bytes } => {
-                Ok(EntryContent::of_robots(Robots::parse(name, &encode_latin1_lossy(&bytes)), &[]))
+                EntryContent::of_robots(Robots::parse(name, &encode_latin1_lossy(&bytes)), &[])
             }
             Self::Urls { name, uploads } => {
                 // A file of the user's own ends the sample, so any log of a sample is the one that is built in.
@@ -156,7 +148,8 @@ impl CopiedContent {
                     None => Some(Upload { name, length, key, read_at: find(key?)? }),
                 };
                 let uploads: Option<Vec<Upload>> = uploads.into_iter().map(restore).collect();
-                uploads.and_then(|uploads| GivenFile::uploaded(uploads).pop()).map(EntryContent::Urls).ok_or(name)
+                let found = uploads.and_then(|uploads| GivenFile::uploaded(uploads).pop());
+                EntryContent::Urls(found.unwrap_or_else(|| GivenFile::lost(name)))
             }
         }
     }

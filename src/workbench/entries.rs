@@ -70,6 +70,10 @@ impl Entry {
     pub(super) fn robots(&self) -> Option<&Robots> {
         if let EntryContent::Robots(robots, _) = &self.content { Some(robots) } else { None }
     }
+
+    fn lost_name(&self) -> Option<&String> {
+        if let EntryContent::Urls(file) = &self.content { file.is_lost().then_some(&file.name) } else { None }
+    }
 }
 
 impl EntryList {
@@ -86,7 +90,16 @@ impl EntryList {
         self.files_in(if self.holder_of(FileRole::Traffic).is_some() { FileRole::Traffic } else { FileRole::Protect })
     }
 
+    pub(super) fn has_lost_files(&self) -> bool {
+        self.all.iter().any(|entry| entry.lost_name().is_some())
+    }
+
+    /// Returns the files to read in a role. There are none while any file is lost, as the others could give a wrong all
+    /// clear without it.
     pub(super) fn files_in(&self, role: FileRole) -> Vec<(EntryId, GivenFile)> {
+        if self.has_lost_files() {
+            return Vec::new();
+        }
         let own = self.all.iter().filter(|entry| entry.role == role);
         own.filter_map(|entry| match &entry.content {
             EntryContent::Urls(file) => Some((entry.id, file.clone())),
@@ -95,8 +108,15 @@ impl EntryList {
         .collect()
     }
 
+    /// A file with the name of a lost one replaces that, and gets its role.
     pub(super) fn add_files(&mut self, role: FileRole, files: Vec<GivenFile>) {
-        files.into_iter().for_each(|file| self.push(role, EntryContent::Urls(file)));
+        let has_lost_files = self.has_lost_files();
+        for file in files {
+            let is_the_same = |entry: &Entry| entry.lost_name() == Some(&file.name);
+            let lost = has_lost_files.then(|| self.all.iter().position(is_the_same)).flatten();
+            let role = lost.map_or(role, |index| self.all.remove(index).role);
+            self.push(role, EntryContent::Urls(file));
+        }
     }
 
     /// Adds a robots.txt in a role, which any earlier file then loses.

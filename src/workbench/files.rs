@@ -21,6 +21,8 @@ enum Storage {
     OnDisk(PathBuf),
     UploadedFile(Upload),
     UploadedFolder(Vec<Upload>),
+    /// The transport no longer has the bytes, as after a reload of `robolog.html`.
+    Lost,
 }
 
 impl GivenFile {
@@ -48,13 +50,21 @@ impl GivenFile {
         together.map(given).collect()
     }
 
+    pub(super) fn lost(name: String) -> Self {
+        Self { name, files: 0, bytes: 0, storage: Storage::Lost }
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        matches!(self.storage, Storage::Lost)
+    }
+
     pub(super) fn as_loose_upload(&self) -> Option<&Upload> {
         if let Storage::UploadedFile(upload) = &self.storage { Some(upload) } else { None }
     }
 
     pub(super) fn uploads(&self) -> &[Upload] {
         match &self.storage {
-            Storage::OnDisk(_) => &[],
+            Storage::OnDisk(_) | Storage::Lost => &[],
             Storage::UploadedFile(upload) => std::slice::from_ref(upload),
             Storage::UploadedFolder(uploads) => uploads,
         }

@@ -23,6 +23,7 @@ mod settings;
 mod sorting;
 mod state;
 mod upload;
+mod url_test;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -225,14 +226,15 @@ impl Workbench {
         self.session().add(|entries| entries.add_robots(FileRole::Live, robots, warnings));
     }
 
-    /// Returns the reading that is due. Run each task after any call that changes the files or the settings.
+    /// Returns the readings that are due. Run each task after any call that changes the files or the settings.
     pub fn take_readings(&self) -> Vec<ReadingTask> {
         std::mem::take(&mut self.session().due)
     }
 
-    /// Returns whether any task that was [taken](Self::take_readings) is still wanted, and has not ended.
-    pub fn is_reading(&self) -> bool {
-        self.session().is_reading()
+    /// Returns whether any task that was [taken](Self::take_readings) is still wanted, and has left no result here. If
+    /// the transport reads the files in another workbench, that stays so after the reading there has ended.
+    pub fn awaits_a_reading(&self) -> bool {
+        self.session().awaits_a_reading()
     }
 
     /// Gives up those tasks. The page then says `why`, and offers to read the files again.

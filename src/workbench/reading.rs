@@ -70,10 +70,10 @@ impl<T: Send + Sync + 'static> FileSet<T> {
         });
         let reading = self.reading.as_ref()?;
         let bytes_read = Arc::clone(&self.bytes_read);
-        let transports_callback = options.progress.take();
+        let tell_the_transport = options.progress.take();
         options.progress = Some(Arc::new(move |bytes| {
             bytes_read.fetch_add(bytes, Relaxed);
-            transports_callback.iter().for_each(|callback| callback(bytes));
+            tell_the_transport.iter().for_each(|tell| tell(bytes));
         }));
         options.cancel = reading.cancel.clone();
 
@@ -86,7 +86,7 @@ impl<T: Send + Sync + 'static> FileSet<T> {
         })))
     }
 
-    pub(super) fn is_reading(&self) -> bool {
+    pub(super) fn is_awaited(&self) -> bool {
         self.reading.as_ref().is_some_and(|reading| reading.outcome.get().is_none())
     }
 

@@ -34,11 +34,9 @@ pub(super) struct Session {
     pub workspace: u64,
     pub sample: Option<SampleStage>,
     pub entries: EntryList,
-    /// The names of the entries that a reload of the page has cost, until the user adds any file.
-    pub lost_files: Vec<String>,
     pub traffic: FileSet<Traffic>,
     pub protect: FileSet<Protected>,
-    /// Why those two are not being read. That lasts until the user asks for it, or changes what there is to read.
+    /// Why the reading of the files was given up. It starts again when the user asks for that, or changes the files.
     pub interruption: Option<Error>,
     /// The hosts that the last reading of all hosts found.
     pub hosts: Arc<OnceLock<Vec<String>>>,
@@ -64,7 +62,6 @@ impl Session {
             workspace: 0,
             sample: None,
             entries,
-            lost_files: Vec::new(),
             traffic: FileSet::new(),
             protect: FileSet::new(),
             interruption: None,
@@ -82,7 +79,6 @@ impl Session {
         if self.sample.is_some() {
             self.start_afresh(None);
         }
-        self.lost_files.clear();
         add(&mut self.entries);
         self.read_what_is_due();
     }
@@ -115,7 +111,6 @@ impl Session {
     fn start_afresh(&mut self, stage: Option<SampleStage>) {
         self.workspace += 1;
         self.sample = stage;
-        self.lost_files.clear();
         self.entries.all.clear();
         self.hosts = Arc::default();
         self.last_draft.text = None;
@@ -138,13 +133,13 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn is_reading(&self) -> bool {
-        self.traffic.is_reading() || self.protect.is_reading()
+    pub(super) fn awaits_a_reading(&self) -> bool {
+        self.traffic.is_awaited() || self.protect.is_awaited()
     }
 
-    /// Ends the reading, if there is any. All that was read is dropped, as figures from a part of it would mislead.
+    /// Gives up the reading, if any is awaited. All that was read is dropped, as figures from a part of it would mislead.
     pub(super) fn interrupt(&mut self, why: Error) {
-        if self.is_reading() {
+        if self.awaits_a_reading() {
             self.traffic.reading = None;
             self.protect.reading = None;
             self.interruption = Some(why);
@@ -167,7 +162,7 @@ impl Session {
         self.settings.over(&self.first_request).expect("settings are checked before they are kept")
     }
 
-    /// Ends every change of the files or the settings.
+    /// Counts a change of the files or the settings, and makes the tasks that it calls for. Each change ends with this.
     pub(super) fn read_what_is_due(&mut self) {
         self.revision += 1;
         let request = self.request();

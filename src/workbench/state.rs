@@ -10,7 +10,7 @@ use super::reading::FileSet;
 use super::session::{LastDraft, Session};
 use super::settings::{PageSettings, explain, fields_of};
 use crate::base::error::Error;
-use crate::base::wording::{file_name, list, printable};
+use crate::base::wording::{file_name, printable};
 use crate::read::format::InputFormat;
 use crate::read::scan::Source;
 use crate::read::warning::Warning;
@@ -76,6 +76,8 @@ pub(super) struct InputState {
     is_reading: bool,
     /// A bar for each reading that is under way, as HTML.
     progress: String,
+    /// Whether a reload has taken files, which the user must add again or remove. There are no figures until then.
+    has_lost_files: bool,
     /// Why files cannot be read. There are no figures then.
     failures: Vec<String>,
     /// Why the reading was given up, if it was. There are no figures then either.
@@ -121,14 +123,11 @@ impl InputState {
                 .and_then(|entry| Some((entry.id, editable(entry.robots()?).ok()?))),
             follows_the_live_file: !session.draft_existed,
             line_end: String::from_utf8_lossy(session.draft("\n").bytes()).into(),
-            is_reading: session.is_reading(),
+            is_reading: session.awaits_a_reading(),
+            has_lost_files: entries.has_lost_files(),
             interruption: session.interruption.as_ref().map(word_interruption),
             ..Self::default()
         };
-        if !session.lost_files.is_empty() {
-            let names = printable(&list(&session.lost_files, 5));
-            state.warnings.push(format!("A reload keeps no logs or exports. Add {names} again."));
-        }
         let word = |warning: &Warning| explain(warning, warning.settings());
         let traffic = state.note(&session.traffic);
         if let Some(traffic) = traffic {
@@ -197,12 +196,18 @@ impl InputState {
                 let is_unread = has_failed || (!own.is_empty() && own.iter().all(|source| source.skipped.is_some()));
                 let is_a_list = own.iter().any(|source| source.notes.export.is_some());
                 let roles: &[_] = match entry.role {
+                    _ if file.is_lost() => &[],
                     Traffic if is_unread && file.as_loose_upload().is_some() => &[Traffic, Live, Draft],
                     Traffic if !is_a_list => &[],
                     _ => &[Traffic, Protect],
                 };
-                let about =
-                    if has_failed { "cannot be read".into() } else { parts::taken_for(&own, file.files, file.bytes) };
+                let about = if file.is_lost() {
+                    "add it again".into()
+                } else if has_failed {
+                    "cannot be read".into()
+                } else {
+                    parts::taken_for(&own, file.files, file.bytes)
+                };
                 (&*file.name, about, roles)
             }
         };

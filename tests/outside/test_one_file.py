@@ -40,6 +40,13 @@ window.Worker = class extends Worker {
     this.addEventListener("message", ({ data }) => data.refusal && refusals.push(data.refusal));
   }
 };"""
+# This script answers each download as a worker does that has run out of memory.
+CRASH_ON_DOWNLOADS = """window.Worker = class extends Worker {
+  postMessage(order) {
+    if (order.task !== "ask" || !order.given[0].startsWith("download/")) super.postMessage(order);
+    else this.dispatchEvent(new MessageEvent("message", { data: { crash: {} } }));
+  }
+};"""
 # This script makes the workers those of a browser that cannot suspend WebAssembly.
 WITHOUT_SUSPENDING = """window.Blob = class extends Blob {
   constructor(parts, options) {
@@ -175,7 +182,8 @@ def test_a_reload_keeps_the_draft_and_the_live_file_and_asks_for_the_log(open_fi
     type_at_end_of(page, 7, "earch")
     draft = page.input_value("#draft")
     page.reload()
-    expect(page.locator("#notices")).to_contain_text("Add access.log.gz again")
+    expect(page.locator("#notices")).to_contain_text("A reload keeps no logs")
+    expect(entry(page, "access.log.gz")).to_contain_text("add it again")
     expect(page.locator("#draft")).to_have_value(draft)
     expect(role_of(page, "live.txt")).to_have_text("Live")
     expect(page.locator("#verdict")).to_be_hidden()
@@ -232,6 +240,45 @@ def test_a_log_that_has_changed_since_it_was_added_is_never_read_as_if_it_had_no
     decides(page, "Do not ship")
 
 
+def test_a_changed_log_among_others_in_a_folder_gives_no_all_clear(open_file, folder):
+    (folder / "logs").mkdir()
+    shutil.copy(folder / "access.log.gz", folder / "logs")
+    today = folder / "logs/today.gz"
+    today.write_bytes(gzip.compress(log_line("/a").encode()))
+    (folder / "new.txt").write_text((folder / "live.txt").read_text() + "\nUser-agent: *\nDisallow: /print/\n")
+    page = open_file()
+    page.set_input_files("#inputs input[webkitdirectory]", folder / "logs")
+    add_files(page, folder / "live.txt", folder / "new.txt")
+    decides(page, "No harm found")
+    today.write_bytes(gzip.compress(log_line("/print/a").encode() * 9))
+    page.click("#show-options")
+    page.get_by_label("Only this host").fill("shop.example")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("#draft-findings")).to_contain_text("the file has changed or moved since it was added")
+    expect(page.locator("#verdict:not(.stale) h1")).not_to_have_text("No harm found")
+
+
+def test_a_download_is_never_made_from_other_files_than_it_was_asked_for(open_file, folder, large_log):
+    page = open_with(open_file, folder, large_log.name)
+    is_grey = page.evaluate("""async () => {
+      document.querySelector("[data-download='report.zip']").click();
+      document.querySelector("[data-role=draft][aria-pressed=false]").click();
+      await Promise.resolve().then().then().then();
+      return document.getElementById("bench").matches(".stale");
+    }""")
+    assert is_grey
+    expect(page.locator("#problem")).to_contain_text("changed while the download was being prepared")
+    expect(role_of(page, "live.txt")).to_have_text("Draft")
+
+
+def test_the_figures_come_back_after_a_download_has_run_out_of_memory(open_file, folder):
+    page = open_with(open_file, folder, "access.log.gz", first_script=CRASH_ON_DOWNLOADS)
+    page.dispatch_event("[data-download='report.zip']", "click")
+    expect(page.locator("#problem")).to_contain_text("command-line tool")
+    type_at_end_of(page, 7, "earch")
+    decides(page, "Check before shipping")
+
+
 def long_distinct_urls():
     numbers = random.Random(1)
     for _ in range(1_500):
@@ -252,6 +299,7 @@ def test_past_its_memory_it_names_the_command_and_goes_on_working(open_file, fol
     message = re.compile("more memory than a browser gives.*command-line tool.*robolog ui")
     expect(page.locator("#interruption")).to_contain_text(message, timeout=120_000)
     expect(page.locator("#verdict")).to_be_hidden()
+    expect(page.locator("#draft")).to_have_value((folder / "new.txt").read_text())
     entry(page, "huge.gz").get_by_label("Remove huge.gz").click()
     add_files(page, folder / "access.log.gz")
     decides(page, "Do not ship")

@@ -35,7 +35,8 @@ def test_nothing_of_the_sample_stays_once_the_user_gives_a_file(open_empty):
     expect(page.locator("#undo")).to_be_disabled()
     assert download(page, "robots.txt").path().read_text() == ""
     page.reload()
-    drop(page, {"next.log": log_line("/next") * 5})
+    expect(page.locator("#entries b")).to_have_text(["own.log"])
+    drop(page, {"own.log": log_line("/own") * 5})
     decides(page, UNCHANGED)
     expect(page.locator("#draft")).to_have_value("")
     assert "/print/" not in page.locator("main").text_content()

@@ -81,14 +81,15 @@ def download(page, name):
 
 
 def assert_is_the_commands_report(archive, command, folder):
-    """Checks that a downloaded zip has each file that a command writes with `--out`, line for line."""
+    """Checks that a downloaded zip has each file that a command writes with `--out`, byte for byte."""
     out = folder / f"out-{len(list(folder.iterdir()))}"
     subprocess.run([*command, "--out", out], cwd=folder, check=True, capture_output=True)
     written = sorted(out.iterdir())
     assert len(written) > 2
     with zipfile.ZipFile(archive) as downloaded:
         for file in written:
-            assert downloaded.read(file.name).decode().splitlines() == file.read_bytes().decode().splitlines(), file
+            lines = downloaded.read(file.name).splitlines(keepends=True)
+            assert lines == file.read_bytes().splitlines(keepends=True), file
 
 
 def log_line(url, agent="Googlebot/2.1", referrer="-", host="", day=2):

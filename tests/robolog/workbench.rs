@@ -93,12 +93,22 @@ fn the_progress_and_the_hosts_of_a_reading_pass_on_to_the_next_copy() {
 }
 
 #[test]
-fn a_copy_names_the_files_that_it_cannot_find() {
-    let (original, copy) = (workbench(), workbench());
-    KeptFiles::default().give(&original, DropPlace::Anywhere, "a.log", shop_log(10)).unwrap();
-    KeptFiles::default().copy(&original, &copy);
-    assert_eq!(state(&copy)["entries"], json!([]));
-    assert_eq!(state(&copy)["warnings"], json!(["A reload keeps no logs or exports. Add a.log again."]));
+fn files_that_a_copy_cannot_find_leave_no_figures_until_each_is_back_in_its_role() {
+    let (original, reloaded, reloaded_again) = (workbench(), workbench(), workbench());
+    let add_log = |to| KeptFiles::default().give(to, DropPlace::Anywhere, "a.log", shop_log(10)).unwrap();
+    let add_list = |to| KeptFiles::default().give(to, DropPlace::Anywhere, "keep.txt", "/a\n/b\n").unwrap();
+    add_log(&original);
+    add_list(&original);
+    call(&original, "role", json!({ "id": state(&original)["entries"][1]["id"], "role": "protect" }));
+    KeptFiles::default().copy(&original, &reloaded);
+    KeptFiles::default().copy(&reloaded, &reloaded_again);
+
+    add_log(&reloaded_again);
+    assert_eq!((read(&reloaded_again), &state(&reloaded_again)["has_lost_files"]), (0, &json!(true)));
+    add_list(&reloaded_again);
+    assert_eq!(read(&reloaded_again), 2);
+    assert_eq!(state(&reloaded_again)["entries"][1]["role"], "protect");
+    assert_eq!(state(&reloaded_again)["has_lost_files"], false);
 }
 
 #[test]
@@ -114,9 +124,9 @@ fn an_interrupted_reading_starts_again_only_when_asked_or_with_other_files() {
     assert!(workbench.call("diagnosis", br#"{"text": ""}"#, CancelToken::default()).is_err());
 
     call(&workbench, "read-again", Value::Null);
-    assert!(workbench.is_reading() && interruption().is_none());
+    assert!(workbench.awaits_a_reading() && interruption().is_none());
     workbench.interrupt_reading(Error::OutOfMemory);
-    assert!(!workbench.is_reading() && interruption().unwrap().contains("command-line tool"));
+    assert!(!workbench.awaits_a_reading() && interruption().unwrap().contains("command-line tool"));
 
     files.give(&workbench, DropPlace::Anywhere, "b.log", shop_log(20)).unwrap();
     read(&workbench);
@@ -146,17 +156,18 @@ fn a_list_of_urls_to_test_has_a_limit_and_no_line_of_it_is_dropped_unsaid() {
             .call("test", arguments.as_bytes(), CancelToken::default())
             .map(|html| String::from_utf8(html).unwrap())
     };
-    let html = test("Address\n1\thttps://shop.example/a\t4.5\n\"/b\"\na/b\n").unwrap();
-    assert!(html.contains("blocks 1 of 2 URLs") && html.contains("did not judge “Address” and “a/b”"), "{html}");
+    let html = test("Address\nAmazon.com\t\"https://shop.example/a\"\t4.5\n/b\t/a,b\nshop.example/c\n# a/b\n").unwrap();
+    assert!(html.contains("blocks 2 of 4 URLs") && html.contains("did not judge “Address” and “# a/b”"), "{html}");
+    assert!(html.contains("Commas and semicolons count"), "{html}");
     assert!(test(&"/a\n".repeat(1_001)).unwrap_err().to_string().contains("1,000 URLs at a time"));
 }
 
 #[test]
-fn a_token_that_asks_stops_a_call() {
+fn a_token_that_polls_stops_a_call() {
     let workbench = workbench();
     call(&workbench, "sample", json!("start"));
     read(&workbench);
     let ask = |token| workbench.call("diagnosis", br#"{"text": "", "workspace": 1}"#, token);
-    assert!(matches!(ask(CancelToken::asking(|| true)), Err(Error::Cancelled)));
-    assert!(ask(CancelToken::asking(|| false)).is_ok());
+    assert!(matches!(ask(CancelToken::polling(|| true)), Err(Error::Cancelled)));
+    assert!(ask(CancelToken::polling(|| false)).is_ok());
 }

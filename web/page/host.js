@@ -2,6 +2,8 @@
 
 /** With blocks of a quarter of this size, Chromium takes half as long again to hand over a file. */
 const BLOCK_SIZE = 8 << 20;
+/** A block that does not follow the last one is small, as often only the start of a file is looked at. */
+const FIRST_BLOCK_SIZE = 256 << 10;
 /** Milliseconds between two reports of a reading's progress. */
 const REPORT_INTERVAL = 100;
 /** Milliseconds of work between two looks at whether the page still wants the answer. */
@@ -26,17 +28,34 @@ let lastReport = 0;
 let lastListen = 0;
 
 /**
+ * @param {Blob} part
+ * @returns {Uint8Array<ArrayBuffer> | undefined} Its bytes, unless the file has changed since the user chose it.
+ */
+function bytesOf(part) {
+  try {
+    const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
+    // What is left of a file that has shrunk must not pass for its end.
+    return bytes.length === part.size ? bytes : undefined;
+  } catch (error) {
+    if (error instanceof DOMException) return undefined;
+    throw error;
+  }
+}
+
+/**
  * @param {number} key
  * @param {number} position
  * @param {Uint8Array} out
- * @returns {number} How many bytes were put in `out`.
+ * @returns {number | undefined} How many bytes were put in `out`, unless the file cannot be read.
  */
 export function readFile(key, position, out) {
-  if (key !== block.key || position < block.start || position >= block.start + block.bytes.length) {
-    const part = host.files[key].slice(position, position + BLOCK_SIZE);
-    const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
-    // Firefox gives what is left of a file that has shrunk, which would pass for its end.
-    if (bytes.length !== part.size) throw new Error("The file has changed.");
+  const end = block.start + block.bytes.length;
+  if (key !== block.key || position < block.start || position >= end) {
+    const size = key === block.key && position === end ? BLOCK_SIZE : FIRST_BLOCK_SIZE;
+    const bytes = bytesOf(host.files[key].slice(position, position + size));
+    if (!bytes) return undefined;
+    // A browser lets hundreds of megabytes of old blocks wait for its garbage collector. This frees one at once.
+    block.bytes.buffer.transfer(0);
     block = { key, start: position, bytes };
   }
   const wanted = block.bytes.subarray(position - block.start, position - block.start + out.length);

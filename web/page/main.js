@@ -2,7 +2,7 @@
 //
 // A worker has one thread, takes no message while it reads, and frees its memory only by ending. So there are two:
 //
-// - The keeper lasts as long as the tab. It takes every change of the files and the settings, and reads no log.
+// - The keeper lasts as long as the tab. It takes every change of the files and the settings, and holds no traffic.
 // - A reader adopts a copy of the keeper's session, reads its files, and from then on answers the page's questions. Until
 //   then the keeper answers them. To stop a reading or to start another, the reader is ended.
 
@@ -25,14 +25,7 @@ let copy = readFromTab("session");
 let reader;
 /** This is aborted at each change of the session, which outdates the questions that the reader has. */
 let sinceLastChange = new AbortController();
-let keeper = startKeeper();
-
-/** @returns {WorkerHandle} A keeper that goes on from the latest copy, if there is one that it can take. */
-function startKeeper() {
-  const worker = new WorkerHandle(files);
-  if (copy !== null) worker.run("adopt", [copy]).then(follow, () => {});
-  return worker;
-}
+const keeper = new WorkerHandle(files);
 
 /**
  * Brings the reader, and what the tab keeps through a reload, into step with the keeper.
@@ -55,17 +48,27 @@ function follow(session) {
 
 /**
  * @param {number} reading
- * @param {string} ofSession
+ * @param {string} copyToRead
  * @returns {Reader}
  */
-function startReader(reading, ofSession) {
+function startReader(reading, copyToRead) {
   const worker = new WorkerHandle(files, (report) => keeper.run("noteReport", [reading, report]).catch(() => {}));
   const started = { worker, reading, isDone: false };
-  worker.run("read", [ofSession]).then(
+  worker.run("read", [copyToRead]).then(
     () => Object.assign(started, { isDone: true }),
     (error) => loseReader(started, error),
   );
   return started;
+}
+
+/**
+ * @param {Reader} crashed
+ * @returns {void}
+ */
+function restartReader(crashed) {
+  if (crashed !== reader || copy === null) return;
+  reader = startReader(crashed.reading, copy);
+  events.dispatchEvent(new Event("change"));
 }
 
 /** @returns {void} */
@@ -83,29 +86,22 @@ function endReader() {
 async function loseReader(lost, error) {
   if (lost !== reader) return;
   endReader();
-  const panic = error instanceof Crash ? error.panic : String(error);
-  follow(await withKeeper((worker) => worker.run("noteLostReader", [lost.reading, panic])));
+  const fault = error instanceof Crash ? error.fault : String(error);
+  follow(await withKeeper(keeper.run("noteCrash", [lost.reading, fault])));
   events.dispatchEvent(new Event("change"));
 }
 
 /**
- * Gives the keeper a task. If that makes it crash, another keeper takes its place.
+ * Waits for a task of the keeper. Only a fault of robolog's own can make that crash, and then nothing can go on.
  * @template T
- * @param {(worker: WorkerHandle) => Promise<T>} run
+ * @param {Promise<T>} task
  * @returns {Promise<T>}
  */
-async function withKeeper(run) {
-  const own = keeper;
-  try {
-    return await run(own);
-  } catch (error) {
-    if (error instanceof Crash && own === keeper) {
-      endReader();
-      keeper = startKeeper();
-      events.dispatchEvent(new Event("change"));
-    }
-    throw await worded(error);
-  }
+function withKeeper(task) {
+  return task.catch((error) => {
+    if (!(error instanceof Crash)) throw error;
+    throw new Error(`robolog has stopped on a fault of its own. Download your draft, and reload the page. ${error.message}`);
+  });
 }
 
 /**
@@ -113,7 +109,7 @@ async function withKeeper(run) {
  * @returns {Promise<unknown>} An error whose message is meant for the user.
  */
 async function worded(error) {
-  return error instanceof Crash ? new Error(await keeper.run("explainCrash", [error.panic])) : error;
+  return error instanceof Crash ? new Error(await withKeeper(keeper.run("explainCrash", [error.fault]))) : error;
 }
 
 /**
@@ -143,13 +139,21 @@ async function makeSnapshot(signal) {
 async function answer(call, body, signal) {
   if (call === SNAPSHOT) return makeSnapshot(signal);
   const own = reader;
-  if (!own?.isDone) return withKeeper((worker) => worker.run("ask", [call, body], signal));
+  if (!own?.isDone) return withKeeper(keeper.run("ask", [call, body], signal));
   const outdated = sinceLastChange.signal;
   try {
     return await own.worker.run("ask", [call, body], AbortSignal.any(signal ? [signal, outdated] : [outdated]));
   } catch (error) {
-    if (error instanceof Crash) await loseReader(own, error);
-    else if (outdated.aborted || own !== reader) return answer(call, body, signal);
+    const isDownload = call.startsWith("download/");
+    if (error instanceof Crash) {
+      // The page asks for everything else by itself, so a new reader would only crash again.
+      if (isDownload) restartReader(own);
+      else await loseReader(own, error);
+    } else if (outdated.aborted || own !== reader) {
+      // A download must be about the files that the user saw when they asked for it.
+      if (isDownload) throw new Error("The files or the filters changed while the download was being prepared. Ask for it again.");
+      return answer(call, body, signal);
+    }
     throw await worded(error);
   }
 }
@@ -162,8 +166,11 @@ async function answer(call, body, signal) {
 async function upload(place, dropped) {
   const firstKey = files.length;
   for (const { file } of dropped) files.push(file);
-  follow(await withKeeper((worker) => worker.run("upload", [place, dropped, firstKey])));
+  follow(await withKeeper(keeper.run("upload", [place, dropped, firstKey])));
 }
+
+// After a reload the session goes on, unless another release of this file has left a copy that this one cannot read.
+if (copy !== null) keeper.run("adopt", [copy]).then(follow, () => {});
 
 openWorkbench({
   isOffline: true,
@@ -171,6 +178,6 @@ openWorkbench({
     const bytes = await answer(call, JSON.stringify(body ?? null), signal);
     return new Response(bytes, { headers: { "Content-Type": "application/octet-stream" } });
   },
-  change: async (call, body) => follow(await withKeeper((worker) => worker.run("change", [call, JSON.stringify(body)]))),
+  change: async (call, body) => follow(await withKeeper(keeper.run("change", [call, JSON.stringify(body)]))),
   upload,
 });

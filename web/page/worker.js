@@ -7,20 +7,23 @@ import { host, runAbortable } from "./host.js";
 
 /** @type {import("../../target/page/robolog_web.js").InitOutput} */
 let wasm;
-/** How many readings this worker has passed on. The latest has this number. */
+/** How many readings this worker has left to readers. The latest has this number. */
 let readings = 0;
 
-/** @returns {Session} */
-function session() {
-  if (workbench.passOnReading()) readings += 1;
-  return { copy: workbench.copySession(), reading: workbench.isReading() ? readings : null };
+/**
+ * Leaves any reading that a change has made due to a reader, and describes the session for it.
+ * @returns {Session}
+ */
+function finishChange() {
+  if (workbench.dropDueReadings()) readings += 1;
+  return { copy: workbench.copySession(), reading: workbench.wantsAReader() ? readings : null };
 }
 
 /** @type {import("./messages.js").Tasks} */
 const tasks = {
-  async start(module, files) {
+  async start(code, files) {
     host.files = files;
-    wasm = await init({ module_or_path: module });
+    wasm = await init({ module_or_path: code });
   },
   async ask(name, body) {
     host.call = { name, body, isAborted: false };
@@ -30,7 +33,7 @@ const tasks = {
   },
   async change(name, body) {
     await tasks.ask(name, body);
-    return session();
+    return finishChange();
   },
   async upload(place, dropped, firstKey) {
     const listed = dropped.map(({ file, name }, index) => {
@@ -38,11 +41,11 @@ const tasks = {
       return { name, length: file.size, key: firstKey + index };
     });
     workbench.addUploads(JSON.stringify([place, listed]));
-    return session();
+    return finishChange();
   },
   async adopt(copy) {
     workbench.adoptSession(copy);
-    return session();
+    return finishChange();
   },
   async read(copy) {
     host.report = () => postMessage({ report: workbench.readingReport() });
@@ -53,12 +56,12 @@ const tasks = {
   async noteReport(reading, report) {
     if (reading === readings) workbench.noteReadingReport(report);
   },
-  async noteLostReader(reading, panic) {
-    if (reading === readings) workbench.noteLostReader(panic);
-    return session();
+  async noteCrash(reading, fault) {
+    if (reading === readings) workbench.noteCrash(fault);
+    return finishChange();
   },
-  async explainCrash(panic) {
-    return workbench.explainTrap(panic);
+  async explainCrash(fault) {
+    return workbench.explainCrash(fault);
   },
 };
 
@@ -70,9 +73,10 @@ const tasks = {
 function failure(error) {
   if (error instanceof Error && error.name === "Error") return { refusal: error.message };
   // Rust stops with the instruction `unreachable`, both after a panic and when it runs out of memory.
-  return { crash: { panic: /unreachable/i.test(String(error)) ? host.panic : String(error) } };
+  return { crash: { fault: /unreachable/i.test(String(error)) ? host.panic : String(error) } };
 }
 
+addEventListener("messageerror", () => postMessage(failure("A message could not be read")));
 addEventListener("message", (/** @type {MessageEvent<import("./messages.js").Order>} */ { data }) => {
   if (data === "abort") {
     host.call.isAborted = true;

@@ -1,5 +1,7 @@
 // The page's end of a worker. It hands over one task at a time, so a task that is aborted while it waits costs nothing.
 
+import { prepareSpawning } from "./spawn.js";
+
 /** @typedef {import("./messages.js").Tasks} Tasks */
 
 const CANNOT_START =
@@ -7,36 +9,18 @@ const CANNOT_START =
 
 /** A worker's WebAssembly has stopped for good. */
 export class Crash extends Error {
-  /** @param {string | undefined} panic Its message, which is missing if the memory ran out. */
-  constructor(panic) {
-    super(panic);
-    this.panic = panic;
+  /** @param {string | undefined} fault What went wrong, such as a panic's message. It is missing if the memory ran out. */
+  constructor(fault) {
+    super(fault);
+    this.fault = fault;
   }
 }
 
-/**
- * @param {string} id
- * @returns {string} The text that assemble.py has put in the page under that id.
- */
-function embedded(id) {
-  return document.getElementById(id)?.textContent ?? "";
-}
-
-/** @returns {Promise<WebAssembly.Module>} */
-async function compile() {
-  const text = atob(embedded("packed-wasm"));
-  const packed = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
-}
-
-const script = URL.createObjectURL(new Blob([embedded("worker-script")], { type: "text/javascript" }));
-const compiled = compile().catch(() => {
-  throw new Error(CANNOT_START);
-});
+const spawning = prepareSpawning();
 
 export class WorkerHandle {
-  #worker = new Worker(script);
+  /** @type {import("./spawn.js").SpawnedWorker | undefined} */
+  #worker;
   /** This settles when the last task that was given has ended. */
   #queue;
   /** @type {{resolve: (result: unknown) => void, reject: (error: unknown) => void} | undefined} */
@@ -49,15 +33,19 @@ export class WorkerHandle {
    * @param {(report: string) => void} [onReport]
    */
   constructor(files, onReport) {
-    this.#worker.onmessage = (/** @type {MessageEvent<import("./messages.js").Reply>} */ { data }) => {
-      if ("report" in data) onReport?.(data.report);
-      else if ("result" in data) this.#running?.resolve(data.result);
-      else if ("refusal" in data) this.#running?.reject(new Error(data.refusal));
-      else this.end(new Crash(data.crash.panic));
-    };
-    this.#worker.onerror = () => this.end(new Error(CANNOT_START));
-    const started = compiled.then((module) => this.#send({ task: "start", given: [module, files] }));
-    this.#queue = started.catch((error) => this.end(error));
+    const started = spawning.then((spawn) => {
+      if (this.#end) return;
+      this.#worker = spawn();
+      this.#worker.port.onmessage = (/** @type {MessageEvent<import("./messages.js").Reply>} */ { data }) => {
+        if ("report" in data) onReport?.(data.report);
+        else if ("result" in data) this.#running?.resolve(data.result);
+        else if ("refusal" in data) this.#running?.reject(new Error(data.refusal));
+        else this.end(new Crash(data.crash.fault));
+      };
+      for (const name of ["error", "messageerror"]) this.#worker.port.addEventListener(name, () => this.end(new Crash(name)));
+      return this.#send({ task: "start", given: [this.#worker.wasm, files] });
+    });
+    this.#queue = started.catch(() => this.end(new Error(CANNOT_START)));
   }
 
   /**
@@ -68,11 +56,11 @@ export class WorkerHandle {
   async #send(order, signal) {
     if (this.#end) throw this.#end;
     signal?.throwIfAborted();
-    const abort = () => this.#worker.postMessage("abort");
+    const abort = () => this.#worker?.port.postMessage("abort");
     signal?.addEventListener("abort", abort);
     return new Promise((resolve, reject) => {
       this.#running = { resolve, reject };
-      this.#worker.postMessage(order);
+      this.#worker?.port.postMessage(order);
     }).finally(() => signal?.removeEventListener("abort", abort));
   }
 
@@ -96,8 +84,8 @@ export class WorkerHandle {
    * @returns {void}
    */
   end(why = new Error("The work was stopped.")) {
-    this.#end ??= why;
-    this.#worker.terminate();
-    this.#running?.reject(this.#end);
+    this.#end = why;
+    this.#worker?.terminate();
+    this.#running?.reject(why);
   }
 }

@@ -11,8 +11,8 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "../../web/page/host.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = readFile, catch)]
-    fn read_file(key: u32, position: f64, out: &mut [u8]) -> Result<usize, JsValue>;
+    #[wasm_bindgen(js_name = readFile)]
+    fn read_file(key: u32, position: f64, out: &mut [u8]) -> Option<usize>;
     #[wasm_bindgen(js_name = hasFile)]
     fn has_file(key: u32) -> bool;
     #[wasm_bindgen(js_name = noteProgress)]
@@ -35,7 +35,8 @@ extern "C" {
 
 static WORKBENCH: LazyLock<Workbench> = LazyLock::new(|| {
     let mut request = Request::new(Catalogue::builtin());
-    // There is nowhere to spill to, so the table may take all the memory that the worker can get.
+    // There is nowhere to spill to. With this budget a table tries that only past 1 GiB of sums, for which the worker's
+    // 2 GiB hardly have room.
     request.reading.memory = usize::MAX;
     request.reading.progress = Some(Arc::new(|_| note_progress()));
     Workbench::new(request, false, &[]).expect("the default request is valid")
@@ -61,7 +62,7 @@ fn bytes_of_file(key: u32) -> Arc<ReadAt> {
     Arc::new(move |position, out: &mut [u8]| {
         // A browser gives no byte of a file that has changed since the user chose it.
         let cause = "the file has changed or moved since it was added. Add it again, or a copy if it is still growing";
-        read_file(key, position as f64, out).map_err(|_| io::Error::new(io::ErrorKind::NotFound, cause))
+        read_file(key, position as f64, out).ok_or_else(|| io::Error::new(io::ErrorKind::StaleNetworkFileHandle, cause))
     })
 }
 
@@ -77,7 +78,7 @@ pub fn start() {
 pub fn answer_call() {
     let answer = match &*call_name() {
         "opening" => Ok(serde_json::to_vec(&WORKBENCH.opening(None)).expect("it has only string keys")),
-        name => WORKBENCH.call(name, call_arguments().as_bytes(), CancelToken::asking(|| is_call_aborted() != 0)),
+        name => WORKBENCH.call(name, call_arguments().as_bytes(), CancelToken::polling(|| is_call_aborted() != 0)),
     };
     match answer {
         Ok(bytes) => note_answer(&bytes),
@@ -106,7 +107,7 @@ pub fn adopt_session(copy: &str) -> Result<(), JsError> {
     WORKBENCH.adopt_session(copy, |key| has_file(key).then(|| bytes_of_file(key))).map_err(refusal)
 }
 
-/// Runs the reading that is due.
+/// Runs the readings that are due.
 #[wasm_bindgen(js_name = readFiles)]
 pub fn read_files() {
     // The allocator would ask the browser for memory in thousands of small steps. It keeps what is freed here, and memory
@@ -115,16 +116,16 @@ pub fn read_files() {
     WORKBENCH.take_readings().into_iter().for_each(|task| task.run());
 }
 
-/// Leaves the reading that is due to another worker, and returns whether there is any.
-#[wasm_bindgen(js_name = passOnReading)]
-pub fn pass_on_reading() -> bool {
+/// Drops the readings that are due, which a reader will do in their place, and returns whether there were any.
+#[wasm_bindgen(js_name = dropDueReadings)]
+pub fn drop_due_readings() -> bool {
     !WORKBENCH.take_readings().is_empty()
 }
 
-/// Returns whether the reading that was passed on is still wanted.
-#[wasm_bindgen(js_name = isReading)]
-pub fn is_reading() -> bool {
-    WORKBENCH.is_reading()
+/// Returns whether the session wants a reader, whether that is still reading or not.
+#[wasm_bindgen(js_name = wantsAReader)]
+pub fn wants_a_reader() -> bool {
+    WORKBENCH.awaits_a_reading()
 }
 
 /// Returns how far this worker's reading has come.
@@ -133,27 +134,27 @@ pub fn reading_report() -> String {
     WORKBENCH.reading_report()
 }
 
-/// Takes such a report from the worker that the reading was passed on to.
+/// Takes such a report from the reader.
 #[wasm_bindgen(js_name = noteReadingReport)]
 pub fn note_reading_report(report: &str) -> Result<(), JsError> {
     WORKBENCH.note_reading_report(report).map_err(refusal)
 }
 
-/// Notes that the worker which had the traffic has ended, with the message of its panic if it had one.
-#[wasm_bindgen(js_name = noteLostReader)]
-pub fn note_lost_reader(panic: Option<String>) {
-    WORKBENCH.interrupt_reading(cause_of_trap(panic));
+/// Notes that the reader has crashed. With no `fault`, it ran out of memory.
+#[wasm_bindgen(js_name = noteCrash)]
+pub fn note_crash(fault: Option<String>) {
+    WORKBENCH.interrupt_reading(cause_of_crash(fault));
 }
 
-/// Returns what to tell the user of a worker that has ended, with the message of its panic if it had one.
-#[wasm_bindgen(js_name = explainTrap)]
-pub fn explain_trap(panic: Option<String>) -> String {
-    explain(&cause_of_trap(panic))
+/// Returns what to tell the user of a worker that has crashed. With no `fault`, it ran out of memory.
+#[wasm_bindgen(js_name = explainCrash)]
+pub fn explain_crash(fault: Option<String>) -> String {
+    explain(&cause_of_crash(fault))
 }
 
 /// When an allocation fails, Rust ends the program without a panic. When a vector would pass 2 GiB, it panics.
-fn cause_of_trap(panic: Option<String>) -> Error {
-    match panic.filter(|message| !message.contains("capacity overflow")) {
+fn cause_of_crash(fault: Option<String>) -> Error {
+    match fault.filter(|message| !message.contains("capacity overflow")) {
         Some(message) => {
             let cause = format!("The work ended in a fault of robolog's own: {message}");
             Error::Options { cause, settings: Vec::new() }

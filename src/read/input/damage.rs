@@ -24,8 +24,8 @@ struct WordedError(String);
 
 fn word(format: &str, cause: io::Error) -> io::Error {
     let is_worded = cause.get_ref().is_some_and(|inner| inner.is::<WordedError>());
-    let is_of_the_storage =
-        cause.raw_os_error().is_some() || matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::NotFound);
+    let is_of_the_storage = cause.raw_os_error().is_some()
+        || matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::StaleNetworkFileHandle);
     if is_worded || is_of_the_storage {
         return cause;
     }

@@ -23,6 +23,8 @@ use crate::read::input::{Buffer, Chunker, pull};
 
 /// A row waits for the other rows of its request until this many bytes have followed it.
 const HELD_BYTES: usize = 8 << 20;
+/// What a held row counts for beside its text. Its true size depends on the machine, which must not change the result.
+const ROW_OVERHEAD: usize = 80;
 /// After that, further rows are only dropped. At least this many request ids are remembered.
 const RECENT_REQUESTS: usize = 100_000;
 
@@ -191,7 +193,7 @@ impl HeldRows {
             wrappers => syntax
                 .facts(&wrappers.iter().fold(text.into(), |line: Vec<u8>, outer| outer.inside(&line)), &format.layouts),
         };
-        let mut row = HeldRow { text: text.into(), size: text.len() + size_of::<HeldRow>(), facts };
+        let mut row = HeldRow { text: text.into(), size: text.len() + ROW_OVERHEAD, facts };
         match facts.request {
             // A revalidation can share a visitor's request id. It is a request of its own, which the reader sets aside.
             _ if facts.has_negative_status && format.dialect.negative_is_internal => row.facts = RowFacts::default(),

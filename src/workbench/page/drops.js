@@ -17,12 +17,10 @@ async function send(place, files) {
   const bar = /** @type {HTMLProgressElement} */ (element("sending").querySelector("progress"));
   bar.value = 0;
   element("sending").hidden = false;
-  element("bench").classList.add("stale");
   try {
     await transport.upload(place, files, ({ loaded, total }) => Object.assign(bar, { max: total, value: loaded }));
   } finally {
     element("sending").hidden = true;
-    element("bench").classList.remove("stale");
   }
 }
 

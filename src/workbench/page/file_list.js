@@ -88,5 +88,6 @@ export function showFiles(state) {
     line.prepend(make("span", "warning", "badge warning"));
     return line;
   });
+  if (state.has_lost_files) warnings.unshift(make("p", "A reload keeps no logs or exports. Add those above again, or remove them with their ×.", "alert"));
   element("notices").replaceChildren(...state.failures.map((text) => make("p", `${text}\n${nextStep}`, "alert")), ...warnings);
 }

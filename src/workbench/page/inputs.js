@@ -33,6 +33,7 @@ const POLL = 150;
  * @property {string} line_end
  * @property {boolean} is_reading
  * @property {string} progress
+ * @property {boolean} has_lost_files
  * @property {string[]} failures
  * @property {string | null} interruption
  * @property {string[]} warnings
@@ -43,6 +44,10 @@ const settings = /** @type {HTMLFormElement} */ (element("settings"));
 /** @type {State | undefined} */
 let known;
 let looks = 0;
+/** How many changes of the files or the settings are under way. */
+let changes = 0;
+/** @type {Record<string, unknown>} The settings that were changed after the state that is `known`. */
+let newSettings = {};
 /** Whether the user has asked for the editor with no file given. */
 let wantsTheEditor = false;
 /** This settles when the page shows its first state, or fails to. */
@@ -70,8 +75,9 @@ export function untouchedText(state) {
  * @returns {string}
  */
 function whyNoFigures(state) {
+  if (state.has_lost_files) return "There are no figures until each file is added again or removed.";
   if (state.failures.length > 0) return "There are no figures, because a file cannot be read.";
-  if (state.interruption !== null) return "There are no figures, because the files were not read to their end.";
+  if (state.interruption !== null) return "There are no figures, because the work on the files has stopped.";
   if (state.is_reading) return "The files are being read.";
   if (has(state, "traffic", "protect")) return "";
   return "Drop a log or a list of URLs on this page to see the figures. Until then, only the file itself is checked.";
@@ -173,6 +179,10 @@ function showChange(state, before) {
 function show(state) {
   const before = known;
   known = state;
+  if (changes === 0) {
+    element("bench").classList.remove("stale");
+    newSettings = {};
+  }
   fill("progress", state.progress);
   element("reading").hidden = !state.is_reading;
   const isSame = state.revision === before?.revision && whyNoFigures(state) === whyNoFigures(before);
@@ -208,7 +218,7 @@ export async function start(firstState) {
 
 /**
  * Changes the files or the settings. It waits until the page has started, because the editor's first text would
- * replace a robots.txt that was dropped before then.
+ * replace a robots.txt that was dropped before then. All figures are grey until the page shows the new state.
  * @param {() => Promise<unknown>} request
  * @returns {Promise<void>}
  */
@@ -217,8 +227,13 @@ export function change(request) {
     await started.catch(() => {
       throw new Error("This page did not load completely. Reload it, and try again.");
     });
-    // A request that fails can still have added some of its files.
-    await request().finally(() => void look().catch(showProblem));
+    changes += 1;
+    element("bench").classList.add("stale");
+    await request().finally(() => {
+      changes -= 1;
+      // A request that fails can still have added some of its files.
+      look().catch(showProblem);
+    });
   });
 }
 
@@ -227,7 +242,8 @@ export function change(request) {
  * @returns {Promise<void>}
  */
 function changeSettings(changed) {
-  return change(() => transport.change("settings", { ...known?.settings, ...changed }));
+  const wanted = { ...known?.settings, ...Object.assign(newSettings, changed) };
+  return change(() => transport.change("settings", wanted));
 }
 
 /**

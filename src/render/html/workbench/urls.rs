@@ -14,8 +14,8 @@ use crate::rules::matcher::{Explanation, Verdict};
 enum UrlsPart<'p> {
     #[template(block = "tested")]
     Tested { own: &'p Explanation, anchor: Option<String>, in_baseline: Option<&'p Explanation>, others: Grid },
-    #[template(block = "found")]
-    Found { summary: String, grid: Grid, next_size: Option<usize> },
+    #[template(block = "list")]
+    List { summary: String, grid: Grid, next_size: Option<usize> },
 }
 
 pub(super) fn line(number: u32) -> Value {
@@ -55,6 +55,10 @@ pub(crate) fn tested_list(in_draft: &[Explanation], in_baseline: Option<&[Explan
         let quoted = list(not_urls.iter().map(|line| format!("“{}”", shorten(line, 60))), 3);
         sentences.push(format!("robolog did not judge {quoted}, as a URL starts with https://, a host or a slash."));
     }
+    if in_draft.iter().any(|one| one.url.contains([',', ';'])) {
+        let advice = "Commas and semicolons count as part of a URL, so from a CSV file paste only the column of URLs.";
+        sentences.push(advice.into());
+    }
     let grid = Grid::all(in_draft.iter().enumerate())
         .column("URL", |(_, one)| Value::code(&one.url))
         .column("In the draft", |(_, one)| one.verdict.as_str())
@@ -62,7 +66,7 @@ pub(crate) fn tested_list(in_draft: &[Explanation], in_baseline: Option<&[Explan
         .column("Rule", |(_, one)| one.rule.as_ref().map(Value::code))
         .column("In the live file", |(index, _)| in_baseline.map(|all| all[*index].verdict.as_str()))
         .finish();
-    html(&UrlsPart::Found { summary: sentences.join(" "), grid, next_size: None })
+    html(&UrlsPart::List { summary: sentences.join(" "), grid, next_size: None })
 }
 
 /// Shows what a search found in the traffic of `report`. `of_line` is the line that the search was limited to.
@@ -91,5 +95,5 @@ pub(crate) fn found(found: &Found, report: &Report, of_line: Option<u32>, most: 
         .column("Requests by people", |url| url.people)
         .finish();
     let has_more = (found.urls.len() as u64) < found.total && found.urls.len() < most;
-    html(&UrlsPart::Found { summary, grid, next_size: has_more.then_some(5 * found.urls.len()) })
+    html(&UrlsPart::List { summary, grid, next_size: has_more.then_some(5 * found.urls.len()) })
 }

@@ -1,0 +1,58 @@
+//! Judges the URLs that the user has typed or pasted. That needs no traffic.
+
+use super::case::DraftCase;
+use crate::base::error::{Error, Result};
+use crate::base::wording::number;
+use crate::crawler::Crawler;
+use crate::render::workbench as parts;
+use crate::rules::matcher;
+use crate::rules::robots::Robots;
+use crate::url;
+
+/// A test takes at most this many URLs.
+const MOST_TESTED: usize = 1_000;
+
+impl DraftCase {
+    /// Returns the verdicts as HTML. Each line of `typed` is a URL, or a row that was copied from a spreadsheet.
+    pub(super) fn test_urls(&self, typed: &str, agent: &str) -> Result<String> {
+        let crawler = self.request.catalogue.resolve(agent);
+        let mut urls = Vec::new();
+        let mut other_lines = Vec::new();
+        for line in typed.lines().map(str::trim).filter(|line| !line.is_empty()) {
+            match urls_in(line) {
+                found if found.is_empty() => other_lines.push(line),
+                found => urls.extend(found),
+            }
+        }
+        if urls.len() > MOST_TESTED {
+            let most = number(MOST_TESTED as u64);
+            return Err(Error::options(format!("This tests {most} URLs at a time. Save more as a file, and add that")));
+        }
+        if let ([url], []) = (&urls[..], &other_lines[..]) {
+            return Ok(self.test_one(url, &crawler));
+        }
+        let judge = |file: &Robots| matcher::explain(file, urls.iter().map(|&url| (url, &crawler)));
+        Ok(parts::tested_list(&judge(self.draft()), self.live().map(judge).as_deref(), &other_lines))
+    }
+
+    fn test_one(&self, url: &str, crawler: &Crawler) -> String {
+        let own = [(url, crawler)];
+        let others = self.request.catalogue.crawlers().iter().filter(|other| !other.retired).map(|other| (url, other));
+        let in_draft = matcher::explain(self.draft(), own.into_iter().chain(others));
+        let in_live_file = self.live().and_then(|live| matcher::explain(live, own).pop());
+        parts::tested(&in_draft[0], in_live_file.as_ref(), &in_draft[1..])
+    }
+}
+
+/// Returns the cells of a line that are paths or have a scheme or, if there are none, those that start with a host. Any
+/// other text, such as a heading, would be judged as a home page.
+fn urls_in(line: &str) -> Vec<&str> {
+    let cells = line.split('\t').map(|cell| cell.trim().trim_matches('"'));
+    let is_surely_a_url = |cell: &&str| cell.starts_with('/') || url::without_scheme(cell.as_bytes()).is_some();
+    let starts_with_a_host = |cell: &&str| {
+        let (host, _) = url::split(cell.as_bytes());
+        host.contains(&b'.') && !host.contains(&b' ') && host.iter().any(u8::is_ascii_alphabetic)
+    };
+    let sure: Vec<&str> = cells.clone().filter(is_surely_a_url).collect();
+    if sure.is_empty() { cells.filter(starts_with_a_host).collect() } else { sure }
+}
