@@ -41,11 +41,14 @@ def drop(page: Page, logs: list[str], with_draft: bool, answer: str) -> float:
 
 
 def speed(browser: Browser) -> None:
+    copies = [f"copy-{number}.log.gz" for number in range(10)]
+    for copy in copies:
+        make(copy, "cat access.log.gz")
     cases = {
         "The decision on a draft": (["access.log.gz"], True, DECISION),
         "The diagnosis": (["access.log.gz"], False, DIAGNOSIS),
         "The decision, from the plain log": (["access.log"], True, DECISION),
-        "The decision, from the gzipped log ten times": (["access.log.gz"] * 10, True, DECISION),
+        "The decision, from the gzipped log ten times": (copies, True, DECISION),
     }
     print("| From the drop to | Seconds | × `gzip -t` |\n|---|--:|--:|")
     for name, case in cases.items():

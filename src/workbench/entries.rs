@@ -1,5 +1,7 @@
 //! The list of all that the user has given, and the role that each entry plays.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::editor::{editable, why_not_text};
@@ -71,8 +73,8 @@ impl Entry {
         if let EntryContent::Robots(robots, _) = &self.content { Some(robots) } else { None }
     }
 
-    fn lost_name(&self) -> Option<&String> {
-        if let EntryContent::Urls(file) = &self.content { file.is_lost().then_some(&file.name) } else { None }
+    fn file(&self) -> Option<&GivenFile> {
+        if let EntryContent::Urls(file) = &self.content { Some(file) } else { None }
     }
 }
 
@@ -91,7 +93,7 @@ impl EntryList {
     }
 
     pub(super) fn has_lost_files(&self) -> bool {
-        self.all.iter().any(|entry| entry.lost_name().is_some())
+        self.all.iter().filter_map(Entry::file).any(GivenFile::is_lost)
     }
 
     /// Returns the files to read in a role. There are none while any file is lost, as the others could give a wrong all
@@ -101,21 +103,26 @@ impl EntryList {
             return Vec::new();
         }
         let own = self.all.iter().filter(|entry| entry.role == role);
-        own.filter_map(|entry| match &entry.content {
-            EntryContent::Urls(file) => Some((entry.id, file.clone())),
-            EntryContent::Robots(..) => None,
-        })
-        .collect()
+        own.filter_map(|entry| Some((entry.id, entry.file()?.clone()))).collect()
     }
 
-    /// A file with the name of a lost one replaces that, and gets its role.
+    /// Adds files. One that was given before takes the place and the role of its earlier entry, so that it counts once.
+    /// Another file of the same name, such as a second server's log, gets a number.
     pub(super) fn add_files(&mut self, role: FileRole, files: Vec<GivenFile>) {
-        let has_lost_files = self.has_lost_files();
+        let with_name = |(index, entry): (usize, &Entry)| Some((entry.file()?.name.clone(), index));
+        let mut by_name: HashMap<String, usize> = self.all.iter().enumerate().filter_map(with_name).collect();
         for file in files {
-            let is_the_same = |entry: &Entry| entry.lost_name() == Some(&file.name);
-            let lost = has_lost_files.then(|| self.all.iter().position(is_the_same)).flatten();
-            let role = lost.map_or(role, |index| self.all.remove(index).role);
-            self.push(role, EntryContent::Urls(file));
+            let fits = |named: &GivenFile| {
+                let earlier = by_name.get(&named.name).and_then(|&index| self.all[index].file());
+                earlier.is_none_or(|earlier| named.supersedes(earlier))
+            };
+            let mut names = std::iter::once(file.clone()).chain((2..).map(|number| file.numbered(number)));
+            let file = names.find(fits).expect("some number is free");
+            let index = *by_name.entry(file.name.clone()).or_insert(self.all.len());
+            self.push(self.all.get(index).map_or(role, |earlier| earlier.role), EntryContent::Urls(file));
+            if index + 1 < self.all.len() {
+                self.all.swap_remove(index);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! The logs, exports and folders that the user has given, wherever their bytes are kept.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use super::upload::Upload;
@@ -56,6 +57,26 @@ impl GivenFile {
 
     pub(super) fn is_lost(&self) -> bool {
         matches!(self.storage, Storage::Lost)
+    }
+
+    /// Returns whether this can take the place of an earlier entry of its name, with nothing left out.
+    pub(super) fn supersedes(&self, earlier: &Self) -> bool {
+        let own: HashMap<&String, &Upload> = self.uploads().iter().map(|upload| (&upload.name, upload)).collect();
+        let has_copy = |old: &Upload| own.get(&old.name).is_some_and(|new| new.is_newer_copy_of(old));
+        !matches!(earlier.storage, Storage::OnDisk(_)) && earlier.uploads().iter().all(has_copy)
+    }
+
+    /// Returns the same file under a name such as `access.log (2)` or `logs (2)/`.
+    pub(super) fn numbered(&self, number: usize) -> Self {
+        let stem = self.name.trim_end_matches('/');
+        let rename = |name: &str| format!("{stem} ({number}){}", &name[stem.len()..]);
+        let renamed = |upload: &Upload| Upload { name: rename(&upload.name), ..upload.clone() };
+        let storage = match &self.storage {
+            Storage::UploadedFile(upload) => Storage::UploadedFile(renamed(upload)),
+            Storage::UploadedFolder(uploads) => Storage::UploadedFolder(uploads.iter().map(renamed).collect()),
+            other => other.clone(),
+        };
+        Self { name: rename(&self.name), storage, ..*self }
     }
 
     pub(super) fn as_loose_upload(&self) -> Option<&Upload> {

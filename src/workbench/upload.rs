@@ -3,6 +3,9 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
+/// Two logs that agree in this many first bytes are one log.
+const COMPARED_BYTES: u64 = 64 << 10;
+
 /// A function that fills a buffer from a position in a file, and returns how many bytes it wrote there.
 pub type ReadAt = dyn Fn(u64, &mut [u8]) -> io::Result<usize> + Send + Sync;
 
@@ -36,6 +39,19 @@ impl Upload {
     /// Returns whether the file lies in a hidden folder, within a folder that was dropped.
     pub(super) fn is_hidden(&self) -> bool {
         self.name.rsplit_once('/').is_some_and(|(folders, _)| folders.contains("/."))
+    }
+
+    /// Returns whether this is the same file as an earlier upload of its name, perhaps grown since. So it is if it starts as
+    /// that one does, or if that one can no longer be read, as a browser reads no file that has changed.
+    pub(super) fn is_newer_copy_of(&self, earlier: &Self) -> bool {
+        let head = |upload: &Self| {
+            let mut bytes = Vec::new();
+            upload.open().take(COMPARED_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        match head(earlier) {
+            Ok(old) => earlier.length <= self.length && head(self).is_ok_and(|new| new.starts_with(&old)),
+            Err(_) => true,
+        }
     }
 
     pub(super) fn open(&self) -> UploadReader {

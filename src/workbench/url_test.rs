@@ -28,11 +28,18 @@ impl DraftCase {
             let most = number(MOST_TESTED as u64);
             return Err(Error::options(format!("This tests {most} URLs at a time. Save more as a file, and add that")));
         }
+        let cautions = parts::test_cautions(&urls, self.unknown_name(&crawler));
         if let ([url], []) = (&urls[..], &other_lines[..]) {
-            return Ok(self.test_one(url, &crawler));
+            return Ok(cautions + &self.test_one(url, &crawler));
         }
         let judge = |file: &Robots| matcher::explain(file, urls.iter().map(|&url| (url, &crawler)));
-        Ok(parts::tested_list(&judge(self.draft()), self.live().map(judge).as_deref(), &other_lines))
+        Ok(cautions + &parts::tested_list(&judge(self.draft()), self.live().map(judge).as_deref(), &other_lines))
+    }
+
+    /// Returns a crawler's name if the catalogue has neither it nor a crawler that it belongs to.
+    fn unknown_name<'c>(&self, crawler: &'c Crawler) -> Option<&'c str> {
+        let catalogue = &self.request.catalogue;
+        catalogue.get(&crawler.name).or(catalogue.parent(&crawler.name)).is_none().then_some(&crawler.name)
     }
 
     fn test_one(&self, url: &str, crawler: &Crawler) -> String {
@@ -53,6 +60,12 @@ fn urls_in(line: &str) -> Vec<&str> {
         let (host, _) = url::split(cell.as_bytes());
         host.contains(&b'.') && !host.contains(&b' ') && host.iter().any(u8::is_ascii_alphabetic)
     };
-    let sure: Vec<&str> = cells.clone().filter(is_surely_a_url).collect();
+    let sure: Vec<&str> = cells.clone().filter(is_surely_a_url).flat_map(side_by_side).collect();
     if sure.is_empty() { cells.filter(starts_with_a_host).collect() } else { sure }
+}
+
+/// Returns the words of a cell if each is a whole URL, and otherwise the cell, as a path may hold a space.
+fn side_by_side(cell: &str) -> Vec<&str> {
+    let words = cell.split_whitespace();
+    if words.clone().all(|word| url::without_scheme(word.as_bytes()).is_some()) { words.collect() } else { vec![cell] }
 }

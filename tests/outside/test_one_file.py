@@ -180,12 +180,14 @@ def test_a_reload_keeps_the_draft_and_the_live_file_and_asks_for_the_log(open_fi
     page = open_with(open_file, folder, "access.log.gz")
     page.on("dialog", lambda dialog: dialog.accept())
     type_at_end_of(page, 7, "earch")
+    page.fill("#test", "/search")
     draft = page.input_value("#draft")
     page.reload()
     expect(page.locator("#notices")).to_contain_text("A reload keeps no logs")
     expect(entry(page, "access.log.gz")).to_contain_text("add it again")
     expect(page.locator("#draft")).to_have_value(draft)
     expect(role_of(page, "live.txt")).to_have_text("Live")
+    expect(page.locator("#tested .badge")).to_have_text("blocked")
     expect(page.locator("#verdict")).to_be_hidden()
     add_files(page, folder / "access.log.gz")
     decides(page, "Check before shipping")
@@ -235,9 +237,9 @@ def test_a_log_that_has_changed_since_it_was_added_is_never_read_as_if_it_had_no
     page.get_by_role("button", name="Apply").click()
     expect(page.locator("#notices")).to_contain_text("today.log: the file has changed or moved since it was added")
     expect(page.locator("#verdict")).to_be_hidden()
-    page.get_by_label("Remove today.log").click()
-    add_files(page, folder / "access.log.gz")
-    decides(page, "Do not ship")
+    add_files(page, folder / "today.log")
+    expect(entry(page, "today.log")).to_contain_text("200 lines")
+    expect(page.locator("#notices")).not_to_contain_text("has changed")
 
 
 def test_a_changed_log_among_others_in_a_folder_gives_no_all_clear(open_file, folder):

@@ -263,3 +263,13 @@ def test_the_page_answers_during_a_reading_which_can_be_stopped_and_started_agai
     expect(page.locator("#reading")).to_be_visible()
     page.get_by_label("Remove long.gz").click()
     decides(page, "Do not ship")
+
+
+def test_edits_that_a_new_draft_has_replaced_are_warned_of_before_a_reload(shop):
+    would_warn = "() => !dispatchEvent(new Event('beforeunload', { cancelable: true }))"
+    shop.fill("#draft", "User-agent: *\nDisallow: /my-work\n")
+    drop(shop, {"next.txt": LIVE})
+    expect(shop.locator("#draft")).to_have_value(LIVE)
+    assert shop.evaluate(would_warn)
+    download(shop, "robots.txt")
+    assert not shop.evaluate(would_warn)

@@ -157,9 +157,35 @@ fn a_list_of_urls_to_test_has_a_limit_and_no_line_of_it_is_dropped_unsaid() {
             .map(|html| String::from_utf8(html).unwrap())
     };
     let html = test("Address\nAmazon.com\t\"https://shop.example/a\"\t4.5\n/b\t/a,b\nshop.example/c\n# a/b\n").unwrap();
+    assert!(test("https://shop.example/b https://shop.example/a").unwrap().contains("blocks 1 of 2 URLs"));
     assert!(html.contains("blocks 2 of 4 URLs") && html.contains("did not judge “Address” and “# a/b”"), "{html}");
-    assert!(html.contains("Commas and semicolons count"), "{html}");
+    assert!(html.contains("were taken as part of the URL"), "{html}");
     assert!(test(&"/a\n".repeat(1_001)).unwrap_err().to_string().contains("1,000 URLs at a time"));
+}
+
+#[test]
+fn a_test_says_when_it_does_not_know_the_crawler() {
+    for (agent, is_known) in [("", true), ("googlebot", true), ("Googlebot Smartphone", true), ("Google", false)] {
+        let html = call(&workbench(), "test", json!({ "text": "", "url": "/a", "agent": agent }));
+        assert_eq!(html.as_str().unwrap().contains("knows no crawler"), !is_known, "{agent}");
+    }
+}
+
+#[test]
+fn a_file_that_is_added_again_counts_once_and_another_of_its_name_gets_a_number() {
+    let log = shop_log(30);
+    let lines: Vec<&str> = log.split_inclusive('\n').collect();
+    for (name, first, second) in [("a.log", "a.log", "a.log (2)"), ("logs/a.log", "logs/", "logs (2)/")] {
+        let workbench = workbench();
+        for part in [0..10, 0..10, 20..25, 0..12, 20..30] {
+            KeptFiles::default().give(&workbench, DropPlace::Anywhere, name, lines[part].concat()).unwrap();
+        }
+        read(&workbench);
+        let state = state(&workbench);
+        let entries = state["entries"].as_array().unwrap().iter();
+        let listed: Vec<Value> = entries.map(|entry| json!([entry["name"], entry["about"]])).collect();
+        assert_eq!(listed, [json!([first, "an access log, 12 lines"]), json!([second, "an access log, 10 lines"])]);
+    }
 }
 
 #[test]

@@ -3,11 +3,14 @@
 import { element, field, onClick, showProblem } from "./dom.js";
 import * as editor from "./editor.js";
 import { Panel } from "./panel.js";
+import { keepInTab, readFromTab } from "./tab_storage.js";
 import * as views from "./views.js";
 
 /** Milliseconds without a keystroke before the figures are asked for, and before what takes longer is. */
 const BRIEF_PAUSE = 20;
 const LONG_PAUSE = 250;
+
+const TEST_FIELDS = ["test", "test-agent"];
 
 const figures = new Panel("figures", ["verdict", "decision", "brief", "heading", "beside", "removed", "draft-findings", "tables"]);
 const line = new Panel("line", ["line"]);
@@ -36,6 +39,7 @@ function showLine() {
 
 /** @returns {void} */
 function test() {
+  for (const id of TEST_FIELDS) keepInTab(id, field(id).value);
   if (field("test").value.trim() === "") tested.clear();
   else tested.ask({ url: field("test").value, agent: field("test-agent").value }, BRIEF_PAUSE);
 }
@@ -101,7 +105,7 @@ export function inputsChanged() {
  * @returns {void}
  */
 export function forgetQuestions() {
-  for (const id of ["test", "test-agent", "query"]) field(id).value = "";
+  for (const id of [...TEST_FIELDS, "query"]) field(id).value = "";
   searchedLine = null;
   figures.clear();
 }
@@ -119,7 +123,10 @@ views.events.addEventListener("change", () => {
   editor.align();
   openOnWhatMatters();
 });
-for (const id of ["test", "test-agent"]) element(id).addEventListener("input", test);
+for (const id of TEST_FIELDS) {
+  field(id).value = readFromTab(id) ?? "";
+  element(id).addEventListener("input", test);
+}
 element("query").addEventListener("input", () => search());
 
 onClick("#beside", () => views.show("safe"));

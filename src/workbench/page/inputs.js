@@ -7,7 +7,7 @@ import * as editor from "./editor.js";
 import * as figures from "./figures.js";
 import { showEntries, showFiles } from "./file_list.js";
 import * as followup from "./followup.js";
-import { enter, noteCopy } from "./saving.js";
+import { enter, noteCopy, noteReplacement } from "./saving.js";
 import { ask, transport, events as transportEvents } from "./transport.js";
 import * as views from "./views.js";
 
@@ -105,6 +105,7 @@ function updateTheDraft(state, before) {
     editor.start(mayBeOwn ? own : text);
     if (mayBeOwn) replace("The sample's draft has ended.");
   } else if (state.given_draft !== null && state.given_draft[0] !== before.given_draft?.[0]) {
+    noteReplacement();
     replace("The new file is now the draft.");
   } else if (!state.follows_the_live_file || text === untouchedText(before)) {
     return;

@@ -27,6 +27,9 @@ let looks = 0;
 /** @type {Record<string, string | null>} The texts that the user has elsewhere, by where they are. */
 const copies = {};
 
+/** Whether a file has replaced a text that exists only in this tab, and that only Undo can bring back. */
+let hasReplacedWork = false;
+
 /** @returns {Draft} The draft, as every request about it must name it. */
 export function draft() {
   return { text: editor.text(), version: startedFrom, workspace };
@@ -53,7 +56,16 @@ export function enter(state) {
  */
 export function noteCopy(place, text) {
   copies[place] = text;
+  if (place === "download") hasReplacedWork = false;
   showWhetherSaved();
+}
+
+/**
+ * Notes that a file is about to replace the editor's text.
+ * @returns {void}
+ */
+export function noteReplacement() {
+  hasReplacedWork ||= isOnlyHere();
 }
 
 /** @returns {boolean} Whether closing the tab would lose the draft. */
@@ -65,7 +77,7 @@ function isOnlyHere() {
 function describe() {
   if (isSample) return "";
   if (file === null && editor.text() === copies.download) return "Downloaded";
-  if (file === null) return isOnlyHere() ? "Not downloaded" : "";
+  if (file === null) return isOnlyHere() ? "The draft is not downloaded" : "";
   if (editor.text() === file.text) return "Saved";
   if (file.version !== startedFrom) return "Not saved: the file has changed on disk";
   return file.text === null ? "The file does not exist yet" : "Not saved";
@@ -142,7 +154,10 @@ async function readFile() {
 async function saveOver(replaceable) {
   /** @type {{is_saved: boolean, version: string}} */
   const outcome = await ask("save", { ...draft(), version: replaceable });
-  if (outcome.is_saved) startedFrom = outcome.version;
+  if (outcome.is_saved) {
+    startedFrom = outcome.version;
+    hasReplacedWork = false;
+  }
   await readFile();
   if (outcome.is_saved) return;
   const choice = await askAboutConflict();
@@ -176,7 +191,7 @@ addEventListener("keydown", (event) => {
   save();
 });
 addEventListener("beforeunload", (event) => {
-  if (isOnlyHere()) event.preventDefault();
+  if (isOnlyHere() || hasReplacedWork) event.preventDefault();
 });
 addEventListener("focus", lookAtFile);
 setInterval(lookAtFile, POLL);

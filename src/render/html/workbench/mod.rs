@@ -13,7 +13,7 @@ pub(crate) use figures::{DraftFigures, line_panel};
 pub(crate) use inputs::{progress, sources, taken_for};
 pub(crate) use offers::offers;
 pub(crate) use policies::policies;
-pub(crate) use urls::{found, tested, tested_list};
+pub(crate) use urls::{found, test_cautions, tested, tested_list};
 
 pub(crate) use super::followup::body as deploy;
 use super::html;

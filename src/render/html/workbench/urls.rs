@@ -14,12 +14,20 @@ use crate::rules::matcher::{Explanation, Verdict};
 enum UrlsPart<'p> {
     #[template(block = "tested")]
     Tested { own: &'p Explanation, anchor: Option<String>, in_baseline: Option<&'p Explanation>, others: Grid },
+    #[template(block = "cautions")]
+    Cautions { has_separators: bool, unknown_crawler: Option<&'p str> },
     #[template(block = "list")]
     List { summary: String, grid: Grid, next_size: Option<usize> },
 }
 
 pub(super) fn line(number: u32) -> Value {
     Value { anchor: Some(FileLine::Draft(number).id(0)), ..Value::line(number) }
+}
+
+/// Says why the verdicts of a test may not be about what the user meant. It is empty if nothing suggests that.
+pub(crate) fn test_cautions(urls: &[&str], unknown_crawler: Option<&str>) -> String {
+    let has_separators = urls.iter().any(|url| url.contains([' ', ',', ';']));
+    html(&UrlsPart::Cautions { has_separators, unknown_crawler })
 }
 
 /// Shows one crawler's verdict in the draft and in the baseline, and the crawlers whose verdict in the draft differs.
@@ -54,10 +62,6 @@ pub(crate) fn tested_list(in_draft: &[Explanation], in_baseline: Option<&[Explan
     if !not_urls.is_empty() {
         let quoted = list(not_urls.iter().map(|line| format!("“{}”", shorten(line, 60))), 3);
         sentences.push(format!("robolog did not judge {quoted}, as a URL starts with https://, a host or a slash."));
-    }
-    if in_draft.iter().any(|one| one.url.contains([',', ';'])) {
-        let advice = "Commas and semicolons count as part of a URL, so from a CSV file paste only the column of URLs.";
-        sentences.push(advice.into());
     }
     let grid = Grid::all(in_draft.iter().enumerate())
         .column("URL", |(_, one)| Value::code(&one.url))
