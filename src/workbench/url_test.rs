@@ -24,6 +24,10 @@ impl DraftCase {
                 found => urls.extend(found),
             }
         }
+        // A word that stands alone is no heading, so it is taken for a path.
+        if urls.is_empty() && other_lines.len() == 1 {
+            urls.append(&mut other_lines);
+        }
         if urls.len() > MOST_TESTED {
             let most = number(MOST_TESTED as u64);
             return Err(Error::options(format!("This tests {most} URLs at a time. Save more as a file, and add that")));
@@ -51,17 +55,15 @@ impl DraftCase {
     }
 }
 
-/// Returns the cells of a line that are paths or have a scheme or, if there are none, those that start with a host. Any
-/// other text, such as a heading, would be judged as a home page.
+/// Returns the cells of a line that start with a slash or a scheme or, if there are none, those that could be a URL
+/// without them. A heading or a number has neither kind.
 fn urls_in(line: &str) -> Vec<&str> {
     let cells = line.split('\t').map(|cell| cell.trim().trim_matches('"'));
     let is_surely_a_url = |cell: &&str| cell.starts_with('/') || url::without_scheme(cell.as_bytes()).is_some();
-    let starts_with_a_host = |cell: &&str| {
-        let (host, _) = url::split(cell.as_bytes());
-        host.contains(&b'.') && !host.contains(&b' ') && host.iter().any(u8::is_ascii_alphabetic)
-    };
+    let may_be_a_url =
+        |cell: &&str| cell.contains(['/', '.']) && cell.contains(char::is_alphabetic) && !cell.starts_with('#');
     let sure: Vec<&str> = cells.clone().filter(is_surely_a_url).flat_map(side_by_side).collect();
-    if sure.is_empty() { cells.filter(starts_with_a_host).collect() } else { sure }
+    if sure.is_empty() { cells.filter(may_be_a_url).collect() } else { sure }
 }
 
 /// Returns the words of a cell if each is a whole URL, and otherwise the cell, as a path may hold a space.

@@ -61,7 +61,7 @@ pub(crate) fn tested_list(in_draft: &[Explanation], in_baseline: Option<&[Explan
     }
     if !not_urls.is_empty() {
         let quoted = list(not_urls.iter().map(|line| format!("“{}”", shorten(line, 60))), 3);
-        sentences.push(format!("robolog did not judge {quoted}, as a URL starts with https://, a host or a slash."));
+        sentences.push(format!("robolog did not judge {quoted}, as it found no URL there."));
     }
     let grid = Grid::all(in_draft.iter().enumerate())
         .column("URL", |(_, one)| Value::code(&one.url))
