@@ -256,8 +256,8 @@ def test_a_changed_log_among_others_in_a_folder_gives_no_all_clear(open_file, fo
     page.click("#show-options")
     page.get_by_label("Only this host").fill("shop.example")
     page.get_by_role("button", name="Apply").click()
-    expect(page.locator("#draft-findings")).to_contain_text("the file has changed or moved since it was added")
-    expect(page.locator("#verdict:not(.stale) h1")).not_to_have_text("No harm found")
+    expect(page.locator("#verdict")).to_contain_text("today.gz: the file has changed or moved since it was added")
+    decides(page, "Check before shipping")
 
 
 def test_a_download_is_never_made_from_other_files_than_it_was_asked_for(open_file, folder, large_log):
