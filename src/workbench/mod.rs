@@ -143,18 +143,10 @@ impl Workbench {
     pub fn call(&self, name: &str, arguments: &[u8], cancel: CancelToken) -> Result<Vec<u8>> {
         match name {
             "inputs" => return Ok(json(&InputState::new(&self.session()))),
-            // With no id, every log and export is removed.
-            "remove" => {
-                let id: Option<EntryId> = parse(arguments)?;
-                let stays = |entry: &entries::Entry| id.map_or(!entry.role.is_for_urls(), |id| id != entry.id);
-                self.session().change_entries(|entries| {
-                    entries.all.retain(stays);
-                    Ok(())
-                })?;
-            }
+            "remove" => self.session().remove(parse(arguments)?),
             "role" => {
                 let RoleChoice { id, role } = parse(arguments)?;
-                self.session().change_entries(|entries| entries.set_role(id, role))?;
+                self.session().change_role(id, role)?;
             }
             "sample" => self.session().open_sample(parse(arguments)?)?,
             "settings" => self.session().change_settings(parse(arguments)?)?,

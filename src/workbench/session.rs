@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::case::{self, DraftCase};
 use super::editor::{bytes_of, editable, version_of, within_limit};
-use super::entries::{EntryList, FileRole};
+use super::entries::{EntryId, EntryList, FileRole};
 use super::hosts;
 use super::reading::{FileSet, ReadingTask};
 use super::sample::SampleStage;
@@ -83,9 +83,14 @@ impl Session {
         self.read_what_is_due();
     }
 
-    /// Changes the list of files, and starts whatever reading that calls for.
-    pub(super) fn change_entries(&mut self, change: impl FnOnce(&mut EntryList) -> Result<()>) -> Result<()> {
-        change(&mut self.entries)?;
+    /// Removes one entry or, with `None`, every log and export.
+    pub(super) fn remove(&mut self, id: Option<EntryId>) {
+        self.entries.all.retain(|entry| id.map_or(!entry.role.is_for_urls(), |id| id != entry.id));
+        self.read_what_is_due();
+    }
+
+    pub(super) fn change_role(&mut self, id: EntryId, role: FileRole) -> Result<()> {
+        self.entries.set_role(id, role)?;
         self.read_what_is_due();
         Ok(())
     }

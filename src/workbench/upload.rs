@@ -41,8 +41,9 @@ impl Upload {
         self.name.rsplit_once('/').is_some_and(|(folders, _)| folders.contains("/."))
     }
 
-    /// Returns whether this is the same file as an earlier upload of its name, perhaps grown since. So it is if it starts as
-    /// that one does, or if that one can no longer be read, as a browser reads no file that has changed.
+    /// Returns whether this is the same file as an earlier upload of its name, perhaps grown since. It counts as
+    /// the same if it starts with the earlier one's bytes. It also does if the earlier one can no longer be read, because a
+    /// browser reads no file that has changed.
     pub(super) fn is_newer_copy_of(&self, earlier: &Self) -> bool {
         let head = |upload: &Self| {
             let mut bytes = Vec::new();

@@ -42,7 +42,7 @@ static WORKBENCH: LazyLock<Workbench> = LazyLock::new(|| {
     Workbench::new(request, false, &[]).expect("the default request is valid")
 });
 
-/// A file as `page/main.js` lists it.
+/// A file as `page/worker.js` lists it.
 #[derive(Deserialize)]
 struct ListedFile {
     name: String,

@@ -1,7 +1,7 @@
 //! Tells at a glance that no shape matches a path, which is the answer for most paths under most files.
 //!
-//! Nearly every rule either starts with a fixed folder or is about a query. Without this, a replay takes 2% more
-//! instructions.
+//! Nearly every rule either starts with a fixed folder or is about a query. Without the screen, a replay takes 2%
+//! more instructions.
 
 use crate::rules::matcher::Shape;
 use crate::rules::matcher::shape::END;
