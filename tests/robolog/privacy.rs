@@ -294,6 +294,26 @@ fn a_table_of_requests_with_no_user_agents_is_no_list_of_public_urls() {
 }
 
 #[test]
+fn a_table_is_a_log_by_its_times_alone_or_by_its_addresses_alone() {
+    for table in [
+        "url,status,bytes,ip\n/find?q=hidden,200,10,203.0.113.77\n",
+        "time,url,status\n2026-03-02T10:00:01Z,/find?q=hidden,200\n",
+        "date,time,url\n2026-03-02,10:00:01,https://shop.example/find?q=hidden\n",
+        "request,status\nGET /find?q=hidden HTTP/1.1,200\n",
+    ] {
+        let folder = Folder::new().with("a.log", table);
+        assert!(snapshot(&folder, "").contains("/find?q=*\tunattributed"), "{table}");
+        assert_eq!(folder.paths("a.log"), ["/find?q=*"], "{table}");
+    }
+    for table in [
+        "url,lastmod\n/find?q=tea,2026-03-02T10:00:01Z\n",
+        "url,timestamp,indexability\n/find?q=tea,2026-03-02T10:00:01Z,Indexable\n",
+    ] {
+        assert_eq!(Folder::new().with("a.csv", table).paths("a.csv"), ["/find?q=tea"], "{table}");
+    }
+}
+
+#[test]
 fn a_masked_snapshot_passes_no_rule_that_its_log_fails() {
     for (url, pattern) in [
         ("/blog/how-to-brew-in-2024-9f86d081884c", "/blog/how-to-brew"),

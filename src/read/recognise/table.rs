@@ -231,16 +231,25 @@ impl TableSample {
     }
 }
 
-/// Returns whether the rows of a table are requests. The URLs of an export count as public, so a log with no user agents
-/// must not pass for one. A crawl's export also has a time and the server's address, and gives each URL with its host.
+/// Returns whether the rows of a table are requests. The URLs of an export may count as public, so a log with no user
+/// agents must not pass for one.
+///
+/// A crawl's export also has a time and the server's address. It gives each URL with its host, and does not call its
+/// time what a log does.
 fn is_log(assignment: &Assignment) -> bool {
     let has_paths = [Field::Url, Field::Path]
         .iter()
         .filter_map(|&field| assignment.column(field))
         .any(|column| column.values.iter().any(|value| value.starts_with('/')));
-    let shows_a_request =
-        assignment.has_any(&[Field::Request, Field::Method]) || (has_paths && assignment.has_any(&[Field::Client]));
-    assignment.has_any(&[Field::Agent]) || (shows_a_request && assignment.has_any(&[Field::Time, Field::Date]))
+    let has_clients = has_paths && assignment.has_any(&[Field::Client, Field::Forwarded]);
+    let shows_a_request = has_clients || assignment.has_any(&[Field::Request]);
+    let is_dated = assignment.has_any(&[Field::Time, Field::Date]);
+    let has_request_times = assignment.position(Field::Time).is_some_and(|at| {
+        assignment.names[at].is_some() && assignment.columns[at].mostly(&[ValueKind::Time, ValueKind::TimeOfDay])
+    });
+    assignment.has_any(&[Field::Agent])
+        || (is_dated && (shows_a_request || assignment.has_any(&[Field::Method])))
+        || ((shows_a_request || has_request_times) && !assignment.is_a_known_export())
 }
 
 /// Returns whether a value is a URL and not a bare domain, which may be a search query or a name.
