@@ -11,6 +11,7 @@ use crate::base::id::TiVec;
 use crate::finding::Code;
 use crate::rules::matcher::{Certainty, MaskedMatcher, Verdict};
 use crate::rules::robots::RuleId;
+use crate::traffic::Client;
 
 /// A rule of the draft or of its baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -95,11 +96,14 @@ impl Question for MaskedValues {
         let Some(rules) = self.sites.get(url.site) else { return };
         // A crawler can request a URL with a real `*`, and masked URLs may then have been added to that one.
         let may_be_masked = url.cells().iter().any(|cell| !url.plan.traffic.proves_public(cell.client()));
-        let is_visited = url.has_visits || url.has_other_visits;
-        if !may_be_masked || (url.served.is_none() && !is_visited) || url.is_accepted_for(Code::MaskedValues) {
+        // The URLs of an export count as protected beside a log.
+        let is_listed =
+            url.cells().iter().any(|cell| matches!(url.plan.traffic.clients()[cell.client()], Client::Listed(_)));
+        let is_valued = url.has_visits || url.has_other_visits || is_listed;
+        if !may_be_masked || (url.served.is_none() && !is_valued) || url.is_accepted_for(Code::MaskedValues) {
             return;
         }
-        let has_something_to_lose = is_visited || !url.pages().is_empty() || !url.crawls.is_empty();
+        let has_something_to_lose = is_valued || !url.pages().is_empty() || !url.crawls.is_empty();
         let undecided = rules.undecided(url.path, has_something_to_lose);
         self.unjudged.add(url, undecided.into_iter().map(|rule| (rule, url.served.unwrap_or(0))));
     }

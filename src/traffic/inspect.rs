@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{LoggedPath, Publicity, ReadOptions};
+use super::{Proof, ReadOptions};
 use crate::base::error::Result;
 use crate::base::setting::Message;
 use crate::crawler::Catalogue;
@@ -34,8 +34,8 @@ pub struct Inspection {
 
 /// One record, as it was read. A field that its line lacks is `None`.
 ///
-/// Unless it is a row of an export or the request of a crawler that follows links, its secrets are masked as in a
-/// report, and its IP addresses are cut short.
+/// Unless the record shows its URL to be public, as a request by a crawler that follows links does, its secrets are
+/// masked as in a report, and its IP addresses are cut short.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Sample {
@@ -145,10 +145,11 @@ impl Sink for RecordSampler<'_> {
         if samples.len() > 2 || (samples.len() == 2 && !url::has_query(record.path())) {
             return;
         }
-        let path = match stream.format.content {
-            RecordKind::Urls => LoggedPath::listed(record.path()),
-            _ => LoggedPath::new(record.path(), Publicity::proven_by_header(record.agent(), self.catalogue)),
+        let proof = match stream.format.content {
+            RecordKind::Urls => Proof::of_export(stream.format.export),
+            _ => Proof::of_header(record.agent(), self.catalogue),
         };
+        let path = proof.applied_to(record.path());
         let is_given = |value: &[u8]| !matches!(value, b"" | b"-");
         let text = |value: &[u8]| is_given(value).then(|| url::text(value));
         let masked = |value: &[u8]| is_given(value).then(|| url::mask_text(value));

@@ -42,6 +42,8 @@ pub(crate) struct Metadata {
     pub weight: Option<String>,
     /// The exports that say what pages earn, in a fixed order.
     pub click_tables: Vec<ClickTable>,
+    /// Whether any export is of no known kind and has figures, so that it may have been made from a log.
+    pub has_unknown_figures: bool,
     /// Whether a crawl lists most of the pages that those exports list.
     pub has_whole_crawl: bool,
     /// Whether any log writes a space in a path as `+`.
@@ -143,6 +145,7 @@ impl Metadata {
         self.has_referrers |= other.has_referrers;
         self.has_response_times |= other.has_response_times;
         self.masked |= other.masked;
+        self.has_unknown_figures |= other.has_unknown_figures;
         self.space_is_plus |= other.space_is_plus;
         self.sample_interval = self.sample_interval.max(other.sample_interval);
         self.click_tables.extend(other.click_tables);

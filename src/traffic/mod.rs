@@ -44,7 +44,7 @@ pub(crate) use metadata::{Metadata, TimeSpan};
 pub use options::{Dates, ReadOptions};
 pub(crate) use page_sample::Page;
 pub(crate) use path_list::PathList;
-pub(crate) use privacy::{LoggedPath, PublicPaths, Publicity, ShownPath};
+pub(crate) use privacy::{LoggedPath, Proof, PublicPaths, Publicity, ShownPath};
 use proxy::AddressChecks;
 pub use read::parse_only;
 pub(crate) use served::ServedFile;
@@ -72,7 +72,7 @@ pub struct Traffic {
     /// Several ids may stand for one client.
     clients: TiVec<ClientId, Client>,
     /// For each client, what its request for a URL proves about that URL.
-    proofs: TiVec<ClientId, Publicity>,
+    proofs: TiVec<ClientId, Proof>,
     proxied: Option<AddressChecks>,
     metadata: Metadata,
     scanned: Scanned,

@@ -1,7 +1,8 @@
 //! The one rule for which URLs are public, and the types that hold every writer to it.
 //!
 //! A URL is public if a crawler that finds URLs by following links or feeds requested it, or if the user listed it.
-//! Any other URL may be known to one visitor alone, as a link to reset a password is.
+//! Any other URL may be known to one visitor alone, as a link to reset a password is. An export from analytics
+//! lists those too, so it makes a URL public only if that shows no sign of a secret.
 //!
 //! An analysis gets a [`LoggedPath`], which cannot be printed. The tables of a report and the samples that rules are
 //! learnt from take only a [`ShownPath`], which is masked unless it is public, and which nothing else can make.
@@ -14,32 +15,78 @@ use foldhash::HashSet;
 use foldhash::quality::RandomState;
 use serde::{Deserialize, Serialize};
 
-use super::{Accumulator, Client, ClientId, Coverage, Traffic, UrlTraffic, Verification};
+use super::{Accumulator, Client, ClientId, Coverage, Engine, ListedBy, Metadata, Traffic, UrlTraffic, Verification};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
-use crate::crawler::{Catalogue, Identity};
+use crate::crawler::{Catalogue, Crawler, Identity};
+use crate::read::format::{ClickKind, ExportKind};
 use crate::url;
 
 /// Whether a URL is public. Only this module can decide that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Publicity(bool);
 
-impl Publicity {
-    /// Returns whether a client's request proves a URL public. `trusts_addresses` is false for a log from behind a
-    /// proxy, in which every crawler fails the check of its address.
-    pub(super) fn proven_by(client: &Client, catalogue: &Catalogue, trusts_addresses: bool) -> Self {
-        Self(match client {
-            Client::Listed(_) | Client::Clicks(_) | Client::SlashUnsure | Client::ListedImage => true,
-            Client::Bot(_, Verification::Failed) if trusts_addresses => false,
-            Client::Bot(name, _) => catalogue.get(name).or(catalogue.parent(name)).is_some_and(|one| one.follows_links),
-            Client::Person | Client::Unattributed | Client::Blank(_) => false,
-            Client::Visit(..) | Client::Forged(_) | Client::Unreferred => false,
-        })
+/// Which URLs a request, or a row of an export, proves to be public.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Proof {
+    NoUrl,
+    /// The export records what visitors opened, so it proves only the URLs that show no sign of a secret.
+    OrdinaryUrls,
+    AnyUrl,
+}
+
+impl Proof {
+    /// Returns what a client's requests prove. `trusts_addresses` is false for a log from behind a proxy, in which every
+    /// crawler fails the check of its address.
+    ///
+    /// Exports of one kind share a client, which proves only as much as the weakest of them.
+    pub(super) fn of_client(
+        client: &Client,
+        catalogue: &Catalogue,
+        metadata: &Metadata,
+        trusts_addresses: bool,
+    ) -> Self {
+        let has_analytics =
+            || metadata.click_tables.iter().filter_map(|table| table.kind).any(ClickKind::is_from_analytics);
+        match client {
+            Client::Listed(ListedBy::PlainList) if metadata.has_unknown_figures => Self::OrdinaryUrls,
+            Client::Listed(ListedBy::Clicks(Engine::Default)) | Client::Clicks(Engine::Default) if has_analytics() => {
+                Self::OrdinaryUrls
+            }
+            Client::SlashUnsure => Self::OrdinaryUrls,
+            Client::Listed(_) | Client::Clicks(_) | Client::ListedImage => Self::AnyUrl,
+            Client::Bot(_, Verification::Failed) if trusts_addresses => Self::NoUrl,
+            Client::Bot(name, _) => Self::of_crawler(catalogue.get(name).or(catalogue.parent(name))),
+            Client::Person | Client::Unattributed | Client::Blank(_) => Self::NoUrl,
+            Client::Visit(..) | Client::Forged(_) | Client::Unreferred => Self::NoUrl,
+        }
     }
 
-    /// Returns whether one request proves its URL public, going by its User-Agent header alone.
-    pub(crate) fn proven_by_header(header: &[u8], catalogue: &Catalogue) -> Self {
-        Self(matches!(catalogue.identify(header), Identity::Crawler(crawler) if crawler.follows_links))
+    /// Returns what one request proves, going by its User-Agent header alone.
+    pub(crate) fn of_header(header: &[u8], catalogue: &Catalogue) -> Self {
+        match catalogue.identify(header) {
+            Identity::Crawler(crawler) => Self::of_crawler(Some(crawler)),
+            _ => Self::NoUrl,
+        }
+    }
+
+    pub(crate) fn of_export(kind: ExportKind) -> Self {
+        if kind.may_list_private_urls() { Self::OrdinaryUrls } else { Self::AnyUrl }
+    }
+
+    fn of_crawler(crawler: Option<&Crawler>) -> Self {
+        if crawler.is_some_and(|crawler| crawler.follows_links) { Self::AnyUrl } else { Self::NoUrl }
+    }
+
+    /// Returns a path, which is public if this proves it.
+    #[inline]
+    pub(crate) fn applied_to(self, path: &[u8]) -> LoggedPath<'_> {
+        LoggedPath::new(path, Publicity(self.covers(path)))
+    }
+
+    #[inline]
+    fn covers(self, path: &[u8]) -> bool {
+        self == Self::AnyUrl || (self == Self::OrdinaryUrls && !url::holds_a_secret(path))
     }
 }
 
@@ -147,19 +194,19 @@ impl Traffic {
     /// Returns a URL's path, which is public if any of its clients proves that.
     #[inline]
     pub(crate) fn logged_path<'u>(&self, url: &UrlTraffic<'u>) -> LoggedPath<'u> {
-        LoggedPath::new(url.path, Publicity(url.cells.iter().any(|cell| self.proves_public(cell.client()))))
+        LoggedPath::new(url.path, Publicity(url.cells.iter().any(|cell| self.proofs[cell.client()].covers(url.path))))
     }
 
     /// Returns the path of one request, which is public if that request's own client proves it.
     #[inline]
     pub(crate) fn requested_path<'p>(&self, client: ClientId, path: &'p [u8]) -> LoggedPath<'p> {
-        LoggedPath::new(path, self.proofs[client])
+        self.proofs[client].applied_to(path)
     }
 
     /// Returns whether every URL that a client requested is public.
     #[inline]
     pub(crate) fn proves_public(&self, client: ClientId) -> bool {
-        self.proofs[client].0
+        self.proofs[client] == Proof::AnyUrl
     }
 
     /// Walks the traffic for the public paths among those URLs that `is_wanted` picks.

@@ -7,7 +7,7 @@ use super::exports::{ExportCounts, ExportMerge};
 use super::journal::Journal;
 use super::overlap::OverlapFinder;
 use super::snapshot::SnapshotCounts;
-use super::{Client, ClientId, Metadata, Publicity, ReadOptions, Sums, Traffic, Verification, loads, proxy};
+use super::{Client, ClientId, Metadata, Proof, ReadOptions, Sums, Traffic, Verification, loads, proxy};
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
@@ -101,7 +101,10 @@ impl Traffic {
         Ok(Self {
             store,
             hosts: context.hosts.into_values(),
-            proofs: clients.iter().map(|client| Publicity::proven_by(client, catalogue, proxied.is_none())).collect(),
+            proofs: clients
+                .iter()
+                .map(|client| Proof::of_client(client, catalogue, &metadata, proxied.is_none()))
+                .collect(),
             proxied,
             clients,
             metadata,
@@ -143,6 +146,7 @@ fn note_sources(metadata: &mut Metadata, scanned: &mut Scanned, exports: &Export
     for source in &scanned.sources {
         metadata.space_is_plus |= source.notes.space_is_plus;
         metadata.sample_interval = metadata.sample_interval.max(source.notes.tally.sampling.interval());
+        metadata.has_unknown_figures |= source.notes.export.is_some_and(|export| export.has_unknown_figures);
         metadata.click_tables.extend(exports.click_table(source));
         scanned.warnings.extend(exports.unreadable_clicks(source));
     }

@@ -24,7 +24,7 @@ use percent_encoding::percent_encode_byte;
 pub(crate) use resource::{
     Resource, is_data_endpoint, is_sitemap, known_extension, may_be_file_or_have_query, resource,
 };
-pub(crate) use secret::has_token;
+pub(crate) use secret::{has_token, holds_a_secret};
 
 use crate::base::simd::Stops;
 use crate::base::wording;

@@ -1,11 +1,12 @@
 //! Tells a secret from an ordinary name, by its looks alone.
 //!
-//! Every function takes one part of an encoded path, with no `/` in it. docs/privacy.md gives the error rates.
+//! Every function but [`holds_a_secret`] takes one part of an encoded path, with no `/` in it. docs/privacy.md gives the
+//! error rates.
 
 use std::ops::Range;
 
-use super::names;
 use super::names::FamilyKind;
+use super::{MASK, names, parameter_name, parameter_value, stem_and_query};
 
 /// Text of fewer bytes than this is never taken for a random token.
 const SHORTEST_TOKEN: usize = 12;
@@ -45,6 +46,44 @@ const BEFORE_A_CODE: [&[u8]; 14] = [
     b"verification",
     b"verify",
 ];
+
+/// The names of parameters that hold a credential or say who a visitor is, as letters alone.
+const PERSONAL_NAMES: &str = "auth code hash key login name otp pass pin pw pwd sig tel user";
+/// The endings of more such names, as in `access_token` and `billingPhone`.
+const PERSONAL_ENDINGS: &str =
+    "address apikey firstname lastname mail passwd password phone secret signature token username";
+
+/// Returns whether a path and query show a sign of a secret, or of one that has been masked. A query such as
+/// `?colour=red` shows none.
+pub(crate) fn holds_a_secret(path: &[u8]) -> bool {
+    let (stem, query) = stem_and_query(path);
+    let mut folders: [&[u8]; 2] = [b""; 2];
+    let mut is_secret = |part| {
+        let is_secret = is_secret_part(&folders, part);
+        folders = [folders[1], part];
+        is_secret
+    };
+    path.contains(&MASK)
+        || stem.split(|byte| b"/;&".contains(byte)).any(&mut is_secret)
+        || query
+            .is_some_and(|query| query.split(|byte| b"/;&?".contains(byte)).any(|part| is_secret_part(&folders, part)))
+}
+
+/// Returns whether a segment or a parameter is a secret, by its looks, by its name or by the `folders` above it.
+fn is_secret_part(folders: &[&[u8]], part: &[u8]) -> bool {
+    let name = parameter_name(part);
+    let value = parameter_value(part);
+    let is_secret = |text| has_email_address(text) || has_token(text) || is_announced_code(folders, text);
+    is_secret(name) || is_secret(value) || (!value.is_empty() && is_personal_name(name))
+}
+
+fn is_personal_name(name: &[u8]) -> bool {
+    let letters = name.iter().filter(|byte| byte.is_ascii_alphabetic());
+    let letters: Vec<u8> = letters.map(u8::to_ascii_lowercase).collect();
+    names::of_parameter(name) == Some(FamilyKind::Session)
+        || PERSONAL_NAMES.split(' ').any(|known| letters == known.as_bytes())
+        || PERSONAL_ENDINGS.split(' ').any(|ending| letters.ends_with(ending.as_bytes()))
+}
 
 /// Returns whether the text holds an e-mail address. `logo@2x.png`, `@handle` and `chart@4.2.0` do not.
 pub(super) fn has_email_address(text: &[u8]) -> bool {

@@ -330,3 +330,62 @@ fn a_masked_snapshot_passes_no_rule_that_its_log_fails() {
         assert!(matches!(alarms(&report)[..], ["landings-blocked" | "masked-values"]), "{pattern} on {url}");
     }
 }
+
+/// A table of URLs that visitors opened, of which only the first is ordinary.
+fn opened_by_visitors(header: &str) -> String {
+    let with_token = format!("/share/{TOKEN}");
+    let urls = [
+        "/share/teas?colour=red",
+        "/share/a?to=hidden@mail.example",
+        "/share/b?api_key=hidden",
+        "/share/c;jsessionid=hidden",
+        "/share/verify?c=483920",
+        &with_token,
+    ];
+    format!("{header}\n{}", urls.map(|url| format!("{url},7\n")).concat())
+}
+
+#[track_caller]
+fn assert_only_the_ordinary_url_is_whole(folder: &Folder, command: &str) {
+    let run = folder.run(&format!("{command} --out out"));
+    assert_eq!(run.status, 0, "{command}: {}", run.err);
+    let text: String = folder.list("out").iter().map(|file| folder.text(&format!("out/{file}"))).collect();
+    assert!(text.contains("/share/teas?colour=red"), "{command}");
+    for secret in ["=hidden", "483920", TOKEN] {
+        assert!(!text.contains(secret) && !run.out.contains(secret), "{secret} in {command}");
+    }
+    std::fs::remove_dir_all(folder.path("out")).unwrap();
+}
+
+#[test]
+fn an_export_of_what_visitors_opened_makes_no_secret_public() {
+    for header in ["Landing page + query string,Sessions", "Page,Active users"] {
+        let folder = site("", "Disallow: /share/", &[]).with("a.log", opened_by_visitors(header));
+        folder.run("snapshot a.log --unmasked --output whole.tsv.gz");
+        assert_only_the_ordinary_url_is_whole(&folder, &format!("replay a.log {BOTH} --verdicts out/verdicts.csv"));
+        assert_only_the_ordinary_url_is_whole(&folder, &format!("replay whole.tsv.gz {BOTH}"));
+        for text in [snapshot(&folder, ""), folder.run("inspect a.log").out] {
+            assert!(text.contains("/share/teas?colour=red") && !text.contains("hidden"), "{text}");
+        }
+    }
+    let from_search = Folder::new().with("a.csv", opened_by_visitors("Top pages,Clicks"));
+    assert!(from_search.paths("a.csv").contains(&format!("/share/{TOKEN}")));
+}
+
+#[test]
+fn a_fix_names_an_ordinary_url_of_an_analytics_export() {
+    let table = "Landing page + query string,Sessions\n/a/teas?colour=red,9\n/b/,50\n";
+    let report = site("", "Disallow: /a", &[]).with("a.csv", table).replay("a.csv");
+    let lines = json!(["Disallow: /a", "Allow: /a/teas?colour=red$"]);
+    assert_eq!(finding(&report, "landings-blocked")["replacement"], lines);
+}
+
+#[test]
+fn a_snapshot_warns_of_a_rule_for_what_it_masked_in_an_export() {
+    let folder = site("", "Disallow: /*?key=a", &[crawl("/"), visit("/", GOOGLE)])
+        .with("a.csv", "Landing page + query string,Sessions\n/p?key=abc,9\n/b/,50\n");
+    for inputs in ["a.csv", "a.csv a.log"] {
+        folder.run(&format!("snapshot {inputs} --output s.tsv.gz"));
+        assert!(alarms(&folder.replay("s.tsv.gz")).contains(&"masked-values"), "{inputs}");
+    }
+}

@@ -15,6 +15,8 @@ pub(crate) struct ExportKind {
     pub drops_queries: bool,
     /// Whether the export says that it counts only some of the visitors, as GA4 does for a segment.
     pub is_of_a_segment: bool,
+    /// Whether the export is of no known kind and has figures beside its URLs, so that it may have been made from a log.
+    pub has_unknown_figures: bool,
 }
 
 /// Why an export lists its URLs.
@@ -45,6 +47,11 @@ pub(crate) enum ClickKind {
 }
 
 impl ClickKind {
+    /// Returns whether the figures are an analytics tool's, which records any URL that a visitor opens.
+    pub(crate) fn is_from_analytics(self) -> bool {
+        matches!(self, Self::Sessions | Self::Views)
+    }
+
     /// Returns what reports call the figures.
     pub(crate) fn plural(self) -> &'static str {
         match self {
@@ -116,6 +123,12 @@ impl ExportKind {
     /// Returns whether the export says what was found at its URLs, as a crawl does. Page indexing is Google's own crawl.
     pub(crate) fn is_a_crawl(self) -> bool {
         matches!(self.list, ListKind::Crawl | ListKind::PageIndexing)
+    }
+
+    /// Returns whether the export may list URLs that only a visitor knew.
+    pub(crate) fn may_list_private_urls(self) -> bool {
+        self.has_unknown_figures
+            || (self.list == ListKind::Plain && self.clicks.is_some_and(ClickKind::is_from_analytics))
     }
 
     /// Returns whether the export or its side table says that a filter left out some visits.

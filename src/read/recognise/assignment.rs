@@ -67,7 +67,7 @@ impl<'c> Assignment<'c> {
     /// Returns whether the columns are those of a crawl or a table of clicks, which needs no weight.
     pub(super) fn is_a_known_export(&self) -> bool {
         let kind = self.target().map(|target| export::recognise(self.columns, target).kind).unwrap_or_default();
-        kind != ExportKind::default() && !self.has_any(&[Field::Agent])
+        (kind.is_a_crawl() || kind.clicks.is_some()) && !self.has_any(&[Field::Agent])
     }
 
     /// Returns the name or number by which a user can choose a column.

@@ -52,7 +52,10 @@ pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
     found.extend(clicks.map(|(at, _)| (at, Field::Clicks)));
     found.extend(clicks.and_then(|(at, _)| compared_clicks(columns, at)).map(|at| (at, Field::ComparedClicks)));
     let clicks = clicks.map(|(_, kind)| kind);
-    let is_analytics = list == ListKind::Plain && matches!(clicks, Some(ClickKind::Sessions | ClickKind::Views));
+    let is_analytics = list == ListKind::Plain && clicks.is_some_and(ClickKind::is_from_analytics);
+    let has_figures = |column: &LogColumn| {
+        column.mostly(&[ValueKind::Whole, ValueKind::Status, ValueKind::Decimal, ValueKind::Address])
+    };
     let has_final_slash = |value: &String| url::without_final_slash(url::split(value.as_bytes()).1).is_some();
     let kind = ExportKind {
         list,
@@ -60,6 +63,7 @@ pub(super) fn recognise(columns: &[LogColumn], target: usize) -> KnownExport {
         drops_slashes: is_analytics && !urls.values.iter().any(has_final_slash),
         drops_queries: is_analytics && !urls.has_queries() && !urls.is_called("query location"),
         is_of_a_segment: false,
+        has_unknown_figures: list == ListKind::Plain && clicks.is_none() && columns.iter().any(has_figures),
     };
     KnownExport { kind, columns: found }
 }

@@ -50,6 +50,8 @@ pub(super) struct EndRow {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     click_tables: Vec<ClickTable>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
+    has_unknown_figures: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     space_is_plus: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     sample_interval: Option<u64>,
@@ -73,6 +75,7 @@ impl EndRow {
             ancestry: SnapshotAncestry::of(metadata.omits),
             weight: metadata.weight.clone(),
             click_tables: metadata.click_tables.clone(),
+            has_unknown_figures: metadata.has_unknown_figures,
             space_is_plus: metadata.space_is_plus,
             sample_interval: metadata.sample_interval,
         };
@@ -105,6 +108,7 @@ impl EndRow {
             masked: self.masked,
             weight: self.weight,
             click_tables: self.click_tables,
+            has_unknown_figures: self.has_unknown_figures,
             space_is_plus: self.space_is_plus,
             sample_interval: self.sample_interval,
             ..Metadata::default()
