@@ -186,13 +186,13 @@ impl Census {
 
         let needed = |role| CountedUrl { role, is_needed: true, ..CountedUrl::default() };
         let mut search = Search::default();
-        for (site, path) in ProtectedHosts::new(plan).protected_paths() {
+        for (site, path, publicity) in ProtectedHosts::new(plan).protected_paths() {
             census.protected_urls += 1;
             if !plan.judge_draft(SiteCrawler { site, crawler: plan.agents()[0] }, &path, &mut search).blocked {
                 let is_in_sitemap = census.sitemap.contains(&*path);
                 census.add(
                     CountedUrl { is_protected: true, is_in_sitemap, ..needed(UrlRole::Page) },
-                    LoggedPath::listed(&path),
+                    LoggedPath::new(&path, publicity),
                 );
             }
         }

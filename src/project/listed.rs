@@ -83,6 +83,7 @@ impl Accumulator for ListedUrls<'_> {
             }
         }
         if is_protected {
+            protection.publicity = self.traffic.logged_path(url).publicity();
             self.protected.add(listed(), protection);
         }
     }

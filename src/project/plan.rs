@@ -21,7 +21,7 @@ use crate::rules::diff;
 use crate::rules::diff::{Diff, OldNew};
 use crate::rules::matcher::{MatchResult, Matcher, MatcherId, Matchers, Search};
 use crate::rules::robots::{Robots, Rule, RuleId};
-use crate::traffic::{Client, ClientId, Engine, HostId, ListedBy, LoggedPath, Page, PublicPaths, Traffic};
+use crate::traffic::{Client, ClientId, Engine, HostId, ListedBy, Page, PublicPaths, Traffic};
 use crate::{lint, url};
 
 /// The number of steps that proving the changes between a baseline and a draft may take.
@@ -133,7 +133,7 @@ impl<'a> Plan<'a> {
         odd_sitemaps.retain(|path| !url::is_sitemap(path));
         let sites = sites.iter().map(|site| PlannedSite::new(site, by_host, &roles)).collect();
         let mut listed_paths = PublicPaths::default();
-        request.protected.all().for_each(|url| listed_paths.insert(LoggedPath::listed(&url.path)));
+        request.protected.all().for_each(|(_, path)| listed_paths.insert(path));
         let mut plan = Self {
             traffic,
             request,

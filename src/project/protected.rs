@@ -9,7 +9,7 @@ use crate::read::format::{Field, Record, RecordKind};
 use crate::read::input::Inputs;
 use crate::read::scan::{Sink, SourceId, Stream};
 use crate::read::warning::Warning;
-use crate::traffic::{Engine, ListedBy, ReadOptions};
+use crate::traffic::{Engine, ListedBy, LoggedPath, Proof, Publicity, ReadOptions};
 use crate::url;
 
 /// A URL's clicks stop adding up here, so that the sum over all URLs cannot overflow.
@@ -33,9 +33,15 @@ pub(crate) struct Protection {
     pub is_in_sitemap: bool,
     /// Whether the path may have lost its final slash, so that both forms must stay open.
     pub may_lack_slash: bool,
+    pub publicity: Publicity,
 }
 
 impl Protection {
+    /// Returns the protection of an alternate that only the links of a sitemap name.
+    pub(crate) fn of_alternate() -> Self {
+        Self { publicity: Publicity::LISTED, ..Self::default() }
+    }
+
     pub(crate) fn clicks(&self) -> u64 {
         self.clicks.iter().sum()
     }
@@ -56,6 +62,7 @@ impl Protection {
         self.is_for_bing |= other.is_for_bing;
         self.is_in_sitemap |= other.is_in_sitemap;
         self.may_lack_slash |= other.may_lack_slash;
+        self.publicity = self.publicity.max(other.publicity);
     }
 }
 
@@ -99,9 +106,11 @@ impl Protected {
         &self.warnings
     }
 
-    /// Returns the URLs, their alternates and their images. A URL can come more than once.
-    pub(crate) fn all(&self) -> impl Iterator<Item = &ProtectedUrl> {
-        self.urls.keys().chain(self.alternates.iter().flatten()).chain(&self.images)
+    /// Returns the URLs, their alternates and their images, each with its path. A URL can come more than once.
+    pub(crate) fn all(&self) -> impl Iterator<Item = (&ProtectedUrl, LoggedPath<'_>)> {
+        let listed = self.urls.iter().map(|(url, protection)| (url, LoggedPath::new(&url.path, protection.publicity)));
+        let linked = self.alternates.iter().flatten().chain(&self.images);
+        listed.chain(linked.map(|url| (url, LoggedPath::listed(&url.path))))
     }
 
     /// Adds the URLs of `other`, but not its warnings.
@@ -157,6 +166,9 @@ impl Sink for ProtectedSink {
         }
         let kind = stream.format.export;
         let protection = self.by_file.entry((own, stream.id)).or_default();
+        let proof =
+            if stream.format.content == RecordKind::Urls { Proof::of_export(kind) } else { Proof::OrdinaryUrls };
+        protection.publicity = proof.applied_to(record.path()).publicity();
         protection.note_listing(ListedBy::of(kind, record));
         protection.add_clicks(Engine::of(kind), record.clicks().unwrap_or(0));
         protection.may_lack_slash |= kind.drops_slashes && url::may_lack_final_slash(record.path());

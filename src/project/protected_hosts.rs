@@ -1,9 +1,10 @@
 //! Decides which draft, if any, governs the host of a protected URL.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Plan, ProtectedUrl, SiteId};
+use crate::traffic::Publicity;
 use crate::url;
 
 /// The hosts whose protected URLs are judged. A list can hold other websites' URLs, which no draft applies to.
@@ -23,12 +24,15 @@ impl<'p, 'a> ProtectedHosts<'p, 'a> {
 
     /// Returns the paths of the protected URLs, their alternates and their images, each with the site that governs it.
     /// A path that may have lost its final slash comes in both forms.
-    pub(crate) fn protected_paths(&self) -> Vec<(SiteId, Cow<'p, [u8]>)> {
-        let all: BTreeSet<&ProtectedUrl> = self.plan.protected.all().collect();
-        let as_written = all.into_iter().map(|url| (url, Cow::from(&url.path)));
+    pub(crate) fn protected_paths(&self) -> Vec<(SiteId, Cow<'p, [u8]>, Publicity)> {
+        let all: BTreeMap<&ProtectedUrl, Publicity> =
+            self.plan.protected.all().map(|(url, path)| (url, path.publicity())).collect();
+        let as_written = all.into_iter().map(|(url, publicity)| (url, Cow::from(&url.path), publicity));
         let unsure = self.plan.protected.urls.iter().filter(|(_, protection)| protection.may_lack_slash);
-        let with_slash = unsure.map(|(url, _)| (url, url::with_final_slash(&url.path).into()));
-        as_written.chain(with_slash).filter_map(|(url, path)| Some((self.site_for(&url.host)?, path))).collect()
+        let with_slash =
+            unsure.map(|(url, protection)| (url, url::with_final_slash(&url.path).into(), protection.publicity));
+        let paths = as_written.chain(with_slash);
+        paths.filter_map(|(url, path, publicity)| Some((self.site_for(&url.host)?, path, publicity))).collect()
     }
 
     pub(crate) fn site_for(&self, host: &String) -> Option<SiteId> {

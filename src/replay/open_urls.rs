@@ -66,8 +66,8 @@ impl OpenUrls {
         self.rows.push(row, LoggedPath::new(&self.text, path.publicity()));
     }
 
-    pub(crate) fn add_protected(&mut self, site: SiteId, path: &[u8], ambiguity: Option<Ambiguity>) {
-        self.rows.push((site, OpenFor::Protection, ambiguity), LoggedPath::listed(path));
+    pub(crate) fn add_protected(&mut self, site: SiteId, path: LoggedPath, ambiguity: Option<Ambiguity>) {
+        self.rows.push((site, OpenFor::Protection, ambiguity), path);
     }
 
     pub(crate) fn merge(&mut self, other: Self) {

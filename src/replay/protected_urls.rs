@@ -33,7 +33,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
     let hosts = ProtectedHosts::new(plan);
     // An alternate is protected too, although it may not be listed itself.
     let mut all: BTreeMap<&ProtectedUrl, Protection> =
-        protected.alternates.iter().flatten().map(|url| (url, Protection::default())).collect();
+        protected.alternates.iter().flatten().map(|url| (url, Protection::of_alternate())).collect();
     all.extend(protected.urls.iter().map(|(url, protection)| (url, *protection)));
     let mut judged = JudgedProtected {
         all_clicks: all.values().map(Protection::clicks).sum(),
@@ -57,7 +57,8 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
         if let Some((key, crawler)) = block(plan, site, crawlers, Code::ProtectedUrlsBlocked, path, &mut search) {
             blocks.insert(url, (key, crawler, path.into()));
         } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {
-            questions.harm_checks.uses.open.add_protected(site, &url.path, ambiguity);
+            let as_written = LoggedPath::new(&url.path, protection.publicity);
+            questions.harm_checks.uses.open.add_protected(site, as_written, ambiguity);
         }
     }
     let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));
@@ -67,7 +68,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
         if has_open_translation.contains(url) {
             harms.note_requests(HarmKey { code: Code::HreflangBlocked, ..key }, crawler, all[url].clicks());
         }
-        harms.record(plan, &url.host, LoggedPath::listed(&path));
+        harms.record(plan, &url.host, LoggedPath::new(&path, all[url].publicity));
     }
 
     let mut image_crawlers = plan.dependencies.image_crawlers.clone();

@@ -23,8 +23,13 @@ use crate::read::format::{ClickKind, ExportKind};
 use crate::url;
 
 /// Whether a URL is public. Only this module can decide that it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Publicity(bool);
+
+impl Publicity {
+    /// The publicity of a URL that a sitemap or a robots.txt names.
+    pub(crate) const LISTED: Self = Self(true);
+}
 
 /// Which URLs a request, or a row of an export, proves to be public.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,9 +108,9 @@ impl<'p> LoggedPath<'p> {
         Self { bytes, publicity }
     }
 
-    /// Wraps a public path that the user gave: in an export, in a sitemap or in a robots.txt.
+    /// Wraps a public path that the user gave in a sitemap or in a robots.txt.
     pub(crate) fn listed(bytes: &'p [u8]) -> Self {
-        Self::new(bytes, Publicity(true))
+        Self::new(bytes, Publicity::LISTED)
     }
 
     /// Returns the whole path, to match rules against. It must not be written anywhere.

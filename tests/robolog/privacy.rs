@@ -389,3 +389,13 @@ fn a_snapshot_warns_of_a_rule_for_what_it_masked_in_an_export() {
         assert!(alarms(&folder.replay("s.tsv.gz")).contains(&"masked-values"), "{inputs}");
     }
 }
+
+#[test]
+fn protecting_an_analytics_export_makes_no_secret_public() {
+    let folder = sharing(&[]).with("a.csv", opened_by_visitors("Landing page + query string,Sessions"));
+    for export in ["a.csv", "--protect a.csv"] {
+        assert_only_the_ordinary_url_is_whole(&folder, &format!("replay a.log {export} {BOTH}"));
+        let draft = folder.run(&format!("suggest a.log {export} --baseline live.txt --output -")).out;
+        assert!(draft.contains("User-agent") && !draft.contains("=hidden") && !draft.contains(TOKEN), "{draft}");
+    }
+}

@@ -77,7 +77,7 @@ impl Question for HarmChecks {
 impl HarmChecks {
     pub(super) fn new(plan: &Plan, options: &ReplayOptions) -> Self {
         let mut protected: TiVec<SiteId, HashSet<Vec<u8>>> = plan.sites().iter().map(|_| HashSet::default()).collect();
-        for (site, path) in ProtectedHosts::new(plan).protected_paths() {
+        for (site, path, _) in ProtectedHosts::new(plan).protected_paths() {
             protected[site].insert(path.into_owned());
         }
         Self {
