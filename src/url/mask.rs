@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::net::{IpAddr, SocketAddr};
+use std::ops::RangeInclusive;
 
 use super::resource::known_extension;
 use super::{parameter_name, parameter_value, secret, stem_and_query};
@@ -16,12 +17,15 @@ const EQUALS_SIGNS: [&[u8]; 3] = [b"=", b"%3D", b"%253D"];
 const MOST_TOKENS: usize = 4;
 /// No real parameter has a name longer than this.
 const NAME_LIMIT: usize = 64;
+/// The lengths of the known extensions, with their dot.
+const EXTENSION_LENGTHS: RangeInclusive<usize> = 3..=6;
 
 /// Returns a path without the values of its parameters, and without the e-mail addresses and tokens in its segments.
 ///
 /// The extension of a file stays, as it tells an image from a page, and as rules often go by it.
 ///
 /// A value that holds a `/` or a `=` becomes `**`, which says that a rule for a folder or a parameter may match it.
+/// So does text that hides an extension, as `a.pdf.bak` does.
 pub(crate) fn mask(path: &[u8]) -> Cow<'_, [u8]> {
     let (stem, query) = stem_and_query(path);
     let mut out = Vec::with_capacity(path.len());
@@ -96,18 +100,27 @@ fn for_each_part<'t>(
 
 fn push_parameter(parameter: &[u8], out: &mut Vec<u8>) {
     if !is_plain_name(parameter) {
-        return out.push(MASK);
+        return out.extend_from_slice(mask_for(parameter));
     }
     let value = parameter_value(parameter);
     out.extend_from_slice(&parameter[..parameter.len() - value.len()]);
     if !value.is_empty() {
-        out.push(MASK);
+        let extension = known_extension(value);
         let text = &value[..value.iter().rposition(|&byte| byte != b'=').map_or(0, |last| last + 1)];
-        if text.starts_with(&[MASK; 2]) || text.iter().any(|byte| matches!(byte, b'/' | b'=')) {
-            out.push(MASK);
-        }
-        out.extend_from_slice(known_extension(value));
+        let has_parts = text.iter().any(|byte| matches!(byte, b'/' | b'='));
+        out.extend_from_slice(if has_parts { &[MASK; 2] } else { mask_for(&value[..value.len() - extension.len()]) });
+        out.extend_from_slice(extension);
     }
+}
+
+/// Returns the mask that stands for some text. It is doubled if a rule for a usual kind of file would match the text.
+fn mask_for(hidden: &[u8]) -> &'static [u8] {
+    let starts_an_extension = |dot: usize| {
+        let mut starts = EXTENSION_LENGTHS.filter_map(|length| hidden[dot..].get(..length));
+        starts.any(|start| !known_extension(start).is_empty())
+    };
+    let is_doubled = hidden.starts_with(&[MASK; 2]) || memchr::memchr_iter(b'.', hidden).any(starts_an_extension);
+    if is_doubled { &[MASK; 2] } else { &[MASK] }
 }
 
 /// Writes one segment of a path, or one parameter of a segment such as `jsessionid=…`. `folders` are the parts before it.
@@ -120,9 +133,11 @@ fn push_segment(folders: &[&[u8]], segment: &[u8], out: &mut Vec<u8>) {
             if !is_padding && !secret::has_email_address(key) && !secret::has_token(key) {
                 out.extend_from_slice(&name[..name.len() - value.len()]);
             }
-            out.push(MASK);
+            out.extend_from_slice(mask_for(value));
         }
-        None if secret::has_email_address(name) || secret::is_announced_code(folders, name) => out.push(MASK),
+        None if secret::has_email_address(name) || secret::is_announced_code(folders, name) => {
+            out.extend_from_slice(mask_for(name));
+        }
         None if secret::has_token(name) => push_without_token(name, out),
         None => out.extend_from_slice(name),
     }

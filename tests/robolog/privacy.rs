@@ -323,6 +323,11 @@ fn a_masked_snapshot_passes_no_rule_that_its_log_fails() {
         ("/download?file=guide.pdf", "/*.pdf$"),
         ("/index.php?route=product/search", "/*/search"),
         ("/shop?a=1;sort=price", "/*sort="),
+        ("/get?v=a.pdf.bak", "/*.pdf"),
+        ("/get?a.pdf", "/*.pdf$"),
+        ("/get;v=a.pdf.bak", "/*.pdf"),
+        ("/jo@gmail.example/x", "/*gmail"),
+        ("/u/jo@gmail.example/", "/*gmail.example/"),
     ] {
         let folder = site("", &format!("Disallow: {pattern}"), &[crawl("/"), visit(url, GOOGLE)]);
         folder.run("snapshot a.log --output s.tsv.gz");
@@ -398,4 +403,19 @@ fn protecting_an_analytics_export_makes_no_secret_public() {
         let draft = folder.run(&format!("suggest a.log {export} --baseline live.txt --output -")).out;
         assert!(draft.contains("User-agent") && !draft.contains("=hidden") && !draft.contains(TOKEN), "{draft}");
     }
+}
+
+#[test]
+fn a_snapshot_doubts_a_rule_only_where_its_mask_may_well_hide_a_match() {
+    let doubted_lines = |url: &str| {
+        let rules = "Disallow: /*.pdf\nDisallow: /*.pdf$\nDisallow: /*/print\nDisallow: /*?sort=\nDisallow: /search\n";
+        let folder = site("", rules, &[crawl("/"), visit(url, GOOGLE)]);
+        folder.run("snapshot a.log --output s.tsv.gz");
+        findings(&folder.replay("s.tsv.gz"), "masked-values")
+    };
+    for url in ["/p?colour=red", "/p?v=1.2.3", "/p?file=a.zip", "/jo@mail.example/x", &format!("/d/{TOKEN}")] {
+        assert_eq!(doubted_lines(url), json!([]), "{url}");
+    }
+    // An earlier release wrote the same mask for `a.pdf.bak`.
+    assert_eq!(doubted_lines("/p?file=a"), json!([[2, "warning"]]));
 }

@@ -10,6 +10,8 @@ use crate::url::{self, MASK};
 
 /// A token does not spell a word of this many letters by chance.
 const WORD_LENGTH: usize = 4;
+/// The starts of parameters whose value is a file's name.
+const FILE_PARAMETERS: [&[u8]; 4] = [b"file=", b"filename=", b"download=", b"attachment="];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Certainty {
@@ -105,16 +107,27 @@ impl MaskedPath<'_> {
         if guess.text.is_empty() || mask.starts_with(&[MASK; 2]) {
             return !guess.text.is_empty();
         }
+        // A single mask hides no folder and no parameter, and no usual extension. It does hide a rare one.
+        let is_never_masked = has_any(b"=/?") || !url::known_extension(guess.text).is_empty();
         let is_value = front.ends_with(b"=") || front.ends_with(b"3D");
         if is_value || at > self.query_start {
-            // A single mask hides no folder and no parameter, and no usual extension. It does hide a rare one.
-            let is_never_masked = has_any(b"=/?") || !url::known_extension(guess.text).is_empty();
+            // Earlier releases did not double the mask of `file=a.pdf.bak`, so only its name shows what it may hide.
+            let name = front.rsplit(|byte| b"?&;".contains(byte)).next().unwrap_or_default();
+            let has_no_ending = matches!(mask, [MASK, b'&' | END, ..]);
+            if has_no_ending && FILE_PARAMETERS.contains(&name) && !guess.reaches_the_end && !has_any(b"=/?") {
+                return true;
+            }
             return if follows_a_wildcard { !is_never_masked } else { is_value || !has_any(b"=") };
         }
         // The folder can be what makes a short code a secret.
         let path = [front, guess.text].concat();
         if has_any(b"@") || *url::mask(&path) != *path {
             return !has_any(b"=");
+        }
+        // A segment that is masked as a whole may be an e-mail address, which holds any word and ends in a domain.
+        let is_whole_segment = front.ends_with(b"/") && matches!(mask, [MASK, b'/' | b';' | b'?' | END, ..]);
+        if is_whole_segment && follows_a_wildcard && !is_never_masked && (!guess.reaches_the_end || has_any(b".")) {
+            return true;
         }
         // A masked segment is a secret as a whole, and this text is none.
         if guess.reaches_the_end && guess.before.ends_with(b"/") {
