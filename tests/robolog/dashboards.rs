@@ -274,6 +274,24 @@ fn the_groups_of_a_graphql_answer_are_read_however_it_is_laid_out() {
 }
 
 #[test]
+fn what_graphql_lists_plainly_repeat_counts_once() {
+    let [a, b] = [group(5, "/a", ""), group(2, "/b", "")];
+    let at = |second: u8| with(request("/a", ""), json!({"datetime": format!("2026-03-02T10:00:0{second}Z")}));
+    for (zones, requests) in [
+        (vec![json!([{"x": [a, b], "y": [b, a]}])], 7),
+        (vec![json!([{"x": [at(1), at(2)], "y": [at(2), at(3)]}])], 3),
+        // The second page starts again at the second in which the first was cut off.
+        (vec![json!([{"x": [at(1), at(2)]}]), json!([{"x": [at(2), at(2), at(3)]}])], 4),
+        // Other zones and other periods can have equal rows.
+        (vec![json!([{"x": [at(1)]}, {"x": [at(1)]}])], 2),
+        (vec![json!([{"monday": [a, b], "tuesday": [a]}])], 12),
+    ] {
+        let text = lines(&zones.into_iter().map(answer).collect::<Vec<_>>());
+        assert_eq!(crawled(&text, ""), json!([requests, 0]), "{text}");
+    }
+}
+
+#[test]
 fn a_graphql_answer_that_would_give_wrong_figures_is_refused() {
     let whole = answer(json!([{"rows": [group(5, "/a", ""), group(5, "/b", "")]}]));
     let errors = json!([{"message": "quota exceeded"}]);

@@ -2,16 +2,17 @@
 //!
 //! An answer is `{"data": {"viewer": {"zones": [{"httpRequestsAdaptiveGroups": [ROW, …]}]}}, "errors": null}`.
 //! A query can rename the keys, so the rows are found by their place: the first array holds zones or accounts, and each
-//! array inside those is a list of rows.
+//! array inside those is a list of rows. Lists can overlap, and the rows that show it are written once.
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use foldhash::{HashMap, HashSet};
 use jiter::{Jiter, JiterError, Peek};
 use memchr::memmem;
 
 use super::pull::pull;
 use super::{invalid, one_record_a_line};
-use crate::base::wording;
+use crate::base::{stable_hash, wording};
 
 /// An answer is held whole, since its last list can decide whether its first is read.
 const ANSWER_LIMIT: u64 = 512 << 20;
@@ -39,6 +40,7 @@ pub(crate) fn graphql_depth(head: &[u8]) -> Option<usize> {
 pub(crate) fn graphql_rows(json: impl Read, depth: usize) -> impl Read {
     let mut answers = BufReader::new(one_record_a_line(json, depth));
     let mut fullest = ListContent::default();
+    let mut timed_rows = TimedRows::default();
     let mut first_error = None;
     pull(move |out| {
         let mut text = Vec::new();
@@ -53,7 +55,7 @@ pub(crate) fn graphql_rows(json: impl Read, depth: usize) -> impl Read {
         let mut answer = Answer::default();
         let parsed = answer.read(&mut Jiter::new(&text));
         first_error = first_error.take().or(answer.error.take());
-        answer.write_rows(&mut fullest, out)?;
+        answer.write_rows(&mut fullest, &mut timed_rows, out)?;
         if length? as u64 == ANSWER_LIMIT {
             return Err(invalid("a GraphQL answer is longer than 512 MiB, which is the limit"));
         }
@@ -64,6 +66,8 @@ pub(crate) fn graphql_rows(json: impl Read, depth: usize) -> impl Read {
 #[derive(Default)]
 struct Answer<'j> {
     lists: Vec<RowList<'j>>,
+    /// How many zones or accounts have been read.
+    zones: usize,
     /// The message of the first error.
     error: Option<String>,
 }
@@ -71,7 +75,36 @@ struct Answer<'j> {
 struct RowList<'j> {
     /// The name of the data set, or its alias.
     name: String,
+    /// The place of its zone or account in the answer. Equal rows of two zones are different requests.
+    zone: usize,
     rows: Vec<&'j [u8]>,
+}
+
+/// The rows with a time of day that have been written. Lists whose periods overlap share such rows, as do the pages of
+/// one query. Equal rows with no time may be of different periods.
+#[derive(Default)]
+struct TimedRows {
+    /// Each row's zone, its hash, and how many equal rows its list has up to there.
+    written: HashSet<(usize, u64, usize)>,
+}
+
+impl TimedRows {
+    /// Returns, for each row of a list, whether no earlier list had it. Equal rows within one list are all requests.
+    fn are_new(&mut self, list: &RowList) -> Vec<bool> {
+        let mut counts: HashMap<u64, usize> = HashMap::default();
+        let mut is_new = |row: &[u8]| {
+            let hash = stable_hash::of(row);
+            let count = counts.entry(hash).or_default();
+            *count += 1;
+            self.written.insert((list.zone, hash, *count))
+        };
+        list.rows.iter().map(|row| !has_a_time(row) || is_new(row)).collect()
+    }
+}
+
+/// Returns whether a row has a value such as `"2026-03-02T10:00:00Z"`.
+fn has_a_time(row: &[u8]) -> bool {
+    memmem::find_iter(row, b"Z\"").any(|end| matches!(row[..end], [.., b'T', _, _, b':', _, _, b':', _, _]))
 }
 
 /// What the rows of a list hold. A greater one makes a better log.
@@ -87,6 +120,13 @@ impl RowList<'_> {
     fn holds(&self, texts: &[&str]) -> bool {
         let mut rows = self.rows.iter().take(ROWS_LOOKED_AT).map(|row| row.to_ascii_lowercase());
         rows.any(|row| texts.iter().any(|text| memmem::find(&row, text.as_bytes()).is_some()))
+    }
+
+    /// Returns a value that is equal for lists with the same rows in any order.
+    fn sorted_hashes(&self) -> Vec<u64> {
+        let mut hashes: Vec<u64> = self.rows.iter().map(|row| stable_hash::of(row)).collect();
+        hashes.sort_unstable();
+        hashes
     }
 
     fn content(&self) -> ListContent {
@@ -139,7 +179,7 @@ impl<'j> Answer<'j> {
                 }
             }
             Peek::Array if in_zone && name != "zones" => {
-                self.lists.push(RowList { name, rows: Vec::new() });
+                self.lists.push(RowList { name, zone: self.zones, rows: Vec::new() });
                 let list = self.lists.last_mut().expect("there is one now");
                 let mut item = json.known_array()?;
                 while item.is_some() {
@@ -151,6 +191,7 @@ impl<'j> Answer<'j> {
                 let mut item = json.known_array()?;
                 while item.is_some() {
                     self.find_lists(json, String::new(), true, depth + 1)?;
+                    self.zones += 1;
                     item = json.array_step()?;
                 }
             }
@@ -160,8 +201,8 @@ impl<'j> Answer<'j> {
     }
 
     /// Writes the rows of the lists that make the best log so far. Any other list, such as one of totals, sums up the
-    /// same requests again, so each of its rows becomes a blank line.
-    fn write_rows(&self, fullest: &mut ListContent, out: &mut Vec<u8>) -> io::Result<()> {
+    /// same requests again, so each of its rows becomes a blank line. So does a row that repeats an earlier list's.
+    fn write_rows(&self, fullest: &mut ListContent, timed_rows: &mut TimedRows, out: &mut Vec<u8>) -> io::Result<()> {
         *fullest = self.lists.iter().map(RowList::content).fold(*fullest, Ord::max);
         let is_read = |list: &&RowList| !list.rows.is_empty() && list.content() == *fullest;
         let read = || self.lists.iter().filter(is_read);
@@ -175,10 +216,12 @@ impl<'j> Answer<'j> {
                  requests; ask for one of the two"
             )));
         }
+        let mut written_lists = HashSet::default();
         for list in &self.lists {
-            let is_read = is_read(&list);
-            for row in &list.rows {
-                out.extend_from_slice(if is_read { row } else { b"" });
+            let is_written = is_read(&list) && written_lists.insert((list.zone, list.sorted_hashes()));
+            let are_new = if is_written { timed_rows.are_new(list) } else { vec![false; list.rows.len()] };
+            for (row, is_new) in list.rows.iter().zip(are_new) {
+                out.extend_from_slice(if is_new { row } else { b"" });
                 out.push(b'\n');
             }
         }
