@@ -107,6 +107,8 @@ impl CountedInput<'_, '_> {
         let counts = self.plan.traffic.line_counts();
         let period = metadata.period();
         let fetches = self.request_counts.all_fetches();
+        let mut filters = self.plan.request.filters(metadata.has_log());
+        filters.retain(|(setting, _)| *setting != Setting::Host || metadata.has_filtered_hosts);
         Ok(Input {
             lines: counts.lines,
             requests,
@@ -127,7 +129,7 @@ impl CountedInput<'_, '_> {
             hosts: busiest(by_name(self.by_host(|site| site.is_some()))),
             busiest_unknown_bots: busiest(by_name(unknown_bots)),
             sources: self.plan.traffic.sources().to_vec(),
-            filters: self.plan.request.filters(metadata.has_log()).into_iter().map(|(_, phrase)| phrase).collect(),
+            filters: filters.into_iter().map(|(_, phrase)| phrase).collect(),
         })
     }
 

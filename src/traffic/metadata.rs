@@ -15,6 +15,8 @@ pub(crate) struct Metadata {
     pub total: Sums,
     /// The requests that were left out for being on another host or outside the period.
     pub filtered: u64,
+    /// Whether anything was left out for being on another host.
+    pub has_filtered_hosts: bool,
     /// The filtered requests that had no date.
     pub undated: u64,
     /// The rows of exports among `total`, and among `filtered`.

@@ -31,7 +31,7 @@ impl Traffic {
     pub fn read(inputs: &Inputs, catalogue: &Catalogue, options: &ReadOptions) -> Result<Self> {
         options.check()?;
         let tables = Tables::new(options);
-        let context = ReadContext::new(catalogue, options);
+        let mut context = ReadContext::new(catalogue, options);
         let (collectors, mut scanned) = options.scan(inputs, || Collector::new(&context, &tables))?;
 
         let mut metadata = Metadata::default();
@@ -60,6 +60,7 @@ impl Traffic {
         if let Some(column) = weighable.find_map(|source| source.weight_column.clone()) {
             metadata.weight = Some(column);
         }
+        metadata.has_filtered_hosts = *context.has_other_hosts.get_mut();
         metadata.tracking_parameters.clone_from(&context.tracking_parameters);
         note_sources(&mut metadata, &mut scanned, &export_counts);
         let Tables { urls: store, pairs, unreferred, exports, journal: journal_spill, .. } = tables;

@@ -74,3 +74,14 @@ fn a_host_is_never_left_out_in_silence() {
     let limits = folder.json(&format!("{arguments} a.example=new.txt"))["limits"].to_string();
     assert!(limits.contains("Not judged, as no file was given for them: b.example"), "{limits}");
 }
+
+#[test]
+fn a_report_says_that_it_covers_only_one_host_if_it_left_out_another() {
+    let is_filtered = |folder: Folder| {
+        let page = folder.run(&format!("replay a.log {BOTH} --host a.example --format html")).out;
+        assert!(page.contains("<html"));
+        page.contains("covers only the host a.example")
+    };
+    assert!(is_filtered(two_hosts(&[], &[])));
+    assert!(!is_filtered(site("", "", &healthy())));
+}

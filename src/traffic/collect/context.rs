@@ -1,5 +1,8 @@
 //! What all workers share: the ids of hosts and clients, and the addresses of browsers.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use crate::crawler::{Catalogue, CrawlerRanges, Identity, RENDERER, VisitSource, VisitSourceKind};
 use crate::traffic::forgery::Browsers;
 use crate::traffic::interner::Interner;
@@ -11,6 +14,8 @@ pub(in crate::traffic) struct ReadContext<'a> {
     pub options: &'a ReadOptions,
     /// The only host to read, in normal form.
     pub wanted_host: Option<String>,
+    /// Whether the input names a host other than that one.
+    pub has_other_hosts: AtomicBool,
     /// The site's own tracking parameters, encoded as in a path.
     pub tracking_parameters: Vec<String>,
     pub clients: Interner<ClientId, Client>,
@@ -55,6 +60,7 @@ impl<'a> ReadContext<'a> {
             catalogue,
             options,
             wanted_host: options.host.as_ref().map(|host| url::host(host.as_bytes())),
+            has_other_hosts: AtomicBool::new(false),
             tracking_parameters: options.tracking_parameters.iter().map(encode).collect(),
             // These first values are `ClientId::PERSON` and `HostId::NONE`.
             clients: Interner::new(Client::Person),
@@ -110,7 +116,10 @@ impl<'a> ReadContext<'a> {
         match &self.wanted_host {
             None => Some(self.hosts.id_of(host)),
             Some(wanted) if host.is_empty() || host == *wanted => Some(self.hosts.id_of(wanted.clone())),
-            Some(_) => None,
+            Some(_) => {
+                self.has_other_hosts.store(true, Relaxed);
+                None
+            }
         }
     }
 }
