@@ -1,4 +1,7 @@
 //! Writes tables for spreadsheets. No cell can become a formula or steer a terminal.
+//!
+//! In much of Europe, Excel splits rows at `;`. It then heeds only the quotes of a row's first cell, and any other `;`
+//! starts a cell. So a path in the first column is exact, and all other text goes through [`text_cell`].
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -15,9 +18,10 @@ use crate::url;
 pub(super) const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// The most bytes in a cell. Excel spills a longer cell into the next row.
 const CELL_LIMIT: usize = 32_000;
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
-/// Returns a writer that also quotes a cell with a `;`, as Excel splits cells there in much of Europe. The csv crate
-/// does that for the comment character, which has no other effect on writing.
+/// Returns a writer that also quotes a cell with a `;`. The csv crate does that for the comment character, which has
+/// no other effect on writing.
 fn writer<W: Write>(out: W) -> csv::Writer<W> {
     let mut builder = csv::WriterBuilder::new();
     builder.comment(Some(b';')).terminator(csv::Terminator::CRLF).buffer_capacity(1 << 16).from_writer(out)
@@ -31,14 +35,29 @@ fn io_error(error: csv::Error) -> io::Error {
     }
 }
 
+/// Puts a `'` wherever a formula could start: at the start of the text, and after a `;`.
 fn text_cell(text: &str) -> Cow<'_, str> {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{}", printable(text)).into()
-    } else if text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte)) {
-        text.into()
-    } else {
-        printable(text).into()
+    let is_plain = text.bytes().fold(true, |is_plain, byte| is_plain & (b' '..=b'~').contains(&byte) & (byte != b';'));
+    if is_plain && !text.starts_with(FORMULA_STARTS) {
+        return text.into();
     }
+    let guarded = |part: &str| {
+        let is_formula = part.trim_start_matches('"').starts_with(FORMULA_STARTS);
+        format!("{}{}", if is_formula { "'" } else { "" }, printable(part))
+    };
+    bounded(&text.split(';').map(guarded).collect::<Vec<_>>().join(";")).into_owned().into()
+}
+
+/// Returns a [`text_cell`] for a table whose rows start with an exact path. A quote that follows a final `;` would open
+/// a cell that ends at the next row's first quote, and so leave that row's path unquoted. A space prevents that.
+fn cell_after_path(text: &str) -> Cow<'_, str> {
+    let cell = text_cell(text);
+    if cell.trim_end_matches('"').ends_with(';') { format!("{cell} ").into() } else { cell }
+}
+
+/// Returns a path as a cell, which is exact unless a host stands before it.
+fn path_cell(path: &str, follows_a_host: bool) -> Cow<'_, str> {
+    if follows_a_host && path.contains(';') { text_cell(&bounded(path)).into_owned().into() } else { bounded(path) }
 }
 
 /// Cuts a path, which is ASCII, or any other text to what a spreadsheet can hold.
@@ -89,7 +108,7 @@ fn digits(buffer: &mut itoa::Buffer, number: Option<impl itoa::Integer>) -> &str
 fn joined<const N: usize>(texts: [&str; N]) -> Vec<u8> {
     let cells = texts.map(|text| {
         let mut cell = Vec::new();
-        push_cell(text_cell(text).as_bytes(), &mut cell);
+        push_cell(cell_after_path(text).as_bytes(), &mut cell);
         cell
     });
     cells.join(&b',')
@@ -131,10 +150,10 @@ pub(super) fn write_urls(table: &UrlTable, mut out: impl Write) -> io::Result<()
         let mut count = itoa::Buffer::new();
         for row in *rows {
             part.extend_from_slice(hosts.get(row.host).map_or(&[], Vec::as_slice));
-            if row.path.len() <= CELL_LIMIT {
+            if table.hosts.is_none() && row.path.len() <= CELL_LIMIT {
                 push_cell(&row.path, part);
             } else {
-                push_cell(bounded(row.path.as_str()).as_bytes(), part);
+                push_cell(path_cell(row.path.as_str(), table.hosts.is_some()).as_bytes(), part);
             }
             let [before, after] = &shared[row.shared];
             for text in [before, count.format(row.requests).as_bytes(), after, b"\r\n"] {
@@ -157,10 +176,10 @@ pub(super) fn write_at_risk(report: &Report, mut out: impl Write) -> io::Result<
             out.write_field(text_cell(host).as_bytes()).map_err(io_error)?;
         }
         let cells = [
-            &*bounded(row.url),
+            &*path_cell(row.url, row.host.is_some()),
             row.code.as_str(),
             line.format(row.line),
-            &text_cell(row.rule),
+            &cell_after_path(row.rule),
             digits(&mut visits, row.visits),
             digits(&mut clicks, row.clicks),
             digits(&mut requests, row.requests),
@@ -180,15 +199,16 @@ pub(super) fn write_family_urls(suggestions: &Suggestions, out: impl Write) -> i
     for row in suggestions.urls() {
         let kind = serde_json::to_value(row.family.kind)?;
         let decoded = url::decoded(row.url);
+        let decoded = bounded(&decoded);
         let cells = [
             &*bounded(row.url),
-            &text_cell(&row.family.family),
+            &cell_after_path(&row.family.family),
             kind.as_str().unwrap_or_default(),
             row.family.advice.as_str(),
             requests.format(row.requests),
             digits(&mut landings, row.landings),
-            &bounded(&decoded),
-            &text_cell(row.family.host.as_deref().unwrap_or_default()),
+            &cell_after_path(&decoded),
+            &cell_after_path(row.family.host.as_deref().unwrap_or_default()),
         ];
         out.write_record(cells).map_err(io_error)?;
     }
@@ -213,7 +233,7 @@ pub(crate) fn push_verdict(row: &VerdictRow, out: &mut Vec<u8>) {
     ];
     for text in texts {
         out.push(b',');
-        push_cell(text_cell(text).as_bytes(), out);
+        push_cell(cell_after_path(text).as_bytes(), out);
     }
     out.push(b',');
     out.extend_from_slice(number.format(row.source_line).as_bytes());

@@ -191,8 +191,32 @@ fn a_cell_with_a_semicolon_is_quoted_in_every_table() {
     assert_eq!(folder.run(&format!("replay a.log {BOTH} --out out --verdicts out/verdicts.csv")).status, 0);
     for name in ["urls", "at-risk", "rules", "patterns", "findings", "verdicts"] {
         let text = folder.text(&format!("out/{name}.csv"));
-        assert!(text.contains(";=1") && text.split('"').step_by(2).all(|unquoted| !unquoted.contains(';')), "{text}");
+        assert!(text.contains("=1;b") || text.contains(";'=1"), "{text}");
+        assert!(text.split('"').step_by(2).all(|unquoted| !unquoted.contains(';')), "{text}");
     }
+}
+
+#[test]
+fn no_cell_is_a_formula_for_a_spreadsheet_that_splits_at_semicolons() {
+    let urls = ["/a;=1+1;b", "/b;", "/c;@x;", "/d;\\x22=1;", "/e%3B=1;-1;"];
+    let hits: Vec<Hit> = urls.iter().flat_map(|url| [crawl(url), visit(url, GOOGLE)]).collect();
+    let folder = site("", "Disallow: /*;\n", &[]).with("a.log", log_on("a.example", &hits));
+    for (out, command) in [
+        ("one", format!("replay a.log {BOTH} --verdicts one/verdicts.csv")),
+        ("hosts", "replay a.log --robots a.example=new.txt --robots b.example=new.txt".into()),
+        ("draft", "suggest a.log".into()),
+    ] {
+        assert_eq!(folder.run(&format!("{command} --out {out}")).status, 0, "{command}");
+        for name in folder.list(out).iter().filter(|name| name.ends_with(".csv")) {
+            let text = folder.text(&format!("{out}/{name}"));
+            let mut rows = csv::ReaderBuilder::new().delimiter(b';').flexible(true).from_reader(text.as_bytes());
+            for row in rows.records().map(Result::unwrap) {
+                assert!(row.iter().all(|cell| !cell.starts_with(['=', '+', '-', '@'])), "{out}/{name}: {row:?}");
+            }
+        }
+    }
+    assert!(table(&folder.text("one/urls.csv")).iter().any(|row| row["url"] == urls[0]));
+    assert_eq!(table(&folder.text("one/rules.csv"))[0]["rule"], "Disallow: /*;");
 }
 
 #[test]
