@@ -94,8 +94,8 @@ impl Review<'_, '_> {
             );
         }
         if report.header.findings.iter().any(|finding| READ_DIFFERENTLY.contains(&finding.code)) {
-            say("The figures follow Google's reading of this file. Other crawlers may read its faulty lines \
-                 differently.");
+            say("Crawlers may read this file's faulty lines differently. The figures follow Bing's and Yandex's \
+                 readings for their own crawlers, and Google's for all others.");
         }
         limits
     }
