@@ -17,6 +17,7 @@ struct Server {
 
 struct Reply {
     status: u16,
+    head: String,
     body: Vec<u8>,
 }
 
@@ -53,7 +54,8 @@ impl Server {
         let mut reply = Vec::new();
         stream.read_to_end(&mut reply).unwrap();
         let start = reply.windows(4).position(|four| four == b"\r\n\r\n").unwrap() + 4;
-        Reply { status: String::from_utf8_lossy(&reply[9..12]).parse().unwrap(), body: reply.split_off(start) }
+        let head = String::from_utf8_lossy(&reply[..start]).into_owned();
+        Reply { status: head[9..12].parse().unwrap(), head, body: reply.split_off(start) }
     }
 
     fn head(&self, method: &str, path: &str) -> String {
@@ -119,6 +121,31 @@ fn a_request_needs_the_secret_the_host_and_the_origin_of_the_page() {
             assert!(reply.status == 403 && !reply.text().contains(&server.secret), "{head}");
         }
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browser_is_started_with_an_address_that_leads_to_the_page_once() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::new().with("bin/xdg-open", "#!/bin/sh\necho \"$1\" > opened\n").with("opened", "");
+    std::fs::set_permissions(folder.path("bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let server = Server::of(folder.command("ui").env("PATH", folder.path("bin")));
+    let mut attempts = (0..3000).map(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        folder.text("opened")
+    });
+    let opened = attempts.find(|text| text.ends_with('\n')).unwrap();
+    assert!(!opened.contains(&server.secret));
+
+    let path = opened.trim().strip_prefix(&format!("http://{}", server.host)).unwrap();
+    let open = |host: &str| server.send(&format!("GET {path} HTTP/1.1\r\nHost: {host}"), b"");
+    assert_eq!(open("shop.example").status, 403);
+    let first = open(&server.host);
+    assert!(first.status == 303 && first.head.contains(&format!("http://{}/{}/", server.host, server.secret)));
+    let second = open(&server.host);
+    assert!(second.status == 403 && !(second.text() + &second.head).contains(&server.secret));
+    server.get("opening");
 }
 
 #[test]
@@ -269,21 +296,6 @@ fn what_the_workbench_cannot_start_with_is_refused_with_its_cause() {
     folder.refuses("ui --robots wide.txt --no-open", &["wide.txt", "UTF-16"]);
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     folder.refuses(&format!("ui --port {} --no-open", taken.local_addr().unwrap().port()), &["leave out --port"]);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn the_browser_is_given_the_address_that_is_printed() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let folder = Folder::new().with("bin/xdg-open", "#!/bin/sh\necho \"$1\" > opened\n");
-    std::fs::set_permissions(folder.path("bin/xdg-open"), std::fs::Permissions::from_mode(0o755)).unwrap();
-    let server = Server::of(folder.command("ui").env("PATH", folder.path("bin")));
-    let opened = (0..3000).find_map(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        std::fs::read_to_string(folder.path("opened")).ok().filter(|text| text.ends_with('\n'))
-    });
-    assert_eq!(opened, Some(format!("http://{}/{}/\n", server.host, server.secret)));
 }
 
 #[test]

@@ -92,7 +92,7 @@ pub fn run(arguments: &UiArguments) -> Result<ExitStatus> {
     let address = guard.address();
     terminal::print(|out, _| writeln!(out, "{address}"))?;
     terminal::remark("The workbench is at that address. Keep this window open while you work, and end with Ctrl-C");
-    if !arguments.no_open && open::that_detached(&address).is_err() {
+    if !arguments.no_open && open::that_detached(guard.ticket_address()).is_err() {
         terminal::warn("no browser could be opened; paste the address into one");
     }
 
