@@ -233,3 +233,19 @@ fn unweighed_urls_are_ranked_by_the_requests_of_all_crawlers() {
     let report = shop("Disallow: /data/", &[shared, vec![crawl("/data/one.json"); 5]].concat()).replay("a.log");
     assert_eq!(finding(&report, "unweighed")["examples"], json!(["/data/shared.json", "/data/one.json"]));
 }
+
+#[test]
+fn a_gate_that_allows_no_warning_fails_a_block_if_the_log_shows_no_visits() {
+    let hits = [vec![crawl("/x/a"); 30], vec![by("GPTBot/1.3", "/y/a"); 30], vec![visit("/x/a", "-"); 300]].concat();
+    for (draft, conditions, status) in [
+        ("Disallow: /x/", "warning", 1),
+        ("Disallow: /never-crawled/", "warning", 1),
+        ("Disallow: /x/", "warning --ignore unweighed:/x/", 0),
+        ("Disallow: /x/", "error", 0),
+        ("Disallow:\nUser-agent: GPTBot\nDisallow: /y/", "warning", 0),
+        ("Disallow:", "warning", 0),
+    ] {
+        let run = site("Disallow:", draft, &hits).run(&format!("replay a.log {BOTH} --fail-on {conditions}"));
+        assert_eq!(run.status, status, "{draft}, {conditions}: {}", run.out);
+    }
+}

@@ -60,7 +60,7 @@ impl Review<'_, '_> {
             let is_left = left.requests > 0 || (key.gap.is_about_clicks() && left.evidence.urls > 0);
             unweighed.extend((!is_closed && is_left).then_some((key, left)));
         }
-        // Input that shows nothing of what pages earn has one fault, which the decision and the checks name already.
+        // Input that shows nothing of what pages earn has one fault, which the decision and the gate name already.
         if self.all_landings() > 0 || !self.protected.judged.is_empty() {
             findings.extend(self.unweighed_findings(&unweighed));
             let unlisted = self.plan.sites().keys().flat_map(|site| self.rules_for_unlisted_pages(site));
@@ -88,6 +88,12 @@ impl Review<'_, '_> {
             AccountRow { account, requests, detail }
         };
         Account::ALL.map(row).into()
+    }
+
+    /// Returns the rules that leave any request unweighed, in no order. A rule can come more than once.
+    pub(super) fn unweighed_rules(&self) -> impl Iterator<Item = SiteRule> {
+        let unsettled = self.questions.harm_checks.accounts.unsettled.keys();
+        unsettled.filter(|key| !self.closes(key.host, key.gap)).map(|key| key.rule)
     }
 
     /// Returns whether a host's traffic closes a gap, so that the URLs behind it are known to earn nothing.

@@ -67,7 +67,7 @@ impl Review<'_, '_> {
     }
 
     /// Returns whether every draft has landings or protected URLs, and so has each real host on which it blocks more.
-    fn could_weigh_all(&self) -> bool {
+    pub(super) fn could_weigh_all(&self) -> bool {
         let is_weighed = |site| self.earned_on(site) > 0 || self.protected.judged.contains_key(&site);
         let loses_traffic = |host: &&GovernedHost| !host.is_minor && self.amounts_on(host).newly_blocked.urls > 0;
         self.sites_in_use().all(is_weighed)

@@ -5,8 +5,10 @@ use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
 use crate::base::unit::Unit;
 use crate::base::wording::{count, share};
-use crate::project::{REQUESTS_OF_A_REAL_HOST, TrafficAmount};
+use crate::finding::{Code, Severity};
+use crate::project::{REQUESTS_OF_A_REAL_HOST, SiteId, SiteRule, TrafficAmount};
 use crate::report::{Gate, Report};
+use crate::rules::matcher::Verdict;
 
 impl Review<'_, '_> {
     /// Returns the outcome of the gate, if one was asked for. A gate that could only pass blindly is an error.
@@ -23,7 +25,8 @@ impl Review<'_, '_> {
             return Err(Error::options(cause).see(&[Setting::AllTraffic]));
         }
         let too_much = self.options.max_newly_blocked.map(|most_percent| self.too_much_blocked(most_percent));
-        let gate = self.plan.request.gate(&report.header, &report.input, too_much.unwrap_or_default());
+        let failures = too_much.into_iter().flatten().chain(self.blind_block(report)).collect();
+        let gate = self.plan.request.gate(&report.header, &report.input, failures);
         if gate.passed
             && self.plan.request.fail_on.is_some()
             && let Some(column) = self.guessed_saving()
@@ -35,6 +38,30 @@ impl Review<'_, '_> {
             return Err(Error::options(cause).see(&[Setting::WeightKind]));
         }
         Ok(Some(gate))
+    }
+
+    /// Returns a failure if no warning is allowed, and a rule blocks pages in an input that cannot show what pages earn.
+    /// The report says that in its decision, and not in a warning on each rule.
+    fn blind_block(&self, report: &Report) -> Option<String> {
+        let request = self.plan.request;
+        let is_warned = report.header.findings.iter().any(|finding| finding.severity >= Severity::Warning);
+        if request.fail_on.is_none_or(|least| least > Severity::Warning) || is_warned || self.could_weigh_all() {
+            return None;
+        }
+        let unrequested = self.sites_in_use().flat_map(|site| self.rules_that_hide_pages(site));
+        let mut rules = self.unweighed_rules().chain(unrequested);
+        rules
+            .any(|rule| !request.accepts_rule(Code::Unweighed, self.plan.rule(rule)))
+            .then(|| "no warning is allowed, and this input cannot show what the new blocks cost".into())
+    }
+
+    /// Returns the rules that newly keep any URL from the first chosen crawler, whether or not it was requested.
+    fn rules_that_hide_pages(&self, site: SiteId) -> Vec<SiteRule> {
+        let Some(diff) = self.plan.diff(site) else { return Vec::new() };
+        let page_reader = &self.plan.crawler(self.plan.agents()[0]).name;
+        let blocks = diff.changes.iter().filter(|change| change.verdict == Verdict::Blocked);
+        let for_it = blocks.filter(|change| diff.audiences[change.audience].contains(page_reader));
+        for_it.filter_map(|change| Some(SiteRule { site, rule: change.pair.new? })).collect()
     }
 
     /// Returns the weight column, if some of its weight is newly blocked and only its name makes that a saving.
