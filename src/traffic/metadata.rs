@@ -29,7 +29,7 @@ pub(crate) struct Metadata {
     pub has_bytes: bool,
     /// Whether any request with a user agent has a field for its referrer.
     pub has_referrers: bool,
-    /// The names of the inputs that show no referrers, where others do.
+    /// The names of the inputs that show no referrers in some or all of their lines, where other lines do.
     pub logs_without_referrers: Vec<String>,
     pub has_response_times: bool,
     /// Whether any URL was masked by a snapshot.

@@ -74,7 +74,8 @@ impl Traffic {
         loads::fold(pairs, &store, cancel)?;
         doubted.settle(&context.browsers, |forger| context.clients.id_of(Client::Forged(forger)), &store, cancel)?;
         let marker = || context.clients.id_of(Client::Unreferred);
-        let hiding = unreferred.settle(referrer_evidence.into_iter(), marker, &store, cancel)?;
+        let hiding =
+            unreferred.settle(referrer_evidence.into_iter(), metadata.has_referrers, marker, &store, cancel)?;
         metadata.logs_without_referrers = hiding.into_iter().map(|log| scanned.source(log).name.clone()).collect();
         if metadata.undated > 0 {
             let cause =

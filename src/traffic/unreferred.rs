@@ -2,6 +2,8 @@
 //!
 //! Whether a log has any referrer is known only at its end. Until a worker has seen one, it also writes each request to a
 //! table of its own. [`UnreferredTable::settle`] then moves over the requests of those logs that never showed one.
+//!
+//! A log's layout can change in mid-file. So its lines that have no field for a referrer are a [`LogPart`] of their own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,19 +15,36 @@ use super::{Accumulator, Cell, ClientId, HostId, StatusClass, Store, Sums, UrlTr
 use crate::base::cancel::CancelToken;
 use crate::base::day::Day;
 use crate::base::error::Result;
-use crate::read::scan::SourceId;
+use crate::read::format::{Record, Syntax};
+use crate::read::scan::{SourceId, Stream};
 
 /// A log that has a place for referrers is expected to show one among this many requests.
 const ENOUGH_REQUESTS: u64 = 100;
 /// A CDN writes a file for each place and for an hour at most, and such a file can hold crawlers' requests alone.
 const LONGER_THAN_A_PIECE_SECONDS: i64 = 2 * 3600;
 
-/// What a log has shown so far.
+/// The lines of one log that have no field for a referrer, or all its other lines.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct LogPart {
+    log: SourceId,
+    lacks_field: bool,
+}
+
+/// Returns whether a line's layout has no field for a referrer. JSON and tables can leave out a field that is only
+/// empty, and lines with no user agent have a finding of their own.
+#[inline(always)]
+pub(super) fn lacks_field(stream: &Stream, record: Record) -> bool {
+    !record.logs_referrer() && matches!(stream.format.syntax, Syntax::Text | Syntax::W3c) && !record.agent().is_empty()
+}
+
+/// What a part of a log has shown so far.
 #[derive(Clone, Copy, Default)]
 pub(super) struct ReferrerEvidence {
     pub has_referrer: bool,
     /// Whether the log has a place for referrers.
     pub has_field: bool,
+    /// Whether [`lacks_field`] holds for the lines, which decides the part that they belong to.
+    pub lacks_field: bool,
     pub requests: u64,
     /// The requests that would often have a referrer, which are people's.
     pub browsed: u64,
@@ -51,17 +70,17 @@ impl ReferrerEvidence {
     }
 }
 
-/// The requests that wait. In this table, the client of a cell stands for the log that its requests are from.
+/// The requests that wait. In this table, the client of a cell stands for the part of a log that its requests are from.
 pub(super) struct UnreferredTable {
     store: Store,
-    logs: Interner<ClientId, SourceId>,
+    parts: Interner<ClientId, LogPart>,
 }
 
 /// One worker's part of an [`UnreferredTable`].
 pub(super) struct UnreferredWriter<'t> {
     table: &'t UnreferredTable,
     pub writer: Writer<'t>,
-    pub evidence: BTreeMap<SourceId, (ClientId, ReferrerEvidence)>,
+    pub evidence: BTreeMap<LogPart, (ClientId, ReferrerEvidence)>,
     /// The log that this worker last found to have a referrer.
     referring: Option<SourceId>,
 }
@@ -73,10 +92,11 @@ impl<'t> UnreferredWriter<'t> {
         self.referring == Some(log)
     }
 
-    /// Notes what a line shows of its log. Returns the log's client, unless the log is known to show referrers.
+    /// Notes what a line shows of its log. Returns the client of its part, unless that is known to show referrers.
     pub(super) fn note(&mut self, log: SourceId, more: ReferrerEvidence) -> Option<ClientId> {
-        let new = || (self.table.logs.id_of(log), ReferrerEvidence::default());
-        let (client, evidence) = self.evidence.entry(log).or_insert_with(new);
+        let part = LogPart { log, lacks_field: more.lacks_field };
+        let new = || (self.table.parts.id_of(part), ReferrerEvidence::default());
+        let (client, evidence) = self.evidence.entry(part).or_insert_with(new);
         evidence.add(more);
         self.referring = evidence.has_referrer.then_some(log);
         (!evidence.has_referrer).then_some(*client)
@@ -93,7 +113,7 @@ impl<'t> UnreferredWriter<'t> {
 
 impl UnreferredTable {
     pub(super) fn beside(urls: &Store) -> Self {
-        Self { store: urls.sibling(), logs: Interner::new(SourceId::default()) }
+        Self { store: urls.sibling(), parts: Interner::new(LogPart::default()) }
     }
 
     pub(super) fn writer(&self) -> UnreferredWriter<'_> {
@@ -102,26 +122,39 @@ impl UnreferredTable {
 
     /// Adds the requests of each log that hides referrers to `urls`, as those of the client that `marker` returns.
     /// Returns those logs. If no log shows referrers, none can vouch for another, and so there is nothing to mark.
+    /// `any_has_field` says whether any line at all had a field for its referrer.
     pub(super) fn settle(
         &self,
-        noted: impl Iterator<Item = (SourceId, (ClientId, ReferrerEvidence))>,
+        noted: impl Iterator<Item = (LogPart, (ClientId, ReferrerEvidence))>,
+        any_has_field: bool,
         marker: impl FnOnce() -> ClientId,
         urls: &Store,
         cancel: &CancelToken,
     ) -> Result<Vec<SourceId>> {
-        let mut logs: BTreeMap<(SourceId, ClientId), ReferrerEvidence> = BTreeMap::new();
-        for (log, (client, evidence)) in noted {
-            logs.entry((log, client)).or_default().add(evidence);
+        let mut parts: BTreeMap<(LogPart, ClientId), ReferrerEvidence> = BTreeMap::new();
+        let mut logs: BTreeMap<SourceId, ReferrerEvidence> = BTreeMap::new();
+        for (part, (client, evidence)) in noted {
+            parts.entry((part, client)).or_default().add(evidence);
+            logs.entry(part.log).or_default().add(evidence);
         }
-        let hiding = logs.iter().filter(|(_, evidence)| evidence.hides_referrers()).map(|(log, _)| *log);
-        let (hiding, clients): (Vec<SourceId>, BTreeSet<ClientId>) = hiding.unzip();
-        if hiding.is_empty() || !logs.values().any(|evidence| evidence.has_referrer) {
+        // The lines of a lone log are noted only if they lack the field, so only `any_has_field` tells of its others.
+        let is_alone = logs.len() == 1;
+        let any_has_referrer = logs.values().any(|evidence| evidence.has_referrer);
+        let hides = |part: LogPart, own: ReferrerEvidence| {
+            let has_field = logs[&part.log].has_field || (is_alone && any_has_field);
+            let is_vouched_for = any_has_referrer || (part.lacks_field && has_field);
+            is_vouched_for && ReferrerEvidence { has_field, ..own }.hides_referrers()
+        };
+        let hiding = parts.iter().filter(|((part, _), own)| hides(*part, **own));
+        let (hiding, clients): (BTreeSet<SourceId>, BTreeSet<ClientId>) =
+            hiding.map(|((part, client), _)| (part.log, *client)).unzip();
+        if hiding.is_empty() {
             return Ok(Vec::new());
         }
         let marker = marker();
         let new = || UrlMarker { logs: &clients, marker, writer: Writer::new(urls) };
         self.store.walk(ShardId::all().collect(), cancel, new)?;
-        Ok(hiding)
+        Ok(hiding.into_iter().collect())
     }
 }
 

@@ -249,3 +249,31 @@ fn a_gate_that_allows_no_warning_fails_a_block_if_the_log_shows_no_visits() {
         assert_eq!(run.status, status, "{draft}, {conditions}: {}", run.out);
     }
 }
+
+#[test]
+fn lines_with_referrers_do_not_vouch_for_a_part_of_the_same_file_that_has_no_field_for_them() {
+    let w3c = |hits: &[Hit], has_field: bool| {
+        let if_logged = |text: &str| if has_field { format!(" {text}") } else { String::new() };
+        let line = |hit: &Hit| {
+            let agent = hit.agent.replace(' ', "+");
+            format!("2026-03-02 10:00:00 {} GET {} - 200 {agent}{}\n", hit.client, hit.url, if_logged(hit.referrer))
+        };
+        let fields = "date time c-ip cs-method cs-uri-stem cs-uri-query sc-status cs(User-Agent)";
+        format!("#Fields: {fields}{}\n{}", if_logged("cs(Referer)"), hits.iter().map(line).collect::<String>())
+    };
+    let shown = [healthy(), vec![crawl("/search"); 9]].concat();
+    let hidden = [vec![crawl("/watch"); 30], vec![visit("/watch", "-"); 150]].concat();
+    for (text, expected) in [
+        (w3c(&shown, true) + &w3c(&hidden, false), [0, 0, 9, 30]),
+        (w3c(&hidden, false) + &w3c(&shown, true), [0, 0, 9, 30]),
+        (log(&hidden).replace(" \"-\" \"", " \"") + &log(&shown), [0, 0, 9, 30]),
+        (w3c(&shown, true) + &w3c(&hidden, true), [0, 0, 39, 0]),
+        (w3c(&shown, true) + &w3c(&hidden[..3], false), [0, 0, 12, 0]),
+    ] {
+        let folder = shop("Disallow: /watch\nDisallow: /search", &[]).with("b.log", text);
+        assert_eq!(folder.run("snapshot b.log --output b.tsv.gz").status, 0);
+        for inputs in ["b.log", "a.log b.log", "b.tsv.gz"] {
+            assert_eq!(accounts(&folder.replay(inputs)), expected, "{inputs}");
+        }
+    }
+}

@@ -101,7 +101,7 @@ pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
             or("the site")
         ),
         EvidenceGap::NoReferrers => format!(
-            "blocks {requests} for URLs in {}, which shows no referrers, so their search visits are unknown",
+            "blocks {requests} for URLs in {}, which shows no referrers for them, so their search visits are unknown",
             or("a log of the snapshot")
         ),
         EvidenceGap::FailedVisits => {

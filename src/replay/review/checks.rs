@@ -71,7 +71,10 @@ impl Review<'_, '_> {
         require(has_agents, NO_AGENTS)?;
         require(metadata.has_referrers, "the log has no referrers")?;
         let logs = list(self.logs_without_referrers(), 3);
-        let why = format!("{} shows no referrers", if logs.is_empty() { "a log of the snapshot" } else { &logs });
+        let why = format!(
+            "{} shows no referrers for some URLs",
+            if logs.is_empty() { "a log of the snapshot" } else { &logs }
+        );
         require(!self.plan.traffic.clients().contains(&Client::Unreferred), &why)
     }
 
