@@ -26,7 +26,7 @@ use super::loads::LoadWriter;
 use super::metadata::TimeSpan;
 use super::overlap::OverlapFinder;
 use super::snapshot::SnapshotCounts;
-use super::unreferred::{ReferrerEvidence, UnreferredTable, UnreferredWriter};
+use super::unreferred::{self, ReferrerEvidence, UnreferredTable, UnreferredWriter};
 use super::writer::Writer;
 use super::{Cell, Client, ClientId, Dates, HostId, Metadata, ReadOptions, StatusClass, Store, Sums};
 use crate::base::day::Day;
@@ -182,17 +182,18 @@ impl<'a> Collector<'a> {
         if is_forwarded { record.forwarded() } else { record.client() }
     }
 
-    /// Notes a request of a log that has not shown this worker a referrer yet.
+    /// Notes a request of a log that has not shown this worker a referrer yet, or whose line has no field for one.
     #[inline(never)]
-    fn note_unreferred(&mut self, log: SourceId, host: HostId, record: Record, client: ClientId, day: Option<Day>) {
+    fn note_unreferred(&mut self, stream: &Stream, host: HostId, record: Record, client: ClientId, day: Option<Day>) {
         let evidence = ReferrerEvidence {
             has_referrer: !record.referrer().is_empty() && !record.agent().is_empty(),
             has_field: record.logs_referrer(),
+            lacks_field: unreferred::lacks_field(stream, record),
             requests: record.weight(),
             browsed: if client == ClientId::PERSON { record.weight() } else { 0 },
             times: record.time().map(TimeSpan::at),
         };
-        self.unreferred.add(log, evidence, host, record.path(), day.filter(|_| self.dates == Dates::All));
+        self.unreferred.add(stream.id, evidence, host, record.path(), day.filter(|_| self.dates == Dates::All));
     }
 
     #[inline(never)]
@@ -227,9 +228,11 @@ impl Sink for Collector<'_> {
         let client = self.client(stream, record, date.day);
         if stream.is_one_of_several {
             self.overlaps.add_request(stream.id, host, record);
-            if !self.unreferred.is_done_with(stream.id) {
-                self.note_unreferred(stream.id, host, record, client, date.day);
-            }
+        }
+        if unreferred::lacks_field(stream, record)
+            || (stream.is_one_of_several && !self.unreferred.is_done_with(stream.id))
+        {
+            self.note_unreferred(stream, host, record, client, date.day);
         }
         if let Some(journal) = &mut self.journal {
             journal.add(stream.id, &JournalEntry { line, client, host, path: record.path() });
