@@ -84,8 +84,8 @@ fn unexplained(narrator: &Narrator, key: FamilyKey, row: &FamilyRow) -> Option<P
     let evidence = match narrator.members.get(&key) {
         _ if row.advice != Advice::Keep || row.kind != FamilyKind::Pages => return None,
         Some(members) if has_foreign_words(&families.suspects.study, members) => {
-            "Many have the words of gambling, pills or the like. People do view them, so they may be your own. If so, \
-             list them as protected URLs"
+            "Many have the words of gambling, pills or the like. The log does not show who added them. If they are \
+             your own, list them as protected URLs"
         }
         _ if is_growing && is_unbrowsed && row.share >= LEAST_UNEXPLAINED => {
             "Their crawl has grown quickly, but next to nobody reaches them from within the site"

@@ -237,3 +237,11 @@ fn redirects_that_the_draft_blocks_are_no_problem_once_it_is_live() {
     assert_eq!(not_kept(&folder.json("suggest a.log --output new.txt"), "advice"), json!([["block"]]));
     assert_eq!(folder.json("suggest a.log --baseline new.txt")["problems"], json!([]));
 }
+
+#[test]
+fn a_few_urls_with_the_words_of_spam_are_not_said_to_have_views() {
+    let site = Weeks::new().add(9000, page, crawl("")).add(30, |number| format!("/x/?clip=viagra+{number}"), crawl(""));
+    let problem = &site.suggest()["problems"][0];
+    assert_eq!(problem["problem"], "unexplained-urls");
+    assert!(!text(&problem["evidence"]).contains("view"), "{problem}");
+}
