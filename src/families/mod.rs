@@ -38,9 +38,33 @@ pub(crate) enum FamilyKey {
     Section(SiteSection),
 }
 
+impl FamilyKey {
+    /// Returns whether the family is spam that the live file blocks. All other spam is a suspect.
+    #[inline]
+    fn is_blocked_spam(self) -> bool {
+        matches!(self, Self::Section(section) if section.kind == FamilyKind::Spam)
+    }
+}
+
+/// The samples of the crawled URLs, and of those that are visited or protected.
+pub(crate) type SampledUrls = (Vec<SampledUrl>, Vec<SampledUrl>);
+
+pub(crate) fn learn_suspects<'s>(plan: &'s Plan, (crawled, valued): &'s SampledUrls) -> Suspects<'s> {
+    let metadata = plan.traffic.metadata();
+    Suspects::learn(Study::new(StudyInput {
+        crawled,
+        valued,
+        tracking_parameters: &metadata.tracking_parameters,
+        last_year: metadata.last_year(),
+        within: None,
+    }))
+}
+
 /// The families of a site, with their traffic.
 pub(crate) struct Families<'s> {
     pub suspects: Suspects<'s>,
+    /// The suspects that the site has under a file that blocks nothing, if the live file may hide spam.
+    unblocked: Option<&'s Suspects<'s>>,
     sections: Sections,
     pub days: CoveredDays,
     /// Each family that has a request or a visit.
@@ -63,22 +87,28 @@ impl<'s> Families<'s> {
     pub(crate) fn count(
         plan: &'s Plan,
         urls: &PathList<CountedUrl>,
-        (crawled, valued): &'s (Vec<SampledUrl>, Vec<SampledUrl>),
+        sampled: &'s SampledUrls,
+        days: &CoveredDays,
+        end: Option<Day>,
+    ) -> Result<Self> {
+        Self::count_with_blocked_spam(plan, urls, sampled, None, days, end)
+    }
+
+    /// Counts the families as [`Self::count`] does. A blocked URL is spam if it is so among the `unblocked` suspects.
+    pub(crate) fn count_with_blocked_spam(
+        plan: &'s Plan,
+        urls: &PathList<CountedUrl>,
+        sampled: &'s SampledUrls,
+        unblocked: Option<&'s Suspects<'s>>,
         days: &CoveredDays,
         end: Option<Day>,
     ) -> Result<Self> {
         let metadata = plan.traffic.metadata();
-        let input = StudyInput {
-            crawled,
-            valued,
-            tracking_parameters: &metadata.tracking_parameters,
-            last_year: metadata.last_year(),
-            within: None,
-        };
-        let suspects = Suspects::learn(Study::new(input));
+        let suspects = learn_suspects(plan, sampled);
         let mut families = Self {
             sections: Sections::learn(&suspects),
             suspects,
+            unblocked,
             days: end.map_or_else(|| days.clone(), |end| days.before(end)),
             tallies: BTreeMap::new(),
             prices: Prices::default(),
@@ -124,12 +154,17 @@ impl<'s> Families<'s> {
         {
             return FamilyKey::Suspect(id);
         }
-        FamilyKey::Section(self.sections.of(study, record, &parts, place))
+        let section = self.sections.of(study, record, &parts, place);
+        let is_spam = record.role == UrlRole::Blocked && self.unblocked.is_some_and(|all| all.takes_for_spam(&parts));
+        FamilyKey::Section(if is_spam { SiteSection { kind: FamilyKind::Spam, ..section } } else { section })
     }
 
     #[inline]
     pub(crate) fn is_spam(&self, key: FamilyKey) -> bool {
-        matches!(key, FamilyKey::Suspect(id) if self.suspects.all[id].sign.kind == FamilyKind::Spam)
+        match key {
+            FamilyKey::Suspect(id) => self.suspects.all[id].sign.kind == FamilyKind::Spam,
+            FamilyKey::Section(_) => key.is_blocked_spam(),
+        }
     }
 
     /// Returns whether most of some requests are for a URL that was not requested again, so that new ones keep

@@ -80,6 +80,7 @@ fn of_a_section(section: SiteSection, members: &[Parts]) -> String {
         FamilyKind::NotFound => "Other URLs that do not exist".into(),
         FamilyKind::Error => "Other URLs that fail".into(),
         FamilyKind::Blocked => "Other URLs that are blocked".into(),
+        FamilyKind::Spam => "Spam URLs that are blocked".into(),
         FamilyKind::Alternate => "Other versions of pages".into(),
         FamilyKind::Sitemap => "Sitemaps".into(),
         kind => format!("Other {}", kind.label()),

@@ -56,10 +56,12 @@ impl Families<'_> {
             Some(FamilyKind::Redirect) => SpamAnswer::Redirected,
             _ => SpamAnswer::Errors,
         };
+        let blocked = self.tallies.iter().filter(|(key, _)| key.is_blocked_spam());
         CrawlFact::Spam {
             requests: spam.requests,
             all_requests: self.all.requests,
             urls: spam.urls,
+            blocked_urls: blocked.map(|(_, tally)| tally.urls).sum(),
             landings: spam.landings,
             families: names,
             answer,

@@ -12,12 +12,13 @@ use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
 use crate::base::unit::Unit;
 use crate::crawler::{Crawler, Purpose};
-use crate::families::{Census, CensusDays, CoveredDays, Families, FamilyKey, Samples};
+use crate::families::{Census, CensusDays, CoveredDays, Families, FamilyKey, SampledUrls, Samples, learn_suspects};
 use crate::finding::Finding;
 use crate::project::{Plan, Site};
 use crate::report::{BackTest, CompactFamilyUrl, Count, FamilyRow, ProblemRow, Proof, Report};
 use crate::rules::robots::Robots;
 use crate::traffic::ListedBy;
+use crate::waste::{Parts, UrlRole, has_planted_words};
 
 /// The result for one host, or for all hosts that share a draft.
 pub(super) struct Survey {
@@ -61,8 +62,10 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         back_test::run(&plan, &urls, &Judge::new(&families, &heavy, is_partial).all(most_lost), from)
     };
     let sampled = samples.finish();
-    let (families, back_test) =
-        rayon::join(|| Families::count(&plan, &urls, &sampled, &days, None), || early_samples.map_or(Ok(None), test));
+    let unblocked_sample = sample_unblocked(prover, &sampled)?;
+    let unblocked = unblocked_sample.as_ref().map(|sampled| learn_suspects(&plan, sampled));
+    let count = || Families::count_with_blocked_spam(&plan, &urls, &sampled, unblocked.as_ref(), &days, None);
+    let (families, back_test) = rayon::join(count, || early_samples.map_or(Ok(None), test));
     let families = families?;
     check_there_is_a_crawl(prover, &plan, &families)?;
 
@@ -113,6 +116,19 @@ pub(super) fn survey(prover: &Prover) -> Result<Survey> {
         back_test: back_test?,
         platform_urls,
     })
+}
+
+/// Samples the URLs again as if the live file blocked nothing, if it blocks some and any URL has the words of spam. The
+/// first census sets blocked URLs aside, and so cannot tell whether they are spam.
+fn sample_unblocked(prover: &Prover, (crawled, _): &SampledUrls) -> Result<Option<SampledUrls>> {
+    let blocks_any = crawled.iter().any(|url| url.record.role == UrlRole::Blocked);
+    if !blocks_any || !crawled.iter().any(|url| has_planted_words(&Parts::of(&url.path))) {
+        return Ok(None);
+    }
+    let sites = [Site { host: prover.host.cloned(), ..Site::new(Robots::empty(), None) }];
+    let plan = Plan::new(prover.request, &sites, prover.traffic)?;
+    let (census, ()) = Census::take(&plan, CensusDays::default(), ())?;
+    Ok(Some(census.samples.finish()))
 }
 
 /// Writes the rules of judged families into the live file.

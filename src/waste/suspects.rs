@@ -74,6 +74,11 @@ impl<'s> Suspects<'s> {
         self.order.iter().find(|(selector, _)| selector.selects(&self.study.places, parts, place)).map(|(_, id)| *id)
     }
 
+    /// Returns whether a page belongs to a suspect that is spam.
+    pub(crate) fn takes_for_spam(&self, parts: &Parts) -> bool {
+        self.of(parts, self.study.places.of(parts)).is_some_and(|id| self.all[id].sign.kind == FamilyKind::Spam)
+    }
+
     /// Returns whether a URL has the form of a suspect, even if it belongs to an earlier one whose form it has too.
     pub(super) fn fits(&self, id: SuspectId, parts: &Parts) -> bool {
         let place = self.study.places.of(parts);

@@ -11,6 +11,8 @@ pub(crate) enum CrawlFact {
         requests: u64,
         all_requests: u64,
         urls: u64,
+        /// The URLs that the live file keeps crawlers from.
+        blocked_urls: u64,
         landings: u64,
         families: Vec<String>,
         answer: SpamAnswer,
@@ -82,6 +84,7 @@ impl CrawlFact {
 
     pub(super) fn severity(&self) -> Severity {
         match self {
+            Self::Spam { answer: SpamAnswer::Gone, blocked_urls: 1.., .. } => Severity::Warning,
             Self::Spam { answer: SpamAnswer::Gone, .. } | Self::Errors(CrawlErrors { is_current: false, .. }) => {
                 Severity::Note
             }
@@ -95,7 +98,7 @@ impl CrawlFact {
         matches!(
             self,
             Self::Errors(CrawlErrors { is_current: false, .. })
-                | Self::Spam { has_ended: true, answer: SpamAnswer::Gone, .. }
+                | Self::Spam { has_ended: true, answer: SpamAnswer::Gone, blocked_urls: 0, .. }
         )
     }
 

@@ -51,8 +51,8 @@ pub(in crate::finding) fn headline(fact: &CrawlFact) -> String {
 
 pub(super) fn of(fact: &CrawlFact) -> Prose {
     match fact {
-        CrawlFact::Spam { requests, urls, landings, families, answer, .. } => {
-            of_spam(*requests, *urls, *landings, families, *answer)
+        CrawlFact::Spam { requests, urls, blocked_urls, landings, families, answer, .. } => {
+            of_spam(*requests, *urls, *blocked_urls, *landings, families, *answer)
         }
         CrawlFact::Errors(errors) => of_errors(errors),
         CrawlFact::SitemapListsWaste { kinds } => say(
@@ -105,9 +105,16 @@ fn urls_of(kinds: &[(String, u64)]) -> u64 {
     kinds.iter().map(|(_, urls)| urls).sum()
 }
 
-fn of_spam(requests: u64, urls: u64, landings: u64, families: &[String], answer: SpamAnswer) -> Prose {
+fn of_spam(
+    requests: u64,
+    urls: u64,
+    blocked_urls: u64,
+    landings: u64,
+    families: &[String],
+    answer: SpamAnswer,
+) -> Prose {
     const CLEAN_UP: &str = "have the site checked for a break-in and cleaned up, and look at Security issues in Search \
-        Console. Then answer these URLs with 410. Do not block them: crawlers must see that they are gone";
+        Console. Then answer these URLs with 410";
     let (answered, fix) = match answer {
         SpamAnswer::Served => (", and the server still answers them with pages", CLEAN_UP),
         SpamAnswer::Redirected => (", and the server redirects them", CLEAN_UP),
@@ -115,17 +122,23 @@ fn of_spam(requests: u64, urls: u64, landings: u64, families: &[String], answer:
             (", and the server now answers them with errors, which do not say that they are gone for good", CLEAN_UP)
         }
         SpamAnswer::Unknown => ("", CLEAN_UP),
-        SpamAnswer::Gone => (
-            ", and the server answers them with 404 or 410",
-            "keep it so, and make sure that no break-in is left. Do not block them: crawlers must see that they are gone",
-        ),
+        SpamAnswer::Gone => {
+            (", and the server answers them with 404 or 410", "keep it so, and make sure that no break-in is left")
+        }
     };
     let families = list(families.iter().map(|name| shorten(name, 50)), 3);
-    let message = format!(
+    let mut message = format!(
         "crawlers made {} for {} that look injected, in {families}. Many have the words of gambling, pills or the like{answered}",
         count(requests, "request"),
         count(urls, "URL"),
     );
+    let mut leave_open = "Do not block them";
+    if blocked_urls > 0 {
+        let which = if blocked_urls == urls { "them".into() } else { format!("{} of them", number(blocked_urls)) };
+        message += &format!(". The live file blocks {which}, so they can stay in search results");
+        leave_open = "Remove the rules that block them";
+    }
+    let fix = format!("{fix}. {leave_open}: crawlers must see that they are gone");
     if landings == 0 {
         return say(message, fix);
     }

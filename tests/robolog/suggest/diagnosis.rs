@@ -245,3 +245,27 @@ fn a_few_urls_with_the_words_of_spam_are_not_said_to_have_views() {
     assert_eq!(problem["problem"], "unexplained-urls");
     assert!(!text(&problem["evidence"]).contains("view"), "{problem}");
 }
+
+#[test]
+fn spam_that_the_live_file_blocks_is_still_spam() {
+    let suggest = |site: Weeks, rule: &str| {
+        let live = format!("User-agent: *\nDisallow: {rule}\n");
+        site.folder().with("live.txt", live).json("suggest a.log --baseline live.txt")
+    };
+    for (status, rule, severity, words) in [
+        (200, "/video/", "error", "The live file blocks them"),
+        (200, "/*football", "error", "The live file blocks 2,250 of them"),
+        (410, "/video/", "warning", "The live file blocks them"),
+    ] {
+        let suggestions = suggest(Weeks::new().add(3000, injected, with_status(status)), rule);
+        assert_eq!(
+            columns(&suggestions["problems"], "problem severity requests"),
+            json!([["spam-urls", severity, 3000]])
+        );
+        let spam = finding(&suggestions, "spam-urls");
+        assert!(text(&spam["message"]).contains(words) && text(&spam["fix"]).contains("Remove the rules"), "{spam}");
+    }
+    let review = |number: usize| format!("/video/best-casino-bonus-{}", number % 90);
+    let own = Weeks::new().add(900, review, crawl("")).add(300, review, visit("", "https://shop.example/"));
+    assert_eq!(findings(&suggest(own, "/video/"), "spam-urls"), json!([]));
+}
