@@ -42,7 +42,7 @@ pub(crate) struct CrawlerTally {
     pub requests: u64,
     /// The requests on the [recent](super::days::CoveredDays::recent) days.
     pub recent: u64,
-    /// The requests that got 5xx, 429 or 403.
+    /// The requests that got 5xx, or a 4xx other than 404 and 410.
     pub errors: u64,
 }
 

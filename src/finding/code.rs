@@ -53,7 +53,7 @@ codes! {
     SpamUrls, "spam-urls", Error, "The site may be hacked",
         "Crawlers request URLs that look injected, so the site may be hacked.";
     CrawlErrors, "crawl-errors", Warning, "Crawlers get errors",
-        "Search crawlers get 5xx, 429 or 403, or 404 for pages that worked.";
+        "Search crawlers get 5xx, a refusal such as 400 or 403, or 404 for pages that worked.";
     RobotsTxtChanged, "robots-txt-changed", Warning, "The robots.txt changed",
         "The size of the served /robots.txt changed.";
     CrawlChanged, "crawl-changed", Warning, "The crawl changed",

@@ -49,7 +49,7 @@ pub struct ProblemRow {
 pub enum ProblemKind {
     /// URLs look injected.
     SpamUrls,
-    /// Search crawlers get 5xx, 429 or 403.
+    /// Search crawlers get 5xx, or a 4xx other than 404 and 410.
     CrawlErrors,
     /// A crawler takes much and sends nothing back.
     HeavyCrawler,

@@ -36,7 +36,7 @@ pub enum Measure {
     /// Requests for any URL but `/robots.txt`.
     #[default]
     Requests,
-    /// Those of the requests that got 5xx, 429 or 403.
+    /// Those of the requests that got 5xx, or a 4xx other than 404 and 410.
     Errors,
     /// Visits from search engines.
     Landings,
@@ -87,7 +87,7 @@ pub struct WeekDay {
     pub logged: f64,
     /// The requests of all search crawlers.
     pub requests: u64,
-    /// Those that got 5xx, 429 or 403.
+    /// Those that got 5xx, or a 4xx other than 404 and 410.
     pub errors: Option<u64>,
     /// Googlebot's part of `requests`.
     pub googlebot_requests: Option<u64>,

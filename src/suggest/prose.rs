@@ -253,7 +253,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let (requests, what) = match kind {
             FamilyKind::Redirect => (statuses.redirected, "are redirected"),
             FamilyKind::NotFound => (statuses.not_found, "get 404 or 410"),
-            _ => (statuses.errors(), "get an error such as 5xx, 429 or 403"),
+            _ => (statuses.errors(), "get an error such as 5xx, 400 or 403"),
         };
         let earned =
             (tally.landings > 0).then(|| format!(". The pages that work earn {}", self.landings(tally.landings)));

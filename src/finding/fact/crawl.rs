@@ -50,7 +50,7 @@ pub(crate) enum SpamAnswer {
     Unknown,
 }
 
-/// The requests of search crawlers that got 5xx, 429 or 403.
+/// The requests of search crawlers that got 5xx, or a 4xx other than 404 and 410.
 #[derive(Clone, Debug)]
 pub(crate) struct CrawlErrors {
     /// The requests that got 5xx or 429.

@@ -83,7 +83,7 @@ pub(crate) struct WeekErrors {
     pub state: ErrorState,
     /// The crawlers that got many, the worst off first, and else Googlebot. There is at least one.
     pub crawlers: Vec<ErrorsOfCrawler>,
-    /// Whether most were 403 or a similar refusal.
+    /// Whether most were refusals, such as 400 or 403.
     pub are_refusals: bool,
     pub are_for_spam: bool,
     /// The days on which they were far more frequent than usual.

@@ -12,6 +12,11 @@ const RUNS_SHOWN: usize = 3;
 
 pub(super) const REPAIR_THE_SERVER: &str = "repair the server, or let crawlers through its firewall. On 5xx and 429 \
     Google slows its crawl of the whole site, and pages that keep failing or are refused leave the index";
+/// The traffic keeps one class for every status that is no success, redirect, 404, 410, 429 or 5xx.
+pub(super) const A_REFUSAL: &str = "a refusal such as 400 or 403";
+const LOOK_UP_THE_REFUSALS: &str = "look up their status in the log. If it is 401 or 403, let crawlers through the \
+    firewall or the login, as pages that are refused leave the index. If it is 400 or the like, the URLs are malformed, \
+    so mend any links of yours that lead there";
 pub(super) const ANSWER_SPAM_WITH_410: &str = "answer the spam URLs with 410 in place of these errors, and check that \
     crawlers get your own pages. On 5xx and 429 Google slows its crawl of the whole site";
 
@@ -148,7 +153,7 @@ fn of_spam(
 }
 
 fn of_errors(errors: &CrawlErrors) -> Prose {
-    let answers = [(errors.failed, "5xx or 429"), (errors.refused, "403 or a similar refusal")];
+    let answers = [(errors.failed, "5xx or 429"), (errors.refused, A_REFUSAL)];
     let answers = answers.iter().filter(|(requests, _)| *requests > 0);
     let answers = list(answers.map(|(requests, what)| format!("{} got {what}", count(*requests, "request"))), 2);
     let mut message = format!("{answers}, by {}", Unit::Requests.list(&errors.crawlers));
@@ -173,7 +178,12 @@ fn of_errors(errors: &CrawlErrors) -> Prose {
     if !errors.families.is_empty() {
         message += &format!(". Most concern {}", list(errors.families.iter().map(|name| shorten(name, 50)), 3));
     }
-    say(message, REPAIR_THE_SERVER)
+    say(message, fix_for_errors(errors.refused > errors.failed))
+}
+
+/// Returns what to do about frequent errors. `are_refusals` says that most are not 5xx or 429.
+pub(super) fn fix_for_errors(are_refusals: bool) -> &'static str {
+    if are_refusals { LOOK_UP_THE_REFUSALS } else { REPAIR_THE_SERVER }
 }
 
 /// Returns, for example, `the last 7 days of the log`.

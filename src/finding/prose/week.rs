@@ -1,6 +1,6 @@
 //! Words what changed in a site's last week.
 
-use super::crawl::{ANSWER_SPAM_WITH_410, REPAIR_THE_SERVER};
+use super::crawl::{A_REFUSAL, ANSWER_SPAM_WITH_410, REPAIR_THE_SERVER, fix_for_errors};
 use super::{Prose, say, say_of};
 use crate::base::setting::Setting;
 use crate::base::wording::{count, days_in_words, list, number, percent, rate, shorten};
@@ -192,7 +192,7 @@ fn of_errors(errors: &WeekErrors) -> Prose {
             usual.unwrap_or_default()
         )
     };
-    let kind = if errors.are_refusals { "403 or a similar refusal" } else { "5xx or 429" };
+    let kind = if errors.are_refusals { A_REFUSAL } else { "5xx or 429" };
     let mut message = format!("{}. Most were {kind}", list(errors.crawlers.iter().map(figures), 2));
     if !errors.days.is_empty() {
         let end = if errors.state == ErrorState::Ended { ", and have fallen since" } else { "" };
@@ -206,7 +206,7 @@ fn of_errors(errors: &WeekErrors) -> Prose {
     }
     match errors.state {
         ErrorState::Ended => say(message, "find out what happened then, so that it does not happen again"),
-        _ => say(message, REPAIR_THE_SERVER),
+        _ => say(message, fix_for_errors(errors.are_refusals)),
     }
 }
 

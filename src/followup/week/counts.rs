@@ -125,7 +125,7 @@ impl<'c, 'a> WeekCounts<'c, 'a> {
         self.daily(by, family, |answered| answered.requests)
     }
 
-    /// Returns the requests that got 5xx, 429 or 403.
+    /// Returns the requests that got 5xx, or a 4xx other than 404 and 410.
     pub(super) fn errors(&self, by: CrawledBy, family: Option<FamilyKey>) -> DailyCounts {
         self.daily(by, family, |answered| answered.statuses.errors())
     }

@@ -269,3 +269,11 @@ fn spam_that_the_live_file_blocks_is_still_spam() {
     let own = Weeks::new().add(900, review, crawl("")).add(300, review, visit("", "https://shop.example/"));
     assert_eq!(findings(&suggest(own, "/video/"), "spam-urls"), json!([]));
 }
+
+#[test]
+fn malformed_urls_are_not_blamed_on_the_server() {
+    let suggestions = Weeks::new().add(200, |number| format!("/x{number}%zz"), with_status(400)).suggest();
+    let errors = finding(&suggestions, "crawl-errors");
+    assert!(text(&errors["message"]).contains("such as 400"), "{errors}");
+    assert!(text(&errors["fix"]).contains("malformed") && !text(&errors["fix"]).contains("repair"), "{errors}");
+}
