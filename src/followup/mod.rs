@@ -1,11 +1,12 @@
 //! Follows a site over time: what came of a `deploy`, and what changed in the last `week`.
 //!
 //! Both read the `fetch_log` of `/robots.txt`, from which `serving` tells who got the file and `sizes` when it changed.
-//! Both take their daily rates from the `calendar`, look for a `silence`, and refuse the same `input`.
+//! Both take their daily rates from the `calendar`, look for a `silence` and for `gaps`, and refuse the same `input`.
 
 mod calendar;
 mod deploy;
 mod fetch_log;
+mod gaps;
 mod input;
 mod serving;
 mod silence;

@@ -52,6 +52,12 @@ pub(crate) enum WeekFact {
         sections: Vec<(String, WeeklyRates)>,
     },
     VisitsStopped(Silence),
+    /// The search visits and the crawlers' requests fell by about the same share, as they do if the log has gaps.
+    AllTrafficFell {
+        since: Day,
+        visits: WeeklyRates,
+        crawl: WeeklyRates,
+    },
     /// The log has no request at all on these days.
     DaysMissing(Vec<Day>),
     /// The log has no request at all for so many hours, which end on the day `until`.
@@ -142,7 +148,7 @@ impl WeekFact {
             | Self::FamilyChanged { .. }
             | Self::DaysMissing(_)
             | Self::HoursMissing { .. } => Code::CrawlChanged,
-            Self::VisitsFell { .. } | Self::VisitsStopped(_) => Code::VisitsFell,
+            Self::VisitsFell { .. } | Self::VisitsStopped(_) | Self::AllTrafficFell { .. } => Code::VisitsFell,
             Self::NoEarlierWeek => Code::TooEarly,
         }
     }

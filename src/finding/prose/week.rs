@@ -50,6 +50,7 @@ pub(in crate::finding) fn headline(fact: &WeekFact) -> String {
         WeekFact::VisitsFell { sections, .. } => {
             format!("search visits to {} {}", name(&sections[0].0), change(sections[0].1))
         }
+        WeekFact::AllTrafficFell { .. } => "the log may have gaps, as search visits and crawling fell alike".into(),
         WeekFact::DaysMissing(days) => format!("the log lacks {}", count(days.len() as u64, "day")),
         WeekFact::NoEarlierWeek => NO_EARLIER_WEEK.into(),
     }
@@ -160,6 +161,17 @@ pub(super) fn of(fact: &WeekFact) -> Prose {
                  time last year too, as a season can be the cause",
             )
         }
+        WeekFact::AllTrafficFell { since, visits, crawl } => say(
+            format!(
+                "since {}, search visits {} and crawlers' requests {}, so the log may lack some hours, or the lines of \
+                 one server",
+                since.in_words(),
+                change(*visits),
+                change(*crawl)
+            ),
+            "check that the log is whole, and whether the site was down. If Search Console shows the same fall, the loss \
+             is real, so see there which pages lost visits",
+        ),
         WeekFact::DaysMissing(days) => say(
             format!("the log has no request at all on {}", days_in_words(days)),
             "add the logs of those days. If there are none, find out whether the site was down",

@@ -1,12 +1,14 @@
 //! Judges whether the newly blocked pages lost visits relative to the rest of the site, and whether the whole site did.
 
-use super::history::VisitedPages;
+use super::history::{DeployEffect, VisitedPages};
 use super::hosts::FollowedHost;
 use super::shift::{LEAST_DAYS_BEFORE, Shift, has_days};
-use crate::finding::fact::{DailyVisits, FollowupFact, Shortage};
+use crate::families::is_studied;
+use crate::finding::fact::{DailyVisits, FollowupFact, Shortage, WeekFact, WeeklyRates};
 use crate::finding::{Fact, Finding};
 use crate::followup::calendar::{self, DailyCounts, LoggedDays};
 use crate::followup::figure;
+use crate::followup::gaps::SiteRates;
 use crate::followup::silence::silent_since;
 use crate::project::Evidence;
 use crate::report::{FollowedVisits, VisitDay, VisitKind, VisitOutcome};
@@ -159,9 +161,32 @@ impl<'h, 'a> VisitComparison<'h, 'a> {
         if all.outcome == VisitOutcome::Fell
             && let Some((visits, days)) = self.rates(&all.visits, &all.after).zip(all.after.span())
         {
-            findings.push(Finding::new(Fact::Followup(FollowupFact::SiteVisitsFell { since: *days.start(), visits })));
+            let of_visits = Fact::Followup(FollowupFact::SiteVisitsFell { since: *days.start(), visits });
+            findings.push(Finding::new(self.common_fall(&all).map_or(of_visits, Fact::Week)));
         }
         all.outcome
+    }
+
+    /// Returns the fact that the crawl of the URLs which both files allow fell as `all` visits did, if it did.
+    fn common_fall(&self, all: &JudgedVisits) -> Option<WeekFact> {
+        let FollowedHost { plan, history, .. } = self.host;
+        let weekly = |daily: &DailyCounts| {
+            let rates = self.rates(daily, &all.after)?;
+            Some(WeeklyRates { now: WEEK as f64 * rates.after, usual: WEEK as f64 * rates.before })
+        };
+        let crawl = |is_for_search: bool| {
+            let is_open = |effect| matches!(effect, DeployEffect::Open | DeployEffect::OpenWithLandings);
+            let crawlers = history.requests.keys().filter(|&&crawler| is_studied(plan, crawler) == is_for_search);
+            let requests: Vec<_> = crawlers.map(|&crawler| history.requests_where(crawler, is_open)).collect();
+            weekly(&calendar::together(&requests))
+        };
+        let rates = SiteRates {
+            visits: weekly(&all.visits)?,
+            parts: vec![weekly(&self.to_the_rest())?],
+            search_crawl: crawl(true)?,
+            other_crawl: crawl(false)?,
+        };
+        rates.common_fall(*all.after.span()?.start(), plan.traffic.metadata().requests_per_seen())
     }
 
     /// Returns a finding if the newly blocked pages had most of the visits, which they will not keep for long.

@@ -13,6 +13,7 @@ use crate::finding::fact::{NO_EARLIER_WEEK, WeekFact};
 use crate::finding::{Fact, Finding};
 use crate::followup::calendar::{LoggedDays, together};
 use crate::followup::fetch_log::LoggedFetches;
+use crate::followup::gaps::fell_alike;
 use crate::project::{Plan, Site};
 use crate::report::{Check, RobotsTxtChange, WeekDay, WeekFigure};
 use crate::rules::robots::Robots;
@@ -49,8 +50,14 @@ impl HostWeek {
         if let Some(silence) = counts.silence(&anything) {
             facts.push(WeekFact::EverythingStopped { since: silence.since });
         } else {
-            facts.extend(visits::fall(counts));
-            facts.extend(crawl::changes(counts));
+            let fall = visits::fall(counts);
+            let mut changes = crawl::changes(counts);
+            if let Some(WeekFact::AllTrafficFell { visits, .. }) = fall {
+                changes.retain(
+                    |fact| !matches!(fact, WeekFact::CrawlerChanged { rates, .. } if fell_alike(*rates, visits)),
+                );
+            }
+            facts.extend(fall.into_iter().chain(changes));
         }
         let facts = facts.into_iter().map(Fact::Week).chain(crawl::spam(counts));
         let facts = facts.chain(file.facts.into_iter().map(Fact::Followup));

@@ -30,6 +30,8 @@ pub(super) enum CrawledBy {
     One(CrawlerId),
     /// The search crawlers or, if the user chose some crawlers, those.
     Search,
+    /// All crawlers but those.
+    Others,
     Anyone,
 }
 
@@ -111,6 +113,7 @@ impl<'c, 'a> WeekCounts<'c, 'a> {
         let is_wanted = |crawler| match by {
             CrawledBy::One(own) => crawler == own,
             CrawledBy::Search => is_studied(self.plan, crawler),
+            CrawledBy::Others => !is_studied(self.plan, crawler),
             CrawledBy::Anyone => true,
         };
         let rows = self.requests.iter().filter(|(key, _)| family.is_none_or(|family| family == **key));

@@ -1,8 +1,9 @@
 //! Finds a fall in the search visits of a site, or of its sections.
 
-use super::counts::WeekCounts;
+use super::counts::{CrawledBy, WeekCounts};
 use crate::finding::fact::{WeekFact, WeeklyRates};
 use crate::followup::calendar::DailyCounts;
+use crate::followup::gaps::SiteRates;
 
 /// A site's visits have fallen if at most this share is left, and a section's if at most the second share is.
 const LEFT_OF_THE_SITE: f64 = 0.75;
@@ -43,6 +44,9 @@ pub(super) fn fall(counts: &WeekCounts) -> Option<WeekFact> {
     }
     let site = counts.trend(&visits)?;
     let has_fallen = site.fell(LEFT_OF_THE_SITE, LEAST_LOSS);
+    if has_fallen && let Some(fact) = common_fall(counts, site.rates) {
+        return Some(fact);
+    }
     let least = LEAST_SHARE_OF_THE_SITE * site.rates.usual;
     let (left, least) = if has_fallen { (LEFT_OF_THE_SITE, least) } else { (LEFT_OF_A_SECTION, least.max(LEAST_LOSS)) };
     let mut sections: Vec<(String, WeeklyRates)> = Vec::new();
@@ -53,4 +57,14 @@ pub(super) fn fall(counts: &WeekCounts) -> Option<WeekFact> {
     sections.sort_by(|(_, one), (_, other)| other.difference().total_cmp(&one.difference()));
     (has_fallen || !sections.is_empty())
         .then(|| WeekFact::VisitsFell { site: has_fallen.then_some(site.rates), sections })
+}
+
+/// Returns the fact that the crawl and every section fell as the site's `visits` did, if they did.
+fn common_fall(counts: &WeekCounts, visits: WeeklyRates) -> Option<WeekFact> {
+    let rates = |daily: DailyCounts| Some(counts.trend(&daily)?.rates);
+    let earning = counts.names.keys().filter(|&&family| counts.earns_visits(family));
+    let parts = earning.filter_map(|&family| rates(counts.landings(Some(family)))).collect();
+    let search_crawl = rates(counts.requests(CrawledBy::Search, None))?;
+    let other_crawl = rates(counts.requests(CrawledBy::Others, None))?;
+    SiteRates { visits, parts, search_crawl, other_crawl }.common_fall(counts.weeks.first_checked(), counts.per_seen())
 }

@@ -254,3 +254,32 @@ fn with_the_day_of_a_release_all_days_since_are_checked() {
     assert_eq!(findings(&report, "robots-txt-changed"), json!([[null, "note"]]));
     steady(ALWAYS).folder().refuses("followup a.log --shipped 2026-04-02", &["2026-03-28", "--shipped"]);
 }
+
+#[test]
+fn visits_that_fall_as_all_crawling_does_may_be_a_gap_in_the_log() {
+    // The arguments are the daily counts of the last week. Each was 40 before.
+    let story = |googlebot: usize, ahrefs: usize, teas: usize, guides: usize| {
+        let week = |story: Story, days: Days, [googlebot, ahrefs, teas, guides]: [usize; 4]| {
+            let crawled = story.crawls(days.clone(), googlebot, "/teas/", GOOGLEBOT).crawls(
+                days.clone(),
+                ahrefs,
+                "/teas/",
+                AHREFS,
+            );
+            crawled.visits(days.clone(), teas, "/teas/", GOOGLE).visits(days, guides, "/guides/", GOOGLE)
+        };
+        let earlier = week(Story::default().fetching(GOOGLEBOT), EARLIER, [40; 4]);
+        week(earlier, LAST_WEEK, [googlebot, ahrefs, teas, guides])
+    };
+    let gap = story(16, 16, 16, 16);
+    for report in [gap.check(""), gap.follow(SHIPPED)] {
+        assert_eq!((alarms(&report), text(&report["decision"])), (vec!["visits-fell"], "check"));
+        assert!(text(&report["answer"]).starts_with("The log may have gaps"), "{report}");
+    }
+    for loss in [story(40, 40, 16, 16), story(16, 40, 16, 16)] {
+        for report in [loss.check(""), loss.follow(SHIPPED)] {
+            assert!(!message(&report, "visits-fell").contains("may lack"), "{report}");
+        }
+    }
+    assert!(message(&story(20, 20, 40, 0).check(""), "visits-fell").contains("/guides/"));
+}
