@@ -162,11 +162,17 @@ fn strong_enough(pattern: &str, paths: &[&[u8]], matchers: &[&Matcher]) -> BTree
             }
         }
     }
-    let form = |(allow, paths): (Option<&str>, Vec<&[u8]>)| match allow {
-        None => pattern.into(),
-        Some(allow) => within(pattern, allow, &paths).unwrap_or_else(|| Shape::padded(pattern, allow.len() + 1)),
-    };
-    forms.into_iter().map(form).collect()
+    let mut patterns = BTreeSet::new();
+    // Padding does not change what a pattern matches, so the longest padded form does the work of all.
+    let mut length: Option<usize> = None;
+    for (allow, paths) in forms {
+        match allow.and_then(|allow| within(pattern, allow, &paths)) {
+            Some(narrower) => patterns.extend([narrower]),
+            None => length = length.max(Some(allow.map_or(0, |allow| allow.len() + 1))),
+        }
+    }
+    patterns.extend(length.map(|length| Shape::padded(pattern, length)));
+    patterns
 }
 
 /// Rewrites `/*?add=` as `/teas/*?add=`, which beats `Allow: /teas/`, if that still matches all the paths.

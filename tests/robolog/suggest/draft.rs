@@ -35,6 +35,14 @@ fn rules_beat_the_allow_lines_that_are_there() {
 }
 
 #[test]
+fn one_padded_rule_beats_several_allow_lines() {
+    let live = "User-agent: *\nAllow: /search?q=\nAllow: /search?q=*1\n";
+    let folder = folder_with(&[PRODUCTS, SEARCH]).with("live.txt", live);
+    suggest(&folder, "a.log");
+    assert_eq!(new_rules(&folder), ["Disallow: /search******"]);
+}
+
+#[test]
 fn a_rule_that_the_proof_refutes_becomes_a_comment() {
     // To beat the first line, the rule must be longer than the Allow that would save the popular search.
     let popular = Part(1, Worth::Earns(2), |_| "/search?q=a+b".into());
