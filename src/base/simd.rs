@@ -126,6 +126,14 @@ pub(crate) fn first_outside<S: Simd, V: ByteVector<S>>(simd: S, text: &[u8], ran
     excess.simd_le(range.end() - range.start()).to_bitmask().trailing_ones() as usize
 }
 
+/// Marks the bytes of a block that are within `range`, with the instructions that every processor has.
+#[inline(always)]
+pub(crate) fn within(block: &[u8; 16], range: RangeInclusive<u8>) -> u32 {
+    dispatch!(Level::baseline(), simd => {
+        (u8x16::from_slice(simd, block) - *range.start()).simd_le(range.end() - range.start()).to_bitmask() as u32
+    })
+}
+
 /// Returns whether each byte of one vector of text lies in `least[i]..=least[i] + slack[i]`.
 #[inline(always)]
 pub(crate) fn fits<S: Simd, V: ByteVector<S>>(simd: S, text: &[u8], least: &[u8], slack: &[u8]) -> bool {
@@ -169,6 +177,19 @@ pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
     Some([block(16), block(text.len().min(32)), block(text.len().min(48)), block(text.len())])
 }
 
+/// Returns whether two texts are equal. Those of a path's usual length are compared with no call and no branch.
+#[inline(always)]
+pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
+    if one.len() != other.len() {
+        return false;
+    }
+    let (Some(one), Some(other)) = (cover(one), cover(other)) else { return one == other };
+    dispatch!(Level::baseline(), simd => {
+        let same = |at: usize| u8x16::from_slice(simd, one[at]).simd_eq(u8x16::from_slice(simd, other[at]));
+        (same(0) & same(1) & same(2) & same(3)).all_true()
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -194,6 +215,7 @@ mod tests {
                 let mut odd = plain.clone();
                 odd[at] = b'?';
                 assert_ne!(stops.any_in(&odd), Some(false));
+                assert!(are_equal(&odd, &odd.clone()) && !are_equal(&odd, &plain) && !are_equal(&plain, &plain[1..]));
                 odd[length - 1] = b'?';
                 assert_eq!(stops.first_in(&odd), Some(at));
                 let mut before = Vec::new();

@@ -26,7 +26,7 @@ pub(crate) use resource::{
 };
 pub(crate) use secret::{has_token, holds_a_secret};
 
-use crate::base::simd::Stops;
+use crate::base::simd::{self, Stops};
 use crate::base::wording;
 
 pub(crate) const ROBOTS_TXT: &[u8] = b"/robots.txt";
@@ -57,21 +57,42 @@ pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
 /// Returns whether what follows the authority is a path already, so that [`encode`] would only copy it.
 #[inline]
 pub(crate) fn is_encoded(rest: &[u8]) -> bool {
-    let has_odd_byte = NOT_ENCODED
-        .any_in(rest)
-        .unwrap_or_else(|| rest.iter().any(|byte| !byte.is_ascii_graphic() || matches!(byte, b'%' | b'#')));
-    rest.first() == Some(&b'/') && !has_odd_byte
+    rest.first() == Some(&b'/') && needs_no_encoding(rest)
+}
+
+/// Returns true only if a text has no fragment, no byte that needs an escape, and no escape in lower case.
+#[inline(always)]
+pub(crate) fn needs_no_encoding(text: &[u8]) -> bool {
+    NOT_ENCODED.any_in(text) == Some(false) || has_only_proper_escapes(text)
+}
+
+fn has_only_proper_escapes(text: &[u8]) -> bool {
+    let faults = |block: &[u8; 16]| {
+        let escapes = Stops::at([b'%']).in_block(block);
+        let digits = escapes << 1 | escapes << 2;
+        Stops::at([b'#']).or_below(b'!').in_block(block) | digits & simd::within(block, b'a'..=b'f')
+    };
+    let Some(last) = text.last_chunk() else {
+        let mut padded = [b'/'; 16];
+        padded[..text.len()].copy_from_slice(text);
+        return faults(&padded) == 0;
+    };
+    let mut found = faults(last);
+    let mut rest = text;
+    while let Some(block) = rest.first_chunk() {
+        found |= faults(block);
+        // The blocks overlap, so that each escape lies wholly in one.
+        rest = &rest[14..];
+    }
+    found == 0
 }
 
 /// Appends the path for what follows a URL's authority.
 pub(crate) fn encode(rest: &[u8], path: &mut Vec<u8>) {
-    if is_encoded(rest) {
-        return path.extend_from_slice(rest);
-    }
     if rest.first() != Some(&b'/') {
         path.push(b'/');
     }
-    escape(&rest[..memchr(b'#', rest).unwrap_or(rest.len())], |byte| !byte.is_ascii_graphic(), path);
+    escape(&rest[..memchr(b'#', rest).unwrap_or(rest.len())], first_unprintable, path);
 }
 
 pub(crate) fn path_of(url: &[u8]) -> Vec<u8> {
@@ -110,7 +131,7 @@ pub(crate) fn typed_path(url: &str) -> Vec<u8> {
 pub(crate) fn host_and_path<'a>(url: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
     let (authority, rest) = split(url);
     let both = &url[url.len() - rest.len() - authority.len()..];
-    if rest.starts_with(b"/") && is_plain(both) {
+    if rest.starts_with(b"/") && needs_no_encoding(both) {
         return both;
     }
     buffer.clear();
@@ -119,38 +140,36 @@ pub(crate) fn host_and_path<'a>(url: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [
     buffer
 }
 
-/// Returns whether a URL of at least 16 bytes has no byte that [`host_and_path`] may change.
-#[inline(always)]
-pub(crate) fn is_plain(url: &[u8]) -> bool {
-    NOT_ENCODED.any_in(url) == Some(false)
-}
-
 /// Returns a rule's value as it is compared. Unlike in a URL, spaces and control bytes stay, and so can never match.
 pub(crate) fn encode_pattern(value: &[u8]) -> String {
     let mut pattern = Vec::with_capacity(value.len());
-    escape(value, |byte| !byte.is_ascii(), &mut pattern);
+    escape(value, |text| text.iter().position(|byte| !byte.is_ascii()), &mut pattern);
     text(&pattern)
 }
 
-fn escape(mut raw: &[u8], needs_escape: impl Fn(u8) -> bool, out: &mut Vec<u8>) {
-    while let Some(at) = raw.iter().position(|&byte| byte == b'%' || needs_escape(byte)) {
+fn first_unprintable(text: &[u8]) -> Option<usize> {
+    Stops::at([]).or_below(b'!').first_in(text)
+}
+
+/// Appends a text with its escapes in upper case, and with an escape for each byte that `next_to_escape` finds.
+fn escape(mut raw: &[u8], next_to_escape: impl Fn(&[u8]) -> Option<usize>, out: &mut Vec<u8>) {
+    let start = out.len();
+    while let Some(at) = next_to_escape(raw) {
         out.extend_from_slice(&raw[..at]);
-        raw = match &raw[at..] {
-            [b'%', high, low, rest @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
-                out.extend([b'%', high.to_ascii_uppercase(), low.to_ascii_uppercase()]);
-                rest
-            }
-            [b'%', rest @ ..] => {
-                out.push(b'%');
-                rest
-            }
-            _ => {
-                out.extend_from_slice(percent_encode_byte(raw[at]).as_bytes());
-                &raw[at + 1..]
-            }
-        };
+        out.extend_from_slice(percent_encode_byte(raw[at]).as_bytes());
+        raw = &raw[at + 1..];
     }
     out.extend_from_slice(raw);
+    let mut rest = &mut out[start..];
+    while let Some((first, after)) = rest.split_first_mut() {
+        if *first == b'%'
+            && let Some(digits) = after.first_chunk_mut::<2>()
+            && digits.iter().all(u8::is_ascii_hexdigit)
+        {
+            digits.make_ascii_uppercase();
+        }
+        rest = after;
+    }
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {
@@ -164,7 +183,7 @@ pub(crate) fn host(authority: &[u8]) -> String {
     let name = authority.rsplit(|&byte| byte == b'@').next().unwrap_or_default();
     let name = [&b":443"[..], b":80", b":"].iter().find_map(|port| name.strip_suffix(*port)).unwrap_or(name);
     let mut encoded = Vec::new();
-    escape(name.strip_suffix(b".").unwrap_or(name), |byte| !byte.is_ascii_graphic(), &mut encoded);
+    escape(name.strip_suffix(b".").unwrap_or(name), first_unprintable, &mut encoded);
     text(&encoded).to_ascii_lowercase()
 }
 
@@ -257,6 +276,22 @@ mod tests {
             assert_eq!(text(&path_of(url.as_bytes())), path);
             assert!(!is_encoded(url.as_bytes()) || url == path);
         }
+    }
+
+    #[test]
+    fn a_text_that_is_said_to_need_no_encoding_is_not_changed_by_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let parts = ["a", "/long-name", "%2F", "%D0%B0", "%D0%B0", "%", "F", "%2f", "%e9", "#", " ", "é"];
+        let mut unchanged = 0;
+        for _ in 0..20_000 {
+            let usual = random.usize(5..=parts.len());
+            let path = (0..random.usize(..12)).fold("/".to_string(), |path, _| path + parts[random.usize(..usual)]);
+            if is_encoded(path.as_bytes()) {
+                assert_eq!(text(&path_of(path.as_bytes())), path);
+                unchanged += usize::from(path.contains('%'));
+            }
+        }
+        assert!(unchanged > 2000);
     }
 
     #[test]

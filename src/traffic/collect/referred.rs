@@ -80,7 +80,7 @@ impl Collector<'_> {
         }
         if visitors.is_none() && !referrer.is_empty() && !matches!(resource, Resource::Page | Resource::Accessory) {
             self.context.browsers.insert(AddressHash::of(self.address(record)));
-            let page = if is_own_site && url::is_plain(referrer) {
+            let page = if is_own_site && url::needs_no_encoding(referrer) {
                 &referrer[self.own_site.host_start..]
             } else {
                 url::host_and_path(referrer, &mut self.text)

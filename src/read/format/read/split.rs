@@ -13,6 +13,7 @@ use crate::base::simd::{Level, Simd, Stops, dispatch, first_in_blocks, first_out
 use crate::read::format::RankedField;
 use crate::read::format::layout::{BROWSER, Layout, Quoting};
 use crate::read::format::plan::{BytePattern, SplitPlan, SplitStep, ValueEnd};
+use crate::url;
 
 /// The byte before a value, the longest value that a search takes, and the text after that.
 type Window = [u8; 384];
@@ -265,7 +266,7 @@ impl RowCursors<'_> {
             let line = &self.text[..self.ends[row] as usize];
             let found = match step.search {
                 ValueEnd::Nothing => Some((place..place, place)),
-                ValueEnd::EndOfPath => None,
+                ValueEnd::EndOfPath => end_of_encoded_path(line, place).map(|end| (place..end, end)),
                 _ => layout.find(part, line, place).map(|found| (found.value, found.next - part.then.len())),
             };
             match found {
@@ -281,6 +282,12 @@ impl RowCursors<'_> {
 
 /// Spaces, quotes, `#` and `%` are all below `&`.
 const ODD_IN_A_PATH: Stops<1> = Stops::at([b'\\']).or_below(b'&');
+
+/// Returns the end of a path that is long or has escapes, if it needs no encoding. Its first slash is before `place`.
+fn end_of_encoded_path(line: &[u8], place: usize) -> Option<usize> {
+    let end = place + memchr::memchr3(b' ', b'"', b'\\', line.get(place..)?)?;
+    url::is_encoded(&line[place - 1..end]).then_some(end)
+}
 
 /// Returns the position of `mark`, or else the end of the blocks, where the pattern then looks for it.
 #[inline(always)]

@@ -81,7 +81,8 @@ impl TextFields<'_, '_> {
         for &field in fields {
             let bytes = self.text.bytes();
             let values = &self.batch.values[field];
-            let rows = self.batch.with(field);
+            let finished = if field == Field::Url { self.batch.encoded } else { RowSet::default() };
+            let rows = self.batch.with(field).without(finished);
             let escaped = if field == Field::Agent {
                 rows.filter(
                     #[inline(always)]
@@ -286,6 +287,9 @@ impl TextFields<'_, '_> {
     #[inline(never)]
     fn encode(&mut self, row: RowId) {
         let rest = self.batch.values[Field::Url][row];
+        if url::is_encoded(&self.text[rest]) {
+            return;
+        }
         if self.dialect.must_be_utf8 && std::str::from_utf8(&self.text[rest]).is_err() {
             return self.batch.skip(row, Skip::NotUtf8);
         }
