@@ -8,6 +8,7 @@ pub(crate) mod gzip;
 pub(crate) mod id;
 pub(crate) mod line_diff;
 pub(crate) mod ordered;
+pub(crate) mod parallel;
 pub(crate) mod setting;
 pub(crate) mod simd;
 pub(crate) mod spill;

@@ -20,6 +20,7 @@ id! {
 /// One sign of a use, with the crawlers that must be able to fetch a URL which shows it.
 pub(crate) struct Dependency {
     pub use_id: UseId,
+    pub row: &'static Use,
     pub sign: &'static UseSign,
     /// The use is at risk if any one of these is blocked. There is at least one.
     pub crawlers: Vec<NeededCrawler>,
@@ -155,7 +156,7 @@ impl DependencyBuilder<'_> {
             std::ptr::eq(known.sign, sign) && known.crawlers == crawlers && key_of(known.source) == key_of(source)
         };
         let known = self.built.all.position(is_same);
-        let new = Dependency { use_id, sign, crawlers, source };
+        let new = Dependency { use_id, row: &uses::all()[use_id], sign, crawlers, source };
         Some(known.unwrap_or_else(|| self.built.all.push_and_get_key(new)))
     }
 

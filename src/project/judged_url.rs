@@ -4,13 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::ops::AddAssign;
 
-use super::memo::{MatchedFile, Memo};
+use super::memo::{Decisions, Memo, PathClass};
 use super::{
     CrawlerId, HarmKey, HarmStatus, MatcherPair, Place, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule, add_to,
 };
 use crate::crawler::Purpose;
 use crate::finding::Code;
-use crate::rules::matcher::MatchResult;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
 use crate::url;
@@ -120,6 +119,8 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub path: &'u [u8],
     /// The way in which `path` has a second meaning, if it has one and stands as it was written.
     pub ambiguity: Option<Ambiguity>,
+    /// The class of `path`. All URLs of one site and one class get the same rulings.
+    pub class: PathClass,
     /// One entry for each crawler that the URL has requests or visits for.
     pub crawls: &'u [JudgedCrawl],
     /// Whether the URL has visits that are neither landings nor AI visits, such as paid clicks or visits to an image.
@@ -165,7 +166,6 @@ impl UrlJudge {
         traffic: &'u UrlTraffic,
     ) -> Option<JudgedUrl<'u, 'a>> {
         let site = plan.site_of(traffic.host)?;
-        self.memo.get_mut().next_url();
         let mut path = traffic.path;
         let mut ambiguity = None;
         if plan.has_ambiguous_paths {
@@ -175,7 +175,9 @@ impl UrlJudge {
                 (path, ambiguity) = (other, None);
             }
         }
+        let files = plan.site(site);
         let mut url = JudgedUrl {
+            class: self.memo.get_mut().class_of(site, files, path),
             plan,
             site,
             host: traffic.host,
@@ -191,7 +193,7 @@ impl UrlJudge {
             served: None,
             kind: OnceCell::new(),
             traffic,
-            files: plan.site(site),
+            files,
             memo: &self.memo,
         };
         self.amounts.clear();
@@ -296,10 +298,7 @@ impl JudgedUrl<'_, '_> {
     /// Returns what the files say to a crawler about the URL, whether or not it came.
     #[inline(always)]
     pub(crate) fn ruling(&self, crawler: CrawlerId) -> Ruling {
-        let matchers = self.files.by_crawler()[crawler];
-        let draft = self.draft_decision(matchers);
-        let baseline = self.baseline_decision(matchers);
-        Ruling {
+        self.with_decisions(crawler, |Decisions { draft, baseline, .. }| Ruling {
             who: SiteCrawler { site: self.site, crawler },
             rule: draft.rule,
             runner_up: draft.runner_up,
@@ -307,7 +306,12 @@ impl JudgedUrl<'_, '_> {
             blocked: draft.blocked,
             blocked_without: draft.blocked_without,
             was_blocked: baseline.blocked,
-        }
+        })
+    }
+
+    #[inline(always)]
+    fn with_decisions<T>(&self, crawler: CrawlerId, read: impl FnOnce(&Decisions) -> T) -> T {
+        read(self.memo.borrow_mut().get(self.site, self.files, self.files.pair_of[crawler], self.class, self.path))
     }
 
     #[inline]
@@ -315,37 +319,12 @@ impl JudgedUrl<'_, '_> {
         self.files.by_crawler()[crawl.ruling.who.crawler]
     }
 
-    /// Returns the draft's decision for the crawler with these matchers, whether or not it requested the URL.
-    #[inline(always)]
-    pub(crate) fn draft_decision(&self, matchers: MatcherPair) -> MatchResult {
-        let mut memo = self.memo.borrow_mut();
-        memo.get(self.site, MatchedFile::Draft, &self.files.draft_matchers, matchers.draft, self.path).decision
-    }
-
-    /// Returns the baseline's decision for the crawler with these matchers. With no baseline, no rule matches.
-    #[inline(always)]
-    pub(crate) fn baseline_decision(&self, matchers: MatcherPair) -> MatchResult {
-        let (Some(all), Some(id)) = (&self.files.baseline_matchers, matchers.baseline) else {
-            return MatchResult::default();
-        };
-        self.memo.borrow_mut().get(self.site, MatchedFile::Baseline, all, id, self.path).decision
-    }
-
     /// Calls `visit` for each rule of the draft that matches for a crawler, except the winner and the runner-up.
     #[inline]
     pub(crate) fn for_each_outranked(&self, crawl: &JudgedCrawl, visit: impl FnMut(RuleId)) {
-        if crawl.ruling.runner_up.is_none() {
-            return;
+        if crawl.ruling.runner_up.is_some() {
+            self.with_decisions(crawl.ruling.who.crawler, |own| own.outranked.iter().copied().for_each(visit));
         }
-        let mut memo = self.memo.borrow_mut();
-        let slot = memo.get(
-            self.site,
-            MatchedFile::Draft,
-            &self.files.draft_matchers,
-            self.matchers_of(crawl).draft,
-            self.path,
-        );
-        slot.outranked.iter().copied().for_each(visit);
     }
 
     /// Returns the cells that a crawler's requests for this URL were summed from.
@@ -380,9 +359,9 @@ impl JudgedUrl<'_, '_> {
     }
 
     /// Returns whether the draft blocks the URL for a crawler, whether or not it came.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_blocked_for(&self, crawler: CrawlerId) -> bool {
-        self.draft_decision(self.files.by_crawler()[crawler]).blocked
+        self.with_decisions(crawler, |own| own.draft.blocked)
     }
 
     /// Returns the key of a harm to this URL, or `None` unless the ruling blocks it.

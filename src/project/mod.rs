@@ -36,6 +36,7 @@ pub(crate) use input_summary::{CountedInput, by_name};
 pub(crate) use judged_url::{JudgedCrawl, JudgedUrl, Ruling, TrafficAmount, UrlJudge};
 pub(crate) use listed::has_protected_sitemap;
 pub(crate) use masked::MaskedValues;
+pub(crate) use memo::PathClass;
 pub(crate) use plan::{MatcherPair, Plan, PlannedSite, SiteCrawler, SiteId, SiteRule};
 pub use protected::Protected;
 pub(crate) use protected::{ProtectedUrl, Protection};

@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::clicks::ExportedClicks;
 use super::dependencies::Dependencies;
 use super::hosts::OTHER_HOSTS;
+use super::memo::SiteShapes;
 use super::roles::{ClientRole, Roles};
 use super::{CrawlerId, Place, Protected, Request, Site, WeightKind, listed};
 use crate::base::error::{Error, Result};
@@ -69,7 +70,7 @@ pub(crate) struct Plan<'a> {
     /// The main search crawlers whose engine has no such table, where the other's has one.
     pub crawlers_without_clicks: Vec<CrawlerId>,
     /// Whether any path of the traffic may have a second meaning.
-    pub(super) has_ambiguous_paths: bool,
+    pub has_ambiguous_paths: bool,
     /// The paths that the user has listed as protected, which makes them public.
     pub listed_paths: PublicPaths,
     pub dependencies: Dependencies,
@@ -95,6 +96,9 @@ pub(crate) struct PlannedSite<'a> {
     by_crawler: TiVec<CrawlerId, MatcherPair>,
     /// The different values of `by_crawler`, in the order of their first crawlers.
     pub(super) distinct_matchers: Vec<MatcherPair>,
+    /// The index of each crawler's matchers in `distinct_matchers`.
+    pub(super) pair_of: TiVec<CrawlerId, usize>,
+    shapes: OnceLock<SiteShapes>,
     /// For each crawler, whether the draft keeps it from every page.
     is_shut_out: TiVec<CrawlerId, OnceLock<bool>>,
     diff: OnceLock<Diff>,
@@ -322,7 +326,8 @@ impl<'a> Plan<'a> {
     pub(crate) fn is_crawlable(&self, crawler: CrawlerId, page: &Page, search: &mut Search) -> bool {
         let (host, path) = page.authority_and_path();
         // A page on a host with no file is not blocked by any that is under review.
-        let Some(site) = self.site_for(&url::host(host)) else { return true };
+        let site = if self.tells_hosts_apart() { self.site_for(&url::host(host)) } else { self.sites.first_key() };
+        let Some(site) = site else { return true };
         !self.judge_draft(SiteCrawler { site, crawler }, path, search).blocked
     }
 
@@ -371,13 +376,26 @@ impl<'a> PlannedSite<'a> {
             baseline_matchers: site.baseline.as_ref().map(Matchers::new),
             by_crawler: TiVec::new(),
             distinct_matchers: Vec::new(),
+            pair_of: TiVec::new(),
+            shapes: OnceLock::new(),
             is_shut_out: roles.crawlers.iter().map(|_| OnceLock::new()).collect(),
             diff: OnceLock::new(),
         };
         planned.by_crawler = roles.crawlers.iter().map(|crawler| planned.matchers_for(crawler)).collect();
-        let mut seen = HashSet::default();
-        planned.distinct_matchers = planned.by_crawler.iter().copied().filter(|&pair| seen.insert(pair)).collect();
+        let mut indexes = HashMap::default();
+        for &pair in &planned.by_crawler {
+            let index = *indexes.entry(pair).or_insert(planned.distinct_matchers.len());
+            if index == planned.distinct_matchers.len() {
+                planned.distinct_matchers.push(pair);
+            }
+            planned.pair_of.push(index);
+        }
         planned
+    }
+
+    #[inline]
+    pub(super) fn shapes(&self) -> &SiteShapes {
+        self.shapes.get_or_init(|| SiteShapes::new([self.draft].into_iter().chain(self.baseline)))
     }
 
     /// Returns the matchers of each crawler that is replayed.

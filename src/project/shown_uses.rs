@@ -1,10 +1,10 @@
 //! Finds the uses that one URL's traffic shows. One mechanism serves every row of the table of uses.
 
-use super::{Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawler};
+use super::{CrawlerId, Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawler};
 use crate::rules::matcher::Search;
-use crate::traffic::{Cell, Page, StatusClass, Visit};
+use crate::traffic::{Cell, Page, StatusClass, Visit, start_of_missing_pages};
 use crate::url::{self, Resource};
-use crate::uses::{self, Condition, ShownBy, UrlKind, UseAmount};
+use crate::uses::{self, Condition, Counted, ShownBy, UrlKind, UseAmount};
 
 /// A use that a URL has through one dependency.
 #[derive(Clone, Copy)]
@@ -68,6 +68,25 @@ impl JudgedUrl<'_, '_> {
         }
     }
 
+    /// Returns the two parts of a use's amount: the one that is the same for all of the URL's dependencies of that use,
+    /// and the one that adds up over them.
+    #[inline]
+    pub(crate) fn amounts_of(&self, shown: ShownUse) -> (UseAmount, UseAmount) {
+        let UseAmount { visits, requests } = shown.amount;
+        match self.plan.dependencies.all[shown.dependency].row.counts {
+            Counted::ThoseThatShowIt => (UseAmount::default(), shown.amount),
+            Counted::Anyones => {
+                (UseAmount { visits: 0, requests: self.served.unwrap_or(requests) }, UseAmount { visits, requests: 0 })
+            }
+        }
+    }
+
+    /// Returns whether the draft blocks the URL for any crawler that a dependency needs.
+    #[inline(always)]
+    pub(crate) fn blocks_any_of(&self, dependency: &Dependency) -> bool {
+        dependency.crawlers.iter().any(|needed| self.is_blocked_for(needed.crawler))
+    }
+
     /// Returns how much of a dependency's use a cell shows, or `None` if it shows none.
     #[inline]
     fn amount_in(&self, cell: &Cell, dependency: &Dependency) -> Option<UseAmount> {
@@ -108,6 +127,14 @@ impl JudgedUrl<'_, '_> {
             // An image that only people loaded is not needed to render.
             Some(Condition::OpenPageRendersIt) => page.loads > 0,
             other => other == Some(Condition::ServesAnOpenPage),
+        })
+    }
+
+    /// Returns whether a crawlable page may be among those that load the URL and that its sample leaves out.
+    pub(crate) fn may_have_an_unseen_open_page(&self, crawler: CrawlerId) -> bool {
+        start_of_missing_pages(self.pages()).is_some_and(|start| {
+            self.plan.is_crawlable(crawler, &start, &mut Search::default())
+                && !uses::mentions_a_basket_or_login(start.authority_and_path().1)
         })
     }
 

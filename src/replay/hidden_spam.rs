@@ -1,7 +1,7 @@
 //! Finds the spam URLs that a draft newly blocks. Crawlers have to fetch such a URL to learn that it is gone.
 //!
 //! A URL is spam if `suggest` would put it in a family of spam. Finding those families and their blocked URLs takes two
-//! more walks of the traffic, so a replay makes them only if its first walk has met the words of spam.
+//! more walks of the traffic, so a replay makes them only if the draft newly hides a URL with the words of spam.
 
 use super::harms::Harms;
 use super::questions::Questions;
@@ -17,8 +17,7 @@ use crate::waste::{self, UrlRecord};
 /// Adds the newly blocked spam to the harms of `questions`. `no_harms` must be the empty `Harms` from
 /// which that walk began, because only clones of one `Harms` can be merged.
 pub(super) fn find_hidden_spam(plan: &Plan, questions: &mut Questions, no_harms: &Harms) -> Result<()> {
-    let hides_anything = questions.rulings.amounts.keys().any(|ruling| newly_hides(plan, ruling));
-    if !hides_anything || !questions.spam_words.are_found() {
+    if !questions.spam_words.are_hidden {
         return Ok(());
     }
     let live_sites: Vec<Site> = plan.sites().iter().map(as_it_is_live).collect();
@@ -35,7 +34,8 @@ pub(super) fn find_hidden_spam(plan: &Plan, questions: &mut Questions, no_harms:
 }
 
 /// Returns whether a ruling newly keeps a URL from a search crawler that may still crawl the rest of the site.
-fn newly_hides(plan: &Plan, ruling: &Ruling) -> bool {
+#[inline]
+pub(super) fn newly_hides(plan: &Plan, ruling: &Ruling) -> bool {
     let is_for_search = plan.crawler(ruling.who.crawler).purpose == Purpose::Search;
     ruling.is_newly_blocked() && is_for_search && !plan.is_shut_out(ruling.who)
 }

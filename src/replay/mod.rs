@@ -6,7 +6,6 @@
 mod cohorts;
 mod harms;
 mod hidden_spam;
-mod open_urls;
 mod options;
 mod protected_urls;
 mod questions;

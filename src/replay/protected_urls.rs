@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::questions::Questions;
+use super::trials::OpenProtectedUrl;
 use crate::base::error::Result;
 use crate::crawler::{BINGBOT, Purpose};
 use crate::finding::Code;
@@ -24,9 +25,11 @@ pub(crate) struct JudgedProtected {
     pub unjudged: u64,
     /// The number of images that the drafts govern.
     pub images: u64,
+    /// The URLs that a fix must leave open.
+    pub open: Vec<OpenProtectedUrl>,
 }
 
-/// Adds the protected URLs that are blocked to the harms, and the others to the pages that a fix must leave open.
+/// Adds the protected URLs that are blocked to the harms, and returns the others.
 pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<JudgedProtected> {
     let harms = &mut questions.harm_checks.harms;
     let protected = &plan.protected;
@@ -57,8 +60,8 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
         if let Some((key, crawler)) = block(plan, site, crawlers, Code::ProtectedUrlsBlocked, path, &mut search) {
             blocks.insert(url, (key, crawler, path.into()));
         } else if !plan.request.accepts(Code::ProtectedUrlsBlocked, &url.path) {
-            let as_written = LoggedPath::new(&url.path, protection.publicity);
-            questions.harm_checks.uses.open.add_protected(site, as_written, ambiguity);
+            let publicity = protection.publicity;
+            judged.open.push(OpenProtectedUrl { site, path: url.path.clone(), publicity, ambiguity });
         }
     }
     let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));

@@ -170,8 +170,7 @@ impl Accumulator for Searcher<'_, '_> {
         let Some(url) = self.judge.judge(self.plan, traffic) else { return };
         let site = self.plan.site(url.site);
         let line_of = |rule: Option<RuleId>| site.draft.rule(rule).map(|rule| rule.line);
-        let matchers = site.by_crawler()[self.plan.agents()[0]];
-        let decision = url.draft_decision(matchers);
+        let decision = url.ruling(self.plan.agents()[0]);
         let mut rules = url.crawls.iter().map(|crawl| crawl.ruling.rule).chain([decision.rule]);
         if self.query.line.is_some() && !rules.any(|rule| line_of(rule) == self.query.line) {
             return;
@@ -188,7 +187,7 @@ impl Accumulator for Searcher<'_, '_> {
         };
         if self.best.could_take(rank) {
             let blocked = url.crawls.iter().filter(|crawl| crawl.ruling.blocked);
-            let baseline_verdict = |live: &Robots| Verdict::of(live.rule(url.baseline_decision(matchers).rule));
+            let baseline_verdict = |live: &Robots| Verdict::of(live.rule(decision.baseline_rule));
             self.best.offer(SearchHit {
                 rank,
                 path: url.path.into(),

@@ -3,14 +3,25 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::open_urls::{OpenFor, OpenUrl, OpenUrls};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::project::{CrawlerId, NeededCrawler, Plan, SiteCrawler, SiteId};
+use crate::project::{CrawlerId, NeededCrawler, Plan, ShownUse, SiteCrawler, SiteId, UrlJudge};
 use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, ShapeSet};
 use crate::rules::robots::{Robots, RuleId};
-use crate::traffic::{HostId, ShownPath};
+use crate::traffic::{Accumulator, Coverage, HostId, LoggedPath, Publicity, ShownPath, UrlTraffic};
+use crate::url::Ambiguity;
 use crate::uses::{self, UseAmount, UseId};
+
+/// A file is needed only while a page that loads it stays crawlable. Of more than this many pages, some will.
+const MOST_PAGES: usize = 3;
+
+/// A protected URL that its site's draft leaves open.
+pub(crate) struct OpenProtectedUrl {
+    pub site: SiteId,
+    pub path: Vec<u8>,
+    pub publicity: Publicity,
+    pub ambiguity: Option<Ambiguity>,
+}
 
 /// A site's draft as it would be after a fix.
 pub(crate) struct Trial {
@@ -59,56 +70,132 @@ impl TrialLoss {
 /// The losses of one trial. The key `None` stands for the protected URLs.
 pub(crate) type TrialLosses = BTreeMap<Option<(UseId, HostId)>, TrialLoss>;
 
-/// The losses that one thread has found.
-#[derive(Default)]
-struct ThreadLosses {
-    /// The losses by the index of their trial.
-    by_trial: BTreeMap<usize, TrialLosses>,
+/// Returns the losses of each trial, in order.
+pub(crate) fn run_trials(plan: &Plan, protected: &[OpenProtectedUrl], trials: &[Trial]) -> Result<Vec<TrialLosses>> {
+    let matchers: Vec<_> = trials.iter().map(|trial| TrialMatchers::new(plan, &trial.edited)).collect();
+    let mut patterns = BTreeSet::new();
+    trials.iter().zip(&matchers).for_each(|(trial, edited)| patterns.append(&mut narrowing(plan, trial, edited)));
+    let no_losses = || trials.iter().map(|_| TrialLosses::new()).collect();
+    if patterns.is_empty() {
+        return Ok(no_losses());
+    }
+    let edited_patterns = &ShapeSet::of_patterns(patterns);
+    let new = || TrialWalk {
+        plan,
+        judge: UrlJudge::new(plan),
+        shown: Vec::new(),
+        runner: TrialRunner {
+            trials,
+            matchers: &matchers,
+            edited_patterns,
+            losses: no_losses(),
+            search: Search::default(),
+        },
+    };
+    let mut runner = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?.runner;
+    let crawlers = &[NeededCrawler { crawler: plan.agents()[0], page_reader: plan.agents()[0] }];
+    for &OpenProtectedUrl { site, ref path, publicity, ambiguity } in protected {
+        let path = LoggedPath::new(path, publicity);
+        runner.try_on(&OpenUrl {
+            site,
+            path,
+            ambiguity,
+            of_use: None,
+            amount: UseAmount::default(),
+            crawlers,
+            pages: &[],
+        });
+    }
+    Ok(runner.losses)
+}
+
+/// A URL that the draft leaves open, with one reason why it must stay so.
+struct OpenUrl<'u> {
+    site: SiteId,
+    path: LoggedPath<'u>,
+    ambiguity: Option<Ambiguity>,
+    /// The URL's use and its host, or `None` if the reason is that it is protected.
+    of_use: Option<(UseId, HostId)>,
+    amount: UseAmount,
+    crawlers: &'u [NeededCrawler],
+    /// The paths of the pages that give the URL its use. With none, it needs no page.
+    pages: &'u [&'u [u8]],
+}
+
+/// One thread's trials, and the losses that it has found.
+struct TrialRunner<'t> {
+    trials: &'t [Trial],
+    matchers: &'t [TrialMatchers<'t>],
+    /// A URL that none of these patterns matches loses nothing in any trial.
+    edited_patterns: &'t ShapeSet,
+    losses: Vec<TrialLosses>,
     search: Search,
 }
 
-/// Returns the losses of each trial, in order.
-pub(crate) fn run_trials(plan: &Plan, urls: &OpenUrls, trials: &[Trial]) -> Result<Vec<TrialLosses>> {
-    if trials.is_empty() {
-        return Ok(Vec::new());
-    }
-    let matchers: Vec<_> = trials.iter().map(|trial| TrialMatchers::new(plan, &trial.edited)).collect();
-    // Few URLs get past this. Without it, a replay takes a tenth more instructions.
-    let patterns: BTreeSet<&str> =
-        trials.iter().zip(&matchers).flat_map(|(trial, edited)| narrowing(plan, trial, edited)).collect();
-    let edited_patterns = ShapeSet::of_patterns(patterns);
-    let agent = [NeededCrawler { crawler: plan.agents()[0], page_reader: plan.agents()[0] }];
-    let try_all = |losses: &mut ThreadLosses, url: OpenUrl| {
+impl TrialRunner<'_> {
+    fn try_on(&mut self, url: &OpenUrl) {
         let other_meaning = url.ambiguity.map(|ambiguity| ambiguity.other_meaning(url.path.for_matching()));
         let meanings = || [url.path.for_matching()].into_iter().chain(other_meaning.as_deref());
-        if !meanings().any(|path| edited_patterns.matches_any(path, &mut losses.search)) {
+        if !meanings().any(|path| self.edited_patterns.matches_any(path, &mut self.search)) {
             return;
         }
-        let (use_id, crawlers, amount) = match url.reason {
-            OpenFor::Protection => (None, &agent[..], UseAmount::default()),
-            OpenFor::Use { dependency, amount, .. } => {
-                let dependency = &plan.dependencies.all[dependency];
-                (Some(dependency.use_id), &dependency.crawlers[..], amount)
-            }
-        };
-        for (index, _) in trials.iter().enumerate().filter(|(_, trial)| trial.site == url.site) {
-            let cases = crawlers.iter().flat_map(|&needed| meanings().map(move |path| (needed, path)));
+        for (index, _) in self.trials.iter().enumerate().filter(|(_, trial)| trial.site == url.site) {
+            let cases = url.crawlers.iter().flat_map(|&needed| meanings().map(move |path| (needed, path)));
             let mut blocking =
-                cases.map(|(needed, path)| blocking_rules(&matchers[index], needed, &url, path, &mut losses.search));
+                cases.map(|(needed, path)| blocking_rules(&self.matchers[index], needed, url, path, &mut self.search));
             if let Some(rules) = blocking.find(|rules| !rules.is_empty()) {
-                let best = Some((Reverse(amount), url.path.shown().into_owned()));
-                let of_trial = losses.by_trial.entry(index).or_default();
-                of_trial.entry(use_id.zip(url.host())).or_default().merge(TrialLoss { urls: 1, amount, rules, best });
+                let best = Some((Reverse(url.amount), url.path.shown().into_owned()));
+                let loss = TrialLoss { urls: 1, amount: url.amount, rules, best };
+                self.losses[index].entry(url.of_use).or_default().merge(loss);
             }
-        }
-    };
-    let mut all: Vec<TrialLosses> = trials.iter().map(|_| TrialLosses::new()).collect();
-    for (index, losses) in urls.fold(plan, try_all)?.into_iter().flat_map(|losses| losses.by_trial) {
-        for (key, loss) in losses {
-            all[index].entry(key).or_default().merge(loss);
         }
     }
-    Ok(all)
+}
+
+/// Finds the uses that the drafts leave unharmed, and runs the trials on them.
+struct TrialWalk<'t, 'a> {
+    plan: &'t Plan<'a>,
+    judge: UrlJudge,
+    shown: Vec<ShownUse>,
+    runner: TrialRunner<'t>,
+}
+
+impl Accumulator for TrialWalk<'_, '_> {
+    #[inline]
+    fn wants(&mut self, path: &[u8]) -> bool {
+        self.plan.has_ambiguous_paths || self.runner.edited_patterns.matches_any(path, &mut self.runner.search)
+    }
+
+    fn observe(&mut self, url: &UrlTraffic) {
+        let Some(url) = self.judge.judge(self.plan, url) else { return };
+        url.find_uses(&mut self.shown);
+        for &shown in &self.shown {
+            let dependency = &self.plan.dependencies.all[shown.dependency];
+            let may_be_blocked_again = dependency.row.only_new
+                && dependency.crawlers.iter().all(|needed| url.ruling(needed.crawler).was_blocked);
+            if may_be_blocked_again || url.blocks_any_of(dependency) || url.is_accepted_for(dependency.row.code) {
+                continue;
+            }
+            let (mut amount, own) = url.amounts_of(shown);
+            amount += own;
+            let pages = url.pages_for(dependency).filter(|_| url.pages().len() <= MOST_PAGES);
+            self.runner.try_on(&OpenUrl {
+                site: url.site,
+                path: url.logged_path(),
+                ambiguity: url.ambiguity,
+                of_use: Some((dependency.use_id, url.host)),
+                amount,
+                crawlers: &dependency.crawlers,
+                pages: &Vec::from_iter(pages.map(|page| page.authority_and_path().1)),
+            });
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        for (own, more) in self.runner.losses.iter_mut().zip(other.runner.losses) {
+            more.into_iter().for_each(|(key, loss)| own.entry(key).or_default().merge(loss));
+        }
+    }
 }
 
 /// Returns the patterns of which one matches any URL that a trial newly blocks: each `Disallow` that some crawler
@@ -141,11 +228,12 @@ fn blocking_rules(
     search: &mut Search,
 ) -> BTreeSet<RuleId> {
     let rules: BTreeSet<RuleId> = edited.of(needed.crawler).blocking_rules(path, search).collect();
-    if rules.is_empty() || url.pages().next().is_none() {
+    if rules.is_empty() || url.pages.is_empty() {
         return rules;
     }
     let has_open_page = url
-        .pages()
+        .pages
+        .iter()
         .any(|page| !edited.of(needed.page_reader).judge(page, search).blocked && !uses::is_basket_or_login(page));
     if has_open_page { rules } else { BTreeSet::new() }
 }

@@ -1,4 +1,6 @@
-//! Adds entries up by URL. One shard at a time goes through here, so the hash tables stay in a core's cache.
+//! Adds a block's entries up by URL. One shard at a time goes through here, so the hash tables stay in a core's cache.
+//!
+//! The entries stay where they are while they are grouped. A path is then copied once, into its URL's summed entry.
 
 use std::hash::BuildHasher;
 
@@ -7,65 +9,51 @@ use hashbrown::HashTable;
 
 use super::entry::{self, EntryReader, UrlKey};
 use super::page_sample::PageSample;
-use super::{Cell, HostId, Page, UrlTraffic};
+use super::{Cell, HostId};
 use crate::base::id::{TiVec, id};
-use crate::base::spill::HashRange;
+use crate::base::simd;
 
-/// Most URLs have few cells. This many are found by following the URL's list, and only later ones by their hash.
-const LISTED_CELLS: usize = 3;
+/// Most URLs have few cells. This many are found by comparing with each, and only later ones by their hash.
+const COMPARED_CELLS: usize = 6;
 
 id! {
-    /// A URL's id, which is valid until its aggregator is cleared.
-    pub(super) struct UrlId;
+    struct UrlId;
 }
 id! {
-    struct CellId;
-}
-id! {
-    struct PageId;
+    struct RepeatId;
 }
 
-// These ids end a list. They take half the room of an `Option`, in structs that must fit in the cache.
-const NO_CELL: CellId = CellId(u32::MAX);
-const NO_PAGE: PageId = PageId(u32::MAX);
+/// This id ends a list. It takes half the room of an `Option`, in structs that must fit in the cache.
+const NO_REPEAT: RepeatId = RepeatId(u32::MAX);
 
 #[derive(Default)]
 pub(super) struct Aggregator {
-    hasher: RandomState,
-    /// The paths of all URLs and pages, end to end.
-    paths: Vec<u8>,
-    urls: TiVec<UrlId, UrlNode>,
+    urls: TiVec<UrlId, FirstEntry>,
     urls_by_hash: HashTable<UrlId>,
-    cells: TiVec<CellId, CellNode>,
-    /// Each URL's cells beyond the first few, by the hash of the URL's id and the cell's key.
-    later_cells: HashTable<CellId>,
-    pages: TiVec<PageId, PageNode>,
+    repeats: TiVec<RepeatId, RepeatedEntry>,
+    cells: CellSums,
 }
 
-struct UrlNode {
-    /// The text's offset in `paths`.
+/// The first entry of a URL. Its offsets are in the block.
+struct FirstEntry {
     start: usize,
+    path_start: usize,
     length: u32,
+    path_length: u32,
     hash: u32,
     host: HostId,
-    first_cell: CellId,
-    last_page: PageId,
+    last_repeat: RepeatId,
+    /// Whether the entry has at most one cell and one page, so that by itself it has nothing to sum.
+    is_simple: bool,
 }
 
-/// A page in the linked list of those that load a URL.
-struct PageNode {
-    /// The text's offset in `paths`.
-    start: usize,
-    length: u32,
-    previous: PageId,
-    loads: u64,
-}
-
-/// A cell in the linked list of its URL's cells.
-struct CellNode {
-    cell: Cell,
-    url: UrlId,
-    next: CellId,
+/// A later entry of a URL, in the linked list of those.
+struct RepeatedEntry {
+    /// The offset of its cells in the block. Its pages follow them.
+    cells_start: usize,
+    cells: u32,
+    pages: u32,
+    previous: RepeatId,
 }
 
 /// Spreads 32 bits of hash over 64, as the hash table goes by the lowest bits and by the highest.
@@ -74,151 +62,132 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
+impl FirstEntry {
+    #[inline(always)]
+    fn is_for(&self, key: UrlKey, block: &[u8]) -> bool {
+        self.host == key.host && simd::are_equal(&block[self.path_start..][..self.path_length as usize], key.path)
+    }
+}
+
 impl Aggregator {
-    pub(super) fn clear(&mut self) {
-        self.paths.clear();
-        self.urls.clear();
-        self.urls_by_hash.clear();
-        self.cells.clear();
-        self.later_cells.clear();
-        self.pages.clear();
-    }
-
-    /// Adds a block's entries for one share of all URLs.
-    pub(super) fn add_block(&mut self, block: &[u8], share: HashRange) {
-        let mut entries = EntryReader::new(block);
-        while let Some(header) = entries.header() {
-            if !share.holds(header.key.hash) {
-                entries.skip(&header);
-                continue;
-            }
-            let url = self.find_or_add(header.key);
-            for _ in 0..header.cells {
-                self.add_cell(url, entries.cell());
-            }
-            for _ in 0..header.pages {
-                self.add_page(url, entries.page());
-            }
-        }
-    }
-
-    /// Returns a URL's id, and adds the URL if it is new. Do not mix this with [`Self::add_block`]: the hashes differ.
-    #[inline]
-    pub(super) fn url(&mut self, host: HostId, path: &[u8]) -> UrlId {
-        let (key, _) = UrlKey::with_shard(entry::hash(&self.hasher, host, path), host, path);
-        self.find_or_add(key)
-    }
-
-    #[inline(always)]
-    fn find_or_add(&mut self, key: UrlKey) -> UrlId {
-        let UrlKey { hash, host, path } = key;
-        // The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
-        if let Some(&id) = self.urls_by_hash.find(widen(hash), |&id| self.urls[id].hash == hash) {
-            let url = &self.urls[id];
-            if url.host == host && self.path(url) == path {
-                return id;
-            }
-            if let Some(id) = self.find_among_alike(key) {
-                return id;
-            }
-        }
-        let start = self.paths.len();
-        self.paths.extend_from_slice(path);
-        let url = UrlNode { start, length: path.len() as u32, hash, host, first_cell: NO_CELL, last_page: NO_PAGE };
-        let id = self.urls.push_and_get_key(url);
-        self.urls_by_hash.insert_unique(widen(hash), id, |&id| widen(self.urls[id].hash));
-        id
-    }
-
-    #[cold]
-    fn find_among_alike(&self, key: UrlKey) -> Option<UrlId> {
-        let is_it = |url: &UrlNode| url.host == key.host && self.path(url) == key.path;
-        self.urls_by_hash.find(widen(key.hash), |&id| is_it(&self.urls[id])).copied()
-    }
-
-    #[inline(always)]
-    fn path(&self, url: &UrlNode) -> &[u8] {
-        &self.paths[url.start..][..url.length as usize]
-    }
-
-    #[inline(always)]
-    pub(super) fn add_cell(&mut self, url: UrlId, cell: Cell) {
-        let mut previous = NO_CELL;
-        let mut next = self.urls[url].first_cell;
-        let mut followed = 0;
-        while next != NO_CELL && followed < LISTED_CELLS {
-            let node = &mut self.cells[next];
-            if node.cell.key == cell.key {
-                node.cell.sums += cell.sums;
-                return;
-            }
-            previous = next;
-            next = node.next;
-            followed += 1;
-        }
-
-        let new = self.cells.next_key();
-        if followed == LISTED_CELLS {
-            let key_of = |node: &CellNode| (node.url, node.cell.key);
-            let key = (url, cell.key);
-            let hash = self.hasher.hash_one(key);
-            if let Some(&id) = self.later_cells.find(hash, |&id| key_of(&self.cells[id]) == key) {
-                self.cells[id].cell.sums += cell.sums;
-                return;
-            }
-            self.later_cells.insert_unique(hash, new, |&id| self.hasher.hash_one(key_of(&self.cells[id])));
-        }
-        // The new cell goes right after the first cells, so that those stay the first.
-        self.cells.push(CellNode { cell, url, next });
-        if previous == NO_CELL {
-            self.urls[url].first_cell = new;
-        } else {
-            self.cells[previous].next = new;
-        }
-    }
-
-    #[inline]
-    pub(super) fn add_page(&mut self, url: UrlId, page: Page) {
-        let start = self.paths.len();
-        self.paths.extend_from_slice(page.host_and_path);
-        let url = &mut self.urls[url];
-        let length = page.host_and_path.len() as u32;
-        url.last_page =
-            self.pages.push_and_get_key(PageNode { start, length, previous: url.last_page, loads: page.loads });
-    }
-
-    /// Visits each URL once, in no particular order.
-    #[inline]
-    pub(super) fn for_each(&self, mut visit: impl FnMut(&UrlTraffic)) {
-        let mut cells = Vec::new();
+    /// Replaces `summed` with one entry for each URL of a block.
+    pub(super) fn sum(&mut self, block: &[u8], summed: &mut Vec<u8>) {
+        self.group(block);
+        summed.clear();
         let mut pages = Vec::new();
         let mut sample = PageSample::default();
         for url in &self.urls {
-            cells.clear();
-            let mut next = url.first_cell;
-            while let Some(node) = self.cells.get(next) {
-                cells.push(node.cell);
-                next = node.next;
+            if url.is_simple && url.last_repeat == NO_REPEAT {
+                summed.extend_from_slice(&block[url.start..][..url.length as usize]);
+                continue;
             }
+            self.cells.clear();
             pages.clear();
-            let mut next = url.last_page;
-            while let Some(page) = self.pages.get(next) {
-                let host_and_path = &self.paths[page.start..][..page.length as usize];
-                pages.push(Page { host_and_path, loads: page.loads });
-                next = page.previous;
+            let mut reader = EntryReader::new(&block[url.start..]);
+            let first = reader.header().expect("an entry starts there");
+            let mut counts = (first.cells, first.pages);
+            let mut next = url.last_repeat;
+            loop {
+                for _ in 0..counts.0 {
+                    self.cells.add(reader.cell());
+                }
+                for _ in 0..counts.1 {
+                    pages.push(reader.page());
+                }
+                let Some(repeat) = self.repeats.get(next) else { break };
+                reader = EntryReader::new(&block[repeat.cells_start..]);
+                counts = (repeat.cells.into(), repeat.pages.into());
+                next = repeat.previous;
             }
             if pages.len() > 1 {
                 sample.choose(&mut pages);
             }
-            visit(&UrlTraffic { host: url.host, path: self.path(url), cells: &cells, pages: &pages, hash: url.hash });
+            entry::write(summed, first.key, &self.cells.all, &pages);
         }
     }
 
-    /// Appends one entry for each URL.
-    pub(super) fn pack(&self, out: &mut Vec<u8>) {
-        self.for_each(|url| {
-            let key = UrlKey { hash: url.hash, host: url.host, path: url.path };
-            entry::write(out, key, url.cells, url.pages);
-        });
+    fn group(&mut self, block: &[u8]) {
+        self.urls.clear();
+        self.urls_by_hash.clear();
+        self.repeats.clear();
+        let mut reader = EntryReader::new(block);
+        loop {
+            let start = block.len() - reader.left();
+            let Some(header) = reader.header() else { return };
+            let cells_start = block.len() - reader.left();
+            reader.skip(&header);
+            let key = header.key;
+            if let Some(id) = self.find(key, block) {
+                let url = &mut self.urls[id];
+                let (cells, pages) = (header.cells as u32, header.pages as u32);
+                let repeat = RepeatedEntry { cells_start, cells, pages, previous: url.last_repeat };
+                url.last_repeat = self.repeats.push_and_get_key(repeat);
+                continue;
+            }
+            let id = self.urls.push_and_get_key(FirstEntry {
+                start,
+                path_start: cells_start - key.path.len(),
+                length: (block.len() - reader.left() - start) as u32,
+                path_length: key.path.len() as u32,
+                hash: key.hash,
+                host: key.host,
+                last_repeat: NO_REPEAT,
+                is_simple: header.cells | header.pages <= 1,
+            });
+            self.urls_by_hash.insert_unique(widen(key.hash), id, |&id| widen(self.urls[id].hash));
+        }
+    }
+
+    /// The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
+    #[inline(always)]
+    fn find(&self, key: UrlKey, block: &[u8]) -> Option<UrlId> {
+        let id = *self.urls_by_hash.find(widen(key.hash), |&id| self.urls[id].hash == key.hash)?;
+        if self.urls[id].is_for(key, block) { Some(id) } else { self.find_among_alike(key, block) }
+    }
+
+    #[cold]
+    fn find_among_alike(&self, key: UrlKey, block: &[u8]) -> Option<UrlId> {
+        self.urls_by_hash.find(widen(key.hash), |&id| self.urls[id].is_for(key, block)).copied()
+    }
+}
+
+/// The cells of one URL, each key once.
+#[derive(Default)]
+struct CellSums {
+    all: Vec<Cell>,
+    /// The index of each cell beyond the first few, by the hash of its key.
+    later: HashTable<usize>,
+    hasher: RandomState,
+}
+
+impl CellSums {
+    #[inline]
+    fn clear(&mut self) {
+        if self.all.len() > COMPARED_CELLS {
+            self.later.clear();
+        }
+        self.all.clear();
+    }
+
+    #[inline(always)]
+    fn add(&mut self, cell: Cell) {
+        if let Some(known) = self.all.iter_mut().take(COMPARED_CELLS).find(|known| known.key == cell.key) {
+            known.sums += cell.sums;
+        } else if self.all.len() < COMPARED_CELLS {
+            self.all.push(cell);
+        } else {
+            self.add_later(cell);
+        }
+    }
+
+    #[inline(never)]
+    fn add_later(&mut self, cell: Cell) {
+        let hash = self.hasher.hash_one(cell.key);
+        if let Some(&index) = self.later.find(hash, |&index| self.all[index].key == cell.key) {
+            self.all[index].sums += cell.sums;
+            return;
+        }
+        self.later.insert_unique(hash, self.all.len(), |&index| self.hasher.hash_one(self.all[index].key));
+        self.all.push(cell);
     }
 }

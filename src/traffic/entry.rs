@@ -90,18 +90,7 @@ impl<'p> UrlKey<'p> {
 
 #[inline]
 pub(super) fn write(out: &mut Vec<u8>, key: UrlKey, cells: &[Cell], pages: &[Page]) {
-    let length = key.path.len() as u64;
-    let cell_count = cells.len() as u64;
-    let page_count = pages.len() as u64;
-    if length < LONG && key.host_number() <= HOST_MASK && cell_count <= CELLS_MASK && page_count <= PAGES_MASK {
-        out.extend_from_slice(&key.header(length, cell_count, page_count));
-    } else {
-        out.extend_from_slice(&key.header(LONG, cell_count, page_count));
-        put_narrow(out, length);
-        put_narrow(out, key.host_number());
-        put_narrow(out, cell_count);
-        put_narrow(out, page_count);
-    }
+    put_header(out, key, key.path.len(), cells.len(), pages.len());
     out.extend_from_slice(key.path);
     for cell in cells {
         put_cell(out, cell);
@@ -110,6 +99,18 @@ pub(super) fn write(out: &mut Vec<u8>, key: UrlKey, cells: &[Cell], pages: &[Pag
         put_narrow(out, page.loads);
         put_narrow(out, page.host_and_path.len() as u64);
         out.extend_from_slice(page.host_and_path);
+    }
+}
+
+#[inline(always)]
+fn put_header(out: &mut Vec<u8>, key: UrlKey, length: usize, cells: usize, pages: usize) {
+    let [length, cells, pages] = [length as u64, cells as u64, pages as u64];
+    if length < LONG && key.host_number() <= HOST_MASK && cells <= CELLS_MASK && pages <= PAGES_MASK {
+        return out.extend_from_slice(&key.header(length, cells, pages));
+    }
+    out.extend_from_slice(&key.header(LONG, cells, pages));
+    for number in [length, key.host_number(), cells, pages] {
+        put_narrow(out, number);
     }
 }
 
@@ -123,7 +124,11 @@ pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: Entry
     match extra {
         EntryExtra::Nothing => write(out, key, &[cell], &[]),
         EntryExtra::Suffix(suffix) => {
-            write(out, UrlKey { path: &[key.path, b" ", suffix].concat(), ..key }, &[cell], &[])
+            put_header(out, key, key.path.len() + 1 + suffix.len(), 1, 0);
+            out.extend_from_slice(key.path);
+            out.push(b' ');
+            out.extend_from_slice(suffix);
+            put_cell(out, &cell);
         }
         EntryExtra::Page(host_and_path) => write(out, key, &[cell], &[Page { host_and_path, loads: 0 }]),
     }
@@ -217,6 +222,12 @@ impl<'b> EntryReader<'b> {
         Self { rest: block }
     }
 
+    /// Returns the number of bytes that have not been read.
+    #[inline(always)]
+    pub(super) fn left(&self) -> usize {
+        self.rest.len()
+    }
+
     #[inline(always)]
     pub(super) fn header(&mut self) -> Option<EntryHeader<'b>> {
         let bits = u64::from_le_bytes(*self.rest.split_off(..8)?.first_chunk()?);
@@ -252,11 +263,24 @@ impl<'b> EntryReader<'b> {
         Cell { key: CellKey(flagged_key >> FLAG_BITS), sums: Sums { requests, bytes, micros } }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn page(&mut self) -> Page<'b> {
         let loads = self.narrow();
         let length = self.narrow();
         Page { host_and_path: self.bytes(length), loads }
+    }
+
+    /// Replaces `cells` and `pages` with those of the entry whose header was just read.
+    #[inline(always)]
+    pub(super) fn unpack(&mut self, header: &EntryHeader, cells: &mut Vec<Cell>, pages: &mut Vec<Page<'b>>) {
+        cells.clear();
+        pages.clear();
+        for _ in 0..header.cells {
+            cells.push(self.cell());
+        }
+        for _ in 0..header.pages {
+            pages.push(self.page());
+        }
     }
 
     #[inline(always)]
@@ -274,7 +298,7 @@ impl<'b> EntryReader<'b> {
         self.rest.split_off(..length as usize).expect("blocks hold whole entries")
     }
 
-    #[inline]
+    #[inline(always)]
     fn narrow(&mut self) -> u64 {
         match self.take() {
             [u8::MAX] => u64::from_le_bytes(self.take()),

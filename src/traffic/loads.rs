@@ -3,13 +3,13 @@
 //! There are as many pairs of an asset and a page as there are pages, so they are summed in a table of their own, under
 //! the asset's path, a space, and the page. [`fold`] then gives each asset its cells and its sample of pages.
 
-use super::aggregator::Aggregator;
 use super::entry::EntryExtra;
 use super::shard::ShardId;
 use super::writer::Writer;
 use super::{Accumulator, Cell, ClientId, HostId, Page, StatusClass, Store, Sums, UrlTraffic};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::base::simd::Stops;
 
 /// Writes one worker's entries to the table of pairs.
 pub(super) struct LoadWriter<'s> {
@@ -42,35 +42,34 @@ pub(super) fn fold(pairs: Store, urls: &Store, cancel: &CancelToken) -> Result<(
     if pairs.size() == 0 {
         return Ok(());
     }
-    let new = || AssetSummer { assets: Aggregator::default(), writer: Writer::new(urls) };
+    let new = || PairFolder { writer: Writer::new(urls), cells: Vec::new() };
     pairs.walk(ShardId::all().collect(), cancel, new).map(drop)
 }
 
-struct AssetSummer<'s> {
-    /// The current batch's assets. They are summed here, so that only the pages which may be kept are written.
-    assets: Aggregator,
+struct PairFolder<'s> {
     writer: Writer<'s>,
+    /// A reused buffer for the cells of one pair.
+    cells: Vec<Cell>,
 }
 
-impl Accumulator for AssetSummer<'_> {
+impl Accumulator for PairFolder<'_> {
     #[inline]
     fn observe(&mut self, pair: &UrlTraffic) {
-        let space = memchr::memchr(b' ', pair.path).expect("a pair has its space");
-        let asset = self.assets.url(pair.host, &pair.path[..space]);
+        let space = Stops::at([b' ']).first_in(pair.path).expect("a pair has its space");
         let mut loads: u64 = 0;
+        self.cells.clear();
         for &cell in pair.cells {
             loads = loads.saturating_add(cell.sums.requests);
             if cell.client() != ClientId::NOBODY {
-                self.assets.add_cell(asset, cell);
+                self.cells.push(cell);
             }
         }
         // A row can have a weight of 0, but 0 loads would mark its page as uncounted.
-        self.assets.add_page(asset, Page { host_and_path: &pair.path[space + 1..], loads: loads.max(1) });
+        let page = Page { host_and_path: &pair.path[space + 1..], loads: loads.max(1) };
+        self.writer.add(pair.host, &pair.path[..space], &self.cells, &[page]);
     }
 
     fn end_batch(&mut self) -> Result<()> {
-        self.assets.for_each(|url| self.writer.add(url.host, url.path, url.cells, url.pages));
-        self.assets.clear();
         self.writer.flush()
     }
 

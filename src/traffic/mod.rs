@@ -42,7 +42,7 @@ pub(crate) use exports::ClickTable;
 pub(crate) use journal::{Journal, JournalPart};
 pub(crate) use metadata::{Metadata, TimeSpan};
 pub use options::{Dates, ReadOptions};
-pub(crate) use page_sample::Page;
+pub(crate) use page_sample::{Page, start_of_missing_pages};
 pub(crate) use path_list::PathList;
 pub(crate) use privacy::{LoggedPath, Proof, PublicPaths, Publicity, ShownPath};
 use proxy::AddressChecks;

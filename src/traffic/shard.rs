@@ -21,10 +21,11 @@ impl ShardId {
 
 #[derive(Default)]
 pub(super) struct Shard {
-    /// Entries as the workers sent them.
-    pub fresh: Vec<u8>,
-    /// Entries that have been added up by URL.
-    pub summed: Vec<u8>,
+    /// The entries that are in memory: first those that have been added up by URL, and then fresh ones, as the workers
+    /// sent them.
+    pub entries: Vec<u8>,
+    /// The bytes of the summed entries, among which each URL comes once.
+    pub summed: usize,
     pub spilled: Vec<SpillRange>,
     /// How many more bytes of fresh entries are spilled as they are, because summing last saved little.
     pub unsummed_quota: usize,
@@ -32,6 +33,6 @@ pub(super) struct Shard {
 
 impl Shard {
     pub(super) fn size(&self) -> usize {
-        self.fresh.len() + self.summed.len() + self.spilled.iter().map(|extent| extent.length).sum::<usize>()
+        self.entries.len() + self.spilled.iter().map(|extent| extent.length).sum::<usize>()
     }
 }

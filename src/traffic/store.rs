@@ -9,6 +9,7 @@ use std::sync::{Mutex, MutexGuard};
 use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
+use super::entry::EntryReader;
 use super::shard::{SHARDS, Shard, ShardId};
 use crate::base::error::Result;
 use crate::base::spill::{HashRange, Spill};
@@ -23,6 +24,7 @@ pub(super) struct Store {
     pub hasher: RandomState,
     pub spill: Spill,
     /// The memory limit, in bytes. Half is for the shards, a quarter for summing them, and a quarter is spare.
+    /// It does not cover the rows of exports, protected URLs, the names of hosts and bots, samples or each thread's buffers.
     pub budget: usize,
 }
 
@@ -65,26 +67,62 @@ impl Store {
         ShardId::all().map(|id| self.shard(id).size()).sum()
     }
 
-    /// Sums one shard, and shows it to `visit` in batches that each hold a URL wholly.
-    pub(super) fn aggregate(
-        &self,
-        id: ShardId,
-        aggregator: &mut Aggregator,
-        mut visit: impl FnMut(&Aggregator) -> Result<()>,
-    ) -> Result<()> {
-        let shard = self.shard(id);
-        let room = (self.budget / 4 / rayon::current_num_threads()).max(LEAST_ROOM);
-        let mut block = Vec::new();
-        for share in HashRange::all(shard.size() * EXPANSION, room) {
-            aggregator.clear();
-            for &extent in &shard.spilled {
-                self.spill.read(extent, &mut block)?;
-                aggregator.add_block(&block, share);
+    /// Sums one shard, and shows it to `reader` in blocks that each hold a URL wholly and once.
+    ///
+    /// A shard that is in memory keeps its sums, so that later walks only have to read them.
+    pub(super) fn read(&self, id: ShardId, summer: &mut ShardSummer, reader: &mut dyn ShardReader) -> Result<()> {
+        let mut shard = self.shard(id);
+        let ShardSummer { aggregator, spilled, gathered, summed } = summer;
+        if shard.spilled.is_empty() {
+            if shard.summed < shard.entries.len() {
+                aggregator.sum(&shard.entries, summed);
+                std::mem::swap(&mut shard.entries, summed);
+                shard.summed = shard.entries.len();
             }
-            aggregator.add_block(&shard.summed, share);
-            aggregator.add_block(&shard.fresh, share);
-            visit(aggregator)?;
+            return reader.read(&shard.entries);
+        }
+        let room = (self.budget / 4 / rayon::current_num_threads()).max(LEAST_ROOM);
+        for share in HashRange::all(shard.size() * EXPANSION, room) {
+            gathered.clear();
+            for &extent in &shard.spilled {
+                self.spill.read(extent, spilled)?;
+                gather(spilled, share, reader, gathered);
+            }
+            gather(&shard.entries, share, reader, gathered);
+            aggregator.sum(gathered, summed);
+            reader.read(summed)?;
         }
         Ok(())
+    }
+}
+
+/// Takes the summed entries of shards.
+pub(super) trait ShardReader {
+    /// Returns whether a URL with this path is of any interest. One that is not may be left out.
+    fn wants(&mut self, path: &[u8]) -> bool;
+
+    fn read(&mut self, block: &[u8]) -> Result<()>;
+}
+
+/// The memory that one thread reuses to sum one shard after another.
+#[derive(Default)]
+pub(super) struct ShardSummer {
+    aggregator: Aggregator,
+    spilled: Vec<u8>,
+    gathered: Vec<u8>,
+    summed: Vec<u8>,
+}
+
+/// Appends those entries of a block that are in one share of all URLs, and that the reader wants.
+fn gather(block: &[u8], share: HashRange, reader: &mut dyn ShardReader, gathered: &mut Vec<u8>) {
+    let mut entries = EntryReader::new(block);
+    let mut start = 0;
+    while let Some(header) = entries.header() {
+        entries.skip(&header);
+        let end = block.len() - entries.left();
+        if share.holds(header.key.hash) && reader.wants(header.key.path) {
+            gathered.extend_from_slice(&block[start..end]);
+        }
+        start = end;
     }
 }

@@ -3,19 +3,24 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use rayon::prelude::*;
-
-use super::aggregator::Aggregator;
-use super::entry::{self, UrlKey};
+use super::entry::{self, EntryReader, UrlKey};
 use super::shard::{SHARDS, ShardId};
+use super::store::{ShardReader, ShardSummer};
 use super::{Store, Traffic, UrlTraffic};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::base::parallel;
 
 /// What an analysis keeps while it walks. Each thread has one, and they are merged at the end.
 ///
 /// Which thread gets a URL, and when, differs from run to run. The result must not depend on either.
 pub(crate) trait Accumulator: Send {
+    /// Returns whether URLs with this path are to be observed. The traffic of the others is not even unpacked.
+    #[inline]
+    fn wants(&mut self, _path: &[u8]) -> bool {
+        true
+    }
+
     fn observe(&mut self, url: &UrlTraffic);
 
     /// Ends a batch of URLs, which is at most one shard. An error ends the walk.
@@ -26,7 +31,7 @@ pub(crate) trait Accumulator: Send {
     fn merge(&mut self, other: Self);
 }
 
-/// Two analyses share one walk.
+/// Two analyses that want every URL share one walk.
 impl<A: Accumulator, B: Accumulator> Accumulator for (A, B) {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
@@ -87,22 +92,45 @@ impl Store {
     ) -> Result<A> {
         let shards = Mutex::new(shards.into_iter());
         let next_shard = || shards.lock().expect("no holder panics").next();
-        let work = |_| {
-            let mut accumulator = new();
-            let mut aggregator = Aggregator::default();
+        let work = || {
+            let mut reader = UrlReader(new());
+            let mut summer = ShardSummer::default();
             while let Some(shard) = next_shard() {
-                self.aggregate(shard, &mut aggregator, |batch| {
-                    cancel.check()?;
-                    batch.for_each(|url| accumulator.observe(url));
-                    accumulator.end_batch()
-                })?;
+                cancel.check()?;
+                self.read(shard, &mut summer, &mut reader)?;
             }
-            Ok(accumulator)
+            Ok(reader.0)
         };
-        let parts: Vec<A> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<_>>()?;
-        let mut parts = parts.into_iter();
-        let mut whole = parts.next().expect("a pool has a thread");
-        parts.for_each(|part| whole.merge(part));
+        let mut parts = parallel::for_each_thread(work);
+        let mut whole = parts.pop().expect("a pool has a thread")?;
+        for part in parts {
+            whole.merge(part?);
+        }
         Ok(whole)
+    }
+}
+
+/// Unpacks summed entries for an accumulator.
+struct UrlReader<A>(A);
+
+impl<A: Accumulator> ShardReader for UrlReader<A> {
+    fn wants(&mut self, path: &[u8]) -> bool {
+        self.0.wants(path)
+    }
+
+    fn read(&mut self, block: &[u8]) -> Result<()> {
+        let mut entries = EntryReader::new(block);
+        let mut cells = Vec::new();
+        let mut pages = Vec::new();
+        while let Some(header) = entries.header() {
+            let UrlKey { hash, host, path } = header.key;
+            if self.0.wants(path) {
+                entries.unpack(&header, &mut cells, &mut pages);
+                self.0.observe(&UrlTraffic { host, path, cells: &cells, pages: &pages, hash });
+            } else {
+                entries.skip(&header);
+            }
+        }
+        self.0.end_batch()
     }
 }

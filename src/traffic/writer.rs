@@ -10,7 +10,6 @@ use super::shard::{SHARDS, ShardId};
 use super::store::Store;
 use super::{Cell, HostId, Page};
 use crate::base::error::{Error, Result};
-use crate::base::spill::HashRange;
 
 /// The entries for a shard are handed over once they take this many bytes. At twice the size, the buffers crowd the
 /// cache, and a replay takes 2% more time.
@@ -31,7 +30,7 @@ pub(super) struct Writer<'s> {
     /// A reusable buffer for one entry.
     entry: Vec<u8>,
     aggregator: Aggregator,
-    /// An empty block, to give to a shard in exchange for its fresh one.
+    /// The block that the next shard is summed into. That shard's old block then takes its place.
     spare: Vec<u8>,
     failure: Option<Error>,
 }
@@ -129,7 +128,9 @@ impl<'s> Writer<'s> {
 
     pub(super) fn flush(&mut self) -> Result<()> {
         for shard in ShardId::all() {
-            self.hand_over(shard, &[]);
+            if self.filled[shard.index()] > 0 {
+                self.hand_over(shard, &[]);
+            }
         }
         self.check()
     }
@@ -139,52 +140,58 @@ impl<'s> Writer<'s> {
     fn hand_over(&mut self, id: ShardId, entry: &[u8]) {
         let filled = usize::from(mem::take(&mut self.filled[id.index()]));
         let mut shard = self.store.shard(id);
-        // Shards fill at one pace. Different sizes keep them from all being summed at the same moment.
-        let staggered = FRESH_SIZE / 2 + FRESH_SIZE * id.index() / SHARDS;
-        let due = staggered.max(shard.summed.len()).min(self.store.block_limit());
-        if shard.fresh.capacity() == 0 && filled + entry.len() >= BUFFER_SIZE {
-            shard.fresh.reserve(due + 2 * BUFFER_SIZE);
+        let due = self.due(id, shard.summed);
+        if shard.entries.capacity() == 0 && filled + entry.len() >= BUFFER_SIZE {
+            shard.entries.reserve(due + 2 * BUFFER_SIZE);
         }
-        shard.fresh.extend_from_slice(&self.buffers[id.index()][..filled]);
-        shard.fresh.extend_from_slice(entry);
-        if shard.fresh.len() < due {
+        shard.entries.extend_from_slice(&self.buffers[id.index()][..filled]);
+        shard.entries.extend_from_slice(entry);
+        if shard.entries.len() < due {
             return;
         }
-        let fresh = mem::replace(&mut shard.fresh, mem::take(&mut self.spare));
-        if shard.unsummed_quota > 0 {
-            shard.unsummed_quota = shard.unsummed_quota.saturating_sub(fresh.len());
-            drop(shard);
-            self.spill(id, &fresh, 0);
-            return self.keep_spare(fresh);
-        }
-        let summed = mem::take(&mut shard.summed);
+        let block = mem::take(&mut shard.entries);
+        shard.summed = 0;
+        let is_worth_summing = shard.unsummed_quota == 0;
+        shard.unsummed_quota = shard.unsummed_quota.saturating_sub(block.len());
         // Other workers can go on adding to the shard meanwhile.
         drop(shard);
-        self.sum(id, summed, fresh);
-    }
-
-    /// Sums the two blocks that were taken from a shard, and gives it the result.
-    fn sum(&mut self, id: ShardId, mut summed: Vec<u8>, fresh: Vec<u8>) {
-        let before = summed.len() + fresh.len();
-        self.aggregator.clear();
-        self.aggregator.add_block(&summed, HashRange::WHOLE);
-        self.aggregator.add_block(&fresh, HashRange::WHOLE);
-        self.keep_spare(fresh);
-        summed.clear();
-        self.aggregator.pack(&mut summed);
-        if summed.len() > self.store.block_limit() {
-            let saved_little = summed.len() > before - before / 8;
-            return self.spill(id, &summed, if saved_little { summed.len() * UNSUMMED_BLOCKS } else { 0 });
+        if is_worth_summing {
+            self.sum(id, block);
+        } else {
+            self.spill(id, &block, 0);
+            self.give_back(id, block, 0);
         }
-        let mut shard = self.store.shard(id);
-        // Another worker may have summed the shard in the meantime.
-        summed.append(&mut shard.summed);
-        shard.summed = summed;
     }
 
-    fn keep_spare(&mut self, mut block: Vec<u8>) {
-        block.clear();
+    /// Returns the size at which a shard with so many bytes of summed entries is summed again.
+    fn due(&self, id: ShardId, summed: usize) -> usize {
+        // Shards fill at one pace. Different sizes keep them from all being summed at the same moment.
+        let staggered = FRESH_SIZE / 2 + FRESH_SIZE * id.index() / SHARDS;
+        summed + staggered.max(summed).min(self.store.block_limit())
+    }
+
+    /// Sums the block that was taken from a shard, and gives the shard the result.
+    fn sum(&mut self, id: ShardId, block: Vec<u8>) {
+        let mut summed = mem::take(&mut self.spare);
+        self.aggregator.sum(&block, &mut summed);
+        let mut kept = summed.len();
+        if kept > self.store.block_limit() {
+            let saved_little = kept > block.len() - block.len() / 8;
+            self.spill(id, &summed, if saved_little { kept * UNSUMMED_BLOCKS } else { 0 });
+            kept = 0;
+        }
         self.spare = block;
+        self.give_back(id, summed, kept);
+    }
+
+    /// Gives a shard a block whose first bytes are `summed` entries. What the shard got in the meantime follows those.
+    fn give_back(&self, id: ShardId, mut block: Vec<u8>, summed: usize) {
+        block.truncate(summed);
+        block.reserve_exact(self.due(id, summed) + 2 * BUFFER_SIZE - summed);
+        let mut shard = self.store.shard(id);
+        block.extend_from_slice(&shard.entries);
+        shard.entries = block;
+        shard.summed = summed;
     }
 
     fn spill(&mut self, id: ShardId, block: &[u8], unsummed_quota: usize) {

@@ -34,9 +34,8 @@ struct SpamWords {
 static WORDS: LazyLock<SpamWords> = LazyLock::new(|| {
     let lists: SpamWordLists = toml::from_str(include_str!("spam.toml")).expect("a test parses the words");
     let encoded = lists.telling.iter().chain(&lists.doubtful).map(|word| url::encode_pattern(word.as_bytes()));
-    // The default automaton takes longer to build than it saves on a sample.
     let finder = AhoCorasick::builder()
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .kind(Some(AhoCorasickKind::DFA))
         .ascii_case_insensitive(true)
         .build(encoded)
         .expect("the lists are short");

@@ -127,8 +127,6 @@ pub(crate) struct HashRange {
 }
 
 impl HashRange {
-    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
-
     /// Returns enough ranges for each one's part of `size` bytes to fit in `room`.
     pub(crate) fn all(size: usize, room: usize) -> impl Iterator<Item = Self> {
         let count = size.div_ceil(room) as u64;

@@ -4,13 +4,13 @@ use std::marker::PhantomData;
 use std::mem;
 use std::sync::{Arc, Mutex};
 
-use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Block, Spill};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::base::parallel;
 
 const BLOCK_SIZE: usize = 64 << 10;
 
@@ -76,7 +76,7 @@ impl<V: Serialize + DeserializeOwned + Sync> PackedRows<V> {
         let last = Block::Held(self.open.clone());
         let blocks = Mutex::new(self.blocks.iter().chain([&last]));
         let next_block = || blocks.lock().expect("no holder panics").next();
-        let work = |_| {
+        let work = || {
             let mut state = new();
             let mut buffer = Vec::new();
             while let Some(block) = next_block() {
@@ -91,7 +91,7 @@ impl<V: Serialize + DeserializeOwned + Sync> PackedRows<V> {
             }
             Ok(state)
         };
-        (0..rayon::current_num_threads()).into_par_iter().map(work).collect()
+        parallel::for_each_thread(work).into_iter().collect()
     }
 }
 

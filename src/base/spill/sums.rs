@@ -3,17 +3,17 @@
 use std::hash::{BuildHasher, Hash};
 use std::mem;
 use std::ops::{AddAssign, Range};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Block, HashRange, Spill};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::base::parallel;
 
 /// Packed sums are divided by one byte of their hash, so that each part can be summed by itself.
 const PARTS: usize = 256;
@@ -169,16 +169,20 @@ where
             return Ok(vec![state]);
         }
         drop(table);
-        packed.sort_unstable_by_key(|packed| packed.part);
-        let fold_part = |mut state: S, part: &[PackedSums]| {
-            let size: usize = part.iter().map(|packed| packed.block.length()).sum();
-            for share in HashRange::all(size * EXPANSION, self.room.max(self.table_size)) {
-                cancel.check()?;
-                visit_all(&mut state, &self.load(part, share)?);
+        let parts = Mutex::new(by_part(&mut packed));
+        let next_part = || parts.lock().expect("no holder panics").next();
+        let work = || {
+            let mut state = S::default();
+            while let Some(part) = next_part() {
+                let size: usize = part.iter().map(|packed| packed.block.length()).sum();
+                for share in HashRange::all(size * EXPANSION, self.room.max(self.table_size)) {
+                    cancel.check()?;
+                    visit_all(&mut state, &self.load(part, share)?);
+                }
             }
             Ok(state)
         };
-        packed.par_chunk_by(|a, b| a.part == b.part).try_fold(S::default, fold_part).collect()
+        parallel::for_each_thread(work).into_iter().collect()
     }
 
     fn load(&self, part: &[PackedSums], share: HashRange) -> Result<SumTable<K, V>> {
@@ -199,6 +203,11 @@ where
         }
         Ok(table)
     }
+}
+
+fn by_part(packed: &mut [PackedSums]) -> impl Iterator<Item = &[PackedSums]> {
+    packed.sort_unstable_by_key(|packed| packed.part);
+    packed.chunk_by(|a, b| a.part == b.part)
 }
 
 #[cfg(test)]

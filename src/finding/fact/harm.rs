@@ -119,6 +119,8 @@ pub(crate) enum EvidenceGap {
     NotAPage,
     /// The URL is a script or a stylesheet that no page loads. That means nothing unless its host's log shows loads.
     NoLoads,
+    /// More pages load the URL than were kept. Those that were kept are blocked, and some of the others may not be.
+    UnseenPages,
     /// The rule is for images, which the host's log hardly shows. It blocks no request.
     FewImages,
     /// No table of clicks lists the page, and the tables may leave out pages that earn some.

@@ -127,6 +127,10 @@ pub(super) fn of_unweighed(unweighed: &Unweighed) -> Prose {
         EvidenceGap::NoLoads => {
             format!("blocks {requests} for scripts, styles or fonts, and the log does not show whether pages load them")
         }
+        EvidenceGap::UnseenPages => format!(
+            "blocks {requests} for files that pages in several parts of the site load. The pages that were checked are \
+             blocked too, but there were too many to check them all"
+        ),
         EvidenceGap::FewImages => {
             "seems to block images, and the log has too few of the site's images to show what that costs".into()
         }
@@ -170,6 +174,9 @@ pub(crate) fn settling(gap: EvidenceGap) -> Message {
             ("find out what reads these URLs; then add an Allow for them, or accept this finding", accept)
         }
         EvidenceGap::NoLoads => ("add the log of the server or CDN that sends these files to people", &[][..]),
+        EvidenceGap::UnseenPages => {
+            ("add an Allow for these files, or accept this finding if no crawlable page loads them", accept)
+        }
         EvidenceGap::FewImages => {
             ("add the log of the server or CDN that sends the images, or protect a sitemap that lists them", protected)
         }

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use rayon::prelude::*;
 
 use super::history::{CutoffDays, HostHistory};
 use super::lengths::FileLengths;
@@ -12,6 +11,7 @@ use super::shipped::{DeployTiming, UnclearDay};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
+use crate::base::parallel;
 use crate::base::setting::Setting;
 use crate::base::wording::{count, list};
 use crate::followup::calendar::LoggedDays;
@@ -65,15 +65,14 @@ pub(super) fn scout(plan: &Plan, given: Option<Day>) -> Result<BTreeMap<HostId, 
     let log = fetch_log(plan)?;
     let lengths: TiVec<SiteId, _> =
         plan.sites().iter().map(|site| FileLengths::new(site.baseline, site.draft)).collect();
-    let hosts: Vec<_> = log.iter_enumerated().collect();
-    let scouted = hosts.into_par_iter().filter_map(|(id, fetches)| {
+    let scouted = parallel::map(log.iter_enumerated(), |(id, fetches)| {
         let site = plan.site_of(id)?;
         let serving = Serving::new(plan, fetches, plan.site(site).draft.rules().is_empty());
         let sizes = SizeLog::new(plan, id, fetches).without_outages();
         let shipped = DeployTiming::find(given, sizes.changes(&lengths[site].all()), &lengths[site]);
         Some((id, ScoutedHost { serving, sizes, shipped }))
     });
-    Ok(scouted.collect())
+    Ok(scouted.into_iter().flatten().collect())
 }
 
 pub(super) fn cutoffs(plan: &Plan, scouted: &BTreeMap<HostId, ScoutedHost>) -> HashMap<HostId, CutoffDays> {

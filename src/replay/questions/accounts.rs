@@ -192,7 +192,8 @@ impl Accounts {
             && let Some(standing) = as_a_file()
             && !plan.is_shut_out(crawl.ruling.who)
         {
-            return standing;
+            let is_loaded_by_unseen_pages = !url.pages().is_empty() && url.may_have_an_unseen_open_page(crawler);
+            return if is_loaded_by_unseen_pages { Standing::Unsettled(EvidenceGap::UnseenPages) } else { standing };
         }
         // An ordinary page with no visits ends in the last branch. Whether its host has enough visits for that to mean
         // something is known only after the walk, when `closes` in `review/accounts.rs` settles it.

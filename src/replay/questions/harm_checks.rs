@@ -82,7 +82,7 @@ impl HarmChecks {
         }
         Self {
             harms: Harms::new(plan, options),
-            uses: Uses::new(plan),
+            uses: Uses::new(),
             accounts: Accounts::new(plan),
             savings: Savings::new(plan),
             harmed_protected_images: HashSet::default(),

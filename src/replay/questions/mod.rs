@@ -74,7 +74,7 @@ impl Questions {
             outranked: outranked::Outranked::default(),
             patterns: patterns::Patterns::new(plan, options),
             rulings: rulings::Rulings::default(),
-            spam_words: spam_words::SpamWords::new(),
+            spam_words: spam_words::SpamWords::default(),
             top_urls: top_urls::TopUrls::new(options),
             unknown_bots: unknown_bots::UnknownBots::new(plan),
             violations: violations::Violations::new(plan, options),

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashSet;
-use rayon::prelude::*;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::parallel;
 use crate::finding::fact::NearMissDifference;
 use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
 use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
@@ -91,8 +91,7 @@ impl NearMisses {
     pub(super) fn new(plan: &Plan) -> Result<Self> {
         let new = || QuestionWalk::new(plan, MatchingRules::default());
         let matching = plan.traffic.walk(Coverage::Sample, plan.request.cancel(), new)?.question;
-        let sites: Vec<SiteId> = plan.sites().keys().collect();
-        let variants: Vec<_> = sites.into_par_iter().map(|site| compile(plan, site, &matching)).collect();
+        let variants = parallel::map(plan.sites().keys(), |site| compile(plan, site, &matching));
         Ok(Self {
             matched: EvidenceBy::default(),
             variants: Arc::new(variants.into()),
@@ -139,8 +138,7 @@ fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<Matcher
         let matcher = files.draft_matchers.get(id);
         VariantsByVerdict { allowing: variants_of(matcher, true), blocking: variants_of(matcher, false) }
     };
-    let ids: Vec<MatcherId> = files.draft_matchers.ids().collect();
-    ids.into_par_iter().map(compile_one).collect::<Vec<_>>().into()
+    parallel::map(files.draft_matchers.ids(), compile_one).into()
 }
 
 /// The rules that match some traffic in a sample. They are no near misses, so their variants need no search.

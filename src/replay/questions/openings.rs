@@ -9,12 +9,14 @@ use foldhash::HashSet;
 use crate::base::id::TiVec;
 use crate::crawler::{Click, Crawler, without_click_ids};
 use crate::finding::Code;
-use crate::project::{Evidence, EvidenceBy, JudgedUrl, Place, Plan, Question, SiteId};
+use crate::project::{Evidence, EvidenceBy, JudgedUrl, PathClass, Place, Plan, Question, SiteId};
 use crate::replay::cohorts::{Cohorts, MemberId};
 use crate::rules::diff::OldNew;
 use crate::rules::matcher::{ReaderId, Search, Verdict, Winners};
 use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::Visit;
+
+const CLOSED_CLASSES: usize = 256;
 
 /// One way in which URLs open up, to one crawler or to a cohort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +36,8 @@ pub(crate) struct Openings {
     pub urls: u64,
     /// Each site's cohorts of the crawlers that may gain access, best known first. A site with no baseline has none.
     cohorts: Arc<TiVec<SiteId, Option<Cohorts>>>,
+    /// Some classes of paths that open to nobody, each at the remainder of its number.
+    closed: [Option<(SiteId, PathClass)>; CLOSED_CLASSES],
     search: Search,
     winners: OldNew<Winners>,
 }
@@ -48,6 +52,7 @@ impl Openings {
             opened: EvidenceBy::default(),
             urls: 0,
             cohorts: Arc::new(plan.sites().keys().map(of_site).collect()),
+            closed: [None; _],
             search: Search::default(),
             winners: OldNew::default(),
         }
@@ -77,28 +82,27 @@ impl Openings {
 impl Question for Openings {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        let (Some(served), Some(cohorts)) = (url.served.or_else(|| paid_clicks(url)), &self.cohorts[url.site]) else {
+        let known = &mut self.closed[url.class.0 as usize % CLOSED_CLASSES];
+        let Some(cohorts) = self.cohorts[url.site].as_ref().filter(|_| *known != Some((url.site, url.class))) else {
             return;
         };
-        cohorts.matchers.old.judge(url.path, &mut self.search, &mut self.winners.old);
-        if self.winners.old.blocked().next().is_none() || is_one_ad_click(url) {
+        let OldNew { old, new } = &mut self.winners;
+        cohorts.matchers.old.judge(url.path, &mut self.search, old);
+        cohorts.matchers.new.judge(url.path, &mut self.search, new);
+        let mut opened = old.blocked().filter(|&(to, _)| new.of(to).is_none_or(|winner| !winner.blocks)).peekable();
+        if opened.peek().is_none() {
+            *known = Some((url.site, url.class));
             return;
         }
-        cohorts.matchers.new.judge(url.path, &mut self.search, &mut self.winners.new);
-        let is_accepted = url.is_accepted_for(Code::UrlsOpened);
-        let mut opens = false;
-        for (to, baseline_rule) in self.winners.old.blocked() {
-            let winner = self.winners.new.of(to);
-            if winner.is_some_and(|winner| winner.blocks) {
-                continue;
-            }
-            opens = true;
-            if !is_accepted {
-                let rule = winner.map(|winner| winner.rule);
-                self.opened.add_under(url, Opening { site: url.site, to, baseline_rule, rule }, served);
-            }
+        let Some(served) = url.served.or_else(|| paid_clicks(url)).filter(|_| !is_one_ad_click(url)) else { return };
+        self.urls += 1;
+        if url.is_accepted_for(Code::UrlsOpened) {
+            return;
         }
-        self.urls += u64::from(opens);
+        for (to, baseline_rule) in opened {
+            let rule = new.of(to).map(|winner| winner.rule);
+            self.opened.add_under(url, Opening { site: url.site, to, baseline_rule, rule }, served);
+        }
     }
 
     fn merge(&mut self, other: Self) {

@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use crate::base::id::TiVec;
-use crate::project::{CrawlerId, DependencyId, HarmKey, JudgedUrl, Plan, ShownUse};
+use crate::project::{CrawlerId, DependencyId, HarmKey, JudgedUrl, ShownUse};
 use crate::replay::harms::Harms;
-use crate::replay::open_urls::OpenUrls;
 use crate::rules::matcher::Search;
 use crate::traffic::HostId;
-use crate::uses::{self, Counted, UseAmount, UseId};
+use crate::uses::{self, UseAmount, UseId};
 
 /// Some URLs, and how much of one use they have.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +39,6 @@ pub(crate) struct Uses {
     pub harmed_service_urls: HashMap<(HarmKey, HostId, DependencyId), u64>,
     /// For each harm, the senders of visits that it hits through another's crawler, each with that crawler.
     pub borrowed: BTreeSet<(HarmKey, &'static str, CrawlerId)>,
-    pub open: OpenUrls,
     /// Reused buffers for one URL's uses, and for their sums by use.
     shown: Vec<ShownUse>,
     by_use: TiVec<UseId, Option<UseAmount>>,
@@ -48,21 +46,20 @@ pub(crate) struct Uses {
 }
 
 impl Uses {
-    pub(super) fn new(plan: &Plan) -> Self {
+    pub(super) fn new() -> Self {
         Self {
             all: HashMap::default(),
             harmed: HashMap::default(),
             service_urls: HashMap::default(),
             harmed_service_urls: HashMap::default(),
             borrowed: BTreeSet::new(),
-            open: OpenUrls::new(plan),
             shown: Vec::new(),
             by_use: uses::all().iter().map(|_| None).collect(),
             search: Search::default(),
         }
     }
 
-    /// Notes the harm to each of a URL's uses, and keeps the URL for trials of fixes where a use is unharmed.
+    /// Notes the harm to each of a URL's uses.
     #[inline]
     pub(super) fn check(&mut self, url: &JudgedUrl, harms: &mut Harms) {
         url.find_uses(&mut self.shown);
@@ -71,26 +68,16 @@ impl Uses {
         }
         let dependencies = &url.plan.dependencies.all;
         for index in 0..self.shown.len() {
-            let ShownUse { dependency: id, mut amount } = self.shown[index];
+            let shown = self.shown[index];
+            let id = shown.dependency;
             let dependency = &dependencies[id];
-            let row = &uses::all()[dependency.use_id];
-            let mut shared = UseAmount::default();
-            if row.counts == Counted::Anyones {
-                shared.requests = url.served.unwrap_or(amount.requests);
-                amount.requests = 0;
-            }
-            *self.by_use[dependency.use_id].get_or_insert(shared) += amount;
+            let (shared, own) = url.amounts_of(shown);
+            *self.by_use[dependency.use_id].get_or_insert(shared) += own;
             if dependency.sign.is_a_fetch() {
                 *self.service_urls.entry((url.host, id)).or_default() += 1;
             }
-            let may_be_blocked_again =
-                || row.only_new && dependency.crawlers.iter().all(|needed| url.ruling(needed.crawler).was_blocked);
-            if !self.note_harms(url, id, shared, amount, harms)
-                && !url.is_accepted_for(row.code)
-                && !may_be_blocked_again()
-            {
-                shared += amount;
-                self.open.add_use(url, id, shared);
+            if url.blocks_any_of(dependency) {
+                self.note_harms(url, id, shared, own, harms);
             }
         }
         for shown in &self.shown {
@@ -104,25 +91,15 @@ impl Uses {
         }
     }
 
-    /// Notes a harm for each rule that blocks a crawler of the dependency, and returns whether any does. `shared` is the
-    /// same for all of the URL's dependencies of one use, and `own` adds up over them.
-    #[inline]
-    fn note_harms(
-        &mut self,
-        url: &JudgedUrl,
-        id: DependencyId,
-        shared: UseAmount,
-        own: UseAmount,
-        harms: &mut Harms,
-    ) -> bool {
+    /// Notes a harm for each rule that blocks a crawler of the dependency. `shared` and `own` are its
+    /// [amounts](JudgedUrl::amounts_of).
+    fn note_harms(&mut self, url: &JudgedUrl, id: DependencyId, shared: UseAmount, own: UseAmount, harms: &mut Harms) {
         let dependency = &url.plan.dependencies.all[id];
         let code = uses::all()[dependency.use_id].code;
         let key_for = |crawler| url.harm_key(code, &url.ruling(crawler));
         let mut noted: Vec<HarmKey> = Vec::new();
-        let mut is_blocked = false;
-        for &needed in dependency.crawlers.iter().filter(|needed| url.is_blocked_for(needed.crawler)) {
+        for &needed in &dependency.crawlers {
             let Some(key) = key_for(needed.crawler) else { continue };
-            is_blocked = true;
             if !url.has_open_page(dependency, needed, &mut self.search) {
                 harms.note_unneeded(url, key.rule, needed.crawler);
                 continue;
@@ -138,7 +115,6 @@ impl Uses {
             }
             noted.push(key);
         }
-        is_blocked
     }
 
     pub(super) fn merge(&mut self, other: Self) {
@@ -155,7 +131,6 @@ impl Uses {
             *self.harmed_service_urls.entry(key).or_default() += urls;
         }
         self.borrowed.extend(other.borrowed);
-        self.open.merge(other.open);
     }
 
     /// Returns all that a host has of a use.

@@ -118,6 +118,7 @@ impl Review<'_, '_> {
             | EvidenceGap::UnreplayedCrawler
             | EvidenceGap::UntracedCrawler
             | EvidenceGap::NotAPage
+            | EvidenceGap::UnseenPages
             | EvidenceGap::NotInTable(_)
             | EvidenceGap::OtherEngine
             | EvidenceGap::FewImages => false,

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::Review;
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::finding::Finding;
 use crate::finding::fact::{FixCost, Share, UseFigures};
 use crate::project::SiteId;
@@ -37,10 +36,10 @@ impl Review<'_, '_> {
             // A trial copies the draft, and a list of bad bots has a finding for each.
             edits.iter().any(may_matter).then(|| Trial { site, edited: draft.edited(edits) })
         };
-        let tried = findings.par_iter_mut().filter_map(|finding| Some((trial_of(finding)?, finding)));
-        let (trials, tried): (Vec<Trial>, Vec<&mut Finding>) = tried.unzip();
+        let tried = parallel::map(findings, |finding| Some((trial_of(finding)?, finding)));
+        let (trials, tried): (Vec<Trial>, Vec<&mut Finding>) = tried.into_iter().flatten().unzip();
 
-        let losses = run_trials(self.plan, &self.questions.harm_checks.uses.open, &trials)?;
+        let losses = run_trials(self.plan, &self.protected.open, &trials)?;
         for ((trial, finding), losses) in trials.iter().zip(tried).zip(losses) {
             if let Some(cost) = self.cost_of(trial, losses) {
                 finding.withdraw_fix(&cost);

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
 use super::Review;
 use crate::base::error::Result;
+use crate::base::parallel;
 use crate::finding::fact::{Blocked, Harm, Replacement};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{SiteCrawler, SiteId, SiteRule};
@@ -47,7 +46,7 @@ impl Review<'_, '_> {
         let behind: BTreeSet<SiteRule> = causes.iter().flat_map(|(&rule, causes)| rules_behind(rule, causes)).collect();
         let rules: BTreeSet<SiteRule> = behind.into_iter().take(MOST_RULES).chain(harmful).collect();
         let candidates_of = |(rule, harmed)| Ok((rule, self.replacements(rule, harmed, causes.get(&rule))?));
-        let candidates = self.harmed_by(&rules)?.into_par_iter().map(candidates_of).collect::<Result<_>>()?;
+        let candidates = parallel::map(self.harmed_by(&rules)?, candidates_of).into_iter().collect::<Result<_>>()?;
         let chosen = self.choose(candidates, &causes)?;
 
         let mut reported: BTreeSet<SiteRule> = causes.keys().copied().collect();

@@ -30,7 +30,6 @@ mod violations;
 
 use figures::RulingSums;
 use gravity::Gravity;
-use rayon::prelude::*;
 
 use super::ReplayOptions;
 use super::harms::Harms;
@@ -39,6 +38,7 @@ use super::protected_urls::{JudgedProtected, judge_protected};
 use super::questions::Questions;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::parallel;
 use crate::base::unit::Unit;
 use crate::crawler::Catalogue;
 use crate::finding::{self, Finding};
@@ -53,7 +53,7 @@ use crate::traffic::Coverage;
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
 pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     let catalogue = &plan.request.catalogue;
-    let lint_all = || plan.sites().raw.par_iter().map(|site| lint_site(site, catalogue)).collect::<Vec<_>>();
+    let lint_all = || parallel::map(plan.sites(), |site| lint_site(site, catalogue));
     let (checked, walked) = rayon::join(lint_all, || walk(plan, options));
     let checked: TiVec<SiteId, LintResult> = checked.into();
     let (request_counts, mut questions, protected) = walked?;

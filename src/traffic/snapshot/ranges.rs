@@ -124,10 +124,7 @@ impl UrlRange {
         let mut pages = Vec::new();
         for (_, index) in order {
             let (header, entry) = &mut urls[index];
-            cells.clear();
-            cells.extend((0..header.cells).map(|_| entry.cell()));
-            pages.clear();
-            pages.extend((0..header.pages).map(|_| entry.page()));
+            entry.unpack(header, &mut cells, &mut pages);
             let UrlKey { hash, host, path } = header.key;
             visit(&UrlTraffic { host, path, cells: &cells, pages: &pages, hash });
         }

@@ -62,11 +62,13 @@ impl ShapeSet {
 
     /// A shape's id is its place in `shapes`.
     pub(crate) fn new<'s>(shapes: impl IntoIterator<Item = &'s Shape>) -> Self {
+        Self::compile(&Vec::from_iter(shapes))
+    }
+
+    fn compile(shapes: &[&Shape]) -> Self {
         let mut trees = ForkTrees::default();
-        let mut screen = Screen::CLOSED;
-        for (index, shape) in shapes.into_iter().enumerate() {
+        for (index, shape) in shapes.iter().enumerate() {
             trees.add(ShapeId::from(index), shape);
-            screen.admit(shape);
         }
 
         let mut literal_bytes = Vec::new();
@@ -101,7 +103,7 @@ impl ShapeSet {
             });
         }
         Self {
-            screen,
+            screen: Screen::new(shapes),
             prefixes: PrefixTrie::new(&trees.roots.into_iter().collect::<Vec<_>>()),
             forks,
             complete,
