@@ -55,11 +55,22 @@ impl<T: Send> BoundedList<T> {
         }
     }
 
-    pub(crate) fn take_sorted(&mut self, compare: impl Fn(&T, &T) -> Ordering + Sync) -> Vec<T> {
+    /// Takes out the rows in order. `key` must order rows as `compare` does, except that it may find them equal. Keys
+    /// lie side by side in memory, so they are much quicker to compare than rows that point to their text.
+    pub(crate) fn take_sorted<K: Ord + Send>(
+        &mut self,
+        key: impl Fn(&T) -> K,
+        compare: impl Fn(&T, &T) -> Ordering + Sync,
+    ) -> Vec<T>
+    where
+        T: Sync,
+    {
         let mut all = std::mem::take(&mut *self.kept.lock().expect("no holder panics"));
         all.append(&mut self.own);
-        all.par_sort_unstable_by(compare);
-        all.truncate(self.limit.unwrap_or(0));
-        all
+        let mut order: Vec<(K, usize)> = all.iter().map(key).zip(0..).collect();
+        order.par_sort_unstable_by(|one, other| one.0.cmp(&other.0).then_with(|| compare(&all[one.1], &all[other.1])));
+        order.truncate(self.limit.unwrap_or(0));
+        let mut all: Vec<Option<T>> = all.into_iter().map(Some).collect();
+        order.into_iter().filter_map(|(_, index)| all[index].take()).collect()
     }
 }

@@ -177,6 +177,6 @@ impl Harms {
 
     /// Takes out the first URLs of the list, up to [`ReplayOptions::max_urls`].
     pub(crate) fn take_urls(&mut self) -> Vec<HarmedUrl> {
-        self.list.take_sorted(Ord::cmp)
+        self.list.take_sorted(|url| (url.harm_status, url.code, url.at_risk), Ord::cmp)
     }
 }

@@ -62,21 +62,22 @@ pub struct AtRiskUrl<'r> {
 impl Report {
     /// Returns the rows of `urls.csv`, busiest first, up to [`max_urls`](crate::ReplayOptions::max_urls).
     pub fn changed_urls(&self) -> impl ExactSizeIterator<Item = UrlRow<'_>> {
-        let table = &self.urls;
-        table.rows.iter().map(|row| {
-            let shared = &table.shared[row.shared];
-            UrlRow {
-                host: table.hosts.as_ref().map(|hosts| hosts[row.host].as_str()),
-                url: row.path.as_str(),
-                crawler: &shared.crawler,
-                requests: row.requests,
-                verdict: shared.verdict,
-                line: shared.line,
-                rule: shared.rule.as_deref(),
-                baseline_verdict: shared.baseline_verdict,
-                baseline_line: shared.baseline_line,
-            }
-        })
+        self.urls.rows.iter().map(|row| self.changed_url(row))
+    }
+
+    pub(crate) fn changed_url<'r>(&'r self, row: &'r CompactUrlRow) -> UrlRow<'r> {
+        let shared = &self.urls.shared[row.shared];
+        UrlRow {
+            host: self.urls.hosts.as_ref().map(|hosts| hosts[row.host].as_str()),
+            url: row.path.as_str(),
+            crawler: &shared.crawler,
+            requests: row.requests,
+            verdict: shared.verdict,
+            line: shared.line,
+            rule: shared.rule.as_deref(),
+            baseline_verdict: shared.baseline_verdict,
+            baseline_line: shared.baseline_line,
+        }
     }
 
     /// Returns the rows of `at-risk.csv`, up to [`max_urls`](crate::ReplayOptions::max_urls). New harm comes first, by

@@ -36,5 +36,5 @@ pub(super) fn of(
         },
     )?;
     parts.into_iter().for_each(|part| all.merge(part));
-    Ok(all.take_sorted(Ord::cmp))
+    Ok(all.take_sorted(|url| url.requests, Ord::cmp))
 }

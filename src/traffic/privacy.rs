@@ -152,6 +152,15 @@ impl ShownPath<'_> {
         ShownPath(self.0.into_owned().into())
     }
 
+    /// Returns the first 48 bytes as numbers, which sort as those bytes do.
+    #[inline]
+    pub(crate) fn sort_key(&self) -> [u64; 6] {
+        let mut start = [[0; 8]; 6];
+        let length = self.len().min(48);
+        start.as_flattened_mut()[..length].copy_from_slice(&self[..length]);
+        start.map(u64::from_be_bytes)
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         std::str::from_utf8(self).expect("an encoded path is ASCII")
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::file::FileLine;
 use super::harm::HarmHeadings;
 use crate::base::wording::{count, number, shorten};
@@ -195,12 +197,23 @@ fn changes(report: &Report, room: usize) -> SharedRoom<'_> {
     for (index, row) in report.opened.iter().enumerate() {
         lists.add_examples(ListKey::Opened(index), &row.top, row.urls);
     }
-    for url in report.changed_urls() {
+    // Most rows are for a list that is full, and are only counted.
+    let mut surplus: HashMap<_, (ListKey, u64)> = HashMap::default();
+    for row in &report.urls.rows {
+        if let Some((_, rows)) = surplus.get_mut(&(row.shared, row.host)) {
+            *rows += 1;
+            continue;
+        }
+        let url = report.changed_url(row);
         let is_blocked = url.verdict == Verdict::Blocked;
         let key =
             ListKey::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
         lists.add(key, url.host, url.url, Some(url.requests));
+        if lists.lists[&key].bytes >= room {
+            surplus.insert((row.shared, row.host), (key, 0));
+        }
     }
+    surplus.into_values().for_each(|(key, rows)| lists.lists.entry(key).or_default().all += rows);
     lists
 }
 

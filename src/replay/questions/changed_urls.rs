@@ -1,6 +1,6 @@
 //! Which are the busiest of the URLs whose verdict changes?
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
 
 use crate::base::bounded::BoundedList;
 use crate::project::{JudgedUrl, Plan, Question, Ruling};
@@ -58,6 +58,6 @@ impl ChangedUrls {
     }
 
     pub(crate) fn take_sorted(&mut self, plan: &Plan) -> Vec<ChangedUrl> {
-        self.0.take_sorted(|a, b| a.compare(b, plan))
+        self.0.take_sorted(|url| (Reverse(url.requests), url.path.sort_key()), |a, b| a.compare(b, plan))
     }
 }

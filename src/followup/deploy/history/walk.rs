@@ -37,7 +37,7 @@ impl History {
         let mut recorder = asking.question;
         Ok(Self {
             hosts: recorder.by_host(),
-            opened: recorder.opened.take_sorted(|a, b| busiest_first(plan, a, b)),
+            opened: recorder.opened.take_sorted(|_| (), |a, b| busiest_first(plan, a, b)),
             undated: recorder.undated,
             request_counts: counter.counts,
             masked: recorder.masked,
