@@ -56,13 +56,25 @@ impl<const N: usize> Stops<N> {
 
     #[inline(always)]
     pub(crate) fn first_in(self, text: &[u8]) -> Option<usize> {
-        let Some(last) = text.last_chunk() else { return text.iter().position(|&byte| self.is_stop(byte)) };
-        for (start, block) in (0..).step_by(16).zip(text.as_chunks().0) {
+        let Some(last) = text.last_chunk() else {
+            let Some(block) = both_ends(text) else { return text.iter().position(|&byte| self.is_stop(byte)) };
+            let found = NonZero::new(self.in_block(&block))?.trailing_zeros() as usize;
+            return Some(if found < 8 { found } else { found + text.len() - 16 });
+        };
+        let mut start = 0;
+        while let Some(block) = text[start..].first_chunk() {
             if let Some(found) = NonZero::new(self.in_block(block)) {
                 return Some(start + found.trailing_zeros() as usize);
             }
+            start += 16;
         }
         NonZero::new(self.in_block(last)).map(|found| text.len() - 16 + found.trailing_zeros() as usize)
+    }
+
+    /// Returns the parts of a text between its stops, as [`slice::split`] does.
+    #[inline(always)]
+    pub(crate) fn split(self, text: &[u8]) -> impl Iterator<Item = &[u8]> {
+        Split { stops: self, rest: Some(text) }
     }
 
     /// Appends the text before the first stop to `out`, and returns the rest. Whole blocks are copied, and the excess cut
@@ -89,18 +101,36 @@ impl<const N: usize> Stops<N> {
         self.below.is_some_and(|first| !(first..=b'~').contains(&byte)) || self.bytes.iter().any(|&stop| stop == byte)
     }
 
-    /// Returns whether the text has a stop, or `None` if it is shorter than 16 bytes.
+    /// Returns whether the text has a stop.
     #[inline(always)]
-    pub(crate) fn any_in(self, text: &[u8]) -> Option<bool> {
-        if let Some(blocks) = cover(text) {
-            return Some(blocks.into_iter().fold(0, |found, block| found | self.in_block(block)) != 0);
-        }
-        let mut found = self.in_block(text.last_chunk()?);
-        for block in text.as_chunks().0 {
-            found |= self.in_block(block);
-        }
-        Some(found != 0)
+    pub(crate) fn any_in(self, text: &[u8]) -> bool {
+        let Some([first, second, third, last]) = cover(text) else { return self.first_in(text).is_some() };
+        self.in_block(first) | self.in_block(second) | self.in_block(third) | self.in_block(last) != 0
     }
+}
+
+struct Split<'t, const N: usize> {
+    stops: Stops<N>,
+    rest: Option<&'t [u8]>,
+}
+
+impl<'t, const N: usize> Iterator for Split<'t, N> {
+    type Item = &'t [u8];
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<&'t [u8]> {
+        let text = self.rest?;
+        let end = self.stops.first_in(text);
+        self.rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    }
+}
+
+/// Returns the first eight and the last eight bytes of a text that has so many.
+#[inline(always)]
+fn both_ends(text: &[u8]) -> Option<[u8; 16]> {
+    let [first, last] = [text.first_chunk()?, text.last_chunk()?].map(|end| u128::from(u64::from_le_bytes(*end)));
+    Some((last << 64 | first).to_le_bytes())
 }
 
 /// Returns the position of the first stop in `BLOCKS` blocks of 64 bytes, or else their length. It has no branch, as the
@@ -166,8 +196,7 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
     })
 }
 
-/// Covers a text of 16 to 64 bytes with four overlapping blocks, so that no branch depends on its length. With loops over
-/// a path in its place, a replay takes 1% more instructions.
+/// Covers a text of 16 to 64 bytes with four overlapping blocks, so that no branch depends on its length.
 #[inline(always)]
 pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
     if !(16..=64).contains(&text.len()) {
@@ -175,6 +204,17 @@ pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
     }
     let block = |end: usize| <&[u8; 16]>::try_from(&text[end - 16..end]).expect("it has that length");
     Some([block(16), block(text.len().min(32)), block(text.len().min(48)), block(text.len())])
+}
+
+/// Appends a text with its ASCII letters in lower case.
+#[inline(always)]
+pub(crate) fn push_lower_case(text: &[u8], out: &mut Vec<u8>) {
+    out.extend_from_slice(text);
+    let has_capital = |block| within(block, b'A'..=b'Z') != 0;
+    if cover(text).is_none_or(|blocks| blocks.into_iter().any(has_capital)) {
+        let start = out.len() - text.len();
+        out[start..].make_ascii_lowercase();
+    }
 }
 
 /// Returns whether two texts are equal. Those of a path's usual length are compared with no call and no branch.
@@ -210,11 +250,11 @@ mod tests {
         let stops = Stops::at([b'?']);
         for length in 0..300 {
             let plain = vec![b'a'; length];
-            assert!(stops.first_in(&plain).is_none() && stops.any_in(&plain) != Some(true));
+            assert!(stops.first_in(&plain).is_none() && !stops.any_in(&plain));
             for at in 0..length {
                 let mut odd = plain.clone();
                 odd[at] = b'?';
-                assert_ne!(stops.any_in(&odd), Some(false));
+                assert!(stops.any_in(&odd) && stops.split(&odd).eq(odd.split(|&byte| byte == b'?')));
                 assert!(are_equal(&odd, &odd.clone()) && !are_equal(&odd, &plain) && !are_equal(&plain, &plain[1..]));
                 odd[length - 1] = b'?';
                 assert_eq!(stops.first_in(&odd), Some(at));

@@ -5,13 +5,13 @@
 
 use rapidhash::v3::{RapidSecrets, rapidhash_v3_nano_inline};
 
-#[inline]
+#[inline(always)]
 pub(crate) fn of(text: &[u8]) -> u64 {
     continued(0, text)
 }
 
 /// Returns the hash of a text together with whatever `hash` stands for.
-#[inline]
+#[inline(always)]
 pub(crate) fn continued(hash: u64, text: &[u8]) -> u64 {
     // This variant is made for short texts. The two switches ask for well-mixed bits, and for no defence against chosen input.
     rapidhash_v3_nano_inline::<true, false>(text, &RapidSecrets::seed_cpp(hash))

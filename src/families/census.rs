@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::base::day::Day;
 use crate::base::error::Result;
 use crate::crawler::Purpose;
+use crate::lint;
 use crate::project::{
     CrawlerId, JudgedUrl, Place, Plan, ProtectedHosts, Question, QuestionWalk, ShownUse, SiteCrawler, add_to,
 };
@@ -19,7 +21,6 @@ use crate::rules::matcher::Search;
 use crate::traffic::{Coverage, ListedBy, LoggedPath, PathList, StatusClass, Sums, Visit};
 use crate::uses::{ShownBy, UrlKind};
 use crate::waste::{self, SampledUrl, Statuses, UrlRecord, UrlRole, UrlSample};
-use crate::{lint, url};
 
 /// With this many URLs in the sample, a family with 0.5% of the requests has about 60.
 const CRAWLED_SAMPLE: usize = 12_000;
@@ -39,7 +40,7 @@ pub(crate) struct CountedUrl {
     may_be_indexed: bool,
     table_limit: Option<TableLimit>,
     pub is_in_sitemap: bool,
-    pub events: Vec<UrlEvent>,
+    pub events: SmallVec<[UrlEvent; 4]>,
 }
 
 /// Some requests or visits of one kind, on one day.
@@ -243,13 +244,13 @@ pub(crate) fn is_studied(plan: &Plan, crawler: CrawlerId) -> bool {
 /// makes such URLs out of the relative links of its pages, and no page outside the script loads them.
 fn is_made_by_a_relative_link(url: &JudgedUrl) -> bool {
     let is_within = |folder| url.pages().iter().all(|page| page.authority_and_path().1.starts_with(folder));
-    url.kind() != UrlKind::Page && waste::script_folder(url.path).is_some_and(is_within)
+    url.kind != UrlKind::Page && waste::script_folder(url.path).is_some_and(is_within)
 }
 
 impl Question for Census {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        if url::is_robots_txt(url.path) {
+        if url.is_robots_txt() {
             return;
         }
         let plan = url.plan;

@@ -1,6 +1,6 @@
 //! Judges one URL: sums its traffic for each crawler, and finds what the draft and the baseline say to that crawler.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::hash::{Hash, Hasher};
 use std::ops::AddAssign;
 
@@ -12,8 +12,7 @@ use crate::crawler::Purpose;
 use crate::finding::Code;
 use crate::rules::robots::RuleId;
 use crate::traffic::{Cell, HostId, LoggedPath, Page, StatusClass, Sums, UrlTraffic, Visit};
-use crate::url;
-use crate::url::{Ambiguity, Resource};
+use crate::url::{self, Ambiguity, Resource};
 use crate::uses::UrlKind;
 
 /// All that a site's files say to one crawler about a URL. Every figure of a rule or a crawler is a sum over rulings.
@@ -32,8 +31,7 @@ pub(crate) struct Ruling {
     pub was_blocked: bool,
 }
 
-/// A ruling is hashed for each crawler of each URL. Its rules all but settle its verdicts, so they alone are hashed, and
-/// as two numbers. With the derived hash, a replay takes 0.4% more instructions.
+/// A ruling is hashed for each crawler of each URL. Its rules all but settle its verdicts, so they alone are hashed.
 impl Hash for Ruling {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -117,6 +115,9 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     /// The unmasked path, for matching. A path that is kept for a report must come from [`Self::logged_path`].
     /// Of two meanings, it is the one that the draft harms.
     pub path: &'u [u8],
+    /// The parts of `path` before and after its first `?`.
+    pub stem: &'u [u8],
+    pub query: Option<&'u [u8]>,
     /// The way in which `path` has a second meaning, if it has one and stands as it was written.
     pub ambiguity: Option<Ambiguity>,
     /// The class of `path`. All URLs of one site and one class get the same rulings.
@@ -138,8 +139,7 @@ pub(crate) struct JudgedUrl<'u, 'a> {
     pub is_blocked_for_search: bool,
     /// The requests, by anyone, that succeeded or whose status is unknown. `None` means that the URL was never served.
     pub served: Option<u64>,
-    /// The URL's [kind](Self::kind), once some question has asked for it.
-    pub(super) kind: OnceCell<UrlKind>,
+    pub kind: UrlKind,
     traffic: &'u UrlTraffic<'u>,
     files: &'u PlannedSite<'a>,
     memo: &'u RefCell<Memo>,
@@ -159,7 +159,7 @@ impl UrlJudge {
     }
 
     /// Judges a URL, or returns `None` if its host has no file.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn judge<'u, 'a>(
         &'u mut self,
         plan: &'u Plan<'a>,
@@ -176,12 +176,15 @@ impl UrlJudge {
             }
         }
         let files = plan.site(site);
+        let (stem, query) = url::stem_and_query(path);
         let mut url = JudgedUrl {
             class: self.memo.get_mut().class_of(site, files, path),
             plan,
             site,
             host: traffic.host,
             path,
+            stem,
+            query,
             ambiguity,
             crawls: &[],
             has_other_visits: false,
@@ -191,7 +194,7 @@ impl UrlJudge {
             has_visits: false,
             is_blocked_for_search: false,
             served: None,
-            kind: OnceCell::new(),
+            kind: UrlKind::Page,
             traffic,
             files,
             memo: &self.memo,
@@ -201,12 +204,12 @@ impl UrlJudge {
         self.crawls.clear();
         for &(crawler, amount) in &self.amounts {
             let crawl = JudgedCrawl { ruling: url.ruling(crawler), amount };
-            // Most questions are about few URLs. Without these flags, a replay takes 1% more instructions.
             url.has_visits |= amount.visits() > 0;
             url.is_blocked_for_search |= crawl.ruling.blocked & url.is_search(&crawl);
             self.crawls.push(crawl);
         }
         url.crawls = &self.crawls;
+        url.kind = url.find_kind();
         Some(url)
     }
 }
@@ -215,7 +218,7 @@ impl JudgedUrl<'_, '_> {
     /// Sums the cells for each crawler that they count for, and notes what they show of the URL as a whole.
     #[inline]
     fn sum_cells(&mut self, amounts: &mut Vec<(CrawlerId, TrafficAmount)>) {
-        let is_robots_txt = url::is_robots_txt(self.path);
+        let is_robots_txt = self.is_robots_txt();
         self.is_prefetched_file = !self.pages().is_empty() && self.is_loaded_more_than_visited();
         for cell in self.traffic.cells {
             let role = self.plan.role(cell.client());
@@ -271,7 +274,7 @@ impl JudgedUrl<'_, '_> {
             |cell: &&Cell| matches!(self.plan.place_of(cell.client()), Place::Visit(Visit::Landing | Visit::Ai));
         let visits = self.cells().iter().filter(is_visit).map(|cell| cell.sums.requests).fold(0, u64::saturating_add);
         let loads = || self.pages().iter().map(|page| page.loads).fold(0, u64::saturating_add);
-        visits > 0 && url::resource(self.path) == Resource::Code && loads() >= visits
+        visits > 0 && url::resource_of_parts(self.stem, self.query) == Resource::Code && loads() >= visits
     }
 
     /// Returns the one crawler that a visit counts for, of those that it depends on: the first that is newly blocked, or
@@ -330,12 +333,17 @@ impl JudgedUrl<'_, '_> {
     /// Returns the cells that a crawler's requests for this URL were summed from.
     #[inline]
     pub(crate) fn cells_of(&self, crawl: &JudgedCrawl) -> impl Iterator<Item = &Cell> {
-        let is_robots_txt = url::is_robots_txt(self.path);
+        let is_robots_txt = self.is_robots_txt();
         let crawler = crawl.ruling.who.crawler;
         self.traffic.cells.iter().filter(move |cell| {
             let role = self.plan.role(cell.client());
             role.is_judged(is_robots_txt) && role.crawlers.contains(&crawler)
         })
+    }
+
+    #[inline]
+    pub(crate) fn is_robots_txt(&self) -> bool {
+        self.class == PathClass::ROBOTS_TXT
     }
 
     /// Returns the cells of all clients, people included.

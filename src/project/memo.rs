@@ -23,7 +23,7 @@ const MOST_NUMBERED_SHAPES: usize = 1 << 18;
 pub(crate) struct PathClass(pub u64);
 
 impl PathClass {
-    const ROBOTS_TXT: Self = Self(0);
+    pub(super) const ROBOTS_TXT: Self = Self(0);
     /// The paths that only `/` matches.
     const UNMATCHED: Self = Self(1);
     /// The paths that match one shape have this number plus the shape's id.
@@ -82,7 +82,7 @@ impl Memo {
         Self { sites: plan.sites().iter().map(|_| SiteMemo::default()).collect(), search: Search::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn class_of(&mut self, site: SiteId, files: &PlannedSite, path: &[u8]) -> PathClass {
         if url::is_robots_txt(path) {
             return PathClass::ROBOTS_TXT;

@@ -301,7 +301,12 @@ impl<'a> Plan<'a> {
 
     #[inline]
     pub(crate) fn is_sitemap(&self, path: &[u8]) -> bool {
-        url::is_sitemap(path) || (!self.odd_sitemaps.is_empty() && self.odd_sitemaps.contains(path))
+        url::is_sitemap(path) || self.is_odd_sitemap(path)
+    }
+
+    #[inline]
+    pub(super) fn is_odd_sitemap(&self, path: &[u8]) -> bool {
+        !self.odd_sitemaps.is_empty() && self.odd_sitemaps.contains(path)
     }
 
     /// Returns the matcher of the groups that a crawler reads in a site's draft.

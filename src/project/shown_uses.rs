@@ -1,5 +1,6 @@
 //! Finds the uses that one URL's traffic shows. One mechanism serves every row of the table of uses.
 
+use super::dependencies::UrlTraits;
 use super::{CrawlerId, Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawler};
 use crate::rules::matcher::Search;
 use crate::traffic::{Cell, Page, StatusClass, Visit, start_of_missing_pages};
@@ -15,17 +16,20 @@ pub(crate) struct ShownUse {
 }
 
 impl JudgedUrl<'_, '_> {
-    #[inline]
-    pub(crate) fn kind(&self) -> UrlKind {
-        *self.kind.get_or_init(|| match url::resource(self.path) {
+    /// Returns what the URL is, going by its name and its traffic.
+    #[inline(always)]
+    pub(super) fn find_kind(&self) -> UrlKind {
+        match url::resource_of_parts(self.stem, self.query) {
             Resource::Image => UrlKind::Image,
             Resource::Video => UrlKind::Video,
             Resource::Code | Resource::Accessory => UrlKind::Asset,
             Resource::Page if self.only_image_crawlers_came() => UrlKind::Image,
-            Resource::Page if self.plan.is_sitemap(self.path) => UrlKind::Sitemap,
+            Resource::Page if url::names_a_sitemap(self.stem, self.query) || self.plan.is_odd_sitemap(self.path) => {
+                UrlKind::Sitemap
+            }
             Resource::Page if !self.has_visits && url::is_data_endpoint(self.path) => UrlKind::Endpoint,
             Resource::Page => UrlKind::Page,
-        })
+        }
     }
 
     #[inline]
@@ -42,17 +46,13 @@ impl JudgedUrl<'_, '_> {
     pub(crate) fn find_uses(&self, shown: &mut Vec<ShownUse>) {
         shown.clear();
         let dependencies = &self.plan.dependencies;
-        let holds = |dependency: &Dependency| self.meets_condition(dependency) && dependency.sign.holds_for(self.path);
+        let traits = self.traits();
         for cell in self.cells() {
-            for &(id, kinds) in &dependencies.by_client[cell.client()] {
-                if kinds != u8::MAX && kinds & self.kind().bit() == 0 {
+            for &(id, ruling_out) in &dependencies.by_client[cell.client()] {
+                if ruling_out.overlap(traits) || !self.has_sign(&dependencies.all[id]) {
                     continue;
                 }
-                let dependency = &dependencies.all[id];
-                if !holds(dependency) {
-                    continue;
-                }
-                let Some(amount) = self.amount_in(cell, dependency) else { continue };
+                let Some(amount) = self.amount_in(cell, &dependencies.all[id]) else { continue };
                 match shown.iter_mut().find(|known| known.dependency == id) {
                     Some(known) => known.amount += amount,
                     None => shown.push(ShownUse { dependency: id, amount }),
@@ -60,12 +60,24 @@ impl JudgedUrl<'_, '_> {
             }
         }
         if self.served.is_some() && !self.pages().is_empty() {
-            let held = dependencies
-                .of_loads
-                .iter()
-                .filter(|&&(id, kinds)| kinds & self.kind().bit() != 0 && holds(&dependencies.all[id]));
-            shown.extend(held.map(|&(dependency, _)| ShownUse { dependency, amount: UseAmount::default() }));
+            for &(id, ruling_out) in &dependencies.of_loads {
+                if !ruling_out.overlap(traits) && self.has_sign(&dependencies.all[id]) {
+                    shown.push(ShownUse { dependency: id, amount: UseAmount::default() });
+                }
+            }
         }
+    }
+
+    #[inline(always)]
+    fn traits(&self) -> UrlTraits {
+        let is_rendered = self.pages().iter().any(|page| page.loads > 0);
+        let may_be_named = self.plan.dependencies.second_bytes[usize::from(*self.path.get(1).unwrap_or(&0))];
+        UrlTraits::of_url(self.kind, is_rendered, may_be_named)
+    }
+
+    #[inline(always)]
+    fn has_sign(&self, dependency: &Dependency) -> bool {
+        self.meets_condition(dependency) && dependency.sign.holds_for(self.path)
     }
 
     /// Returns the two parts of a use's amount: the one that is the same for all of the URL's dependencies of that use,
@@ -84,7 +96,10 @@ impl JudgedUrl<'_, '_> {
     /// Returns whether the draft blocks the URL for any crawler that a dependency needs.
     #[inline(always)]
     pub(crate) fn blocks_any_of(&self, dependency: &Dependency) -> bool {
-        dependency.crawlers.iter().any(|needed| self.is_blocked_for(needed.crawler))
+        dependency.crawlers.iter().any(
+            #[inline(always)]
+            |needed| self.is_blocked_for(needed.crawler),
+        )
     }
 
     /// Returns how much of a dependency's use a cell shows, or `None` if it shows none.
@@ -100,7 +115,7 @@ impl JudgedUrl<'_, '_> {
             StatusClass::Redirect => dependency.sign.redirects,
             StatusClass::Gone | StatusClass::Failure | StatusClass::Other => false,
         };
-        let is_robots_txt = url::is_robots_txt(self.path) && self.plan.place_of(cell.client()) != Place::Listed;
+        let is_robots_txt = self.is_robots_txt() && self.plan.place_of(cell.client()) != Place::Listed;
         (is_successful && !is_robots_txt).then_some(UseAmount { visits: 0, requests })
     }
 
@@ -114,7 +129,7 @@ impl JudgedUrl<'_, '_> {
             Some(Condition::CrawledWithQuery) => {
                 let requested = self.crawls.iter().filter(|crawl| crawl.was_requested());
                 let mut came = requested.map(|crawl| crawl.ruling.who.crawler);
-                url::has_query(self.path)
+                self.query.is_some()
                     && came.any(|crawler| dependency.crawlers.iter().any(|needed| needed.crawler == crawler))
             }
         }

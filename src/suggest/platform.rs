@@ -58,8 +58,8 @@ impl Question for PlatformUrls {
         if url.served.is_none() {
             return;
         }
-        let is_its =
-            |platform: &&Platform| platform.folders.iter().any(|folder| url.path.starts_with(folder.as_bytes()));
+        let is_in = |folder: &[u8]| url.path.get(1) == folder.get(1) && url.path.starts_with(folder);
+        let is_its = |platform: &&Platform| platform.folders.iter().any(|folder| is_in(folder.as_bytes()));
         PLATFORMS.iter().filter(is_its).for_each(|platform| *self.0.entry(&platform.name).or_default() += 1);
     }
 

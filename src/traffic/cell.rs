@@ -100,8 +100,8 @@ impl StatusClass {
     #[inline]
     pub(super) fn of(status: Option<u16>) -> Self {
         match status {
-            None => Self::Unknown,
             Some(200..300 | 304) => Self::Ok,
+            None => Self::Unknown,
             Some(300..400) => Self::Redirect,
             Some(404 | 410) => Self::Gone,
             Some(429 | 500..600) => Self::Failure,

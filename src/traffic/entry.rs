@@ -42,8 +42,7 @@ pub(super) enum EntryExtra<'e> {
     Nothing,
     /// More of the path, which follows a space.
     Suffix(&'e [u8]),
-    /// A page whose loads are not counted.
-    Page(&'e [u8]),
+    Page(Page<'e>),
 }
 
 /// A URL with its hash, which is worked out once and then travels in its entries.
@@ -130,7 +129,7 @@ pub(super) fn write_one(out: &mut Vec<u8>, key: UrlKey, cell: Cell, extra: Entry
             out.extend_from_slice(suffix);
             put_cell(out, &cell);
         }
-        EntryExtra::Page(host_and_path) => write(out, key, &[cell], &[Page { host_and_path, loads: 0 }]),
+        EntryExtra::Page(page) => write(out, key, &[cell], &[page]),
     }
 }
 
@@ -145,29 +144,32 @@ pub(super) fn write_usual(out: &mut [u8; USUAL_SIZE], key: UrlKey, cell: Cell, e
     let flagged_key = cell.key.0 << FLAG_BITS;
     // Each of these is zero if its part fits, so one test serves for all.
     let excess = flagged_key >> 31 | cell.sums.bytes >> 31 | cell.sums.micros | key.host_number() & !HOST_MASK;
-    if length + page.map_or(0, <[u8]>::len) > USUAL_TEXT || excess != 0 || cell.sums.requests != 1 {
+    let (page_length, loads) = page.map_or((0, 0), |page| (page.host_and_path.len(), page.loads));
+    if length + page_length > USUAL_TEXT || excess | loads >> 7 != 0 || cell.sums.requests != 1 {
         return None;
     }
-    let mut size = 0;
-    let mut put = |bytes: &[u8]| {
-        out[size..size + bytes.len()].copy_from_slice(bytes);
-        size += bytes.len();
-    };
-    put(&key.header(length as u64, 1, u64::from(page.is_some())));
-    put(key.path);
+    let mut size = put(out, 0, &key.header(length as u64, 1, u64::from(page.is_some())));
+    size = put(out, size, key.path);
     if let EntryExtra::Suffix(suffix) = extra {
-        put(b" ");
-        put(suffix);
+        size = put(out, size, b" ");
+        size = put(out, size, suffix);
     }
-    put(&(flagged_key | cell.sums.bytes << 32).to_le_bytes());
+    size = put(out, size, &(flagged_key | cell.sums.bytes << 32).to_le_bytes());
     if let Some(page) = page {
-        put(&[0, page.len() as u8]);
-        put(page);
+        size = put(out, size, &[loads as u8, page_length as u8]);
+        size = put(out, size, page.host_and_path);
     }
     Some(size)
 }
 
-#[inline]
+/// Writes some bytes at an offset, and returns the offset after them.
+#[inline(always)]
+fn put(out: &mut [u8], at: usize, bytes: &[u8]) -> usize {
+    out[at..at + bytes.len()].copy_from_slice(bytes);
+    at + bytes.len()
+}
+
+#[inline(always)]
 fn put_cell(out: &mut Vec<u8>, cell: &Cell) {
     let several = if cell.sums.requests == 1 { 0 } else { SEVERAL };
     let timed = if cell.sums.micros == 0 { 0 } else { TIMED };
@@ -351,7 +353,8 @@ mod tests {
             assert!(entries.header().is_none());
 
             let more = &path[..random.usize(..=path.len())];
-            for extra in [EntryExtra::Nothing, EntryExtra::Suffix(more), EntryExtra::Page(more)] {
+            let page = Page { host_and_path: more, loads: random.u64(..300) };
+            for extra in [EntryExtra::Nothing, EntryExtra::Suffix(more), EntryExtra::Page(page)] {
                 let mut room = [0; USUAL_SIZE];
                 let Some(size) = write_usual(&mut room, key, cell, extra) else { continue };
                 block.clear();

@@ -59,7 +59,7 @@ impl<'s> JournalWriter<'s> {
         Self { spill, parts: Vec::new(), open: Vec::new(), start: InputPosition::default() }
     }
 
-    #[inline(never)]
+    #[inline]
     pub(super) fn add(&mut self, source: SourceId, request: &JournalEntry) {
         if self.open.is_empty() {
             self.start = InputPosition { source, line: request.line };

@@ -66,7 +66,10 @@ impl Accumulator for PairFolder<'_> {
         }
         // A row can have a weight of 0, but 0 loads would mark its page as uncounted.
         let page = Page { host_and_path: &pair.path[space + 1..], loads: loads.max(1) };
-        self.writer.add(pair.host, &pair.path[..space], &self.cells, &[page]);
+        match self.cells[..] {
+            [cell] => self.writer.add_one_with(pair.host, &pair.path[..space], cell, EntryExtra::Page(page)),
+            _ => self.writer.add(pair.host, &pair.path[..space], &self.cells, &[page]),
+        }
     }
 
     fn end_batch(&mut self) -> Result<()> {

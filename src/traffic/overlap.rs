@@ -75,7 +75,7 @@ impl OverlapFinder {
         self.add(source, host, time, numbers, [record.host(), record.path(), sender]);
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn add(&mut self, source: SourceId, host: HostId, time: i64, numbers: [u64; 3], texts: [&[u8]; 3]) {
         self.add_host(source, host);
         let key = (source, time.div_euclid(3600));

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::collect::{Collector, ReadContext, Tables};
+use super::collect::{Collector, DaysBySource, ReadContext, Tables};
 use super::exports::{ExportCounts, ExportMerge};
 use super::journal::Journal;
 use super::overlap::OverlapFinder;
@@ -37,6 +37,7 @@ impl Traffic {
         let mut metadata = Metadata::default();
         let mut snapshots: BTreeMap<SourceId, SnapshotCounts> = BTreeMap::new();
         let mut overlaps = OverlapFinder::default();
+        let mut days = DaysBySource::default();
         let mut journal_parts = Vec::new();
         let mut doubted = tables.doubted.clone();
         let mut referrer_evidence = Vec::new();
@@ -45,6 +46,7 @@ impl Traffic {
         for mut collector in collectors {
             collector.finish()?;
             metadata.merge(collector.metadata);
+            days.merge(collector.days);
             has_whole_addresses |= collector.addresses.has_whole;
             overlaps.merge(collector.overlaps);
             export_counts.merge(collector.exports.map(|exports| exports.counts).unwrap_or_default());
@@ -55,6 +57,7 @@ impl Traffic {
             }
             journal_parts.extend(collector.journal.into_iter().flat_map(|writer| writer.parts));
         }
+        days.settle(options.host.is_some(), &mut metadata);
         settle_snapshots(&mut scanned, &snapshots, options)?;
         let mut weighable = scanned.sources.iter().filter(|source| !source.notes.has_own_weight);
         if let Some(column) = weighable.find_map(|source| source.weight_column.clone()) {
@@ -146,6 +149,9 @@ fn settle_snapshots(
 /// Adds what the formats of the sources say about the traffic as a whole.
 fn note_sources(metadata: &mut Metadata, scanned: &mut Scanned, exports: &ExportCounts) {
     for source in &scanned.sources {
+        metadata.has_bytes |= source.notes.tally.has_bytes;
+        metadata.has_referrers |= source.notes.tally.has_agent_and_referrer_field;
+        metadata.has_response_times |= source.notes.tally.has_response_times;
         metadata.space_is_plus |= source.notes.space_is_plus;
         metadata.sample_interval = metadata.sample_interval.max(source.notes.tally.sampling.interval());
         metadata.has_unknown_figures |= source.notes.export.is_some_and(|export| export.has_unknown_figures);

@@ -22,7 +22,7 @@ pub(crate) use needle::{Needle, UrlMatch};
 pub(crate) use paging::{first_page, without_numbered_folder};
 use percent_encoding::percent_encode_byte;
 pub(crate) use resource::{
-    Resource, is_data_endpoint, is_sitemap, known_extension, may_be_file_or_have_query, resource,
+    Resource, is_data_endpoint, is_sitemap, known_extension, names_a_sitemap, resource, resource_of_parts,
 };
 pub(crate) use secret::{has_token, holds_a_secret};
 
@@ -63,7 +63,7 @@ pub(crate) fn is_encoded(rest: &[u8]) -> bool {
 /// Returns true only if a text has no fragment, no byte that needs an escape, and no escape in lower case.
 #[inline(always)]
 pub(crate) fn needs_no_encoding(text: &[u8]) -> bool {
-    NOT_ENCODED.any_in(text) == Some(false) || has_only_proper_escapes(text)
+    !NOT_ENCODED.any_in(text) || has_only_proper_escapes(text)
 }
 
 fn has_only_proper_escapes(text: &[u8]) -> bool {
@@ -223,13 +223,14 @@ pub(crate) fn decoded(url: &str) -> String {
 }
 
 /// Returns whether the path is `/robots.txt`, which no rule can block.
+#[inline(always)]
 pub(crate) fn is_robots_txt(path: &[u8]) -> bool {
     matches!(path.strip_prefix(ROBOTS_TXT), Some([] | [b'?', ..]))
 }
 
 #[inline(always)]
 pub(crate) fn has_query(path: &[u8]) -> bool {
-    Stops::at([b'?']).any_in(path).unwrap_or_else(|| stem_and_query(path).1.is_some())
+    Stops::at([b'?']).any_in(path)
 }
 
 /// Returns the part before the first `?`, and the part after it.
@@ -246,12 +247,14 @@ pub(crate) fn folder(stem: &[u8]) -> &[u8] {
     &stem[..stem.iter().skip(1).position(|&byte| byte == b'/').map_or(1, |at| at + 2).min(stem.len())]
 }
 
+#[inline]
 pub(crate) fn parameters(query: &[u8]) -> impl Iterator<Item = &[u8]> {
-    query.split(|&byte| byte == b'&')
+    Stops::at([b'&']).split(query)
 }
 
+#[inline]
 pub(crate) fn parameter_name(parameter: &[u8]) -> &[u8] {
-    parameter.split(|&byte| byte == b'=').next().unwrap_or_default()
+    &parameter[..Stops::at([b'=']).first_in(parameter).unwrap_or(parameter.len())]
 }
 
 /// Returns the value in `name=value`, which is empty if there is no `=`.

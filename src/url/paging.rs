@@ -1,11 +1,11 @@
 //! Recognises a later page of a list, such as `/teas?page=2`.
 
 use super::names::FamilyKind;
-use super::{names, parameter_name, parameter_value, parameters, stem_and_query};
+use super::{names, parameter_name, parameter_value, parameters};
 
 /// Returns the first page of the list, if this is plain pagination: a page's number, and at most one other parameter.
-pub(crate) fn first_page(path: &[u8]) -> Option<Vec<u8>> {
-    let (stem, Some(query)) = stem_and_query(path) else { return without_numbered_folder(path) };
+pub(crate) fn first_page(stem: &[u8], query: Option<&[u8]>) -> Option<Vec<u8>> {
+    let Some(query) = query else { return without_numbered_folder(stem) };
     let mut parts = parameters(query);
     match (parts.next()?, parts.next(), parts.next()) {
         (only, None, _) if is_page_number(only) => Some(stem.to_vec()),
@@ -39,7 +39,7 @@ fn is_number(text: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::url::text;
+    use crate::url::{stem_and_query, text};
 
     #[test]
     fn plain_pagination_has_a_first_page() {
@@ -54,7 +54,8 @@ mod tests {
             ("/p/12", None),
             ("/homepage/2", None),
         ] {
-            assert_eq!(first_page(path.as_bytes()).as_deref().map(text).as_deref(), first, "{path}");
+            let (stem, query) = stem_and_query(path.as_bytes());
+            assert_eq!(first_page(stem, query).as_deref().map(text).as_deref(), first, "{path}");
         }
     }
 }

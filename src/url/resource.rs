@@ -1,7 +1,6 @@
 //! Tells from a path's text whether it is a page, code, an image, a video or another file.
 
 use super::{has_query, parameter_name, parameter_value, parameters, stem_and_query};
-use crate::base::simd;
 use crate::base::simd::Stops;
 
 /// The parameters in which a script that resizes images takes their address, as in `/_next/image?url=/a.jpg`.
@@ -20,16 +19,6 @@ pub(crate) enum Resource {
     Accessory,
 }
 
-/// Returns false for most plain pages, and for no other path. With [`resource`] in its place, a replay takes 2% more
-/// instructions.
-#[inline(always)]
-pub(crate) fn may_be_file_or_have_query(path: &[u8]) -> bool {
-    let Some(blocks @ [.., last]) = simd::cover(path) else { return true };
-    let questions = blocks.iter().fold(0, |found, block| found | Stops::at([b'?']).in_block(block));
-    // `|` takes no branch, which could not be predicted here.
-    (questions | Stops::at([b'.']).in_block(last)) != 0
-}
-
 /// Returns whether a path lies where sites keep the data that their pages load. It has no extension to show that.
 #[inline(always)]
 pub(crate) fn is_data_endpoint(path: &[u8]) -> bool {
@@ -44,6 +33,12 @@ pub(crate) fn resource(path: &[u8]) -> Resource {
 
 fn with_query(path: &[u8]) -> Resource {
     let (stem, query) = stem_and_query(path);
+    resource_of_parts(stem, query)
+}
+
+/// Returns the [`resource`] of a path that has been split into its [stem and its query](stem_and_query).
+#[inline(always)]
+pub(crate) fn resource_of_parts(stem: &[u8], query: Option<&[u8]>) -> Resource {
     match (by_extension(stem), query) {
         (Resource::Page, Some(query)) if names_an_image(query) => Resource::Image,
         (resource, _) => resource,
@@ -57,11 +52,10 @@ fn names_an_image(query: &[u8]) -> bool {
     };
     // Drupal ends the URL of each resized image with `itok=` and eight letters.
     let is_signed = query.last_chunk::<13>().is_some_and(|end| end.starts_with(b"itok="));
-    is_signed || (Stops::at([b'.']).first_in(query).is_some() && parameters(query).any(is_image))
+    is_signed || (Stops::at([b'.']).any_in(query) && parameters(query).any(is_image))
 }
 
-/// Classifies a name by its extension. All extensions are tried at once on the last eight bytes, as no branch on them
-/// could be predicted. With a `match` on the extension in its place, a replay takes 1% more instructions.
+/// Classifies a name by its extension. All extensions are tried at once on the last eight bytes.
 #[inline(always)]
 fn by_extension(name: &[u8]) -> Resource {
     const CODE: [Extension; 5] = extensions([".css", ".js", ".mjs", ".json", ".wasm"]);
@@ -73,6 +67,11 @@ fn by_extension(name: &[u8]) -> Resource {
         Some(end) => u64::from_be_bytes(*end),
         None => name.iter().fold(0, |end, &byte| end << 8 | u64::from(byte)),
     };
+    // Most pages have no dot near their end. The sum has a high bit clear for each byte that is a dot.
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
+    if (((end ^ u64::from_le_bytes([b'.'; 8])) & LOW_BITS) + LOW_BITS) | LOW_BITS == u64::MAX {
+        return Resource::Page;
+    }
     let is_one_of = |all: &[Extension]| all.iter().fold(false, |found, one| found | (end & one.mask == one.bits));
     if is_one_of(&IMAGES) {
         Resource::Image
@@ -125,31 +124,29 @@ const fn extensions<const N: usize>(texts: [&str; N]) -> [Extension; N] {
 /// Returns whether a path is named as sitemaps are. A page for people that is called "sitemap" does not count.
 pub(crate) fn is_sitemap(path: &[u8]) -> bool {
     let (stem, query) = stem_and_query(path);
+    names_a_sitemap(stem, query)
+}
+
+/// Returns [`is_sitemap`] for a path that has been split into its [stem and its query](stem_and_query).
+#[inline(always)]
+pub(crate) fn names_a_sitemap(stem: &[u8], query: Option<&[u8]>) -> bool {
     let ends_in = |endings: &[&[u8]]| {
         endings.iter().any(|ending| stem[stem.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending))
     };
     let starts_as =
         |text: &[u8], start: &[u8]| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let name = || &stem[memchr::memrchr(b'/', stem).map_or(0, |slash| slash + 1)..];
-    (ends_in(&[b".xml", b".gz", b".txt"]) && stem.windows(7).any(|word| word.eq_ignore_ascii_case(b"sitemap")))
-        || (ends_in(&[b".php", b".ashx"]) && starts_as(name(), b"sitemap"))
+    let has_extension = stem.last_chunk::<5>().is_none_or(|end| end[..3].contains(&b'.'));
+    (has_extension
+        && ends_in(&[b".xml", b".gz", b".txt"])
+        && stem.windows(7).any(|word| word.eq_ignore_ascii_case(b"sitemap")))
+        || (has_extension && ends_in(&[b".php", b".ashx"]) && starts_as(name(), b"sitemap"))
         || query.is_some_and(|query| starts_as(query, b"sitemap="))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_quick_look_misses_no_file_and_no_query() {
-        let parts = ["/", "a-long-folder", ".", ".js", ".JS", ".woff2", ".css", ".jpeg", "s", "?", "?v=1", ".png"];
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..20_000 {
-            let path: String = (0..random.usize(..14)).map(|_| parts[random.usize(..parts.len())]).collect();
-            let is_plain_page = resource(path.as_bytes()) == Resource::Page && !path.contains('?');
-            assert!(may_be_file_or_have_query(path.as_bytes()) || is_plain_page, "{path}");
-        }
-    }
 
     #[test]
     fn an_extension_is_all_that_follows_the_last_dot_in_any_case() {

@@ -79,7 +79,7 @@ pub(crate) struct UseSign {
     #[serde(default)]
     urls: Vec<UrlKind>,
     #[serde(default)]
-    paths: Vec<String>,
+    pub paths: Vec<String>,
     #[serde(default)]
     not_paths: Vec<String>,
     #[serde(default)]

@@ -11,7 +11,7 @@ pub(crate) fn looks_like_an_image(path: &[u8]) -> bool {
     let is_in_folder = parts.segments().next().and_then(names::of_folder) == Some(FamilyKind::Image);
     let names_one = |parameter| {
         let value = url::parameter_value(parameter);
-        value.contains(&b'.') && url::resource(value) == Resource::Image
+        url::resource(value) == Resource::Image
     };
     let is_search = |parameter| names::of_parameter(url::parameter_name(parameter)) == Some(FamilyKind::Search);
     (is_in_folder || is_a_size(parts.last_segment()) || parts.parameters().any(names_one))
@@ -22,6 +22,7 @@ fn is_a_size(segment: &[u8]) -> bool {
     let is_pixels = |side: &[u8]| (2..=4).contains(&side.len()) && text::number(side).is_some();
     segment
         .iter()
+        .take(5)
         .position(|&byte| byte == b'x')
         .is_some_and(|at| is_pixels(&segment[..at]) && is_pixels(&segment[at + 1..]))
 }

@@ -1,6 +1,7 @@
 //! Takes a path apart into its language, its segments and its parameters.
 
 use super::text;
+use crate::base::simd::Stops;
 use crate::url;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +17,13 @@ impl<'u> Parts<'u> {
     #[inline]
     pub(crate) fn of(path: &'u [u8]) -> Self {
         let (stem, query) = url::stem_and_query(path);
-        let first_folder_end = stem.iter().skip(1).position(|&byte| byte == b'/').map(|length| length + 1);
+        Self::of_split(stem, query)
+    }
+
+    /// Takes apart a path that has been split at its first `?`.
+    #[inline]
+    pub(crate) fn of_split(stem: &'u [u8], query: Option<&'u [u8]>) -> Self {
+        let first_folder_end = stem.get(1..).and_then(|rest| Stops::at([b'/']).first_in(rest)).map(|length| length + 1);
         let (language, stem) =
             stem.split_at(first_folder_end.filter(|&end| url::is_locale(&stem[1..end])).unwrap_or(0));
         Self { language, stem, query }

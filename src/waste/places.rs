@@ -6,6 +6,7 @@ use super::Parts;
 use super::study::StudiedUrl;
 use super::text::{self, Class};
 use crate::base::id::{TiSlice, TiVec, id};
+use crate::base::simd::Stops;
 use crate::url::names;
 use crate::url::names::FamilyKind;
 
@@ -49,6 +50,8 @@ pub(crate) struct Places<'s> {
     all: TiVec<PlaceId, SitePlace<'s>>,
     folders: HashMap<&'s [u8], PlaceId>,
     pages: HashMap<&'s [u8], PlaceId>,
+    /// The length of the longest text of a place.
+    longest: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,7 +94,8 @@ impl<'s> Places<'s> {
         fit.sort_by_key(|(key, _)| (key.folder(), *key));
 
         let root = SitePlace { text: b"/", is_page: false, parent: None, depth: 0, kind: None, is_named: false };
-        let mut places = Self { all: vec![root].into(), folders: HashMap::default(), pages: HashMap::default() };
+        let mut places =
+            Self { all: vec![root].into(), folders: HashMap::default(), pages: HashMap::default(), longest: 1 };
         places.folders.insert(root.text, PlaceId::ROOT);
         for siblings in fit.chunk_by(|(a, _), (b, _)| a.folder() == b.folder()) {
             if let Some(&parent) = places.folders.get(siblings[0].0.folder()) {
@@ -120,6 +124,7 @@ impl<'s> Places<'s> {
             });
             let table = if key.is_page { &mut self.pages } else { &mut self.folders };
             table.insert(key.text, id);
+            self.longest = self.longest.max(key.text.len());
         }
     }
 
@@ -130,8 +135,9 @@ impl<'s> Places<'s> {
     /// Returns the narrowest place that a URL is in.
     #[inline]
     pub(crate) fn of(&self, parts: &Parts) -> PlaceId {
-        let page = page_of(parts.stem).and_then(|page| self.pages.get(page));
-        let folder = || folders_of(parts.stem).map_while(|folder| self.folders.get(folder)).last();
+        let page = page_of(parts.stem).filter(|page| page.len() <= self.longest).and_then(|page| self.pages.get(page));
+        let start = &parts.stem[..parts.stem.len().min(self.longest)];
+        let folder = || folders_of(start).map_while(|folder| self.folders.get(folder)).last();
         page.or_else(folder).copied().unwrap_or(PlaceId::ROOT)
     }
 
@@ -149,8 +155,8 @@ impl<'s> Places<'s> {
 
 #[inline]
 fn folders_of(stem: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let ends = stem.iter().enumerate().skip(1).filter(|(_, byte)| **byte == b'/');
-    ends.map(|(end, _)| &stem[..=end]).take(MOST_DEPTH)
+    let next_end = |&end: &usize| Some(end + 1 + Stops::at([b'/']).first_in(stem.get(end + 1..)?)?);
+    std::iter::successors(next_end(&0), next_end).map(|end| &stem[..=end]).take(MOST_DEPTH)
 }
 
 /// Returns the page that a stem names. One that ends in `/` goes with its folder, the home page aside.

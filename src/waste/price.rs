@@ -152,9 +152,12 @@ impl<'a, 's> Pricer<'a, 's> {
         }
         let whole = path.for_matching();
         let allowed: Vec<SpellingKey> = self.allow.matching(whole, search).collect();
+        let mut last_fit = None;
         for (id, index) in self.disallow.matching(whole, search).filter(|key| !allowed.contains(key)) {
             let price = &mut prices.0[id][index];
-            let is_stranger = !self.suspects.fits(id, &Parts::of(whole));
+            // The spellings of one suspect come together.
+            last_fit.take_if(|(suspect, _)| *suspect != id);
+            let is_stranger = !last_fit.get_or_insert_with(|| (id, self.suspects.fits(id, &Parts::of(whole)))).1;
             price.strangers += u64::from(is_stranger);
             if record.is_needed || (is_stranger && record.dead_end().is_none()) {
                 price.needed.add(record, path);

@@ -132,7 +132,7 @@ impl UrlRecord {
 /// Returns a URL's role, going by its extension and by who fetched it. What nobody was served is taken for a page.
 #[inline]
 pub(crate) fn role_by_traffic(url: &JudgedUrl) -> UrlRole {
-    match url.kind() {
+    match url.kind {
         _ if url.served.is_none() && !url.has_other_visits => UrlRole::Page,
         UrlKind::Image => UrlRole::Image,
         UrlKind::Asset | UrlKind::Video => UrlRole::Asset,

@@ -6,6 +6,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use serde::Deserialize;
 
 use super::{Mark, Parts, PlaceId, SELDOM_VIEWED, Selector, StudiedUrl, Study};
+use crate::base::simd::Stops;
 use crate::url::names::{self, FamilyKind};
 use crate::{crawler, url};
 
@@ -29,23 +30,51 @@ struct SpamWords {
     /// The automaton finds the words as they stand in an encoded URL. The telling ones have the lowest ids.
     finder: AhoCorasick,
     telling: usize,
+    /// For each [hash](letter_runs), whether a word in Latin letters has a run with it.
+    latin_runs: Vec<bool>,
 }
 
 static WORDS: LazyLock<SpamWords> = LazyLock::new(|| {
     let lists: SpamWordLists = toml::from_str(include_str!("spam.toml")).expect("a test parses the words");
-    let encoded = lists.telling.iter().chain(&lists.doubtful).map(|word| url::encode_pattern(word.as_bytes()));
+    let words = || lists.telling.iter().chain(&lists.doubtful);
     let finder = AhoCorasick::builder()
-        .kind(Some(AhoCorasickKind::DFA))
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
         .ascii_case_insensitive(true)
-        .build(encoded)
+        .build(words().map(|word| url::encode_pattern(word.as_bytes())))
         .expect("the lists are short");
-    SpamWords { finder, telling: lists.telling.len() }
+    let mut latin_runs = vec![false; 1 << u16::BITS];
+    for word in words().filter(|word| word.is_ascii()) {
+        letter_runs(word.as_bytes(), |hash| latin_runs[usize::from(hash)] = true);
+    }
+    SpamWords { finder, telling: lists.telling.len(), latin_runs }
 });
+
+/// Calls `found` with a hash of each run of ASCII letters, which is the same in any letter case.
+#[inline(always)]
+fn letter_runs(text: &[u8], mut found: impl FnMut(u16)) {
+    let mut hash: u16 = 0;
+    for byte in text {
+        if byte.is_ascii_alphabetic() {
+            hash = hash.wrapping_mul(33) ^ u16::from(byte | 0x20);
+        } else {
+            found(std::mem::take(&mut hash));
+        }
+    }
+    found(hash);
+}
+
+/// Returns false for nearly every text that has no word of spam and no escape, in a fraction of the automaton's time.
+fn may_have_words(text: &[u8]) -> bool {
+    let latin_runs = &WORDS.latin_runs[..1 << u16::BITS];
+    let mut is_known = false;
+    letter_runs(text, |hash| is_known |= (hash != 0) & latin_runs[usize::from(hash)]);
+    is_known || Stops::at([b'%']).any_in(text)
+}
 
 /// Returns whether a URL has the words of spam.
 pub(super) fn has_words(parts: &Parts) -> bool {
     let mut doubtful = None;
-    [parts.stem, parts.query.unwrap_or_default()].into_iter().any(|text| {
+    [parts.stem, parts.query.unwrap_or_default()].into_iter().filter(|text| may_have_words(text)).any(|text| {
         WORDS.finder.find_overlapping_iter(text).any(|found| {
             let is_letter = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphabetic);
             let is_latin = text[found.start()] != b'%';
@@ -147,6 +176,16 @@ impl Browsing {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_look_misses_no_word() {
+        let lists: SpamWordLists = toml::from_str(include_str!("spam.toml")).unwrap();
+        for word in lists.telling.iter().chain(&lists.doubtful) {
+            for text in [word.clone(), format!("/a-{}9", word.to_ascii_uppercase()), format!("/7{word}/b")] {
+                assert!(may_have_words(url::encode_pattern(text.as_bytes()).as_bytes()), "{text}");
+            }
+        }
+    }
 
     #[test]
     fn it_takes_a_telling_word_or_two_doubtful_ones_outside_a_search() {

@@ -49,7 +49,8 @@ impl Class {
 
 pub(super) fn without_extension(name: &[u8]) -> &[u8] {
     let is_extension = |end: &[u8]| (2..=5).contains(&end.len()) && end.iter().all(u8::is_ascii_alphabetic);
-    match name.iter().rposition(|&byte| byte == b'.') {
+    let start = name.len().saturating_sub(6);
+    match name[start..].iter().rposition(|&byte| byte == b'.').map(|dot| start + dot) {
         Some(dot @ 1..) if is_extension(&name[dot + 1..]) => &name[..dot],
         _ => name,
     }

@@ -75,8 +75,9 @@ impl BytePattern {
 
     /// Returns whether the text after a value fits.
     pub(super) fn starts(&self, text: &[u8]) -> bool {
-        let fits = |at: usize| text[at].wrapping_sub(self.least[1 + at]) <= self.slack[1 + at];
-        text.len() >= self.length && (0..self.length).all(fits)
+        let ranges = self.least[1..].iter().zip(&self.slack[1..]);
+        text.get(..self.length)
+            .is_some_and(|own| own.iter().zip(ranges).all(|(byte, (&least, &slack))| byte.wrapping_sub(least) <= slack))
     }
 }
 

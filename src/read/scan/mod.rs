@@ -40,6 +40,9 @@ const NOTED_FORMATS: usize = 8;
 
 /// Where one worker's records go.
 pub(crate) trait Sink: Send {
+    /// Is called before the records of each chunk.
+    fn start_chunk(&mut self, _stream: &Stream) {}
+
     fn record(&mut self, stream: &Stream, line: u64, record: Record);
 
     /// Takes a row of a snapshot.
@@ -235,6 +238,7 @@ impl<S: Sink> Worker<'_, S> {
     fn parse(&mut self, chunk: Chunk) {
         let Chunk { stream, mut buffer, mut first_line, sections } = chunk;
         let length = buffer.bytes().len();
+        self.sink.start_chunk(&stream);
         let mut counts = Source::default();
         counts.notes.has_bad_text =
             stream.format.content == RecordKind::Urls && std::str::from_utf8(buffer.bytes()).is_err();

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::base::id::TiVec;
+use crate::base::simd::Stops;
 use crate::crawler::{Crawler, Purpose, VisitSource};
 use crate::finding::fact::EvidenceGap;
 use crate::project::{CrawlerId, Evidence, JudgedCrawl, JudgedUrl, Plan, SiteRule};
@@ -228,12 +229,11 @@ fn standing_of_a_file(url: &JudgedUrl) -> Option<Standing> {
     if !url.pages().is_empty() {
         return (!url.is_unreferred).then_some(Standing::Settled(Account::EarnsNothing));
     }
-    let (stem, query) = url::stem_and_query(url.path);
-    let extension = &stem[memchr::memrchr2(b'.', b'/', stem).unwrap_or(0)..];
-    let gap = match url.kind() {
+    let JudgedUrl { stem, query, .. } = *url;
+    let gap = match url.kind {
         UrlKind::Image | UrlKind::Video | UrlKind::Sitemap => None,
         UrlKind::Endpoint => Some(EvidenceGap::NotAPage),
-        _ if extension[0] == b'.' && FOR_PROGRAMS.contains(&extension) => Some(EvidenceGap::NotAPage),
+        _ if FOR_PROGRAMS.iter().any(|extension| stem.ends_with(extension)) => Some(EvidenceGap::NotAPage),
         UrlKind::Asset => Some(EvidenceGap::NoLoads),
         UrlKind::Page => names_a_feed_or_an_image(stem, query).then_some(EvidenceGap::NotAPage),
     };
@@ -244,8 +244,9 @@ fn standing_of_a_file(url: &JudgedUrl) -> Option<Standing> {
 #[inline]
 fn names_a_feed_or_an_image(stem: &[u8], query: Option<&[u8]>) -> bool {
     let mut folders = stem.split(|&byte| byte == b'/').filter(|folder| !folder.is_empty());
-    let first_parameter = query.and_then(|query| url::parameters(query).next()).unwrap_or_default();
+    let first_parameter = query.and_then(|query| url::parameters(query).next());
+    let is_feed = |word| names::of_folder(word) == Some(FamilyKind::Feed);
     matches!(folders.next().and_then(names::of_folder), Some(FamilyKind::Feed | FamilyKind::Image))
-        || folders.next_back().is_some_and(names::is_feed)
-        || first_parameter.split(|byte| matches!(byte, b'=' | b'/')).any(names::is_feed)
+        || folders.next_back().is_some_and(is_feed)
+        || first_parameter.is_some_and(|parameter| Stops::at(*b"=/").split(parameter).any(is_feed))
 }

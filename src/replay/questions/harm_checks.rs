@@ -110,7 +110,7 @@ impl HarmChecks {
     /// Notes a later page of a list that is newly blocked for a search crawler, although the first page stays crawlable.
     #[inline]
     fn check_pagination(&mut self, url: &JudgedUrl) {
-        let Some(first_page) = url::first_page(url.path) else { return };
+        let Some(first_page) = url::first_page(url.stem, url.query) else { return };
         for crawl in url.blocked_search_crawls().filter(|crawl| !crawl.ruling.was_blocked) {
             if !url.plan.judge_draft(crawl.ruling.who, &first_page, &mut self.search).blocked {
                 self.harms.note_if_blocked(url, crawl, Code::PaginationBlocked, crawl.amount.sums.requests);
@@ -123,6 +123,6 @@ fn is_crawlable_page(url: &JudgedUrl) -> bool {
     url.served.is_some()
         && !url.is_blocked_for_search
         && url.crawls.iter().any(|crawl| url.is_search(crawl))
-        && url.kind() == UrlKind::Page
-        && !url::has_query(url.path)
+        && url.kind == UrlKind::Page
+        && url.query.is_none()
 }

@@ -7,14 +7,13 @@ use foldhash::HashSet;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
-use crate::base::parallel;
+use crate::base::{parallel, simd};
 use crate::finding::fact::NearMissDifference;
 use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
 use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
 use crate::rules::matcher::{Matcher, MatcherId, Search};
 use crate::rules::robots::RuleId;
 use crate::traffic::Coverage;
-use crate::url;
 
 #[derive(Clone)]
 pub(crate) struct NearMisses {
@@ -58,11 +57,11 @@ impl Question for NearMisses {
             }
             let alike = rest.iter().filter(|other| url.matchers_of(other).draft == matcher);
             let requests: u64 = alike.map(|other| other.amount.requests_or_urls()).sum();
-            if requests == 0 || url::is_robots_txt(url.path) {
+            if requests == 0 || url.is_robots_txt() {
                 continue;
             }
             if self.lower.is_empty() {
-                self.lower.extend(url.path.iter().map(u8::to_ascii_lowercase));
+                simd::push_lower_case(url.path, &mut self.lower);
             }
             for variant in turning.matches(&self.lower, &mut self.search) {
                 if crawl.ruling.runner_up != Some(variant.rule) {

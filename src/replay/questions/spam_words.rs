@@ -14,7 +14,7 @@ impl Question for SpamWords {
     fn observe(&mut self, url: &JudgedUrl) {
         if url.is_blocked_for_search && !self.are_hidden {
             self.are_hidden = url.blocked_search_crawls().any(|crawl| newly_hides(url.plan, &crawl.ruling))
-                && has_planted_words(&Parts::of(url.path));
+                && has_planted_words(&Parts::of_split(url.stem, url.query));
         }
     }
 

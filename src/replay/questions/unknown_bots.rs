@@ -43,7 +43,7 @@ impl Question for UnknownBots {
     fn observe(&mut self, url: &JudgedUrl) {
         let Some((star_reader, are_crawlers)) = &self.readers else { return };
         let served = url.cells().iter().filter(|cell| are_crawlers[cell.client()] && cell.status() == StatusClass::Ok);
-        if served.clone().next().is_none() || crate::url::is_robots_txt(url.path) {
+        if served.clone().next().is_none() || url.is_robots_txt() {
             return;
         }
         for cell in served.clone() {

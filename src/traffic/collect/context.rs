@@ -1,13 +1,20 @@
 //! What all workers share: the ids of hosts and clients, and the addresses of browsers.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+
+use foldhash::HashMap;
 
 use crate::crawler::{Catalogue, CrawlerRanges, Identity, RENDERER, VisitSource, VisitSourceKind};
 use crate::traffic::forgery::Browsers;
 use crate::traffic::interner::Interner;
 use crate::traffic::{Client, ClientId, HostId, ReadOptions, Verification, Visit};
 use crate::url;
+
+/// The workers share at most this many headers, of at most this many bytes each, as strangers can send any number.
+const SHARED_HEADERS: usize = 1 << 16;
+const SHARED_HEADER_LIMIT: usize = 512;
 
 pub(in crate::traffic) struct ReadContext<'a> {
     catalogue: &'a Catalogue,
@@ -21,6 +28,16 @@ pub(in crate::traffic) struct ReadContext<'a> {
     pub clients: Interner<ClientId, Client>,
     pub hosts: Interner<HostId, String>,
     pub browsers: Browsers,
+    /// The headers that any worker has identified, so that this work does not grow with the threads.
+    identified: Mutex<HashMap<Box<[u8]>, Option<BotNames>>>,
+}
+
+/// The names that a bot's header stands for.
+#[derive(Clone)]
+struct BotNames {
+    own: String,
+    /// The crawler of the catalogue, if the bot is one or is a sub-bot of one.
+    crawler: Option<String>,
 }
 
 /// The clients that one User-Agent header can stand for.
@@ -66,26 +83,45 @@ impl<'a> ReadContext<'a> {
             clients: Interner::new(Client::Person),
             hosts: Interner::new(String::new()),
             browsers: Browsers::new(),
+            identified: Mutex::default(),
         }
     }
 
     pub(super) fn sender(&self, header: &[u8]) -> Sender<'a> {
-        let (identity, own_token) = self.catalogue.identify_closely(header);
-        let (name, crawler) = match &identity {
-            Identity::Person => return Sender { unchecked: ClientId::PERSON, check: None, renders: false },
-            Identity::Bot(name) => (name, None),
-            Identity::Crawler(crawler) => (own_token.as_ref().unwrap_or(&crawler.name), Some(&crawler.name)),
+        let Some(BotNames { own: name, crawler }) = self.identify(header) else {
+            return Sender { unchecked: ClientId::PERSON, check: None, renders: false };
         };
         let bot = |verification| self.clients.id_of(Client::Bot(name.clone(), verification));
         Sender {
             unchecked: bot(Verification::Unchecked),
-            check: crawler.and_then(|name| self.options.ranges.of(name)).map(|ranges| AddressCheck {
+            check: crawler.as_ref().and_then(|name| self.options.ranges.of(name)).map(|ranges| AddressCheck {
                 ranges,
                 verified: bot(Verification::Verified),
                 failed: bot(Verification::Failed),
             }),
             renders: crawler.is_some_and(|name| name == RENDERER),
         }
+    }
+
+    /// Returns the names of the bot that sends a header, or `None` for a person.
+    fn identify(&self, header: &[u8]) -> Option<BotNames> {
+        let identified = || self.identified.lock().expect("no holder panics");
+        if let Some(known) = identified().get(header) {
+            return known.clone();
+        }
+        let names = match self.catalogue.identify_closely(header) {
+            (Identity::Person, _) => None,
+            (Identity::Bot(own), _) => Some(BotNames { own, crawler: None }),
+            (Identity::Crawler(crawler), token) => {
+                let own = token.unwrap_or_else(|| crawler.name.clone());
+                Some(BotNames { own, crawler: Some(crawler.name.clone()) })
+            }
+        };
+        let mut identified = identified();
+        if identified.len() < SHARED_HEADERS && header.len() <= SHARED_HEADER_LIMIT {
+            identified.insert(header.into(), names.clone());
+        }
+        names
     }
 
     pub(super) fn visitors(&self, source: &'static VisitSource) -> VisitClients {

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod context;
+mod days;
 mod fetches;
 mod listed;
 mod referred;
@@ -15,6 +16,7 @@ use std::hint::select_unpredictable;
 use addresses::CheckedAddresses;
 pub(super) use context::ReadContext;
 use context::{Sender, VisitClients};
+pub(super) use days::DaysBySource;
 use referred::OwnSitePrefix;
 use today::{CurrentDay, RequestDate};
 
@@ -64,10 +66,13 @@ impl Tables {
 pub(super) struct Collector<'a> {
     context: &'a ReadContext<'a>,
     dates: Dates,
+    /// Whether the current stream needs [`Self::note_request`] for a line that has a field for its referrer.
+    notes_each_request: bool,
     writer: Writer<'a>,
     loads: LoadWriter<'a>,
     pub journal: Option<JournalWriter<'a>>,
     pub metadata: Metadata,
+    pub days: DaysBySource,
     pub snapshots: BTreeMap<SourceId, SnapshotCounts>,
     pub overlaps: OverlapFinder,
     pub doubted: DoubtedVisits,
@@ -100,10 +105,12 @@ impl<'a> Collector<'a> {
         Self {
             context,
             dates: context.options.dates,
+            notes_each_request: false,
             writer: Writer::new(&tables.urls),
             loads: LoadWriter::new(&tables.pairs),
             journal: context.options.keep_order.then(|| JournalWriter::new(&tables.journal)),
             metadata: Metadata::default(),
+            days: DaysBySource::default(),
             snapshots: BTreeMap::new(),
             overlaps: OverlapFinder::default(),
             doubted: tables.doubted.clone(),
@@ -166,11 +173,11 @@ impl<'a> Collector<'a> {
     }
 
     #[inline(always)]
-    fn client(&mut self, stream: &Stream, record: Record, day: Option<Day>) -> ClientId {
-        if record.agent().is_empty() {
+    fn client(&mut self, stream: &Stream, record: Record, agent: &[u8], day: Option<Day>) -> ClientId {
+        if agent.is_empty() {
             return self.nameless_client(stream);
         }
-        let sender = *self.senders.get(record.agent(), |agent| self.context.sender(agent));
+        let sender = self.senders.get(agent, |agent| self.context.sender(agent));
         let Some(check) = sender.check else { return sender.unchecked };
         self.check_address(check, self.address(record), day, record.weight())
     }
@@ -180,6 +187,30 @@ impl<'a> Collector<'a> {
     fn address<'r>(&self, record: Record<'r>) -> &'r [u8] {
         let is_forwarded = self.context.options.forwarded && !record.forwarded().is_empty();
         if is_forwarded { record.forwarded() } else { record.client() }
+    }
+
+    /// Keeps what only some runs need of a request: its place in the journal, and what tells logs apart.
+    #[inline(never)]
+    fn note_request(
+        &mut self,
+        stream: &Stream,
+        line: u64,
+        record: Record,
+        host: HostId,
+        client: ClientId,
+        day: Option<Day>,
+    ) {
+        if stream.is_one_of_several {
+            self.overlaps.add_request(stream.id, host, record);
+        }
+        if unreferred::lacks_field(stream, record)
+            || (stream.is_one_of_several && !self.unreferred.is_done_with(stream.id))
+        {
+            self.note_unreferred(stream, host, record, client, day);
+        }
+        if let Some(journal) = &mut self.journal {
+            journal.add(stream.id, &JournalEntry { line, client, host, path: record.path() });
+        }
     }
 
     /// Notes a request of a log that has not shown this worker a referrer yet, or whose line has no field for one.
@@ -213,39 +244,31 @@ impl Sink for Collector<'_> {
     #[inline(always)]
     fn record(&mut self, stream: &Stream, line: u64, record: Record) {
         let date = self.date(record.time());
-        self.metadata.has_bytes |= record.bytes().is_some();
-        self.metadata.has_referrers |= record.logs_referrer() & !record.agent().is_empty();
-        self.metadata.has_response_times |= record.micros().is_some();
         let sums = Sums {
             requests: record.weight(),
             bytes: record.bytes().unwrap_or(0),
             micros: record.micros().unwrap_or(0),
         };
-        if record.agent().is_empty() && stream.format.content == RecordKind::Urls {
+        let agent = record.agent();
+        if agent.is_empty() && stream.format.content == RecordKind::Urls {
             return self.add_listed(stream, line, record, date, sums);
         }
         let Some(host) = self.admit(record.host(), date, sums) else { return };
-        let client = self.client(stream, record, date.day);
-        if stream.is_one_of_several {
-            self.overlaps.add_request(stream.id, host, record);
-        }
-        if unreferred::lacks_field(stream, record)
-            || (stream.is_one_of_several && !self.unreferred.is_done_with(stream.id))
-        {
-            self.note_unreferred(stream, host, record, client, date.day);
-        }
-        if let Some(journal) = &mut self.journal {
-            journal.add(stream.id, &JournalEntry { line, client, host, path: record.path() });
+        let client = self.client(stream, record, agent, date.day);
+        if self.notes_each_request | !record.logs_referrer() {
+            self.note_request(stream, line, record, host, client, date.day);
         }
         let mut cell = self.cell(client, StatusClass::of(record.status()), date.day, sums);
-        if self.keeps_fetch(record.path()) {
+        let path = record.path();
+        if self.keeps_fetch(path) {
             cell = self.logged_fetch(host, record, cell);
         }
-        if self.may_be_referred(record, client) {
-            self.add_referred(host, record, cell, date.day);
-        } else {
-            self.writer.add_one(host, record.path(), cell);
-        }
+        self.add_request(host, record, path, cell, date.day);
+    }
+
+    fn start_chunk(&mut self, stream: &Stream) {
+        self.notes_each_request = stream.is_one_of_several || self.journal.is_some();
+        self.days.start_chunk(stream, &self.metadata);
     }
 
     fn stored(&mut self, stream: &Stream, line: u64, row: &[u8]) {
@@ -257,6 +280,7 @@ impl Sink for Collector<'_> {
 
     fn check(&mut self) -> Result<()> {
         self.close_day();
+        self.days.end_chunk(&mut self.metadata);
         if let Some(journal) = &mut self.journal {
             journal.end_chunk()?;
         }

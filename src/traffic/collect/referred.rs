@@ -7,7 +7,7 @@ use crate::crawler::{self, VisitSource, VisitSourceKind};
 use crate::read::format::Record;
 use crate::traffic::entry::EntryExtra;
 use crate::traffic::forgery::AddressHash;
-use crate::traffic::{Cell, ClientId, HostId, StatusClass};
+use crate::traffic::{Cell, ClientId, HostId, Page, StatusClass};
 use crate::url::{self, Resource};
 
 /// The start of the last referrer that sends no visits. Most referrers are the site itself, which is then known by its
@@ -23,30 +23,29 @@ pub(super) struct OwnSitePrefix {
 impl OwnSitePrefix {
     #[inline(always)]
     fn starts(&self, referrer: &[u8]) -> bool {
-        !self.start.is_empty() && referrer.starts_with(&self.start)
+        let Some(own) = referrer.get(..self.start.len()) else { return false };
+        // Two overlapping blocks compare a start of the usual length with no call.
+        match (self.start.first_chunk::<16>(), self.start.last_chunk::<16>()) {
+            (Some(first), Some(last)) if own.len() <= 32 => {
+                (own.first_chunk() == Some(first)) & (own.last_chunk() == Some(last))
+            }
+            _ => !own.is_empty() && *own == *self.start,
+        }
     }
 }
 
 impl Collector<'_> {
-    /// Returns whether a record may be a visit, a post or the load of an asset. It is false for bots with no referrer, and for
-    /// plain clicks between the site's pages.
+    /// Adds a request, and whatever visit or load it shows.
     #[inline(always)]
-    pub(super) fn may_be_referred(&self, record: Record, client: ClientId) -> bool {
-        if client != ClientId::PERSON {
-            return !record.referrer().is_empty();
-        }
-        url::may_be_file_or_have_query(record.path())
-            || !self.own_site.starts(record.referrer())
-            || !record.is_get()
-            || url::is_data_endpoint(record.path())
-    }
-
-    #[inline(always)]
-    pub(super) fn add_referred(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
+    pub(super) fn add_request(&mut self, host: HostId, record: Record, path: &[u8], cell: Cell, day: Option<Day>) {
         if cell.client() != ClientId::PERSON {
-            self.add_bots_request(host, record.path(), record.referrer(), record.agent(), cell);
+            if record.has_referrer() {
+                self.add_bots_request(host, path, record.referrer(), record.agent(), cell);
+            } else {
+                self.writer.add_one(host, path, cell);
+            }
         } else if record.is_get() && matches!(record.status(), None | Some(200 | 206 | 304)) {
-            self.add_persons_get(host, record, cell, day);
+            self.add_persons_get(host, record, path, cell, day);
         } else {
             self.add_persons_other_request(host, record, cell, day);
         }
@@ -68,9 +67,8 @@ impl Collector<'_> {
     }
 
     /// Adds a person's successful GET, and the visit or load that it shows. The cell may lack the request's `day`.
-    #[inline(never)]
-    fn add_persons_get(&mut self, host: HostId, record: Record, cell: Cell, day: Option<Day>) {
-        let path = record.path();
+    #[inline(always)]
+    fn add_persons_get(&mut self, host: HostId, record: Record, path: &[u8], cell: Cell, day: Option<Day>) {
         let referrer = record.referrer();
         let is_own_site = self.own_site.starts(referrer);
         let visitors = if is_own_site { None } else { self.visitors(record) };
@@ -88,7 +86,7 @@ impl Collector<'_> {
             if resource == Resource::Code {
                 self.loads.add(host, path, page, cell);
             } else {
-                self.writer.add_one_with(host, path, cell, EntryExtra::Page(page));
+                self.writer.add_one_with(host, path, cell, EntryExtra::Page(Page { host_and_path: page, loads: 0 }));
             }
             return;
         }
@@ -130,6 +128,7 @@ impl Collector<'_> {
     }
 
     /// Returns the clients of the visits, if a search engine or an AI assistant sent this request.
+    #[inline(never)]
     fn visitors(&mut self, record: Record) -> Option<VisitClients> {
         if record.referrer().is_empty() {
             self.campaign_visitors(record.path())

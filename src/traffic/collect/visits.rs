@@ -11,6 +11,7 @@ use crate::url::Resource;
 
 impl Collector<'_> {
     /// Adds what a person's GET from another site shows. It was answered with success, a redirect or an error.
+    #[inline(never)]
     pub(super) fn add_arrival(
         &mut self,
         host: HostId,

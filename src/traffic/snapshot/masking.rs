@@ -20,6 +20,8 @@ pub(super) struct MaskedUrls {
     pub store: Store,
     /// The referring pages that stay whole, although they look as if they held a secret.
     pub public_pages: PublicPaths,
+    /// Whether masking changes any referring page.
+    pub changes_pages: bool,
     /// Whether any URL or referring page has lost anything.
     pub has_lost_text: bool,
 }
@@ -36,17 +38,19 @@ pub(super) fn walk<A: Accumulator>(traffic: &Traffic, new: impl Fn() -> A + Sync
         loads: LoadWriter::new(&pairs),
         maskable_pages: HashSet::default(),
         has_masked_a_url: false,
+        has_a_login: false,
     };
-    let Masker { unchanged, maskable_pages, has_masked_a_url, .. } = traffic.walk(Coverage::All, &never, new_masker)?;
+    let Masker { unchanged, maskable_pages, has_masked_a_url, has_a_login, .. } =
+        traffic.walk(Coverage::All, &never, new_masker)?;
     loads::fold(pairs, &store, &never)?;
 
     let mut public_pages = PublicPaths::default();
     if !maskable_pages.is_empty() {
         public_pages = traffic.public_paths(&never, |url| maskable_pages.contains(url.path))?;
     }
-    let has_lost_text =
-        has_masked_a_url || maskable_pages.iter().any(|path| public_pages.referrer(path).if_public().is_none());
-    Ok((unchanged, MaskedUrls { store, public_pages, has_lost_text }))
+    let masks_a_page = maskable_pages.iter().any(|path| public_pages.referrer(path).if_public().is_none());
+    let changes_pages = masks_a_page || has_a_login;
+    Ok((unchanged, MaskedUrls { store, public_pages, changes_pages, has_lost_text: has_masked_a_url || masks_a_page }))
 }
 
 /// Returns the referring pages as a snapshot may have them, each with its loads. Pages that become one add up.
@@ -75,12 +79,15 @@ struct Masker<'a, A> {
     /// The paths of the referring pages that are masked unless they turn out to be public.
     maskable_pages: HashSet<Box<[u8]>>,
     has_masked_a_url: bool,
+    /// Whether any referring page has a user's name before its host.
+    has_a_login: bool,
 }
 
 impl<A: Accumulator> Accumulator for Masker<'_, A> {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {
-        for (_, path) in url.pages.iter().map(Page::authority_and_path) {
+        for (authority, path) in url.pages.iter().map(Page::authority_and_path) {
+            self.has_a_login |= authority.contains(&b'@');
             if *url::mask(path) != *path && !self.maskable_pages.contains(path) {
                 self.maskable_pages.insert(path.into());
             }
@@ -106,5 +113,6 @@ impl<A: Accumulator> Accumulator for Masker<'_, A> {
         self.unchanged.merge(other.unchanged);
         self.maskable_pages.extend(other.maskable_pages);
         self.has_masked_a_url |= other.has_masked_a_url;
+        self.has_a_login |= other.has_a_login;
     }
 }

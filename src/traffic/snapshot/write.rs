@@ -53,7 +53,7 @@ impl Traffic {
         let texts = ColumnTexts::new(self);
         let spill = self.new_spill();
         let (ranges, masked) = ranges::partition(self, &texts, &spill, masks)?;
-        let public_pages = masked.as_ref().map(|masked| &masked.public_pages);
+        let public_pages = masked.as_ref().filter(|masked| masked.changes_pages).map(|masked| &masked.public_pages);
         let rows = AtomicU64::new(self.metadata.days.len() as u64);
         let write_range = |range: &UrlRange, text: &mut Vec<u8>| {
             let mut writer = RowWriter::new(&texts, public_pages);

@@ -11,26 +11,45 @@ use serde::Deserialize;
 
 /// No known name has more bytes than this.
 const NAME_LIMIT: usize = 24;
+const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
 
-type KindsByName = HashMap<Box<[u8]>, FamilyKind>;
+type KindsByName = HashMap<NameKey, FamilyKind>;
+
+/// A short name in any letter case, as a few numbers that are quick to hash and to compare.
+#[derive(PartialEq, Eq, Hash)]
+struct NameKey(u128, u128);
+
+impl NameKey {
+    /// Returns the key of a name of printable ASCII, unless it is too long to be known.
+    #[inline(always)]
+    fn of(name: &[u8]) -> Option<Self> {
+        // This bit makes a letter lower case. Any other sign of a known name then only equals one that is not printable.
+        let word = |at: usize| u128::from(u64::from_le_bytes(*name[at..].first_chunk().expect("it fits")) | LOWER_CASE);
+        let length = (name.len() as u128) << 64;
+        match name.len() {
+            0..8 => Some(Self(name.iter().fold(0_u64, |all, &byte| all << 8 | u64::from(byte | 0x20)).into(), length)),
+            8..=NAME_LIMIT => Some(Self(word(0) << 64 | word(name.len() / 2 - 4), length | word(name.len() - 8))),
+            _ => None,
+        }
+    }
+}
 
 #[derive(Default)]
 struct KnownNames {
     parameters: KindsByName,
     folders: KindsByName,
-    feeds: Vec<String>,
+    parameter_names: Vec<String>,
 }
 
 static NAMES: LazyLock<KnownNames> = LazyLock::new(|| {
     let mut names = KnownNames::default();
     for (kind, lists) in entries() {
-        let entry = |name: &String| (name.as_bytes().into(), kind);
-        names.parameters.extend(lists.parameters.iter().map(entry));
+        let entry = |name: &String| (NameKey::of(name.as_bytes()).expect("a test finds each name"), kind);
         names.folders.extend(lists.folders.iter().map(entry));
-        if kind == FamilyKind::Pagination {
-            names.parameters.extend(lists.folders.iter().map(entry));
-        } else if kind == FamilyKind::Feed {
-            names.feeds = lists.folders;
+        let page_folders = if kind == FamilyKind::Pagination { lists.folders } else { Vec::new() };
+        for name in lists.parameters.into_iter().chain(page_folders) {
+            names.parameters.extend([entry(&name)]);
+            names.parameter_names.push(name);
         }
     }
     names
@@ -48,11 +67,7 @@ fn entries() -> BTreeMap<FamilyKind, NameLists> {
 }
 
 fn look_up(table: &KindsByName, name: &[u8]) -> Option<FamilyKind> {
-    let mut buffer = [0; NAME_LIMIT];
-    let lower = buffer.get_mut(..name.len())?;
-    lower.copy_from_slice(name);
-    lower.make_ascii_lowercase();
-    table.get(&*lower).copied()
+    table.get(&NameKey::of(name)?).copied()
 }
 
 pub(crate) fn of_parameter(name: &[u8]) -> Option<FamilyKind> {
@@ -63,16 +78,9 @@ pub(crate) fn of_folder(name: &[u8]) -> Option<FamilyKind> {
     look_up(&NAMES.folders, name)
 }
 
-/// Returns whether a word is one of the few names of a feed's folder. With [`of_folder`] in its place, a replay takes
-/// 0.4% more instructions.
-#[inline]
-pub(crate) fn is_feed(word: &[u8]) -> bool {
-    NAMES.feeds.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(word))
-}
-
 /// Returns whether some other known parameter ends in this name, as `page` does in `age`.
 pub(crate) fn is_end_of_a_parameter(name: &[u8]) -> bool {
-    NAMES.parameters.keys().any(|known| known.len() > name.len() && known.ends_with(name))
+    NAMES.parameter_names.iter().any(|known| known.len() > name.len() && known.as_bytes().ends_with(name))
 }
 
 #[cfg(test)]
@@ -87,7 +95,11 @@ mod tests {
             }
             for name in lists.folders {
                 assert_eq!(of_folder(name.to_uppercase().as_bytes()), Some(kind), "{name}");
-                assert_eq!(is_feed(name.to_uppercase().as_bytes()), kind == FamilyKind::Feed, "{name}");
+                for at in 0..name.len() {
+                    let mut other = name.clone().into_bytes();
+                    other[at] = b'~';
+                    assert_eq!(of_folder(&other), None, "{name}");
+                }
             }
         }
     }

@@ -15,11 +15,11 @@ mod words;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use batch::{Batch, ByRow, ChunkText, RowId, RowSet, Span};
+use batch::{Batch, ByRow, ChunkText, RowId, RowNumbers, RowSet, Span};
 use careful::FallbackReader;
 pub(crate) use late::LateValue;
 use late::LateValues;
-use numbers::NumberReader;
+use numbers::{NumberReader, UNITS};
 pub(crate) use record::Record;
 use regex::bytes::Regex;
 use split::Splitter;
@@ -52,6 +52,10 @@ pub(crate) struct RecordTally {
     pub has_query: bool,
     /// Whether any record has a place for a referrer.
     pub has_referrer_field: bool,
+    /// Whether any record has both a user agent and a place for a referrer.
+    pub has_agent_and_referrer_field: bool,
+    pub has_bytes: bool,
+    pub has_response_times: bool,
     /// The first value of each field that a column held which the sample had no value for.
     pub late: Vec<LateValue>,
 }
@@ -66,6 +70,9 @@ impl std::ops::AddAssign for RecordTally {
         self.doubtful += other.doubtful;
         self.has_query |= other.has_query;
         self.has_referrer_field |= other.has_referrer_field;
+        self.has_agent_and_referrer_field |= other.has_agent_and_referrer_field;
+        self.has_bytes |= other.has_bytes;
+        self.has_response_times |= other.has_response_times;
         late::keep_the_first(&mut self.late, other.late);
     }
 }
@@ -243,13 +250,18 @@ impl<'a> ChunkReader<'a> {
             batch.set(row, Field::Client, batch.values[Field::Forwarded][row]);
         }
         let has_query = |row| url::has_query(&self.text[batch.values[Field::Url][row]]);
-        let has_no_agent = |row| batch.values[Field::Agent][row].length == 0;
+        let without_agent = batch.live.and(RowSet::of_all(|row| batch.values[Field::Agent][row].length == 0));
+        let any_has =
+            |field, has: fn(&RowNumbers) -> bool| batch.with(field).iter().any(|row| has(&batch.figures[row]));
         let tally = &mut self.tally;
         tally.records += batch.live.size();
         tally.without_agent_field += batch.live.without(batch.given[Field::Agent]).size();
-        tally.without_agent += batch.live.and(RowSet::of_all(has_no_agent)).size();
+        tally.without_agent += without_agent.size();
         tally.has_query = tally.has_query || !batch.with(Field::Query).is_empty() || batch.live.iter().any(has_query);
         tally.has_referrer_field |= !batch.with(Field::Referrer).is_empty();
+        tally.has_agent_and_referrer_field |= !batch.with(Field::Referrer).without(without_agent).is_empty();
+        tally.has_bytes |= any_has(Field::Bytes, |figures| figures.bytes.is_some());
+        tally.has_response_times |= UNITS.iter().any(|&(field, _)| any_has(field, |figures| figures.micros.is_some()));
     }
 
     /// Returns why a row was skipped. A message that servers mix in with their requests is no fault.

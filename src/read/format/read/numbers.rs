@@ -8,7 +8,7 @@ use crate::read::format::time::{TimeParser, offset};
 use crate::read::format::{Dialect, Skip, number};
 
 /// The units of response times, in nanoseconds. Of two that a row has, the later wins.
-const UNITS: [(Field, u64); 4] =
+pub(super) const UNITS: [(Field, u64); 4] =
     [(Field::Nanos, 1), (Field::Micros, 1_000), (Field::Millis, 1_000_000), (Field::Seconds, 1_000_000_000)];
 
 /// How many requests some sampled rows stand for, and how many of those were seen.

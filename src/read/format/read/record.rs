@@ -7,7 +7,7 @@ use crate::read::input::{ALTERNATE_MARK, IMAGE_MARK};
 
 /// One request, or one row of a URL export. Absent text is empty.
 ///
-/// A field is looked up when it is asked for. With all of them copied out for each row, a replay takes 2% more time.
+/// A field is looked up when it is asked for.
 #[derive(Clone, Copy)]
 pub(crate) struct Record<'a> {
     pub(super) text: &'a [u8],
@@ -51,6 +51,11 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub(crate) fn referrer(self) -> &'a [u8] {
         self.value(Field::Referrer)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_referrer(self) -> bool {
+        self.batch.values[Field::Referrer][self.row].length > 0
     }
 
     /// Returns whether the line has a place for a referrer, filled or not.

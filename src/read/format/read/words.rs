@@ -117,7 +117,11 @@ impl TextFields<'_, '_> {
             start
         };
         for field in OPTIONAL {
-            for row in self.batch.with(field).iter() {
+            let rows = self.batch.with(field);
+            if rows.is_empty() {
+                continue;
+            }
+            for row in rows.and(RowSet::of_all(|row| self.batch.values[field][row].length == 1)).iter() {
                 clear(&mut self.batch.values[field][row]);
             }
         }

@@ -123,7 +123,7 @@ impl ShapeSet {
         &[]
     }
 
-    #[inline]
+    #[inline(never)]
     fn search<'s>(&self, path: &[u8], search: &'s mut Search) -> &'s [ShapeId] {
         let Search { path: padded, progress, steps } = search;
         *steps += dispatch!(Level::new(), simd => self.explore(padded.set(simd, path, END), progress));
