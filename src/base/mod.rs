@@ -11,6 +11,7 @@ pub(crate) mod ordered;
 pub(crate) mod parallel;
 pub(crate) mod setting;
 pub(crate) mod simd;
+pub(crate) mod sort;
 pub(crate) mod spill;
 pub(crate) mod stable_hash;
 pub(crate) mod text_file;

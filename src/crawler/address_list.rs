@@ -1,7 +1,6 @@
 //! One list of addresses as it was given, and which of an operator's published lists it is. The facts about those are
 //! in `address_lists.toml`.
 
-use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
@@ -91,7 +90,7 @@ impl AddressList {
     }
 
     /// Returns which of an operator's `published` lists this one holds, going by its content and its file's name.
-    pub(super) fn recognise<'u>(&self, file: &str, published: &BTreeSet<&'u str>) -> BTreeSet<&'u str> {
+    pub(super) fn recognise<'u>(&self, file: &str, published: &[&'u str]) -> Vec<&'u str> {
         let file = wording::file_name(file).to_lowercase();
         let names: Vec<String> =
             published.iter().map(|url| short_name(url)).filter(|name| file.contains(name)).collect();

@@ -15,6 +15,7 @@ use super::{AddressList, Catalogue, Crawler};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
+use crate::base::sort::CollectSorted;
 use crate::base::text_file;
 
 /// For some crawlers, the addresses that their real requests come from.
@@ -103,8 +104,7 @@ impl AddressRanges {
     }
 
     fn add_for_operator(&mut self, crawlers: &[&Crawler], list_name: &str, list: &AddressList) {
-        let published: BTreeSet<&str> =
-            crawlers.iter().flat_map(|crawler| &crawler.ip_ranges).map(String::as_str).collect();
+        let published = crawlers.iter().flat_map(|crawler| &crawler.ip_ranges).map(String::as_str).sorted_distinct();
         if published.is_empty() {
             // The catalogue knows nothing against the user's word that the list is for all of them.
             return crawlers.iter().for_each(|crawler| self.add(crawler, list));
@@ -112,7 +112,7 @@ impl AddressRanges {
         let held = list.recognise(list_name, &published);
         for crawler in crawlers {
             let ranges = self.0.entry(crawler.name.clone()).or_default();
-            let own: Vec<&String> = crawler.ip_ranges.iter().filter(|url| held.contains(url.as_str())).collect();
+            let own: Vec<&String> = crawler.ip_ranges.iter().filter(|url| held.contains(&url.as_str())).collect();
             if !own.is_empty() {
                 ranges.add_networks(list);
                 ranges.valid_days.extend(list.valid_days(crawler));

@@ -1,9 +1,13 @@
 //! Names each family, mostly with a template that a person recognises, such as `/{lang}/events/day/{date}/`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::Hash;
+
+use foldhash::HashMap;
 
 use super::sections::{SectionPart, SiteSection};
 use super::{Families, FamilyKey};
+use crate::base::sort::CollectSorted;
 use crate::base::wording::count;
 use crate::url;
 use crate::url::names::FamilyKind;
@@ -43,7 +47,7 @@ pub(crate) fn names(
         };
         (key, (0..).map(variant).find(|name| taken.insert(name.clone())).expect("some number is free"))
     };
-    keys.into_iter().map(name_of).collect()
+    keys.into_iter().map(name_of).collect_tree()
 }
 
 fn of_a_suspect(suspect: &Suspect, members: &[Parts]) -> String {
@@ -87,8 +91,9 @@ fn of_a_section(section: SiteSection, members: &[Parts]) -> String {
     }
 }
 
-fn shared<T: Ord>(values: impl Iterator<Item = T>) -> Option<T> {
-    let mut counts: BTreeMap<T, usize> = BTreeMap::new();
+/// Returns the value that nearly all have. At most one value can be that common.
+fn shared<T: Eq + Hash>(values: impl Iterator<Item = T>) -> Option<T> {
+    let mut counts: HashMap<T, usize> = HashMap::default();
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     let all: usize = counts.values().sum();
     counts.into_iter().find(|(_, count)| *count as f64 >= NEARLY_ALL * all as f64).map(|(value, _)| value)

@@ -5,16 +5,17 @@ mod failure;
 mod proxy;
 mod redirect;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use client::{HttpAnswer, HttpClient, REDIRECT_LIMIT};
 use failure::FetchError;
-use rayon::prelude::*;
 
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
+use crate::base::parallel;
 use crate::base::setting::Setting;
+use crate::base::sort::CollectSorted;
 use crate::crawler::{AddressList, AddressRanges, Catalogue, Crawler, CrawlerRanges};
 use crate::read::warning::Warning;
 use crate::rules::robots::Robots;
@@ -108,7 +109,7 @@ fn explain(failure: &FetchError, login: &str) -> String {
 pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: Duration) -> Result<Vec<Warning>> {
     let lacks_lists = |crawler: &&Crawler| !ranges.of(&crawler.name).is_some_and(CrawlerRanges::is_complete);
     let wanted: Vec<_> = catalogue.crawlers().iter().filter(lacks_lists).collect();
-    let addresses: BTreeSet<&String> = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).collect();
+    let addresses = wanted.iter().flat_map(|crawler| &crawler.ip_ranges).sorted_distinct();
     let client = HttpClient::new(timeout);
     let today = Day::of(jiff::Timestamp::now().as_second());
     let download = |address: &str| {
@@ -119,7 +120,8 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
         let list = AddressList::parse(&url::text(&answer.body))?;
         Ok(if let Some(today) = today { list.downloaded_on(today) } else { list })
     };
-    let lists: BTreeMap<_, _> = addresses.into_par_iter().map(|address| (address, download(address))).collect();
+    let lists: BTreeMap<_, _> =
+        parallel::map(addresses, |address| (address, download(address))).into_iter().collect_tree();
     for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[address].is_ok())) {
         for list in crawler.ip_ranges.iter().flat_map(|address| &lists[address]) {
             ranges.add(crawler, list);

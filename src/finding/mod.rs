@@ -8,7 +8,7 @@ pub(crate) mod fact;
 mod prose;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use accepted::Accepted;
@@ -19,6 +19,7 @@ pub(crate) use prose::{in_place_of, settling};
 use serde::Serialize;
 
 use crate::base::setting::Setting;
+use crate::base::sort::CollectSorted;
 use crate::base::wording;
 use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::url;
@@ -113,7 +114,7 @@ impl Finding {
 
     /// Limits it to the hosts whose traffic shows it.
     pub(crate) fn only_on<'h>(self, hosts: impl IntoIterator<Item = &'h String>) -> Self {
-        Self { only_on_hosts: Some(hosts.into_iter().map(|host| (host.clone(), self.severity)).collect()), ..self }
+        Self { only_on_hosts: Some(hosts.into_iter().map(|host| (host.clone(), self.severity)).collect_tree()), ..self }
     }
 
     pub(crate) fn in_file(self, robots: &Robots) -> Self {
@@ -211,7 +212,7 @@ impl Finding {
     }
 
     fn absorb(&mut self, others: Vec<Self>) {
-        let lines: BTreeSet<u32> = others.iter().filter_map(|other| other.line).collect();
+        let lines = others.iter().filter_map(|other| other.line).sorted_distinct();
         self.other_lines = lines.into_iter().filter(|&line| Some(line) != self.line).collect();
         if !self.other_lines.is_empty() {
             self.message += &prose::likewise(&self.other_lines);

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::fetch_log::LoggedFetches;
 use crate::base::day::Day;
 use crate::finding::fact::FollowupFact;
@@ -21,7 +23,7 @@ pub(super) struct Serving {
     pub of_crawlers: FetchesByDay,
     /// The days on which a crawler got 404 or 410, which unlike 403 is not meant for it alone.
     pub days_with_404: BTreeSet<Day>,
-    files_got: BTreeMap<(CrawlerId, Day), Vec<ServedFile>>,
+    files_got: HashMap<(CrawlerId, Day), Vec<ServedFile>>,
 }
 
 impl Serving {

@@ -1,8 +1,11 @@
 //! Finds the rules that never decide anything, as a rule with the other verdict always wins over them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
+use crate::base::sort::{CollectSorted, in_key_order};
 use crate::crawler::{Catalogue, Parser};
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matchers, Search};
@@ -25,7 +28,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     };
     let read_by_google = robots.agents().filter(|agent| catalogue.parser_for(&agent.name) == Parser::Google);
     let by_google = read_by_google.map(|agent| Selection::as_google_reads(robots.groups_naming(&agent.name)));
-    let selections: BTreeSet<Selection> = catalogue.with_other_parsers().map(selection_of).chain(by_google).collect();
+    let selections = catalogue.with_other_parsers().map(selection_of).chain(by_google).sorted_distinct();
     let mut reported: BTreeSet<RuleId> = BTreeSet::new();
     let mut search = Search::default();
     for selection in selections {
@@ -38,13 +41,13 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
         }
         let matcher = matchers.of_selection(selection);
         // A pattern can have several shapes, and each of them must lose.
-        let mut winners: BTreeMap<RuleId, Option<&Rule>> = BTreeMap::new();
+        let mut winners: HashMap<RuleId, Option<&Rule>> = HashMap::default();
         for shape in &matcher.shapes {
             let winner = robots.rule(matcher.judge(shape.shape.generic_path(), &mut search).rule);
             let winner = winner.filter(|winner| winner.allow != shape.allow);
             winners.entry(shape.rule).and_modify(|known| *known = winner.and(*known)).or_insert(winner);
         }
-        for (id, winner) in winners {
+        for (id, winner) in in_key_order(winners) {
             let rule = &robots.rules[id];
             if let Some(winner) = winner
                 && [rule, winner].iter().all(|rule| !robots.line(rule.line).value.is_empty())

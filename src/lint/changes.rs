@@ -1,7 +1,7 @@
 //! Reports what a draft changes beside its rules: its sitemaps, its other directives, and the blocks that it is served
 //! with.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use super::cancelled;
 use crate::crawler::Catalogue;
@@ -53,8 +53,8 @@ pub(crate) fn changed_directives(files: OldNew<&Robots>, changes: &[DirectiveCha
     let gained = hosts(|change| change.value.as_deref());
     let dropped = hosts(|change| change.baseline_value.as_deref());
     let times = |host: &String, hosts: &[String]| hosts.iter().filter(|other| *other == host).count();
-    let shrinking: BTreeSet<&String> =
-        BTreeSet::from_iter(&dropped).into_iter().filter(|host| times(host, &dropped) > times(host, &gained)).collect();
+    let mut shrinking: HashSet<&String> = dropped.iter().collect();
+    shrinking.retain(|host| times(host, &dropped) > times(host, &gained));
     let finding = |change: &DirectiveChange| {
         let lost = change.baseline_value.as_ref().filter(|_| is_sitemap(&change));
         // A sitemap that no crawler could find is no loss.

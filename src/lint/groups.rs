@@ -1,10 +1,9 @@
 //! Finds faults in the crawlers that groups name, and `*` rules that a named group lacks.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashSet;
 
 use super::{STEP_LIMIT, shutting_rule};
+use crate::base::sort::CollectSorted;
 use crate::crawler::{Catalogue, Crawler, Parser, Purpose, VisitSource};
 use crate::finding::fact::JoinedGroups;
 use crate::finding::{Fact, Finding};
@@ -149,7 +148,7 @@ fn dropped<'r>(
 }
 
 /// Returns the `*` rules that block, and that a named group neither repeats nor lifts with an `Allow` as specific.
-fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> BTreeSet<RuleId> {
+fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> Vec<RuleId> {
     let blocking = star.shapes.iter().filter(|shape| !shape.allow);
     let lost = blocking.filter(|disallow| {
         let path = disallow.shape.generic_path();
@@ -159,5 +158,5 @@ fn lost_rules(star: &Matcher, own: &Matcher, search: &mut Search) -> BTreeSet<Ru
         winner.is_none_or(|winner| winner.allow && !lifts_it(winner))
             && star.judge(path, search).rule == Some(disallow.rule)
     });
-    lost.map(|shape| shape.rule).collect()
+    lost.map(|shape| shape.rule).sorted_distinct()
 }

@@ -26,6 +26,7 @@ pub(crate) use moved::moved_rules;
 pub(crate) use reach::{is_let_in, shutting_rule, would_shut_out};
 pub(crate) use sitemaps::own_sitemaps;
 
+use crate::base::sort::CollectSorted;
 use crate::crawler::{Catalogue, Parser};
 use crate::finding::fact::Redundancy;
 use crate::finding::{self, Accepted, Fact, Finding, Severity};
@@ -98,7 +99,7 @@ pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
 /// Returns every selection of rules that some crawler may get, by any parser.
 fn all_selections<'r>(robots: &'r Robots, catalogue: &Catalogue) -> BTreeSet<Selection<'r>> {
     let by_others = catalogue.with_other_parsers().map(|crawler| robots.choose(crawler).selection);
-    robots.selections(Parser::Google).chain(by_others).collect()
+    robots.selections(Parser::Google).chain(by_others).collect_tree()
 }
 
 /// Reports the rules that keep a main search crawler from assets or from a language.

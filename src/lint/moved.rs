@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::finding::{Fact, Finding};
 use crate::rules::diff::OldNew;
@@ -17,7 +17,7 @@ pub(crate) fn moved_rules(matchers: OldNew<&Matchers>) -> Vec<Finding> {
         in_baseline.entry(rule.meaning()).or_default().extend(agents_of(baseline, rule).iter().map(lower_case));
     }
     let mut search = Search::default();
-    let mut reported = BTreeSet::new();
+    let mut reported = HashSet::default();
     let mut findings = Vec::new();
     for rule in draft.rules() {
         let Some(former) = in_baseline.get(&rule.meaning()) else { continue };

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
 use super::{STEP_LIMIT, STEPS_FOR_A_RULE};
 use crate::crawler::{Catalogue, Crawler, Parser};
 use crate::finding::fact::{CommonSpelling, DifferingUrl, Disagreement, ReadingsDiffer};
@@ -22,7 +24,7 @@ const MOST_ADDED: usize = 3;
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
     let mut prover = PairProver::new(STEP_LIMIT);
-    let mut compared = BTreeSet::new();
+    let mut compared = HashSet::default();
     let mut reported = BTreeSet::new();
     for crawler in catalogue.with_other_parsers().filter(|crawler| !crawler.retired) {
         let readings = Readings {

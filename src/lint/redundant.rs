@@ -7,11 +7,12 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::simple_reader::SimpleReading;
 use super::{STEPS_FOR_A_RULE, all_selections};
 use crate::base::id::TiVec;
+use crate::base::sort::CollectSorted;
 use crate::crawler::Catalogue;
 use crate::finding::fact::Redundancy;
 use crate::rules::diff::{PairProver, Witness};
@@ -37,8 +38,11 @@ pub(super) fn find(
     }
     let mut prover = PairProver::new(PROOF_LIMIT);
     let selections = all_selections(robots, catalogue);
-    let single_groups: BTreeSet<Selection> =
-        selections.iter().flat_map(|selection| selection.groups.chunks(1)).map(Selection::as_google_reads).collect();
+    let single_groups: BTreeSet<Selection> = selections
+        .iter()
+        .flat_map(|selection| selection.groups.chunks(1))
+        .map(Selection::as_google_reads)
+        .collect_tree();
     let parts: Vec<Selection> = single_groups.difference(&selections).copied().collect();
     let groups_read = || selections.iter().chain(&parts).map(|selection| selection.groups);
     let rules_read: usize = groups_read().flatten().map(|&group| robots.groups[group].rules.len()).sum();
@@ -49,7 +53,7 @@ pub(super) fn find(
     let of_parts: Vec<Matcher> = parts.iter().map(|&part| Matcher::of_selection(robots, part)).collect();
     let of_selections = selections.iter().map(|&selection| matchers.of_selection(selection));
     let prepared: Vec<ProofMatcher> = of_selections.chain(&of_parts).map(ProofMatcher::new).collect();
-    let mut by_group: BTreeMap<GroupId, Vec<&ProofMatcher>> = BTreeMap::new();
+    let mut by_group: HashMap<GroupId, Vec<&ProofMatcher>> = HashMap::default();
     for (groups, matcher) in groups_read().zip(&prepared) {
         groups.iter().for_each(|&group| by_group.entry(group).or_default().push(matcher));
     }
@@ -60,7 +64,7 @@ pub(super) fn find(
     unseen.extend((!inexact.is_empty()).then(|| UnseenRules::new(inexact.clone())));
     let exact_rule_lines = |group| robots.lines_of(group).filter(|line| line.is_rule() && line.has_exact_key()).count();
     let mut lines_left: TiVec<GroupId, usize> = robots.groups.keys().map(exact_rule_lines).collect();
-    let mut simple_readings: BTreeMap<GroupId, [SimpleReading; 2]> = BTreeMap::new();
+    let mut simple_readings: HashMap<GroupId, [SimpleReading; 2]> = HashMap::default();
     // Rules are tried from the end, so that of two equal rules the later one goes.
     for (id, rule) in robots.rules.iter_enumerated().rev() {
         // A group with no rule would join the next one.
@@ -122,14 +126,14 @@ fn why_redundant_in_all<'d>(
 /// A matcher with the indexes that many proofs share.
 struct ProofMatcher<'m, 'r> {
     matcher: &'m Matcher<'r>,
-    shapes_by_rule: BTreeMap<RuleId, Vec<ShapeId>>,
+    shapes_by_rule: HashMap<RuleId, Vec<ShapeId>>,
     allows: OnceCell<ByPrefix<ShapeId>>,
     disallows: OnceCell<ByPrefix<ShapeId>>,
 }
 
 impl<'m, 'r> ProofMatcher<'m, 'r> {
     fn new(matcher: &'m Matcher<'r>) -> Self {
-        let mut shapes_by_rule: BTreeMap<RuleId, Vec<ShapeId>> = BTreeMap::new();
+        let mut shapes_by_rule: HashMap<RuleId, Vec<ShapeId>> = HashMap::default();
         for (id, shape) in matcher.shapes.iter_enumerated() {
             shapes_by_rule.entry(shape.rule).or_default().push(id);
         }

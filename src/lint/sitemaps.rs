@@ -1,8 +1,11 @@
 //! Finds the sitemaps that a file names and also blocks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::reach::shutting_rule;
+use crate::base::sort::in_key_order;
 use crate::crawler::Catalogue;
 use crate::finding::{Fact, Finding};
 use crate::rules::matcher::{Matchers, Search};
@@ -12,7 +15,7 @@ use crate::url;
 pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&str>, findings: &mut Vec<Finding>) {
     let robots = matchers.robots;
     let paths = own_sitemaps(robots, host);
-    let mut blocked: BTreeMap<RuleId, BTreeSet<String>> = BTreeMap::new();
+    let mut blocked: HashMap<RuleId, BTreeSet<String>> = HashMap::default();
     let mut search = Search::default();
     for crawler in catalogue.main_search_crawlers() {
         let matcher = matchers.of(crawler);
@@ -26,7 +29,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
             }
         }
     }
-    for (rule, paths) in blocked {
+    for (rule, paths) in in_key_order(blocked) {
         let paths = Vec::from_iter(paths);
         let finding = Finding::new(Fact::OwnSitemapBlocked { path: paths[0].clone(), more: paths.len() as u64 - 1 });
         findings.push(finding.at(robots, robots.rules[rule].line).with_examples(paths.into_iter().take(5)));

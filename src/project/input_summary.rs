@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::hosts::is_minor;
 use super::{Place, Plan, RequestCounts, SiteId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
+use crate::base::sort::in_key_order;
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::crawler::CheckObstacle;
 use crate::report::{Count, Input};
@@ -17,13 +20,13 @@ const BUSIEST: usize = 10;
 
 /// Sums requests by name, and puts the busiest name first. Empty names and names with no request are left out.
 pub(crate) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Vec<(String, u64)> {
-    let mut sums: BTreeMap<&String, u64> = BTreeMap::new();
+    let mut sums: HashMap<&String, u64> = HashMap::default();
     for (name, requests) in counts {
         if requests > 0 && !name.is_empty() {
             *sums.entry(name).or_default() += requests;
         }
     }
-    let mut all: Vec<_> = sums.into_iter().map(|(name, requests)| (name.clone(), requests)).collect();
+    let mut all: Vec<_> = in_key_order(sums).map(|(name, requests)| (name.clone(), requests)).collect();
     all.sort_by_key(|(_, requests)| Reverse(*requests));
     all
 }

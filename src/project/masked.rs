@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{EvidenceBy, JudgedUrl, Plan, Question, SiteId};
 use crate::base::id::TiVec;
+use crate::base::sort::CollectSorted;
 use crate::finding::Code;
 use crate::rules::matcher::{Certainty, MaskedMatcher, Verdict};
 use crate::rules::robots::RuleId;
@@ -55,8 +56,9 @@ impl MaskedSiteRules {
                 openings.entry(of_baseline(old)).or_default().insert(change.pair.new.map(of_draft));
             }
         }
+        let kept = old_rules.clone().filter(|(_, rule)| meanings.contains(&rule.meaning()));
         Self {
-            kept: old_rules.clone().filter(|(_, rule)| meanings.contains(&rule.meaning())).map(|(id, _)| id).collect(),
+            kept: kept.map(|(id, _)| id).collect_tree(),
             matcher: MaskedMatcher::new(new_rules.chain(old_rules).map(|(id, rule)| (id, rule.pattern.as_str()))),
             openings: diff.is_none_or(|diff| diff.complete).then_some(openings),
         }

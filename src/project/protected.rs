@@ -15,7 +15,7 @@ use crate::url;
 /// A URL's clicks stop adding up here, so that the sum over all URLs cannot overflow.
 const CLICK_LIMIT: u64 = 1 << 36;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ProtectedUrl {
     /// The host, which is empty if the list names none.
     pub host: String,

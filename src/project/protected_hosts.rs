@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Plan, ProtectedUrl, SiteId};
+use crate::base::sort::CollectSorted;
 use crate::traffic::Publicity;
 use crate::url;
 
@@ -17,7 +18,7 @@ pub(crate) struct ProtectedHosts<'p, 'a> {
 impl<'p, 'a> ProtectedHosts<'p, 'a> {
     pub(crate) fn new(plan: &'p Plan<'a>) -> Self {
         let hosts = plan.protected.urls.keys().map(|url| &url.host);
-        let listed: BTreeSet<&String> = hosts.filter(|host| !host.is_empty()).collect();
+        let listed: BTreeSet<&String> = hosts.filter(|host| !host.is_empty()).collect_tree();
         let names_only_others = !listed.is_empty() && listed.is_disjoint(&plan.own_hosts);
         Self { plan, of_draft_with_no_host: if names_only_others { listed } else { plan.own_hosts.clone() } }
     }
@@ -26,7 +27,7 @@ impl<'p, 'a> ProtectedHosts<'p, 'a> {
     /// A path that may have lost its final slash comes in both forms.
     pub(crate) fn protected_paths(&self) -> Vec<(SiteId, Cow<'p, [u8]>, Publicity)> {
         let all: BTreeMap<&ProtectedUrl, Publicity> =
-            self.plan.protected.all().map(|(url, path)| (url, path.publicity())).collect();
+            self.plan.protected.all().map(|(url, path)| (url, path.publicity())).collect_tree();
         let as_written = all.into_iter().map(|(url, publicity)| (url, Cow::from(&url.path), publicity));
         let unsure = self.plan.protected.urls.iter().filter(|(_, protection)| protection.may_lack_slash);
         let with_slash =

@@ -1,11 +1,13 @@
 //! Decides which crawlers are replayed, and where each client's requests are counted.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Request, Site};
 use crate::base::id::{TiVec, id};
+use crate::base::sort::StableSort;
 use crate::crawler::{BINGBOT, Catalogue, Crawler, VisitSource};
 use crate::traffic::{Client, ClientId, Engine, Forger, ListedBy, Traffic, Verification, Visit};
 
@@ -69,7 +71,7 @@ pub(super) struct Roles {
     /// The crawlers whose impostors are set aside.
     pub verified: BTreeSet<CrawlerId>,
     /// The id of each crawler, by its name in lower case.
-    ids: BTreeMap<String, CrawlerId>,
+    ids: HashMap<String, CrawlerId>,
 }
 
 impl Roles {
@@ -87,8 +89,9 @@ impl Roles {
         // Client ids depend on timing. Taking the clients in sorted order numbers and spells the crawlers alike in every run.
         let mut sorted: Vec<ClientId> = traffic.clients().keys().collect();
         sorted.sort_by_key(|&id| &traffic.clients()[id]);
-        let by_id: BTreeMap<ClientId, ClientRole> = sorted.into_iter().map(|id| (id, builder.role(id))).collect();
-        Self { by_client: by_id.into_values().collect(), ..builder.roles }
+        let mut roles: Vec<(ClientId, ClientRole)> = sorted.into_iter().map(|id| (id, builder.role(id))).collect();
+        roles.stable_sort_by_key(|(id, _)| *id);
+        Self { by_client: roles.into_iter().map(|(_, role)| role).collect(), ..builder.roles }
     }
 
     fn enrol(&mut self, crawler: Crawler) -> CrawlerId {

@@ -1,6 +1,6 @@
 //! Groups findings as people read them: all that concern one line stand together, and each thing is said once.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use crate::base::wording;
 use crate::finding::{Code, Finding, Severity};
@@ -53,7 +53,7 @@ impl GroupEntry<'_> {
 /// Groups findings by their line, and keeps their order.
 pub(super) fn by_line<'r>(findings: impl Iterator<Item = &'r Finding>) -> Vec<FindingGroup<'r>> {
     let mut groups: Vec<FindingGroup> = Vec::new();
-    let mut by_place = BTreeMap::new();
+    let mut by_place = HashMap::default();
     for finding in findings {
         let mut index = groups.len();
         if finding.line.is_some() && !finding.is_offence() {

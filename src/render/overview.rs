@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use anstyle::Style;
+use foldhash::HashSet;
 
 use super::groups::{self, FindingGroup};
 use super::style::{BAD, BOLD, DOUBTFUL, GOOD, TextStyle};
@@ -172,7 +172,7 @@ impl<'r> Overview<'r> {
         let notes = self.findings.iter().filter(|finding| finding.severity == Severity::Note);
         let notes = notes.filter(|note| !note.is_offence() && !note.is_live_harm());
         let rest: Vec<&Finding> = urgent.chain(notes).collect();
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::default();
         let codes = rest.iter().map(|finding| finding.code).filter(|code| seen.insert(*code));
         let titles = codes.map(|code| format!("“{}”", code.title()));
         let what = count(rest.len() as u64, if left_out.is_empty() { "note" } else { "more finding" });

@@ -1,10 +1,13 @@
 //! Judges the URLs that must stay crawlable, their translations, and the images of sitemaps.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::questions::Questions;
 use super::trials::OpenProtectedUrl;
 use crate::base::error::Result;
+use crate::base::sort::CollectSorted;
 use crate::crawler::{BINGBOT, Purpose};
 use crate::finding::Code;
 use crate::project::{
@@ -17,7 +20,7 @@ use crate::url::Ambiguity;
 #[derive(Default)]
 pub(crate) struct JudgedProtected {
     /// The number of URLs that each draft governs.
-    pub judged: BTreeMap<SiteId, u64>,
+    pub judged: HashMap<SiteId, u64>,
     /// The number of judged URLs on each host. The name is empty for URLs that have no host.
     pub hosts: BTreeMap<String, u64>,
     pub all_clicks: u64,
@@ -36,7 +39,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
     let hosts = ProtectedHosts::new(plan);
     // An alternate is protected too, although it may not be listed itself.
     let mut all: BTreeMap<&ProtectedUrl, Protection> =
-        protected.alternates.iter().flatten().map(|url| (url, Protection::of_alternate())).collect();
+        protected.alternates.iter().flatten().map(|url| (url, Protection::of_alternate())).collect_tree();
     all.extend(protected.urls.iter().map(|(url, protection)| (url, *protection)));
     let mut judged = JudgedProtected {
         all_clicks: all.values().map(Protection::clicks).sum(),
@@ -65,7 +68,7 @@ pub(super) fn judge_protected(plan: &Plan, questions: &mut Questions) -> Result<
         }
     }
     let partly_open = protected.alternates.iter().filter(|set| set.iter().any(|url| !blocks.contains_key(url)));
-    let has_open_translation: BTreeSet<&ProtectedUrl> = partly_open.flatten().collect();
+    let has_open_translation: HashSet<&ProtectedUrl> = partly_open.flatten().collect();
     for (url, (key, crawler, path)) in blocks {
         harms.note_requests(key, crawler, all[url].clicks());
         if has_open_translation.contains(url) {

@@ -1,7 +1,7 @@
 //! Puts the suggestions together from the survey of each host and the policy on crawlers.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::mem::take;
 
 use similar::DiffTag;
@@ -13,6 +13,7 @@ use super::{SuggestOptions, answer, hosts, limits, policies, policy, prose};
 use crate::base::error::{Error, Result};
 use crate::base::line_diff;
 use crate::base::setting::Setting;
+use crate::base::sort::CollectSorted;
 use crate::base::unit::Unit;
 use crate::crawler::Purpose;
 use crate::finding::{Code, Finding, Severity};
@@ -39,7 +40,7 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         return Err(Error::options(cause).see(&[Setting::Block]));
     }
     let chosen = hosts::choose(request, traffic)?;
-    let purposes = Vec::from_iter(options.block.iter().copied().collect::<BTreeSet<_>>());
+    let purposes = options.block.iter().copied().sorted_distinct();
     let draft_for = |live| DraftedHost::new(request, traffic, options, &purposes, live);
     let hosts: Vec<DraftedHost> = chosen.files.into_iter().map(draft_for).collect::<Result<_>>()?;
     let diagnoses: Vec<_> = hosts.iter().filter_map(|host| Some(host.survey.as_ref()?.diagnosis())).collect();

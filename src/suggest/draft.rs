@@ -3,7 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::offer::RuleOffer;
+use crate::base::sort::in_key_order;
 use crate::crawler::Crawler;
 use crate::families::FamilyKey;
 use crate::rules::matcher::{Matcher, Matchers, Search, Shape, ShapeSet};
@@ -13,9 +16,9 @@ use crate::rules::robots::{GroupChoice, GroupId, LineEdit, Robots, Rule, Selecti
 #[derive(Default)]
 pub(super) struct AddedRules {
     /// Each added line, comments too, with the family that it belongs to.
-    pub lines: BTreeMap<String, FamilyKey>,
+    pub lines: HashMap<String, FamilyKey>,
     /// The rules of each family, in any group. They differ from its offer where they have to beat an `Allow`.
-    pub rules: BTreeMap<FamilyKey, Vec<String>>,
+    pub rules: HashMap<FamilyKey, Vec<String>>,
 }
 
 /// One family's rules, with the comment above them.
@@ -146,7 +149,7 @@ fn lines_for(blocks: &[RuleBlock], matchers: &[&Matcher], written: &mut AddedRul
 /// Returns the forms of a pattern that win on some paths, and none if the group blocks them all already.
 fn strong_enough(pattern: &str, paths: &[&[u8]], matchers: &[&Matcher]) -> BTreeSet<String> {
     let mut search = Search::default();
-    let mut forms: BTreeMap<Option<&str>, Vec<&[u8]>> = BTreeMap::new();
+    let mut forms: HashMap<Option<&str>, Vec<&[u8]>> = HashMap::default();
     let own = ShapeSet::of_patterns([pattern]);
     for path in paths {
         if !own.matches_any(path, &mut search) {
@@ -165,7 +168,7 @@ fn strong_enough(pattern: &str, paths: &[&[u8]], matchers: &[&Matcher]) -> BTree
     let mut patterns = BTreeSet::new();
     // Padding does not change what a pattern matches, so the longest padded form does the work of all.
     let mut length: Option<usize> = None;
-    for (allow, paths) in forms {
+    for (allow, paths) in in_key_order(forms) {
         match allow.and_then(|allow| within(pattern, allow, &paths)) {
             Some(narrower) => patterns.extend([narrower]),
             None => length = length.max(Some(allow.map_or(0, |allow| allow.len() + 1))),

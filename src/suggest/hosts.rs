@@ -1,7 +1,8 @@
 //! Decides which hosts get a draft, and which file each draft adds to.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
@@ -105,7 +106,7 @@ fn crawled_hosts(request: &Request, traffic: &Traffic) -> Result<Vec<(String, u6
 }
 
 #[derive(Clone, Default)]
-struct CrawlByHost(BTreeMap<HostId, u64>);
+struct CrawlByHost(HashMap<HostId, u64>);
 
 impl Question for CrawlByHost {
     fn observe(&mut self, url: &JudgedUrl) {

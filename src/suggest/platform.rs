@@ -5,9 +5,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::base::error::{Error, Result};
+use crate::base::sort::in_key_order;
 use crate::base::wording;
 use crate::crawler::Catalogue;
 use crate::project::{JudgedUrl, Question};
@@ -101,7 +103,7 @@ impl Platform {
         added: &[AddedLine],
         catalogue: &Catalogue,
     ) -> Option<Snippet> {
-        let mut by_group: BTreeMap<GroupId, Vec<&Rule>> = BTreeMap::new();
+        let mut by_group: HashMap<GroupId, Vec<&Rule>> = HashMap::default();
         for rule in added.iter().filter_map(|line| draft.rule(draft.rule_at(line.line))) {
             by_group.entry(rule.group).or_default().push(rule);
         }
@@ -109,7 +111,7 @@ impl Platform {
             agents: draft.groups[group].agents.iter().map(|agent| agent.name.clone()).collect(),
             rules,
         };
-        let groups: Vec<NewGroup> = by_group.into_iter().map(new_group).collect();
+        let groups: Vec<NewGroup> = in_key_order(by_group).map(new_group).collect();
         let host = added.first().filter(|_| !groups.is_empty())?.host.clone();
         let lines: Vec<String> = groups.iter().flat_map(NewGroup::lines).collect();
         // The generated file may end in a group with no rule, as Shopify's does, which would take on the new rules. So

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use super::draft::ending_of_the_last_group;
 use crate::base::error::{Error, Result};
+use crate::base::sort::CollectSorted;
 use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Obedience, Parser, Purpose};
 use crate::report::Policy;
 use crate::rules::diff::diff_as_given;
 use crate::rules::matcher::{Matchers, Verdict};
-use crate::rules::robots::{Directive, GroupId, LineEdit, Robots, Selection};
+use crate::rules::robots::{Directive, LineEdit, Robots, Selection};
 
 /// The start of the comment above a policy's group.
 pub(super) const GROUP_HEADING: &str = "# No crawling for ";
@@ -80,7 +81,7 @@ pub(super) fn apply(file: &Robots, purposes: &[Purpose], catalogue: &Catalogue) 
 /// only the first group that names them, so one more group would not override it.
 fn without_groups(file: &Robots, tokens: &[String]) -> Robots {
     let mut edits = Vec::new();
-    let named: BTreeSet<GroupId> = tokens.iter().flat_map(|token| file.groups_naming(token)).copied().collect();
+    let named = tokens.iter().flat_map(|token| file.groups_naming(token)).copied().sorted_distinct();
     for id in named {
         let agents = &file.groups[id].agents;
         let own = agents.iter().filter(|agent| tokens.iter().any(|token| agent.names(token)));

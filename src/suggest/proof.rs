@@ -1,6 +1,8 @@
 //! Replays a draft and diffs it with the live file, as a reviewer would.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::SuggestOptions;
 use super::draft::AddedRules;
@@ -30,7 +32,7 @@ pub(super) struct Prover<'a> {
 pub(super) enum ProofOutcome {
     Proven(Proof, Box<Report>),
     /// The families whose rules do harm, or open something. There is at least one.
-    Refuted(BTreeSet<FamilyKey>),
+    Refuted(HashSet<FamilyKey>),
 }
 
 impl Prover<'_> {
@@ -84,7 +86,7 @@ impl Prover<'_> {
         let unweighed = widest.header.findings.iter().filter(|finding| lacks_visits_to_weigh_by(finding));
         let mut faults: Vec<Option<u32>> = harms.map(|harm| Some(harm.line)).collect();
         faults.extend(opening_lines(&changes).chain(unweighed.map(|finding| finding.line)));
-        let in_force: BTreeSet<FamilyKey> =
+        let in_force: HashSet<FamilyKey> =
             judgements.iter().filter(|(_, one)| one.in_force).map(|(key, _)| *key).collect();
         if !faults.is_empty() && !in_force.is_empty() {
             let blamed = faults.into_iter().map(|line| family_on(line).filter(|key| in_force.contains(key)));

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::judge::Judgement;
 use super::problems::EXAMPLES;
 use super::remedies;
 use crate::base::error::Result;
+use crate::base::sort::in_key_order;
 use crate::crawler;
 use crate::families::{CountedUrl, Families, FamilyKey};
 use crate::finding::fact::CrawlFact;
@@ -75,9 +78,9 @@ pub(super) fn problem(
     }
     let SitemapUrls { mut waste, visited } = all;
     waste.retain(|path, _| !visited.contains(path));
-    let mut by_kind: BTreeMap<&str, u64> = BTreeMap::new();
+    let mut by_kind: HashMap<&str, u64> = HashMap::default();
     waste.values().for_each(|what| *by_kind.entry(what).or_default() += 1);
-    let mut kinds: Vec<(String, u64)> = by_kind.into_iter().map(|(what, urls)| (what.into(), urls)).collect();
+    let mut kinds: Vec<(String, u64)> = in_key_order(by_kind).map(|(what, urls)| (what.into(), urls)).collect();
     kinds.sort_by_key(|(_, urls)| std::cmp::Reverse(*urls));
     let row = ProblemRow {
         problem: ProblemKind::SitemapListsWaste,

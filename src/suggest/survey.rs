@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::draft::{self, AddedRules, RuleBlock};
 use super::judge::{Basis, Doubt, Judge, Judgement};
 use super::platform::PlatformUrls;
@@ -10,6 +12,7 @@ use super::prose::Narrator;
 use super::{back_test, heavy, problems, rows, sitemap, url_list};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
+use crate::base::sort::CollectSorted;
 use crate::base::unit::Unit;
 use crate::crawler::{Crawler, Purpose};
 use crate::families::{Census, CensusDays, CoveredDays, Families, FamilyKey, SampledUrls, Samples, learn_suspects};
@@ -36,7 +39,7 @@ pub(super) struct Survey {
     pub urls: Vec<CompactFamilyUrl>,
     pub draft: Robots,
     /// The name of the family that each added line is about, by the line's text.
-    pub families_by_line: BTreeMap<String, String>,
+    pub families_by_line: HashMap<String, String>,
     pub proof: Proof,
     pub report: Report,
     pub back_test: Option<BackTest>,
@@ -152,7 +155,8 @@ impl DraftWriter<'_, '_> {
 
     /// Returns the live file with one family's rules in force, unless it blocks the family already or has no room.
     fn with_only(&self, key: FamilyKey, judgement: &Judgement) -> Option<Robots> {
-        let (draft, written) = self.write(&[(key, Judgement { in_force: true, ..judgement.clone() })].into());
+        let alone = [(key, Judgement { in_force: true, ..judgement.clone() })];
+        let (draft, written) = self.write(&alone.into_iter().collect_tree());
         (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
     }
 

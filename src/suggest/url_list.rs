@@ -1,7 +1,8 @@
 //! Lists each crawled URL with its family.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::base::bounded::BoundedList;
 use crate::base::error::Result;
@@ -15,7 +16,7 @@ pub(super) fn of(
     plan: &Plan,
     urls: &PathList<CountedUrl>,
     families: &Families,
-    rows: &BTreeMap<FamilyKey, usize>,
+    rows: &HashMap<FamilyKey, usize>,
     most: usize,
 ) -> Result<Vec<CompactFamilyUrl>> {
     let mut all = BoundedList::new(Some(most));

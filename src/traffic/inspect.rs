@@ -1,7 +1,6 @@
 //! Reports how each file is read: its layout, its line counts, and a few of its records.
 
-use std::collections::BTreeMap;
-
+use foldhash::HashMap;
 use serde::Serialize;
 
 use super::{Proof, ReadOptions};
@@ -76,7 +75,7 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
     // One thread keeps the records in order.
     let scan = InputScan { threads: 1, ..options.scanner() };
     let catalogue = Catalogue::builtin();
-    let new_sampler = || RecordSampler { catalogue: &catalogue, samples: BTreeMap::new() };
+    let new_sampler = || RecordSampler { catalogue: &catalogue, samples: HashMap::default() };
     let unread = |source| Inspection { source, ..Inspection::default() };
     let mut all = Vec::new();
     for file in &inputs.files {
@@ -136,7 +135,7 @@ impl Inspection {
 
 struct RecordSampler<'c> {
     catalogue: &'c Catalogue,
-    samples: BTreeMap<SourceId, Vec<Sample>>,
+    samples: HashMap<SourceId, Vec<Sample>>,
 }
 
 impl Sink for RecordSampler<'_> {

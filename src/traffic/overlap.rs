@@ -5,12 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::HostId;
 use super::metadata::TimeSpan;
 use crate::base::day::Day;
 use crate::base::setting::Setting;
+use crate::base::sort::in_key_order;
 use crate::base::stable_hash;
 use crate::base::wording;
 use crate::read::format::Record;
@@ -41,7 +42,7 @@ struct HourSample {
     sample: Vec<HashedRequest>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct HashedRequest {
     hash: u64,
     time: i64,
@@ -125,7 +126,7 @@ impl OverlapFinder {
                 same_lines.insert(later, earlier);
             }
         }
-        for sources in self.times_by_day().values() {
+        for sources in self.times_by_day() {
             for (index, &(later, times)) in sources.iter().enumerate() {
                 let overlaps = |(earlier, other): &&(SourceId, TimeSpan)| {
                     let is_same_time = *other == times || other.first.max(times.first) < other.last.min(times.last);
@@ -196,7 +197,7 @@ impl OverlapFinder {
     fn have_same_lines(&self, one: SourceId, other: SourceId) -> bool {
         let (Some(own_span), Some(other_span)) = (self.span(one), self.span(other)) else { return false };
         let common = own_span.first.max(other_span.first)..=own_span.last.min(other_span.last);
-        let comparable = |source: SourceId, partner: SourceId| -> BTreeSet<HashedRequest> {
+        let comparable = |source: SourceId, partner: SourceId| -> HashSet<HashedRequest> {
             let requests = self.hours_of(source).flat_map(|(number, hour)| {
                 let highest = self.hours.get(&(partner, number)).map_or(u64::MAX, HourSample::highest_hash);
                 hour.sample.iter().filter(move |request| request.hash <= highest)
@@ -211,8 +212,8 @@ impl OverlapFinder {
     }
 
     /// Lists, in order, the inputs that cover part of each day that a snapshot covers.
-    fn times_by_day(&self) -> BTreeMap<Day, Vec<(SourceId, TimeSpan)>> {
-        let mut by_day: BTreeMap<Day, BTreeMap<SourceId, TimeSpan>> = BTreeMap::new();
+    fn times_by_day(&self) -> Vec<Vec<(SourceId, TimeSpan)>> {
+        let mut by_day: HashMap<Day, BTreeMap<SourceId, TimeSpan>> = HashMap::default();
         for (&(source, day), &times) in &self.stored_days {
             by_day.entry(day).or_default().insert(source, times);
         }
@@ -221,7 +222,7 @@ impl OverlapFinder {
                 sources.entry(source).or_insert(hour.times).include(hour.times);
             }
         }
-        by_day.into_iter().map(|(day, sources)| (day, sources.into_iter().collect())).collect()
+        in_key_order(by_day).map(|(_, sources)| Vec::from_iter(sources)).collect()
     }
 
     fn is_snapshot(&self, source: SourceId) -> bool {

@@ -1,6 +1,6 @@
 //! Tells whether the client addresses of a log are those of a proxy, which would make every crawler look spoofed.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::{Client, ClientId, Metadata, Verification};
 use crate::base::id::TiSlice;
@@ -21,7 +21,7 @@ pub(crate) struct AddressChecks {
 /// Returns the counts of all checks, if so many fail that the addresses seem to be a proxy's.
 pub(super) fn proxied(metadata: &Metadata, clients: &TiSlice<ClientId, Client>) -> Option<AddressChecks> {
     let mut all = AddressChecks::default();
-    let mut by_crawler: BTreeMap<&str, AddressChecks> = BTreeMap::new();
+    let mut by_crawler: HashMap<&str, AddressChecks> = HashMap::default();
     for (&client, requests) in &metadata.checked {
         let Client::Bot(name, verification) = &clients[client] else { continue };
         let has_failed = match verification {

@@ -1,13 +1,13 @@
 //! Notes which file `/robots.txt` gave at which time of day, which the table's cells are too coarse to hold.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::HostId;
 use super::metadata::TimeSpan;
 use crate::base::day::Day;
 
 /// What one answer for `/robots.txt` shows of the file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum ServedFile {
     /// The answer was 404 or 410.
     Missing,
@@ -23,7 +23,7 @@ impl ServedFile {
 
 /// The first and the last time at which anyone got each answer, by host and day. Old snapshots have none.
 #[derive(Default)]
-pub(crate) struct ServedTimes(BTreeMap<(HostId, Day, ServedFile), TimeSpan>);
+pub(crate) struct ServedTimes(HashMap<(HostId, Day, ServedFile), TimeSpan>);
 
 impl ServedTimes {
     pub(super) fn add(&mut self, host: HostId, day: Day, file: ServedFile, times: TimeSpan) {

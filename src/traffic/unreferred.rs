@@ -7,6 +7,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::interner::Interner;
 use super::metadata::TimeSpan;
 use super::shard::ShardId;
@@ -132,7 +134,7 @@ impl UnreferredTable {
         cancel: &CancelToken,
     ) -> Result<Vec<SourceId>> {
         let mut parts: BTreeMap<(LogPart, ClientId), ReferrerEvidence> = BTreeMap::new();
-        let mut logs: BTreeMap<SourceId, ReferrerEvidence> = BTreeMap::new();
+        let mut logs: HashMap<SourceId, ReferrerEvidence> = HashMap::default();
         for (part, (client, evidence)) in noted {
             parts.entry((part, client)).or_default().add(evidence);
             logs.entry(part.log).or_default().add(evidence);

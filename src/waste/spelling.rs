@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Mark, Selector, StudiedUrl, Study, text};
+use crate::base::sort::CollectSorted;
 use crate::rules::matcher::{Search, Shape, ShapeSet};
 use crate::url;
 use crate::url::names;
@@ -116,7 +117,7 @@ impl Speller<'_, '_> {
                 Mark::SpamWords => return None,
             })
         };
-        let all: BTreeSet<String> = self.members.iter().filter_map(pattern_for).collect();
+        let all = self.members.iter().filter_map(pattern_for).sorted_distinct();
         match mark {
             Mark::Parameter(text) if self.style == Style::Plain && all.len() > 1 && is_unmistakable(text) => {
                 vec![format!("{query}*{}", url::text(text))]
@@ -131,8 +132,10 @@ impl Speller<'_, '_> {
             let above = url.parts.segments().take(mark.position(&url.parts)?);
             Some(above.fold("/".to_string(), |folder, segment| folder + &url::text(segment) + "/"))
         };
-        let mut folders: BTreeSet<String> = self.members.iter().map(folder_of).collect::<Option<_>>()?;
-        folders.pop_first().filter(|folder| folders.is_empty() && text::is_literal(folder.as_bytes()))
+        let mut folders = self.members.iter().map(folder_of);
+        let folder = folders.next()??;
+        let is_shared = folders.all(|other| other.as_ref() == Some(&folder));
+        (is_shared && text::is_literal(folder.as_bytes())).then_some(folder)
     }
 
     fn of_a_place(&self, start: String, is_page: bool) -> Vec<String> {
@@ -149,14 +152,14 @@ impl Speller<'_, '_> {
         if !is_page || self.style == Style::Plain {
             return vec![start];
         }
-        let endings: BTreeSet<char> = self.members.iter().map(|url| url.parts.query.map_or('$', |_| '?')).collect();
+        let endings = self.members.iter().map(|url| url.parts.query.map_or('$', |_| '?')).sorted_distinct();
         endings.into_iter().map(|ending| format!("{start}{ending}")).collect()
     }
 
     /// Repeats some patterns for the language folders that the family has. One that starts with a wildcard has them
     /// all.
     fn in_each_language(&self, patterns: Vec<String>) -> Vec<String> {
-        let mut folders: BTreeSet<String> = self.members.iter().map(|url| url::text(url.parts.language)).collect();
+        let mut folders: BTreeSet<String> = self.members.iter().map(|url| url::text(url.parts.language)).collect_tree();
         if self.style == Style::Plain && folders.iter().filter(|folder| !folder.is_empty()).count() > 1 {
             folders.retain(String::is_empty);
             folders.insert("/*".into());

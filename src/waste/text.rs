@@ -7,7 +7,7 @@ use crate::url;
 /// No rule is written with a longer name or value.
 const LITERAL_LIMIT: usize = 48;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Class {
     /// Something that a person wrote, in any script.
     Words,

@@ -1,7 +1,8 @@
 //! Lists the hosts that the user can pick from.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
@@ -24,7 +25,7 @@ pub(super) fn busiest(traffic: &Traffic, cancel: &CancelToken) -> Result<Vec<Str
 }
 
 #[derive(Default)]
-struct RequestsByHost(BTreeMap<HostId, u64>);
+struct RequestsByHost(HashMap<HostId, u64>);
 
 impl Accumulator for RequestsByHost {
     fn observe(&mut self, url: &UrlTraffic) {

@@ -1,12 +1,12 @@
 //! Compares each crawler's requests for the newly blocked URLs with what its other requests predict.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use super::delivery::Delivery;
 use super::history::DeployEffect;
 use super::hosts::FollowedHost;
 use crate::base::day::Day;
+use crate::base::sort::CollectSorted;
 use crate::crawler::Crawler;
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
@@ -44,7 +44,7 @@ pub(super) struct CrawlerComparison<'h, 'a> {
 
 /// Returns each crawler that came, with the most requests for newly blocked URLs first.
 pub(super) fn follow<'h, 'a>(host: &'h FollowedHost<'h, 'a>, delivery: &Delivery) -> Vec<CrawlerComparison<'h, 'a>> {
-    let came: BTreeSet<&CrawlerId> = host.history.requests.keys().chain(host.serving.by_crawler.keys()).collect();
+    let came = host.history.requests.keys().chain(host.serving.by_crawler.keys()).sorted_distinct();
     let mut all: Vec<CrawlerComparison> =
         came.into_iter().map(|&id| CrawlerComparison::judged(host, id, delivery)).collect();
     all.sort_by_key(|one| {

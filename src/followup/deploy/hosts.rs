@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::history::{CutoffDays, HostHistory};
 use super::lengths::FileLengths;
@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::parallel;
 use crate::base::setting::Setting;
+use crate::base::sort::CollectSorted;
 use crate::base::wording::{count, list};
 use crate::followup::calendar::LoggedDays;
 use crate::followup::fetch_log::fetch_log;
@@ -44,7 +45,7 @@ pub(super) struct FollowedHost<'p, 'a> {
     pub shipped: DeployTiming,
     pub history: HostHistory,
     /// The crawlers all of whose requests had their address checked.
-    pub verified: BTreeSet<CrawlerId>,
+    pub verified: HashSet<CrawlerId>,
     pub days: LoggedDays,
     /// The logged days before the deploy. There is at least one.
     pub before: LoggedDays,
@@ -61,7 +62,7 @@ pub(super) enum SkipReason {
 }
 
 /// Scouts each host that has a file. `given` is the day of the deploy, if the user gave it.
-pub(super) fn scout(plan: &Plan, given: Option<Day>) -> Result<BTreeMap<HostId, ScoutedHost>> {
+pub(super) fn scout(plan: &Plan, given: Option<Day>) -> Result<HashMap<HostId, ScoutedHost>> {
     let log = fetch_log(plan)?;
     let lengths: TiVec<SiteId, _> =
         plan.sites().iter().map(|site| FileLengths::new(site.baseline, site.draft)).collect();
@@ -75,7 +76,7 @@ pub(super) fn scout(plan: &Plan, given: Option<Day>) -> Result<BTreeMap<HostId, 
     Ok(scouted.into_iter().flatten().collect())
 }
 
-pub(super) fn cutoffs(plan: &Plan, scouted: &BTreeMap<HostId, ScoutedHost>) -> HashMap<HostId, CutoffDays> {
+pub(super) fn cutoffs(plan: &Plan, scouted: &HashMap<HostId, ScoutedHost>) -> HashMap<HostId, CutoffDays> {
     let of_host = |(&id, host): (&HostId, &ScoutedHost)| {
         let shipped = host.shipped.as_ref().ok()?;
         let held_from =
@@ -111,8 +112,8 @@ fn held_from(plan: &Plan, serving: &Serving, id: CrawlerId, shipped: &DeployTimi
 pub(super) fn choose<'p, 'a>(
     plan: &'p Plan<'a>,
     request_counts: &RequestCounts,
-    mut scouted: BTreeMap<HostId, ScoutedHost>,
-    mut histories: BTreeMap<HostId, HostHistory>,
+    mut scouted: HashMap<HostId, ScoutedHost>,
+    mut histories: HashMap<HostId, HostHistory>,
 ) -> Result<(Vec<FollowedHost<'p, 'a>>, SkippedHosts)> {
     scouted.retain(|id, host| histories.contains_key(id) || !host.serving.of_crawlers.is_empty());
     let are_several = scouted.len() > 1;
@@ -145,7 +146,8 @@ pub(super) fn choose<'p, 'a>(
         let label = ((are_several || plan.shows_hosts()) && !name.is_empty()).then(|| name.to_owned());
         let history = histories.remove(&id).unwrap_or_default();
         // Each host can have logs of its own, for days of its own.
-        let own_days: BTreeSet<Day> = history.days().into_iter().chain(serving.of_crawlers.keys().copied()).collect();
+        let own_days: BTreeSet<Day> =
+            history.days().into_iter().chain(serving.of_crawlers.keys().copied()).collect_tree();
         let days = days_of_log.only(|day| !(are_several || plan.has_several_hosts()) || own_days.contains(&day));
         match in_the_log(shipped, &days, label.as_deref()) {
             Ok(shipped) => {
@@ -186,8 +188,8 @@ pub(super) fn choose<'p, 'a>(
 }
 
 /// Returns the crawlers that are verified in every input. An earlier snapshot can be, while the later logs are not.
-fn verified_crawlers(plan: &Plan, request_counts: &RequestCounts) -> BTreeSet<CrawlerId> {
-    let mut verified: BTreeSet<CrawlerId> =
+fn verified_crawlers(plan: &Plan, request_counts: &RequestCounts) -> HashSet<CrawlerId> {
+    let mut verified: HashSet<CrawlerId> =
         plan.crawlers().keys().filter(|&crawler| plan.is_verified(crawler)).collect();
     for (id, client) in plan.traffic.clients().iter_enumerated() {
         if request_counts.by_client[id] > 0 && !matches!(client, Client::Bot(_, Verification::Verified)) {

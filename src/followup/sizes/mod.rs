@@ -15,8 +15,11 @@ mod tests;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::{HashMap, HashSet};
+
 use super::fetch_log::LoggedFetches;
 use crate::base::day::Day;
+use crate::base::sort::{CollectSorted, in_key_order};
 use crate::base::wording::share;
 use crate::finding::fact::{ChangeTime, ServedChange};
 use crate::project::Plan;
@@ -68,7 +71,7 @@ pub(super) struct SizeChange {
     /// Pairs of an old and a new answer that one crawler got, the most common first. There is at least one.
     pub answers: Vec<(ServedFile, ServedFile)>,
     /// Every answer of the days before.
-    pub old: BTreeSet<ServedFile>,
+    pub old: HashSet<ServedFile>,
 }
 
 impl SizeChange {
@@ -93,7 +96,7 @@ impl SizeChange {
 impl SizeLog {
     pub(super) fn new(plan: &Plan, host: HostId, log: &[LoggedFetches]) -> Self {
         let metadata = plan.traffic.metadata();
-        let mut fetches: BTreeMap<(&str, Day, ServedFile), u64> = BTreeMap::new();
+        let mut fetches: HashMap<(&str, Day, ServedFile), u64> = HashMap::default();
         for &LoggedFetches { day, cell } in log {
             // A log with no sizes still shows whether there was a file.
             let is_sizeless = metadata.total.bytes == 0 && cell.status() == StatusClass::Ok;
@@ -102,8 +105,8 @@ impl SizeLog {
             let name = if let Client::Bot(name, _) = &plan.traffic.clients()[cell.client()] { name } else { "" };
             *fetches.entry((name, day, file)).or_default() += cell.sums.requests;
         }
-        let mut numbers: BTreeMap<&str, usize> = BTreeMap::new();
-        let sightings = fetches.into_iter().map(|((name, day, file), requests)| {
+        let mut numbers: HashMap<&str, usize> = HashMap::default();
+        let sightings = in_key_order(fetches).map(|((name, day, file), requests)| {
             let next = numbers.len();
             let crawler = *numbers.entry(name).or_insert(next);
             let fetches = requests.div_ceil(metadata.requests_per_seen());
@@ -186,7 +189,7 @@ impl<'s> DaysBefore<'s> {
         let sightings: Vec<&Sighting> = days[days.len().saturating_sub(DAYS_BEFORE)..].iter().flatten().collect();
         let mut fetches_by_file = BTreeMap::new();
         sightings.iter().for_each(|one| *fetches_by_file.entry(one.file).or_default() += one.fetches);
-        Self { crawlers: sightings.iter().map(|one| one.crawler).collect(), sightings, fetches_by_file, lengths }
+        Self { crawlers: sightings.iter().map(|one| one.crawler).collect_tree(), sightings, fetches_by_file, lengths }
     }
 
     fn is_new(&self, sighting: &Sighting) -> bool {
@@ -256,11 +259,11 @@ impl<'s> DaysBefore<'s> {
 
     /// Pairs each crawler's old answers with its `new` ones. If no crawler has both, all are taken as one.
     fn pairs_with(&self, new: &[&Sighting]) -> Vec<(ServedFile, ServedFile)> {
-        let mut crawlers: BTreeSet<Option<usize>> = new.iter().map(|one| Some(one.crawler)).collect();
+        let mut crawlers = new.iter().map(|one| Some(one.crawler)).sorted_distinct();
         if !new.iter().any(|one| self.crawlers.contains(&one.crawler)) {
-            crawlers = [None].into();
+            crawlers = vec![None];
         }
-        let mut weights: BTreeMap<(ServedFile, ServedFile), u64> = BTreeMap::new();
+        let mut weights: HashMap<(ServedFile, ServedFile), u64> = HashMap::default();
         for crawler in crawlers {
             let new_answers = usual_answers(new, crawler);
             for (old, old_sightings) in usual_answers(&self.sightings, crawler) {
@@ -275,15 +278,15 @@ impl<'s> DaysBefore<'s> {
 
 /// Returns the answers that one crawler got most often, or with `None` that all did, each with its sightings.
 fn usual_answers(sightings: &[&Sighting], crawler: Option<usize>) -> Vec<(ServedFile, u64)> {
-    let mut counts = BTreeMap::new();
+    let mut counts = HashMap::default();
     for sighting in sightings.iter().filter(|one| crawler.is_none_or(|crawler| one.crawler == crawler)) {
         *counts.entry(sighting.file).or_default() += 1;
     }
     most_common_first(counts).into_iter().take(SIZES_OF_A_CRAWLER).collect()
 }
 
-fn most_common_first<T>(counts: BTreeMap<T, u64>) -> Vec<(T, u64)> {
-    let mut all = Vec::from_iter(counts);
+fn most_common_first<T: Ord>(counts: HashMap<T, u64>) -> Vec<(T, u64)> {
+    let mut all = Vec::from_iter(in_key_order(counts));
     all.sort_by_key(|(_, count)| Reverse(*count));
     all
 }

@@ -2,7 +2,7 @@
 //! out.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
@@ -10,6 +10,7 @@ use super::period::Weeks;
 use super::trend::{DAYS_OF_A_WEEK, WeeklyTrend};
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::sort::CollectSorted;
 use crate::base::wording::share;
 use crate::crawler::GOOGLEBOT;
 use crate::families::{self, CountedUrl, Families, FamilyKey, UrlEventKind, is_studied};
@@ -180,8 +181,7 @@ impl<'c, 'a> WeekCounts<'c, 'a> {
 
     /// Returns the crawlers that came: Googlebot, the other main ones, and then the rest by their requests.
     pub(super) fn crawlers(&self) -> Vec<CrawlerId> {
-        let came: BTreeSet<CrawlerId> = self.requests.values().flatten().map(|(crawler, ..)| *crawler).collect();
-        let mut crawlers = Vec::from_iter(came);
+        let mut crawlers = self.requests.values().flatten().map(|(crawler, ..)| *crawler).sorted_distinct();
         crawlers.sort_by_cached_key(|&id| {
             let name = &self.plan.crawler(id).name;
             let requests = self.weeks.checked.sum(&self.requests(CrawledBy::One(id), None));

@@ -1,12 +1,12 @@
 //! Finds the errors that search crawlers got in the checked days.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use statrs::statistics::{Data, Median};
 
 use super::counts::{CrawledBy, WeekCounts};
 use crate::base::day::Day;
+use crate::base::sort::CollectSorted;
 use crate::base::wording::share;
 use crate::families::{FamilyKey, are_frequent_errors};
 use crate::finding::fact::{ErrorState, ErrorsOfCrawler, WeekErrors};
@@ -105,7 +105,7 @@ pub(super) fn frequent(counts: &WeekCounts) -> Option<WeekErrors> {
     let on_spam = families.iter().filter(|(family, _)| counts.families.is_spam(*family)).map(|(_, own)| own).sum();
     families.retain(|(_, own)| share(*own, errors) >= LEAST_SHARE_TO_NAME);
     families.sort_by_key(|(_, own)| Reverse(*own));
-    let days: BTreeSet<Day> = found.iter().flat_map(|(_, own)| own.bad_days(checked)).collect();
+    let days = found.iter().flat_map(|(_, own)| own.bad_days(checked)).sorted_distinct();
     let of_crawler = |(_, own): &(ErrorState, ErrorHistory)| ErrorsOfCrawler {
         crawler: counts.name_of(own.by),
         errors: checked.sum(&own.errors),
@@ -117,7 +117,7 @@ pub(super) fn frequent(counts: &WeekCounts) -> Option<WeekErrors> {
         crawlers: found.iter().map(of_crawler).collect(),
         are_refusals: 2 * sum_of_the_named(&|by| counts.daily(by, None, |requests| requests.statuses.refused)) > errors,
         are_for_spam: share(on_spam, errors) > 0.5,
-        days: days.into_iter().collect(),
+        days,
         families: families.into_iter().map(|(family, _)| counts.names[&family].clone()).collect(),
     })
 }

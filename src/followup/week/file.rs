@@ -1,9 +1,8 @@
 //! Finds whether one host's `/robots.txt` changed in the checked days, and whether search crawlers could get it.
 
-use std::collections::BTreeSet;
-
 use super::period::Weeks;
 use crate::base::day::Day;
+use crate::base::sort::CollectSorted;
 use crate::base::wording::share;
 use crate::families::{WEEK, is_studied};
 use crate::finding::fact::{ChangeContext, FollowupFact};
@@ -56,7 +55,7 @@ fn why_unchecked(plan: &Plan, weeks: &Weeks, fetches: &[LoggedFetches], sizes: &
     let first = weeks.first_checked();
     let answered =
         fetches.iter().filter(|one| one.cell.served_file().is_some() || one.cell.status() == StatusClass::Ok);
-    let days: Vec<Day> = answered.clone().map(|one| one.day).collect::<BTreeSet<_>>().into_iter().collect();
+    let days = answered.clone().map(|one| one.day).sorted_distinct();
     let longest_pause =
         days.windows(2).filter(|pair| pair[1] >= weeks.first_compared()).map(|pair| pair[1].days_since(pair[0])).max();
     let is_up_to_date =

@@ -1,6 +1,6 @@
 //! Chooses the hosts to check: those that search crawlers came to in the weeks that are compared.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::period::Weeks;
 use crate::base::day::Day;
@@ -32,7 +32,7 @@ pub(super) struct ChosenHosts {
 /// The last day on which a search crawler came to each host, and the requests and landings that have no day.
 #[derive(Default)]
 pub(super) struct LastCrawls {
-    by_host: BTreeMap<HostId, Day>,
+    by_host: HashMap<HostId, Day>,
     pub undated: u64,
 }
 

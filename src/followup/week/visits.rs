@@ -1,6 +1,7 @@
 //! Finds a fall in the search visits of a site, or of its sections.
 
 use super::counts::{CrawledBy, WeekCounts};
+use crate::base::sort::CollectSorted;
 use crate::finding::fact::{WeekFact, WeeklyRates};
 use crate::followup::calendar::DailyCounts;
 use crate::followup::gaps::SiteRates;
@@ -26,7 +27,7 @@ pub(super) enum VisitsInBrief {
 pub(super) fn in_brief(counts: &WeekCounts) -> VisitsInBrief {
     let visits = counts.landings(None);
     let first = counts.weeks.first_checked();
-    let earlier: DailyCounts = visits.range(..first).map(|(day, count)| (*day, *count)).collect();
+    let earlier: DailyCounts = visits.range(..first).map(|(day, count)| (*day, *count)).collect_tree();
     let Some(trend) = counts.trend(&visits) else { return VisitsInBrief::AsUsual };
     let would_show_a_total_loss = counts.trend(&earlier).is_some_and(|trend| trend.fell(LEFT_OF_THE_SITE, LEAST_LOSS));
     match trend.rates.change() {

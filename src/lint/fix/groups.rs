@@ -1,6 +1,8 @@
 //! Merges the groups that say the same, by moving their `User-agent` lines up to the first.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::groups_for_yandex;
 use crate::crawler::Catalogue;
@@ -70,7 +72,7 @@ pub(super) fn merge(robots: &Robots, catalogue: &Catalogue, edits: &mut Vec<Line
 }
 
 /// Moves a group's names, and the comments that head them, to after a line. Its rules go, and its other comments stay.
-fn move_names(robots: &Robots, id: GroupId, target: u32, named: &mut BTreeSet<Vec<u8>>, edits: &mut Vec<LineEdit>) {
+fn move_names(robots: &Robots, id: GroupId, target: u32, named: &mut HashSet<Vec<u8>>, edits: &mut Vec<LineEdit>) {
     let is_comment = |line: &&Line| {
         line.directive == Directive::Nothing && line.comment().is_some() && robots.manager_of(line.number).is_none()
     };

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::groups_for_yandex;
+use crate::base::sort::CollectSorted;
 use crate::crawler::{Catalogue, Parser};
 use crate::finding::fact::{Disagreement, ReadingsDiffer};
 use crate::finding::{Accepted, Code, Fact, Finding, is_accepted};
@@ -64,7 +65,7 @@ impl Mends {
             robots.line(line).directive != Directive::Sitemap
                 && robots.group_at(line).is_some_and(|group| read.contains(&group))
         };
-        let left = safe.extract_if(.., |line, _| is_read(line)).map(|(line, _)| line).collect();
+        let left = safe.extract_if(.., |line, _| is_read(line)).map(|(line, _)| line).collect_tree();
         Self { safe, left }
     }
 }

@@ -9,6 +9,7 @@ pub(super) use keys::explain_keys_left;
 use serde::Serialize;
 
 use super::{redundant, why_not_editable};
+use crate::base::sort::CollectSorted;
 use crate::crawler::{Catalogue, Parser};
 use crate::finding::{Accepted, Code, is_accepted};
 use crate::rules::diff::diff_as_given;
@@ -110,7 +111,7 @@ impl Fixed {
 fn groups_for_yandex(robots: &Robots, catalogue: &Catalogue) -> BTreeSet<GroupId> {
     let crawlers = catalogue.crawlers().iter().filter(|crawler| crawler.parser == Parser::Yandex);
     let choices = crawlers.flat_map(|crawler| [robots.choose(crawler), robots.choose_as(Parser::Google, crawler)]);
-    choices.flat_map(|choice| choice.selection.groups).copied().collect()
+    choices.flat_map(|choice| choice.selection.groups).copied().collect_tree()
 }
 
 /// Deletes the redundant rules, and keeps the comments on their lines.

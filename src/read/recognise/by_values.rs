@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::assignment::{Assignment, BY_VALUES};
 use super::column::ValueKind::*;
 use super::column::{LogColumn, ValueKind, stem};
+use crate::base::sort::CollectSorted;
 use crate::read::format::{Field, digits};
 use crate::url;
 
@@ -110,7 +111,7 @@ fn time(all: &Assignment, open: Vec<usize>) -> Option<usize> {
 fn client(all: &Assignment, open: Vec<usize>) -> Option<usize> {
     let hosts = |at: usize| {
         let addresses = all.columns[at].values.iter().map(|value| crate::crawler::parse_address(value.as_bytes()));
-        addresses.collect::<std::collections::BTreeSet<_>>().len()
+        addresses.sorted_distinct().len()
     };
     let found = open.into_iter().filter(|&at| all.columns[at].mostly(&[Address, Addresses]));
     found.min_by_key(|&at| (Reverse(hosts(at)), all.columns[at].count(&[Addresses])))

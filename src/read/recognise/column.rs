@@ -1,7 +1,6 @@
 //! A column of a sample, and what kind of thing each of its values is.
 
-use std::collections::BTreeSet;
-
+use crate::base::sort::CollectSorted;
 use crate::crawler::{VisitSource, parse_address};
 use crate::read::format::{RankedField, TimeParser, is_about_others, is_blank_or_null, is_url, normal, split_request};
 use crate::url;
@@ -170,7 +169,7 @@ impl LogColumn {
     }
 
     pub(super) fn distinct(&self) -> usize {
-        self.values.iter().collect::<BTreeSet<_>>().len()
+        self.values.iter().sorted_distinct().len()
     }
 
     /// Returns whether nine in ten rows that both columns fill have the same `part` in both.

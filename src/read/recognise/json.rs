@@ -3,12 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::assign::assign;
 use super::assignment::{Assignment, BY_VALUES};
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::row_count;
 use super::vendor::{self, AKAMAI, VENDORS, VERCEL, VERCEL_DOWNLOAD, Vendor};
+use crate::base::sort::in_key_order;
 use crate::read::format::{
     Escape, Field, Format, Hints, JsonWalker, KeyMeanings, Layout, OPTION_NAMES, Quoting, RecordKind, Syntax, ValueSpec,
 };
@@ -142,7 +145,7 @@ fn meanings(assignment: &Assignment, vendor: Option<&Vendor>, hints: &Hints) -> 
 /// Returns the common layouts. Most logs write the same keys in the same order, so only the values change.
 fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
     let mut walker = JsonWalker::new(meanings);
-    let mut shapes = BTreeMap::<Vec<&[u8]>, (usize, Layout)>::new();
+    let mut shapes = HashMap::<Vec<&[u8]>, (usize, Layout)>::default();
     for line in lines.iter().filter(|line| line.starts_with(b"{")) {
         let mut texts = Vec::new();
         let mut slots = Vec::new();
@@ -164,7 +167,8 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
             shapes.entry(texts).or_insert_with_key(|texts| (0, layout(texts, slots, &watched))).0 += 1;
         }
     }
-    let mut shapes: Vec<_> = shapes.into_values().filter(|(count, _)| count * COMMON >= lines.len()).collect();
+    let mut shapes: Vec<_> =
+        in_key_order(shapes).map(|(_, shape)| shape).filter(|(count, _)| count * COMMON >= lines.len()).collect();
     shapes.sort_by_key(|(count, _)| Reverse(*count));
     shapes.into_iter().map(|(_, layout)| layout).collect()
 }

@@ -1,10 +1,11 @@
 //! Lines up the cells of lines of text as columns, with the fixed text between them.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use super::column::ValueKind::*;
 use super::column::{LogColumn, ValueKind};
 use super::cutter::{BRACKETS, Cutter, label};
+use crate::base::sort::in_key_order;
 use crate::read::format::usual_meaning;
 
 /// The text before each cell of a line and after the last, and whether a bracket follows it.
@@ -22,7 +23,7 @@ impl CellGrid {
     /// Makes a grid of the lines that have the commonest shape.
     pub(super) fn new(lines: &[String], cutter: &Cutter) -> Option<Self> {
         let is_spaced = cutter.is_one_of(&[" "]) || matches!(cutter, Cutter::Marks);
-        let mut by_shape: BTreeMap<LineShape, (Vec<usize>, Vec<Vec<&str>>)> = BTreeMap::new();
+        let mut by_shape: HashMap<LineShape, (Vec<usize>, Vec<Vec<&str>>)> = HashMap::default();
         for (index, line) in lines.iter().enumerate() {
             let Some(cells) = cutter.cells(line).filter(|cells| cells.len() > 1) else { continue };
             let ends = [0].into_iter().chain(cells.iter().map(|cell| cell.end));
@@ -34,7 +35,7 @@ impl CellGrid {
             indices.push(index);
             rows.push(cells.into_iter().map(|cell| &line[cell]).collect::<Vec<_>>());
         }
-        let (shape, (lines, rows)) = by_shape.into_iter().max_by_key(|(_, (lines, _))| lines.len())?;
+        let (shape, (lines, rows)) = in_key_order(by_shape).max_by_key(|(_, (lines, _))| lines.len())?;
         let texts = shape.iter().map(|(text, _)| text.to_string()).collect();
         let mut grid = Self { columns: Vec::new(), texts, lines };
         let cells_of = |at: usize| rows.iter().map(|row| row[at]).collect::<Vec<_>>();

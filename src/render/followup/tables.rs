@@ -1,6 +1,6 @@
 //! The tables of a follow-up.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use crate::base::wording::{change, list, rate};
 use crate::crawler::Obedience;
@@ -60,7 +60,7 @@ impl<'f> FollowupGrids<'f> {
     /// Returns the rows of the wanted hosts. The first `most` are shared out among them, so that no host hides another.
     pub fn rows<T>(self, rows: impl IntoIterator<Item = &'f T>, most: usize, host_of: HostOf<T>) -> Vec<&'f T> {
         let wanted = rows.into_iter().filter(|row| self.only.is_none_or(|deploy| deploy.host == *host_of(row)));
-        let mut seen: BTreeMap<&Option<String>, usize> = BTreeMap::new();
+        let mut seen: HashMap<&Option<String>, usize> = HashMap::default();
         let mut ranked = Vec::new();
         for (place, row) in wanted.enumerate() {
             let rank = seen.entry(host_of(row)).or_default();

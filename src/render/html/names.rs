@@ -1,8 +1,11 @@
 //! Shortens paths to file names. A page is passed on, and its reader has no business with the sender's folders.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Bound;
 
+use foldhash::HashMap;
+
+use crate::base::sort::CollectSorted;
 use crate::base::wording::file_name;
 use crate::report::{Input, Report};
 
@@ -23,8 +26,8 @@ impl ShortNames {
         let sources = input.iter().flat_map(|input| &input.sources).map(|source| source.name.as_str());
         // A file that could not be opened is no source, and only its damage names it.
         let damaged = input.iter().flat_map(|input| &input.damage).filter_map(|damage| damage.split(": ").next());
-        let paths: BTreeSet<&str> = files.map(String::as_str).chain(sources).chain(damaged).collect();
-        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+        let paths = files.map(String::as_str).chain(sources).chain(damaged).sorted_distinct();
+        let mut uses: HashMap<&str, usize> = HashMap::default();
         for ending in paths.iter().flat_map(|path| endings_of(path)) {
             *uses.entry(ending).or_default() += 1;
         }
@@ -32,7 +35,7 @@ impl ShortNames {
             let ending = endings_of(path).find(|ending| uses[ending] == 1 && *ending != path)?;
             Some((path.to_string(), ending.to_string()))
         });
-        Self { endings: shortened.collect() }
+        Self { endings: shortened.collect_tree() }
     }
 
     pub fn of<'n>(&'n self, path: &'n str) -> &'n str {

@@ -52,7 +52,7 @@ pub(super) struct UrlLists {
 }
 
 /// The key of one list. Lists are searched in the order of their keys.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum ListKey<'r> {
     Risk {
         existing: bool,
@@ -121,7 +121,7 @@ impl<'r> SharedRoom<'r> {
             turns.extend(list.lines.iter().enumerate().map(|(rank, line)| (rank, key, line)));
         }
         turns.sort_by_key(|&(rank, ..)| rank);
-        let mut kept: BTreeMap<ListKey, (String, u64)> = BTreeMap::new();
+        let mut kept: HashMap<ListKey, (String, u64)> = HashMap::default();
         for (rank, key, line) in turns {
             let size = line.len() + if rank == 0 { BYTES_OF_A_LIST } else { 0 };
             let Some(room) = self.room.checked_sub(size) else { break };

@@ -2,14 +2,16 @@
 
 mod tables;
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
+
+use foldhash::HashMap;
 
 use super::markdown;
 use super::overview::Overview;
 use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::{DIM, PLAIN, TextStyle};
 use crate::base::setting::Setting;
+use crate::base::sort::in_key_order;
 use crate::base::wording::{self, count, number, percent, shorten};
 use crate::finding::Code;
 use crate::report::{Account, AccountRow, Input, PatternKind, Report, Source};
@@ -120,9 +122,9 @@ impl Input {
 
 /// Lists some files with what `read_as` says of each. Files for which it says the same are counted together.
 fn files_as<'s>(sources: impl Iterator<Item = &'s Source>, read_as: fn(&Source) -> String) -> String {
-    let mut formats: BTreeMap<String, Vec<&String>> = BTreeMap::new();
+    let mut formats: HashMap<String, Vec<&String>> = HashMap::default();
     sources.for_each(|source| formats.entry(read_as(source)).or_default().push(&source.name));
-    let parts = formats.iter().map(|(format, names)| match names.as_slice() {
+    let parts = in_key_order(formats).map(|(format, names)| match names.as_slice() {
         [name] => format!("{} as {format}", wording::file_name(name)),
         _ => format!("{} as {format}", count(names.len() as u64, "file")),
     });

@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::Review;
 use crate::base::setting::Message;
+use crate::base::sort::in_key_order;
 use crate::base::unit::Unit;
 use crate::base::wording::{self, count, percent};
 use crate::finding::fact::{EvidenceGap, Unweighed};
@@ -72,12 +75,12 @@ impl Review<'_, '_> {
             findings.extend(self.starved_bots());
             findings.extend(self.plan.sites().keys().flat_map(|site| self.unseen_images(site)));
         }
-        let mut by_gap: BTreeMap<EvidenceGap, u64> = BTreeMap::new();
+        let mut by_gap: HashMap<EvidenceGap, u64> = HashMap::default();
         let is_accepted = |key: &GapKey| self.plan.request.accepts_rule(Code::Unweighed, self.plan.rule(key.rule));
         for (key, left) in unweighed.iter().filter(|(key, _)| !is_accepted(key)) {
             *by_gap.entry(key.gap).or_default() += left.requests;
         }
-        let widest_gap = by_gap.into_iter().max_by_key(|(_, requests)| *requests).map(|(gap, _)| gap);
+        let widest_gap = in_key_order(by_gap).max_by_key(|(_, requests)| *requests).map(|(gap, _)| gap);
         let row = |account: Account| {
             let requests = requests[account as usize];
             let detail = match account {
@@ -161,13 +164,13 @@ impl Review<'_, '_> {
     }
 
     fn unweighed_findings(&self, unweighed: &[(GapKey, &GapRequests)]) -> Vec<Finding> {
-        let mut by_host: BTreeMap<HostId, u64> = BTreeMap::new();
-        let mut of_rules: BTreeMap<SiteRule, u64> = BTreeMap::new();
+        let mut by_host: HashMap<HostId, u64> = HashMap::default();
+        let mut of_rules: HashMap<SiteRule, u64> = HashMap::default();
         for (key, left) in unweighed {
             *by_host.entry(key.host).or_default() += left.requests;
             *of_rules.entry(key.rule).or_default() += left.requests;
         }
-        let mut by_rule: BTreeMap<(SiteRule, EvidenceGap), RuleGap> = BTreeMap::new();
+        let mut by_rule: HashMap<(SiteRule, EvidenceGap), RuleGap> = HashMap::default();
         for (key, left) in unweighed {
             let host = &self.plan.traffic.hosts()[key.host];
             let on_host = self.questions.by_host.amounts[key.host].newly_blocked.sums.requests;
@@ -195,13 +198,13 @@ impl Review<'_, '_> {
             finding.only_on_hosts = Some(own.severities);
             finding
         };
-        by_rule.into_iter().map(finding).collect()
+        in_key_order(by_rule).map(finding).collect()
     }
 
     /// Reports the rules that take nearly everything from a crawler which is not replayed, and so is in no account.
     fn starved_bots(&self) -> Vec<Finding> {
         let bots = &self.questions.unknown_bots;
-        let mut by_rule: BTreeMap<SiteRule, RuleGap> = BTreeMap::new();
+        let mut by_rule: HashMap<SiteRule, RuleGap> = HashMap::default();
         for ((rule, client), evidence) in bots.blocked.sorted() {
             let Client::Bot(name, _) = &self.plan.traffic.clients()[client] else { continue };
             let loses_nearly_all = wording::share(evidence.count, bots.served[&client]) >= NEARLY_ALL;
@@ -221,7 +224,7 @@ impl Review<'_, '_> {
             };
             self.on_rule(Fact::Unweighed(fact), rule, &own.evidence)
         };
-        by_rule.into_iter().map(finding).collect()
+        in_key_order(by_rule).map(finding).collect()
     }
 
     /// Reports the new rules that seem to be for images, if they block no request and the log hardly shows images.
@@ -240,7 +243,7 @@ impl Review<'_, '_> {
             }
         }
         let harms = self.harms.sorted();
-        rules.retain(|rule| harms.iter().all(|(key, _)| key.rule != *rule));
+        let without_harm = rules.into_iter().filter(|rule| harms.iter().all(|(key, _)| key.rule != *rule));
         let finding = |rule: SiteRule| {
             let gap = EvidenceGap::FewImages;
             let unit = self.unit.clone();
@@ -248,7 +251,7 @@ impl Review<'_, '_> {
             let finding = Finding::new(Fact::Unweighed(fact)).at(self.plan.site(site).draft, self.plan.rule(rule).line);
             finding.on_host(self.host(site))
         };
-        rules.into_iter().map(finding).collect()
+        without_harm.map(finding).collect()
     }
 
     /// Returns a finding on a rule's line, with the URLs behind it.

@@ -1,10 +1,13 @@
 //! Tries each finding's fix before it is advised, and withdraws a fix that would block URLs that should stay open.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::Review;
 use crate::base::error::Result;
 use crate::base::parallel;
+use crate::base::sort::CollectSorted;
 use crate::finding::Finding;
 use crate::finding::fact::{FixCost, Share, UseFigures};
 use crate::project::SiteId;
@@ -18,7 +21,7 @@ impl Review<'_, '_> {
     pub(super) fn replay_advice(&self, findings: &mut [Finding]) -> Result<()> {
         let crawlers = self.plan.needed_crawlers();
         let readers = || crawlers.iter().map(|&crawler| self.plan.crawler(crawler));
-        let mut read_groups: BTreeSet<(SiteId, GroupId)> = BTreeSet::new();
+        let mut read_groups: HashSet<(SiteId, GroupId)> = HashSet::default();
         for (site, files) in self.plan.sites().iter_enumerated() {
             read_groups.extend(
                 readers().flat_map(|crawler| files.draft.choose(crawler).selection.groups).map(|&group| (site, group)),
@@ -72,12 +75,12 @@ impl Review<'_, '_> {
         let first_use = by_use.iter().find(|(use_id, _)| use_id.is_some()).map(|(_, loss)| loss);
         let (_, example) = first_use.or(by_use.get(&None))?.best.as_ref()?;
         let rules = by_use.values().flat_map(|loss| &loss.rules);
-        let patterns: BTreeSet<String> = rules.map(|&rule| trial.edited.rules[rule].pattern.clone()).collect();
+        let patterns = rules.map(|&rule| trial.edited.rules[rule].pattern.clone()).sorted_distinct();
         Some(FixCost {
             uses: by_use.iter().filter_map(figures_of).collect(),
             protected_urls: by_use.get(&None).map_or(0, |loss| loss.urls),
             example: example.as_str().into(),
-            patterns: patterns.into_iter().collect(),
+            patterns,
         })
     }
 }

@@ -1,11 +1,14 @@
 //! Writes the answer: the one or two sentences after a decision, which say what a draft blocks and at what cost.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::Review;
 use super::decision::{Scope, keeps_grave_harm, severity_in};
 use super::figures::Breakdown;
 use super::gravity::share_on_host;
+use crate::base::sort::{CollectSorted, in_key_order};
 use crate::base::unit::Unit;
 use crate::base::wording::{capital, count, file_name, list, number, percent, shorten};
 use crate::finding::fact::{Share, UseFigures};
@@ -103,7 +106,7 @@ impl Review<'_, '_> {
         let site = self.only_site(scope)?;
         let diff = self.plan.diff(site).filter(|diff| diff.same_verdicts == Some(true))?;
         let baseline = self.plan.site(site).baseline?.name();
-        let keys: BTreeSet<String> = diff.directive_changes.iter().map(|change| shorten(&change.key, 30)).collect();
+        let keys = diff.directive_changes.iter().map(|change| shorten(&change.key, 30)).sorted_distinct();
         Some(if keys.is_empty() {
             format!("means the same as {baseline}")
         } else {
@@ -114,7 +117,7 @@ impl Review<'_, '_> {
     /// Names the gravest of what is newly blocked and should not be, and counts the other kinds. Returns `None` if
     /// there is nothing of the kind.
     fn costs(&self, scope: Scope) -> Option<String> {
-        let mut urls: BTreeMap<Code, u64> = BTreeMap::new();
+        let mut urls: HashMap<Code, u64> = HashMap::default();
         for (key, sums) in self.harms.sorted() {
             let in_scope = match scope {
                 None => sums.evidence.urls,
@@ -129,7 +132,7 @@ impl Review<'_, '_> {
         }
         // The answer always names protected URLs, which can stop the draft, and spam, which shows a hack.
         let (gravest, rest): (Vec<_>, Vec<_>) =
-            urls.into_iter().partition(|(code, _)| matches!(code, Code::ProtectedUrlsBlocked | Code::SpamHidden));
+            in_key_order(urls).partition(|(code, _)| matches!(code, Code::ProtectedUrlsBlocked | Code::SpamHidden));
         let others = gravest.iter().chain(&rest).copied().filter_map(|(code, urls)| match uses::with_code(code) {
             Some((_, row)) => Some(UseFigures::of_urls(&row.words, urls).fill(row.words.summary.as_ref()?)),
             None if code == Code::SpamHidden => {
@@ -166,7 +169,7 @@ impl Review<'_, '_> {
     /// Describes the newly blocked landings of the host in scope that loses the largest share of them.
     fn landings_cost(&self, scope: Scope) -> Option<String> {
         let uses = &self.questions.harm_checks.uses;
-        let mut by_host: BTreeMap<HostId, UseAmount> = BTreeMap::new();
+        let mut by_host: HashMap<HostId, UseAmount> = HashMap::default();
         for (&(key, host), sums) in &uses.harmed {
             let is_of_landings = uses::with_code(key.code).is_some_and(|(_, row)| row.has_landings());
             let is_in_scope = scope.is_none_or(|wanted| wanted.id == Some(host));
@@ -179,7 +182,7 @@ impl Review<'_, '_> {
             let whole = uses.landings_on(host).amount;
             share_on_host(self.plan, host, part.min(whole), whole)
         };
-        let Share { part, all, host } = by_host.into_iter().map(share).max_by(Share::compare)?;
+        let Share { part, all, host } = in_key_order(by_host).map(share).max_by(Share::compare)?;
         let what = self.plan.visit_unit().whole();
         let on_host = host.filter(|_| scope.is_none()).map(|host| format!(" on {host}")).unwrap_or_default();
         Some(format!("pages that earn {} of {what}{on_host}", percent(part, all)))

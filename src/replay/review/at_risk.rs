@@ -1,10 +1,9 @@
 //! Reports what the draft costs: a finding for each harm, and the tables of the URLs behind them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use foldhash::HashMap;
 
 use super::Review;
+use crate::base::sort::CollectSorted;
 use crate::base::unit::Unit;
 use crate::finding::fact::{Blocked, Harm, Share, UseFigures};
 use crate::finding::{Code, Fact, Finding};
@@ -71,7 +70,7 @@ impl Review<'_, '_> {
         Blocked::Use(UseFigures {
             visits: sums.visits,
             share,
-            crawlers: sums.crawlers.iter().copied().map(name).collect::<BTreeSet<_>>().into_iter().collect(),
+            crawlers: sums.crawlers.iter().copied().map(name).sorted_distinct(),
             borrowed: borrowed.map(|&(_, source, crawler)| (source.into(), name(crawler))).collect(),
             requests_saved: (key.harm_status == HarmStatus::New && weight.is_none() && saved > 0).then_some(saved),
             weight,
@@ -129,7 +128,7 @@ impl Review<'_, '_> {
 /// Drops lint's finding that a file blocks its own sitemap, if the traffic shows the same harm for that line.
 pub(super) fn drop_confirmed_sitemaps(findings: &mut Vec<Finding>) {
     let place = |finding: &Finding| (finding.host.clone(), finding.line);
-    let mut gravest_harm = BTreeMap::new();
+    let mut gravest_harm = HashMap::default();
     for finding in findings.iter().filter(|finding| finding.code == Code::SitemapBlocked && finding.is_harm()) {
         let known = gravest_harm.entry(place(finding)).or_insert(finding.severity);
         *known = finding.severity.max(*known);

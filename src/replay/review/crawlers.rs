@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::Review;
 use super::figures::share;
 use crate::crawler::Purpose;
@@ -20,8 +22,8 @@ impl Review<'_, '_> {
     }
 
     /// Returns, for each crawler, the rule that newly blocks the most of its requests. Of equal rules, the first wins.
-    fn biggest_rules(&self) -> BTreeMap<SiteCrawler, RuleId> {
-        let mut biggest: BTreeMap<SiteCrawler, (RuleId, u64)> = BTreeMap::new();
+    fn biggest_rules(&self) -> HashMap<SiteCrawler, RuleId> {
+        let mut biggest: HashMap<SiteCrawler, (RuleId, u64)> = HashMap::default();
         for (&(site, rule), by_crawler) in &self.figures.by_decider {
             let Some(rule) = rule else { continue };
             for (&crawler, figures) in by_crawler {

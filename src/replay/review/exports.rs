@@ -1,6 +1,6 @@
 //! Says how far a review that goes by exports reaches, and reports the rules that a table of clicks cannot weigh.
 
-use std::collections::BTreeSet;
+use foldhash::HashSet;
 
 use super::Review;
 use crate::base::setting::Message;
@@ -21,7 +21,7 @@ impl Review<'_, '_> {
         let files = self.plan.site(site);
         let agent = self.plan.crawler(self.plan.agents()[0]);
         let live = files.baseline.iter().flat_map(|live| live.rules_in(live.choose(agent).selection));
-        let live: BTreeSet<_> = live.map(|(_, rule)| rule.meaning()).collect();
+        let live: HashSet<_> = live.map(|(_, rule)| rule.meaning()).collect();
         let rules = files.draft.rules_in(files.draft.choose(agent).selection);
         let new_rules =
             rules.filter(|(_, rule)| !rule.allow && !rule.pattern.is_empty() && !live.contains(&rule.meaning()));

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::Review;
 use crate::base::id::TiVec;
 use crate::base::wording;
@@ -61,7 +63,7 @@ pub(super) struct RulingSums {
     pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
     /// The traffic that each rule of a site decides, by crawler. The rule `None` stands for URLs that no rule matches.
     pub by_decider: BTreeMap<(SiteId, Option<RuleId>), BTreeMap<CrawlerId, Breakdown>>,
-    pub by_rule: BTreeMap<SiteRule, Breakdown>,
+    pub by_rule: HashMap<SiteRule, Breakdown>,
     /// The traffic by purpose. Like `headline` and `by_site`, it leaves out the crawlers that ignore robots.txt.
     pub by_purpose: BTreeMap<Purpose, Breakdown>,
     /// The traffic of all sites together.

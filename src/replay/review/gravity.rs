@@ -1,6 +1,8 @@
 //! Weighs what each rule takes against all that its host has, so that a large host cannot hide a small one's loss.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::base::wording;
 use crate::finding::Severity;
@@ -13,7 +15,7 @@ use crate::traffic::HostId;
 use crate::uses::{self, Use, UseAmount};
 
 /// How grave each harm to a use is on each host, by the host's name.
-pub(super) struct Gravity(BTreeMap<HarmKey, BTreeMap<String, (Severity, Share)>>);
+pub(super) struct Gravity(HashMap<HarmKey, BTreeMap<String, (Severity, Share)>>);
 
 /// Returns a part of what a host has of a use as a share of its requests, which include its visits.
 pub(super) fn share_on_host(plan: &Plan, host: HostId, part: UseAmount, whole: UseAmount) -> Share {
@@ -40,7 +42,7 @@ impl Gravity {
         // added up, and each takes the severity of their sum. The harms that are at most warnings are then added up
         // likewise. Three lines with one visit each become warnings in this way, but one such line beside an error
         // stays a note.
-        let mut together: BTreeMap<_, UseAmount> = BTreeMap::new();
+        let mut together: HashMap<_, UseAmount> = HashMap::default();
         let peers = |key: HarmKey, host: HostId, at_most: Severity| (key.code, key.harm_status, host, at_most);
         for (key, host, row, part, whole) in weighed.clone() {
             for at_most in [Severity::Note, Severity::Warning] {
@@ -50,8 +52,8 @@ impl Gravity {
             }
         }
         let ending_a_service = harms_that_end_a_service(plan, uses, harms);
-        let mut by_harm: BTreeMap<HarmKey, BTreeMap<String, (Severity, Share)>> = BTreeMap::new();
-        let mut weighed_urls: BTreeMap<HarmKey, u64> = BTreeMap::new();
+        let mut by_harm: HashMap<HarmKey, BTreeMap<String, (Severity, Share)>> = HashMap::default();
+        let mut weighed_urls: HashMap<HarmKey, u64> = HashMap::default();
         for (key, host, row, part, whole) in weighed {
             let mut gravest = severity(row, part, whole);
             for at_most in [Severity::Note, Severity::Warning] {
@@ -94,17 +96,17 @@ impl Gravity {
 /// Returns the harms by which a host loses one service, such as Twitter's previews. That is no sliver, however small
 /// the service is beside others of its use. Either its crawler is shut out of the site, or most of its URLs are
 /// blocked.
-fn harms_that_end_a_service(plan: &Plan, uses: &Uses, harms: &Harms) -> BTreeSet<(HarmKey, HostId)> {
-    let mut shutting_out = BTreeSet::new();
+fn harms_that_end_a_service(plan: &Plan, uses: &Uses, harms: &Harms) -> HashSet<(HarmKey, HostId)> {
+    let mut shutting_out = HashSet::default();
     for (key, sums) in harms.sorted() {
         let is_shut_out = |&crawler| plan.is_shut_out(SiteCrawler { site: key.rule.site, crawler });
         shutting_out.extend(sums.crawlers.iter().any(is_shut_out).then_some(key));
     }
-    let mut lost_by_all_rules: BTreeMap<_, u64> = BTreeMap::new();
+    let mut lost_by_all_rules: HashMap<_, u64> = HashMap::default();
     for (&(key, host, dependency), urls) in &uses.harmed_service_urls {
         *lost_by_all_rules.entry((key.harm_status, host, dependency)).or_default() += urls;
     }
-    let mut ending: BTreeSet<_> = uses.harmed.keys().copied().filter(|(key, _)| shutting_out.contains(key)).collect();
+    let mut ending: HashSet<_> = uses.harmed.keys().copied().filter(|(key, _)| shutting_out.contains(key)).collect();
     for &(key, host, dependency) in uses.harmed_service_urls.keys() {
         let lost = lost_by_all_rules[&(key.harm_status, host, dependency)];
         if uses::is_most_of_a_service(lost, uses.service_urls[&(host, dependency)]) {

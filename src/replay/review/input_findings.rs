@@ -1,6 +1,7 @@
 //! Makes the findings about the input, and about how each host served its robots.txt.
 
 use super::Review;
+use crate::base::sort::CollectSorted;
 use crate::finding::fact::InputFact;
 use crate::finding::{Fact, Finding, Severity};
 use crate::project::by_name;
@@ -39,7 +40,7 @@ impl Review<'_, '_> {
             let severity = if fetches.rarely_fail() { Severity::Note } else { finding.severity };
             (self.plan.traffic.hosts()[*host].clone(), severity)
         });
-        finding.only_on_hosts = Some(by_host.collect());
+        finding.only_on_hosts = Some(by_host.collect_tree());
         Some(finding)
     }
 }

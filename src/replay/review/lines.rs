@@ -1,6 +1,8 @@
 //! Makes the table of the drafts' lines, each with its traffic and a status that says whether it is needed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use super::Review;
 use super::figures::Breakdown;
@@ -25,7 +27,7 @@ struct StatusContext<'r> {
     overlaps: RuleOverlaps,
     variants: BTreeMap<SiteRule, BestVariant<'r>>,
     /// For each group of each draft, the crawlers that read it and made requests.
-    readers: BTreeMap<(SiteId, GroupId), Vec<SiteCrawler>>,
+    readers: HashMap<(SiteId, GroupId), Vec<SiteCrawler>>,
     search: Search,
     /// The findings about the near misses that were met so far.
     near_misses: Vec<Finding>,
@@ -53,7 +55,7 @@ impl Review<'_, '_> {
         let group_names: TiVec<GroupId, String> =
             groups.map(|group| list(group.agents.iter().map(|agent| &agent.name), 3)).collect();
         let baseline_rules = files.baseline.iter().flat_map(|baseline| baseline.rules());
-        let in_baseline: BTreeSet<_> = baseline_rules.map(|rule| rule.meaning()).collect();
+        let in_baseline: HashSet<_> = baseline_rules.map(|rule| rule.meaning()).collect();
         let mut rows = TiVec::new();
         for (id, rule) in files.draft.rules.iter_enumerated() {
             let id = SiteRule { site, rule: id };
@@ -78,8 +80,8 @@ impl Review<'_, '_> {
         rows
     }
 
-    fn readers_by_group(&self) -> BTreeMap<(SiteId, GroupId), Vec<SiteCrawler>> {
-        let mut readers: BTreeMap<_, Vec<SiteCrawler>> = BTreeMap::new();
+    fn readers_by_group(&self) -> HashMap<(SiteId, GroupId), Vec<SiteCrawler>> {
+        let mut readers: HashMap<_, Vec<SiteCrawler>> = HashMap::default();
         for (&who, _) in self.figures.by_crawler.iter().filter(|(_, figures)| figures.has_requests()) {
             for &group in self.plan.site(who.site).draft.choose(self.plan.crawler(who.crawler)).selection.groups {
                 readers.entry((who.site, group)).or_default().push(who);

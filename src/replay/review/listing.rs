@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::Review;
 use super::figures::Breakdown;
 use crate::project::{CrawlerId, SiteId, SiteRule};
@@ -48,8 +50,8 @@ impl Review<'_, '_> {
         Listing { lines, readers: readers.collect() }
     }
 
-    fn by_baseline_rule(&self, site: SiteId) -> BTreeMap<RuleId, ByCrawler> {
-        let mut sums: BTreeMap<RuleId, ByCrawler> = BTreeMap::new();
+    fn by_baseline_rule(&self, site: SiteId) -> HashMap<RuleId, ByCrawler> {
+        let mut sums: HashMap<RuleId, ByCrawler> = HashMap::default();
         for (ruling, &amount) in &self.questions.rulings.amounts {
             if ruling.who.site == site
                 && let Some(rule) = ruling.baseline_rule

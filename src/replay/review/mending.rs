@@ -2,9 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::Review;
 use crate::base::error::Result;
 use crate::base::parallel;
+use crate::base::sort::CollectSorted;
 use crate::finding::fact::{Blocked, Harm, Replacement};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{SiteCrawler, SiteId, SiteRule};
@@ -27,7 +30,7 @@ pub(super) struct HarmCauses {
 }
 
 /// The replacements that are left to try for each rule, the best last.
-type Candidates = BTreeMap<SiteRule, Vec<Replacement>>;
+type Candidates = HashMap<SiteRule, Vec<Replacement>>;
 
 impl Review<'_, '_> {
     /// Adds the replacements to the findings, which must be folded and sorted gravest first. A rule that stands behind a
@@ -43,13 +46,13 @@ impl Review<'_, '_> {
             return Ok(());
         }
         let causes = self.causes(&harmful)?;
-        let behind: BTreeSet<SiteRule> = causes.iter().flat_map(|(&rule, causes)| rules_behind(rule, causes)).collect();
-        let rules: BTreeSet<SiteRule> = behind.into_iter().take(MOST_RULES).chain(harmful).collect();
+        let behind = causes.iter().flat_map(|(&rule, causes)| rules_behind(rule, causes)).sorted_distinct();
+        let rules = behind.into_iter().take(MOST_RULES).chain(harmful).sorted_distinct();
         let candidates_of = |(rule, harmed)| Ok((rule, self.replacements(rule, harmed, causes.get(&rule))?));
         let candidates = parallel::map(self.harmed_by(&rules)?, candidates_of).into_iter().collect::<Result<_>>()?;
         let chosen = self.choose(candidates, &causes)?;
 
-        let mut reported: BTreeSet<SiteRule> = causes.keys().copied().collect();
+        let mut reported: BTreeSet<SiteRule> = causes.keys().copied().collect_tree();
         for mut finding in std::mem::take(findings) {
             let harmful = self.harmful_rule(&finding).and_then(|rule| Some((rule, causes.get(&rule)?)));
             let Some((rule, causes)) = harmful else {
@@ -82,12 +85,13 @@ impl Review<'_, '_> {
     }
 
     fn causes(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmCauses>> {
-        let mut all: BTreeMap<SiteRule, HarmCauses> = rules.iter().map(|&rule| (rule, HarmCauses::default())).collect();
+        let mut all: BTreeMap<SiteRule, HarmCauses> =
+            rules.iter().map(|&rule| (rule, HarmCauses::default())).collect_tree();
         let note = |(all, search): &mut (BTreeMap<SiteRule, HarmCauses>, Search), url: BlockedUrl, path: LoggedPath| {
             let Some(causes) = all.get_mut(&url.rule).filter(|_| url.is_harmed) else { return };
             let who = SiteCrawler { site: url.rule.site, crawler: url.crawler };
             let blocking = self.plan.draft_matcher(who).blocking_rules(path.for_matching(), search);
-            for rule in blocking.filter(|&rule| rule != url.rule.rule).collect::<BTreeSet<_>>() {
+            for rule in blocking.filter(|&rule| rule != url.rule.rule).sorted_distinct() {
                 *causes.behind.entry(rule).or_default() += 1;
             }
             causes.dropped_allows.extend(self.dropped_allow(who, url.rule, path, search));
@@ -127,7 +131,7 @@ impl Review<'_, '_> {
     ) -> Result<BTreeMap<SiteRule, Replacement>> {
         loop {
             let best = |rule: SiteRule| Some((rule, candidates.get(&rule)?.last()?.clone()));
-            let mut chosen: BTreeMap<SiteRule, Replacement> = causes.keys().copied().filter_map(best).collect();
+            let mut chosen: BTreeMap<SiteRule, Replacement> = causes.keys().copied().filter_map(best).collect_tree();
             let exposing = chosen.iter().filter(|(_, replacement)| replacement.removes_the_rule());
             let exposed: Vec<SiteRule> = exposing.flat_map(|(&rule, _)| rules_behind(rule, &causes[&rule])).collect();
             chosen.extend(exposed.into_iter().filter_map(best));
@@ -144,7 +148,7 @@ impl Review<'_, '_> {
 
     /// Returns the replaced rules whose harmed URLs are not all open once every replacement is applied.
     fn still_harmful(&self, chosen: &BTreeMap<SiteRule, Replacement>) -> Result<BTreeSet<SiteRule>> {
-        let mut edits: BTreeMap<SiteId, Vec<LineEdit>> = BTreeMap::new();
+        let mut edits: HashMap<SiteId, Vec<LineEdit>> = HashMap::default();
         let mut replaced = BTreeSet::new();
         for (&rule, replacement) in chosen {
             let Some(lines) = replacement.lines() else { continue };
@@ -155,9 +159,9 @@ impl Review<'_, '_> {
             return Ok(replaced);
         }
         let edit = |(site, edits)| (site, self.plan.site(site).draft.edited(edits));
-        let edited: BTreeMap<SiteId, Robots> = edits.into_iter().map(edit).collect();
+        let edited: HashMap<SiteId, Robots> = edits.into_iter().map(edit).collect();
         let compile = |(&site, draft)| (site, TrialMatchers::new(self.plan, draft));
-        let matchers: BTreeMap<SiteId, TrialMatchers> = edited.iter().map(compile).collect();
+        let matchers: HashMap<SiteId, TrialMatchers> = edited.iter().map(compile).collect();
         let replay = |(failed, search): &mut (BTreeSet<SiteRule>, Search), url: BlockedUrl, path: LoggedPath| {
             let who = SiteCrawler { site: url.rule.site, crawler: url.crawler };
             if url.is_harmed
@@ -170,12 +174,12 @@ impl Review<'_, '_> {
             }
         };
         let parts = self.harms.to_spare.fold(self.plan.request.cancel(), Default::default, replay)?;
-        Ok(parts.into_iter().flat_map(|(failed, _)| failed).collect())
+        Ok(parts.into_iter().flat_map(|(failed, _)| failed).collect_tree())
     }
 
     /// A group that lost all its rules would join the next, so the last to go leaves an empty one if a group follows.
     fn keep_groups_apart(&self, replacements: &mut BTreeMap<SiteRule, Replacement>) {
-        let mut deleted = BTreeMap::new();
+        let mut deleted = HashMap::default();
         for (&id, replacement) in replacements {
             if let Replacement::Nothing { ends_its_group } = replacement {
                 let group = self.plan.rule(id).group;

@@ -1,7 +1,9 @@
 //! Reports the URLs that the draft opens up, and the changes from the baseline that no traffic shows.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
 
 use super::Review;
 use crate::crawler::Parser;
@@ -39,7 +41,7 @@ struct SharedCause<'a> {
 impl Review<'_, '_> {
     pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
         let mut rows = Vec::new();
-        let mut seen = BTreeSet::new();
+        let mut seen = HashSet::default();
         let mut by_cause: BTreeMap<CauseKey, SharedCause> = BTreeMap::new();
         for (opening, evidence) in self.questions.openings.sorted(self.plan) {
             let site = self.plan.site(opening.site);
@@ -150,7 +152,7 @@ impl Review<'_, '_> {
 
     /// Returns the proven changes whose pair of rules applies to no request, landing or opened URL.
     pub(super) fn unseen_changes(&self) -> Vec<UnseenChange> {
-        let mut seen: BTreeSet<(SiteId, RulePair)> = BTreeSet::new();
+        let mut seen: HashSet<(SiteId, RulePair)> = HashSet::default();
         for ruling in self.questions.rulings.amounts.keys() {
             seen.insert((ruling.who.site, RulePair { old: ruling.baseline_rule, new: ruling.rule }));
         }

@@ -1,10 +1,13 @@
 //! Makes the table of what each operator takes, what visits it sends back, and what the draft leaves open to it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::Review;
 use super::figures::Breakdown;
+use crate::base::sort::in_key_order;
 use crate::crawler::{Crawler, Purpose};
 use crate::lint;
 use crate::project::{SiteId, TrafficAmount};
@@ -48,7 +51,7 @@ impl Review<'_, '_> {
         if !self.plan.traffic.metadata().has_log() || self.plan.request.all_traffic {
             return Vec::new();
         }
-        let mut operators: BTreeMap<(SiteId, &str), Operator> = BTreeMap::new();
+        let mut operators: HashMap<(SiteId, &str), Operator> = HashMap::default();
         for (who, figures) in &self.figures.by_crawler {
             let crawler = self.plan.crawler(who.crawler);
             if let Some(name) = &crawler.operator {
@@ -56,7 +59,7 @@ impl Review<'_, '_> {
             }
         }
         let mut seen: Vec<_> =
-            operators.into_iter().filter(|(_, own)| own.all.has_requests() || own.all.all.visits() > 0).collect();
+            in_key_order(operators).filter(|(_, own)| own.all.has_requests() || own.all.all.visits() > 0).collect();
         seen.sort_by_key(|((site, _), own)| (*site, Reverse(own.all.all.sums.requests)));
         seen.iter().map(|((site, name), own)| self.operator_row(*site, name, own)).collect()
     }

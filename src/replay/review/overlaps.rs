@@ -3,13 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use crate::project::{Plan, SiteRule, add_to};
 use crate::replay::questions::Questions;
 use crate::rules::robots::RuleId;
 
 /// For each rule, some other rules of its draft, each with a weight.
 #[derive(Default)]
-pub(super) struct RuleRelation(BTreeMap<SiteRule, BTreeMap<RuleId, u64>>);
+pub(super) struct RuleRelation(HashMap<SiteRule, BTreeMap<RuleId, u64>>);
 
 impl RuleRelation {
     fn add(&mut self, rule: SiteRule, other: RuleId, weight: u64) {

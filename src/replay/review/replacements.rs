@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Review;
 use super::mending::HarmCauses;
 use crate::base::error::Result;
+use crate::base::sort::CollectSorted;
 use crate::base::wording;
 use crate::crawler::Parser;
 use crate::finding::fact::{Replacement, Share};
@@ -65,9 +66,9 @@ enum Exception {
 
 impl Review<'_, '_> {
     /// Returns, for each rule, the URLs to spare that it blocks, or would block once the rules in front of it are gone.
-    pub(super) fn harmed_by(&self, rules: &BTreeSet<SiteRule>) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
+    pub(super) fn harmed_by(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
         let blank = HarmedUrls { sample: UrlSample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
-        let mut all: BTreeMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect();
+        let mut all: BTreeMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect_tree();
         let note = |(all, search): &mut (BTreeMap<SiteRule, HarmedUrls>, Search), url: BlockedUrl, path: LoggedPath| {
             let site = url.rule.site;
             let matcher = self.plan.draft_matcher(SiteCrawler { site, crawler: url.crawler });

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::pairs::changed_pairs;
 use super::{Change, Diff, OldNew, PairProver, Reason, RulePair, directives};
 use crate::base::id::{TiSlice, TiVec, id};
+use crate::base::sort::in_key_order;
 use crate::crawler::Crawler;
 use crate::rules::matcher::{Matchers, Verdict};
 use crate::rules::robots::{GroupChoice, Robots};
@@ -69,11 +70,11 @@ pub(crate) fn compare(matchers: OldNew<&Matchers>, crawlers: &[Crawler], step_li
     }
 
     let mut diff = Diff { complete, ..Diff::default() };
-    let mut by_audience: BTreeMap<Vec<CohortId>, Vec<Change>> = BTreeMap::new();
+    let mut by_audience: HashMap<Vec<CohortId>, Vec<Change>> = HashMap::default();
     for shared in changes.into_values() {
         by_audience.entry(shared.cohorts).or_default().push(shared.change);
     }
-    for (audience, changes) in by_audience {
+    for (audience, changes) in in_key_order(by_audience) {
         let mut members: Vec<CrawlerRank> = audience.iter().flat_map(|&cohort| &cohorts[cohort]).copied().collect();
         members.sort_unstable();
         diff.add_audience(members.iter().map(|&member| crawlers[member].name.clone()).collect(), changes);

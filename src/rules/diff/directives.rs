@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use serde::Serialize;
 
 use super::OldNew;
+use crate::base::sort::in_key_order;
 use crate::base::wording::{list, shorten};
 use crate::crawler::Crawler;
 use crate::rules::matcher::Matchers;
@@ -101,7 +102,7 @@ fn value_of(line: &Line) -> String {
 }
 
 fn between(directives: OldNew<Directives>) -> Vec<DirectiveChange> {
-    let mut by_key: BTreeMap<&String, OldNew<Vec<&Line>>> = BTreeMap::new();
+    let mut by_key: HashMap<&String, OldNew<Vec<&Line>>> = HashMap::default();
     for (key, line) in lacking(&directives.old, &directives.new) {
         by_key.entry(key).or_default().old.push(line);
     }
@@ -109,7 +110,7 @@ fn between(directives: OldNew<Directives>) -> Vec<DirectiveChange> {
         by_key.entry(key).or_default().new.push(line);
     }
     let mut changes = Vec::new();
-    for lines in by_key.into_values() {
+    for (_, lines) in in_key_order(by_key) {
         if let ([old], [new]) = (&lines.old[..], &lines.new[..]) {
             changes.push(describe(Some(old), Some(new)));
         } else {

@@ -1,10 +1,11 @@
 //! Judges a path for many crawlers in one search, however many groups they read between them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::{Search, Shape, ShapeId, ShapeSet, ranked_shapes};
 use crate::base::id::{TiSlice, TiVec, id};
+use crate::base::sort::CollectSorted;
 use crate::crawler::Parser;
 use crate::rules::robots::{GroupId, Robots, RuleId, Selection};
 use crate::url;
@@ -56,7 +57,7 @@ impl JointMatcher {
             }
         }
         let mut shapes: BTreeMap<Shape, Vec<(AudienceId, Winner)>> = BTreeMap::new();
-        for parser in selections.iter().map(|selection| selection.parser).collect::<BTreeSet<_>>() {
+        for parser in selections.iter().map(|selection| selection.parser).sorted_distinct() {
             let groups: Vec<GroupId> = audience_ids.keys().filter(|key| key.0 == parser).map(|key| key.1).collect();
             for (rank, own) in (0..).zip(ranked_shapes(robots, Selection { groups: &groups, parser })) {
                 let audience = audience_ids[&(parser, robots.rules[own.rule].group)];

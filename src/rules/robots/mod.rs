@@ -24,6 +24,7 @@ pub(crate) use managed::{BlockPlace, ManagedBlock, Manager};
 
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiVec, id};
+use crate::base::sort::CollectSorted;
 use crate::base::text_file;
 use crate::crawler::Parser;
 use crate::url;
@@ -304,9 +305,12 @@ impl Robots {
                 && Parser::Yandex.strength(&url::encode_pattern(line.value())) <= 1
         };
         let with_short_rule: BTreeSet<GroupId> =
-            self.lines.iter().filter(is_short).filter_map(|line| self.group_at(line.number)).collect();
+            self.lines.iter().filter(is_short).filter_map(|line| self.group_at(line.number)).collect_tree();
         let sets = self.grouping(Parser::Yandex).group_sets();
-        sets.filter(|groups| groups.iter().any(|group| with_short_rule.contains(group))).flatten().copied().collect()
+        sets.filter(|groups| groups.iter().any(|group| with_short_rule.contains(group)))
+            .flatten()
+            .copied()
+            .collect_tree()
     }
 }
 

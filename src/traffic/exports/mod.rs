@@ -7,8 +7,6 @@
 mod click_table;
 mod merge;
 
-use std::collections::BTreeMap;
-
 use click_table::ClickCells;
 pub(crate) use click_table::ClickTable;
 use foldhash::HashMap;
@@ -48,7 +46,7 @@ impl ExportTable {
 #[derive(Default)]
 pub(super) struct ExportCounts {
     cells_by_host: HashMap<HostId, u64>,
-    click_cells: BTreeMap<SourceId, ClickCells>,
+    click_cells: HashMap<SourceId, ClickCells>,
 }
 
 impl ExportCounts {

@@ -4,8 +4,11 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use crate::base::day::Day;
 use crate::base::id::TiVec;
+use crate::base::sort::CollectSorted;
 use crate::followup::calendar::{DailyCounts, together};
 use crate::project::{CrawlerId, Evidence, MaskedValues, RequestCounts};
 use crate::rules::robots::RuleId;
@@ -48,7 +51,7 @@ pub(super) struct CutoffDays {
 
 pub(super) struct History {
     /// The hosts that have a file, and any dated request of a crawler or any visit.
-    pub hosts: BTreeMap<HostId, HostHistory>,
+    pub hosts: HashMap<HostId, HostHistory>,
     /// The busiest opened URLs that have been crawled since, in order.
     pub opened: Vec<OpenedUrl>,
     /// Crawlers' requests and visits that have no date, and so count on neither side.
@@ -64,7 +67,7 @@ pub(super) struct HostHistory {
     pub working: BTreeMap<CrawlerId, BTreeMap<DeployEffect, DailyCounts>>,
     pub visits: BTreeMap<VisitedPages, DailyCounts>,
     /// The newly blocked URLs that each crawler requested once it was held to the file.
-    pub forbidden: BTreeMap<CrawlerId, Evidence>,
+    pub forbidden: HashMap<CrawlerId, Evidence>,
     /// The newly blocked pages, with their visits before the deploy.
     pub pages: BTreeMap<VisitedPages, Evidence>,
     /// The distinct opened URLs that have been crawled since.
@@ -86,7 +89,7 @@ impl HostHistory {
 
     pub(super) fn days(&self) -> BTreeSet<Day> {
         let of_crawlers = self.requests.values().flat_map(BTreeMap::values);
-        of_crawlers.chain(self.visits.values()).flat_map(DailyCounts::keys).copied().collect()
+        of_crawlers.chain(self.visits.values()).flat_map(DailyCounts::keys).copied().collect_tree()
     }
 }
 

@@ -1,7 +1,6 @@
 //! Records a [`History`] in one walk over the traffic.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
@@ -205,8 +204,8 @@ impl HistoryRecorder<'_> {
         self.opened.push(row, |a, b| busiest_first(url.plan, a, b));
     }
 
-    fn by_host(&self) -> BTreeMap<HostId, HostHistory> {
-        let mut hosts: BTreeMap<HostId, HostHistory> = BTreeMap::new();
+    fn by_host(&self) -> HashMap<HostId, HostHistory> {
+        let mut hosts: HashMap<HostId, HostHistory> = HashMap::default();
         for (&(host, crawler, effect, day, is_gone), &requests) in &self.requests {
             let history = hosts.entry(host).or_default();
             *history.requests.entry(crawler).or_default().entry(effect).or_default().entry(day).or_default() +=

@@ -1,7 +1,8 @@
 //! Chooses the lines that matter, and the lines of a long file that the page has room for.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+
+use foldhash::HashSet;
 
 use super::index::{FileLine, LineIndex, LineTotals};
 use crate::finding::Severity;
@@ -19,7 +20,7 @@ impl LineIndex<'_> {
 
     /// Returns the lines with an error or a warning, with traffic, or with one of a few changes that are more than a
     /// comment, and the `User-agent` lines of their groups.
-    pub fn lines_that_matter(&self) -> BTreeSet<FileLine> {
+    pub fn lines_that_matter(&self) -> HashSet<FileLine> {
         let has_traffic =
             |line: &ListedLine| self.decided(line).is_some_and(|decided| decided != LineTotals::default());
         let shows_changes = !self.has_many_changes();
@@ -35,7 +36,7 @@ impl LineIndex<'_> {
 
     /// Returns all lines of a short file. In a long file, each reason to show a line gets a share of the room, so that
     /// no reason can crowd out another.
-    pub fn lines_to_show(&self, scale: usize) -> BTreeSet<FileLine> {
+    pub fn lines_to_show(&self, scale: usize) -> HashSet<FileLine> {
         let all = &self.listing.lines;
         if all.len() <= 3 * scale {
             return all.iter().map(FileLine::of).collect();
@@ -70,7 +71,7 @@ impl LineIndex<'_> {
     /// before the second line of any.
     fn agents_of(&self, lines: &[&ListedLine]) -> impl Iterator<Item = &ListedLine> {
         let in_draft = |line: &ListedLine| line.edit != Edit::Removed;
-        let groups: BTreeSet<_> = lines.iter().filter(|line| in_draft(line)).map(|line| line.group).collect();
+        let groups: HashSet<_> = lines.iter().filter(|line| in_draft(line)).map(|line| line.group).collect();
         let is_wanted = |line: &&ListedLine| {
             line.directive == Directive::UserAgent && in_draft(line) && groups.contains(&line.group)
         };

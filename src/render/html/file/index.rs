@@ -1,12 +1,12 @@
 //! Looks up a report's rows about one file by the line that they concern.
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
 use crate::finding::Finding;
 use crate::report::{AtRisk, Edit, LineRow, ListedLine, Listing, Opened, Report, RuleRow, SiteFiles};
 
 /// The number of a line in the draft or in the baseline.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum FileLine {
     Draft(u32),
     Baseline(u32),
@@ -46,7 +46,7 @@ pub struct LineIndex<'r> {
     pub listing: &'r Listing,
     /// The most that any one line decides.
     pub longest: LineTotals,
-    lines: BTreeMap<FileLine, &'r LineRow>,
+    lines: HashMap<FileLine, &'r LineRow>,
     pub rules: ByLine<'r, RuleRow>,
     pub at_risk: ByLine<'r, AtRisk>,
     pub opened: ByLine<'r, Opened>,
@@ -103,7 +103,7 @@ impl<'r> LineIndex<'r> {
     /// Returns how many URLs that a removed line blocks are now open to the crawler that gains most. One URL can open
     /// to several crawlers, so their counts must not be added.
     pub fn urls_opened(&self, line: &ListedLine) -> u64 {
-        let mut by_crawler: BTreeMap<&str, u64> = BTreeMap::new();
+        let mut by_crawler: HashMap<&str, u64> = HashMap::default();
         for row in self.opened.on(line) {
             *by_crawler.entry(&row.crawler).or_default() += row.urls;
         }
@@ -112,11 +112,11 @@ impl<'r> LineIndex<'r> {
 }
 
 /// The rows for each line, in the order in which they were given.
-pub struct ByLine<'r, T>(BTreeMap<FileLine, Vec<&'r T>>);
+pub struct ByLine<'r, T>(HashMap<FileLine, Vec<&'r T>>);
 
 impl<'r, T> ByLine<'r, T> {
     fn new(rows: impl Iterator<Item = (FileLine, &'r T)>) -> Self {
-        let mut by_line: BTreeMap<FileLine, Vec<&T>> = BTreeMap::new();
+        let mut by_line: HashMap<FileLine, Vec<&T>> = HashMap::default();
         for (place, row) in rows {
             by_line.entry(place).or_default().push(row);
         }

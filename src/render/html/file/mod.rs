@@ -4,9 +4,8 @@ mod choice;
 mod index;
 mod rule;
 
-use std::collections::BTreeSet;
-
 use askama::Template;
+use foldhash::HashSet;
 pub(super) use index::{ByLine, FileLine, LineIndex, LineTotals};
 pub(super) use rule::RuleDetails;
 
@@ -31,7 +30,7 @@ pub(super) struct FileView {
     /// A sentence on the lines that "only lines that matter" hides.
     pub hidden_lines: String,
     site: usize,
-    shown: BTreeSet<FileLine>,
+    shown: HashSet<FileLine>,
 }
 
 /// One choice in the menu of crawlers.

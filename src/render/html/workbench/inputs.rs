@@ -1,8 +1,7 @@
 //! The parts that show how far the reading is, and how each file was read.
 
-use std::collections::BTreeSet;
-
 use super::html;
+use crate::base::sort::CollectSorted;
 use crate::base::wording::{count, list, printable, size};
 use crate::read::scan::Source;
 use crate::render::html::names::ShortNames;
@@ -25,7 +24,7 @@ pub(crate) fn sources(traffic: &Traffic) -> String {
 /// Says what the sources of one file or folder were taken for or, if it has none yet, how large it is.
 pub(crate) fn taken_for(sources: &[&Source], files: usize, bytes: u64) -> String {
     let (skipped, read): (Vec<&Source>, Vec<&Source>) = sources.iter().partition(|source| source.skipped.is_some());
-    let kinds: BTreeSet<&String> = read.iter().filter_map(|source| source.taken_for.as_ref()).collect();
+    let kinds = read.iter().filter_map(|source| source.taken_for.as_ref()).sorted_distinct();
     let lines = count(read.iter().map(|source| source.lines).sum(), "line");
     let text = match (&read[..], &skipped[..]) {
         ([], []) if files == 1 => size(bytes),
