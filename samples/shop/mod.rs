@@ -1,5 +1,7 @@
 //! The traffic of an invented tea shop, the same for the same seed. Samples, tests and benchmarks all use it.
 
+#![allow(clippy::disallowed_methods, reason = "this code is no part of the release build")]
+
 pub mod deploy;
 pub mod exports;
 pub mod formats;

@@ -15,7 +15,7 @@ use super::{AddressList, Catalogue, Crawler};
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::text_file;
 
 /// For some crawlers, the addresses that their real requests come from.
@@ -134,7 +134,7 @@ impl CrawlerRanges {
     fn add_networks(&mut self, list: &AddressList) {
         self.networks.extend(&list.networks);
         self.networks = IpNet::aggregate(&self.networks);
-        self.networks.sort_by_key(IpNet::network);
+        self.networks.stable_sort_by_key(IpNet::network);
     }
 
     pub(crate) fn is_complete(&self) -> bool {

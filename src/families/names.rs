@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::sections::{SectionPart, SiteSection};
 use super::{Families, FamilyKey};
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording::count;
 use crate::url;
 use crate::url::names::FamilyKind;
@@ -24,7 +24,7 @@ pub(crate) fn names(
     members: &BTreeMap<FamilyKey, Vec<&StudiedUrl>>,
 ) -> BTreeMap<FamilyKey, String> {
     let mut keys: Vec<FamilyKey> = families.tallies.keys().copied().collect();
-    keys.sort_by_key(|key| std::cmp::Reverse(families.tallies[key].requests));
+    keys.stable_sort_by_key(|key| std::cmp::Reverse(families.tallies[key].requests));
     let mut taken = BTreeSet::new();
     let name_of = |key: FamilyKey| {
         let members = members.get(&key).map_or(&[][..], Vec::as_slice);

@@ -2,6 +2,7 @@
 
 use super::fact::{CommonSpelling, Disagreement, MeantLine, ReadingsDiffer};
 use super::{Fact, Finding};
+use crate::base::sort::StableSort;
 use crate::rules::robots::{GroupId, LineEdit, Robots};
 
 impl Finding {
@@ -14,7 +15,7 @@ impl Finding {
             edits.extend(edits_for(fact, draft, line, matters).unwrap_or_default());
         }
         edits.extend(self.absorbed.iter().flat_map(|other| other.edits(draft, matters)));
-        edits.sort();
+        edits.stable_sort();
         edits.dedup();
         edits
     }

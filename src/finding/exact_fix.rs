@@ -3,6 +3,7 @@
 use super::advice::edits_for;
 use super::fact::{DirectiveFact, Disagreement, NearMissDifference, ReadingsDiffer};
 use super::{Fact, Finding};
+use crate::base::sort::StableSort;
 use crate::rules::robots::{Directive, LineEdit, Robots};
 
 impl Finding {
@@ -30,7 +31,7 @@ impl Finding {
             edit.start = edit.start.min(draft.own_lines().len());
             keep_the_comment(edit, draft);
         }
-        edits.sort_by_key(|edit| (edit.start, edit.removed));
+        edits.stable_sort_by_key(|edit| (edit.start, edit.removed));
         edits
     }
 

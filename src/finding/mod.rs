@@ -19,7 +19,7 @@ pub(crate) use prose::{in_place_of, settling};
 use serde::Serialize;
 
 use crate::base::setting::Setting;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording;
 use crate::rules::robots::{LineEdit, Robots, Rule};
 use crate::url;
@@ -269,7 +269,9 @@ fn fold_with(findings: Vec<Finding>, folds_repeats: bool) -> Vec<Finding> {
     }
     let mut folded = Vec::new();
     for mut alike in kinds.into_values() {
-        alike.sort_by(|a, b| (Reverse(a.weight()), a.line, &a.message).cmp(&(Reverse(b.weight()), b.line, &b.message)));
+        alike.stable_sort_by(|a, b| {
+            (Reverse(a.weight()), a.line, &a.message).cmp(&(Reverse(b.weight()), b.line, &b.message))
+        });
         if alike.iter().filter(|finding| finding.line.is_some()).count() > FOLD_ABOVE {
             let first = alike.iter().position(|finding| finding.line.is_some()).expect("there are several");
             let others = alike.extract_if(first + 1.., |finding| finding.line.is_some()).collect();

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Plan, RequestCounts, SiteId};
+use crate::base::sort::StableSort;
 use crate::finding::{Finding, Severity};
 use crate::traffic::HostId;
 
@@ -48,7 +49,7 @@ impl<'a> Plan<'a> {
             let id = self.traffic.hosts().position(|known| known == name);
             hosts.push(GovernedHost { name, id, site, has_own_file: true, is_minor: false });
         }
-        hosts.sort_by_key(|host| (Reverse(requests(host)), host.name));
+        hosts.stable_sort_by_key(|host| (Reverse(requests(host)), host.name));
 
         let all_requests: u64 = request_counts.by_host.iter().sum();
         for host in hosts.iter_mut().skip(1).filter(|host| !host.has_own_file) {

@@ -9,7 +9,7 @@ use super::hosts::is_minor;
 use super::{Place, Plan, RequestCounts, SiteId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::crawler::CheckObstacle;
 use crate::report::{Count, Input};
@@ -27,7 +27,7 @@ pub(crate) fn by_name<'n>(counts: impl Iterator<Item = (&'n String, u64)>) -> Ve
         }
     }
     let mut all: Vec<_> = in_key_order(sums).map(|(name, requests)| (name.clone(), requests)).collect();
-    all.sort_by_key(|(_, requests)| Reverse(*requests));
+    all.stable_sort_by_key(|(_, requests)| Reverse(*requests));
     all
 }
 

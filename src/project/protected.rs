@@ -5,6 +5,7 @@ use std::ops::Add;
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::read::format::{Field, Record, RecordKind};
 use crate::read::input::Inputs;
 use crate::read::scan::{Sink, SourceId, Stream};
@@ -96,7 +97,7 @@ impl Protected {
             reader.by_file.into_iter().for_each(|(key, more)| by_file.entry(key).or_default().merge(more, u64::add));
         }
         by_file.into_iter().for_each(|((url, _), protection)| all.add(url, protection));
-        all.alternates.sort();
+        all.alternates.stable_sort();
         all.alternates.dedup();
         Ok(all)
     }
@@ -160,7 +161,7 @@ impl Sink for ProtectedSink {
         let mut set: Vec<_> = record.alternates().map(url_at).collect();
         if !set.is_empty() {
             set.push(own.clone());
-            set.sort();
+            set.stable_sort();
             set.dedup();
             self.links.alternates.push(set);
         }

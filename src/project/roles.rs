@@ -88,7 +88,7 @@ impl Roles {
 
         // Client ids depend on timing. Taking the clients in sorted order numbers and spells the crawlers alike in every run.
         let mut sorted: Vec<ClientId> = traffic.clients().keys().collect();
-        sorted.sort_by_key(|&id| &traffic.clients()[id]);
+        sorted.stable_sort_by_key(|&id| &traffic.clients()[id]);
         let mut roles: Vec<(ClientId, ClientRole)> = sorted.into_iter().map(|id| (id, builder.role(id))).collect();
         roles.stable_sort_by_key(|(id, _)| *id);
         Self { by_client: roles.into_iter().map(|(_, role)| role).collect(), ..builder.roles }

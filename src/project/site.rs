@@ -3,6 +3,7 @@
 use super::{HostFile, Request};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::crawler::Catalogue;
 use crate::rules::robots::Robots;
 use crate::url;
@@ -48,7 +49,7 @@ impl Request {
     /// Pairs the drafts with the baselines. There is at least one site, and either all sites have a baseline or none has.
     pub fn sites(&self) -> Result<Vec<Site>> {
         let mut hosts: Vec<_> = self.drafts.iter().chain(&self.baselines).map(HostFile::normal_host).collect();
-        hosts.sort_by_key(|host| (host.is_none(), host.clone()));
+        hosts.stable_sort_by_key(|host| (host.is_none(), host.clone()));
         hosts.dedup();
         let mut sites = Vec::new();
         for host in hosts {

@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::groups::{self, FindingGroup};
 use super::style::{BAD, BOLD, DOUBTFUL, GOOD, TextStyle};
 use crate::base::setting::Message;
+use crate::base::sort::StableSort;
 use crate::base::wording::{count, list, number};
 use crate::finding::{Finding, Severity};
 use crate::report::{Decision, Gate, Header, HostRow, Input, ReportKind};
@@ -102,7 +103,7 @@ impl<'r> Overview<'r> {
         let rows =
             self.header.hosts.iter().enumerate().filter(|_| self.label().is_some() || self.has_a_draft_for_each_host);
         let mut hosts: Vec<_> = rows.map(|(index, row)| (row, self.host_notes.get(index))).collect();
-        hosts.sort_by_key(|(row, _)| Reverse(row.decision));
+        hosts.stable_sort_by_key(|(row, _)| Reverse(row.decision));
         hosts
     }
 

@@ -7,6 +7,7 @@ use super::overview::{Lead, Overview};
 use super::screen::{Screen, write_screen};
 use super::style::{BOLD, DIM, PLAIN, TextStyle};
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::base::unit::Unit;
 use crate::base::wording::{self, count, list, number, percent, shorten};
 use crate::finding::Fact;
@@ -103,7 +104,7 @@ impl FamilyRow {
 fn crawler_shares(crawlers: &[Count], most: usize) -> String {
     let all = crawlers.iter().map(|one| one.requests).sum();
     let mut crawlers: Vec<&Count> = crawlers.iter().collect();
-    crawlers.sort_by_key(|one| !one.is_googlebot());
+    crawlers.stable_sort_by_key(|one| !one.is_googlebot());
     list(crawlers.iter().map(|one| format!("{} {}", shorten(&one.name, 30), percent(one.requests, all))), most)
 }
 
@@ -161,7 +162,7 @@ impl Suggestions {
         let unit = wording::capital(&self.counted.plural());
         let not_ok = |row: &FamilyRow| Some(Value::share(row.redirected? + row.not_found? + row.failed?, row.requests));
         let mut rows: Vec<&FamilyRow> = self.families.iter().collect();
-        rows.sort_by_key(|row| std::cmp::Reverse(row.requests));
+        rows.stable_sort_by_key(|row| std::cmp::Reverse(row.requests));
         let has_hosts = !self.host_drafts.is_empty();
         Grid::first(rows, most, rest_is_in)
             .column("Host", |row| row.host.as_ref().filter(|_| has_hosts))

@@ -8,6 +8,7 @@ use super::overview::Overview;
 use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::DIM;
 use super::{TextStyle, markdown};
+use crate::base::sort::StableSort;
 use crate::base::wording::{change, count, printable};
 use crate::report::{Decision, Measure, WeekFigure, WeeklyCheck};
 
@@ -73,7 +74,7 @@ impl WeeklyCheck {
             return vec![WeekGrids { week: self, host: None }];
         }
         let mut hosts: Vec<_> = self.header.hosts.iter().collect();
-        hosts.sort_by_key(|row| Reverse(row.decision));
+        hosts.stable_sort_by_key(|row| Reverse(row.decision));
         hosts.into_iter().map(|row| WeekGrids { week: self, host: Some(&row.host) }).collect()
     }
 }

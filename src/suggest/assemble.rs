@@ -13,7 +13,7 @@ use super::{SuggestOptions, answer, hosts, limits, policies, policy, prose};
 use crate::base::error::{Error, Result};
 use crate::base::line_diff;
 use crate::base::setting::Setting;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::unit::Unit;
 use crate::crawler::Purpose;
 use crate::finding::{Code, Finding, Severity};
@@ -127,8 +127,8 @@ pub(super) fn assemble(request: &Request, traffic: Option<&Traffic>, options: &S
         suggestions.host_drafts.extend(host.filter(|_| has_several).map(|host| HostDraft { host, draft, live }));
         survey.into_iter().for_each(|survey| suggestions.add(survey));
     }
-    suggestions.header.findings.sort_by_key(|finding| Reverse(finding.severity));
-    suggestions.problems.sort_by_key(|row| Reverse(row.severity));
+    suggestions.header.findings.stable_sort_by_key(|finding| Reverse(finding.severity));
+    suggestions.problems.stable_sort_by_key(|row| Reverse(row.severity));
     Ok(suggestions)
 }
 
@@ -242,7 +242,7 @@ impl Suggestions {
             .chain(survey.crawlers)
             .for_each(|one| *by_name.entry(one.name).or_default() += one.requests);
         self.crawlers = by_name.into_iter().map(|(name, requests)| Count { name, requests }).collect();
-        self.crawlers.sort_by_key(|one| Reverse(one.requests));
+        self.crawlers.stable_sort_by_key(|one| Reverse(one.requests));
 
         let first_row = self.families.len();
         self.urls.extend(survey.urls.into_iter().map(|url| url.with_rows_before(first_row)));

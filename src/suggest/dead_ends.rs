@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::problems::EXAMPLES;
 use super::prose::{Narrator, paragraph};
 use super::remedies;
+use crate::base::sort::StableSort;
 use crate::base::wording::{count, share};
 use crate::families::{FamilyKey, Tally};
 use crate::report::{Advice, FamilyRow, ProblemKind, ProblemRow, Remedy, Trend};
@@ -83,12 +84,12 @@ impl DeadEnd {
             .map(|(key, row)| (row.family.clone(), (self.requests_in)(&families.tallies[key].statuses)))
             .collect();
         places.retain(|(_, own)| share(*own, requests) >= LEAST_SHARE_TO_NAME);
-        places.sort_by_key(|(_, own)| Reverse(*own));
+        places.stable_sort_by_key(|(_, own)| Reverse(*own));
 
         let members = rows.iter().filter_map(|(key, _)| narrator.members.get(key)).flatten();
         let mut examples: Vec<_> =
             members.map(|url| url.sampled).filter(|url| url.record.dead_end() == Some(self.kind)).collect();
-        examples.sort_by_key(|url| (Reverse(url.record.requests), &url.path));
+        examples.stable_sort_by_key(|url| (Reverse(url.record.requests), &url.path));
         let files = examples.iter().filter(|url| url::resource(&url.path) != Resource::Page);
         let are_files = 2.0 * files.map(|url| url.scaled(url.record.requests)).sum::<f64>() > requests as f64;
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::offer::RuleOffer;
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::crawler::Crawler;
 use crate::families::FamilyKey;
 use crate::rules::matcher::{Matcher, Matchers, Search, Shape, ShapeSet};
@@ -34,7 +34,7 @@ pub(super) struct RuleBlock<'a> {
 
 /// Returns the draft, which is `live` with the rules added for `readers`, and a record of what was added.
 pub(super) fn write<'r>(live: &'r Robots, readers: &[Crawler], mut blocks: Vec<RuleBlock>) -> (Robots, AddedRules) {
-    blocks.sort_by_key(|block| (!block.in_force, Reverse(block.offer.requests)));
+    blocks.stable_sort_by_key(|block| (!block.in_force, Reverse(block.offer.requests)));
     let matchers = Matchers::new(live);
     let mut written = AddedRules::default();
     let mut edits = Vec::new();
@@ -76,7 +76,7 @@ struct Destinations<'r> {
 impl<'r> Destinations<'r> {
     fn new(live: &'r Robots, readers: &[Crawler]) -> Self {
         let mut choices: Vec<_> = readers.iter().map(|crawler| (live.choose(crawler), crawler)).collect();
-        choices.sort_by_key(|(choice, _)| (choice.selection.groups.len(), choice.selection));
+        choices.stable_sort_by_key(|(choice, _)| (choice.selection.groups.len(), choice.selection));
         // A crawler that ignores `*` gets a new group only if it was asked for by itself.
         let all_ignore_star = readers.iter().all(|crawler| !crawler.reads_star());
         let mut all = Self::default();

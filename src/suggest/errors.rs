@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::prose::Narrator;
 use crate::base::day::Day;
+use crate::base::sort::StableSort;
 use crate::base::wording::share;
 use crate::crawler::GOOGLEBOT;
 use crate::families::{Tally, are_frequent_errors};
@@ -37,11 +38,11 @@ pub(super) fn find(narrator: &Narrator, spam: &Tally) -> Option<CrawlErrors> {
     for (&id, own) in all.by_crawler.iter().filter(|(_, own)| own.errors > 0) {
         crawlers.push((narrator.plan.crawler(id).name.clone(), own.errors));
     }
-    crawlers.sort_by_key(|(name, errors)| (name != GOOGLEBOT, Reverse(*errors), name.clone()));
+    crawlers.stable_sort_by_key(|(name, errors)| (name != GOOGLEBOT, Reverse(*errors), name.clone()));
     let errors_in = |(key, tally): (_, &Tally)| (narrator.names[key].clone(), tally.statuses.errors());
     let mut families: Vec<(String, u64)> = narrator.families.tallies.iter().map(errors_in).collect();
     families.retain(|(_, errors)| share(*errors, all.statuses.errors()) >= LEAST_SHARE_TO_NAME);
-    families.sort_by_key(|(_, errors)| Reverse(*errors));
+    families.stable_sort_by_key(|(_, errors)| Reverse(*errors));
     let lately = all.on(present).statuses;
     Some(CrawlErrors {
         failed: all.statuses.failed,

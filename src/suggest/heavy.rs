@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::base::sort::StableSort;
 use crate::base::wording;
 use crate::crawler::{Crawler, VisitSource};
 use crate::families::{Families, FamilyKey, Tally};
@@ -57,7 +58,7 @@ pub(super) fn find(
             heavy.push(HeavyCrawler { crawler: id, requests, visits });
         }
     }
-    heavy.sort_by_key(|one| (Reverse(one.requests), one.crawler));
+    heavy.stable_sort_by_key(|one| (Reverse(one.requests), one.crawler));
     heavy
 }
 

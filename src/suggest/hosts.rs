@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::base::wording::list_with_counts;
 use crate::families::is_studied;
 use crate::project::{HostFile, JudgedUrl, Plan, Question, QuestionWalk, REQUESTS_OF_A_REAL_HOST, Request, Site};
@@ -101,7 +102,7 @@ fn crawled_hosts(request: &Request, traffic: &Traffic) -> Result<Vec<(String, u6
     let new = || QuestionWalk::new(&plan, CrawlByHost::default());
     let counts = traffic.walk(Coverage::All, request.cancel(), new)?.question.0;
     let mut hosts: Vec<_> = counts.into_iter().map(|(id, requests)| (traffic.hosts()[id].clone(), requests)).collect();
-    hosts.sort_by_key(|(host, requests)| (Reverse(*requests), host.clone()));
+    hosts.stable_sort_by_key(|(host, requests)| (Reverse(*requests), host.clone()));
     Ok(hosts)
 }
 

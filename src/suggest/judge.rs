@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::heavy::HeavyCrawler;
 use super::offer::RuleOffer;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording::share;
 use crate::families::{Families, FamilyKey, Tally, WEEK};
 use crate::read::format::TableLimit;
@@ -172,7 +172,7 @@ impl<'a, 's> Judge<'a, 's> {
         let judged = self.families.tallies.iter().map(|(&key, tally)| (key, self.one(key, tally)));
         let mut all: BTreeMap<FamilyKey, Judgement> = judged.collect_tree();
         let mut offered: Vec<&mut Judgement> = all.values_mut().filter(|one| one.offer.is_some()).collect();
-        offered.sort_by_key(|one| Reverse(one.offer.as_ref().map(|offer| offer.requests)));
+        offered.stable_sort_by_key(|one| Reverse(one.offer.as_ref().map(|offer| offer.requests)));
         enforce_the_free(&mut offered);
         enforce_the_priced(&mut offered, most_lost);
         all

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::policy::Targets;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::sort::StableSort;
 use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Purpose, VisitSource};
 use crate::lint;
@@ -37,7 +38,7 @@ pub(super) fn side_by_side(
     let mut let_in: Vec<&Crawler> = strictest.meant.iter().copied().filter(|crawler| is_let_in(crawler)).collect();
     let requests =
         |crawler: &Crawler| open.as_ref().map_or(0, |open| open.requests_of(|other| other.name == crawler.name));
-    let_in.sort_by_key(|crawler| Reverse(requests(crawler)));
+    let_in.stable_sort_by_key(|crawler| Reverse(requests(crawler)));
 
     let row = |(purposes, targets): (&&[Purpose], &Targets)| PolicyRow {
         policy: name_of(purposes),

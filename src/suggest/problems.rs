@@ -7,6 +7,7 @@ use super::heavy::HeavyCrawler;
 use super::judge::{Basis, Judgement};
 use super::prose::{Narrator, paragraph};
 use super::{dead_ends, errors, remedies, upsets};
+use crate::base::sort::StableSort;
 use crate::base::wording::{capital, without_code_marks};
 use crate::families::{FamilyKey, Tally};
 use crate::finding::fact::CrawlFact;
@@ -65,7 +66,7 @@ pub(super) fn of(
             row.requests,
         )
     };
-    problems.sort_by_key(|row| Reverse(rank(row)));
+    problems.stable_sort_by_key(|row| Reverse(rank(row)));
     (problems, findings)
 }
 

@@ -10,6 +10,7 @@ use regex::bytes::Regex;
 use super::heavy::HeavyCrawler;
 use super::judge::{Basis, Doubt, Judgement, NEGLIGIBLE};
 use super::offer::RuleOffer;
+use crate::base::sort::StableSort;
 use crate::base::unit::Unit;
 use crate::base::wording::{capital, count, number, percent, rounded, share, shorten};
 use crate::families::{self, Families, FamilyKey, Tally};
@@ -79,7 +80,7 @@ impl<'a, 'p> Narrator<'a, 'p> {
         let mut all: Vec<Count> = studied
             .map(|(&id, own)| Count { name: self.plan.crawler(id).name.clone(), requests: own.requests })
             .collect();
-        all.sort_by_key(|one| (Reverse(one.requests), one.name.clone()));
+        all.stable_sort_by_key(|one| (Reverse(one.requests), one.name.clone()));
         all
     }
 

@@ -7,6 +7,7 @@ use super::draft::AddedRules;
 use super::judge::Judgement;
 use super::problems::EXAMPLES;
 use super::prose::Narrator;
+use crate::base::sort::StableSort;
 use crate::base::wording::{self, rounded};
 use crate::families::FamilyKey;
 use crate::report::FamilyRow;
@@ -22,7 +23,7 @@ pub(super) fn of(
 ) -> Vec<(FamilyKey, FamilyRow)> {
     let row = |(&key, judgement)| (key, row(narrator, key, judgement, written.rules.get(&key)));
     let mut rows: Vec<(FamilyKey, FamilyRow)> = judgements.iter().map(row).collect();
-    rows.sort_by_key(|(_, row)| (Reverse(row.requests), Reverse(row.landings), row.family.clone()));
+    rows.stable_sort_by_key(|(_, row)| (Reverse(row.requests), Reverse(row.landings), row.family.clone()));
     rows
 }
 
@@ -78,7 +79,7 @@ fn examples(members: &[&StudiedUrl], kind: FamilyKind) -> Vec<String> {
         _ => url.sampled.record.dead_end().is_none(),
     };
     let mut busiest = members.to_vec();
-    busiest.sort_by_key(|url| (!is_typical(url), Reverse(url.sampled.record.requests), &url.sampled.path));
+    busiest.stable_sort_by_key(|url| (!is_typical(url), Reverse(url.sampled.record.requests), &url.sampled.path));
     let mut seen = BTreeSet::new();
     let distinct = busiest.into_iter().map(|url| url.sampled.path.as_str()).filter(|path| seen.insert(*path));
     distinct.take(EXAMPLES).map(|path| if is_spam { url::decoded(path) } else { path.into() }).collect()

@@ -8,7 +8,7 @@ use super::judge::Judgement;
 use super::problems::EXAMPLES;
 use super::remedies;
 use crate::base::error::Result;
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::crawler;
 use crate::families::{CountedUrl, Families, FamilyKey};
 use crate::finding::fact::CrawlFact;
@@ -81,7 +81,7 @@ pub(super) fn problem(
     let mut by_kind: HashMap<&str, u64> = HashMap::default();
     waste.values().for_each(|what| *by_kind.entry(what).or_default() += 1);
     let mut kinds: Vec<(String, u64)> = in_key_order(by_kind).map(|(what, urls)| (what.into(), urls)).collect();
-    kinds.sort_by_key(|(_, urls)| std::cmp::Reverse(*urls));
+    kinds.stable_sort_by_key(|(_, urls)| std::cmp::Reverse(*urls));
     let row = ProblemRow {
         problem: ProblemKind::SitemapListsWaste,
         title: "Waste in the sitemap".into(),

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{Proof, ReadOptions};
 use crate::base::error::Result;
 use crate::base::setting::Message;
+use crate::base::sort::StableSort;
 use crate::crawler::Catalogue;
 use crate::read::format::{Field, Format, OPTION_NAMES, Record, RecordKind};
 use crate::read::input::{HowFound, Inputs};
@@ -93,7 +94,7 @@ pub fn inspect(inputs: &Inputs, options: &ReadOptions) -> Result<Vec<Inspection>
         let may_be_skipped = file.found == HowFound::InFolder || (is_about_others && inputs.files.len() > 1);
         let is_skipped = !gathered.skipped.is_empty() && gathered.streams.is_empty() && may_be_skipped;
         all.extend(gathered.skipped.iter().cloned().map(unread));
-        all[first..].sort_by_key(|inspection| inspection.source.id);
+        all[first..].stable_sort_by_key(|inspection| inspection.source.id);
         if all.len() == first {
             all.push(unread(Source { name: file.name.clone(), ..Source::default() }));
         }

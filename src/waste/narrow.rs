@@ -1,6 +1,7 @@
 //! Picks the lines that keep what a harmful rule saves, and spare what it harms.
 
 use super::{Price, Prices, Spelling, Suspects, spelling};
+use crate::base::sort::StableSort;
 use crate::rules::matcher::{Search, ShapeSet};
 use crate::url::names::FamilyKind;
 
@@ -41,7 +42,7 @@ pub(crate) fn narrow(suspects: &Suspects, prices: &Prices) -> Vec<String> {
             families.push((requests, &spelling.disallow));
         }
     }
-    families.sort_by(|a, b| b.0.total_cmp(&a.0));
+    families.stable_sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut patterns: Vec<String> = Vec::new();
     for (_, own) in families {
         let is_new = |pattern: &&String| !patterns.iter().any(|earlier| spelling::covers(earlier, pattern));

@@ -7,6 +7,7 @@ use super::study::StudiedUrl;
 use super::text::{self, Class};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::base::simd::Stops;
+use crate::base::sort::StableSort;
 use crate::url::names;
 use crate::url::names::FamilyKind;
 
@@ -91,7 +92,7 @@ impl<'s> Places<'s> {
             |key: &PlaceKey, seen: &PlaceTraffic| seen.share >= LEAST_SHARE && (is_chosen(key) || key.is_place(seen));
         let mut fit: Vec<(PlaceKey, f64)> =
             seen.iter().filter(|(key, seen)| is_place(key, seen)).map(|(key, seen)| (*key, seen.share)).collect();
-        fit.sort_by_key(|(key, _)| (key.folder(), *key));
+        fit.stable_sort_by_key(|(key, _)| (key.folder(), *key));
 
         let root = SitePlace { text: b"/", is_page: false, parent: None, depth: 0, kind: None, is_named: false };
         let mut places =
@@ -107,7 +108,7 @@ impl<'s> Places<'s> {
 
     fn add_children(&mut self, parent: PlaceId, children: &[(PlaceKey<'s>, f64)]) {
         let mut shares: Vec<f64> = children.iter().map(|(_, share)| *share).collect();
-        shares.sort_by(f64::total_cmp);
+        shares.stable_sort_by(f64::total_cmp);
         let are_items = parent != PlaceId::ROOT && children.len() > MOST_SIBLINGS;
         let above = self.all[parent];
         for &(key, share) in children {

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::study::StudiedUrlId;
 use super::{Mark, Parts, PlaceId, Places, Study, chance, marks};
 use crate::base::id::TiVec;
+use crate::base::sort::StableSort;
 
 /// A family has at least this share of the requests for pages. A smaller one is not worth a line of a robots.txt.
 pub(super) const LEAST_SHARE: f64 = 0.005;
@@ -90,7 +91,7 @@ pub(super) fn pages_by_selector<'s>(study: &Study<'s>) -> BTreeMap<Selector<'s>,
     let least = LEAST_SHARE * requests_of(&pages);
     let weighed = by_mark.into_iter().map(|(mark, ids)| (requests_of(&ids), Some(mark), ids));
     let mut usual: Vec<_> = weighed.filter(|(requests, ..)| *requests >= least).collect();
-    usual.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    usual.stable_sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     // Spam has many marks of its own, which must not crowd out the one that says what it is.
     let ranked = usual.into_iter().map(|(_, mark, ids)| (mark, ids)).enumerate();
     let tried = ranked.filter(|(rank, (mark, _))| *rank < MOST_MARKS || *mark == Some(Mark::SpamWords));

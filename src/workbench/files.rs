@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::upload::Upload;
 use crate::base::error::{Error, Result};
+use crate::base::sort::StableSort;
 use crate::read::input::{HowFound, Inputs};
 use crate::read::scan::Source;
 
@@ -39,7 +40,7 @@ impl GivenFile {
     /// Returns one entry for each loose file, and one for each folder.
     pub(super) fn uploaded(mut uploads: Vec<Upload>) -> Vec<Self> {
         let folder_of = |upload: &Upload| upload.name.split_once('/').map(|(folder, _)| folder.to_string());
-        uploads.sort_by(|a, b| a.name.cmp(&b.name));
+        uploads.stable_sort_by(|a, b| a.name.cmp(&b.name));
         let together = uploads.chunk_by(|a, b| folder_of(a).is_some() && folder_of(a) == folder_of(b));
         let given = |files: &[Upload]| {
             let (name, storage) = match folder_of(&files[0]) {

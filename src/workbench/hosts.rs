@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
+use crate::base::sort::StableSort;
 use crate::project::{add_to, is_minor};
 use crate::traffic::{Accumulator, Coverage, HostId, Traffic, UrlTraffic};
 
@@ -20,7 +21,7 @@ pub(super) fn busiest(traffic: &Traffic, cancel: &CancelToken) -> Result<Vec<Str
     let all = by_host.values().copied().fold(0, u64::saturating_add);
     let mut hosts: Vec<_> = by_host.iter().map(|(&id, &requests)| (Reverse(requests), &traffic.hosts()[id])).collect();
     hosts.retain(|(Reverse(requests), name)| !name.is_empty() && !is_minor(*requests, all));
-    hosts.sort();
+    hosts.stable_sort();
     Ok(hosts.into_iter().take(MOST_HOSTS).map(|(_, name)| name.clone()).collect())
 }
 

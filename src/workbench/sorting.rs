@@ -5,6 +5,7 @@ use std::io::Read;
 use super::editor::{DRAFT_LIMIT, why_not_text};
 use super::upload::Upload;
 use crate::base::error::{Error, Result};
+use crate::base::sort::StableSort;
 use crate::base::text_file;
 use crate::base::wording::file_name;
 use crate::rules::robots::{Directive, Line, Robots};
@@ -42,7 +43,7 @@ pub(super) fn sort_out_robots_files(uploads: Vec<Upload>) -> Result<(Vec<Robots>
     for upload in uploads.into_iter().filter(|upload| !upload.is_hidden()) {
         if is_robots_txt(&upload)? { robots_files.push(read_robots_txt(&upload)?) } else { others.push(upload) }
     }
-    robots_files.sort_by_cached_key(|file| (NameHint::of(file.name()), file_name(file.name()) != "robots.txt"));
+    robots_files.stable_sort_by_cached_key(|file| (NameHint::of(file.name()), file_name(file.name()) != "robots.txt"));
     Ok((robots_files, others))
 }
 

@@ -1,5 +1,7 @@
 //! Tests of the library and the command, from the outside. They are one program, so that they link once.
 
+#![allow(clippy::disallowed_methods, reason = "this code is no part of the release build")]
+
 mod accounts;
 mod addresses;
 mod advice;

@@ -6,7 +6,7 @@ use super::delivery::Delivery;
 use super::history::DeployEffect;
 use super::hosts::FollowedHost;
 use crate::base::day::Day;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::crawler::Crawler;
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Fact, Finding};
@@ -47,7 +47,7 @@ pub(super) fn follow<'h, 'a>(host: &'h FollowedHost<'h, 'a>, delivery: &Delivery
     let came = host.history.requests.keys().chain(host.serving.by_crawler.keys()).sorted_distinct();
     let mut all: Vec<CrawlerComparison> =
         came.into_iter().map(|&id| CrawlerComparison::judged(host, id, delivery)).collect();
-    all.sort_by_key(|one| {
+    all.stable_sort_by_key(|one| {
         (Reverse(host.days.sum(&one.blocked)), Reverse(host.days.sum(&one.other)), &one.crawler.name)
     });
     all

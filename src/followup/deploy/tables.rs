@@ -9,6 +9,7 @@ use super::shipped::DeployChange;
 use super::visits::{self, VisitComparison, WhyUnjudged};
 use super::{other_harm, remaining};
 use crate::base::error::Result;
+use crate::base::sort::StableSort;
 use crate::finding::fact::FollowupFact;
 use crate::finding::{Code, Fact, Finding};
 use crate::followup::figure;
@@ -65,7 +66,7 @@ impl HostTables {
         }
 
         let mut rules: Vec<FollowedRule> = followed.iter().flat_map(|one| one.rule_rows()).collect();
-        rules.sort_by_key(|row| row.line);
+        rules.stable_sort_by_key(|row| row.line);
         let counted = followed.iter().filter(|one| !one.crawler.ignores_robots_txt());
         let lines = lines(counted.flat_map(|one| one.rule_rows()).collect());
         Ok(Self {
@@ -91,7 +92,7 @@ fn known_sum(figures: impl Iterator<Item = Option<f64>>) -> Option<f64> {
 }
 
 fn lines(mut rules: Vec<FollowedRule>) -> Vec<FollowedLine> {
-    rules.sort_by_key(|row| row.line);
+    rules.stable_sort_by_key(|row| row.line);
     let line = |rows: &[FollowedRule]| FollowedLine {
         host: rows[0].host.clone(),
         line: rows[0].line,

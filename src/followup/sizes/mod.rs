@@ -19,7 +19,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::fetch_log::LoggedFetches;
 use crate::base::day::Day;
-use crate::base::sort::{CollectSorted, in_key_order};
+use crate::base::sort::{CollectSorted, StableSort, in_key_order};
 use crate::base::wording::share;
 use crate::finding::fact::{ChangeTime, ServedChange};
 use crate::project::Plan;
@@ -116,7 +116,7 @@ impl SizeLog {
     }
 
     fn of_sightings(mut sightings: Vec<Sighting>) -> Self {
-        sightings.sort_by_key(|sighting| sighting.day);
+        sightings.stable_sort_by_key(|sighting| sighting.day);
         Self { days: sightings.chunk_by(|one, next| one.day == next.day).map(Vec::from).collect() }
     }
 
@@ -287,6 +287,6 @@ fn usual_answers(sightings: &[&Sighting], crawler: Option<usize>) -> Vec<(Served
 
 fn most_common_first<T: Ord>(counts: HashMap<T, u64>) -> Vec<(T, u64)> {
     let mut all = Vec::from_iter(in_key_order(counts));
-    all.sort_by_key(|(_, count)| Reverse(*count));
+    all.stable_sort_by_key(|(_, count)| Reverse(*count));
     all
 }

@@ -10,7 +10,7 @@ use super::period::Weeks;
 use super::trend::{DAYS_OF_A_WEEK, WeeklyTrend};
 use crate::base::day::Day;
 use crate::base::error::Result;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording::share;
 use crate::crawler::GOOGLEBOT;
 use crate::families::{self, CountedUrl, Families, FamilyKey, UrlEventKind, is_studied};
@@ -182,7 +182,7 @@ impl<'c, 'a> WeekCounts<'c, 'a> {
     /// Returns the crawlers that came: Googlebot, the other main ones, and then the rest by their requests.
     pub(super) fn crawlers(&self) -> Vec<CrawlerId> {
         let mut crawlers = self.requests.values().flatten().map(|(crawler, ..)| *crawler).sorted_distinct();
-        crawlers.sort_by_cached_key(|&id| {
+        crawlers.stable_sort_by_cached_key(|&id| {
             let name = &self.plan.crawler(id).name;
             let requests = self.weeks.checked.sum(&self.requests(CrawledBy::One(id), None));
             (name != GOOGLEBOT, !self.is_main(id), Reverse(requests), name)

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::counts::{CrawledBy, WeekCounts};
 use super::trend::WeeklyTrend;
+use crate::base::sort::StableSort;
 use crate::crawler::GOOGLEBOT;
 use crate::families::{FamilyKey, Tally};
 use crate::finding::Fact;
@@ -51,7 +52,7 @@ pub(super) fn changes(counts: &WeekCounts) -> Vec<WeekFact> {
         let change = |&family| Some((family, of_a_family(counts, by, family, all.rates)?));
         let mut changed: Vec<_> = counts.names.keys().filter_map(change).collect();
         changed.retain(|(family, _)| named.insert(*family));
-        changed.sort_by(|(_, one), (_, other)| other.difference().total_cmp(&one.difference()));
+        changed.stable_sort_by(|(_, one), (_, other)| other.difference().total_cmp(&one.difference()));
         let fact = |(family, rates)| WeekFact::FamilyChanged {
             family: counts.names[&family].clone(),
             crawler: counts.name_of(by),
@@ -120,7 +121,7 @@ pub(super) fn spam(counts: &WeekCounts) -> Option<Fact> {
     let families = counts.families;
     let mut spam: Vec<(&FamilyKey, &Tally)> =
         families.tallies.iter().filter(|(key, _)| families.is_spam(**key)).collect();
-    spam.sort_by_key(|(_, tally)| Reverse(tally.requests));
+    spam.stable_sort_by_key(|(_, tally)| Reverse(tally.requests));
     let sum = Tally::sum(spam.iter().map(|(_, tally)| *tally));
     let requests: u64 = counts.weeks.checked.iter().map(|logged| sum.on_day(logged.day).requests).sum();
     let names = spam.iter().map(|(key, _)| counts.names[key].clone()).collect();

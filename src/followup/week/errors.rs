@@ -6,7 +6,7 @@ use statrs::statistics::{Data, Median};
 
 use super::counts::{CrawledBy, WeekCounts};
 use crate::base::day::Day;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording::share;
 use crate::families::{FamilyKey, are_frequent_errors};
 use crate::finding::fact::{ErrorState, ErrorsOfCrawler, WeekErrors};
@@ -88,7 +88,7 @@ pub(super) fn frequent(counts: &WeekCounts) -> Option<WeekErrors> {
     let mut found: Vec<(ErrorState, ErrorHistory)> =
         histories.filter_map(|own| Some((own.state(checked)?, own))).collect();
     let state = found.iter().map(|(state, _)| *state).max()?;
-    found.sort_by_key(|(own, _)| Reverse(*own));
+    found.stable_sort_by_key(|(own, _)| Reverse(*own));
     found.retain(|(own, _)| *own > ErrorState::AsUsual || state == ErrorState::AsUsual);
     // The sum of all search crawlers says nothing more once one of them is named.
     if found.len() > 1 {
@@ -104,7 +104,7 @@ pub(super) fn frequent(counts: &WeekCounts) -> Option<WeekErrors> {
     let mut families: Vec<(FamilyKey, u64)> = counts.names.keys().map(errors_in).collect();
     let on_spam = families.iter().filter(|(family, _)| counts.families.is_spam(*family)).map(|(_, own)| own).sum();
     families.retain(|(_, own)| share(*own, errors) >= LEAST_SHARE_TO_NAME);
-    families.sort_by_key(|(_, own)| Reverse(*own));
+    families.stable_sort_by_key(|(_, own)| Reverse(*own));
     let days = found.iter().flat_map(|(_, own)| own.bad_days(checked)).sorted_distinct();
     let of_crawler = |(_, own): &(ErrorState, ErrorHistory)| ErrorsOfCrawler {
         crawler: counts.name_of(own.by),

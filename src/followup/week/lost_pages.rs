@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::counts::{CrawledBy, WeekCounts};
 use crate::base::day::Day;
+use crate::base::sort::StableSort;
 use crate::base::wording::share;
 use crate::families::{FamilyKey, Tally};
 use crate::finding::fact::{LostAnswer, WeekFact};
@@ -29,7 +30,7 @@ pub(super) fn find(counts: &WeekCounts, has_errors: bool) -> Vec<WeekFact> {
     {
         lost.extend(lost_family(counts, family, tally, has_errors).map(|fact| (family, tally, fact)));
     }
-    lost.sort_by_key(|(_, tally, _)| (Reverse(tally.landings), Reverse(tally.requests)));
+    lost.stable_sort_by_key(|(_, tally, _)| (Reverse(tally.landings), Reverse(tally.requests)));
     let others = counts.names.keys().copied().filter(|family| lost.iter().all(|(named, ..)| named != family));
     let not_found = many_not_found(counts, others);
     lost.into_iter().map(|(.., fact)| fact).chain(not_found).collect()

@@ -33,6 +33,7 @@ use super::input;
 use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
+use crate::base::sort::StableSort;
 use crate::crawler::Catalogue;
 use crate::finding::fact::WeekFact;
 use crate::finding::{self, Fact, Finding, Severity};
@@ -139,7 +140,7 @@ fn check_all_hosts(plan: &Plan, shipped: Option<Day>) -> Result<WeeklyCheck> {
     findings.extend(of_the_log.map(Fact::Week).map(Finding::new));
     findings.extend(hosts.iter_mut().flat_map(|host| std::mem::take(&mut host.findings)));
     let accepted_findings = finding::drop_accepted(&mut findings, &request.accepted);
-    findings.sort_by_key(|finding| (Reverse(finding.severity), finding.code));
+    findings.stable_sort_by_key(|finding| (Reverse(finding.severity), finding.code));
 
     let mut header = Header { report: ReportKind::Weekly, findings, accepted_findings, ..Header::default() };
     answer::decide(&mut header, &hosts, &weeks, summary.complete, chosen.over_the_limit);

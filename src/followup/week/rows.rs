@@ -1,6 +1,7 @@
 //! Builds the rows of one host's tables.
 
 use super::counts::{CrawledBy, WeekCounts};
+use crate::base::sort::StableSort;
 use crate::crawler::GOOGLEBOT;
 use crate::families::FamilyKey;
 use crate::followup::calendar::{DailyCounts, on};
@@ -41,7 +42,7 @@ pub(super) fn figures(counts: &WeekCounts, host: &Option<String>) -> Vec<WeekFig
         .flat_map(|&family| [Some(requests(CrawledBy::Search, Some(family))), landings(Some(family))]);
     let mut of_families: Vec<WeekFigure> =
         of_families.flatten().filter(|row| row.count > 0 || row.usual_per_week > Some(0.0)).collect();
-    of_families.sort_by(|one, other| {
+    of_families.stable_sort_by(|one, other| {
         let by_size = other.difference().total_cmp(&one.difference()).then(other.count.cmp(&one.count));
         one.measure.cmp(&other.measure).then(by_size).then_with(|| one.family.cmp(&other.family))
     });

@@ -7,6 +7,7 @@
 use statrs::statistics::{Data, Median, OrderStatistics};
 
 use super::period::Weeks;
+use crate::base::sort::StableSort;
 use crate::finding::fact::WeeklyRates;
 use crate::followup::calendar::{DailyCounts, LoggedDays, on};
 
@@ -34,7 +35,7 @@ impl WeeklyTrend {
     pub(super) fn of(counts: &DailyCounts, weeks: &Weeks, per_seen: u64) -> Option<Self> {
         let now = DAYS_OF_A_WEEK * weeks.checked.per_day(counts).filter(|_| !weeks.earlier.is_empty())?;
         let mut earlier: Vec<f64> = weeks.earlier.iter().filter_map(|week| week.per_day(counts)).collect();
-        earlier.sort_by(f64::total_cmp);
+        earlier.stable_sort_by(f64::total_cmp);
         let lower = DAYS_OF_A_WEEK * earlier[(earlier.len() - 1) / 2];
         let upper = DAYS_OF_A_WEEK * earlier[earlier.len() / 2];
         let nearest_usual = now.clamp(lower, upper);

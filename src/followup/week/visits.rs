@@ -1,7 +1,7 @@
 //! Finds a fall in the search visits of a site, or of its sections.
 
 use super::counts::{CrawledBy, WeekCounts};
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::finding::fact::{WeekFact, WeeklyRates};
 use crate::followup::calendar::DailyCounts;
 use crate::followup::gaps::SiteRates;
@@ -55,7 +55,7 @@ pub(super) fn fall(counts: &WeekCounts) -> Option<WeekFact> {
         let fallen = counts.trend(&counts.landings(Some(family))).filter(|own| own.fell(left, least));
         sections.extend(fallen.map(|own| (name.clone(), own.rates)));
     }
-    sections.sort_by(|(_, one), (_, other)| other.difference().total_cmp(&one.difference()));
+    sections.stable_sort_by(|(_, one), (_, other)| other.difference().total_cmp(&one.difference()));
     (has_fallen || !sections.is_empty())
         .then(|| WeekFact::VisitsFell { site: has_fallen.then_some(site.rates), sections })
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::groups_for_yandex;
+use crate::base::sort::StableSort;
 use crate::crawler::Catalogue;
 use crate::rules::robots::{Directive, GroupId, Line, LineEdit, Robots};
 
@@ -22,12 +23,12 @@ impl<'r> GroupMeaning<'r> {
     fn of(robots: &'r Robots, group: GroupId) -> Self {
         let mut rules: Vec<_> = robots.lines_of(group).filter_map(Line::meaning).collect();
         for same_verdict in rules.chunk_by_mut(|one, next| one.0 == next.0) {
-            same_verdict.sort();
+            same_verdict.stable_sort();
         }
         rules.dedup();
         let others = robots.lines_of(group).filter(|line| line.is_of_a_group() && line.directive == Directive::Other);
         let mut others: Vec<_> = others.map(|line| (line.key().to_ascii_lowercase(), line.value())).collect();
-        others.sort_by(|one, other| one.0.cmp(&other.0));
+        others.stable_sort_by(|one, other| one.0.cmp(&other.0));
         others.dedup();
         Self { rules, others }
     }

@@ -5,6 +5,7 @@
 
 use super::field::{Field, RankedField};
 use super::layout::{Layout, LayoutPart, Quoting};
+use crate::base::sort::StableSort;
 
 const PATTERN_LENGTH: usize = 63;
 /// Longer values are seldom of one shape.
@@ -131,7 +132,7 @@ impl SplitPlan {
             Some((if is_path { Field::Url.ranked(0) } else { part.slot.meaning? }, index))
         };
         let mut meanings: Vec<_> = layout.parts.iter().enumerate().filter_map(meaning).collect();
-        meanings.sort();
+        meanings.stable_sort();
         meanings
     }
 

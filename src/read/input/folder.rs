@@ -9,6 +9,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::rotation::FileAsFound;
 use super::{HowFound, InputFile, Origin};
 use crate::base::error::{Error, Result};
+use crate::base::sort::StableSort;
 
 /// Why an entry of a folder is listed in the report, and not opened.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -74,7 +75,7 @@ fn in_folder(path: &Path, found: Result<Metadata, WhyUnread>) -> InputFile {
 /// A link such as `current.log` must not count its log twice. A file's own name wins over a link to it.
 fn leave_out_second_names(files: &mut [InputFile]) {
     let mut files: Vec<&mut InputFile> = files.iter_mut().collect();
-    files.sort_by_cached_key(|file| file.path().is_some_and(Path::is_symlink));
+    files.stable_sort_by_cached_key(|file| file.path().is_some_and(Path::is_symlink));
     let mut seen = std::collections::HashSet::new();
     for file in files {
         if let Some(Ok(real)) = file.path().map(Path::canonicalize)

@@ -4,6 +4,7 @@ use super::assignment::Assignment;
 use super::column::ValueKind::*;
 use super::column::{LogColumn, ValueKind};
 use super::{by_values, target, vendor};
+use crate::base::sort::StableSort;
 use crate::read::format::{Field, Hints, LOOSE, RankedField, meaning_of_ending, normal, usual_meaning};
 
 pub(super) fn assign<'c>(columns: &'c [LogColumn], hints: &Hints) -> Assignment<'c> {
@@ -58,7 +59,7 @@ fn place_the_named(all: &mut Assignment) {
         .filter_map(|at| Some((all.columns[at].told.is_none(), all.names[at]?, at)))
         .filter(|(_, meaning, _)| !meaning.field.is_target())
         .collect();
-    named.sort();
+    named.stable_sort();
     for (is_untold, meaning, at) in named {
         // A second column for a field fills the gaps of the first.
         let fills_gaps = |first: usize| {

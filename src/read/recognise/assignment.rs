@@ -4,6 +4,7 @@ use super::column::LogColumn;
 use super::export;
 use super::refusal::Unrecognised;
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::base::wording;
 use crate::read::format::{ExportKind, Field, Format, RankedField, Syntax};
 use crate::url;
@@ -134,7 +135,7 @@ impl<'c> Assignment<'c> {
     pub(super) fn describe(&self, format: &mut Format) {
         let fields = self.meanings.iter().enumerate().filter_map(|(at, meaning)| Some(((*meaning)?.field, at)));
         let mut best: Vec<_> = fields.filter(|&(field, at)| self.position(field) == Some(at)).collect();
-        best.sort();
+        best.stable_sort();
         format.columns = best.into_iter().map(|(field, at)| (field, self.label(at))).collect();
         format.export = self.export;
         format.url_column = self.target().map(|at| self.label(at));

@@ -11,7 +11,7 @@ use super::column::{LogColumn, ValueKind};
 use super::refusal::Attempt;
 use super::row_count;
 use super::vendor::{self, AKAMAI, VENDORS, VERCEL, VERCEL_DOWNLOAD, Vendor};
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::read::format::{
     Escape, Field, Format, Hints, JsonWalker, KeyMeanings, Layout, OPTION_NAMES, Quoting, RecordKind, Syntax, ValueSpec,
 };
@@ -169,7 +169,7 @@ fn layouts(lines: &[&[u8]], meanings: &KeyMeanings) -> Vec<Layout> {
     }
     let mut shapes: Vec<_> =
         in_key_order(shapes).map(|(_, shape)| shape).filter(|(count, _)| count * COMMON >= lines.len()).collect();
-    shapes.sort_by_key(|(count, _)| Reverse(*count));
+    shapes.stable_sort_by_key(|(count, _)| Reverse(*count));
     shapes.into_iter().map(|(_, layout)| layout).collect()
 }
 

@@ -4,6 +4,7 @@ use super::assignment::{Assignment, BY_VALUES};
 use super::column::{LogColumn, ValueKind};
 use super::refusal::Unrecognised;
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::read::format::{Field, Hints, TimeParser, count, normal};
 
 /// What warehouses, dashboards and log analysers call that column, in [`normal`] form, the most trusted first.
@@ -28,7 +29,7 @@ pub(super) fn place(assignment: &mut Assignment, hints: &Hints) -> Result<(), Un
     let free = || (0..columns.len()).filter(is_free).filter(|&at| holds_counts(&columns[at]));
     let rank = |at: usize| NAMES.split(' ').position(|name| name == normal(&columns[at].name));
     let mut named: Vec<(usize, usize)> = free().filter_map(|at| Some((rank(at)?, at))).collect();
-    named.sort();
+    named.stable_sort();
     let mut named = named.into_iter().map(|(_, at)| at);
 
     let found = if are_graphql_groups(columns) {

@@ -3,6 +3,7 @@
 use super::assignment::{Assignment, BY_VALUES};
 use super::column::ValueKind::*;
 use super::column::{LogColumn, stem};
+use crate::base::sort::StableSort;
 use crate::read::format::{Field, normal};
 
 /// What exports of links call the page that is linked to, in [`normal`] form.
@@ -16,7 +17,7 @@ pub(super) fn choose(assignment: &mut Assignment) {
     let free = || (0..columns.len()).filter(|&at| assignment.meanings[at].is_none());
     let named = free().filter_map(|at| Some((columns[at].told.is_none(), assignment.names[at]?, at)));
     let mut named: Vec<_> = named.filter(|(_, meaning, _)| meaning.field.is_target()).collect();
-    named.sort();
+    named.stable_sort();
     let holds_urls = |&at: &usize| {
         let is_free = assignment.names[at].is_none_or(|meaning| meaning.field.is_target()) && columns[at].is_open();
         is_free && columns[at].mostly(&[Request, Path, Url])

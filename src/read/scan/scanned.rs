@@ -4,6 +4,7 @@ use super::stream::SITEMAP;
 use super::{Problem, Source, SourceId, link_side_tables};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
+use crate::base::sort::StableSort;
 use crate::base::wording;
 use crate::read::format::{Field, LateValue, RecordKind};
 use crate::read::input::{HowFound, Inputs};
@@ -32,8 +33,8 @@ pub(crate) struct Scanned {
 
 impl Scanned {
     pub(super) fn new(inputs: &Inputs, mut sources: Vec<Source>, mut damage: Vec<(SourceId, Error)>) -> Result<Self> {
-        sources.sort_by_key(|source| source.id);
-        damage.sort_by_key(|damage| damage.0);
+        sources.stable_sort_by_key(|source| source.id);
+        damage.stable_sort_by_key(|damage| damage.0);
         link_side_tables(sources.iter_mut());
         let anything_read = sources.iter().any(Source::is_used);
         if !anything_read && !damage.is_empty() {

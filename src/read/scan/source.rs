@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::base::sort::StableSort;
 use crate::read::format::{ExportKind, Field, Format, LateValue, RecordKind, RecordTally, SideTable, Skip, Syntax};
 use crate::read::input::{HowFound, InputFile, WhyUnread};
 
@@ -198,7 +199,7 @@ impl Source {
         self.unreadable += chunk.unreadable;
         self.internal += chunk.internal;
         self.problems.extend(chunk.problems);
-        self.problems.sort();
+        self.problems.stable_sort();
         self.problems.truncate(NAMED_PROBLEMS);
         let own = &mut self.notes;
         let other = chunk.notes;

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::base::sort::StableSort;
 use crate::base::wording::{change, list, rate};
 use crate::crawler::Obedience;
 use crate::render::grid::{Grid, GridBuilder, Value};
@@ -67,9 +68,9 @@ impl<'f> FollowupGrids<'f> {
             *rank += 1;
             ranked.push((*rank, place, row));
         }
-        ranked.sort_by_key(|&(rank, place, _)| (rank, place));
+        ranked.stable_sort_by_key(|&(rank, place, _)| (rank, place));
         let shown = most.min(ranked.len());
-        ranked[..shown].sort_by_key(|&(_, place, _)| place);
+        ranked[..shown].stable_sort_by_key(|&(_, place, _)| place);
         ranked.into_iter().map(|(.., row)| row).collect()
     }
 
@@ -109,10 +110,11 @@ impl<'f> FollowupGrids<'f> {
     /// Lists the lines that were predicted to save most, in the order of the file.
     pub fn lines(self, most: usize) -> Grid {
         let mut rows: Vec<_> = self.followup.lines.iter().collect();
-        rows.sort_by(|a, b| b.predicted_saved_per_day.total_cmp(&a.predicted_saved_per_day));
+        rows.stable_sort_by(|a, b| b.predicted_saved_per_day.total_cmp(&a.predicted_saved_per_day));
         let mut rows = self.rows(rows, most, |row| &row.host);
         let shown = most.min(rows.len());
-        rows[..shown].sort_by_key(|row| (self.followup.deploys.iter().position(|own| own.host == row.host), row.line));
+        rows[..shown]
+            .stable_sort_by_key(|row| (self.followup.deploys.iter().position(|own| own.host == row.host), row.line));
         self.start(rows, most, "rules.csv", |row| &row.host)
             .column("Line", |row| Value::line(row.line))
             .column("Rule", |row| Value::code(&row.rule))
@@ -140,7 +142,7 @@ impl<'f> FollowupGrids<'f> {
             alike.filter(|row| row.line.is_some()).count() > 1
         };
         let mut rows: Vec<_> = all.iter().filter(|row| row.line.is_some() || adds_to_lines(row)).collect();
-        rows.sort_by(|a, b| b.per_day_before.unwrap_or(0.0).total_cmp(&a.per_day_before.unwrap_or(0.0)));
+        rows.stable_sort_by(|a, b| b.per_day_before.unwrap_or(0.0).total_cmp(&a.per_day_before.unwrap_or(0.0)));
         self.grid(rows, most, "visits.csv", |row| &row.host)
             .column("Line", |row| row.line.map(Value::line))
             .column("Pages blocked by", |row| row.rule.as_ref().map_or_else(|| Value::text("all lines"), Value::code))
@@ -165,7 +167,7 @@ impl<'f> FollowupGrids<'f> {
         };
         let of_all_pages = followup.remaining.iter().filter(|row| row.pages == RemainingPages::All);
         let mut rows: Vec<_> = of_all_pages.collect();
-        rows.sort_by(|a, b| b.per_day_before.unwrap_or(0.0).total_cmp(&a.per_day_before.unwrap_or(0.0)));
+        rows.stable_sort_by(|a, b| b.per_day_before.unwrap_or(0.0).total_cmp(&a.per_day_before.unwrap_or(0.0)));
         let rates = |row: &RemainingRow| before_and_after(row.per_day_before, row.per_day_after);
         let trend = |row: &RemainingRow| {
             let by = row.change.map(|share| format!(" ({})", change(share))).unwrap_or_default();

@@ -9,6 +9,7 @@ use super::day_chart::{ChartDay, ChartPeriod, DayChart};
 use super::header::HeaderView;
 use super::names::ShortNames;
 use super::{FULL_SCALE, document, html};
+use crate::base::sort::StableSort;
 use crate::base::wording::{NO_HOST, change, code_spans, count, file_name, rate, shorten};
 use crate::render::followup::{FollowupGrids, outcome_in_words};
 use crate::report::{CrawlDay, Deploy, FollowedCrawler, Followup, Outcome, VisitDay, VisitKind, VisitOutcome};
@@ -56,7 +57,7 @@ impl<'f> FollowupPage<'f> {
     /// Returns the page, with the length of every list in proportion to `scale`.
     fn new(followup: &'f Followup, names: &'f ShortNames, scale: usize) -> Self {
         let mut deploys: Vec<&Deploy> = followup.deploys.iter().collect();
-        deploys.sort_by_key(|deploy| Reverse(deploy.decision));
+        deploys.stable_sort_by_key(|deploy| Reverse(deploy.decision));
         let hosts: Vec<_> =
             deploys.into_iter().take(scale).map(|deploy| HostView::new(followup, deploy, scale)).collect();
         let cards = if followup.has_several_hosts() { Vec::new() } else { hosts[0].cards.clone() };

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use askama::Template;
 
 use super::file::Meter;
+use crate::base::sort::StableSort;
 use crate::base::wording::{self, count, list, number, percent, printable, shorten};
 use crate::report::{Advice, FamilyRow, Suggestions};
 use crate::url;
@@ -41,10 +42,10 @@ impl<'s> Picture<'s> {
             wording::share(row.requests, requests).max(of_visits)
         };
         let mut rows: Vec<&FamilyRow> = suggestions.families.iter().collect();
-        rows.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        rows.stable_sort_by(|a, b| size(b).total_cmp(&size(a)));
         let rest = rows.split_off(rows.len().min(MOST_BARS));
         let longest = size(rows.first()?).max(f64::MIN_POSITIVE);
-        rows.sort_by_key(|row| Reverse(row.requests));
+        rows.stable_sort_by_key(|row| Reverse(row.requests));
         let bar = |(part, whole)| Meter {
             figure: percent(part, whole),
             width: format!("{:.1}", 100.0 * wording::share(part, whole) / longest),

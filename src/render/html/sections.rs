@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::harm::{HarmHeadings, figure_of};
 use super::names::ShortNames;
+use crate::base::sort::StableSort;
 use crate::base::wording::{self, capital, count, without_code_marks};
 use crate::crawler::Obedience;
 use crate::finding::Code;
@@ -151,7 +152,7 @@ impl ReplayGrids<'_> {
         let figure = HarmHeadings::of(code, self.report).figure;
         let groups = self.report.at_risk.iter().filter(|group| group.code == code);
         let mut urls: Vec<_> = groups.clone().flat_map(|group| group.top.iter().map(move |url| (group, url))).collect();
-        urls.sort_by_key(|(_, url)| Reverse(url.requests));
+        urls.stable_sort_by_key(|(_, url)| Reverse(url.requests));
         let grid = Grid::first(urls, self.most.min(20), "")
             .column("URL", |(_, url)| Value::code(&url.name))
             .column(figure.as_deref().unwrap_or_default(), |(_, url)| figure_of(url, figure.as_deref()))
@@ -199,7 +200,7 @@ impl ReplayGrids<'_> {
 
     fn remaining(&self) -> Grid {
         let mut rows: Vec<_> = self.report.patterns.iter().collect();
-        rows.sort_by_key(|row| Reverse(row.remaining));
+        rows.stable_sort_by_key(|row| Reverse(row.remaining));
         let shown = rows.iter().take(self.most.min(20)).filter(|row| row.remaining > 0).count();
         Grid::first(rows, shown, "patterns.csv")
             .column("Host", |row| row.host.as_ref())

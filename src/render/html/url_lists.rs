@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::file::FileLine;
 use super::harm::HarmHeadings;
+use crate::base::sort::StableSort;
 use crate::base::wording::{count, number, shorten};
 use crate::finding::Code;
 use crate::report::{Count, Report};
@@ -120,7 +121,7 @@ impl<'r> SharedRoom<'r> {
         for (&key, list) in &self.lists {
             turns.extend(list.lines.iter().enumerate().map(|(rank, line)| (rank, key, line)));
         }
-        turns.sort_by_key(|&(rank, ..)| rank);
+        turns.stable_sort_by_key(|&(rank, ..)| rank);
         let mut kept: HashMap<ListKey, (String, u64)> = HashMap::default();
         for (rank, key, line) in turns {
             let size = line.len() + if rank == 0 { BYTES_OF_A_LIST } else { 0 };

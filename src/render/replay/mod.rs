@@ -11,7 +11,7 @@ use super::overview::Overview;
 use super::screen::{HEIGHT, Screen, write_screen};
 use super::style::{DIM, PLAIN, TextStyle};
 use crate::base::setting::Setting;
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::base::wording::{self, count, number, percent, shorten};
 use crate::finding::Code;
 use crate::report::{Account, AccountRow, Input, PatternKind, Report, Source};
@@ -177,7 +177,7 @@ fn still_crawled(report: &Report) -> Option<String> {
     let lead = report.crawlers.iter().find(|row| Some(&row.crawler) == report.agents.first())?;
     let own = report.patterns.iter().filter(|row| row.crawler == lead.crawler && row.host == lead.host);
     let mut rows: Vec<_> = own.filter(|row| row.remaining > 0).collect();
-    rows.sort_by_key(|row| std::cmp::Reverse(row.remaining));
+    rows.stable_sort_by_key(|row| std::cmp::Reverse(row.remaining));
     let top = |kind, mark: &'static str| {
         let busiest = rows.iter().filter(move |row| row.kind == kind).take(3);
         busiest.map(move |row| format!("{} {mark}{}", number(row.remaining), shorten(&row.pattern, 24)))

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use crate::base::sort::StableSort;
 use crate::base::unit::Unit;
 use crate::base::wording::{self, capital};
 use crate::crawler::Obedience;
@@ -34,7 +35,7 @@ impl Report {
             row.urls > 0 || row.landings_blocked > Some(0) || row.ai_visits_blocked > Some(0) || row.spoofed > Some(0)
         });
         let mut rows: Vec<&CrawlerRow> = seen.collect();
-        rows.sort_by_key(|row| Reverse(row.requests));
+        rows.stable_sort_by_key(|row| Reverse(row.requests));
         let any = |figure: fn(&CrawlerRow) -> Option<u64>| rows.iter().any(|row| figure(row) > Some(0));
         let any_allowed = any(|row| row.newly_allowed);
         let any_spoofed = any(|row| row.spoofed);
@@ -62,14 +63,14 @@ impl Report {
     /// Lists the lines that do the most, in the order of the file.
     pub(super) fn line_grid(&self, most: usize) -> Grid {
         let mut rows: Vec<&LineRow> = self.lines.iter().collect();
-        rows.sort_by_key(|row| {
+        rows.stable_sort_by_key(|row| {
             Reverse((row.landings_blocked > Some(0) || row.status == Status::NearMiss, row.newly_blocked, row.requests))
         });
         let is_of_interest = |row: &LineRow| {
             row.requests > 0 || row.landings.max(row.ai_visits) > Some(0) || row.status == Status::NearMiss
         };
         let shown = rows.iter().take(most).take_while(|row| is_of_interest(row)).count();
-        rows[..shown].sort_by_key(|row| (&row.host, row.line));
+        rows[..shown].stable_sort_by_key(|row| (&row.host, row.line));
         let landings = self.landings_heading().filter(|_| rows.iter().any(|row| row.landings > Some(0)));
         let any_ai_visits = rows.iter().any(|row| row.ai_visits > Some(0));
         let unit = capital(&self.unit);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Review;
+use crate::base::sort::StableSort;
 use crate::finding::{Finding, Severity};
 use crate::project::{GovernedHost, SiteId};
 use crate::replay::questions::by_host::HostAmounts;
@@ -88,9 +89,9 @@ impl Review<'_, '_> {
         let mut hosts: Vec<_> =
             self.several_hosts().into_iter().map(|host| (host, self.decision(report, Some(&host)))).collect();
         let own_files = hosts.iter().filter(|(host, _)| host.has_own_file).count();
-        hosts.sort_by_key(|(host, decision)| (!host.has_own_file, *decision != Decision::DoNotShip));
+        hosts.stable_sort_by_key(|(host, decision)| (!host.has_own_file, *decision != Decision::DoNotShip));
         hosts.truncate(own_files + MOST_SHARING);
-        hosts.sort_by_key(|(host, _)| (Reverse(self.amounts_on(host).all.sums.requests), host.name));
+        hosts.stable_sort_by_key(|(host, _)| (Reverse(self.amounts_on(host).all.sums.requests), host.name));
 
         let row = |(host, decision): (GovernedHost, Decision)| {
             let amounts = self.amounts_on(&host);

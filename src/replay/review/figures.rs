@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::Review;
 use crate::base::id::TiVec;
+use crate::base::sort::StableSort;
 use crate::base::wording;
 use crate::base::wording::rounded;
 use crate::crawler::Purpose;
@@ -95,7 +96,7 @@ impl RulingSums {
             }
         }
         figures.busiest = figures.by_crawler.keys().copied().collect();
-        figures.busiest.sort_by_key(|who| {
+        figures.busiest.stable_sort_by_key(|who| {
             let requests = figures.by_crawler[who].all.sums.requests;
             (who.site, Reverse(requests), &plan.crawler(who.crawler).name)
         });

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::Review;
 use super::figures::Breakdown;
+use crate::base::sort::StableSort;
 use crate::project::{CrawlerId, SiteId, SiteRule};
 use crate::report::{Edit, FormerDecision, GroupReader, Listing};
 use crate::rules::robots::RuleId;
@@ -71,7 +72,7 @@ impl Review<'_, '_> {
             newly_blocked: figures.newly_blocked.sums.requests,
         };
         let mut rows: Vec<FormerDecision> = by_crawler.into_iter().map(row).collect();
-        rows.sort_by_key(|row| Reverse(row.requests));
+        rows.stable_sort_by_key(|row| Reverse(row.requests));
         rows
     }
 }

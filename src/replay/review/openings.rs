@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 
 use super::Review;
+use crate::base::sort::StableSort;
 use crate::crawler::Parser;
 use crate::finding::fact::{Closing, OpenedTo};
 use crate::finding::{Fact, Finding};
@@ -81,7 +82,7 @@ impl Review<'_, '_> {
                 None => finding.in_file(file),
             });
         }
-        rows.sort_by_key(|row| Reverse(row.urls));
+        rows.stable_sort_by_key(|row| Reverse(row.urls));
         rows
     }
 

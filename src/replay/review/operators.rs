@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::Review;
 use super::figures::Breakdown;
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::crawler::{Crawler, Purpose};
 use crate::lint;
 use crate::project::{SiteId, TrafficAmount};
@@ -60,7 +60,7 @@ impl Review<'_, '_> {
         }
         let mut seen: Vec<_> =
             in_key_order(operators).filter(|(_, own)| own.all.has_requests() || own.all.all.visits() > 0).collect();
-        seen.sort_by_key(|((site, _), own)| (*site, Reverse(own.all.all.sums.requests)));
+        seen.stable_sort_by_key(|((site, _), own)| (*site, Reverse(own.all.all.sums.requests)));
         seen.iter().map(|((site, name), own)| self.operator_row(*site, name, own)).collect()
     }
 

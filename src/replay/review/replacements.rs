@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Review;
 use super::mending::HarmCauses;
 use crate::base::error::Result;
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording;
 use crate::crawler::Parser;
 use crate::finding::fact::{Replacement, Share};
@@ -105,7 +105,7 @@ impl Review<'_, '_> {
         let shows_savings = self.plan.clicks.is_none() || self.plan.has_crawl();
         if !self.is_live(id, causes.is_some()) && shows_savings {
             let mut narrower = [self.narrowed(id, &saved, &valued)?, anchored(rule, &saved, &valued)];
-            narrower.sort_by(|one, other| one.kept.total_cmp(&other.kept));
+            narrower.stable_sort_by(|one, other| one.kept.total_cmp(&other.kept));
             let harmless = saved.iter().filter(|url| is_harmless(url)).count();
             let is_page = |path: &[u8]| {
                 url::resource(path) == Resource::Page && !self.is_xml_sitemap(path) && !url::is_data_endpoint(path)

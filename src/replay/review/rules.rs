@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::Review;
 use super::figures::{Breakdown, share};
 use super::lines::LineRows;
+use crate::base::sort::StableSort;
 use crate::project::{SiteCrawler, SiteId};
 use crate::report::{LineRow, RuleRow};
 use crate::rules::robots::RuleId;
@@ -31,7 +32,7 @@ impl Review<'_, '_> {
         let mut rows: Vec<RuleRow> = by_crawler
             .map(|(&crawler, figures)| self.rule_row(site, line, Some(SiteCrawler { site, crawler }), figures))
             .collect();
-        rows.sort_by(|a, b| (Reverse(a.requests), &a.crawler).cmp(&(Reverse(b.requests), &b.crawler)));
+        rows.stable_sort_by(|a, b| (Reverse(a.requests), &a.crawler).cmp(&(Reverse(b.requests), &b.crawler)));
         rows
     }
 

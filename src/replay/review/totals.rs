@@ -1,6 +1,7 @@
 //! Makes the figures over all crawlers, in total and by day.
 
 use super::Review;
+use crate::base::sort::StableSort;
 use crate::report::{DayRow, Totals};
 
 impl Review<'_, '_> {
@@ -36,7 +37,7 @@ impl Review<'_, '_> {
             newly_blocked: self.compared(counts.newly_blocked),
         });
         let mut rows: Vec<DayRow> = rows.collect();
-        rows.sort_by_key(|row| row.day);
+        rows.stable_sort_by_key(|row| row.day);
         rows
     }
 }

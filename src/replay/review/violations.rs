@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 
 use super::Review;
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::finding::{Fact, Finding};
 use crate::project::{Evidence, Fetches, SiteCrawler, with_evidence};
 use crate::report::Violation;
@@ -44,7 +44,7 @@ impl Review<'_, '_> {
                 top: self.top_urls(&evidence),
             });
         }
-        rows.sort_by_key(|row| Reverse(row.requests));
+        rows.stable_sort_by_key(|row| Reverse(row.requests));
         Some(rows)
     }
 }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::pairs::changed_pairs;
 use super::{Change, Diff, OldNew, PairProver, Reason, RulePair, directives};
 use crate::base::id::{TiSlice, TiVec, id};
-use crate::base::sort::in_key_order;
+use crate::base::sort::{StableSort, in_key_order};
 use crate::crawler::Crawler;
 use crate::rules::matcher::{Matchers, Verdict};
 use crate::rules::robots::{GroupChoice, Robots};
@@ -102,7 +102,7 @@ fn cohorts(files: OldNew<&Robots>, crawlers: &TiSlice<CrawlerRank, Crawler>) -> 
 
 impl Diff {
     fn add_audience(&mut self, names: Vec<String>, mut changes: Vec<Change>) {
-        changes.sort_by_key(|change| (change.verdict, change.line, change.baseline_line));
+        changes.stable_sort_by_key(|change| (change.verdict, change.line, change.baseline_line));
         for mut change in changes {
             change.audience = self.audiences.len();
             let list = if change.example.is_some() { &mut self.changes } else { &mut self.undecided };

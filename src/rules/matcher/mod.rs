@@ -22,6 +22,7 @@ pub(crate) use shape::{ANY, END, Shape};
 
 use super::robots::{Robots, Rule, RuleId, Selection};
 use crate::base::id::TiVec;
+use crate::base::sort::StableSort;
 use crate::crawler::{Crawler, Parser};
 use crate::url;
 
@@ -158,6 +159,6 @@ fn ranked_shapes(robots: &Robots, selection: Selection) -> TiVec<ShapeId, RuleSh
             }));
         }
     }
-    shapes.sort_by_key(|shape| (Reverse(shape.strength), Reverse(shape.allow), shape.rule));
+    shapes.raw.stable_sort_by_key(|shape| (Reverse(shape.strength), Reverse(shape.allow), shape.rule));
     shapes
 }

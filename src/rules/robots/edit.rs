@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Directive, GroupId, Line, Robots, mark_length, split_lines};
+use crate::base::sort::StableSort;
 
 /// Removes some lines of a file, and puts others in their place. Positions are those of the file before any edit.
 ///
@@ -73,7 +74,7 @@ impl Robots {
         let usual_ending = old.first().map(|line| line.1).filter(|ending| !ending.is_empty()).unwrap_or(b"\n");
         let mut new = Vec::with_capacity(old.len());
         let mut next = 0;
-        edits.sort_by_key(|edit| (edit.start, edit.removed));
+        edits.stable_sort_by_key(|edit| (edit.start, edit.removed));
         for edit in &edits {
             let start = edit.start.min(old.len());
             let Some(kept) = old.get(next..start) else { continue };

@@ -24,7 +24,7 @@ pub(crate) use managed::{BlockPlace, ManagedBlock, Manager};
 
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiVec, id};
-use crate::base::sort::CollectSorted;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::text_file;
 use crate::crawler::Parser;
 use crate::url;
@@ -144,7 +144,7 @@ impl Robots {
         let mut lines: Vec<Line> =
             (1..).zip(split_lines(&counted[mark..])).map(|(number, (raw, _))| Line::parse(number, raw)).collect();
         let mut managed = managed::find_blocks(&lines);
-        added.sort_by_key(|block| block.manager.place);
+        added.stable_sort_by_key(|block| block.manager.place);
         for BlockText { manager, lines: texts } in added {
             let first = lines.len() as u32 + 1;
             lines.extend((first..).zip(&texts).map(|(number, raw)| Line::parse(number, raw)));

@@ -10,6 +10,7 @@ use super::{ExportCounts, ExportTable, RowOrigin};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::sort::StableSort;
 use crate::base::wording;
 use crate::read::format::SideTable;
 use crate::read::scan::{Scanned, SourceId};
@@ -144,7 +145,7 @@ impl Accumulator for UrlMerger<'_> {
     fn observe(&mut self, url: &UrlTraffic) {
         let mut statements: Vec<Statement> = url.cells.iter().map(|&cell| self.statement(cell)).collect();
         settle_the_slash(&mut statements);
-        statements.sort_by(|one, other| {
+        statements.stable_sort_by(|one, other| {
             let key = |own: &Statement| (own.origin.has_slash, own.origin.clone(), own.status as u8, own.cell.day());
             key(one).cmp(&key(other))
         });

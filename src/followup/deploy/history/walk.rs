@@ -8,6 +8,7 @@ use super::{CutoffDays, DeployEffect, History, HostHistory, OpenedUrl, VisitedPa
 use crate::base::bounded::BoundedList;
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::sort::StableSort;
 use crate::project::{
     CrawlerId, EvidenceBy, JudgedCrawl, JudgedUrl, MaskedValues, Plan, Question, QuestionWalk, RequestCounter, add_to,
 };
@@ -191,7 +192,7 @@ impl HistoryRecorder<'_> {
             }
         }
         let Some(first_day) = first_day.filter(|_| !crawlers.is_empty()) else { return };
-        crawlers.sort();
+        crawlers.stable_sort();
         let row = OpenedUrl {
             host: url.host,
             path: url.logged_path().shown().into_owned(),

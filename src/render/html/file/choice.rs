@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashSet;
 
 use super::index::{FileLine, LineIndex, LineTotals};
+use crate::base::sort::StableSort;
 use crate::finding::Severity;
 use crate::report::{Edit, ListedLine};
 use crate::rules::robots::Directive;
@@ -63,7 +64,7 @@ impl LineIndex<'_> {
     fn first<R: Ord>(&self, most: usize, rank: impl Fn(&ListedLine) -> Option<R>) -> Vec<&ListedLine> {
         let mut ranked: Vec<_> =
             self.listing.lines.iter().filter_map(|line| Some((Reverse(rank(line)?), line))).collect();
-        ranked.sort_by(|a, b| a.0.cmp(&b.0));
+        ranked.stable_sort_by(|a, b| a.0.cmp(&b.0));
         ranked.into_iter().take(most).map(|(_, line)| line).collect()
     }
 
@@ -78,7 +79,7 @@ impl LineIndex<'_> {
         let agents: Vec<&ListedLine> = self.listing.lines.iter().filter(is_wanted).collect();
         let of_each_group = agents.chunk_by(|a, b| a.group == b.group);
         let mut numbered: Vec<_> = of_each_group.flat_map(|group| group.iter().copied().enumerate()).collect();
-        numbered.sort_by_key(|(place_in_group, _)| *place_in_group);
+        numbered.stable_sort_by_key(|(place_in_group, _)| *place_in_group);
         numbered.into_iter().map(|(_, line)| line)
     }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::fixes::{as_grave_as_they_are, with_buttons};
 use super::{html, urls};
 use crate::base::setting::Message;
+use crate::base::sort::StableSort;
 use crate::base::wording::{capital, code_spans, count, printable, shorten, without_code_marks};
 use crate::finding::Finding;
 use crate::render::grid::{Grid, Value};
@@ -220,10 +221,10 @@ fn removed(index: &LineIndex) -> String {
     if lines.is_empty() {
         return String::new();
     }
-    lines.sort_by_key(|line| (index.findings.on(line).is_empty(), index.urls_opened(line) == 0));
+    lines.stable_sort_by_key(|line| (index.findings.on(line).is_empty(), index.urls_opened(line) == 0));
     let omitted = lines.len().saturating_sub(MOST_REMOVED) as u64;
     lines.truncate(MOST_REMOVED);
-    lines.sort_by_key(|line| line.number);
+    lines.stable_sort_by_key(|line| line.number);
     let rows = lines.iter().map(|line| ListingRow::new(index, line, &[])).collect();
     html(&FiguresPart::Removed { report: index.report, rows, omitted })
 }

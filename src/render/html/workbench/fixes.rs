@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
+use crate::base::sort::StableSort;
 use crate::crawler::Catalogue;
 use crate::finding::Finding;
 use crate::lint;
@@ -21,7 +22,7 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(Catalogue::builtin);
 pub(super) fn as_grave_as_they_are<'f>(findings: impl IntoIterator<Item = &'f Finding>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = findings.into_iter().cloned().collect();
     findings.iter_mut().for_each(|finding| finding.severity = finding.severity.max(finding.live_severity));
-    findings.sort_by_key(|finding| Reverse(finding.severity));
+    findings.stable_sort_by_key(|finding| Reverse(finding.severity));
     findings
 }
 

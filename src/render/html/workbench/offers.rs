@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::{html, text_of};
+use crate::base::sort::StableSort;
 use crate::base::wording::{capital, count, list, percent, printable, shorten};
 use crate::render::html::action::Action;
 use crate::report::{Advice, FamilyRow, ProblemKind, ProblemRow, Remedy, Snippet, Suggestions};
@@ -68,7 +69,7 @@ pub(crate) fn offers(
         })
     });
     let mut offers: Vec<Offer> = of_crawlers.chain(of_families).collect();
-    offers.sort_by_key(|offer| !offer.is_advised);
+    offers.stable_sort_by_key(|offer| !offer.is_advised);
     let advised = suggestions.families.iter().filter(|row| row.in_draft).count();
     let all = (advised > 1).then(|| adding("Add all that are advised", &suggestions.draft));
     let crawlers = suggestions.crawlers.iter().map(|crawler| shorten(&crawler.name, 30));

@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::html;
+use crate::base::sort::StableSort;
 use crate::base::wording::{capital, count, list, number, printable, shorten};
 use crate::render::grid::{Grid, Value};
 use crate::render::html::file::FileLine;
@@ -33,7 +34,7 @@ pub(crate) fn test_cautions(urls: &[&str], unknown_crawler: Option<&str>) -> Str
 /// Shows one crawler's verdict in the draft and in the baseline, and the crawlers whose verdict in the draft differs.
 pub(crate) fn tested(own: &Explanation, in_baseline: Option<&Explanation>, others: &[Explanation]) -> String {
     let mut differing: Vec<&Explanation> = others.iter().filter(|other| other.verdict != own.verdict).collect();
-    differing.sort_by_key(|other| (other.line.is_none(), other.line));
+    differing.stable_sort_by_key(|other| (other.line.is_none(), other.line));
     let others = Grid::first(differing.chunk_by(|a, b| a.line == b.line), 10, "other groups")
         .column(if own.verdict == Verdict::Blocked { "Allowed for" } else { "Blocked for" }, |alike| {
             list(alike.iter().map(|one| &one.agent), 6)
