@@ -1,6 +1,7 @@
 //! Small tools that every other layer uses. Nothing here knows about robots.txt, crawlers or logs.
 
 pub(crate) mod bounded;
+pub(crate) mod built_in;
 pub(crate) mod cancel;
 pub(crate) mod day;
 pub(crate) mod error;

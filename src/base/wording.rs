@@ -79,12 +79,21 @@ pub(crate) fn size(bytes: u64) -> String {
 /// Writes `a, b and c`, or `a, b and 5 more` if there are more items than `most`.
 pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
-    let mut shown: Vec<String> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    let mut shown = Vec::new();
+    while shown.len() < most
+        && let Some(item) = items.next()
+    {
+        shown.push(item.to_string());
+    }
     // Counting would format each of the remaining items.
     let rest = match items.size_hint() {
         (least, Some(most)) if least == most => least,
         _ => items.count(),
     };
+    join_with_rest(shown, rest)
+}
+
+fn join_with_rest(mut shown: Vec<String>, rest: usize) -> String {
     shown.extend((rest > 0).then(|| format!("{} more", number(rest as u64))));
     match shown.split_last() {
         Some((last, [])) => last.clone(),

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Crawler;
+use crate::base::built_in;
 use crate::base::day::Day;
 use crate::base::wording;
 
@@ -37,7 +38,7 @@ static FACTS: LazyLock<Vec<ListFacts>> = LazyLock::new(|| {
     struct ListsToml {
         list: Vec<ListFacts>,
     }
-    toml::from_str::<ListsToml>(include_str!("address_lists.toml")).expect("a test parses the lists").list
+    built_in::parse::<ListsToml>(include_str!("address_lists.toml")).list
 });
 
 fn facts_of(url: &str) -> Option<&'static ListFacts> {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use crate::base::built_in;
 use crate::url;
 
 /// A search engine, an AI assistant, an ad network or a shopping service that sends people to a site.
@@ -39,7 +40,7 @@ static SOURCES: LazyLock<Vec<VisitSource>> = LazyLock::new(|| {
     struct SourcesToml {
         source: Vec<VisitSource>,
     }
-    toml::from_str::<SourcesToml>(include_str!("visit_sources.toml")).expect("a test parses the sources").source
+    built_in::parse::<SourcesToml>(include_str!("visit_sources.toml")).source
 });
 
 /// Each click id with the source that adds it.

@@ -9,7 +9,7 @@ impl Finding {
     /// Returns the edits for this finding and those folded into it. A fix that can block nothing has none.
     ///
     /// Only the groups that `matters` picks get copies of rules, as there can be hundreds of both.
-    pub(crate) fn edits(&self, draft: &Robots, matters: &impl Fn(GroupId) -> bool) -> Vec<LineEdit> {
+    pub(crate) fn edits(&self, draft: &Robots, matters: &dyn Fn(GroupId) -> bool) -> Vec<LineEdit> {
         let mut edits = self.stated_edits.clone();
         if let (Some(fact), Some(line)) = (&self.fact, self.line) {
             edits.extend(edits_for(fact, draft, line, matters).unwrap_or_default());
@@ -25,7 +25,7 @@ pub(super) fn edits_for(
     fact: &Fact,
     draft: &Robots,
     line: u32,
-    matters: &impl Fn(GroupId) -> bool,
+    matters: &dyn Fn(GroupId) -> bool,
 ) -> Option<Vec<LineEdit>> {
     let replace = |text: String| LineEdit::replace(line, [text]);
     let add = |text: String| LineEdit::insert_after(line, [text]);

@@ -85,12 +85,18 @@ fn cell(value: &Value) -> String {
 }
 
 /// Writes rows with the same columns that they have in JSON. The items of a list share a cell, with ` | ` between.
-pub fn write_csv<T: Serialize + Default>(rows: &[T], out: impl Write) -> io::Result<()> {
-    let keys =
-        |value: &Value| value.as_object().into_iter().flat_map(|object| object.keys().cloned()).collect::<Vec<_>>();
-    let rows = rows.iter().map(serde_json::to_value).collect::<Result<Vec<_>, _>>()?;
+pub fn write_csv<T: Serialize + Default>(rows: &[T], mut out: impl Write) -> io::Result<()> {
+    let mut objects = Vec::with_capacity(rows.len());
+    for row in rows {
+        objects.push(serde_json::to_value(row)?);
+    }
+    write_objects(&objects, &serde_json::to_value(T::default())?, &mut out)
+}
+
+/// Writes JSON objects as rows. The keys of `blank_row` name the columns.
+fn write_objects(rows: &[Value], blank_row: &Value, out: &mut dyn Write) -> io::Result<()> {
+    let mut columns: Vec<String> = blank_row.as_object().into_iter().flat_map(|row| row.keys().cloned()).collect();
     // A row has a `host` only where hosts are told apart.
-    let mut columns = keys(&serde_json::to_value(T::default())?);
     if rows.iter().any(|row| row.get("host").is_some()) && !columns.iter().any(|name| name == "host") {
         columns.insert(0, "host".into());
     }

@@ -32,6 +32,11 @@ macro_rules! report_files {
 
             /// Writes the file. A CSV file starts with a byte order mark, by which Excel knows that it is UTF-8.
             pub fn write(self, $report: &$kind, mut $out: impl Write) -> io::Result<()> {
+                self.write_to($report, &mut $out)
+            }
+
+            /// This is not generic, so that the files' writers are compiled once for all kinds of output.
+            fn write_to(self, $report: &$kind, $out: &mut dyn Write) -> io::Result<()> {
                 if self.name().ends_with(".csv") {
                     $out.write_all(BYTE_ORDER_MARK)?;
                 }

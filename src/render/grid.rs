@@ -105,11 +105,7 @@ pub(super) struct GridBuilder<T> {
 impl<T> GridBuilder<T> {
     /// Adds a column, unless no item has a value for it.
     pub fn column<V: IntoValue>(mut self, name: &str, value: impl Fn(&T) -> V) -> Self {
-        let values: Vec<Option<Value>> = self.items.iter().map(|item| value(item).into_value()).collect();
-        if values.iter().any(Option::is_some) {
-            self.grid.names.push(name.into());
-            self.grid.rows.iter_mut().zip(values).for_each(|(row, value)| row.push(value.unwrap_or_default()));
-        }
+        self.grid.add_column(name, &|row| value(&self.items[row]).into_value());
         self
     }
 
@@ -123,13 +119,25 @@ impl Grid {
     pub fn first<T>(items: impl IntoIterator<Item = T>, most: usize, rest_is_in: &str) -> GridBuilder<T> {
         let mut all = items.into_iter();
         let items: Vec<T> = all.by_ref().take(most).collect();
-        let rest = all.count() as u64;
-        let omitted = (rest > 0).then(|| format!("and {} more in {rest_is_in}", wording::number(rest)));
-        GridBuilder { grid: Self { names: Vec::new(), rows: vec![Vec::new(); items.len()], omitted }, items }
+        GridBuilder { grid: Self::without_columns(items.len(), all.count() as u64, rest_is_in), items }
     }
 
     pub fn all<T>(items: impl IntoIterator<Item = T>) -> GridBuilder<T> {
         Self::first(items, usize::MAX, "")
+    }
+
+    fn without_columns(rows: usize, rest: u64, rest_is_in: &str) -> Self {
+        let omitted = (rest > 0).then(|| format!("and {} more in {rest_is_in}", wording::number(rest)));
+        Self { names: Vec::new(), rows: vec![Vec::new(); rows], omitted }
+    }
+
+    /// Does the work of [`GridBuilder::column`]. It is not generic, so that hundreds of columns share its code.
+    fn add_column(&mut self, name: &str, value_in_row: &dyn Fn(usize) -> Option<Value>) {
+        let values: Vec<Option<Value>> = (0..self.rows.len()).map(value_in_row).collect();
+        if values.iter().any(Option::is_some) {
+            self.names.push(name.into());
+            self.rows.iter_mut().zip(values).for_each(|(row, value)| row.push(value.unwrap_or_default()));
+        }
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {

@@ -11,7 +11,7 @@ const SIZE_LIMIT: usize = 9_800;
 const MOST_GROUPS: usize = 15;
 
 /// Returns the comment. `grids` returns the command's own tables with a given number of rows, at most `most_rows`.
-pub(super) fn comment(overview: &Overview, most_rows: usize, grids: impl Fn(usize) -> Vec<Grid>) -> String {
+pub(super) fn comment(overview: &Overview, most_rows: usize, grids: &dyn Fn(usize) -> Vec<Grid>) -> String {
     let opening = opening(overview);
     let limits: Vec<&str> = overview.header.limits.iter().map(|limit| limit.text.as_str()).collect();
     let limits = if limits.is_empty() { "" } else { &format!("\n<sub>{}</sub>\n", escape(&limits.join(" "), 1200)) };

@@ -44,7 +44,10 @@ pub use crate::base::wording::printable;
 
 /// Writes any result as indented JSON.
 pub fn write_json(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
-    let text = serde_json::to_string_pretty(value)?;
+    write_json_text(&serde_json::to_string_pretty(value)?, &mut out)
+}
+
+fn write_json_text(text: &str, out: &mut dyn Write) -> io::Result<()> {
     // JSON escapes the first block of control characters, and terminals also obey the second.
     let is_control = |letter| matches!(letter, '\u{7f}'..='\u{9f}');
     for piece in text.split_inclusive(is_control) {

@@ -63,7 +63,7 @@ impl WeeklyCheck {
     }
 
     pub(super) fn markdown(&self) -> String {
-        markdown::comment(&self.overview(), 4, |rows| {
+        markdown::comment(&self.overview(), 4, &|rows| {
             self.grids().iter().take(1).map(|grids| grids.crawlers(rows)).collect()
         })
     }

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::Deserialize;
 
+use crate::base::built_in;
 use crate::base::error::{Error, Result};
 use crate::base::sort::in_key_order;
 use crate::base::wording;
@@ -47,7 +48,7 @@ static PLATFORMS: LazyLock<Vec<Platform>> = LazyLock::new(|| {
     struct PlatformsToml {
         platform: Vec<Platform>,
     }
-    toml::from_str::<PlatformsToml>(include_str!("platforms.toml")).expect("a test parses the platforms").platform
+    built_in::parse::<PlatformsToml>(include_str!("platforms.toml")).platform
 });
 
 /// The number of URLs that a site serves from the folders of each platform, by the platform's name.

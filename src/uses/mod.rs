@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::built_in;
 use crate::base::id::{TiSlice, id};
 use crate::crawler::{Crawler, Purpose};
 use crate::finding::Code;
@@ -164,8 +165,7 @@ struct UsesToml {
     uses: Vec<Use>,
 }
 
-static TABLE: LazyLock<UsesToml> =
-    LazyLock::new(|| toml::from_str(include_str!("uses.toml")).expect("a test parses the uses"));
+static TABLE: LazyLock<UsesToml> = LazyLock::new(|| built_in::parse(include_str!("uses.toml")));
 
 pub(crate) fn all() -> &'static TiSlice<UseId, Use> {
     TiSlice::from_ref(&TABLE.uses)

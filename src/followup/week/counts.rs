@@ -109,7 +109,7 @@ impl<'c, 'a> WeekCounts<'c, 'a> {
         &self,
         by: CrawledBy,
         family: Option<FamilyKey>,
-        part: impl Fn(&AnsweredRequests) -> u64,
+        part: fn(&AnsweredRequests) -> u64,
     ) -> DailyCounts {
         let is_wanted = |crawler| match by {
             CrawledBy::One(own) => crawler == own,

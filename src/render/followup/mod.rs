@@ -54,7 +54,7 @@ impl Followup {
 
     pub(super) fn markdown(&self) -> String {
         let all = FollowupGrids { followup: self, only: None };
-        markdown::comment(&self.overview(), 8, |rows| vec![all.visits(rows), all.crawlers(rows)])
+        markdown::comment(&self.overview(), 8, &|rows| vec![all.visits(rows), all.crawlers(rows)])
     }
 
     pub(super) fn has_several_hosts(&self) -> bool {

@@ -52,7 +52,7 @@ impl Report {
     }
 
     pub(super) fn markdown(&self) -> String {
-        markdown::comment(&self.overview(), 6, |rows| vec![self.crawler_grid(rows, false), self.line_grid(rows)])
+        markdown::comment(&self.overview(), 6, &|rows| vec![self.crawler_grid(rows, false), self.line_grid(rows)])
     }
 
     /// Returns the heading for landings, unless they are unknown, or are the weight that the other columns show already.

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::{Directive, Line, LineEdit, Robots};
+use crate::base::built_in;
 
 /// A service that writes a block. The head of `managed.toml` explains the fields.
 #[derive(Debug, PartialEq, Eq, Deserialize)]
@@ -49,7 +50,7 @@ static MANAGERS: LazyLock<Vec<Manager>> = LazyLock::new(|| {
     struct ManagersToml {
         manager: Vec<Manager>,
     }
-    toml::from_str::<ManagersToml>(include_str!("managed.toml")).expect("a test parses the built-in managers").manager
+    built_in::parse::<ManagersToml>(include_str!("managed.toml")).manager
 });
 
 /// Returns the first whole block of each manager among a file's lines.
