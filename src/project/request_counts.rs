@@ -16,6 +16,7 @@ use crate::url;
 const RARE_FAILURES: u64 = 100;
 
 /// The requests of the traffic, counted by where they went. Visits and protected URLs are not requests.
+#[derive(Clone)]
 pub(crate) struct RequestCounts {
     pub by_host: TiVec<HostId, u64>,
     /// Each client's requests or visits on the hosts that have a file.

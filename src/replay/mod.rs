@@ -1,9 +1,12 @@
 //! Replays traffic against the drafts, and reviews the result.
 //!
 //! One walk over the traffic judges each distinct URL once, and shows it to all `questions`. `review` turns their answers
-//! into the report. `search` and `verdicts` judge single URLs and single requests by the same plan.
+//! into the report. `search` and `verdicts` judge single URLs and single requests by the same plan. `editing` spares the
+//! workbench the URLs that a keystroke cannot change.
 
 mod cohorts;
+mod editing;
+mod focus;
 mod harms;
 mod hidden_spam;
 mod options;
@@ -15,6 +18,7 @@ mod trials;
 mod variants;
 mod verdicts;
 
+pub(crate) use editing::EditMemory;
 pub use options::ReplayOptions;
 pub(crate) use review::review;
 pub use search::{Query, search};
@@ -59,8 +63,20 @@ impl Job for ReplayOptions {
     }
 
     fn run(&self, request: &Request, traffic: &Traffic) -> Result<Report> {
+        self.run_with(request, traffic, None)
+    }
+}
+
+impl ReplayOptions {
+    /// Runs the job. With the `memory` of earlier drafts, it judges only the URLs that the latest edit can change.
+    pub(crate) fn run_with(
+        &self,
+        request: &Request,
+        traffic: &Traffic,
+        memory: Option<&mut EditMemory>,
+    ) -> Result<Report> {
         self.check(request)?;
         self.needs(request).check(traffic)?;
-        review(&Plan::new(request, &request.sites()?, traffic)?, self)
+        review::review_edit(&Plan::new(request, &request.sites()?, traffic)?, self, memory)
     }
 }

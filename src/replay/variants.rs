@@ -97,11 +97,16 @@ impl VariantSet {
 /// Returns what follows a path's first folder, if that is a language's, such as `/basket` for `/en/basket`.
 #[inline]
 pub(super) fn after_language(path: &[u8]) -> Option<&[u8]> {
-    if !matches!(path.get(3), Some(b'/' | b'-' | b'_')) {
+    if !may_have_a_language(path) {
         return None;
     }
     let folder = url::folder(path).strip_prefix(b"/")?.strip_suffix(b"/")?;
     url::is_locale(folder).then(|| &path[folder.len() + 1..])
+}
+
+#[inline]
+pub(super) fn may_have_a_language(path: &[u8]) -> bool {
+    matches!(path.get(3), Some(b'/' | b'-' | b'_'))
 }
 
 /// Returns whether a pattern names the start of a path, which a language folder would move.

@@ -1,6 +1,6 @@
 //! A draft with all that it is judged by, and the jobs that can be run on it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use serde::Deserialize;
 
@@ -8,7 +8,7 @@ use crate::base::day::Day;
 use crate::base::error::{Error, Result};
 use crate::followup::{FollowupOptions, WeeklyOptions};
 use crate::project::{HostFile, Job, Needs, Request};
-use crate::replay::ReplayOptions;
+use crate::replay::{EditMemory, ReplayOptions};
 use crate::report::{Followup, Report, Suggestions, WeeklyCheck};
 use crate::rules::robots::{Directive, Line, Robots};
 use crate::suggest::SuggestOptions;
@@ -56,8 +56,10 @@ pub(super) struct LatestReport(pub Mutex<Option<JudgedDraft>>);
 
 pub(super) struct JudgedDraft {
     revision: u64,
+    traffic: Weak<Traffic>,
     bytes: Vec<u8>,
     report: Arc<Report>,
+    memory: EditMemory,
 }
 
 impl DraftCase {
@@ -87,8 +89,12 @@ impl DraftCase {
     }
 
     fn run_on<J: Job>(&self, job: &J, request: &Request) -> Result<J::Report> {
+        job.run(request, self.traffic()?)
+    }
+
+    fn traffic(&self) -> Result<&Traffic> {
         let cause = "This needs traffic. Add a log or a list of URLs, and wait until it has been read";
-        job.run(request, self.traffic.as_deref().ok_or_else(|| Error::options(cause))?)
+        self.traffic.as_deref().ok_or_else(|| Error::options(cause))
     }
 
     /// Returns the request with other files, which are for the same hosts as its own.
@@ -104,12 +110,23 @@ impl DraftCase {
     pub(super) fn report(&self, latest: &LatestReport) -> Result<Arc<Report>> {
         let mut latest = latest.0.lock().unwrap_or_else(PoisonError::into_inner);
         let bytes = self.draft().bytes();
-        if let Some(judged) = latest.as_ref().filter(|judged| judged.revision == self.revision && judged.bytes == bytes)
-        {
+        let traffic = self.traffic.as_ref().map(Arc::downgrade).unwrap_or_default();
+        latest.take_if(|judged| judged.revision != self.revision || !judged.traffic.ptr_eq(&traffic));
+        if let Some(judged) = latest.as_ref().filter(|judged| judged.bytes == bytes) {
             return Ok(Arc::clone(&judged.report));
         }
-        let report = Arc::new(self.run(&ReplayOptions { listing: true, ..ReplayOptions::summary() })?);
-        *latest = Some(JudgedDraft { revision: self.revision, bytes: bytes.into(), report: Arc::clone(&report) });
+        let options = ReplayOptions { listing: true, ..ReplayOptions::summary() };
+        let mut first_memory = EditMemory::default();
+        let memory = latest.as_mut().map_or(&mut first_memory, |judged| &mut judged.memory);
+        let report = Arc::new(options.run_with(&self.request, self.traffic()?, Some(memory))?);
+        let memory = std::mem::take(memory);
+        *latest = Some(JudgedDraft {
+            revision: self.revision,
+            traffic,
+            bytes: bytes.into(),
+            report: Arc::clone(&report),
+            memory,
+        });
         Ok(report)
     }
 

@@ -31,7 +31,7 @@ macro_rules! all_questions {
         }
 
         impl Question for Questions {
-            #[inline]
+            #[inline(never)]
             fn observe(&mut self, url: &JudgedUrl) {
                 $(self.$name.observe(url);)*
             }
@@ -74,10 +74,17 @@ impl Questions {
             outranked: outranked::Outranked::default(),
             patterns: patterns::Patterns::new(plan, options),
             rulings: rulings::Rulings::default(),
-            spam_words: spam_words::SpamWords::default(),
+            spam_words: spam_words::SpamWords::new(),
             top_urls: top_urls::TopUrls::new(options),
             unknown_bots: unknown_bots::UnknownBots::new(plan),
             violations: violations::Violations::new(plan, options),
         })
+    }
+
+    /// Makes these empty questions use the temporary files and the hashes of other empty ones, so that the answers of
+    /// both can be merged.
+    pub(super) fn share_storage_with(&mut self, other: &Self) {
+        self.harm_checks.harms = other.harm_checks.harms.clone();
+        self.patterns = other.patterns.clone();
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use crate::base::id::TiVec;
+use crate::base::sort::StableSort;
 use crate::crawler::{Click, Crawler, without_click_ids};
 use crate::finding::Code;
 use crate::project::{Evidence, EvidenceBy, JudgedUrl, PathClass, Place, Plan, Question, SiteId};
@@ -27,6 +28,9 @@ pub(crate) struct Opening<To = MemberId> {
     /// The draft's rule that allows the URLs, if any matches.
     pub rule: Option<RuleId>,
 }
+
+/// The names of the crawlers of each cohort, in the order of the cohorts' ids.
+pub(crate) type CohortNames = Vec<Vec<String>>;
 
 #[derive(Clone)]
 pub(crate) struct Openings {
@@ -58,6 +62,11 @@ impl Openings {
         }
     }
 
+    pub(crate) fn cohort_names(&self, site: SiteId) -> CohortNames {
+        let Some(Cohorts { crawlers, members, .. }) = &self.cohorts[site] else { return Vec::new() };
+        members.iter().map(|members| members.iter().map(|&member| crawlers[member].name.clone()).collect()).collect()
+    }
+
     /// Returns the best known of the crawlers that an opening applies to.
     pub(crate) fn crawler(&self, opening: Opening) -> &Crawler {
         &self.cohorts[opening.site].as_ref().expect("only a baseline opens anything").crawlers[opening.to]
@@ -74,7 +83,7 @@ impl Openings {
                 all.push((Opening { site, to, baseline_rule, rule }, evidence));
             }
         }
-        all.sort_by_key(|(opening, _)| *opening);
+        all.stable_sort_by_key(|(opening, _)| *opening);
         all
     }
 }

@@ -31,11 +31,11 @@ mod violations;
 use figures::RulingSums;
 use gravity::Gravity;
 
-use super::ReplayOptions;
 use super::harms::Harms;
 use super::hidden_spam::find_hidden_spam;
 use super::protected_urls::{JudgedProtected, judge_protected};
 use super::questions::Questions;
+use super::{EditMemory, ReplayOptions};
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::parallel;
@@ -52,9 +52,13 @@ use crate::traffic::Coverage;
 
 /// Replays the traffic of a plan, and reviews the result. A gate with no crawler request to judge is an error.
 pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
+    review_edit(plan, options, None)
+}
+
+pub(super) fn review_edit(plan: &Plan, options: &ReplayOptions, memory: Option<&mut EditMemory>) -> Result<Report> {
     let catalogue = &plan.request.catalogue;
     let lint_all = || parallel::map(plan.sites(), |site| lint_site(site, catalogue));
-    let (checked, walked) = rayon::join(lint_all, || walk(plan, options));
+    let (checked, walked) = rayon::join(lint_all, || walk(plan, options, memory));
     let checked: TiVec<SiteId, LintResult> = checked.into();
     let (request_counts, mut questions, protected) = walked?;
     let urls_at_risk = questions.harm_checks.harms.take_urls();
@@ -125,13 +129,23 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
 
 /// Walks the traffic once, to count its requests and to answer every question. Then it adds the harms to protected
 /// URLs, and the spam that is hidden.
-fn walk(plan: &Plan, options: &ReplayOptions) -> Result<(RequestCounts, Questions, JudgedProtected)> {
-    let empty = Questions::new(plan, options)?;
-    let new = || (RequestCounter::new(plan), QuestionWalk::new(plan, empty.clone()));
-    let (counter, mut walked) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
-    let protected = judge_protected(plan, &mut walked.question)?;
-    find_hidden_spam(plan, &mut walked.question, &empty.harm_checks.harms)?;
-    Ok((counter.counts, walked.question, protected))
+fn walk(
+    plan: &Plan,
+    options: &ReplayOptions,
+    memory: Option<&mut EditMemory>,
+) -> Result<(RequestCounts, Questions, JudgedProtected)> {
+    let mut empty = Questions::new(plan, options)?;
+    let (counts, mut answers) = match memory.map_or(Ok(None), |memory| memory.walk(plan, &mut empty))? {
+        Some(walked) => walked,
+        None => {
+            let new = || (RequestCounter::new(plan), QuestionWalk::new(plan, empty.clone()));
+            let (counter, walked) = plan.traffic.walk(Coverage::All, plan.request.cancel(), new)?;
+            (counter.counts, walked.question)
+        }
+    };
+    let protected = judge_protected(plan, &mut answers)?;
+    find_hidden_spam(plan, &mut answers, &empty.harm_checks.harms)?;
+    Ok((counts, answers, protected))
 }
 
 /// What each part of a report is worked out from.
