@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::roles::Roles;
 use super::{CrawlerId, Place, Request};
 use crate::base::id::{TiVec, id};
+use crate::base::sort::StableSort;
 use crate::crawler::{Crawler, VisitSource};
 use crate::finding::Code;
 use crate::read::format::Indexing;
@@ -89,7 +90,7 @@ impl Dependencies {
         builder.built.by_client = traffic.clients().iter().map(|_| Vec::new()).collect();
         // Client ids depend on timing. Taking the clients in sorted order numbers the crawlers alike in every run.
         let mut clients: Vec<_> = traffic.clients().iter_enumerated().collect();
-        clients.sort_by_key(|(_, client)| *client);
+        clients.stable_sort_by_key(|(_, client)| *client);
         builder.built.second_bytes = vec![false; 256];
         for (use_id, row) in uses::all().iter_enumerated() {
             for sign in &row.signs {

@@ -7,6 +7,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use super::{JudgedUrl, Plan, SiteId, add_to};
+use crate::base::sort::StableSort;
 use crate::finding::Finding;
 use crate::report::Count;
 use crate::traffic::{LoggedPath, Publicity};
@@ -59,7 +60,7 @@ impl Evidence {
         }
         add_to(&mut self.count, other.count);
         self.top.extend_from_slice(&other.top);
-        self.top.sort();
+        self.top.stable_sort();
         self.top.truncate(TOP_URLS);
     }
 
@@ -128,7 +129,7 @@ impl<K: Copy + Ord + Hash> EvidenceBy<K> {
 
     pub(crate) fn sorted(&self) -> Vec<(K, &Evidence)> {
         let mut all: Vec<_> = self.by_key.iter().map(|(&key, evidence)| (key, evidence)).collect();
-        all.sort_by_key(|(key, _)| *key);
+        all.stable_sort_by_key(|(key, _)| *key);
         all
     }
 }

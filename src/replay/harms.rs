@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ReplayOptions;
 use crate::base::bounded::BoundedList;
+use crate::base::sort::StableSort;
 use crate::finding::Code;
 use crate::project::{CrawlerId, Evidence, HarmKey, HarmStatus, JudgedCrawl, JudgedUrl, Plan, SiteRule, add_to};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
@@ -171,7 +172,7 @@ impl Harms {
     /// Returns the harms with new ones before existing ones, then by code, and then heaviest first.
     pub(crate) fn sorted(&self) -> Vec<(HarmKey, &HarmSums)> {
         let mut all: Vec<_> = self.sums.iter().map(|(&key, sums)| (key, sums)).collect();
-        all.sort_by_key(|(key, sums)| (key.harm_status, key.code, Reverse(sums.evidence.count), key.rule));
+        all.stable_sort_by_key(|(key, sums)| (key.harm_status, key.code, Reverse(sums.evidence.count), key.rule));
         all
     }
 

@@ -1,7 +1,7 @@
 //! Finds the spam URLs that a draft newly blocks. Crawlers have to fetch such a URL to learn that it is gone.
 //!
 //! A URL is spam if `suggest` would put it in a family of spam. Finding those families and their blocked URLs takes two
-//! more walks of the traffic, so a replay makes them only if the draft newly hides a URL with the words of spam.
+//! more walks of the traffic, so a replay makes them only if its first walk finds that the draft may hide any.
 
 use super::harms::Harms;
 use super::questions::Questions;
@@ -17,7 +17,7 @@ use crate::waste::{self, UrlRecord};
 /// Adds the newly blocked spam to the harms of `questions`. `no_harms` must be the empty `Harms` from
 /// which that walk began, because only clones of one `Harms` can be merged.
 pub(super) fn find_hidden_spam(plan: &Plan, questions: &mut Questions, no_harms: &Harms) -> Result<()> {
-    if !questions.spam_words.are_hidden {
+    if !questions.spam_words.may_be_hidden() {
         return Ok(());
     }
     let live_sites: Vec<Site> = plan.sites().iter().map(as_it_is_live).collect();

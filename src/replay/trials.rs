@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::sort::CollectSorted;
 use crate::project::{CrawlerId, NeededCrawler, Plan, ShownUse, SiteCrawler, SiteId, UrlJudge};
 use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, ShapeSet};
 use crate::rules::robots::{Robots, RuleId};
@@ -202,7 +203,7 @@ impl Accumulator for TrialWalk<'_, '_> {
 /// gains, and each `Allow` that it loses.
 fn narrowing<'t>(plan: &'t Plan, trial: &Trial, edited: &'t TrialMatchers) -> BTreeSet<&'t str> {
     fn meanings<'r>(matcher: &Matcher<'r>) -> BTreeSet<(bool, &'r str)> {
-        matcher.shapes.iter().map(|shape| matcher.robots.rules[shape.rule].meaning()).collect()
+        matcher.shapes.iter().map(|shape| matcher.robots.rules[shape.rule].meaning()).collect_tree()
     }
     let mut compared = BTreeSet::new();
     let mut patterns = BTreeSet::new();
@@ -227,7 +228,7 @@ fn blocking_rules(
     path: &[u8],
     search: &mut Search,
 ) -> BTreeSet<RuleId> {
-    let rules: BTreeSet<RuleId> = edited.of(needed.crawler).blocking_rules(path, search).collect();
+    let rules: BTreeSet<RuleId> = edited.of(needed.crawler).blocking_rules(path, search).collect_tree();
     if rules.is_empty() || url.pages.is_empty() {
         return rules;
     }

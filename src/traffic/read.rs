@@ -11,6 +11,7 @@ use super::{Client, ClientId, Metadata, Proof, ReadOptions, Sums, Traffic, Verif
 use crate::base::error::{Error, Result};
 use crate::base::id::TiVec;
 use crate::base::setting::Setting;
+use crate::base::sort::{CollectSorted, StableSort};
 use crate::base::wording;
 use crate::crawler::{Catalogue, CheckObstacle};
 use crate::read::format::{Field, Record};
@@ -158,7 +159,7 @@ fn note_sources(metadata: &mut Metadata, scanned: &mut Scanned, exports: &Export
         metadata.click_tables.extend(exports.click_table(source));
         scanned.warnings.extend(exports.unreadable_clicks(source));
     }
-    metadata.click_tables.sort();
+    metadata.click_tables.stable_sort();
     metadata.click_tables.dedup();
 }
 
@@ -166,7 +167,7 @@ fn weighted_sources(scanned: &Scanned, snapshots: &BTreeMap<SourceId, SnapshotCo
     let is_weighted = |source: &&Source| {
         source.weight_column.is_some() || snapshots.get(&source.id).is_some_and(|seen| seen.is_weighted)
     };
-    scanned.sources.iter().filter(is_weighted).map(|source| source.id).collect()
+    scanned.sources.iter().filter(is_weighted).map(|source| source.id).collect_tree()
 }
 
 fn check_totals(metadata: &Metadata, scanned: &Scanned, options: &ReadOptions) -> Result<()> {

@@ -1,6 +1,5 @@
 //! Reads the table on every core, showing each URL once with all of its cells. There is no other way to read it.
 
-use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use super::entry::{self, EntryReader, UrlKey};
@@ -10,6 +9,7 @@ use super::{Store, Traffic, UrlTraffic};
 use crate::base::cancel::CancelToken;
 use crate::base::error::Result;
 use crate::base::parallel;
+use crate::base::sort::CollectSorted;
 
 /// What an analysis keeps while it walks. Each thread has one, and they are merged at the end.
 ///
@@ -77,7 +77,7 @@ impl Traffic {
         let shards = match coverage {
             Coverage::All => ShardId::all().collect(),
             Coverage::Sample => ShardId::all().take(SHARDS / Coverage::SAMPLE_ONE_IN).collect(),
-            Coverage::AtLeast(path) => self.hosts.keys().map(|host| shard_of(host, path)).collect(),
+            Coverage::AtLeast(path) => self.hosts.keys().map(|host| shard_of(host, path)).sorted_distinct(),
         };
         self.store.walk(shards, cancel, new)
     }
@@ -86,7 +86,7 @@ impl Traffic {
 impl Store {
     pub(super) fn walk<A: Accumulator>(
         &self,
-        shards: BTreeSet<ShardId>,
+        shards: Vec<ShardId>,
         cancel: &CancelToken,
         new: impl Fn() -> A + Sync,
     ) -> Result<A> {

@@ -45,7 +45,7 @@ pub(crate) fn split(url: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// Returns what follows `scheme://`, if the text starts with one.
-#[inline]
+#[inline(always)]
 pub(crate) fn without_scheme(url: &[u8]) -> Option<&[u8]> {
     if let Some(rest) = url.strip_prefix(b"https://").or_else(|| url.strip_prefix(b"http://")) {
         return Some(rest);
@@ -128,6 +128,7 @@ pub(crate) fn typed_path(url: &str) -> Vec<u8> {
 }
 
 /// Returns a URL's authority, made printable, followed by its path.
+#[inline(never)]
 pub(crate) fn host_and_path<'a>(url: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
     let (authority, rest) = split(url);
     let both = &url[url.len() - rest.len() - authority.len()..];

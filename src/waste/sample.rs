@@ -91,6 +91,12 @@ impl UrlSample {
         }
     }
 
+    /// Returns the sample's paths, in no order.
+    pub(crate) fn paths(&mut self) -> impl Iterator<Item = &ShownPath<'static>> {
+        self.cut();
+        self.kept.iter().map(|sampled| &sampled.path)
+    }
+
     /// Returns the sample, sorted by path.
     pub(crate) fn finish(mut self) -> Vec<SampledUrl> {
         self.cut();

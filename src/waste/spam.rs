@@ -6,6 +6,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use serde::Deserialize;
 
 use super::{Mark, Parts, PlaceId, SELDOM_VIEWED, Selector, StudiedUrl, Study};
+use crate::base::built_in;
 use crate::base::simd::Stops;
 use crate::url::names::{self, FamilyKind};
 use crate::{crawler, url};
@@ -35,7 +36,7 @@ struct SpamWords {
 }
 
 static WORDS: LazyLock<SpamWords> = LazyLock::new(|| {
-    let lists: SpamWordLists = toml::from_str(include_str!("spam.toml")).expect("a test parses the words");
+    let lists: SpamWordLists = built_in::parse(include_str!("spam.toml"));
     let words = || lists.telling.iter().chain(&lists.doubtful);
     let finder = AhoCorasick::builder()
         .kind(Some(AhoCorasickKind::ContiguousNFA))
@@ -54,20 +55,23 @@ static WORDS: LazyLock<SpamWords> = LazyLock::new(|| {
 fn letter_runs(text: &[u8], mut found: impl FnMut(u16)) {
     let mut hash: u16 = 0;
     for byte in text {
-        if byte.is_ascii_alphabetic() {
-            hash = hash.wrapping_mul(33) ^ u16::from(byte | 0x20);
-        } else {
+        let letter = (byte | 0x20).wrapping_sub(b'a');
+        if letter < 26 {
+            hash = hash.wrapping_mul(33).wrapping_add(u16::from(letter) + 1);
+        } else if hash != 0 {
             found(std::mem::take(&mut hash));
         }
     }
-    found(hash);
+    if hash != 0 {
+        found(hash);
+    }
 }
 
 /// Returns false for nearly every text that has no word of spam and no escape, in a fraction of the automaton's time.
 fn may_have_words(text: &[u8]) -> bool {
     let latin_runs = &WORDS.latin_runs[..1 << u16::BITS];
     let mut is_known = false;
-    letter_runs(text, |hash| is_known |= (hash != 0) & latin_runs[usize::from(hash)]);
+    letter_runs(text, |hash| is_known |= latin_runs[usize::from(hash)]);
     is_known || Stops::at([b'%']).any_in(text)
 }
 
@@ -179,7 +183,7 @@ mod tests {
 
     #[test]
     fn the_quick_look_misses_no_word() {
-        let lists: SpamWordLists = toml::from_str(include_str!("spam.toml")).unwrap();
+        let lists: SpamWordLists = built_in::parse(include_str!("spam.toml"));
         for word in lists.telling.iter().chain(&lists.doubtful) {
             for text in [word.clone(), format!("/a-{}9", word.to_ascii_uppercase()), format!("/7{word}/b")] {
                 assert!(may_have_words(url::encode_pattern(text.as_bytes()).as_bytes()), "{text}");

@@ -67,6 +67,20 @@ fn an_unknown_crawler_that_comes_for_just_the_blocked_urls_needs_a_check() {
 }
 
 #[test]
+fn a_file_that_too_many_pages_load_is_harmless_only_if_they_share_a_blocked_start() {
+    let pages = |folder: &str, count: usize| Vec::from_iter((0..count).map(|page| format!("{PAGE}{folder}/{page}")));
+    let replay = |pages: &[String]| {
+        let loads = pages.iter().map(|page| visit("/x/widget.js", page));
+        let hits = Vec::from_iter(loads.chain(vec![crawl("/x/widget.js"); 30]));
+        shop("Disallow: /x/\nDisallow: /a/", &hits).replay("a.log")
+    };
+    assert_eq!(replay(&pages("x", 3000))["decision"], "no-harm-found");
+    assert_eq!(replay(&[pages("a", 3), pages("x", 3)].concat())["decision"], "no-harm-found");
+    assert_eq!(alarms(&replay(&[pages("teas", 1), pages("x", 3000)].concat())), ["assets-blocked"]);
+    assert_unweighed(&replay(&[pages("a", 3000), pages("teas", 1), pages("x", 3000)].concat()), "several parts");
+}
+
+#[test]
 fn a_file_for_programs_is_unweighed_unless_it_is_gone_or_only_a_trace() {
     for url in [
         "/x/podcast.xml",

@@ -85,3 +85,18 @@ fn a_report_says_that_it_covers_only_one_host_if_it_left_out_another() {
     assert!(is_filtered(two_hosts(&[], &[])));
     assert!(!is_filtered(site("", "", &healthy())));
 }
+
+#[test]
+fn a_log_of_other_hosts_alone_does_not_lengthen_the_chosen_hosts_period() {
+    let on_day = |host: &str, day: &str| {
+        let line = format!("[{day}/Mar/2026:10:00:00 +0000] \"GET / HTTP/1.1\" 200 9 \"-\" \"{GOOGLEBOT}\"");
+        format!("{host}:443 192.0.2.1 - - {line}\n")
+    };
+    let (own, other) = (on_day("a.example", "02") + &on_day("a.example", "03"), on_day("b.example", "20"));
+    let folder = site("Disallow:", "Disallow: /x", &[]).with("both.log", own.clone() + &other);
+    let folder = folder.with("own.log", own).with("other.log", other);
+    for (logs, period) in [("own.log other.log", "2–3 Mar 2026"), ("both.log", "2–20 Mar 2026")] {
+        let shown = folder.run(&format!("replay {logs} {BOTH} --host a.example")).out;
+        assert!(shown.contains(period), "{shown}");
+    }
+}

@@ -111,7 +111,7 @@ mod tests {
         }
         let list = |all: &mut Vec<_>, number, text: &[u8]| all.push((number, String::from_utf8_lossy(text).into()));
         let mut all = whole.fold(&CancelToken::default(), Vec::new, list)?.concat();
-        all.sort();
+        all.sort_unstable();
         Ok(all)
     }
 

@@ -241,7 +241,7 @@ mod tests {
     fn listed(mut sums: SumsByKey<u8, u64>) -> Result<Vec<(Key, u64)>> {
         let list = |all: &mut Vec<_>, key, text: &[u8], value| all.push(((key, text.to_vec()), value));
         let mut all = sums.drain(&CancelToken::default(), list)?.concat();
-        all.sort();
+        all.sort_unstable();
         Ok(all)
     }
 

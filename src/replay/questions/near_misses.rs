@@ -1,18 +1,18 @@
 //! Which rules are near misses: they would have changed a verdict, had they been written a little differently?
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::sort::CollectSorted;
 use crate::base::{parallel, simd};
 use crate::finding::fact::NearMissDifference;
 use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
 use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
 use crate::rules::matcher::{Matcher, MatcherId, Search};
-use crate::rules::robots::RuleId;
 use crate::traffic::Coverage;
 
 #[derive(Clone)]
@@ -124,10 +124,10 @@ impl NearMisses {
 /// Compiles the variants for each matcher of a draft that a replayed crawler reads.
 fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<MatcherId, VariantsByVerdict> {
     let files = plan.site(site);
-    let read: BTreeSet<MatcherId> = files.by_crawler().iter().map(|matchers| matchers.draft).collect();
+    let read: HashSet<MatcherId> = files.by_crawler().iter().map(|matchers| matchers.draft).collect();
     let variants_of = |matcher: &Matcher, allow: bool| {
         let rules = matcher.shapes.iter().filter(|shape| shape.allow == allow).map(|shape| shape.rule);
-        let idle: BTreeSet<RuleId> = rules.filter(|&rule| !matching.0.contains(&SiteRule { site, rule })).collect();
+        let idle = rules.filter(|&rule| !matching.0.contains(&SiteRule { site, rule })).sorted_distinct();
         VariantSet::new(idle.into_iter().map(|rule| (rule, &files.draft.rules[rule])))
     };
     let compile_one = |id: MatcherId| {

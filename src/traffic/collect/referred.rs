@@ -16,8 +16,6 @@ use crate::url::{self, Resource};
 pub(super) struct OwnSitePrefix {
     /// The referrer's `scheme://host/`, or nothing.
     start: Vec<u8>,
-    /// The host's offset in `start`. Finding it again for each load takes 1% more instructions in a replay.
-    host_start: usize,
 }
 
 impl OwnSitePrefix {
@@ -78,10 +76,9 @@ impl Collector<'_> {
         }
         if visitors.is_none() && !referrer.is_empty() && !matches!(resource, Resource::Page | Resource::Accessory) {
             self.context.browsers.insert(AddressHash::of(self.address(record)));
-            let page = if is_own_site && url::needs_no_encoding(referrer) {
-                &referrer[self.own_site.host_start..]
-            } else {
-                url::host_and_path(referrer, &mut self.text)
+            let page = match url::without_scheme(referrer) {
+                Some(page) if is_own_site && url::needs_no_encoding(page) => page,
+                _ => url::host_and_path(referrer, &mut self.text),
             };
             if resource == Resource::Code {
                 self.loads.add(host, path, page, cell);
@@ -145,7 +142,6 @@ impl Collector<'_> {
         // Only `scheme://host/` fixes the host of every referrer that starts with it. `https:/` starts them all.
         if visitors.is_none() && url::without_scheme(referrer).is_some() && page.starts_with(b"/") {
             referrer[..=referrer.len() - page.len()].clone_into(&mut self.own_site.start);
-            self.own_site.host_start = referrer.len() - page.len() - authority.len();
         }
         visitors
     }

@@ -222,7 +222,7 @@ mod tests {
             (HostRank::from(random.usize(..2)), path)
         };
         let mut urls: Vec<_> = (0..200).map(&mut url).collect();
-        urls.sort();
+        urls.sort_unstable();
         let keys: Vec<_> = urls.iter().map(|(host, path)| SortKey::new(*host, path)).collect();
         assert!(keys.is_sorted());
         for other in (0..500).map(url) {

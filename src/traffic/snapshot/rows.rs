@@ -6,6 +6,7 @@ use super::masking::masked_pages;
 use super::{FetchNote, status_name, who};
 use crate::base::day::Day;
 use crate::base::id::{TiSlice, TiVec, id};
+use crate::base::sort::StableSort;
 use crate::traffic::served::ServedTimes;
 use crate::traffic::{Cell, ClientId, HostId, PublicPaths, StatusClass, Traffic, UrlTraffic};
 use crate::url::ROBOTS_TXT;
@@ -34,11 +35,11 @@ pub(super) struct ColumnTexts<'t> {
 impl<'t> ColumnTexts<'t> {
     pub(super) fn new(traffic: &'t Traffic) -> Self {
         let mut clients: TiVec<ClientRank, String> = traffic.clients.iter().map(who).collect();
-        clients.sort();
+        clients.raw.stable_sort();
         clients.dedup();
         let rank = |client| clients.binary_search(&who(client)).expect("every client is listed");
         let mut hosts: TiVec<HostRank, &String> = traffic.hosts.iter().collect();
-        hosts.sort();
+        hosts.raw.stable_sort();
         let host_rank = |host| hosts.binary_search(&host).expect("every host is listed");
         let labels = |who| StatusClass::ALL.map(|status| PaddedText::new(format!("{who}\t{}\t", status_name(status))));
         Self {

@@ -9,6 +9,8 @@ use foldhash::HashMap;
 pub use kind::FamilyKind;
 use serde::Deserialize;
 
+use crate::base::built_in;
+
 /// No known name has more bytes than this.
 const NAME_LIMIT: usize = 24;
 const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
@@ -63,7 +65,7 @@ struct NameLists {
 }
 
 fn entries() -> BTreeMap<FamilyKind, NameLists> {
-    toml::from_str(include_str!("names.toml")).expect("a test parses the names")
+    built_in::parse(include_str!("names.toml"))
 }
 
 fn look_up(table: &KindsByName, name: &[u8]) -> Option<FamilyKind> {

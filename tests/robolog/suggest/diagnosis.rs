@@ -66,6 +66,7 @@ fn a_replay_gives_no_all_clear_for_a_draft_that_hides_spam() {
     for (site, draft) in [
         (Weeks::new().add(3000, injected, with_status(410)), hiding),
         (hacked(), "User-agent: *\nDisallow: /*football\n"),
+        (Weeks::new().add(88, injected, crawl("")).add(11_000, |page| format!("/other/{page}"), crawl("")), hiding),
         (
             Weeks::new().add(100, injected, crawl("")).add(30_000, filtered, Hit { agent: "GPTBot", ..crawl("") }),
             hiding,

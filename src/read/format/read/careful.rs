@@ -5,6 +5,7 @@ use memchr::memchr;
 use super::batch::{Batch, ChunkText, RowId, Span};
 use super::late::LateValues;
 use super::stretch;
+use crate::base::sort::StableSort;
 use crate::read::format::{Cells, Field, Format, JsonWalker, Layout, RankedField, Skip, Syntax, TableSchema, trim};
 
 pub(super) struct FallbackReader<'f> {
@@ -26,7 +27,7 @@ impl<'f> FallbackReader<'f> {
         if let Err(why) = self.find_values(text, batch.lines[row], row, late) {
             return batch.skip(row, why);
         }
-        self.values.sort_by_key(|(meaning, _)| meaning.rank);
+        self.values.stable_sort_by_key(|(meaning, _)| meaning.rank);
         for &(meaning, value) in &self.values {
             batch.offer(text, row, meaning.field, value);
         }

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::batch::RowId;
+use crate::base::sort::StableSort;
 use crate::read::format::Field;
 use crate::read::format::layout::BROWSER;
 
@@ -41,7 +42,7 @@ impl LateValues {
 /// Adds some values to a list, and keeps the earliest for each field.
 pub(super) fn keep_the_first(known: &mut Vec<LateValue>, more: impl IntoIterator<Item = LateValue>) {
     known.extend(more);
-    known.sort();
+    known.stable_sort();
     known.dedup_by_key(|value| value.field);
 }
 

@@ -5,6 +5,7 @@ mod plain;
 use fastrand::Rng;
 
 use super::*;
+use crate::base::sort::StableSort;
 use crate::read::format::Hints;
 use crate::read::recognise::recognise;
 use crate::shop::formats::{FORMATS, combined};
@@ -118,7 +119,7 @@ fn read_at(level: Level, format: &Format, text: &[u8]) -> Vec<Option<Values>> {
     ChunkReader::new(level, format, ChunkText::new(&mut memory, text.len()), 0..text.len(), 1).read(|line, parsed| {
         lines.push((line, if let Parsed::Record(record) = parsed { Some(values(record)) } else { None }));
     });
-    lines.sort_by_key(|(line, _)| *line);
+    lines.stable_sort_by_key(|(line, _)| *line);
     assert!(lines.is_sorted_by(|a, b| a.0 < b.0));
     let mut records = vec![None; count_lines(text) as usize];
     for (line, record) in lines {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Values, escaped};
 use crate::base::simd::{Level, dispatch};
+use crate::base::sort::StableSort;
 use crate::read::format::field::{Field, RankedField, is_blank, is_blank_or_null};
 use crate::read::format::layout::{Layout, LayoutPart, Quoting, is_number};
 use crate::read::format::read::stretch;
@@ -61,7 +62,7 @@ fn fields(format: &Format, row: &[u8]) -> Option<Fields> {
         line = wrapper.inside(&line);
     }
     let mut values = values(format, &line)?;
-    values.sort_by_key(|(meaning, _)| meaning.rank);
+    values.stable_sort_by_key(|(meaning, _)| meaning.rank);
     let mut fields = BTreeMap::<Field, Vec<u8>>::new();
     for (meaning, value) in values {
         let best = fields.entry(meaning.field).or_default();
