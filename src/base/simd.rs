@@ -51,6 +51,11 @@ impl<const N: usize> Stops<N> {
     /// Marks the stops in a block, with the instructions that every processor has.
     #[inline(always)]
     pub(crate) fn in_block(self, block: &[u8; 16]) -> u32 {
+        // `dispatch!` makes a function for its body, which the compiler does not always inline.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(simd) = Level::baseline().as_sse2() {
+            return self.marks::<_, u8x16<_>>(simd, block) as u32;
+        }
         dispatch!(Level::baseline(), simd => self.marks::<_, u8x16<_>>(simd, block)) as u32
     }
 
@@ -217,19 +222,6 @@ pub(crate) fn push_lower_case(text: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-/// Returns whether two texts are equal. Those of a path's usual length are compared with no call and no branch.
-#[inline(always)]
-pub(crate) fn are_equal(one: &[u8], other: &[u8]) -> bool {
-    if one.len() != other.len() {
-        return false;
-    }
-    let (Some(one), Some(other)) = (cover(one), cover(other)) else { return one == other };
-    dispatch!(Level::baseline(), simd => {
-        let same = |at: usize| u8x16::from_slice(simd, one[at]).simd_eq(u8x16::from_slice(simd, other[at]));
-        (same(0) & same(1) & same(2) & same(3)).all_true()
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -255,7 +247,6 @@ mod tests {
                 let mut odd = plain.clone();
                 odd[at] = b'?';
                 assert!(stops.any_in(&odd) && stops.split(&odd).eq(odd.split(|&byte| byte == b'?')));
-                assert!(are_equal(&odd, &odd.clone()) && !are_equal(&odd, &plain) && !are_equal(&plain, &plain[1..]));
                 odd[length - 1] = b'?';
                 assert_eq!(stops.first_in(&odd), Some(at));
                 let mut before = Vec::new();

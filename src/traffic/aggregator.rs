@@ -11,7 +11,6 @@ use super::entry::{self, EntryReader, UrlKey};
 use super::page_sample::PageSample;
 use super::{Cell, HostId};
 use crate::base::id::{TiVec, id};
-use crate::base::simd;
 
 /// Most URLs have few cells. This many are found by comparing with each, and only later ones by their hash.
 const COMPARED_CELLS: usize = 6;
@@ -65,7 +64,7 @@ fn widen(hash: u32) -> u64 {
 impl FirstEntry {
     #[inline(always)]
     fn is_for(&self, key: UrlKey, block: &[u8]) -> bool {
-        self.host == key.host && simd::are_equal(&block[self.path_start..][..self.path_length as usize], key.path)
+        self.host == key.host && block[self.path_start..][..self.path_length as usize] == *key.path
     }
 }
 

@@ -1,12 +1,11 @@
 //! The URLs that the page's search looks through, and a sentence on the URLs that it lacks.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashMap;
 
 use super::file::FileLine;
 use super::harm::HarmHeadings;
-use crate::base::sort::StableSort;
 use crate::base::wording::{count, number, shorten};
 use crate::finding::Code;
 use crate::report::{Count, Report};
@@ -74,11 +73,18 @@ enum ListKey<'r> {
 /// The URLs that one list could hold, the most important first.
 #[derive(Default)]
 struct Candidates<'r> {
-    lines: Vec<String>,
+    lines: Vec<CandidateLine<'r>>,
+    /// The bytes of the lines' paths, which are fewer than the lines take.
     bytes: usize,
     all: u64,
     /// The examples that `lines` starts with, which are not to be added again.
-    examples: BTreeSet<&'r str>,
+    examples: Vec<&'r str>,
+}
+
+struct CandidateLine<'r> {
+    host: &'r str,
+    path: &'r str,
+    figure: Option<u64>,
 }
 
 /// Some lists that share their room.
@@ -97,39 +103,37 @@ impl<'r> SharedRoom<'r> {
         let list = self.lists.entry(key).or_default();
         list.all += all;
         for example in examples {
-            list.examples.insert(&example.name);
-            list.push(&example.name, Some(example.requests).filter(|figure| *figure > 0));
+            list.examples.push(&example.name);
+            list.push("", &example.name, Some(example.requests).filter(|figure| *figure > 0));
         }
     }
 
     /// Adds a URL to a list. It counts only if the list was not started with its examples and their number.
-    fn add(&mut self, key: ListKey<'r>, host: Option<&str>, path: &str, figure: Option<u64>) {
+    fn add(&mut self, key: ListKey<'r>, host: Option<&'r str>, path: &'r str, figure: Option<u64>) {
         let list = self.lists.entry(key).or_default();
         list.all += u64::from(list.examples.is_empty());
-        if list.bytes < self.room {
-            let name = [host.unwrap_or_default(), path].concat();
-            if !list.examples.contains(name.as_str()) {
-                list.push(&name, figure);
-            }
+        let host = host.unwrap_or_default();
+        let is_an_example = || list.examples.iter().any(|name| name.strip_prefix(host) == Some(path));
+        if list.bytes < self.room && !is_an_example() {
+            list.push(host, path, figure);
         }
     }
 
     /// Gives each list one URL in turn until the room is used up, so that a long list cannot crowd out a short one.
     /// Returns the lists, and how many URLs were left out for lack of room.
     fn share_out(mut self, report: &Report, anchor: &LineAnchor) -> (Vec<UrlList>, u64) {
-        let mut turns: Vec<(usize, ListKey, &String)> = Vec::new();
-        for (&key, list) in &self.lists {
-            turns.extend(list.lines.iter().enumerate().map(|(rank, line)| (rank, key, line)));
-        }
-        turns.stable_sort_by_key(|&(rank, ..)| rank);
-        let mut kept: HashMap<ListKey, (String, u64)> = HashMap::default();
-        for (rank, key, line) in turns {
-            let size = line.len() + if rank == 0 { BYTES_OF_A_LIST } else { 0 };
+        let mut kept: BTreeMap<ListKey, (String, u64)> = BTreeMap::new();
+        let mut turns = VecDeque::from_iter(self.lists.iter().map(|(&key, list)| (key, list.lines.iter())));
+        while let Some((key, mut lines)) = turns.pop_front() {
+            let Some(CandidateLine { host, path, figure }) = lines.next() else { continue };
+            let line = format!("{host}{path} {}\n", figure.map(number).unwrap_or_default());
+            let size = line.len() + if kept.contains_key(&key) { 0 } else { BYTES_OF_A_LIST };
             let Some(room) = self.room.checked_sub(size) else { break };
             self.room = room;
             let (text, urls) = kept.entry(key).or_default();
-            *text += line;
+            *text += &line;
             *urls += 1;
+            turns.push_back((key, lines));
         }
         let mut lists = Vec::new();
         let mut left_out = 0;
@@ -142,11 +146,10 @@ impl<'r> SharedRoom<'r> {
     }
 }
 
-impl Candidates<'_> {
-    fn push(&mut self, name: &str, figure: Option<u64>) {
-        let line = format!("{name} {}\n", figure.map(number).unwrap_or_default());
-        self.bytes += line.len();
-        self.lines.push(line);
+impl<'r> Candidates<'r> {
+    fn push(&mut self, host: &'r str, path: &'r str, figure: Option<u64>) {
+        self.bytes += path.len();
+        self.lines.push(CandidateLine { host, path, figure });
     }
 }
 
