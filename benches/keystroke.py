@@ -18,6 +18,8 @@ from compare import ROBOLOG, ROOT, WORK, measure, prepare
 from playwright.sync_api import Page, sync_playwright
 
 ROUNDS = 20
+# The first rule concerns a small part of the shop. The second blocks its products, which are a quarter of all URLs.
+RULES = ["Disallow: /guides/t", "Disallow: /t"]
 
 # The figures are new when they lose the class that dims them. The next frame shows them, and a timer runs after it.
 STOPWATCH = """() => {
@@ -73,14 +75,19 @@ def run(page: Page) -> None:
     page.evaluate(STOPWATCH)
     page.click("#draft")
     page.keyboard.press("Control+End")
-    page.keyboard.type("\nUser-agent: *\nDisallow: /t")
-    print("| Typed | Median seconds | Slowest | × `gzip -t` |\n|---|--:|--:|--:|")
-    for name, case in CASES.items():
-        settle(page)
-        unpacking, _ = measure("gzip -t access.log.gz")
-        times = [case(page, turn) for turn in range(ROUNDS)]
-        median = statistics.median(times)
-        print(f"| {name} | {median:.2f} | {max(times):.2f} | {median / unpacking:.2f} |")
+    page.keyboard.type("\nUser-agent: *")
+    print("| Rule | Typed | Median seconds | Slowest | × `gzip -t` |\n|---|---|--:|--:|--:|")
+    for rule in RULES:
+        page.keyboard.type(f"\n{rule}")
+        for name, case in CASES.items():
+            settle(page)
+            unpacking, _ = measure("gzip -t access.log.gz")
+            times = [case(page, turn) for turn in range(ROUNDS)]
+            median = statistics.median(times)
+            print(f"| `{rule}` | {name} | {median:.2f} | {max(times):.2f} | {median / unpacking:.2f} |")
+        page.click("#views a[href='#safe']")
+        page.click("#draft")
+        page.keyboard.press("Control+End")
 
 
 def main() -> None:

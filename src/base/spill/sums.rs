@@ -67,7 +67,9 @@ impl<K: Eq, V: AddAssign> SumTable<K, V> {
     /// Adds a value, and returns whether its key and text are new.
     #[inline]
     fn add(&mut self, hash: u64, key: K, text: &[u8], value: V) -> bool {
-        let is_it = |sum: &KeyedSum<K, V>| sum.key == key && self.texts[sum.text.clone()] == *text;
+        let is_it = |sum: &KeyedSum<K, V>| {
+            sum.key == key && sum.text.len() == text.len() && (text.is_empty() || self.texts[sum.text.clone()] == *text)
+        };
         if let Some(sum) = self.sums.find_mut(hash, is_it) {
             sum.value += value;
             return false;

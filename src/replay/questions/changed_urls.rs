@@ -23,7 +23,9 @@ impl ChangedUrl {
         let hosts = plan.traffic.hosts();
         (other.requests.cmp(&self.requests))
             .then_with(|| self.path.cmp(&other.path))
-            .then_with(|| hosts[self.host].cmp(&hosts[other.host]))
+            .then_with(
+                || if self.host == other.host { Ordering::Equal } else { hosts[self.host].cmp(&hosts[other.host]) },
+            )
             .then_with(|| self.ruling.cmp(&other.ruling))
     }
 }
