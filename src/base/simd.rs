@@ -109,8 +109,7 @@ impl<const N: usize> Stops<N> {
     /// Returns whether the text has a stop.
     #[inline(always)]
     pub(crate) fn any_in(self, text: &[u8]) -> bool {
-        let Some([first, second, third, last]) = cover(text) else { return self.first_in(text).is_some() };
-        self.in_block(first) | self.in_block(second) | self.in_block(third) | self.in_block(last) != 0
+        self.first_in(text).is_some()
     }
 }
 
@@ -131,7 +130,8 @@ impl<'t, const N: usize> Iterator for Split<'t, N> {
     }
 }
 
-/// Returns the first eight and the last eight bytes of a text that has so many.
+/// Returns the first eight and the last eight bytes of a text that has so many. With a loop over the bytes of such short
+/// texts, a replay takes 1% more instructions.
 #[inline(always)]
 fn both_ends(text: &[u8]) -> Option<[u8; 16]> {
     let [first, last] = [text.first_chunk()?, text.last_chunk()?].map(|end| u128::from(u64::from_le_bytes(*end)));
@@ -201,31 +201,8 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
     })
 }
 
-/// Covers a text of 16 to 64 bytes with four overlapping blocks, so that no branch depends on its length.
-#[inline(always)]
-pub(crate) fn cover(text: &[u8]) -> Option<[&[u8; 16]; 4]> {
-    if !(16..=64).contains(&text.len()) {
-        return None;
-    }
-    let block = |end: usize| <&[u8; 16]>::try_from(&text[end - 16..end]).expect("it has that length");
-    Some([block(16), block(text.len().min(32)), block(text.len().min(48)), block(text.len())])
-}
-
-/// Appends a text with its ASCII letters in lower case.
-#[inline(always)]
-pub(crate) fn push_lower_case(text: &[u8], out: &mut Vec<u8>) {
-    out.extend_from_slice(text);
-    let has_capital = |block| within(block, b'A'..=b'Z') != 0;
-    if cover(text).is_none_or(|blocks| blocks.into_iter().any(has_capital)) {
-        let start = out.len() - text.len();
-        out[start..].make_ascii_lowercase();
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use super::*;
 
     #[test]
@@ -253,19 +230,6 @@ mod tests {
                 let rest = dispatch!(Level::new(), simd => stops.copy_up_to(simd, &odd, &mut before));
                 assert_eq!((&before[..], rest.unwrap()), odd.split_at(at));
             }
-        }
-    }
-
-    #[test]
-    fn the_blocks_hold_every_byte_of_a_text_and_end_with_its_last() {
-        for length in 0..100 {
-            let text: Vec<u8> = (0..length).collect();
-            let Some(blocks) = cover(&text) else {
-                assert!(!(16..=64).contains(&length));
-                continue;
-            };
-            assert_eq!(blocks.into_iter().flatten().collect::<BTreeSet<_>>(), text.iter().collect());
-            assert!(text.ends_with(blocks[3]));
         }
     }
 }

@@ -1,4 +1,6 @@
 //! Recognises and names the bots that the catalogue lacks, by their User-Agent headers.
+//!
+//! The patterns were fitted to the headers of crawler-user-agents and of Matomo's device detector, so they err more on others.
 
 use std::sync::LazyLock;
 

@@ -10,7 +10,7 @@ use crate::crawler::{Crawler, VisitSource};
 use crate::finding::Code;
 use crate::read::format::Indexing;
 use crate::traffic::{Client, ClientId, Traffic, Visit};
-use crate::uses::{self, Condition, ShownBy, UrlKind, Use, UseId, UseSign};
+use crate::uses::{self, ShownBy, Use, UseId, UseSign};
 
 id! {
     /// The index of a [`Dependency`]. It differs from run to run.
@@ -36,47 +36,14 @@ pub(crate) struct NeededCrawler {
     pub page_reader: CrawlerId,
 }
 
-/// A few facts about a URL, as one bit each. They rule most signs out at a glance.
-#[derive(Clone, Copy)]
-pub(crate) struct UrlTraits(u8);
-
-impl UrlTraits {
-    /// No page renders with the URL.
-    const NOT_RENDERED: u8 = 1 << 6;
-    /// The URL is in none of the places that any sign is limited to.
-    const NOT_NAMED: u8 = 1 << 7;
-
-    #[inline(always)]
-    pub(super) fn of_url(kind: UrlKind, is_rendered: bool, may_be_named: bool) -> Self {
-        Self(
-            kind.bit()
-                | if is_rendered { 0 } else { Self::NOT_RENDERED }
-                | if may_be_named { 0 } else { Self::NOT_NAMED },
-        )
-    }
-
-    /// Returns the traits of which any one shows that a URL does not have a sign.
-    fn ruling_out(sign: &UseSign) -> Self {
-        let other_kinds = !sign.kinds() & !(Self::NOT_RENDERED | Self::NOT_NAMED);
-        let not_rendered = if sign.only_if == Some(Condition::OpenPageRendersIt) { Self::NOT_RENDERED } else { 0 };
-        Self(other_kinds | not_rendered | if sign.paths.is_empty() { 0 } else { Self::NOT_NAMED })
-    }
-
-    #[inline(always)]
-    pub(super) fn overlap(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
 #[derive(Default)]
 pub(crate) struct Dependencies {
     pub all: TiVec<DependencyId, Dependency>,
-    /// The dependencies that each client's requests for a URL can show. Each comes with the traits that rule it out.
-    pub by_client: TiVec<ClientId, Vec<(DependencyId, UrlTraits)>>,
+    /// The dependencies that each client's requests for a URL can show. Each comes with the
+    /// [kinds](UseSign::kinds) of URL that it holds for, which rule most of them out at once.
+    pub by_client: TiVec<ClientId, Vec<(DependencyId, u8)>>,
     /// The dependencies that a page's load of a URL can show.
-    pub of_loads: Vec<(DependencyId, UrlTraits)>,
-    /// For each byte, whether a place that some sign is limited to has it after its first slash.
-    pub(super) second_bytes: Vec<bool>,
+    pub of_loads: Vec<(DependencyId, u8)>,
     /// For each agent, the crawler that fetches images for its engine.
     pub image_crawlers: Vec<CrawlerId>,
     /// Whether each crawler fetches nothing but images.
@@ -91,18 +58,16 @@ impl Dependencies {
         // Client ids depend on timing. Taking the clients in sorted order numbers the crawlers alike in every run.
         let mut clients: Vec<_> = traffic.clients().iter_enumerated().collect();
         clients.stable_sort_by_key(|(_, client)| *client);
-        builder.built.second_bytes = vec![false; 256];
         for (use_id, row) in uses::all().iter_enumerated() {
             for sign in &row.signs {
-                sign.paths.iter().for_each(|path| builder.built.second_bytes[usize::from(path.as_bytes()[1])] = true);
                 if matches!(sign.by, ShownBy::Load) {
                     let names = builder.main_crawlers();
                     let dependency = builder.add(use_id, sign, names, None);
-                    builder.built.of_loads.extend(dependency.map(|id| (id, UrlTraits::ruling_out(sign))));
+                    builder.built.of_loads.extend(dependency.map(|id| (id, sign.kinds())));
                 }
                 for &(id, client) in &clients {
                     let dependency = builder.of_client(use_id, sign, id, client);
-                    builder.built.by_client[id].extend(dependency.map(|id| (id, UrlTraits::ruling_out(sign))));
+                    builder.built.by_client[id].extend(dependency.map(|id| (id, sign.kinds())));
                 }
             }
         }

@@ -1,7 +1,6 @@
 //! Judges one URL: sums its traffic for each crawler, and finds what the draft and the baseline say to that crawler.
 
 use std::cell::RefCell;
-use std::hash::{Hash, Hasher};
 use std::ops::AddAssign;
 
 use super::memo::{Decisions, Memo, PathClass};
@@ -16,7 +15,7 @@ use crate::url::{self, Ambiguity, Resource};
 use crate::uses::UrlKind;
 
 /// All that a site's files say to one crawler about a URL. Every figure of a rule or a crawler is a sum over rulings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Ruling {
     pub who: SiteCrawler,
     /// The draft's rule that decides, if any rule matches.
@@ -29,17 +28,6 @@ pub(crate) struct Ruling {
     pub blocked_without: bool,
     /// Whether the baseline blocks the URL. This is false if there is no baseline.
     pub was_blocked: bool,
-}
-
-/// A ruling is hashed for each crawler of each URL. Its rules all but settle its verdicts, so they alone are hashed.
-impl Hash for Ruling {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let number = |rule: Option<RuleId>| rule.map_or(0, |rule| usize::from(rule) as u64 + 1);
-        let who = (usize::from(self.who.site) as u64) << 16 ^ usize::from(self.who.crawler) as u64;
-        state.write_u64(who << 32 ^ number(self.rule));
-        state.write_u64(number(self.runner_up) << 32 ^ number(self.baseline_rule));
-    }
 }
 
 impl Ruling {

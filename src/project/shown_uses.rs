@@ -1,6 +1,5 @@
 //! Finds the uses that one URL's traffic shows. One mechanism serves every row of the table of uses.
 
-use super::dependencies::UrlTraits;
 use super::{CrawlerId, Dependency, DependencyId, JudgedUrl, NeededCrawler, Place, SiteCrawler};
 use crate::rules::matcher::Search;
 use crate::traffic::{Cell, Page, StatusClass, Visit, start_of_missing_pages};
@@ -46,10 +45,10 @@ impl JudgedUrl<'_, '_> {
     pub(crate) fn find_uses(&self, shown: &mut Vec<ShownUse>) {
         shown.clear();
         let dependencies = &self.plan.dependencies;
-        let traits = self.traits();
+        let kind = self.kind.bit();
         for cell in self.cells() {
-            for &(id, ruling_out) in &dependencies.by_client[cell.client()] {
-                if ruling_out.overlap(traits) || !self.has_sign(&dependencies.all[id]) {
+            for &(id, kinds) in &dependencies.by_client[cell.client()] {
+                if kinds & kind == 0 || !self.has_sign(&dependencies.all[id]) {
                     continue;
                 }
                 let Some(amount) = self.amount_in(cell, &dependencies.all[id]) else { continue };
@@ -60,19 +59,12 @@ impl JudgedUrl<'_, '_> {
             }
         }
         if self.served.is_some() && !self.pages().is_empty() {
-            for &(id, ruling_out) in &dependencies.of_loads {
-                if !ruling_out.overlap(traits) && self.has_sign(&dependencies.all[id]) {
+            for &(id, kinds) in &dependencies.of_loads {
+                if kinds & kind != 0 && self.has_sign(&dependencies.all[id]) {
                     shown.push(ShownUse { dependency: id, amount: UseAmount::default() });
                 }
             }
         }
-    }
-
-    #[inline(always)]
-    fn traits(&self) -> UrlTraits {
-        let is_rendered = self.pages().iter().any(|page| page.loads > 0);
-        let may_be_named = self.plan.dependencies.second_bytes[usize::from(*self.path.get(1).unwrap_or(&0))];
-        UrlTraits::of_url(self.kind, is_rendered, may_be_named)
     }
 
     #[inline(always)]
@@ -119,7 +111,7 @@ impl JudgedUrl<'_, '_> {
         (is_successful && !is_robots_txt).then_some(UseAmount { visits: 0, requests })
     }
 
-    #[inline]
+    #[inline(always)]
     fn meets_condition(&self, dependency: &Dependency) -> bool {
         match dependency.sign.only_if {
             None | Some(Condition::ServesAnOpenPage) => true,

@@ -1,7 +1,6 @@
 //! Describes the paths that typing in one pattern can affect, whatever its next few letters turn out to be.
 
 use super::variants;
-use crate::base::simd;
 use crate::traffic::UrlTraffic;
 
 /// A focus in the middle of a path has at most this many bytes. More would change with each key.
@@ -46,8 +45,8 @@ impl Focus {
     #[inline]
     fn holds(&self, path: &[u8], lower: &mut Vec<u8>) -> bool {
         let mut lower_path = || {
-            lower.clear();
-            simd::push_lower_case(path, lower);
+            path.clone_into(lower);
+            lower.make_ascii_lowercase();
         };
         match self {
             Self::Start(start) => {

@@ -24,7 +24,7 @@ pub(super) struct Cache<T> {
     by_hash: HashTable<AnswerId>,
     hasher: RandomState,
     /// The last answer for each [`fingerprint`]. Checking this guess is quicker than hashing a whole header: with a
-    /// plain hash map, a replay takes 1.5% more instructions.
+    /// plain hash map, a replay takes 3% more instructions.
     guesses: Box<[AnswerId; 1 << FINGERPRINT_BITS]>,
     size: usize,
 }

@@ -13,7 +13,6 @@ use std::hash::{BuildHasher, Hasher};
 use super::cell::CellKey;
 use super::shard::ShardId;
 use super::{Cell, HostId, Page, Sums};
-use crate::base::simd;
 
 const LENGTH_SHIFT: u32 = 32;
 const HOST_SHIFT: u32 = 40;
@@ -56,10 +55,7 @@ pub(super) struct UrlKey<'p> {
 #[inline(always)]
 pub(super) fn hash(hasher: &impl BuildHasher, host: HostId, path: &[u8]) -> u64 {
     let mut state = hasher.build_hasher();
-    match simd::cover(path) {
-        Some(blocks) => blocks.into_iter().for_each(|block| state.write_u128(u128::from_le_bytes(*block))),
-        None => state.write(path),
-    }
+    state.write(path);
     state.write_u64((usize::from(host) as u64) << 32 | path.len() as u64);
     state.finish()
 }

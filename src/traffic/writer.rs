@@ -11,8 +11,8 @@ use super::store::Store;
 use super::{Cell, HostId, Page};
 use crate::base::error::{Error, Result};
 
-/// The entries for a shard are handed over once they take this many bytes. At twice the size, the buffers crowd the
-/// cache, and a replay takes 2% more time.
+/// The entries for a shard are handed over once they take this many bytes, so that the buffers of all shards fit in
+/// a core's cache.
 const BUFFER_SIZE: usize = 1024;
 /// A shard is summed when its fresh entries take about this many bytes, or as many as its summed ones.
 const FRESH_SIZE: usize = 288 * 1024;
@@ -68,7 +68,7 @@ impl<'s> Writer<'s> {
         }
     }
 
-    /// Writes a usual entry straight into its buffer. Without this, a replay takes 10% more instructions.
+    /// Writes a usual entry straight into its buffer. Without this, a replay takes 5% more instructions.
     #[inline(always)]
     fn add_usual(&mut self, host: HostId, path: &[u8], cell: Cell, extra: EntryExtra) -> Option<()> {
         let (key, shard) = self.key(host, path, extra);

@@ -67,7 +67,8 @@ fn by_extension(name: &[u8]) -> Resource {
         Some(end) => u64::from_be_bytes(*end),
         None => name.iter().fold(0, |end, &byte| end << 8 | u64::from(byte)),
     };
-    // Most pages have no dot near their end. The sum has a high bit clear for each byte that is a dot.
+    // Most pages have no dot near their end, and leaving here saves 1% of a replay's instructions. The sum has its high
+    // bit clear in each byte that is a dot.
     const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
     if (((end ^ u64::from_le_bytes([b'.'; 8])) & LOW_BITS) + LOW_BITS) | LOW_BITS == u64::MAX {
         return Resource::Page;
@@ -136,6 +137,7 @@ pub(crate) fn names_a_sitemap(stem: &[u8], query: Option<&[u8]>) -> bool {
     let starts_as =
         |text: &[u8], start: &[u8]| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let name = || &stem[memchr::memrchr(b'/', stem).map_or(0, |slash| slash + 1)..];
+    // Without this first test, a replay takes 2% more instructions.
     let has_extension = stem.last_chunk::<5>().is_none_or(|end| end[..3].contains(&b'.'));
     (has_extension
         && ends_in(&[b".xml", b".gz", b".txt"])

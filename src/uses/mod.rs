@@ -80,7 +80,7 @@ pub(crate) struct UseSign {
     #[serde(default)]
     urls: Vec<UrlKind>,
     #[serde(default)]
-    pub paths: Vec<String>,
+    paths: Vec<String>,
     #[serde(default)]
     not_paths: Vec<String>,
     #[serde(default)]

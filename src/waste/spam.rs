@@ -67,7 +67,8 @@ fn letter_runs(text: &[u8], mut found: impl FnMut(u16)) {
     }
 }
 
-/// Returns false for nearly every text that has no word of spam and no escape, in a fraction of the automaton's time.
+/// Returns false for nearly every text that has no word of spam and no escape. With the automaton alone,
+/// a replay takes 3% more instructions.
 fn may_have_words(text: &[u8]) -> bool {
     let latin_runs = &WORDS.latin_runs[..1 << u16::BITS];
     let mut is_known = false;

@@ -1,7 +1,7 @@
 //! Compiles a layout into steps for vectors. Each step is one search, then one comparison.
 //!
 //! Much of a line has the same shape every time: a timestamp, a status, the dashes for an unknown user. A plan for the
-//! usual line folds those into the comparisons, which saves 8% of the instructions of a replay of `combined`.
+//! usual line folds those into the comparisons, which saves 7% of the instructions of a replay of `combined`.
 
 use super::field::{Field, RankedField};
 use super::layout::{Layout, LayoutPart, Quoting};

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 
 use crate::base::error::Result;
 use crate::base::id::TiVec;
+use crate::base::parallel;
 use crate::base::sort::CollectSorted;
-use crate::base::{parallel, simd};
 use crate::finding::fact::NearMissDifference;
 use crate::project::{Evidence, EvidenceBy, JudgedUrl, Plan, Question, QuestionWalk, SiteId, SiteRule};
 use crate::replay::variants::{self, Variant, VariantForm, VariantSet};
@@ -61,7 +61,8 @@ impl Question for NearMisses {
                 continue;
             }
             if self.lower.is_empty() {
-                simd::push_lower_case(url.path, &mut self.lower);
+                self.lower.extend_from_slice(url.path);
+                self.lower.make_ascii_lowercase();
             }
             for variant in turning.matches(&self.lower, &mut self.search) {
                 if crawl.ruling.runner_up != Some(variant.rule) {
@@ -142,7 +143,7 @@ fn compile(plan: &Plan, site: SiteId, matching: &MatchingRules) -> TiVec<Matcher
 
 /// The rules that match some traffic in a sample. They are no near misses, so their variants need no search.
 ///
-/// Without this, a replay on a large shop's file takes 10% more instructions. On the sample's 8 rules it gains nothing.
+/// Without this, a replay on a large shop's file takes 10% more instructions.
 #[derive(Clone, Default)]
 struct MatchingRules(HashSet<SiteRule>);
 

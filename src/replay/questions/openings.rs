@@ -40,7 +40,8 @@ pub(crate) struct Openings {
     pub urls: u64,
     /// Each site's cohorts of the crawlers that may gain access, best known first. A site with no baseline has none.
     cohorts: Arc<TiVec<SiteId, Option<Cohorts>>>,
-    /// Some classes of paths that open to nobody, each at the remainder of its number.
+    /// Some classes of paths that open to nobody, each at the remainder of its number. Searching both files for
+    /// every URL takes 13% more instructions in a replay.
     closed: [Option<(SiteId, PathClass)>; CLOSED_CLASSES],
     search: Search,
     winners: OldNew<Winners>,

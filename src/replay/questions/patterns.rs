@@ -94,23 +94,16 @@ fn find_names(query: &[u8], names: &mut Vec<Range<usize>>) {
         return;
     }
     let mut start = 0;
-    // Each name sets one of 64 bits, and names with different bits are different.
-    let mut seen = 0_u64;
-    let mut may_repeat = false;
     for parameter in url::parameters(query) {
         let name = url::parameter_name(parameter);
         if !name.is_empty() && name.len() < parameter.len() {
             names.push(start..start + name.len());
-            let bit = 1 << ((usize::from(name[0]) + usize::from(name[name.len() / 2]) + 8 * name.len()) % 64);
-            may_repeat |= seen & bit != 0;
-            seen |= bit;
         }
         start += parameter.len() + 1;
     }
-    if may_repeat {
-        names.sort_unstable_by_key(|name| &query[name.clone()]);
-        names.dedup_by_key(|name| &query[name.clone()]);
-    }
+    // Any order brings equal names together. Going by length first spares most comparisons of text.
+    names.sort_unstable_by_key(|name| (name.len(), &query[name.clone()]));
+    names.dedup_by_key(|name| &query[name.clone()]);
 }
 
 impl Patterns {

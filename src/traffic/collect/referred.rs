@@ -11,7 +11,7 @@ use crate::traffic::{Cell, ClientId, HostId, Page, StatusClass};
 use crate::url::{self, Resource};
 
 /// The start of the last referrer that sends no visits. Most referrers are the site itself, which is then known by its
-/// first bytes. Without this, a replay takes 4% more instructions.
+/// first bytes. Without this, a replay takes 5% more instructions.
 #[derive(Default)]
 pub(super) struct OwnSitePrefix {
     /// The referrer's `scheme://host/`, or nothing.
@@ -21,14 +21,7 @@ pub(super) struct OwnSitePrefix {
 impl OwnSitePrefix {
     #[inline(always)]
     fn starts(&self, referrer: &[u8]) -> bool {
-        let Some(own) = referrer.get(..self.start.len()) else { return false };
-        // Two overlapping blocks compare a start of the usual length with no call.
-        match (self.start.first_chunk::<16>(), self.start.last_chunk::<16>()) {
-            (Some(first), Some(last)) if own.len() <= 32 => {
-                (own.first_chunk() == Some(first)) & (own.last_chunk() == Some(last))
-            }
-            _ => !own.is_empty() && *own == *self.start,
-        }
+        !self.start.is_empty() && referrer.starts_with(&self.start)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finds the day of each request. Logs are in order, so it is nearly always the previous request's day.
 //!
-//! Working it out for each request takes 5% more instructions in a replay.
+//! Working it out for each request takes 4% more instructions in a replay.
 
 use super::Collector;
 use crate::base::day::Day;

@@ -170,7 +170,7 @@ fn unusual_size(value: &[u8]) -> Option<u64> {
 }
 
 /// The timestamps of one day, which differ only in `HH:MM:SS` and its fraction. Most lines are of the same day as the
-/// line before, and comparing a timestamp with this, instead of reading it, saves 9% of a replay's instructions.
+/// line before, and comparing a timestamp with this, instead of reading it, saves 7% of a replay's instructions.
 #[derive(Clone, Copy)]
 struct DayPattern {
     least: [u8; 32],
