@@ -17,26 +17,51 @@ fn blocks<'t>(text: &'t str, language: &str) -> Vec<&'t str> {
     text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
 }
 
+/// Returns the paths of the README, the changelog and each page of the manual.
+fn all_pages() -> Vec<String> {
+    let names = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/docs")).unwrap();
+    let paths = names.map(|entry| format!("docs/{}", entry.unwrap().file_name().to_str().unwrap()));
+    paths.filter(|path| path.ends_with(".md")).chain(["README.md".into(), "CHANGELOG.md".into()]).collect()
+}
+
 #[test]
-fn the_readme_shows_what_its_commands_print() {
-    let readme = page("README.md");
-    let commands: Vec<&str> = blocks(&readme, "sh")
-        .into_iter()
-        .filter_map(|block| block.strip_prefix("cargo run --release -- ").or(block.strip_prefix("robolog ")))
-        .filter(|command| command.contains("samples/"))
-        .collect();
-    let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
-    let folder = ["samples/access.log.gz", "samples/deploy.log.gz", "samples/new.txt", "samples/live.txt"]
-        .into_iter()
-        .chain(SAMPLE_EXPORTS)
-        .fold(Folder::new(), with_sample);
-    assert_eq!((commands.len(), blocks(&readme, "text").len()), (5, 5));
-    for (command, shown) in commands.into_iter().zip(blocks(&readme, "text")) {
-        // A line of dots stands for lines that are left out.
-        let parts: Vec<String> = shown.split("⋮\n").map(regex::escape).collect();
-        let pattern = regex::Regex::new(&format!("^{}$", parts.join("(?:.*\n)+"))).unwrap();
-        let printed = folder.run(command).out;
-        assert!(pattern.is_match(&printed), "{printed}");
+fn each_example_on_the_samples_prints_what_its_page_shows() {
+    let example = regex::Regex::new(r"```sh\n([^`]*samples/[^`]*)```\n\n```text\n((?s).*?)```").unwrap();
+    let samples = ["samples/access.log.gz", "samples/deploy.log.gz", "samples/new.txt", "samples/live.txt"];
+    let mut checked = 0;
+    // The workbench's command does not end by itself.
+    for path in all_pages().iter().filter(|path| *path != "docs/workbench.md") {
+        for found in example.captures_iter(&page(path)) {
+            let with_sample = |folder: Folder, name| folder.with(name, project_file(name));
+            let folder = samples.into_iter().chain(SAMPLE_EXPORTS).fold(Folder::new(), with_sample);
+            let script = found[1].replace("\\\n", "").replace("cargo run --release --", "robolog");
+            let runs = script.lines().filter_map(|line| line.strip_prefix("robolog ")).map(|line| folder.run(line));
+            let printed = runs.fold(String::new(), |_, run| run.out);
+            // A line of dots stands for lines that are left out.
+            let parts: Vec<String> = found[2].split("⋮\n").map(regex::escape).collect();
+            let pattern = regex::Regex::new(&format!("^{}$", parts.join("(?:.*\n)+"))).unwrap();
+            assert!(pattern.is_match(&printed), "{path}: {printed}");
+            checked += 1;
+        }
+    }
+    assert!(checked >= 12, "{checked}");
+}
+
+#[test]
+fn each_link_between_pages_leads_to_a_heading() {
+    let link = regex::Regex::new(r"\]\(([\w./-]*\.md)?(?:#([\w-]+))?\)").unwrap();
+    let anchor_of = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|sign: char| !sign.is_alphanumeric() && sign != '-', "")
+    };
+    for path in all_pages() {
+        for found in link.captures_iter(&page(&path)) {
+            let beside = |name: regex::Match| std::path::Path::new(&path).with_file_name(name.as_str());
+            let target = page(found.get(1).map_or(path.clone().into(), beside).to_str().unwrap());
+            let mut anchors = target.lines().filter(|line| line.starts_with('#')).map(anchor_of);
+            let is_there = found.get(2).is_none_or(|wanted| anchors.any(|own| own == wanted.as_str()));
+            assert!(is_there, "{path}: {}", &found[0]);
+        }
     }
 }
 
