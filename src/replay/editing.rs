@@ -7,12 +7,13 @@ use super::focus::Focus;
 use super::questions::Questions;
 use super::questions::openings::CohortNames;
 use crate::base::error::Result;
+use crate::crawler::Parser;
 use crate::project::{MatcherPair, Plan, Question, QuestionWalk, RequestCounter, RequestCounts, SiteCrawler, SiteId};
-use crate::rules::robots::{Robots, RuleId};
+use crate::rules::robots::{GroupId, Line, Robots, RuleId, Selection};
 use crate::traffic::{Accumulator, Coverage, UrlTraffic};
 
 /// What one replay leaves for the next. All must have the same traffic, the same options with no `max_urls`, and the same
-/// request but for its draft.
+/// request but for its draft. After a replay that failed, unless it was cancelled, the memory must be dropped.
 #[derive(Default)]
 pub(crate) struct EditMemory {
     /// The patterns of the last draft's rules.
@@ -36,11 +37,19 @@ struct KeptAnswers {
 #[derive(PartialEq)]
 struct EditContext {
     focus: Focus,
-    /// Each line of the draft without its comment, and whether it is blank. The edited rule is `None`.
-    lines: Vec<Option<(String, bool)>>,
-    /// The matchers of each crawler, and whether it is shut out of the site.
-    crawlers: Vec<(MatcherPair, bool)>,
+    /// Each line of the draft without its comment, and whether it is blank. The edited rule lacks its pattern too.
+    lines: Vec<(Vec<u8>, bool)>,
+    crawlers: Vec<CrawlerReading>,
     cohorts: CohortNames,
+}
+
+/// How one crawler reads the draft. A pattern can change that, as parsers differ in what they take for a rule.
+#[derive(PartialEq)]
+struct CrawlerReading {
+    parser: Parser,
+    groups: Vec<GroupId>,
+    matchers: MatcherPair,
+    is_shut_out: bool,
 }
 
 impl EditContext {
@@ -52,16 +61,19 @@ impl EditContext {
         let site = SiteId::from(0);
         let files = plan.site(site);
         let rule = files.draft.rules.get(edited)?;
-        let lines = files.draft.lines.iter();
-        let lines =
-            lines.map(|line| (line.number != rule.line).then(|| (line.text(), line.raw.trim_ascii().is_empty())));
-        let crawlers = files.by_crawler().iter_enumerated();
+        let fixed_text = |line: &Line| {
+            let end = if line.number == rule.line { line.value.start } else { line.content.end };
+            (line.raw[..end].to_vec(), line.raw.trim_ascii().is_empty())
+        };
+        let reading = |(crawler, &matchers)| {
+            let Selection { parser, groups } = files.draft.choose(plan.crawler(crawler)).selection;
+            let is_shut_out = plan.is_shut_out(SiteCrawler { site, crawler });
+            CrawlerReading { parser, groups: groups.into(), matchers, is_shut_out }
+        };
         Some(Self {
             focus: Focus::of(&rule.pattern)?,
-            lines: lines.collect(),
-            crawlers: crawlers
-                .map(|(crawler, &pair)| (pair, plan.is_shut_out(SiteCrawler { site, crawler })))
-                .collect(),
+            lines: files.draft.lines.iter().map(fixed_text).collect(),
+            crawlers: files.by_crawler().iter_enumerated().map(reading).collect(),
             cohorts: questions.openings.cohort_names(site),
         })
     }
@@ -172,19 +184,20 @@ mod tests {
         let options = ReplayOptions { listing: true, ..ReplayOptions::summary() };
         let mut memory = EditMemory::default();
         let mut patterns = [vec!["/", "tag"], vec!["/", "*", ".js"], vec!["/", "b", "/"], vec!["/", "Tag", "/"]];
+        let mut keys = ["Disallow:", "Disallow:", "Allow:", "Disallow:"];
         let mut line = 0;
         let mut reused = 0;
-        for _ in 0..150 {
+        for _ in 0..250 {
             line = if random.u8(..6) == 0 { random.usize(..patterns.len()) } else { line };
-            if patterns[line].len() > random.usize(1..6) {
+            if random.u8(..6) == 0 {
+                keys[line] = ["Disallow:", "Disallow:", "Allow:", "Disallow", "Dissallow:"][random.usize(..5)];
+            } else if patterns[line].len() > random.usize(1..6) {
                 patterns[line].pop();
             } else {
                 patterns[line].push(PATTERN_PARTS[random.usize(..PATTERN_PARTS.len())]);
             }
-            let [a, b, c, d] = patterns.each_ref().map(|parts| parts.concat());
-            let text = format!(
-                "User-agent: *\nDisallow: {a}\nDisallow: {b}\nAllow: {c}\nUser-agent: bingbot\nDisallow: {d}\n"
-            );
+            let [a, b, c, d] = std::array::from_fn(|line| format!("{} {}", keys[line], patterns[line].concat()));
+            let text = format!("User-agent: Yandex\n{d}\nUser-agent: *\n{a}\n{b}\n{c}\n");
             let sites = [Site::new(Robots::parse("draft", text.as_bytes()), Some(live.clone()))];
             let request = Request::for_sites(&sites, &catalogue);
             let storage = |memory: &EditMemory| memory.kept.as_ref().map(|kept| kept.context.lines.as_ptr());
@@ -197,5 +210,19 @@ mod tests {
             reused += usize::from(before.is_some() && before == storage(&memory));
         }
         assert!(reused > 40, "{reused}");
+    }
+
+    #[test]
+    fn a_lost_colon_in_the_edited_line_changes_what_yandex_reads() {
+        let traffic = messy_traffic(&mut fastrand::Rng::with_seed(1));
+        let mut memory = EditMemory::default();
+        for line in ["Disallow: /*zz", "Disallow: /*zzz", "Disallow /*zzz", "Disallow: /*zzz"] {
+            let text = format!("User-agent: Yandex\n{line}\nUser-agent: foobot\nDisallow: /b\n");
+            let sites = [Site::new(Robots::parse("draft", text.as_bytes()), None)];
+            let request = Request::for_sites(&sites, &Catalogue::builtin());
+            let [quick, whole] = [Some(&mut memory), None]
+                .map(|memory| ReplayOptions::summary().run_with(&request, &traffic, memory).unwrap().totals.blocked);
+            assert_eq!(quick, whole, "{line}");
+        }
     }
 }

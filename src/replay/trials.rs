@@ -3,17 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
+
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::sort::CollectSorted;
 use crate::project::{CrawlerId, NeededCrawler, Plan, ShownUse, SiteCrawler, SiteId, UrlJudge};
-use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, ShapeSet};
+use crate::rules::matcher::{Matcher, MatcherId, Matchers, Search, Shape, ShapeSet};
 use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::{Accumulator, Coverage, HostId, LoggedPath, Publicity, ShownPath, UrlTraffic};
 use crate::url::Ambiguity;
 use crate::uses::{self, UseAmount, UseId};
 
-/// A file is needed only while a page that loads it stays crawlable. Of more than this many pages, some will.
+/// A file is needed only while a page that loads it stays crawlable. If more pages than this load it, one is
+/// assumed to stay so.
 const MOST_PAGES: usize = 3;
 
 /// A protected URL that its site's draft leaves open.
@@ -74,13 +77,13 @@ pub(crate) type TrialLosses = BTreeMap<Option<(UseId, HostId)>, TrialLoss>;
 /// Returns the losses of each trial, in order.
 pub(crate) fn run_trials(plan: &Plan, protected: &[OpenProtectedUrl], trials: &[Trial]) -> Result<Vec<TrialLosses>> {
     let matchers: Vec<_> = trials.iter().map(|trial| TrialMatchers::new(plan, &trial.edited)).collect();
-    let mut patterns = BTreeSet::new();
-    trials.iter().zip(&matchers).for_each(|(trial, edited)| patterns.append(&mut narrowing(plan, trial, edited)));
+    let shapes =
+        trials.iter().zip(&matchers).flat_map(|(trial, edited)| narrowing(plan, trial, edited)).sorted_distinct();
     let no_losses = || trials.iter().map(|_| TrialLosses::new()).collect();
-    if patterns.is_empty() {
+    if shapes.is_empty() {
         return Ok(no_losses());
     }
-    let edited_patterns = &ShapeSet::of_patterns(patterns);
+    let edited_patterns = &ShapeSet::new(shapes);
     let new = || TrialWalk {
         plan,
         judge: UrlJudge::new(plan),
@@ -199,23 +202,23 @@ impl Accumulator for TrialWalk<'_, '_> {
     }
 }
 
-/// Returns the patterns of which one matches any URL that a trial newly blocks: each `Disallow` that some crawler
-/// gains, and each `Allow` that it loses.
-fn narrowing<'t>(plan: &'t Plan, trial: &Trial, edited: &'t TrialMatchers) -> BTreeSet<&'t str> {
-    fn meanings<'r>(matcher: &Matcher<'r>) -> BTreeSet<(bool, &'r str)> {
-        matcher.shapes.iter().map(|shape| matcher.robots.rules[shape.rule].meaning()).collect_tree()
+/// Returns the shapes of which one matches any URL that a trial newly blocks: those of each `Disallow` that some crawler
+/// gains, and of each `Allow` that it loses.
+fn narrowing<'t>(plan: &'t Plan, trial: &Trial, edited: &'t TrialMatchers) -> Vec<&'t Shape> {
+    fn meanings<'m>(matcher: &'m Matcher) -> HashSet<(bool, usize, &'m Shape)> {
+        matcher.shapes.iter().map(|own| (own.allow, own.strength, &own.shape)).collect()
     }
-    let mut compared = BTreeSet::new();
-    let mut patterns = BTreeSet::new();
+    let mut compared = HashSet::default();
+    let mut shapes = Vec::new();
     for crawler in plan.needed_crawlers() {
         if compared.insert((plan.site(trial.site).by_crawler()[crawler].draft, edited.ids[crawler])) {
             let before = meanings(plan.draft_matcher(SiteCrawler { site: trial.site, crawler }));
             let after = meanings(edited.of(crawler));
-            patterns.extend(after.difference(&before).filter(|(allow, _)| !allow).map(|(_, pattern)| *pattern));
-            patterns.extend(before.difference(&after).filter(|(allow, _)| *allow).map(|(_, pattern)| *pattern));
+            shapes.extend(after.difference(&before).filter(|(allow, ..)| !allow).map(|&(.., shape)| shape));
+            shapes.extend(before.difference(&after).filter(|(allow, ..)| *allow).map(|&(.., shape)| shape));
         }
     }
-    patterns
+    shapes
 }
 
 /// Returns the rules of an edited draft that keep a crawler from a URL which is still of use. `path` is one of the

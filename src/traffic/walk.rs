@@ -31,7 +31,7 @@ pub(crate) trait Accumulator: Send {
     fn merge(&mut self, other: Self);
 }
 
-/// Two analyses that want every URL share one walk.
+/// Two analyses share one walk. Both see every URL, whatever either [wants](Accumulator::wants).
 impl<A: Accumulator, B: Accumulator> Accumulator for (A, B) {
     #[inline]
     fn observe(&mut self, url: &UrlTraffic) {

@@ -118,8 +118,13 @@ impl DraftCase {
         let options = ReplayOptions { listing: true, ..ReplayOptions::summary() };
         let mut first_memory = EditMemory::default();
         let memory = latest.as_mut().map_or(&mut first_memory, |judged| &mut judged.memory);
-        let report = Arc::new(options.run_with(&self.request, self.traffic()?, Some(memory))?);
+        let report = options.run_with(&self.request, self.traffic()?, Some(memory));
+        if matches!(report, Err(Error::Cancelled)) {
+            return Err(Error::Cancelled);
+        }
+        // Any other failure drops the memory, as it may lack blocks that could not be spilled.
         let memory = std::mem::take(memory);
+        let report = Arc::new(report?);
         *latest = Some(JudgedDraft {
             revision: self.revision,
             traffic,

@@ -17,7 +17,7 @@ use crate::rules::matcher::{ReaderId, Search, Verdict, Winners};
 use crate::rules::robots::{Robots, RuleId};
 use crate::traffic::Visit;
 
-const CLOSED_CLASSES: usize = 256;
+const CLOSED_CLASS_SLOTS: usize = 256;
 
 /// One way in which URLs open up, to one crawler or to a cohort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,7 +42,7 @@ pub(crate) struct Openings {
     cohorts: Arc<TiVec<SiteId, Option<Cohorts>>>,
     /// Some classes of paths that open to nobody, each at the remainder of its number. Searching both files for
     /// every URL takes 13% more instructions in a replay.
-    closed: [Option<(SiteId, PathClass)>; CLOSED_CLASSES],
+    closed: [Option<(SiteId, PathClass)>; CLOSED_CLASS_SLOTS],
     search: Search,
     winners: OldNew<Winners>,
 }
@@ -92,7 +92,7 @@ impl Openings {
 impl Question for Openings {
     #[inline]
     fn observe(&mut self, url: &JudgedUrl) {
-        let known = &mut self.closed[url.class.0 as usize % CLOSED_CLASSES];
+        let known = &mut self.closed[url.class.0 as usize % CLOSED_CLASS_SLOTS];
         let Some(cohorts) = self.cohorts[url.site].as_ref().filter(|_| *known != Some((url.site, url.class))) else {
             return;
         };

@@ -14,7 +14,7 @@ use crate::waste::{Parts, UrlRecord, UrlSample, has_planted_words};
 /// 12,000 that the census samples. This smaller sample is drawn in the same way, so it holds one of those 20 in nine
 /// cases of ten, and all but surely one of 60.
 const SAMPLE: usize = 1500;
-/// Spam in more top folders than this can be in any.
+/// If the words occur in more top folders than this, every folder is suspect.
 const MOST_FOLDERS: usize = 8;
 
 #[derive(Clone)]
