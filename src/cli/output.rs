@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use robolog::OwnOutput;
@@ -35,6 +35,17 @@ fn stop() {
     let mut paths = unfinished();
     remove_all(&mut paths);
     std::process::exit(130);
+}
+
+/// Has the unfinished files removed on a panic too, which ends a release build at once and drops nothing.
+fn clean_up_after_a_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        if let Ok(mut paths) = UNFINISHED.try_lock() {
+            remove_all(&mut paths);
+        }
+    }));
 }
 
 /// The output files of one run.
@@ -68,6 +79,8 @@ enum Way {
 impl Outputs {
     /// Starts the outputs of a run that reads the files `inputs`.
     pub fn new(inputs: ReadFiles) -> Self {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(clean_up_after_a_panic);
         signals::on_stop(stop);
         Self { renames: Vec::new(), inputs, reports: Vec::new() }
     }

@@ -1,6 +1,5 @@
 //! Files that are read together, and how far their reading has come.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
@@ -8,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::entries::EntryId;
 use super::files::{self, GivenFile};
 use crate::base::cancel::CancelToken;
-use crate::base::error::{Error, Result};
+use crate::base::error::Result;
 use crate::read::input::Inputs;
 use crate::traffic::ReadOptions;
 
@@ -79,9 +78,7 @@ impl<T: Send + Sync + 'static> FileSet<T> {
 
         let outcome = Arc::clone(&reading.outcome);
         Some(ReadingTask(Box::new(move || {
-            // With no outcome, the page would show progress for ever.
-            let result = catch_unwind(AssertUnwindSafe(|| read(&files::inputs(all)?, &options)))
-                .unwrap_or_else(|_| Err(Error::options("robolog has a fault that these files bring out")));
+            let result = files::inputs(all).and_then(|inputs| read(&inputs, &options));
             outcome.get_or_init(|| result.map(Arc::new));
         })))
     }

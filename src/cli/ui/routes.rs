@@ -81,8 +81,7 @@ async fn in_the_background<T: Send + 'static>(
 
     let guard = CancelOnDrop(CancelToken::default());
     let cancel = guard.0.clone();
-    let outcome = tokio::task::spawn_blocking(move || work(cancel)).await;
-    outcome.context("robolog failed on this request; its terminal has the details")?
+    tokio::task::spawn_blocking(move || work(cancel)).await?
 }
 
 async fn call(State(server): ServerState, Path(name): Path<String>, arguments: Bytes) -> Reply<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! The page of a replay.
+//! The page of a replay. It needs a script only for choosing a crawler, sorting, filtering and the search.
 
 use askama::Template;
 

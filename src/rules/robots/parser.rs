@@ -3,6 +3,9 @@
 //! Google's and Yandex's are open source: `google/robotstxt`, and `library/cpp/robots_txt` in `ydb-platform/ydb`. What
 //! is known of Bing's comes from `robotstxtbing`, an unofficial model of its tester. Beyond how it ends a row of
 //! `User-agent` lines, Bing is taken to read as Google does.
+//!
+//! Google's library leaves three things to its caller, which robolog does: it encodes URLs before matching, lets a token
+//! hold digits, dots and spaces, and exempts `/robots.txt`.
 
 use std::borrow::Cow;
 
