@@ -1,4 +1,5 @@
-//! Writes results as pages that work offline. The templates escape every value; only our own files go in unescaped.
+//! Writes results as pages that work offline. The templates are in `templates/`, at the root of the repository. They
+//! escape every value; only our own files go in unescaped.
 
 mod action;
 mod cards;
