@@ -13,6 +13,7 @@ pub(crate) mod parallel;
 pub(crate) mod setting;
 pub(crate) mod simd;
 pub(crate) mod sort;
+pub(crate) mod sorted;
 pub(crate) mod spill;
 pub(crate) mod stable_hash;
 pub(crate) mod text_file;

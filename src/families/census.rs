@@ -2,7 +2,6 @@
 //!
 //! The plan's draft is the live file, so what that blocks is set aside.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -11,6 +10,7 @@ use smallvec::SmallVec;
 
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::sorted::SortedMap;
 use crate::crawler::Purpose;
 use crate::lint;
 use crate::project::{
@@ -158,7 +158,7 @@ pub(crate) struct Census {
     pub early_samples: Option<Samples>,
     pub protected_urls: u64,
     /// The visits of any kind that depend on each crawler.
-    pub visits_by_crawler: BTreeMap<CrawlerId, u64>,
+    pub visits_by_crawler: SortedMap<CrawlerId, u64>,
     /// The first day whose requests and visits are listed, or `None` for all.
     first_day: Option<Day>,
     /// The paths of the protected URLs that come from a sitemap.
@@ -177,7 +177,7 @@ impl Census {
             samples: Samples::new(None),
             early_samples: days.second_half.map(|day| Samples::new(Some(day))),
             protected_urls: 0,
-            visits_by_crawler: BTreeMap::new(),
+            visits_by_crawler: SortedMap::new(),
             first_day: days.first,
             has_exports: plan.traffic.lists().next().is_some(),
             uses: Vec::new(),

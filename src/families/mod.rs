@@ -11,8 +11,6 @@ mod sections;
 mod tally;
 mod trouble;
 
-use std::collections::BTreeMap;
-
 pub(crate) use census::{Census, CensusDays, CountedUrl, Samples, UrlEventKind, is_studied};
 pub(crate) use days::{CoveredDays, WEEK};
 use foldhash::HashMap;
@@ -23,6 +21,7 @@ pub(crate) use trouble::{LostPages, are_frequent_errors};
 
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::sorted::SortedMap;
 use crate::base::unit::Unit;
 use crate::project::Plan;
 use crate::rules::matcher::Search;
@@ -68,7 +67,7 @@ pub(crate) struct Families<'s> {
     sections: Sections,
     pub days: CoveredDays,
     /// Each family that has a request or a visit.
-    pub tallies: BTreeMap<FamilyKey, Tally>,
+    pub tallies: SortedMap<FamilyKey, Tally>,
     pub prices: Prices,
     /// The traffic of the whole site.
     pub all: Tally,
@@ -110,7 +109,7 @@ impl<'s> Families<'s> {
             suspects,
             unblocked,
             days: end.map_or_else(|| days.clone(), |end| days.before(end)),
-            tallies: BTreeMap::new(),
+            tallies: SortedMap::new(),
             prices: Prices::default(),
             all: Tally::default(),
             unit: Unit::Urls,
@@ -174,8 +173,8 @@ impl<'s> Families<'s> {
     }
 
     /// Returns the sampled URLs of each family.
-    pub(crate) fn members(&self) -> BTreeMap<FamilyKey, Vec<&StudiedUrl<'s>>> {
-        let mut members: BTreeMap<FamilyKey, Vec<_>> = BTreeMap::new();
+    pub(crate) fn members(&self) -> SortedMap<FamilyKey, Vec<&StudiedUrl<'s>>> {
+        let mut members: SortedMap<FamilyKey, Vec<_>> = SortedMap::new();
         for url in &self.suspects.study.urls {
             members.entry(self.key_of(&url.sampled.record, &url.sampled.path)).or_default().push(url);
         }

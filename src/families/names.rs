@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::sections::{SectionPart, SiteSection};
 use super::{Families, FamilyKey};
 use crate::base::sort::{CollectSorted, StableSort};
+use crate::base::sorted::SortedMap;
 use crate::base::wording::count;
 use crate::url;
 use crate::url::names::FamilyKind;
@@ -21,7 +22,7 @@ const MOST_PARAMETERS: usize = 3;
 /// Returns the name of each family. Where two have one template, the smaller also gets its kind.
 pub(crate) fn names(
     families: &Families,
-    members: &BTreeMap<FamilyKey, Vec<&StudiedUrl>>,
+    members: &SortedMap<FamilyKey, Vec<&StudiedUrl>>,
 ) -> BTreeMap<FamilyKey, String> {
     let mut keys: Vec<FamilyKey> = families.tallies.keys().copied().collect();
     keys.stable_sort_by_key(|key| std::cmp::Reverse(families.tallies[key].requests));

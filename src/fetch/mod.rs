@@ -5,7 +5,6 @@ mod failure;
 mod proxy;
 mod redirect;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use client::{HttpAnswer, HttpClient, REDIRECT_LIMIT};
@@ -16,6 +15,7 @@ use crate::base::error::{Error, Result};
 use crate::base::parallel;
 use crate::base::setting::Setting;
 use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedMap;
 use crate::crawler::{AddressList, AddressRanges, Catalogue, Crawler, CrawlerRanges};
 use crate::read::warning::Warning;
 use crate::rules::robots::Robots;
@@ -120,10 +120,9 @@ pub fn fetch_ranges(catalogue: &Catalogue, ranges: &mut AddressRanges, timeout: 
         let list = AddressList::parse(&url::text(&answer.body))?;
         Ok(if let Some(today) = today { list.downloaded_on(today) } else { list })
     };
-    let lists: BTreeMap<_, _> =
-        parallel::map(addresses, |address| (address, download(address))).into_iter().collect_tree();
-    for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[address].is_ok())) {
-        for list in crawler.ip_ranges.iter().flat_map(|address| &lists[address]) {
+    let lists: SortedMap<_, _> = parallel::map(addresses, |address| (address, download(address))).into_iter().collect();
+    for crawler in wanted.iter().filter(|crawler| crawler.ip_ranges.iter().all(|address| lists[&address].is_ok())) {
+        for list in crawler.ip_ranges.iter().flat_map(|address| &lists[&address]) {
             ranges.add(crawler, list);
         }
     }

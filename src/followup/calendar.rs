@@ -99,10 +99,16 @@ pub(super) fn on(daily: &DailyCounts, day: Day) -> u64 {
 
 pub(super) fn together<'d>(parts: impl IntoIterator<Item = &'d DailyCounts>) -> DailyCounts {
     let mut all = DailyCounts::new();
-    for (&day, &count) in parts.into_iter().flatten() {
+    parts.into_iter().for_each(|part| add_days(&mut all, part));
+    all
+}
+
+/// Adds each day's count to `all`. It is not inlined, so that the many copies of `together` share it.
+#[inline(never)]
+fn add_days(all: &mut DailyCounts, part: &DailyCounts) {
+    for (&day, &count) in part {
         add_to(all.entry(day).or_default(), count);
     }
-    all
 }
 
 #[cfg(test)]

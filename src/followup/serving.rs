@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::fetch_log::LoggedFetches;
 use crate::base::day::Day;
+use crate::base::sorted::SortedMap;
 use crate::finding::fact::FollowupFact;
 use crate::project::{CrawlerId, Fetches, Plan, by_name};
 use crate::traffic::{ServedFile, StatusClass};
@@ -18,7 +19,7 @@ pub(super) type FetchesByDay = BTreeMap<Day, Fetches>;
 #[derive(Default)]
 pub(super) struct Serving {
     /// The fetches of each crawler that is followed.
-    pub by_crawler: BTreeMap<CrawlerId, FetchesByDay>,
+    pub by_crawler: SortedMap<CrawlerId, FetchesByDay>,
     /// The fetches of all crawlers, followed or not.
     pub of_crawlers: FetchesByDay,
     /// The days on which a crawler got 404 or 410, which unlike 403 is not meant for it alone.

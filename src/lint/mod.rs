@@ -16,7 +16,7 @@ mod simple_reader;
 mod sitemaps;
 mod spacing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub use changes::check_served;
 pub(crate) use changes::{changed_directives, check_added_blocks};
@@ -26,7 +26,7 @@ pub(crate) use moved::moved_rules;
 pub(crate) use reach::{is_let_in, shutting_rule, would_shut_out};
 pub(crate) use sitemaps::own_sitemaps;
 
-use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedSet;
 use crate::crawler::{Catalogue, Parser};
 use crate::finding::fact::Redundancy;
 use crate::finding::{self, Accepted, Fact, Finding, Severity};
@@ -97,9 +97,9 @@ pub(crate) fn check(matchers: &Matchers, catalogue: &Catalogue, host: Option<&st
 }
 
 /// Returns every selection of rules that some crawler may get, by any parser.
-fn all_selections<'r>(robots: &'r Robots, catalogue: &Catalogue) -> BTreeSet<Selection<'r>> {
+fn all_selections<'r>(robots: &'r Robots, catalogue: &Catalogue) -> SortedSet<Selection<'r>> {
     let by_others = catalogue.with_other_parsers().map(|crawler| robots.choose(crawler).selection);
-    robots.selections(Parser::Google).chain(by_others).collect_tree()
+    robots.selections(Parser::Google).chain(by_others).collect()
 }
 
 /// Reports the rules that keep a main search crawler from assets or from a language.

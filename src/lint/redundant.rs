@@ -5,14 +5,14 @@
 //! readers](super::simple_reader).
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
 use super::simple_reader::SimpleReading;
 use super::{STEPS_FOR_A_RULE, all_selections};
 use crate::base::id::TiVec;
-use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedSet;
 use crate::crawler::Catalogue;
 use crate::finding::fact::Redundancy;
 use crate::rules::diff::{PairProver, Witness};
@@ -38,12 +38,9 @@ pub(super) fn find(
     }
     let mut prover = PairProver::new(PROOF_LIMIT);
     let selections = all_selections(robots, catalogue);
-    let single_groups: BTreeSet<Selection> = selections
-        .iter()
-        .flat_map(|selection| selection.groups.chunks(1))
-        .map(Selection::as_google_reads)
-        .collect_tree();
-    let parts: Vec<Selection> = single_groups.difference(&selections).copied().collect();
+    let single_groups: SortedSet<Selection> =
+        selections.iter().flat_map(|selection| selection.groups.chunks(1)).map(Selection::as_google_reads).collect();
+    let parts: Vec<Selection> = single_groups.into_iter().filter(|single| !selections.contains(single)).collect();
     let groups_read = || selections.iter().chain(&parts).map(|selection| selection.groups);
     let rules_read: usize = groups_read().flatten().map(|&group| robots.groups[group].rules.len()).sum();
     prover.spend(STEPS_FOR_A_RULE * rules_read as u64);

@@ -3,9 +3,8 @@
 //! Both state a preference for each use of the site's pages, as in `Content-Signal: search=yes, ai-train=no` and
 //! `Content-Usage: train-ai=n`. A path before the preferences limits them to that part of the site.
 
-use std::collections::BTreeMap;
-
 use super::shutting_rule;
+use crate::base::sorted::SortedMap;
 use crate::crawler::{Catalogue, Crawler, Purpose};
 use crate::finding::fact::{DirectiveFact, SignalContradicted};
 use crate::finding::{Fact, Finding};
@@ -38,7 +37,7 @@ pub(super) fn check(matchers: &Matchers, catalogue: &Catalogue, findings: &mut V
     if robots.lines.iter().all(|line| !is_signal(line)) {
         return;
     }
-    let mut contradicted: BTreeMap<Preference, SignalContradicted> = BTreeMap::new();
+    let mut contradicted: SortedMap<Preference, SignalContradicted> = SortedMap::new();
     let crawlers = catalogue.crawlers().iter().filter(|crawler| crawler.reads_star() && !crawler.retired);
     for crawler in crawlers.filter(|crawler| USES.iter().any(|(_, purpose)| *purpose == crawler.purpose)) {
         let Some(preference) = preference_for(robots, crawler) else { continue };

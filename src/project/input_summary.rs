@@ -1,7 +1,6 @@
 //! Sums up the input for a report: how many requests there were, and which of them were replayed or left out.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
@@ -10,6 +9,7 @@ use super::{Place, Plan, RequestCounts, SiteId};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
 use crate::base::sort::{StableSort, in_key_order};
+use crate::base::sorted::SortedMap;
 use crate::base::wording::{count, list_with_counts, rounded};
 use crate::crawler::CheckObstacle;
 use crate::report::{Count, Input};
@@ -151,7 +151,7 @@ impl CountedInput<'_, '_> {
 
     /// Returns one limit for each reason why the given address lists could not check some replayed requests.
     pub(crate) fn unchecked_addresses(&self) -> Vec<Message> {
-        let mut by_obstacle: BTreeMap<CheckObstacle, Vec<(&String, u64)>> = BTreeMap::new();
+        let mut by_obstacle: SortedMap<CheckObstacle, Vec<(&String, u64)>> = SortedMap::new();
         for (client, place, requests) in self.by_client() {
             if let Client::Bot(name, Verification::Uncheckable(obstacle)) = client
                 && place == Place::Replayed

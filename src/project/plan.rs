@@ -16,6 +16,7 @@ use super::{CrawlerId, Place, Protected, Request, Site, WeightKind, listed};
 use crate::base::error::{Error, Result};
 use crate::base::id::{TiSlice, TiVec, id};
 use crate::base::setting::{Message, Setting};
+use crate::base::sorted::SortedSet;
 use crate::base::unit::Unit;
 use crate::crawler::{BINGBOT, Crawler, GOOGLEBOT};
 use crate::rules::diff;
@@ -200,7 +201,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Returns the crawlers that any use depends on, and the agent that protected URLs are kept open for.
-    pub(crate) fn needed_crawlers(&self) -> BTreeSet<CrawlerId> {
+    pub(crate) fn needed_crawlers(&self) -> SortedSet<CrawlerId> {
         let needed = self.dependencies.all.iter().flat_map(|dependency| &dependency.crawlers);
         needed.map(|needed| needed.crawler).chain([self.agents()[0]]).collect()
     }

@@ -1,13 +1,12 @@
 //! Decides which crawlers are replayed, and where each client's requests are counted.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Request, Site};
 use crate::base::id::{TiVec, id};
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedSet;
 use crate::crawler::{BINGBOT, Catalogue, Crawler, VisitSource};
 use crate::traffic::{Client, ClientId, Engine, Forger, ListedBy, Traffic, Verification, Visit};
 
@@ -69,7 +68,7 @@ pub(super) struct Roles {
     pub agents: Vec<CrawlerId>,
     pub by_client: TiVec<ClientId, ClientRole>,
     /// The crawlers whose impostors are set aside.
-    pub verified: BTreeSet<CrawlerId>,
+    pub verified: SortedSet<CrawlerId>,
     /// The id of each crawler, by its name in lower case.
     ids: HashMap<String, CrawlerId>,
 }

@@ -1,7 +1,6 @@
 //! Records what a draft costs: the URLs that matter and that each rule blocks, as sums for findings and one by one.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -9,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ReplayOptions;
 use crate::base::bounded::BoundedList;
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedSet;
 use crate::finding::Code;
 use crate::project::{CrawlerId, Evidence, HarmKey, HarmStatus, JudgedCrawl, JudgedUrl, Plan, SiteRule, add_to};
 use crate::traffic::{LoggedPath, PathList, ShownPath};
@@ -39,7 +39,7 @@ pub(crate) struct HarmSums {
     pub evidence: Evidence,
     pub visits: u64,
     /// The crawlers that the URLs are blocked for.
-    pub crawlers: BTreeSet<CrawlerId>,
+    pub crawlers: SortedSet<CrawlerId>,
 }
 
 /// The harms that were found. Those of one URL are first noted, and then recorded together, so that it counts once.

@@ -1,11 +1,10 @@
 //! Tries the rules that the first half of the days would have called for on the second half.
 
-use std::collections::BTreeMap;
-
 use super::judge::Judgement;
 use super::offer::RuleOffer;
 use crate::base::day::Day;
 use crate::base::error::Result;
+use crate::base::sorted::SortedMap;
 use crate::families::{CountedUrl, FamilyKey, UrlEventKind};
 use crate::project::{Plan, add_to};
 use crate::report::BackTest;
@@ -18,7 +17,7 @@ use crate::waste::UrlRole;
 pub(super) fn run(
     plan: &Plan,
     urls: &PathList<CountedUrl>,
-    early: &BTreeMap<FamilyKey, Judgement>,
+    early: &SortedMap<FamilyKey, Judgement>,
     from: Day,
 ) -> Result<Option<BackTest>> {
     let Some(period) = plan.traffic.metadata().period() else { return Ok(None) };

@@ -1,12 +1,13 @@
 //! Writes rules into the live file: in each group that the crawlers read, and so that they beat its `Allow` lines.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
 use super::offer::RuleOffer;
 use crate::base::sort::{StableSort, in_key_order};
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::crawler::Crawler;
 use crate::families::FamilyKey;
 use crate::rules::matcher::{Matcher, Matchers, Search, Shape, ShapeSet};
@@ -39,7 +40,7 @@ pub(super) fn write<'r>(live: &'r Robots, readers: &[Crawler], mut blocks: Vec<R
     let mut written = AddedRules::default();
     let mut edits = Vec::new();
     let Destinations { groups, new_groups } = Destinations::new(live, readers);
-    let matchers_for = |selections: &BTreeSet<Selection<'r>>| -> Vec<&Matcher> {
+    let matchers_for = |selections: &SortedSet<Selection<'r>>| -> Vec<&Matcher> {
         selections.iter().map(|&selection| matchers.of_selection(selection)).collect()
     };
     let mut unfinished = live.unfinished_group();
@@ -68,9 +69,9 @@ pub(super) fn write<'r>(live: &'r Robots, readers: &[Crawler], mut blocks: Vec<R
 /// The places that new rules go, each with the selections of the crawlers that read it.
 #[derive(Default)]
 struct Destinations<'r> {
-    groups: BTreeMap<GroupId, BTreeSet<Selection<'r>>>,
+    groups: SortedMap<GroupId, SortedSet<Selection<'r>>>,
     /// The groups to add, by their token. They are for crawlers that read no group, or only a managed block's.
-    new_groups: BTreeMap<String, BTreeSet<Selection<'r>>>,
+    new_groups: SortedMap<String, SortedSet<Selection<'r>>>,
 }
 
 impl<'r> Destinations<'r> {

@@ -1,9 +1,9 @@
 //! Finds the crawlers that take much of a site's capacity and send nothing back.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::wording;
 use crate::crawler::{Crawler, VisitSource};
 use crate::families::{Families, FamilyKey, Tally};
@@ -32,7 +32,7 @@ pub(super) struct HeavyCrawler {
 pub(super) fn find(
     plan: &Plan,
     families: &Families,
-    visits_by_crawler: &BTreeMap<CrawlerId, u64>,
+    visits_by_crawler: &SortedMap<CrawlerId, u64>,
 ) -> Vec<HeavyCrawler> {
     let is_blocked = |key: FamilyKey| matches!(key, FamilyKey::Section(section) if section.kind == FamilyKind::Blocked);
     let set_aside = families.tallies.iter().filter(|(key, _)| families.is_spam(**key) || is_blocked(**key));

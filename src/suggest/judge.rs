@@ -3,11 +3,11 @@
 //! docs/suggest.md states this model for users. Change the two together.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::heavy::HeavyCrawler;
 use super::offer::RuleOffer;
-use crate::base::sort::{CollectSorted, StableSort};
+use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::wording::share;
 use crate::families::{Families, FamilyKey, Tally, WEEK};
 use crate::read::format::TableLimit;
@@ -168,9 +168,9 @@ impl<'a, 's> Judge<'a, 's> {
     }
 
     /// Judges every family. `most_lost` is the share of the visits that the user allows rules to cost.
-    pub(super) fn all(&self, most_lost: f64) -> BTreeMap<FamilyKey, Judgement> {
+    pub(super) fn all(&self, most_lost: f64) -> SortedMap<FamilyKey, Judgement> {
         let judged = self.families.tallies.iter().map(|(&key, tally)| (key, self.one(key, tally)));
-        let mut all: BTreeMap<FamilyKey, Judgement> = judged.collect_tree();
+        let mut all: SortedMap<FamilyKey, Judgement> = judged.collect();
         let mut offered: Vec<&mut Judgement> = all.values_mut().filter(|one| one.offer.is_some()).collect();
         offered.stable_sort_by_key(|one| Reverse(one.offer.as_ref().map(|offer| offer.requests)));
         enforce_the_free(&mut offered);

@@ -2,7 +2,6 @@
 //!
 //! The code adds groups to the generated file, and crawlers merge those with the groups that it has.
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
@@ -11,6 +10,7 @@ use serde::Deserialize;
 use crate::base::built_in;
 use crate::base::error::{Error, Result};
 use crate::base::sort::in_key_order;
+use crate::base::sorted::SortedMap;
 use crate::base::wording;
 use crate::crawler::Catalogue;
 use crate::project::{JudgedUrl, Question};
@@ -53,7 +53,7 @@ static PLATFORMS: LazyLock<Vec<Platform>> = LazyLock::new(|| {
 
 /// The number of URLs that a site serves from the folders of each platform, by the platform's name.
 #[derive(Clone, Default)]
-pub(super) struct PlatformUrls(BTreeMap<&'static str, u64>);
+pub(super) struct PlatformUrls(SortedMap<&'static str, u64>);
 
 impl Question for PlatformUrls {
     #[inline]
@@ -91,7 +91,8 @@ impl Platform {
     pub(super) fn recognise(live: &Robots, urls: Option<&PlatformUrls>) -> Option<&'static Self> {
         let text = url::text(live.bytes()).to_lowercase();
         let by_file = |platform: &&Self| platform.in_file.iter().any(|sign| text.contains(&sign.to_lowercase()));
-        let by_traffic = |platform: &&Self| urls.and_then(|urls| urls.0.get(&*platform.name)) >= Some(&LEAST_URLS);
+        let by_traffic =
+            |platform: &&Self| urls.and_then(|urls| urls.0.get(&platform.name.as_str())) >= Some(&LEAST_URLS);
         PLATFORMS.iter().find(by_file).or_else(|| PLATFORMS.iter().find(by_traffic))
     }
 

@@ -7,6 +7,7 @@ use super::policy::Targets;
 use crate::base::error::Result;
 use crate::base::id::TiVec;
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::wording;
 use crate::crawler::{Catalogue, Crawler, Purpose, VisitSource};
 use crate::lint;
@@ -127,7 +128,7 @@ impl OpenTraffic {
 
 #[derive(Default)]
 struct OpenSums {
-    requests: BTreeMap<CrawlerId, u64>,
+    requests: SortedMap<CrawlerId, u64>,
     /// The visits by the client that stands for their source.
     visits: BTreeMap<ClientId, u64>,
     all_visits: u64,

@@ -1,13 +1,13 @@
 //! Lists what is wrong with a crawl, the gravest first, each with its size, its evidence and its remedy.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use super::heavy::HeavyCrawler;
 use super::judge::{Basis, Judgement};
 use super::prose::{Narrator, paragraph};
 use super::{dead_ends, errors, remedies, upsets};
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::wording::{capital, without_code_marks};
 use crate::families::{FamilyKey, Tally};
 use crate::finding::fact::CrawlFact;
@@ -23,7 +23,7 @@ pub(super) const EXAMPLES: usize = 3;
 /// Returns the problems, and the findings for those that have a code.
 pub(super) fn of(
     narrator: &Narrator,
-    judgements: &BTreeMap<FamilyKey, Judgement>,
+    judgements: &SortedMap<FamilyKey, Judgement>,
     rows: &[(FamilyKey, FamilyRow)],
     heavy: &[HeavyCrawler],
     of_the_sitemap: Option<(CrawlFact, ProblemRow)>,

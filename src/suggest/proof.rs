@@ -1,7 +1,5 @@
 //! Replays a draft and diffs it with the live file, as a reviewer would.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 
 use super::SuggestOptions;
@@ -9,6 +7,7 @@ use super::draft::AddedRules;
 use super::judge::{Basis, Judgement};
 use crate::base::error::{Error, Result};
 use crate::base::setting::Setting;
+use crate::base::sorted::SortedMap;
 use crate::families::FamilyKey;
 use crate::finding::fact::{EvidenceGap, Unweighed};
 use crate::finding::{Code, Fact, Finding, Severity};
@@ -50,7 +49,7 @@ impl Prover<'_> {
         &self,
         draft: &Robots,
         written: &AddedRules,
-        judgements: &BTreeMap<FamilyKey, Judgement>,
+        judgements: &SortedMap<FamilyKey, Judgement>,
         studied: &[Count],
     ) -> Result<ProofOutcome> {
         check_size(draft)?;

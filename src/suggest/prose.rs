@@ -11,6 +11,7 @@ use super::heavy::HeavyCrawler;
 use super::judge::{Basis, Doubt, Judgement, NEGLIGIBLE};
 use super::offer::RuleOffer;
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::unit::Unit;
 use crate::base::wording::{capital, count, number, percent, rounded, share, shorten};
 use crate::families::{self, Families, FamilyKey, Tally};
@@ -28,7 +29,7 @@ pub(super) struct Narrator<'a, 'p> {
     pub plan: &'a Plan<'p>,
     pub families: &'a Families<'a>,
     /// The sampled URLs of each family.
-    pub members: BTreeMap<FamilyKey, Vec<&'a StudiedUrl<'a>>>,
+    pub members: SortedMap<FamilyKey, Vec<&'a StudiedUrl<'a>>>,
     /// The name of each family. No two are the same.
     pub names: BTreeMap<FamilyKey, String>,
     visit_unit: Unit,

@@ -1,13 +1,14 @@
 //! Builds the table of families.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::draft::AddedRules;
 use super::judge::Judgement;
 use super::problems::EXAMPLES;
 use super::prose::Narrator;
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::wording::{self, rounded};
 use crate::families::FamilyKey;
 use crate::report::FamilyRow;
@@ -18,7 +19,7 @@ use crate::waste::StudiedUrl;
 /// Returns the row of each family, the busiest first.
 pub(super) fn of(
     narrator: &Narrator,
-    judgements: &BTreeMap<FamilyKey, Judgement>,
+    judgements: &SortedMap<FamilyKey, Judgement>,
     written: &AddedRules,
 ) -> Vec<(FamilyKey, FamilyRow)> {
     let row = |(&key, judgement)| (key, row(narrator, key, judgement, written.rules.get(&key)));

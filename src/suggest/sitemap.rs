@@ -9,6 +9,7 @@ use super::problems::EXAMPLES;
 use super::remedies;
 use crate::base::error::Result;
 use crate::base::sort::{StableSort, in_key_order};
+use crate::base::sorted::SortedMap;
 use crate::crawler;
 use crate::families::{CountedUrl, Families, FamilyKey};
 use crate::finding::fact::CrawlFact;
@@ -42,7 +43,7 @@ pub(super) fn problem(
     plan: &Plan,
     urls: &PathList<CountedUrl>,
     families: &Families,
-    judgements: &BTreeMap<FamilyKey, Judgement>,
+    judgements: &SortedMap<FamilyKey, Judgement>,
 ) -> Result<Option<(CrawlFact, ProblemRow)>> {
     if !plan.has_sitemap() {
         return Ok(None);

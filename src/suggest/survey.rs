@@ -1,7 +1,5 @@
 //! Examines the crawl of one host: its families, its problems, and a proven draft that blocks its waste.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::draft::{self, AddedRules, RuleBlock};
@@ -12,7 +10,7 @@ use super::prose::Narrator;
 use super::{back_test, heavy, problems, rows, sitemap, url_list};
 use crate::base::error::{Error, Result};
 use crate::base::setting::{Message, Setting};
-use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedMap;
 use crate::base::unit::Unit;
 use crate::crawler::{Crawler, Purpose};
 use crate::families::{Census, CensusDays, CoveredDays, Families, FamilyKey, SampledUrls, Samples, learn_suspects};
@@ -142,7 +140,7 @@ struct DraftWriter<'a, 'p> {
 }
 
 impl DraftWriter<'_, '_> {
-    fn write(&self, judgements: &BTreeMap<FamilyKey, Judgement>) -> (Robots, AddedRules) {
+    fn write(&self, judgements: &SortedMap<FamilyKey, Judgement>) -> (Robots, AddedRules) {
         let mut blocks: Vec<RuleBlock> = Vec::new();
         for (&family, judgement) in judgements {
             let Some(offer) = &judgement.offer else { continue };
@@ -156,13 +154,13 @@ impl DraftWriter<'_, '_> {
     /// Returns the live file with one family's rules in force, unless it blocks the family already or has no room.
     fn with_only(&self, key: FamilyKey, judgement: &Judgement) -> Option<Robots> {
         let alone = [(key, Judgement { in_force: true, ..judgement.clone() })];
-        let (draft, written) = self.write(&alone.into_iter().collect_tree());
+        let (draft, written) = self.write(&alone.into_iter().collect());
         (!written.rules.is_empty() && !draft.is_too_large()).then_some(draft)
     }
 
     /// Withdraws the rules whose `Allow` for more than one URL would lift a rule of the live file.
-    fn withdraw_what_opens(&self, judgements: &mut BTreeMap<FamilyKey, Judgement>, prover: &Prover) {
-        for (&key, judgement) in judgements {
+    fn withdraw_what_opens(&self, judgements: &mut SortedMap<FamilyKey, Judgement>, prover: &Prover) {
+        for (&key, judgement) in judgements.iter_mut() {
             let mut allows = judgement.offer.iter().flat_map(|offer| &offer.spelling.allow);
             if allows.any(|pattern| !pattern.ends_with('$'))
                 && self.with_only(key, judgement).is_some_and(|draft| prover.opens_anything(&draft))

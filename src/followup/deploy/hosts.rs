@@ -1,6 +1,6 @@
 //! Chooses the hosts to follow up, and gathers what is known of each before any verdict.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use foldhash::{HashMap, HashSet};
@@ -14,6 +14,7 @@ use crate::base::id::TiVec;
 use crate::base::parallel;
 use crate::base::setting::Setting;
 use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedMap;
 use crate::base::wording::{count, list};
 use crate::followup::calendar::LoggedDays;
 use crate::followup::fetch_log::fetch_log;
@@ -52,7 +53,7 @@ pub(super) struct FollowedHost<'p, 'a> {
 }
 
 /// The names of the hosts that have traffic and are not followed up, by the reason for that.
-pub(super) type SkippedHosts = BTreeMap<SkipReason, Vec<String>>;
+pub(super) type SkippedHosts = SortedMap<SkipReason, Vec<String>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum SkipReason {

@@ -3,13 +3,13 @@
 //! A request is harmless only on evidence. Whatever no branch here can vouch for stays unweighed.
 
 use std::cell::LazyCell;
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::base::id::TiVec;
 use crate::base::simd::Stops;
+use crate::base::sorted::SortedSet;
 use crate::crawler::{Crawler, Purpose, VisitSource};
 use crate::finding::fact::EvidenceGap;
 use crate::project::{CrawlerId, Evidence, JudgedCrawl, JudgedUrl, Plan, SiteRule};
@@ -75,7 +75,7 @@ pub(crate) struct GapRequests {
     pub requests: u64,
     /// The URLs and the crawlers. They are not kept for ordinary pages, which are most of what a draft blocks.
     pub evidence: Evidence,
-    pub crawlers: BTreeSet<CrawlerId>,
+    pub crawlers: SortedSet<CrawlerId>,
 }
 
 #[derive(Clone)]

@@ -53,6 +53,7 @@ struct RuleGap {
 
 impl Review<'_, '_> {
     /// Returns the rows of the accounts, and adds a finding for each rule and gap that leaves requests unweighed.
+    #[inline(never)]
     pub(super) fn accounts(&self, findings: &mut Vec<Finding>) -> Vec<AccountRow> {
         let accounts = &self.questions.harm_checks.accounts;
         let mut requests = accounts.settled;

@@ -1,13 +1,12 @@
 //! Tries each finding's fix before it is advised, and withdraws a fix that would block URLs that should stay open.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 
 use super::Review;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedMap;
 use crate::finding::Finding;
 use crate::finding::fact::{FixCost, Share, UseFigures};
 use crate::project::SiteId;
@@ -18,6 +17,7 @@ use crate::uses::{self, UseId};
 
 impl Review<'_, '_> {
     /// Tries the fixes on every URL that has a use or is protected. The findings must already be folded.
+    #[inline(never)]
     pub(super) fn replay_advice(&self, findings: &mut [Finding]) -> Result<()> {
         let crawlers = self.plan.needed_crawlers();
         let readers = || crawlers.iter().map(|&crawler| self.plan.crawler(crawler));
@@ -54,7 +54,7 @@ impl Review<'_, '_> {
     /// Returns what a trial would cost, unless that is nothing, or only slivers of uses that earn no visits.
     fn cost_of(&self, trial: &Trial, losses: TrialLosses) -> Option<FixCost> {
         let totals = &self.questions.harm_checks.uses;
-        let mut by_use: BTreeMap<Option<UseId>, TrialLoss> = BTreeMap::new();
+        let mut by_use: SortedMap<Option<UseId>, TrialLoss> = SortedMap::new();
         for (key, loss) in losses {
             let is_sliver = |(use_id, host): (UseId, HostId)| {
                 uses::all()[use_id].is_sliver(loss.amount, totals.whole_for(host, use_id))

@@ -14,6 +14,7 @@ use crate::uses::{self, Use, UseAmount};
 
 impl Review<'_, '_> {
     /// Adds a finding for each harm, and returns a row for each harm that is new.
+    #[inline(never)]
     pub(super) fn at_risk(&self, findings: &mut Vec<Finding>) -> Vec<AtRisk> {
         let mut rows = Vec::new();
         for (key, sums) in self.harms.sorted() {
@@ -83,6 +84,7 @@ impl Review<'_, '_> {
         self.plan.clicks.as_ref().filter(|_| row.has_landings()).map(|clicks| clicks.unit.clone())
     }
 
+    #[inline(never)]
     pub(super) fn at_risk_table(&self, urls: Vec<HarmedUrl>) -> AtRiskTable {
         let mut table = AtRiskTable { has_hosts: self.plan.shows_hosts(), ..AtRiskTable::default() };
         let mut known = HashMap::default();

@@ -22,6 +22,7 @@ const WITHOUT_DATA: &str =
     "judged the files that pages load, but an old snapshot lacks the data that people's pages load";
 
 impl Review<'_, '_> {
+    #[inline(never)]
     pub(super) fn checks(&self) -> Vec<CheckRow> {
         let row = |&check: &Check| {
             let outcome = match check {

@@ -16,6 +16,7 @@ use crate::rules::robots::RuleId;
 use crate::url;
 
 impl Review<'_, '_> {
+    #[inline(never)]
     pub(super) fn crawlers(&self) -> Vec<CrawlerRow> {
         let biggest = self.biggest_rules();
         self.figures.busiest.iter().map(|who| self.crawler_row(*who, biggest.get(who).copied())).collect()
@@ -79,6 +80,7 @@ impl Review<'_, '_> {
     }
 
     /// Returns the rows in the order of the crawlers, with each crawler's folders before its parameters.
+    #[inline(never)]
     pub(super) fn patterns(&self, lists: &BTreeMap<PatternList, Vec<Pattern>>) -> Vec<PatternRow> {
         let mut rows = Vec::new();
         for &who in &self.figures.busiest {

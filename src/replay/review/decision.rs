@@ -85,6 +85,7 @@ impl Review<'_, '_> {
         host.id.and_then(|id| self.questions.by_host.amounts.get(id)).copied().unwrap_or_default()
     }
 
+    #[inline(never)]
     pub(super) fn host_rows(&self, report: &Report) -> Vec<HostRow> {
         let mut hosts: Vec<_> =
             self.several_hosts().into_iter().map(|host| (host, self.decision(report, Some(&host)))).collect();

@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::Review;
 use crate::base::id::TiVec;
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::base::wording;
 use crate::base::wording::rounded;
 use crate::crawler::Purpose;
@@ -63,10 +64,10 @@ pub(super) struct RulingSums {
     /// The traffic of every crawler that has anything to show on a site.
     pub by_crawler: BTreeMap<SiteCrawler, Breakdown>,
     /// The traffic that each rule of a site decides, by crawler. The rule `None` stands for URLs that no rule matches.
-    pub by_decider: BTreeMap<(SiteId, Option<RuleId>), BTreeMap<CrawlerId, Breakdown>>,
+    pub by_decider: BTreeMap<(SiteId, Option<RuleId>), SortedMap<CrawlerId, Breakdown>>,
     pub by_rule: HashMap<SiteRule, Breakdown>,
     /// The traffic by purpose. Like `headline` and `by_site`, it leaves out the crawlers that ignore robots.txt.
-    pub by_purpose: BTreeMap<Purpose, Breakdown>,
+    pub by_purpose: SortedMap<Purpose, Breakdown>,
     /// The traffic of all sites together.
     pub headline: Breakdown,
     pub by_site: TiVec<SiteId, Breakdown>,
@@ -75,6 +76,7 @@ pub(super) struct RulingSums {
 }
 
 impl RulingSums {
+    #[inline(never)]
     pub(super) fn new(plan: &Plan, request_counts: &RequestCounts, rulings: &Rulings) -> Self {
         let mut figures = Self { by_site: vec![Breakdown::default(); plan.sites().len()].into(), ..Self::default() };
         for &who in request_counts.unjudged.keys() {

@@ -12,6 +12,7 @@ use crate::rules::matcher::Verdict;
 
 impl Review<'_, '_> {
     /// Returns the outcome of the gate, if one was asked for. A gate that could only pass blindly is an error.
+    #[inline(never)]
     pub(super) fn gate(&self, report: &Report) -> Result<Option<Gate>> {
         if !self.plan.request.asks_for_a_gate() && self.options.max_newly_blocked.is_none() {
             return Ok(None);

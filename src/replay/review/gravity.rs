@@ -25,6 +25,7 @@ pub(super) fn share_on_host(plan: &Plan, host: HostId, part: UseAmount, whole: U
 }
 
 impl Gravity {
+    #[inline(never)]
     pub(super) fn new(plan: &Plan, options: &ReplayOptions, uses: &Uses, harms: &Harms) -> Self {
         let severity = |row: &Use, part: UseAmount, whole: UseAmount| {
             let is_grave = 100.0 * wording::share(part.visits, whole.visits) >= options.landings_threshold;

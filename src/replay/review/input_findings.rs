@@ -7,6 +7,7 @@ use crate::finding::{Fact, Finding, Severity};
 use crate::project::by_name;
 
 impl Review<'_, '_> {
+    #[inline(never)]
     pub(super) fn input_findings(&self) -> Vec<Finding> {
         let counted = self.counted_input();
         let mut findings = counted.findings(&self.hosts, &self.questions.masked);

@@ -24,6 +24,7 @@ const READ_DIFFERENTLY: [Code; 8] = [
 
 impl Review<'_, '_> {
     /// Returns the limits that bear on this report.
+    #[inline(never)]
     pub(super) fn limits(&self, report: &Report) -> Vec<Message> {
         let mut limits = Vec::new();
         if !self.plan.has_baseline() {

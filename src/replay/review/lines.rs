@@ -35,6 +35,7 @@ struct StatusContext<'r> {
 
 impl Review<'_, '_> {
     /// Returns one row for each rule of each site, and adds a finding for each near miss.
+    #[inline(never)]
     pub(super) fn lines(&self, checked: &TiSlice<SiteId, LintResult>, findings: &mut Vec<Finding>) -> LineRows {
         let mut context = StatusContext {
             checked,

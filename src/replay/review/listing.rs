@@ -1,18 +1,18 @@
 //! Lists each draft line by line with its traffic, for the HTML report.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
 use super::Review;
 use super::figures::Breakdown;
 use crate::base::sort::StableSort;
+use crate::base::sorted::SortedMap;
 use crate::project::{CrawlerId, SiteId, SiteRule};
 use crate::report::{Edit, FormerDecision, GroupReader, Listing};
 use crate::rules::robots::RuleId;
 
-type ByCrawler = BTreeMap<CrawlerId, Breakdown>;
+type ByCrawler = SortedMap<CrawlerId, Breakdown>;
 
 impl Review<'_, '_> {
     /// Returns one listing for each site, or none if the options do not ask for them.

@@ -8,6 +8,7 @@ use super::Review;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::sort::CollectSorted;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::finding::fact::{Blocked, Harm, Replacement};
 use crate::finding::{Code, Fact, Finding, Severity};
 use crate::project::{SiteCrawler, SiteId, SiteRule};
@@ -35,6 +36,7 @@ type Candidates = HashMap<SiteRule, Vec<Replacement>>;
 impl Review<'_, '_> {
     /// Adds the replacements to the findings, which must be folded and sorted gravest first. A rule that stands behind a
     /// replaced one gets a finding too.
+    #[inline(never)]
     pub(super) fn mend(&self, findings: &mut Vec<Finding>) -> Result<()> {
         let mut harmful: Vec<SiteRule> = Vec::new();
         for rule in findings.iter().filter_map(|finding| self.harmful_rule(finding)) {
@@ -52,7 +54,7 @@ impl Review<'_, '_> {
         let candidates = parallel::map(self.harmed_by(&rules)?, candidates_of).into_iter().collect::<Result<_>>()?;
         let chosen = self.choose(candidates, &causes)?;
 
-        let mut reported: BTreeSet<SiteRule> = causes.keys().copied().collect_tree();
+        let mut reported: SortedSet<SiteRule> = causes.keys().copied().collect();
         for mut finding in std::mem::take(findings) {
             let harmful = self.harmful_rule(&finding).and_then(|rule| Some((rule, causes.get(&rule)?)));
             let Some((rule, causes)) = harmful else {
@@ -84,18 +86,19 @@ impl Review<'_, '_> {
         (finding.code != Code::DeadEndsBlocked || 2 * harm.count > saved()).then_some(id)
     }
 
-    fn causes(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmCauses>> {
-        let mut all: BTreeMap<SiteRule, HarmCauses> =
-            rules.iter().map(|&rule| (rule, HarmCauses::default())).collect_tree();
-        let note = |(all, search): &mut (BTreeMap<SiteRule, HarmCauses>, Search), url: BlockedUrl, path: LoggedPath| {
-            let Some(causes) = all.get_mut(&url.rule).filter(|_| url.is_harmed) else { return };
-            let who = SiteCrawler { site: url.rule.site, crawler: url.crawler };
-            let blocking = self.plan.draft_matcher(who).blocking_rules(path.for_matching(), search);
-            for rule in blocking.filter(|&rule| rule != url.rule.rule).sorted_distinct() {
-                *causes.behind.entry(rule).or_default() += 1;
-            }
-            causes.dropped_allows.extend(self.dropped_allow(who, url.rule, path, search));
-        };
+    fn causes(&self, rules: &[SiteRule]) -> Result<SortedMap<SiteRule, HarmCauses>> {
+        let mut all: SortedMap<SiteRule, HarmCauses> =
+            rules.iter().map(|&rule| (rule, HarmCauses::default())).collect();
+        let note =
+            |(all, search): &mut (SortedMap<SiteRule, HarmCauses>, Search), url: BlockedUrl, path: LoggedPath| {
+                let Some(causes) = all.get_mut(&url.rule).filter(|_| url.is_harmed) else { return };
+                let who = SiteCrawler { site: url.rule.site, crawler: url.crawler };
+                let blocking = self.plan.draft_matcher(who).blocking_rules(path.for_matching(), search);
+                for rule in blocking.filter(|&rule| rule != url.rule.rule).sorted_distinct() {
+                    *causes.behind.entry(rule).or_default() += 1;
+                }
+                causes.dropped_allows.extend(self.dropped_allow(who, url.rule, path, search));
+            };
         let new = || (all.clone(), Search::default());
         for (part, _) in self.harms.to_spare.fold(self.plan.request.cancel(), new, note)? {
             for (whole, part) in all.values_mut().zip(part.into_values()) {
@@ -127,11 +130,11 @@ impl Review<'_, '_> {
     fn choose(
         &self,
         mut candidates: Candidates,
-        causes: &BTreeMap<SiteRule, HarmCauses>,
-    ) -> Result<BTreeMap<SiteRule, Replacement>> {
+        causes: &SortedMap<SiteRule, HarmCauses>,
+    ) -> Result<SortedMap<SiteRule, Replacement>> {
         loop {
             let best = |rule: SiteRule| Some((rule, candidates.get(&rule)?.last()?.clone()));
-            let mut chosen: BTreeMap<SiteRule, Replacement> = causes.keys().copied().filter_map(best).collect_tree();
+            let mut chosen: SortedMap<SiteRule, Replacement> = causes.keys().copied().filter_map(best).collect();
             let exposing = chosen.iter().filter(|(_, replacement)| replacement.removes_the_rule());
             let exposed: Vec<SiteRule> = exposing.flat_map(|(&rule, _)| rules_behind(rule, &causes[&rule])).collect();
             chosen.extend(exposed.into_iter().filter_map(best));
@@ -147,9 +150,9 @@ impl Review<'_, '_> {
     }
 
     /// Returns the replaced rules whose harmed URLs are not all open once every replacement is applied.
-    fn still_harmful(&self, chosen: &BTreeMap<SiteRule, Replacement>) -> Result<BTreeSet<SiteRule>> {
+    fn still_harmful(&self, chosen: &SortedMap<SiteRule, Replacement>) -> Result<SortedSet<SiteRule>> {
         let mut edits: HashMap<SiteId, Vec<LineEdit>> = HashMap::default();
-        let mut replaced = BTreeSet::new();
+        let mut replaced = SortedSet::new();
         for (&rule, replacement) in chosen {
             let Some(lines) = replacement.lines() else { continue };
             edits.entry(rule.site).or_default().push(LineEdit::replace(self.plan.rule(rule).line, lines));
@@ -162,7 +165,7 @@ impl Review<'_, '_> {
         let edited: HashMap<SiteId, Robots> = edits.into_iter().map(edit).collect();
         let compile = |(&site, draft)| (site, TrialMatchers::new(self.plan, draft));
         let matchers: HashMap<SiteId, TrialMatchers> = edited.iter().map(compile).collect();
-        let replay = |(failed, search): &mut (BTreeSet<SiteRule>, Search), url: BlockedUrl, path: LoggedPath| {
+        let replay = |(failed, search): &mut (SortedSet<SiteRule>, Search), url: BlockedUrl, path: LoggedPath| {
             let who = SiteCrawler { site: url.rule.site, crawler: url.crawler };
             if url.is_harmed
                 && replaced.contains(&url.rule)
@@ -174,13 +177,13 @@ impl Review<'_, '_> {
             }
         };
         let parts = self.harms.to_spare.fold(self.plan.request.cancel(), Default::default, replay)?;
-        Ok(parts.into_iter().flat_map(|(failed, _)| failed).collect_tree())
+        Ok(parts.into_iter().flat_map(|(failed, _)| failed).collect())
     }
 
     /// A group that lost all its rules would join the next, so the last to go leaves an empty one if a group follows.
-    fn keep_groups_apart(&self, replacements: &mut BTreeMap<SiteRule, Replacement>) {
+    fn keep_groups_apart(&self, replacements: &mut SortedMap<SiteRule, Replacement>) {
         let mut deleted = HashMap::default();
-        for (&id, replacement) in replacements {
+        for (&id, replacement) in replacements.iter_mut() {
             if let Replacement::Nothing { ends_its_group } = replacement {
                 let group = self.plan.rule(id).group;
                 let count = deleted.entry((id.site, group)).or_insert(0);
@@ -197,7 +200,7 @@ impl Review<'_, '_> {
         finding: &mut Finding,
         rule: SiteRule,
         causes: &HarmCauses,
-        chosen: &BTreeMap<SiteRule, Replacement>,
+        chosen: &SortedMap<SiteRule, Replacement>,
     ) -> Vec<SiteRule> {
         if let Some(baseline) = self.plan.site(rule.site).baseline
             && !causes.dropped_allows.is_empty()
@@ -222,7 +225,7 @@ impl Review<'_, '_> {
         front: &Finding,
         rule: SiteRule,
         causes: &HarmCauses,
-        chosen: &BTreeMap<SiteRule, Replacement>,
+        chosen: &SortedMap<SiteRule, Replacement>,
     ) -> Finding {
         let urls = causes.behind[&rule.rule];
         let blocked = Blocked::BehindLine(front.line.unwrap_or_default());

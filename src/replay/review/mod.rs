@@ -55,6 +55,8 @@ pub(crate) fn review(plan: &Plan, options: &ReplayOptions) -> Result<Report> {
     review_edit(plan, options, None)
 }
 
+// The larger parts of a report are marked `#[inline(never)]`. Each is called only here, so the compiler would merge them
+// into one huge function, which is slow to optimise.
 pub(super) fn review_edit(plan: &Plan, options: &ReplayOptions, memory: Option<&mut EditMemory>) -> Result<Report> {
     let catalogue = &plan.request.catalogue;
     let lint_all = || parallel::map(plan.sites(), |site| lint_site(site, catalogue));

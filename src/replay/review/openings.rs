@@ -40,6 +40,7 @@ struct SharedCause<'a> {
 }
 
 impl Review<'_, '_> {
+    #[inline(never)]
     pub(super) fn opened(&self, findings: &mut Vec<Finding>) -> Vec<Opened> {
         let mut rows = Vec::new();
         let mut seen = HashSet::default();
@@ -152,6 +153,7 @@ impl Review<'_, '_> {
     }
 
     /// Returns the proven changes whose pair of rules applies to no request, landing or opened URL.
+    #[inline(never)]
     pub(super) fn unseen_changes(&self) -> Vec<UnseenChange> {
         let mut seen: HashSet<(SiteId, RulePair)> = HashSet::default();
         for ruling in self.questions.rulings.amounts.keys() {

@@ -47,6 +47,7 @@ impl<'c> Operator<'c> {
 
 impl Review<'_, '_> {
     /// Returns the rows. There are none for an export or with `all_traffic`, as no request is then a crawler's own.
+    #[inline(never)]
     pub(super) fn operators(&self) -> Vec<OperatorRow> {
         if !self.plan.traffic.metadata().has_log() || self.plan.request.all_traffic {
             return Vec::new();

@@ -1,11 +1,10 @@
 //! Proposes, for a harmful rule, the lines that keep what it saves and spare what it harms. `mending` tries them.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::Review;
 use super::mending::HarmCauses;
 use crate::base::error::Result;
-use crate::base::sort::{CollectSorted, StableSort};
+use crate::base::sort::StableSort;
+use crate::base::sorted::{SortedMap, SortedSet};
 use crate::base::wording;
 use crate::crawler::Parser;
 use crate::finding::fact::{Replacement, Share};
@@ -53,7 +52,7 @@ fn is_harmless(url: &SampledUrl) -> bool {
 pub(super) struct HarmedUrls {
     sample: UrlSample,
     /// The `Allow` lines that would spare the URLs, if a few lines can.
-    exceptions: Option<BTreeSet<Exception>>,
+    exceptions: Option<SortedSet<Exception>>,
 }
 
 /// An `Allow` line that would spare some of what a rule harms.
@@ -66,20 +65,21 @@ enum Exception {
 
 impl Review<'_, '_> {
     /// Returns, for each rule, the URLs to spare that it blocks, or would block once the rules in front of it are gone.
-    pub(super) fn harmed_by(&self, rules: &[SiteRule]) -> Result<BTreeMap<SiteRule, HarmedUrls>> {
-        let blank = HarmedUrls { sample: UrlSample::new(HARMED_SAMPLE), exceptions: Some(BTreeSet::new()) };
-        let mut all: BTreeMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect_tree();
-        let note = |(all, search): &mut (BTreeMap<SiteRule, HarmedUrls>, Search), url: BlockedUrl, path: LoggedPath| {
-            let site = url.rule.site;
-            let matcher = self.plan.draft_matcher(SiteCrawler { site, crawler: url.crawler });
-            for rule in matcher.blocking_rules(path.for_matching(), search).map(|rule| SiteRule { site, rule }) {
-                if let Some(harmed) = all.get_mut(&rule) {
-                    harmed.sample.offer(path, 1, needed_record);
-                    let rule = self.plan.rule(rule);
-                    harmed.add_exception(|| exception(rule, path, self.is_xml_sitemap(path.for_matching())));
+    pub(super) fn harmed_by(&self, rules: &[SiteRule]) -> Result<SortedMap<SiteRule, HarmedUrls>> {
+        let blank = HarmedUrls { sample: UrlSample::new(HARMED_SAMPLE), exceptions: Some(SortedSet::new()) };
+        let mut all: SortedMap<SiteRule, HarmedUrls> = rules.iter().map(|&rule| (rule, blank.clone())).collect();
+        let note =
+            |(all, search): &mut (SortedMap<SiteRule, HarmedUrls>, Search), url: BlockedUrl, path: LoggedPath| {
+                let site = url.rule.site;
+                let matcher = self.plan.draft_matcher(SiteCrawler { site, crawler: url.crawler });
+                for rule in matcher.blocking_rules(path.for_matching(), search).map(|rule| SiteRule { site, rule }) {
+                    if let Some(harmed) = all.get_mut(&rule) {
+                        harmed.sample.offer(path, 1, needed_record);
+                        let rule = self.plan.rule(rule);
+                        harmed.add_exception(|| exception(rule, path, self.is_xml_sitemap(path.for_matching())));
+                    }
                 }
-            }
-        };
+            };
         let new = || (all.clone(), Search::default());
         for (part, _) in self.harms.to_spare.fold(self.plan.request.cancel(), new, note)? {
             all.values_mut().zip(part.into_values()).for_each(|(whole, part)| whole.merge(part));
@@ -251,7 +251,7 @@ fn share_matched<'u>(patterns: &[String], sample: impl Iterator<Item = &'u Sampl
 }
 
 /// Returns the rule with its `Allow` lines, or leaves the choice to the owner if one of them cannot be written.
-fn keeping(rule: &Rule, exceptions: BTreeSet<Exception>) -> Replacement {
+fn keeping(rule: &Rule, exceptions: SortedSet<Exception>) -> Replacement {
     let line = |exception| match exception {
         Exception::Pattern(pattern) => Some(format!("Allow: {pattern}")),
         Exception::PrivatePage(_) => None,

@@ -11,6 +11,7 @@ use crate::report::{LineRow, RuleRow};
 use crate::rules::robots::RuleId;
 
 impl Review<'_, '_> {
+    #[inline(never)]
     pub(super) fn rules(&self, lines: &LineRows) -> Vec<RuleRow> {
         let mut rows = Vec::new();
         for (site, lines) in lines.iter_enumerated() {

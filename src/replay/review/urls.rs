@@ -9,6 +9,7 @@ use crate::report::{CompactUrlRow, SharedColumns, UrlTable};
 use crate::rules::matcher::Verdict;
 
 impl Review<'_, '_> {
+    #[inline(never)]
     pub(super) fn url_table(&self, urls: Vec<ChangedUrl>) -> UrlTable {
         let mut table = UrlTable::default();
         if self.plan.tells_hosts_apart() || (self.plan.shows_hosts() && !urls.is_empty()) {

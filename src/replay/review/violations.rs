@@ -13,6 +13,7 @@ use crate::rules::robots::RuleId;
 
 impl Review<'_, '_> {
     /// Returns the rows and adds a finding for each, or returns `None` if violations were not counted.
+    #[inline(never)]
     pub(super) fn violations(&self, findings: &mut Vec<Finding>) -> Option<Vec<Violation>> {
         let violations = &self.questions.violations;
         let live_since = violations.live_since?.ok()?;

@@ -2,13 +2,14 @@
 
 mod walk;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
 use crate::base::day::Day;
 use crate::base::id::TiVec;
 use crate::base::sort::CollectSorted;
+use crate::base::sorted::SortedMap;
 use crate::followup::calendar::{DailyCounts, together};
 use crate::project::{CrawlerId, Evidence, MaskedValues, RequestCounts};
 use crate::rules::robots::RuleId;
@@ -62,14 +63,14 @@ pub(super) struct History {
 
 #[derive(Default)]
 pub(super) struct HostHistory {
-    pub requests: BTreeMap<CrawlerId, BTreeMap<DeployEffect, DailyCounts>>,
+    pub requests: SortedMap<CrawlerId, SortedMap<DeployEffect, DailyCounts>>,
     /// The part of `requests` that did not get 404 or 410.
-    pub working: BTreeMap<CrawlerId, BTreeMap<DeployEffect, DailyCounts>>,
-    pub visits: BTreeMap<VisitedPages, DailyCounts>,
+    pub working: SortedMap<CrawlerId, SortedMap<DeployEffect, DailyCounts>>,
+    pub visits: SortedMap<VisitedPages, DailyCounts>,
     /// The newly blocked URLs that each crawler requested once it was held to the file.
     pub forbidden: HashMap<CrawlerId, Evidence>,
     /// The newly blocked pages, with their visits before the deploy.
-    pub pages: BTreeMap<VisitedPages, Evidence>,
+    pub pages: SortedMap<VisitedPages, Evidence>,
     /// The distinct opened URLs that have been crawled since.
     pub opened_urls: u64,
 }
@@ -88,13 +89,13 @@ impl HostHistory {
     }
 
     pub(super) fn days(&self) -> BTreeSet<Day> {
-        let of_crawlers = self.requests.values().flat_map(BTreeMap::values);
+        let of_crawlers = self.requests.values().flat_map(SortedMap::values);
         of_crawlers.chain(self.visits.values()).flat_map(DailyCounts::keys).copied().collect_tree()
     }
 }
 
 fn sum_where(
-    own: Option<&BTreeMap<DeployEffect, DailyCounts>>,
+    own: Option<&SortedMap<DeployEffect, DailyCounts>>,
     is_wanted: impl Fn(DeployEffect) -> bool,
 ) -> DailyCounts {
     together(own.into_iter().flatten().filter(|(effect, _)| is_wanted(**effect)).map(|(_, requests)| requests))
