@@ -1,4 +1,4 @@
-//! Adds a block's entries up by URL. One shard at a time goes through here, so the hash tables stay in a core's cache.
+//! Adds entries up by URL. One shard at a time goes through here, so the hash tables stay in a core's cache.
 //!
 //! The entries stay where they are while they are grouped. A path is then copied once, into its URL's summed entry.
 
@@ -7,13 +7,16 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::Cell;
 use super::entry::{self, EntryReader, UrlKey};
 use super::page_sample::PageSample;
-use super::{Cell, HostId};
+use super::segments::Segments;
 use crate::base::id::{TiVec, id};
 
 /// Most URLs have few cells. This many are found by comparing with each, and only later ones by their hash.
 const COMPARED_CELLS: usize = 6;
+/// Entries seldom average fewer bytes than this, so room for one in every so many bytes is usually enough.
+const SMALL_ENTRY: usize = 40;
 
 id! {
     struct UrlId;
@@ -27,29 +30,29 @@ const NO_REPEAT: RepeatId = RepeatId(u32::MAX);
 
 #[derive(Default)]
 pub(super) struct Aggregator {
-    urls: TiVec<UrlId, FirstEntry>,
     urls_by_hash: HashTable<UrlId>,
-    repeats: TiVec<RepeatId, RepeatedEntry>,
     cells: CellSums,
 }
 
-/// The first entry of a URL. Its offsets are in the block.
-struct FirstEntry {
-    start: usize,
-    path_start: usize,
-    length: u32,
-    path_length: u32,
-    hash: u32,
-    host: HostId,
+/// Entries, grouped by URL.
+struct Groups<'e> {
+    urls: TiVec<UrlId, FirstEntry<'e>>,
+    repeats: TiVec<RepeatId, RepeatedEntry<'e>>,
+}
+
+/// The first entry of a URL.
+struct FirstEntry<'e> {
+    whole: &'e [u8],
+    key: UrlKey<'e>,
     last_repeat: RepeatId,
     /// Whether the entry has at most one cell and one page, so that by itself it has nothing to sum.
     is_simple: bool,
 }
 
 /// A later entry of a URL, in the linked list of those.
-struct RepeatedEntry {
-    /// The offset of its cells in the block. Its pages follow them.
-    cells_start: usize,
+struct RepeatedEntry<'e> {
+    /// This reads the entry's cells, and then its pages.
+    reader: EntryReader<'e>,
     cells: u32,
     pages: u32,
     previous: RepeatId,
@@ -61,28 +64,34 @@ fn widen(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-impl FirstEntry {
+impl FirstEntry<'_> {
     #[inline(always)]
-    fn is_for(&self, key: UrlKey, block: &[u8]) -> bool {
-        self.host == key.host && block[self.path_start..][..self.path_length as usize] == *key.path
+    fn is_for(&self, key: UrlKey) -> bool {
+        self.key.host == key.host && self.key.path == key.path
     }
 }
 
 impl Aggregator {
-    /// Replaces `summed` with one entry for each URL of a block.
-    pub(super) fn sum(&mut self, block: &[u8], summed: &mut Vec<u8>) {
-        self.group(block);
-        summed.clear();
+    /// Returns one entry for each URL.
+    pub(super) fn sum(&mut self, entries: &Segments) -> Segments {
+        let mut groups = Groups {
+            urls: TiVec::with_capacity(self.urls_by_hash.capacity()),
+            repeats: TiVec::with_capacity(entries.size() / SMALL_ENTRY),
+        };
+        self.urls_by_hash.clear();
+        entries.iter().for_each(|segment| self.group(segment, &mut groups));
+
+        let mut summed = Segments::default();
         let mut pages = Vec::new();
         let mut sample = PageSample::default();
-        for url in &self.urls {
+        for url in &groups.urls {
             if url.is_simple && url.last_repeat == NO_REPEAT {
-                summed.extend_from_slice(&block[url.start..][..url.length as usize]);
+                summed.push(url.whole);
                 continue;
             }
             self.cells.clear();
             pages.clear();
-            let mut reader = EntryReader::new(&block[url.start..]);
+            let mut reader = EntryReader::new(url.whole);
             let first = reader.header().expect("an entry starts there");
             let mut counts = (first.cells, first.pages);
             let mut next = url.last_repeat;
@@ -93,60 +102,56 @@ impl Aggregator {
                 for _ in 0..counts.1 {
                     pages.push(reader.page());
                 }
-                let Some(repeat) = self.repeats.get(next) else { break };
-                reader = EntryReader::new(&block[repeat.cells_start..]);
+                let Some(repeat) = groups.repeats.get(next) else { break };
+                reader = repeat.reader.clone();
                 counts = (repeat.cells.into(), repeat.pages.into());
                 next = repeat.previous;
             }
             if pages.len() > 1 {
                 sample.choose(&mut pages);
             }
-            entry::write(summed, first.key, &self.cells.all, &pages);
+            let segment = summed.room_for(entry::usual_size(url.key.path, &self.cells.all, &pages));
+            entry::write(segment, url.key, &self.cells.all, &pages);
         }
+        summed
     }
 
-    fn group(&mut self, block: &[u8]) {
-        self.urls.clear();
-        self.urls_by_hash.clear();
-        self.repeats.clear();
-        let mut reader = EntryReader::new(block);
+    #[inline]
+    fn group<'e>(&mut self, segment: &'e [u8], Groups { urls, repeats }: &mut Groups<'e>) {
+        let mut reader = EntryReader::new(segment);
         loop {
-            let start = block.len() - reader.left();
+            let start = segment.len() - reader.left();
             let Some(header) = reader.header() else { return };
-            let cells_start = block.len() - reader.left();
+            let after_path = reader.clone();
             reader.skip(&header);
             let key = header.key;
-            if let Some(id) = self.find(key, block) {
-                let url = &mut self.urls[id];
+            if let Some(id) = self.find(key, urls) {
+                let url = &mut urls[id];
                 let (cells, pages) = (header.cells as u32, header.pages as u32);
-                let repeat = RepeatedEntry { cells_start, cells, pages, previous: url.last_repeat };
-                url.last_repeat = self.repeats.push_and_get_key(repeat);
+                let repeat = RepeatedEntry { reader: after_path, cells, pages, previous: url.last_repeat };
+                url.last_repeat = repeats.push_and_get_key(repeat);
                 continue;
             }
-            let id = self.urls.push_and_get_key(FirstEntry {
-                start,
-                path_start: cells_start - key.path.len(),
-                length: (block.len() - reader.left() - start) as u32,
-                path_length: key.path.len() as u32,
-                hash: key.hash,
-                host: key.host,
+            let id = urls.push_and_get_key(FirstEntry {
+                whole: &segment[start..segment.len() - reader.left()],
+                key,
                 last_repeat: NO_REPEAT,
                 is_simple: header.cells | header.pages <= 1,
             });
-            self.urls_by_hash.insert_unique(widen(key.hash), id, |&id| widen(self.urls[id].hash));
+            self.urls_by_hash.insert_unique(widen(key.hash), id, |&id| widen(urls[id].key.hash));
         }
     }
 
     /// The probe compares only hashes, which keeps it small enough to inline. Two URLs almost never share one.
     #[inline(always)]
-    fn find(&self, key: UrlKey, block: &[u8]) -> Option<UrlId> {
-        let id = *self.urls_by_hash.find(widen(key.hash), |&id| self.urls[id].hash == key.hash)?;
-        if self.urls[id].is_for(key, block) { Some(id) } else { self.find_among_alike(key, block) }
+    fn find(&self, key: UrlKey, urls: &TiVec<UrlId, FirstEntry>) -> Option<UrlId> {
+        let id = *self.urls_by_hash.find(widen(key.hash), |&id| urls[id].key.hash == key.hash)?;
+        if urls[id].is_for(key) { Some(id) } else { self.find_among_alike(key, urls) }
     }
 
     #[cold]
-    fn find_among_alike(&self, key: UrlKey, block: &[u8]) -> Option<UrlId> {
-        self.urls_by_hash.find(widen(key.hash), |&id| self.urls[id].is_for(key, block)).copied()
+    fn find_among_alike(&self, key: UrlKey, urls: &TiVec<UrlId, FirstEntry>) -> Option<UrlId> {
+        self.urls_by_hash.find(widen(key.hash), |&id| urls[id].is_for(key)).copied()
     }
 }
 

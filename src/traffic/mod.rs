@@ -24,6 +24,7 @@ mod path_list;
 mod privacy;
 mod proxy;
 mod read;
+mod segments;
 mod served;
 mod shard;
 mod snapshot;

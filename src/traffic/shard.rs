@@ -1,5 +1,6 @@
 //! A shard of the table, which holds the entries of one URL in 256.
 
+use super::segments::Segments;
 use crate::base::spill::SpillRange;
 
 pub(super) const SHARDS: usize = 256;
@@ -23,7 +24,7 @@ impl ShardId {
 pub(super) struct Shard {
     /// The entries that are in memory: first those that have been added up by URL, and then fresh ones, as the workers
     /// sent them.
-    pub entries: Vec<u8>,
+    pub entries: Segments,
     /// The bytes of the summed entries, among which each URL comes once.
     pub summed: usize,
     pub spilled: Vec<SpillRange>,
@@ -33,6 +34,6 @@ pub(super) struct Shard {
 
 impl Shard {
     pub(super) fn size(&self) -> usize {
-        self.entries.len() + self.spilled.iter().map(|extent| extent.length).sum::<usize>()
+        self.entries.size() + self.spilled.iter().map(|extent| extent.length).sum::<usize>()
     }
 }

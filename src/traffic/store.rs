@@ -10,6 +10,7 @@ use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
 use super::entry::EntryReader;
+use super::segments::Segments;
 use super::shard::{SHARDS, Shard, ShardId};
 use crate::base::error::Result;
 use crate::base::spill::{HashRange, Spill};
@@ -67,31 +68,29 @@ impl Store {
         ShardId::all().map(|id| self.shard(id).size()).sum()
     }
 
-    /// Sums one shard, and shows it to `reader` in blocks that each hold a URL wholly and once.
+    /// Sums one shard, and shows it to `reader` in batches that each hold a URL wholly and once.
     ///
     /// A shard that is in memory keeps its sums, so that later walks only have to read them. That saves a replay 3%
     /// of its instructions, and more for jobs that walk more often.
     pub(super) fn read(&self, id: ShardId, summer: &mut ShardSummer, reader: &mut dyn ShardReader) -> Result<()> {
         let mut shard = self.shard(id);
-        let ShardSummer { aggregator, spilled, gathered, summed } = summer;
+        let ShardSummer { aggregator, spilled } = summer;
         if shard.spilled.is_empty() {
-            if shard.summed < shard.entries.len() {
-                aggregator.sum(&shard.entries, summed);
-                std::mem::swap(&mut shard.entries, summed);
-                shard.summed = shard.entries.len();
+            if shard.summed < shard.entries.size() {
+                shard.entries = aggregator.sum(&shard.entries);
+                shard.summed = shard.entries.size();
             }
             return reader.read(&shard.entries);
         }
         let room = (self.budget / 4 / rayon::current_num_threads()).max(LEAST_ROOM);
         for share in HashRange::all(shard.size() * EXPANSION, room) {
-            gathered.clear();
+            let mut gathered = Segments::default();
             for &extent in &shard.spilled {
                 self.spill.read(extent, spilled)?;
-                gather(spilled, share, reader, gathered);
+                gather(spilled, share, reader, &mut gathered);
             }
-            gather(&shard.entries, share, reader, gathered);
-            aggregator.sum(gathered, summed);
-            reader.read(summed)?;
+            shard.entries.iter().for_each(|segment| gather(segment, share, reader, &mut gathered));
+            reader.read(&aggregator.sum(&gathered))?;
         }
         Ok(())
     }
@@ -102,7 +101,7 @@ pub(super) trait ShardReader {
     /// Returns whether a URL with this path is of any interest. One that is not may be left out.
     fn wants(&mut self, path: &[u8]) -> bool;
 
-    fn read(&mut self, block: &[u8]) -> Result<()>;
+    fn read(&mut self, summed: &Segments) -> Result<()>;
 }
 
 /// The memory that one thread reuses to sum one shard after another.
@@ -110,19 +109,17 @@ pub(super) trait ShardReader {
 pub(super) struct ShardSummer {
     aggregator: Aggregator,
     spilled: Vec<u8>,
-    gathered: Vec<u8>,
-    summed: Vec<u8>,
 }
 
 /// Appends those entries of a block that are in one share of all URLs, and that the reader wants.
-fn gather(block: &[u8], share: HashRange, reader: &mut dyn ShardReader, gathered: &mut Vec<u8>) {
+fn gather(block: &[u8], share: HashRange, reader: &mut dyn ShardReader, gathered: &mut Segments) {
     let mut entries = EntryReader::new(block);
     let mut start = 0;
     while let Some(header) = entries.header() {
         entries.skip(&header);
         let end = block.len() - entries.left();
         if share.holds(header.key.hash) && reader.wants(header.key.path) {
-            gathered.extend_from_slice(&block[start..end]);
+            gathered.push(&block[start..end]);
         }
         start = end;
     }

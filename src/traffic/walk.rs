@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use super::entry::{self, EntryReader, UrlKey};
+use super::segments::Segments;
 use super::shard::{SHARDS, ShardId};
 use super::store::{ShardReader, ShardSummer};
 use super::{Store, Traffic, UrlTraffic};
@@ -118,17 +119,18 @@ impl<A: Accumulator> ShardReader for UrlReader<A> {
         self.0.wants(path)
     }
 
-    fn read(&mut self, block: &[u8]) -> Result<()> {
-        let mut entries = EntryReader::new(block);
+    fn read(&mut self, summed: &Segments) -> Result<()> {
         let mut cells = Vec::new();
         let mut pages = Vec::new();
-        while let Some(header) = entries.header() {
-            let UrlKey { hash, host, path } = header.key;
-            if self.0.wants(path) {
-                entries.unpack(&header, &mut cells, &mut pages);
-                self.0.observe(&UrlTraffic { host, path, cells: &cells, pages: &pages, hash });
-            } else {
-                entries.skip(&header);
+        for mut entries in summed.iter().map(EntryReader::new) {
+            while let Some(header) = entries.header() {
+                let UrlKey { hash, host, path } = header.key;
+                if self.0.wants(path) {
+                    entries.unpack(&header, &mut cells, &mut pages);
+                    self.0.observe(&UrlTraffic { host, path, cells: &cells, pages: &pages, hash });
+                } else {
+                    entries.skip(&header);
+                }
             }
         }
         self.0.end_batch()

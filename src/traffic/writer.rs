@@ -6,6 +6,7 @@ use foldhash::fast::RandomState;
 
 use super::aggregator::Aggregator;
 use super::entry::{self, EntryExtra, USUAL_SIZE, UrlKey};
+use super::segments::Segments;
 use super::shard::{SHARDS, ShardId};
 use super::store::Store;
 use super::{Cell, HostId, Page};
@@ -30,8 +31,8 @@ pub(super) struct Writer<'s> {
     /// A reusable buffer for one entry.
     entry: Vec<u8>,
     aggregator: Aggregator,
-    /// The block that the next shard is summed into. That shard's old block then takes its place.
-    spare: Vec<u8>,
+    /// A reusable buffer for the entries that are being spilled.
+    block: Vec<u8>,
     failure: Option<Error>,
 }
 
@@ -44,7 +45,7 @@ impl<'s> Writer<'s> {
             filled: [0; SHARDS],
             entry: Vec::new(),
             aggregator: Aggregator::default(),
-            spare: Vec::new(),
+            block: Vec::new(),
             failure: None,
         }
     }
@@ -140,26 +141,23 @@ impl<'s> Writer<'s> {
     fn hand_over(&mut self, id: ShardId, entry: &[u8]) {
         let filled = usize::from(mem::take(&mut self.filled[id.index()]));
         let mut shard = self.store.shard(id);
-        let due = self.due(id, shard.summed);
-        if shard.entries.capacity() == 0 && filled + entry.len() >= BUFFER_SIZE {
-            shard.entries.reserve(due + 2 * BUFFER_SIZE);
+        shard.entries.push(&self.buffers[id.index()][..filled]);
+        if !entry.is_empty() {
+            shard.entries.push(entry);
         }
-        shard.entries.extend_from_slice(&self.buffers[id.index()][..filled]);
-        shard.entries.extend_from_slice(entry);
-        if shard.entries.len() < due {
+        if shard.entries.size() < self.due(id, shard.summed) {
             return;
         }
-        let block = mem::take(&mut shard.entries);
+        let entries = mem::take(&mut shard.entries);
         shard.summed = 0;
         let is_worth_summing = shard.unsummed_quota == 0;
-        shard.unsummed_quota = shard.unsummed_quota.saturating_sub(block.len());
+        shard.unsummed_quota = shard.unsummed_quota.saturating_sub(entries.size());
         // Other workers can go on adding to the shard meanwhile.
         drop(shard);
         if is_worth_summing {
-            self.sum(id, block);
+            self.sum(id, &entries);
         } else {
-            self.spill(id, &block, 0);
-            self.give_back(id, block, 0);
+            self.spill(id, &entries, 0);
         }
     }
 
@@ -170,32 +168,23 @@ impl<'s> Writer<'s> {
         summed + staggered.max(summed).min(self.store.block_limit())
     }
 
-    /// Sums the block that was taken from a shard, and gives the shard the result.
-    fn sum(&mut self, id: ShardId, block: Vec<u8>) {
-        let mut summed = mem::take(&mut self.spare);
-        self.aggregator.sum(&block, &mut summed);
-        let mut kept = summed.len();
-        if kept > self.store.block_limit() {
-            let saved_little = kept > block.len() - block.len() / 8;
-            self.spill(id, &summed, if saved_little { kept * UNSUMMED_BLOCKS } else { 0 });
-            kept = 0;
+    /// Sums the entries that were taken from a shard, and gives the shard the result.
+    fn sum(&mut self, id: ShardId, entries: &Segments) {
+        let mut summed = self.aggregator.sum(entries);
+        let size = summed.size();
+        if size > self.store.block_limit() {
+            let saved_little = size > entries.size() - entries.size() / 8;
+            return self.spill(id, &summed, if saved_little { size * UNSUMMED_BLOCKS } else { 0 });
         }
-        self.spare = block;
-        self.give_back(id, summed, kept);
-    }
-
-    /// Gives a shard a block whose first bytes are `summed` entries. What the shard got in the meantime follows those.
-    fn give_back(&self, id: ShardId, mut block: Vec<u8>, summed: usize) {
-        block.truncate(summed);
-        block.reserve_exact(self.due(id, summed) + 2 * BUFFER_SIZE - summed);
         let mut shard = self.store.shard(id);
-        block.extend_from_slice(&shard.entries);
-        shard.entries = block;
-        shard.summed = summed;
+        shard.entries.iter().for_each(|added_meanwhile| summed.push(added_meanwhile));
+        shard.entries = summed;
+        shard.summed = size;
     }
 
-    fn spill(&mut self, id: ShardId, block: &[u8], unsummed_quota: usize) {
-        match self.store.spill.write(block) {
+    fn spill(&mut self, id: ShardId, entries: &Segments, unsummed_quota: usize) {
+        entries.copy_to(&mut self.block);
+        match self.store.spill.write(&self.block) {
             Ok(extent) => {
                 let mut shard = self.store.shard(id);
                 shard.spilled.push(extent);
