@@ -59,7 +59,7 @@ impl<T: Send> BoundedList<T> {
     /// lie side by side in memory, so they are much quicker to compare than rows that point to their text.
     pub(crate) fn take_sorted<K: Ord + Send>(
         &mut self,
-        key: impl Fn(&T) -> K,
+        key: impl Fn(&T) -> K + Sync,
         compare: impl Fn(&T, &T) -> Ordering + Sync,
     ) -> Vec<T>
     where
@@ -67,7 +67,7 @@ impl<T: Send> BoundedList<T> {
     {
         let mut all = std::mem::take(&mut *self.kept.lock().expect("no holder panics"));
         all.append(&mut self.own);
-        let mut order: Vec<(K, usize)> = all.iter().map(key).zip(0..).collect();
+        let mut order: Vec<(K, usize)> = all.par_iter().enumerate().map(|(index, row)| (key(row), index)).collect();
         order.par_sort_unstable_by(|one, other| one.0.cmp(&other.0).then_with(|| compare(&all[one.1], &all[other.1])));
         order.truncate(self.limit.unwrap_or(0));
         let mut all: Vec<Option<T>> = all.into_iter().map(Some).collect();

@@ -8,7 +8,7 @@ use super::file::FileLine;
 use super::harm::HarmHeadings;
 use crate::base::wording::{count, number, shorten};
 use crate::finding::Code;
-use crate::report::{Count, Report};
+use crate::report::{Count, Report, UrlRow};
 use crate::rules::matcher::Verdict;
 
 /// The bytes that the URLs at risk may take, for each unit of the page's scale.
@@ -83,7 +83,8 @@ struct Candidates<'r> {
 
 struct CandidateLine<'r> {
     host: &'r str,
-    path: &'r str,
+    /// An encoded path. Its bytes are not read unless the page has room for it.
+    path: &'r [u8],
     figure: Option<u64>,
 }
 
@@ -104,7 +105,7 @@ impl<'r> SharedRoom<'r> {
         list.all += all;
         for example in examples {
             list.examples.push(&example.name);
-            list.push("", &example.name, Some(example.requests).filter(|figure| *figure > 0));
+            list.push("", example.name.as_bytes(), Some(example.requests).filter(|figure| *figure > 0));
         }
     }
 
@@ -115,7 +116,7 @@ impl<'r> SharedRoom<'r> {
         let host = host.unwrap_or_default();
         let is_an_example = || list.examples.iter().any(|name| name.strip_prefix(host) == Some(path));
         if list.bytes < self.room && !is_an_example() {
-            list.push(host, path, figure);
+            list.push(host, path.as_bytes(), figure);
         }
     }
 
@@ -126,7 +127,7 @@ impl<'r> SharedRoom<'r> {
         let mut turns = VecDeque::from_iter(self.lists.iter().map(|(&key, list)| (key, list.lines.iter())));
         while let Some((key, mut lines)) = turns.pop_front() {
             let Some(CandidateLine { host, path, figure }) = lines.next() else { continue };
-            let line = format!("{host}{path} {}\n", figure.map(number).unwrap_or_default());
+            let line = format!("{host}{} {}\n", String::from_utf8_lossy(path), figure.map(number).unwrap_or_default());
             let size = line.len() + if kept.contains_key(&key) { 0 } else { BYTES_OF_A_LIST };
             let Some(room) = self.room.checked_sub(size) else { break };
             self.room = room;
@@ -147,7 +148,7 @@ impl<'r> SharedRoom<'r> {
 }
 
 impl<'r> Candidates<'r> {
-    fn push(&mut self, host: &'r str, path: &'r str, figure: Option<u64>) {
+    fn push(&mut self, host: &'r str, path: &'r [u8], figure: Option<u64>) {
         self.bytes += path.len();
         self.lines.push(CandidateLine { host, path, figure });
     }
@@ -201,23 +202,26 @@ fn changes(report: &Report, room: usize) -> SharedRoom<'_> {
     for (index, row) in report.opened.iter().enumerate() {
         lists.add_examples(ListKey::Opened(index), &row.top, row.urls);
     }
-    // Most rows are for a list that is full, and are only counted.
-    let mut surplus: HashMap<_, (ListKey, u64)> = HashMap::default();
+    let mut changed: Vec<Candidates> = Vec::new();
+    let mut index_of: BTreeMap<ListKey, usize> = BTreeMap::new();
+    // The rows can be a million, and those with the same columns belong to the same list.
+    let mut places = HashMap::default();
     for row in &report.urls.rows {
-        if let Some((_, rows)) = surplus.get_mut(&(row.shared, row.host)) {
-            *rows += 1;
-            continue;
-        }
-        let url = report.changed_url(row);
-        let is_blocked = url.verdict == Verdict::Blocked;
-        let key =
-            ListKey::Changed { is_blocked, crawler: url.crawler, host: site_of(report, url.host), line: url.line };
-        lists.add(key, url.host, url.url, Some(url.requests));
-        if lists.lists[&key].bytes >= room {
-            surplus.insert((row.shared, row.host), (key, 0));
+        let (index, host) = *places.entry((row.shared, row.host)).or_insert_with(|| {
+            let UrlRow { host, crawler, verdict, line, .. } = report.changed_url(row);
+            let is_blocked = verdict == Verdict::Blocked;
+            let key = ListKey::Changed { is_blocked, crawler, host: site_of(report, host), line };
+            let index = *index_of.entry(key).or_insert(changed.len());
+            changed.resize_with(index_of.len(), Candidates::default);
+            (index, host.unwrap_or_default())
+        });
+        let list = &mut changed[index];
+        list.all += 1;
+        if list.bytes < room {
+            list.push(host, &row.path, Some(row.requests));
         }
     }
-    surplus.into_values().for_each(|(key, rows)| lists.lists.entry(key).or_default().all += rows);
+    lists.lists.extend(index_of.into_iter().map(|(key, index)| (key, std::mem::take(&mut changed[index]))));
     lists
 }
 
