@@ -2,10 +2,11 @@
 
     cargo build --release --bins --examples
     python3 benches/compare.py speed      robolog's own modes, and a snapshot
+    python3 benches/compare.py formats    the rate for each kind of compression, and for several formats
     python3 benches/compare.py rivals     beside other tools; one that is not installed is left out
     python3 benches/compare.py scale      ten times the lines, and 30 million distinct URLs
 
-It needs GNU time. The logs are kept in target/compare; `scale` takes 3 GB there.
+It needs GNU time. The logs are kept in target/compare; `formats` and `scale` each take 3 GB there.
 """
 
 import importlib.util
@@ -84,6 +85,21 @@ def speed() -> None:
         print(f"{name}: {(WORK / name).stat().st_size / 1e6:.1f} MB")
 
 
+def formats() -> None:
+    packers = {"gzip": "gzip -6", "zstd": "zstd -3", "xz": "xz -1", "bzip2": "bzip2"}
+    cases = [("combined", packer) for packer in packers]
+    cases += [(name, "gzip") for name in ("cloudflare", "cloudfront", "vercel", "log-table", "urls")]
+    print("| Format | Compression | Unpacked MB a second | × the first |\n|---|---|--:|--:|")
+    for name, packer in cases:
+        make(name, f"{GENERATE} 1000000 {name}")
+        make(f"{name}.{packer}", f"{packers[packer]} < {name}")
+    runs = [[measure(f"{REPLAY} {name}.{packer}")[0] for name, packer in cases] for _ in range(3)]
+    seconds = map(statistics.median, zip(*runs, strict=True))
+    rates = [(WORK / name).stat().st_size / 1e6 / taken for (name, _), taken in zip(cases, seconds, strict=True)]
+    for (name, packer), rate in zip(cases, rates, strict=True):
+        print(f"| {name} | {packer} | {rate:.0f} | {rate / rates[0]:.2f} |")
+
+
 def rivals() -> None:
     programs = {
         "igzip": "igzip -t access.log.gz",
@@ -120,7 +136,7 @@ def prepare() -> None:
 
 
 def main() -> None:
-    tables = {function.__name__: function for function in (speed, rivals, scale)}
+    tables = {function.__name__: function for function in (speed, formats, rivals, scale)}
     if len(sys.argv) != 2 or sys.argv[1] not in tables:
         sys.exit(__doc__)
     prepare()

@@ -75,6 +75,7 @@ impl Aggregator {
     /// Returns one entry for each URL.
     pub(super) fn sum(&mut self, entries: &Segments) -> Segments {
         let mut groups = Groups {
+            // Shards are of a similar size, so the earlier ones tell how many URLs to expect.
             urls: TiVec::with_capacity(self.urls_by_hash.capacity()),
             repeats: TiVec::with_capacity(entries.size() / SMALL_ENTRY),
         };

@@ -1,7 +1,7 @@
-//! Holds packed entries in segments of one size.
+//! Holds packed entries in segments, nearly all of one size.
 //!
-//! One block for each shard would be half empty on average, and would be copied as it grew. Any shard can reuse the
-//! segments that another has given up, so the table takes little more memory than its entries do.
+//! One vector for each shard would be half empty on average, and would be copied as it grew. The allocator can give a
+//! freed segment to any shard, so the table takes little more memory than its entries do.
 
 use std::mem;
 
@@ -26,7 +26,7 @@ impl Segments {
         self.closed.iter().chain([&self.open]).map(Vec::as_slice)
     }
 
-    /// Returns the segment to append about `size` bytes of whole entries to.
+    /// Returns the segment to append about `size` bytes of whole entries to. If they take more, it grows.
     #[inline]
     pub(super) fn room_for(&mut self, size: usize) -> &mut Vec<u8> {
         if self.open.capacity() - self.open.len() < size {

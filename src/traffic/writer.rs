@@ -17,8 +17,8 @@ use crate::base::error::{Error, Result};
 const BUFFER_SIZE: usize = 1024;
 /// A shard is summed when its fresh entries take about this many bytes, or as many as its summed ones.
 const FRESH_SIZE: usize = 288 * 1024;
-/// Where URLs hardly repeat, a shard spills this many blocks as they come before it tries summing again.
-/// With 30 million distinct URLs, that saves a seventh of the time and half of the memory.
+/// A block is what a shard spills at one time. Where URLs hardly repeat, a shard spills this many blocks as they come
+/// before it tries summing again. With 30 million distinct URLs, that saves a quarter of the memory.
 const UNSUMMED_BLOCKS: usize = 7;
 
 pub(super) struct Writer<'s> {
@@ -177,6 +177,7 @@ impl<'s> Writer<'s> {
             return self.spill(id, &summed, if saved_little { size * UNSUMMED_BLOCKS } else { 0 });
         }
         let mut shard = self.store.shard(id);
+        // The summed entries must come first, because `Shard::summed` counts bytes from the start.
         shard.entries.iter().for_each(|added_meanwhile| summed.push(added_meanwhile));
         shard.entries = summed;
         shard.summed = size;

@@ -83,7 +83,7 @@ struct Candidates<'r> {
 
 struct CandidateLine<'r> {
     host: &'r str,
-    /// An encoded path. Its bytes are not read unless the page has room for it.
+    /// An encoded path. It stays bytes until the page has room for it, because making text of it means reading it.
     path: &'r [u8],
     figure: Option<u64>,
 }
@@ -204,15 +204,18 @@ fn changes(report: &Report, room: usize) -> SharedRoom<'_> {
     }
     let mut changed: Vec<Candidates> = Vec::new();
     let mut index_of: BTreeMap<ListKey, usize> = BTreeMap::new();
-    // The rows can be a million, and those with the same columns belong to the same list.
-    let mut places = HashMap::default();
+    // There can be a million rows. Those with the same host and `SharedColumns` belong to the same list, so the list's
+    // key is worked out only for the first of them.
+    let mut index_and_host_of = HashMap::default();
     for row in &report.urls.rows {
-        let (index, host) = *places.entry((row.shared, row.host)).or_insert_with(|| {
+        let (index, host) = *index_and_host_of.entry((row.shared, row.host)).or_insert_with(|| {
             let UrlRow { host, crawler, verdict, line, .. } = report.changed_url(row);
             let is_blocked = verdict == Verdict::Blocked;
             let key = ListKey::Changed { is_blocked, crawler, host: site_of(report, host), line };
-            let index = *index_of.entry(key).or_insert(changed.len());
-            changed.resize_with(index_of.len(), Candidates::default);
+            let index = *index_of.entry(key).or_insert_with(|| {
+                changed.push(Candidates::default());
+                changed.len() - 1
+            });
             (index, host.unwrap_or_default())
         });
         let list = &mut changed[index];
