@@ -32,12 +32,16 @@ from workbench import (
 
 BOTH = ["--robots", "new.txt", "--baseline", "live.txt"]
 
-# This script keeps what the workers refuse.
+# This script keeps each call that a worker refuses, with the reason.
 NOTE_REFUSALS = """window.refusals = [];
 window.Worker = class extends Worker {
   constructor(script) {
     super(script);
-    this.addEventListener("message", ({ data }) => data.refusal && refusals.push(data.refusal));
+    this.addEventListener("message", ({ data }) => data.refusal && refusals.push([this.call, data.refusal]));
+  }
+  postMessage(order) {
+    if (order.task) this.call = order.task === "ask" ? order.given[0] : order.task;
+    super.postMessage(order);
   }
 };"""
 # This script answers each download as a worker does that has run out of memory.
@@ -221,7 +225,9 @@ def test_stopping_a_download_ends_the_work_on_it(open_file, folder, large_log):
       document.querySelector("#preparing button").click();
     }""")
     expect(page.locator("#preparing")).to_be_hidden()
-    assert page.evaluate("refusals") == ["The work was cancelled."]
+    # While the files arrive, the page may also cancel a question that they have outdated.
+    of_downloads = [refusal for refusal in page.evaluate("refusals") if refusal[0].startswith("download/")]
+    assert of_downloads == [["download/diagnosis.zip", "The work was cancelled."]]
     expect(page.locator("#problem")).to_be_hidden()
     type_at_end_of(page, 7, "earch")
     decides(page, "Check before shipping")
